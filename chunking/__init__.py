@@ -1,0 +1,1 @@
+"""Documents to token-bounded chunks that cite their lines."""

@@ -1,0 +1,1 @@
+"""PDFs to documents of typed elements in reading order."""

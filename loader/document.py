@@ -1,0 +1,54 @@
+"""A loaded PDF."""
+
+from dataclasses import dataclass, field
+
+from pincite.loader.elements import Element, Table
+
+
+@dataclass(slots=True, frozen=True)
+class Page:
+    """`label` is the number as printed, such as "iv". The size is in points, as displayed."""
+
+    number: int
+    label: str
+    width: float
+    height: float
+
+
+@dataclass(slots=True, frozen=True)
+class Bookmark:
+    level: int
+    title: str
+    page: int | None
+
+
+@dataclass(slots=True, frozen=True)
+class Metadata:
+    """What the file says about itself. Dates are in ISO 8601; what is not given is empty."""
+
+    title: str = ""
+    author: str = ""
+    subject: str = ""
+    keywords: str = ""
+    creator: str = ""
+    producer: str = ""
+    created: str = ""
+    modified: str = ""
+    pdf_version: str = ""
+
+
+@dataclass(slots=True, kw_only=True)
+class Document:
+    """`pages` are those that were loaded; `page_count` counts all in the file."""
+
+    source: str
+    page_count: int
+    pages: list[Page] = field(repr=False)
+    elements: list[Element] = field(repr=False)
+    metadata: Metadata = field(default_factory=Metadata, repr=False)
+    outline: list[Bookmark] = field(default_factory=list, repr=False)
+    is_tagged: bool = False
+
+    @property
+    def tables(self) -> list[Table]:
+        return [element for element in self.elements if isinstance(element, Table)]

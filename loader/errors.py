@@ -1,0 +1,45 @@
+"""What can go wrong. Every message is one line that names the file and the cause."""
+
+
+class PinciteError(Exception):
+    """The base of every error that Pincite raises on purpose."""
+
+
+class LoadError(PinciteError):
+    """A file could not be loaded."""
+
+    def __init__(self, source: str, cause: str) -> None:
+        super().__init__(source, cause)
+        self.source = source
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return f"{self.source}: {self.cause}"
+
+
+class UnreadableFileError(LoadError):
+    """The file is missing, or the system refuses to read it."""
+
+
+class EmptyFileError(LoadError):
+    """The file has no bytes or no pages."""
+
+
+class NotPdfError(LoadError):
+    """The file is something other than a PDF."""
+
+
+class DamagedPdfError(LoadError):
+    """The file is a PDF that cannot be repaired."""
+
+
+class PasswordError(LoadError):
+    """The file is locked, and the password is missing or wrong."""
+
+
+class PageRangeError(LoadError):
+    """None of the pages asked for is in the file."""
+
+
+class DownloadError(PinciteError):
+    """A model or vocabulary is neither cached nor within reach. The message says how to supply it."""

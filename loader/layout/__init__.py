@@ -1,0 +1,1 @@
+"""Layout analysis: from the marks on pages to elements in reading order."""
