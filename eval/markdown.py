@@ -72,6 +72,6 @@ class _TableReader(HTMLParser):
 
 
 def headings(markdown: str) -> Iterator[tuple[int, str]]:
-    """The level and title of each heading outside code fences."""
+    """The level and title of each heading outside code fences, without HTML tags such as `<u>`."""
     for marks, title in HEADING.findall(_CODE_FENCE.sub("", markdown)):
-        yield len(marks), title
+        yield len(marks), re.sub(r"(?<!\\)</?[a-z][^<>]*>", "", title)

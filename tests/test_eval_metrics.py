@@ -56,7 +56,7 @@ def test_relations_follow_spans_and_skip_blank_cells():
 
 
 def test_headings_are_compared_without_numbers_emphasis_or_code():
-    found = "## **2.1 Set-up**\n```sh\n# a comment\n```\n## IV. Use"
+    found = "## **2.1 <u>Set-up</u>**\n```sh\n# a comment\n```\n## IV. Use"
     assert readoc("# Setup\n# Use", found) == {"heading F1": 1, "parent F1": 1}
 
 
