@@ -1,1 +1,8 @@
 """PDFs to documents of typed elements in reading order."""
+
+from pincite.loader.batch import load_many
+from pincite.loader.document import Document
+from pincite.loader.loading import PARSER_VERSION, load
+from pincite.loader.source import find_pdfs
+
+__all__ = ["PARSER_VERSION", "Document", "find_pdfs", "load", "load_many"]

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from pincite.loader.elements import Element, Table
+from pincite.loader.elements import FURNITURE, Element, Table
+from pincite.loader.markdown import element_markdown
+from pincite.loader.report import Report
 
 
 @dataclass(slots=True, frozen=True)
@@ -48,7 +50,18 @@ class Document:
     metadata: Metadata = field(default_factory=Metadata, repr=False)
     outline: list[Bookmark] = field(default_factory=list, repr=False)
     is_tagged: bool = False
+    report: Report = field(default_factory=Report, repr=False)
 
     @property
     def tables(self) -> list[Table]:
         return [element for element in self.elements if isinstance(element, Table)]
+
+    def content(self, keep_furniture: bool = False) -> list[Element]:
+        """The elements, less headers, footers and watermarks unless those are to be kept."""
+        return [element for element in self.elements if keep_furniture or element.type not in FURNITURE]
+
+    def to_markdown(self, *, keep_furniture: bool = False) -> str:
+        return "\n\n".join(filter(None, map(element_markdown, self.content(keep_furniture)))) + "\n"
+
+    def to_text(self, *, keep_furniture: bool = False) -> str:
+        return "\n\n".join(element.text for element in self.content(keep_furniture) if element.text) + "\n"

@@ -1,0 +1,42 @@
+"""The analysis of a whole document: from the blocks of its pages to its elements."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from pincite.loader.document import Bookmark
+from pincite.loader.elements import FURNITURE, Element
+from pincite.loader.layout.blocks import Block
+from pincite.loader.layout.build import build_elements
+from pincite.loader.layout.furniture import label_furniture
+from pincite.loader.layout.headings import label_headings, title_key
+from pincite.loader.layout.joins import join_blocks
+from pincite.loader.layout.levels import set_levels
+from pincite.loader.layout.roles import label_list_items, label_roles
+from pincite.loader.marks import Style
+
+
+def assemble(pages: list[list[Block]], outline: list[Bookmark]) -> list[Element]:
+    body = _body_style(block for page in pages for block in page)
+    bookmarked = {(mark.page, title_key(mark.title)): mark.level for mark in reversed(outline) if mark.page}
+
+    label_furniture(pages, body.size)
+    for page in pages:
+        label_roles(page, body)
+    blocks = [block for page in pages for block in page]
+    label_headings([block for block in blocks if block.type not in FURNITURE], body, set(bookmarked))
+    for page in pages:
+        label_list_items(page)
+    blocks = join_blocks(blocks)
+    set_levels([block for block in blocks if block.type == "heading"], bookmarked)
+    return build_elements(blocks)
+
+
+def _body_style(blocks: Iterable[Block]) -> Style:
+    """The style of most of the running text."""
+    weights: Counter[Style] = Counter()
+    for block in blocks:
+        if block.type in ("paragraph", "list item"):
+            weights[block.style] += len(block.text) * (1 if block.style.mono else 3 if len(block.text) > 100 else 2)
+        elif block.table:
+            weights[block.style] += 10 * len(block.table.rows)
+    return max(weights, key=weights.__getitem__, default=Style("", 10.0))

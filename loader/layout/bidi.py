@@ -1,0 +1,96 @@
+"""Right-to-left text: from the order on the page to the order in which it is read."""
+
+import re
+import unicodedata
+from itertools import groupby
+from typing import NamedTuple
+
+RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_BRACKETS = {"(": ")", "[": "]", "{": "}", "«": "»"}
+_MIRROR = _BRACKETS | {close: opening for opening, close in _BRACKETS.items()}
+
+
+class Glyph(NamedTuple):
+    text: str
+    x0: float
+    x1: float
+
+
+def _direction(text: str) -> str:
+    """R for right-to-left letters, L for other letters, N for numbers; nothing for the rest."""
+    if RIGHT_TO_LEFT.search(text):
+        return "R"
+    return "L" if any(map(str.isalpha, text)) else "N" if any(map(str.isdigit, text)) else ""
+
+
+def words_of(glyphs: list[Glyph]) -> list[Glyph]:
+    """Runs of one direction, left to right on the page, each with its letters in logical order.
+
+    Only positions are trusted, as files store right-to-left text in either order.
+    """
+    words = []
+    placed = sorted(_clusters(glyphs), key=lambda glyph: glyph.x0 + glyph.x1)
+    for direction, group in groupby(placed, key=lambda glyph: _direction(glyph.text)):
+        run = list(group)
+        if direction:
+            letters = reversed(run) if direction == "R" else run
+            words.append(Glyph("".join(glyph.text for glyph in letters), run[0].x0, run[-1].x1))
+        else:
+            words += run
+    return words
+
+
+def _clusters(glyphs: list[Glyph]) -> list[Glyph]:
+    """Joins vowel marks, and the later letters of a ligature, which have no width, to the letter they are on."""
+    bases = [g for g in glyphs if g.x1 - g.x0 > 0.01 and not unicodedata.combining(g.text[0])]
+    if len(bases) == len(glyphs) or not bases:
+        return glyphs
+    texts = {id(base): base.text for base in bases}
+    for index, glyph in enumerate(glyphs):
+        if id(glyph) in texts:
+            continue
+        near = [other for other in glyphs[max(0, index - 3) : index + 4] if id(other) in texts] or bases
+        if unicodedata.combining(glyph.text[0]):
+            middle = (glyph.x0 + glyph.x1) / 2
+            host = min(near, key=lambda base: (base.text.isspace(), abs((base.x0 + base.x1) / 2 - middle)))
+        else:
+            host = min(near, key=lambda base: abs(base.x1 - glyph.x0))
+        texts[id(host)] += glyph.text
+    return [base._replace(text=texts[id(base)]) for base in bases]
+
+
+def in_logical_order(pieces: list[str], *, from_right: bool) -> list[str]:
+    """Reorders the words, marks and spaces of a line, which are given as they lie, from its left or right."""
+    if from_right:
+        pieces = pieces[::-1]
+    directions = [_direction(piece) for piece in pieces]
+    letters = {d: sum(len(p) for p, own in zip(pieces, directions, strict=True) if own == d) for d in "LR"}
+    if not letters["R"]:
+        return pieces
+    if from_right or letters["R"] >= letters["L"]:
+        return _read_from_right(pieces, directions)
+    first, last = directions.index("R"), len(directions) - directions[::-1].index("R")
+    return pieces[:first] + _read_from_right(pieces[first:last], directions[first:last]) + pieces[last:]
+
+
+def _read_from_right(pieces: list[str], directions: list[str]) -> list[str]:
+    units: list[str] = []
+    index = 0
+    while index < len(pieces):
+        end = index + 1
+        if directions[index] in ("L", "N"):
+            # A left-to-right stretch: spaces belong to it after a letter, but part two numbers.
+            has_letters = directions[index] == "L"
+            for ahead in range(index + 1, len(pieces)):
+                if directions[ahead] == "R" or (pieces[ahead] == " " and not has_letters):
+                    break
+                if directions[ahead]:
+                    end, has_letters = ahead + 1, has_letters or directions[ahead] == "L"
+        units.append("".join(pieces[index:end]))
+        index = end
+    units.reverse()
+    # Some files name a bracket by its shape and some by its meaning; the first of a pair must open.
+    brackets = [unit for unit in units if unit in _MIRROR]
+    if brackets and brackets[0] not in _BRACKETS and brackets[-1] in _BRACKETS:
+        units = [_MIRROR.get(unit, unit) for unit in units]
+    return units

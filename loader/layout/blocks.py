@@ -1,0 +1,49 @@
+"""Blocks: what the analysis of one page hands to the analysis of the whole document."""
+
+from dataclasses import dataclass, field
+
+from pincite.loader.elements import ElementType, Table
+from pincite.loader.layout.frames import Frame, around
+from pincite.loader.layout.lines import Line
+from pincite.loader.marks import Rect, Style
+
+_NO_STYLE = Style("", 0.0)
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    """Lines that belong together, a table or a figure, in the coordinates of its frame."""
+
+    type: ElementType
+    frame: Frame
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+    lines: list[Line] = field(default_factory=list)
+    text: str = ""  # its lines, with spaces between
+    style: Style = _NO_STYLE
+    left: float = 0.0  # the edges of its column
+    right: float = 0.0
+    order: int = 0  # its place in the page's content
+    tagged: bool = False  # its type comes from the structure tree
+    level: int = 0  # of a heading, or the depth of a list item
+    table: Table | None = None
+    headed: bool = False  # a table with a header that looks like one
+    alt: str = ""
+    continued: "list[Block]" = field(default_factory=list)  # its parts in later columns and pages
+
+    @property
+    def rect(self) -> Rect:
+        return self.x0, self.y0, self.x1, self.y1
+
+    @property
+    def page(self) -> int:
+        return self.frame.page
+
+
+def text_block(lines: list[Line], frame: Frame, kind: ElementType = "paragraph") -> Block:
+    x0, y0, x1, y1 = around(lines)
+    style = max(lines, key=lambda line: len(line.text)).style
+    text = " ".join([line.text for line in lines])
+    return Block(kind, frame, x0, y0, x1, y1, lines, text, style, x0, x1, lines[0].order)

@@ -1,0 +1,128 @@
+"""Finds pictures, charts and diagrams, with the labels that belong to them."""
+
+from collections import defaultdict
+
+from pincite.loader.layout.blocks import Block
+from pincite.loader.layout.frames import Frame, around, is_inside
+from pincite.loader.layout.lines import Line, merge, rows_of
+from pincite.loader.layout.patterns import CAPTION, NUMBER, SOURCE_NOTE
+from pincite.loader.marks import Rect, Shape
+
+_NEAR = 8.0  # points between the parts of one drawing
+_SMALLEST = 28.0  # points; anything smaller is a bullet or an icon
+_FEWEST_PATHS = 5
+_PROSE_WORDS = 7
+_LABEL_REACH = 1.6  # font sizes
+
+
+def bars(fills: list[Shape], lines: list[Line]) -> list[Shape]:
+    """The bars of charts: equally thick fills of unequal length that stand on one axis."""
+    stands: defaultdict[tuple[bool, int, int], list[Shape]] = defaultdict(list)
+    for fill in fills:
+        stands[True, round(fill.y1), round((fill.x1 - fill.x0) / 2)].append(fill)
+        stands[False, round(fill.x0), round((fill.y1 - fill.y0) / 2)].append(fill)
+    found = []
+    for (upright, *_), group in stands.items():
+        if len({round((bar.y0 if upright else bar.x1) / 2) for bar in group}) >= 3:
+            worded = [line for line in lines if not NUMBER.fullmatch(line.text)]
+            if sum(any(is_inside(line, bar[:4]) for line in worded) for bar in group[:20]) * 3 < len(group):
+                found += group
+    return found
+
+
+def find_figures(
+    images: list[Rect], paths: list[Shape], lines: list[Line], frame: Frame, body_size: float
+) -> tuple[list[Block], list[Line]]:
+    """The figures, and the lines that are in none."""
+    parts = [(rect, _FEWEST_PATHS) for rect in images if not _is_backdrop(rect, lines)]
+    parts += [(path[:4], 1) for path in paths]
+    figures = []
+    for rect, weight in _clusters(parts):
+        if weight < _FEWEST_PATHS or min(rect[2] - rect[0], rect[3] - rect[1]) < _SMALLEST:
+            continue
+        if _is_backdrop(rect, lines):
+            continue
+        labels = [line for line in lines if is_inside(line, rect) and _is_label(line, body_size)]
+        if labels or rect not in images:
+            labels, rect = _with_labels_around(labels, rect, lines, body_size)
+        taken = set(labels)
+        lines = [line for line in lines if line not in taken]
+        figures.append(figure_block(rect, labels, frame))
+    return figures, lines
+
+
+def figure_block(rect: Rect, labels: list[Line], frame: Frame) -> Block:
+    rows = [merge(row) for row in rows_of(labels)]
+    order = min((label.order for label in labels), default=-1)
+    return Block("image", frame, *rect, lines=rows, text=" ".join(row.text for row in rows), order=order)
+
+
+def _is_label(line: Line, body_size: float) -> bool:
+    return not CAPTION.match(line.text) and (line.size < 1.3 * body_size or len(line.text) < 8)
+
+
+def _is_backdrop(rect: Rect, lines: list[Line]) -> bool:
+    """Whether running text is set over the area, as over a scan, a tint or a slide's background."""
+    over = [line for line in lines if line.y1 > rect[1] and line.y0 < rect[3] and is_inside(line, rect)]
+    prose = [line for line in over if line.text.count(" ") >= _PROSE_WORDS - 2 or len(line.text) > 35]
+    inked = sum((line.x1 - line.x0) * line.size for line in over)
+    if inked > 0.2 * (rect[2] - rect[0]) * (rect[3] - rect[1]):
+        return True
+    return len(prose) >= 3 and sum(len(line.text) for line in prose) > 0.5 * sum(len(line.text) for line in over)
+
+
+def _clusters(parts: list[tuple[Rect, int]]) -> list[tuple[Rect, int]]:
+    """Unites rectangles that nearly touch, adding up their weights."""
+    while True:
+        clusters: list[tuple[Rect, int]] = []
+        for (x0, y0, x1, y1), weight in parts:
+            # Looking only at recent clusters keeps a map of 65,000 paths linear.
+            for index in range(len(clusters) - 1, max(len(clusters) - 40, -1), -1):
+                (left, top, right, bottom), total = clusters[index]
+                if x0 < right + _NEAR and left < x1 + _NEAR and y0 < bottom + _NEAR and top < y1 + _NEAR:
+                    united = min(x0, left), min(y0, top), max(x1, right), max(y1, bottom)
+                    clusters[index] = united, total + weight
+                    break
+            else:
+                clusters.append(((x0, y0, x1, y1), weight))
+        if len(clusters) == len(parts):
+            return clusters
+        parts = sorted(clusters, key=lambda cluster: cluster[0][1])
+
+
+def _with_labels_around(
+    labels: list[Line], rect: Rect, lines: list[Line], body_size: float
+) -> tuple[list[Line], Rect]:
+    """Axis ticks, axis titles and legends stand just outside what is drawn."""
+    taken = set(labels)
+    outside = [
+        line
+        for line in lines
+        if line not in taken
+        and not (CAPTION.match(line.text) or SOURCE_NOTE.match(line.text))
+        and (NUMBER.fullmatch(line.text) or (line.size < 0.95 * body_size and line.text.count(" ") < 5))
+        and not _follows_prose(line, lines)
+    ]
+    for _ in range(3):
+        x0, y0, x1, y1 = rect
+        near = [
+            line
+            for line in outside
+            if max(x0 - line.x1, line.x0 - x1, y0 - line.y1, line.y0 - y1) < _LABEL_REACH * line.size
+        ]
+        if not near:
+            break
+        labels = labels + near
+        outside = [line for line in outside if line not in near]
+        left, top, right, bottom = around(near)
+        rect = min(x0, left), min(y0, top), max(x1, right), max(y1, bottom)
+    return labels, rect
+
+
+def _follows_prose(line: Line, lines: list[Line]) -> bool:
+    """Whether it is the short last line of a paragraph or caption."""
+    return any(
+        0 < line.y0 - other.y0 < 1.6 * line.size and other.x0 < line.x1 and line.x0 < other.x1
+        for other in lines
+        if other.order == line.order - 1 and (other.text.count(" ") >= _PROSE_WORDS or CAPTION.match(other.text))
+    )

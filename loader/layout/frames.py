@@ -1,0 +1,98 @@
+"""Reading frames. Layout analysis sees all text as running left to right, with lines going down.
+
+Sideways, vertical and right-to-left pages are turned or mirrored into such a frame, and results are turned back.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from pincite.loader.geometry import Box
+from pincite.loader.marks import Rect, Shape, Span
+
+
+class Boxed(Protocol):
+    @property
+    def x0(self) -> float: ...
+    @property
+    def y0(self) -> float: ...
+    @property
+    def x1(self) -> float: ...
+    @property
+    def y1(self) -> float: ...
+
+
+def around(items: Sequence[Boxed]) -> Rect:
+    """The smallest rectangle around the items."""
+    if len(items) == 1:
+        only = items[0]
+        return only.x0, only.y0, only.x1, only.y1
+    return (
+        min([item.x0 for item in items]),
+        min([item.y0 for item in items]),
+        max([item.x1 for item in items]),
+        max([item.y1 for item in items]),
+    )
+
+
+def is_inside(item: Boxed, rect: Rect, margin: float = 0.0) -> bool:
+    """Whether the item's centre lies in the rectangle."""
+    return (
+        rect[1] - margin <= (item.y0 + item.y1) / 2 <= rect[3] + margin
+        and rect[0] - margin <= (item.x0 + item.x1) / 2 <= rect[2] + margin
+    )
+
+
+@dataclass(slots=True, frozen=True)
+class Frame:
+    page: int
+    page_width: float
+    page_height: float
+    turn: int = 0
+    mirrored: bool = False
+
+    @property
+    def width(self) -> float:
+        return self.page_height if self.turn % 2 else self.page_width
+
+    @property
+    def height(self) -> float:
+        return self.page_width if self.turn % 2 else self.page_height
+
+    def enter(self, rect: Rect) -> Rect:
+        """A rectangle of the page's marks, in this frame."""
+        x0, y0, x1, y1 = rect
+        width, height = self.page_width, self.page_height
+        for _ in range(self.turn):
+            x0, y0, x1, y1, width, height = y0, width - x1, y1, width - x0, height, width
+        return (width - x1, y0, width - x0, y1) if self.mirrored else (x0, y0, x1, y1)
+
+    def leave(self, rect: Rect) -> Rect:
+        """The reverse of `enter`."""
+        x0, y0, x1, y1 = rect
+        width, height = self.width, self.height
+        if self.mirrored:
+            x0, x1 = width - x1, width - x0
+        for _ in range(self.turn):
+            x0, y0, x1, y1, width, height = height - y1, x0, height - y0, x1, height, width
+        return x0, y0, x1, y1
+
+    def to_box(self, rect: Rect) -> Box:
+        """A rectangle of this frame as a public box, cut to the page."""
+        x0, y0, x1, y1 = self.leave(rect) if self.turn or self.mirrored else rect
+        width, height = self.page_width, self.page_height
+        if x0 < 0 or y0 < 0 or x1 > width or y1 > height:
+            x0, x1 = min(max(x0, 0), width), max(min(x1, width), 0)
+            y0, y1 = min(max(y0, 0), height), max(min(y1, height), 0)
+        return x0, height - y1, x1, height - y0
+
+    def spans(self, spans: list[Span]) -> list[Span]:
+        if not (self.turn or self.mirrored):
+            return spans
+        rects = (self.enter((span.x0, span.y0, span.x1, span.y1)) for span in spans)
+        return [replace(s, x0=r[0], y0=r[1], x1=r[2], y1=r[3]) for s, r in zip(spans, rects, strict=True)]
+
+    def shapes(self, shapes: list[Shape]) -> list[Shape]:
+        if not (self.turn or self.mirrored):
+            return shapes
+        return [Shape(*self.enter(shape[:4]), *shape[4:]) for shape in shapes]

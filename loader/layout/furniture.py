@@ -1,0 +1,105 @@
+"""Labels running headers, footers and page numbers."""
+
+import re
+from collections import defaultdict
+
+from pincite.loader.layout.blocks import Block
+from pincite.loader.layout.margins import MARGIN
+from pincite.loader.layout.patterns import CAPTION, LIST_MARKER, PAGE_NUMBER, SENTENCE_END
+
+_NUMBERS = re.compile(r"\d+")
+_OUTER_NUMBER = re.compile(r"^(\d{1,4})\b|\b(\d{1,4})$")
+_OUTERMOST = 3  # blocks at either end of a page
+_NEARBY = 4  # pages; a chapter's header recurs within this many
+_EDGE = 0.085  # of the page's height
+
+
+def label_furniture(pages: list[list[Block]], body_size: float) -> None:
+    """A block at the page's end is furniture if it recurs in the same place, or counts the pages."""
+    ends = [_outermost(blocks, at_top) for blocks in pages for at_top in (True, False)]
+    seen: defaultdict[tuple[str, bool], list[Block]] = defaultdict(list)
+    for index, end in enumerate(ends):
+        for block in end:
+            for key in _keys(block):
+                seen[key, index % 2 == 0].append(block)
+    recurring = {block for (key, _), twins in seen.items() for block in _recurring(key, twins, len(pages), body_size)}
+    for index, end in enumerate(ends):
+        at_top = index % 2 == 0
+        previous = None
+        for block in end:
+            beside = previous and min(previous.y1, block.y1) > max(previous.y0, block.y0) and _in_margin(block)
+            looks_it = _looks_like_furniture(block, pages[index // 2], at_top, body_size, alone=len(pages) < 3)
+            if not (block in recurring or looks_it or (beside and block.style.size <= body_size)):
+                break
+            block.type = "header" if at_top else "footer"
+            previous = block
+
+
+def _outermost(blocks: list[Block], at_top: bool) -> list[Block]:
+    """The text blocks at one end of the page, from the edge inwards."""
+    placed = [block for block in blocks if block.type != "watermark" and (block.type != "image" or not _in_margin(block))]
+    placed.sort(key=lambda block: block.y0 if at_top else -block.y1)
+    end = []
+    for block in placed[:_OUTERMOST]:
+        is_number = not at_top and not end and len(placed) > 1 and PAGE_NUMBER.fullmatch(block.text)
+        depth = block.y1 / block.frame.height if at_top else 1 - block.y0 / block.frame.height
+        if block.type in ("table", "image") or len(block.lines) > 4 or not (depth < 0.25 or is_number):
+            break
+        end.append(block)
+    return end
+
+
+def _in_margin(block: Block, share: float = MARGIN) -> bool:
+    return block.y1 < share * block.frame.height or block.y0 > (1 - share) * block.frame.height
+
+
+def _keys(block: Block) -> list[str]:
+    """Its text; and, for each number in it, that number's distance from the page's own."""
+    keys = ["=" + block.text.casefold()]
+    for match in list(_NUMBERS.finditer(block.text))[-4:]:
+        if len(match[0]) < 5:
+            offset = int(match[0]) - block.page
+            keys.append(f"#{offset} {block.text[: match.start()]}#{block.text[match.end() :]}")
+            if match.start() == 0 or match.end() == len(block.text):
+                keys.append(f"+{offset}")
+    return keys
+
+
+def _recurring(key: str, twins: list[Block], page_count: int, body_size: float) -> list[Block]:
+    found = []
+    for index, block in enumerate(twins):
+        is_number = PAGE_NUMBER.fullmatch(block.text)
+        others = sum(
+            0 < abs(other.page - block.page) <= _NEARBY
+            and abs(other.style.size - block.style.size) < 0.6
+            and (abs(other.y0 - block.y0) < 0.6 * body_size or bool(is_number))
+            for other in twins[max(0, index - _NEARBY) : index + _NEARBY + 1]
+        )
+        stands_out = block.style.size > 1.15 * body_size
+        if key[0] != "=" and not is_number and (stands_out or CAPTION.match(block.text) or not _in_margin(block)):
+            continue  # "Chapter 3" on page 3, or a footnote's number
+        if key[0] == "+" and not is_number and (len(block.lines) > 1 or others < 2 or SENTENCE_END.search(block.text)):
+            continue
+        if stands_out and not is_number and len(twins) < max(3, 0.5 * page_count):
+            continue  # a slide's title, continued
+        if others >= (1 if _in_margin(block) or is_number else min(3, page_count - 1) or 1):
+            found.append(block)
+    return found
+
+
+def _looks_like_furniture(block: Block, page: list[Block], at_top: bool, body_size: float, *, alone: bool) -> bool:
+    """For a page number anywhere, and for a page that is `alone`, with too few others to compare it with."""
+    if block.tagged or not _in_margin(block):
+        return False
+    if PAGE_NUMBER.fullmatch(block.text):
+        return block.style.size < 1.6 * body_size
+    if block.style.size > 1.05 * body_size or len(block.lines) > 2 or CAPTION.match(block.text):
+        return False
+    inner = [b.y0 - block.y1 if at_top else block.y0 - b.y1 for b in page if b.type != "watermark"]
+    if min((gap for gap in inner if gap > 0), default=0) < body_size or LIST_MARKER.match(block.text):
+        return False
+    if not at_top and (block.text[0] in "⁰¹²³⁴⁵⁶⁷⁸⁹*†" or block.text.endswith(".")):
+        return False
+    is_small = block.style.size < 0.95 * body_size and not block.style.bold
+    numbered = _OUTER_NUMBER.search(block.text) and not (at_top and block.style.bold)
+    return bool(alone and (is_small or numbered) and _in_margin(block, _EDGE if not numbered else MARGIN))

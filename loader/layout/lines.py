@@ -1,0 +1,225 @@
+"""Spans to lines. A line here ends at any wide gap, so it never crosses a gutter or a table's columns."""
+
+import re
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+from operator import attrgetter
+
+from pincite.loader.layout.bidi import RIGHT_TO_LEFT, in_logical_order
+from pincite.loader.layout.text import as_script, clean, close_letter_spacing, compose_accents
+from pincite.loader.marks import ASCENT, DESCENT, Span, Style, Tag
+
+# All in font sizes.
+WIDE_GAP = 0.8
+_WORD_GAP = 0.15
+_SCRIPT_SIZE = 0.87
+_RAISED = 0.18
+_LOWERED = 0.09
+
+_PHRASE = re.compile(r"[^ ]+(?: {1,2}[^ ]+)*")
+_WORD = re.compile(r"[^ ]+")
+_NARROW = dict.fromkeys(" .,:;'|!ijl", 0.27) | dict.fromkeys("()[]-/Ifrt", 0.34)
+_BY_X = attrgetter("x0")
+
+
+@dataclass(slots=True, eq=False)
+class Line:
+    text: str
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+    style: Style  # of most of its text
+    size: float
+    spans: list[Span]  # words and phrases, with " " spans where a space was printed
+    order: int  # its place in the page's content
+    mirrored: bool
+    tag: Tag | None = None
+    lead: int = 0  # how many characters at its start are emphasised, if the rest is not
+    plain: int = 0  # how many characters are neither bold nor italic
+    notes: tuple[str, ...] = ()  # its superscripts, which may be footnote markers
+
+    @property
+    def baseline(self) -> float:
+        return self.y1 - DESCENT * self.size
+
+
+def build_lines(spans: list[Span], mirrored: bool) -> list[Line]:
+    """Chains spans that follow each other both in the content and on the page."""
+    lines: list[Line] = []
+    chain: list[Span] = []
+    left = right = top = bottom = 0.0
+    for whole in spans:
+        for span in _trimmed(whole, mirrored):
+            if span.text == " ":
+                if chain:
+                    chain.append(span)
+                continue
+            size = span.style.size
+            reach = max(size, bottom - top) * (1.3 if span.style.mono else WIDE_GAP)
+            if (
+                chain
+                and min(bottom, span.y1) - max(top, span.y0) > 0.35 * min(size, bottom - top)
+                and (-0.7 * size < span.x0 - right < reach or -0.2 * size < left - span.x1 < reach)
+                and 0.4 < size / (bottom - top) < 2.2
+                and span.tag is chain[0].tag
+            ):
+                chain.append(span)
+                left, right = min(left, span.x0), max(right, span.x1)
+                if size > bottom - top:
+                    top, bottom = span.y0, span.y1
+                continue
+            if chain:
+                lines.append(compose(chain, len(lines), mirrored))
+            chain = [span]
+            left, top, right, bottom = span.x0, span.y0, span.x1, max(span.y1, span.y0 + 0.1)
+    if chain:
+        lines.append(compose(chain, len(lines), mirrored))
+    return lines
+
+
+def _trimmed(span: Span, mirrored: bool) -> list[Span]:
+    """The span's phrases and the spaces around them, so that padding hides no gap."""
+    text = span.text = clean(span.text)
+    if not text or text.isspace():
+        span.text = " "
+        return [span] if text else []
+    if text[0] != " " and text[-1] != " " and "   " not in text:
+        return [span]
+    span.text = close_letter_spacing(text.strip()) if text[1:2] == " " == text[3:4] else text
+    return _cut(span, _PHRASE, mirrored)
+
+
+def _cut(span: Span, pattern: re.Pattern[str], mirrored: bool) -> list[Span]:
+    """Places the parts of a span by typical glyph widths, which is close enough to tell columns apart."""
+    text, style = span.text, span.style
+    parts = [match.span() for match in pattern.finditer(text)]
+    width = span.x1 - span.x0
+    if style.mono or (len(parts) == 1 and len(text) - parts[0][1] + parts[0][0] < 4):
+        space = width / len(text) if style.mono else min(0.26 * style.size, width / len(text))
+        offsets = {i: i * space if i == a or style.mono else width - (len(text) - i) * space for a, b in parts for i in (a, b)}
+    else:
+        sums = [0.0, *accumulate(_NARROW.get(c) or (0.68 if c.isupper() else 0.53) for c in text)]
+        offsets = {i: sums[i] * width / sums[-1] for part in parts for i in part}
+    pieces = []
+    for start, end in parts:
+        x0, x1 = span.x0 + offsets[start], span.x0 + offsets[end]
+        if mirrored:
+            x0, x1 = span.x1 - offsets[end], span.x1 - offsets[start]
+        if start:
+            pieces.append(Span(" ", x0 - 0.1, span.y0, x0, span.y1, style))
+        pieces.append(Span(text[start:end], x0, span.y0, x1, span.y1, style, span.turn, span.tag))
+    if parts[-1][1] < len(text):
+        pieces.append(Span(" ", x1 - 0.1, span.y0, x1, span.y1, style))
+    return pieces
+
+
+def compose(spans: list[Span], order: int, mirrored: bool) -> Line:
+    """The line that the spans make: its text, with spaces and scripts, and its main style."""
+    while spans[-1].text == " ":
+        spans.pop()
+    first = spans[0]
+    if len(spans) == 1:
+        style, text = first.style, _finished(first.text)
+        plain = 0 if style.bold or style.italic else len(text)
+        return Line(text, first.x0, first.y0, first.x1, first.y1, style, style.size, spans, order, mirrored, first.tag, 0, plain)
+
+    inked = [span for span in spans if span.text != " "]
+    if any(after.x0 < before.x0 - 0.5 * before.style.size or after.x1 <= before.x0 for before, after in pairwise(inked)):
+        spans = sorted(spans, key=lambda span: span.x0 + span.x1)
+        inked = [span for span in spans if span.text != " "]
+    weights: dict[Style, int] = {}
+    for span in inked:
+        weights[span.style] = weights.get(span.style, 0) + len(span.text)
+    style = max(weights, key=weights.__getitem__)
+    if len(weights) > 1:  # a long script must not pass for the line's own text
+        larger = [other for other in weights if other.size * _SCRIPT_SIZE > style.size and weights[other] * 3 >= weights[style]]
+        style = max(larger, key=weights.__getitem__, default=style)
+    main = next(span for span in inked if span.style == style)
+    size, baseline = style.size, main.y1 - DESCENT * style.size
+
+    pieces: list[str] = []
+    notes: list[str] = []
+    lead = plain = 0
+    right = inked[0].x0
+    for span in spans:
+        text, own = span.text, span.style
+        if pieces and pieces[-1] != " " and (text == " " or span.x0 - right > _WORD_GAP * size):
+            pieces.append(" ")
+        if text == " ":
+            continue
+        right = max(right, span.x1)
+        if own.size < _SCRIPT_SIZE * size:
+            rise = (baseline - span.y1 + DESCENT * own.size) / size
+            if rise > _RAISED:
+                notes.append(text)
+            if rise > _RAISED or rise < -_LOWERED:
+                pieces.append(as_script(text, raised=rise > 0, after=pieces[-1] if pieces else ""))
+                continue
+        if not (own.bold or own.italic) and any(map(str.isalpha, text)):
+            if not plain and (first.style.bold or first.style.italic):
+                lead = len(_finished("".join(pieces)))
+            plain += len(text)
+        pieces.append(text)
+    text = "".join(pieces)
+    if mirrored or (not text.isascii() and RIGHT_TO_LEFT.search(text)):
+        text, lead = "".join(in_logical_order(pieces, from_right=mirrored)), 0
+    elif text[1:2] == " " == text[3:4]:
+        text = _spelled_out(inked) or text
+    top, bottom = baseline - ASCENT * size, baseline + DESCENT * size
+    return Line(
+        _finished(text), inked[0].x0, top, right, bottom, style, size, spans, order, mirrored, main.tag, lead, plain, tuple(notes)
+    )  # fmt: skip
+
+
+def _spelled_out(letters: list[Span]) -> str:
+    """The words of a letter-spaced line, whose wider gaps are the real spaces; nothing if it is not one."""
+    if len(letters) < 4 or any(len(letter.text) > 2 for letter in letters):
+        return ""
+    gaps = [after.x0 - before.x1 for before, after in pairwise(letters)]
+    word_gap = sorted(gaps)[len(gaps) // 2] + _WORD_GAP * letters[0].style.size
+    if sum(letter.text.isalpha() for letter in letters) < 0.7 * len(letters):
+        return ""
+    return letters[0].text + "".join(" " * (gap > word_gap) + s.text for gap, s in zip(gaps, letters[1:], strict=True))
+
+
+def _finished(text: str) -> str:
+    text = text.strip()
+    return compose_accents(" ".join(text.split()) if "  " in text else text)
+
+
+def merge(lines: list[Line]) -> Line:
+    """One line from several that lie side by side, given left to right."""
+    if len(lines) == 1:
+        return lines[0]
+    return compose([span for line in lines for span in line.spans], min(line.order for line in lines), lines[0].mirrored)
+
+
+def words(line: Line) -> list[Line]:
+    """The line cut at its spaces."""
+    runs: list[list[Span]] = [[]]
+    for span in line.spans:
+        for piece in _cut(span, _WORD, line.mirrored) if " " in span.text != " " else [span]:
+            if piece.text == " " or (runs[-1] and piece.x0 - runs[-1][-1].x1 > _WORD_GAP * line.size):
+                runs.append([])
+            if piece.text != " ":
+                runs[-1].append(piece)
+    return sorted((compose(run, line.order, line.mirrored) for run in runs if run), key=_BY_X)
+
+
+def rows_of(lines: list[Line]) -> list[list[Line]]:
+    """Lines that lie side by side, top to bottom and left to right."""
+    rows: list[list[Line]] = []
+    top = bottom = 0.0
+    for line in sorted(lines, key=lambda line: line.y0 + line.y1):
+        height = line.y1 - line.y0
+        if rows and min(bottom, line.y1) - max(top, line.y0) > 0.55 * min(height, bottom - top):
+            rows[-1].append(line)
+            if bottom - top < height < 1.8 * (bottom - top):
+                top, bottom = line.y0, line.y1
+        else:
+            rows.append([line])
+            top, bottom = line.y0, line.y1
+    for row in rows:
+        row.sort(key=_BY_X)
+    return rows

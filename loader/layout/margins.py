@@ -1,0 +1,82 @@
+"""What stands in a page's margins or across it, apart from the flow of its text."""
+
+from itertools import pairwise
+
+from pincite.loader.layout.blocks import Block, text_block
+from pincite.loader.layout.columns import Item
+from pincite.loader.layout.frames import Frame, around
+from pincite.loader.layout.lines import Line
+from pincite.loader.marks import SLANTED
+
+MARGIN = 0.13  # of the page's height
+_SET_OFF = 1.0  # font sizes between a margin's text and the body
+_FEWEST_LINE_NUMBERS = 8
+
+
+def split_margins(items: list[Item], frame: Frame, size: float) -> tuple[list[Item], list[Item], list[Item]]:
+    """A line or two set off at the top and at the bottom, and the rest. Columns must not run into them."""
+    items = sorted(items, key=lambda item: item.y0)
+    first = _count_set_off([(item.y0, item.y1) for item in items[:5]], MARGIN * frame.height, size)
+    rest = sorted(items[first:], key=lambda item: -item.y1)
+    last = _count_set_off([(frame.height - i.y1, frame.height - i.y0) for i in rest[:6]], MARGIN * frame.height, size)
+    return items[:first], rest[last:], rest[:last]
+
+
+def _count_set_off(extents: list[tuple[float, float]], limit: float, size: float) -> int:
+    reach = 0.0
+    for count, ((_, end), (start, _)) in enumerate(pairwise(extents), 1):
+        reach = max(reach, end)
+        if reach > limit:
+            break
+        if start - reach > _SET_OFF * size:
+            return count
+    return 0
+
+
+def stamps_and_line_numbers(
+    lines: list[Line], askew: list[Line], frame: Frame, size: float
+) -> tuple[list[Block], list[Line], list[Line]]:
+    """Watermarks, stamps along the edge and line numbers as blocks, and the lines of each kind that remain."""
+    if not lines:
+        return [], lines, askew
+    left, _, right, _ = around(lines)
+    stamps = [
+        line
+        for line in askew
+        if (line.spans[0].turn == SLANTED and line.size > 1.5 * size)
+        or (line.x1 < min(left, 0.1 * frame.width) or line.x0 > max(right, 0.9 * frame.width))
+    ]
+    stamps += [line for line in lines if line.size > 3 * size and _lies_across(line, lines)]
+    numbers = _line_numbers(lines)
+    if not stamps and not numbers:
+        return [], lines, askew
+    blocks = [text_block(group, frame, "watermark") for group in [*([stamp] for stamp in stamps), numbers] if group]
+    taken = {*stamps, *numbers}
+    return blocks, [line for line in lines if line not in taken], [line for line in askew if line not in taken]
+
+
+def _lies_across(big: Line, lines: list[Line]) -> bool:
+    middle = (big.x0 + big.x1) / 2
+    under = [line for line in lines if line.x0 < middle < line.x1 and big.y0 < line.y0 and line.y1 < big.y1]
+    return len(big.text) > 2 and len(under) >= 2
+
+
+def _line_numbers(lines: list[Line]) -> list[Line]:
+    """A count in even steps down the margin, beside running text."""
+    numbers = [line for line in lines if len(line.text) < 5 and line.text.isdecimal()]
+    if len(numbers) < _FEWEST_LINE_NUMBERS or len(numbers) == len(lines):
+        return []
+    counted = set(numbers)
+    text = [line for line in lines if line not in counted]
+    prose = [line for line in text if len(line.text) > 40]
+    if 2 * len(prose) < len(text) or 4 * sum(line.text[0].islower() for line in prose) < len(prose):
+        return []
+    left, _, right, _ = around(prose)
+    found = []
+    for side in ([n for n in numbers if n.x1 < left], [n for n in numbers if n.x0 > right]):
+        side.sort(key=lambda line: line.y0)
+        steps = [(int(low.text) - int(high.text), low.y0 - high.y0) for high, low in pairwise(side)]
+        even = sum(step in (1, 5) and distance < 3 * step * side[0].size + 12 for step, distance in steps)
+        if len(side) >= _FEWEST_LINE_NUMBERS and even >= 0.8 * len(steps) and 6 * len(side) > len(prose):
+            found += side
+    return found

@@ -1,0 +1,150 @@
+"""The analysis of one page, which needs no other page and so can run in a worker."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from pincite.loader.layout.bidi import RIGHT_TO_LEFT
+from pincite.loader.layout.blocks import Block, text_block
+from pincite.loader.layout.columns import Item, split_columns
+from pincite.loader.layout.figures import bars, find_figures
+from pincite.loader.layout.frames import Frame, around, is_inside
+from pincite.loader.layout.lines import Line, build_lines, merge, rows_of
+from pincite.loader.layout.margins import split_margins, stamps_and_line_numbers
+from pincite.loader.layout.paragraphs import leadings, paragraphs
+from pincite.loader.layout.patterns import MATH_FONT
+from pincite.loader.layout.rules import Ruling, sort_shapes
+from pincite.loader.layout.tables import find_boxed_tables, find_open_tables
+from pincite.loader.layout.tagged import is_sound, tagged_blocks
+from pincite.loader.marks import SLANTED, PageMarks, Shape, Span
+from pincite.loader.report import PageReport
+
+_OWN_FRAME = 100  # characters; less sideways text than this is labels and stamps
+
+
+@dataclass(slots=True)
+class PageLayout:
+    blocks: list[Block]
+    report: PageReport
+
+
+def analyse_page(marks: PageMarks, *, force_tags: bool = False) -> PageLayout:
+    report = PageReport(marks.number, set_aside=marks.set_aside)
+    by_turn: dict[int, list[Span]] = {}
+    for span in marks.spans:
+        by_turn.setdefault(span.turn, []).append(span)
+    texts = {turn: "".join([span.text for span in spans]) for turn, spans in by_turn.items()}
+    main = max((turn for turn in texts if turn != SLANTED), key=lambda turn: len(texts[turn]), default=0)
+    frame = _frame(marks, main, texts.get(main, ""))
+    lines = build_lines(frame.spans(by_turn.pop(main, [])), frame.mirrored)
+
+    sideways: list[Block] = []
+    askew: list[Line] = []
+    for turn, spans in by_turn.items():
+        own = _frame(marks, turn % SLANTED, texts[turn])
+        own_lines = build_lines(own.spans(spans), own.mirrored)
+        area = frame.enter(own.leave(around(own_lines))) if own_lines else (0, 0, 0, 0)
+        is_apart = sum(is_inside(line, area) for line in lines) < 0.2 * len(own_lines)
+        if turn != SLANTED and len(texts[turn]) > _OWN_FRAME and len(rows_of(own_lines)) > 3 and is_apart:
+            sideways += _blocks(own_lines, [], marks, own, report, force_tags)
+        else:
+            askew += [_laid_into(frame, line, own, len(lines)) for line in own_lines]
+    blocks = _blocks(lines, askew, marks, frame, report, force_tags) + sideways
+    for block in blocks:
+        _compact(block)
+    return PageLayout(blocks, report)
+
+
+def _frame(marks: PageMarks, turn: int, text: str) -> Frame:
+    mirrored = not text.isascii() and 2 * len(RIGHT_TO_LEFT.findall(text)) > sum(map(str.isalpha, text))
+    return Frame(marks.number, marks.width, marks.height, turn, mirrored)
+
+
+def _laid_into(frame: Frame, line: Line, own: Frame, order: int) -> Line:
+    """A line of another direction, as one unbreakable word in the page's frame."""
+    line.x0, line.y0, line.x1, line.y1 = rect = frame.enter(own.leave(around(line.spans)))
+    line.spans = [Span(line.text.replace(" ", "\xa0"), *rect, line.style, line.spans[0].turn)]
+    line.order += order
+    return line
+
+
+def _blocks(
+    lines: list[Line], askew: list[Line], marks: PageMarks, frame: Frame, report: PageReport, force_tags: bool
+) -> list[Block]:
+    lines = [line for line in lines if line.text]
+    askew = [line for line in askew if line.text]
+    size = _body_size(lines)
+    ruling, fills, drawn = sort_shapes(frame.shapes(marks.shapes), frame.width * frame.height)
+    stamps, lines, askew = stamps_and_line_numbers(lines, askew, frame, size)
+    if marks.tags and frame.turn == 0 and (force_tags or is_sound(lines, frame)):
+        report.method = "tags"
+        blocks, untagged = tagged_blocks(lines + askew, marks.tags, ruling, frame)
+        for block in blocks:
+            block.left, block.right = _column_around(block, blocks)
+        for extra in _in_order([*untagged], untagged, ruling, frame, size):
+            place = next((n for n, block in enumerate(blocks) if block.y0 > extra.y0), len(blocks))
+            blocks.insert(place, extra)
+        return blocks + stamps
+
+    drawn += bars(fills, lines)
+    tables, axes, loose = find_boxed_tables(lines + askew, ruling, drawn, frame)
+    drawn += [Shape(*rect, True, True, 0) for rect in axes for _ in range(3)]
+    drawn = [shape for shape in drawn if not any(is_inside(shape, table.rect) for table in tables)]
+    images = [frame.enter(image) for image in marks.images]
+    figures, loose = find_figures(images, drawn, loose, frame, size)
+    figures = [f for f in figures if f.lines or not any(is_inside(f, table.rect) for table in tables)]
+    return _in_order([*loose, *tables, *figures], lines, ruling, frame, size) + stamps
+
+
+def _column_around(block: Block, blocks: list[Block]) -> tuple[float, float]:
+    x0, _, x1, _ = around([block, *(other for other in blocks if other.x0 < block.x1 and block.x0 < other.x1)])
+    return x0, x1
+
+
+def _body_size(lines: list[Line]) -> float:
+    sizes: Counter[float] = Counter()
+    for line in lines:
+        sizes[line.size] += len(line.text)
+    return max(sizes, key=sizes.__getitem__, default=10.0)
+
+
+def _in_order(items: list[Item], lines: list[Line], ruling: Ruling, frame: Frame, size: float) -> list[Block]:
+    leading = leadings(lines)
+    top, body, bottom = split_margins(items, frame, size)
+    columns = [top, *split_columns(body, ruling.horizontal, size), bottom]
+    return [block for column in columns if column for block in _column_blocks(column, leading, ruling, frame)]
+
+
+def _column_blocks(column: list[Item], leading: dict[float, float], ruling: Ruling, frame: Frame) -> list[Block]:
+    rows = rows_of([item for item in column if isinstance(item, Line)])
+    blocks: list[Block] = []
+    done = 0
+    for start, stop, table in [*find_open_tables(rows, ruling, frame), (len(rows), len(rows), None)]:
+        blocks += paragraphs([merge(row) for row in rows[done:start]], leading, frame)
+        blocks += [table] if table else []
+        done = stop
+    for fixed in sorted((item for item in column if isinstance(item, Block)), key=lambda b: (round(b.y0 / 20), b.x0)):
+        after = (n for n, block in enumerate(blocks) if block.y0 > fixed.y0 + 2 and not (block.type == "image" and block.y0 < fixed.y0 + 20))
+        blocks.insert(next(after, len(blocks)), fixed)
+    left, _, right, _ = around(column)
+    for block in blocks:
+        block.left, block.right = left, right
+    return blocks
+
+
+def _compact(block: Block) -> None:
+    """Drops the spans, which are most of a page's memory, once the last question about them is answered."""
+    if block.type == "paragraph" and block.lines:
+        spans = [span for line in block.lines for span in line.spans]
+        fonts = {font for font in {span.style.font for span in spans} if MATH_FONT.search(font)}
+        if fonts and _is_formula(block, spans, fonts):
+            block.type = "formula"
+    for line in block.lines:
+        line.spans, line.tag = line.spans[:1] if line.lead else [], None
+        for span in line.spans:
+            span.tag = None
+
+
+def _is_formula(block: Block, spans: list[Span], math_fonts: set[str]) -> bool:
+    symbols = sum(len(span.text) for span in spans if span.style.font in math_fonts)
+    words = sum(len(word) for word in block.text.split() if len(word) > 3 and word.isascii() and word.isalpha())
+    return symbols > words

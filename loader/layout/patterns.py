@@ -1,0 +1,35 @@
+"""The shapes of text that hint at a role."""
+
+import re
+
+BULLETS = "•·●○◦▪▫■□‣⁃∙❖➢➤►▶▸◆◇♦✓✔☐☑☒➔→⚫⦁\ue000-\uf8ff"
+_ENUMERATOR = r"(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5}|[IVX]{1,5})"
+_MARKER = rf"[-–—*o§+]|\(?{_ENUMERATOR}\)|{_ENUMERATOR}\.|\[\d{{1,3}}\]"
+LIST_MARKER = re.compile(rf"[{BULLETS}]|(?:{_MARKER})(?= )")
+ONLY_MARKER = re.compile(rf"[{BULLETS}]|{_MARKER}|\d{{1,2}}(?:\.\d{{1,2}})+\.?")
+BULLET = re.compile(f"[{BULLETS}]")
+
+SECTION_NUMBER = re.compile(r"(?:\d{1,2}|[A-Z](?=\.)|[IVX]{1,5}(?=[. ]))((?:\.\d{1,2})*)[.)]? (?=[^\W\d]|[\"“'‘(])")
+NAMED_SECTION = re.compile(
+    r"(?i)(part|chapter|section|appendix|annex|article|item|unit|module|lesson|schedule|exhibit|note) "
+    r"(?:\d{1,3}[a-z]?|[ivx]{1,5}|[a-z])(?:\.\d+)*(?=$|[ .:–—-])"
+)
+CAPTION = re.compile(
+    r"(?i)(?:(table|tab\.|tabla|tableau|tabelle|tabela|tabel|tablo|таблица|表)"
+    r"|fig(?:ure|ura|\.)?|chart|graph|diagram|exhibit|illustration|plate|photo|image|map|scheme|listing"
+    r"|abb(?:ildung|\.)|gambar|şekil|рис(?:унок|\.)|图|図)"
+    r" ?(?:(?:[A-Z]{1,2}[.-]?)?\d+(?:[.-]\d+)*[a-z]?\b|[IVX]+\b|:)"
+)
+SOURCE_NOTE = re.compile(r"(?i)(?:sources?|notes?) ?:")
+
+CURRENCY = "$€£¥₹"
+NUMBER = re.compile(
+    rf"[-–−+±<>≤≥~(\[{CURRENCY} ]*\.?\d[\d.,' ]*[)\]%*†‡ ]*(?:[a-zA-Z]{{1,2}}\)?)?[⁰¹²³⁴-⁾ ]*|[{CURRENCY} ]*(?:[-–—−.]{{1,3}} ?%?|[nN][/.]?[aA]\.?)"
+)
+YEAR = re.compile(r"(?:19|20)\d\d\D{0,4}")
+LEADER = re.compile(r"(?: ?[.·…_]){4,} ?|…{2,}")
+PAGE_NUMBER = re.compile(
+    r"(?i)[-–—|\[( ]*(?:page|p\.|seite|página|pagina)? ?(?:[A-Z]-)?(?:\d{1,4}|[ivx]{1,6})(?: ?(?:of|/|von|de|sur) ?\d{1,4})?[-–—|\]). ]*"
+)
+SENTENCE_END = re.compile(r"[.!?:;。！？：؟][\"'”’)\]）」]*[⁰¹²³⁴-⁹,]*$")
+MATH_FONT = re.compile(r"(?i)math|cmmi|cmsy|cmex|msbm|mtmi|mtsy|txmi|txsy|pxmi|pxsy|mt-?extra|stix")

@@ -1,0 +1,93 @@
+"""Tells captions, footnotes, code, contents and list items from paragraphs."""
+
+import re
+from itertools import groupby, pairwise
+
+from pincite.loader.layout.blocks import Block
+from pincite.loader.layout.patterns import CAPTION, LEADER, LIST_MARKER
+from pincite.loader.marks import Style
+
+NOTE_MARKER = re.compile(r"[⁰¹²³⁴-⁹]+|\d{1,3}(?=\.? ?[^\d\W]|\.? \W)|[*∗†‡§]{1,3}")
+_ENDS_IN_PAGE = re.compile(r"[^\W\d].*[ .](\d{1,3}|[ivx]{1,5})$")
+_FEWEST_ENTRIES = 4
+_SMALL = 0.94  # of the body's size
+
+
+def label_roles(page: list[Block], body: Style) -> None:
+    """Every role but heading and list item, which need the headings of the whole document."""
+    _label_contents(page)
+    for block in page:
+        if block.type != "paragraph":
+            continue
+        if _is_caption(block):
+            block.type = "caption"
+        elif not body.mono and all(line.style.mono for line in block.lines):
+            block.type = "code"
+    _label_footnotes(page, body)
+
+
+def _is_caption(block: Block) -> bool:
+    """ "Table 2: Results" is one; "Table 2 shows" is not."""
+    label = CAPTION.match(block.text)
+    if not label or len(block.lines) > 12:
+        return False
+    rest = block.text[label.end() :].lstrip()
+    return not (rest[:1].islower() or rest[:1] in (",", ")")) or block.lines[0].lead > 0
+
+
+def _label_contents(page: list[Block]) -> None:
+    """A run of titles that each end in a page number, the numbers rising."""
+    text = [block for block in page if block.type == "paragraph"]
+    entries = [
+        (index, line, match[1])
+        for index, block in enumerate(text)
+        for line in block.lines
+        if line.text[-1] in "0123456789ivx" and (match := _ENDS_IN_PAGE.search(line.text[-150:]))
+    ]
+    if len(entries) < _FEWEST_ENTRIES:
+        return
+    run = text[entries[0][0] : entries[-1][0] + 1]
+    numbers = [int(number) for *_, number in entries if number.isdigit()]
+    led = sum(LEADER.search(line.text) is not None for _, line, _ in entries)
+    rising = sum(low <= high for low, high in pairwise(numbers)) >= 0.85 * (len(numbers) - 1)
+    right = max(line.x1 for _, line, _ in entries)
+    flush = sum(right - line.x1 < line.size for _, line, _ in entries) >= 0.7 * len(entries)
+    if rising and (led or flush) and 2 * len(entries) >= sum(len(block.lines) for block in run):
+        for block in run:
+            block.type = "contents"
+    elif rising:
+        for index, line, _ in entries:
+            if LEADER.search(line.text) and led >= _FEWEST_ENTRIES:
+                text[index].type = "contents"
+
+
+def _label_footnotes(page: list[Block], body: Style) -> None:
+    """Small print at the foot of a column, from its first marker on."""
+    flow = [block for block in page if block.type not in ("header", "footer", "watermark")]
+    markers = {note for block in flow for line in block.lines for note in line.notes}
+    for _, group in groupby(flow, key=lambda block: (block.left, block.right)):
+        column = list(group)
+        start = len(column)
+        while start and column[start - 1].type == "paragraph" and column[start - 1].style.size < _SMALL * body.size:
+            start -= 1
+        in_notes = False
+        for block in column[start:]:
+            marker = NOTE_MARKER.match(block.text)
+            if marker and block.y0 > 0.4 * block.frame.height:
+                in_notes = in_notes or marker[0] in markers or not marker[0].isdecimal()
+            if in_notes:
+                block.type = "footnote"
+
+
+def label_list_items(flow: list[Block]) -> None:
+    for block in flow:
+        marker = LIST_MARKER.match(block.text)
+        if block.type == "paragraph" and marker and len(block.text) > marker.end():
+            is_initial = marker[0][0].isupper() and marker[0][1:] == "." and not _has_sibling(block, flow)
+            block.type = "paragraph" if is_initial else "list item"
+
+
+def _has_sibling(block: Block, flow: list[Block]) -> bool:
+    """Whether "B." stands near an "A." or a "C.", and so is no initial."""
+    neighbours = {chr(ord(block.text[0]) + step) + ". " for step in (-1, 1)}
+    return any(other.text[:3] in neighbours for other in flow)

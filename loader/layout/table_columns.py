@@ -1,0 +1,160 @@
+"""Finds a table's columns, from upright rules and from the white space that runs down between cells."""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+
+from pincite.loader.layout.lines import Line, merge, words
+from pincite.loader.layout.patterns import BULLET, CURRENCY, LEADER, NUMBER
+from pincite.loader.layout.rules import Rule, between
+
+_CLOSERS = frozenset({")", "%", ")%", "%)", "*", "**", "***"})
+_SAME_WALL = 4.0  # points
+_INSIDE_A_CELL = 0.5  # font sizes; a narrower gap is a space
+
+
+@dataclass(slots=True, eq=False)
+class Entry:
+    """The text of one cell, or of one line of it, from column `first` to column `last`."""
+
+    lines: list[Line]
+    first: int
+    last: int
+    row: int = 0
+    last_row: int = 0
+
+    @property
+    def is_number(self) -> bool:
+        return NUMBER.fullmatch(self.lines[-1].text) is not None
+
+
+def cells_in(row: list[Line], walls: list[Rule]) -> list[Line]:
+    """The row's lines, cut where they hold two cells and joined where a sign was set apart from its number."""
+    y = (row[0].y0 + row[0].y1) / 2
+    uprights = [wall for wall in walls if wall.start <= y <= wall.end]
+    cells: list[Line] = []
+    for line in row:
+        for piece in _pieces(line, uprights):
+            if cells and _belong_together(cells[-1], piece) and not _parted(cells[-1], piece, uprights):
+                cells[-1] = merge([cells[-1], piece])
+            else:
+                cells.append(piece)
+    return cells
+
+
+def _parted(left: Line, right: Line, uprights: list[Rule]) -> bool:
+    return bool(uprights and between(uprights, min(left.x1, right.x0) - 0.4 * left.size, right.x0 + 0.4 * left.size))
+
+
+def _belong_together(left: Line, right: Line) -> bool:
+    if left.text in CURRENCY:
+        return right.text not in CURRENCY and NUMBER.fullmatch(right.text) is not None
+    gap = (right.x0 - left.x1) / left.size
+    if right.text in _CLOSERS:
+        return gap < 2 and left.text[-1] in "0123456789)—–"
+    if len(left.text) == 1 and BULLET.match(left.text):
+        return gap < 3 and len(right.text) > 3
+    return gap < _INSIDE_A_CELL and right.order != left.order and not NUMBER.fullmatch(right.text) and right.text not in CURRENCY
+
+
+def _pieces(line: Line, uprights: list[Rule]) -> list[Line]:
+    text = line.text
+    if " " not in text:
+        return [] if LEADER.fullmatch(text) else [line]
+    crossed = uprights and between(uprights, line.x0 + 2, line.x1 - 2)
+    if not crossed and not (text[-1] in "0123456789)%.$€£—" and _may_hold_figures(text)):
+        return [line]
+    parts = words(line)
+    if LEADER.search(text):
+        parts = [part for part in parts if part.text.strip(".·…")]
+    groups = [parts[:1]]
+    for left, right in pairwise(parts):
+        is_figure = right.text in CURRENCY or NUMBER.fullmatch(right.text)
+        # Groups of three digits after a narrow space are one number: 12 500.
+        thousands = right.text[:3].isdigit() and not right.text[3:4].isdigit() and left.text[-3:].lstrip("-–").isdigit()
+        gap = (right.x0 - left.x1) / line.size
+        figures = is_figure and NUMBER.fullmatch(left.text) and left.text[-1] not in ",-–" and right.text not in "-–"
+        opens = right.text[0] in CURRENCY or (not thousands and right.text[0] != "(" and "." in left.text and "." in right.text)
+        if _parted(left, right, uprights) or (figures and (opens or gap > 0.45)) or gap > 1.5:
+            groups.append([])
+        groups[-1].append(right)
+    return [line] if len(groups) == 1 and not LEADER.search(text) else [merge(group) for group in groups if group]
+
+
+def _may_hold_figures(text: str) -> bool:
+    *_, before, last = text.rsplit(" ", 2)
+    return bool((before[-1] in "0123456789)%—" and (last in CURRENCY or NUMBER.fullmatch(last))) or LEADER.search(text))
+
+
+def find_dividers(rows: list[list[Line]], walls: list[float]) -> list[float]:
+    """Where columns part: at the walls, and at white gaps that more rows respect than cross."""
+    cells = [cell for row in rows for cell in row]
+    edges = sorted({cell.x0 for cell in cells} | {cell.x1 for cell in cells})
+    place = {edge: index for index, edge in enumerate(edges)}
+    steps = [0] * len(edges)
+    for row in rows:
+        for cell in row if len(row) > 1 else ():
+            steps[place[cell.x0]] += 1
+            steps[place[cell.x1]] -= 1
+    cover = list(accumulate(steps))
+    gaps = [(left, right, index) for index, row in enumerate(rows) for left, right in pairwise(row)]
+    gaps = [gap for gap in gaps if bisect_left(walls, gap[0].x1 - 3) == bisect_right(walls, gap[1].x0 + 3)]
+    valleys = [
+        (cover[index], edges[index] - edges[index + 1], (edges[index] + edges[index + 1]) / 2)
+        for index in range(1, len(edges) - 1)
+        if cover[index - 1] >= cover[index] <= cover[index + 1] and (steps[index] < 0 or steps[index + 1] > 0)
+    ]
+    dividers = list(walls)
+    for crossings, _, x in sorted(valleys):
+        parted = [gap for gap in gaps if gap[0].x1 <= x <= gap[1].x0]
+        if parted and _is_divider(x, parted, crossings, rows, bool(walls)):
+            dividers.append(x)
+            gaps = [gap for gap in gaps if not gap[0].x1 <= x <= gap[1].x0]
+    return sorted(dividers)
+
+
+def _is_divider(
+    x: float, parted: list[tuple[Line, Line, int]], crossings: int, rows: list[list[Line]], walled: bool
+) -> bool:
+    if crossings:  # cells above the first parted row are spanning headers, and no evidence against
+        below = rows[parted[0][2] :]
+        crossings = sum(cell.x0 < x < cell.x1 for row in below if len(row) > 1 for cell in row)
+        if len(parted) < 2 and (crossings or len(rows) > 3):
+            return False
+    if walled:
+        figures = sum(NUMBER.fullmatch(right.text) is not None for _, right, _ in parted)
+        return figures >= max(3, 0.6 * len(parted), 3 * crossings)
+    return len(parted) > 1.5 * crossings
+
+
+def find_walls(uprights: list[Rule], x0: float, x1: float, cells: list[Line], *, across: bool = False) -> list[float]:
+    """The places of the rules inside a table, a double rule counted once."""
+    size = cells[0].size
+    centres = sorted((cell.y0 + cell.y1 if across else cell.x0 + cell.x1) / 2 for cell in cells)
+    blank = (1.1 if across else 2) * size  # the narrowest row or column that is meant to be empty
+
+    def has_room(left: float, right: float) -> bool:
+        return right - left > blank or (right - left > _SAME_WALL and bisect_left(centres, left) < bisect_left(centres, right))
+
+    walls = [x0]
+    for upright in uprights:
+        if upright.end - upright.start > 0.8 * size and has_room(walls[-1], upright.at) and has_room(upright.at, x1):
+            walls.append(upright.at)
+    return walls[1:]
+
+
+def place_in_columns(row: list[Line], dividers: list[float]) -> list[Entry]:
+    entries: list[Entry] = []
+    for cell in row:
+        slack = min(0.5 * cell.size, (cell.x1 - cell.x0) / 2)
+        first, last = bisect_left(dividers, cell.x0 + slack), bisect_left(dividers, cell.x1 - slack)
+        if entries and last <= entries[-1].last and first == entries[-1].first:
+            entries[-1].lines = [merge([*entries[-1].lines, cell])]
+            continue
+        if entries and first <= entries[-1].last:  # one of the two overhangs its column
+            if entries[-1].first < first:
+                entries[-1].last = first - 1
+            else:
+                first = entries[-1].last + 1
+        entries.append(Entry([cell], first, max(first, last)))
+    return entries

@@ -1,0 +1,238 @@
+"""Finds tables: boxed ones by their crossing rules, open ones by cells that line up."""
+
+from itertools import pairwise
+
+from pincite.loader.layout.blocks import Block
+from pincite.loader.layout.frames import Frame, around, is_inside
+from pincite.loader.layout.lines import Line
+from pincite.loader.layout.patterns import CAPTION, MATH_FONT, NUMBER, ONLY_MARKER, PAGE_NUMBER, SOURCE_NOTE
+from pincite.loader.layout.rules import Ruling, between, lattices
+from pincite.loader.layout.table_columns import Entry, cells_in
+from pincite.loader.layout.table_grid import Grid, boxed_grid, open_grid, table_block
+from pincite.loader.layout.table_rows import is_record
+from pincite.loader.marks import Rect, Shape
+
+Cells = list[Line]
+
+# All in font sizes.
+_WIDEST_ROW_GAP = 3.0
+_WIDEST_HEADER_GAP = 1.3
+_MOST_LONE_LINES = 6  # in a row, between two lines that have several cells
+
+
+def find_boxed_tables(
+    lines: list[Line], ruling: Ruling, drawn: list[Shape], frame: Frame
+) -> tuple[list[Block], list[Rect], list[Line]]:
+    """The tables, the lattices that turned out to be the axes of charts, and the lines in no table."""
+    tables, axes = [], []
+    for rect in lattices(ruling):
+        inside = [line for line in lines if is_inside(line, rect)]
+        area = (rect[2] - rect[0]) * (rect[3] - rect[1])
+        marks = [(shape.x1 - shape.x0) * (shape.y1 - shape.y0) for shape in drawn if is_inside(shape, rect)]
+        inked = sum((line.x1 - line.x0) * line.size for line in inside)
+        if sum(mark for mark in marks if mark < 0.9 * area) > max(inked, 0.02 * area):
+            axes.append(rect)
+            continue
+        if any(is_inside(table, rect) for table in tables):
+            continue
+        rect, inside = _without_captions(rect, inside, ruling)
+        if len(inside) < 2:
+            continue
+        grid = boxed_grid(inside, ruling.within(rect), rect)
+        if _is_boxed_table(grid, lines):
+            tables.append(table_block(grid, frame))
+            taken = set(inside)
+            lines = [line for line in lines if line not in taken]
+    return tables, axes, lines
+
+
+def _without_captions(rect: Rect, lines: list[Line], ruling: Ruling) -> tuple[Rect, list[Line]]:
+    """A frame may hold the caption and the notes too, above and below the inner uprights."""
+    x0, y0, x1, y1 = rect
+    inner = [rule for rule in ruling.within(rect).vertical if x0 + 9 < rule.at < x1 - 9]
+    if inner:
+        high, low = min(rule.start for rule in inner), max(rule.end for rule in inner)
+        above = [line for line in lines if line.y1 < high + 2]
+        below = [line for line in lines if line.y0 > low - 2]
+        y0 = high if any(CAPTION.match(line.text) for line in above) else y0
+        y1 = low if any(SOURCE_NOTE.match(line.text) or CAPTION.match(line.text) for line in below) else y1
+    return (x0, y0, x1, y1), [line for line in lines if is_inside(line, (x0, y0, x1, y1))]
+
+
+def _is_boxed_table(grid: Grid, lines: list[Line]) -> bool:
+    entries = grid.entries
+    if grid.column_count < 2 or not any(len(row) > 1 for row in grid.rows):
+        return False
+    if len(grid.rows) < 2:
+        return len(entries) > 2 and max(len(entry.lines) for entry in entries) > 5
+    # Boxes around just the header, or just the figures, of a table that goes on outside them.
+    x0, y0, x1, y1 = grid.xs[0], grid.ys[0], grid.xs[-1], grid.ys[-1]
+    size = entries[0].lines[0].size
+    under = [line for line in lines if 0 < (line.y0 + line.y1) / 2 - y1 < 3 * size and x0 <= line.x0 and line.x1 <= x1 + 2]
+    if sum(NUMBER.fullmatch(line.text) is not None for line in under) >= 2 and not any(map(is_record, grid.rows)):
+        return False
+    filled = sum((e.last - e.first + 1) * (e.last_row - e.row + 1) for e in entries)
+    return filled >= 0.3 * grid.column_count * len(grid.rows) or len(grid.rows[0]) >= grid.column_count - 1
+
+
+def find_open_tables(rows: list[list[Line]], ruling: Ruling, frame: Frame) -> list[tuple[int, int, Block]]:
+    """The tables among the rows of one column, each with the index of its first row and of the row after it."""
+    if all(len(row) == 1 for row in rows):
+        return []
+    cells = [(cells_in(row, ruling.vertical) or row) if len(row) > 1 else row for row in rows]
+    found = []
+    floor = index = 0
+    while index < len(rows):
+        if not _has_columns(cells[index]):
+            index += 1
+            continue
+        stop = _last_aligned(cells, index, ruling) + 1
+        if sum(map(_has_columns, cells[index:stop])) < 2:
+            index += 1
+            continue
+        start, end = _with_header(cells, index, stop, floor, ruling), _with_last_lines(cells, index, stop, ruling)
+        body = [(cells_in(row, ruling.vertical) or row) if len(row) == 1 else row for row in cells[start:end]]
+        rect = around([cell for row in body for cell in row])
+        near = ruling.within(rect, margin=body[0][0].size)
+        grid = open_grid(body, near, rect)
+        if _is_open_table(grid, near):
+            found.append((start, end, table_block(grid, frame)))
+            floor = stop = end
+        index = stop
+    return found
+
+
+def _has_columns(row: Cells) -> bool:
+    if len(row) == 2 and ONLY_MARKER.fullmatch(row[0].text):
+        return NUMBER.fullmatch(row[1].text) is not None
+    if len(row) < 2 or CAPTION.match(row[0].text):
+        return False
+    # The words of a justified line are far apart, but equally so.
+    gaps = [right.x0 - left.x1 for left, right in pairwise(row)]
+    is_even = len(row) > 3 and max(gaps) - min(gaps) < 0.15 * row[0].size and max(gaps) < 2.5 * row[0].size
+    return not is_even or NUMBER.fullmatch(row[-1].text) is not None
+
+
+def _gap(upper: Cells, lower: Cells) -> float:
+    return (lower[0].y0 - upper[0].y1) / min(lower[0].size, upper[0].size)
+
+
+def _crossed(line: Line, row: Cells) -> int:
+    """How many of the row's gaps the line runs across."""
+    return sum(line.x0 < left.x1 and line.x1 > right.x0 for left, right in pairwise(row))
+
+
+def _last_aligned(rows: list[Cells], first: int, ruling: Ruling) -> int:
+    last = first
+    fullest = rows[first]
+    has_figures = False
+    for index in range(first + 1, len(rows)):
+        row, line = rows[index], rows[index][0]
+        gap = _gap(rows[index - 1], row)
+        if gap > _WIDEST_ROW_GAP or CAPTION.match(line.text) or line.size > 1.25 * max(c.size for c in fullest):
+            break
+        if _has_columns(row):
+            is_figures = _is_figures(row)
+            if has_figures and not is_figures and _is_next_header(rows, last, index):
+                break
+            crossed = sum(_crossed(cell, fullest) for cell in row) + sum(_crossed(cell, row) for cell in fullest)
+            if gap > 1.5 and crossed >= min(len(row), len(fullest)) - 1 > 0 and last > first:
+                break
+            last, has_figures = index, has_figures or is_figures
+            fullest = row if len(row) >= len(fullest) else fullest
+        elif index - last > _MOST_LONE_LINES and line.x0 < fullest[0].x1:
+            break
+        elif line.x0 < fullest[0].x1 and _crossed(row[-1], fullest):
+            is_prose = row[-1].x1 > (fullest[-1].x0 + fullest[1].x1) / 2 or row[-1].text.endswith(".")
+            if is_prose or SOURCE_NOTE.match(line.text):
+                break
+    return last
+
+
+def _is_figures(row: Cells) -> bool:
+    return any(NUMBER.fullmatch(cell.text) and not (len(cell.text) == 4 and cell.text[:2] in ("19", "20")) for cell in row[1:])
+
+
+def _is_next_header(rows: list[Cells], last: int, index: int) -> bool:
+    """Whether, after rows of figures, a wide gap and a row of words open another table."""
+    return max(_gap(high, low) for high, low in pairwise(rows[last : index + 1])) > 1.4
+
+
+def _with_header(rows: list[Cells], first: int, stop: int, floor: int, ruling: Ruling) -> int:
+    """Takes in the lone lines above: spanning headers, and the titles of row groups under a header."""
+    fullest = max(rows[first:stop], key=len)
+    x0, _, x1, _ = around([cell for row in rows[first:stop] for cell in row])
+    start = first
+    for index in range(first - 1, max(floor, first - 5) - 1, -1):
+        row, below = rows[index], rows[index + 1]
+        line = row[0]
+        if _gap(row, below) > _WIDEST_HEADER_GAP or CAPTION.match(line.text) or line.size > 1.2 * fullest[0].size:
+            break
+        if any(r.end - r.start > 0.9 * (x1 - x0) for r in between(ruling.horizontal, line.y1 - 1, below[0].y0 + 2)):
+            over = between(ruling.horizontal, line.y0 - line.size, line.y0 + 2)
+            if not any(r.end - r.start > 0.9 * (x1 - x0) for r in over):
+                break
+        is_centred = abs(line.x0 + line.x1 - x0 - x1) < 2 * line.size and line.x0 < fullest[1].x0 - line.size
+        if line.x0 > fullest[0].x1 and line.x1 < x1 + 2 * line.size and not is_centred:
+            start = index
+        elif line.x1 > fullest[1].x0 or line.x0 < x0 - line.size:
+            break
+        elif any(r.end - r.start > 0.9 * (x1 - x0) for r in between(ruling.horizontal, line.y0 - line.size, line.y0 + 2)):
+            start = index
+    return start
+
+
+def _with_last_lines(rows: list[Cells], first: int, stop: int, ruling: Ruling) -> int:
+    """Takes in the lone lines below: what wraps from the last row, or all down to a closing rule."""
+    fullest = max(rows[first:stop], key=len)
+    x0, _, x1, _ = around([cell for row in rows[first:stop] for cell in row])
+    end = stop
+    for index in range(stop, min(len(rows), stop + 3 * _MOST_LONE_LINES)):
+        row, above = rows[index], rows[index - 1]
+        line = row[0]
+        closing = [r for r in between(ruling.horizontal, above[0].y1 - 2, line.y0 + 2) if r.end - r.start > 0.9 * (x1 - x0)]
+        if closing or _gap(above, row) > 0.6 or _crossed(line, fullest) or _has_columns(row) or line.x0 < x0 - 2:
+            break
+        under = between(ruling.horizontal, line.y1 - 2, line.y1 + line.size)
+        wraps = end == index and (line.x0 > fullest[0].x1 or line.text[0].islower())
+        if wraps or any(r.end - r.start > 0.9 * (x1 - x0) for r in under):
+            end = index + 1
+    return end
+
+
+def _is_open_table(grid: Grid, ruling: Ruling) -> bool:
+    entries = grid.entries
+    full = [row for row in grid.rows if len(row) > 1]
+    if grid.column_count < 2 or len(full) < 2:
+        return False
+    lines = [line for entry in entries for line in entry.lines]
+    width = grid.xs[-1] - grid.xs[0]
+    rules = sum(rule.end - rule.start > 0.8 * width for rule in ruling.horizontal)
+    records = sum(map(is_record, full))
+    if rules < 2 and sum(any(MATH_FONT.search(s.style.font) for s in line.spans) for line in lines) > 0.35 * len(lines):
+        return False
+    if _is_contents(full):
+        return False
+    if sum(entry.first < entry.last for entry in entries) > 0.4 * len(entries):
+        return False
+    if rules >= 2 and (records or len(full) > 2 or rules > 2):
+        return True
+    if not records and all(line.style.mono for line in lines):
+        return False
+    if grid.column_count == 2:
+        labels = [row[0].lines[0].text for row in full]
+        if sum(ONLY_MARKER.fullmatch(label) is not None or label.isdigit() for label in labels) > 0.6 * len(full) > records:
+            return False
+        return len(full) >= 3 and sum(label.endswith(":") for label in labels) < 0.5 * len(full)
+    dense = sum(len(row) >= 3 for row in full)
+    return (len(full) >= 3 and (dense >= 2 or records >= 2)) or (dense == 2 and records > 0)
+
+
+def _is_contents(rows: list[list[Entry]]) -> bool:
+    """Titles, each followed by a page number that is no lower than the last."""
+    pages = [row[-1].lines[-1].text for row in rows]
+    numbers = [int(page) for page in pages if page.isdecimal() and len(page) < 4]
+    if len(numbers) < 4 or sum(PAGE_NUMBER.fullmatch(page) is not None for page in pages) < 0.8 * len(rows):
+        return False
+    titled = sum(len(row) <= 3 and not row[-2].is_number for row in rows)
+    return titled >= 0.9 * len(rows) and sum(a > b for a, b in pairwise(numbers)) <= len(numbers) // 12

@@ -1,0 +1,140 @@
+"""Blocks from the structure tree, on pages where it is sound."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from pincite.loader.elements import ElementType
+from pincite.loader.layout.blocks import Block, text_block
+from pincite.loader.layout.figures import figure_block
+from pincite.loader.layout.frames import Frame, around
+from pincite.loader.layout.lines import Line, merge, rows_of
+from pincite.loader.layout.rules import Ruling
+from pincite.loader.layout.table_columns import Entry, cells_in
+from pincite.loader.layout.table_grid import Grid, boxed_grid, open_grid, table_block
+from pincite.loader.layout.text import clean
+from pincite.loader.marks import Tag
+
+_LEAST_TAGGED = 0.85  # of a page's characters, its margins aside
+_HEADINGS = {"H": 1, "Title": 1, **{f"H{level}": level for level in range(1, 7)}}
+_TYPES: dict[str, ElementType] = {
+    **dict.fromkeys(_HEADINGS, "heading"),
+    "LI": "list item",
+    "Caption": "caption",
+    "Note": "footnote",
+    "FENote": "footnote",
+    "Code": "code",
+    "Formula": "formula",
+    "TOCI": "contents",
+}
+_LONGEST_HEADING = 250
+
+
+def is_sound(lines: list[Line], frame: Frame) -> bool:
+    """Whether the page's text is tagged, and in paragraphs rather than line by line or all in one."""
+    body = [line for line in lines if 0.1 * frame.height < line.y0 < 0.9 * frame.height]
+    tagged = [line for line in body if line.tag and line.tag.role != "Artifact"]
+    if sum(len(line.text) for line in tagged) < _LEAST_TAGGED * sum(len(line.text) for line in body) or not tagged:
+        return False
+    by_tag: defaultdict[Tag | None, list[Line]] = defaultdict(list)
+    for line in tagged:
+        by_tag[line.tag].append(line)
+    cut_sentences = 0
+    for tag, own in by_tag.items():
+        assert tag
+        if tag.role in _HEADINGS and sum(len(line.text) for line in own) > _LONGEST_HEADING:
+            return False
+        if tag.role == "P" and not _ancestor(tag, "Table", "LI"):
+            cut_sentences += own[0].text[0].islower()
+            if len({line.size for line in own if len(line.text) > 8}) > 2 or sum(len(row) > 2 for row in rows_of(own)) > 3:
+                return False
+    return cut_sentences <= max(2, len(by_tag) // 5)
+
+
+def _ancestor(tag: Tag | None, *roles: str) -> Tag | None:
+    while tag and tag.role not in roles:
+        tag = tag.parent
+    return tag
+
+
+def _owner(tag: Tag) -> Tag:
+    """The tag whose block a line is part of."""
+    table = _ancestor(tag, "Table")
+    while table and (outer := _ancestor(table.parent, "Table")):
+        table = outer
+    if table and _ancestor(tag, "TD", "TH") and any(len(row.children) > 1 for row in _rows(table)):
+        return table
+    return _ancestor(tag, "Figure") or _ancestor(tag, *_TYPES) or tag
+
+
+def tagged_blocks(lines: list[Line], tags: list[Tag], ruling: Ruling, frame: Frame) -> tuple[list[Block], list[Line]]:
+    """The blocks in the tree's order, and the lines that it leaves out."""
+    owners = {tag: _owner(tag) for tag in {line.tag for line in lines} if tag and tag.role != "Artifact"}
+    owned: defaultdict[Tag, list[Line]] = defaultdict(list)
+    untagged = []
+    for line in lines:
+        (owned[owners[line.tag]] if line.tag in owners else untagged).append(line)
+    blocks = []
+    for tag in tags:
+        own = owned.get(tag, [])
+        if tag.role == "Figure" and tag.rect[0] < tag.rect[2] < 1e5:
+            block = figure_block(frame.enter(tag.rect), own, frame)
+            block.alt = " ".join(clean(tag.alt).split())
+        elif not own:
+            continue
+        elif tag.role == "Table" and own[0].tag is not tag:
+            block = table_block(_grid(tag, own, ruling), frame)
+        else:
+            block = text_block(list(_printed_lines(own)), frame, _TYPES.get(tag.role, "paragraph"))
+            block.level = _depth(tag) if tag.role == "LI" else _HEADINGS.get(tag.role, 0)
+        block.tagged = True
+        blocks.append(block)
+    return blocks, untagged
+
+
+def _printed_lines(lines: list[Line]) -> Iterator[Line]:
+    """Joins neighbours on a baseline but keeps the tree's order, as a paragraph may cross columns."""
+    row = [lines[0]]
+    for line in lines[1:]:
+        if abs(line.y1 - row[0].y1) > 0.6 * max(line.size, row[0].size):
+            yield merge(sorted(row, key=lambda part: part.x0))
+            row = []
+        row.append(line)
+    yield merge(sorted(row, key=lambda part: part.x0))
+
+
+def _depth(item: Tag) -> int:
+    depth = -1
+    above = _ancestor(item, "L")
+    while above:
+        depth, above = depth + 1, _ancestor(above.parent, "L")
+    return max(depth, 0)
+
+
+def _rows(tag: Tag) -> Iterator[Tag]:
+    for child in tag.children:
+        yield from [child] if child.role == "TR" else _rows(child)
+
+
+def _grid(table: Tag, lines: list[Line], ruling: Ruling) -> Grid:
+    """The tree's own rows and cells. Where their counts differ, cells are merged or missing, and the page decides."""
+    by_cell: defaultdict[Tag | None, list[Line]] = defaultdict(list)
+    for line in lines:
+        by_cell[_ancestor(line.tag, "TD", "TH")].append(line)
+    rows = [row for row in _rows(table) if any(cell in by_cell for cell in row.children)]
+    x0, y0, x1, y1 = rect = around(lines)
+    if len({len(row.children) for row in rows}) != 1 or sum(c in by_cell for r in rows for c in r.children) < len(by_cell):
+        near = ruling.within(rect)
+        if any(x0 < upright.at < x1 for upright in near.vertical):
+            return boxed_grid(lines, near, rect)
+        return open_grid([cells_in(row, []) or row for row in rows_of(lines)], near, rect)
+    entries = [
+        [Entry(list(_printed_lines(by_cell[c])), n, n, index, index) for n, c in enumerate(row.children) if c in by_cell]
+        for index, row in enumerate(rows)
+    ]
+    xs = [x1]
+    for column in reversed(range(len(rows[0].children))):
+        xs.insert(0, min([xs[0], *(line.x0 for row in entries for e in row if e.first == column for line in e.lines)]))
+    ys = sorted([*(min(entry.lines[0].y0 for entry in row) for row in entries), y1])
+    is_body = [any(cell.role == "TD" and cell in by_cell for cell in row.children) for row in rows]
+    header_rows = is_body.index(True) if any(is_body) else 1
+    return Grid(entries, xs, ys, header_rows or int(all(entry.lines[0].style.bold for entry in entries[0])))

@@ -1,0 +1,127 @@
+"""Cleans characters, and joins printed lines into running text."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+
+SOFT_HYPHEN = "\xad"
+CJK = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0002ffff"
+_UNSPACED = re.compile(f"[{CJK}\u0e00-\u0e7f]")
+
+# Ligatures and Arabic presentation forms only: normalising everything would flatten ² and ½.
+_PRESENTATION_FORMS = [*range(0xFB00, 0xFDFA), *range(0xFE70, 0xFEFD), *range(0x2F00, 0x2FD6)]
+_REPLACEMENTS: dict[int, str] = {
+    **dict.fromkeys([*range(0x20), *range(0x7F, 0xA0), *range(0xD800, 0xE000)], ""),
+    **dict.fromkeys([0x200B, 0x200E, 0x200F, *range(0x202A, 0x202F), 0x2060, 0xFEFF, 0xFFFD, 0xFFFE, 0xFFFF], ""),
+    **dict.fromkeys([*range(9, 14), 0xA0, *range(0x2000, 0x200B), 0x2028, 0x2029, 0x202F, 0x205F], " "),
+    **{code: unicodedata.normalize("NFKC", chr(code)).strip() for code in _PRESENTATION_FORMS},
+    # Symbol and Wingdings glyphs that word processors leave in the private use area.
+    **dict.fromkeys([0xF0B7, 0xF0A7, 0xF09F, 0xF06C, 0xF06E, 0xF076, 0xF0D8, 0xF0A1, 0xF0E0, 0xF0E8], "•"),
+    0xF020: " ",
+    0xF02D: "-",
+    0xF0FC: "✓",
+    0xF0A8: "☐",
+    0xF0FE: "☑",
+    0x2010: "-",
+    0x2011: "-",
+}
+_ACCENTS = dict(zip("´`¨ˆ˜¯˘˙˚˝ˇ¸˛", "\u0301\u0300\u0308\u0302\u0303\u0304\u0306\u0307\u030a\u030b\u030c\u0327\u0328", strict=True))
+_LOOSE_ACCENT = re.compile(r"([´¨ˆ˜¯˘˙˚˝ˇ¸˛]|(?<=[a-z])`(?=[aeiouı])) ?([^\W\d_ˆˇ])?")
+_SUPERSCRIPTS = str.maketrans("0123456789+-−–=(),", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾,")
+_SUBSCRIPTS = str.maketrans("0123456789+-−–=(),", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎,")
+_HAS_SCRIPT_FORM = re.compile(r"[0-9+\-−–=(), ]+")
+_ORDINALS = frozenset({"st", "nd", "rd", "th", "er", "re", "e", "ème", "o"})
+_SPACED_LETTERS = re.compile(r"\S(?: {1,4}\S){3,}")
+_WORD_END = re.compile(r"[\w-]*\w(?=-$)")
+_WORD_START = re.compile(r"[\w-]*\w")
+# First parts that nearly always keep their hyphen, and last parts that do.
+_COMPOUND_HEADS = frozenset(
+    "all cross full half high ill large long low non off one real self short small third three two well".split()
+)
+_COMPOUND_TAILS = frozenset(
+    "art based being bound class dependent dimensional driven end free friendly known level like made making "
+    "of off old order oriented owned party quality related scale sized specific term the time to up wide year".split()
+)
+
+
+def clean(text: str) -> str:
+    """Plain letters for ligatures, plain spaces, and no control characters."""
+    return text if text.isascii() and text.isprintable() else text.translate(_REPLACEMENTS)
+
+
+def compose_accents(text: str) -> str:
+    """Puts an accent that was printed as a glyph of its own back on its letter."""
+    if text.isascii() and "`" not in text:
+        return text
+    return unicodedata.normalize("NFC", _LOOSE_ACCENT.sub(_accented, text))
+
+
+def _accented(match: re.Match[str]) -> str:
+    letter = (match[2] or "").replace("ı", "i")
+    composed = unicodedata.normalize("NFC", letter + _ACCENTS[match[1]])
+    is_apostrophe = match[1] == "´" and letter in "st" and match.string[match.end() : match.end() + 1] in " "
+    return composed if letter and len(composed) == 1 and not is_apostrophe else match[0]
+
+
+def as_script(text: str, *, raised: bool, after: str) -> str:
+    """A superscript or subscript, written so that it does not fuse with the text it comes `after`."""
+    if _HAS_SCRIPT_FORM.fullmatch(text):
+        return text.translate(_SUPERSCRIPTS if raised else _SUBSCRIPTS)
+    if not (after[-1:].isalnum() and text[0].isalnum()) or (text in _ORDINALS and after[-1].isdigit()):
+        return text
+    return ("^" if raised else "_") + text
+
+
+def close_letter_spacing(text: str) -> str:
+    """Undoes "S P A C E D  O U T" titles. Wider gaps between the letters part the words."""
+    if len(text) < 7 or text[1] != " " or not _SPACED_LETTERS.fullmatch(text):
+        return text
+    letters = text.split()
+    if sum(map(str.isalpha, letters)) < 0.7 * len(letters):
+        return text
+    return " ".join(word.replace(" ", "") for word in text.split("  "))
+
+
+def join_lines(texts: list[str], is_used: Callable[[str], bool] = lambda word: False) -> tuple[str, list[int]]:
+    """The running text, and where each line starts in it.
+
+    `is_used` tells whether the document has a word elsewhere, which decides a hyphen at a line's end.
+    """
+    parts, starts, length = [], [], 0
+    for text, following in zip(texts, [*texts[1:], ""], strict=True):
+        part = _with_joint(text, following, is_used) if text and following else text
+        if SOFT_HYPHEN in part:
+            part = part.replace(SOFT_HYPHEN, "")
+        parts.append(part)
+        starts.append(length)
+        length += len(part)
+    return "".join(parts), starts
+
+
+def _with_joint(text: str, following: str, is_used: Callable[[str], bool]) -> str:
+    last = text[-1]
+    if last.isascii() and last not in "-/" and following[0].isascii():
+        return text + " "
+    if last == SOFT_HYPHEN or _UNSPACED.match(last) or _UNSPACED.match(following):
+        return text
+    if last not in "-–—/" or text[-2:-1] in " ":
+        return text + " "
+    before, after = _WORD_END.search(text[-40:]), _WORD_START.match(following)
+    if not (before and after):
+        return text
+    if after[0] in ("and", "or") and not is_used(before[0].lower() + after[0]):
+        return text + " "  # "pre- and post-war"
+    return text if _is_compound(before[0], after[0], is_used) else text[:-1]
+
+
+def _is_compound(before: str, after: str, is_used: Callable[[str], bool]) -> bool:
+    if not (before[-1].isalpha() and after[0].isalpha()) or before[-1].isupper() != after[0].isupper():
+        return True
+    head, tail = before.lower().rpartition("-")[2], after.lower().partition("-")[0]
+    if is_used(head + tail):
+        return False
+    if is_used(f"{head}-{tail}") or len(head) == 1:
+        return True
+    if head in _COMPOUND_HEADS or (tail in _COMPOUND_TAILS and len(head) > 2):
+        return True
+    return len(head) > 2 and len(tail) > 2 and is_used(head) and is_used(tail)

@@ -1,0 +1,130 @@
+"""Sets aside the text that nobody can see on the page."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from pincite.loader.marks import PageMarks, Rect, Shape, Span
+from pincite.loader.report import Reason, SetAside
+
+_SMALLEST_LEGIBLE = 1.5  # points
+_WHITE = 0xFFFFFF
+_STRIP = 32  # points; fills are looked up by the horizontal strips that they touch
+_MOST_RENDERINGS = 400
+_GARBLED_SHARE = 0.3
+_UNMAPPED = re.compile("[\ufffd\x00-\x08\x0e-\x1f]")
+
+
+@dataclass(slots=True)
+class Painting:
+    """How the spans of a page were painted, by their index."""
+
+    unpainted: set[int] = field(default_factory=set)
+    fills: list[tuple[int, Shape]] = field(default_factory=list)  # each with the count of spans before it
+
+
+def set_aside_unseen(marks: PageMarks, painting: Painting, is_blank: Callable[[Rect], bool]) -> None:
+    """Geometry names the suspects; `is_blank`, which renders a part of the page, has the last word."""
+    strips: defaultdict[int, list[tuple[int, Shape]]] = defaultdict(list)
+    for fill in painting.fills:
+        shape = fill[1]
+        if shape.y1 - shape.y0 > 4 and shape.x1 - shape.x0 > 4:
+            for strip in range(int(max(shape.y0, 0) // _STRIP), int(min(shape.y1, marks.height) // _STRIP) + 1):
+                strips[strip].append(fill)
+    ocr_layer = _ocr_layer(marks, painting.unpainted)
+    garbled = _garbled_fonts(marks.spans)
+    renderings = 0
+    seen: list[Span] = []
+    places: dict[tuple[str, int, int], Span] = {}
+    for index, span in enumerate(marks.spans):
+        reason: Reason | None = None
+        if span.text.isspace():
+            pass
+        elif span.x1 < 0 or span.y1 < 0 or span.x0 > marks.width or span.y0 > marks.height:
+            reason = "off page"
+        elif span.style.size < _SMALLEST_LEGIBLE:
+            reason = "tiny"
+        elif span.style.font in garbled:
+            reason = "garbled"
+        elif index in painting.unpainted:
+            reason = None if index in ocr_layer else "unpainted"
+        elif _is_duplicate(span, places):
+            reason = "duplicate"
+        elif renderings < _MOST_RENDERINGS and (suspicion := _suspicion(span, index, strips, marks.images)):
+            renderings += 1
+            reason = suspicion if is_blank(_inked_part(span, marks)) else None
+        if reason is None:
+            seen.append(span)
+        elif marks.set_aside and marks.set_aside[-1].reason == reason and len(marks.set_aside[-1].text) < 1000:
+            marks.set_aside[-1] = SetAside(f"{marks.set_aside[-1].text} {span.text.strip()}", reason)
+        else:
+            marks.set_aside.append(SetAside(span.text.strip(), reason))
+    marks.spans = seen
+
+
+def _inked_part(span: Span, marks: PageMarks) -> Rect:
+    return max(span.x0, 0), max(span.y0 + 1, 0), min(span.x1, marks.width), min(span.y1 - 1, marks.height)
+
+
+def _covers(rect: Rect, span: Span) -> bool:
+    return rect[0] <= (span.x0 + span.x1) / 2 <= rect[2] and rect[1] <= (span.y0 + span.y1) / 2 <= rect[3]
+
+
+def _ocr_layer(marks: PageMarks, unpainted: set[int]) -> set[int]:
+    """Unpainted text over a picture is what an earlier OCR read there, unless painted text outweighs it."""
+    layer: set[int] = set()
+    if unpainted:
+        for image in marks.images:
+            over = [index for index, span in enumerate(marks.spans) if _covers(image, span)]
+            weight = sum(len(marks.spans[index].text) * (1 if index in unpainted else -1) for index in over)
+            if weight > 0:
+                layer.update(over)
+    return layer
+
+
+def _garbled_fonts(spans: list[Span]) -> set[str]:
+    """The fonts in which much of the text has no Unicode value."""
+    if not _UNMAPPED.search("".join([span.text for span in spans])):
+        return set()
+    texts: defaultdict[str, list[str]] = defaultdict(list)
+    for span in spans:
+        texts[span.style.font].append(span.text)
+    joined = {font: "".join(parts).replace(" ", "") for font, parts in texts.items()}
+    return {font for font, text in joined.items() if len(_UNMAPPED.findall(text)) > _GARBLED_SHARE * len(text)}
+
+
+def _is_duplicate(span: Span, places: dict[tuple[str, int, int], Span]) -> bool:
+    """Whether the same text was printed here before, for a bold look or a shadow."""
+    text = span.text.strip()
+    column, row = int(span.x0 // 8), int(span.y0 // 8)
+    near = min(0.15 * span.style.size, 0.4 * (span.x1 - span.x0))
+    for x in {column, int((span.x0 - near) // 8), int((span.x0 + near) // 8)}:
+        for y in {row, int((span.y0 - near) // 8), int((span.y0 + near) // 8)}:
+            twin = places.get((text, x, y))
+            if twin and abs(twin.x0 - span.x0) < near and abs(twin.y0 - span.y0) < near:
+                twin.style = twin.style._replace(bold=True) if twin.x0 != span.x0 else twin.style
+                return True
+    places[text, column, row] = span
+    return False
+
+
+def _alike(one: int, other: int) -> bool:
+    return one == other or all(abs((one >> bits & 255) - (other >> bits & 255)) < 8 for bits in (16, 8, 0))
+
+
+def _suspicion(
+    span: Span, index: int, strips: dict[int, list[tuple[int, Shape]]], images: list[Rect]
+) -> Reason | None:
+    x, y = (span.x0 + span.x1) / 2, (span.y0 + span.y1) / 2
+    background = _WHITE
+    for spans_before, (x0, y0, x1, y1, is_rect, _, color) in strips.get(int(y // _STRIP), ()):
+        if x0 <= x <= x1 and y0 <= y <= y1:
+            if spans_before <= index:
+                background = color
+            elif is_rect and x0 <= span.x0 + 1 and span.x1 - 1 <= x1:
+                return "covered"
+    color = span.style.color
+    if abs(color - background) < 0x80808 and _alike(color, background):
+        return None if any(_covers(image, span) for image in images) else "same colour as background"
+    return None
