@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import pymupdf
 
 from pincite.loader.document import Document, Page
 from pincite.loader.errors import PageRangeError
 from pincite.loader.layout.assemble import assemble
+from pincite.loader.layout.furniture import printed_numbers
 from pincite.loader.layout.page import PageLayout, analyse_page
-from pincite.loader.metadata import page_label, read_metadata, read_outline
+from pincite.loader.metadata import page_labels, read_metadata, read_outline
 from pincite.loader.mupdf_reader import read_page
 from pincite.loader.report import Report
 from pincite.loader.source import Source, name_of, open_pdf, read_bytes
@@ -21,12 +21,6 @@ PARSER_VERSION = 1
 
 Pages = str | int | Iterable[int] | None
 _RANGE = re.compile(r"\s*(\d+)\s*(?:(-)\s*(\d*)\s*)?")
-
-
-@dataclass(slots=True)
-class PageResult:
-    page: Page
-    layout: PageLayout
 
 
 def load(
@@ -57,7 +51,9 @@ def parse_ranges(text: str) -> list[range]:
 def select_pages(pages: Pages, count: int, name: str) -> list[int]:
     if pages is None:
         return list(range(1, count + 1))
-    wanted = parse_ranges(pages) if isinstance(pages, str) else [{pages} if isinstance(pages, int) else set(pages)]
+    wanted = (
+        parse_ranges(pages) if isinstance(pages, str) else [{pages} if isinstance(pages, int) else set(pages)]
+    )
     if any(0 in part for part in wanted):
         raise ValueError("pages count from 1")
     numbers = [number for number in range(1, count + 1) if any(number in part for part in wanted)]
@@ -66,26 +62,24 @@ def select_pages(pages: Pages, count: int, name: str) -> list[int]:
     return numbers
 
 
-def read_pages(pdf: pymupdf.Document, numbers: list[int], use_struct_tree: bool | None) -> list[PageResult]:
+def read_pages(pdf: pymupdf.Document, numbers: list[int], use_struct_tree: bool | None) -> list[PageLayout]:
     with_tags = is_tagged(pdf) and (tags_headings(pdf) if use_struct_tree is None else use_struct_tree)
-    results = []
-    for number in numbers:
-        page = pdf[number - 1]
-        marks = read_page(page, with_tags=with_tags)
-        layout = analyse_page(marks, force_tags=bool(use_struct_tree))
-        results.append(PageResult(Page(number, page_label(page) or str(number), marks.width, marks.height), layout))
-    return results
+    marks = (read_page(pdf[number - 1], with_tags=with_tags) for number in numbers)
+    return [analyse_page(page, force_tags=bool(use_struct_tree)) for page in marks]
 
 
-def make_document(pdf: pymupdf.Document, name: str, results: list[PageResult]) -> Document:
+def make_document(pdf: pymupdf.Document, name: str, layouts: list[PageLayout]) -> Document:
     outline = read_outline(pdf)
+    blocks = [layout.blocks for layout in layouts]
+    elements = assemble(blocks, outline)
+    labels = page_labels(pdf) or printed_numbers(blocks)
     return Document(
         source=name,
         page_count=pdf.page_count,
-        pages=[result.page for result in results],
-        elements=assemble([result.layout.blocks for result in results], outline),
+        pages=[Page(p.number, labels.get(p.number) or str(p.number), p.width, p.height) for p in layouts],
+        elements=elements,
         metadata=read_metadata(pdf),
         outline=outline,
         is_tagged=is_tagged(pdf),
-        report=Report([result.layout.report for result in results]),
+        report=Report([layout.report for layout in layouts]),
     )

@@ -42,7 +42,9 @@ def element_markdown(element: Element) -> str:
     if isinstance(element, Image):
         alt = escape(element.alt).replace("[", r"\[").replace("]", r"\]").replace(r"\\]", r"\]")
         target = f"<{html.escape(element.source)}>" if element.source else ""
-        return "\n\n".join(filter(None, [f"![{alt}]({target})" if alt or target else "", _escape_block(element.text)]))
+        return "\n\n".join(
+            filter(None, [f"![{alt}]({target})" if alt or target else "", _escape_block(element.text)])
+        )
     if element.type == "code":
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", element.text))])
         return f"{fence}\n{element.text}\n{fence}"
@@ -67,7 +69,10 @@ def table_markdown(table: Table) -> str:
     """A pipe table, or an HTML table where cells are merged."""
     if any(cell.row_span > 1 or cell.column_span > 1 for row in table.rows for cell in row.cells):
         return table_html(table)
-    rows = ["| " + " | ".join([escape(cell.text).replace("|", r"\|") for cell in row.cells]) + " |" for row in table.rows]
+    rows = [
+        "| " + " | ".join([escape(cell.text).replace("|", r"\|") for cell in row.cells]) + " |"
+        for row in table.rows
+    ]
     rows.insert(1, "|" + " --- |" * table.column_count)
     return "\n".join(rows)
 

@@ -4,17 +4,22 @@ import re
 
 import pymupdf
 from pymupdf import mupdf
+from pymupdf.utils import construct_label
 
 from pincite.loader.document import Bookmark, Metadata
 from pincite.loader.layout.text import clean
 
+_HIGHEST_LABEL = 10**6
 _DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)?(\d\d)?(\d\d)?(\d\d)?(\d\d)?(?:(Z)|([+-]\d\d)'?(\d\d)?)?")
 
 
 def read_metadata(pdf: pymupdf.Document) -> Metadata:
     info = {key: clean(value or "").strip() for key, value in (pdf.metadata or {}).items()}
     return Metadata(
-        **{key: info.get(key, "") for key in ("title", "author", "subject", "keywords", "creator", "producer")},
+        **{
+            key: info.get(key, "")
+            for key in ("title", "author", "subject", "keywords", "creator", "producer")
+        },
         created=_iso_date(info.get("creationDate", "")),
         modified=_iso_date(info.get("modDate", "")),
         pdf_version=info.get("format", "").removeprefix("PDF "),
@@ -30,9 +35,25 @@ def _iso_date(text: str) -> str:
 
 
 def read_outline(pdf: pymupdf.Document) -> list[Bookmark]:
-    return [Bookmark(level, clean(title).strip(), page if page > 0 else None) for level, title, page in pdf.get_toc()]
+    return [
+        Bookmark(level, clean(title).strip(), page if page > 0 else None)
+        for level, title, page in pdf.get_toc()
+    ]
 
 
-def page_label(page: pymupdf.Page) -> str:
-    """The label that the file gives the page, if any."""
-    return clean(mupdf.fz_page_label(page.this, 64))
+def page_labels(pdf: pymupdf.Document) -> dict[int, str]:
+    """The labels that the file gives its pages, by page number."""
+    catalog = mupdf.pdf_dict_gets(mupdf.pdf_trailer(mupdf.pdf_specifics(pdf.this)), "Root")
+    tree = mupdf.pdf_dict_gets(catalog, "PageLabels")
+    labels: dict[int, str] = {}
+    rule, first = None, 0
+    for index in range(pdf.page_count if tree.m_internal else 0):
+        if (found := mupdf.pdf_lookup_number(tree, index)).m_internal:
+            rule, first = found, index
+        if rule is not None:
+            start = mupdf.pdf_dict_gets(rule, "St")
+            number = min(max(mupdf.pdf_to_int(start), 1), _HIGHEST_LABEL) + index - first
+            style = mupdf.pdf_to_name(mupdf.pdf_dict_gets(rule, "S"))
+            prefix = mupdf.pdf_to_text_string(mupdf.pdf_dict_gets(rule, "P"))
+            labels[index + 1] = clean(construct_label(style, prefix, number)).strip()
+    return labels

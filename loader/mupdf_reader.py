@@ -25,7 +25,9 @@ _INLINE_ROLES = frozenset(
     {"Span", "Link", "Em", "Strong", "Sub", "Quote", "Reference", "Annot", "Lbl", "LBody", "NonStruct"}
 )
 
-_BOLD = re.compile(r"(?i:bold|black|heavy|demi|semib|extrab)|[-,.](Medi?|B[dI]?|Blk|Sb)(It\w*)?$|(CM|SF)\w*BX|TB$")
+_BOLD = re.compile(
+    r"(?i:bold|black|heavy|demi|semib|extrab)|[-,.](Medi?|B[dI]?|Blk|Sb)(It\w*)?$|(CM|SF)\w*BX|TB$"
+)
 _ITALIC = re.compile(r"(?i:ital|obli)|[-.]\w*(It|\bI)$|(CM|SF)\w*TI")
 _MONO = re.compile(r"(?i:mono(?!type)|courier|consol|menlo|monaco|typewriter)|(CM|SF)TT|NimbusMon")
 
@@ -102,7 +104,9 @@ def _collect(blocks: list[dict[str, Any]], tag: Tag | None, marks: PageMarks, pa
 
 def _collect_line(line: dict[str, Any], tag: Tag | None, spans: list[Span], painting: Painting) -> None:
     across, down = line["dir"]
-    turn = 0 if across > 0.99 else 1 if down > 0.99 else 2 if across < -0.99 else 3 if down < -0.99 else SLANTED
+    turn = (
+        0 if across > 0.99 else 1 if down > 0.99 else 2 if across < -0.99 else 3 if down < -0.99 else SLANTED
+    )
     for raw in line["spans"]:
         x0, y0, x1, y1 = raw["bbox"]
         size, flags = raw["size"], raw["char_flags"]

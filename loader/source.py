@@ -85,7 +85,9 @@ def open_pdf(data: bytes, name: str, password: str | None = None) -> Iterator[py
         try:
             with pymupdf.open(stream=data, filetype="pdf") as pdf:
                 if pdf.needs_pass and not pdf.authenticate(password or ""):
-                    raise PasswordError(name, "the password is wrong" if password else "locked with a password")
+                    raise PasswordError(
+                        name, "the password is wrong" if password else "locked with a password"
+                    )
                 if not pdf.page_count:
                     raise DamagedPdfError(name, "damaged, or a PDF with no pages")
                 yield pdf

@@ -30,7 +30,9 @@ def set_aside_unseen(marks: PageMarks, painting: Painting, is_blank: Callable[[R
     for fill in painting.fills:
         shape = fill[1]
         if shape.y1 - shape.y0 > 4 and shape.x1 - shape.x0 > 4:
-            for strip in range(int(max(shape.y0, 0) // _STRIP), int(min(shape.y1, marks.height) // _STRIP) + 1):
+            for strip in range(
+                int(max(shape.y0, 0) // _STRIP), int(min(shape.y1, marks.height) // _STRIP) + 1
+            ):
                 strips[strip].append(fill)
     ocr_layer = _ocr_layer(marks, painting.unpainted)
     garbled = _garbled_fonts(marks.spans)
@@ -56,7 +58,9 @@ def set_aside_unseen(marks: PageMarks, painting: Painting, is_blank: Callable[[R
             reason = suspicion if is_blank(_inked_part(span, marks)) else None
         if reason is None:
             seen.append(span)
-        elif marks.set_aside and marks.set_aside[-1].reason == reason and len(marks.set_aside[-1].text) < 1000:
+        elif (
+            marks.set_aside and marks.set_aside[-1].reason == reason and len(marks.set_aside[-1].text) < 1000
+        ):
             marks.set_aside[-1] = SetAside(f"{marks.set_aside[-1].text} {span.text.strip()}", reason)
         else:
             marks.set_aside.append(SetAside(span.text.strip(), reason))
@@ -91,7 +95,9 @@ def _garbled_fonts(spans: list[Span]) -> set[str]:
     for span in spans:
         texts[span.style.font].append(span.text)
     joined = {font: "".join(parts).replace(" ", "") for font, parts in texts.items()}
-    return {font for font, text in joined.items() if len(_UNMAPPED.findall(text)) > _GARBLED_SHARE * len(text)}
+    return {
+        font for font, text in joined.items() if len(_UNMAPPED.findall(text)) > _GARBLED_SHARE * len(text)
+    }
 
 
 def _is_duplicate(span: Span, places: dict[tuple[str, int, int], Span]) -> bool:

@@ -1,1 +1,33 @@
 """The `pincite` command."""
+
+import io
+import sys
+from typing import Any
+
+import click
+
+from pincite.cli import parsing
+from pincite.cli.common import report_failure
+from pincite.loader.errors import PinciteError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # data is UTF-8, whatever the locale
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+        try:
+            super().invoke(ctx)
+        except PinciteError as error:
+            report_failure(error)
+        ctx.exit(1 if ctx.meta.get("failed") else 0)
+
+
+@click.group(
+    cls=_Commands, commands=[*parsing.COMMANDS], context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.version_option(package_name="pincite")
+def main() -> None:
+    """Read, chunk and search PDFs, with the exact lines of every result.
+
+    A PATH is a PDF, or a folder that is searched for PDFs.
+    """

@@ -36,7 +36,9 @@ def _body_style(blocks: Iterable[Block]) -> Style:
     weights: Counter[Style] = Counter()
     for block in blocks:
         if block.type in ("paragraph", "list item"):
-            weights[block.style] += len(block.text) * (1 if block.style.mono else 3 if len(block.text) > 100 else 2)
+            weights[block.style] += len(block.text) * (
+                1 if block.style.mono else 3 if len(block.text) > 100 else 2
+            )
         elif block.table:
             weights[block.style] += 10 * len(block.table.rows)
     return max(weights, key=weights.__getitem__, default=Style("", 10.0))

@@ -53,7 +53,7 @@ def _vocabulary(blocks: list[Block]) -> Callable[[str], bool]:
     def words() -> set[str]:
         lines = [line.text for block in blocks for part in (block, *block.continued) for line in part.lines]
         whole = re.sub(r"-\n\S+", "-", "\n".join(lines))  # the halves of broken words prove nothing
-        return {word.strip(".,;:()\"“”") for word in set(whole.lower().split())}
+        return {word.strip('.,;:()"“”') for word in set(whole.lower().split())}
 
     return lambda word: word in words()
 
@@ -64,7 +64,9 @@ def _element(block: Block, is_used: Callable[[str], bool]) -> Element:
         table.font, table.font_size, table.color = style.font, style.size, style.color
         texts = [" | ".join([cell.text for cell in row.cells]) for row in table.rows]
         table.text, starts = _stacked(texts)
-        table.lines = [LineBox(r.page, r.bbox, s, s + len(t)) for r, s, t in zip(table.rows, starts, texts, strict=True)]
+        table.lines = [
+            LineBox(r.page, r.bbox, s, s + len(t)) for r, s, t in zip(table.rows, starts, texts, strict=True)
+        ]
         return table
     placed = [(part, line) for part in (block, *block.continued) for line in part.lines]
     if block.type == "code":
@@ -123,7 +125,9 @@ def _indented(placed: list[tuple[Block, Line]]) -> list[str]:
     texts = []
     for index, (part, line) in enumerate(placed):
         is_apart = index and line is part.lines[0] and line.y0 - placed[index - 1][1].y1 > line.size
-        texts.append("\n" * bool(is_apart) + " " * min(round((line.x0 - part.left - margin) / pitch), 80) + line.text)
+        texts.append(
+            "\n" * bool(is_apart) + " " * min(round((line.x0 - part.left - margin) / pitch), 80) + line.text
+        )
     return texts
 
 
@@ -151,9 +155,14 @@ def _list(blocks: list[Block], built: dict[Block, Element]) -> ListBlock:
     shift = 0.0
     for index, (block, item) in enumerate(zip(blocks, items, strict=True)):
         before = blocks[max(index - 1, 0)]
-        if abs(block.x0 - before.x0) > 8 * block.style.size or (block.page != before.page and block.left != before.left):
+        if abs(block.x0 - before.x0) > 8 * block.style.size or (
+            block.page != before.page and block.left != before.left
+        ):
             # In another column, it goes on at the depth where its kind of marker last stood.
-            twin = next((n for n in range(index - 1, max(index - 20, -1), -1) if _kind(items[n]) == _kind(item)), index - 1)
+            twin = next(
+                (n for n in range(index - 1, max(index - 20, -1), -1) if _kind(items[n]) == _kind(item)),
+                index - 1,
+            )
             shift = block.x0 - indents[min(items[twin].depth, len(indents) - 1)]
         x = block.lines[0].x0 - shift
         while indents and x < indents[-1] - 0.7 * block.style.size:
@@ -202,7 +211,9 @@ def _link_captions(page: list[Block], built: dict[Block, Element]) -> None:
             for other in page
             if other.type in ("table", "image") and not getattr(built[other], "caption", "")
         }
-        near = [other for other, distance in distances.items() if distance < _CAPTION_REACH * block.style.size]
+        near = [
+            other for other, distance in distances.items() if distance < _CAPTION_REACH * block.style.size
+        ]
         if near:
             subject = built[min(near, key=lambda other: (other.type != wanted, distances[other]))]
             caption.linked_id = subject.id

@@ -113,12 +113,18 @@ def _sides(slabs: list[_Slab], x: float) -> tuple[list[Item], list[Item]]:
     return [item for item in items if item.x1 <= x], [item for item in items if item.x1 > x]
 
 
-def _columned_stretch(slabs: list[_Slab], gutter: _Gutter, rules: list[Rule], size: float) -> tuple[int, int] | None:
+def _columned_stretch(
+    slabs: list[_Slab], gutter: _Gutter, rules: list[Rule], size: float
+) -> tuple[int, int] | None:
     """The slabs along the gutter that hold columns, and not the cells of a table or a list's markers."""
     x = (gutter.x0 + gutter.x1) / 2
     first, stop = gutter.first, gutter.last + 1
     tops = [slab.y0 for slab in slabs]
-    crossing = [r for r in between(rules, slabs[first].y1, slabs[stop - 1].y0) if r.start < gutter.x0 - size and r.end > gutter.x1 + size]
+    crossing = [
+        r
+        for r in between(rules, slabs[first].y1, slabs[stop - 1].y0)
+        if r.start < gutter.x0 - size and r.end > gutter.x1 + size
+    ]
     cuts = sorted({bisect_left(tops, rule.at - 1) for rule in crossing} - {first, stop})
     parts = [part for part in pairwise([first, *cuts, stop])]
     for part in sorted(parts, key=lambda part: tops[part[0]] - slabs[part[1] - 1].y1)[:2]:

@@ -68,7 +68,9 @@ def _is_backdrop(rect: Rect, lines: list[Line]) -> bool:
     inked = sum((line.x1 - line.x0) * line.size for line in over)
     if inked > 0.2 * (rect[2] - rect[0]) * (rect[3] - rect[1]):
         return True
-    return len(prose) >= 3 and sum(len(line.text) for line in prose) > 0.5 * sum(len(line.text) for line in over)
+    return len(prose) >= 3 and sum(len(line.text) for line in prose) > 0.5 * sum(
+        len(line.text) for line in over
+    )
 
 
 def _clusters(parts: list[tuple[Rect, int]]) -> list[tuple[Rect, int]]:
@@ -124,5 +126,6 @@ def _follows_prose(line: Line, lines: list[Line]) -> bool:
     return any(
         0 < line.y0 - other.y0 < 1.6 * line.size and other.x0 < line.x1 and line.x0 < other.x1
         for other in lines
-        if other.order == line.order - 1 and (other.text.count(" ") >= _PROSE_WORDS or CAPTION.match(other.text))
+        if other.order == line.order - 1
+        and (other.text.count(" ") >= _PROSE_WORDS or CAPTION.match(other.text))
     )

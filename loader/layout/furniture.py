@@ -22,22 +22,49 @@ def label_furniture(pages: list[list[Block]], body_size: float) -> None:
         for block in end:
             for key in _keys(block):
                 seen[key, index % 2 == 0].append(block)
-    recurring = {block for (key, _), twins in seen.items() for block in _recurring(key, twins, len(pages), body_size)}
+    recurring = {
+        block for (key, _), twins in seen.items() for block in _recurring(key, twins, len(pages), body_size)
+    }
     for index, end in enumerate(ends):
         at_top = index % 2 == 0
         previous = None
         for block in end:
-            beside = previous and min(previous.y1, block.y1) > max(previous.y0, block.y0) and _in_margin(block)
-            looks_it = _looks_like_furniture(block, pages[index // 2], at_top, body_size, alone=len(pages) < 3)
+            beside = (
+                previous and min(previous.y1, block.y1) > max(previous.y0, block.y0) and _in_margin(block)
+            )
+            looks_it = _looks_like_furniture(
+                block, pages[index // 2], at_top, body_size, alone=len(pages) < 3
+            )
             if not (block in recurring or looks_it or (beside and block.style.size <= body_size)):
                 break
             block.type = "header" if at_top else "footer"
             previous = block
 
 
+def printed_numbers(pages: list[list[Block]]) -> dict[int, str]:
+    """The number in each page's header or footer, where a page nearby goes on with the count."""
+    counts = {
+        (block.page, int(number) - block.page)
+        for page in pages
+        for block in page
+        if block.type in ("header", "footer")
+        for number in _NUMBERS.findall(block.text)
+        if len(number) < 5
+    }
+    return {
+        page: str(page + offset)
+        for page, offset in sorted(counts)
+        if any((page + step, offset) in counts for step in (-2, -1, 1, 2))
+    }
+
+
 def _outermost(blocks: list[Block], at_top: bool) -> list[Block]:
     """The text blocks at one end of the page, from the edge inwards."""
-    placed = [block for block in blocks if block.type != "watermark" and (block.type != "image" or not _in_margin(block))]
+    placed = [
+        block
+        for block in blocks
+        if block.type != "watermark" and (block.type != "image" or not _in_margin(block))
+    ]
     placed.sort(key=lambda block: block.y0 if at_top else -block.y1)
     end = []
     for block in placed[:_OUTERMOST]:
@@ -76,9 +103,17 @@ def _recurring(key: str, twins: list[Block], page_count: int, body_size: float) 
             for other in twins[max(0, index - _NEARBY) : index + _NEARBY + 1]
         )
         stands_out = block.style.size > 1.15 * body_size
-        if key[0] != "=" and not is_number and (stands_out or CAPTION.match(block.text) or not _in_margin(block)):
+        if (
+            key[0] != "="
+            and not is_number
+            and (stands_out or CAPTION.match(block.text) or not _in_margin(block))
+        ):
             continue  # "Chapter 3" on page 3, or a footnote's number
-        if key[0] == "+" and not is_number and (len(block.lines) > 1 or others < 2 or SENTENCE_END.search(block.text)):
+        if (
+            key[0] == "+"
+            and not is_number
+            and (len(block.lines) > 1 or others < 2 or SENTENCE_END.search(block.text))
+        ):
             continue
         if stands_out and not is_number and len(twins) < max(3, 0.5 * page_count):
             continue  # a slide's title, continued
@@ -87,7 +122,9 @@ def _recurring(key: str, twins: list[Block], page_count: int, body_size: float) 
     return found
 
 
-def _looks_like_furniture(block: Block, page: list[Block], at_top: bool, body_size: float, *, alone: bool) -> bool:
+def _looks_like_furniture(
+    block: Block, page: list[Block], at_top: bool, body_size: float, *, alone: bool
+) -> bool:
     """For a page number anywhere, and for a page that is `alone`, with too few others to compare it with."""
     if block.tagged or not _in_margin(block):
         return False

@@ -2,12 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import replace
 
-from pincite.loader.layout.blocks import Block, text_block
+from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.patterns import (
     BULLET,
-    CAPTION,
     LIST_MARKER,
     NAMED_SECTION,
     SECTION_NUMBER,
@@ -65,7 +63,19 @@ def _prominence(block: Block, body: Style) -> float:
     style, text = block.style, block.text
     ratio = style.size / body.size
     emphasised = sum(line.plain for line in block.lines) <= 0.15 * len(text)
-    score = 3.5 if ratio > 1.35 else 2.75 if ratio > 1.15 else 1.25 if ratio > 1.04 else 0 if ratio > 0.92 else -1.25 if ratio > 0.8 else -3
+    score = (
+        3.5
+        if ratio > 1.35
+        else 2.75
+        if ratio > 1.15
+        else 1.25
+        if ratio > 1.04
+        else 0
+        if ratio > 0.92
+        else -1.25
+        if ratio > 0.8
+        else -3
+    )
     if style.bold and emphasised and not body.bold:
         score += 2.5
     elif style.italic and emphasised and not body.italic:
@@ -105,26 +115,46 @@ def _wording(block: Block) -> float:
     elif text[-1] == ":":
         score -= 1.5 if words > 5 else 0.25
     score -= 2 if words > 22 else 1 if words > 14 else 0
-    score -= 2.5 * bool(_NOT_A_TITLE.search(text)) + (text.count(",") > 2) + 1.5 * bool(re.search(r"[a-z]{3}[.!] [A-Z]", text))
+    score -= (
+        2.5 * bool(_NOT_A_TITLE.search(text))
+        + (text.count(",") > 2)
+        + 1.5 * bool(re.search(r"[a-z]{3}[.!] [A-Z]", text))
+    )
     return score - 2 * (sum(map(str.isdigit, text)) > 0.35 * len(text))
 
 
 def _placing(block: Block, before: Block | None, after: list[Block], body: Style) -> float:
     score = 0.0
-    above = block.y0 - before.y1 if before and before.page == block.page and before.y1 <= block.y0 + 2 else None
+    above = (
+        block.y0 - before.y1 if before and before.page == block.page and before.y1 <= block.y0 + 2 else None
+    )
     score += 0.5 if above is None or above > 0.7 * body.size else -0.5 if above < 0.35 * body.size else 0
     if not after:
         return score - 1
     following = after[0]
     if following.type == "paragraph" and following.style == block.style and len(following.text) > _LONGEST:
         score -= 3  # just a short paragraph among others
-    elif following.type == "paragraph" and following.style.size > 1.1 * block.style.size and following.page == block.page:
+    elif (
+        following.type == "paragraph"
+        and following.style.size > 1.1 * block.style.size
+        and following.page == block.page
+    ):
         score -= 1
     elif following.type in ("paragraph", "list item") and len(following.text) > 80:
         score += 0.5
-    if following.type == "paragraph" and following.text[:1].islower() and not LIST_MARKER.match(following.text):
+    if (
+        following.type == "paragraph"
+        and following.text[:1].islower()
+        and not LIST_MARKER.match(following.text)
+    ):
         score -= 1
-    if before and before.type == "caption" and len(before.text) < 16 and above is not None and above < 1.5 * body.size:
+    if (
+        before
+        and before.type == "caption"
+        and len(before.text) < 16
+        and above is not None
+        and above < 1.5 * body.size
+    ):
         score -= 3  # the rest of a caption
     return score
 
@@ -133,7 +163,11 @@ def _demote_front_matter(flow: list[Block], body: Style) -> None:
     """Under the title stand authors, places and dates: prominent, but leading into no text."""
     front = []
     for block in flow:
-        if block.page != flow[0].page or (len(block.text) > _LONGEST and block.type != "heading") or block.type == "list item":
+        if (
+            block.page != flow[0].page
+            or (len(block.text) > _LONGEST and block.type != "heading")
+            or block.type == "list item"
+        ):
             break
         front.append(block)
     headings = [block for block in front if block.type == "heading"]
@@ -145,6 +179,8 @@ def _demote_front_matter(flow: list[Block], body: Style) -> None:
         leads_in = block is front[-1] and len(flow) > len(front) and flow[len(front)].page == block.page
         is_named = SECTION_NUMBER.match(block.text) or NAMED_SECTION.match(block.text)
         is_centred = block.x0 > block.left + 2 * body.size
-        if not (block.tagged or is_named or look(block) == look(title) or (later[look(block)] and not is_centred)):
+        if not (
+            block.tagged or is_named or look(block) == look(title) or (later[look(block)] and not is_centred)
+        ):
             if not (leads_in and (block.style.bold or " " not in block.text)):
                 block.type = "paragraph"

@@ -2,7 +2,13 @@
 
 from pincite.loader.elements import FURNITURE, Row
 from pincite.loader.layout.blocks import Block
-from pincite.loader.layout.patterns import LIST_MARKER, NAMED_SECTION, SECTION_NUMBER, SENTENCE_END, SOURCE_NOTE
+from pincite.loader.layout.patterns import (
+    LIST_MARKER,
+    NAMED_SECTION,
+    SECTION_NUMBER,
+    SENTENCE_END,
+    SOURCE_NOTE,
+)
 
 _INTERRUPTIONS = FURNITURE | {"footnote", "image", "caption", "table"}
 _SAME_COLUMN = 12.0  # points by which a continued table's columns may have moved
@@ -19,7 +25,11 @@ def join_blocks(blocks: list[Block]) -> list[Block]:
             if table and _extend_table(table, block):
                 continue
             table = block
-        elif block.type not in FURNITURE and block.type != "footnote" and "continued" not in block.text.lower()[-14:]:
+        elif (
+            block.type not in FURNITURE
+            and block.type != "footnote"
+            and "continued" not in block.text.lower()[-14:]
+        ):
             table = None
         if block.type in _INTERRUPTIONS or (text and _is_aside(block, text)):
             interrupted = interrupted or block.type not in FURNITURE
@@ -34,18 +44,34 @@ def join_blocks(blocks: list[Block]) -> list[Block]:
 
 
 def _is_aside(block: Block, text: Block) -> bool:
-    return block.type == "paragraph" and block.style.size < 0.9 * text.style.size and bool(SOURCE_NOTE.match(block.text))
+    return (
+        block.type == "paragraph"
+        and block.style.size < 0.9 * text.style.size
+        and bool(SOURCE_NOTE.match(block.text))
+    )
 
 
 def _continues(last: Block, block: Block, first: Block, interrupted: bool) -> bool:
     if first.type == block.type and block.type in ("code", "contents", "formula"):
-        return not interrupted and (block.type != "formula" or (last.page == block.page and 0 < block.y0 - last.y0 and block.y0 - last.y1 < block.style.size))
+        return not interrupted and (
+            block.type != "formula"
+            or (last.page == block.page and block.y0 - last.y0 > 0 and block.y0 - last.y1 < block.style.size)
+        )
     if first.type == block.type == "heading":
         return _is_rest_of_heading(last, block)
     if first.type not in ("paragraph", "list item") or block.type != "paragraph":
         return False
-    is_moved = block.page != last.page or block.y0 < last.y1 - 1 or last.left != block.left or last.right != block.right
-    if not (is_moved or interrupted) or block.page - last.page > 1 or abs(last.style.size - block.style.size) > 0.3:
+    is_moved = (
+        block.page != last.page
+        or block.y0 < last.y1 - 1
+        or last.left != block.left
+        or last.right != block.right
+    )
+    if (
+        not (is_moved or interrupted)
+        or block.page - last.page > 1
+        or abs(last.style.size - block.style.size) > 0.3
+    ):
         return False
     end, start = last.lines[-1], block.lines[0]
     if SENTENCE_END.search(end.text) or LIST_MARKER.match(start.text) or len(last.text) < 25:
@@ -70,10 +96,16 @@ def _extend_table(first: Block, block: Block) -> bool:
     last = first.continued[-1] if first.continued else first
     table, more = first.table, block.table
     assert table and more
-    if block.page != last.page + 1 or more.column_count != table.column_count or last.y1 < 0.6 * last.frame.height:
+    if (
+        block.page != last.page + 1
+        or more.column_count != table.column_count
+        or last.y1 < 0.6 * last.frame.height
+    ):
         return False
     repeated = 0
-    while repeated < min(len(table.rows), len(more.rows) - 1) and _texts(table.rows[repeated]) == _texts(more.rows[repeated]):
+    while repeated < min(len(table.rows), len(more.rows) - 1) and _texts(table.rows[repeated]) == _texts(
+        more.rows[repeated]
+    ):
         repeated += 1
     if repeated < max(table.header_rows, 1) and (block.headed or not _same_columns(last, block)):
         return False

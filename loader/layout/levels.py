@@ -19,7 +19,11 @@ def set_levels(headings: list[Block], bookmarked: dict[tuple[int, str], int]) ->
     stated = {
         block: level
         for block in headings
-        if (level := block.level if block.tagged and block.level else bookmarked.get((block.page, title_key(block.text))))
+        if (
+            level := block.level
+            if block.tagged and block.level
+            else bookmarked.get((block.page, title_key(block.text)))
+        )
     }
     schemes = _schemes(headings)
     # An unnumbered heading that looks like numbered ones, such as "References", is of their kind.
@@ -29,7 +33,12 @@ def set_levels(headings: list[Block], bookmarked: dict[tuple[int, str], int]) ->
             votes[look(block)][scheme] += 1
     open_headings: list[Block] = []
     for block in headings:
-        if not schemes[block] and (alike := votes.get(look(block))) and len(alike) == 1 and _is_back_matter(block, headings, schemes):
+        if (
+            not schemes[block]
+            and (alike := votes.get(look(block)))
+            and len(alike) == 1
+            and _is_back_matter(block, headings, schemes)
+        ):
             schemes[block] = min(alike)
         depth = _depth_under(block, open_headings, stated, schemes)
         open_headings[depth:] = [block]
@@ -61,7 +70,9 @@ def _schemes(headings: list[Block]) -> dict[Block, str]:
     return schemes
 
 
-def _depth_under(block: Block, open_headings: list[Block], stated: dict[Block, int], schemes: dict[Block, str]) -> int:
+def _depth_under(
+    block: Block, open_headings: list[Block], stated: dict[Block, int], schemes: dict[Block, str]
+) -> int:
     """How many of the open headings stay open above this one."""
     scheme = schemes[block]
     for depth, other in enumerate(open_headings):

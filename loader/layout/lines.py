@@ -97,7 +97,11 @@ def _cut(span: Span, pattern: re.Pattern[str], mirrored: bool) -> list[Span]:
     width = span.x1 - span.x0
     if style.mono or (len(parts) == 1 and len(text) - parts[0][1] + parts[0][0] < 4):
         space = width / len(text) if style.mono else min(0.26 * style.size, width / len(text))
-        offsets = {i: i * space if i == a or style.mono else width - (len(text) - i) * space for a, b in parts for i in (a, b)}
+        offsets = {
+            i: i * space if i == a or style.mono else width - (len(text) - i) * space
+            for a, b in parts
+            for i in (a, b)
+        }
     else:
         sums = [0.0, *accumulate(_NARROW.get(c) or (0.68 if c.isupper() else 0.53) for c in text)]
         offsets = {i: sums[i] * width / sums[-1] for part in parts for i in part}
@@ -122,10 +126,27 @@ def compose(spans: list[Span], order: int, mirrored: bool) -> Line:
     if len(spans) == 1:
         style, text = first.style, _finished(first.text)
         plain = 0 if style.bold or style.italic else len(text)
-        return Line(text, first.x0, first.y0, first.x1, first.y1, style, style.size, spans, order, mirrored, first.tag, 0, plain)
+        return Line(
+            text,
+            first.x0,
+            first.y0,
+            first.x1,
+            first.y1,
+            style,
+            style.size,
+            spans,
+            order,
+            mirrored,
+            first.tag,
+            0,
+            plain,
+        )
 
     inked = [span for span in spans if span.text != " "]
-    if any(after.x0 < before.x0 - 0.5 * before.style.size or after.x1 <= before.x0 for before, after in pairwise(inked)):
+    if any(
+        after.x0 < before.x0 - 0.5 * before.style.size or after.x1 <= before.x0
+        for before, after in pairwise(inked)
+    ):
         spans = sorted(spans, key=lambda span: span.x0 + span.x1)
         inked = [span for span in spans if span.text != " "]
     weights: dict[Style, int] = {}
@@ -133,7 +154,11 @@ def compose(spans: list[Span], order: int, mirrored: bool) -> Line:
         weights[span.style] = weights.get(span.style, 0) + len(span.text)
     style = max(weights, key=weights.__getitem__)
     if len(weights) > 1:  # a long script must not pass for the line's own text
-        larger = [other for other in weights if other.size * _SCRIPT_SIZE > style.size and weights[other] * 3 >= weights[style]]
+        larger = [
+            other
+            for other in weights
+            if other.size * _SCRIPT_SIZE > style.size and weights[other] * 3 >= weights[style]
+        ]
         style = max(larger, key=weights.__getitem__, default=style)
     main = next(span for span in inked if span.style == style)
     size, baseline = style.size, main.y1 - DESCENT * style.size
@@ -180,7 +205,9 @@ def _spelled_out(letters: list[Span]) -> str:
     word_gap = sorted(gaps)[len(gaps) // 2] + _WORD_GAP * letters[0].style.size
     if sum(letter.text.isalpha() for letter in letters) < 0.7 * len(letters):
         return ""
-    return letters[0].text + "".join(" " * (gap > word_gap) + s.text for gap, s in zip(gaps, letters[1:], strict=True))
+    return letters[0].text + "".join(
+        " " * (gap > word_gap) + s.text for gap, s in zip(gaps, letters[1:], strict=True)
+    )
 
 
 def _finished(text: str) -> str:
@@ -192,7 +219,9 @@ def merge(lines: list[Line]) -> Line:
     """One line from several that lie side by side, given left to right."""
     if len(lines) == 1:
         return lines[0]
-    return compose([span for line in lines for span in line.spans], min(line.order for line in lines), lines[0].mirrored)
+    return compose(
+        [span for line in lines for span in line.spans], min(line.order for line in lines), lines[0].mirrored
+    )
 
 
 def words(line: Line) -> list[Line]:

@@ -18,7 +18,9 @@ def split_margins(items: list[Item], frame: Frame, size: float) -> tuple[list[It
     items = sorted(items, key=lambda item: item.y0)
     first = _count_set_off([(item.y0, item.y1) for item in items[:5]], MARGIN * frame.height, size)
     rest = sorted(items[first:], key=lambda item: -item.y1)
-    last = _count_set_off([(frame.height - i.y1, frame.height - i.y0) for i in rest[:6]], MARGIN * frame.height, size)
+    last = _count_set_off(
+        [(frame.height - i.y1, frame.height - i.y0) for i in rest[:6]], MARGIN * frame.height, size
+    )
     return items[:first], rest[last:], rest[:last]
 
 
@@ -50,9 +52,15 @@ def stamps_and_line_numbers(
     numbers = _line_numbers(lines)
     if not stamps and not numbers:
         return [], lines, askew
-    blocks = [text_block(group, frame, "watermark") for group in [*([stamp] for stamp in stamps), numbers] if group]
+    blocks = [
+        text_block(group, frame, "watermark") for group in [*([stamp] for stamp in stamps), numbers] if group
+    ]
     taken = {*stamps, *numbers}
-    return blocks, [line for line in lines if line not in taken], [line for line in askew if line not in taken]
+    return (
+        blocks,
+        [line for line in lines if line not in taken],
+        [line for line in askew if line not in taken],
+    )
 
 
 def _lies_across(big: Line, lines: list[Line]) -> bool:

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from pincite.loader.layout.bidi import RIGHT_TO_LEFT
-from pincite.loader.layout.blocks import Block, text_block
+from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.columns import Item, split_columns
 from pincite.loader.layout.figures import bars, find_figures
 from pincite.loader.layout.frames import Frame, around, is_inside
@@ -23,6 +23,9 @@ _OWN_FRAME = 100  # characters; less sideways text than this is labels and stamp
 
 @dataclass(slots=True)
 class PageLayout:
+    number: int
+    width: float
+    height: float
     blocks: list[Block]
     report: PageReport
 
@@ -51,7 +54,7 @@ def analyse_page(marks: PageMarks, *, force_tags: bool = False) -> PageLayout:
     blocks = _blocks(lines, askew, marks, frame, report, force_tags) + sideways
     for block in blocks:
         _compact(block)
-    return PageLayout(blocks, report)
+    return PageLayout(marks.number, marks.width, marks.height, blocks, report)
 
 
 def _frame(marks: PageMarks, turn: int, text: str) -> Frame:
@@ -96,7 +99,9 @@ def _blocks(
 
 
 def _column_around(block: Block, blocks: list[Block]) -> tuple[float, float]:
-    x0, _, x1, _ = around([block, *(other for other in blocks if other.x0 < block.x1 and block.x0 < other.x1)])
+    x0, _, x1, _ = around(
+        [block, *(other for other in blocks if other.x0 < block.x1 and block.x0 < other.x1)]
+    )
     return x0, x1
 
 
@@ -114,7 +119,9 @@ def _in_order(items: list[Item], lines: list[Line], ruling: Ruling, frame: Frame
     return [block for column in columns if column for block in _column_blocks(column, leading, ruling, frame)]
 
 
-def _column_blocks(column: list[Item], leading: dict[float, float], ruling: Ruling, frame: Frame) -> list[Block]:
+def _column_blocks(
+    column: list[Item], leading: dict[float, float], ruling: Ruling, frame: Frame
+) -> list[Block]:
     rows = rows_of([item for item in column if isinstance(item, Line)])
     blocks: list[Block] = []
     done = 0
@@ -122,8 +129,14 @@ def _column_blocks(column: list[Item], leading: dict[float, float], ruling: Ruli
         blocks += paragraphs([merge(row) for row in rows[done:start]], leading, frame)
         blocks += [table] if table else []
         done = stop
-    for fixed in sorted((item for item in column if isinstance(item, Block)), key=lambda b: (round(b.y0 / 20), b.x0)):
-        after = (n for n, block in enumerate(blocks) if block.y0 > fixed.y0 + 2 and not (block.type == "image" and block.y0 < fixed.y0 + 20))
+    for fixed in sorted(
+        (item for item in column if isinstance(item, Block)), key=lambda b: (round(b.y0 / 20), b.x0)
+    ):
+        after = (
+            n
+            for n, block in enumerate(blocks)
+            if block.y0 > fixed.y0 + 2 and not (block.type == "image" and block.y0 < fixed.y0 + 20)
+        )
         blocks.insert(next(after, len(blocks)), fixed)
     left, _, right, _ = around(column)
     for block in blocks:
@@ -146,5 +159,7 @@ def _compact(block: Block) -> None:
 
 def _is_formula(block: Block, spans: list[Span], math_fonts: set[str]) -> bool:
     symbols = sum(len(span.text) for span in spans if span.style.font in math_fonts)
-    words = sum(len(word) for word in block.text.split() if len(word) > 3 and word.isascii() and word.isalpha())
+    words = sum(
+        len(word) for word in block.text.split() if len(word) > 3 and word.isascii() and word.isalpha()
+    )
     return symbols > words

@@ -58,7 +58,9 @@ def _starts_block(block: list[Line], line: Line, leading: dict[float, float], ri
     pitch = line.y1 - above.y1
     if line.x0 > above.x1 or line.x1 < above.x0 or abs(line.size - above.size) > 0.11 * size:
         return True
-    usual = leading.get(line.size) or max(_USUAL_LEADING * size, min((p / s for s, p in leading.items()), default=0) * size)
+    usual = leading.get(line.size) or max(
+        _USUAL_LEADING * size, min((p / s for s, p in leading.items()), default=0) * size
+    )
     if len(block) > 1:
         usual = max(above.y1 - block[-2].y1, min(usual, 1.25 * size))
     text = line.text
@@ -77,18 +79,35 @@ def _starts_block(block: list[Line], line: Line, leading: dict[float, float], ri
         return False
     if BULLET.match(text) or (LEADER.search(above.text) and above.text[-1].isalnum()):
         return True
-    if LIST_MARKER.match(text) or SECTION_NUMBER.match(text) or CAPTION.match(text) or SOURCE_NOTE.match(text):
+    if (
+        LIST_MARKER.match(text)
+        or SECTION_NUMBER.match(text)
+        or CAPTION.match(text)
+        or SOURCE_NOTE.match(text)
+    ):
         hangs = line.x0 < above.x0 - _INDENT * size and len(block) > 1
-        if ended or is_short or hangs or (LIST_MARKER.match(block[0].text) and abs(line.x0 - block[0].x0) < 3):
+        if (
+            ended
+            or is_short
+            or hangs
+            or (LIST_MARKER.match(block[0].text) and abs(line.x0 - block[0].x0) < 3)
+        ):
             return True
-    if abs(above.x0 + above.x1 - line.x0 - line.x1) < 0.6 * size < abs(above.x0 - line.x0) and not (ended and is_short):
+    if abs(above.x0 + above.x1 - line.x0 - line.x1) < 0.6 * size < abs(above.x0 - line.x0) and not (
+        ended and is_short
+    ):
         return False  # centred
     shift = (line.x0 - above.x0) / size
     if shift > _INDENT and (len(block) > 1 or ended) and not (len(block) == 1 and not is_short):
         return ended or is_short
     if shift < -_INDENT and len(block) > 1:
         return True
-    if is_short and not ended and (line.style.bold or size > 13) and is_emphasised(line) == is_emphasised(above):
+    if (
+        is_short
+        and not ended
+        and (line.style.bold or size > 13)
+        and is_emphasised(line) == is_emphasised(above)
+    ):
         return above.x1 - above.x0 < 0.5 * (own_right - above.x0) and size <= 13  # a title broken by hand
     return is_short or (ended and line.lead > 0 and line.spans[0].style.bold and not above.style.bold)
 
@@ -103,8 +122,17 @@ def _changes_style(block: list[Line], line: Line, is_short: bool, runs_on: bool)
     if old.bold != new.bold:
         bold, other = (above, line) if old.bold else (line, above)
         if is_emphasised(bold) and not (other is line and line.lead):
-            return is_short or len(block) <= 2 if old.bold else is_short or bool(SENTENCE_END.search(above.text))
+            return (
+                is_short or len(block) <= 2 if old.bold else is_short or bool(SENTENCE_END.search(above.text))
+            )
     if old.mono != new.mono:
         return is_short
     differs = old.color != new.color or old.font != new.font
-    return differs and not runs_on and len(block) == 1 and len(above.spans) == 1 and len(line.spans) == 1 and not old.italic
+    return (
+        differs
+        and not runs_on
+        and len(block) == 1
+        and len(above.spans) == 1
+        and len(line.spans) == 1
+        and not old.italic
+    )

@@ -9,7 +9,9 @@ LIST_MARKER = re.compile(rf"[{BULLETS}]|(?:{_MARKER})(?= )")
 ONLY_MARKER = re.compile(rf"[{BULLETS}]|{_MARKER}|\d{{1,2}}(?:\.\d{{1,2}})+\.?")
 BULLET = re.compile(f"[{BULLETS}]")
 
-SECTION_NUMBER = re.compile(r"(?:\d{1,2}|[A-Z](?=\.)|[IVX]{1,5}(?=[. ]))((?:\.\d{1,2})*)[.)]? (?=[^\W\d]|[\"“'‘(])")
+SECTION_NUMBER = re.compile(
+    r"(?:\d{1,2}|[A-Z](?=\.)|[IVX]{1,5}(?=[. ]))((?:\.\d{1,2})*)[.)]? (?=[^\W\d]|[\"“'‘(])"
+)
 NAMED_SECTION = re.compile(
     r"(?i)(part|chapter|section|appendix|annex|article|item|unit|module|lesson|schedule|exhibit|note) "
     r"(?:\d{1,3}[a-z]?|[ivx]{1,5}|[a-z])(?:\.\d+)*(?=$|[ .:–—-])"

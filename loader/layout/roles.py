@@ -68,7 +68,11 @@ def _label_footnotes(page: list[Block], body: Style) -> None:
     for _, group in groupby(flow, key=lambda block: (block.left, block.right)):
         column = list(group)
         start = len(column)
-        while start and column[start - 1].type == "paragraph" and column[start - 1].style.size < _SMALL * body.size:
+        while (
+            start
+            and column[start - 1].type == "paragraph"
+            and column[start - 1].style.size < _SMALL * body.size
+        ):
             start -= 1
         in_notes = False
         for block in column[start:]:

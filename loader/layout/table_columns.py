@@ -43,7 +43,9 @@ def cells_in(row: list[Line], walls: list[Rule]) -> list[Line]:
 
 
 def _parted(left: Line, right: Line, uprights: list[Rule]) -> bool:
-    return bool(uprights and between(uprights, min(left.x1, right.x0) - 0.4 * left.size, right.x0 + 0.4 * left.size))
+    return bool(
+        uprights and between(uprights, min(left.x1, right.x0) - 0.4 * left.size, right.x0 + 0.4 * left.size)
+    )
 
 
 def _belong_together(left: Line, right: Line) -> bool:
@@ -54,7 +56,12 @@ def _belong_together(left: Line, right: Line) -> bool:
         return gap < 2 and left.text[-1] in "0123456789)—–"
     if len(left.text) == 1 and BULLET.match(left.text):
         return gap < 3 and len(right.text) > 3
-    return gap < _INSIDE_A_CELL and right.order != left.order and not NUMBER.fullmatch(right.text) and right.text not in CURRENCY
+    return (
+        gap < _INSIDE_A_CELL
+        and right.order != left.order
+        and not NUMBER.fullmatch(right.text)
+        and right.text not in CURRENCY
+    )
 
 
 def _pieces(line: Line, uprights: list[Rule]) -> list[Line]:
@@ -71,19 +78,37 @@ def _pieces(line: Line, uprights: list[Rule]) -> list[Line]:
     for left, right in pairwise(parts):
         is_figure = right.text in CURRENCY or NUMBER.fullmatch(right.text)
         # Groups of three digits after a narrow space are one number: 12 500.
-        thousands = right.text[:3].isdigit() and not right.text[3:4].isdigit() and left.text[-3:].lstrip("-–").isdigit()
+        thousands = (
+            right.text[:3].isdigit()
+            and not right.text[3:4].isdigit()
+            and left.text[-3:].lstrip("-–").isdigit()
+        )
         gap = (right.x0 - left.x1) / line.size
-        figures = is_figure and NUMBER.fullmatch(left.text) and left.text[-1] not in ",-–" and right.text not in "-–"
-        opens = right.text[0] in CURRENCY or (not thousands and right.text[0] != "(" and "." in left.text and "." in right.text)
+        figures = (
+            is_figure
+            and NUMBER.fullmatch(left.text)
+            and left.text[-1] not in ",-–"
+            and right.text not in "-–"
+        )
+        opens = right.text[0] in CURRENCY or (
+            not thousands and right.text[0] != "(" and "." in left.text and "." in right.text
+        )
         if _parted(left, right, uprights) or (figures and (opens or gap > 0.45)) or gap > 1.5:
             groups.append([])
         groups[-1].append(right)
-    return [line] if len(groups) == 1 and not LEADER.search(text) else [merge(group) for group in groups if group]
+    return (
+        [line]
+        if len(groups) == 1 and not LEADER.search(text)
+        else [merge(group) for group in groups if group]
+    )
 
 
 def _may_hold_figures(text: str) -> bool:
     *_, before, last = text.rsplit(" ", 2)
-    return bool((before[-1] in "0123456789)%—" and (last in CURRENCY or NUMBER.fullmatch(last))) or LEADER.search(text))
+    return bool(
+        (before[-1] in "0123456789)%—" and (last in CURRENCY or NUMBER.fullmatch(last)))
+        or LEADER.search(text)
+    )
 
 
 def find_dividers(rows: list[list[Line]], walls: list[float]) -> list[float]:
@@ -127,18 +152,26 @@ def _is_divider(
     return len(parted) > 1.5 * crossings
 
 
-def find_walls(uprights: list[Rule], x0: float, x1: float, cells: list[Line], *, across: bool = False) -> list[float]:
+def find_walls(
+    uprights: list[Rule], x0: float, x1: float, cells: list[Line], *, across: bool = False
+) -> list[float]:
     """The places of the rules inside a table, a double rule counted once."""
     size = cells[0].size
     centres = sorted((cell.y0 + cell.y1 if across else cell.x0 + cell.x1) / 2 for cell in cells)
     blank = (1.1 if across else 2) * size  # the narrowest row or column that is meant to be empty
 
     def has_room(left: float, right: float) -> bool:
-        return right - left > blank or (right - left > _SAME_WALL and bisect_left(centres, left) < bisect_left(centres, right))
+        return right - left > blank or (
+            right - left > _SAME_WALL and bisect_left(centres, left) < bisect_left(centres, right)
+        )
 
     walls = [x0]
     for upright in uprights:
-        if upright.end - upright.start > 0.8 * size and has_room(walls[-1], upright.at) and has_room(upright.at, x1):
+        if (
+            upright.end - upright.start > 0.8 * size
+            and has_room(walls[-1], upright.at)
+            and has_room(upright.at, x1)
+        ):
             walls.append(upright.at)
     return walls[1:]
 
@@ -148,13 +181,13 @@ def place_in_columns(row: list[Line], dividers: list[float]) -> list[Entry]:
     for cell in row:
         slack = min(0.5 * cell.size, (cell.x1 - cell.x0) / 2)
         first, last = bisect_left(dividers, cell.x0 + slack), bisect_left(dividers, cell.x1 - slack)
-        if entries and last <= entries[-1].last and first == entries[-1].first:
-            entries[-1].lines = [merge([*entries[-1].lines, cell])]
-            continue
-        if entries and first <= entries[-1].last:  # one of the two overhangs its column
-            if entries[-1].first < first:
+        if entries and first <= entries[-1].last:
+            if entries[-1].first < first:  # the one before overhangs its column
                 entries[-1].last = first - 1
-            else:
+            elif last > entries[-1].last:
                 first = entries[-1].last + 1
+            else:
+                entries[-1].lines = [merge([*entries[-1].lines, cell])]
+                continue
         entries.append(Entry([cell], first, max(first, last)))
     return entries

@@ -56,8 +56,12 @@ def open_grid(rows: list[list[Line]], ruling: Ruling, rect: Rect) -> Grid:
             entry.row = entry.last_row = index
     grid_rows = tiers + body
     ends = [max((e.lines[-1].y1 for e in row if e.row == e.last_row), default=top(row)) for row in grid_rows]
-    starts = [min((e.lines[0].y0 for e in row), default=end) for row, end in zip(grid_rows, ends, strict=True)]
-    ys = sorted([rect[1], *((end + start) / 2 for end, start in zip(ends, starts[1:], strict=False)), rect[3]])
+    starts = [
+        min((e.lines[0].y0 for e in row), default=end) for row, end in zip(grid_rows, ends, strict=True)
+    ]
+    ys = sorted(
+        [rect[1], *((end + start) / 2 for end, start in zip(ends, starts[1:], strict=False)), rect[3]]
+    )
     return Grid(grid_rows, xs, ys, len(tiers) or _styled_header(grid_rows))
 
 
@@ -69,7 +73,9 @@ def boxed_grid(lines: list[Line], ruling: Ruling, rect: Rect) -> Grid:
     printed: list[list[Line]] = [[] for _ in range(len(levels) + 1)]
     for line in lines:
         printed[bisect_left(levels, (line.y0 + line.y1) / 2)].append(line)
-    banded = [[cells for row in rows_of(band) if (cells := cells_in(row, ruling.vertical))] for band in printed]
+    banded = [
+        [cells for row in rows_of(band) if (cells := cells_in(row, ruling.vertical))] for band in printed
+    ]
     dividers = find_dividers([row for band in banded for row in band], walls)
     xs = [rect[0], *dividers, rect[2]]
     bands = [[place_in_columns(row, dividers) for row in band] for band in banded]
@@ -104,20 +110,34 @@ def _text_extents(strips: list[Strip], xs: list[float]) -> list[tuple[float, flo
 
 def _dividing_rules(rules: list[Rule], extents: list[tuple[float, float]], share: float = 0.8) -> list[Rule]:
     """The rules that cross a whole column, which an underline does not."""
-    return [r for r in rules if any(min(r.end, x1) - max(r.start, x0) >= share * (x1 - x0) - 2 for x0, x1 in extents)]
+    return [
+        r
+        for r in rules
+        if any(min(r.end, x1) - max(r.start, x0) >= share * (x1 - x0) - 2 for x0, x1 in extents)
+    ]
 
 
 def _is_ruled_by_row(bands: list[list[Strip]]) -> bool:
     """Whether rules part all rows, and not just the header and totals from the body."""
     longest = max(bands, key=len, default=[])
     if len(bands) < 4 and len(longest) > 0.5 * sum(map(len, bands)):
-        return sum(strip[0].first == 0 and len(strip) > 1 and not strip[0].lines[0].text[0].islower() for strip in longest) < 3
+        return (
+            sum(
+                strip[0].first == 0 and len(strip) > 1 and not strip[0].lines[0].text[0].islower()
+                for strip in longest
+            )
+            < 3
+        )
     return True
 
 
 def _count_header_lines(strips: list[Strip], rules: list[Rule], rect: Rect) -> int:
-    first_record = next((n for n, strip in enumerate(strips) if is_record(strip) and strip[0].first == 0), None)
-    limit = min(len(strips) - 1 if first_record is None else first_record + 1, _MOST_HEADER_LINES, len(strips) - 1)
+    first_record = next(
+        (n for n, strip in enumerate(strips) if is_record(strip) and strip[0].first == 0), None
+    )
+    limit = min(
+        len(strips) - 1 if first_record is None else first_record + 1, _MOST_HEADER_LINES, len(strips) - 1
+    )
     for count in range(1, limit + 1):
         under = between(rules, bottom(strips[count - 1]) - 3, top(strips[count]) + 2)
         is_tier = all(len(strip) == 1 for strip in strips[:count])
@@ -140,7 +160,11 @@ def _boxed_header(rows: list[Strip]) -> int:
     if len(rows) < 2 or not rows[0] or (is_record(rows[0]) and not rows[0][-1].lines[0].style.bold):
         return 0
     count = max(entry.last_row for entry in rows[0]) + 1
-    while count < min(4, len(rows) - 1) and any(e.first < e.last for e in rows[count - 1]) and not is_record(rows[count]):
+    while (
+        count < min(4, len(rows) - 1)
+        and any(e.first < e.last for e in rows[count - 1])
+        and not is_record(rows[count])
+    ):
         count += 1
     return min(count, len(rows) - 1)
 
@@ -155,7 +179,9 @@ def _span_columns(row: Strip, xs: list[float], walls: list[float], y: float, upr
             inside[0].first, inside[0].last = first, max(stop - 1, inside[0].last)
 
 
-def _span_rows(rows: list[Strip], xs: list[float], ys: list[float], levels: list[float], rules: list[Rule]) -> None:
+def _span_rows(
+    rows: list[Strip], xs: list[float], ys: list[float], levels: list[float], rules: list[Rule]
+) -> None:
     """Merges cells down a column where a rule that parts the other columns is missing."""
     for column, (x0, x1) in enumerate(pairwise(xs)):
         middle = (x0 + x1) / 2
@@ -167,10 +193,14 @@ def _span_rows(rows: list[Strip], xs: list[float], ys: list[float], levels: list
         for first, stop in pairwise([0, *stops, len(rows)]):
             if stop - first < 2:
                 continue
-            inside = [entry for row in rows[first:stop] for entry in row if entry.first <= column <= entry.last]
+            inside = [
+                entry for row in rows[first:stop] for entry in row if entry.first <= column <= entry.last
+            ]
             if not inside or any((e.first, e.last) != (column, inside[0].last) for e in inside):
                 continue
-            others = [e for row in rows for e in row if e.row < stop and e.last_row >= first and e not in inside]
+            others = [
+                e for row in rows for e in row if e.row < stop and e.last_row >= first and e not in inside
+            ]
             if any(e.first <= inside[0].last and column <= e.last for e in others):
                 continue
             if any(_are_apart(high, low) for high, low in pairwise(inside)):
@@ -200,7 +230,9 @@ def table_block(grid: Grid, frame: Frame) -> Block:
             entry = starts.get(column) or Entry([], column, column, index, index)
             height, width = entry.last_row - index + 1, entry.last - column + 1
             if height > 1 or width > 1:
-                taken.update((index + down, column + along) for down in range(height) for along in range(width))
+                taken.update(
+                    (index + down, column + along) for down in range(height) for along in range(width)
+                )
             text = join_lines([line.text for line in entry.lines])[0] if entry.lines else ""
             box = frame.to_box((xs[column], ys[index], xs[column + width], ys[index + height]))
             cells.append(Cell(text, index, column, box, height, width, index < grid.header_rows))
@@ -208,7 +240,9 @@ def table_block(grid: Grid, frame: Frame) -> Block:
     lines = [line for entry in grid.entries for line in entry.lines]
     rect = xs[0], ys[0], xs[-1], ys[-1]
     style = lines[len(lines) // 2].style
-    table = Table(type="table", page=frame.page, bbox=frame.to_box(rect), rows=rows, column_count=grid.column_count)
+    table = Table(
+        type="table", page=frame.page, bbox=frame.to_box(rect), rows=rows, column_count=grid.column_count
+    )
     block = Block("table", frame, *rect, style=style, order=min(line.order for line in lines), table=table)
     # A first row of words counts as a header anyway; only one that looks different shows a new table.
     head = [entry for row in grid.rows[: grid.header_rows] for entry in row]

@@ -24,7 +24,9 @@ def bottom(strip: Strip) -> float:
 def is_record(strip: Strip) -> bool:
     """Whether the strip holds figures, as opposed to the years or units that head columns."""
     values = [entry for entry in strip if entry.first > 0]
-    figures = [e for e in values if e.is_number and not YEAR.fullmatch(e.lines[-1].text) and e.first == e.last]
+    figures = [
+        e for e in values if e.is_number and not YEAR.fullmatch(e.lines[-1].text) and e.first == e.last
+    ]
     return bool(figures) and 3 * len(figures) >= len(values)
 
 
@@ -60,12 +62,16 @@ def _row_gap(gaps: list[float], strips: list[Strip]) -> float | None:
     tight = [(high, low) for (high, low), gap in zip(pairwise(strips), gaps, strict=True) if gap < step]
     # Tight lines that each hold a record, or each fill every column anew, are rows in groups.
     widest = max(len(strip) for strip in strips)
-    rows = sum(_clash(high, low) or (len(low) == widest and not _any_reads_on(high, low)) for high, low in tight)
+    rows = sum(
+        _clash(high, low) or (len(low) == widest and not _any_reads_on(high, low)) for high, low in tight
+    )
     return step if 4 * rows <= len(tight) else None
 
 
 def _overlaps(upper: Strip, lower: Strip) -> list[tuple[Entry, Entry]]:
-    return [(high, low) for high in upper for low in lower if high.first <= low.last and low.first <= high.last]
+    return [
+        (high, low) for high in upper for low in lower if high.first <= low.last and low.first <= high.last
+    ]
 
 
 def _clash(upper: Strip, lower: Strip) -> bool:
@@ -81,7 +87,9 @@ def _reads_on(above: Line, below: Line) -> bool:
     first = below.text[0]
     if first.islower():
         return not above.text[0].islower() or " " in above.text
-    return (first == "(" and below.text[2:3] != ")") or (len(above.text) > 2 and bool(_OPEN_ENDED.search(above.text)))
+    return (first == "(" and below.text[2:3] != ")") or (
+        len(above.text) > 2 and bool(_OPEN_ENDED.search(above.text))
+    )
 
 
 def _is_full(above: Line, below: Line, right_edge: float) -> bool:
@@ -90,7 +98,9 @@ def _is_full(above: Line, below: Line, right_edge: float) -> bool:
     return above.x1 + word > right_edge and " " in above.text and not above.text.endswith(":")
 
 
-def _starts_row(row: Strip, strip: Strip, gap: float, row_gap: float | None, right_edges: list[float]) -> bool:
+def _starts_row(
+    row: Strip, strip: Strip, gap: float, row_gap: float | None, right_edges: list[float]
+) -> bool:
     if _clash(row, strip):
         return True
     if gap < -0.25:  # cells centred on a neighbour of several lines
@@ -149,7 +159,11 @@ def header_tiers(strips: list[Strip], rules: list[Rule], extents: list[tuple[flo
                 cells.append(entry)
     depth = max(cell.row for cell in cells)
     for cell in cells:
-        under = [low.row for low in cells if low.row > cell.row and low.first <= cell.last and cell.first <= low.last]
+        under = [
+            low.row
+            for low in cells
+            if low.row > cell.row and low.first <= cell.last and cell.first <= low.last
+        ]
         cell.last_row = min(under, default=depth + 1) - 1
     return [sorted((c for c in cells if c.row == tier), key=lambda c: c.first) for tier in range(depth + 1)]
 
@@ -164,11 +178,20 @@ def _widen(
     centre = (line.x0 + line.x1) / 2
     for rule in between(rules, line.y1 - 2, line.y1 + 0.9 * line.size):
         marked = [n for n, (x0, x1) in enumerate(extents) if rule.start <= (x0 + x1) / 2 <= rule.end]
-        if marked and rule.start < centre < rule.end and low <= marked[0] <= entry.first and entry.last <= marked[-1] <= high:
+        if (
+            marked
+            and rule.start < centre < rule.end
+            and low <= marked[0] <= entry.first
+            and entry.last <= marked[-1] <= high
+        ):
             entry.first, entry.last = marked[0], marked[-1]
             return
     if entry.first < entry.last:
         while entry.first > low and entry.last < high and len(strip) == 1:
             entry.first, entry.last = entry.first - 1, entry.last + 1
         options = [(a, b) for a in range(low, entry.first + 1) for b in range(entry.last, high + 1)]
-        entry.first, entry.last = min(options, key=lambda o: abs((extents[o[0]][0] + extents[o[1]][1]) / 2 - centre) + (o[1] - o[0]), default=(entry.first, entry.last))
+        entry.first, entry.last = min(
+            options,
+            key=lambda o: abs((extents[o[0]][0] + extents[o[1]][1]) / 2 - centre) + (o[1] - o[0]),
+            default=(entry.first, entry.last),
+        )

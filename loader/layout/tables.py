@@ -68,8 +68,14 @@ def _is_boxed_table(grid: Grid, lines: list[Line]) -> bool:
     # Boxes around just the header, or just the figures, of a table that goes on outside them.
     x0, y0, x1, y1 = grid.xs[0], grid.ys[0], grid.xs[-1], grid.ys[-1]
     size = entries[0].lines[0].size
-    under = [line for line in lines if 0 < (line.y0 + line.y1) / 2 - y1 < 3 * size and x0 <= line.x0 and line.x1 <= x1 + 2]
-    if sum(NUMBER.fullmatch(line.text) is not None for line in under) >= 2 and not any(map(is_record, grid.rows)):
+    under = [
+        line
+        for line in lines
+        if 0 < (line.y0 + line.y1) / 2 - y1 < 3 * size and x0 <= line.x0 and line.x1 <= x1 + 2
+    ]
+    if sum(NUMBER.fullmatch(line.text) is not None for line in under) >= 2 and not any(
+        map(is_record, grid.rows)
+    ):
         return False
     filled = sum((e.last - e.first + 1) * (e.last_row - e.row + 1) for e in entries)
     return filled >= 0.3 * grid.column_count * len(grid.rows) or len(grid.rows[0]) >= grid.column_count - 1
@@ -90,7 +96,10 @@ def find_open_tables(rows: list[list[Line]], ruling: Ruling, frame: Frame) -> li
         if sum(map(_has_columns, cells[index:stop])) < 2:
             index += 1
             continue
-        start, end = _with_header(cells, index, stop, floor, ruling), _with_last_lines(cells, index, stop, ruling)
+        start, end = (
+            _with_header(cells, index, stop, floor, ruling),
+            _with_last_lines(cells, index, stop, ruling),
+        )
         body = [(cells_in(row, ruling.vertical) or row) if len(row) == 1 else row for row in cells[start:end]]
         rect = around([cell for row in body for cell in row])
         near = ruling.within(rect, margin=body[0][0].size)
@@ -129,13 +138,19 @@ def _last_aligned(rows: list[Cells], first: int, ruling: Ruling) -> int:
     for index in range(first + 1, len(rows)):
         row, line = rows[index], rows[index][0]
         gap = _gap(rows[index - 1], row)
-        if gap > _WIDEST_ROW_GAP or CAPTION.match(line.text) or line.size > 1.25 * max(c.size for c in fullest):
+        if (
+            gap > _WIDEST_ROW_GAP
+            or CAPTION.match(line.text)
+            or line.size > 1.25 * max(c.size for c in fullest)
+        ):
             break
         if _has_columns(row):
             is_figures = _is_figures(row)
             if has_figures and not is_figures and _is_next_header(rows, last, index):
                 break
-            crossed = sum(_crossed(cell, fullest) for cell in row) + sum(_crossed(cell, row) for cell in fullest)
+            crossed = sum(_crossed(cell, fullest) for cell in row) + sum(
+                _crossed(cell, row) for cell in fullest
+            )
             if gap > 1.5 and crossed >= min(len(row), len(fullest)) - 1 > 0 and last > first:
                 break
             last, has_figures = index, has_figures or is_figures
@@ -150,7 +165,10 @@ def _last_aligned(rows: list[Cells], first: int, ruling: Ruling) -> int:
 
 
 def _is_figures(row: Cells) -> bool:
-    return any(NUMBER.fullmatch(cell.text) and not (len(cell.text) == 4 and cell.text[:2] in ("19", "20")) for cell in row[1:])
+    return any(
+        NUMBER.fullmatch(cell.text) and not (len(cell.text) == 4 and cell.text[:2] in ("19", "20"))
+        for cell in row[1:]
+    )
 
 
 def _is_next_header(rows: list[Cells], last: int, index: int) -> bool:
@@ -166,9 +184,16 @@ def _with_header(rows: list[Cells], first: int, stop: int, floor: int, ruling: R
     for index in range(first - 1, max(floor, first - 5) - 1, -1):
         row, below = rows[index], rows[index + 1]
         line = row[0]
-        if _gap(row, below) > _WIDEST_HEADER_GAP or CAPTION.match(line.text) or line.size > 1.2 * fullest[0].size:
+        if (
+            _gap(row, below) > _WIDEST_HEADER_GAP
+            or CAPTION.match(line.text)
+            or line.size > 1.2 * fullest[0].size
+        ):
             break
-        if any(r.end - r.start > 0.9 * (x1 - x0) for r in between(ruling.horizontal, line.y1 - 1, below[0].y0 + 2)):
+        if any(
+            r.end - r.start > 0.9 * (x1 - x0)
+            for r in between(ruling.horizontal, line.y1 - 1, below[0].y0 + 2)
+        ):
             over = between(ruling.horizontal, line.y0 - line.size, line.y0 + 2)
             if not any(r.end - r.start > 0.9 * (x1 - x0) for r in over):
                 break
@@ -177,7 +202,10 @@ def _with_header(rows: list[Cells], first: int, stop: int, floor: int, ruling: R
             start = index
         elif line.x1 > fullest[1].x0 or line.x0 < x0 - line.size:
             break
-        elif any(r.end - r.start > 0.9 * (x1 - x0) for r in between(ruling.horizontal, line.y0 - line.size, line.y0 + 2)):
+        elif any(
+            r.end - r.start > 0.9 * (x1 - x0)
+            for r in between(ruling.horizontal, line.y0 - line.size, line.y0 + 2)
+        ):
             start = index
     return start
 
@@ -190,8 +218,18 @@ def _with_last_lines(rows: list[Cells], first: int, stop: int, ruling: Ruling) -
     for index in range(stop, min(len(rows), stop + 3 * _MOST_LONE_LINES)):
         row, above = rows[index], rows[index - 1]
         line = row[0]
-        closing = [r for r in between(ruling.horizontal, above[0].y1 - 2, line.y0 + 2) if r.end - r.start > 0.9 * (x1 - x0)]
-        if closing or _gap(above, row) > 0.6 or _crossed(line, fullest) or _has_columns(row) or line.x0 < x0 - 2:
+        closing = [
+            r
+            for r in between(ruling.horizontal, above[0].y1 - 2, line.y0 + 2)
+            if r.end - r.start > 0.9 * (x1 - x0)
+        ]
+        if (
+            closing
+            or _gap(above, row) > 0.6
+            or _crossed(line, fullest)
+            or _has_columns(row)
+            or line.x0 < x0 - 2
+        ):
             break
         under = between(ruling.horizontal, line.y1 - 2, line.y1 + line.size)
         wraps = end == index and (line.x0 > fullest[0].x1 or line.text[0].islower())
@@ -209,7 +247,9 @@ def _is_open_table(grid: Grid, ruling: Ruling) -> bool:
     width = grid.xs[-1] - grid.xs[0]
     rules = sum(rule.end - rule.start > 0.8 * width for rule in ruling.horizontal)
     records = sum(map(is_record, full))
-    if rules < 2 and sum(any(MATH_FONT.search(s.style.font) for s in line.spans) for line in lines) > 0.35 * len(lines):
+    if rules < 2 and sum(
+        any(MATH_FONT.search(s.style.font) for s in line.spans) for line in lines
+    ) > 0.35 * len(lines):
         return False
     if _is_contents(full):
         return False
@@ -221,7 +261,11 @@ def _is_open_table(grid: Grid, ruling: Ruling) -> bool:
         return False
     if grid.column_count == 2:
         labels = [row[0].lines[0].text for row in full]
-        if sum(ONLY_MARKER.fullmatch(label) is not None or label.isdigit() for label in labels) > 0.6 * len(full) > records:
+        if (
+            sum(ONLY_MARKER.fullmatch(label) is not None or label.isdigit() for label in labels)
+            > 0.6 * len(full)
+            > records
+        ):
             return False
         return len(full) >= 3 and sum(label.endswith(":") for label in labels) < 0.5 * len(full)
     dense = sum(len(row) >= 3 for row in full)

@@ -33,7 +33,10 @@ def is_sound(lines: list[Line], frame: Frame) -> bool:
     """Whether the page's text is tagged, and in paragraphs rather than line by line or all in one."""
     body = [line for line in lines if 0.1 * frame.height < line.y0 < 0.9 * frame.height]
     tagged = [line for line in body if line.tag and line.tag.role != "Artifact"]
-    if sum(len(line.text) for line in tagged) < _LEAST_TAGGED * sum(len(line.text) for line in body) or not tagged:
+    if (
+        sum(len(line.text) for line in tagged) < _LEAST_TAGGED * sum(len(line.text) for line in body)
+        or not tagged
+    ):
         return False
     by_tag: defaultdict[Tag | None, list[Line]] = defaultdict(list)
     for line in tagged:
@@ -45,7 +48,10 @@ def is_sound(lines: list[Line], frame: Frame) -> bool:
             return False
         if tag.role == "P" and not _ancestor(tag, "Table", "LI"):
             cut_sentences += own[0].text[0].islower()
-            if len({line.size for line in own if len(line.text) > 8}) > 2 or sum(len(row) > 2 for row in rows_of(own)) > 3:
+            if (
+                len({line.size for line in own if len(line.text) > 8}) > 2
+                or sum(len(row) > 2 for row in rows_of(own)) > 3
+            ):
                 return False
     return cut_sentences <= max(2, len(by_tag) // 5)
 
@@ -66,7 +72,9 @@ def _owner(tag: Tag) -> Tag:
     return _ancestor(tag, "Figure") or _ancestor(tag, *_TYPES) or tag
 
 
-def tagged_blocks(lines: list[Line], tags: list[Tag], ruling: Ruling, frame: Frame) -> tuple[list[Block], list[Line]]:
+def tagged_blocks(
+    lines: list[Line], tags: list[Tag], ruling: Ruling, frame: Frame
+) -> tuple[list[Block], list[Line]]:
     """The blocks in the tree's order, and the lines that it leaves out."""
     owners = {tag: _owner(tag) for tag in {line.tag for line in lines} if tag and tag.role != "Artifact"}
     owned: defaultdict[Tag, list[Line]] = defaultdict(list)
@@ -122,18 +130,27 @@ def _grid(table: Tag, lines: list[Line], ruling: Ruling) -> Grid:
         by_cell[_ancestor(line.tag, "TD", "TH")].append(line)
     rows = [row for row in _rows(table) if any(cell in by_cell for cell in row.children)]
     x0, y0, x1, y1 = rect = around(lines)
-    if len({len(row.children) for row in rows}) != 1 or sum(c in by_cell for r in rows for c in r.children) < len(by_cell):
+    if len({len(row.children) for row in rows}) != 1 or sum(
+        c in by_cell for r in rows for c in r.children
+    ) < len(by_cell):
         near = ruling.within(rect)
         if any(x0 < upright.at < x1 for upright in near.vertical):
             return boxed_grid(lines, near, rect)
         return open_grid([cells_in(row, []) or row for row in rows_of(lines)], near, rect)
     entries = [
-        [Entry(list(_printed_lines(by_cell[c])), n, n, index, index) for n, c in enumerate(row.children) if c in by_cell]
+        [
+            Entry(list(_printed_lines(by_cell[c])), n, n, index, index)
+            for n, c in enumerate(row.children)
+            if c in by_cell
+        ]
         for index, row in enumerate(rows)
     ]
     xs = [x1]
     for column in reversed(range(len(rows[0].children))):
-        xs.insert(0, min([xs[0], *(line.x0 for row in entries for e in row if e.first == column for line in e.lines)]))
+        xs.insert(
+            0,
+            min([xs[0], *(line.x0 for row in entries for e in row if e.first == column for line in e.lines)]),
+        )
     ys = sorted([*(min(entry.lines[0].y0 for entry in row) for row in entries), y1])
     is_body = [any(cell.role == "TD" and cell in by_cell for cell in row.children) for row in rows]
     header_rows = is_body.index(True) if any(is_body) else 1

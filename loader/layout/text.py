@@ -12,7 +12,9 @@ _UNSPACED = re.compile(f"[{CJK}\u0e00-\u0e7f]")
 _PRESENTATION_FORMS = [*range(0xFB00, 0xFDFA), *range(0xFE70, 0xFEFD), *range(0x2F00, 0x2FD6)]
 _REPLACEMENTS: dict[int, str] = {
     **dict.fromkeys([*range(0x20), *range(0x7F, 0xA0), *range(0xD800, 0xE000)], ""),
-    **dict.fromkeys([0x200B, 0x200E, 0x200F, *range(0x202A, 0x202F), 0x2060, 0xFEFF, 0xFFFD, 0xFFFE, 0xFFFF], ""),
+    **dict.fromkeys(
+        [0x200B, 0x200E, 0x200F, *range(0x202A, 0x202F), 0x2060, 0xFEFF, 0xFFFD, 0xFFFE, 0xFFFF], ""
+    ),
     **dict.fromkeys([*range(9, 14), 0xA0, *range(0x2000, 0x200B), 0x2028, 0x2029, 0x202F, 0x205F], " "),
     **{code: unicodedata.normalize("NFKC", chr(code)).strip() for code in _PRESENTATION_FORMS},
     # Symbol and Wingdings glyphs that word processors leave in the private use area.
@@ -25,7 +27,13 @@ _REPLACEMENTS: dict[int, str] = {
     0x2010: "-",
     0x2011: "-",
 }
-_ACCENTS = dict(zip("´`¨ˆ˜¯˘˙˚˝ˇ¸˛", "\u0301\u0300\u0308\u0302\u0303\u0304\u0306\u0307\u030a\u030b\u030c\u0327\u0328", strict=True))
+_ACCENTS = dict(
+    zip(
+        "´`¨ˆ˜¯˘˙˚˝ˇ¸˛",
+        "\u0301\u0300\u0308\u0302\u0303\u0304\u0306\u0307\u030a\u030b\u030c\u0327\u0328",
+        strict=True,
+    )
+)
 _LOOSE_ACCENT = re.compile(r"([´¨ˆ˜¯˘˙˚˝ˇ¸˛]|(?<=[a-z])`(?=[aeiouı])) ?([^\W\d_ˆˇ])?")
 _SUPERSCRIPTS = str.maketrans("0123456789+-−–=(),", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾,")
 _SUBSCRIPTS = str.maketrans("0123456789+-−–=(),", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎,")
@@ -36,11 +44,10 @@ _WORD_END = re.compile(r"[\w-]*\w(?=-$)")
 _WORD_START = re.compile(r"[\w-]*\w")
 # First parts that nearly always keep their hyphen, and last parts that do.
 _COMPOUND_HEADS = frozenset(
-    "all cross full half high ill large long low non off one real self short small third three two well".split()
+    ["all", "cross", "full", "half", "high", "ill", "large", "long", "low", "non", "off", "one", "real", "self", "short", "small", "third", "three", "two", "well"]
 )
 _COMPOUND_TAILS = frozenset(
-    "art based being bound class dependent dimensional driven end free friendly known level like made making "
-    "of off old order oriented owned party quality related scale sized specific term the time to up wide year".split()
+    ["art", "based", "being", "bound", "class", "dependent", "dimensional", "driven", "end", "free", "friendly", "known", "level", "like", "made", "making", "of", "off", "old", "order", "oriented", "owned", "party", "quality", "related", "scale", "sized", "specific", "term", "the", "time", "to", "up", "wide", "year"]
 )
 
 
@@ -82,7 +89,9 @@ def close_letter_spacing(text: str) -> str:
     return " ".join(word.replace(" ", "") for word in text.split("  "))
 
 
-def join_lines(texts: list[str], is_used: Callable[[str], bool] = lambda word: False) -> tuple[str, list[int]]:
+def join_lines(
+    texts: list[str], is_used: Callable[[str], bool] = lambda word: False
+) -> tuple[str, list[int]]:
     """The running text, and where each line starts in it.
 
     `is_used` tells whether the document has a word elsewhere, which decides a hyphen at a line's end.

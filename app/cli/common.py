@@ -1,0 +1,74 @@
+"""What the commands share: options, progress, and how failures are told."""
+
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from pincite.loader import Document, find_pdfs, load_many
+from pincite.loader.errors import LoadError
+from pincite.loader.loading import parse_ranges
+
+T = TypeVar("T")
+
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
+
+
+def _checked_pages(context: click.Context, option: click.Parameter, text: str | None) -> str | None:
+    try:
+        return text if text is None or parse_ranges(text) else None
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from error
+
+
+paths_argument = click.argument(
+    "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False)
+)
+pages_option = click.option("--pages", callback=_checked_pages, help="Only these pages, such as 1-3,7.")
+password_option = click.option("--password", envvar="PINCITE_PASSWORD", help="For locked files.")
+workers_option = click.option(
+    "--workers", type=click.IntRange(1), help="Processes to use.  [default: by the job's size]"
+)
+
+
+def for_terminal(text: str) -> str:
+    """One line, in which no character can command the terminal."""
+    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def report_failure(error: Exception | str) -> None:
+    """Prints the error's line now, and makes the command exit 1 once the rest is done."""
+    from tqdm import tqdm
+
+    tqdm.write(f"pincite: {for_terminal(str(error))}", file=sys.stderr)
+    click.get_current_context().meta["failed"] = True
+
+
+def progress(items: Iterable[T], total: int, unit: str = "file") -> Iterable[T]:
+    """Shows a bar on a terminal, once the work has taken a second."""
+    if not sys.stderr.isatty():
+        return items
+    from tqdm import tqdm
+
+    return tqdm(items, total=total, unit=unit, delay=1, leave=False)
+
+
+def found_pdfs(paths: Iterable[Path]) -> list[Path]:
+    paths = list(paths)
+    files = list(find_pdfs(paths))
+    if not files:
+        report_failure(f"{', '.join(map(str, paths))}: no PDF files there")
+    return files
+
+
+def documents(paths: Iterable[Path], **options: Any) -> Iterator[tuple[Path, Document]]:
+    """The documents under the paths. A file that fails is reported and skipped. `options` are `load_many`'s."""
+    files = found_pdfs(paths)
+    for path, result in progress(load_many(files, **options), len(files)):
+        if isinstance(result, LoadError):
+            report_failure(result)
+        else:
+            yield path, result
