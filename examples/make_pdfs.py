@@ -57,7 +57,7 @@ def flow(parts: Sequence[tuple[str, Sequence[tuple[int, Rect]]]], css: str, page
         writer.end_page()
     writer.close()
     pdf = pymupdf.open("pdf", buffer)
-    for page in pdf:
+    for page in pdf.pages():
         page.wrap_contents()
     return pdf
 
