@@ -34,7 +34,7 @@ def _escape_block(text: str) -> str:
 
 def element_markdown(element: Element) -> str:
     if isinstance(element, Heading):
-        return f"{'#' * element.level} {re.sub(r'(?<= )#+$', lambda marks: chr(92) + marks[0], escape(element.text))}"
+        return "#" * element.level + " " + re.sub(r"(?<= )#+$", r"\\\g<0>", escape(element.text))
     if isinstance(element, Table):
         return table_markdown(element)
     if isinstance(element, ListBlock):

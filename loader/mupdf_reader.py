@@ -88,7 +88,8 @@ def _collect(blocks: list[dict[str, Any]], tag: Tag | None, marks: PageMarks, pa
             for line in block["lines"]:
                 _collect_line(line, tag, marks.spans, painting)
         elif kind == _VECTOR and block["alpha"]:
-            shape = Shape(*block["bbox"], block["isrect"], block["stroked"], block["color"])
+            x0, y0, x1, y1 = block["bbox"]
+            shape = Shape(x0, y0, x1, y1, block["isrect"], block["stroked"], block["color"])
             marks.shapes.append(shape)
             if not shape.stroked:
                 painting.fills.append((len(marks.spans), shape))

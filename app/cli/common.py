@@ -65,7 +65,7 @@ def found_pdfs(paths: Iterable[Path]) -> list[Path]:
 
 
 def documents(paths: Iterable[Path], **options: Any) -> Iterator[tuple[Path, Document]]:
-    """The documents under the paths. A file that fails is reported and skipped. `options` are `load_many`'s."""
+    """The documents under the paths. A file that fails is reported and skipped."""
     files = found_pdfs(paths)
     for path, result in progress(load_many(files, **options), len(files)):
         if isinstance(result, LoadError):

@@ -41,7 +41,7 @@ def words_of(glyphs: list[Glyph]) -> list[Glyph]:
 
 
 def _clusters(glyphs: list[Glyph]) -> list[Glyph]:
-    """Joins vowel marks, and the later letters of a ligature, which have no width, to the letter they are on."""
+    """Joins what has no width, vowel marks and the later letters of a ligature, to the letter it is on."""
     bases = [g for g in glyphs if g.x1 - g.x0 > 0.01 and not unicodedata.combining(g.text[0])]
     if len(bases) == len(glyphs) or not bases:
         return glyphs

@@ -126,7 +126,7 @@ def _columned_stretch(
         if r.start < gutter.x0 - size and r.end > gutter.x1 + size
     ]
     cuts = sorted({bisect_left(tops, rule.at - 1) for rule in crossing} - {first, stop})
-    parts = [part for part in pairwise([first, *cuts, stop])]
+    parts = list(pairwise([first, *cuts, stop]))
     for part in sorted(parts, key=lambda part: tops[part[0]] - slabs[part[1] - 1].y1)[:2]:
         start, end = _trimmed(slabs, *part, x, size)
         left, right = _sides(slabs[start:end], x)
@@ -146,9 +146,10 @@ def _trimmed(slabs: list[_Slab], first: int, stop: int, x: float, size: float) -
             continue
         if index - first <= 2 and sum(len(slab.items) for slab in slabs[first:index]) <= 3 and not upper_left:
             first = index
-        elif not lower_right or (len(upper_left) > 2 < len(upper_right) and slabs[index].covered[-1][1] < x):
-            if upper_left:
-                return first, index
+        elif upper_left and (
+            not lower_right or (len(upper_left) > 2 < len(upper_right) and slabs[index].covered[-1][1] < x)
+        ):
+            return first, index
     return first, stop
 
 

@@ -1,6 +1,6 @@
 """Reading frames. Layout analysis sees all text as running left to right, with lines going down.
 
-Sideways, vertical and right-to-left pages are turned or mirrored into such a frame, and results are turned back.
+Sideways, vertical and right-to-left pages are turned or mirrored into such a frame, and results turned back.
 """
 
 from collections.abc import Sequence

@@ -27,7 +27,7 @@ def label_furniture(pages: list[list[Block]], body_size: float) -> None:
     }
     for index, end in enumerate(ends):
         at_top = index % 2 == 0
-        previous = None
+        previous: Block | None = None
         for block in end:
             beside = (
                 previous and min(previous.y1, block.y1) > max(previous.y0, block.y0) and _in_margin(block)
@@ -66,7 +66,7 @@ def _outermost(blocks: list[Block], at_top: bool) -> list[Block]:
         if block.type != "watermark" and (block.type != "image" or not _in_margin(block))
     ]
     placed.sort(key=lambda block: block.y0 if at_top else -block.y1)
-    end = []
+    end: list[Block] = []
     for block in placed[:_OUTERMOST]:
         is_number = not at_top and not end and len(placed) > 1 and PAGE_NUMBER.fullmatch(block.text)
         depth = block.y1 / block.frame.height if at_top else 1 - block.y0 / block.frame.height

@@ -181,6 +181,5 @@ def _demote_front_matter(flow: list[Block], body: Style) -> None:
         is_centred = block.x0 > block.left + 2 * body.size
         if not (
             block.tagged or is_named or look(block) == look(title) or (later[look(block)] and not is_centred)
-        ):
-            if not (leads_in and (block.style.bold or " " not in block.text)):
-                block.type = "paragraph"
+        ) and not (leads_in and (block.style.bold or " " not in block.text)):
+            block.type = "paragraph"

@@ -15,7 +15,7 @@ Kind = tuple[object, ...]
 
 
 def set_levels(headings: list[Block], bookmarked: dict[tuple[int, str], int]) -> None:
-    """A heading goes under the nearest earlier one that outranks it: by tag, bookmark, numbering, then look."""
+    """A heading goes under the last one that outranks it: by tag, bookmark, numbering, then look."""
     stated = {
         block: level
         for block in headings

@@ -193,8 +193,21 @@ def compose(spans: list[Span], order: int, mirrored: bool) -> Line:
         text = _spelled_out(inked) or text
     top, bottom = baseline - ASCENT * size, baseline + DESCENT * size
     return Line(
-        _finished(text), inked[0].x0, top, right, bottom, style, size, spans, order, mirrored, main.tag, lead, plain, tuple(notes)
-    )  # fmt: skip
+        _finished(text),
+        inked[0].x0,
+        top,
+        right,
+        bottom,
+        style,
+        size,
+        spans,
+        order,
+        mirrored,
+        main.tag,
+        lead,
+        plain,
+        tuple(notes),
+    )
 
 
 def _spelled_out(letters: list[Span]) -> str:

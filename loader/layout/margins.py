@@ -38,7 +38,7 @@ def _count_set_off(extents: list[tuple[float, float]], limit: float, size: float
 def stamps_and_line_numbers(
     lines: list[Line], askew: list[Line], frame: Frame, size: float
 ) -> tuple[list[Block], list[Line], list[Line]]:
-    """Watermarks, stamps along the edge and line numbers as blocks, and the lines of each kind that remain."""
+    """Watermarks, stamps along the edge and line numbers as blocks, and the lines that remain."""
     if not lines:
         return [], lines, askew
     left, _, right, _ = around(lines)

@@ -26,12 +26,14 @@ SOURCE_NOTE = re.compile(r"(?i)(?:sources?|notes?) ?:")
 
 CURRENCY = "$€£¥₹"
 NUMBER = re.compile(
-    rf"[-–−+±<>≤≥~(\[{CURRENCY} ]*\.?\d[\d.,' ]*[)\]%*†‡ ]*(?:[a-zA-Z]{{1,2}}\)?)?[⁰¹²³⁴-⁾ ]*|[{CURRENCY} ]*(?:[-–—−.]{{1,3}} ?%?|[nN][/.]?[aA]\.?)"
+    rf"[-–−+±<>≤≥~(\[{CURRENCY} ]*\.?\d[\d.,' ]*[)\]%*†‡ ]*(?:[a-zA-Z]{{1,2}}\)?)?[⁰¹²³⁴-⁾ ]*"
+    rf"|[{CURRENCY} ]*(?:[-–—−.]{{1,3}} ?%?|[nN][/.]?[aA]\.?)"
 )
 YEAR = re.compile(r"(?:19|20)\d\d\D{0,4}")
 LEADER = re.compile(r"(?: ?[.·…_]){4,} ?|…{2,}")
 PAGE_NUMBER = re.compile(
-    r"(?i)[-–—|\[( ]*(?:page|p\.|seite|página|pagina)? ?(?:[A-Z]-)?(?:\d{1,4}|[ivx]{1,6})(?: ?(?:of|/|von|de|sur) ?\d{1,4})?[-–—|\]). ]*"
+    r"(?i)[-–—|\[( ]*(?:page|p\.|seite|página|pagina)? ?(?:[A-Z]-)?(?:\d{1,4}|[ivx]{1,6})"
+    r"(?: ?(?:of|/|von|de|sur) ?\d{1,4})?[-–—|\]). ]*"
 )
 SENTENCE_END = re.compile(r"[.!?:;。！？：؟][\"'”’)\]）」]*[⁰¹²³⁴-⁹,]*$")
 MATH_FONT = re.compile(r"(?i)math|cmmi|cmsy|cmex|msbm|mtmi|mtsy|txmi|txsy|pxmi|pxsy|mt-?extra|stix")

@@ -45,7 +45,8 @@ def sort_shapes(shapes: list[Shape], page_area: float) -> tuple[Ruling, list[Sha
     """The rules, the shaded areas and the curved or slanted paths."""
     across: list[tuple[float, float, float]] = []
     down: list[tuple[float, float, float]] = []
-    fills, drawings = [], []
+    fills: list[Shape] = []
+    drawings = []
     for shape in shapes:
         x0, y0, x1, y1, is_rect, stroked, color = shape
         width, height = x1 - x0, y1 - y0
@@ -84,7 +85,7 @@ def _join_fills(fills: list[Shape]) -> list[Shape]:
             bands.append(fill)
     areas: list[Shape] = []
     for band in sorted(bands, key=lambda band: (round(band.y0), band.x0 - band.x1)):
-        x0, y0, x1, y1, _, _, color = band
+        x0, _, x1, y1, _, _, color = band
         if not any(a[3] > y1 - 1 and a[6] == color and a[0] < x0 + 1 and a[2] > x1 - 1 for a in areas[-30:]):
             areas.append(band)
     return areas

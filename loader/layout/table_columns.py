@@ -29,7 +29,7 @@ class Entry:
 
 
 def cells_in(row: list[Line], walls: list[Rule]) -> list[Line]:
-    """The row's lines, cut where they hold two cells and joined where a sign was set apart from its number."""
+    """The row's lines, cut where they hold two cells and joined where a sign stands off from its number."""
     y = (row[0].y0 + row[0].y1) / 2
     uprights = [wall for wall in walls if wall.start <= y <= wall.end]
     cells: list[Line] = []

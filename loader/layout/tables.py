@@ -24,7 +24,8 @@ def find_boxed_tables(
     lines: list[Line], ruling: Ruling, drawn: list[Shape], frame: Frame
 ) -> tuple[list[Block], list[Rect], list[Line]]:
     """The tables, the lattices that turned out to be the axes of charts, and the lines in no table."""
-    tables, axes = [], []
+    tables: list[Block] = []
+    axes = []
     for rect in lattices(ruling):
         inside = [line for line in lines if is_inside(line, rect)]
         area = (rect[2] - rect[0]) * (rect[3] - rect[1])
@@ -66,7 +67,7 @@ def _is_boxed_table(grid: Grid, lines: list[Line]) -> bool:
     if len(grid.rows) < 2:
         return len(entries) > 2 and max(len(entry.lines) for entry in entries) > 5
     # Boxes around just the header, or just the figures, of a table that goes on outside them.
-    x0, y0, x1, y1 = grid.xs[0], grid.ys[0], grid.xs[-1], grid.ys[-1]
+    x0, x1, y1 = grid.xs[0], grid.xs[-1], grid.ys[-1]
     size = entries[0].lines[0].size
     under = [
         line
@@ -82,7 +83,7 @@ def _is_boxed_table(grid: Grid, lines: list[Line]) -> bool:
 
 
 def find_open_tables(rows: list[list[Line]], ruling: Ruling, frame: Frame) -> list[tuple[int, int, Block]]:
-    """The tables among the rows of one column, each with the index of its first row and of the row after it."""
+    """The tables among a column's rows, each with the index of its first row and of the row after it."""
     if all(len(row) == 1 for row in rows):
         return []
     cells = [(cells_in(row, ruling.vertical) or row) if len(row) > 1 else row for row in rows]

@@ -78,7 +78,7 @@ def tagged_blocks(
     """The blocks in the tree's order, and the lines that it leaves out."""
     owners = {tag: _owner(tag) for tag in {line.tag for line in lines} if tag and tag.role != "Artifact"}
     owned: defaultdict[Tag, list[Line]] = defaultdict(list)
-    untagged = []
+    untagged: list[Line] = []
     for line in lines:
         (owned[owners[line.tag]] if line.tag in owners else untagged).append(line)
     blocks = []
@@ -124,12 +124,12 @@ def _rows(tag: Tag) -> Iterator[Tag]:
 
 
 def _grid(table: Tag, lines: list[Line], ruling: Ruling) -> Grid:
-    """The tree's own rows and cells. Where their counts differ, cells are merged or missing, and the page decides."""
+    """The tree's own cells. Where rows differ in length, cells are merged or missing: the page decides."""
     by_cell: defaultdict[Tag | None, list[Line]] = defaultdict(list)
     for line in lines:
         by_cell[_ancestor(line.tag, "TD", "TH")].append(line)
     rows = [row for row in _rows(table) if any(cell in by_cell for cell in row.children)]
-    x0, y0, x1, y1 = rect = around(lines)
+    x0, _, x1, y1 = rect = around(lines)
     if len({len(row.children) for row in rows}) != 1 or sum(
         c in by_cell for r in rows for c in r.children
     ) < len(by_cell):

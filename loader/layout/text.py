@@ -43,11 +43,12 @@ _SPACED_LETTERS = re.compile(r"\S(?: {1,4}\S){3,}")
 _WORD_END = re.compile(r"[\w-]*\w(?=-$)")
 _WORD_START = re.compile(r"[\w-]*\w")
 # First parts that nearly always keep their hyphen, and last parts that do.
-_COMPOUND_HEADS = frozenset(
-    ["all", "cross", "full", "half", "high", "ill", "large", "long", "low", "non", "off", "one", "real", "self", "short", "small", "third", "three", "two", "well"]
+_COMPOUND_HEAD = re.compile(
+    "all|cross|full|half|high|ill|large|long|low|non|one|real|self|short|three|two|well"
 )
-_COMPOUND_TAILS = frozenset(
-    ["art", "based", "being", "bound", "class", "dependent", "dimensional", "driven", "end", "free", "friendly", "known", "level", "like", "made", "making", "of", "off", "old", "order", "oriented", "owned", "party", "quality", "related", "scale", "sized", "specific", "term", "the", "time", "to", "up", "wide", "year"]
+_COMPOUND_TAIL = re.compile(
+    "based|dependent|dimensional|driven|free|friendly|known|level|like|made|making|of|off|old|oriented"
+    "|owned|party|quality|related|scale|sized|specific|term|the|to|up|year"
 )
 
 
@@ -131,6 +132,6 @@ def _is_compound(before: str, after: str, is_used: Callable[[str], bool]) -> boo
         return False
     if is_used(f"{head}-{tail}") or len(head) == 1:
         return True
-    if head in _COMPOUND_HEADS or (tail in _COMPOUND_TAILS and len(head) > 2):
+    if _COMPOUND_HEAD.fullmatch(head) or (_COMPOUND_TAIL.fullmatch(tail) and len(head) > 2):
         return True
     return len(head) > 2 and len(tail) > 2 and is_used(head) and is_used(tail)
