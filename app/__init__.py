@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from pincite.loader import Document, find_pdfs, load, load_many
+from pincite.loader.annotated import annotated_pdf
 from pincite.loader.elements import (
     Caption,
     Cell,
@@ -37,7 +38,7 @@ __all__ = [
     "Box", "Caption", "Cell", "Chunk", "DamagedPdfError", "Document", "DownloadError", "Element",
     "EmptyFileError", "Footnote", "Heading", "Hit", "Image", "Index", "ListBlock", "ListItem", "LoadError",
     "Location", "NotPdfError", "PageRangeError", "PasswordError", "PinciteError", "Row", "Table",
-    "UnreadableFileError", "chunk", "find_pdfs", "load", "load_many", "to_top_left",
+    "UnreadableFileError", "annotated_pdf", "chunk", "find_pdfs", "load", "load_many", "to_top_left",
 ]  # fmt: skip
 
 # Imported on first use, so that loading a PDF does not wait for tokenizers and databases.

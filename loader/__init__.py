@@ -3,6 +3,7 @@
 from pincite.loader.batch import load_many
 from pincite.loader.document import Document
 from pincite.loader.loading import PARSER_VERSION, load
+from pincite.loader.ocr import ocr_available
 from pincite.loader.source import find_pdfs
 
-__all__ = ["PARSER_VERSION", "Document", "find_pdfs", "load", "load_many"]
+__all__ = ["PARSER_VERSION", "Document", "find_pdfs", "load", "load_many", "ocr_available"]

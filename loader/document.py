@@ -1,9 +1,14 @@
 """A loaded PDF."""
 
+import json
 from dataclasses import dataclass, field
+from pathlib import PurePath
+from typing import Any
 
 from pincite.loader.elements import FURNITURE, Element, Table
+from pincite.loader.html_output import html_page
 from pincite.loader.markdown import element_markdown
+from pincite.loader.records import Annotation, Field, Link
 from pincite.loader.report import Report
 
 
@@ -49,6 +54,9 @@ class Document:
     elements: list[Element] = field(repr=False)
     metadata: Metadata = field(default_factory=Metadata, repr=False)
     outline: list[Bookmark] = field(default_factory=list, repr=False)
+    fields: list[Field] = field(default_factory=list, repr=False)
+    links: list[Link] = field(default_factory=list, repr=False)
+    annotations: list[Annotation] = field(default_factory=list, repr=False)
     is_tagged: bool = False
     report: Report = field(default_factory=Report, repr=False)
 
@@ -65,3 +73,15 @@ class Document:
 
     def to_text(self, *, keep_furniture: bool = False) -> str:
         return "\n\n".join(element.text for element in self.content(keep_furniture) if element.text) + "\n"
+
+    def to_html(self, *, keep_furniture: bool = False) -> str:
+        return html_page(self.metadata.title or PurePath(self.source).stem, self.content(keep_furniture))
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `to_json` writes. Headers and footers are always in it, under their types."""
+        from pincite.loader.json_output import document_json
+
+        return document_json(self)
+
+    def to_json(self, *, indent: int | None = None) -> str:
+        return json.dumps(self.to_dict(), ensure_ascii=False, indent=indent) + "\n"

@@ -66,7 +66,10 @@ def found_pdfs(paths: Iterable[Path]) -> list[Path]:
 
 def documents(paths: Iterable[Path], **options: Any) -> Iterator[tuple[Path, Document]]:
     """The documents under the paths. A file that fails is reported and skipped."""
-    files = found_pdfs(paths)
+    return loaded(found_pdfs(paths), **options)
+
+
+def loaded(files: list[Path], **options: Any) -> Iterator[tuple[Path, Document]]:
     for path, result in progress(load_many(files, **options), len(files)):
         if isinstance(result, LoadError):
             report_failure(result)

@@ -1,0 +1,119 @@
+import json
+import shutil
+
+import pymupdf
+import pytest
+
+import pincite
+from tests.commands import EXAMPLES, run
+from tests.pdfs import PROSE, Pdf
+
+
+def saying(text):
+    pdf = Pdf()
+    pdf.page().prose(90, text)
+    return pdf.to_bytes()
+
+
+def locked():
+    with pymupdf.open(stream=saying(PROSE[0])) as pdf:
+        return pdf.tobytes(encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="sesame", owner_pw="owner")
+
+
+BAD = {
+    "missing": (None, pincite.UnreadableFileError, "no such file"),
+    "empty": (b"", pincite.EmptyFileError, "empty"),
+    "letter": (b"Dear customer,", pincite.NotPdfError, "not a PDF"),
+    "locked": (locked(), pincite.PasswordError, "password"),
+    "wreck": (b"%PDF-1.7\n1 0 obj <<", pincite.DamagedPdfError, "damaged"),
+}
+
+
+@pytest.mark.parametrize("name", BAD)
+def test_bad_input_is_named_with_its_cause_and_the_rest_is_done(tmp_path, name):
+    content, kind, cause = BAD[name]
+    path = tmp_path / "bad.pdf"
+    if content is not None:
+        path.write_bytes(content)
+    with pytest.raises(kind) as caught:
+        pincite.load(path)
+    assert caught.value.source == str(path) and cause in caught.value.cause
+
+    result = run("parse", path, EXAMPLES / "paper.pdf")
+    assert result.exit_code == 1
+    assert result.stderr == f"pincite: {caught.value}\n"
+    assert result.stdout == pincite.load(EXAMPLES / "paper.pdf").to_markdown()
+
+
+@pytest.mark.parametrize("args", [["--pages", "0"], ["--format", "docx"], ["--format", "pdf"]])
+def test_wrong_usage_exits_2(args):
+    assert run("parse", EXAMPLES, *args).exit_code == 2
+
+
+def test_subfolders_are_mirrored_and_no_output_overwrites_another(tmp_path):
+    names = ["one/a.pdf", "one/a-2.pdf", "one/sub/a.PDF", "one/v1.2.pdf", "two/a.pdf", "three/A.pdf"]
+    for name in names:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(saying(f"It is {name}."))
+    out = tmp_path / "out"
+    assert run("parse", tmp_path / "one", tmp_path / "two", tmp_path / names[-1], "-o", out).exit_code == 0
+    written = {str(p.relative_to(out)): p.read_text().split()[-1][:-1] for p in out.rglob("*") if p.is_file()}
+    assert written == dict(
+        zip(["a.md", "a-2.md", "sub/a.md", "v1.2.md", "a-3.md", "A-4.md"], names, strict=True)
+    )
+
+
+def test_an_annotated_copy_never_replaces_its_input(tmp_path):
+    shutil.copy(EXAMPLES / "paper.pdf", tmp_path)
+    result = run("parse", tmp_path, "--format", "pdf", "-o", tmp_path)
+    assert result.exit_code == 1 and "would overwrite" in result.stderr
+    assert (tmp_path / "paper.pdf").read_bytes() == (EXAMPLES / "paper.pdf").read_bytes()
+
+
+def test_an_output_that_cannot_be_written_is_named_and_leaves_nothing(tmp_path):
+    (tmp_path / "form.md").mkdir()
+    result = run("parse", EXAMPLES, "-o", tmp_path)
+    assert result.exit_code == 1 and "form.md: cannot be written" in result.stderr
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["form.md", "paper.md", "report.md"]
+
+
+@pytest.mark.parametrize(("kind", "suffix"), [("text", "txt"), ("html", "html"), ("json", "json")])
+def test_the_command_writes_what_the_library_does(tmp_path, kind, suffix):
+    run("parse", EXAMPLES / "report.pdf", "--format", kind, "-o", tmp_path)
+    document = pincite.load(EXAMPLES / "report.pdf")
+    assert (tmp_path / f"report.{suffix}").read_text("utf-8") == getattr(document, f"to_{kind}")()
+
+
+def test_json_of_several_files_is_one_a_line():
+    lines = run("parse", EXAMPLES, "--format", "json").stdout.splitlines()
+    assert [json.loads(line)["file name"] for line in lines] == ["form.pdf", "paper.pdf", "report.pdf"]
+
+
+def test_json_has_a_table_for_each_page_linked_in_order():
+    document = pincite.load(EXAMPLES / "report.pdf")
+    table = max(document.tables, key=lambda table: len(table.rows))
+    kids = json.loads(document.to_json())["kids"]
+    first = next(kid for kid in kids if kid["id"] == table.id)
+    second = next(kid for kid in kids if kid["id"] == first["next table id"])
+    assert second["previous table id"] == first["id"] and second["page number"] == first["page number"] + 1
+    assert first["number of rows"] + second["number of rows"] == len(table.rows)
+    cell = second["rows"][0]["cells"][0]
+    assert (cell["row number"], cell["column number"], cell["is_header"]) == (1, 1, False)
+    assert cell["kids"][0]["content"] == table.grid()[first["number of rows"]][0]
+    assert len({kid["id"] for kid in kids}) == len(kids)
+
+
+def test_json_nests_sublists():
+    pdf = Pdf()
+    page = pdf.page()
+    y = page.prose(90, PROSE[0])
+    for row, (x, text) in enumerate(
+        [(72, "1. Screens"), (92, "• coarse"), (92, "• fine"), (72, "2. Basins")]
+    ):
+        page.text(x, y + 13 * row, text)
+    paragraph, steps = pdf.load().to_dict()["kids"]
+    assert (paragraph["font size"], paragraph["text color"]) == (10, "[0.0, 0.0, 0.0]")
+    assert (steps["numbering style"], steps["number of list items"]) == ("arabic numbers", 2)
+    (nested,) = steps["list items"][0]["kids"]
+    assert nested["numbering style"] == "unordered"
+    assert [item["content"] for item in nested["list items"]] == ["• coarse", "• fine"]
