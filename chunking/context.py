@@ -1,0 +1,69 @@
+"""What a chunk is told about its document: the title and the heading path."""
+
+import re
+from collections.abc import Sequence
+from itertools import takewhile
+from pathlib import PurePath
+
+from pincite.chunking.tokens import Tokenizer
+from pincite.loader.document import Document
+
+LONGEST_TITLE = 200
+_WORD = re.compile(r"[^\W\d_]+|\d+")
+_HASH = re.compile(r"\b(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{8,}\b", re.IGNORECASE)
+# What authoring programs write where the author gave no title.
+_PLACEHOLDER = re.compile(
+    r"^(untitled|microsoft \w+ - |powerpoint pres|slide \d|(document|layout|print)\s*\d*$)|\.[a-z]{2,4}$",
+    re.IGNORECASE,
+)
+
+
+def document_title(document: Document) -> str:
+    """The stated title if it is one, else the largest heading of the first page, else the file's name."""
+    stated = " ".join(document.metadata.title.split())
+    if _is_wordy(stated) and not _PLACEHOLDER.search(stated):
+        return stated[:LONGEST_TITLE]
+    cover = takewhile(lambda element: element.page == 1, document.elements)
+    headings = [element for element in cover if element.type == "heading" and _is_wordy(element.text)]
+    if headings:
+        largest = max(headings, key=lambda heading: round(heading.font_size))
+        return " ".join(largest.text.split())[:LONGEST_TITLE]
+    return file_name(document.source)
+
+
+def file_name(source: str) -> str:
+    """The name of a file as words."""
+    stem = PurePath(source).stem.encode(errors="replace").decode()
+    return " ".join(stem.replace("_", " ").split())
+
+
+def full_title(title: str, source: str) -> str:
+    """The title, and the file's name where it says more: many reports share a title, but not a name."""
+    name = _HASH.sub("", file_name(source)).strip(" -")
+    words = set(_WORD.findall(name.lower()))
+    says_more = len(words) > 1 and _is_wordy(name) and not words <= set(_WORD.findall(title.lower()))
+    return f"{title} ({name})" if says_more else title
+
+
+def context_line(title: str, headings: Sequence[str], tokenizer: Tokenizer, limit: int) -> str:
+    """`Title > Chapter > Section` in `limit` tokens. The longest parts give way first."""
+    parts = [title, *(heading for heading in headings if not title.startswith(heading))]
+    parts = [part[: 8 * limit] for part in parts if part]
+    while parts and tokenizer.count(" > ".join(parts)) > limit:
+        longest = max(range(len(parts)), key=lambda index: len(parts[index]))
+        if len(parts[longest]) > 24 or len(parts) == 1:
+            parts[longest] = shorten(parts[longest])
+        else:
+            parts[len(parts) > 2] = ""  # the outermost heading, and last the title
+        parts = [part for part in parts if part]
+    return " > ".join(parts)
+
+
+def shorten(text: str) -> str:
+    """About three quarters of `text`, in whole words."""
+    return text[: len(text) * 3 // 4].rsplit(" ", 1)[0]
+
+
+def _is_wordy(text: str) -> bool:
+    letters = sum(len(word) for word in re.findall(r"[^\W\d_]{2,}", _HASH.sub("", text)))
+    return letters >= 2 and letters * 4 >= len(text)

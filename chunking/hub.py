@@ -1,0 +1,74 @@
+"""Files of a model, from a folder or the Hugging Face hub. What is cached is never asked for again."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from pincite.loader.errors import DownloadError
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+DEFAULT_MAX_TOKENS = 256  # what that model was trained on; its own files claim 512
+MODEL_FOLDER_VARIABLE = "PINCITE_MODEL_DIR"
+TIMEOUT_SECONDS = 10
+
+
+def local_file(model: str, names: Sequence[str]) -> Path | None:
+    """The first of `names` that the model's folder or the hub's cache holds."""
+    if folder := _folder(model):
+        return next((folder / name for name in names if (folder / name).is_file()), None)
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    from huggingface_hub import try_to_load_from_cache
+
+    try:
+        paths = [try_to_load_from_cache(model, name) for name in names]
+    except ValueError:
+        raise DownloadError(f"{model}: neither a folder nor the name of a model on the hub") from None
+    return next((Path(path) for path in paths if isinstance(path, str)), None)
+
+
+def model_file(model: str, names: Sequence[str], companions: Sequence[str] = ()) -> Path:
+    """The first of `names` that the model has. Those `companions` that exist are downloaded before it."""
+    if path := local_file(model, names):
+        return path
+    if folder := _folder(model):
+        raise DownloadError(f"{folder}: the model's folder has no {' or '.join(names)}")
+    from huggingface_hub import hf_hub_download
+
+    name = next((name for name in names if _is_on_hub(model, name)), None)
+    if name is None:
+        raise _cannot_download(model, names[0], "the hub does not offer it")
+    try:
+        for companion in companions:
+            if _is_on_hub(model, companion):
+                hf_hub_download(model, companion)
+        return Path(hf_hub_download(model, name))
+    except Exception as error:  # the hub's client passes on whatever its HTTP library raises
+        raise _cannot_download(model, name, type(error).__name__) from error
+
+
+def _folder(model: str) -> Path | None:
+    if model == DEFAULT_MODEL and os.environ.get(MODEL_FOLDER_VARIABLE):
+        return Path(os.environ[MODEL_FOLDER_VARIABLE])
+    return Path(model) if Path(model).is_dir() else None
+
+
+def _is_on_hub(model: str, name: str) -> bool:
+    """Asks once, with a short timeout: a download would retry a dead network for minutes."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+    from huggingface_hub.errors import HfHubHTTPError
+
+    try:
+        get_hf_file_metadata(hf_hub_url(model, name), timeout=TIMEOUT_SECONDS)
+    except Exception as error:
+        if isinstance(error, HfHubHTTPError) and error.response.status_code in (401, 403, 404):
+            return False
+        raise _cannot_download(model, name, "the hub is out of reach") from error
+    return True
+
+
+def _cannot_download(model: str, name: str, cause: str) -> DownloadError:
+    use = f"set {MODEL_FOLDER_VARIABLE} to it" if model == DEFAULT_MODEL else "give its path as the name"
+    return DownloadError(
+        f"{model}: cannot download {name} ({cause}). Run `hf download {model} --local-dir FOLDER` "
+        f"where the hub can be reached, copy the folder here and {use}."
+    )

@@ -1,0 +1,55 @@
+"""A chunk, its id and its JSON."""
+
+import hashlib
+import os
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Self
+
+from pincite.loader.geometry import Location
+
+
+@dataclass(slots=True, kw_only=True)
+class Chunk:
+    """A passage of a document, and where it is printed.
+
+    `embed_text` is `text` after the title and the heading path; `tokens` counts it, special tokens included.
+    """
+
+    id: str
+    source: str
+    title: str
+    headings: list[str]
+    text: str
+    embed_text: str = field(repr=False)
+    tokens: int
+    pages: list[int]
+    page_labels: list[str]
+    locations: list[Location] = field(repr=False)
+    types: list[str] = field(default_factory=list, repr=False)  # of the elements in `text`
+    subheadings: list[str] = field(default_factory=list, repr=False)  # in `text`, but not in `headings`
+    repeated: int = field(default=0, repr=False)  # leading characters of `text` that earlier chunks have too
+
+    def to_dict(self) -> dict[str, Any]:
+        """The chunk as JSON values."""
+        values = {attribute.name: getattr(self, attribute.name) for attribute in fields(self)}
+        return values | {"locations": [{"page": at.page, "bbox": list(at.bbox)} for at in self.locations]}
+
+    @classmethod
+    def from_dict(cls, values: dict[str, Any]) -> Self:
+        """Reads `to_dict` back. Other keys, such as a hit's score, are ignored."""
+        known = {key.name: values[key.name] for key in fields(cls) if key.name in values}
+        return cls(**known | {"locations": read_locations(values["locations"])})
+
+
+def read_locations(values: list[dict[str, Any]]) -> list[Location]:
+    return [Location(value["page"], tuple(value["bbox"])) for value in values]
+
+
+def digest(text: str, size: int = 8) -> str:
+    return hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=size).hexdigest()
+
+
+def source_id(source: str | os.PathLike[str]) -> str:
+    """The part of a chunk's id before the dash. Every spelling of a path gives the same."""
+    return digest(str(source if "://" in str(source) else Path(source).resolve()), 6)

@@ -1,0 +1,99 @@
+"""Token counters over tiktoken and Hugging Face tokenizers."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import tiktoken
+import tokenizers
+from tokenizers.pre_tokenizers import BertPreTokenizer
+
+from pincite.chunking.hub import DEFAULT_MODEL, model_file
+from pincite.loader.errors import DownloadError
+
+VOCABULARY_TIMEOUT_SECONDS = 20
+
+
+@dataclass(slots=True, frozen=True)
+class Tokenizer:
+    """`count` gives the tokens of a text alone; a model adds `special` more to each input.
+
+    It is `additive` if texts joined by white space count as much as they do apart.
+    """
+
+    count: Callable[[str], int]
+    special: int = 0
+    additive: bool = False
+
+
+TokenizerLike = str | Tokenizer | tiktoken.Encoding | tokenizers.Tokenizer
+
+
+def get_tokenizer(tokenizer: TokenizerLike | None = None) -> Tokenizer:
+    """A counter for a tiktoken encoding, an OpenAI model, or a Hugging Face model, folder or file.
+
+    Without an argument, the default embedder's.
+    """
+    match tokenizer:
+        case None | str():
+            return _by_name(tokenizer or DEFAULT_MODEL)
+        case tiktoken.Encoding():
+            encode = tokenizer.encode_ordinary
+            return Tokenizer(lambda text: len(encode(text)))
+        case tokenizers.Tokenizer():
+            return _from_hugging_face(tokenizer)
+        case Tokenizer():
+            return tokenizer
+    return _from_hugging_face(tokenizer.backend_tokenizer)  # as `transformers` wraps it
+
+
+def read_tokenizer(model: str) -> tokenizers.Tokenizer:
+    path = Path(model) if Path(model).is_file() else model_file(model, ["tokenizer.json"])
+    try:
+        return tokenizers.Tokenizer.from_file(path)
+    except ValueError as error:
+        raise DownloadError(f"{path}: not a tokenizer.json file") from error
+
+
+@cache
+def _by_name(name: str) -> Tokenizer:
+    if "/" not in name:
+        with suppress(KeyError):
+            name = tiktoken.encoding_name_for_model(name)
+        if name in tiktoken.list_encoding_names():
+            return get_tokenizer(_download_encoding(name))
+    return _from_hugging_face(read_tokenizer(name))
+
+
+def _from_hugging_face(tokenizer: tokenizers.Tokenizer) -> Tokenizer:
+    encode = tokenizer.compile().encode
+
+    def count(text: str) -> int:
+        return len(
+            encode(text, add_special_tokens=False, encode_special_tokens=True, padding=None, truncation=None)
+        )
+
+    special = len(encode("", padding=None, truncation=None))
+    return Tokenizer(count, special, additive=isinstance(tokenizer.pre_tokenizer, BertPreTokenizer))
+
+
+def _download_encoding(name: str) -> tiktoken.Encoding:
+    """tiktoken downloads with no timeout, so it does that on a thread that can be left behind."""
+    found: list[tiktoken.Encoding] = []
+
+    def download() -> None:
+        with suppress(OSError, ValueError):
+            found.append(tiktoken.get_encoding(name))
+
+    thread = threading.Thread(target=download, daemon=True)
+    thread.start()
+    thread.join(VOCABULARY_TIMEOUT_SECONDS)
+    if not found:
+        raise DownloadError(
+            f"{name}: cannot download this tiktoken vocabulary. Use it once on a machine with a network and "
+            "TIKTOKEN_CACHE_DIR set, copy that folder here and set TIKTOKEN_CACHE_DIR to it."
+        )
+    return found[0]
