@@ -1,0 +1,19 @@
+"""What can go wrong with an index. Every message is one line that names it and the cause."""
+
+from pincite.loader.errors import PinciteError
+
+
+class StorageError(PinciteError):
+    """The index cannot be read or written: it is missing, the disk is full, the server is down."""
+
+
+class IndexFormatError(StorageError):
+    """A later release wrote the index."""
+
+
+class IndexLockedError(StorageError):
+    """Another process is writing to the index."""
+
+
+class EmbedderError(PinciteError):
+    """The embedder is not the index's, is not installed, or does not fit the chunk settings."""

@@ -1,0 +1,236 @@
+"""The index, as its users see it."""
+
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, replace
+from types import EllipsisType
+from typing import Any, Self, get_args
+
+import numpy as np
+
+from pincite.chunking import Chunk
+from pincite.chunking.chunker import FEWEST_TOKENS, check_sizes
+from pincite.chunking.hub import DEFAULT_MAX_TOKENS
+from pincite.indexing.embedders import CUSTOM, NO_EMBEDDER, Embeddings, embedder_name, load_embedder, unit
+from pincite.indexing.errors import EmbedderError
+from pincite.indexing.filters import Paths, allowed, as_paths, select_files
+from pincite.indexing.pipeline import read_entries
+from pincite.indexing.plan import Plan, plan_sync
+from pincite.indexing.ranking import Mode, rank
+from pincite.indexing.records import Hit, IndexedFile, SyncReport, file_status
+from pincite.indexing.rerankers import DEFAULT_RERANKER, Reranker, load_reranker
+from pincite.indexing.settings import Settings
+from pincite.indexing.store import Store
+from pincite.indexing.widen import widen
+from pincite.loader.errors import LoadError
+
+RERANKED = 30
+
+
+class Index:
+    """PDFs made searchable, in a folder or on a Chroma server (`http://host:port`). Threads may share one.
+
+    `embedder` is a model's name or folder, any LangChain `Embeddings`, or None for keyword search alone.
+    What is not given is what the index was last synced with, or else the default.
+    """
+
+    def __init__(
+        self,
+        location: str | os.PathLike[str] = ".pincite",
+        *,
+        embedder: str | Embeddings | EllipsisType | None = ...,
+        max_tokens: int | None = None,
+        overlap: int | None = None,
+        tokenizer: str | None = None,
+        create: bool = True,
+        lock_timeout: float | None = 600,
+    ) -> None:
+        self.location = location
+        self.lock_timeout = lock_timeout
+        self._embedder = None if isinstance(embedder, str | EllipsisType) else embedder
+        name = None if isinstance(embedder, EllipsisType) else embedder_name(embedder)
+        given = {"embedder": name, "max_tokens": max_tokens, "overlap": overlap, "tokenizer": tokenizer}
+        self._given: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
+        self._store = Store(location, create=create)
+        try:
+            self._store.refresh()
+            check_sizes(self.settings.max_tokens or DEFAULT_MAX_TOKENS, self.settings.overlap)
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._store.close()
+
+    @property
+    def settings(self) -> Settings:
+        recorded = self._store.catalog.get("settings") or {}
+        settings = Settings(**recorded | self._given)
+        if settings.embedder != recorded.get("embedder", settings.embedder):
+            raise EmbedderError(
+                f"{self.location}: the index was built with the embedder {recorded['embedder']}, "
+                f"not {settings.embedder}. Use that one, or another index."
+            )
+        return settings
+
+    def sync(
+        self, *paths: Paths, progress: Callable[[float, int], None] | None = None, **load_options: Any
+    ) -> SyncReport:
+        """Brings the index in line with these files and folders, and leaves all others alone.
+
+        A file that fails is in the report, and keeps what it had. `progress` gets the files read so far, with
+        fractions, and their total. `load_options` are `workers`, `password` and `ocr`.
+        """
+        if "pages" in load_options:
+            raise TypeError("an index holds whole files; filter by `pages` when searching")
+        self._store.refresh()
+        plan = self._plan(paths)
+        if not plan.has_work and self._store.is_finished:
+            return SyncReport(unchanged=plan.unchanged, failed=plan.failed)
+        with self._store.writing(self.lock_timeout):
+            return self._carry_out(self._plan(paths, plan), progress, load_options)
+
+    def remove(self, *paths: Paths) -> list[str]:
+        """Takes out the files at or under these paths, or with these names, and returns them."""
+        with self._store.writing(self.lock_timeout):
+            catalog = self._store.catalog
+            known = [*(record.path for record in catalog.files().values()), *catalog.failures()]
+            removed = sorted(select_files(known, [path for group in paths for path in as_paths(group)]))
+            self._store.delete(removed)
+        return removed
+
+    def files(self, paths: Paths | None = None) -> list[IndexedFile]:
+        """The indexed files, or those that `paths` select, each checked against the disk."""
+        with self._store.reading() as snapshot:
+            records = {record.path: record for record in snapshot.records}
+            failures = self._store.catalog.failures()
+        known = [*records, *failures]
+        files = []
+        for path in sorted(set(known) if paths is None else select_files(known, paths)):
+            file = IndexedFile(path, "failed", error=failures.get(path, ""))
+            if record := records.get(path):
+                file = IndexedFile(
+                    path, file_status(record), record.title, record.pages, record.chunks, record.unread_pages
+                )
+            files.append(replace(file, status="failed", error=failures[path]) if path in failures else file)
+        return files
+
+    def chunks(self, paths: Paths | None = None) -> list[Chunk]:
+        """The stored chunks of all files, or of those that `paths` select, in reading order."""
+        with self._store.reading() as snapshot:
+            files = dict(zip((record.path for record in snapshot.records), snapshot.file_ids.tolist(), strict=True))
+            selected = files.keys() if paths is None else select_files(list(files), paths)
+            return [c for path in files if path in selected for c in snapshot.catalog.chunks(files[path], path)]
+
+    def get(self, chunk_id: str) -> Chunk | None:
+        """The chunk with this id, if the index still has it."""
+        with self._store.reading() as snapshot:
+            position = snapshot.find(chunk_id)
+            return None if position is None else snapshot.chunks(position, position)[0]
+
+    def search(
+        self,
+        query: str,
+        k: int = 5,
+        *,
+        mode: Mode = "hybrid",
+        files: Paths | None = None,
+        pages: int | Iterable[int] | None = None,
+        heading: str | None = None,
+        types: str | Iterable[str] | None = None,
+        rerank: bool | str | Reranker = False,
+    ) -> list[Hit]:
+        """The best `k` chunks, best first.
+
+        `files` are paths, folders, names or globs; `heading` is a phrase in one of a chunk's headings.
+        `rerank` is True for the default cross-encoder, another's name, or a function.
+        """
+        if mode not in get_args(Mode):
+            raise ValueError(f"mode is {mode!r}; choose from {', '.join(get_args(Mode))}")
+        query = query.encode(errors="replace").decode()
+        self._store.refresh()
+        if k < 1 or not query.strip() or not self._store.catalog.get("settings"):
+            return []
+        embedder = None if mode == "keyword" else self._load_embedder()
+        if mode == "vector" and embedder is None:
+            raise EmbedderError(f"{self.location}: the index has no embedder, so it can only search by keyword")
+        vector = unit(embedder.embed_query(query)) if embedder else None
+        self._store.check_vectors(np.empty(0, np.float32) if vector is None else vector)
+        with self._store.reading() as snapshot:
+            mask = allowed(snapshot, files, pages, heading, types)
+            count = max(k, RERANKED) if rerank else k
+            best = rank(snapshot, query, vector, mode, mask, count, self._store.nearest) if mask.any() else []
+            hits = [Hit(snapshot.chunks(position, position)[0], score, query) for position, score in best]
+        return _reranked(hits, query, rerank)[:k] if rerank and hits else hits
+
+    def widen(self, hit: Hit, max_tokens: int = 1000, *, section: bool = False) -> Hit:
+        """The hit with its neighbours, or with `section` those under its heading, within `max_tokens`."""
+        with self._store.reading() as snapshot:
+            position = snapshot.find(hit.chunk.id)
+            if position is None:
+                return hit
+            reach = min(max_tokens // FEWEST_TOKENS, len(snapshot))
+            first = max(position - reach, int(snapshot.starts[snapshot.file_of[position]]))
+            around = snapshot.chunks(first, position + reach)
+        return replace(hit, chunk=widen(around, position - first, max_tokens, section=section))
+
+    def _load_embedder(self) -> Embeddings | None:
+        name = self.settings.embedder
+        if self._embedder or name == NO_EMBEDDER:
+            return self._embedder
+        if name.startswith(CUSTOM):
+            raise EmbedderError(
+                f"{self.location}: the index was built with the embedder {name}. "
+                "Pass that object as `embedder`, or search by keyword."
+            )
+        return load_embedder(name)
+
+    def _plan(self, paths: Iterable[Paths], earlier: Plan | None = None) -> Plan:
+        catalog = self._store.catalog
+        with catalog.transaction():
+            state = catalog.files().values(), catalog.failures(), self.settings.recipe
+        return plan_sync([path for group in paths for path in as_paths(group)], *state, earlier)
+
+    def _carry_out(
+        self, plan: Plan, progress: Callable[[float, int], None] | None, load_options: dict[str, Any]
+    ) -> SyncReport:
+        store, settings = self._store, self.settings
+        known = {record.path for record in store.catalog.files().values() if record.digest}
+        report = SyncReport(unchanged=plan.unchanged + [record.path for record in plan.touched], failed=plan.failed)
+        done = 0.0
+
+        def advance(share: float, embedded: int) -> None:
+            nonlocal done
+            done += share
+            report.embedded += embedded
+            if progress:
+                progress(min(done, len(plan.read)), len(plan.read))
+
+        store.restamp(plan.touched)
+        if plan.read:
+            advance(0, 0)
+            reuse = store.catalog.known_vectors
+            for entry in read_entries(plan.read, settings, self._load_embedder, reuse, advance, **load_options):
+                if isinstance(entry, LoadError):
+                    store.catalog.fail(entry.source, entry.cause)
+                    report.failed.append(entry)
+                    continue
+                store.record_settings(asdict(settings))
+                store.put(entry)
+                (report.updated if entry.record.path in known else report.added).append(entry.record.path)
+        store.delete(plan.gone)  # last, so that a file that only moved finds its vectors
+        report.removed = [path for path in plan.gone if path in known]
+        return report
+
+
+def _reranked(hits: list[Hit], query: str, rerank: bool | str | Reranker) -> list[Hit]:
+    score = rerank if callable(rerank) else load_reranker(rerank if isinstance(rerank, str) else DEFAULT_RERANKER)
+    scores = score(query, [hit.chunk.embed_text for hit in hits])
+    rescored = [replace(hit, score=float(value)) for hit, value in zip(hits, scores, strict=True)]
+    return sorted(rescored, key=lambda hit: -hit.score)

@@ -1,0 +1,35 @@
+"""One writer at a time. The system releases the lock of a process that dies."""
+
+import os
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from pincite.indexing.errors import IndexLockedError, StorageError
+
+
+@contextmanager
+def write_lock(folder: Path, timeout: float | None) -> Iterator[None]:
+    """Waits up to `timeout` seconds for another writer, or with None for as long as it takes."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(folder / "pincite.lock", mode=0o600)
+    note = folder / "pincite.writer"
+    try:
+        lock.acquire(-1 if timeout is None else timeout)
+    except Timeout:
+        holder = "another process"
+        with suppress(OSError):
+            holder = note.read_text() or holder
+        raise IndexLockedError(f"{folder}: {holder} is writing to the index") from None
+    except OSError as error:
+        raise StorageError(f"{folder}: cannot write to the index: {error.strerror}") from error
+    try:
+        with suppress(OSError):  # a full disk must not keep anyone from removing files
+            note.touch(0o600)
+            note.write_text(f"process {os.getpid()} on {socket.gethostname()}")
+        yield
+    finally:
+        note.unlink(missing_ok=True)
+        lock.release()

@@ -1,0 +1,86 @@
+"""Files to entries. Processes parse and threads embed while the caller chunks and writes."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from pincite.chunking import Chunk
+from pincite.chunking.context import document_title
+from pincite.indexing.embedders import Embeddings, OnnxEmbedder, batches, unit
+from pincite.indexing.records import Entry, FileRecord, Floats
+from pincite.indexing.settings import Settings
+from pincite.loader import cpu_count, load_many
+from pincite.loader.document import Document
+from pincite.loader.errors import LoadError
+
+BATCH = 64  # texts a call, for embedders other than ours
+TEXTS_AHEAD = 16  # a thread: enough to keep it busy while the next file is chunked
+
+
+@dataclass(slots=True)
+class _Job:
+    record: FileRecord
+    chunks: list[Chunk]
+    vectors: dict[str, Floats]
+    calls: list[tuple[list[str], Future[list[list[float]]]]]
+
+
+def read_entries(
+    records: Sequence[FileRecord],
+    settings: Settings,
+    load_embedder: Callable[[], Embeddings | None],
+    known_vectors: Callable[[Iterable[str]], dict[str, Floats]],
+    advance: Callable[[float, int], None],
+    **load_options: Any,
+) -> Iterator[Entry | LoadError]:
+    """An entry or an error for each record. `advance` gets the share of a file done, and the texts embedded."""
+    jobs: deque[_Job] = deque()
+    threads = load_options.get("workers") or cpu_count()
+    pools = ThreadPoolExecutor(threads), ThreadPoolExecutor(1)  # for our embedder, and for any other
+    try:
+        loaded = load_many([record.path for record in records], **load_options)
+        for record, (_, document) in zip(records, loaded, strict=True):
+            if isinstance(document, LoadError):
+                advance(1, 0)
+                yield document
+                continue
+            embedder = load_embedder()  # not before a file has loaded: a broken one needs no model
+            pool, size = (pools[0], 1) if isinstance(embedder, OnnxEmbedder) else (pools[1], BATCH)
+            chunks = settings.chunks(document, embedder)
+            job = _Job(describe(record, document, chunks), chunks, {}, [])
+            if embedder:
+                texts = dict.fromkeys(chunk.embed_text for chunk in chunks)
+                job.vectors = known_vectors(texts)
+                new = batches([text for text in texts if text not in job.vectors], size)
+                job.calls = [(batch, pool.submit(embedder.embed_documents, batch)) for batch in new]
+            jobs.append(job)
+            while jobs and (not jobs[0].calls or _queued_behind(jobs) * size >= TEXTS_AHEAD * threads):
+                yield _finish(jobs.popleft(), advance)
+        while jobs:
+            yield _finish(jobs.popleft(), advance)
+    finally:
+        for pool in pools:
+            pool.shutdown(cancel_futures=True)
+
+
+def describe(record: FileRecord, document: Document, chunks: Sequence[Chunk]) -> FileRecord:
+    """The record, with what reading the file has shown."""
+    return replace(record, title=document_title(document), pages=document.page_count, chunks=len(chunks))
+
+
+def _queued_behind(jobs: deque[_Job]) -> int:
+    return sum(max(1, len(job.calls)) for job in list(jobs)[1:])
+
+
+def _finish(job: _Job, advance: Callable[[float, int], None]) -> Entry:
+    for texts, call in job.calls:
+        job.vectors.update(zip(texts, unit(call.result()), strict=True))
+        advance(1 / len(job.calls), len(texts))
+    if not job.calls:
+        advance(1, 0)
+    vectors = [job.vectors[chunk.embed_text] for chunk in job.chunks if job.vectors]
+    return Entry(job.record, job.chunks, np.array(vectors, np.float32))

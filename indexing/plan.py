@@ -1,0 +1,82 @@
+"""What a sync has to do, found from file sizes and times, and from the bytes only where those differ."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from pincite.indexing.records import FileRecord, file_digest, file_stamp, is_within
+from pincite.loader import find_pdfs
+from pincite.loader.errors import LoadError, UnreadableFileError
+
+
+@dataclass(slots=True)
+class Plan:
+    read: list[FileRecord] = field(default_factory=list)  # new or changed
+    touched: list[FileRecord] = field(default_factory=list)  # the same bytes, with a new stamp
+    unchanged: list[str] = field(default_factory=list)
+    gone: list[str] = field(default_factory=list)
+    failed: list[LoadError] = field(default_factory=list)
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self.read or self.touched or self.gone)
+
+
+def plan_sync(
+    paths: Sequence[str | os.PathLike[str]], records: Iterable[FileRecord], failures: Iterable[str], recipe: str, earlier: Plan | None = None
+) -> Plan:
+    """An `earlier` plan saves reading the same bytes twice."""
+    digests = {(new.path, new.stamp): new.digest for new in earlier.read + earlier.touched} if earlier else {}
+    known = {record.path: record for record in records}
+    failed_before = set(failures)
+    roots = [str(Path(path).resolve()) for path in paths]
+    plan = Plan()
+    found = _one_path_a_file([str(path) for path in find_pdfs(roots)], known)
+    for path in found:
+        old = known.get(path)
+        is_fit = old is not None and old.recipe == recipe and not (old.unread_pages and _can_read_scans())
+        try:
+            stamp = file_stamp(path)
+            if old and is_fit and old.stamp == stamp and path not in failed_before:
+                plan.unchanged.append(path)
+                continue
+            digest = digests.get((path, stamp)) or file_digest(path)
+        except OSError as error:
+            plan.failed.append(UnreadableFileError(path, (error.strerror or "cannot be read").lower()))
+            continue
+        if old and is_fit and old.digest == digest:
+            plan.touched.append(replace(old, stamp=stamp))
+        else:
+            plan.read.append(FileRecord(path, stamp, digest, recipe))
+    folders = [root for root in roots if os.path.isdir(root)]  # noqa: PTH112 (Path's raises where access is denied)
+    plan.gone = [
+        path
+        for path in sorted({*known, *failed_before}.difference(found))
+        if any(is_within(path, folder) for folder in folders) and _is_gone(path)
+    ]
+    return plan
+
+
+def _one_path_a_file(found: list[str], known: dict[str, FileRecord]) -> list[str]:
+    """Of the links to one file, that which the index has already, or else the file's own path."""
+    if all(path in known for path in found):
+        return list(dict.fromkeys(found))
+    real = {path: os.path.realpath(path) for path in (*known, *found)}
+    chosen = {real[path]: path for path in known}
+    for path in sorted(found, key=lambda path: real[path] != path):
+        chosen.setdefault(real[path], path)
+    return list(dict.fromkeys(path if path in known else chosen[real[path]] for path in found))
+
+
+def _is_gone(path: str) -> bool:
+    """Only where the system says so: a folder that cannot be read may still hold it."""
+    try:
+        Path(path).stat()
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+    return False
+
+
+def _can_read_scans() -> bool:
+    return False

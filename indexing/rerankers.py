@@ -1,0 +1,35 @@
+"""Cross-encoders, which read the query and a chunk together."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+
+from tokenizers import Truncation
+
+from pincite.indexing.embedders import TORCH, OnnxModel, load_with_torch
+from pincite.loader import cpu_count
+
+DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+_LONGEST_PAIR = 512
+
+# Scores each text for a query; higher is better.
+Reranker = Callable[[str, list[str]], Sequence[float]]
+
+
+@cache
+def load_reranker(name: str = DEFAULT_RERANKER) -> Reranker:
+    """An ONNX cross-encoder from the hub or a folder, or with `sentence-transformers:` in front, any other."""
+    if name.startswith(TORCH):
+        encoder = load_with_torch("CrossEncoder", name.removeprefix(TORCH))
+        return lambda query, texts: list(encoder.predict([(query, text) for text in texts]).tolist())
+    model = OnnxModel(name)
+
+    def score(query: str, text: str) -> float:
+        pair = model.encode((query, text), padding=None, truncation=Truncation(max_length=_LONGEST_PAIR))
+        return float(model.run(pair.ids, pair.type_ids)[-1])
+
+    def rerank(query: str, texts: list[str]) -> list[float]:
+        with ThreadPoolExecutor(cpu_count()) as pool:
+            return list(pool.map(score, [query] * len(texts), texts))
+
+    return rerank

@@ -1,0 +1,134 @@
+"""One generation of a catalog as arrays, with a position for every chunk, in order of path and place."""
+
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from pincite.chunking import Chunk
+from pincite.chunking.model import source_id
+from pincite.indexing import schema
+from pincite.indexing.catalog import Catalog
+from pincite.indexing.records import VECTOR_TYPE, Floats, Integers, Mask
+
+# An occurrence of a term is one number: its chunk's position, its column, and its place in that column.
+PLACE_BITS = 13
+COLUMN_BITS = 2
+OCCURRENCE_BITS = PLACE_BITS + COLUMN_BITS
+_SAMPLE_SIZE = 400
+_CACHED_TERMS = 2000
+
+
+class Snapshot:
+    """Use it only inside a transaction that sees its `generation`."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        self.generation = catalog.get("generation")
+        files = catalog.files()
+        self.records = list(files.values())
+        self.file_ids = np.array(list(files), np.int64)
+        counts = np.array([record.chunks for record in self.records], np.int64)
+        self.starts = np.cumsum(counts) - counts
+        self.file_of = np.repeat(np.arange(len(files)), counts)
+        shapes = dict(catalog.query("SELECT file, shape FROM arrays"))
+        self.shape = np.frombuffer(b"".join(shapes[file_id] for file_id in files), schema.SHAPE)
+        self._by_id = np.argsort(self.file_ids)
+        self.occurrences = lru_cache(_CACHED_TERMS)(self._occurrences)
+
+    def __len__(self) -> int:
+        return len(self.file_of)
+
+    @cached_property
+    def words(self) -> Floats:
+        return self.shape["words"].astype(np.float32)
+
+    @cached_property
+    def section_of(self) -> Integers:
+        return self._runs(self.shape["section"])
+
+    @cached_property
+    def page_of(self) -> Integers:
+        return self._runs(self.shape["first_page"])
+
+    @cached_property
+    def vectors(self) -> Floats:
+        vectors = np.empty((len(self), self.catalog.get("dimensions")), np.float32)
+        for file_id, start, record in zip(self.file_ids.tolist(), self.starts, self.records, strict=True):
+            ((data,),) = self.catalog.query("SELECT vectors FROM arrays WHERE file = ?", file_id)
+            vectors[start : start + record.chunks] = np.frombuffer(data, VECTOR_TYPE).reshape(-1, vectors.shape[1])
+        return vectors
+
+    @cached_property
+    def sample(self) -> Floats:
+        """Vectors from all over the index, to show what an ordinary similarity is."""
+        return self.vectors_at(np.arange(0, len(self), max(1, len(self) // _SAMPLE_SIZE)))
+
+    def vectors_at(self, positions: Integers) -> Floats:
+        files = self.file_of[positions]
+        row_ids = (self.file_ids[files] << schema.ORDINAL_BITS) + positions - self.starts[files]
+        return self.catalog.vectors_at(row_ids.tolist())
+
+    def chunks(self, first: int, last: int) -> list[Chunk]:
+        """The chunks between two positions in one file."""
+        file = self.file_of[first]
+        start = int(self.starts[file])
+        return self.catalog.chunks(int(self.file_ids[file]), self.records[file].path, first - start, last - start)
+
+    def find(self, chunk_id: str) -> int | None:
+        """The position of the chunk with this id."""
+        source, _, name = chunk_id.encode(errors="replace").decode().partition("-")
+        found = self._positions(self._numbers("SELECT group_concat(id) FROM chunks WHERE name = ?", name))
+        return next((p for p in found.tolist() if source_id(self.records[self.file_of[p]].path) == source), None)
+
+    def positions_of(self, chroma_ids: Iterable[str]) -> Integers:
+        """Records of versions that this generation does not have are left out."""
+        parts = (id.partition(":") for id in chroma_ids)
+        return np.array([self._starts[key] + int(n) for key, _, n in parts if key in self._starts], np.int64)
+
+    def matching(self, expression: str) -> Mask:
+        """The chunks that an FTS5 expression finds."""
+        found = self._numbers("SELECT group_concat(rowid) FROM chunk_words WHERE chunk_words MATCH ?", expression)
+        mask = np.zeros(len(self), np.bool_)
+        mask[self._positions(found)] = True
+        return mask
+
+    def file_occurrences(self, term: str) -> Integers:
+        """Like `occurrences`, in the files' names, titles and openings."""
+        column = "CASE col WHEN 'name' THEN 0 WHEN 'title' THEN 1 ELSE 2 END"
+        found = self._numbers(f"SELECT group_concat({_occurrence(column)}) FROM file_terms WHERE term = ?", term)
+        return self._with_positions(found, self._files(found >> OCCURRENCE_BITS))
+
+    def _occurrences(self, term: str, limit: int) -> Integers | None:
+        """Every occurrence of a term, in order, or None if there are over `limit`."""
+        select = f"""SELECT {_occurrence("(col = 'headings')")} AS n FROM chunk_terms WHERE term = ? LIMIT ?"""
+        found = self._numbers(f"SELECT group_concat(n) FROM ({select})", term, limit + 1)
+        return self._with_positions(found, self._positions(found >> OCCURRENCE_BITS)) if len(found) <= limit else None
+
+    @cached_property
+    def _starts(self) -> dict[str, int]:
+        return {record.key: int(start) for record, start in zip(self.records, self.starts, strict=True)}
+
+    def _numbers(self, statement: str, *values: object) -> Integers:
+        """One string of numbers is read many times faster than as many rows."""
+        ((text,),) = self.catalog.query(statement, *values)
+        return np.fromstring(text or "", np.int64, sep=",")
+
+    def _files(self, file_ids: Integers) -> Integers:
+        return self._by_id[np.searchsorted(self.file_ids, file_ids, sorter=self._by_id)]
+
+    def _positions(self, row_ids: Integers) -> Integers:
+        file_ids, ordinals = np.divmod(row_ids, 1 << schema.ORDINAL_BITS)
+        return np.asarray(self.starts[self._files(file_ids)] + ordinals)
+
+    @staticmethod
+    def _with_positions(occurrences: Integers, positions: Integers) -> Integers:
+        return np.sort(positions << OCCURRENCE_BITS | occurrences & ((1 << OCCURRENCE_BITS) - 1), kind="stable")
+
+    def _runs(self, values: Integers) -> Integers:
+        """Numbers the runs of equal values within files."""
+        return np.cumsum((np.diff(values, prepend=values[:1]) != 0) | (np.diff(self.file_of, prepend=self.file_of[:1]) != 0))
+
+
+def _occurrence(column: str) -> str:
+    return f"(doc << {OCCURRENCE_BITS}) + ({column} << {PLACE_BITS}) + min(offset, {(1 << PLACE_BITS) - 2})"

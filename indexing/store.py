@@ -1,0 +1,98 @@
+"""Where an index lives: in a folder, or on a Chroma server with a copy in the user's cache."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from pincite.indexing import chroma
+from pincite.indexing.catalog import FILE_NAME, Catalog
+from pincite.indexing.errors import EmbedderError, StorageError
+from pincite.indexing.lock import write_lock
+from pincite.indexing.records import Entry, FileRecord, Floats
+from pincite.indexing.server import Server, copy_folder, is_url
+from pincite.indexing.snapshot import Snapshot
+
+
+class Store:
+    def __init__(self, location: str | os.PathLike[str], *, create: bool) -> None:
+        self.server = Server(str(location)) if is_url(location) else None
+        folder = copy_folder(str(location)) if self.server else Path(location).expanduser().resolve()
+        if not create and not self.server and not (folder / FILE_NAME).exists():
+            raise StorageError(f"{location}: no index here. Make one with `pincite index PATH`.")
+        self.catalog = Catalog(folder, movable=not self.server)
+        self._snapshot: Snapshot | None = None
+
+    def close(self) -> None:
+        chroma.release(self.catalog)
+        self.catalog.close()
+        if self.server:
+            self.server.close()
+        self._snapshot = None
+
+    def refresh(self) -> None:
+        if self.server:
+            self.server.copy_to(self.catalog)
+
+    @contextmanager
+    def reading(self) -> Iterator[Snapshot]:
+        """The latest state, which no writer can change until the block ends."""
+        self.refresh()
+        with self.catalog.transaction():
+            if self._snapshot is None or self._snapshot.generation != self.catalog.get("generation"):
+                self._snapshot = Snapshot(self.catalog)
+            yield self._snapshot
+
+    def nearest(self, vector: Floats, count: int) -> list[str] | None:
+        return self.server.nearest(vector, count) if self.server else chroma.nearest(self.catalog, vector, count)
+
+    @property
+    def is_finished(self) -> bool:
+        """Whether the last writer left nothing to do."""
+        has_vectors = not self.server and self.catalog.get("dimensions")
+        return not self.catalog.get("unscrubbed") and (not has_vectors or chroma.is_published(self.catalog))
+
+    @contextmanager
+    def writing(self, timeout: float | None) -> Iterator[None]:
+        with write_lock(self.catalog.folder, timeout):
+            self.refresh()
+            self.catalog.settle()
+            yield
+            if self.catalog.get("unscrubbed"):
+                self.catalog.scrub()
+                self.catalog.set("unscrubbed", False)
+            if not self.server:
+                chroma.publish(self.catalog)
+
+    def record_settings(self, settings: dict[str, object]) -> None:
+        if settings != self.catalog.get("settings"):
+            if self.server:
+                self.server.set("settings", settings)
+            self.catalog.set("settings", settings)
+
+    def check_vectors(self, vectors: Floats) -> None:
+        recorded = self.catalog.get("dimensions")
+        if recorded and vectors.size and vectors.shape[-1] != recorded:
+            raise EmbedderError(f"the embedder gives {vectors.shape[-1]} dimensions, and the index has {recorded}")
+
+    def put(self, entry: Entry) -> None:
+        self.check_vectors(entry.vectors)
+        if self.server:
+            self.server.put(entry)
+        self.catalog.put(entry)
+
+    def restamp(self, records: Sequence[FileRecord]) -> None:
+        if self.server:
+            for record in records:
+                self.server.restamp(record)
+        self.catalog.restamp(records)
+
+    def delete(self, paths: Sequence[str]) -> None:
+        if self.server:
+            for path in paths:
+                self.server.delete(path)
+        with self.catalog.transaction(write=True):
+            for path in paths:
+                self.catalog.delete(path)
+            if paths:
+                self.catalog.set("unscrubbed", True)

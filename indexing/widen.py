@@ -1,0 +1,46 @@
+"""A hit grown to its surroundings, to give a language model more to read."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pincite.chunking import Chunk
+
+
+def widen(chunks: Sequence[Chunk], centre: int, max_tokens: int, *, section: bool) -> Chunk:
+    """`chunks[centre]` joined with its neighbours, one from each side in turn, while they fit.
+
+    The budget counts each chunk's `tokens`, context included, so the result is somewhat under it.
+    """
+    hit = chunks[centre]
+    path = hit.headings if section else []
+    first = last = centre
+    tokens = hit.tokens
+    open_sides = [1, -1]
+    while open_sides:
+        side = open_sides.pop(0)
+        place = last + 1 if side > 0 else first - 1
+        if not 0 <= place < len(chunks) or tokens + chunks[place].tokens > max_tokens:
+            continue
+        if chunks[place].headings[: len(path)] == path and not (section and chunks[place].headings and not path):
+            tokens += chunks[place].tokens
+            first, last = min(first, place), max(last, place)
+            open_sides.append(side)
+    return _joined(chunks[first : last + 1], hit, tokens)
+
+
+def _joined(parts: Sequence[Chunk], hit: Chunk, tokens: int) -> Chunk:
+    text = parts[0].text
+    for part in parts[1:]:
+        text += part.text[part.repeated :] if part.repeated else f"\n\n{part.text}"
+    labels = {page: label for part in parts for page, label in zip(part.pages, part.page_labels, strict=True)}
+    return replace(
+        hit,
+        text=text,
+        embed_text=hit.embed_text.removesuffix(hit.text) + text,
+        tokens=tokens,
+        pages=sorted(labels),
+        page_labels=[labels[page] for page in sorted(labels)],
+        locations=list(dict.fromkeys(location for part in parts for location in part.locations)),
+        types=sorted({name for part in parts for name in part.types}),
+        repeated=parts[0].repeated,
+    )
