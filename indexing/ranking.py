@@ -40,9 +40,9 @@ def rank(
     allowed: Mask,
     count: int,
     nearest: Nearest,
-    weights: Weights = WEIGHTS,
 ) -> list[tuple[int, float]]:
     """The positions and scores of the best `count` chunks."""
+    weights = WEIGHTS
     scores = np.zeros(len(snapshot), np.float32)
     if mode != "vector":
         allowed = _with_phrases(snapshot, query, allowed, mode)

@@ -1,0 +1,100 @@
+"""Scores search on folders of PDFs with questions: `python -m eval.retrieval DATA`."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, fields, replace
+from functools import partial
+from pathlib import Path
+from unittest.mock import patch
+
+import click
+import numpy as np
+
+from eval import running
+from eval.embedding_cache import CachedEmbeddings
+from eval.retrieval_baselines import CHUNKERS, Passage, Search, baselines
+from pincite.indexing import Index, ranking
+
+HITS = 5
+RECIPROCAL_DEPTH = 20
+RESAMPLES = 10_000
+
+
+@dataclass(slots=True, frozen=True)
+class Question:
+    question: str
+    file: str
+    pages: list[int]
+
+    def rank(self, found: list[Passage]) -> float:
+        """The place of the first passage from the right file that touches an evidence page."""
+        right = (one.file == self.file and bool(set(one.pages) & set(self.pages)) for one in found)
+        return next((place for place, is_right in enumerate(right, 1) if is_right), np.inf)
+
+
+def read_questions(folder: Path) -> list[Question]:
+    rows = map(json.loads, (folder / "questions.jsonl").read_text("utf-8").splitlines())
+    return [Question(row["question"], row["file"], row["pages"]) for row in rows]
+
+
+def interval(values: np.ndarray) -> str:
+    """The mean, and its 95% interval by the bootstrap over questions."""
+    means = np.random.default_rng(0).choice(values, (RESAMPLES, len(values))).mean(axis=1)
+    low, high = np.percentile(means, [2.5, 97.5])
+    return f"{values.mean():6.3f} ({low:5.2f} to {high:5.2f})"
+
+
+def print_scores(name: str, search: Search, questions: list[Question], full: np.ndarray | None) -> np.ndarray:
+    """Prints a row, with the change from the hits of `full` on the same questions, and returns its own."""
+    ranks = np.array([question.rank(search(question.question)) for question in questions])
+    hits = (ranks <= HITS).astype(float)
+    reciprocal = np.where(ranks <= RECIPROCAL_DEPTH, 1 / ranks, 0)
+    change = "" if full is None else interval(hits - full)
+    print(f"{name:<42}{interval(hits):<26}{interval(reciprocal):<26}{change}", flush=True)
+    return hits
+
+
+def search_index(index: Index, question: str, **options: object) -> list[Passage]:
+    hits = index.search(question, RECIPROCAL_DEPTH, **options)
+    return [Passage(Path(hit.chunk.source).name, hit.chunk.pages) for hit in hits]
+
+
+def ablations(index: Index) -> Iterator[tuple[str, Search]]:
+    """Pincite with one signal at a time taken away."""
+    for mode in ("keyword", "vector"):
+        yield f"  {mode} mode", partial(search_index, index, mode=mode)
+    for signal in fields(ranking.WEIGHTS):
+        with patch.object(ranking, "WEIGHTS", replace(ranking.WEIGHTS, **{signal.name: 0})):
+            yield f"  without {signal.name.replace('_', ' ')}", partial(search_index, index)
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("-s", "--set", "sets", multiple=True, default=("financebench", "mmlongbench"), help="Repeatable.")
+@click.option("-b", "--baseline", "chunkers", multiple=True, type=click.Choice(list(CHUNKERS)), help="Repeatable.")
+@click.option("--ablation", is_flag=True, help="Also score Pincite without each of its signals.")
+@click.option("--rerank", metavar="MODEL", help="Also score Pincite with this reranker.")
+@click.option("--cache", type=Path, default=running.DEFAULT_CACHE, help="For indexes, chunks and vectors.")
+def main(
+    data: Path, sets: tuple[str, ...], chunkers: tuple[str, ...], ablation: bool, rerank: str | None, cache: Path
+) -> None:
+    """Score retrieval on the sets in DATA, each a folder of PDFs with a questions.jsonl."""
+    for folder in (data / name for name in sets):
+        questions = read_questions(folder)
+        print(f"\n{f'{folder.name}, {len(questions)} questions':<42}{'hit@5':<26}{'MRR':<26}change in hit@5")
+        location = running.cache_file(cache, str(folder.resolve())).with_suffix(".index")
+        with Index(location, embedder=CachedEmbeddings(cache)) as index:
+            for error in index.sync(folder).failed:
+                print(error)
+            full = print_scores("pincite", partial(search_index, index), questions, None)
+            if rerank:
+                print_scores("  reranked", partial(search_index, index, rerank=rerank), questions, full)
+            for name, search in ablations(index) if ablation else ():
+                print_scores(name, search, questions, full)
+        for chunker in chunkers:
+            for name, search in baselines(chunker, sorted(folder.rglob("*.pdf")), cache).items():
+                print_scores(name, search, questions, full)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,195 @@
+import json
+import re
+from functools import cache
+from itertools import pairwise
+
+import pytest
+import tiktoken
+import tokenizers
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pincite.chunking import Chunk, chunk, get_tokenizer
+from pincite.chunking.context import document_title
+from pincite.chunking.hub import DEFAULT_MODEL, model_file
+from tests.documents import Builder
+from tests.pdfs import PROSE
+
+GPT2 = "openai-community/gpt2"
+
+
+@cache
+def gpt2_encoding():
+    """A real tiktoken encoding, from a vocabulary that the model hub has."""
+    vocabulary = json.loads(model_file(GPT2, ["tokenizer.json"]).read_bytes())["model"]["vocab"]
+    visible = [byte for byte in range(256) if chr(byte).isprintable() and chr(byte) != " "]
+    hidden = [byte for byte in range(256) if byte not in visible]
+    byte_of = {chr(byte): byte for byte in visible} | {chr(256 + n): byte for n, byte in enumerate(hidden)}
+    special = {"<|endoftext|>": vocabulary.pop("<|endoftext|>")}
+    ranks = {bytes(byte_of[character] for character in token): rank for token, rank in vocabulary.items()}
+    pattern = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
+    return tiktoken.Encoding("gpt2-test", pat_str=pattern, mergeable_ranks=ranks, special_tokens=special)
+
+
+@cache
+def compiled(model):
+    return tokenizers.Tokenizer.from_file(model_file(model, ["tokenizer.json"])).compile()
+
+
+def true_count(tokenizer, text):
+    if tokenizer == "tiktoken":
+        return len(gpt2_encoding().encode_ordinary(text))
+    return len(compiled(tokenizer).encode(text, encode_special_tokens=True, padding=None, truncation=None))
+
+
+def squeezed(text):
+    return re.sub(r"[\s|]", "", text)
+
+
+WORDS = [*PROSE[0].split(), "<|endoftext|>", "[SEP]", "水道局の報告。", "é̂", "👩‍🔧", "12,345.67", "x" * 150, "Stop.", "\x1c"]
+texts = st.lists(st.sampled_from(WORDS), min_size=1, max_size=60).map(lambda words: " ".join(["A", *words]))
+short_texts = st.lists(st.sampled_from(WORDS), max_size=4).map(" ".join)
+steps = st.one_of(
+    st.tuples(st.just("heading"), texts, st.integers(1, 4)),
+    st.tuples(st.just("paragraph"), texts),
+    st.tuples(st.just("paragraph"), st.text("水道局。報告", min_size=1, max_size=300)),
+    st.tuples(st.just("items"), st.lists(texts, min_size=1, max_size=4)),
+    st.tuples(st.just("table"), st.lists(st.lists(short_texts, min_size=3, max_size=3), min_size=1), short_texts),
+)
+
+
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@given(
+    st.lists(steps, max_size=10),
+    st.sampled_from([16, 24, 64, 256]),
+    st.sampled_from([0, 0, 0.1, 0.5]),
+    st.sampled_from([DEFAULT_MODEL, GPT2, "tiktoken"]),
+)
+def test_chunks_fit_lose_nothing_and_cite_their_text(steps, max_tokens, overlap, tokenizer):
+    builder = Builder()
+    for name, *arguments in steps:
+        getattr(builder, name)(*arguments)
+    counter = gpt2_encoding() if tokenizer == "tiktoken" else tokenizer
+    chunks = chunk(builder.document(), max_tokens=max_tokens, overlap=int(overlap * max_tokens), tokenizer=counter)
+
+    for one in chunks:
+        assert one.tokens == true_count(tokenizer, one.embed_text) <= max_tokens
+        assert one.embed_text.endswith(one.text)
+        assert squeezed(one.text[one.repeated :]) in squeezed("".join(builder.under(one.locations)))
+    fresh = "".join(one.text[one.repeated :] for one in chunks)
+    assert squeezed(fresh) == squeezed("".join(text for _, _, text in builder.printed))
+    assert len({one.id for one in chunks}) == len(chunks)
+
+
+def test_chunks_follow_the_heading_tree():
+    builder = Builder().heading("Supply").heading("Sources", 2).paragraph(*PROSE[:2])
+    chunks = chunk(builder.heading("Storage", 2).paragraph(*PROSE[2:4]).heading("Bills").paragraph(*PROSE[7:]).document())
+    assert [one.headings for one in chunks] == [["Supply", "Sources"], ["Supply", "Storage"], ["Bills"]]
+    assert chunks[1].embed_text == f"Waterworks Manual > Supply > Storage\n\nStorage\n\n{PROSE[2]}\n\n{PROSE[3]}"
+
+
+def test_small_siblings_merge_and_no_heading_stands_alone():
+    builder = Builder().heading("Valves")
+    for name in ("Gate", "Ball", "Check"):
+        builder.heading(name, 2).paragraph(f"The {name} valve is inspected every spring.")
+    (only,) = chunk(builder.heading("Index").document())
+    assert only.headings == ["Valves"]
+    assert only.subheadings == ["Gate", "Ball", "Check", "Index"]
+
+
+def test_cuts_fall_between_paragraphs_then_between_sentences():
+    by_paragraph = chunk(Builder().paragraph(*PROSE).document(), max_tokens=128)
+    assert [text for one in by_paragraph for text in one.text.split("\n\n")] == PROSE
+    by_sentence = chunk(Builder().paragraph(" ".join(PROSE)).document(), max_tokens=128)
+    assert len(by_sentence) > 2
+    assert all(one.text.endswith(".") and one.text[0].isupper() and one.tokens > 30 for one in by_sentence)
+
+
+def test_unspaced_text_is_cut_at_sentences():
+    chunks = chunk(Builder().paragraph("水道局は毎年報告書を出します。" * 40).document(), max_tokens=64)
+    assert len(chunks) > 5
+    assert all(one.text.startswith("水道局") and one.text.endswith("。") for one in chunks)
+
+
+def test_a_table_is_cut_between_rows_and_repeats_caption_and_header():
+    rows = [["Pump", "Site", "Hours"], *([f"P{n}", "", f"{n}00"] for n in range(90))]
+    builder = Builder().table(rows, caption="Table 1: Running hours")
+    chunks = chunk(builder.document(), max_tokens=96)
+    assert all(one.text.startswith("Table 1: Running hours\n\nPump | Site | Hours\nP") for one in chunks)
+    assert [line for one in chunks for line in one.text.splitlines()[3:]] == [" | ".join(row) for row in rows[1:]]
+    last = chunks[-1]
+    assert (last.pages, last.page_labels) == ([3], ["A-3"])
+    assert [squeezed(row) for row in builder.under(last.locations)] == list(map(squeezed, last.text.splitlines()[3:]))
+
+
+def test_overlap_repeats_text_and_its_boxes():
+    builder = Builder().paragraph(" ".join(PROSE))
+    for before, after in pairwise(chunk(builder.document(), max_tokens=100, overlap=35)):
+        repeated = after.text[: after.repeated]
+        assert before.text.endswith(repeated)
+        assert 0 < get_tokenizer().count(repeated) <= 35
+        covered = " ".join(builder.under(after.locations))
+        assert after.text in covered
+        assert len(covered) < len(after.text) + 140
+
+
+def test_adjacent_lines_are_one_box_on_each_page():
+    (only,) = chunk(Builder().paragraph(" ".join(PROSE * 2)).document(), max_tokens=2000)
+    assert [at.page for at in only.locations] == only.pages == [1, 2]
+
+
+def test_furniture_and_contents_stay_out():
+    builder = Builder().paragraph(PROSE[0])
+    for type in ("header", "footer", "watermark", "contents"):
+        builder.paragraph("Draft", type=type)
+    assert [one.text for one in chunk(builder.document())] == [PROSE[0]]
+
+
+def test_ids_survive_an_edit_elsewhere_and_differ_between_files(tmp_path):
+    def ids(source, first):
+        builder = Builder().heading("One").paragraph(first, PROSE[1]).heading("Two").paragraph(*PROSE[2:4])
+        return [one.id for one in chunk(builder.document(str(source)))]
+
+    original, edited = ids(tmp_path / "a.pdf", PROSE[0]), ids(tmp_path / "x/../a.pdf", PROSE[5])
+    assert original[0] != edited[0]
+    assert original[1] == edited[1]
+    assert not set(original) & set(ids(tmp_path / "x/a.pdf", PROSE[0]))
+
+
+@pytest.mark.parametrize(
+    ("stated", "heading", "title"),
+    [
+        ("Annual Review", "Pumps", "Annual Review"),
+        ("Microsoft Word - draft3.docx", "Pumps", "Pumps"),
+        ("0000796343-16-000224", "Pumps", "Pumps"),
+        ("", None, "north works 2024"),
+    ],
+)
+def test_title_comes_from_metadata_then_cover_then_name(stated, heading, title):
+    builder = Builder().heading(heading) if heading else Builder()
+    assert document_title(builder.paragraph(PROSE[0]).document("in/north_works_2024.pdf", stated)) == title
+
+
+def test_a_telling_file_name_joins_the_title():
+    (only,) = chunk(Builder().paragraph(PROSE[0]).document("north_works_2024.pdf", "Annual Review"))
+    assert only.embed_text.startswith("Annual Review (north works 2024)\n\n")
+
+
+def test_json_reads_back():
+    (only,) = chunk(Builder().heading("Rain").paragraph(PROSE[0]).document())
+    assert Chunk.from_dict(json.loads(json.dumps(only.to_dict()))) == only
+
+
+def test_work_grows_in_proportion():
+    counted = []
+    tokenizer = get_tokenizer()
+    spy = type(tokenizer)(lambda text: counted.append(len(text)) or tokenizer.count(text))
+    builder = Builder().paragraph("word " * 20_000 + "end").table([["Pump", "Hours"]] * 5_000)
+    chunk(builder.document(), tokenizer=spy)
+    assert sum(counted) < 4 * sum(len(text) for _, _, text in builder.printed)
+
+
+@pytest.mark.parametrize("sizes", [{"max_tokens": 8}, {"overlap": 200}, {"overlap": -1}])
+def test_impossible_sizes_are_refused(sizes):
+    with pytest.raises(ValueError, match="must be"):
+        chunk(Builder().document(), **sizes)
