@@ -24,7 +24,7 @@ HeadingPath = tuple[str, ...]
 
 @dataclass(slots=True)
 class _Draft:
-    """`lead` is the caption and header that it repeats; its pieces from `fresh` on are in no earlier chunk."""
+    """`lead` is a repeated caption and header. The pieces from `fresh` on are in no earlier chunk."""
 
     path: HeadingPath
     lead: list[Span]
@@ -54,7 +54,9 @@ def chunk(
     prefix = source_id(document.source)
     seen: Counter[str] = Counter()
     chunks = []
-    drafts = _drafts(document, full_title(title, document.source), get_tokenizer(tokenizer), max_tokens, overlap)
+    drafts = _drafts(
+        document, full_title(title, document.source), get_tokenizer(tokenizer), max_tokens, overlap
+    )
     for draft in drafts:
         seen[draft.embed_text] += 1
         locations = locate(draft.spans)
@@ -107,7 +109,11 @@ def _drafts(
         return _fit_lead(blocks, tokenizer, largest)
 
     cut_sections = [
-        [piece for block in section.blocks for piece in cut(block, section.path, tokenizer.count, largest, grain)]
+        [
+            piece
+            for block in section.blocks
+            for piece in cut(block, section.path, tokenizer.count, largest, grain)
+        ]
         for section in sections(document)
     ]
     for pieces in merge_sections(cut_sections, max_tokens):
@@ -145,7 +151,9 @@ def _pack(
             start += start < fresh and end == fresh + 1
             continue
         if spans:
-            yield _Draft(path, repeats, taken, fresh - start, spans, text, line + text, tokens + tokenizer.special)
+            yield _Draft(
+                path, repeats, taken, fresh - start, spans, text, line + text, tokens + tokenizer.special
+            )
         start = overlap_start(pieces, totals, start, end, overlap) if end < len(pieces) else end
         fresh, excess = end, 0
 

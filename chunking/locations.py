@@ -59,4 +59,6 @@ def _lines(span: Span) -> list[LineBox]:
     if end - start == len(block.text):
         return block.lines
     lines = cell_lines(block.row) if block.row else block.lines
-    return lines[bisect_right(lines, start, key=_END) : bisect_left(lines, end, key=_START)] or block.lines[:1]
+    return (
+        lines[bisect_right(lines, start, key=_END) : bisect_left(lines, end, key=_START)] or block.lines[:1]
+    )

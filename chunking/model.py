@@ -33,13 +33,18 @@ class Chunk:
     def to_dict(self) -> dict[str, Any]:
         """The chunk as JSON values."""
         values = {attribute.name: getattr(self, attribute.name) for attribute in fields(self)}
-        return values | {"locations": [{"page": at.page, "bbox": list(at.bbox)} for at in self.locations]}
+        return values | {"locations": location_values(self.locations)}
 
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> Self:
         """Reads `to_dict` back. Other keys, such as a hit's score, are ignored."""
         known = {key.name: values[key.name] for key in fields(cls) if key.name in values}
-        return cls(**known | {"locations": read_locations(values["locations"])})
+        known["locations"] = read_locations(values["locations"])
+        return cls(**known)
+
+
+def location_values(locations: list[Location]) -> list[dict[str, Any]]:
+    return [{"page": location.page, "bbox": list(location.bbox)} for location in locations]
 
 
 def read_locations(values: list[dict[str, Any]]) -> list[Location]:

@@ -47,7 +47,11 @@ def measure(path: Path) -> Counter[str]:
         for one in chunk(pincite.load(path)):
             own, under = words(one.text), text_under(one, pdf, printed)
             # A word broken at a line's end is one word in the chunk.
-            whole = re.sub(r"(\w+)[-\xad] (\w+)", lambda m, own=own: m[1] + m[2] if words(m[1] + m[2]) <= own else m[0], under)
+            whole = re.sub(
+                r"(\w+)[-\xad] (\w+)",
+                lambda m, own=own: m[1] + m[2] if words(m[1] + m[2]) <= own else m[0],
+                under,
+            )
             counts.update(own=own.total(), under=words(whole).total(), both=(own & words(whole)).total())
     return counts
 
@@ -60,13 +64,16 @@ def shares(counts: Counter[str]) -> tuple[float, float]:
 @click.argument("folders", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("-w", "--worst", default=0, help="List this many of the worst files.")
 def main(folders: tuple[Path, ...], worst: int) -> None:
-    """Print the share of chunks' words under their boxes, and the share of words there that are the chunk's."""
+    """Print the share of a chunk's words under its boxes, and of the words there that are its own."""
     pymupdf.TOOLS.mupdf_display_errors(False)
     print(f"{'':<32}{'covered':>10}{'own':>10}")
     for folder in folders:
         results = {path.name: measure(path) for path in sorted(folder.rglob("*.pdf"))}
         rows = [(folder.name, sum(results.values(), Counter()))]
-        rows += [(f"  {name}", results[name]) for name in sorted(results, key=lambda n: min(shares(results[n])))[:worst]]
+        rows += [
+            (f"  {name}", results[name])
+            for name in sorted(results, key=lambda n: min(shares(results[n])))[:worst]
+        ]
         for name, counts in rows:
             print(f"{name:<32}" + "".join(f"{share:>10.3f}" for share in shares(counts)))
 

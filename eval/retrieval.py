@@ -70,13 +70,22 @@ def ablations(index: Index) -> Iterator[tuple[str, Search]]:
 
 @click.command(context_settings={"show_default": True})
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("-s", "--set", "sets", multiple=True, default=("financebench", "mmlongbench"), help="Repeatable.")
-@click.option("-b", "--baseline", "chunkers", multiple=True, type=click.Choice(list(CHUNKERS)), help="Repeatable.")
+@click.option(
+    "-s", "--set", "sets", multiple=True, default=("financebench", "mmlongbench"), help="Repeatable."
+)
+@click.option(
+    "-b", "--baseline", "chunkers", multiple=True, type=click.Choice(list(CHUNKERS)), help="Repeatable."
+)
 @click.option("--ablation", is_flag=True, help="Also score Pincite without each of its signals.")
 @click.option("--rerank", metavar="MODEL", help="Also score Pincite with this reranker.")
 @click.option("--cache", type=Path, default=running.DEFAULT_CACHE, help="For indexes, chunks and vectors.")
 def main(
-    data: Path, sets: tuple[str, ...], chunkers: tuple[str, ...], ablation: bool, rerank: str | None, cache: Path
+    data: Path,
+    sets: tuple[str, ...],
+    chunkers: tuple[str, ...],
+    ablation: bool,
+    rerank: str | None,
+    cache: Path,
 ) -> None:
     """Score retrieval on the sets in DATA, each a folder of PDFs with a questions.jsonl."""
     for folder in (data / name for name in sets):

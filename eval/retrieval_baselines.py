@@ -62,7 +62,9 @@ def baselines(chunker: str, pdfs: list[Path], cache: Path) -> dict[str, Search]:
     def by_rank(question: str) -> Scores:
         fused = np.zeros(len(passages))
         for scores in (by_vector(question), texts(question)):
-            fused[np.argsort(-scores)[:DEPTH]] += 1 / (RANK_CONSTANT + np.arange(1, DEPTH + 1))[: len(passages)]
+            fused[np.argsort(-scores)[:DEPTH]] += (
+                1 / (RANK_CONSTANT + np.arange(1, DEPTH + 1))[: len(passages)]
+            )
         return fused
 
     def by_score(question: str) -> Scores:

@@ -1,4 +1,4 @@
-"""The SQLite file that holds an index's truth. A file's chunks, terms and vectors change in one transaction."""
+"""The SQLite file that holds an index's truth. All that it has of a PDF changes in one transaction."""
 
 import json
 import os
@@ -33,7 +33,7 @@ class Catalog:
         with self._reporting():
             if not (folder / FILE_NAME).exists():
                 _create_private(folder)
-            # A rollback journal, not a WAL: it can be read on a full or read-only disk, and leaves no old text.
+            # No WAL: with a rollback journal, a full or read-only disk can be read, and no old text stays.
             self._database = sqlite3.connect(
                 folder / FILE_NAME, BUSY_SECONDS, isolation_level=None, check_same_thread=False
             )
@@ -100,7 +100,8 @@ class Catalog:
                 file_id, ordinal = divmod(row_id, 1 << schema.ORDINAL_BITS)
                 if file_id not in blobs:
                     blobs[file_id] = database.blobopen("arrays", "vectors", file_id, readonly=True)
-                parts.append(blobs[file_id][ordinal * size : (ordinal + 1) * size])
+                blobs[file_id].seek(ordinal * size)
+                parts.append(blobs[file_id].read(size))
             for blob in blobs.values():
                 blob.close()
         return np.frombuffer(b"".join(parts), VECTOR_TYPE).astype(np.float32).reshape(-1, dimensions)
@@ -108,7 +109,9 @@ class Catalog:
     def known_vectors(self, texts: Iterable[str]) -> dict[str, Floats]:
         """The vectors of those texts that any file already has."""
         with self.transaction():
-            rows = {t: self.query("SELECT id FROM chunks WHERE digest = ? LIMIT 1", digest(t, 16)) for t in texts}
+            rows = {
+                t: self.query("SELECT id FROM chunks WHERE digest = ? LIMIT 1", digest(t, 16)) for t in texts
+            }
             known = {text: found[0][0] for text, found in rows.items() if found}
             return dict(zip(known, self.vectors_at(known.values()), strict=True))
 
@@ -117,11 +120,16 @@ class Catalog:
         record, chunks = entry.record, entry.chunks
         terms = [schema.chunk_words(chunk) for chunk in chunks]
         rows = [(c.id.partition("-")[2], digest(c.embed_text, 16), schema.encode_chunk(c)) for c in chunks]
-        arrays = schema.shape(chunks, [text for text, _ in terms]), entry.vectors.astype(VECTOR_TYPE).tobytes()
+        arrays = (
+            schema.shape(chunks, [text for text, _ in terms]),
+            entry.vectors.astype(VECTOR_TYPE).tobytes(),
+        )
         with self.transaction(write=True) as database:
             self.delete(record.path)
             values = os.fsencode(record.path), *astuple(record)[1:]
-            file_id = database.execute("INSERT INTO files VALUES (NULL,?,?,?,?,?,?,?,?)", values).lastrowid or 0
+            file_id = (
+                database.execute("INSERT INTO files VALUES (NULL,?,?,?,?,?,?,?,?)", values).lastrowid or 0
+            )
             first, _ = schema.row_range(file_id)
             database.execute("INSERT INTO arrays VALUES (?,?,?)", (file_id, *arrays))
             database.executemany("INSERT INTO chunks VALUES (?,?,?,?)", _numbered(rows, first))
@@ -137,7 +145,9 @@ class Catalog:
             database.execute("DELETE FROM failures WHERE path = ?", (os.fsencode(path),))
             for (file_id,) in self.query("SELECT id FROM files WHERE path = ?", os.fsencode(path)):
                 database.execute("DELETE FROM chunks WHERE id BETWEEN ? AND ?", schema.row_range(file_id))
-                database.execute("DELETE FROM chunk_words WHERE rowid BETWEEN ? AND ?", schema.row_range(file_id))
+                database.execute(
+                    "DELETE FROM chunk_words WHERE rowid BETWEEN ? AND ?", schema.row_range(file_id)
+                )
                 database.execute("DELETE FROM file_words WHERE rowid = ?", (file_id,))
                 database.execute("DELETE FROM arrays WHERE file = ?", (file_id,))
                 database.execute("DELETE FROM files WHERE id = ?", (file_id,))
@@ -177,7 +187,7 @@ class Catalog:
             self.set("generation", secrets.token_hex(8))
 
     def _follow(self, path: str, home: str | None) -> str:
-        """Where a file is, now that the index has left `home`: as far from the index as before, if it is there."""
+        """Where a file is now that the index has left `home`: moved along with it, or else left behind."""
         if home is None:
             return path
         moved = os.path.normpath(self.folder / os.path.relpath(path, home))

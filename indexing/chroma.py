@@ -52,7 +52,9 @@ def publish(catalog: Catalog) -> None:
                 collection.add(ids=ids, embeddings=vectors, metadatas=metadata)
     with catalog.transaction(write=True) as database:
         database.execute("DELETE FROM published")
-        database.executemany("INSERT INTO published VALUES (?,?)", [(k, r.chunks) for k, (_, r) in files.items()])
+        database.executemany(
+            "INSERT INTO published VALUES (?,?)", [(k, r.chunks) for k, (_, r) in files.items()]
+        )
         catalog.set("published", generation)
 
 
@@ -90,11 +92,15 @@ def server_client(url: str) -> Any:
     parts = urlsplit(url)
     is_secure = parts.scheme == "https"
     settings = chromadb.config.Settings(anonymized_telemetry=False)
-    return chromadb.HttpClient(parts.hostname or "", parts.port or (443 if is_secure else 80), is_secure, None, settings)
+    return chromadb.HttpClient(
+        parts.hostname or "", parts.port or (443 if is_secure else 80), is_secure, None, settings
+    )
 
 
 def open_collection(client: Any, name: str) -> Any:
-    return client.get_or_create_collection(name, {"hnsw": {"space": "cosine"}}, embedding_function=None)
+    return client.get_or_create_collection(
+        name, configuration={"hnsw": {"space": "cosine"}}, embedding_function=None
+    )
 
 
 def nearest_in(collection: Any, vector: Floats, count: int) -> list[str]:
@@ -132,8 +138,12 @@ def _batches(catalog: Catalog, files: Sequence[tuple[int, FileRecord]]) -> Itera
     batch = []
     for file_id, record in files:
         chunks = catalog.chunks(file_id, record.path)
-        for id, vector, chunk in zip(record_ids(record.key, record.chunks), catalog.vectors(file_id), chunks, strict=True):
-            batch.append((id, vector, {"id": chunk.id, "source": printable(record.path), "page": chunk.pages[0] - 1}))
+        for id, vector, chunk in zip(
+            record_ids(record.key, record.chunks), catalog.vectors(file_id), chunks, strict=True
+        ):
+            batch.append(
+                (id, vector, {"id": chunk.id, "source": printable(record.path), "page": chunk.pages[0] - 1})
+            )
             if len(batch) == BATCH:
                 yield batch
                 batch = []

@@ -17,9 +17,9 @@ from numpy.typing import ArrayLike
 from pincite.chunking import Tokenizer, get_tokenizer
 from pincite.chunking.hub import DEFAULT_MAX_TOKENS, DEFAULT_MODEL, local_file, model_file
 from pincite.chunking.tokens import read_tokenizer
+from pincite.indexing.cores import cpu_count
 from pincite.indexing.errors import EmbedderError
 from pincite.indexing.records import Floats
-from pincite.loader import cpu_count
 
 NO_EMBEDDER = "none"
 CUSTOM = "custom:"
@@ -30,7 +30,11 @@ ALIASES = {
 }
 
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
-_POOLING, _LIMIT, _PROMPTS = "1_Pooling/config.json", "sentence_bert_config.json", "config_sentence_transformers.json"
+_POOLING, _LIMIT, _PROMPTS = (
+    "1_Pooling/config.json",
+    "sentence_bert_config.json",
+    "config_sentence_transformers.json",
+)
 _CONFIGS = (_POOLING, _LIMIT, _PROMPTS, "tokenizer_config.json")
 _LONGEST_INPUT = 512
 
@@ -113,7 +117,9 @@ class OnnxEmbedder:
 
     def _embed(self, prefix: str, text: str) -> Floats:
         text = text.encode(errors="replace").decode()
-        encoding = self._model.encode(prefix + text, encode_special_tokens=True, padding=None, truncation=None)
+        encoding = self._model.encode(
+            prefix + text, encode_special_tokens=True, padding=None, truncation=None
+        )
         if len(encoding) > self._usage.max_tokens:  # the mean of its parts, so that nothing is cut off
             middle = max(text.rfind(" ", 0, len(text) // 2), len(text) // 3)
             return self._embed(prefix, text[:middle]) + self._embed(prefix, text[middle:])
@@ -142,7 +148,9 @@ class TorchEmbedder:
 
     def _embed(self, prefix: str, texts: list[str]) -> list[list[float]]:
         with self._lock:
-            vectors = self._model.encode(texts, prompt=prefix, normalize_embeddings=True, show_progress_bar=False)
+            vectors = self._model.encode(
+                texts, prompt=prefix, normalize_embeddings=True, show_progress_bar=False
+            )
         return list(vectors.tolist())
 
 
@@ -164,9 +172,11 @@ def embedder_name(embedder: str | Embeddings | None) -> str:
         name = embedder.removeprefix(TORCH)
         is_folder = name not in (*ALIASES, NO_EMBEDDER) and Path(name).is_dir()
         return prefix + (str(Path(name).resolve()) if is_folder else ALIASES.get(name, name))
-    if isinstance(embedder, NamedEmbedder):
-        return embedder.name
-    values = (getattr(embedder, key, None) for key in ("model", "model_name", "model_id", "dimensions", "size"))
+    if isinstance(named := getattr(embedder, "named_embedder", embedder), NamedEmbedder):
+        return named.name  # one of ours, also in LangChain's clothes
+    values = (
+        getattr(embedder, key, None) for key in ("model", "model_name", "model_id", "dimensions", "size")
+    )
     details = [str(value) for value in values if isinstance(value, str | int)]
     return CUSTOM + " ".join([type(embedder).__name__, *details])
 
@@ -197,7 +207,8 @@ def _usage(model: str) -> Usage:
     if model == DEFAULT_MODEL:
         return _family(model)
     paths = [local_file(model, [name]) for name in _CONFIGS]
-    pooling, limit, prompts, tokenizer = (json.loads(path.read_bytes()) if path else {} for path in paths)
+    configs: list[dict[str, Any]] = [json.loads(path.read_bytes()) if path else {} for path in paths]
+    pooling, limit, prompts, tokenizer = configs
     usage = _with_prompts(_family(model), prompts.get("prompts") or {})
     stated = min(usage.max_tokens, tokenizer.get("model_max_length", usage.max_tokens))
     first_token = pooling.get("pooling_mode_cls_token", pooling.get("pooling_mode") == "cls")

@@ -21,10 +21,10 @@ def as_paths(paths: Paths) -> list[PathLike]:
 
 
 def select_files(known: Sequence[str], wanted: Paths) -> set[str]:
-    """Those of `known` that are at or under a wanted path; failing that, those it names or matches as a glob."""
+    """Those of `known` at or under a wanted path; failing that, those that it names or globs."""
     exact = set(known)
     selected: set[str] = set()
-    for path in map(os.fspath, as_paths(wanted)):
+    for path in (os.fspath(path) for path in as_paths(wanted)):
         if path in exact:
             selected.add(path)
             continue
@@ -33,7 +33,9 @@ def select_files(known: Sequence[str], wanted: Paths) -> set[str]:
         if not found and not Path(path).exists():
             tail = os.sep + path
             found = [file for file in known if file.endswith(tail)]
-            found = found or [file for file in known if fnmatchcase(file, root) or fnmatchcase(file, f"*{tail}")]
+            found = found or [
+                file for file in known if fnmatchcase(file, root) or fnmatchcase(file, f"*{tail}")
+            ]
         selected.update(found)
     return selected
 
@@ -59,6 +61,8 @@ def allowed(
     if types is not None:
         names = [types] if isinstance(types, str) else list(types)
         if unknown := set(names) - schema.TYPE_BITS.keys():
-            raise ValueError(f"unknown element type {min(unknown)!r}; choose from {', '.join(schema.TYPE_BITS)}")
+            raise ValueError(
+                f"unknown element type {min(unknown)!r}; choose from {', '.join(schema.TYPE_BITS)}"
+            )
         mask &= snapshot.shape["types"] & schema.type_mask(names) != 0
     return mask

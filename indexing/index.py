@@ -47,10 +47,13 @@ class Index:
     ) -> None:
         self.location = location
         self.lock_timeout = lock_timeout
-        self._embedder = None if isinstance(embedder, str | EllipsisType) else embedder
+        own = None if isinstance(embedder, str | EllipsisType) else embedder
+        self._embedder: Embeddings | None = getattr(own, "named_embedder", own)
         name = None if isinstance(embedder, EllipsisType) else embedder_name(embedder)
         given = {"embedder": name, "max_tokens": max_tokens, "overlap": overlap, "tokenizer": tokenizer}
         self._given: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
+        if max_tokens is not None:
+            check_sizes(max_tokens, overlap or 0)
         self._store = Store(location, create=create)
         try:
             self._store.refresh()
@@ -124,9 +127,13 @@ class Index:
     def chunks(self, paths: Paths | None = None) -> list[Chunk]:
         """The stored chunks of all files, or of those that `paths` select, in reading order."""
         with self._store.reading() as snapshot:
-            files = dict(zip((record.path for record in snapshot.records), snapshot.file_ids.tolist(), strict=True))
+            files = dict(
+                zip((record.path for record in snapshot.records), snapshot.file_ids.tolist(), strict=True)
+            )
             selected = files.keys() if paths is None else select_files(list(files), paths)
-            return [c for path in files if path in selected for c in snapshot.catalog.chunks(files[path], path)]
+            return [
+                c for path in files if path in selected for c in snapshot.catalog.chunks(files[path], path)
+            ]
 
     def get(self, chunk_id: str) -> Chunk | None:
         """The chunk with this id, if the index still has it."""
@@ -159,7 +166,9 @@ class Index:
             return []
         embedder = None if mode == "keyword" else self._load_embedder()
         if mode == "vector" and embedder is None:
-            raise EmbedderError(f"{self.location}: the index has no embedder, so it can only search by keyword")
+            raise EmbedderError(
+                f"{self.location}: the index has no embedder, so it can only search by keyword"
+            )
         vector = unit(embedder.embed_query(query)) if embedder else None
         self._store.check_vectors(np.empty(0, np.float32) if vector is None else vector)
         with self._store.reading() as snapshot:
@@ -202,7 +211,9 @@ class Index:
     ) -> SyncReport:
         store, settings = self._store, self.settings
         known = {record.path for record in store.catalog.files().values() if record.digest}
-        report = SyncReport(unchanged=plan.unchanged + [record.path for record in plan.touched], failed=plan.failed)
+        report = SyncReport(
+            unchanged=plan.unchanged + [record.path for record in plan.touched], failed=plan.failed
+        )
         done = 0.0
 
         def advance(share: float, embedded: int) -> None:
@@ -216,7 +227,9 @@ class Index:
         if plan.read:
             advance(0, 0)
             reuse = store.catalog.known_vectors
-            for entry in read_entries(plan.read, settings, self._load_embedder, reuse, advance, **load_options):
+            for entry in read_entries(
+                plan.read, settings, self._load_embedder, reuse, advance, **load_options
+            ):
                 if isinstance(entry, LoadError):
                     store.catalog.fail(entry.source, entry.cause)
                     report.failed.append(entry)
@@ -230,7 +243,9 @@ class Index:
 
 
 def _reranked(hits: list[Hit], query: str, rerank: bool | str | Reranker) -> list[Hit]:
-    score = rerank if callable(rerank) else load_reranker(rerank if isinstance(rerank, str) else DEFAULT_RERANKER)
+    score = (
+        rerank if callable(rerank) else load_reranker(rerank if isinstance(rerank, str) else DEFAULT_RERANKER)
+    )
     scores = score(query, [hit.chunk.embed_text for hit in hits])
     rescored = [replace(hit, score=float(value)) for hit, value in zip(hits, scores, strict=True)]
     return sorted(rescored, key=lambda hit: -hit.score)

@@ -11,7 +11,9 @@ from itertools import pairwise
 # Marks count as letters, or words in Indic scripts would fall apart.
 FTS_TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* M* Co'"
 
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
+_UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
+)
 _INDIC = "\u0900-\u0963\u0970-\u0dff"
 _OPTIONAL_MARKS = "\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u065f\u0670"
 # Letters and digits part, so that "XR200" finds "XR-200"; scripts without spaces go by the character.
@@ -26,9 +28,9 @@ STOP_WORDS = frozenset(
     re.findall(
         r"\w+",
         """a about all an and any are as at be been but by can could did do does for from had has have he her
-        his how i if in into is it its many me much my no not of on or our please s she should so such than that
-        the their them then there these they this those to was we were what when where which who whom whose why
-        will with would you your""",
+        his how i if in into is it its many me much my no not of on or our please s she should so such than
+        that the their them then there these they this those to was we were what when where which who whom
+        whose why will with would you your""",
     )
 )
 
@@ -85,7 +87,9 @@ def snippet(text: str, spans: Sequence[tuple[int, int]], width: int) -> list[tup
     """The stretch of `text` with the most different matches, as runs of text and whether each is a match."""
 
     def variety(start: int) -> int:
-        return len({text[first:last].lower() for first, last in spans if start <= first < last <= start + width})
+        return len(
+            {text[first:last].lower() for first, last in spans if start <= first < last <= start + width}
+        )
 
     latest = max(0, len(text) - width)
     start = max([0, *(min(latest, max(0, first - width // 6)) for first, _ in spans)], key=variety)

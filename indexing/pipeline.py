@@ -4,16 +4,18 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from pincite.chunking import Chunk
 from pincite.chunking.context import document_title
+from pincite.indexing.cores import cpu_count
 from pincite.indexing.embedders import Embeddings, OnnxEmbedder, batches, unit
 from pincite.indexing.records import Entry, FileRecord, Floats
 from pincite.indexing.settings import Settings
-from pincite.loader import cpu_count, load_many
+from pincite.loader import load_many
 from pincite.loader.document import Document
 from pincite.loader.errors import LoadError
 
@@ -37,12 +39,12 @@ def read_entries(
     advance: Callable[[float, int], None],
     **load_options: Any,
 ) -> Iterator[Entry | LoadError]:
-    """An entry or an error for each record. `advance` gets the share of a file done, and the texts embedded."""
+    """An entry or an error for each record. `advance` gets shares of a file, and counts of new vectors."""
     jobs: deque[_Job] = deque()
     threads = load_options.get("workers") or cpu_count()
     pools = ThreadPoolExecutor(threads), ThreadPoolExecutor(1)  # for our embedder, and for any other
     try:
-        loaded = load_many([record.path for record in records], **load_options)
+        loaded = load_many([Path(record.path) for record in records], **load_options)
         for record, (_, document) in zip(records, loaded, strict=True):
             if isinstance(document, LoadError):
                 advance(1, 0)

@@ -24,7 +24,11 @@ class Plan:
 
 
 def plan_sync(
-    paths: Sequence[str | os.PathLike[str]], records: Iterable[FileRecord], failures: Iterable[str], recipe: str, earlier: Plan | None = None
+    paths: Sequence[str | os.PathLike[str]],
+    records: Iterable[FileRecord],
+    failures: Iterable[str],
+    recipe: str,
+    earlier: Plan | None = None,
 ) -> Plan:
     """An `earlier` plan saves reading the same bytes twice."""
     digests = {(new.path, new.stamp): new.digest for new in earlier.read + earlier.touched} if earlier else {}

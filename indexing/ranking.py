@@ -50,7 +50,11 @@ def rank(
         found = find_terms(terms, lambda word: snapshot.occurrences(word, COMMON_TERM), weights.pairs)
         found = found or find_terms(terms, lambda word: snapshot.occurrences(word, 1 << 62), weights.pairs)
         keywords = bm25(found, snapshot.words, [1, weights.headings])
-        named = bm25(find_terms(terms, snapshot.file_occurrences, weights.pairs), np.ones(len(snapshot.records), np.float32), [3, 1, 0.3])
+        named = bm25(
+            find_terms(terms, snapshot.file_occurrences, weights.pairs),
+            np.ones(len(snapshot.records), np.float32),
+            [3, 1, 0.3],
+        )
         scores = 6 * keywords / max(keywords.max(), 1e-6) + weights.file * named[snapshot.file_of]
         if vector is None:
             allowed = allowed & (keywords > 0)
@@ -63,8 +67,10 @@ def rank(
 
 
 def _with_phrases(snapshot: Snapshot, query: str, allowed: Mask, mode: Mode) -> Mask:
-    """Keyword search insists on what is quoted. A question may quote for other reasons, so there it is less strict."""
-    quoted = [phrase for phrase in phrases(query) if mode == "keyword" or sum(map(str.isalpha, words(phrase))) > 1]
+    """Keyword search insists on what is quoted. Hybrid search does not, since questions quote freely."""
+    quoted = [
+        phrase for phrase in phrases(query) if mode == "keyword" or sum(map(str.isalpha, words(phrase))) > 1
+    ]
     if not quoted:
         return allowed
     exact = allowed & snapshot.matching(" AND ".join(map(fts_phrase, quoted)))

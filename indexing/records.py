@@ -28,8 +28,8 @@ Status = Literal["current", "changed", "missing", "failed"]
 class FileRecord:
     """One version of a file.
 
-    `stamp` is its size and times, a quick sign of change; `digest` is the SHA-256 of its bytes; `recipe` names
-    the parser, chunker and settings that read it.
+    `stamp` is its size and times, a quick sign of change; `digest` is the SHA-256 of its bytes; `recipe`
+    names the parser, chunker and settings that read it.
     """
 
     path: str

@@ -6,8 +6,8 @@ from functools import cache
 
 from tokenizers import Truncation
 
+from pincite.indexing.cores import cpu_count
 from pincite.indexing.embedders import TORCH, OnnxModel, load_with_torch
-from pincite.loader import cpu_count
 
 DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 _LONGEST_PAIR = 512
@@ -18,7 +18,7 @@ Reranker = Callable[[str, list[str]], Sequence[float]]
 
 @cache
 def load_reranker(name: str = DEFAULT_RERANKER) -> Reranker:
-    """An ONNX cross-encoder from the hub or a folder, or with `sentence-transformers:` in front, any other."""
+    """An ONNX cross-encoder from the hub or a folder; with `sentence-transformers:` in front, any other."""
     if name.startswith(TORCH):
         encoder = load_with_torch("CrossEncoder", name.removeprefix(TORCH))
         return lambda query, texts: list(encoder.predict([(query, text) for text in texts]).tolist())

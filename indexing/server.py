@@ -64,7 +64,9 @@ class Server:
         with chroma.reporting(self.url):
             ids = [id for id in self._files.get(include=[])["ids"] if id.startswith("file:")]
             for start in range(0, len(ids), chroma.BATCH):
-                documents = self._files.get(ids[start : start + chroma.BATCH], include=["documents"])["documents"]
+                documents = self._files.get(ids[start : start + chroma.BATCH], include=["documents"])[
+                    "documents"
+                ]
                 records += [FileRecord(**json.loads(document)) for document in documents]
         return records
 
@@ -74,9 +76,14 @@ class Server:
         if self.get(_file_id(record.path)) is None:
             self._commit(FileRecord(record.path))  # so that the next sync knows of a write that broke off
         ids = chroma.record_ids(record.key, record.chunks)
-        shared = {"source": chroma.printable(record.path), "file": _file_id(record.path), "version": record.key}
+        shared = {
+            "source": chroma.printable(record.path),
+            "file": _file_id(record.path),
+            "version": record.key,
+        }
         metadata = [
-            shared | {"page": chunk.pages[0] - 1, "chunk": schema.encode_chunk(chunk)} for chunk in entry.chunks
+            shared | {"page": chunk.pages[0] - 1, "chunk": schema.encode_chunk(chunk)}
+            for chunk in entry.chunks
         ]
         vectors = entry.vectors if entry.vectors.size else np.ones((len(ids), 1), np.float32)
         texts = [chunk.text for chunk in entry.chunks]
@@ -131,11 +138,15 @@ class Server:
     def _read(self, record: FileRecord) -> Entry | None:
         """None if another writer has replaced this version meanwhile."""
         ids = chroma.record_ids(record.key, record.chunks)
-        found = {}
+        found: dict[str, tuple[dict[str, Any], Floats]] = {}
         with chroma.reporting(self.url):
             for start in range(0, len(ids), chroma.BATCH):
-                part = self._chunks.get(ids[start : start + chroma.BATCH], include=["embeddings", "metadatas"])
-                found |= dict(zip(part["ids"], zip(part["metadatas"], part["embeddings"], strict=True), strict=True))
+                part = self._chunks.get(
+                    ids[start : start + chroma.BATCH], include=["embeddings", "metadatas"]
+                )
+                found |= dict(
+                    zip(part["ids"], zip(part["metadatas"], part["embeddings"], strict=True), strict=True)
+                )
         if len(found) < len(ids):
             return None
         chunks = [schema.decode_chunk(found[id][0]["chunk"], record.path) for id in ids]

@@ -56,7 +56,9 @@ class Snapshot:
         vectors = np.empty((len(self), self.catalog.get("dimensions")), np.float32)
         for file_id, start, record in zip(self.file_ids.tolist(), self.starts, self.records, strict=True):
             ((data,),) = self.catalog.query("SELECT vectors FROM arrays WHERE file = ?", file_id)
-            vectors[start : start + record.chunks] = np.frombuffer(data, VECTOR_TYPE).reshape(-1, vectors.shape[1])
+            vectors[start : start + record.chunks] = np.frombuffer(data, VECTOR_TYPE).reshape(
+                -1, vectors.shape[1]
+            )
         return vectors
 
     @cached_property
@@ -73,13 +75,17 @@ class Snapshot:
         """The chunks between two positions in one file."""
         file = self.file_of[first]
         start = int(self.starts[file])
-        return self.catalog.chunks(int(self.file_ids[file]), self.records[file].path, first - start, last - start)
+        return self.catalog.chunks(
+            int(self.file_ids[file]), self.records[file].path, first - start, last - start
+        )
 
     def find(self, chunk_id: str) -> int | None:
         """The position of the chunk with this id."""
         source, _, name = chunk_id.encode(errors="replace").decode().partition("-")
         found = self._positions(self._numbers("SELECT group_concat(id) FROM chunks WHERE name = ?", name))
-        return next((p for p in found.tolist() if source_id(self.records[self.file_of[p]].path) == source), None)
+        return next(
+            (p for p in found.tolist() if source_id(self.records[self.file_of[p]].path) == source), None
+        )
 
     def positions_of(self, chroma_ids: Iterable[str]) -> Integers:
         """Records of versions that this generation does not have are left out."""
@@ -88,7 +94,9 @@ class Snapshot:
 
     def matching(self, expression: str) -> Mask:
         """The chunks that an FTS5 expression finds."""
-        found = self._numbers("SELECT group_concat(rowid) FROM chunk_words WHERE chunk_words MATCH ?", expression)
+        found = self._numbers(
+            "SELECT group_concat(rowid) FROM chunk_words WHERE chunk_words MATCH ?", expression
+        )
         mask = np.zeros(len(self), np.bool_)
         mask[self._positions(found)] = True
         return mask
@@ -96,14 +104,22 @@ class Snapshot:
     def file_occurrences(self, term: str) -> Integers:
         """Like `occurrences`, in the files' names, titles and openings."""
         column = "CASE col WHEN 'name' THEN 0 WHEN 'title' THEN 1 ELSE 2 END"
-        found = self._numbers(f"SELECT group_concat({_occurrence(column)}) FROM file_terms WHERE term = ?", term)
+        found = self._numbers(
+            f"SELECT group_concat({_occurrence(column)}) FROM file_terms WHERE term = ?", term
+        )
         return self._with_positions(found, self._files(found >> OCCURRENCE_BITS))
 
     def _occurrences(self, term: str, limit: int) -> Integers | None:
         """Every occurrence of a term, in order, or None if there are over `limit`."""
-        select = f"""SELECT {_occurrence("(col = 'headings')")} AS n FROM chunk_terms WHERE term = ? LIMIT ?"""
+        select = (
+            f"""SELECT {_occurrence("(col = 'headings')")} AS n FROM chunk_terms WHERE term = ? LIMIT ?"""
+        )
         found = self._numbers(f"SELECT group_concat(n) FROM ({select})", term, limit + 1)
-        return self._with_positions(found, self._positions(found >> OCCURRENCE_BITS)) if len(found) <= limit else None
+        return (
+            self._with_positions(found, self._positions(found >> OCCURRENCE_BITS))
+            if len(found) <= limit
+            else None
+        )
 
     @cached_property
     def _starts(self) -> dict[str, int]:
@@ -123,11 +139,16 @@ class Snapshot:
 
     @staticmethod
     def _with_positions(occurrences: Integers, positions: Integers) -> Integers:
-        return np.sort(positions << OCCURRENCE_BITS | occurrences & ((1 << OCCURRENCE_BITS) - 1), kind="stable")
+        return np.sort(
+            positions << OCCURRENCE_BITS | occurrences & ((1 << OCCURRENCE_BITS) - 1), kind="stable"
+        )
 
     def _runs(self, values: Integers) -> Integers:
         """Numbers the runs of equal values within files."""
-        return np.cumsum((np.diff(values, prepend=values[:1]) != 0) | (np.diff(self.file_of, prepend=self.file_of[:1]) != 0))
+        return np.cumsum(
+            (np.diff(values, prepend=values[:1]) != 0)
+            | (np.diff(self.file_of, prepend=self.file_of[:1]) != 0)
+        )
 
 
 def _occurrence(column: str) -> str:

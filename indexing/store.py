@@ -44,7 +44,9 @@ class Store:
             yield self._snapshot
 
     def nearest(self, vector: Floats, count: int) -> list[str] | None:
-        return self.server.nearest(vector, count) if self.server else chroma.nearest(self.catalog, vector, count)
+        return (
+            self.server.nearest(vector, count) if self.server else chroma.nearest(self.catalog, vector, count)
+        )
 
     @property
     def is_finished(self) -> bool:
@@ -73,7 +75,9 @@ class Store:
     def check_vectors(self, vectors: Floats) -> None:
         recorded = self.catalog.get("dimensions")
         if recorded and vectors.size and vectors.shape[-1] != recorded:
-            raise EmbedderError(f"the embedder gives {vectors.shape[-1]} dimensions, and the index has {recorded}")
+            raise EmbedderError(
+                f"the embedder gives {vectors.shape[-1]} dimensions, and the index has {recorded}"
+            )
 
     def put(self, entry: Entry) -> None:
         self.check_vectors(entry.vectors)

@@ -21,7 +21,9 @@ def widen(chunks: Sequence[Chunk], centre: int, max_tokens: int, *, section: boo
         place = last + 1 if side > 0 else first - 1
         if not 0 <= place < len(chunks) or tokens + chunks[place].tokens > max_tokens:
             continue
-        if chunks[place].headings[: len(path)] == path and not (section and chunks[place].headings and not path):
+        if chunks[place].headings[: len(path)] == path and not (
+            section and chunks[place].headings and not path
+        ):
             tokens += chunks[place].tokens
             first, last = min(first, place), max(last, place)
             open_sides.append(side)

@@ -1,4 +1,4 @@
-"""Builds documents without a PDF, laid out in one column of fixed-width lines, to test what follows the loader."""
+"""Builds documents without a PDF, in one column of fixed-width lines, to test what follows the loader."""
 
 import textwrap
 
@@ -52,16 +52,24 @@ class Builder:
         rows = []
         for number, row in enumerate(texts):
             page, bbox = self._print(" ".join(row))
-            cells = [Cell(text, number, column, bbox, is_header=not number) for column, text in enumerate(row)]
+            cells = [
+                Cell(text, number, column, bbox, is_header=not number) for column, text in enumerate(row)
+            ]
             rows.append(Row(page, bbox, cells))
         columns = max(map(len, texts))
-        return self._add(Table(type="table", page=rows[0].page, bbox=rows[0].bbox, rows=rows, column_count=columns))
+        return self._add(
+            Table(type="table", page=rows[0].page, bbox=rows[0].bbox, rows=rows, column_count=columns)
+        )
 
     def document(self, source="manual.pdf", title="Waterworks Manual"):
         count = len(self.printed) // LINES_A_PAGE + 1
         pages = [Page(number, f"A-{number}", 612, 792) for number in range(1, count + 1)]
         return Document(
-            source=source, page_count=count, pages=pages, elements=self.elements, metadata=Metadata(title=title)
+            source=source,
+            page_count=count,
+            pages=pages,
+            elements=self.elements,
+            metadata=Metadata(title=title),
         )
 
     def under(self, locations):

@@ -46,7 +46,18 @@ def squeezed(text):
     return re.sub(r"[\s|]", "", text)
 
 
-WORDS = [*PROSE[0].split(), "<|endoftext|>", "[SEP]", "水道局の報告。", "é̂", "👩‍🔧", "12,345.67", "x" * 150, "Stop.", "\x1c"]
+WORDS = [
+    *PROSE[0].split(),
+    "<|endoftext|>",
+    "[SEP]",
+    "水道局の報告。",
+    "é̂",
+    "👩‍🔧",
+    "12,345.67",
+    "x" * 150,
+    "Stop.",
+    "\x1c",
+]
 texts = st.lists(st.sampled_from(WORDS), min_size=1, max_size=60).map(lambda words: " ".join(["A", *words]))
 short_texts = st.lists(st.sampled_from(WORDS), max_size=4).map(" ".join)
 steps = st.one_of(
@@ -54,7 +65,9 @@ steps = st.one_of(
     st.tuples(st.just("paragraph"), texts),
     st.tuples(st.just("paragraph"), st.text("水道局。報告", min_size=1, max_size=300)),
     st.tuples(st.just("items"), st.lists(texts, min_size=1, max_size=4)),
-    st.tuples(st.just("table"), st.lists(st.lists(short_texts, min_size=3, max_size=3), min_size=1), short_texts),
+    st.tuples(
+        st.just("table"), st.lists(st.lists(short_texts, min_size=3, max_size=3), min_size=1), short_texts
+    ),
 )
 
 
@@ -70,7 +83,9 @@ def test_chunks_fit_lose_nothing_and_cite_their_text(steps, max_tokens, overlap,
     for name, *arguments in steps:
         getattr(builder, name)(*arguments)
     counter = gpt2_encoding() if tokenizer == "tiktoken" else tokenizer
-    chunks = chunk(builder.document(), max_tokens=max_tokens, overlap=int(overlap * max_tokens), tokenizer=counter)
+    chunks = chunk(
+        builder.document(), max_tokens=max_tokens, overlap=int(overlap * max_tokens), tokenizer=counter
+    )
 
     for one in chunks:
         assert one.tokens == true_count(tokenizer, one.embed_text) <= max_tokens
@@ -83,9 +98,13 @@ def test_chunks_fit_lose_nothing_and_cite_their_text(steps, max_tokens, overlap,
 
 def test_chunks_follow_the_heading_tree():
     builder = Builder().heading("Supply").heading("Sources", 2).paragraph(*PROSE[:2])
-    chunks = chunk(builder.heading("Storage", 2).paragraph(*PROSE[2:4]).heading("Bills").paragraph(*PROSE[7:]).document())
+    chunks = chunk(
+        builder.heading("Storage", 2).paragraph(*PROSE[2:4]).heading("Bills").paragraph(*PROSE[7:]).document()
+    )
     assert [one.headings for one in chunks] == [["Supply", "Sources"], ["Supply", "Storage"], ["Bills"]]
-    assert chunks[1].embed_text == f"Waterworks Manual > Supply > Storage\n\nStorage\n\n{PROSE[2]}\n\n{PROSE[3]}"
+    assert (
+        chunks[1].embed_text == f"Waterworks Manual > Supply > Storage\n\nStorage\n\n{PROSE[2]}\n\n{PROSE[3]}"
+    )
 
 
 def test_small_siblings_merge_and_no_heading_stands_alone():
@@ -116,10 +135,14 @@ def test_a_table_is_cut_between_rows_and_repeats_caption_and_header():
     builder = Builder().table(rows, caption="Table 1: Running hours")
     chunks = chunk(builder.document(), max_tokens=96)
     assert all(one.text.startswith("Table 1: Running hours\n\nPump | Site | Hours\nP") for one in chunks)
-    assert [line for one in chunks for line in one.text.splitlines()[3:]] == [" | ".join(row) for row in rows[1:]]
+    assert [line for one in chunks for line in one.text.splitlines()[3:]] == [
+        " | ".join(row) for row in rows[1:]
+    ]
     last = chunks[-1]
     assert (last.pages, last.page_labels) == ([3], ["A-3"])
-    assert [squeezed(row) for row in builder.under(last.locations)] == list(map(squeezed, last.text.splitlines()[3:]))
+    assert [squeezed(row) for row in builder.under(last.locations)] == list(
+        map(squeezed, last.text.splitlines()[3:])
+    )
 
 
 def test_overlap_repeats_text_and_its_boxes():

@@ -25,7 +25,7 @@ import os, resource, signal, sys, time
 import chromadb, pincite
 from pincite.indexing import Index, StorageError
 from tests.indexes import WordEmbeddings
-pincite.chunk(pincite.load(sys.argv[2] + "/0.pdf", workers=1))
+pincite.chunk(pincite.load(sys.argv[2] + "/0.pdf"))
 for line in sys.stdin:
     delay, size = map(float, line.split())
     start = time.monotonic()
@@ -45,7 +45,9 @@ for line in sys.stdin:
 
 def write_version(docs, version):
     for number in range(4):
-        write_pdf(docs / f"{number}.pdf", {name: f"{TOPICS[name]} {version}" for name in list(TOPICS)[number:][:3]})
+        write_pdf(
+            docs / f"{number}.pdf", {name: f"{TOPICS[name]} {version}" for name in list(TOPICS)[number:][:3]}
+        )
 
 
 def versions(index):
@@ -137,7 +139,9 @@ def test_threads_search_during_a_sync(tmp_path, docs):
                 seen += versions(index)
             return seen
 
-        assert all(found in (["old"] * 3, ["new"] * 3) for seen in pool.map(read, range(20)) for found in seen)
+        assert all(
+            found in (["old"] * 3, ["new"] * 3) for seen in pool.map(read, range(20)) for found in seen
+        )
         assert len(writer.result().updated) == 4
 
 
@@ -149,7 +153,16 @@ def free_port():
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     port, folder = free_port(), tmp_path_factory.mktemp("chroma")
-    command = [Path(sys.executable).with_name("chroma"), "run", "--path", folder, "--host", "127.0.0.1", "--port", str(port)]
+    command = [
+        Path(sys.executable).with_name("chroma"),
+        "run",
+        "--path",
+        folder,
+        "--host",
+        "127.0.0.1",
+        "--port",
+        str(port),
+    ]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, cwd=folder) as process:
         try:
             for _ in range(300):
@@ -168,7 +181,11 @@ def test_a_server_holds_what_a_folder_does(tmp_path, docs, server, embedder, mon
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "one"))
     writer = Index(url, embedder=embedder)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "other"))
-    with writer, Index(url, embedder=embedder) as reader, Index(tmp_path / "local", embedder=embedder) as local:
+    with (
+        writer,
+        Index(url, embedder=embedder) as reader,
+        Index(tmp_path / "local", embedder=embedder) as local,
+    ):
         writer.sync(docs)
         assert len(reader.files()) == 4
         write_pdf(docs / "0.pdf", ["Billing"])

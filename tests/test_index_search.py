@@ -16,8 +16,13 @@ def docs(tmp_path_factory):
         write_pdf(folder / f"years/{town}_works_2024.pdf", {"Costs": "Repairs cost more than planned."})
     pdf = Pdf()
     page = pdf.page()
-    y = page.prose(page.heading(100, "Parts"), "Order the XR-200 seal from the café in Łódz.".replace("Ł", "L"))
-    page.table(y + 10, [["Part", "Stock", "Bin", "Price"], ["Gasket", "12", "A", "3.50"], ["Flange", "4", "B", "19.00"]])
+    y = page.prose(
+        page.heading(100, "Parts"), "Order the XR-200 seal from the café in Łódz.".replace("Ł", "L")
+    )
+    page.table(
+        y + 10,
+        [["Part", "Stock", "Bin", "Price"], ["Gasket", "12", "A", "3.50"], ["Flange", "4", "B", "19.00"]],
+    )
     pdf.page().text(72, 200, "水道局は毎年報告書を出します。", font="japan")
     (folder / "parts.pdf").write_bytes(pdf.to_bytes())
     return folder
@@ -56,7 +61,9 @@ def test_keywords_find_part_numbers_accents_stems_and_japanese(index, query):
     assert hit.matches
 
 
-@pytest.mark.parametrize("query", ['coal"', "coal AND", "NOT coal*", "-coal", "text:coal NEAR(", "coal\0 \ud800", "'coal';"])
+@pytest.mark.parametrize(
+    "query", ['coal"', "coal AND", "NOT coal*", "-coal", "text:coal NEAR(", "coal\0 \ud800", "'coal';"]
+)
 def test_nothing_in_a_query_is_syntax(index, query):
     for mode in ("keyword", "hybrid"):
         assert index.search(query, mode=mode)[0].chunk.headings == ["Filters"]
@@ -111,7 +118,9 @@ def test_widening_keeps_to_budget_and_section(tmp_path):
 
 
 def test_a_reranker_orders_the_hits(index):
-    hits = index.search("water", k=2, rerank=lambda query, texts: [float("fountains" in text) for text in texts])
+    hits = index.search(
+        "water", k=2, rerank=lambda query, texts: [float("fountains" in text) for text in texts]
+    )
     assert (hits[0].chunk.headings, [hit.score for hit in hits]) == (["Drought"], [1, 0])
 
 

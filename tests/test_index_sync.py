@@ -34,7 +34,9 @@ def index(tmp_path, docs, embedder):
 
 
 def ids_in_chroma(folder):
-    with chromadb.PersistentClient(folder / "vectors.chroma", chromadb.Settings(anonymized_telemetry=False)) as client:
+    with chromadb.PersistentClient(
+        folder / "vectors.chroma", chromadb.Settings(anonymized_telemetry=False)
+    ) as client:
         return sorted(record["id"] for record in client.get_collection("pincite").get()["metadatas"])
 
 
@@ -67,13 +69,19 @@ def test_an_edit_embeds_only_the_changed_chunk_even_with_the_old_time(index, doc
 def test_a_renamed_file_keeps_its_vectors(index, docs, embedder):
     (docs / "a.pdf").rename(docs / "sub/c.pdf")
     report = index.sync(docs)
-    assert (report.added, report.removed, embedder.texts) == ([str(docs / "sub/c.pdf")], [str(docs / "a.pdf")], [])
+    assert (report.added, report.removed, embedder.texts) == (
+        [str(docs / "sub/c.pdf")],
+        [str(docs / "a.pdf")],
+        [],
+    )
 
 
 def test_any_changes_leave_what_a_fresh_index_holds(tmp_path, index, docs):
     chance = random.Random(1)
     for _ in range(12):
-        path, other = (docs / chance.choice(["", "sub"]) / chance.choice(["a.pdf", "x_report.pdf"]) for _ in "ab")
+        path, other = (
+            docs / chance.choice(["", "sub"]) / chance.choice(["a.pdf", "x_report.pdf"]) for _ in "ab"
+        )
         if path.exists() and chance.random() < 0.5:
             chance.choice([path.unlink, lambda path=path, other=other: path.rename(other)])()
         else:
@@ -120,7 +128,9 @@ def test_copies_stay_apart_and_spellings_of_a_path_do_not(index, docs, monkeypat
     docs.with_name("alias").symlink_to(docs)
     monkeypatch.chdir(docs)
     index.sync(".", "sub/../a.pdf", docs.with_name("alias"), "link.pdf")
-    assert [file.path for file in index.files()] == [str(docs / name) for name in ("a.pdf", "sub/a.pdf", "sub/b.PDF")]
+    assert [file.path for file in index.files()] == [
+        str(docs / name) for name in ("a.pdf", "sub/a.pdf", "sub/b.PDF")
+    ]
     assert len({chunk.id for chunk in index.chunks()}) == 8
 
 

@@ -1,0 +1,308 @@
+"""The commands that chunk, index and search. Their heavy imports wait until they run."""
+
+import json
+import os
+import sys
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+import pincite
+from pincite.cli.common import (
+    documents,
+    for_terminal,
+    pages_option,
+    password_option,
+    paths_argument,
+    report_failure,
+    workers_option,
+)
+from pincite.loader.loading import parse_ranges
+
+if TYPE_CHECKING:
+    from pincite.indexing import Hit, Index, SyncReport
+
+T = TypeVar("T")
+_WIDTH = 100
+
+index_option = click.option(
+    "--index",
+    "location",
+    metavar="DIR",
+    default=".pincite",
+    envvar="PINCITE_INDEX",
+    show_default=True,
+    help="The index's folder, or the URL of a Chroma server.",
+)
+embedder_option = click.option(
+    "--embedder",
+    metavar="NAME",
+    help="A model's name or folder, `multilingual`, or `none` for keywords alone.  [default: the index's]",
+)
+max_tokens_option = click.option(
+    "--max-tokens", type=int, help="The most in a chunk, with its context.  [default: 256]"
+)
+overlap_option = click.option(
+    "--overlap", type=int, help="Tokens repeated from the chunk before.  [default: 0]"
+)
+tokenizer_option = click.option(
+    "--tokenizer",
+    metavar="NAME",
+    help="A tiktoken encoding, an OpenAI model or a Hugging Face model.  [default: the embedder's]",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+
+
+@click.command()
+@paths_argument
+@max_tokens_option
+@overlap_option
+@tokenizer_option
+@pages_option
+@password_option
+@workers_option
+def chunk(
+    paths: tuple[Path, ...],
+    max_tokens: int | None,
+    overlap: int | None,
+    tokenizer: str | None,
+    **options: Any,
+) -> None:
+    """Cut PDFs into chunks, and print one JSON object a line."""
+    sizes = _checked_sizes(max_tokens, overlap)
+    for _, document in documents(paths, **options):
+        for one in pincite.chunk(document, max_tokens=sizes[0], overlap=sizes[1], tokenizer=tokenizer):
+            _print_json(one.to_dict())
+
+
+@click.command("index")
+@paths_argument
+@index_option
+@embedder_option
+@max_tokens_option
+@overlap_option
+@tokenizer_option
+@password_option
+@workers_option
+def index_command(
+    paths: tuple[Path, ...], password: str | None, workers: int | None, **settings: Any
+) -> None:
+    """Bring the index in line with these PDFs. Only what changed is read again."""
+    with open_index(**settings) as index:
+        click.echo(sync(index, paths, password=password, workers=workers), err=True)
+
+
+@click.command()
+@click.argument("query")
+@click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(path_type=Path, readable=False))
+@click.option("-k", type=click.IntRange(1), default=5, show_default=True, help="How many hits.")
+@click.option(
+    "--mode", type=click.Choice(["hybrid", "keyword", "vector"]), default="hybrid", show_default=True
+)
+@click.option("--file", "files", multiple=True, help="Only in this file, folder, name or glob. Repeatable.")
+@pages_option
+@click.option("--heading", help="Only under a heading with this phrase.")
+@click.option(
+    "--type", "types", multiple=True, help="Only chunks with such an element, as `table`. Repeatable."
+)
+@click.option(
+    "--widen", type=click.IntRange(1), metavar="TOKENS", help="Add each hit's neighbours, up to this size."
+)
+@click.option("--section", is_flag=True, help="Widen each hit within its section only.")
+@click.option("--rerank", is_flag=True, help="Reorder the best hits with a cross-encoder.")
+@click.option("--reranker", metavar="NAME", help="Rerank with this model.")
+@json_option
+@index_option
+@embedder_option
+@password_option
+@workers_option
+def search(
+    query: str,
+    paths: tuple[Path, ...],
+    files: Sequence[str],
+    pages: str | None,
+    types: tuple[str, ...],
+    widen: int | None,
+    section: bool,
+    rerank: bool,
+    reranker: str | None,
+    as_json: bool,
+    location: str,
+    embedder: str | None,
+    password: str | None,
+    workers: int | None,
+    **options: Any,
+) -> None:
+    """Search the index. With PATHs, first sync those, and search only them."""
+    with open_index(location, embedder, create=bool(paths)) as index:
+        scope = list(files) or None
+        if paths:
+            report = sync(index, paths, password=password, workers=workers)
+            if report.added or report.updated or report.removed:
+                click.echo(report, err=True)
+            scope = [
+                *report.added,
+                *report.updated,
+                *report.unchanged,
+                *(error.source for error in report.failed),
+            ]
+            if files:
+                scope = list({file.path for file in index.files(files)}.intersection(scope))
+        last_page = max((file.pages for file in index.files(scope)), default=0) if pages else 0
+        numbers = [n for part in parse_ranges(pages) for n in part[:last_page]] if pages else None
+        with _as_usage_error():
+            hits = index.search(
+                query, files=scope, pages=numbers, types=types or None, rerank=reranker or rerank, **options
+            )
+        is_widened = bool(widen or section)
+        if is_widened:
+            hits = [index.widen(hit, widen or 1000, section=section) for hit in hits]
+        statuses = {file.path: file.status for file in index.files([hit.chunk.source for hit in hits])}
+    for number, hit in enumerate(hits, 1):
+        if as_json:
+            _print_json(hit.to_dict())
+        else:
+            _print_hit(number, hit, statuses.get(hit.chunk.source, "missing"), whole=is_widened)
+    if not hits:
+        click.echo("Nothing found.", err=True)
+
+
+@click.command("files")
+@click.argument("paths", metavar="[PATH]...", nargs=-1)
+@json_option
+@index_option
+def files_command(paths: tuple[str, ...], as_json: bool, location: str) -> None:
+    """List the indexed files, and whether each is current, changed, missing or failed."""
+    with open_index(location, create=False) as index:
+        files = index.files(paths or None)
+    if files and not as_json:
+        click.echo(f"{'STATUS':<8}{'PAGES':>6}{'CHUNKS':>8}  FILE")
+    for file in files:
+        note = file.error or (f"{file.unread_pages} unread pages" if file.unread_pages else "")
+        if as_json:
+            _print_json(asdict(file))
+        else:
+            name = for_terminal(_shown_path(file.path) + (f" ({note})" if note else ""))
+            click.echo(f"{file.status:<8}{file.pages:>6}{file.chunks:>8}  {name}")
+
+
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@index_option
+def remove(paths: tuple[str, ...], location: str) -> None:
+    """Take files or folders out of the index. The PDFs stay where they are."""
+    with open_index(location, create=False) as index:
+        for path in paths:
+            if not index.files(path):
+                report_failure(f"{path}: not in the index")
+        for path in _waiting(index, lambda: index.remove(paths)):
+            click.echo(f"Removed {for_terminal(_shown_path(path))}", err=True)
+
+
+def open_index(location: str, embedder: str | None = None, **settings: Any) -> "Index":
+    with _as_usage_error():
+        return pincite.Index(location, embedder=embedder or ..., lock_timeout=0, **settings)
+
+
+def sync(index: "Index", paths: Sequence[Path], **load_options: Any) -> "SyncReport":
+    """Syncs with a progress bar, and reports each file that failed."""
+    from tqdm import tqdm
+
+    layout = "{percentage:3.0f}%|{bar}| {n:.1f}/{total} files [{elapsed}<{remaining}]"
+    with tqdm(
+        total=1, delay=1, leave=False, smoothing=0, bar_format=layout, disable=not sys.stderr.isatty()
+    ) as bar:
+
+        def show(done: float, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        report = _waiting(index, lambda: index.sync(paths, progress=show, **load_options))
+    for error in report.failed:
+        report_failure(f"{_shown_path(error.source)}: {error.cause}")
+    if not (report.added or report.updated or report.unchanged or report.removed or report.failed):
+        report_failure(f"{', '.join(map(str, paths))}: no PDF files there")
+    return report
+
+
+def _waiting(index: "Index", write: Callable[[], T]) -> T:
+    """Says who else is writing before it waits for them."""
+    from pincite.indexing import IndexLockedError
+
+    try:
+        return write()
+    except IndexLockedError as error:
+        click.echo(f"pincite: {for_terminal(str(error))}; waiting", err=True)
+        index.lock_timeout = None
+        return write()
+
+
+def _checked_sizes(max_tokens: int | None, overlap: int | None) -> tuple[int, int]:
+    from pincite.chunking.chunker import check_sizes
+    from pincite.chunking.hub import DEFAULT_MAX_TOKENS
+
+    sizes = DEFAULT_MAX_TOKENS if max_tokens is None else max_tokens, overlap or 0
+    with _as_usage_error():
+        check_sizes(*sizes)
+    return sizes
+
+
+@contextmanager
+def _as_usage_error() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise click.UsageError(str(error)) from error
+
+
+def _print_json(values: dict[str, Any]) -> None:
+    """Characters that could command a terminal are escaped; others stay readable."""
+    line = json.dumps(values, ensure_ascii=False)
+    if not line.isprintable():
+        line = "".join(
+            character if character.isprintable() else json.dumps(character)[1:-1] for character in line
+        )
+    click.echo(line)
+
+
+def _print_hit(number: int, hit: "Hit", status: str, *, whole: bool) -> None:
+    found = hit.chunk
+    place = _page_range(found.page_labels)
+    if found.page_labels != [str(page) for page in found.pages]:
+        place += f" (PDF {_page_range([str(page) for page in found.pages])})"
+    note = "" if status == "current" else f"  [{status} since it was indexed]"
+    click.secho(for_terminal(f"{number}. {_shown_path(found.source)}, {place}{note}"), bold=True)
+    if found.headings:
+        click.secho(f"   {for_terminal(' > '.join(found.headings))}", fg="cyan")
+    # Marks go in before wrapping as one character each, which no cleaned text can hold.
+    runs = hit.snippet(len(found.text) if whole else 3 * _WIDTH - 30)
+    marked = "".join(
+        f"\x02{for_terminal(text)}\x03" if is_match else for_terminal(text) for text, is_match in runs
+    )
+    wrapped = textwrap.fill(
+        marked.replace("\x03 \x02", " "), _WIDTH, initial_indent="   ", subsequent_indent="   "
+    )
+    marks = (
+        (click.style("", fg="yellow", bold=True, reset=False), click.style(""))
+        if sys.stdout.isatty()
+        else ("**", "**")
+    )
+    click.echo(wrapped.replace("\x02", marks[0]).replace("\x03", marks[1]) + "\n")
+
+
+def _page_range(labels: list[str]) -> str:
+    first, *rest = (label for label, _ in groupby(labels))
+    return f"pages {first}–{rest[-1]}" if rest else f"page {first}"
+
+
+def _shown_path(path: str) -> str:
+    return path.removeprefix(f"{Path.cwd()}{os.sep}")
+
+
+COMMANDS = [chunk, index_command, search, files_command, remove]

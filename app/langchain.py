@@ -1,0 +1,285 @@
+"""Pincite for LangChain: a loader, a blob parser, a retriever and the default embedder."""
+
+import glob
+import json
+import logging
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from langchain_core.callbacks import AsyncCallbackManagerForRetrieverRun, CallbackManagerForRetrieverRun
+from langchain_core.document_loaders import BaseBlobParser, BaseLoader, Blob
+from langchain_core.documents import Document
+from langchain_core.embeddings import Embeddings
+from langchain_core.retrievers import BaseRetriever
+from langchain_core.runnables import run_in_executor
+from pydantic import Field
+
+import pincite
+from pincite.chunking import Chunk, chunk
+from pincite.chunking.hub import DEFAULT_MAX_TOKENS, DEFAULT_MODEL
+from pincite.chunking.model import location_values, read_locations
+from pincite.chunking.tokens import TokenizerLike
+from pincite.loader.elements import Element, Heading, ListBlock, Table
+from pincite.loader.errors import LoadError, UnreadableFileError
+from pincite.loader.geometry import Location
+from pincite.loader.markdown import element_markdown
+from pincite.loader.source import Source
+
+Mode = Literal["chunks", "elements", "page", "single"]
+Metadata = dict[str, str | int | float]
+
+logger = logging.getLogger("pincite")
+
+
+def locations(document: Document) -> list[Location]:
+    """Where a chunk or element is printed, also after a trip through a vector store. Pages count from 1."""
+    return read_locations(json.loads(document.metadata.get("locations", "[]")))
+
+
+class PinciteParser(BaseBlobParser):
+    """Turns a PDF into one document for each chunk, element or page, or into a single one.
+
+    A chunk's content is its `embed_text`, since that is what a vector store will embed. The others are
+    Markdown, or plain text with `format="text"`. `load_options` are those of `pincite.load`.
+    """
+
+    def __init__(
+        self,
+        *,
+        mode: Mode = "chunks",
+        format: Literal["markdown", "text"] = "markdown",
+        pages_delimiter: str = "\n\f",
+        max_tokens: int = DEFAULT_MAX_TOKENS,
+        overlap: int = 0,
+        tokenizer: TokenizerLike | None = None,
+        **load_options: Any,
+    ) -> None:
+        if mode not in get_args(Mode):
+            raise ValueError(f"mode is {mode!r}; choose from {', '.join(get_args(Mode))}")
+        self.mode, self.format, self.pages_delimiter = mode, format, pages_delimiter
+        self.max_tokens, self.overlap, self.tokenizer = max_tokens, overlap, tokenizer
+        self.load_options = load_options
+
+    def lazy_parse(self, blob: Blob) -> Iterator[Document]:
+        try:
+            pdf = pincite.load(
+                blob.path if blob.data is None and blob.path else blob.as_bytes(), **self.load_options
+            )
+        except LoadError as error:
+            raise type(error)(blob.source or error.source, error.cause) from None
+        for document in self.convert(replace(pdf, source=blob.source or pdf.source)):
+            document.metadata = blob.metadata | document.metadata
+            yield document
+
+    def convert(self, pdf: pincite.Document) -> Iterator[Document]:
+        """LangChain's documents for one that is loaded already."""
+        shared = _file_metadata(pdf)
+        labels = {page.number: page.label for page in pdf.pages}
+        if self.mode == "chunks":
+            for one in chunk(pdf, max_tokens=self.max_tokens, overlap=self.overlap, tokenizer=self.tokenizer):
+                yield _chunk_document(one, shared)
+        elif self.mode == "elements":
+            above: list[Heading] = []
+            for element in pdf.content():
+                if isinstance(element, Heading):
+                    above = [*(heading for heading in above if heading.level < element.level), element]
+                if text := self._render([element]):
+                    place = _place(
+                        [heading.text for heading in above], element.locations, labels[element.page]
+                    )
+                    yield Document(
+                        text, metadata=shared | place | {"type": element.type, "element_id": element.id}
+                    )
+        elif self.mode == "page":
+            for number, elements in _by_page(pdf).items():
+                metadata = shared | {"page": number - 1, "page_label": labels[number]}
+                yield Document(self._render(elements), metadata=metadata)
+        else:
+            yield Document(
+                self.pages_delimiter.join(map(self._render, _by_page(pdf).values())), metadata=shared
+            )
+
+    def _render(self, elements: list[Element]) -> str:
+        texts = (element_markdown(one) if self.format == "markdown" else one.text for one in elements)
+        return "\n\n".join(filter(None, texts))
+
+
+class PinciteLoader(BaseLoader):
+    """Loads files, folders, globs and bytes, a file at a time. `options` are those of `PinciteParser`.
+
+    Among several files, one that fails is logged and kept in `errors`, and the rest load. Its error is raised
+    if `strict`, or if no file loads at all.
+    """
+
+    def __init__(
+        self,
+        file_path: Source | Iterable[Source],
+        *,
+        strict: bool = False,
+        workers: int | None = None,
+        **options: Any,
+    ) -> None:
+        is_one = isinstance(file_path, str | os.PathLike | bytes | bytearray | memoryview) or hasattr(
+            file_path, "read"
+        )
+        self.file_path = file_path
+        self.sources: list[Any] = [file_path] if is_one else list(file_path)  # type: ignore[arg-type]
+        self.strict, self.workers = strict, workers
+        self.parser = PinciteParser(**options)
+        self.errors: list[LoadError] = []
+
+    def lazy_load(self) -> Iterator[Document]:
+        self.errors = []
+        has_loaded = False
+        for result in self._results():
+            if not isinstance(result, LoadError):
+                has_loaded = True
+                yield from self.parser.convert(result)
+            elif self.strict:
+                raise result
+            else:
+                logger.warning("%s", result)
+                self.errors.append(result)
+        if self.errors and not has_loaded:
+            raise self.errors[0]
+
+    def _results(self) -> Iterator[pincite.Document | LoadError]:
+        options = self.parser.load_options
+        for are_paths, sources in groupby(self.sources, lambda source: isinstance(source, str | os.PathLike)):
+            if are_paths:
+                given = [os.fspath(source) for source in sources]
+                if not (paths := list(pincite.find_pdfs(match for path in given for match in _expand(path)))):
+                    yield UnreadableFileError(", ".join(given), "no PDF files there")
+                yield from (result for _, result in pincite.load_many(paths, self.workers, **options))
+                continue
+            for source in sources:
+                try:
+                    yield pincite.load(source, **options)
+                except LoadError as error:
+                    yield error
+
+
+class PinciteEmbeddings(Embeddings):
+    """The default embedder, or another by name. A text past the model's limit is embedded in parts."""
+
+    def __init__(self, model: str = DEFAULT_MODEL) -> None:
+        from pincite.indexing.embedders import embedder_name, load_embedder
+
+        self.model = embedder_name(model)
+        self.named_embedder = load_embedder(self.model)
+
+    def embed_documents(self, texts: list[str]) -> list[list[float]]:
+        return self.named_embedder.embed_documents(texts)
+
+    def embed_query(self, text: str) -> list[float]:
+        return self.named_embedder.embed_query(text)
+
+
+class PinciteRetriever(BaseRetriever):
+    """Searches an `Index`, or the one at a path or URL.
+
+    `search_kwargs` go to `Index.search`, as do those of `invoke`. `widen` grows each hit to that many tokens.
+    """
+
+    index: Any = ".pincite"
+    k: int = 4
+    search_kwargs: dict[str, Any] = Field(default_factory=dict)
+    widen: int | None = None
+
+    def model_post_init(self, context: Any) -> None:
+        super().model_post_init(context)
+        if isinstance(self.index, str | os.PathLike):
+            self.index = pincite.Index(self.index, create=False)
+
+    def _get_relevant_documents(
+        self, query: str, *, run_manager: CallbackManagerForRetrieverRun, **options: Any
+    ) -> list[Document]:
+        hits = self.index.search(query, **{"k": self.k} | self.search_kwargs | options)
+        if self.widen:
+            hits = [self.index.widen(hit, self.widen) for hit in hits]
+        pages = {file.path: file.pages for file in self.index.files([hit.chunk.source for hit in hits])}
+        return [
+            _chunk_document(hit.chunk, {"score": hit.score, "total_pages": pages.get(hit.chunk.source, 0)})
+            for hit in hits
+        ]
+
+    async def _aget_relevant_documents(
+        self, query: str, *, run_manager: AsyncCallbackManagerForRetrieverRun, **options: Any
+    ) -> list[Document]:
+        search = self._get_relevant_documents
+        return await run_in_executor(None, search, query, run_manager=run_manager.get_sync(), **options)
+
+
+def _expand(path: str) -> list[str]:
+    """A name that exists is no pattern, whatever brackets it has."""
+    path = str(Path(path).expanduser())
+    if Path(path).exists():
+        return [path]
+    matches = sorted(glob.glob(path, recursive=True))  # noqa: PTH207 (Path.glob takes no absolute pattern)
+    return [match for match in matches if match.lower().endswith(".pdf") or Path(match).is_dir()] or [path]
+
+
+def _file_metadata(pdf: pincite.Document) -> Metadata:
+    """The keys of `PyPDFLoader` and `PyMuPDFLoader`."""
+    about = pdf.metadata
+    names = ("title", "author", "subject", "keywords", "creator", "producer")
+    return {name: getattr(about, name) for name in names} | {
+        "source": pdf.source,
+        "file_path": pdf.source,
+        "total_pages": pdf.page_count,
+        "format": f"PDF {about.pdf_version.removeprefix('PDF ')}",
+        "creationdate": about.created,
+        "moddate": about.modified,
+    }
+
+
+def _place(headings: list[str], boxes: list[Location], label: str) -> Metadata:
+    return {
+        "page": min(box.page for box in boxes) - 1,
+        "page_label": label,
+        "headings": " > ".join(headings),
+        "locations": json.dumps(location_values(boxes)),
+    }
+
+
+def _chunk_document(one: Chunk, shared: Mapping[str, str | int | float]) -> Document:
+    own: Metadata = {"source": one.source, "title": one.title, "tokens": one.tokens}
+    return Document(
+        one.embed_text,
+        id=one.id,
+        metadata={**shared, **own, **_place(one.headings, one.locations, one.page_labels[0])},
+    )
+
+
+def _by_page(pdf: pincite.Document) -> dict[int, list[Element]]:
+    pages: dict[int, list[Element]] = {page.number: [] for page in pdf.pages}
+    for element in pdf.content():
+        for number, part in _parts(element).items():
+            pages[number].append(part)
+    return pages
+
+
+def _parts(element: Element) -> dict[int, Element]:
+    """What each page has of an element."""
+    spans: dict[int, tuple[int, int]] = {}
+    for line in element.lines:
+        spans[line.page] = spans.get(line.page, (line.start,))[0], line.end
+    if len(spans) < 2:
+        return {element.page: element}
+    parts = {page: replace(element, text=element.text[start:end]) for page, (start, end) in spans.items()}
+    for page, part in parts.items():
+        if isinstance(part, Table):
+            header = part.header_rows
+            part.rows = [row for number, row in enumerate(part.rows) if row.page == page or number < header]
+        elif isinstance(part, ListBlock):
+            items = [item for item in part.items if item.page <= page <= item.lines[-1].page]
+            part.items = []
+            for item in items:
+                depth = min(item.depth, part.items[-1].depth + 1 if part.items else 0)
+                marker = item.marker if item.page == page else ""
+                part.items.append(replace(item, text=_parts(item)[page].text, depth=depth, marker=marker))
+    return parts
