@@ -12,6 +12,7 @@ from pincite.loader.layout.headings import label_headings, title_key
 from pincite.loader.layout.joins import join_blocks
 from pincite.loader.layout.levels import set_levels
 from pincite.loader.layout.roles import label_list_items, label_roles
+from pincite.loader.layout.run_ins import split_run_ins
 from pincite.loader.marks import Style
 
 
@@ -22,11 +23,13 @@ def assemble(pages: list[list[Block]], outline: list[Bookmark]) -> list[Element]
     label_furniture(pages, body.size)
     for page in pages:
         label_roles(page, body)
-    blocks = [block for page in pages for block in page]
-    label_headings([block for block in blocks if block.type not in FURNITURE], body, set(bookmarked))
+    label_headings(
+        [block for page in pages for block in page if block.type not in FURNITURE], body, set(bookmarked)
+    )
     for page in pages:
+        split_run_ins(page)
         label_list_items(page)
-    blocks = join_blocks(blocks)
+    blocks = join_blocks([block for page in pages for block in page])
     set_levels([block for block in blocks if block.type == "heading"], bookmarked)
     return build_elements(blocks)
 
@@ -37,7 +40,11 @@ def _body_style(blocks: Iterable[Block]) -> Style:
     for block in blocks:
         if block.type in ("paragraph", "list item"):
             weights[block.style] += len(block.text) * (
-                1 if block.style.mono else 3 if len(block.text) > 100 else 2
+                1
+                if block.style.mono or block.style.italic or block.style.bold
+                else 3
+                if len(block.text) > 100
+                else 2
             )
         elif block.table:
             weights[block.style] += 10 * len(block.table.rows)

@@ -5,6 +5,8 @@ import unicodedata
 from itertools import groupby
 from typing import NamedTuple
 
+from pincite.loader.layout.text import ACCENTS
+
 RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _BRACKETS = {"(": ")", "[": "]", "{": "}", "«": "»"}
 _MIRROR = _BRACKETS | {close: opening for opening, close in _BRACKETS.items()}
@@ -29,6 +31,10 @@ def words_of(glyphs: list[Glyph]) -> list[Glyph]:
     Only positions are trusted, as files store right-to-left text in either order.
     """
     words = []
+    if not any(RIGHT_TO_LEFT.match(glyph.text) for glyph in glyphs) and any(
+        glyph.text.isalpha() for glyph in glyphs
+    ):
+        return _left_to_right_words(glyphs)
     placed = sorted(_clusters(glyphs), key=lambda glyph: glyph.x0 + glyph.x1)
     for direction, group in groupby(placed, key=lambda glyph: _direction(glyph.text)):
         run = list(group)
@@ -37,6 +43,17 @@ def words_of(glyphs: list[Glyph]) -> list[Glyph]:
             words.append(Glyph("".join(glyph.text for glyph in letters), run[0].x0, run[-1].x1))
         else:
             words += run
+    return words
+
+
+def _left_to_right_words(glyphs: list[Glyph]) -> list[Glyph]:
+    """Words as they were written, with each other glyph, such as a loose accent, on its own."""
+    words = []
+    for is_word, group in groupby(
+        glyphs, key=lambda glyph: glyph.text.isalnum() and glyph.text not in ACCENTS
+    ):
+        run = list(group)
+        words += [Glyph("".join(glyph.text for glyph in run), run[0].x0, run[-1].x1)] if is_word else run
     return words
 
 

@@ -174,9 +174,11 @@ def _are_columns(left: list[Item], right: list[Item], gutter: _Gutter, *, sure: 
         return False
     if len(left) > len(left_lines) and len(right) > len(right_lines):
         return True
-    if max(len(left), len(right)) < 3 and switches > 1:
+    if max(len(left), len(right)) < 4:
         return False
-    if max(flows) >= 3:
+    if max(flows) >= 3 or (
+        switches == 1 and sum(len(line.text) > 40 for line in left_lines + right_lines) > 0.5 * len(sequence)
+    ):
         return True
     # Written side after side, but so is a table that was filled in column by column.
     baselines = {round(line.baseline) for line in left_lines}

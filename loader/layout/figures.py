@@ -43,7 +43,7 @@ def find_figures(
         if _is_backdrop(rect, lines):
             continue
         labels = [line for line in lines if is_inside(line, rect) and _is_label(line, body_size)]
-        if labels or rect not in images:
+        if labels or not any(image == rect for image in images):
             labels, rect = _with_labels_around(labels, rect, lines, body_size)
         taken = set(labels)
         lines = [line for line in lines if line not in taken]

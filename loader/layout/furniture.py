@@ -1,17 +1,20 @@
 """Labels running headers, footers and page numbers."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.margins import MARGIN
-from pincite.loader.layout.patterns import CAPTION, LIST_MARKER, PAGE_NUMBER, SENTENCE_END
+from pincite.loader.layout.patterns import CAPTION, LIST_MARKER, PAGE_NUMBER, SECTION_NUMBER, SENTENCE_END
+from pincite.loader.marks import Style
 
 _NUMBERS = re.compile(r"\d+")
 _OUTER_NUMBER = re.compile(r"^(\d{1,4})\b|\b(\d{1,4})$")
 _OUTERMOST = 3  # blocks at either end of a page
 _NEARBY = 4  # pages; a chapter's header recurs within this many
-_EDGE = 0.085  # of the page's height
+# Of the page's height.
+_EDGE = 0.085
+_RIM = 0.06
 
 
 def label_furniture(pages: list[list[Block]], body_size: float) -> None:
@@ -22,8 +25,21 @@ def label_furniture(pages: list[list[Block]], body_size: float) -> None:
         for block in end:
             for key in _keys(block):
                 seen[key, index % 2 == 0].append(block)
+    area = _text_area(pages)
     recurring = {
-        block for (key, _), twins in seen.items() for block in _recurring(key, twins, len(pages), body_size)
+        block
+        for (key, _), twins in seen.items()
+        if len(twins) > 1
+        for block in _recurring(key, twins, len(pages), body_size)
+        if key[0] == "=" or PAGE_NUMBER.fullmatch(block.text) or not _is_within(block, area)
+    }
+    # What stands where running headers do, in their style, is one too: that of a chapter with a single page.
+    slots = Counter(_slot(block) for block in recurring if not _is_within(block, area))
+    recurring |= {
+        block
+        for end in ends
+        for block in end
+        if slots[_slot(block)] >= 3 or (block.untagged and _in_margin(block))
     }
     for index, end in enumerate(ends):
         at_top = index % 2 == 0
@@ -39,6 +55,22 @@ def label_furniture(pages: list[list[Block]], body_size: float) -> None:
                 break
             block.type = "header" if at_top else "footer"
             previous = block
+
+
+def _text_area(pages: list[list[Block]]) -> tuple[float, float]:
+    """How high and low the body reaches on full pages, as shares of their height."""
+    bodies = [[b for b in page if b.table or (b.type == "paragraph" and len(b.lines) > 2)] for page in pages]
+    tops = sorted(min(block.y0 / block.frame.height for block in body) for body in bodies if body)
+    bottoms = sorted(max(block.y1 / block.frame.height for block in body) for body in bodies if body)
+    return (tops[len(tops) // 8], bottoms[-1 - len(bottoms) // 8]) if tops else (MARGIN, 1 - MARGIN)
+
+
+def _is_within(block: Block, area: tuple[float, float]) -> bool:
+    return area[0] < block.y1 / block.frame.height and block.y0 / block.frame.height < area[1]
+
+
+def _slot(block: Block) -> tuple[int, Style]:
+    return round(block.y0), block.style
 
 
 def printed_numbers(pages: list[list[Block]]) -> dict[int, str]:
@@ -115,6 +147,13 @@ def _recurring(key: str, twins: list[Block], page_count: int, body_size: float) 
             and (len(block.lines) > 1 or others < 2 or SENTENCE_END.search(block.text))
         ):
             continue
+        if (
+            key[0] != "="
+            and block.style.bold
+            and SECTION_NUMBER.match(block.text)
+            and len(twins) < 0.5 * page_count
+        ):
+            continue
         if stands_out and not is_number and len(twins) < max(3, 0.5 * page_count):
             continue  # a slide's title, continued
         if others >= (1 if _in_margin(block) or is_number else min(3, page_count - 1) or 1):
@@ -130,13 +169,31 @@ def _looks_like_furniture(
         return False
     if PAGE_NUMBER.fullmatch(block.text):
         return block.style.size < 1.6 * body_size
+    if (
+        alone
+        and at_top
+        and _in_margin(block, _RIM)
+        and block.style.size < 1.2 * body_size
+        and len(block.lines) == 1
+    ):
+        return (
+            not (block.style.bold or SECTION_NUMBER.match(block.text))
+            and len(page) > 3
+            and _is_set_off(block, page, at_top, body_size)
+        )
     if block.style.size > 1.05 * body_size or len(block.lines) > 2 or CAPTION.match(block.text):
         return False
-    inner = [b.y0 - block.y1 if at_top else block.y0 - b.y1 for b in page if b.type != "watermark"]
-    if min((gap for gap in inner if gap > 0), default=0) < body_size or LIST_MARKER.match(block.text):
+    if not _is_set_off(block, page, at_top, body_size) or LIST_MARKER.match(block.text):
         return False
     if not at_top and (block.text[0] in "⁰¹²³⁴⁵⁶⁷⁸⁹*†" or block.text.endswith(".")):
         return False
     is_small = block.style.size < 0.95 * body_size and not block.style.bold
     numbered = _OUTER_NUMBER.search(block.text) and not (at_top and block.style.bold)
     return bool(alone and (is_small or numbered) and _in_margin(block, _EDGE if not numbered else MARGIN))
+
+
+def _is_set_off(block: Block, page: list[Block], at_top: bool, body_size: float) -> bool:
+    gaps = [
+        other.y0 - block.y1 if at_top else block.y0 - other.y1 for other in page if other.type != "watermark"
+    ]
+    return min((gap for gap in gaps if gap > 0), default=0) >= body_size

@@ -1,7 +1,8 @@
 """Finds headings: short blocks that stand out from the body and lead into something."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
+from itertools import takewhile
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.patterns import (
@@ -14,8 +15,10 @@ from pincite.loader.layout.patterns import (
 from pincite.loader.marks import Style
 
 _LONGEST = 200  # characters
-_MOST_LINES = 4
+_MOST_LINES = 5
 _ENOUGH = 3.0  # points of evidence
+_SIZE_POINTS = (1.6, 4.5), (1.3, 3.5), (1.14, 2.75), (1.04, 1.25), (0.9, 0), (0.8, -1.25), (-1, -3)
+_SERIES = 1.0
 _LETTERS = re.compile(r"[^\W\d_]{2}")
 _NOT_A_TITLE = re.compile(r"@|https?:|www\.|[=≤≥≈]|^\(.*\)$|^[©“\"].*[”\"]$")
 
@@ -27,36 +30,54 @@ def title_key(text: str) -> str:
 
 
 def label_headings(flow: list[Block], body: Style, bookmarked: set[tuple[int, str]]) -> None:
-    """`bookmarked` has the page and the key of each bookmark's title."""
+    """Weighs each short block's look, wording and place. `bookmarked` has each bookmark's page and title key."""
     tags_mark_headings = sum(block.type == "heading" for block in flow) >= 2
-    scores: dict[Block, float] = {}
-    for index, block in enumerate(flow):
-        if block.type == "paragraph" and len(block.text) <= _LONGEST and len(block.lines) <= _MOST_LINES:
-            before = flow[index - 1] if index else None
-            after = flow[index + 1 : index + 4]
-            score = _prominence(block, body) + _wording(block) + _placing(block, before, after, body)
-            if bookmarked and (block.page, title_key(block.text)) in bookmarked:
-                score += 4
-            scores[block] = score - 2.5 * (block.tagged and tags_mark_headings)
     by_look: defaultdict[tuple[object, ...], list[Block]] = defaultdict(list)
-    for block in scores:
-        by_look[look(block)].append(block)
+    scores: dict[Block, float] = {}
+    leads: set[Block] = set()
+    for index, block in enumerate(flow):
+        if block.type != "paragraph" or block.settled:
+            continue
+        by_look[look(block), block.style.font].append(block)
+        if (
+            len(block.text) > _LONGEST * (2 if block.style.size > 1.15 * body.size else 1)
+            or len(block.lines) > _MOST_LINES
+        ):
+            continue
+        prominence = _prominence(block, body)
+        if bookmarked and (block.page, title_key(block.text)) in bookmarked:
+            prominence += 4
+        if prominence > 0 or SECTION_NUMBER.match(block.text):
+            before, after = flow[max(index - 2, 0) : index], flow[index + 1 : index + 3]
+            doubt = 2.5 * (block.tagged and tags_mark_headings)
+            scores[block] = prominence + _wording(block) + _placing(block, before, after, body) - doubt
+            if after and look(after[0]) != look(block):
+                leads.add(block)
     for alike in by_look.values():
-        sure = sum(scores[block] >= _ENOUGH for block in alike)
-        bonus = 0.75 if sure >= 2 and 2 * sure >= len(alike) else 0
+        # A look that is kept for short blocks which lead into other text is a heading style.
+        fitting = sum(block in leads and scores[block] >= _ENOUGH - _SERIES - 0.25 for block in alike)
+        bonus = _SERIES if fitting >= max(2, 0.6 * len(alike)) else 0
         for block in alike:
-            if scores[block] + bonus >= _ENOUGH:
+            if scores.get(block, 0) + bonus >= _ENOUGH:
                 block.type = "heading"
     _demote_front_matter(flow, body)
 
 
-def look(block: Block) -> tuple[float, bool, bool, bool, int]:
+def look(block: Block) -> tuple[object, ...]:
     style = block.style
-    return round(style.size * 2) / 2, style.bold, style.italic, block.text.isupper(), style.color
+    return (
+        round(style.size * 2) / 2,
+        style.bold,
+        style.italic,
+        block.text.isupper(),
+        style.color,
+        block.underlined,
+    )
 
 
-def _family(font: str) -> str:
-    return re.split(r"[-,\d]|PS|MT", font)[0].lower()
+def is_centred(block: Block) -> bool:
+    left, right = block.x0 - block.left, block.right - block.x1
+    return left > block.style.size and abs(left - right) < 1.5 * block.style.size
 
 
 def _prominence(block: Block, body: Style) -> float:
@@ -80,14 +101,15 @@ def _prominence(block: Block, body: Style) -> float:
         score += 2.5
     elif style.italic and emphasised and not body.italic:
         score += 1.25
-    elif _family(style.font) != _family(body.font) and not style.mono:
-        score += 1
+    elif style.font != body.font and not style.mono and not (style.bold or style.italic):
+        score += 0.75
     if style.color != body.color and _contrast(style.color, body.color) > 60:
         score += 1.25
     if text.isupper() and len(text) > 4:
         score += 1.5
     if block.lines[0].lead and not emphasised:
         score -= 2
+    score += 1.25 * block.underlined + 0.75 * (score > 0 and is_centred(block))
     return score
 
 
@@ -103,7 +125,7 @@ def _wording(block: Block) -> float:
     words = text.count(" ") + 1
     score = 0.0
     if number:
-        score += 2 if number[1] else 0.75
+        score += 2 if number[1] else 1 if text[0] in "IVX" else 0.75
     elif NAMED_SECTION.match(text):
         score += 1.25
     elif text[0].islower() and not LIST_MARKER.match(text):
@@ -123,63 +145,62 @@ def _wording(block: Block) -> float:
     return score - 2 * (sum(map(str.isdigit, text)) > 0.35 * len(text))
 
 
-def _placing(block: Block, before: Block | None, after: list[Block], body: Style) -> float:
-    score = 0.0
-    above = (
-        block.y0 - before.y1 if before and before.page == block.page and before.y1 <= block.y0 + 2 else None
+def _placing(block: Block, before: list[Block], after: list[Block], body: Style) -> float:
+    previous = (
+        before[-1] if before and before[-1].page == block.page and before[-1].y1 <= block.y0 + 2 else None
     )
-    score += 0.5 if above is None or above > 0.7 * body.size else -0.5 if above < 0.35 * body.size else 0
+    above = (block.y0 - previous.y1) / body.size if previous else 1
+    score = 0.5 if above > 0.7 else -0.5 if above < 0.35 else 0
     if not after:
         return score - 1
     following = after[0]
-    if following.type == "paragraph" and following.style == block.style and len(following.text) > _LONGEST:
-        score -= 3  # just a short paragraph among others
-    elif (
-        following.type == "paragraph"
-        and following.style.size > 1.1 * block.style.size
-        and following.page == block.page
-    ):
-        score -= 1
-    elif following.type in ("paragraph", "list item") and len(following.text) > 80:
+    is_text = following.type in ("paragraph", "list item")
+    if is_text and look(following) == look(block) and len(following.text) > _LONGEST:
+        score -= 1 if SECTION_NUMBER.match(block.text) else 3  # just a short paragraph among others
+    elif is_text and following.style.size > 1.1 * block.style.size and following.page == block.page:
+        score -= 1 if len(following.text) > _LONGEST or NAMED_SECTION.match(block.text) else 2.5
+    elif is_text and len(following.text) > 80:
         score += 0.5
-    if (
-        following.type == "paragraph"
-        and following.text[:1].islower()
-        and not LIST_MARKER.match(following.text)
-    ):
+    if is_text and following.text[:1].islower() and not LIST_MARKER.match(following.text):
         score -= 1
-    if (
-        before
-        and before.type == "caption"
-        and len(before.text) < 16
-        and above is not None
-        and above < 1.5 * body.size
-    ):
-        score -= 3  # the rest of a caption
-    return score
+    # Three in a row with one look, and no numbers to rank them, are a legend, an address or a list.
+    alike = "".join(
+        "x" if other.style == block.style and not other.table else " " for other in [*before, block, *after]
+    )
+    return score - 2.5 * ("xxx" in alike and block.style != body and not SECTION_NUMBER.match(block.text))
 
 
 def _demote_front_matter(flow: list[Block], body: Style) -> None:
-    """Under the title stand authors, places and dates: prominent, but leading into no text."""
-    front = []
-    for block in flow:
-        if (
-            block.page != flow[0].page
-            or (len(block.text) > _LONGEST and block.type != "heading")
-            or block.type == "list item"
-        ):
-            break
-        front.append(block)
+    """Around the title stand authors, places and dates: prominent, but leading into no text."""
+    first_page = [block for block in flow if block.page == flow[0].page and block.type != "image"]
+    front = list(takewhile(lambda block: not _is_running_text(block, body), first_page))
     headings = [block for block in front if block.type == "heading"]
     if len(headings) < 2:
         return
     title = max(headings, key=lambda block: block.style.size)
-    later = Counter(look(block) for block in flow[len(front) :] if block.type == "heading")
+    later = {look(block) for block in flow[len(first_page) :] if block.type == "heading"}
+    later |= {look(block) for block in first_page[len(front) :] if block.type == "heading"}
+    has_text = len(front) < len(first_page)
     for block in headings:
-        leads_in = block is front[-1] and len(flow) > len(front) and flow[len(front)].page == block.page
         is_named = SECTION_NUMBER.match(block.text) or NAMED_SECTION.match(block.text)
-        is_centred = block.x0 > block.left + 2 * body.size
+        leads_in = (
+            has_text
+            and block is front[-1]
+            and (block.style.bold or not is_centred(block) or " " not in block.text)
+        )
+        is_series = look(block) in later or sum(look(other) == look(block) for other in headings) > 1
         if not (
-            block.tagged or is_named or look(block) == look(title) or (later[look(block)] and not is_centred)
-        ) and not (leads_in and (block.style.bold or " " not in block.text)):
+            block is title or block.tagged or is_named or leads_in or (is_series and not is_centred(block))
+        ):
             block.type = "paragraph"
+
+
+def _is_running_text(block: Block, body: Style) -> bool:
+    if block.type == "heading" or is_centred(block) or block.style.size > 1.15 * body.size:
+        return False
+    return (
+        block.type != "paragraph"
+        or len(block.text) > _LONGEST
+        or bool(BULLET.match(block.text))
+        or (len(block.text) > 60 and block.text[-1] == ".")
+    )

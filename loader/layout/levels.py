@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 
 from pincite.loader.layout.blocks import Block
-from pincite.loader.layout.headings import look, title_key
+from pincite.loader.layout.headings import is_centred, look, title_key
 from pincite.loader.layout.patterns import NAMED_SECTION, SECTION_NUMBER
 
 _DEEPEST = 6
@@ -33,21 +33,12 @@ def set_levels(headings: list[Block], bookmarked: dict[tuple[int, str], int]) ->
             votes[look(block)][scheme] += 1
     open_headings: list[Block] = []
     for block in headings:
-        if (
-            not schemes[block]
-            and (alike := votes.get(look(block)))
-            and len(alike) == 1
-            and _is_back_matter(block, headings, schemes)
-        ):
+        if not schemes[block] and (alike := votes.get(look(block))) and len(alike) == 1:
             schemes[block] = min(alike)
         depth = _depth_under(block, open_headings, stated, schemes)
         open_headings[depth:] = [block]
         level = open_headings[depth - 1].level + 1 if depth else 1
         block.level = min(max(level, stated[block]) if block.tagged and block in stated else level, _DEEPEST)
-
-
-def _is_back_matter(block: Block, headings: list[Block], schemes: dict[Block, str]) -> bool:
-    return True
 
 
 def _schemes(headings: list[Block]) -> dict[Block, str]:
@@ -61,7 +52,7 @@ def _schemes(headings: list[Block]) -> dict[Block, str]:
         elif not (number := SECTION_NUMBER.match(text)):
             scheme = ""
         elif number[1] or text[0].isdigit():
-            scheme = "1" + ".1" * number[1].count(".")
+            scheme = "1" + ".1" * number[1].removesuffix(".0").count(".")
         elif _ROMAN.match(text) and not (text[1] == "." and last_letter == chr(ord(text[0]) - 1)):
             scheme = "I"
         else:
@@ -96,11 +87,15 @@ def _outranks(other: Block, block: Block, stated: dict[Block, int], schemes: dic
     if block in stated and other in stated:
         return stated[other] < stated[block]
     outer, inner = schemes[other], schemes[block]
+    if other.run_in and not outer:
+        return False
     if outer.startswith("1") and inner.startswith("1") and outer != inner:
         return len(outer) < len(inner)
     if inner in _OUTER_NAMES and other.style.size < 1.3 * block.style.size:
         return outer in _OUTER_NAMES[: _OUTER_NAMES.index(inner)]
     if outer in _OUTER_NAMES and block.style.size < 1.3 * other.style.size:
+        return True
+    if block.run_in:
         return True
     if abs(other.style.size - block.style.size) > 0.04 * block.style.size:
         return other.style.size > block.style.size
@@ -112,4 +107,10 @@ def _outranks(other: Block, block: Block, stated: dict[Block, int], schemes: dic
 
 
 def _weight(block: Block) -> int:
-    return 2 * block.style.bold + 2 * block.text.isupper() - block.style.italic
+    return (
+        2 * block.style.bold
+        + 2 * block.text.isupper()
+        - block.style.italic
+        + is_centred(block)
+        + block.underlined
+    )

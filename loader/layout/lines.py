@@ -1,12 +1,20 @@
 """Spans to lines. A line here ends at any wide gap, so it never crosses a gutter or a table's columns."""
 
 import re
+from bisect import bisect_left
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from operator import attrgetter
 
 from pincite.loader.layout.bidi import RIGHT_TO_LEFT, in_logical_order
-from pincite.loader.layout.text import as_script, clean, close_letter_spacing, compose_accents
+from pincite.loader.layout.text import (
+    ACCENTS,
+    COMBINING,
+    as_script,
+    clean,
+    close_letter_spacing,
+    compose_accents,
+)
 from pincite.loader.marks import ASCENT, DESCENT, Span, Style, Tag
 
 # All in font sizes.
@@ -19,6 +27,7 @@ _LOWERED = 0.09
 _PHRASE = re.compile(r"[^ ]+(?: {1,2}[^ ]+)*")
 _WORD = re.compile(r"[^ ]+")
 _NARROW = dict.fromkeys(" .,:;'|!ijl", 0.27) | dict.fromkeys("()[]-/Ifrt", 0.34)
+_ACCENTS = frozenset(ACCENTS)
 _BY_X = attrgetter("x0")
 
 
@@ -46,14 +55,18 @@ class Line:
 
 def build_lines(spans: list[Span], mirrored: bool) -> list[Line]:
     """Chains spans that follow each other both in the content and on the page."""
-    lines: list[Line] = []
     chain: list[Span] = []
+    accents: list[Span] = []
+    chains: list[list[Span]] = []
     left = right = top = bottom = 0.0
     for whole in spans:
         for span in _trimmed(whole, mirrored):
             if span.text == " ":
                 if chain:
                     chain.append(span)
+                continue
+            if span.text in _ACCENTS:
+                accents.append(span)
                 continue
             size = span.style.size
             reach = max(size, bottom - top) * (1.3 if span.style.mono else WIDE_GAP)
@@ -69,13 +82,41 @@ def build_lines(spans: list[Span], mirrored: bool) -> list[Line]:
                 if size > bottom - top:
                     top, bottom = span.y0, span.y1
                 continue
-            if chain:
-                lines.append(compose(chain, len(lines), mirrored))
             chain = [span]
+            chains.append(chain)
             left, top, right, bottom = span.x0, span.y0, span.x1, max(span.y1, span.y0 + 0.1)
-    if chain:
-        lines.append(compose(chain, len(lines), mirrored))
-    return lines
+    chains += [[accent] for accent in accents if not _put_on_letter(accent, chains)]
+    return [compose(chain, order, mirrored) for order, chain in enumerate(chains)]
+
+
+def _put_on_letter(accent: Span, chains: list[list[Span]]) -> bool:
+    """Adds an accent that was printed as a glyph of its own to the letter under it, or else to its line."""
+    x, y = (accent.x0 + accent.x1) / 2, accent.y1 - 0.3 * accent.style.size
+    level = [chain for chain in chains if chain[0].y0 - 0.3 * accent.style.size < y < chain[0].y1]
+    for span in (span for chain in level for span in chain if span.x0 <= x <= span.x1 and span.text != " "):
+        ends = _offsets(span)
+        index = min(bisect_left(ends, x - span.x0), len(span.text))
+        near = sorted(
+            range(max(index - 1, 1), min(index + 1, len(span.text)) + 1), key=lambda n: abs(n - index)
+        )
+        mark = COMBINING[accent.text]
+        index = next((n for n in near if len(compose_accents(span.text[n - 1] + mark)) == 1), max(index, 1))
+        span.text = span.text[:index] + mark + span.text[index:]
+        return True
+    for chain in level:
+        if any(abs(span.x1 - accent.x0) < accent.style.size for span in chain):
+            chain.append(accent)
+            return True
+    return False
+
+
+def _offsets(span: Span) -> list[float]:
+    """Where each character starts, by typical glyph widths, which is close enough to tell columns apart."""
+    widths = (
+        1.0 if span.style.mono else _NARROW.get(c) or (0.68 if c.isupper() else 0.53) for c in span.text
+    )
+    sums = [0.0, *accumulate(widths)]
+    return [part * (span.x1 - span.x0) / sums[-1] for part in sums]
 
 
 def _trimmed(span: Span, mirrored: bool) -> list[Span]:
@@ -86,25 +127,23 @@ def _trimmed(span: Span, mirrored: bool) -> list[Span]:
         return [span] if text else []
     if text[0] != " " and text[-1] != " " and "   " not in text:
         return [span]
-    span.text = close_letter_spacing(text.strip()) if text[1:2] == " " == text[3:4] else text
+    if text[1:2] == " " == text[3:4]:
+        span.text = close_letter_spacing(text.strip())
     return _cut(span, _PHRASE, mirrored)
 
 
 def _cut(span: Span, pattern: re.Pattern[str], mirrored: bool) -> list[Span]:
-    """Places the parts of a span by typical glyph widths, which is close enough to tell columns apart."""
+    """The parts of a span that match, with " " spans between."""
     text, style = span.text, span.style
     parts = [match.span() for match in pattern.finditer(text)]
-    width = span.x1 - span.x0
-    if style.mono or (len(parts) == 1 and len(text) - parts[0][1] + parts[0][0] < 4):
-        space = width / len(text) if style.mono else min(0.26 * style.size, width / len(text))
-        offsets = {
-            i: i * space if i == a or style.mono else width - (len(text) - i) * space
-            for a, b in parts
-            for i in (a, b)
-        }
+    start, end = parts[0]
+    offsets: list[float] | dict[int, float]
+    if len(parts) == 1 and len(text) - end + start < 4 and not style.mono:
+        width = span.x1 - span.x0
+        space = min(0.26 * style.size, width / len(text))
+        offsets = {start: start * space, end: width - (len(text) - end) * space}
     else:
-        sums = [0.0, *accumulate(_NARROW.get(c) or (0.68 if c.isupper() else 0.53) for c in text)]
-        offsets = {i: sums[i] * width / sums[-1] for part in parts for i in part}
+        offsets = _offsets(span)
     pieces = []
     for start, end in parts:
         x0, x1 = span.x0 + offsets[start], span.x0 + offsets[end]
@@ -113,7 +152,7 @@ def _cut(span: Span, pattern: re.Pattern[str], mirrored: bool) -> list[Span]:
         if start:
             pieces.append(Span(" ", x0 - 0.1, span.y0, x0, span.y1, style))
         pieces.append(Span(text[start:end], x0, span.y0, x1, span.y1, style, span.turn, span.tag))
-    if parts[-1][1] < len(text):
+    if end < len(text):
         pieces.append(Span(" ", x1 - 0.1, span.y0, x1, span.y1, style))
     return pieces
 
@@ -149,17 +188,7 @@ def compose(spans: list[Span], order: int, mirrored: bool) -> Line:
     ):
         spans = sorted(spans, key=lambda span: span.x0 + span.x1)
         inked = [span for span in spans if span.text != " "]
-    weights: dict[Style, int] = {}
-    for span in inked:
-        weights[span.style] = weights.get(span.style, 0) + len(span.text)
-    style = max(weights, key=weights.__getitem__)
-    if len(weights) > 1:  # a long script must not pass for the line's own text
-        larger = [
-            other
-            for other in weights
-            if other.size * _SCRIPT_SIZE > style.size and weights[other] * 3 >= weights[style]
-        ]
-        style = max(larger, key=weights.__getitem__, default=style)
+    style = _main_style(inked)
     main = next(span for span in inked if span.style == style)
     size, baseline = style.size, main.y1 - DESCENT * style.size
 
@@ -190,7 +219,7 @@ def compose(spans: list[Span], order: int, mirrored: bool) -> Line:
     if mirrored or (not text.isascii() and RIGHT_TO_LEFT.search(text)):
         text, lead = "".join(in_logical_order(pieces, from_right=mirrored)), 0
     elif text[1:2] == " " == text[3:4]:
-        text = _spelled_out(inked) or text
+        text = _spelled_out(spans) or text
     top, bottom = baseline - ASCENT * size, baseline + DESCENT * size
     return Line(
         _finished(text),
@@ -210,14 +239,28 @@ def compose(spans: list[Span], order: int, mirrored: bool) -> Line:
     )
 
 
-def _spelled_out(letters: list[Span]) -> str:
-    """The words of a letter-spaced line, whose wider gaps are the real spaces; nothing if it is not one."""
+def _main_style(spans: list[Span]) -> Style:
+    weights: dict[Style, int] = {}
+    for span in spans:
+        weights[span.style] = weights.get(span.style, 0) + len(span.text)
+    style = max(weights, key=weights.__getitem__)
+    larger = [other for other in weights if other.size * _SCRIPT_SIZE > style.size]
+    if larger and not all(span.text == span.text.upper() for span in spans):  # else they are small capitals
+        larger = [
+            other for other in larger if 3 * weights[other] >= weights[style]
+        ]  # unless the rest is a script
+    return max(larger, key=weights.__getitem__, default=style)
+
+
+def _spelled_out(spans: list[Span]) -> str:
+    """The words of a letter-spaced line, parted by real spaces or wider gaps; nothing if it is not one."""
+    letters = [span for span in spans if span.text != " "]
     if len(letters) < 4 or any(len(letter.text) > 2 for letter in letters):
+        return ""
+    if sum(letter.text.isalpha() for letter in letters) < 0.7 * len(letters):
         return ""
     gaps = [after.x0 - before.x1 for before, after in pairwise(letters)]
     word_gap = sorted(gaps)[len(gaps) // 2] + _WORD_GAP * letters[0].style.size
-    if sum(letter.text.isalpha() for letter in letters) < 0.7 * len(letters):
-        return ""
     return letters[0].text + "".join(
         " " * (gap > word_gap) + s.text for gap, s in zip(gaps, letters[1:], strict=True)
     )

@@ -10,7 +10,8 @@ from pincite.loader.marks import SLANTED
 
 MARGIN = 0.13  # of the page's height
 _SET_OFF = 1.0  # font sizes between a margin's text and the body
-_FEWEST_LINE_NUMBERS = 8
+_SIDE_MARGIN = 0.105  # of the page's width
+_FEWEST_LINE_NUMBERS = 4
 
 
 def split_margins(items: list[Item], frame: Frame, size: float) -> tuple[list[Item], list[Item], list[Item]]:
@@ -49,7 +50,7 @@ def stamps_and_line_numbers(
         or (line.x1 < min(left, 0.1 * frame.width) or line.x0 > max(right, 0.9 * frame.width))
     ]
     stamps += [line for line in lines if line.size > 3 * size and _lies_across(line, lines)]
-    numbers = _line_numbers(lines)
+    numbers = _line_numbers(lines, frame.width)
     if not stamps and not numbers:
         return [], lines, askew
     blocks = [
@@ -69,7 +70,7 @@ def _lies_across(big: Line, lines: list[Line]) -> bool:
     return len(big.text) > 2 and len(under) >= 2
 
 
-def _line_numbers(lines: list[Line]) -> list[Line]:
+def _line_numbers(lines: list[Line], width: float) -> list[Line]:
     """A count in even steps down the margin, beside running text."""
     numbers = [line for line in lines if len(line.text) < 5 and line.text.isdecimal()]
     if len(numbers) < _FEWEST_LINE_NUMBERS or len(numbers) == len(lines):
@@ -77,14 +78,21 @@ def _line_numbers(lines: list[Line]) -> list[Line]:
     counted = set(numbers)
     text = [line for line in lines if line not in counted]
     prose = [line for line in text if len(line.text) > 40]
-    if 2 * len(prose) < len(text) or 4 * sum(line.text[0].islower() for line in prose) < len(prose):
-        return []
-    left, _, right, _ = around(prose)
+    is_prose = 2 * len(prose) >= len(text) and 4 * sum(line.text[0].islower() for line in prose) >= len(prose)
+    left, _, right, _ = around(
+        prose if is_prose else [line for line in text if line.x0 > numbers[0].x1] or text
+    )
+    by_order = {line.order: line for line in text}
     found = []
     for side in ([n for n in numbers if n.x1 < left], [n for n in numbers if n.x0 > right]):
         side.sort(key=lambda line: line.y0)
         steps = [(int(low.text) - int(high.text), low.y0 - high.y0) for high, low in pairwise(side)]
-        even = sum(step in (1, 5) and distance < 3 * step * side[0].size + 12 for step, distance in steps)
-        if len(side) >= _FEWEST_LINE_NUMBERS and even >= 0.8 * len(steps) and 6 * len(side) > len(prose):
-            found += side
+        even = sum(step in (1, 5) and distance < 3 * step * side[0].size + 24 for step, distance in steps)
+        # A table's index column is written before its rows; line numbers are added afterwards.
+        leading = sum(
+            (after := by_order.get(n.order + 1)) is not None and abs(after.y1 - n.y1) < 2 for n in side
+        )
+        in_margin = all(n.x1 < _SIDE_MARGIN * width for n in side) and 4 * leading < len(side)
+        if len(side) >= _FEWEST_LINE_NUMBERS and even >= (0.8 if is_prose else 0.5) * len(steps):
+            found += side if in_margin or (is_prose and 7 * len(side) > len(prose)) else []
     return found

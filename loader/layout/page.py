@@ -2,23 +2,24 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 
 from pincite.loader.layout.bidi import RIGHT_TO_LEFT
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.columns import Item, split_columns
 from pincite.loader.layout.figures import bars, find_figures
 from pincite.loader.layout.frames import Frame, around, is_inside
-from pincite.loader.layout.lines import Line, build_lines, merge, rows_of
+from pincite.loader.layout.lines import Line, build_lines, rows_of
 from pincite.loader.layout.margins import split_margins, stamps_and_line_numbers
+from pincite.loader.layout.ornaments import join_ornaments, turn_upright_columns
 from pincite.loader.layout.paragraphs import leadings, paragraphs
 from pincite.loader.layout.patterns import MATH_FONT
-from pincite.loader.layout.rules import Ruling, sort_shapes
+from pincite.loader.layout.rules import Ruling, between, sort_shapes
 from pincite.loader.layout.tables import find_boxed_tables, find_open_tables
 from pincite.loader.layout.tagged import is_sound, tagged_blocks
+from pincite.loader.layout.untangle import sequence
 from pincite.loader.marks import SLANTED, PageMarks, Shape, Span
 from pincite.loader.report import PageReport
-
-_OWN_FRAME = 100  # characters; less sideways text than this is labels and stamps
 
 
 @dataclass(slots=True)
@@ -32,6 +33,7 @@ class PageLayout:
 
 def analyse_page(marks: PageMarks, *, force_tags: bool = False) -> PageLayout:
     report = PageReport(marks.number, set_aside=marks.set_aside)
+    turn_upright_columns(marks.spans)
     by_turn: dict[int, list[Span]] = {}
     for span in marks.spans:
         by_turn.setdefault(span.turn, []).append(span)
@@ -47,7 +49,7 @@ def analyse_page(marks: PageMarks, *, force_tags: bool = False) -> PageLayout:
         own_lines = build_lines(own.spans(spans), own.mirrored)
         area = frame.enter(own.leave(around(own_lines))) if own_lines else (0, 0, 0, 0)
         is_apart = sum(is_inside(line, area) for line in lines) < 0.2 * len(own_lines)
-        if turn != SLANTED and len(texts[turn]) > _OWN_FRAME and len(rows_of(own_lines)) > 3 and is_apart:
+        if turn != SLANTED and is_apart and _is_passage(own_lines):
             sideways += _blocks(own_lines, [], marks, own, report, force_tags)
         else:
             askew += [_laid_into(frame, line, own, len(lines)) for line in own_lines]
@@ -55,6 +57,15 @@ def analyse_page(marks: PageMarks, *, force_tags: bool = False) -> PageLayout:
     for block in blocks:
         _compact(block)
     return PageLayout(marks.number, marks.width, marks.height, blocks, report)
+
+
+def _is_passage(lines: list[Line]) -> bool:
+    """Whether sideways lines are a table or a text of their own, and not labels or stamps."""
+    rows = rows_of(lines)
+    prose = sum(
+        len(low[0].text) > 15 and low[0].y0 - high[0].y1 < low[0].size for high, low in pairwise(rows)
+    )
+    return prose > 2 or sum(len(row) > 1 for row in rows) > 2
 
 
 def _frame(marks: PageMarks, turn: int, text: str) -> Frame:
@@ -73,10 +84,11 @@ def _laid_into(frame: Frame, line: Line, own: Frame, order: int) -> Line:
 def _blocks(
     lines: list[Line], askew: list[Line], marks: PageMarks, frame: Frame, report: PageReport, force_tags: bool
 ) -> list[Block]:
-    lines = [line for line in lines if line.text]
+    shapes = frame.shapes(marks.shapes)
+    lines = join_ornaments([line for line in lines if line.text], shapes)
     askew = [line for line in askew if line.text]
     size = _body_size(lines)
-    ruling, fills, drawn = sort_shapes(frame.shapes(marks.shapes), frame.width * frame.height)
+    ruling, fills, drawn = sort_shapes(shapes, frame.width * frame.height)
     stamps, lines, askew = stamps_and_line_numbers(lines, askew, frame, size)
     if marks.tags and frame.turn == 0 and (force_tags or is_sound(lines, frame)):
         report.method = "tags"
@@ -85,7 +97,10 @@ def _blocks(
             block.left, block.right = _column_around(block, blocks)
         for extra in _in_order([*untagged], untagged, ruling, frame, size):
             place = next((n for n, block in enumerate(blocks) if block.y0 > extra.y0), len(blocks))
+            extra.untagged = True
             blocks.insert(place, extra)
+        for block in blocks:
+            block.settled = force_tags and block.tagged
         return blocks + stamps
 
     drawn += bars(fills, lines)
@@ -126,7 +141,7 @@ def _column_blocks(
     blocks: list[Block] = []
     done = 0
     for start, stop, table in [*find_open_tables(rows, ruling, frame), (len(rows), len(rows), None)]:
-        blocks += paragraphs([merge(row) for row in rows[done:start]], leading, frame)
+        blocks += paragraphs(sequence(rows[done:start]), leading, frame)
         blocks += [table] if table else []
         done = stop
     for fixed in sorted(
@@ -141,7 +156,24 @@ def _column_blocks(
     left, _, right, _ = around(column)
     for block in blocks:
         block.left, block.right = left, right
+        if block.type == "paragraph" and ruling.horizontal:
+            _note_rules(block, ruling)
     return blocks
+
+
+def _note_rules(block: Block, ruling: Ruling) -> None:
+    line = block.lines[-1]
+    under = between(ruling.horizontal, line.baseline, line.y1 + 0.15 * line.size)
+    block.underlined = any(
+        abs(rule.end - line.x1) < line.size and -line.size < rule.start - line.x0 < 4 * line.size
+        for rule in under
+    )
+    over = between(ruling.horizontal, block.y0 - 1.5 * line.size, block.y0)
+    block.under_rule = any(
+        abs(rule.start - block.left) < 2 * line.size
+        and rule.end < block.right - 0.3 * (block.right - block.left)
+        for rule in over
+    )
 
 
 def _compact(block: Block) -> None:

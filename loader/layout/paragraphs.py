@@ -27,10 +27,10 @@ def leadings(lines: list[Line]) -> dict[float, float]:
     """For each font size, the usual distance between the lines of a paragraph on this page."""
     pitches: defaultdict[float, Counter[float]] = defaultdict(Counter)
     for above, below in pairwise(lines):
-        pitch = below.y1 - above.y1
-        if above.size == below.size and 0.8 < pitch / above.size < _WIDEST_LEADING and len(above.text) > 20:
-            if below.text[0].isalpha() and not below.text[0].isupper():
-                pitches[above.size][round(pitch * 2) / 2] += 1
+        pitch, first = below.y1 - above.y1, below.text[0]
+        runs_on = first.isalpha() and not first.isupper() and above.x1 - above.x0 > 9 * above.size
+        if runs_on and above.size == below.size and 0.8 < pitch / above.size < _WIDEST_LEADING:
+            pitches[above.size][round(pitch * 2) / 2] += 1
     return {size: counts.most_common(1)[0][0] for size, counts in pitches.items()}
 
 
@@ -56,7 +56,12 @@ def _starts_block(block: list[Line], line: Line, leading: dict[float, float], ri
     above = block[-1]
     size = max(above.size, line.size)
     pitch = line.y1 - above.y1
-    if line.x0 > above.x1 or line.x1 < above.x0 or abs(line.size - above.size) > 0.11 * size:
+    if (
+        (line.x0 > above.x1 + 4 * size * line.style.mono)
+        or line.x1 < above.x0 - 4 * size * line.style.mono
+        or line.y1 < above.y0
+        or abs(line.size - above.size) > 0.11 * size
+    ):
         return True
     usual = leading.get(line.size) or max(
         _USUAL_LEADING * size, min((p / s for s, p in leading.items()), default=0) * size
@@ -65,7 +70,7 @@ def _starts_block(block: list[Line], line: Line, leading: dict[float, float], ri
         usual = max(above.y1 - block[-2].y1, min(usual, 1.25 * size))
     text = line.text
     ended = SENTENCE_END.search(above.text[-12:]) is not None
-    runs_on = text[0].islower() and not ended and not (text[1:2] in ".)" and LIST_MARKER.match(text))
+    runs_on = text[0].islower() and not ended and not (text[1:2] in ".) " and LIST_MARKER.match(text))
     if pitch > usual + (0.6 if runs_on else _PARAGRAPH_SPACE) * size:
         return True
     word = (line.x1 - line.x0) * (len(text.partition(" ")[0][:20]) + 1) / len(text)
@@ -73,7 +78,7 @@ def _starts_block(block: list[Line], line: Line, leading: dict[float, float], ri
     is_short = above.x1 + word + size < own_right
     if above.style != line.style and _changes_style(block, line, is_short, runs_on):
         return True
-    if line.style.mono and above.style.mono and is_short:
+    if line.style.mono and above.style.mono and (is_short or abs(line.x0 - above.x0) > size):
         return False
     if runs_on:
         return False

@@ -10,7 +10,7 @@ ONLY_MARKER = re.compile(rf"[{BULLETS}]|{_MARKER}|\d{{1,2}}(?:\.\d{{1,2}})+\.?")
 BULLET = re.compile(f"[{BULLETS}]")
 
 SECTION_NUMBER = re.compile(
-    r"(?:\d{1,2}|[A-Z](?=\.)|[IVX]{1,5}(?=[. ]))((?:\.\d{1,2})*)[.)]? (?=[^\W\d]|[\"“'‘(])"
+    r"(?:\d{1,2}|[A-Z](?=\.)|[IVX]{1,5}(?=[. ]))((?:\.\d{1,2})*)(?:\.[a-z])?(?:[.):]| ?[-–])? (?=[^\W\d]|[\"“'‘(])"
 )
 NAMED_SECTION = re.compile(
     r"(?i)(part|chapter|section|appendix|annex|article|item|unit|module|lesson|schedule|exhibit|note) "

@@ -4,7 +4,8 @@ import re
 from itertools import groupby, pairwise
 
 from pincite.loader.layout.blocks import Block
-from pincite.loader.layout.patterns import CAPTION, LEADER, LIST_MARKER
+from pincite.loader.layout.frames import around
+from pincite.loader.layout.patterns import CAPTION, LEADER, LIST_MARKER, SOURCE_NOTE
 from pincite.loader.marks import Style
 
 NOTE_MARKER = re.compile(r"[⁰¹²³⁴-⁹]+|\d{1,3}(?=\.? ?[^\d\W]|\.? \W)|[*∗†‡§]{1,3}")
@@ -17,13 +18,25 @@ def label_roles(page: list[Block], body: Style) -> None:
     """Every role but heading and list item, which need the headings of the whole document."""
     _label_contents(page)
     for block in page:
-        if block.type != "paragraph":
+        if block.type != "paragraph" or block.settled:
             continue
         if _is_caption(block):
             block.type = "caption"
         elif not body.mono and all(line.style.mono for line in block.lines):
             block.type = "code"
+    for label, block in list(pairwise(page)):
+        if label.type == "caption" and block.type == "paragraph" and _is_rest_of_caption(label, block):
+            label.lines += block.lines
+            label.text += " " + block.text
+            label.x0, label.y0, label.x1, label.y1 = around([label, block])
+            page.remove(block)
     _label_footnotes(page, body)
+
+
+def _is_rest_of_caption(label: Block, block: Block) -> bool:
+    """Whether the block has the words that belong to a bare label such as "Figure 7."."""
+    distance = max(block.y0 - label.y1, label.y0 - block.y1, block.x0 - label.x1 - label.style.size)
+    return len(label.text) < 14 and distance < 0.9 * label.style.size and len(block.lines) < 6
 
 
 def _is_caption(block: Block) -> bool:
@@ -79,14 +92,23 @@ def _label_footnotes(page: list[Block], body: Style) -> None:
             marker = NOTE_MARKER.match(block.text)
             if marker and block.y0 > 0.4 * block.frame.height:
                 in_notes = in_notes or marker[0] in markers or not marker[0].isdecimal()
+            in_notes = in_notes or (
+                block.under_rule
+                and start > 0
+                and block.y0 > 0.4 * block.frame.height
+                and not SOURCE_NOTE.match(block.text)
+            )
             if in_notes:
                 block.type = "footnote"
+    if any(block.type == "footnote" for block in flow):  # they are read after the text of all columns
+        last = {"footnote": 1, "footer": 2, "watermark": 3}
+        page.sort(key=lambda block: last.get(block.type, 0))
 
 
 def label_list_items(flow: list[Block]) -> None:
     for block in flow:
         marker = LIST_MARKER.match(block.text)
-        if block.type == "paragraph" and marker and len(block.text) > marker.end():
+        if block.type == "paragraph" and not block.settled and marker and len(block.text) > marker.end():
             is_initial = marker[0][0].isupper() and marker[0][1:] == "." and not _has_sibling(block, flow)
             block.type = "paragraph" if is_initial else "list item"
 

@@ -114,8 +114,8 @@ def _join_rules(pieces: list[tuple[float, float, float]]) -> list[Rule]:
     return [rule for rule in rules if rule.end - rule.start >= _SHORTEST_RULE]
 
 
-def lattices(ruling: Ruling) -> list[Rect]:
-    """The extent of each group of rules that cross or touch and have an upright between two others."""
+def lattices(ruling: Ruling) -> list[tuple[Rect, bool]]:
+    """The extent of each group of rules that cross or touch, and whether it has inner uprights; small ones first."""
     if not ruling.vertical:
         return []
     uprights = ruling.vertical
@@ -146,6 +146,7 @@ def lattices(ruling: Ruling) -> list[Rect]:
     for group in groups.values():
         x0, x1 = min(r.start for r in group.horizontal), max(r.end for r in group.horizontal)
         y0, y1 = min(r.start for r in group.vertical), max(r.end for r in group.vertical)
-        if any(x0 + 3 * TOUCHING < upright.at < x1 - 3 * TOUCHING for upright in group.vertical):
-            found.append((x0, y0, x1, y1))
-    return sorted(found, key=lambda rect: (rect[2] - rect[0]) * (rect[3] - rect[1]))
+        has_walls = any(x0 + 3 * TOUCHING < upright.at < x1 - 3 * TOUCHING for upright in group.vertical)
+        if has_walls or (len(group.horizontal) > 4 and len(group.vertical) > 1):
+            found.append(((x1 - x0) * (y1 - y0), (x0, y0, x1, y1), has_walls))
+    return [(rect, has_walls) for _, rect, has_walls in sorted(found)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 from pincite.loader.layout.lines import Line, merge, words
-from pincite.loader.layout.patterns import BULLET, CURRENCY, LEADER, NUMBER
+from pincite.loader.layout.patterns import BULLET, CURRENCY, LEADER, NUMBER, ONLY_MARKER
 from pincite.loader.layout.rules import Rule, between
 
 _CLOSERS = frozenset({")", "%", ")%", "%)", "*", "**", "***"})
@@ -69,12 +69,17 @@ def _pieces(line: Line, uprights: list[Rule]) -> list[Line]:
     if " " not in text:
         return [] if LEADER.fullmatch(text) else [line]
     crossed = uprights and between(uprights, line.x0 + 2, line.x1 - 2)
-    if not crossed and not (text[-1] in "0123456789)%.$€£—" and _may_hold_figures(text)):
+    if (
+        not crossed
+        and not _cell_starts(line)
+        and not (text[-1] in "0123456789)%.$€£—" and _may_hold_figures(text))
+    ):
         return [line]
     parts = words(line)
     if LEADER.search(text):
         parts = [part for part in parts if part.text.strip(".·…")]
     groups = [parts[:1]]
+    cell_starts = _cell_starts(line)
     for left, right in pairwise(parts):
         is_figure = right.text in CURRENCY or NUMBER.fullmatch(right.text)
         # Groups of three digits after a narrow space are one number: 12 500.
@@ -93,7 +98,12 @@ def _pieces(line: Line, uprights: list[Rule]) -> list[Line]:
         opens = right.text[0] in CURRENCY or (
             not thousands and right.text[0] != "(" and "." in left.text and "." in right.text
         )
-        if _parted(left, right, uprights) or (figures and (opens or gap > 0.45)) or gap > 1.5:
+        if (
+            _parted(left, right, uprights)
+            or (figures and (opens or gap > 0.45))
+            or gap > 1.5
+            or right.x0 in cell_starts
+        ):
             groups.append([])
         groups[-1].append(right)
     return (
@@ -101,6 +111,19 @@ def _pieces(line: Line, uprights: list[Rule]) -> list[Line]:
         if len(groups) == 1 and not LEADER.search(text)
         else [merge(group) for group in groups if group]
     )
+
+
+def _cell_starts(line: Line) -> set[float]:
+    """Where text starts after a gap that is too wide for a space, unless all spaces are stretched as wide."""
+    if len(line.spans) < 2 or line.style.mono:
+        return set()
+    gaps = [
+        (b.x0 - a.x1, b.x0)
+        for a, b in pairwise(line.spans)
+        if a.text != " " != b.text and not ONLY_MARKER.fullmatch(a.text)
+    ]
+    starts = {x for gap, x in gaps if gap > _INSIDE_A_CELL * line.size}
+    return starts if len(starts) == 1 or 2 * len(starts) <= line.text.count(" ") else set()
 
 
 def _may_hold_figures(text: str) -> bool:

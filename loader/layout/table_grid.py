@@ -93,7 +93,16 @@ def boxed_grid(lines: list[Line], ruling: Ruling, rect: Rect) -> Grid:
             entry.row = entry.last_row = index
         _span_columns(row, xs, walls, (ys[index] + ys[index + 1]) / 2, ruling.vertical)
     _span_rows(rows, xs, ys, levels, rules)
-    return Grid(rows, xs, ys, _boxed_header(rows))
+    return _without_slivers(Grid(rows, xs, ys, _boxed_header(rows)), lines[0].size)
+
+
+def _without_slivers(grid: Grid, size: float) -> Grid:
+    """Drops the blank rows that are mere padding, such as between a cell's edge and its shading."""
+    kept = [n for n, row in enumerate(grid.rows) if row or grid.ys[n + 1] - grid.ys[n] > 1.25 * size]
+    for entry in grid.entries:
+        entry.row, entry.last_row = bisect_left(kept, entry.row), bisect_left(kept, entry.last_row + 1) - 1
+    ys = [grid.ys[0], *(grid.ys[n] for n in kept[1:]), grid.ys[-1]]
+    return Grid([grid.rows[n] for n in kept], grid.xs, ys, bisect_left(kept, grid.header_rows))
 
 
 def _text_extents(strips: list[Strip], xs: list[float]) -> list[tuple[float, float]]:
@@ -120,15 +129,11 @@ def _dividing_rules(rules: list[Rule], extents: list[tuple[float, float]], share
 def _is_ruled_by_row(bands: list[list[Strip]]) -> bool:
     """Whether rules part all rows, and not just the header and totals from the body."""
     longest = max(bands, key=len, default=[])
-    if len(bands) < 4 and len(longest) > 0.5 * sum(map(len, bands)):
-        return (
-            sum(
-                strip[0].first == 0 and len(strip) > 1 and not strip[0].lines[0].text[0].islower()
-                for strip in longest
-            )
-            < 3
-        )
-    return True
+    if len(bands) >= 4 or len(longest) <= 0.5 * sum(map(len, bands)):
+        return True
+    starts = [s for s in longest if s[0].first == 0 and len(s) > 1 and not s[0].lines[0].text[0].islower()]
+    is_level = all(abs(strip[0].lines[0].y1 - strip[-1].lines[0].y1) < 1.5 for strip in starts)
+    return len(starts) < 3 or not is_level
 
 
 def _count_header_lines(strips: list[Strip], rules: list[Rule], rect: Rect) -> int:

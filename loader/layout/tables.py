@@ -4,9 +4,9 @@ from itertools import pairwise
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.frames import Frame, around, is_inside
-from pincite.loader.layout.lines import Line
+from pincite.loader.layout.lines import Line, rows_of
 from pincite.loader.layout.patterns import CAPTION, MATH_FONT, NUMBER, ONLY_MARKER, PAGE_NUMBER, SOURCE_NOTE
-from pincite.loader.layout.rules import Ruling, between, lattices
+from pincite.loader.layout.rules import Rule, Ruling, between, lattices
 from pincite.loader.layout.table_columns import Entry, cells_in
 from pincite.loader.layout.table_grid import Grid, boxed_grid, open_grid, table_block
 from pincite.loader.layout.table_rows import is_record
@@ -26,8 +26,10 @@ def find_boxed_tables(
     """The tables, the lattices that turned out to be the axes of charts, and the lines in no table."""
     tables: list[Block] = []
     axes = []
-    for rect in lattices(ruling):
+    for rect, has_walls in lattices(ruling):
         inside = [line for line in lines if is_inside(line, rect)]
+        if not has_walls and any(len(row) > 1 for row in rows_of(inside)):
+            continue
         area = (rect[2] - rect[0]) * (rect[3] - rect[1])
         marks = [(shape.x1 - shape.x0) * (shape.y1 - shape.y0) for shape in drawn if is_inside(shape, rect)]
         inked = sum((line.x1 - line.x0) * line.size for line in inside)
@@ -62,7 +64,9 @@ def _without_captions(rect: Rect, lines: list[Line], ruling: Ruling) -> tuple[Re
 
 def _is_boxed_table(grid: Grid, lines: list[Line]) -> bool:
     entries = grid.entries
-    if grid.column_count < 2 or not any(len(row) > 1 for row in grid.rows):
+    if grid.column_count < 2:  # a stack of boxes, each with a line or two
+        return len(grid.rows) >= 4 and all(len(row) == 1 and len(row[0].lines) <= 2 for row in grid.rows)
+    if not any(len(row) > 1 for row in grid.rows):
         return False
     if len(grid.rows) < 2:
         return len(entries) > 2 and max(len(entry.lines) for entry in entries) > 5
@@ -84,9 +88,15 @@ def _is_boxed_table(grid: Grid, lines: list[Line]) -> bool:
 
 def find_open_tables(rows: list[list[Line]], ruling: Ruling, frame: Frame) -> list[tuple[int, int, Block]]:
     """The tables among a column's rows, each with the index of its first row and of the row after it."""
-    if all(len(row) == 1 for row in rows):
-        return []
-    cells = [(cells_in(row, ruling.vertical) or row) if len(row) > 1 else row for row in rows]
+    # Cutting a line into cells is slow, so it is tried only near other cells or under a rule.
+    cells = [
+        cells_in(row, ruling.vertical) or row
+        if any(len(near) > 1 for near in rows[max(index - 1, 0) : index + 2])
+        or _rule_over(row, ruling)
+        or "...." in row[0].text
+        else row
+        for index, row in enumerate(rows)
+    ]
     found = []
     floor = index = 0
     while index < len(rows):
@@ -94,22 +104,54 @@ def find_open_tables(rows: list[list[Line]], ruling: Ruling, frame: Frame) -> li
             index += 1
             continue
         stop = _last_aligned(cells, index, ruling) + 1
-        if sum(map(_has_columns, cells[index:stop])) < 2:
+        closed = _closed_by_rule(cells, index, stop, ruling)
+        if sum(map(_has_columns, cells[index:stop])) < 2 and not closed:
             index += 1
             continue
-        start, end = (
-            _with_header(cells, index, stop, floor, ruling),
-            _with_last_lines(cells, index, stop, ruling),
-        )
+        start = _with_header(cells, index, stop, floor, ruling)
+        end = max(closed, _with_last_lines(cells, index, stop, ruling))
         body = [(cells_in(row, ruling.vertical) or row) if len(row) == 1 else row for row in cells[start:end]]
         rect = around([cell for row in body for cell in row])
-        near = ruling.within(rect, margin=body[0][0].size)
+        near = ruling.within(rect, margin=1.5 * body[0][0].size)
         grid = open_grid(body, near, rect)
-        if _is_open_table(grid, near):
+        if _is_open_table(grid, near) or (closed and grid.column_count > 1 and len(grid.rows) > 2):
             found.append((start, end, table_block(grid, frame)))
             floor = stop = end
         index = stop
     return found
+
+
+def _rule_over(row: Cells, ruling: Ruling) -> Rule | None:
+    """A rule just above the row, and at least as wide."""
+    first = row[0]
+    over = between(ruling.horizontal, first.y0 - 1.5 * first.size, first.y0 + 2) if ruling.horizontal else ()
+    return next((r for r in reversed(over) if r.start < first.x0 + 2 and r.end > row[-1].x1 - 2), None)
+
+
+def _closed_by_rule(rows: list[Cells], first: int, stop: int, ruling: Ruling) -> int:
+    """The row after the table, if like rules stand over and under its header and close it. Cells may be blank."""
+    if not (top := _rule_over(rows[first], ruling)):
+        return 0
+    fullest = max(rows[first:stop], key=len)
+    end = count = 0
+    for index in range(first, min(len(rows), stop + 40)):
+        row = rows[index]
+        if index >= stop and (
+            _gap(rows[index - 1], row) > 2
+            or _crossed(row[0], fullest)
+            or _has_columns(row)
+            or CAPTION.match(row[0].text)
+        ):
+            break
+        limit = min(
+            rows[index + 1][0].y0 + 2 if index + 1 < len(rows) else 1e9, row[0].y1 + 1.5 * row[0].size
+        )
+        if any(
+            abs(r.start - top.start) + abs(r.end - top.end) < 4
+            for r in between(ruling.horizontal, row[0].y1 - 2, limit)
+        ):
+            end, count = index + 1, count + 1
+    return end if count >= 2 and end >= stop else 0
 
 
 def _has_columns(row: Cells) -> bool:
@@ -258,7 +300,7 @@ def _is_open_table(grid: Grid, ruling: Ruling) -> bool:
         return False
     if rules >= 2 and (records or len(full) > 2 or rules > 2):
         return True
-    if not records and all(line.style.mono for line in lines):
+    if not records and (all(line.style.mono for line in lines) or _is_written_by_column(grid)):
         return False
     if grid.column_count == 2:
         labels = [row[0].lines[0].text for row in full]
@@ -271,6 +313,18 @@ def _is_open_table(grid: Grid, ruling: Ruling) -> bool:
         return len(full) >= 3 and sum(label.endswith(":") for label in labels) < 0.5 * len(full)
     dense = sum(len(row) >= 3 for row in full)
     return (len(full) >= 3 and (dense >= 2 or records >= 2)) or (dense == 2 and records > 0)
+
+
+def _is_written_by_column(grid: Grid) -> bool:
+    """Whether the content goes down each column in turn, as in text boxes that stand side by side."""
+    columns = [
+        e.first
+        for _, e in sorted(
+            ((line.order, e) for e in grid.entries for line in e.lines), key=lambda pair: pair[0]
+        )
+    ]
+    is_regular = len(grid.rows) > 4 and len(grid.entries) > 0.9 * len(grid.rows) * grid.column_count
+    return sum(one != other for one, other in pairwise(columns)) < grid.column_count and not is_regular
 
 
 def _is_contents(rows: list[list[Entry]]) -> bool:

@@ -44,13 +44,16 @@ def is_sound(lines: list[Line], frame: Frame) -> bool:
     cut_sentences = 0
     for tag, own in by_tag.items():
         assert tag
-        if tag.role in _HEADINGS and sum(len(line.text) for line in own) > _LONGEST_HEADING:
+        if tag.role in _HEADINGS and (
+            sum(len(line.text) for line in own) > _LONGEST_HEADING
+            or (len(own) > 1 and own[-1].text[-1] == ".")
+        ):
             return False
         if tag.role == "P" and not _ancestor(tag, "Table", "LI"):
             cut_sentences += own[0].text[0].islower()
             if (
                 len({line.size for line in own if len(line.text) > 8}) > 2
-                or sum(len(row) > 2 for row in rows_of(own)) > 3
+                or sum(len(row) > 2 for row in rows_of(own)) > 2
             ):
                 return False
     return cut_sentences <= max(2, len(by_tag) // 5)

@@ -27,14 +27,16 @@ _REPLACEMENTS: dict[int, str] = {
     0x2010: "-",
     0x2011: "-",
 }
-_ACCENTS = dict(
+ACCENTS = "´¨ˆ˜¯˘˙˚˝ˇ¸˛"
+COMBINING = dict(
     zip(
-        "´`¨ˆ˜¯˘˙˚˝ˇ¸˛",
-        "\u0301\u0300\u0308\u0302\u0303\u0304\u0306\u0307\u030a\u030b\u030c\u0327\u0328",
+        ACCENTS + "`",
+        "\u0301\u0308\u0302\u0303\u0304\u0306\u0307\u030a\u030b\u030c\u0327\u0328\u0300",
         strict=True,
     )
 )
-_LOOSE_ACCENT = re.compile(r"([´¨ˆ˜¯˘˙˚˝ˇ¸˛]|(?<=[a-z])`(?=[aeiouı])) ?([^\W\d_ˆˇ])?")
+_LOOSE_GRAVE = re.compile(r"(?<=[a-z])`([aeiouı])")
+_DOTLESS = re.compile("ı(?=[\u0300-\u030c])")
 _SUPERSCRIPTS = str.maketrans("0123456789+-−–=(),", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾,")
 _SUBSCRIPTS = str.maketrans("0123456789+-−–=(),", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎,")
 _HAS_SCRIPT_FORM = re.compile(r"[0-9+\-−–=(), ]+")
@@ -58,17 +60,10 @@ def clean(text: str) -> str:
 
 
 def compose_accents(text: str) -> str:
-    """Puts an accent that was printed as a glyph of its own back on its letter."""
-    if text.isascii() and "`" not in text:
-        return text
-    return unicodedata.normalize("NFC", _LOOSE_ACCENT.sub(_accented, text))
-
-
-def _accented(match: re.Match[str]) -> str:
-    letter = (match[2] or "").replace("ı", "i")
-    composed = unicodedata.normalize("NFC", letter + _ACCENTS[match[1]])
-    is_apostrophe = match[1] == "´" and letter in "st" and match.string[match.end() : match.end() + 1] in " "
-    return composed if letter and len(composed) == 1 and not is_apostrophe else match[0]
+    """One character for a letter and its accent. A grave accent is ASCII, and is known by its place in a word."""
+    if "`" in text:
+        text = _LOOSE_GRAVE.sub("\\1\u0300", text)
+    return text if text.isascii() else unicodedata.normalize("NFC", _DOTLESS.sub("i", text))
 
 
 def as_script(text: str, *, raised: bool, after: str) -> str:
@@ -82,10 +77,8 @@ def as_script(text: str, *, raised: bool, after: str) -> str:
 
 def close_letter_spacing(text: str) -> str:
     """Undoes "S P A C E D  O U T" titles. Wider gaps between the letters part the words."""
-    if len(text) < 7 or text[1] != " " or not _SPACED_LETTERS.fullmatch(text):
-        return text
     letters = text.split()
-    if sum(map(str.isalpha, letters)) < 0.7 * len(letters):
+    if not _SPACED_LETTERS.fullmatch(text) or sum(map(str.isalpha, letters)) < 0.7 * len(letters):
         return text
     return " ".join(word.replace(" ", "") for word in text.split("  "))
 

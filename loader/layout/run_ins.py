@@ -1,0 +1,44 @@
+"""Splits run-in headings from the paragraphs that they open."""
+
+import re
+from dataclasses import replace
+
+from pincite.loader.layout.blocks import Block, text_block
+from pincite.loader.layout.patterns import CAPTION, LIST_MARKER, SECTION_NUMBER
+
+_MOST_WORDS = 8
+_SHORTEST_SECTION = 120  # characters; less is a label's value
+_ABSTRACT = re.compile(r"(?i)abstract\s?[—–:.-]+\s?(?=\S)")
+# "Theorem 2." and "Step 3:" number things within a section; "Note:" is an aside.
+_LABEL = re.compile(r"(?i)\w+ ?\d|notes?\b|proof|warning|caution|source|key ?words")
+
+
+def split_run_ins(page: list[Block]) -> None:
+    for index in reversed(range(len(page))):
+        block = page[index]
+        if block.type != "paragraph" or block.tagged or len(block.text) < _SHORTEST_SECTION:
+            continue
+        if length := _title_length(block):
+            line = block.lines[0]
+            x = line.x0 + (line.x1 - line.x0) * length / len(line.text)
+            style = line.spans[0].style if line.spans else line.style
+            title = replace(line, text=line.text[:length].rstrip(" —–-"), x1=x, style=style, lead=0, plain=0)
+            block.lines[0] = replace(line, text=line.text[length:].lstrip(), x0=x, lead=0)
+            block.text = block.text[length:].lstrip()
+            heading = text_block([title], block.frame, "heading")
+            heading.left, heading.right, heading.run_in = block.left, block.right, True
+            page.insert(index, heading)
+
+
+def _title_length(block: Block) -> int:
+    line = block.lines[0]
+    if abstract := _ABSTRACT.match(line.text):
+        return abstract.end() if block.page <= 2 else 0
+    title, rest = line.text[: line.lead], line.text[line.lead :].lstrip()
+    if not (title and rest[:1].isupper() and line.spans[0].style.bold) or title.count(" ") >= _MOST_WORDS:
+        return 0
+    number = SECTION_NUMBER.match(title)
+    if number and number[1]:
+        return line.lead
+    is_other = _LABEL.match(title) or LIST_MARKER.match(title) or CAPTION.match(title)
+    return line.lead if title[-1] == "." and title[0].isupper() and not is_other else 0
