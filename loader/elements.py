@@ -73,6 +73,7 @@ def _in_another_column(line: Box, above: Box) -> bool:
 @dataclass(slots=True, kw_only=True)
 class Heading(Element):
     level: int = 1
+    run_in: bool = False  # it has no number and stands on the first line of the paragraph after it
 
 
 @dataclass(slots=True, kw_only=True)

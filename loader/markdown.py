@@ -33,6 +33,8 @@ def _escape_block(text: str) -> str:
 
 
 def element_markdown(element: Element) -> str:
+    if isinstance(element, Heading) and element.run_in:  # Markdown has no such heading: it stays as printed
+        return f"**{escape(element.text)}**"
     if isinstance(element, Heading):
         return "#" * element.level + " " + re.sub(r"(?<= )#+$", r"\\\g<0>", escape(element.text))
     if isinstance(element, Table):

@@ -13,6 +13,7 @@ Rect = tuple[float, float, float, float]  # x0, y0, x1, y1
 # Fonts often state wrong heights, so a line's extent above and below its baseline comes from its size.
 ASCENT = 0.8
 DESCENT = 0.22
+THICKEST_RULE = 4.5  # points
 SLANTED = 4  # the `turn` of text that runs along neither edge of the page
 
 

@@ -10,7 +10,18 @@ from pymupdf import mupdf
 
 from pincite.loader.layout.bidi import RIGHT_TO_LEFT, Glyph, words_of
 from pincite.loader.layout.text import ACCENTS
-from pincite.loader.marks import ASCENT, DESCENT, SLANTED, PageMarks, Rect, Shape, Span, Style, Tag
+from pincite.loader.marks import (
+    ASCENT,
+    DESCENT,
+    SLANTED,
+    THICKEST_RULE,
+    PageMarks,
+    Rect,
+    Shape,
+    Span,
+    Style,
+    Tag,
+)
 from pincite.loader.mupdf_checks import FAR, blank_test, run_page, unshown_text
 from pincite.loader.struct_tree import add_alt_texts
 from pincite.loader.unseen import Painting, set_aside_unseen
@@ -23,6 +34,7 @@ _SPACE = 0.45  # font sizes; the widest gap that is surely just a space
 _MOST_EXACT = 3000  # paths; a page with more is a drawing, whatever their exact boxes
 # Only the glyphs' own boxes show the order of right-to-left text, or which letter a loose accent is on.
 _NEEDS_GLYPHS = re.compile(f"{RIGHT_TO_LEFT.pattern}|[{ACCENTS}]")
+_LETTER_SPACED = re.compile(r"(?:[^\W\d] ){4}")
 _INLINE_ROLES = frozenset(
     {"Span", "Link", "Em", "Strong", "Sub", "Quote", "Reference", "Annot", "Lbl", "LBody", "NonStruct"}
 )
@@ -44,13 +56,14 @@ def read_page(page: pymupdf.Page, *, with_tags: bool) -> PageMarks:
     painting = Painting()
     text_page = pymupdf.TextPage(shown)
     _collect(text_page.extractDICT()["blocks"], None, marks, painting)
-    text = "".join([span.text for span in marks.spans])
-    if not text.isascii() and _NEEDS_GLYPHS.search(text):
+    texts = [span.text for span in marks.spans]
+    text = "".join(texts)
+    if (not text.isascii() and _NEEDS_GLYPHS.search(text)) or any(map(_LETTER_SPACED.match, texts)):
         marks.spans, marks.shapes, marks.tags, painting = [], [], [], Painting()
         _collect(text_page.extractRAWDICT()["blocks"], None, marks, painting)
-    if (
-        sum([shape.stroked and not shape.is_rect for shape in marks.shapes]) > 0
-        and len(marks.shapes) < _MOST_EXACT
+    strokes = [shape for shape in marks.shapes if shape.stroked]
+    if len(marks.shapes) < _MOST_EXACT and any(
+        min(s.x1 - s.x0, s.y1 - s.y0) > THICKEST_RULE for s in strokes
     ):
         marks.shapes = [*(shape for shape in marks.shapes if not shape.stroked), *_exact_strokes(page)]
     set_aside_unseen(marks, painting, blank_test(page))
@@ -61,7 +74,7 @@ def read_page(page: pymupdf.Page, *, with_tags: bool) -> PageMarks:
 
 
 def _exact_strokes(page: pymupdf.Page) -> Iterator[Shape]:
-    """The text page pads a bent stroke by its worst possible mitre, which can be wider than the page."""
+    """The text page pads a stroke by its worst possible mitre, which can be wider than the page."""
     matrix = page.rotation_matrix if page.rotation else None
     for path in page.get_cdrawings():
         if "s" not in path["type"] or not path.get("stroke_opacity", 1):
@@ -73,6 +86,12 @@ def _exact_strokes(page: pymupdf.Page) -> Iterator[Shape]:
         ]
         rects = [edge for edge in edges if min(edge[2] - edge[0], edge[3] - edge[1]) < 1]
         rects += [item[1] for item in path["items"] if item[0] == "re"]
+        rects += [
+            path["rect"]
+            for item in path["items"]
+            if item[0] == "qu"
+            and pymupdf.Quad(item[1]).rect == pymupdf.Rect(item[1][0], item[1][3]).normalize()
+        ]
         is_curve = len(rects) < 0.5 * len(path["items"])
         for rect in [path["rect"]] if is_curve else rects:
             x0, y0, x1, y1 = pymupdf.Rect(rect) * matrix if matrix else rect
@@ -123,7 +142,7 @@ def _collect_line(line: dict[str, Any], tag: Tag | None, spans: list[Span], pain
     growing: Span | None = None  # the last span, while words can still be added to it
     for raw in line["spans"]:
         size, flags = raw["size"], raw["char_flags"]
-        if flags & mupdf.FZ_STEXT_SYNTHETIC and not turn:
+        if flags & mupdf.FZ_STEXT_SYNTHETIC_LARGE and not turn:
             continue  # a space that MuPDF guessed from a gap; the gap itself says more
         x0, y0, x1, y1 = raw["bbox"]
         font = raw["font"]
@@ -140,7 +159,11 @@ def _collect_line(line: dict[str, Any], tag: Tag | None, spans: list[Span], pain
         first = len(spans)
         is_painted = flags & _PAINTED and (raw["alpha"] or flags & mupdf.FZ_STEXT_CLIPPED)
         text = raw["text"] if "text" in raw else "".join([glyph["c"] for glyph in raw["chars"]])
-        if "chars" in raw and not turn:
+        if (
+            "chars" in raw
+            and not turn
+            and (_NEEDS_GLYPHS.search(text) or _LETTER_SPACED.match(text) or not any(map(str.isalpha, text)))
+        ):
             glyphs = [Glyph(c["c"], c["bbox"][0], c["bbox"][2]) for c in raw["chars"]]
             spans += [Span(word.text, word.x0, y0, word.x1, y1, style, 0, tag) for word in words_of(glyphs)]
         elif (

@@ -29,7 +29,7 @@ class Block:
     tagged: bool = False  # its type comes from the structure tree
     untagged: bool = False  # a sound structure tree leaves it out
     settled: bool = False  # its type is not to be questioned
-    run_in: bool = False  # a heading on the first line of its paragraph
+    run_in: bool = False  # an unnumbered heading on the first line of its paragraph
     underlined: bool = False
     under_rule: bool = False  # a short rule stands over it, as over footnotes
     level: int = 0  # of a heading, or the depth of a list item

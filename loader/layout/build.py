@@ -95,7 +95,7 @@ def _element(block: Block, is_used: Callable[[str], bool]) -> Element:
             common["bbox"] = union(line.bbox for line in lines)
     match block.type:
         case "heading":
-            return Heading(**common, level=block.level)
+            return Heading(**common, level=block.level, run_in=block.run_in)
         case "caption":
             return Caption(**common)
         case "footnote":

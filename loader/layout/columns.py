@@ -144,10 +144,19 @@ def _trimmed(slabs: list[_Slab], first: int, stop: int, x: float, size: float) -
         lower_left, lower_right = map(_orders, _sides(slabs[index:stop], x))
         if not (upper_right and lower_left and max(upper_left + upper_right) < min(lower_left + lower_right)):
             continue
+        is_by_column = (
+            max(upper_left, default=0) < min(upper_right)
+            or slabs[index].y0 - slabs[index - 1].y1 > 2 * _SECTION_GAP * size
+        )
         if index - first <= 2 and sum(len(slab.items) for slab in slabs[first:index]) <= 3 and not upper_left:
             first = index
-        elif upper_left and (
-            not lower_right or (len(upper_left) > 2 < len(upper_right) and slabs[index].covered[-1][1] < x)
+        elif (
+            upper_left
+            and is_by_column
+            and (
+                not lower_right
+                or (len(upper_left) > 2 < len(upper_right) and slabs[index].covered[-1][1] < x)
+            )
         ):
             return first, index
     return first, stop
@@ -174,7 +183,10 @@ def _are_columns(left: list[Item], right: list[Item], gutter: _Gutter, *, sure: 
         return False
     if len(left) > len(left_lines) and len(right) > len(right_lines):
         return True
-    if max(len(left), len(right)) < 4:
+    if (
+        max(len(left), len(right)) < 4
+        or sum(line.x1 - line.x0 > 9 * line.size for line in left_lines + right_lines) < 2
+    ):
         return False
     if max(flows) >= 3 or (
         switches == 1 and sum(len(line.text) > 40 for line in left_lines + right_lines) > 0.5 * len(sequence)

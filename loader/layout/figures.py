@@ -34,16 +34,26 @@ def find_figures(
     images: list[Rect], paths: list[Shape], lines: list[Line], frame: Frame, body_size: float
 ) -> tuple[list[Block], list[Line]]:
     """The figures, and the lines that are in none."""
-    parts = [(rect, _FEWEST_PATHS) for rect in images if not _is_backdrop(rect, lines)]
-    parts += [(path[:4], 1) for path in paths]
+    pictures = _clusters([(rect, _FEWEST_PATHS) for rect in images], near=0.5)  # some come in strips or tiles
+    parts = [picture for picture in pictures if not _is_backdrop(picture[0], lines)]
+    images = [rect for rect, _ in parts]
+    # One long stroke can be a whole line chart, whereas one filled path is a panel behind text.
+    parts += [
+        (p[:4], _FEWEST_PATHS if p.stroked and min(p.x1 - p.x0, p.y1 - p.y0) > _SMALLEST else 1)
+        for p in paths
+    ]
     figures = []
     for rect, weight in _clusters(parts):
         if weight < _FEWEST_PATHS or min(rect[2] - rect[0], rect[3] - rect[1]) < _SMALLEST:
             continue
         if _is_backdrop(rect, lines):
             continue
-        labels = [line for line in lines if is_inside(line, rect) and _is_label(line, body_size)]
-        if labels or not any(image == rect for image in images):
+        labels = [
+            line
+            for line in lines
+            if is_inside(line, rect) and _is_label(line, body_size) and not _follows_prose(line, lines)
+        ]
+        if labels or rect not in images:
             labels, rect = _with_labels_around(labels, rect, lines, body_size)
         taken = set(labels)
         lines = [line for line in lines if line not in taken]
@@ -73,7 +83,7 @@ def _is_backdrop(rect: Rect, lines: list[Line]) -> bool:
     )
 
 
-def _clusters(parts: list[tuple[Rect, int]]) -> list[tuple[Rect, int]]:
+def _clusters(parts: list[tuple[Rect, int]], near: float = _NEAR) -> list[tuple[Rect, int]]:
     """Unites rectangles that nearly touch, adding up their weights."""
     while True:
         clusters: list[tuple[Rect, int]] = []
@@ -81,7 +91,7 @@ def _clusters(parts: list[tuple[Rect, int]]) -> list[tuple[Rect, int]]:
             # Looking only at recent clusters keeps a map of 65,000 paths linear.
             for index in range(len(clusters) - 1, max(len(clusters) - 40, -1), -1):
                 (left, top, right, bottom), total = clusters[index]
-                if x0 < right + _NEAR and left < x1 + _NEAR and y0 < bottom + _NEAR and top < y1 + _NEAR:
+                if x0 < right + near and left < x1 + near and y0 < bottom + near and top < y1 + near:
                     united = min(x0, left), min(y0, top), max(x1, right), max(y1, bottom)
                     clusters[index] = united, total + weight
                     break

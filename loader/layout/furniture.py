@@ -5,7 +5,14 @@ from collections import Counter, defaultdict
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.margins import MARGIN
-from pincite.loader.layout.patterns import CAPTION, LIST_MARKER, PAGE_NUMBER, SECTION_NUMBER, SENTENCE_END
+from pincite.loader.layout.patterns import (
+    CAPTION,
+    LIST_MARKER,
+    NOTE_SIGNS,
+    PAGE_NUMBER,
+    SECTION_NUMBER,
+    SENTENCE_END,
+)
 from pincite.loader.marks import Style
 
 _NUMBERS = re.compile(r"\d+")
@@ -185,7 +192,7 @@ def _looks_like_furniture(
         return False
     if not _is_set_off(block, page, at_top, body_size) or LIST_MARKER.match(block.text):
         return False
-    if not at_top and (block.text[0] in "⁰¹²³⁴⁵⁶⁷⁸⁹*†" or block.text.endswith(".")):
+    if not at_top and (block.text[0] in NOTE_SIGNS or block.text.endswith(".")):
         return False
     is_small = block.style.size < 0.95 * body_size and not block.style.bold
     numbered = _OUTER_NUMBER.search(block.text) and not (at_top and block.style.bold)

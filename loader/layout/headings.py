@@ -17,7 +17,7 @@ from pincite.loader.marks import Style
 _LONGEST = 200  # characters
 _MOST_LINES = 5
 _ENOUGH = 3.0  # points of evidence
-_SIZE_POINTS = (1.6, 4.5), (1.3, 3.5), (1.14, 2.75), (1.04, 1.25), (0.9, 0), (0.8, -1.25), (-1, -3)
+_SIZE_POINTS = (1.6, 4.5), (1.3, 3.5), (1.14, 2.75), (1.04, 1.25), (0.9, 0.0), (0.8, -1.25), (-1, -3.0)
 _SERIES = 1.0
 _LETTERS = re.compile(r"[^\W\d_]{2}")
 _NOT_A_TITLE = re.compile(r"@|https?:|www\.|[=≤≥≈]|^\(.*\)$|^[©“\"].*[”\"]$")
@@ -30,7 +30,7 @@ def title_key(text: str) -> str:
 
 
 def label_headings(flow: list[Block], body: Style, bookmarked: set[tuple[int, str]]) -> None:
-    """Weighs each short block's look, wording and place. `bookmarked` has each bookmark's page and title key."""
+    """Weighs each short block's look, wording and place. `bookmarked` has pages and title keys."""
     tags_mark_headings = sum(block.type == "heading" for block in flow) >= 2
     by_look: defaultdict[tuple[object, ...], list[Block]] = defaultdict(list)
     scores: dict[Block, float] = {}
@@ -84,19 +84,7 @@ def _prominence(block: Block, body: Style) -> float:
     style, text = block.style, block.text
     ratio = style.size / body.size
     emphasised = sum(line.plain for line in block.lines) <= 0.15 * len(text)
-    score = (
-        3.5
-        if ratio > 1.35
-        else 2.75
-        if ratio > 1.15
-        else 1.25
-        if ratio > 1.04
-        else 0
-        if ratio > 0.92
-        else -1.25
-        if ratio > 0.8
-        else -3
-    )
+    score = next(points for least, points in _SIZE_POINTS if ratio > least)
     if style.bold and emphasised and not body.bold:
         score += 2.5
     elif style.italic and emphasised and not body.italic:

@@ -87,7 +87,7 @@ def _outranks(other: Block, block: Block, stated: dict[Block, int], schemes: dic
     if block in stated and other in stated:
         return stated[other] < stated[block]
     outer, inner = schemes[other], schemes[block]
-    if other.run_in and not outer:
+    if other.run_in:
         return False
     if outer.startswith("1") and inner.startswith("1") and outer != inner:
         return len(outer) < len(inner)

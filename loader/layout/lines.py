@@ -12,7 +12,6 @@ from pincite.loader.layout.text import (
     COMBINING,
     as_script,
     clean,
-    close_letter_spacing,
     compose_accents,
 )
 from pincite.loader.marks import ASCENT, DESCENT, Span, Style, Tag
@@ -127,8 +126,6 @@ def _trimmed(span: Span, mirrored: bool) -> list[Span]:
         return [span] if text else []
     if text[0] != " " and text[-1] != " " and "   " not in text:
         return [span]
-    if text[1:2] == " " == text[3:4]:
-        span.text = close_letter_spacing(text.strip())
     return _cut(span, _PHRASE, mirrored)
 
 

@@ -1,4 +1,4 @@
-"""Typography that sets a part of a line apart from it: drop caps, spaced letters, drawn bullets, upright CJK."""
+"""Parts of a line that are set apart from it: drop caps, spaced letters, drawn bullets, upright CJK."""
 
 import re
 from bisect import bisect_left

@@ -16,7 +16,7 @@ from pincite.loader.layout.paragraphs import leadings, paragraphs
 from pincite.loader.layout.patterns import MATH_FONT
 from pincite.loader.layout.rules import Ruling, between, sort_shapes
 from pincite.loader.layout.tables import find_boxed_tables, find_open_tables
-from pincite.loader.layout.tagged import is_sound, tagged_blocks
+from pincite.loader.layout.tagged import drop_stray_tags, is_sound, tagged_blocks
 from pincite.loader.layout.untangle import sequence
 from pincite.loader.marks import SLANTED, PageMarks, Shape, Span
 from pincite.loader.report import PageReport
@@ -90,6 +90,8 @@ def _blocks(
     size = _body_size(lines)
     ruling, fills, drawn = sort_shapes(shapes, frame.width * frame.height)
     stamps, lines, askew = stamps_and_line_numbers(lines, askew, frame, size)
+    if marks.tags and not force_tags:
+        drop_stray_tags(lines, frame)
     if marks.tags and frame.turn == 0 and (force_tags or is_sound(lines, frame)):
         report.method = "tags"
         blocks, untagged = tagged_blocks(lines + askew, marks.tags, ruling, frame)
@@ -105,7 +107,7 @@ def _blocks(
 
     drawn += bars(fills, lines)
     tables, axes, loose = find_boxed_tables(lines + askew, ruling, drawn, frame)
-    drawn += [Shape(*rect, True, True, 0) for rect in axes for _ in range(3)]
+    drawn += [Shape(*rect, True, True, 0) for rect in axes]
     drawn = [shape for shape in drawn if not any(is_inside(shape, table.rect) for table in tables)]
     images = [frame.enter(image) for image in marks.images]
     figures, loose = find_figures(images, drawn, loose, frame, size)

@@ -11,6 +11,7 @@ from pincite.loader.layout.patterns import (
     CAPTION,
     LEADER,
     LIST_MARKER,
+    NOTE_SIGNS,
     SECTION_NUMBER,
     SENTENCE_END,
     SOURCE_NOTE,
@@ -21,6 +22,11 @@ _USUAL_LEADING = 1.4
 _WIDEST_LEADING = 2.7
 _PARAGRAPH_SPACE = 0.22
 _INDENT = 0.6
+_SIZE_CHANGE = 0.11
+
+_DISPLAY_SIZE = 13  # points
+_FULL_LINE = 60  # characters
+_OPENERS = LIST_MARKER, SECTION_NUMBER, CAPTION, SOURCE_NOTE
 
 
 def leadings(lines: list[Line]) -> dict[float, float]:
@@ -48,96 +54,82 @@ def paragraphs(lines: list[Line], leading: dict[float, float], frame: Frame) -> 
     return [text_block(group, frame) for group in groups]
 
 
-def is_emphasised(line: Line) -> bool:
+def _is_emphasised(line: Line) -> bool:
     return line.plain <= 0.08 * len(line.text)
 
 
 def _starts_block(block: list[Line], line: Line, leading: dict[float, float], right: float) -> bool:
-    above = block[-1]
+    above, text = block[-1], line.text
     size = max(above.size, line.size)
-    pitch = line.y1 - above.y1
-    if (
-        (line.x0 > above.x1 + 4 * size * line.style.mono)
-        or line.x1 < above.x0 - 4 * size * line.style.mono
-        or line.y1 < above.y0
-        or abs(line.size - above.size) > 0.11 * size
-    ):
+    is_code = line.style.mono and above.style.mono
+    is_beside = line.y1 < above.y0 or (not is_code and (line.x0 > above.x1 or line.x1 < above.x0))
+    if is_beside or abs(line.size - above.size) > _SIZE_CHANGE * size:
         return True
-    usual = leading.get(line.size) or max(
-        _USUAL_LEADING * size, min((p / s for s, p in leading.items()), default=0) * size
-    )
-    if len(block) > 1:
-        usual = max(above.y1 - block[-2].y1, min(usual, 1.25 * size))
-    text = line.text
     ended = SENTENCE_END.search(above.text[-12:]) is not None
     runs_on = text[0].islower() and not ended and not (text[1:2] in ".) " and LIST_MARKER.match(text))
-    if pitch > usual + (0.6 if runs_on else _PARAGRAPH_SPACE) * size:
+    if (
+        line.y1 - above.y1
+        > _usual_pitch(block, size, leading) + (0.6 if runs_on else _PARAGRAPH_SPACE) * size
+    ):
         return True
+    if runs_on and above.style == line.style:
+        return False
+    # A line is short if the next one's first word would have fitted on it.
     word = (line.x1 - line.x0) * (len(text.partition(" ")[0][:20]) + 1) / len(text)
-    own_right = max(line.x1, block[0].x1, block[-2].x1 if len(block) > 1 else right)
-    is_short = above.x1 + word + size < own_right
+    edge = max(line.x1, block[0].x1, block[-2].x1 if len(block) > 1 else right)
+    if len(block) == 1 and above.x1 > line.x1 - word and len(above.text) > _FULL_LINE:
+        edge = line.x1
+    is_short = above.x1 + word + size < edge
     if above.style != line.style and _changes_style(block, line, is_short, runs_on):
         return True
-    if line.style.mono and above.style.mono and (is_short or abs(line.x0 - above.x0) > size):
-        return False
-    if runs_on:
-        return False
-    if BULLET.match(text) or (LEADER.search(above.text) and above.text[-1].isalnum()):
-        return True
-    if (
-        LIST_MARKER.match(text)
-        or SECTION_NUMBER.match(text)
-        or CAPTION.match(text)
-        or SOURCE_NOTE.match(text)
-    ):
-        hangs = line.x0 < above.x0 - _INDENT * size and len(block) > 1
-        if (
-            ended
-            or is_short
-            or hangs
-            or (LIST_MARKER.match(block[0].text) and abs(line.x0 - block[0].x0) < 3)
-        ):
-            return True
-    if abs(above.x0 + above.x1 - line.x0 - line.x1) < 0.6 * size < abs(above.x0 - line.x0) and not (
-        ended and is_short
-    ):
-        return False  # centred
     shift = (line.x0 - above.x0) / size
-    if shift > _INDENT and (len(block) > 1 or ended) and not (len(block) == 1 and not is_short):
+    if runs_on or (is_code and (is_short or abs(shift) > 1)):
+        return False
+    if _opens_item(block, line, after_end=ended or is_short):
+        return True
+    if abs(above.x0 + above.x1 - line.x0 - line.x1) < _INDENT * size < abs(shift) * size:  # centred
+        return ended and is_short
+    if shift > _INDENT and (len(block) > 1 or is_short):
         return ended or is_short
     if shift < -_INDENT and len(block) > 1:
         return True
-    if (
-        is_short
-        and not ended
-        and (line.style.bold or size > 13)
-        and is_emphasised(line) == is_emphasised(above)
-    ):
-        return above.x1 - above.x0 < 0.5 * (own_right - above.x0) and size <= 13  # a title broken by hand
+    if is_short and not ended and (line.style.bold or size > _DISPLAY_SIZE):  # a title, broken by hand
+        return above.x1 - above.x0 < 0.5 * (edge - above.x0) and size <= _DISPLAY_SIZE
     return is_short or (ended and line.lead > 0 and line.spans[0].style.bold and not above.style.bold)
 
 
+def _usual_pitch(block: list[Line], size: float, leading: dict[float, float]) -> float:
+    if len(block) > 1:
+        return max(block[-1].y1 - block[-2].y1, min(leading.get(size, size), 1.25 * size))
+    tightest = min((pitch / other for other, pitch in leading.items()), default=0)
+    return leading.get(size) or max(_USUAL_LEADING, tightest) * size
+
+
+def _opens_item(block: list[Line], line: Line, *, after_end: bool) -> bool:
+    """Whether the line starts a list item, a note, a caption or an entry of a table of contents."""
+    above, text = block[-1], line.text
+    if BULLET.match(text) or (above.text[-1].isalnum() and LEADER.search(above.text)):
+        return True
+    is_note = text[0] in NOTE_SIGNS or (line.notes and text.startswith(line.notes[0]))
+    if not (is_note or any(opener.match(text) for opener in _OPENERS)):
+        return False
+    hangs = len(block) > 1 and line.x0 < above.x0 - _INDENT * line.size
+    return after_end or hangs or bool(LIST_MARKER.match(block[0].text) and abs(line.x0 - block[0].x0) < 3)
+
+
 def _changes_style(block: list[Line], line: Line, is_short: bool, runs_on: bool) -> bool:
+    """Whether the line looks different as a whole, and not just for some emphasised words."""
     above = block[-1]
     old, new = above.style, line.style
     if runs_on and not is_short:
         return False
     if abs(old.size - new.size) > 0.04 * new.size and (is_short or old.font != new.font):
         return True
-    if old.bold != new.bold:
-        bold, other = (above, line) if old.bold else (line, above)
-        if is_emphasised(bold) and not (other is line and line.lead):
-            return (
-                is_short or len(block) <= 2 if old.bold else is_short or bool(SENTENCE_END.search(above.text))
-            )
+    if old.bold and not new.bold and _is_emphasised(above) and not line.lead:
+        return is_short or len(block) <= 2
+    if new.bold and not old.bold and _is_emphasised(line):
+        return is_short or SENTENCE_END.search(above.text) is not None
     if old.mono != new.mono:
         return is_short
-    differs = old.color != new.color or old.font != new.font
-    return (
-        differs
-        and not runs_on
-        and len(block) == 1
-        and len(above.spans) == 1
-        and len(line.spans) == 1
-        and not old.italic
-    )
+    is_whole = len(block) == len(above.spans) == len(line.spans) == 1
+    return is_whole and not runs_on and not old.italic and (old.color != new.color or old.font != new.font)

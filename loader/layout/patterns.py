@@ -10,7 +10,8 @@ ONLY_MARKER = re.compile(rf"[{BULLETS}]|{_MARKER}|\d{{1,2}}(?:\.\d{{1,2}})+\.?")
 BULLET = re.compile(f"[{BULLETS}]")
 
 SECTION_NUMBER = re.compile(
-    r"(?:\d{1,2}|[A-Z](?=\.)|[IVX]{1,5}(?=[. ]))((?:\.\d{1,2})*)(?:\.[a-z])?(?:[.):]| ?[-–])? (?=[^\W\d]|[\"“'‘(])"
+    r"(?:\d{1,2}|[A-Z](?=\.)|[IVX]{1,5}(?=[. ]))((?:\.\d{1,2})*)"
+    r"(?:\.[a-z])?(?:[.):]| ?[-–])? (?=[^\W\d]|[\"“'‘(])"
 )
 NAMED_SECTION = re.compile(
     r"(?i)(part|chapter|section|appendix|annex|article|item|unit|module|lesson|schedule|exhibit|note) "
@@ -20,8 +21,9 @@ CAPTION = re.compile(
     r"(?i)(?:(table|tab\.|tabla|tableau|tabelle|tabela|tabel|tablo|таблица|表)"
     r"|fig(?:ure|ura|\.)?|chart|graph|diagram|exhibit|illustration|plate|photo|image|map|scheme|listing"
     r"|abb(?:ildung|\.)|gambar|şekil|рис(?:унок|\.)|图|図)"
-    r" ?(?:(?:[A-Z]{1,2}[.-]?)?\d+(?:[.-]\d+)*[a-z]?\b|[IVX]+\b|:)"
+    r" ?(?:(?:[A-Z]{1,2}[.-]?)?\d+(?:[.-]\d+)*[a-z]?\b|[IVX]+\b|:|(?<=(?-i:TABLE))\.)"
 )
+NOTE_SIGNS = "⁰¹²³⁴⁵⁶⁷⁸⁹*∗†‡"
 SOURCE_NOTE = re.compile(r"(?i)(?:sources?|notes?) ?:")
 
 CURRENCY = "$€£¥₹"

@@ -4,10 +4,9 @@ from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pincite.loader.marks import Rect, Shape
+from pincite.loader.marks import THICKEST_RULE, Rect, Shape
 
 # In points: strokes are as thin under large type as under small.
-_THICKEST_RULE = 4.5
 _SAME_LINE = 1.2
 TOUCHING = 3.0
 _SHORTEST_RULE = 5.0
@@ -50,12 +49,12 @@ def sort_shapes(shapes: list[Shape], page_area: float) -> tuple[Ruling, list[Sha
     for shape in shapes:
         x0, y0, x1, y1, is_rect, stroked, color = shape
         width, height = x1 - x0, y1 - y0
-        if min(width, height) <= _THICKEST_RULE and (is_rect or max(width, height) > 3 * _THICKEST_RULE):
+        if min(width, height) <= THICKEST_RULE and (is_rect or max(width, height) > 3 * THICKEST_RULE):
             if color == _WHITE and not fills:
                 continue
-            if height <= _THICKEST_RULE and width > 0.5 * height:
+            if height <= THICKEST_RULE and width > 0.5 * height:
                 across.append(((y0 + y1) / 2, x0, x1))
-            if width <= _THICKEST_RULE and height > 0.5 * width:
+            if width <= THICKEST_RULE and height > 0.5 * width:
                 down.append(((x0 + x1) / 2, y0, y1))
         elif width * height > 0.8 * page_area:
             continue
@@ -115,7 +114,7 @@ def _join_rules(pieces: list[tuple[float, float, float]]) -> list[Rule]:
 
 
 def lattices(ruling: Ruling) -> list[tuple[Rect, bool]]:
-    """The extent of each group of rules that cross or touch, and whether it has inner uprights; small ones first."""
+    """The extent of each group of touching rules, smallest first, and whether it has inner uprights."""
     if not ruling.vertical:
         return []
     uprights = ruling.vertical

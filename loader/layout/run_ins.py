@@ -26,7 +26,8 @@ def split_run_ins(page: list[Block]) -> None:
             block.lines[0] = replace(line, text=line.text[length:].lstrip(), x0=x, lead=0)
             block.text = block.text[length:].lstrip()
             heading = text_block([title], block.frame, "heading")
-            heading.left, heading.right, heading.run_in = block.left, block.right, True
+            heading.left, heading.right = block.left, block.right
+            heading.run_in = not (SECTION_NUMBER.match(title.text) or _ABSTRACT.match(line.text))
             page.insert(index, heading)
 
 

@@ -134,6 +134,20 @@ def _may_hold_figures(text: str) -> bool:
     )
 
 
+def split_off_figure(cell: Line, model: list[Line]) -> list[Line]:
+    """Parts a label from a figure that it nearly touches, if the figure stands in a column of the model row."""
+    label, _, figure = cell.text.rpartition(" ")
+    if label and NUMBER.fullmatch(figure) and cell.x0 < model[0].x1 and len(parts := words(cell)) > 1:
+        last = parts[-1]
+        if any(
+            min(abs(last.x0 - other.x0), abs(last.x1 - other.x1)) < 0.7 * cell.size
+            and NUMBER.fullmatch(other.text)
+            for other in model[1:]
+        ):
+            return [merge(parts[:-1]), last]
+    return [cell]
+
+
 def find_dividers(rows: list[list[Line]], walls: list[float]) -> list[float]:
     """Where columns part: at the walls, and at white gaps that more rows respect than cross."""
     cells = [cell for row in rows for cell in row]

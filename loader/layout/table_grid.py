@@ -137,21 +137,21 @@ def _is_ruled_by_row(bands: list[list[Strip]]) -> bool:
 
 
 def _count_header_lines(strips: list[Strip], rules: list[Rule], rect: Rect) -> int:
+    """The lines above the first rule across the table, or else above the first row of figures."""
     first_record = next(
         (n for n, strip in enumerate(strips) if is_record(strip) and strip[0].first == 0), None
     )
-    limit = min(
-        len(strips) - 1 if first_record is None else first_record + 1, _MOST_HEADER_LINES, len(strips) - 1
-    )
-    for count in range(1, limit + 1):
+    most = len(strips) - 1 if first_record is None else max(first_record, 1)
+    for count in range(1, min(most, _MOST_HEADER_LINES, len(strips) - 1) + 1):
         under = between(rules, bottom(strips[count - 1]) - 3, top(strips[count]) + 2)
-        is_tier = all(len(strip) == 1 for strip in strips[:count])
-        if not is_tier and any(r.end - r.start > 0.9 * (rect[2] - rect[0]) for r in under):
-            if first_record is None or count <= first_record or count == 1:
-                return count
-    if first_record is None or first_record > _MOST_HEADER_LINES:
-        return 0
-    count = first_record
+        is_ruled = any(rule.end - rule.start > 0.9 * (rect[2] - rect[0]) for rule in under)
+        if is_ruled and any(len(strip) > 1 for strip in strips[:count]):
+            return (
+                count
+                if first_record != 0 or strips[0][-1].lines[0].style != strips[-1][-1].lines[0].style
+                else 0
+            )
+    count = first_record if first_record and first_record <= _MOST_HEADER_LINES else 0
     while count and strips[count - 1][-1].first == 0:  # titles of row groups
         count -= 1
     return count
@@ -208,7 +208,9 @@ def _span_rows(
             ]
             if any(e.first <= inside[0].last and column <= e.last for e in others):
                 continue
-            if any(_are_apart(high, low) for high, low in pairwise(inside)):
+            if len(inside) == stop - first > 2 or any(
+                _are_apart(high, low) for high, low in pairwise(inside)
+            ):
                 continue
             for entry in inside:
                 rows[entry.row].remove(entry)

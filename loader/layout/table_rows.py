@@ -40,7 +40,10 @@ def split_band(strips: list[Strip], right_edges: list[float], *, ruled: bool) ->
     row_gap = _row_gap(gaps, strips)
     rows = [strips[0]]
     for strip, gap in zip(strips[1:], gaps, strict=True):
-        if is_one_row or not _starts_row(rows[-1], strip, gap, row_gap, right_edges):
+        opens_tier = len(_overlaps(rows[-1], strip)) > len(
+            {id(high) for high, _ in _overlaps(rows[-1], strip)}
+        )
+        if (is_one_row and not opens_tier) or not _starts_row(rows[-1], strip, gap, row_gap, right_edges):
             rows[-1] = _extended(rows[-1], strip)
         else:
             rows.append(strip)
@@ -147,10 +150,10 @@ def _extended(row: Strip, strip: Strip) -> Strip:
 def header_tiers(strips: list[Strip], rules: list[Rule], extents: list[tuple[float, float]]) -> list[Strip]:
     """The rows of a header without boxes: lines stack into one cell, and a spanning cell makes a tier."""
     cells: list[Entry] = []
-    for strip in strips:
+    for strip, below in zip(strips, [*strips[1:], []], strict=True):
         for entry in strip:
-            if strip is not strips[-1]:
-                _widen(entry, strip, strips, rules, extents)
+            if below:
+                _widen(entry, strip, below, rules, extents)
             over = [cell for cell in cells if cell.first <= entry.last and entry.first <= cell.last]
             if over and (over[-1].first, over[-1].last) == (entry.first, entry.last):
                 over[-1].lines += entry.lines
@@ -169,7 +172,7 @@ def header_tiers(strips: list[Strip], rules: list[Rule], extents: list[tuple[flo
 
 
 def _widen(
-    entry: Entry, strip: Strip, strips: list[Strip], rules: list[Rule], extents: list[tuple[float, float]]
+    entry: Entry, strip: Strip, below: Strip, rules: list[Rule], extents: list[tuple[float, float]]
 ) -> None:
     """Spreads a header over the columns that the rule under it marks, or that it is centred over."""
     line = entry.lines[0]
@@ -186,12 +189,22 @@ def _widen(
         ):
             entry.first, entry.last = marked[0], marked[-1]
             return
-    if entry.first < entry.last:
-        while entry.first > low and entry.last < high and len(strip) == 1:
-            entry.first, entry.last = entry.first - 1, entry.last + 1
-        options = [(a, b) for a in range(low, entry.first + 1) for b in range(entry.last, high + 1)]
-        entry.first, entry.last = min(
-            options,
-            key=lambda o: abs((extents[o[0]][0] + extents[o[1]][1]) / 2 - centre) + (o[1] - o[0]),
-            default=(entry.first, entry.last),
-        )
+
+    def off_centre(span: tuple[int, int]) -> float:
+        return abs((extents[span[0]][0] + extents[span[1]][1]) / 2 - centre)
+
+    own = entry.first, entry.last
+    if entry.first == entry.last and (off_centre(own) < line.size or not _is_centred_apart(entry, below)):
+        return
+    spans = [(first, last) for first in range(low, entry.first + 1) for last in range(entry.last, high + 1)]
+    fitting = [span for span in spans if off_centre(span) < 1.5 * line.size]
+    # Alone, it is over as many columns as fit; beside others, the narrowest fit leaves them room.
+    choose = max if len(strip) == 1 else min
+    entry.first, entry.last = choose(fitting, key=lambda span: span[1] - span[0], default=own)
+
+
+def _is_centred_apart(entry: Entry, below: Strip) -> bool:
+    """Whether the header shares no edge or centre with a line under it, and so is not that line's start."""
+    line = entry.lines[0]
+    shifts = ((low.x0 - line.x0, low.x1 - line.x1) for other in below for low in other.lines)
+    return all(min(abs(left), abs(right), abs(left + right) / 2) > 0.5 * line.size for left, right in shifts)

@@ -1,5 +1,6 @@
 """Finds tables: boxed ones by their crossing rules, open ones by cells that line up."""
 
+from bisect import bisect_left
 from itertools import pairwise
 
 from pincite.loader.layout.blocks import Block
@@ -7,7 +8,7 @@ from pincite.loader.layout.frames import Frame, around, is_inside
 from pincite.loader.layout.lines import Line, rows_of
 from pincite.loader.layout.patterns import CAPTION, MATH_FONT, NUMBER, ONLY_MARKER, PAGE_NUMBER, SOURCE_NOTE
 from pincite.loader.layout.rules import Rule, Ruling, between, lattices
-from pincite.loader.layout.table_columns import Entry, cells_in
+from pincite.loader.layout.table_columns import Entry, cells_in, split_off_figure
 from pincite.loader.layout.table_grid import Grid, boxed_grid, open_grid, table_block
 from pincite.loader.layout.table_rows import is_record
 from pincite.loader.marks import Rect, Shape
@@ -38,7 +39,8 @@ def find_boxed_tables(
             continue
         if any(is_inside(table, rect) for table in tables):
             continue
-        rect, inside = _without_captions(rect, inside, ruling)
+        rect = _with_open_header(_without_captions(rect, inside, ruling), lines, ruling)
+        inside = [line for line in lines if is_inside(line, rect)]
         if len(inside) < 2:
             continue
         grid = boxed_grid(inside, ruling.within(rect), rect)
@@ -49,7 +51,7 @@ def find_boxed_tables(
     return tables, axes, lines
 
 
-def _without_captions(rect: Rect, lines: list[Line], ruling: Ruling) -> tuple[Rect, list[Line]]:
+def _without_captions(rect: Rect, lines: list[Line], ruling: Ruling) -> Rect:
     """A frame may hold the caption and the notes too, above and below the inner uprights."""
     x0, y0, x1, y1 = rect
     inner = [rule for rule in ruling.within(rect).vertical if x0 + 9 < rule.at < x1 - 9]
@@ -59,7 +61,22 @@ def _without_captions(rect: Rect, lines: list[Line], ruling: Ruling) -> tuple[Re
         below = [line for line in lines if line.y0 > low - 2]
         y0 = high if any(CAPTION.match(line.text) for line in above) else y0
         y1 = low if any(SOURCE_NOTE.match(line.text) or CAPTION.match(line.text) for line in below) else y1
-    return (x0, y0, x1, y1), [line for line in lines if is_inside(line, (x0, y0, x1, y1))]
+    return x0, y0, x1, y1
+
+
+def _with_open_header(rect: Rect, lines: list[Line], ruling: Ruling) -> Rect:
+    """Column names may stand over the rules: one to a column, for all but perhaps the first."""
+    x0, y0, x1, y1 = rect
+    over = [
+        line for line in lines if -0.5 < (y0 - line.y1) / line.size < 1.5 and line.x1 > x0 and line.x0 < x1
+    ]
+    walls = sorted({round(r.at) for r in ruling.within(rect).vertical if x0 + 9 < r.at < x1 - 9})
+    columns = [{bisect_left(walls, line.x0 + 2), bisect_left(walls, line.x1 - 2)} for line in over]
+    named = set().union(*columns)
+    is_header = len(named) >= max(len(walls), 2) and all(len(column) == 1 for column in columns)
+    if not is_header or any(CAPTION.match(line.text) for line in over):
+        return rect
+    return x0, min(line.y0 for line in over) - 1, x1, y1
 
 
 def _is_boxed_table(grid: Grid, lines: list[Line]) -> bool:
@@ -129,7 +146,7 @@ def _rule_over(row: Cells, ruling: Ruling) -> Rule | None:
 
 
 def _closed_by_rule(rows: list[Cells], first: int, stop: int, ruling: Ruling) -> int:
-    """The row after the table, if like rules stand over and under its header and close it. Cells may be blank."""
+    """The row after the table, if like rules stand over and under its header and close it."""
     if not (top := _rule_over(rows[first], ruling)):
         return 0
     fullest = max(rows[first:stop], key=len)
@@ -179,6 +196,8 @@ def _last_aligned(rows: list[Cells], first: int, ruling: Ruling) -> int:
     fullest = rows[first]
     has_figures = False
     for index in range(first + 1, len(rows)):
+        if len(rows[index]) < len(fullest):
+            rows[index] = [part for cell in rows[index] for part in split_off_figure(cell, fullest)]
         row, line = rows[index], rows[index][0]
         gap = _gap(rows[index - 1], row)
         if (

@@ -2,19 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import groupby, pairwise
 
 from pincite.loader.elements import ElementType
 from pincite.loader.layout.blocks import Block, text_block
 from pincite.loader.layout.figures import figure_block
 from pincite.loader.layout.frames import Frame, around
 from pincite.loader.layout.lines import Line, merge, rows_of
+from pincite.loader.layout.margins import MARGIN
+from pincite.loader.layout.patterns import SENTENCE_END
 from pincite.loader.layout.rules import Ruling
 from pincite.loader.layout.table_columns import Entry, cells_in
 from pincite.loader.layout.table_grid import Grid, boxed_grid, open_grid, table_block
 from pincite.loader.layout.text import clean
 from pincite.loader.marks import Tag
 
-_LEAST_TAGGED = 0.85  # of a page's characters, its margins aside
+_LEAST_TAGGED = 0.8  # of a page's characters, its margins aside
 _HEADINGS = {"H": 1, "Title": 1, **{f"H{level}": level for level in range(1, 7)}}
 _TYPES: dict[str, ElementType] = {
     **dict.fromkeys(_HEADINGS, "heading"),
@@ -27,6 +30,26 @@ _TYPES: dict[str, ElementType] = {
     "TOCI": "contents",
 }
 _LONGEST_HEADING = 250
+
+
+def drop_stray_tags(lines: list[Line], frame: Frame) -> None:
+    """MuPDF files untagged text under the tag before it. A break in the flow shows where that tag really ends."""
+    for tag, group in groupby(lines, key=lambda line: line.tag):
+        own = list(group)
+        is_flow = tag and tag.role != "Figure"
+        pitch = 2.1
+        for index, (above, line) in enumerate(pairwise(own), 1):
+            step = (line.y1 - above.y1) / max(line.size, above.size)
+            in_margin = not MARGIN * frame.height < line.y0 < (1 - MARGIN) * frame.height
+            ends = is_flow and SENTENCE_END.search(above.text) and step > pitch + 0.3
+            if ends or (
+                in_margin
+                and (step > pitch + 0.6 or (step < -2 and (line.x0 < above.x1 or line.size != above.size)))
+            ):
+                for stray in own[index:]:
+                    stray.tag = None
+                break
+            pitch = step if step > 0.8 else pitch
 
 
 def is_sound(lines: list[Line], frame: Frame) -> bool:

@@ -41,7 +41,6 @@ _SUPERSCRIPTS = str.maketrans("0123456789+-−–=(),", "⁰¹²³⁴⁵⁶⁷�
 _SUBSCRIPTS = str.maketrans("0123456789+-−–=(),", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎,")
 _HAS_SCRIPT_FORM = re.compile(r"[0-9+\-−–=(), ]+")
 _ORDINALS = frozenset({"st", "nd", "rd", "th", "er", "re", "e", "ème", "o"})
-_SPACED_LETTERS = re.compile(r"\S(?: {1,4}\S){3,}")
 _WORD_END = re.compile(r"[\w-]*\w(?=-$)")
 _WORD_START = re.compile(r"[\w-]*\w")
 # First parts that nearly always keep their hyphen, and last parts that do.
@@ -60,7 +59,7 @@ def clean(text: str) -> str:
 
 
 def compose_accents(text: str) -> str:
-    """One character for a letter and its accent. A grave accent is ASCII, and is known by its place in a word."""
+    """One character for a letter and its accent. A grave is ASCII, so only its place in a word shows it."""
     if "`" in text:
         text = _LOOSE_GRAVE.sub("\\1\u0300", text)
     return text if text.isascii() else unicodedata.normalize("NFC", _DOTLESS.sub("i", text))
@@ -73,14 +72,6 @@ def as_script(text: str, *, raised: bool, after: str) -> str:
     if not (after[-1:].isalnum() and text[0].isalnum()) or (text in _ORDINALS and after[-1].isdigit()):
         return text
     return ("^" if raised else "_") + text
-
-
-def close_letter_spacing(text: str) -> str:
-    """Undoes "S P A C E D  O U T" titles. Wider gaps between the letters part the words."""
-    letters = text.split()
-    if not _SPACED_LETTERS.fullmatch(text) or sum(map(str.isalpha, letters)) < 0.7 * len(letters):
-        return text
-    return " ".join(word.replace(" ", "") for word in text.split("  "))
 
 
 def join_lines(
@@ -125,6 +116,10 @@ def _is_compound(before: str, after: str, is_used: Callable[[str], bool]) -> boo
         return False
     if is_used(f"{head}-{tail}") or len(head) == 1:
         return True
-    if _COMPOUND_HEAD.fullmatch(head) or (_COMPOUND_TAIL.fullmatch(tail) and len(head) > 2):
+    if (
+        ("-" in before[-12:] and len(head) < 4)
+        or _COMPOUND_HEAD.fullmatch(head)
+        or (_COMPOUND_TAIL.fullmatch(tail) and len(head) > 2)
+    ):
         return True
     return len(head) > 2 and len(tail) > 2 and is_used(head) and is_used(tail)
