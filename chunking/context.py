@@ -66,4 +66,4 @@ def shorten(text: str) -> str:
 
 def _is_wordy(text: str) -> bool:
     letters = sum(len(word) for word in re.findall(r"[^\W\d_]{2,}", _HASH.sub("", text)))
-    return letters >= 2 and letters * 4 >= len(text)
+    return letters >= (3 if text.isascii() else 2) and letters * 4 >= len(text)
