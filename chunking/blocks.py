@@ -1,7 +1,7 @@
 """A document's body as sections of blocks: the paragraphs, list items and table rows that chunks hold."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
 from pincite.loader.document import Document
@@ -19,6 +19,8 @@ from pincite.loader.elements import (
 
 _LEFT_OUT = FURNITURE | {"contents"}
 _CELL_SEPARATOR = " | "
+
+HeadingPath = tuple[str, ...]
 
 
 class Boundary(IntEnum):
@@ -49,25 +51,31 @@ class Block:
 class Section:
     """A heading and the blocks up to the next heading. `path` ends with that heading."""
 
-    path: tuple[str, ...]
+    path: HeadingPath
     blocks: list[Block] = field(default_factory=list)
 
 
 def sections(document: Document) -> list[Section]:
     captions = {element.linked_id: element for element in document.elements if isinstance(element, Caption)}
-    found = [Section(())]
-    open_headings: list[Heading] = []
+    section = Section(())
+    found = [section]
+    levels: list[int] = []
     previous: Element | None = None
     for element in document.elements:
-        if element.type in _LEFT_OUT or not (blocks := _blocks(element, captions.get(element.id))):
+        caption = captions.get(element.id)
+        if element.type in _LEFT_OUT or not (blocks := _blocks(element, caption)):
             continue
+        blocks[0].before = Boundary.ELEMENT
         if isinstance(element, Heading):
-            open_headings = [*(above for above in open_headings if above.level < element.level), element]
-            found.append(Section(tuple(" ".join(heading.text.split()) for heading in open_headings)))
+            levels = [*(level for level in levels if level < element.level), element.level]
+            section = Section((*section.path[: len(levels) - 1], " ".join(element.text.split())))
+            found.append(section)
             blocks[0].before = Boundary.SECTION
-        if isinstance(previous, Heading) or _describes(previous, element) or _describes(element, previous):
+        if previous and (
+            previous.type == "heading" or previous is caption or element is captions.get(previous.id)
+        ):
             blocks[0].before = Boundary.BOUND
-        found[-1].blocks += blocks
+        section.blocks += blocks
         previous = element
     return [section for section in found if section.blocks]
 
@@ -78,31 +86,20 @@ def cell_lines(row: Row) -> list[LineBox]:
     start = column = 0
     for cell in row.cells:
         start += len(_CELL_SEPARATOR) * (cell.column - column)
-        column, end = cell.column, start + len(" ".join(cell.text.split()))
+        column, end = cell.column, start + len(cell.text)
         if end > start:
             lines.append(LineBox(row.page, cell.bbox, start, end))
         start = end
     return lines
 
 
-def _describes(caption: Element | None, element: Element | None) -> bool:
-    return isinstance(caption, Caption) and element is not None and caption.linked_id == element.id
-
-
 def _blocks(element: Element, caption: Caption | None) -> list[Block]:
     if isinstance(element, Table):
-        blocks = list(_rows(element, caption))
-    elif isinstance(element, ListBlock) and element.items:
-        blocks = [Block(item.text, _lines(item), element, Boundary.ITEM) for item in element.items]
-    else:
-        blocks = [Block(element.text, _lines(element), element, Boundary.ITEM)]
+        return list(_rows(element, caption))
+    parts: Sequence[Element] = element.items if isinstance(element, ListBlock) else [element]
     if isinstance(element, Image) and element.alt:
-        whole = LineBox(element.page, element.bbox, 0, len(element.alt))
-        blocks.insert(0, Block(element.alt, [whole], element, Boundary.ITEM))
-    blocks = [block for block in blocks if block.text and not block.text.isspace()]
-    if blocks:
-        blocks[0].before = Boundary.ELEMENT
-    return blocks
+        parts = [replace(element, text=element.alt, lines=[]), element]
+    return [Block(part.text, _lines(part), element, Boundary.ITEM) for part in parts if part.text.strip()]
 
 
 def _lines(element: Element) -> list[LineBox]:
@@ -117,7 +114,7 @@ def _rows(table: Table, caption: Caption | None) -> Iterator[Block]:
         lead = (Block(table.caption, [], table, Boundary.BOUND),)
     header_rows = table.header_rows if table.header_rows < len(table.rows) else 0
     for number, row in enumerate(table.rows):
-        if not (text := _row_text(row)):
+        if not (text := _row_text(row)).strip():
             continue
         before = Boundary.BOUND if number <= header_rows else Boundary.ITEM
         block = Block(text, [LineBox(row.page, row.bbox, 0, len(text))], table, before, row=row)
@@ -132,7 +129,8 @@ def _row_text(row: Row) -> str:
     """Blank cells keep their place, so that a reader can count columns."""
     texts: list[str] = []
     for cell in row.cells:
-        if text := " ".join(cell.text.split()):
-            texts += [""] * (cell.column - len(texts))
-            texts.append(text)
-    return _CELL_SEPARATOR.join(texts)
+        if cell.text:
+            if cell.column > len(texts):
+                texts += [""] * (cell.column - len(texts))
+            texts.append(cell.text)
+    return _CELL_SEPARATOR.join(texts).replace("\n", " ")

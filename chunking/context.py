@@ -9,6 +9,7 @@ from pincite.chunking.tokens import Tokenizer
 from pincite.loader.document import Document
 
 LONGEST_TITLE = 200
+_SHORT_PART = 24
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _HASH = re.compile(r"\b(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{8,}\b", re.IGNORECASE)
 # What authoring programs write where the author gave no title.
@@ -45,23 +46,21 @@ def full_title(title: str, source: str) -> str:
     return f"{title} ({name})" if says_more else title
 
 
-def context_line(title: str, headings: Sequence[str], tokenizer: Tokenizer, limit: int) -> str:
-    """`Title > Chapter > Section` in `limit` tokens. The longest parts give way first."""
-    parts = [title, *(heading for heading in headings if not title.startswith(heading))]
-    parts = [part[: 8 * limit] for part in parts if part]
-    while parts and tokenizer.count(" > ".join(parts)) > limit:
-        longest = max(range(len(parts)), key=lambda index: len(parts[index]))
-        if len(parts[longest]) > 24 or len(parts) == 1:
-            parts[longest] = shorten(parts[longest])
+def context_line(title: str, headings: Sequence[str], tokenizer: Tokenizer, limit: int) -> tuple[str, int]:
+    """`Title > Chapter > Section` and a blank line, with its tokens. The longest parts give way to `limit`."""
+    parts = [
+        part[: 8 * limit] for part in (title, *(name for name in headings if not title.startswith(name)))
+    ]
+    while parts := [part for part in parts if part]:
+        line = " > ".join(parts) + "\n\n"
+        if (tokens := tokenizer.count(line)) <= limit:
+            return line, tokens
+        longest = max(parts, key=len)
+        if len(longest) > _SHORT_PART or len(parts) == 1:
+            parts[parts.index(longest)] = longest[: len(longest) * 3 // 4].rsplit(" ", 1)[0]
         else:
-            parts[len(parts) > 2] = ""  # the outermost heading, and last the title
-        parts = [part for part in parts if part]
-    return " > ".join(parts)
-
-
-def shorten(text: str) -> str:
-    """About three quarters of `text`, in whole words."""
-    return text[: len(text) * 3 // 4].rsplit(" ", 1)[0]
+            del parts[1 if len(parts) > 2 else 0]  # the outermost heading, and last the title
+    return "", 0
 
 
 def _is_wordy(text: str) -> bool:

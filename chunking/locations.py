@@ -1,11 +1,11 @@
 """The boxes of a chunk's own lines."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from operator import attrgetter
-from typing import NamedTuple
 
-from pincite.chunking.blocks import Block, cell_lines
+from pincite.chunking.blocks import cell_lines
+from pincite.chunking.pieces import Piece
 from pincite.loader.elements import LineBox
 from pincite.loader.geometry import Location
 
@@ -15,50 +15,48 @@ _EDGE_TOLERANCE = 2.0
 _START, _END = attrgetter("start"), attrgetter("end")
 
 
-class Span(NamedTuple):
-    """`block.text[start:end]`."""
-
-    block: Block
-    start: int
-    end: int
-
-
-def locate(spans: Iterable[Span]) -> list[Location]:
+def locate(pieces: Iterable[Piece]) -> list[Location]:
     """One box for each run of adjacent lines.
 
     Lines of two elements share a box only if their edges agree: a box around a wide title and a narrow
     column would take in the next column too.
     """
-    found: list[Location] = []
+    runs = []
     page, element = 0, None
     left = bottom = right = top = 0.0
-
-    def close() -> None:
-        if page:
-            found.append(Location(page, (round(left, 2), round(bottom, 2), round(right, 2), round(top, 2))))
-
-    for span in spans:
-        for line_page, (x0, y0, x1, y1), _, _ in _lines(span):
-            height = min(y1 - y0, x1 - x0)
-            adjacent = line_page == page and x0 < right and x1 > left
-            adjacent = adjacent and y0 < top and bottom - y1 < _WIDEST_GAP * height and y0 < bottom + height
-            if adjacent and span.block.element is not element:
-                adjacent = max(abs(x0 - left), abs(x1 - right)) < _EDGE_TOLERANCE * height
-            if adjacent:
-                left, bottom, right, top = min(left, x0), min(bottom, y0), max(right, x1), max(top, y1)
+    for piece in pieces:
+        block = piece.block
+        lines = block.lines if piece.end - piece.start == len(block.text) else _part_lines(piece)
+        for line_page, (x0, y0, x1, y1), _, _ in lines:
+            height = y1 - y0 if y1 - y0 < x1 - x0 else x1 - x0
+            if (
+                line_page == page
+                and x0 < right
+                and x1 > left
+                and y0 < bottom + height
+                and bottom - y1 < _WIDEST_GAP * height
+                and (
+                    block.element is element
+                    or max(abs(x0 - left), abs(x1 - right)) < _EDGE_TOLERANCE * height
+                )
+            ):
+                # This runs for every line of a document, and these are quicker than min and max.
+                left, right = x0 if x0 < left else left, x1 if x1 > right else right
+                bottom, top = y0 if y0 < bottom else bottom, y1 if y1 > top else top
             else:
-                close()
+                runs.append((page, (left, bottom, right, top)))
                 page, left, bottom, right, top = line_page, x0, y0, x1, y1
-            element = span.block.element
-    close()
-    return found
+            element = block.element
+    runs.append((page, (left, bottom, right, top)))
+    return [
+        Location(
+            page, (round(x0 * 100) / 100, round(y0 * 100) / 100, round(x1 * 100) / 100, round(y1 * 100) / 100)
+        )
+        for page, (x0, y0, x1, y1) in runs[1:]
+    ]
 
 
-def _lines(span: Span) -> list[LineBox]:
-    block, start, end = span
-    if end - start == len(block.text):
-        return block.lines
-    lines = cell_lines(block.row) if block.row else block.lines
-    return (
-        lines[bisect_right(lines, start, key=_END) : bisect_left(lines, end, key=_START)] or block.lines[:1]
-    )
+def _part_lines(piece: Piece) -> Sequence[LineBox]:
+    lines = cell_lines(piece.block.row) if piece.block.row else piece.block.lines
+    first, last = bisect_right(lines, piece.start, key=_END), bisect_left(lines, piece.end, key=_START)
+    return lines[first:last] or piece.block.lines[:1]

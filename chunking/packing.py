@@ -3,12 +3,13 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
-from pincite.chunking.blocks import Boundary
+from pincite.chunking.blocks import Boundary, HeadingPath
 from pincite.chunking.pieces import Piece
 
 # Sections of fewer tokens than these, or than a sixth and a twelfth of a chunk, are small or crumbs.
 SMALL_SECTION = 48
 CRUMB = 16
+_SENTENCE = Boundary.SENTENCE
 
 
 def merge_sections(sections: Sequence[list[Piece]], max_tokens: int) -> Iterator[list[Piece]]:
@@ -16,9 +17,9 @@ def merge_sections(sections: Sequence[list[Piece]], max_tokens: int) -> Iterator
     small, crumb = min(SMALL_SECTION, max_tokens // 6), min(CRUMB, max_tokens // 12)
     run: list[Piece] = []
     body = last_size = 0
-    parent: tuple[str, ...] = ()
+    parent: HeadingPath = ()
     for number, pieces in enumerate(sections, 1):
-        size = sum(piece.tokens for piece in pieces if piece.block.element.type != "heading")
+        size = sum([piece.tokens for piece in pieces if piece.block.element.type != "heading"])
         path = pieces[0].path
         is_related = path[: len(parent)] == parent and len(path) > len(parent)
         joins = not body or (is_related and (body < crumb or (size < small and last_size < small)))
@@ -45,16 +46,16 @@ def best_end(pieces: Sequence[Piece], totals: Sequence[int], start: int, fresh: 
         return furthest
     least, most = totals[fresh] + budget // 4, totals[-1] - budget // 6
 
-    def merit(end: int) -> tuple[int, bool, Boundary]:
-        boundary = pieces[end].before
-        return min(boundary, Boundary.SENTENCE), least <= totals[end] <= most, boundary
-
-    return max(range(furthest, fresh, -1), key=merit)
+    merits = [
+        ((boundary := pieces[end].before) >= _SENTENCE and least <= totals[end] <= most, boundary, end)
+        for end in range(fresh + 1, furthest + 1)
+    ]
+    return max(merits)[2]
 
 
 def overlap_start(pieces: Sequence[Piece], totals: Sequence[int], start: int, end: int, overlap: int) -> int:
     """Where the next chunk starts: at most `overlap` tokens back, at a sentence or row if there is one."""
-    if not overlap or pieces[end].before == Boundary.SECTION:
+    if not overlap or end == len(pieces) or pieces[end].before == Boundary.SECTION:
         return end
     earliest = max(bisect_right(totals, totals[end] - overlap - 1), start + 1)
     starts = (index for index in range(earliest, end) if pieces[index].before != Boundary.BOUND)

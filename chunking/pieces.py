@@ -1,19 +1,18 @@
-"""Blocks cut into counted pieces, small enough to pack."""
+"""Blocks cut into counted pieces, small enough to pack, and pieces joined again."""
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from pincite.chunking.blocks import Block, Boundary
+from pincite.chunking.blocks import Block, Boundary, HeadingPath, Section
 
 # A sentence ends before a space and no small letter, unless on an initial or a short title ("J.", "Dr.").
-_SENTENCE_END = re.compile(
-    r"[.!?](?<!\b[A-Z].)(?<!\b[A-Z][a-z].)[\"'”’)\]]*(?= +[^a-z ])|[。！？؟।]+[」』”）]*|\n"
-)
-_CELL_END = re.compile(r" \|(?= )|" + _SENTENCE_END.pattern)
+_AFTER_STOP = r"""(?<=[.!?])(?<!\b[A-Z].)(?<!\b[A-Z][a-z].)["'”’)\]]*(?= +[^a-z ])|(?<![.!?|])[」』”）]*"""
+_SENTENCE_END = re.compile(rf"[.!?。！？؟।\n](?:{_AFTER_STOP})")
+_CELL_END = re.compile(rf"[.!?。！？؟।|](?:{_AFTER_STOP}|(?<= \|)(?= ))")
 _LINE_END = re.compile(r"\n")
-_CHARACTERS_PER_TOKEN = 4
+_CHARACTERS_PER_TOKEN = 5
 
 
 @dataclass(slots=True)
@@ -23,52 +22,88 @@ class Piece:
     block: Block
     start: int
     end: int
-    tokens: int
-    before: Boundary
-    path: tuple[str, ...]
+    tokens: int = 0
+    before: Boundary = Boundary.BOUND
+    path: HeadingPath = ()
 
 
 def cut(
-    block: Block, path: tuple[str, ...], count: Callable[[str], int], largest: int, grain: int
+    section: Section, count: Callable[[str], int], largest: int, paragraph: int, grain: int
 ) -> list[Piece]:
-    """The block whole, or as sentences, or as runs of words, none over `largest` tokens.
+    """Each block whole, or else as sentences or cells, or else as runs of words.
 
-    Prose is cut down to `grain` tokens, which is what an overlap can be made of.
+    A row of `largest` tokens stays whole, as does other text of `paragraph` tokens with the heading that it is
+    bound to. A sentence over `grain` tokens is cut into words.
     """
-    text = block.text
-    limit = largest if block.row else grain
-    # Text that looks too long is not counted whole, so most text is counted just once.
-    if len(text) <= limit * _CHARACTERS_PER_TOKEN and (tokens := count(text)) <= limit:
-        return [Piece(block, 0, len(text), tokens, block.before, path)]
-    pieces = []
-    ends = _CELL_END if block.row else _LINE_END if block.element.type == "code" else _SENTENCE_END
-    for start, end in _spans(text, ends):
-        before = Boundary.CELL if block.row else Boundary.SENTENCE
-        for first, last, tokens in _runs(text, start, end, count, limit):
-            pieces.append(Piece(block, first, last, tokens, before, path))
-            before = Boundary.WORD
-    pieces[0].before = block.before
+    pieces: list[Piece] = []
+    for block in section.blocks:
+        text, limit = block.text, largest if block.row else paragraph
+        if block.before is Boundary.BOUND and pieces and not block.row:
+            limit -= pieces[-1].tokens
+        # Text that looks too long is not counted whole, so most text is counted just once.
+        if len(text) <= limit * _CHARACTERS_PER_TOKEN and (tokens := count(text)) <= limit:
+            pieces.append(Piece(block, 0, len(text), tokens, block.before, section.path))
+            continue
+        before = block.before
+        for start, end in _sentences(block):
+            for first, last, tokens in _runs(text, start, end, count, largest if block.row else grain):
+                pieces.append(Piece(block, first, last, tokens, before, section.path))
+                before = Boundary.WORD
+            before = Boundary.CELL if block.row else Boundary.SENTENCE
     return pieces
 
 
-def _spans(text: str, ends: re.Pattern[str]) -> Iterator[tuple[int, int]]:
-    start = 0
-    for end in (*(match.end() for match in ends.finditer(text)), len(text)):
-        if text[start:end].strip():
+def rejoin(pieces: Sequence[Piece]) -> list[Piece]:
+    """The pieces of each block as one, without the spaces at a cut."""
+    joined = []
+    start = pieces[0].start if pieces else 0
+    for piece in pieces:
+        block, end = piece.block, piece.end
+        if not piece.start:
+            start = 0
+        if end < len(block.text) and piece is not pieces[-1]:
+            continue
+        if start or end < len(block.text):
+            text = block.text[start:end]
+            end = start + len(text.rstrip(" \n"))
+            start += len(text) - len(text.lstrip("\n" if block.element.type == "code" else " \n"))
+        if start < end:
+            joined.append(piece if (start, end) == (piece.start, piece.end) else Piece(block, start, end))
+    return joined
+
+
+def text_of(joined: Sequence[Piece]) -> str:
+    """A line for each row or item, and a blank line between elements."""
+    parts = []
+    element = None
+    for piece in joined:
+        block = piece.block
+        parts += "\n" if block.element is element else "\n\n", block.text[piece.start : piece.end]
+        element = block.element
+    return "".join(parts[1:])
+
+
+def _sentences(block: Block) -> Iterator[tuple[int, int]]:
+    text = block.text
+    ends = _CELL_END if block.row else _LINE_END if block.element.type == "code" else _SENTENCE_END
+    start, last = 0, len(text.rstrip())
+    for match in ends.finditer(text):
+        if (end := match.end()) < last and not text[start:end].isspace():
             yield start, end
             start = end
+    yield start, len(text)
 
 
 def _runs(
     text: str, start: int, end: int, count: Callable[[str], int], limit: int
-) -> Iterator[tuple[int, int, int]]:
+) -> list[tuple[int, int, int]]:
     """The span with its tokens, or else its parts of about a quarter of the limit each."""
     tokens = count(text[start:end])
     if tokens <= limit or end - start == 1:
-        yield start, end, tokens
-        return
+        return [(start, end, tokens)]
     step = max(1, (end - start) * limit // (4 * tokens))
     one_word = text.find(" ", start + 1, end) < 0
+    runs = []
     first = start
     while first < end:
         last = min(first + step, end)
@@ -79,8 +114,9 @@ def _runs(
             last = space
         else:
             last = end if first > start else text.rfind(" ", start + 1, end)
-        yield from _runs(text, first, last, count, limit)
+        runs += _runs(text, first, last, count, limit)
         first = last
+    return runs
 
 
 def _joins_previous(text: str, index: int) -> bool:
