@@ -47,7 +47,7 @@ def full_title(title: str, source: str) -> str:
 
 
 def context_line(title: str, headings: Sequence[str], tokenizer: Tokenizer, limit: int) -> tuple[str, int]:
-    """`Title > Chapter > Section` and a blank line, with its tokens. The longest parts give way to `limit`."""
+    """`Title > Chapter > Section` and a blank line, and its tokens. Long parts give way to `limit`."""
     parts = [
         part[: 8 * limit] for part in (title, *(name for name in headings if not title.startswith(name)))
     ]

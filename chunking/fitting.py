@@ -26,7 +26,7 @@ class Draft:
 
 
 class Fitter:
-    """The context, a table's lead and a sentence or row get a third of the limit at most, so all three fit."""
+    """Context, a table's lead and a sentence or row get at most a third of the limit each, so all fit."""
 
     def __init__(self, title: str, tokenizer: Tokenizer, max_tokens: int, overlap: int) -> None:
         self._title, self._tokenizer, self._overlap = title, tokenizer, overlap

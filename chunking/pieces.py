@@ -32,8 +32,8 @@ def cut(
 ) -> list[Piece]:
     """Each block whole, or else as sentences or cells, or else as runs of words.
 
-    A row of `largest` tokens stays whole, as does other text of `paragraph` tokens with the heading that it is
-    bound to. A sentence over `grain` tokens is cut into words.
+    A row of `largest` tokens stays whole, as does other text of `paragraph` tokens with the heading that it
+    is bound to. A sentence over `grain` tokens is cut into words.
     """
     pieces: list[Piece] = []
     for block in section.blocks:
@@ -74,7 +74,7 @@ def rejoin(pieces: Sequence[Piece]) -> list[Piece]:
 
 def text_of(joined: Sequence[Piece]) -> str:
     """A line for each row or item, and a blank line between elements."""
-    parts = []
+    parts: list[str] = []
     element = None
     for piece in joined:
         block = piece.block

@@ -128,7 +128,7 @@ class Catalog:
             self.delete(record.path)
             values = os.fsencode(record.path), *astuple(record)[1:]
             file_id = (
-                database.execute("INSERT INTO files VALUES (NULL,?,?,?,?,?,?,?,?)", values).lastrowid or 0
+                database.execute("INSERT INTO files VALUES (NULL,?,?,?,?,?,?,?,?,?)", values).lastrowid or 0
             )
             first, _ = schema.row_range(file_id)
             database.execute("INSERT INTO arrays VALUES (?,?,?)", (file_id, *arrays))

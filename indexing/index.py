@@ -1,8 +1,8 @@
 """The index, as its users see it."""
 
 import os
-from collections.abc import Callable, Iterable
-from dataclasses import asdict, replace
+from collections.abc import Iterable
+from dataclasses import replace
 from types import EllipsisType
 from typing import Any, Self, get_args
 
@@ -14,15 +14,13 @@ from pincite.chunking.hub import DEFAULT_MAX_TOKENS
 from pincite.indexing.embedders import CUSTOM, NO_EMBEDDER, Embeddings, embedder_name, load_embedder, unit
 from pincite.indexing.errors import EmbedderError
 from pincite.indexing.filters import Paths, allowed, as_paths, select_files
-from pincite.indexing.pipeline import read_entries
-from pincite.indexing.plan import Plan, plan_sync
 from pincite.indexing.ranking import Mode, rank
 from pincite.indexing.records import Hit, IndexedFile, SyncReport, file_status
 from pincite.indexing.rerankers import DEFAULT_RERANKER, Reranker, load_reranker
 from pincite.indexing.settings import Settings
 from pincite.indexing.store import Store
+from pincite.indexing.syncing import Progress, carry_out, make_plan
 from pincite.indexing.widen import widen
-from pincite.loader.errors import LoadError
 
 RERANKED = 30
 
@@ -83,21 +81,31 @@ class Index:
         return settings
 
     def sync(
-        self, *paths: Paths, progress: Callable[[float, int], None] | None = None, **load_options: Any
+        self,
+        *paths: Paths,
+        progress: Progress | None = None,
+        password: str | None = None,
+        workers: int | None = None,
+        **reading: Any,
     ) -> SyncReport:
         """Brings the index in line with these files and folders, and leaves all others alone.
 
-        A file that fails is in the report, and keeps what it had. `progress` gets the files read so far, with
-        fractions, and their total. `load_options` are `workers`, `password` and `ocr`.
+        A file that fails is in the report, and keeps what it had. `reading` takes other options of `load`,
+        such as `ocr`; the index keeps them for later syncs.
         """
-        if "pages" in load_options:
+        if "pages" in reading:
             raise TypeError("an index holds whole files; filter by `pages` when searching")
-        self._store.refresh()
-        plan = self._plan(paths)
-        if not plan.has_work and self._store.is_finished:
+        store, roots = self._store, [path for group in paths for path in as_paths(group)]
+        store.refresh()
+        plan = make_plan(store, roots, self.settings.with_reading(reading))
+        if not plan.has_work and store.is_finished:
             return SyncReport(unchanged=plan.unchanged, failed=plan.failed)
-        with self._store.writing(self.lock_timeout):
-            return self._carry_out(self._plan(paths, plan), progress, load_options)
+        with store.writing(self.lock_timeout):
+            settings = self.settings.with_reading(reading)
+            plan = make_plan(store, roots, settings, plan)
+            return carry_out(
+                store, plan, settings, self._load_embedder, progress, password=password, workers=workers
+            )
 
     def remove(self, *paths: Paths) -> list[str]:
         """Takes out the files at or under these paths, or with these names, and returns them."""
@@ -119,7 +127,13 @@ class Index:
             file = IndexedFile(path, "failed", error=failures.get(path, ""))
             if record := records.get(path):
                 file = IndexedFile(
-                    path, file_status(record), record.title, record.pages, record.chunks, record.unread_pages
+                    path,
+                    file_status(record),
+                    record.title,
+                    record.pages,
+                    record.chunks,
+                    record.unread_pages,
+                    record.problems,
                 )
             files.append(replace(file, status="failed", error=failures[path]) if path in failures else file)
         return files
@@ -199,47 +213,6 @@ class Index:
                 "Pass that object as `embedder`, or search by keyword."
             )
         return load_embedder(name)
-
-    def _plan(self, paths: Iterable[Paths], earlier: Plan | None = None) -> Plan:
-        catalog = self._store.catalog
-        with catalog.transaction():
-            state = catalog.files().values(), catalog.failures(), self.settings.recipe
-        return plan_sync([path for group in paths for path in as_paths(group)], *state, earlier)
-
-    def _carry_out(
-        self, plan: Plan, progress: Callable[[float, int], None] | None, load_options: dict[str, Any]
-    ) -> SyncReport:
-        store, settings = self._store, self.settings
-        known = {record.path for record in store.catalog.files().values() if record.digest}
-        report = SyncReport(
-            unchanged=plan.unchanged + [record.path for record in plan.touched], failed=plan.failed
-        )
-        done = 0.0
-
-        def advance(share: float, embedded: int) -> None:
-            nonlocal done
-            done += share
-            report.embedded += embedded
-            if progress:
-                progress(min(done, len(plan.read)), len(plan.read))
-
-        store.restamp(plan.touched)
-        if plan.read:
-            advance(0, 0)
-            reuse = store.catalog.known_vectors
-            for entry in read_entries(
-                plan.read, settings, self._load_embedder, reuse, advance, **load_options
-            ):
-                if isinstance(entry, LoadError):
-                    store.catalog.fail(entry.source, entry.cause)
-                    report.failed.append(entry)
-                    continue
-                store.record_settings(asdict(settings))
-                store.put(entry)
-                (report.updated if entry.record.path in known else report.added).append(entry.record.path)
-        store.delete(plan.gone)  # last, so that a file that only moved finds its vectors
-        report.removed = [path for path in plan.gone if path in known]
-        return report
 
 
 def _reranked(hits: list[Hit], query: str, rerank: bool | str | Reranker) -> list[Hit]:

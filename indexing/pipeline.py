@@ -3,20 +3,18 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from pincite.chunking import Chunk
-from pincite.chunking.context import document_title
 from pincite.indexing.cores import cpu_count
 from pincite.indexing.embedders import Embeddings, OnnxEmbedder, batches, unit
 from pincite.indexing.records import Entry, FileRecord, Floats
 from pincite.indexing.settings import Settings
 from pincite.loader import load_many
-from pincite.loader.document import Document
 from pincite.loader.errors import LoadError
 
 BATCH = 64  # texts a call, for embedders other than ours
@@ -44,7 +42,7 @@ def read_entries(
     threads = load_options.get("workers") or cpu_count()
     pools = ThreadPoolExecutor(threads), ThreadPoolExecutor(1)  # for our embedder, and for any other
     try:
-        loaded = load_many([Path(record.path) for record in records], **load_options)
+        loaded = load_many([Path(record.path) for record in records], **load_options | settings.reading)
         for record, (_, document) in zip(records, loaded, strict=True):
             if isinstance(document, LoadError):
                 advance(1, 0)
@@ -53,7 +51,7 @@ def read_entries(
             embedder = load_embedder()  # not before a file has loaded: a broken one needs no model
             pool, size = (pools[0], 1) if isinstance(embedder, OnnxEmbedder) else (pools[1], BATCH)
             chunks = settings.chunks(document, embedder)
-            job = _Job(describe(record, document, chunks), chunks, {}, [])
+            job = _Job(settings.describe(record, document, chunks), chunks, {}, [])
             if embedder:
                 texts = dict.fromkeys(chunk.embed_text for chunk in chunks)
                 job.vectors = known_vectors(texts)
@@ -67,11 +65,6 @@ def read_entries(
     finally:
         for pool in pools:
             pool.shutdown(cancel_futures=True)
-
-
-def describe(record: FileRecord, document: Document, chunks: Sequence[Chunk]) -> FileRecord:
-    """The record, with what reading the file has shown."""
-    return replace(record, title=document_title(document), pages=document.page_count, chunks=len(chunks))
 
 
 def _queued_behind(jobs: deque[_Job]) -> int:

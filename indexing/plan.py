@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pincite.indexing.records import FileRecord, file_digest, file_stamp, is_within
+from pincite.indexing.settings import Settings
 from pincite.loader import find_pdfs
 from pincite.loader.errors import LoadError, UnreadableFileError
 
@@ -27,7 +28,7 @@ def plan_sync(
     paths: Sequence[str | os.PathLike[str]],
     records: Iterable[FileRecord],
     failures: Iterable[str],
-    recipe: str,
+    settings: Settings,
     earlier: Plan | None = None,
 ) -> Plan:
     """An `earlier` plan saves reading the same bytes twice."""
@@ -35,11 +36,12 @@ def plan_sync(
     known = {record.path: record for record in records}
     failed_before = set(failures)
     roots = [str(Path(path).resolve()) for path in paths]
+    recipes = settings.recipe(), settings.recipe(has_unread_pages=True)
     plan = Plan()
     found = _one_path_a_file([str(path) for path in find_pdfs(roots)], known)
     for path in found:
         old = known.get(path)
-        is_fit = old is not None and old.recipe == recipe and not (old.unread_pages and _can_read_scans())
+        is_fit = old is not None and old.recipe == recipes[old.unread_pages > 0]
         try:
             stamp = file_stamp(path)
             if old and is_fit and old.stamp == stamp and path not in failed_before:
@@ -52,7 +54,7 @@ def plan_sync(
         if old and is_fit and old.digest == digest:
             plan.touched.append(replace(old, stamp=stamp))
         else:
-            plan.read.append(FileRecord(path, stamp, digest, recipe))
+            plan.read.append(FileRecord(path, stamp, digest))
     folders = [root for root in roots if os.path.isdir(root)]  # noqa: PTH112 (Path's raises where access is denied)
     plan.gone = [
         path
@@ -79,8 +81,4 @@ def _is_gone(path: str) -> bool:
         Path(path).stat()
     except OSError as error:
         return isinstance(error, FileNotFoundError | NotADirectoryError)
-    return False
-
-
-def _can_read_scans() -> bool:
     return False

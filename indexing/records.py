@@ -40,11 +40,12 @@ class FileRecord:
     pages: int = 0
     chunks: int = 0
     unread_pages: int = 0
+    problems: str = ""
 
     @property
     def key(self) -> str:
         """Names this version's records in Chroma."""
-        return digest(f"{self.path} {self.digest} {self.recipe} {self.unread_pages}")
+        return digest(f"{self.path} {self.digest} {self.recipe}")
 
 
 @dataclass(slots=True)
@@ -66,6 +67,7 @@ class IndexedFile:
     pages: int = 0
     chunks: int = 0
     unread_pages: int = 0
+    problems: str = ""  # why some of its text is missing
     error: str = ""
 
 
@@ -78,6 +80,7 @@ class SyncReport:
     removed: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
     failed: list[LoadError] = field(default_factory=list)
+    incomplete: dict[str, str] = field(default_factory=dict)  # read with some text missing, and why
     embedded: int = 0
 
     def __str__(self) -> str:

@@ -28,7 +28,8 @@ CREATE TABLE IF NOT EXISTS meta (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS files (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     path BLOB NOT NULL UNIQUE,
-    stamp TEXT, digest TEXT, recipe TEXT, title TEXT, pages INTEGER, chunks INTEGER, unread_pages INTEGER
+    stamp TEXT, digest TEXT, recipe TEXT, title TEXT, pages INTEGER, chunks INTEGER,
+    unread_pages INTEGER, problems TEXT
 );
 CREATE TABLE IF NOT EXISTS arrays (file INTEGER PRIMARY KEY, shape BLOB, vectors BLOB);
 CREATE TABLE IF NOT EXISTS chunks (id INTEGER PRIMARY KEY, name TEXT, digest TEXT, data TEXT);

@@ -1,28 +1,60 @@
 """An index's embedder and chunk settings, and the chunking that follows from them."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 from pincite.chunking import CHUNKER_VERSION, Chunk, chunk
+from pincite.chunking.context import document_title
 from pincite.chunking.hub import DEFAULT_MAX_TOKENS, DEFAULT_MODEL
 from pincite.indexing.embedders import Embeddings, chunk_limits
 from pincite.indexing.errors import EmbedderError
-from pincite.loader import PARSER_VERSION
+from pincite.indexing.records import FileRecord
+from pincite.loader import PARSER_VERSION, ocr_available
 from pincite.loader.document import Document
+from pincite.loader.ocr import DEFAULT_LANGUAGE
 
 
 @dataclass(slots=True, frozen=True)
 class Settings:
-    """`max_tokens` and `tokenizer` default to the embedder's own."""
+    """`max_tokens` and `tokenizer` default to the embedder's own. `reading` has options of `load`."""
 
     embedder: str = DEFAULT_MODEL
     max_tokens: int | None = None
     overlap: int = 0
     tokenizer: str | None = None
+    reading: dict[str, Any] = field(default_factory=dict)
 
-    @property
-    def recipe(self) -> str:
-        """Files that were read by another recipe are read again."""
-        return f"{PARSER_VERSION} {CHUNKER_VERSION} {self.max_tokens} {self.overlap} {self.tokenizer}"
+    def with_reading(self, options: dict[str, Any]) -> Self:
+        given = {name: value for name, value in options.items() if value is not None}
+        return replace(self, reading=self.reading | given)
+
+    def recipe(self, *, has_unread_pages: bool = False) -> str:
+        """A file is read again when its recipe changes, as that of a scan does once OCR data is installed."""
+        has_ocr = has_unread_pages and ocr_available(self.reading.get("ocr_language", DEFAULT_LANGUAGE))
+        parts = (
+            PARSER_VERSION,
+            CHUNKER_VERSION,
+            self.max_tokens,
+            self.overlap,
+            self.tokenizer,
+            self.reading,
+            has_ocr,
+        )
+        return json.dumps(parts, sort_keys=True)
+
+    def describe(self, record: FileRecord, document: Document, chunks: list[Chunk]) -> FileRecord:
+        """The record, with what reading the file has shown."""
+        unread = len(document.report.unread_pages)
+        return replace(
+            record,
+            recipe=self.recipe(has_unread_pages=unread > 0),
+            title=document_title(document),
+            pages=document.page_count,
+            chunks=len(chunks),
+            unread_pages=unread,
+            problems="; ".join(document.report.problems),
+        )
 
     def chunks(self, document: Document, embedder: Embeddings | None) -> list[Chunk]:
         """The document's chunks, none of which the embedder would cut short."""

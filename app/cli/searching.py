@@ -184,7 +184,7 @@ def files_command(paths: tuple[str, ...], as_json: bool, location: str) -> None:
     if files and not as_json:
         click.echo(f"{'STATUS':<8}{'PAGES':>6}{'CHUNKS':>8}  FILE")
     for file in files:
-        note = file.error or (f"{file.unread_pages} unread pages" if file.unread_pages else "")
+        note = file.error or file.problems
         if as_json:
             _print_json(asdict(file))
         else:
@@ -226,6 +226,8 @@ def sync(index: "Index", paths: Sequence[Path], **load_options: Any) -> "SyncRep
         report = _waiting(index, lambda: index.sync(paths, progress=show, **load_options))
     for error in report.failed:
         report_failure(f"{_shown_path(error.source)}: {error.cause}")
+    for path, problems in report.incomplete.items():
+        click.echo(for_terminal(f"pincite: {_shown_path(path)}: {problems}"), err=True)
     if not (report.added or report.updated or report.unchanged or report.removed or report.failed):
         report_failure(f"{', '.join(map(str, paths))}: no PDF files there")
     return report
