@@ -1,7 +1,6 @@
 """The analysis of a whole document: from the blocks of its pages to its elements."""
 
 from collections import Counter
-from collections.abc import Iterable
 
 from pincite.loader.document import Bookmark
 from pincite.loader.elements import FURNITURE, Element
@@ -17,7 +16,7 @@ from pincite.loader.marks import Style
 
 
 def assemble(pages: list[list[Block]], outline: list[Bookmark]) -> list[Element]:
-    body = _body_style(block for page in pages for block in page)
+    body = _body_style([block for page in pages for block in page])
     bookmarked = {(mark.page, title_key(mark.title)): mark.level for mark in reversed(outline) if mark.page}
 
     label_furniture(pages, body.size)
@@ -34,18 +33,20 @@ def assemble(pages: list[list[Block]], outline: list[Bookmark]) -> list[Element]
     return build_elements(blocks)
 
 
-def _body_style(blocks: Iterable[Block]) -> Style:
-    """The style of most of the running text."""
+def _body_style(blocks: list[Block]) -> Style:
+    """The style of most of the running text. Large type is out: a slide's title may have more."""
+    sizes = sorted(
+        block.style.size
+        for block in blocks
+        for _ in (block.table.rows if block.table else block.lines)
+        if block.style.size
+    )
     weights: Counter[Style] = Counter()
     for block in blocks:
-        if block.type in ("paragraph", "list item"):
-            weights[block.style] += len(block.text) * (
-                1
-                if block.style.mono or block.style.italic or block.style.bold
-                else 3
-                if len(block.text) > 100
-                else 2
-            )
-        elif block.table:
-            weights[block.style] += 10 * len(block.table.rows)
+        style = block.style
+        if block.table:
+            weights[style] += 10 * len(block.table.rows)
+        elif block.type in ("paragraph", "list item") and style.size <= 1.4 * sizes[len(sizes) // 2]:
+            is_marked = style.mono or style.italic or style.bold
+            weights[style] += len(block.text) * (1 if is_marked else 3 if len(block.text) > 100 else 2)
     return max(weights, key=weights.__getitem__, default=Style("", 10.0))

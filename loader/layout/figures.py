@@ -6,13 +6,14 @@ from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.frames import Frame, around, is_inside
 from pincite.loader.layout.lines import Line, merge, rows_of
 from pincite.loader.layout.patterns import CAPTION, NUMBER, SOURCE_NOTE
+from pincite.loader.layout.rules import Ruling, between
 from pincite.loader.marks import Rect, Shape
 
 _NEAR = 8.0  # points between the parts of one drawing
 _SMALLEST = 28.0  # points; anything smaller is a bullet or an icon
 _FEWEST_PATHS = 5
 _PROSE_WORDS = 7
-_LABEL_REACH = 1.6  # font sizes
+_LABEL_REACH = 2.0  # font sizes
 
 
 def bars(fills: list[Shape], lines: list[Line]) -> list[Shape]:
@@ -31,7 +32,7 @@ def bars(fills: list[Shape], lines: list[Line]) -> list[Shape]:
 
 
 def find_figures(
-    images: list[Rect], paths: list[Shape], lines: list[Line], frame: Frame, body_size: float
+    images: list[Rect], paths: list[Shape], ruling: Ruling, lines: list[Line], frame: Frame, body_size: float
 ) -> tuple[list[Block], list[Line]]:
     """The figures, and the lines that are in none."""
     pictures = _clusters([(rect, _FEWEST_PATHS) for rect in images], near=0.5)  # some come in strips or tiles
@@ -48,6 +49,8 @@ def find_figures(
             continue
         if _is_backdrop(rect, lines):
             continue
+        if rect not in images:
+            rect = _with_axes(rect, ruling)
         labels = [
             line
             for line in lines
@@ -59,6 +62,21 @@ def find_figures(
         lines = [line for line in lines if line not in taken]
         figures.append(figure_block(rect, labels, frame))
     return figures, lines
+
+
+def _with_axes(rect: Rect, ruling: Ruling) -> Rect:
+    """Axes and grid lines are rules about as long as the drawing, and near it."""
+    x0, y0, x1, y1 = rect
+    width, height = x1 - x0, y1 - y0
+    uprights = [
+        r
+        for r in between(ruling.vertical, x0 - 0.2 * width, x1 + 0.2 * width)
+        if r.start < y0 + 3 and r.end > y1 - 3 and r.end - r.start < 3 * height
+    ]
+    if not uprights:
+        return rect
+    axis = min(uprights, key=lambda rule: rule.end - rule.start)
+    return min(x0, axis.at), min(y0, axis.start), max(x1, axis.at), max(y1, axis.end)
 
 
 def figure_block(rect: Rect, labels: list[Line], frame: Frame) -> Block:
@@ -112,7 +130,11 @@ def _with_labels_around(
         for line in lines
         if line not in taken
         and not (CAPTION.match(line.text) or SOURCE_NOTE.match(line.text))
-        and (NUMBER.fullmatch(line.text) or (line.size < 0.95 * body_size and line.text.count(" ") < 5))
+        and (
+            NUMBER.fullmatch(line.text)
+            or line.y1 - line.y0 > 1.5 * line.size
+            or (line.size < 0.95 * body_size and line.text.count(" ") < 5)
+        )
         and not _follows_prose(line, lines)
     ]
     for _ in range(3):

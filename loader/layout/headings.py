@@ -92,7 +92,8 @@ def _prominence(block: Block, body: Style) -> float:
     elif style.font != body.font and not style.mono and not (style.bold or style.italic):
         score += 0.75
     if style.color != body.color and _contrast(style.color, body.color) > 60:
-        score += 1.25
+        is_hue = _contrast(style.color, (style.color & 255) * 0x10101) > 30
+        score += 1.75 if is_hue else 0.5
     if text.isupper() and len(text) > 4:
         score += 1.5
     if block.lines[0].lead and not emphasised:

@@ -110,7 +110,7 @@ def _blocks(
     drawn += [Shape(*rect, True, True, 0) for rect in axes]
     drawn = [shape for shape in drawn if not any(is_inside(shape, table.rect) for table in tables)]
     images = [frame.enter(image) for image in marks.images]
-    figures, loose = find_figures(images, drawn, loose, frame, size)
+    figures, loose = find_figures(images, drawn, ruling, loose, frame, size)
     figures = [f for f in figures if f.lines or not any(is_inside(f, table.rect) for table in tables)]
     return _in_order([*loose, *tables, *figures], lines, ruling, frame, size) + stamps
 
@@ -142,7 +142,13 @@ def _column_blocks(
     rows = rows_of([item for item in column if isinstance(item, Line)])
     blocks: list[Block] = []
     done = 0
-    for start, stop, table in [*find_open_tables(rows, ruling, frame), (len(rows), len(rows), None)]:
+    figures = [item for item in column if isinstance(item, Block) and item.type == "image" and item.lines]
+    tables = [
+        found
+        for found in find_open_tables(rows, ruling, frame)
+        if not any(is_inside(f, found[2].rect) for f in figures)
+    ]
+    for start, stop, table in [*tables, (len(rows), len(rows), None)]:
         blocks += paragraphs(sequence(rows[done:start]), leading, frame)
         blocks += [table] if table else []
         done = stop

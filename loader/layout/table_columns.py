@@ -135,7 +135,7 @@ def _may_hold_figures(text: str) -> bool:
 
 
 def split_off_figure(cell: Line, model: list[Line]) -> list[Line]:
-    """Parts a label from a figure that it nearly touches, if the figure stands in a column of the model row."""
+    """Parts a label from a figure that it nearly touches, if that stands in a column of the model row."""
     label, _, figure = cell.text.rpartition(" ")
     if label and NUMBER.fullmatch(figure) and cell.x0 < model[0].x1 and len(parts := words(cell)) > 1:
         last = parts[-1]

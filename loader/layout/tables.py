@@ -313,7 +313,9 @@ def _is_open_table(grid: Grid, ruling: Ruling) -> bool:
         any(MATH_FONT.search(s.style.font) for s in line.spans) for line in lines
     ) > 0.35 * len(lines):
         return False
-    if _is_contents(full):
+    if _is_contents(full) and (
+        rules < 2 or full[0][-1].lines[0].text.lower().startswith("p") or full[0][-1].is_number
+    ):
         return False
     if sum(entry.first < entry.last for entry in entries) > 0.4 * len(entries):
         return False

@@ -33,7 +33,7 @@ _LONGEST_HEADING = 250
 
 
 def drop_stray_tags(lines: list[Line], frame: Frame) -> None:
-    """MuPDF files untagged text under the tag before it. A break in the flow shows where that tag really ends."""
+    """MuPDF files untagged text under the tag before it. A break in the flow shows where that tag ends."""
     for tag, group in groupby(lines, key=lambda line: line.tag):
         own = list(group)
         is_flow = tag and tag.role != "Figure"
