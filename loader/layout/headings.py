@@ -98,7 +98,7 @@ def _prominence(block: Block, body: Style) -> float:
         score += 1.5
     if block.lines[0].lead and not emphasised:
         score -= 2
-    score += 1.25 * block.underlined + 0.75 * (score > 0 and is_centred(block))
+    score += 1.25 * block.underlined + 0.75 * is_centred(block)
     return score
 
 
@@ -143,6 +143,12 @@ def _placing(block: Block, before: list[Block], after: list[Block], body: Style)
     if not after:
         return score - 1
     following = after[0]
+    if (
+        not previous
+        and is_centred(block)
+        and any(other.table and other.page == block.page for other in after)
+    ):
+        score += 1.75  # the title over a page that is one table
     is_text = following.type in ("paragraph", "list item")
     if is_text and look(following) == look(block) and len(following.text) > _LONGEST:
         score -= 1 if SECTION_NUMBER.match(block.text) else 3  # just a short paragraph among others

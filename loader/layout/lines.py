@@ -277,11 +277,11 @@ def merge(lines: list[Line]) -> Line:
     )
 
 
-def words(line: Line) -> list[Line]:
+def words(line: Line, word: re.Pattern[str] = _WORD) -> list[Line]:
     """The line cut at its spaces."""
     runs: list[list[Span]] = [[]]
     for span in line.spans:
-        for piece in _cut(span, _WORD, line.mirrored) if " " in span.text != " " else [span]:
+        for piece in [span] if span.text == " " else _cut(span, word, line.mirrored):
             if piece.text == " " or (runs[-1] and piece.x0 - runs[-1][-1].x1 > _WORD_GAP * line.size):
                 runs.append([])
             if piece.text != " ":

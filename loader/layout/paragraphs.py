@@ -67,10 +67,15 @@ def _starts_block(block: list[Line], line: Line, leading: dict[float, float], ri
         return True
     ended = SENTENCE_END.search(above.text[-12:]) is not None
     runs_on = text[0].islower() and not ended and not (text[1:2] in ".) " and LIST_MARKER.match(text))
-    if (
-        line.y1 - above.y1
-        > _usual_pitch(block, size, leading) + (0.6 if runs_on else _PARAGRAPH_SPACE) * size
-    ):
+    may_wrap = (
+        len(block) == 1
+        and size not in leading
+        and not ended
+        and above.style == line.style
+        and above.x1 > line.x1
+    )
+    slack = 0.6 if runs_on else 0.35 if may_wrap else _PARAGRAPH_SPACE
+    if line.y1 - above.y1 > _usual_pitch(block, size, leading) + slack * size:
         return True
     if runs_on and above.style == line.style:
         return False
@@ -88,7 +93,7 @@ def _starts_block(block: list[Line], line: Line, leading: dict[float, float], ri
     if _opens_item(block, line, after_end=ended or is_short):
         return True
     if abs(above.x0 + above.x1 - line.x0 - line.x1) < _INDENT * size < abs(shift) * size:  # centred
-        return ended and is_short
+        return (ended and is_short) or (text[0] == "(" and text[-1] == ")")
     if shift > _INDENT and (len(block) > 1 or is_short):
         return ended or is_short
     if shift < -_INDENT and len(block) > 1:

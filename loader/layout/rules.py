@@ -1,13 +1,14 @@
 """Sorts a page's paths into rules, shaded areas and drawings."""
 
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from pincite.loader.marks import THICKEST_RULE, Rect, Shape
 
 # In points: strokes are as thin under large type as under small.
 _SAME_LINE = 1.2
+_SEAM = 0.3
 TOUCHING = 3.0
 _SHORTEST_RULE = 5.0
 _WHITE = 0xFFFFFF
@@ -27,6 +28,9 @@ class Ruling:
 
     horizontal: list[Rule]
     vertical: list[Rule]
+    drawn_vertical: list[Rule] = field(
+        default_factory=list
+    )  # those that are lines, not edges or gaps of shading
 
     def within(self, rect: Rect, margin: float = TOUCHING) -> "Ruling":
         x0, y0, x1, y1 = rect
@@ -45,6 +49,7 @@ def sort_shapes(shapes: list[Shape], page_area: float) -> tuple[Ruling, list[Sha
     across: list[tuple[float, float, float]] = []
     down: list[tuple[float, float, float]] = []
     fills: list[Shape] = []
+    white_down: list[tuple[float, float, float]] = []
     drawings = []
     for shape in shapes:
         x0, y0, x1, y1, is_rect, stroked, color = shape
@@ -55,7 +60,7 @@ def sort_shapes(shapes: list[Shape], page_area: float) -> tuple[Ruling, list[Sha
             if height <= THICKEST_RULE and width > 0.5 * height:
                 across.append(((y0 + y1) / 2, x0, x1))
             if width <= THICKEST_RULE and height > 0.5 * width:
-                down.append(((x0 + x1) / 2, y0, y1))
+                (white_down if color == _WHITE else down).append(((x0 + x1) / 2, y0, y1))
         elif width * height > 0.8 * page_area:
             continue
         elif not is_rect:
@@ -65,23 +70,37 @@ def sort_shapes(shapes: list[Shape], page_area: float) -> tuple[Ruling, list[Sha
             down += [(x0 + 0.5, y0, y1), (x1 - 0.5, y0, y1)]
         elif color != _WHITE and not stroked:
             fills.append(shape)
+    drawn_uprights = _join_rules(down)
     fills = _join_fills(fills)
     for x0, y0, x1, y1, *_ in fills:
         across += [(y0, x0, x1), (y1, x0, x1)]
         down += [(x0, y0, y1), (x1, y0, y1)]
-    return Ruling(_join_rules(across), _join_rules(down)), fills, drawings
+    return Ruling(_join_rules(across), _join_rules(down + white_down), drawn_uprights), fills, drawings
 
 
 def _join_fills(fills: list[Shape]) -> list[Shape]:
     """One area for what looks like one: a band painted cell by cell, or a cell painted line by line."""
-    bands: list[Shape] = []
-    for fill in sorted(fills, key=lambda fill: (fill.color, round(fill.y0), round(fill.y1), fill.x0)):
-        last = bands[-1] if bands else None
-        level = last and last.color == fill.color and abs(last.y0 - fill.y0) + abs(last.y1 - fill.y1) < 1
-        if last and level and last.x0 <= fill.x0 < last.x1 + 0.3:
-            bands[-1] = Shape(last.x0, last.y0, max(last.x1, fill.x1), last.y1, True, False, last.color)
+    levels: list[list[Shape]] = []
+    for fill in sorted(fills, key=lambda fill: (fill.color, fill.y0 + fill.y1)):
+        first = levels[-1][0] if levels else None
+        if (
+            first
+            and first.color == fill.color
+            and abs(first.y0 - fill.y0) + abs(first.y1 - fill.y1) < TOUCHING
+        ):
+            levels[-1].append(fill)
         else:
-            bands.append(fill)
+            levels.append([fill])
+    bands = []
+    for level in levels:
+        level.sort()
+        x0, y0, x1, y1, _, _, color = level[0]
+        for fill in level:
+            if fill.x0 > x1 + _SEAM:
+                bands.append(Shape(x0, y0, x1, y1, True, False, color))
+                x0 = fill.x0
+            x1 = max(x1, fill.x1)
+        bands.append(Shape(x0, y0, x1, y1, True, False, color))
     areas: list[Shape] = []
     for band in sorted(bands, key=lambda band: (round(band.y0), band.x0 - band.x1)):
         x0, _, x1, y1, _, _, color = band

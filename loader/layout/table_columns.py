@@ -1,5 +1,6 @@
 """Finds a table's columns, from upright rules and from the white space that runs down between cells."""
 
+import re
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
@@ -9,6 +10,7 @@ from pincite.loader.layout.patterns import BULLET, CURRENCY, LEADER, NUMBER, ONL
 from pincite.loader.layout.rules import Rule, between
 
 _CLOSERS = frozenset({")", "%", ")%", "%)", "*", "**", "***"})
+_WORD_OR_DOTS = re.compile(r"\.{2,}|…+|(?:(?!\.\.)[^ …])+")
 _SAME_WALL = 4.0  # points
 _INSIDE_A_CELL = 0.5  # font sizes; a narrower gap is a space
 
@@ -65,52 +67,55 @@ def _belong_together(left: Line, right: Line) -> bool:
 
 
 def _pieces(line: Line, uprights: list[Rule]) -> list[Line]:
+    if ".." in line.text or ". . ." in line.text or "…" in line.text:
+        return [piece for part in _without_leaders(line) for piece in _split_cells(part, uprights)]
+    return _split_cells(line, uprights)
+
+
+def _without_leaders(line: Line) -> list[Line]:
+    """What stands before and after the dots that lead the eye along a row."""
+    if not LEADER.search(line.text):
+        return [line]
+    parts: list[list[Line]] = [[]]
+    for word in words(line, _WORD_OR_DOTS):
+        if word.text.strip(".·…"):
+            parts[-1].append(word)
+        elif parts[-1]:
+            parts.append([])
+    return [merge(part) for part in parts if part]
+
+
+def _split_cells(line: Line, uprights: list[Rule]) -> list[Line]:
     text = line.text
     if " " not in text:
-        return [] if LEADER.fullmatch(text) else [line]
-    crossed = uprights and between(uprights, line.x0 + 2, line.x1 - 2)
-    if (
-        not crossed
-        and not _cell_starts(line)
-        and not (text[-1] in "0123456789)%.$€£—" and _may_hold_figures(text))
+        return [line]
+    cell_starts = _cell_starts(line)
+    if not (
+        cell_starts or _may_hold_figures(text) or (uprights and between(uprights, line.x0 + 2, line.x1 - 2))
     ):
         return [line]
     parts = words(line)
-    if LEADER.search(text):
-        parts = [part for part in parts if part.text.strip(".·…")]
     groups = [parts[:1]]
-    cell_starts = _cell_starts(line)
     for left, right in pairwise(parts):
-        is_figure = right.text in CURRENCY or NUMBER.fullmatch(right.text)
-        # Groups of three digits after a narrow space are one number: 12 500.
-        thousands = (
-            right.text[:3].isdigit()
-            and not right.text[3:4].isdigit()
-            and left.text[-3:].lstrip("-–").isdigit()
-        )
-        gap = (right.x0 - left.x1) / line.size
-        figures = (
-            is_figure
-            and NUMBER.fullmatch(left.text)
-            and left.text[-1] not in ",-–"
-            and right.text not in "-–"
-        )
-        opens = right.text[0] in CURRENCY or (
-            not thousands and right.text[0] != "(" and "." in left.text and "." in right.text
-        )
         if (
-            _parted(left, right, uprights)
-            or (figures and (opens or gap > 0.45))
-            or gap > 1.5
-            or right.x0 in cell_starts
+            right.x0 in cell_starts
+            or _parted(left, right, uprights)
+            or _are_two_figures(left, right)
+            or (right is parts[-1] and right.text in CURRENCY)
         ):
             groups.append([])
         groups[-1].append(right)
-    return (
-        [line]
-        if len(groups) == 1 and not LEADER.search(text)
-        else [merge(group) for group in groups if group]
-    )
+    return [line] if len(groups) == 1 else [merge(group) for group in groups]
+
+
+def _are_two_figures(left: Line, right: Line) -> bool:
+    """As opposed to one figure with a space in it: "12 500", "3 - 5", "4.1 (0.2)"."""
+    if not NUMBER.fullmatch(left.text) or left.text[-1] in ",-–" or right.text in "-–":
+        return False
+    if not (right.text in CURRENCY or NUMBER.fullmatch(right.text)):
+        return False
+    both_decimal = "." in left.text and "." in right.text and right.text[0] != "("
+    return right.text[0] in CURRENCY or both_decimal or right.x0 - left.x1 > 0.45 * left.size
 
 
 def _cell_starts(line: Line) -> set[float]:
@@ -128,10 +133,7 @@ def _cell_starts(line: Line) -> set[float]:
 
 def _may_hold_figures(text: str) -> bool:
     *_, before, last = text.rsplit(" ", 2)
-    return bool(
-        (before[-1] in "0123456789)%—" and (last in CURRENCY or NUMBER.fullmatch(last)))
-        or LEADER.search(text)
-    )
+    return last in CURRENCY or (before[-1] in "0123456789)%—" and NUMBER.fullmatch(last) is not None)
 
 
 def split_off_figure(cell: Line, model: list[Line]) -> list[Line]:

@@ -145,6 +145,16 @@ def _count_header_lines(strips: list[Strip], rules: list[Rule], rect: Rect) -> i
     for count in range(1, min(most, _MOST_HEADER_LINES, len(strips) - 1) + 1):
         under = between(rules, bottom(strips[count - 1]) - 3, top(strips[count]) + 2)
         is_ruled = any(rule.end - rule.start > 0.9 * (rect[2] - rect[0]) for rule in under)
+        is_group_title = (
+            count > 1
+            and strips[count - 1][-1].first == 0
+            and (
+                strips[count - 1][0].lines[0].text[-1] == ":"
+                or between(rules, bottom(strips[count - 2]) - 3, top(strips[count - 1]) + 2)
+            )
+        )
+        if is_group_title and any(len(strip) > 1 for strip in strips[:count]):
+            return count - 1
         if is_ruled and any(len(strip) > 1 for strip in strips[:count]):
             return (
                 count

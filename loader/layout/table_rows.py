@@ -116,6 +116,8 @@ def _starts_row(
     if gap > 0.9 or any(high.lines[-1].style.bold != low.lines[0].style.bold for high, low in pairs[:1]):
         return True
     if not pairs:
+        if len(row) == len(strip) == 1:
+            return True
         return len(row) > 1 and len(strip) > 1 and row_gap is None
     above, below = pairs[0][0].lines[-1], pairs[0][1].lines[0]
     is_full = _is_full(above, below, right_edges[pairs[0][0].last])
@@ -123,7 +125,9 @@ def _starts_row(
         if any(low.is_number for low in strip) or any(high.is_number for high, _ in pairs):
             return True
         return not (row_gap is not None or is_full or _any_reads_on(row, strip) or BULLET.match(below.text))
-    if above.text.endswith(":"):
+    if above.text.endswith(":") or (
+        above.text.isupper() and len(above.text) > 4 and not below.text.isupper() and len(row) == 1
+    ):
         return True
     if len(row) == 1:  # a label so far: the start of a long one, or the title of a group
         return not (_reads_on(above, below) or (is_full and (row_gap is not None or len(above.text) > 30)))

@@ -43,12 +43,31 @@ def find_boxed_tables(
         inside = [line for line in lines if is_inside(line, rect)]
         if len(inside) < 2:
             continue
+        if _goes_on_outside(rect, inside, lines, ruling):
+            continue
         grid = boxed_grid(inside, ruling.within(rect), rect)
         if _is_boxed_table(grid, lines):
             tables.append(table_block(grid, frame))
             taken = set(inside)
             lines = [line for line in lines if line not in taken]
     return tables, axes, lines
+
+
+def _goes_on_outside(rect: Rect, inside: list[Line], lines: list[Line], ruling: Ruling) -> bool:
+    """Whether the lattice is just some shaded rows of an open table, with more figures above or below."""
+    x0, y0, x1, y1 = rect
+    if any(
+        r.start < y1 and r.end > y0 and r.end - r.start > 0.5 * (y1 - y0)
+        for r in between(ruling.drawn_vertical, x0 + 9, x1 - 9)
+    ):
+        return False
+    reach = 4 * inside[0].size
+    near = [
+        line
+        for line in lines
+        if (y0 - reach < line.y1 < y0 + 2 or y1 - 2 < line.y0 < y1 + reach) and x0 < line.x0 < x1
+    ]
+    return sum(NUMBER.fullmatch(line.text) is not None for line in near) >= 2
 
 
 def _without_captions(rect: Rect, lines: list[Line], ruling: Ruling) -> Rect:
@@ -153,8 +172,10 @@ def _closed_by_rule(rows: list[Cells], first: int, stop: int, ruling: Ruling) ->
     end = count = 0
     for index in range(first, min(len(rows), stop + 40)):
         row = rows[index]
+        is_note = (row[0].x0 > fullest[0].x1 or stop - first > 4) and _gap(rows[index - 1], row) > 0.9
         if index >= stop and (
-            _gap(rows[index - 1], row) > 2
+            is_note
+            or _gap(rows[index - 1], row) > 2
             or _crossed(row[0], fullest)
             or _has_columns(row)
             or CAPTION.match(row[0].text)
@@ -206,6 +227,10 @@ def _last_aligned(rows: list[Cells], first: int, ruling: Ruling) -> int:
             or line.size > 1.25 * max(c.size for c in fullest)
         ):
             break
+        if len(row) > 1 and any(
+            len(cell.text) > 60 and cell.x0 < fullest[0].x1 and cell.x1 > fullest[1].x1 for cell in row
+        ):
+            break
         if _has_columns(row):
             is_figures = _is_figures(row)
             if has_figures and not is_figures and _is_next_header(rows, last, index):
@@ -220,7 +245,10 @@ def _last_aligned(rows: list[Cells], first: int, ruling: Ruling) -> int:
         elif index - last > _MOST_LONE_LINES and line.x0 < fullest[0].x1:
             break
         elif line.x0 < fullest[0].x1 and _crossed(row[-1], fullest):
-            is_prose = row[-1].x1 > (fullest[-1].x0 + fullest[1].x1) / 2 or row[-1].text.endswith(".")
+            is_wide = row[-1].x1 > (fullest[-1].x0 + fullest[1].x1) / 2
+            is_prose = (
+                (is_wide and line.text[0] != "(") or row[-1].text.endswith(".") or (is_wide and has_figures)
+            )
             if is_prose or SOURCE_NOTE.match(line.text):
                 break
     return last
@@ -252,24 +280,24 @@ def _with_header(rows: list[Cells], first: int, stop: int, floor: int, ruling: R
             or line.size > 1.2 * fullest[0].size
         ):
             break
-        if any(
-            r.end - r.start > 0.9 * (x1 - x0)
-            for r in between(ruling.horizontal, line.y1 - 1, below[0].y0 + 2)
-        ):
-            over = between(ruling.horizontal, line.y0 - line.size, line.y0 + 2)
-            if not any(r.end - r.start > 0.9 * (x1 - x0) for r in over):
-                break
+        is_under_rule = _has_full_rule(ruling, line.y0 - line.size, line.y0 + 2, x1 - x0)
         is_centred = abs(line.x0 + line.x1 - x0 - x1) < 2 * line.size and line.x0 < fullest[1].x0 - line.size
-        if line.x0 > fullest[0].x1 and line.x1 < x1 + 2 * line.size and not is_centred:
-            start = index
-        elif line.x1 > fullest[1].x0 or line.x0 < x0 - line.size:
-            break
-        elif any(
-            r.end - r.start > 0.9 * (x1 - x0)
-            for r in between(ruling.horizontal, line.y0 - line.size, line.y0 + 2)
+        over_values = line.x0 > fullest[0].x1 and line.x1 < x1 + 2 * line.size and not is_centred
+        if (
+            not is_under_rule
+            and not over_values
+            and _has_full_rule(ruling, line.y1 - 1, below[0].y0 + 2, x1 - x0)
         ):
+            break
+        if not over_values and (line.x1 > fullest[1].x0 or line.x0 < x0 - line.size):
+            break
+        if over_values or is_under_rule:
             start = index
     return start
+
+
+def _has_full_rule(ruling: Ruling, y0: float, y1: float, width: float) -> bool:
+    return any(rule.end - rule.start > 0.9 * width for rule in between(ruling.horizontal, y0, y1))
 
 
 def _with_last_lines(rows: list[Cells], first: int, stop: int, ruling: Ruling) -> int:
@@ -280,22 +308,12 @@ def _with_last_lines(rows: list[Cells], first: int, stop: int, ruling: Ruling) -
     for index in range(stop, min(len(rows), stop + 3 * _MOST_LONE_LINES)):
         row, above = rows[index], rows[index - 1]
         line = row[0]
-        closing = [
-            r
-            for r in between(ruling.horizontal, above[0].y1 - 2, line.y0 + 2)
-            if r.end - r.start > 0.9 * (x1 - x0)
-        ]
-        if (
-            closing
-            or _gap(above, row) > 0.6
-            or _crossed(line, fullest)
-            or _has_columns(row)
-            or line.x0 < x0 - 2
-        ):
+        if _gap(above, row) > 0.6 or _crossed(line, fullest) or _has_columns(row) or line.x0 < x0 - 2:
             break
-        under = between(ruling.horizontal, line.y1 - 2, line.y1 + line.size)
+        if _has_full_rule(ruling, above[0].y1 - 2, line.y0 + 2, x1 - x0):
+            break
         wraps = end == index and (line.x0 > fullest[0].x1 or line.text[0].islower())
-        if wraps or any(r.end - r.start > 0.9 * (x1 - x0) for r in under):
+        if wraps or _has_full_rule(ruling, line.y1 - 2, line.y1 + line.size, x1 - x0):
             end = index + 1
     return end
 
