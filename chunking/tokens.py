@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import tiktoken
 import tokenizers
@@ -29,6 +30,7 @@ class Tokenizer:
     additive: bool = False
 
 
+Encoder = Callable[[str | tuple[str, str]], tokenizers.Encoding]
 TokenizerLike = str | Tokenizer | tiktoken.Encoding | tokenizers.Tokenizer
 
 
@@ -53,8 +55,8 @@ def get_tokenizer(tokenizer: TokenizerLike | None = None) -> Tokenizer:
 def read_tokenizer(model: str) -> tokenizers.Tokenizer:
     path = Path(model) if Path(model).is_file() else model_file(model, ["tokenizer.json"])
     try:
-        return tokenizers.Tokenizer.from_file(path)
-    except ValueError as error:
+        return tokenizers.Tokenizer.from_file(str(path))
+    except Exception as error:  # a plain one, before version 1.0
         raise DownloadError(f"{path}: not a tokenizer.json file") from error
 
 
@@ -68,16 +70,24 @@ def _by_name(name: str) -> Tokenizer:
     return _from_hugging_face(read_tokenizer(name))
 
 
+def encoder(tokenizer: tokenizers.Tokenizer) -> Encoder:
+    """Encodes a text or a pair in full: no padding, no truncation, and "[SEP]" in the text is plain text."""
+    if hasattr(tokenizer, "compile"):
+        encode = tokenizer.compile().encode
+        return lambda text: encode(text, encode_special_tokens=True, padding=None, truncation=None)
+    # `transformers` requires the library's interface from before 1.0.
+    copy: Any = tokenizers.Tokenizer.from_str(tokenizer.to_str())
+    copy.no_padding()
+    copy.no_truncation()
+    copy.encode_special_tokens = True
+    return lambda text: copy.encode(text) if isinstance(text, str) else copy.encode(*text)
+
+
 def _from_hugging_face(tokenizer: tokenizers.Tokenizer) -> Tokenizer:
-    encode = tokenizer.compile().encode
-
-    def count(text: str) -> int:
-        return len(
-            encode(text, add_special_tokens=False, encode_special_tokens=True, padding=None, truncation=None)
-        )
-
-    special = len(encode("", padding=None, truncation=None))
-    return Tokenizer(count, special, additive=isinstance(tokenizer.pre_tokenizer, BertPreTokenizer))
+    encode = encoder(tokenizer)
+    special = len(encode(""))
+    additive = isinstance(tokenizer.pre_tokenizer, BertPreTokenizer)
+    return Tokenizer(lambda text: len(encode(text)) - special, special, additive)
 
 
 def _download_encoding(name: str) -> tiktoken.Encoding:

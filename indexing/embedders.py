@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 
 from pincite.chunking import Tokenizer, get_tokenizer
 from pincite.chunking.hub import DEFAULT_MAX_TOKENS, DEFAULT_MODEL, local_file, model_file
-from pincite.chunking.tokens import read_tokenizer
+from pincite.chunking.tokens import encoder, read_tokenizer
 from pincite.indexing.cores import cpu_count
 from pincite.indexing.errors import EmbedderError
 from pincite.indexing.records import Floats
@@ -78,7 +78,7 @@ class OnnxModel:
         onnxruntime = import_module("onnxruntime")
         weights = model_file(model, _WEIGHTS, () if model == DEFAULT_MODEL else _CONFIGS)
         self.vocabulary = read_tokenizer(model)
-        self.encode = self.vocabulary.compile().encode
+        self.encode = encoder(self.vocabulary)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         try:
@@ -117,9 +117,7 @@ class OnnxEmbedder:
 
     def _embed(self, prefix: str, text: str) -> Floats:
         text = text.encode(errors="replace").decode()
-        encoding = self._model.encode(
-            prefix + text, encode_special_tokens=True, padding=None, truncation=None
-        )
+        encoding = self._model.encode(prefix + text)
         if len(encoding) > self._usage.max_tokens:  # the mean of its parts, so that nothing is cut off
             middle = max(text.rfind(" ", 0, len(text) // 2), len(text) // 3)
             return self._embed(prefix, text[:middle]) + self._embed(prefix, text[middle:])
@@ -192,7 +190,9 @@ def load_with_torch(kind: str, model: str) -> Any:
         create = getattr(import_module("sentence_transformers"), kind)
     except ImportError as error:
         raise EmbedderError(f"{model}: needs Pincite's `sentence-transformers` extra installed") from error
-    is_local = local_file(model, ["model.safetensors", "pytorch_model.bin"]) is not None
+    # Weights alone may be another library's download, without the files that say how to pool them.
+    needs = [["model.safetensors", "pytorch_model.bin"], *[["modules.json"]] * (kind == "SentenceTransformer")]
+    is_local = all(local_file(model, names) for names in needs)
     model_file(model, ["config.json"])  # a hub out of reach gets our prompt message
     return create(model, local_files_only=is_local)
 

@@ -4,8 +4,6 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
-from tokenizers import Truncation
-
 from pincite.indexing.cores import cpu_count
 from pincite.indexing.embedders import TORCH, OnnxModel, load_with_torch
 
@@ -25,8 +23,11 @@ def load_reranker(name: str = DEFAULT_RERANKER) -> Reranker:
     model = OnnxModel(name)
 
     def score(query: str, text: str) -> float:
-        pair = model.encode((query, text), padding=None, truncation=Truncation(max_length=_LONGEST_PAIR))
-        return float(model.run(pair.ids, pair.type_ids)[-1])
+        pair = model.encode((query, text))
+        ids, type_ids = (
+            values[:-1][: _LONGEST_PAIR - 1] + values[-1:] for values in (pair.ids, pair.type_ids)
+        )
+        return float(model.run(ids, type_ids)[-1])
 
     def rerank(query: str, texts: list[str]) -> list[float]:
         with ThreadPoolExecutor(cpu_count()) as pool:

@@ -5,13 +5,13 @@ from itertools import pairwise
 
 import pytest
 import tiktoken
-import tokenizers
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pincite.chunking import Chunk, chunk, get_tokenizer
 from pincite.chunking.context import document_title
 from pincite.chunking.hub import DEFAULT_MODEL, model_file
+from pincite.chunking.tokens import encoder, read_tokenizer
 from tests.documents import Builder
 from tests.pdfs import PROSE
 
@@ -32,14 +32,8 @@ def gpt2_encoding():
 
 
 @cache
-def compiled(model):
-    return tokenizers.Tokenizer.from_file(model_file(model, ["tokenizer.json"])).compile()
-
-
-def true_count(tokenizer, text):
-    if tokenizer == "tiktoken":
-        return len(gpt2_encoding().encode_ordinary(text))
-    return len(compiled(tokenizer).encode(text, encode_special_tokens=True, padding=None, truncation=None))
+def encode_with(model):
+    return gpt2_encoding().encode_ordinary if model == "tiktoken" else encoder(read_tokenizer(model))
 
 
 def squeezed(text):
@@ -88,7 +82,7 @@ def test_chunks_fit_lose_nothing_and_cite_their_text(steps, max_tokens, overlap,
     )
 
     for one in chunks:
-        assert one.tokens == true_count(tokenizer, one.embed_text) <= max_tokens
+        assert one.tokens == len(encode_with(tokenizer)(one.embed_text)) <= max_tokens
         assert one.embed_text.endswith(one.text)
         assert squeezed(one.text[one.repeated :]) in squeezed("".join(builder.under(one.locations)))
     fresh = "".join(one.text[one.repeated :] for one in chunks)

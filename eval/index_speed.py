@@ -1,0 +1,108 @@
+"""Times chunking, an idle sync and search in a large index: `python -m eval.index_speed FOLDER`."""
+
+import gc
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from functools import partial
+from importlib import import_module
+from itertools import cycle
+from pathlib import Path
+
+import click
+import numpy as np
+
+import pincite
+from eval.retrieval import read_questions
+from pincite.chunking import get_tokenizer
+from pincite.indexing.embedders import load_embedder, unit
+from pincite.indexing.records import Entry, FileRecord
+from pincite.indexing.settings import Settings
+from pincite.indexing.store import Store
+
+SAMPLE_PDF = Path(__file__).parent.parent / "examples/form.pdf"
+REAL_VECTORS = 300
+
+
+def seconds(work: Callable[[], object], clock: Callable[[], float] = time.perf_counter) -> float:
+    start = clock()
+    work()
+    return clock() - start
+
+
+def command_seconds(*arguments: object) -> float:
+    """The best of three runs of the command, as a whole process."""
+    command = [str(Path(sys.executable).with_name("pincite")), *map(str, arguments)]
+    return min(seconds(partial(subprocess.run, command, check=True, capture_output=True)) for _ in range(3))
+
+
+def time_chunking(documents: list[pincite.Document], name: str | None, limit: int) -> None:
+    tokenizer = get_tokenizer(name)
+    splitter = import_module("langchain_text_splitters").RecursiveCharacterTextSplitter(
+        chunk_size=limit, chunk_overlap=0, length_function=tokenizer.count
+    )
+    texts = [document.to_text() for document in documents]
+    pages = sum(document.page_count for document in documents)
+    chunk = partial(pincite.chunk, max_tokens=limit, tokenizer=tokenizer)
+    ours = seconds(lambda: [len(chunk(document)) for document in documents], time.process_time)
+    theirs = seconds(lambda: [len(splitter.split_text(text)) for text in texts], time.process_time)
+    print(
+        f"chunking, {name or 'default tokenizer'}, {limit} tokens: {1000 * ours / pages:.2f} ms a page; "
+        f"recursive splitter {1000 * theirs / pages:.2f} ({theirs / ours:.1f}x)"
+    )
+
+
+def fill(location: Path, documents: list[pincite.Document], size: int) -> None:
+    """Copies of the documents up to `size` chunks. Their vectors are mixes of a few real ones, to save an hour."""
+    settings, embedder, chance = Settings(), load_embedder(), np.random.default_rng(0)
+    chunked = [(document, settings.chunks(document, embedder)) for document in documents]
+    texts = [chunk.embed_text for _, chunks in chunked for chunk in chunks]
+    real = np.array(embedder.embed_documents(texts[:: max(1, len(texts) // REAL_VECTORS)]))
+    store = Store(location, create=True)
+    with store.writing(None):
+        store.record_settings(asdict(settings))
+        for number, (document, chunks) in enumerate(cycle(chunked)):
+            if size <= 0:
+                break
+            vectors = unit(sum(real[chance.integers(len(real), size=len(chunks))] / part for part in (1, 2, 3)))
+            record = FileRecord(f"/{number}/{Path(document.source).name}", digest="copy")
+            copies = [replace(chunk, source=record.path) for chunk in chunks]
+            store.put(Entry(settings.describe(record, document, chunks), copies, vectors))
+            size -= len(chunks)
+    store.close()
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--chunks", default=100_000, help="The size of the large index.")
+@click.option("--keep", type=Path, help="Keep the large index here, and use it again.")
+def main(folder: Path, chunks: int, keep: Path | None) -> None:
+    """Time the index on the PDFs and the questions.jsonl in FOLDER."""
+    documents = [pincite.load(path) for path in pincite.find_pdfs(folder)]
+    gc.freeze()  # neither side should pay for walking the loaded documents
+    time_chunking(documents, None, 256)
+    time_chunking(documents, "cl100k_base", 512)
+    with tempfile.TemporaryDirectory() as scratch:
+        for number in range(1000):
+            Path(scratch, f"{number}.pdf").write_bytes(SAMPLE_PDF.read_bytes())
+        idle = command_seconds("index", scratch, "--index", Path(scratch, "small"))
+        print(f"`pincite index` of 1,000 unchanged files: {idle:.2f} s")
+        large = keep or Path(scratch, "large")
+        if not large.exists():
+            fill(large, documents, chunks)
+        questions = [question.question for question in read_questions(folder)]
+        with pincite.Index(large) as index:
+            index.search("warm up")
+            times = [1000 * seconds(partial(index.search, question)) for question in questions]
+        median, slow = np.percentile(times, [50, 95])
+        print(f"search in {chunks:,} chunks: median {median:.0f} ms, p95 {slow:.0f} ms")
+        for location in (Path(scratch, "small"), large):
+            cold = command_seconds("search", questions[0], "--index", location)
+            print(f"`pincite search`, cold, {location.name} index: {cold:.2f} s")
+
+
+if __name__ == "__main__":
+    main()
