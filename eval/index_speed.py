@@ -56,7 +56,7 @@ def time_chunking(documents: list[pincite.Document], name: str | None, limit: in
 
 
 def fill(location: Path, documents: list[pincite.Document], size: int) -> None:
-    """Copies of the documents up to `size` chunks. Their vectors are mixes of a few real ones, to save an hour."""
+    """Copies of the documents up to `size` chunks, with mixes of a few real vectors, to save an hour."""
     settings, embedder, chance = Settings(), load_embedder(), np.random.default_rng(0)
     chunked = [(document, settings.chunks(document, embedder)) for document in documents]
     texts = [chunk.embed_text for _, chunks in chunked for chunk in chunks]
@@ -67,7 +67,9 @@ def fill(location: Path, documents: list[pincite.Document], size: int) -> None:
         for number, (document, chunks) in enumerate(cycle(chunked)):
             if size <= 0:
                 break
-            vectors = unit(sum(real[chance.integers(len(real), size=len(chunks))] / part for part in (1, 2, 3)))
+            vectors = unit(
+                sum(real[chance.integers(len(real), size=len(chunks))] / part for part in (1, 2, 3))
+            )
             record = FileRecord(f"/{number}/{Path(document.source).name}", digest="copy")
             copies = [replace(chunk, source=record.path) for chunk in chunks]
             store.put(Entry(settings.describe(record, document, chunks), copies, vectors))

@@ -87,24 +87,15 @@ class Catalog:
         return [schema.decode_chunk(data, source) for (data,) in rows]
 
     def vectors(self, file_id: int) -> Floats:
-        ((data,),) = self.query("SELECT vectors FROM arrays WHERE file = ?", file_id)
-        return np.frombuffer(data, VECTOR_TYPE).astype(np.float32).reshape(-1, self.get("dimensions") or 1)
+        return self._vectors(
+            "SELECT vector FROM vectors WHERE id BETWEEN ? AND ?", *schema.row_range(file_id)
+        )
 
-    def vectors_at(self, row_ids: Iterable[int]) -> Floats:
-        """The vectors of some chunks, without reading the rest of their files'."""
-        with self.transaction() as database:
-            dimensions = self.get("dimensions") or 1
-            size = dimensions * np.dtype(VECTOR_TYPE).itemsize
-            parts, blobs = [], {}
-            for row_id in row_ids:
-                file_id, ordinal = divmod(row_id, 1 << schema.ORDINAL_BITS)
-                if file_id not in blobs:
-                    blobs[file_id] = database.blobopen("arrays", "vectors", file_id, readonly=True)
-                blobs[file_id].seek(ordinal * size)
-                parts.append(blobs[file_id].read(size))
-            for blob in blobs.values():
-                blob.close()
-        return np.frombuffer(b"".join(parts), VECTOR_TYPE).astype(np.float32).reshape(-1, dimensions)
+    def vectors_at(self, row_ids: list[int]) -> Floats:
+        statement = (
+            "SELECT vector FROM json_each(?) AS wanted CROSS JOIN vectors ON vectors.id = wanted.value"
+        )
+        return self._vectors(statement, json.dumps(row_ids))
 
     def known_vectors(self, texts: Iterable[str]) -> dict[str, Floats]:
         """The vectors of those texts that any file already has."""
@@ -113,17 +104,15 @@ class Catalog:
                 t: self.query("SELECT id FROM chunks WHERE digest = ? LIMIT 1", digest(t, 16)) for t in texts
             }
             known = {text: found[0][0] for text, found in rows.items() if found}
-            return dict(zip(known, self.vectors_at(known.values()), strict=True))
+            return dict(zip(known, self.vectors_at(list(known.values())), strict=True))
 
     def put(self, entry: Entry) -> None:
         """Adds a file, in place of any other version of it."""
         record, chunks = entry.record, entry.chunks
         terms = [schema.chunk_words(chunk) for chunk in chunks]
         rows = [(c.id.partition("-")[2], digest(c.embed_text, 16), schema.encode_chunk(c)) for c in chunks]
-        arrays = (
-            schema.shape(chunks, [text for text, _ in terms]),
-            entry.vectors.astype(VECTOR_TYPE).tobytes(),
-        )
+        shape = schema.shape(chunks, [text for text, _ in terms])
+        vectors = [(vector.tobytes(),) for vector in entry.vectors.astype(VECTOR_TYPE)]
         with self.transaction(write=True) as database:
             self.delete(record.path)
             values = os.fsencode(record.path), *astuple(record)[1:]
@@ -131,7 +120,8 @@ class Catalog:
                 database.execute("INSERT INTO files VALUES (NULL,?,?,?,?,?,?,?,?,?)", values).lastrowid or 0
             )
             first, _ = schema.row_range(file_id)
-            database.execute("INSERT INTO arrays VALUES (?,?,?)", (file_id, *arrays))
+            database.execute("INSERT INTO shapes VALUES (?,?)", (file_id, shape))
+            database.executemany("INSERT INTO vectors VALUES (?,?)", _numbered(vectors, first))
             database.executemany("INSERT INTO chunks VALUES (?,?,?,?)", _numbered(rows, first))
             database.executemany(
                 "INSERT INTO chunk_words (rowid, text, headings) VALUES (?,?,?)", _numbered(terms, first)
@@ -144,13 +134,12 @@ class Catalog:
         with self.transaction(write=True) as database:
             database.execute("DELETE FROM failures WHERE path = ?", (os.fsencode(path),))
             for (file_id,) in self.query("SELECT id FROM files WHERE path = ?", os.fsencode(path)):
-                database.execute("DELETE FROM chunks WHERE id BETWEEN ? AND ?", schema.row_range(file_id))
-                database.execute(
-                    "DELETE FROM chunk_words WHERE rowid BETWEEN ? AND ?", schema.row_range(file_id)
-                )
-                database.execute("DELETE FROM file_words WHERE rowid = ?", (file_id,))
-                database.execute("DELETE FROM arrays WHERE file = ?", (file_id,))
-                database.execute("DELETE FROM files WHERE id = ?", (file_id,))
+                for table in ("chunks", "chunk_words", "vectors"):
+                    database.execute(
+                        f"DELETE FROM {table} WHERE rowid BETWEEN ? AND ?", schema.row_range(file_id)
+                    )
+                for table in ("files", "file_words", "shapes"):
+                    database.execute(f"DELETE FROM {table} WHERE rowid = ?", (file_id,))
             self.set("generation", secrets.token_hex(8))
 
     def scrub(self) -> None:
@@ -186,6 +175,11 @@ class Catalog:
             self.set("home", str(self.folder))
             self.set("generation", secrets.token_hex(8))
 
+    def _vectors(self, statement: str, *values: object) -> Floats:
+        rows = self.query(statement, *values)
+        flat = np.frombuffer(b"".join([vector for (vector,) in rows]), VECTOR_TYPE).astype(np.float32)
+        return flat.reshape(len(rows), -1 if rows else 1)
+
     def _follow(self, path: str, home: str | None) -> str:
         """Where a file is now that the index has left `home`: moved along with it, or else left behind."""
         if home is None:
@@ -216,5 +210,5 @@ def _create_private(folder: Path) -> None:
     (folder / FILE_NAME).touch(mode=0o600)
 
 
-def _numbered(rows: Iterable[tuple[str, ...]], first: int) -> Iterator[tuple[object, ...]]:
+def _numbered(rows: Iterable[tuple[object, ...]], first: int) -> Iterator[tuple[object, ...]]:
     return ((number, *row) for number, row in enumerate(rows, first))

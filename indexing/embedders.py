@@ -191,7 +191,10 @@ def load_with_torch(kind: str, model: str) -> Any:
     except ImportError as error:
         raise EmbedderError(f"{model}: needs Pincite's `sentence-transformers` extra installed") from error
     # Weights alone may be another library's download, without the files that say how to pool them.
-    needs = [["model.safetensors", "pytorch_model.bin"], *[["modules.json"]] * (kind == "SentenceTransformer")]
+    needs = [
+        ["model.safetensors", "pytorch_model.bin"],
+        *[["modules.json"]] * (kind == "SentenceTransformer"),
+    ]
     is_local = all(local_file(model, names) for names in needs)
     model_file(model, ["config.json"])  # a hub out of reach gets our prompt message
     return create(model, local_files_only=is_local)

@@ -85,7 +85,8 @@ def _similarities(
     if len(snapshot) > EXACT_LIMIT and len(positions) <= 10 * wanted:
         return positions, snapshot.vectors_at(positions) @ vector
     if len(positions) > EXACT_LIMIT and (ids := nearest(vector, wanted)) is not None:
-        near = np.intersect1d(snapshot.positions_of(ids), positions)
+        near = snapshot.positions_of(ids)
+        near = near[np.isin(near, positions, kind="table")]
         if len(near) >= count:
             positions = np.union1d(near, _best(positions, scores, wanted))
             return positions, snapshot.vectors_at(positions) @ vector

@@ -50,7 +50,7 @@ class FileRecord:
 
 @dataclass(slots=True)
 class Entry:
-    """All that is stored for a file: one row of `vectors` a chunk, of no columns without an embedder."""
+    """All that is stored for a file: one row of `vectors` a chunk, or none without an embedder."""
 
     record: FileRecord
     chunks: list[Chunk]

@@ -31,7 +31,8 @@ CREATE TABLE IF NOT EXISTS files (
     stamp TEXT, digest TEXT, recipe TEXT, title TEXT, pages INTEGER, chunks INTEGER,
     unread_pages INTEGER, problems TEXT
 );
-CREATE TABLE IF NOT EXISTS arrays (file INTEGER PRIMARY KEY, shape BLOB, vectors BLOB);
+CREATE TABLE IF NOT EXISTS shapes (file INTEGER PRIMARY KEY, shape BLOB);
+CREATE TABLE IF NOT EXISTS vectors (id INTEGER PRIMARY KEY, vector BLOB);
 CREATE TABLE IF NOT EXISTS chunks (id INTEGER PRIMARY KEY, name TEXT, digest TEXT, data TEXT);
 CREATE INDEX IF NOT EXISTS chunks_by_name ON chunks (name);
 CREATE INDEX IF NOT EXISTS chunks_by_digest ON chunks (digest);

@@ -9,7 +9,7 @@ from pincite.chunking import Chunk
 from pincite.chunking.model import source_id
 from pincite.indexing import schema
 from pincite.indexing.catalog import Catalog
-from pincite.indexing.records import VECTOR_TYPE, Floats, Integers, Mask
+from pincite.indexing.records import Floats, Integers, Mask
 
 # An occurrence of a term is one number: its chunk's position, its column, and its place in that column.
 PLACE_BITS = 13
@@ -31,7 +31,7 @@ class Snapshot:
         counts = np.array([record.chunks for record in self.records], np.int64)
         self.starts = np.cumsum(counts) - counts
         self.file_of = np.repeat(np.arange(len(files)), counts)
-        shapes = dict(catalog.query("SELECT file, shape FROM arrays"))
+        shapes = dict(catalog.query("SELECT file, shape FROM shapes"))
         self.shape = np.frombuffer(b"".join(shapes[file_id] for file_id in files), schema.SHAPE)
         self._by_id = np.argsort(self.file_ids)
         self.occurrences = lru_cache(_CACHED_TERMS)(self._occurrences)
@@ -55,10 +55,7 @@ class Snapshot:
     def vectors(self) -> Floats:
         vectors = np.empty((len(self), self.catalog.get("dimensions")), np.float32)
         for file_id, start, record in zip(self.file_ids.tolist(), self.starts, self.records, strict=True):
-            ((data,),) = self.catalog.query("SELECT vectors FROM arrays WHERE file = ?", file_id)
-            vectors[start : start + record.chunks] = np.frombuffer(data, VECTOR_TYPE).reshape(
-                -1, vectors.shape[1]
-            )
+            vectors[start : start + record.chunks] = self.catalog.vectors(file_id)
         return vectors
 
     @cached_property
