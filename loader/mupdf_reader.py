@@ -43,7 +43,9 @@ _BOLD = re.compile(
     r"(?i:bold|black|heavy|demi|semib|extrab|ultrab)|[-,.](Medi?|B[dI]?|Blk|Sb)(It\w*)?$|(CM|SF)\w*BX|TB$"
 )
 _ITALIC = re.compile(r"(?i:ital|obli)|[-.]\w*(It|\bI)$|(CM|SF)\w*TI")
-_MONO = re.compile(r"(?i:mono(?!type)|courier|consol|menlo|monaco|typewriter)|(CM|SF)TT|NimbusMon")
+_MONO = re.compile(
+    r"(?i:mono(?!type)|courier|consol|menlo|monaco|typewriter|code ?(?:pro|-|$)|txtt)|(CM|SF)TT|NimbusMon"
+)
 
 
 def read_page(page: pymupdf.Page, *, with_tags: bool) -> PageMarks:
@@ -154,16 +156,14 @@ def _collect_line(line: dict[str, Any], tag: Tag | None, spans: list[Span], pain
             y0, y1 = y - ASCENT * size, y + DESCENT * size
         elif turn == 3:
             x0, x1 = x - ASCENT * size, x + DESCENT * size
-        elif turn == 1 and not line["wmode"]:
+        elif line["wmode"]:  # MuPDF places a vertical font's boxes one glyph too far along
+            y0, y1 = y0 - size, y1 - size
+        elif turn == 1:
             x0, x1 = x - DESCENT * size, x + ASCENT * size
         first = len(spans)
         is_painted = flags & _PAINTED and (raw["alpha"] or flags & mupdf.FZ_STEXT_CLIPPED)
         text = raw["text"] if "text" in raw else "".join([glyph["c"] for glyph in raw["chars"]])
-        if (
-            "chars" in raw
-            and not turn
-            and (_NEEDS_GLYPHS.search(text) or _LETTER_SPACED.match(text) or not any(map(str.isalpha, text)))
-        ):
+        if "chars" in raw and not turn:
             glyphs = [Glyph(c["c"], c["bbox"][0], c["bbox"][2]) for c in raw["chars"]]
             spans += [Span(word.text, word.x0, y0, word.x1, y1, style, 0, tag) for word in words_of(glyphs)]
         elif (

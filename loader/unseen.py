@@ -11,9 +11,12 @@ from pincite.loader.report import Reason, SetAside
 _SMALLEST_LEGIBLE = 1.5  # points
 _WHITE = 0xFFFFFF
 _STRIP = 32  # points; fills are looked up by the horizontal strips that they touch
+_ROW = 6  # points; spans are looked up likewise
+_MOST_IN_A_ROW = 120
 _MOST_RENDERINGS = 400
 _GARBLED_SHARE = 0.3
-_UNMAPPED = re.compile("[\ufffd\x00-\x08\x0e-\x1f]")
+# Symbol fonts put their bullets and signs at U+F020 to U+F0FF; other private codes mean nothing to a reader.
+_UNMAPPED = re.compile("[\ufffd\x00-\x08\x0e-\x1f\ue000-\uf01f\uf100-\uf8ff]")
 
 
 @dataclass(slots=True)
@@ -38,7 +41,7 @@ def set_aside_unseen(marks: PageMarks, painting: Painting, is_blank: Callable[[R
     garbled = _garbled_fonts(marks.spans)
     renderings = 0
     seen: list[Span] = []
-    places: dict[tuple[str, int, int], Span] = {}
+    rows: defaultdict[int, list[Span]] = defaultdict(list)
     for index, span in enumerate(marks.spans):
         reason: Reason | None = None
         if span.text.isspace():
@@ -47,11 +50,11 @@ def set_aside_unseen(marks: PageMarks, painting: Painting, is_blank: Callable[[R
             reason = "off page"
         elif span.style.size < _SMALLEST_LEGIBLE:
             reason = "tiny"
-        elif span.style.font in garbled:
+        elif garbled and _is_garbled(span, garbled):
             reason = "garbled"
         elif index in painting.unpainted:
             reason = None if index in ocr_layer else "unpainted"
-        elif _is_duplicate(span, places):
+        elif _is_duplicate(span, rows):
             reason = "duplicate"
         elif renderings < _MOST_RENDERINGS and (suspicion := _suspicion(span, index, strips, marks.images)):
             renderings += 1
@@ -87,31 +90,38 @@ def _ocr_layer(marks: PageMarks, unpainted: set[int]) -> set[int]:
     return layer
 
 
-def _garbled_fonts(spans: list[Span]) -> set[str]:
-    """The fonts in which much of the text has no Unicode value."""
+def _garbled_fonts(spans: list[Span]) -> dict[str, float]:
+    """The fonts in which much of the text has no Unicode value, with that share."""
     if not _UNMAPPED.search("".join([span.text for span in spans])):
-        return set()
+        return {}
     texts: defaultdict[str, list[str]] = defaultdict(list)
     for span in spans:
         texts[span.style.font].append(span.text)
     joined = {font: "".join(parts).replace(" ", "") for font, parts in texts.items()}
-    return {
-        font for font, text in joined.items() if len(_UNMAPPED.findall(text)) > _GARBLED_SHARE * len(text)
-    }
+    shares = {font: len(_UNMAPPED.findall(text)) / len(text) for font, text in joined.items() if text}
+    return {font: share for font, share in shares.items() if share > _GARBLED_SHARE}
 
 
-def _is_duplicate(span: Span, places: dict[tuple[str, int, int], Span]) -> bool:
+def _is_garbled(span: Span, fonts: dict[str, float]) -> bool:
+    """Where most of a font is unmapped, even what looks like letters is chance."""
+    share = fonts.get(span.style.font, 0)
+    return share > 0.5 or bool(share and _UNMAPPED.search(span.text))
+
+
+def _is_duplicate(span: Span, rows: defaultdict[int, list[Span]]) -> bool:
     """Whether the same text was printed here before, for a bold look or a shadow."""
-    text = span.text.strip()
-    column, row = int(span.x0 // 8), int(span.y0 // 8)
     near = min(0.15 * span.style.size, 0.4 * (span.x1 - span.x0))
-    for x in {column, int((span.x0 - near) // 8), int((span.x0 + near) // 8)}:
-        for y in {row, int((span.y0 - near) // 8), int((span.y0 + near) // 8)}:
-            twin = places.get((text, x, y))
-            if twin and abs(twin.x0 - span.x0) < near and abs(twin.y0 - span.y0) < near:
-                twin.style = twin.style._replace(bold=True) if twin.x0 != span.x0 else twin.style
-                return True
-    places[text, column, row] = span
+    high, low = int((span.y0 - near) // _ROW), int((span.y0 + near) // _ROW)
+    for row in (high,) if high == low else (high, low):
+        for twin in rows[row][-_MOST_IN_A_ROW:] if row in rows else ():
+            is_over = twin.x1 > span.x1 - near and twin.x0 < span.x0 + near and abs(twin.y0 - span.y0) < near
+            if is_over and (text := span.text.strip()) in twin.text:
+                if text == twin.text.strip():
+                    twin.style = twin.style._replace(bold=True) if twin.x0 != span.x0 else twin.style
+                    return True
+                if len(text) > 2:
+                    return True
+    rows[int(span.y0 // _ROW)].append(span)
     return False
 
 

@@ -7,9 +7,10 @@ from pincite.loader.elements import FURNITURE, Element
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.build import build_elements
 from pincite.loader.layout.furniture import label_furniture
-from pincite.loader.layout.headings import label_headings, title_key
+from pincite.loader.layout.headings import label_headings
 from pincite.loader.layout.joins import join_blocks
 from pincite.loader.layout.levels import set_levels
+from pincite.loader.layout.listed import listed_titles
 from pincite.loader.layout.roles import label_list_items, label_roles
 from pincite.loader.layout.run_ins import split_run_ins
 from pincite.loader.marks import Style
@@ -17,19 +18,17 @@ from pincite.loader.marks import Style
 
 def assemble(pages: list[list[Block]], outline: list[Bookmark]) -> list[Element]:
     body = _body_style([block for page in pages for block in page])
-    bookmarked = {(mark.page, title_key(mark.title)): mark.level for mark in reversed(outline) if mark.page}
 
     label_furniture(pages, body.size)
     for page in pages:
         label_roles(page, body)
-    label_headings(
-        [block for page in pages for block in page if block.type not in FURNITURE], body, set(bookmarked)
-    )
+    listed = listed_titles(outline, pages)
+    label_headings([block for page in pages for block in page if block.type not in FURNITURE], body, listed)
     for page in pages:
         split_run_ins(page)
         label_list_items(page)
     blocks = join_blocks([block for page in pages for block in page])
-    set_levels([block for block in blocks if block.type == "heading"], bookmarked)
+    set_levels([block for block in blocks if block.type == "heading"], listed)
     return build_elements(blocks)
 
 

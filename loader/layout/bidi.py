@@ -10,6 +10,8 @@ from pincite.loader.layout.text import ACCENTS
 RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _BRACKETS = {"(": ")", "[": "]", "{": "}", "«": "»"}
 _MIRROR = _BRACKETS | {close: opening for opening, close in _BRACKETS.items()}
+_OPENS_BEFORE = re.compile(r"(?<![^ :])[(\[{«]|[)\]}»](?![^ .،,:])")
+_CLOSES_BEFORE = re.compile(r"(?<![^ :])[)\]}»]|[(\[{«](?![^ .،,:])")
 
 
 class Glyph(NamedTuple):
@@ -106,8 +108,9 @@ def _read_from_right(pieces: list[str], directions: list[str]) -> list[str]:
         units.append("".join(pieces[index:end]))
         index = end
     units.reverse()
-    # Some files name a bracket by its shape and some by its meaning; the first of a pair must open.
-    brackets = [unit for unit in units if unit in _MIRROR]
-    if brackets and brackets[0] not in _BRACKETS and brackets[-1] in _BRACKETS:
-        units = [_MIRROR.get(unit, unit) for unit in units]
-    return units
+    return [_MIRROR.get(unit, unit) for unit in units] if _has_reversed_brackets("".join(units)) else units
+
+
+def _has_reversed_brackets(text: str) -> bool:
+    """Some files name a bracket by its meaning and some by its shape. One that opens comes before a word."""
+    return len(_CLOSES_BEFORE.findall(text)) > len(_OPENS_BEFORE.findall(text))

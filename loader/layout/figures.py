@@ -1,6 +1,7 @@
 """Finds pictures, charts and diagrams, with the labels that belong to them."""
 
 from collections import defaultdict
+from itertools import filterfalse
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.frames import Frame, around, is_inside
@@ -12,6 +13,7 @@ from pincite.loader.marks import Rect, Shape
 _NEAR = 8.0  # points between the parts of one drawing
 _SMALLEST = 28.0  # points; anything smaller is a bullet or an icon
 _FEWEST_PATHS = 5
+_PATHS_IN_A_MAP = 300
 _PROSE_WORDS = 7
 _LABEL_REACH = 2.0  # font sizes
 
@@ -44,20 +46,34 @@ def find_figures(
         for p in paths
     ]
     figures = []
+    prose = (
+        {
+            line.order: line
+            for line in lines
+            if line.text.count(" ") >= _PROSE_WORDS or CAPTION.match(line.text)
+        }
+        if parts
+        else {}
+    )
     for rect, weight in _clusters(parts):
         if weight < _FEWEST_PATHS or min(rect[2] - rect[0], rect[3] - rect[1]) < _SMALLEST:
             continue
-        if _is_backdrop(rect, lines):
+        if _is_backdrop(rect, lines, is_map=weight >= _PATHS_IN_A_MAP):
             continue
         if rect not in images:
             rect = _with_axes(rect, ruling)
         labels = [
             line
             for line in lines
-            if is_inside(line, rect) and _is_label(line, body_size) and not _follows_prose(line, lines)
+            if is_inside(line, rect)
+            and (weight >= _PATHS_IN_A_MAP or _is_label(line, body_size))
+            and not CAPTION.match(line.text)
+            and not _follows_prose(line, prose)
         ]
         if labels or rect not in images:
-            labels, rect = _with_labels_around(labels, rect, lines, body_size)
+            labels, rect = _with_labels_around(
+                labels, rect, [line for line in lines if not _follows_prose(line, prose)], body_size
+            )
         taken = set(labels)
         lines = [line for line in lines if line not in taken]
         figures.append(figure_block(rect, labels, frame))
@@ -86,15 +102,15 @@ def figure_block(rect: Rect, labels: list[Line], frame: Frame) -> Block:
 
 
 def _is_label(line: Line, body_size: float) -> bool:
-    return not CAPTION.match(line.text) and (line.size < 1.3 * body_size or len(line.text) < 8)
+    return line.size < 1.3 * body_size or len(line.text) < 8
 
 
-def _is_backdrop(rect: Rect, lines: list[Line]) -> bool:
+def _is_backdrop(rect: Rect, lines: list[Line], *, is_map: bool = False) -> bool:
     """Whether running text is set over the area, as over a scan, a tint or a slide's background."""
     over = [line for line in lines if line.y1 > rect[1] and line.y0 < rect[3] and is_inside(line, rect)]
     prose = [line for line in over if line.text.count(" ") >= _PROSE_WORDS - 2 or len(line.text) > 35]
     inked = sum((line.x1 - line.x0) * line.size for line in over)
-    if inked > 0.2 * (rect[2] - rect[0]) * (rect[3] - rect[1]):
+    if not is_map and inked > 0.2 * (rect[2] - rect[0]) * (rect[3] - rect[1]):
         return True
     return len(prose) >= 3 and sum(len(line.text) for line in prose) > 0.5 * sum(
         len(line.text) for line in over
@@ -135,7 +151,6 @@ def _with_labels_around(
             or line.y1 - line.y0 > 1.5 * line.size
             or (line.size < 0.95 * body_size and line.text.count(" ") < 5)
         )
-        and not _follows_prose(line, lines)
     ]
     for _ in range(3):
         x0, y0, x1, y1 = rect
@@ -147,17 +162,15 @@ def _with_labels_around(
         if not near:
             break
         labels = labels + near
-        outside = [line for line in outside if line not in near]
+        outside = list(filterfalse(set(near).__contains__, outside))
         left, top, right, bottom = around(near)
         rect = min(x0, left), min(y0, top), max(x1, right), max(y1, bottom)
     return labels, rect
 
 
-def _follows_prose(line: Line, lines: list[Line]) -> bool:
+def _follows_prose(line: Line, prose: dict[int, Line]) -> bool:
     """Whether it is the short last line of a paragraph or caption."""
-    return any(
-        0 < line.y0 - other.y0 < 1.6 * line.size and other.x0 < line.x1 and line.x0 < other.x1
-        for other in lines
-        if other.order == line.order - 1
-        and (other.text.count(" ") >= _PROSE_WORDS or CAPTION.match(other.text))
+    above = prose.get(line.order - 1)
+    return bool(
+        above and 0 < line.y0 - above.y0 < 1.6 * line.size and above.x0 < line.x1 and line.x0 < above.x1
     )

@@ -102,7 +102,7 @@ def _outermost(blocks: list[Block], at_top: bool) -> list[Block]:
     placed = [
         block
         for block in blocks
-        if block.type != "watermark" and (block.type != "image" or not _in_margin(block))
+        if block.type != "watermark" and (block.type != "image" or (block.lines and not _in_margin(block)))
     ]
     placed.sort(key=lambda block: block.y0 if at_top else -block.y1)
     end: list[Block] = []

@@ -5,9 +5,11 @@ from collections import defaultdict
 from itertools import takewhile
 
 from pincite.loader.layout.blocks import Block
+from pincite.loader.layout.listed import Listed
 from pincite.loader.layout.patterns import (
     BULLET,
     LIST_MARKER,
+    MAIN_SECTION,
     NAMED_SECTION,
     SECTION_NUMBER,
     SOURCE_NOTE,
@@ -19,18 +21,14 @@ _MOST_LINES = 5
 _ENOUGH = 3.0  # points of evidence
 _SIZE_POINTS = (1.6, 4.5), (1.3, 3.5), (1.14, 2.75), (1.04, 1.25), (0.9, 0.0), (0.8, -1.25), (-1, -3.0)
 _SERIES = 1.0
+_ESTABLISHED = 2.5
 _LETTERS = re.compile(r"[^\W\d_]{2}")
+_FIELD = re.compile(r"[^:]{2,20}: (?:\S+ ?){1,4}")
 _NOT_A_TITLE = re.compile(r"@|https?:|www\.|[=≤≥≈]|^\(.*\)$|^[©“\"].*[”\"]$")
 
 
-def title_key(text: str) -> str:
-    """What is left of a title to compare it by."""
-    number = SECTION_NUMBER.match(text)
-    return "".join(filter(str.isalnum, text[number.end() if number else 0 :].casefold()))
-
-
-def label_headings(flow: list[Block], body: Style, bookmarked: set[tuple[int, str]]) -> None:
-    """Weighs each short block's look, wording and place. `bookmarked` has pages and title keys."""
+def label_headings(flow: list[Block], body: Style, listed: Listed) -> None:
+    """Weighs each short block's look, wording and place."""
     tags_mark_headings = sum(block.type == "heading" for block in flow) >= 2
     by_look: defaultdict[tuple[object, ...], list[Block]] = defaultdict(list)
     scores: dict[Block, float] = {}
@@ -44,10 +42,8 @@ def label_headings(flow: list[Block], body: Style, bookmarked: set[tuple[int, st
             or len(block.lines) > _MOST_LINES
         ):
             continue
-        prominence = _prominence(block, body)
-        if bookmarked and (block.page, title_key(block.text)) in bookmarked:
-            prominence += 4
-        if prominence > 0 or SECTION_NUMBER.match(block.text):
+        prominence = _prominence(block, body) + listed.evidence(block)
+        if prominence > 0 or SECTION_NUMBER.match(block.text) or MAIN_SECTION.fullmatch(block.text):
             before, after = flow[max(index - 2, 0) : index], flow[index + 1 : index + 3]
             doubt = 2.5 * (block.tagged and tags_mark_headings)
             scores[block] = prominence + _wording(block) + _placing(block, before, after, body) - doubt
@@ -56,8 +52,18 @@ def label_headings(flow: list[Block], body: Style, bookmarked: set[tuple[int, st
     for alike in by_look.values():
         # A look that is kept for short blocks which lead into other text is a heading style.
         fitting = sum(block in leads and scores[block] >= _ENOUGH - _SERIES - 0.25 for block in alike)
-        bonus = _SERIES if fitting >= max(2, 0.6 * len(alike)) else 0
+        short = sum(block in scores for block in alike)
+        is_series = fitting >= max(2, 0.6 * short, 0.35 * len(alike))
+        sure = [block for block in alike if scores.get(block, 0) >= _ENOUGH]
+        is_established = len(sure) >= max(3, 0.5 * len(alike))
+        is_numbered = is_established and 2 * sum(
+            SECTION_NUMBER.match(block.text) is not None for block in sure
+        ) > len(sure)
         for block in alike:
+            belongs = is_established and (
+                block.style.size > 1.04 * body.size or (is_numbered and SECTION_NUMBER.match(block.text))
+            )
+            bonus = _ESTABLISHED if belongs and block in leads else _SERIES * is_series
             if scores.get(block, 0) + bonus >= _ENOUGH:
                 block.type = "heading"
     _demote_front_matter(flow, body)
@@ -117,8 +123,10 @@ def _wording(block: Block) -> float:
         score += 2 if number[1] else 1 if text[0] in "IVX" else 0.75
     elif NAMED_SECTION.match(text):
         score += 1.25
-    elif text[0].islower() and not LIST_MARKER.match(text):
-        score -= 2
+    elif MAIN_SECTION.fullmatch(text.rstrip(".: ")):
+        score += 1.5
+    elif text[0].islower():
+        score -= 2 if not LIST_MARKER.match(text) or text[-1] == "." else 0.25
     if text[-1] in ",;":
         score -= 2.5
     elif text[-1] in ".。":
@@ -131,6 +139,9 @@ def _wording(block: Block) -> float:
         + (text.count(",") > 2)
         + 1.5 * bool(re.search(r"[a-z]{3}[.!] [A-Z]", text))
     )
+    is_field = not number and not NAMED_SECTION.match(text) and _FIELD.fullmatch(text)
+    has_affiliations = sum(len(line.notes) for line in block.lines) > 1
+    score -= 1.25 * bool(is_field) + 4 * has_affiliations
     return score - 2 * (sum(map(str.isdigit, text)) > 0.35 * len(text))
 
 
@@ -176,6 +187,7 @@ def _demote_front_matter(flow: list[Block], body: Style) -> None:
     later = {look(block) for block in flow[len(first_page) :] if block.type == "heading"}
     later |= {look(block) for block in first_page[len(front) :] if block.type == "heading"}
     has_text = len(front) < len(first_page)
+    is_cover = not has_text and len(flow) > len(first_page) and is_centred(title)
     for block in headings:
         is_named = SECTION_NUMBER.match(block.text) or NAMED_SECTION.match(block.text)
         leads_in = (
@@ -185,7 +197,11 @@ def _demote_front_matter(flow: list[Block], body: Style) -> None:
         )
         is_series = look(block) in later or sum(look(other) == look(block) for other in headings) > 1
         if not (
-            block is title or block.tagged or is_named or leads_in or (is_series and not is_centred(block))
+            block is title
+            or block.tagged
+            or is_named
+            or leads_in
+            or (is_series and not is_centred(block) and not is_cover)
         ):
             block.type = "paragraph"
 

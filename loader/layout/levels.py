@@ -1,51 +1,49 @@
 """Gives headings levels that agree over the whole document."""
 
 import re
-from collections import Counter, defaultdict
+from dataclasses import dataclass
 
 from pincite.loader.layout.blocks import Block
-from pincite.loader.layout.headings import is_centred, look, title_key
-from pincite.loader.layout.patterns import NAMED_SECTION, SECTION_NUMBER
+from pincite.loader.layout.headings import is_centred, look
+from pincite.loader.layout.listed import Listed
+from pincite.loader.layout.patterns import MAIN_SECTION, NAMED_SECTION, SECTION_NUMBER, SHORT_SECTION
 
 _DEEPEST = 6
 _ROMAN = re.compile(r"[IVX]+\b")
 _OUTER_NAMES = ("part", "chapter", "item", "article")
+_SAME_SIZE = 0.04
+_CLEARLY_LARGER = 1.3
 
-Kind = tuple[object, ...]
+
+@dataclass(slots=True)
+class _Heading:
+    block: Block
+    stated: int  # the level that a tag, bookmark or contents page gives it, or 0
+    scheme: str  # how it is numbered: "1", "1.1", "I", "A", "part" and so on, or not at all
+    is_title: bool = False
 
 
-def set_levels(headings: list[Block], bookmarked: dict[tuple[int, str], int]) -> None:
+def set_levels(blocks: list[Block], listed: Listed) -> None:
     """A heading goes under the last one that outranks it: by tag, bookmark, numbering, then look."""
-    stated = {
-        block: level
-        for block in headings
-        if (
-            level := block.level
-            if block.tagged and block.level
-            else bookmarked.get((block.page, title_key(block.text)))
-        )
-    }
-    schemes = _schemes(headings)
-    # An unnumbered heading that looks like numbered ones, such as "References", is of their kind.
-    votes: defaultdict[Kind, Counter[str]] = defaultdict(Counter)
-    for block, scheme in schemes.items():
-        if scheme.startswith(("1", "I")):
-            votes[look(block)][scheme] += 1
-    open_headings: list[Block] = []
-    for block in headings:
-        if not schemes[block] and (alike := votes.get(look(block))) and len(alike) == 1:
-            schemes[block] = min(alike)
-        depth = _depth_under(block, open_headings, stated, schemes)
-        open_headings[depth:] = [block]
-        level = open_headings[depth - 1].level + 1 if depth else 1
-        block.level = min(max(level, stated[block]) if block.tagged and block in stated else level, _DEEPEST)
+    headings = [
+        _Heading(block, block.level if block.tagged else listed.level(block), scheme)
+        for block, scheme in zip(blocks, _schemes(blocks), strict=True)
+    ]
+    if headings:
+        headings[0].is_title = _is_title(headings)
+    _extend_series(headings)
+    path: list[_Heading] = []
+    for heading in headings:
+        depth = _depth_under(heading, path)
+        path[depth:] = [heading]
+        level = path[depth - 1].block.level + 1 if depth else 1
+        heading.block.level = min(max(level, heading.stated if heading.block.tagged else 1), _DEEPEST)
 
 
-def _schemes(headings: list[Block]) -> dict[Block, str]:
-    """How each is numbered: "1", "1.1", "I", "A", "part" and so on, or nothing."""
-    schemes = {}
+def _schemes(blocks: list[Block]) -> list[str]:
+    schemes = []
     last_letter = ""
-    for block in headings:
+    for block in blocks:
         text = block.text
         if named := NAMED_SECTION.match(text):
             scheme = named[1].lower()
@@ -57,60 +55,88 @@ def _schemes(headings: list[Block]) -> dict[Block, str]:
             scheme = "I"
         else:
             scheme, last_letter = "A", text[0]
-        schemes[block] = scheme
+        schemes.append(scheme)
     return schemes
 
 
-def _depth_under(
-    block: Block, open_headings: list[Block], stated: dict[Block, int], schemes: dict[Block, str]
-) -> int:
+def _is_title(headings: list[_Heading]) -> bool:
+    """Whether the first heading names the whole document, and so stands above all others."""
+    first, block = headings[0], headings[0].block
+    if block.page > 1 or first.scheme or block.tagged or MAIN_SECTION.match(block.text):
+        return False
+    others = [other.block for other in headings[1:]]
+    if others and SHORT_SECTION.match(others[0].text):
+        return True
+    return all(
+        look(other) != look(block) and (other.page > 1 or other.style.size <= block.style.size)
+        for other in others
+    )
+
+
+def _extend_series(headings: list[_Heading]) -> None:
+    """Before the first numbered section and after the last, a heading that looks like them is one of them."""
+    for scheme in ("I", "1"):
+        places = [index for index, heading in enumerate(headings) if heading.scheme == scheme]
+        if places:
+            for other in [*headings[: places[0]], *headings[places[-1] :]]:
+                if not other.scheme and look(other.block) == look(headings[places[0]].block):
+                    other.scheme = scheme
+
+
+def _depth_under(heading: _Heading, path: list[_Heading]) -> int:
     """How many of the open headings stay open above this one."""
-    scheme = schemes[block]
-    for depth, other in enumerate(open_headings):
-        if block in stated and other in stated:
-            if stated[other] >= stated[block]:
-                return depth
-        elif scheme == schemes[other] and (look(block) == look(other) or (scheme and _is_next(other, block))):
+    for depth, other in enumerate(path):
+        if not other.is_title and _is_sibling(other, heading):
             return depth
-    depth = len(open_headings)
-    while depth and not _outranks(open_headings[depth - 1], block, stated, schemes):
+    depth = len(path)
+    while depth and not _outranks(path[depth - 1], heading):
         depth -= 1
     return depth
 
 
-def _is_next(other: Block, block: Block) -> bool:
-    """Whether two headings numbered alike are of one series, and not an inner list that starts again."""
-    return abs(other.style.size - block.style.size) < 0.6 or not block.text.startswith(("1 ", "1. "))
+def _is_sibling(other: _Heading, heading: _Heading) -> bool:
+    if other.stated and heading.stated:
+        return other.stated >= heading.stated
+    if other.scheme != heading.scheme:
+        return False
+    # Numbered alike but smaller and from 1 again, it is an inner series.
+    restarts = (
+        heading.block.text.startswith(("1 ", "1. ", "1)")) and _size_ratio(other, heading) > 1 + _SAME_SIZE
+    )
+    return look(other.block) == look(heading.block) or (bool(heading.scheme) and not restarts)
 
 
-def _outranks(other: Block, block: Block, stated: dict[Block, int], schemes: dict[Block, str]) -> bool:
-    if block in stated and other in stated:
-        return stated[other] < stated[block]
-    outer, inner = schemes[other], schemes[block]
-    if other.run_in:
+def _size_ratio(other: _Heading, heading: _Heading) -> float:
+    return other.block.style.size / heading.block.style.size
+
+
+def _outranks(other: _Heading, heading: _Heading) -> bool:
+    if other.is_title:
+        return True
+    if other.stated and heading.stated:
+        return other.stated < heading.stated
+    outer, inner, ratio = other.scheme, heading.scheme, _size_ratio(other, heading)
+    if other.block.run_in or (SHORT_SECTION.match(other.block.text) and not heading.block.run_in):
         return False
     if outer.startswith("1") and inner.startswith("1") and outer != inner:
         return len(outer) < len(inner)
-    if inner in _OUTER_NAMES and other.style.size < 1.3 * block.style.size:
+    if inner in _OUTER_NAMES and ratio < _CLEARLY_LARGER:
         return outer in _OUTER_NAMES[: _OUTER_NAMES.index(inner)]
-    if outer in _OUTER_NAMES and block.style.size < 1.3 * other.style.size:
+    if heading.block.run_in or (outer in _OUTER_NAMES and ratio * _CLEARLY_LARGER > 1):
         return True
-    if block.run_in:
-        return True
-    if abs(other.style.size - block.style.size) > 0.04 * block.style.size:
-        return other.style.size > block.style.size
-    if outer and inner:
-        return True
-    if inner and not outer and len(inner) == 1:
-        return _weight(other) > _weight(block)
-    return _weight(other) >= _weight(block)
+    if MAIN_SECTION.match(heading.block.text) and not inner and ratio < 1.15:
+        return False
+    if abs(ratio - 1) > _SAME_SIZE:
+        return ratio > 1
+    if outer or inner.startswith("1."):
+        return bool(inner) or _weight(other.block) + 2 >= _weight(heading.block)
+    return (
+        _weight(other.block) > _weight(heading.block)
+        if inner
+        else _weight(other.block) >= _weight(heading.block)
+    )
 
 
 def _weight(block: Block) -> int:
-    return (
-        2 * block.style.bold
-        + 2 * block.text.isupper()
-        - block.style.italic
-        + is_centred(block)
-        + block.underlined
-    )
+    style = block.style
+    return 2 * style.bold + 2 * block.text.isupper() - style.italic + is_centred(block) + block.underlined

@@ -7,13 +7,7 @@ from itertools import accumulate, pairwise
 from operator import attrgetter
 
 from pincite.loader.layout.bidi import RIGHT_TO_LEFT, in_logical_order
-from pincite.loader.layout.text import (
-    ACCENTS,
-    COMBINING,
-    as_script,
-    clean,
-    compose_accents,
-)
+from pincite.loader.layout.text import ACCENTS, CJK, COMBINING, as_script, clean, compose_accents
 from pincite.loader.marks import ASCENT, DESCENT, Span, Style, Tag
 
 # All in font sizes.
@@ -27,6 +21,7 @@ _PHRASE = re.compile(r"[^ ]+(?: {1,2}[^ ]+)*")
 _WORD = re.compile(r"[^ ]+")
 _NARROW = dict.fromkeys(" .,:;'|!ijl", 0.27) | dict.fromkeys("()[]-/Ifrt", 0.34)
 _ACCENTS = frozenset(ACCENTS)
+_AFTER_CJK_NUMBER = re.compile(f"(?<=[{CJK}])([0-9]+) (?=[{CJK}])")  # the gap is kerning, not a space
 _BY_X = attrgetter("x0")
 
 
@@ -59,7 +54,7 @@ def build_lines(spans: list[Span], mirrored: bool) -> list[Line]:
     chains: list[list[Span]] = []
     left = right = top = bottom = 0.0
     for whole in spans:
-        for span in _trimmed(whole, mirrored):
+        for span in _trimmed(whole):
             if span.text == " ":
                 if chain:
                     chain.append(span)
@@ -118,7 +113,7 @@ def _offsets(span: Span) -> list[float]:
     return [part * (span.x1 - span.x0) / sums[-1] for part in sums]
 
 
-def _trimmed(span: Span, mirrored: bool) -> list[Span]:
+def _trimmed(span: Span) -> list[Span]:
     """The span's phrases and the spaces around them, so that padding hides no gap."""
     text = span.text = clean(span.text)
     if not text or text.isspace():
@@ -126,10 +121,10 @@ def _trimmed(span: Span, mirrored: bool) -> list[Span]:
         return [span] if text else []
     if text[0] != " " and text[-1] != " " and "   " not in text:
         return [span]
-    return _cut(span, _PHRASE, mirrored)
+    return _cut(span, _PHRASE)
 
 
-def _cut(span: Span, pattern: re.Pattern[str], mirrored: bool) -> list[Span]:
+def _cut(span: Span, pattern: re.Pattern[str]) -> list[Span]:
     """The parts of a span that match, with " " spans between."""
     text, style = span.text, span.style
     parts = [match.span() for match in pattern.finditer(text)]
@@ -144,8 +139,6 @@ def _cut(span: Span, pattern: re.Pattern[str], mirrored: bool) -> list[Span]:
     pieces = []
     for start, end in parts:
         x0, x1 = span.x0 + offsets[start], span.x0 + offsets[end]
-        if mirrored:
-            x0, x1 = span.x1 - offsets[end], span.x1 - offsets[start]
         if start:
             pieces.append(Span(" ", x0 - 0.1, span.y0, x0, span.y1, style))
         pieces.append(Span(text[start:end], x0, span.y0, x1, span.y1, style, span.turn, span.tag))
@@ -265,6 +258,8 @@ def _spelled_out(spans: list[Span]) -> str:
 
 def _finished(text: str) -> str:
     text = text.strip()
+    if not text.isascii() and " " in text:
+        text = _AFTER_CJK_NUMBER.sub("\\1", text)
     return compose_accents(" ".join(text.split()) if "  " in text else text)
 
 
@@ -281,7 +276,7 @@ def words(line: Line, word: re.Pattern[str] = _WORD) -> list[Line]:
     """The line cut at its spaces."""
     runs: list[list[Span]] = [[]]
     for span in line.spans:
-        for piece in [span] if span.text == " " else _cut(span, word, line.mirrored):
+        for piece in [span] if span.text == " " else _cut(span, word):
             if piece.text == " " or (runs[-1] and piece.x0 - runs[-1][-1].x1 > _WORD_GAP * line.size):
                 runs.append([])
             if piece.text != " ":

@@ -50,7 +50,7 @@ def stamps_and_line_numbers(
         or (line.x1 < min(left, 0.1 * frame.width) or line.x0 > max(right, 0.9 * frame.width))
     ]
     stamps += [line for line in lines if line.size > 3 * size and _lies_across(line, lines)]
-    numbers = _line_numbers(lines, frame.width)
+    numbers = list(dict.fromkeys(_line_numbers(lines, frame.width)))
     if not stamps and not numbers:
         return [], lines, askew
     blocks = [
@@ -71,28 +71,45 @@ def _lies_across(big: Line, lines: list[Line]) -> bool:
 
 
 def _line_numbers(lines: list[Line], width: float) -> list[Line]:
-    """A count in even steps down the margin, beside running text."""
+    """A count down the margin beside running text, or down the side of a listing."""
     numbers = [line for line in lines if len(line.text) < 5 and line.text.isdecimal()]
-    if len(numbers) < _FEWEST_LINE_NUMBERS or len(numbers) == len(lines):
+    if not numbers or len(numbers) == len(lines):
         return []
     counted = set(numbers)
-    text = [line for line in lines if line not in counted]
-    prose = [line for line in text if len(line.text) > 40]
-    is_prose = 2 * len(prose) >= len(text) and 4 * sum(line.text[0].islower() for line in prose) >= len(prose)
-    left, _, right, _ = around(
-        prose if is_prose else [line for line in text if line.x0 > numbers[0].x1] or text
-    )
-    by_order = {line.order: line for line in text}
-    found = []
-    for side in ([n for n in numbers if n.x1 < left], [n for n in numbers if n.x0 > right]):
-        side.sort(key=lambda line: line.y0)
-        steps = [(int(low.text) - int(high.text), low.y0 - high.y0) for high, low in pairwise(side)]
-        even = sum(step in (1, 5) and distance < 3 * step * side[0].size + 24 for step, distance in steps)
-        # A table's index column is written before its rows; line numbers are added afterwards.
-        leading = sum(
-            (after := by_order.get(n.order + 1)) is not None and abs(after.y1 - n.y1) < 2 for n in side
-        )
-        in_margin = all(n.x1 < _SIDE_MARGIN * width for n in side) and 4 * leading < len(side)
-        if len(side) >= _FEWEST_LINE_NUMBERS and even >= (0.8 if is_prose else 0.5) * len(steps):
-            found += side if in_margin or (is_prose and 7 * len(side) > len(prose)) else []
+    text = {line.order: line for line in lines if line not in counted}
+    beside = {
+        n: line
+        for n in numbers
+        if (line := text.get(n.order + 1)) and abs(line.y1 - n.y1) < 2 and line.x0 > n.x1
+    }
+    found = [
+        n for n, line in beside.items() if line.style.mono and n.style != line.style and n.size <= line.size
+    ]
+    # A table's index column is written before each row; line numbers are added afterwards.
+    outermost = [n for n in numbers if n.x1 < _SIDE_MARGIN * width]
+    if (
+        len(outermost) > 2
+        and 4 * sum(n in beside for n in outermost) < len(outermost)
+        and _counts(outermost, 1e9)
+    ):
+        return found + outermost
+    prose = [line for line in text.values() if len(line.text) > 40]
+    if (
+        prose
+        and 2 * len(prose) >= len(text)
+        and 4 * sum(line.text[0].islower() for line in prose) >= len(prose)
+    ):
+        left, _, right, _ = around(prose)
+        for side in ([n for n in numbers if n.x1 < left], [n for n in numbers if n.x0 > right]):
+            if len(side) >= max(_FEWEST_LINE_NUMBERS, len(prose) / 7) and _counts(side, 3 * side[0].size + 6):
+                found += side
     return found
+
+
+def _counts(numbers: list[Line], widest_pitch: float) -> bool:
+    """Whether they go up by one or by five, at the pace of lines."""
+    pairs = pairwise(sorted(numbers, key=lambda line: line.y0))
+    steps = [(int(low.text) - int(high.text), low.y0 - high.y0) for high, low in pairs]
+    return sum(step in (1, 5) and distance < step * widest_pitch for step, distance in steps) >= 0.8 * len(
+        steps
+    )

@@ -22,6 +22,7 @@ _USUAL_LEADING = 1.4
 _WIDEST_LEADING = 2.7
 _PARAGRAPH_SPACE = 0.22
 _INDENT = 0.6
+_DEEPEST_INDENT = 8.0
 _SIZE_CHANGE = 0.11
 
 _DISPLAY_SIZE = 13  # points
@@ -65,7 +66,9 @@ def _starts_block(block: list[Line], line: Line, leading: dict[float, float], ri
     is_beside = line.y1 < above.y0 or (not is_code and (line.x0 > above.x1 or line.x1 < above.x0))
     if is_beside or abs(line.size - above.size) > _SIZE_CHANGE * size:
         return True
-    ended = SENTENCE_END.search(above.text[-12:]) is not None
+    ended = SENTENCE_END.search(above.text[-12:]) is not None and not (
+        size > _DISPLAY_SIZE and above.text[-1] == ":"
+    )
     runs_on = text[0].islower() and not ended and not (text[1:2] in ".) " and LIST_MARKER.match(text))
     may_wrap = (
         len(block) == 1
@@ -96,7 +99,7 @@ def _starts_block(block: list[Line], line: Line, leading: dict[float, float], ri
         return (ended and is_short) or (text[0] == "(" and text[-1] == ")")
     if shift > _INDENT and (len(block) > 1 or is_short):
         return ended or is_short
-    if shift < -_INDENT and len(block) > 1:
+    if shift < -_INDENT and (len(block) > 1 or shift < -_DEEPEST_INDENT):
         return True
     if is_short and not ended and (line.style.bold or size > _DISPLAY_SIZE):  # a title, broken by hand
         return above.x1 - above.x0 < 0.5 * (edge - above.x0) and size <= _DISPLAY_SIZE

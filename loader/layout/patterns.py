@@ -4,7 +4,7 @@ import re
 
 BULLETS = "•·●○◦▪▫■□‣⁃∙❖➢➤►▶▸◆◇♦✓✔☐☑☒➔→⚫⦁\ue000-\uf8ff"
 _ENUMERATOR = r"(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5}|[IVX]{1,5})"
-_MARKER = rf"[-–—*o§+]|\(?{_ENUMERATOR}\)|{_ENUMERATOR}\.|\[\d{{1,3}}\]"
+_MARKER = rf"[-–—*o§+]|\(?{_ENUMERATOR}\)|{_ENUMERATOR}\.|\[\d{{1,3}}\]|[０-９]{{1,2}}|（\d{{1,2}}）"
 LIST_MARKER = re.compile(rf"[{BULLETS}]|(?:{_MARKER})(?= )")
 ONLY_MARKER = re.compile(rf"[{BULLETS}]|{_MARKER}|\d{{1,2}}(?:\.\d{{1,2}})+\.?")
 BULLET = re.compile(f"[{BULLETS}]")
@@ -16,6 +16,16 @@ SECTION_NUMBER = re.compile(
 NAMED_SECTION = re.compile(
     r"(?i)(part|chapter|section|appendix|annex|article|item|unit|module|lesson|schedule|exhibit|note) "
     r"(?:\d{1,3}[a-z]?|[ivx]{1,5}|[a-z])(?:\.\d+)*(?=$|[ .:–—-])"
+)
+# Sections that papers and reports have at their top level; the short ones have no subsections.
+_SHORT = (
+    "abstract|key ?words|(?:table of )?contents?|acknowledge?ments?|résumé|resumen|resumo|abstrak"
+    "|table des matières|sommaire|inhalt(?:sverzeichnis)?|índice"
+)
+SHORT_SECTION = re.compile(rf"(?i)(?:{_SHORT})\W*$")
+MAIN_SECTION = re.compile(
+    rf"(?i)(?:{_SHORT}|introduction|(?:materials and )?methods|methodology|results(?: and discussion)?"
+    r"|discussion|conclusions?|references|bibliography|appendix|appendices)\W*$"
 )
 CAPTION = re.compile(
     r"(?i)(?:(table|tab\.|tabla|tableau|tabelle|tabela|tabel|tablo|таблица|表)"
