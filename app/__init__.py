@@ -3,8 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from pincite.forms import FormTable, read_forms
 from pincite.loader import Document, find_pdfs, load, load_many
 from pincite.loader.annotated import annotated_pdf
+from pincite.loader.comparison import Change, diff
 from pincite.loader.elements import (
     Caption,
     Cell,
@@ -21,24 +23,33 @@ from pincite.loader.errors import (
     DamagedPdfError,
     DownloadError,
     EmptyFileError,
+    LabelNotFoundError,
     LoadError,
     NotPdfError,
     PageRangeError,
     PasswordError,
     PinciteError,
     UnreadableFileError,
+    UnreadPageError,
+    WriteError,
 )
 from pincite.loader.geometry import Box, Location, to_top_left
+from pincite.loader.inspection import inspect
+from pincite.loader.records import Annotation, Field, Link
+from pincite.loader.regions import Region
+from pincite.loader.report import Report
 
 if TYPE_CHECKING:
     from pincite.chunking import Chunk, chunk
     from pincite.indexing import Hit, Index
 
 __all__ = [
-    "Box", "Caption", "Cell", "Chunk", "DamagedPdfError", "Document", "DownloadError", "Element",
-    "EmptyFileError", "Footnote", "Heading", "Hit", "Image", "Index", "ListBlock", "ListItem", "LoadError",
-    "Location", "NotPdfError", "PageRangeError", "PasswordError", "PinciteError", "Row", "Table",
-    "UnreadableFileError", "annotated_pdf", "chunk", "find_pdfs", "load", "load_many", "to_top_left",
+    "Annotation", "Box", "Caption", "Cell", "Change", "Chunk", "DamagedPdfError", "Document", "DownloadError",
+    "Element", "EmptyFileError", "Field", "Footnote", "FormTable", "Heading", "Hit", "Image", "Index",
+    "LabelNotFoundError", "Link", "ListBlock", "ListItem", "LoadError", "Location", "NotPdfError",
+    "PageRangeError", "PasswordError", "PinciteError", "Region", "Report", "Row", "Table", "UnreadPageError",
+    "UnreadableFileError", "WriteError", "annotated_pdf", "chunk", "diff", "find_pdfs", "inspect", "load",
+    "load_many", "read_forms", "to_top_left",
 ]  # fmt: skip
 
 # Imported on first use, so that loading a PDF does not wait for tokenizers and databases.

@@ -31,10 +31,10 @@ def annotated_pdf(document: Document, source: Source | None = None, *, password:
         for number, here in boxes.items():
             by_page[number].append((element, here))
     data = read_bytes(document.source if source is None else source)
-    with open_pdf(data, document.source, password) as pdf:
+    with open_pdf(data, document.source, password) as file:
         for number, elements in by_page.items():
-            _draw(pdf[number - 1], number, elements)
-        return bytes(pdf.tobytes(deflate=True, encryption=pymupdf.mupdf.PDF_ENCRYPT_KEEP))
+            _draw(file.pdf[number - 1], number, elements)
+        return bytes(file.pdf.tobytes(deflate=True, encryption=pymupdf.mupdf.PDF_ENCRYPT_KEEP))
 
 
 def _draw(page: pymupdf.Page, number: int, elements: list[tuple[Element, list[Box]]]) -> None:

@@ -1,15 +1,22 @@
 """A loaded PDF."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import PurePath
 from typing import Any
 
 from pincite.loader.elements import FURNITURE, Element, Table
+from pincite.loader.geometry import Box
 from pincite.loader.html_output import html_page
+from pincite.loader.json_output import document_json, record_json
 from pincite.loader.markdown import element_markdown
+from pincite.loader.paging import by_page
 from pincite.loader.records import Annotation, Field, Link
+from pincite.loader.regions import Region, beside, find
 from pincite.loader.report import Report
+from pincite.loader.words import Printed
 
 
 @dataclass(slots=True, frozen=True)
@@ -59,6 +66,7 @@ class Document:
     annotations: list[Annotation] = field(default_factory=list, repr=False)
     is_tagged: bool = False
     report: Report = field(default_factory=Report, repr=False)
+    printed: dict[int, Printed] = field(default_factory=dict, repr=False)  # for regions, by page
 
     @property
     def tables(self) -> list[Table]:
@@ -68,20 +76,67 @@ class Document:
         """The elements, less headers, footers and watermarks unless those are to be kept."""
         return [element for element in self.elements if keep_furniture or element.type not in FURNITURE]
 
-    def to_markdown(self, *, keep_furniture: bool = False) -> str:
-        return "\n\n".join(filter(None, map(element_markdown, self.content(keep_furniture)))) + "\n"
+    def to_markdown(self, *, keep_furniture: bool = False, page_markers: bool = False) -> str:
+        return self._written(element_markdown, keep_furniture, "<!-- page {} -->" * page_markers)
 
-    def to_text(self, *, keep_furniture: bool = False) -> str:
-        return "\n\n".join(element.text for element in self.content(keep_furniture) if element.text) + "\n"
+    def to_text(self, *, keep_furniture: bool = False, page_markers: bool = False) -> str:
+        return self._written(attrgetter("text"), keep_furniture, "--- page {} ---" * page_markers)
+
+    def _written(self, write: Callable[[Element], str], keep_furniture: bool, marker: str) -> str:
+        elements = self.content(keep_furniture)
+        if not marker:
+            return "\n\n".join(filter(None, map(write, elements))) + "\n"
+        parts = by_page(elements)
+        pages = ([marker.format(page.number), *map(write, parts[page.number])] for page in self.pages)
+        return "\n\n".join(text for page in pages for text in page if text) + "\n"
+
+    def by_page(self, *, keep_furniture: bool = False) -> list[dict[str, Any]]:
+        """Each page's own text, tables as row dictionaries, annotations, links and fields, as plain data."""
+        parts = by_page(self.content(keep_furniture))
+        views: dict[int | None, dict[str, Any]] = {
+            page.number: {
+                "page": page.number,
+                "label": page.label,
+                "text": "\n\n".join(part.text for part in parts[page.number] if part.text),
+                "tables": [part.to_dicts() for part in parts[page.number] if isinstance(part, Table)],
+                "annotations": [],
+                "links": [],
+                "fields": [],
+            }
+            for page in self.pages
+        }
+        for key in ("annotations", "links", "fields"):
+            for record in (record for record in getattr(self, key) if record.page):
+                views[record.page][key].append(record_json(record))
+        return list(views.values())
 
     def to_html(self, *, keep_furniture: bool = False) -> str:
         return html_page(self.metadata.title or PurePath(self.source).stem, self.content(keep_furniture))
 
     def to_dict(self) -> dict[str, Any]:
         """What `to_json` writes. Headers and footers are always in it, under their types."""
-        from pincite.loader.json_output import document_json
-
         return document_json(self)
 
     def to_json(self, *, indent: int | None = None) -> str:
         return json.dumps(self.to_dict(), ensure_ascii=False, indent=indent) + "\n"
+
+    def region(self, page: int, bbox: Box) -> Region:
+        return Region(self, page, bbox)
+
+    def find(self, label: str, *, page: int | None = None) -> list[Region]:
+        """Wherever the words are printed, in any case."""
+        return find(self, label, page)
+
+    def right_of(self, label: str, *, page: int | None = None, reach: float | None = None) -> Region:
+        """The next phrase on the label's line, or all within `reach` points of it."""
+        return beside(self, label, "right", page, reach)
+
+    def left_of(self, label: str, *, page: int | None = None, reach: float | None = None) -> Region:
+        return beside(self, label, "left", page, reach)
+
+    def below(self, label: str, *, page: int | None = None, reach: float | None = None) -> Region:
+        """The next phrase under the label, or all within `reach` points of it."""
+        return beside(self, label, "below", page, reach)
+
+    def above(self, label: str, *, page: int | None = None, reach: float | None = None) -> Region:
+        return beside(self, label, "above", page, reach)

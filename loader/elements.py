@@ -1,9 +1,14 @@
 """The typed elements that a document is made of."""
 
+import json
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from pincite.loader.geometry import Box, Location, union
+from pincite.loader.table_data import column_names, csv_text
+
+if TYPE_CHECKING:
+    import pandas
 
 ElementType = Literal[
     "heading",
@@ -155,3 +160,27 @@ class Table(Element):
                 for covered in texts[cell.row : cell.row + cell.row_span]:
                     covered[cell.column : cell.column + cell.column_span] = [cell.text] * cell.column_span
         return texts
+
+    def data(self) -> tuple[list[str], list[list[str]]]:
+        """The columns' names, unique and with tiered headers joined, and the rows below the header."""
+        grid = self.grid()
+        top = self.header_rows if self.header_rows < len(grid) else 0
+        return column_names(grid[:top], self.column_count), grid[top:]
+
+    def to_dicts(self) -> list[dict[str, str]]:
+        names, rows = self.data()
+        return [dict(zip(names, row, strict=True)) for row in rows]
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dicts(), ensure_ascii=False) + "\n"
+
+    def to_csv(self, delimiter: str = ",") -> str:
+        names, rows = self.data()
+        return csv_text([names, *rows], delimiter)
+
+    def to_dataframe(self) -> "pandas.DataFrame":
+        """Values are text, as printed. Needs the extra `pandas`."""
+        import pandas
+
+        names, rows = self.data()
+        return pandas.DataFrame(rows, columns=names)

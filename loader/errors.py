@@ -41,5 +41,17 @@ class PageRangeError(LoadError):
     """None of the pages asked for is in the file."""
 
 
+class UnreadPageError(LoadError):
+    """In strict mode: a page has text that could not be read, or was lost to damage."""
+
+
+class LabelNotFoundError(PinciteError):
+    """The label that a region is relative to is not printed in the document."""
+
+
+class WriteError(PinciteError):
+    """A file or database table could not be written."""
+
+
 class DownloadError(PinciteError):
     """A model or vocabulary is neither cached nor within reach. The message says how to supply it."""

@@ -54,10 +54,10 @@ def document_json(document: "Document") -> Json:
 
 def record_json(record: Any) -> Json:
     """A field, link or annotation, under the names of its attributes."""
-    return asdict(record) | {"bbox": record.bbox and _rounded(record.bbox)}
+    return asdict(record) | {"bbox": record.bbox and rounded(record.bbox)}
 
 
-def _rounded(bbox: Box) -> list[float]:
+def rounded(bbox: Box) -> list[float]:
     return [round(edge, 2) for edge in bbox]
 
 
@@ -84,7 +84,7 @@ def _kids(elements: list[Element]) -> Iterator[Json]:
 
 
 def _placed(kind: str, number: int, page: int, bbox: Box) -> Json:
-    return {"type": kind, "id": number, "page number": page, "bounding box": _rounded(bbox)}
+    return {"type": kind, "id": number, "page number": page, "bounding box": rounded(bbox)}
 
 
 def _styled(text: str, element: Element) -> Json:
@@ -103,7 +103,7 @@ def _text_json(element: Element) -> Json:
 
 
 def _location_json(location: Location) -> Json:
-    return {"page": location.page, "bbox": _rounded(location.bbox)}
+    return {"page": location.page, "bbox": rounded(location.bbox)}
 
 
 def _element_json(element: Element, spare_ids: Iterator[int]) -> Json:

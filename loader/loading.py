@@ -2,19 +2,17 @@
 
 import re
 from collections.abc import Iterable
+from pathlib import Path
+from typing import get_args
 
-import pymupdf
-
-from pincite.loader.document import Document, Page
-from pincite.loader.errors import PageRangeError
-from pincite.loader.layout.assemble import assemble
-from pincite.loader.layout.furniture import printed_numbers
-from pincite.loader.layout.page import PageLayout, analyse_page
-from pincite.loader.metadata import page_labels, read_metadata, read_outline
-from pincite.loader.mupdf_reader import read_page
-from pincite.loader.report import Report
-from pincite.loader.source import Source, name_of, open_pdf, read_bytes
-from pincite.loader.struct_tree import is_tagged, tags_headings
+from pincite.loader.document import Document
+from pincite.loader.errors import PageRangeError, UnreadPageError
+from pincite.loader.finishing import make_document
+from pincite.loader.images import export_images
+from pincite.loader.ocr import DEFAULT_LANGUAGE
+from pincite.loader.reading import ReaderChoice, ReadOptions, read_pages
+from pincite.loader.scans import OcrMode
+from pincite.loader.source import PathLike, Source, name_of, open_pdf, read_bytes
 
 # Raise this whenever the same file would load differently, so that indexes read their files again.
 PARSER_VERSION = 1
@@ -24,17 +22,37 @@ _RANGE = re.compile(r"\s*(\d+)\s*(?:(-)\s*(\d*)\s*)?")
 
 
 def load(
-    source: Source, *, pages: Pages = None, password: str | None = None, use_struct_tree: bool | None = None
+    source: Source,
+    *,
+    pages: Pages = None,
+    password: str | None = None,
+    use_struct_tree: bool | None = None,
+    ocr: OcrMode = "auto",
+    ocr_language: str = DEFAULT_LANGUAGE,
+    reader: ReaderChoice = "auto",
+    strict: bool = False,
+    images: PathLike | None = None,
 ) -> Document:
     """Loads a PDF from a path, bytes or a binary file.
 
-    `pages` are numbers from 1, or text such as "1-3,7". `use_struct_tree` forces the use of a tagged PDF's
-    structure, or of layout analysis; by default the tags are used on each page where they are sound.
+    `pages` are numbers from 1, or text such as "1-3,7". `password` defaults to $PINCITE_PASSWORD.
+    `use_struct_tree` forces the use of a tagged PDF's structure, or of layout analysis; by default the tags
+    are used on each page where they are sound. `ocr_language` is Tesseract's, such as "deu" or "eng+fra".
+    `strict` fails on any page that is unread or lost. `images` is a folder to export pictures to.
     """
+    for option, given, kind in (("ocr", ocr, OcrMode), ("reader", reader, ReaderChoice)):
+        if given not in get_args(kind):
+            raise ValueError(f"{option} must be one of {', '.join(get_args(kind))}, not {given!r}")
     name = name_of(source)
-    with open_pdf(read_bytes(source), name, password) as pdf:
-        numbers = select_pages(pages, pdf.page_count, name)
-        return make_document(pdf, name, read_pages(pdf, numbers, use_struct_tree))
+    with open_pdf(read_bytes(source), name, password) as file:
+        numbers = select_pages(pages, file.pdf.page_count, name)
+        results = read_pages(file, numbers, ReadOptions(use_struct_tree, ocr, ocr_language, reader))
+        document = make_document(file, results)
+        if strict and (problems := document.report.problems):
+            raise UnreadPageError(name, "; ".join(problems))
+        if images is not None:
+            export_images(file.pdf, document, Path(images))
+        return document
 
 
 def parse_ranges(text: str) -> list[range]:
@@ -60,26 +78,3 @@ def select_pages(pages: Pages, count: int, name: str) -> list[int]:
     if not numbers:
         raise PageRangeError(name, f"has {count} page{'s' * (count != 1)}, and none of those asked for")
     return numbers
-
-
-def read_pages(pdf: pymupdf.Document, numbers: list[int], use_struct_tree: bool | None) -> list[PageLayout]:
-    with_tags = is_tagged(pdf) and (tags_headings(pdf) if use_struct_tree is None else use_struct_tree)
-    marks = (read_page(pdf[number - 1], with_tags=with_tags) for number in numbers)
-    return [analyse_page(page, force_tags=bool(use_struct_tree)) for page in marks]
-
-
-def make_document(pdf: pymupdf.Document, name: str, layouts: list[PageLayout]) -> Document:
-    outline = read_outline(pdf)
-    blocks = [layout.blocks for layout in layouts]
-    elements = assemble(blocks, outline)
-    labels = page_labels(pdf) or printed_numbers(blocks)
-    return Document(
-        source=name,
-        page_count=pdf.page_count,
-        pages=[Page(p.number, labels.get(p.number) or str(p.number), p.width, p.height) for p in layouts],
-        elements=elements,
-        metadata=read_metadata(pdf),
-        outline=outline,
-        is_tagged=is_tagged(pdf),
-        report=Report([layout.report for layout in layouts]),
-    )

@@ -1,6 +1,7 @@
 """What a PDF says about itself: metadata, bookmarks and page labels."""
 
 import re
+from typing import Any
 
 import pymupdf
 from pymupdf import mupdf
@@ -13,6 +14,27 @@ _HIGHEST_LABEL = 10**6
 _DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)?(\d\d)?(\d\d)?(\d\d)?(\d\d)?(?:(Z)|([+-]\d\d)'?(\d\d)?)?")
 
 
+def in_catalog(pdf: pymupdf.Document, path: str) -> Any:
+    return mupdf.pdf_dict_getp(mupdf.pdf_trailer(mupdf.pdf_specifics(pdf.this)), f"Root/{path}")
+
+
+def items_of(array: Any) -> list[Any]:
+    return [mupdf.pdf_array_get(array, index) for index in range(mupdf.pdf_array_len(array))]
+
+
+def as_text(value: Any) -> str:
+    """A string, name or text stream, with its line breaks."""
+    if mupdf.pdf_is_stream(value):
+        text = mupdf.pdf_load_stream_or_string_as_utf8(value)
+    else:
+        text = mupdf.pdf_to_name(value) or mupdf.pdf_to_text_string(value)
+    return "\n".join(map(clean, text.splitlines())).strip()
+
+
+def text_at(dictionary: Any, key: str) -> str:
+    return as_text(mupdf.pdf_dict_gets(dictionary, key))
+
+
 def read_metadata(pdf: pymupdf.Document) -> Metadata:
     info = {key: clean(value or "").strip() for key, value in (pdf.metadata or {}).items()}
     return Metadata(
@@ -20,13 +42,13 @@ def read_metadata(pdf: pymupdf.Document) -> Metadata:
             key: info.get(key, "")
             for key in ("title", "author", "subject", "keywords", "creator", "producer")
         },
-        created=_iso_date(info.get("creationDate", "")),
-        modified=_iso_date(info.get("modDate", "")),
+        created=iso_date(info.get("creationDate", "")),
+        modified=iso_date(info.get("modDate", "")),
         pdf_version=info.get("format", "").removeprefix("PDF "),
     )
 
 
-def _iso_date(text: str) -> str:
+def iso_date(text: str) -> str:
     if not (match := _DATE.match(text)):
         return ""
     year, month, day, hour, minute, second, utc, zone, zone_minute = match.groups()
@@ -43,8 +65,7 @@ def read_outline(pdf: pymupdf.Document) -> list[Bookmark]:
 
 def page_labels(pdf: pymupdf.Document) -> dict[int, str]:
     """The labels that the file gives its pages, by page number."""
-    catalog = mupdf.pdf_dict_gets(mupdf.pdf_trailer(mupdf.pdf_specifics(pdf.this)), "Root")
-    tree = mupdf.pdf_dict_gets(catalog, "PageLabels")
+    tree = in_catalog(pdf, "PageLabels")
     labels: dict[int, str] = {}
     rule, first = None, 0
     for index in range(pdf.page_count if tree.m_internal else 0):

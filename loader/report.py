@@ -7,10 +7,11 @@ from pincite.loader.accounting import Characters, count_characters
 
 Reason = Literal[
     "unpainted", "same colour as background", "covered", "tiny", "clipped", "off page", "hidden layer",
-    "duplicate", "garbled", "field appearance", "repeated header", "read again by OCR",
+    "duplicate", "garbled", "blank of a filled field", "repeated header", "read again by OCR",
 ]  # fmt: skip
 Flag = Literal["empty", "scanned", "garbled", "sparse", "ragged table", "repaired"]
 Reader = Literal["pymupdf", "pdfplumber"]
+LOST = "lost to damage"
 
 
 @dataclass(slots=True, frozen=True)
@@ -70,7 +71,8 @@ class Report:
         for page in self.pages:
             if page.unread:
                 causes.setdefault(page.unread, []).append(page.page)
-        lost = [f"{self.lost_pages} page{'s' * (self.lost_pages > 1)} lost to damage"] * bool(self.lost_pages)
+        missing = self.lost_pages - len(causes.get(LOST, []))
+        lost = [f"{missing} page{'s' * (missing > 1)} {LOST}"] if missing else []
         return lost + [f"{page_ranges(pages)} unread: {cause}" for cause, pages in causes.items()]
 
     def to_dict(self) -> dict[str, Any]:

@@ -1,9 +1,12 @@
 """Finds and opens PDFs."""
 
+import io
 import os
+import re
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
@@ -24,6 +27,12 @@ Source = PathLike | bytes | bytearray | memoryview | BinaryIO
 ENGINE_LOCK = threading.RLock()
 ENGINE_ERRORS = (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase)
 _HEADER_WITHIN = 4096  # bytes; mail and web servers leave junk before the header
+_SECURITY_HANDLER = re.compile(rb"/Filter\s*/(Standard|Adobe\.\w+|EBX_HANDLER|FOPN_\w+|Microsoft\w+)")
+_PAGE_COUNT = re.compile(rb"(?:/Linearized[^>]{0,200}/N|/Type\s*/Pages[^>]{0,9999}?/Count)\s+(\d{1,7})")
+_SPARE_CATALOG = (
+    b"\nendstream\nendobj\n99998 0 obj\n<</Type/Pages/Kids[]/Count 0>>\nendobj\n"
+    b"99999 0 obj\n<</Type/Catalog/Pages 99998 0 R>>\nendobj\ntrailer\n<</Root 99999 0 R/Size 100000>>\n"
+)
 
 # MuPDF would print its complaints about files that it goes on to read well.
 pymupdf.TOOLS.mupdf_display_errors(False)
@@ -74,24 +83,78 @@ def read_bytes(source: Source) -> bytes:
         raise UnreadableFileError(name_of(source), (error.strerror or str(error)).lower()) from error
 
 
+@dataclass(slots=True, frozen=True)
+class OpenPdf:
+    """`data` are the bytes that `pdf` was opened from: pikepdf's copy, if it had to rebuild the file."""
+
+    pdf: pymupdf.Document
+    name: str
+    data: bytes = field(repr=False)
+    password: str = field(repr=False)
+    is_rebuilt: bool = False
+    lost_pages: int = 0  # those that the damaged file says it has, and that are nowhere in it
+
+
 @contextmanager
-def open_pdf(data: bytes, name: str, password: str | None = None) -> Iterator[pymupdf.Document]:
-    """The opened and unlocked file, with the engine to itself."""
+def open_pdf(data: bytes, name: str, password: str | None = None) -> Iterator[OpenPdf]:
+    """The opened and unlocked file, repaired in memory if need be, with the engine to itself."""
     if not data:
         raise EmptyFileError(name, "the file is empty")
     if b"%PDF-" not in data[:_HEADER_WITHIN]:
         raise NotPdfError(name, "not a PDF")
     with ENGINE_LOCK:
         try:
-            with pymupdf.open(stream=data, filetype="pdf") as pdf:
-                if pdf.needs_pass and not pdf.authenticate(password or ""):
-                    raise PasswordError(
-                        name, "the password is wrong" if password else "locked with a password"
-                    )
-                if not pdf.page_count:
-                    raise DamagedPdfError(name, "damaged, or a PDF with no pages")
-                yield pdf
+            file = _repaired(data, name, password or os.environ.get("PINCITE_PASSWORD", ""))
+            with file.pdf:
+                yield file
         except (pymupdf.FileDataError, pymupdf.mupdf.FzErrorBase) as error:
             raise DamagedPdfError(name, f"damaged beyond repair ({error})") from error
         finally:
             pymupdf.TOOLS.reset_mupdf_warnings()
+
+
+def _repaired(data: bytes, name: str, password: str) -> OpenPdf:
+    pdf, copy = _unlocked(data, name, password), None
+    if pdf is None and (copy := _rebuilt(data, password)):
+        pdf = _unlocked(copy, name, password)
+    if pdf is None:
+        if (handler := _SECURITY_HANDLER.search(data)) and handler[1] != b"Standard":
+            raise PasswordError(name, f"encrypted by {handler[1].decode()}, which no password opens")
+        raise DamagedPdfError(name, "damaged beyond repair, or a PDF with no pages")
+    counts = _PAGE_COUNT.findall(data) if copy else []
+    lost = max(0, max(map(int, counts), default=0) - pdf.page_count)
+    return OpenPdf(pdf, name, copy or data, password, copy is not None, lost)
+
+
+def _unlocked(data: bytes, name: str, password: str) -> pymupdf.Document | None:
+    """Nothing, if MuPDF finds no pages. It tries the empty password itself."""
+    try:
+        pdf = pymupdf.open(stream=data, filetype="pdf")
+        if pdf.needs_pass and not pdf.authenticate(password):
+            method = pymupdf.mupdf.fz_lookup_metadata2(pdf.this, "encryption")
+            cipher = re.sub(r"^Standard V\d+ R\d+ ", "", method)
+            cause = "the password is wrong" if password else "a password is needed"
+            raise PasswordError(name, f"locked with {cipher} encryption: {cause}")
+        return pdf if pdf.page_count else None
+    except ENGINE_ERRORS:
+        return None
+
+
+def _rebuilt(data: bytes, password: str) -> bytes | None:
+    """A copy by pikepdf, whose pages are gathered one by one if the tree that lists them is lost."""
+    import pikepdf
+
+    # With a catalog of ours behind it, a file that has lost its own still opens.
+    for attempt in (data, data + _SPARE_CATALOG):
+        failures = suppress(pikepdf.PdfError, pikepdf.PasswordError, *ENGINE_ERRORS)
+        with failures, pikepdf.open(io.BytesIO(attempt), password=password) as pdf:
+            # Without its trailer, an encrypted file would be read as noise.
+            if not pdf.is_encrypted and _SECURITY_HANDLER.search(data):
+                return None
+            for found in [] if len(pdf.pages) else list(pdf.objects):
+                if isinstance(found, pikepdf.Dictionary) and found.get("/Type") == "/Page":
+                    pdf.pages.append(pikepdf.Page(found))
+            if len(pdf.pages):
+                pdf.save(copy := io.BytesIO(), encryption=pdf.is_encrypted)
+                return copy.getvalue()
+    return None

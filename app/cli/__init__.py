@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from pincite.cli import parsing
+from pincite.cli import extracting, parsing, reviewing, searching
 from pincite.cli.common import report_failure
 from pincite.loader.errors import PinciteError
 
@@ -23,7 +23,9 @@ class _Commands(click.Group):
 
 
 @click.group(
-    cls=_Commands, commands=[*parsing.COMMANDS], context_settings={"help_option_names": ["-h", "--help"]}
+    cls=_Commands,
+    commands=[*parsing.COMMANDS, *searching.COMMANDS, *extracting.COMMANDS, *reviewing.COMMANDS],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="pincite")
 def main() -> None:

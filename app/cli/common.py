@@ -2,14 +2,14 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
 from pincite.loader import Document, find_pdfs, load_many
-from pincite.loader.errors import LoadError
+from pincite.loader.errors import LoadError, PasswordError
 from pincite.loader.loading import parse_ranges
 
 T = TypeVar("T")
@@ -32,6 +32,34 @@ password_option = click.option("--password", envvar="PINCITE_PASSWORD", help="Fo
 workers_option = click.option(
     "--workers", type=click.IntRange(1), help="Processes to use.  [default: by the job's size]"
 )
+ocr_option = click.option(
+    "--ocr",
+    type=click.Choice(["auto", "off", "force"]),
+    default="auto",
+    show_default=True,
+    help="Read scans and garbled text by OCR; or nothing; or every page.",
+)
+ocr_language_option = click.option(
+    "--ocr-language", metavar="NAME", default="eng", show_default=True, help="Such as deu, or eng+fra."
+)
+reader_option = click.option(
+    "--reader",
+    type=click.Choice(["auto", "pymupdf", "pdfplumber"]),
+    default="auto",
+    show_default=True,
+    help="With auto, pdfplumber is tried where PyMuPDF does badly.",
+)
+strict_option = click.option("--strict", is_flag=True, help="Fail a file that has an unread or lost page.")
+
+
+def load_options(command: Callable[..., T]) -> Callable[..., T]:
+    """The options of `pincite.load`, and --workers."""
+    scans = ocr_option, ocr_language_option
+    for option in reversed(
+        (pages_option, password_option, *scans, reader_option, strict_option, workers_option)
+    ):
+        command = option(command)
+    return command
 
 
 def for_terminal(text: str) -> str:
@@ -39,11 +67,15 @@ def for_terminal(text: str) -> str:
     return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
-def report_failure(error: Exception | str) -> None:
-    """Prints the error's line now, and makes the command exit 1 once the rest is done."""
+def note(message: str) -> None:
     from tqdm import tqdm
 
-    tqdm.write(f"pincite: {for_terminal(str(error))}", file=sys.stderr)
+    tqdm.write(f"pincite: {for_terminal(message)}", file=sys.stderr)
+
+
+def report_failure(error: Exception | str) -> None:
+    """Prints the error's line now, and makes the command exit 1 once the rest is done."""
+    note(str(error))
     click.get_current_context().meta["failed"] = True
 
 
@@ -70,8 +102,32 @@ def documents(paths: Iterable[Path], **options: Any) -> Iterator[tuple[Path, Doc
 
 
 def loaded(files: list[Path], **options: Any) -> Iterator[tuple[Path, Document]]:
+    return ((path, result) for path, result in results(files, **options) if isinstance(result, Document))
+
+
+def results(files: list[Path], **options: Any) -> Iterator[tuple[Path, Document | LoadError]]:
+    """Each file's document or error, once its failure or its unread pages have been told."""
     for path, result in progress(load_many(files, **options), len(files)):
+        if isinstance(result, PasswordError) and sys.stdin.isatty() and sys.stderr.isatty():
+            result = _with_prompt(path, result, options)
         if isinstance(result, LoadError):
             report_failure(result)
         else:
-            yield path, result
+            for problem in result.report.problems:
+                note(f"{path}: {problem}")
+        yield path, result
+
+
+def _with_prompt(path: Path, error: PasswordError, options: dict[str, Any]) -> Document | LoadError:
+    question = f"Password for {for_terminal(str(path))} (Enter to skip)"
+    if not (password := click.prompt(question, "", hide_input=True, show_default=False, err=True)):
+        return error
+    click.get_current_context().meta["typed"] = {path: password}
+    options = options | {"password": password}
+    return next(load_many([path], **options))[1]
+
+
+def typed_password(path: Path) -> str | None:
+    """What was typed at the prompt for the file in hand."""
+    password: str | None = click.get_current_context().meta.get("typed", {}).get(path)
+    return password

@@ -1,16 +1,13 @@
-"""Where the commands write: names that cannot collide, and files that are whole or absent."""
+"""How the commands write: to standard output, or under names that cannot collide."""
 
-import os
 import unicodedata
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from typing import BinaryIO
 
 import click
 
-from pincite.loader.errors import PinciteError
+from pincite.cli.common import for_terminal
 
 folder_option = click.option(
     "-o",
@@ -45,26 +42,13 @@ def _folded(path: Path) -> str:
     return unicodedata.normalize("NFC", str(path)).casefold()
 
 
-def encoded(text: str) -> bytes:
-    return text.encode("utf-8", "backslashreplace")
+def emit(content: str | bytes) -> None:
+    """Data goes out as it is, in UTF-8, with its own line ends."""
+    click.echo(content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content, nl=False)
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once it is complete."""
-    partial = path.with_name(f".pincite-{os.getpid()}-{id(path)}.tmp")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("wb") as file:
-            yield file
-        partial.replace(path)
-    except OSError as error:
-        raise PinciteError(f"{path}: cannot be written: {(error.strerror or str(error)).lower()}") from error
-    finally:
-        with suppress(OSError):
-            partial.unlink()
-
-
-def write_file(path: Path, content: str | bytes) -> None:
-    with replacing(path) as file:
-        file.write(encoded(content) if isinstance(content, str) else content)
+def aligned(rows: list[list[str]], indent: str = "") -> str:
+    """Rows of anything, as columns on a terminal."""
+    cells = [[for_terminal(str(value)) for value in row] for row in rows]
+    widths = [min(max(map(len, column)), 64) for column in zip(*cells, strict=True)]
+    return "".join(f"{indent}{'  '.join(map(str.ljust, row, widths)).rstrip()}\n" for row in cells)

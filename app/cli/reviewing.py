@@ -1,0 +1,126 @@
+"""The commands that tell about PDFs: `inspect` and `diff`."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict
+from difflib import SequenceMatcher
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pincite.cli.common import documents, for_terminal, load_options, loaded, paths_argument
+from pincite.cli.outputs import aligned, emit
+from pincite.loader import comparison, inspection
+
+_MOST_FONTS = 12
+
+
+@click.command()
+@paths_argument
+@click.option("--json", "as_json", is_flag=True, help="A line a file, with the text that was set aside.")
+@load_options
+def inspect(paths: tuple[Path, ...], as_json: bool, **options: Any) -> None:
+    """Show how PDFs were read: the report, metadata, outline, fonts, elements and sizes."""
+    for _, document in documents(paths, **options):
+        summary = inspection.inspect(document)
+        emit(json.dumps(summary, ensure_ascii=False) + "\n" if as_json else "".join(_sections(summary)))
+
+
+def _counts(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count} {name}" for name, count in counts.items())
+
+
+def _sections(summary: dict[str, Any]) -> Iterator[str]:
+    report, sizes = summary["report"], summary["sizes"]
+    largest = sizes["largest_element"]
+    facts = {
+        "pages": summary["page_count"],
+        **summary["metadata"],
+        "tagged": "yes" if summary["is_tagged"] else "no",
+    }
+    facts |= {"repaired by": report["repaired"], "pages lost": report["lost_pages"]}
+    facts |= {"elements": _counts(summary["elements"])} | {
+        k: summary[k] for k in ("fields", "links", "annotations")
+    }
+    measures = {key: f"{value} pt" for key, value in sizes.items() if isinstance(value, float)}
+    if largest:
+        measures["largest element"] = "{type} on page {page}, {width} x {height} pt".format(**largest)
+    pages = list(zip(summary["pages"], report["pages"], strict=True))
+    tables = {
+        summary["source"]: [[key.replace("_", " "), value] for key, value in facts.items() if value],
+        "Outline": [
+            ["  " * (mark["level"] - 1) + mark["title"], mark["page"] or ""] for mark in summary["outline"]
+        ],
+        "Fonts": [
+            [f["font"], f"{f['size']} pt", f"{f['characters']} characters"]
+            for f in summary["fonts"][:_MOST_FONTS]
+        ],
+        "Sizes": [[key.replace("_", " "), value] for key, value in measures.items()],
+        "Elements": [["page", "label", "size", "elements"]]
+        + [
+            [p["number"], p["label"], f"{p['width']:.0f} x {p['height']:.0f}", _counts(p["elements"])]
+            for p, _ in pages
+        ],
+        "Report": [["page", "method", "tables", "characters kept", "flags", "characters set aside"]]
+        + [_report_row(page) for _, page in pages],
+        "Unread": [[f"page {page['page']}", page["unread"]] for _, page in pages if page["unread"]],
+    }
+    for title, rows in tables.items():
+        if rows:
+            yield f"{for_terminal(title)}\n{aligned(rows, '  ')}\n"
+
+
+def _report_row(page: dict[str, Any]) -> list[Any]:
+    method = f"{page['reader']}{' + OCR' * page['ocr']}, {page['method']}"
+    counted = page["characters"]
+    return [
+        page["page"],
+        method,
+        page["tables"],
+        counted["kept"],
+        ", ".join(page["flags"]),
+        _counts(counted["set_aside"]),
+    ]
+
+
+@click.command()
+@click.argument("old", type=click.Path(path_type=Path, readable=False))
+@click.argument("new", type=click.Path(path_type=Path, readable=False))
+@click.option("--json", "as_json", is_flag=True, help="One change a line.")
+@load_options
+def diff(old: Path, new: Path, as_json: bool, **options: Any) -> None:
+    """Show what was added, removed and changed between two PDFs, by section."""
+    versions = [document for _, document in loaded([old, new], **options)]
+    if len(versions) < 2:
+        return
+    changes = comparison.diff(*versions)
+    if as_json:
+        emit("".join(json.dumps(asdict(change), ensure_ascii=False) + "\n" for change in changes))
+        return
+    for section, group in groupby(changes, key=lambda change: change.section):
+        click.secho(for_terminal(" > ".join(section) or "(before the first heading)"), bold=True)
+        for change in group:
+            pages = {"old": change.old_page, "new": change.new_page}
+            click.echo(f"  {change.kind}: {', '.join(f'{side} page {n}' for side, n in pages.items() if n)}")
+            for sign, text, other, color in (
+                ("-", change.old, change.new, "red"),
+                ("+", change.new, change.old, "green"),
+            ):
+                if text:
+                    click.echo(f"    {sign} {_marked(for_terminal(text), other, color)}")
+        click.echo()
+    if not changes:
+        click.echo("No changes.")
+
+
+def _marked(text: str, other: str, color: str) -> str:
+    """The text, with the words that the other lacks in colour."""
+    words = text.split()
+    edits = SequenceMatcher(None, words, other.split()).get_opcodes()
+    runs = ((" ".join(words[start:stop]), tag) for tag, start, stop, _, _ in edits if stop > start)
+    return " ".join(run if tag == "equal" else click.style(run, fg=color) for run, tag in runs)
+
+
+COMMANDS = [inspect, diff]

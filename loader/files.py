@@ -1,0 +1,25 @@
+"""Writes files that are either whole or absent."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from pincite.loader.errors import WriteError
+
+
+def write_file(path: Path, content: str | bytes) -> None:
+    """Text is written as UTF-8. Missing folders are made."""
+    data = content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content
+    partial = path.with_name(f".pincite-{os.urandom(6).hex()}.tmp")
+    try:
+        if path.is_char_device() or path.is_fifo():  # such as /dev/null, which must not be replaced
+            path.write_bytes(data)
+            return
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial.write_bytes(data)
+        partial.replace(path)
+    except OSError as error:
+        raise WriteError(f"{path}: cannot be written: {(error.strerror or str(error)).lower()}") from error
+    finally:
+        with suppress(OSError):
+            partial.unlink()

@@ -1,0 +1,170 @@
+"""Reads a part of a page by OCR, into the same marks as any other reader."""
+
+import math
+import re
+from collections import Counter
+from dataclasses import dataclass
+from statistics import median
+
+import pymupdf
+from PIL import Image
+
+from pincite.loader import ink
+from pincite.loader.layout.frames import Frame, around
+from pincite.loader.marks import ASCENT, DESCENT, Rect, Shape, Span, Style
+from pincite.loader.ocr import SCALE, Word, legibility, recognise
+
+_SURE = 0.8  # legibility at which no other direction is tried
+_LEGIBLE = 0.68
+_LEGIBLE_LINE = 0.5
+_SAME_SIZE = 1.16
+_BOLD_STROKE = 1.3
+_TALL = re.compile(r"[^acemnopqrsuvwxyzg.,:;+=<>~-]")
+_DEEP = re.compile(r"[gjpqy,;()\[\]{}@|]")
+_SIGNS = re.compile(r"[-–—•*$€£%&=+<>]")
+
+
+@dataclass(slots=True)
+class Reading:
+    """With a `slant`, the marks are where they would be if the part were turned that far about its centre."""
+
+    spans: list[Span]
+    shapes: list[Shape]
+    slant: float = 0.0
+
+
+def read_area(
+    page: pymupdf.Page, rect: Rect, known: list[Rect], language: str, *, is_sideways: bool, is_scan: bool
+) -> Reading | None:
+    """The text in the rectangle, less what lies in the `known` ones. Nothing, if all that comes is noise."""
+    picture, scale = ink.render(page, rect, SCALE * ink.page_scale(page))
+    for x0, y0, x1, y1 in known:
+        box = ink.pixel_box(
+            ((x0 - rect[0]) * scale, (y0 - rect[1]) * scale, (x1 - rect[0]) * scale, (y1 - rect[1]) * scale),
+            2,
+        )
+        corner = min(max(box[0], 0), picture.width - 1), min(max(box[1], 0), picture.height - 1)
+        picture.paste(picture.getpixel(corner) or 0, box)
+    picture, paper = ink.dark_on_light(picture)
+
+    tries = []
+    turns = [3, 1] if is_sideways else [0, 2] if is_scan else [0]
+    for turn in turns:
+        level = picture.rotate(90 * turn, expand=True)
+        if slant := ink.slant_of(level) if is_scan else 0.0:
+            level = level.rotate(slant, Image.Resampling.BICUBIC, fillcolor=paper)
+        rules = ink.lift_rules(level, paper, scale)
+        words = recognise(level, language)
+        # Tesseract reads some sideways text unasked, and its boxes are then no use.
+        upright = sum(len(word.text) > 3 and word.y1 - word.y0 > word.x1 - word.x0 for word in words)
+        is_crosswise = 2 * upright > sum(len(word.text) > 3 for word in words)
+        if is_crosswise and not tries:
+            turns[1:] = [0, 2] if is_sideways else [3, 1]
+        tries.append((0.0 if is_crosswise else legibility(words), turn, level, slant, rules, words))
+        if tries[-1][0] >= _SURE:
+            break
+    score, turn, level, slant, rules, words = max(tries, key=lambda attempt: attempt[0])
+    if score < _LEGIBLE:
+        return None
+    lines = [line for line in _lines(words) if legibility(line) >= _LEGIBLE_LINE or _is_mark(line)]
+    styles = _styles(lines, level, paper, scale)
+    if len(rules) > 3 or 5 * sum(word.text[-1].isdigit() for word in words) > len(words):
+        cells = _missed_cells(level, words, paper, language)
+        lines, styles = (
+            lines + cells,
+            styles + [Counter(styles).most_common(1)[0][0]] * len(cells) if styles else [],
+        )
+    frame = Frame(0, *picture.size, turn)
+
+    def placed(pixels: Rect) -> Rect:
+        x0, y0, x1, y1 = frame.leave(pixels)
+        return rect[0] + x0 / scale, rect[1] + y0 / scale, rect[0] + x1 / scale, rect[1] + y1 / scale
+
+    spans = []
+    for line, style in zip(lines, styles, strict=False):
+        size = style.size * scale
+        baseline = median(word.y1 - DESCENT * size * bool(_DEEP.search(word.text)) for word in _telling(line))
+        top, bottom = baseline - ASCENT * size, baseline + DESCENT * size
+        for before, word in zip([None, *line], line, strict=False):
+            if before and min(before.text[-1], word.text[0]) < "\u2e80":
+                gap = min(before.x1, word.x1), top, max(before.x0, word.x0), bottom
+                spans.append(Span(" ", *placed(gap), style, turn))
+            spans.append(Span(word.text, *placed((word.x0, top, word.x1, bottom)), style, turn))
+    return Reading(spans, [Shape(*placed(rule), True, False, 0) for rule in rules], slant)
+
+
+def _missed_cells(picture: Image.Image, words: list[Word], paper: int, language: str) -> list[list[Word]]:
+    """Looking for paragraphs, Tesseract passes over the lone numbers of a table. A second look finds them."""
+    rest = picture.copy()
+    for word in words:
+        rest.paste(paper, ink.pixel_box(word[1:], 3))
+    tallest = 1.6 * median(word.y1 - word.y0 for word in words)
+    found = recognise(rest, language, as_one_block=True)
+    found = [word for word in found if 0.35 * tallest < word.y1 - word.y0 < tallest]
+    return [line for line in _lines(found) if legibility(line) >= _SURE]
+
+
+def _is_mark(line: list[Word]) -> bool:
+    return len(line) == 1 and bool(_SIGNS.fullmatch(line[0].text))
+
+
+def _lines(words: list[Word]) -> list[list[Word]]:
+    lines: list[list[Word]] = []
+    top = bottom = 0.0
+    for word in words:
+        last = lines[-1][-1] if lines else word
+        gap = max(word.x0 - last.x1, last.x0 - word.x1)
+        height = max(bottom - top, word.y1 - word.y0)
+        if lines and word.y0 < bottom and top < word.y1 and -height < gap < 2 * height:
+            lines[-1].append(word)
+            if word.y1 - word.y0 > 0.6 * (bottom - top):
+                top, bottom = word.y0, word.y1
+        else:
+            lines.append([word])
+            top, bottom = word.y0, word.y1
+    return lines
+
+
+def _telling(line: list[Word]) -> list[Word]:
+    """The words whose boxes show the size and baseline of the type."""
+    return [word for word in line if any(map(str.isalnum, word.text))] or line
+
+
+def _size_of(word: Word) -> float:
+    if max(word.text) >= "\u2e80":
+        return (word.y1 - word.y0) / 0.92
+    is_tall, is_deep = _TALL.search(word.text), _DEEP.search(word.text)
+    return (word.y1 - word.y0) / ((0.72 if is_tall else 0.5) + (0.2 if is_deep else 0))
+
+
+def _styles(lines: list[list[Word]], picture: Image.Image, paper: int, scale: float) -> list[Style]:
+    """One style a line. Sizes that differ only by the error of measuring are made equal."""
+    if not lines:
+        return []
+    sizes = [max(median(map(_size_of, _telling(line))), 1) for line in lines]
+    weights: Counter[int] = Counter()
+    for line, size in zip(lines, sizes, strict=True):
+        weights[round(size)] += len(line) ** 2
+    usual: list[int] = []
+    for size, _ in weights.most_common():
+        if all(not 1 / _SAME_SIZE < size / other < _SAME_SIZE for other in usual):
+            usual.append(size)
+    snapped = [
+        # One or two words measure roughly, so they are body text unless they are plainly not.
+        usual[0]
+        if _is_mark(line) or (len(line) < 3 and 0.7 < size / usual[0] < 1.25)
+        else min(usual, key=lambda other: abs(math.log(other / size)))
+        for line, size in zip(lines, sizes, strict=True)
+    ]
+    strokes = [
+        ink.stroke_width(picture, around(line), paper) / s for line, s in zip(lines, snapped, strict=True)
+    ]
+    plain = median(stroke for line, stroke in zip(lines, strokes, strict=True) for _ in line)
+    return [
+        Style(
+            "OCR",
+            round(size / scale, 1),
+            bold=stroke > _BOLD_STROKE * plain and len(line[0].text) + len(line) > 4,
+        )
+        for line, size, stroke in zip(lines, snapped, strokes, strict=True)
+    ]

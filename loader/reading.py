@@ -1,0 +1,190 @@
+"""Reads pages, each on its own: the best reader, then OCR, form values and marks, then layout analysis."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+import pymupdf
+from pymupdf import mupdf
+
+from pincite.loader.annotations import drawn_strikes, mark_struck, read_annotations, read_links
+from pincite.loader.elements import Table
+from pincite.loader.field_text import write_fields
+from pincite.loader.fields import Widget, take_widgets
+from pincite.loader.layout.page import PageLayout, analyse_page
+from pincite.loader.marks import PageMarks, Rect
+from pincite.loader.metadata import items_of
+from pincite.loader.mupdf_reader import read_page
+from pincite.loader.ocr import DEFAULT_LANGUAGE
+from pincite.loader.records import Annotation, Link
+from pincite.loader.report import LOST, Reader
+from pincite.loader.scans import OcrMode, Scan, is_garbled, read_scanned, set_aside_private_use
+from pincite.loader.source import ENGINE_ERRORS, OpenPdf
+from pincite.loader.struct_tree import is_tagged, tags_headings
+from pincite.loader.words import Printed, flipped
+from pincite.loader.xfa import read_xfa
+
+ReaderChoice = Literal["auto", "pymupdf", "pdfplumber"]
+
+_SPARSE = 100  # characters
+_RAGGED = 0.3  # of a ruled table's rows
+_LETTER = 612.0, 792.0
+
+
+@dataclass(slots=True, frozen=True)
+class ReadOptions:
+    use_struct_tree: bool | None = None
+    ocr: OcrMode = "auto"
+    ocr_language: str = DEFAULT_LANGUAGE
+    reader: ReaderChoice = "auto"
+
+
+@dataclass(slots=True)
+class PageResult:
+    """All that is known of one page. It can be pickled."""
+
+    layout: PageLayout
+    printed: Printed
+    widgets: list[Widget] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    annotations: list[Annotation] = field(default_factory=list)
+    slant: float = 0.0  # of a scan that was levelled for analysis
+    raggedness: float = 0.0
+
+
+def read_pages(file: OpenPdf, numbers: list[int], options: ReadOptions) -> list[PageResult]:
+    readers = _Readers(file, options)
+    return [readers.best_result(number) for number in numbers]
+
+
+class _Readers:
+    """What the pages of one file share."""
+
+    def __init__(self, file: OpenPdf, options: ReadOptions) -> None:
+        self.file, self.options = file, options
+        wanted = options.use_struct_tree
+        self.with_tags = is_tagged(file.pdf) and (tags_headings(file.pdf) if wanted is None else wanted)
+        self.xfa = read_xfa(file.pdf)
+
+    @cached_property
+    def plumber(self) -> Any:
+        from pincite.loader.plumber_reader import open_plumber
+
+        return open_plumber(self.file.data, self.file.password)
+
+    def second_opinion(self, number: int) -> PageMarks | None:
+        from pincite.loader.plumber_reader import read_page
+
+        with suppress(Exception):  # pdfminer raises errors of every kind on files that it cannot read
+            if len(self.plumber.pages) == self.file.pdf.page_count:
+                return read_page(self.plumber, number)
+        return None
+
+    def best_result(self, number: int) -> PageResult:
+        choice = self.options.reader
+        page, widgets, first, cause = None, [], None, "pdfplumber cannot read it"
+        try:
+            page = self.file.pdf[number - 1]
+            widgets = take_widgets(page, self.xfa)
+            if choice != "pdfplumber":
+                first = _cleaned(read_page(page, with_tags=self.with_tags))
+        except ENGINE_ERRORS as error:
+            cause = f"damaged ({error})"
+        if first is None or (choice == "auto" and is_garbled(first)):
+            second = (
+                _cleaned(marks) if choice != "pymupdf" and (marks := self.second_opinion(number)) else None
+            )
+            if second and (first is None or (not is_garbled(second) and _length(second) > _length(first))):
+                return self.result(page, second, widgets, "pdfplumber")
+        if first is None:
+            result = self.result(
+                None, PageMarks(number, *(page.rect[2:] if page else _LETTER)), [], "pymupdf"
+            )
+            result.layout.report.unread = LOST if page is None else cause
+            return result
+        result = self.result(page, first, widgets, "pymupdf")
+        is_worth_it = choice == "auto" and result.raggedness > _RAGGED and not result.layout.report.ocr
+        if is_worth_it and (second := self.second_opinion(number)):
+            other = self.result(page, _cleaned(second), widgets, "pdfplumber")
+            if other.raggedness < result.raggedness and _in_tables(other) >= 0.98 * _in_tables(result):
+                return other
+        return result
+
+    def result(
+        self, page: pymupdf.Page | None, marks: PageMarks, widgets: list[Widget], reader: Reader
+    ) -> PageResult:
+        options, scan, links = self.options, Scan(), []
+        annotations: list[Annotation] = []
+        struck: list[Rect] = []
+        printed = Printed.of(marks.spans)
+        if page is not None:
+            try:
+                length = len(printed.text) - max(len(marks.spans) - 1, 0)
+                scan = read_scanned(page, marks, length, options.ocr, options.ocr_language)
+                links = read_links(page, marks)
+                annotations, struck = read_annotations(page, marks)
+            except ENGINE_ERRORS as error:
+                scan.unread = f"damaged ({error})"
+            if self.file.pdf.is_repaired or self.file.is_rebuilt:
+                scan.flags.append("repaired")
+                scan.unread = LOST if _has_lost_content(page) and not marks.spans else scan.unread
+        struck += [] if scan.is_used else drawn_strikes(marks)
+        if widgets:
+            write_fields(marks, widgets)
+        if widgets or scan.is_used:
+            printed = Printed.of(marks.spans)
+        if struck:
+            mark_struck(marks, struck)
+        layout = analyse_page(marks, force_tags=bool(options.use_struct_tree))
+
+        tables = [block.table for block in layout.blocks if block.table]
+        raggedness = max((_raggedness(table, marks) for table in tables), default=0.0)
+        report = layout.report
+        report.reader, report.ocr, report.unread = reader, scan.is_used, scan.unread
+        report.tables, report.text_read, report.flags = len(tables), printed.text, scan.flags
+        if len(printed.text) < 2 * _SPARSE and not scan.unread:
+            length = len("".join(printed.text.split()))
+            report.flags += ["empty"] if not length else ["sparse"] if length < _SPARSE else []
+        if raggedness > _RAGGED:
+            report.flags.append("ragged table")
+        return PageResult(layout, printed, widgets, links, annotations, scan.slant, raggedness)
+
+
+def _cleaned(marks: PageMarks) -> PageMarks:
+    set_aside_private_use(marks, "".join([span.text for span in marks.spans]))
+    return marks
+
+
+def _length(marks: PageMarks) -> int:
+    return sum(len(span.text.replace(" ", "")) for span in marks.spans)
+
+
+def _in_tables(result: PageResult) -> int:
+    rows = (row for block in result.layout.blocks if block.table for row in block.table.rows)
+    return sum(len(cell.text.replace(" ", "")) for row in rows for cell in row.cells)
+
+
+def _has_lost_content(page: pymupdf.Page) -> bool:
+    source = mupdf.pdf_page_from_fz_page(page.this).obj()
+    contents = mupdf.pdf_dict_gets(source, "Contents")
+    streams = items_of(contents) if mupdf.pdf_is_array(contents) else [contents] * bool(contents.m_internal)
+    return not mupdf.pdf_dict_len(source) or not all(map(mupdf.pdf_is_stream, streams))
+
+
+def _raggedness(table: Table, marks: PageMarks) -> float:
+    """The share of a table's body rows in which a cell runs across an upright rule."""
+    body = table.rows[table.header_rows :]
+    merged = [row for row in body if 1 < len(row.cells) < table.column_count]
+    if len(merged) <= _RAGGED * len(body) or len(merged) < 2:
+        return 0.0
+    uprights = [shape for shape in marks.shapes if shape.x1 - shape.x0 < 3 < shape.y1 - shape.y0]
+    crossing = 0
+    for row in merged:
+        boxes = [flipped(cell.bbox, marks.height) for cell in row.cells if cell.column_span > 1]
+        crossing += any(
+            x0 + 4 < rule.x0 < x1 - 4 and rule.y0 < (y0 + y1) / 2 < rule.y1
+            for x0, y0, x1, y1 in boxes
+            for rule in uprights
+        )
+    return crossing / len(body)

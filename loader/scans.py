@@ -1,0 +1,203 @@
+"""Decides which parts of a page need OCR, and adds what it reads to the page's marks."""
+
+import math
+import re
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+import pymupdf
+
+from pincite.loader.geometry import union
+from pincite.loader.layout.frames import is_inside
+from pincite.loader.marks import PageMarks, Rect, Span
+from pincite.loader.ocr import how_to_install, ocr_available
+from pincite.loader.report import Flag, SetAside
+
+if TYPE_CHECKING:
+    from pincite.loader.ink import Writing
+
+OcrMode = Literal["auto", "off", "force"]
+
+_LITTLE_TEXT = 200  # characters; a header, a stamp or a slide's title
+_LARGE = 0.08  # of the page's area
+_WHOLE = 0.6
+_TEST_SCALE = 1.25
+_ILLEGIBLE = "OCR found nothing legible in language {}"
+_PRIVATE_WORD = re.compile("[\ue000-\uf8ff]{4}")
+_PRIVATE = re.compile("[\ue000-\uf8ff]")
+_GARBLED_WORD = re.compile(r"\S{4,}")
+
+
+@dataclass(slots=True)
+class Scan:
+    """What OCR found and did on a page."""
+
+    flags: list[Flag] = field(default_factory=list)
+    is_used: bool = False
+    unread: str = ""
+    slant: float = 0.0  # degrees by which the marks were turned anticlockwise about the page's centre
+
+
+def set_aside_private_use(marks: PageMarks, text: str) -> None:
+    """Whole words of private-use characters come from a font whose map means nothing outside it."""
+    if not text.isascii() and _PRIVATE_WORD.search(text):
+        fonts = {span.style.font for span in marks.spans if _PRIVATE_WORD.search(span.text)}
+        garbled = {id(s): s.text for s in marks.spans if s.style.font in fonts and _PRIVATE.search(s.text)}
+        if len(set("".join(garbled.values()))) > 8:  # a row of one ornament is not text
+            marks.set_aside.append(SetAside(" ".join(garbled.values()), "garbled"))
+            marks.spans = [span for span in marks.spans if id(span) not in garbled]
+
+
+def is_garbled(marks: PageMarks) -> bool:
+    """Whether words were lost, rather than a few bullets or mathematical signs."""
+    lost = " ".join([part.text for part in marks.set_aside if part.reason == "garbled"])
+    if not lost:
+        return False
+    kept = sum(len(span.text) for span in marks.spans)
+    return len(_GARBLED_WORD.findall(lost)) >= 3 or len(lost.replace(" ", "")) > 0.2 * kept + 3
+
+
+def read_scanned(page: pymupdf.Page, marks: PageMarks, length: int, mode: OcrMode, language: str) -> Scan:
+    """`length` is that of the page's text. A cheap look at a small picture comes before any OCR."""
+    scan = Scan(["garbled"] if is_garbled(marks) else [])
+    whole = 0.0, 0.0, marks.width, marks.height
+    if mode == "force" and ocr_available(language):
+        _read_again(page, marks, scan, language)
+        return scan
+    areas, is_all = ([whole], True) if scan.flags else _suspects(marks, length, mode)
+    for area in areas:
+        known = [(s.x0, s.y0, s.x1, s.y1) for s in marks.spans if s.text.strip() and is_inside(s, area, 20)]
+        writing = _look(page, area, known)
+        if not (writing.is_likely if is_all else writing.is_dense):
+            continue
+        is_scan = is_all and not scan.flags
+        if mode == "off":
+            scan.unread = "OCR is off"
+        elif not ocr_available(language):
+            scan.unread = how_to_install(language)
+        elif not _read(page, marks, area, known, writing, scan, language, is_scan=is_scan):
+            if not (is_all and writing.is_plain):
+                continue
+            scan.unread = _ILLEGIBLE.format(language)
+        if not scan.flags and (is_scan or length < _LITTLE_TEXT):
+            scan.flags.append("scanned")
+    if "garbled" in scan.flags and not (scan.is_used or scan.unread or length):
+        scan.unread = "its fonts have no Unicode map"
+    if mode == "force":
+        scan.unread = how_to_install(language)
+    return scan
+
+
+def _area(rect: Rect) -> float:
+    return max(rect[2] - rect[0], 0) * max(rect[3] - rect[1], 0)
+
+
+def _within(rect: Rect, marks: PageMarks) -> Rect:
+    return max(rect[0], 0), max(rect[1], 0), min(rect[2], marks.width), min(rect[3], marks.height)
+
+
+def _suspects(marks: PageMarks, length: int, mode: OcrMode) -> tuple[list[Rect], bool]:
+    """The areas that may show text which is not in the text layer, and whether that is all the page has."""
+    is_bare = length < _LITTLE_TEXT
+    if not is_bare and (mode == "off" or not (marks.images or 4 * len(marks.shapes) > length)):
+        return [], False
+    whole = 0.0, 0.0, marks.width, marks.height
+    pictures = [_within(rect, marks) for rect in _joined(marks.images)]
+    outlines = [s[:4] for s in marks.shapes if not (s.is_rect or s.stroked) and 2 < s.y1 - s.y0 < 40]
+    margin = 0.12 * marks.height
+    # A header or stamp may be printed on a scan. Text in the middle means a background or an old OCR.
+    inner = [s for s in marks.spans if margin < s.y1 and s.y0 < marks.height - margin and s.text.strip()]
+    inner_length = sum(len(span.text) for span in inner)
+    if inner_length < 20 and (
+        any(_area(rect) > _WHOLE * _area(whole) for rect in pictures) or len(outlines) > 30
+    ):
+        return [whole], True
+    if not length and (pictures or marks.shapes):
+        return [whole], True
+    if len(outlines) > max(100, length / 4):
+        pictures.append(_within(union(outlines), marks))
+    suspects: list[Rect] = []
+    for rect in sorted(pictures, key=_area, reverse=True):
+        over = sum(len(span.text) for span in inner if is_inside(span, rect))
+        is_new = all(_area(union([rect, other])) > 1.05 * _area(other) for other in suspects)
+        if _area(rect) > _LARGE * _area(whole) and over < _LITTLE_TEXT / 2 and is_new and len(suspects) < 12:
+            suspects.append(rect)
+    return suspects, False
+
+
+def _joined(images: list[Rect]) -> list[Rect]:
+    """Scanners and printer drivers often store one picture as a stack of strips."""
+    joined: list[Rect] = []
+    for rect in sorted(images, key=lambda rect: (round(rect[0]), round(rect[2]), rect[1])):
+        last = joined[-1] if joined else None
+        if last and abs(last[0] - rect[0]) + abs(last[2] - rect[2]) < 2 and last[1] <= rect[1] < last[3] + 1:
+            joined[-1] = union([last, rect])
+        else:
+            joined.append(rect)
+    return joined
+
+
+def _look(page: pymupdf.Page, area: Rect, known: list[Rect]) -> "Writing":
+    from pincite.loader import ink
+
+    picture, scale = ink.render(page, area, _TEST_SCALE * ink.page_scale(page))
+    left, top = area[:2]
+    inside = [
+        ((a - left) * scale, (b - top) * scale, (c - left) * scale, (d - top) * scale) for a, b, c, d in known
+    ]
+    return ink.find_writing(picture, inside)
+
+
+def _read(
+    page: pymupdf.Page,
+    marks: PageMarks,
+    area: Rect,
+    known: list[Rect],
+    writing: "Writing",
+    scan: Scan,
+    language: str,
+    *,
+    is_scan: bool,
+) -> bool:
+    from pincite.loader.ocr_reader import read_area
+
+    reading = read_area(page, area, known, language, is_sideways=writing.is_sideways, is_scan=is_scan)
+    if not (reading and reading.spans):
+        return False
+    scan.is_used, scan.slant = True, reading.slant
+    for span in marks.spans if reading.slant else []:
+        span.x0, span.y0, span.x1, span.y1 = _turned_span(span, marks, reading.slant)
+    marks.spans += reading.spans
+    # What was read as text is no longer a figure, whose labels layout analysis would take it for.
+    if "garbled" not in scan.flags:
+        marks.images = [rect for rect in marks.images if _area(union([rect, area])) > 1.1 * _area(area)]
+        marks.shapes = [shape for shape in marks.shapes if not is_inside(shape, area)] + reading.shapes
+    return True
+
+
+def _read_again(page: pymupdf.Page, marks: PageMarks, scan: Scan, language: str) -> None:
+    """Reads the page as a scan. Its text layer stays if OCR finds nothing better than noise."""
+    whole = 0.0, 0.0, marks.width, marks.height
+    layer, writing, flags = marks.spans, _look(page, whole, []), scan.flags
+    marks.spans, scan.flags = [], []
+    if _read(page, marks, whole, [], writing, scan, language, is_scan=True):
+        marks.tags = []
+        if text := " ".join(span.text for span in layer).strip():
+            marks.set_aside.append(SetAside(text, "read again by OCR"))
+    else:
+        marks.spans = layer
+        if flags or (writing.is_plain and not layer):
+            scan.unread = _ILLEGIBLE.format(language)
+    scan.flags = flags or (["scanned"] if writing.is_likely and not layer else [])
+
+
+def _turned_span(span: Span, marks: PageMarks, slant: float) -> Rect:
+    return moved((span.x0, span.y0, span.x1, span.y1), marks.width, marks.height, slant)
+
+
+def moved(rect: Rect, width: float, height: float, degrees: float) -> Rect:
+    """Where the rectangle goes when its page turns anticlockwise about its centre. Y grows downwards."""
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    x, y = (rect[0] + rect[2] - width) / 2, (rect[1] + rect[3] - height) / 2
+    across, down = x * cos + y * sin - x, y * cos - x * sin - y
+    return rect[0] + across, rect[1] + down, rect[2] + across, rect[3] + down

@@ -1,0 +1,123 @@
+"""The words of a page and where they stand, for questions about what lies inside a box."""
+
+import re
+from array import array
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import accumulate, pairwise
+
+import pymupdf
+
+from pincite.loader.geometry import Box
+from pincite.loader.layout.bidi import RIGHT_TO_LEFT, in_logical_order
+from pincite.loader.layout.frames import is_inside
+from pincite.loader.layout.text import CJK, clean
+from pincite.loader.marks import Rect, Span, Style
+
+WORD = re.compile(rf"[{CJK}]|[^\s{CJK}]+")
+_WORD_GAP = 0.14  # line heights
+_SERIF = re.compile(r"(?i)times|roman|georgia|garamond|cambria|minion|palat|^CM|(?<!sans)serif")
+
+
+@dataclass(slots=True, frozen=True)
+class Printed:
+    """A page's spans in little memory: a line of `text` and four `edges` for each."""
+
+    text: str
+    edges: "array[float]"
+
+    @classmethod
+    def of(cls, spans: list[Span]) -> "Printed":
+        text = "\n".join([span.text for span in spans])
+        if text.count("\n") >= len(spans):
+            text = "\n".join([span.text.replace("\n", " ") for span in spans])
+        return cls(text, array("f", [edge for s in spans for edge in (s.x0, s.y0, s.x1, s.y1)]))
+
+    def words(self) -> list[Span]:
+        spans = []
+        for index, text in enumerate(self.text.split("\n") if self.edges else []):
+            x0, y0, x1, y1 = self.edges[4 * index : 4 * index + 4]
+            is_upright = len(text) < 3 or x1 - x0 > 0.5 * (y1 - y0)
+            spans.append(Span(text, x0, y0, x1, y1, Style("", y1 - y0), 0 if is_upright else 1))
+        return [word for span in spans for word in cut(span, WORD)]
+
+
+def flipped(rect: Rect | Box, page_height: float) -> Box:
+    """A rectangle of the page's marks as a public box, or the reverse."""
+    return rect[0], page_height - rect[3], rect[2], page_height - rect[1]
+
+
+@cache
+def _advances(font: str) -> dict[str, float]:
+    face = pymupdf.Font(font)
+    return {chr(code): face.glyph_advance(code) for code in range(32, 127)}
+
+
+def advances(text: str, font: str = "") -> list[float]:
+    """Each character's width, in font sizes, in the standard font most like `font`."""
+    known = _advances("tiro" if _SERIF.search(font) else "helv")
+    return [known.get(letter) or (1.0 if letter >= "\u2e80" else 0.53) for letter in text]
+
+
+def cut(span: Span, pattern: re.Pattern[str]) -> list[Span]:
+    """The parts of a span that match, placed by the widths of a like font."""
+    if span.turn or not span.text:
+        return [span]
+    widths = [1.0] * len(span.text) if span.style.mono else advances(span.text, span.style.font)
+    offsets = [0.0, *accumulate(widths)]
+    scale = (span.x1 - span.x0) / offsets[-1]
+    return [
+        replace(
+            span, text=m[0], x0=span.x0 + scale * offsets[m.start()], x1=span.x0 + scale * offsets[m.end()]
+        )
+        for m in pattern.finditer(span.text)
+    ]
+
+
+def text_under(spans: list[Span], rects: Iterable[Rect]) -> str:
+    """The words whose centres lie in the rectangles, on one line."""
+    parts = []
+    for rect in rects:
+        left, top, right, bottom = rect
+        touched = [s for s in spans if 2 * top <= s.y0 + s.y1 <= 2 * bottom and s.x0 < right and s.x1 > left]
+        pieces = []
+        for span in touched:
+            is_whole = span.x0 > left - 2 and span.x1 < right + 2
+            pieces += [span] if is_whole else [word for word in cut(span, WORD) if is_inside(word, rect)]
+        parts.append(text_of(pieces))
+    return " ".join(" ".join(parts).split())
+
+
+def in_rows(spans: list[Span]) -> list[list[Span]]:
+    """Top to bottom, and left to right."""
+    rows: list[list[Span]] = []
+    for span in sorted(spans, key=lambda span: span.y0 + span.y1):
+        if rows and same_row(rows[-1][0], span):
+            rows[-1].append(span)
+        else:
+            rows.append([span])
+    return [sorted(row, key=lambda span: span.x0) for row in rows]
+
+
+def same_row(one: Span, other: Span) -> bool:
+    return min(one.y1, other.y1) - max(one.y0, other.y0) > 0.5 * min(one.y1 - one.y0, other.y1 - other.y0)
+
+
+def text_of(spans: list[Span]) -> str:
+    """One line for each row."""
+    if len(spans) == 1:
+        return clean(spans[0].text).strip()
+    lines = []
+    for row in in_rows(spans):
+        pieces = [row[0].text]
+        for before, span in pairwise(row):
+            pieces += [" ", span.text] if is_spaced(before, span) else [span.text]
+        if letters := len(RIGHT_TO_LEFT.findall(text := "".join(pieces))):
+            text = "".join(in_logical_order(pieces, from_right=2 * letters > sum(map(str.isalpha, text))))
+        lines.append(" ".join(clean(text).split()))
+    return "\n".join(lines)
+
+
+def is_spaced(before: Span, after: Span) -> bool:
+    return after.x0 - before.x1 > _WORD_GAP * min(after.y1 - after.y0, before.y1 - before.y0)
