@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, replace
 
 import pymupdf
-from PIL import Image, ImageChops, ImageStat
+from PIL import Image, ImageChops, ImageFilter, ImageStat
 
 from pincite.loader.marks import Rect
 
@@ -122,6 +122,20 @@ def slant_of(picture: Image.Image) -> float:
     rough = max((step / 2 for step in range(-8, 9)), key=sharpness)
     best = max((rough + step / 10 for step in range(-4, 5)), key=sharpness)
     return best if abs(best) > 0.15 and sharpness(best) > 1.15 * sharpness(0) else 0.0
+
+
+def lighten_bands(picture: Image.Image, scale: float) -> None:
+    """Inverts the dark bands and panels, such as a table's header, that light text is printed on."""
+    step = 2
+    dark = picture.reduce(step).point(lambda tone: 255 * (tone < 120))
+    mostly_dark = dark.filter(ImageFilter.BoxBlur(3 * scale)).point(lambda share: 255 * (share > 128))
+    for rect in _long_runs(mostly_dark, 40 * scale / step, math.inf):
+        box = pixel_box((step * rect[0], step * rect[1], step * rect[2], step * rect[3]))
+        band = picture.crop(box)
+        if band.height > 8 * scale and (ground := ImageStat.Stat(band).median[0]) < 120:
+            picture.paste(
+                band.point([min(255 * (255 - tone) // (255 - ground), 255) for tone in range(256)]), box
+            )
 
 
 def lift_rules(picture: Image.Image, paper: int, scale: float) -> list[Rect]:

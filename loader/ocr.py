@@ -99,7 +99,7 @@ def recognise(picture: "Image", language: str, *, as_one_block: bool = False) ->
     _silence(language)
     pixels = pymupdf.Pixmap(pymupdf.csGRAY, *picture.size, picture.tobytes(), False)
     text_page = _run(pixels, language, f"tessedit_pageseg_mode={_ONE_BLOCK if as_one_block else _AUTOMATIC}")
-    # MuPDF sets each word in Courier, hung from the top of its box. So a word is glyphs of one width that touch.
+    # MuPDF sets each word in Courier, hung from the top of its box. Its glyphs touch and are equally wide.
     words: list[tuple[list[Glyph], float, float]] = []
     blocks = text_page.extractRAWDICT()["blocks"]
     for span in (span for block in blocks for line in block.get("lines", ()) for span in line["spans"]):
@@ -134,7 +134,7 @@ def legibility(words: list[Word]) -> float:
 
 def _weight(token: str) -> float:
     core = token.strip(_PUNCTUATION)
-    if _NUMBER.fullmatch(core) or _ADDRESS.fullmatch(core):
+    if 2 * sum(map(str.isdigit, core)) > len(core) or _NUMBER.fullmatch(core) or _ADDRESS.fullmatch(core):
         return 1.0
     parts = re.split(r"[-–—/'’.&]", core)
     if not all(part.isalpha() or part.isdigit() for part in parts):

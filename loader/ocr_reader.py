@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from statistics import median
+from typing import NamedTuple
 
 import pymupdf
 from PIL import Image
@@ -16,7 +17,7 @@ from pincite.loader.ocr import SCALE, Word, legibility, recognise
 
 _SURE = 0.8  # legibility at which no other direction is tried
 _LEGIBLE = 0.68
-_LEGIBLE_LINE = 0.5
+_LEGIBLE_LINE = 0.35
 _SAME_SIZE = 1.16
 _BOLD_STROKE = 1.3
 _TALL = re.compile(r"[^acemnopqrsuvwxyzg.,:;+=<>~-]")
@@ -30,7 +31,17 @@ class Reading:
 
     spans: list[Span]
     shapes: list[Shape]
-    slant: float = 0.0
+    slant: float
+    noise: str  # what was read from specks and pictures
+
+
+class _Attempt(NamedTuple):
+    score: float
+    turn: int
+    picture: Image.Image
+    slant: float
+    rules: list[Rect]
+    words: list[Word]
 
 
 def read_area(
@@ -47,33 +58,20 @@ def read_area(
         picture.paste(picture.getpixel(corner) or 0, box)
     picture, paper = ink.dark_on_light(picture)
 
-    tries = []
     turns = [3, 1] if is_sideways else [0, 2] if is_scan else [0]
-    for turn in turns:
-        level = picture.rotate(90 * turn, expand=True)
-        if slant := ink.slant_of(level) if is_scan else 0.0:
-            level = level.rotate(slant, Image.Resampling.BICUBIC, fillcolor=paper)
-        rules = ink.lift_rules(level, paper, scale)
-        words = recognise(level, language)
-        # Tesseract reads some sideways text unasked, and its boxes are then no use.
-        upright = sum(len(word.text) > 3 and word.y1 - word.y0 > word.x1 - word.x0 for word in words)
-        is_crosswise = 2 * upright > sum(len(word.text) > 3 for word in words)
-        if is_crosswise and not tries:
-            turns[1:] = [0, 2] if is_sideways else [3, 1]
-        tries.append((0.0 if is_crosswise else legibility(words), turn, level, slant, rules, words))
-        if tries[-1][0] >= _SURE:
-            break
-    score, turn, level, slant, rules, words = max(tries, key=lambda attempt: attempt[0])
+    best = _best_attempt(picture, paper, scale, language, turns, may_slant=is_scan)
+    score, turn, level, slant, rules, words = best
     if score < _LEGIBLE:
         return None
-    lines = [line for line in _lines(words) if legibility(line) >= _LEGIBLE_LINE or _is_mark(line)]
+    lines: list[list[Word]] = []
+    noise: list[list[Word]] = []
+    for line in _lines(words):
+        (lines if legibility(line) >= _LEGIBLE_LINE or _is_mark(line) else noise).append(line)
     styles = _styles(lines, level, paper, scale)
-    if len(rules) > 3 or 5 * sum(word.text[-1].isdigit() for word in words) > len(words):
+    if lines and (len(rules) > 3 or 5 * sum(word.text[-1].isdigit() for word in words) > len(words)):
         cells = _missed_cells(level, words, paper, language)
-        lines, styles = (
-            lines + cells,
-            styles + [Counter(styles).most_common(1)[0][0]] * len(cells) if styles else [],
-        )
+        lines += cells
+        styles += [Counter(styles).most_common(1)[0][0]] * len(cells)
     frame = Frame(0, *picture.size, turn)
 
     def placed(pixels: Rect) -> Rect:
@@ -81,7 +79,7 @@ def read_area(
         return rect[0] + x0 / scale, rect[1] + y0 / scale, rect[0] + x1 / scale, rect[1] + y1 / scale
 
     spans = []
-    for line, style in zip(lines, styles, strict=False):
+    for line, style in zip(lines, styles, strict=True):
         size = style.size * scale
         baseline = median(word.y1 - DESCENT * size * bool(_DEEP.search(word.text)) for word in _telling(line))
         top, bottom = baseline - ASCENT * size, baseline + DESCENT * size
@@ -90,7 +88,33 @@ def read_area(
                 gap = min(before.x1, word.x1), top, max(before.x0, word.x0), bottom
                 spans.append(Span(" ", *placed(gap), style, turn))
             spans.append(Span(word.text, *placed((word.x0, top, word.x1, bottom)), style, turn))
-    return Reading(spans, [Shape(*placed(rule), True, False, 0) for rule in rules], slant)
+    shapes = [Shape(*placed(rule), True, False, 0) for rule in rules]
+    return Reading(spans, shapes, slant, " ".join(word.text for line in noise for word in line))
+
+
+def _best_attempt(
+    picture: Image.Image, paper: int, scale: float, language: str, turns: list[int], *, may_slant: bool
+) -> _Attempt:
+    """Tries the picture each way round, until one way reads well."""
+    attempts: list[_Attempt] = []
+    for turn in turns:
+        level = picture.rotate(90 * turn, expand=True)
+        if slant := ink.slant_of(level) if may_slant else 0.0:
+            level = level.rotate(slant, Image.Resampling.BICUBIC, fillcolor=paper)
+        ink.lighten_bands(level, scale)
+        rules = ink.lift_rules(level, paper, scale)
+        words = recognise(level, language)
+        # Tesseract reads some sideways text unasked, and its boxes are then no use.
+        long = [word for word in words if len(word.text) > 3]
+        is_crosswise = 2 * sum(word.y1 - word.y0 > word.x1 - word.x0 for word in long) > len(long)
+        if is_crosswise and not attempts:
+            turns[1:] = [0, 2] if turn else [3, 1]
+        attempts.append(
+            _Attempt(0.0 if is_crosswise else legibility(words), turn, level, slant, rules, words)
+        )
+        if attempts[-1].score >= _SURE:
+            break
+    return max(attempts, key=lambda attempt: attempt.score)
 
 
 def _missed_cells(picture: Image.Image, words: list[Word], paper: int, language: str) -> list[list[Word]]:
@@ -164,7 +188,7 @@ def _styles(lines: list[list[Word]], picture: Image.Image, paper: int, scale: fl
         Style(
             "OCR",
             round(size / scale, 1),
-            bold=stroke > _BOLD_STROKE * plain and len(line[0].text) + len(line) > 4,
+            bold=stroke > _BOLD_STROKE * plain and sum(len(word.text) for word in line) > 3,
         )
         for line, size, stroke in zip(lines, snapped, strokes, strict=True)
     ]

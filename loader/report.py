@@ -8,6 +8,7 @@ from pincite.loader.accounting import Characters, count_characters
 Reason = Literal[
     "unpainted", "same colour as background", "covered", "tiny", "clipped", "off page", "hidden layer",
     "duplicate", "garbled", "blank of a filled field", "repeated header", "read again by OCR",
+    "OCR noise",
 ]  # fmt: skip
 Flag = Literal["empty", "scanned", "garbled", "sparse", "ragged table", "repaired"]
 Reader = Literal["pymupdf", "pdfplumber"]

@@ -168,6 +168,7 @@ def _read(
     for span in marks.spans if reading.slant else []:
         span.x0, span.y0, span.x1, span.y1 = _turned_span(span, marks, reading.slant)
     marks.spans += reading.spans
+    marks.set_aside += [SetAside(reading.noise, "OCR noise")] if reading.noise else []
     # What was read as text is no longer a figure, whose labels layout analysis would take it for.
     if "garbled" not in scan.flags:
         marks.images = [rect for rect in marks.images if _area(union([rect, area])) > 1.1 * _area(area)]
