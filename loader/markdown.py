@@ -2,25 +2,26 @@
 
 import html
 import re
+from urllib.parse import quote
 
 from pincite.loader.elements import Element, Heading, Image, ListBlock, ListItem, Table
 
 # Only what could start markup is escaped, so that ordinary text reads as it is printed.
 _INLINE = re.compile(r"\\(?=[!-/:-@\[-`{-~]|$)|`|<(?=[A-Za-z/!?])|&(?=#?\w+;)|\](?=[(\[:])|~(?=~)")
 _STARS = re.compile(r"\*")
-_EDGE_UNDERSCORES = re.compile(r"(?<![^\W_])_+(?=[^\W_])")
+_EDGE_UNDERSCORES = re.compile(r"(?<!\w)_+(?=[^\s_].*_)")
 _LINE_START = re.compile(r"(?m)^(\s*)(#{1,6}(?= |$)|>|[-+*](?= |$)|[-=_*](?=[-=_* ]*$)|\|)")
 _NUMBER_START = re.compile(r"(?m)^(\d{1,9})(?=[.)](?: |$))")
 _ORDERED = re.compile(r"\d+[.)]")
 _SPECIAL = re.compile(r"[\\`<&\]~*_]")
 
 
-def escape(text: str) -> str:
-    """Text that is safe within a line."""
+def escape(text: str, *, stars_around: int = 0) -> str:
+    """Text that is safe within a line. A single star, as on a note, has nothing to pair with."""
     if not _SPECIAL.search(text):
         return text
     text = _INLINE.sub(r"\\\g<0>", text)
-    if text.count("*") > 1:
+    if text.count("*") + stars_around > 1:
         text = _STARS.sub(r"\\*", text)
     return _EDGE_UNDERSCORES.sub(lambda match: r"\_" * len(match[0]), text) if "_" in text else text
 
@@ -34,7 +35,7 @@ def _escape_block(text: str) -> str:
 
 def element_markdown(element: Element) -> str:
     if isinstance(element, Heading) and element.run_in:  # Markdown has no such heading: it stays as printed
-        return f"**{escape(element.text)}**"
+        return f"**{escape(element.text, stars_around=4)}**"
     if isinstance(element, Heading):
         return "#" * element.level + " " + re.sub(r"(?<= )#+$", r"\\\g<0>", escape(element.text))
     if isinstance(element, Table):
@@ -42,8 +43,8 @@ def element_markdown(element: Element) -> str:
     if isinstance(element, ListBlock):
         return _list_markdown(element.items)
     if isinstance(element, Image):
-        alt = escape(element.alt).replace("[", r"\[").replace("]", r"\]").replace(r"\\]", r"\]")
-        target = f"<{html.escape(element.source)}>" if element.source else ""
+        alt = re.sub(r"[][\\`<&*_~]", r"\\\g<0>", element.alt)
+        target = quote(element.source or "")
         return "\n\n".join(
             filter(None, [f"![{alt}]({target})" if alt or target else "", _escape_block(element.text)])
         )

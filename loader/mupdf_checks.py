@@ -60,9 +60,16 @@ def _plain_text(text_page: Any) -> str:
     return str(mupdf.fz_buffer_extract(mupdf.fz_new_buffer_from_stext_page(text_page)), "utf-8", "replace")
 
 
+def _ink(text: str) -> int:
+    return len(text) - text.count(" ") - text.count("\n")
+
+
 def _surplus(whole: Any, part: Any, part_text: str, reason: Reason) -> list[SetAside]:
     """The words of one text page that another lacks."""
-    words = _plain_text(whole).split()
+    whole_text = _plain_text(whole)
+    if _ink(whole_text) <= _ink(part_text):
+        return []
+    words = whole_text.split()
     all_letters, part_letters = "".join(words), "".join(part_text.split())
     if len(all_letters) <= len(part_letters):
         return []

@@ -48,7 +48,8 @@ _MONO = re.compile(
 )
 
 
-def read_page(page: pymupdf.Page, *, with_tags: bool) -> PageMarks:
+def read_page(page: pymupdf.Page, *, with_tags: bool, audit: bool = True) -> PageMarks:
+    """`audit` lists clipped text and hidden layers too, which takes a second pass over most pages."""
     bounds = mupdf.fz_bound_page(page.this)
     marks = PageMarks(page.number + 1, bounds.x1 - bounds.x0, bounds.y1 - bounds.y0)
     structure = mupdf.FZ_STEXT_COLLECT_STRUCTURE if with_tags else 0
@@ -69,7 +70,8 @@ def read_page(page: pymupdf.Page, *, with_tags: bool) -> PageMarks:
     ):
         marks.shapes = [*(shape for shape in marks.shapes if not shape.stroked), *_exact_strokes(page)]
     set_aside_unseen(marks, painting, blank_test(page))
-    marks.set_aside += unshown_text(page, shown, text)
+    if audit:
+        marks.set_aside += unshown_text(page, shown, text)
     if any(tag.role == "Figure" for tag in marks.tags):
         add_alt_texts(page, marks.tags)
     return marks

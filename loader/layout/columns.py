@@ -18,6 +18,8 @@ Item = Line | Block
 _NARROWEST_GUTTER = 0.7
 _NARROWEST_PROSE = 7.0
 _SECTION_GAP = 1.0
+
+_FLOWING = 4  # lines that run on into the next show a column of prose
 _DEEPEST = 12
 
 
@@ -172,21 +174,25 @@ def _are_columns(left: list[Item], right: list[Item], gutter: _Gutter, *, sure: 
     right_lines = [item for item in right if isinstance(item, Line)]
     if not (left_lines and right_lines):
         return False
+    sequence = sorted([(order, 0) for order in _orders(left)] + [(order, 1) for order in _orders(right)])
+    switches = sum([one[1] != other[1] for one, other in pairwise(sequence)])
+    is_written_apart = not sure and switches <= max(2, min(len(left), len(right)) // 6)
+    long_lines = [
+        sum([line.x1 - line.x0 > _NARROWEST_PROSE * line.size for line in side])
+        for side in (left_lines, right_lines)
+    ]
+    if not is_written_apart and min(long_lines) < _FLOWING:
+        return False
     if sum(map(_is_mark, left_lines)) > 0.7 * len(left) or sum(map(_is_mark, right_lines)) == len(right):
         return False
-    sequence = sorted([(order, 0) for order in _orders(left)] + [(order, 1) for order in _orders(right)])
-    switches = sum(one[1] != other[1] for one, other in pairwise(sequence))
     flows = _flow(_beside(left_lines, gutter, True)), _flow(_beside(right_lines, gutter, False))
-    if min(flows) >= 4 and (not sure or switches < 3):
-        return not sure or min(flows) >= 8
-    if sure or switches > max(2, min(len(left), len(right)) // 6):
+    if min(flows) >= (2 * _FLOWING if sure else _FLOWING):
+        return not sure or switches < 3
+    if not is_written_apart:
         return False
     if len(left) > len(left_lines) and len(right) > len(right_lines):
-        return True
-    if (
-        max(len(left), len(right)) < 4
-        or sum(line.x1 - line.x0 > 9 * line.size for line in left_lines + right_lines) < 2
-    ):
+        return True  # figures or tables side by side, each with its caption
+    if max(len(left), len(right)) < 4 or sum(long_lines) < 2:
         return False
     if max(flows) >= 3 or (
         switches == 1 and sum(len(line.text) > 40 for line in left_lines + right_lines) > 0.5 * len(sequence)
@@ -194,10 +200,9 @@ def _are_columns(left: list[Item], right: list[Item], gutter: _Gutter, *, sure: 
         return True
     # Written side after side, but so is a table that was filled in column by column.
     baselines = {round(line.baseline) for line in left_lines}
-    level = sum(round(line.baseline) in baselines for line in right_lines)
-    rows = len({round(line.baseline) for line in right_lines})
-    if min(rows, len(baselines)) < 2:
+    if min(len({round(line.baseline) for line in right_lines}), len(baselines)) < 2:
         return max(flows) >= 1 and switches == 1
+    level = sum(round(line.baseline) in baselines for line in right_lines)
     figures = sum(NUMBER.fullmatch(line.text) is not None for line in right_lines)
     return level < 0.7 * len(right_lines) or figures < 0.2 * len(right_lines)
 

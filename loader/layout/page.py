@@ -69,7 +69,8 @@ def _is_passage(lines: list[Line]) -> bool:
 
 
 def _frame(marks: PageMarks, turn: int, text: str) -> Frame:
-    mirrored = not text.isascii() and 2 * len(RIGHT_TO_LEFT.findall(text)) > sum(map(str.isalpha, text))
+    leftward = 0 if text.isascii() else len(RIGHT_TO_LEFT.findall(text))
+    mirrored = leftward > 0 and 2 * leftward > sum(map(str.isalpha, text))
     return Frame(marks.number, marks.width, marks.height, turn, mirrored)
 
 

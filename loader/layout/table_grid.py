@@ -233,34 +233,52 @@ def _are_apart(high: Entry, low: Entry) -> bool:
     return (high.is_number and low.is_number) or low.lines[0].y0 - high.lines[-1].y1 > 0.7 * low.lines[0].size
 
 
+def _owners(grid: Grid) -> dict[tuple[int, int], Entry]:
+    """The entry at each filled position. Where entries overlap, the later one gives way or is joined."""
+    owners: dict[tuple[int, int], Entry] = {}
+    for index, row in enumerate(grid.rows):
+        for entry in row:
+            columns = range(entry.first, entry.last + 1)
+            free = [column for column in columns if (index, column) not in owners]
+            if not free:
+                owners[index, entry.first].lines += entry.lines
+                continue
+            width = next((n for n, column in enumerate(free) if column != free[0] + n), len(free))
+            entry.row, entry.first, entry.last = index, free[0], free[width - 1]
+            for covered in range(index, entry.last_row + 1):
+                for column in free[:width]:
+                    owners[covered, column] = entry
+    return owners
+
+
 def table_block(grid: Grid, frame: Frame) -> Block:
     """The finished table: every position has one cell, blank if need be."""
     xs, ys = grid.xs, grid.ys
-    taken: set[tuple[int, int]] = set()
+    lines = [line for entry in grid.entries for line in entry.lines]
+    owners = _owners(grid)
     rows = []
-    for index, entries in enumerate(grid.rows):
-        starts = {entry.first: entry for entry in entries}
+    for index in range(len(grid.rows)):
         cells = []
         for column in range(grid.column_count):
-            if (index, column) in taken:
-                continue
-            entry = starts.get(column) or Entry([], column, column, index, index)
-            height, width = entry.last_row - index + 1, entry.last - column + 1
-            if height > 1 or width > 1:
-                taken.update(
-                    (index + down, column + along) for down in range(height) for along in range(width)
-                )
-            text = join_lines([line.text for line in entry.lines])[0] if entry.lines else ""
-            box = frame.to_box((xs[column], ys[index], xs[column + width], ys[index + height]))
-            cells.append(Cell(text, index, column, box, height, width, index < grid.header_rows))
+            entry = owners.get((index, column)) or Entry([], column, column, index, index)
+            if (entry.row, entry.first) == (index, column):
+                height, width = entry.last_row - index + 1, entry.last - column + 1
+                text = join_lines([line.text for line in entry.lines])[0] if entry.lines else ""
+                box = frame.to_box((xs[column], ys[index], xs[column + width], ys[index + height]))
+                cells.append(Cell(text, index, column, box, height, width, index < grid.header_rows))
         rows.append(Row(frame.page, frame.to_box((xs[0], ys[index], xs[-1], ys[index + 1])), cells))
-    lines = [line for entry in grid.entries for line in entry.lines]
     rect = xs[0], ys[0], xs[-1], ys[-1]
-    style = lines[len(lines) // 2].style
     table = Table(
         type="table", page=frame.page, bbox=frame.to_box(rect), rows=rows, column_count=grid.column_count
     )
-    block = Block("table", frame, *rect, style=style, order=min(line.order for line in lines), table=table)
+    block = Block(
+        "table",
+        frame,
+        *rect,
+        style=lines[len(lines) // 2].style,
+        order=min(line.order for line in lines),
+        table=table,
+    )
     # A first row of words counts as a header anyway; only one that looks different shows a new table.
     head = [entry for row in grid.rows[: grid.header_rows] for entry in row]
     block.headed = bool(head) and (head[-1].lines[0].style != lines[-1].style or is_record(grid.rows[-1]))

@@ -28,6 +28,7 @@ _REPLACEMENTS: dict[int, str] = {
     0x2010: "-",
     0x2011: "-",
 }
+_UNUSUAL = re.compile("[^ -~¡-ɏ‒-…]")  # translating is slow, and most text has nothing to translate
 ACCENTS = "´¨ˆ˜¯˘˙˚˝ˇ¸˛"
 COMBINING = dict(
     zip(
@@ -56,7 +57,10 @@ _COMPOUND_TAIL = re.compile(
 
 def clean(text: str) -> str:
     """Plain letters for ligatures, plain spaces, and no control characters."""
-    return text if text.isascii() and text.isprintable() else text.translate(_REPLACEMENTS)
+    if text.isascii() and text.isprintable():
+        return text
+    text = text.replace("\xa0", " ")
+    return text.translate(_REPLACEMENTS) if _UNUSUAL.search(text) else text
 
 
 def compose_accents(text: str) -> str:
