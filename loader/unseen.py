@@ -14,6 +14,7 @@ _STRIP = 32  # points; fills are looked up by the horizontal strips that they to
 _ROW = 6  # points; spans are looked up likewise
 _MOST_IN_A_ROW = 120
 _MOST_RENDERINGS = 400
+_OCR_WOBBLE = 0.2
 _GARBLED_SHARE = 0.3
 # Symbol fonts put their bullets and signs at U+F020 to U+F0FF; other private codes mean nothing to a reader.
 _UNMAPPED = re.compile("[\ufffd\x00-\x08\x0e-\x1f\ue000-\uf01f\uf100-\uf8ff]")
@@ -38,6 +39,7 @@ def set_aside_unseen(marks: PageMarks, painting: Painting, is_blank: Callable[[R
             ):
                 strips[strip].append(fill)
     ocr_layer = _ocr_layer(marks, painting.unpainted)
+    _even_out_sizes([marks.spans[index] for index in ocr_layer])
     garbled = _garbled_fonts(marks.spans)
     renderings = 0
     seen: list[Span] = []
@@ -88,6 +90,14 @@ def _ocr_layer(marks: PageMarks, unpainted: set[int]) -> set[int]:
             if weight > 0:
                 layer.update(over)
     return layer
+
+
+def _even_out_sizes(spans: list[Span]) -> None:
+    """OCR guesses a size for every word, and layout would take each wobble for a change of style."""
+    usual = sorted(span.style.size for span in spans)[len(spans) // 2] if spans else 0
+    for span in spans:
+        if abs(span.style.size - usual) < _OCR_WOBBLE * usual:
+            span.style = span.style._replace(size=max(round(usual), _SMALLEST_LEGIBLE))
 
 
 def _garbled_fonts(spans: list[Span]) -> dict[str, float]:

@@ -42,7 +42,7 @@ def find_figures(
     images = [rect for rect, _ in parts]
     # One long stroke can be a whole line chart, whereas one filled path is a panel behind text.
     parts += [
-        (p[:4], _FEWEST_PATHS if p.stroked and min(p.x1 - p.x0, p.y1 - p.y0) > _SMALLEST else 1)
+        (p[:4], 1 if min(p.x1 - p.x0, p.y1 - p.y0) < _SMALLEST else _FEWEST_PATHS if p.stroked else 2)
         for p in paths
     ]
     figures = []

@@ -8,6 +8,7 @@ from pincite.loader.layout.margins import MARGIN
 from pincite.loader.layout.patterns import (
     CAPTION,
     LIST_MARKER,
+    NAMED_SECTION,
     NOTE_SIGNS,
     PAGE_NUMBER,
     SECTION_NUMBER,
@@ -137,16 +138,12 @@ def _recurring(key: str, twins: list[Block], page_count: int, body_size: float) 
         is_number = PAGE_NUMBER.fullmatch(block.text)
         others = sum(
             0 < abs(other.page - block.page) <= _NEARBY
-            and abs(other.style.size - block.style.size) < 0.6
+            and abs(other.style.size - block.style.size) < 0.12 * block.style.size
             and (abs(other.y0 - block.y0) < 0.6 * body_size or bool(is_number))
             for other in twins[max(0, index - _NEARBY) : index + _NEARBY + 1]
         )
         stands_out = block.style.size > 1.15 * body_size
-        if (
-            key[0] != "="
-            and not is_number
-            and (stands_out or CAPTION.match(block.text) or not _in_margin(block))
-        ):
+        if key[0] != "=" and not is_number and (CAPTION.match(block.text) or not _in_margin(block)):
             continue  # "Chapter 3" on page 3, or a footnote's number
         if (
             key[0] == "+"
@@ -161,7 +158,11 @@ def _recurring(key: str, twins: list[Block], page_count: int, body_size: float) 
             and len(twins) < 0.5 * page_count
         ):
             continue
-        if stands_out and not is_number and len(twins) < max(3, 0.5 * page_count):
+        if (
+            stands_out
+            and not is_number
+            and (len(twins) < max(3, 0.5 * page_count) or NAMED_SECTION.match(block.text))
+        ):
             continue  # a slide's title, continued
         if others >= (1 if _in_margin(block) or is_number else min(3, page_count - 1) or 1):
             found.append(block)

@@ -88,7 +88,13 @@ def _is_rest_of_heading(last: Block, block: Block) -> bool:
     if last.page != block.page or not -2 < block.y0 - last.y1 < 0.8 * block.style.size or last.tagged:
         return False
     numbered = SECTION_NUMBER.match(block.text) or NAMED_SECTION.match(block.text)
-    return last.style == block.style and not numbered and (block.text[0].islower() or block.style.size > 15)
+    is_centred_under = abs(last.x0 + last.x1 - block.x0 - block.x1) < 2 < abs(last.x0 - block.x0)
+    runs_on = (
+        block.text[0].islower()
+        or block.style.size > 15
+        or (is_centred_under and last.text.isupper() == block.text.isupper())
+    )
+    return last.style == block.style and not numbered and runs_on and not NAMED_SECTION.fullmatch(last.text)
 
 
 def _extend_table(first: Block, block: Block) -> bool:

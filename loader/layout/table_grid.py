@@ -88,6 +88,7 @@ def boxed_grid(lines: list[Line], ruling: Ruling, rect: Rect) -> Grid:
         parts = split_band(band, right_edges, ruled=ruled or is_header) if band else [[]]
         ys += [*((bottom(high) + top(low)) / 2 for high, low in pairwise(parts)), level]
         rows += parts
+    ys.sort()
     for index, row in enumerate(rows):
         for entry in row:
             entry.row = entry.last_row = index
