@@ -30,7 +30,7 @@ def read_links(page: pymupdf.Page, marks: PageMarks) -> list[Link]:
     while link:
         box, target = link.rect, link.uri or ""
         rect = box.x0, box.y0, box.x1, box.y1
-        place = marks.number, flipped(rect, marks.height), text_under(marks.spans, [rect])
+        place = marks.number, flipped(rect, marks.height), text_under(marks.spans, [rect]).rstrip(",;")
         if target.startswith("#"):
             links.append(Link(*place, target_page=_page_of(page.parent, target)))
         elif target:
@@ -116,7 +116,7 @@ def mark_struck(marks: PageMarks, areas: list[Rect]) -> None:
     """Writes "[struck out: ...]" around the words in the areas, so no output passes them off as valid."""
     pieces: list[tuple[Span, bool]] = []
     for span in marks.spans:
-        near = [area for area in areas if area[1] <= (span.y0 + span.y1) / 2 <= area[3]]
+        near = [area for area in areas if area[1] < span.y1 and span.y0 < area[3]]
         words = cut(span, _WORD_AND_SPACE) if near and span.text.strip() else []
         states = [any(is_inside(w, area) for w in cut(word, WORD) for area in near) for word in words]
         if any(states):

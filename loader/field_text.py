@@ -2,16 +2,25 @@
 
 import re
 import textwrap
-from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from pincite.loader.fields import Widget
-from pincite.loader.layout.frames import around, is_inside
+from pincite.loader.layout.frames import Frame, around, is_inside
 from pincite.loader.marks import ASCENT, DESCENT, PageMarks, Span, Style
 from pincite.loader.records import FieldValue
 from pincite.loader.report import SetAside
-from pincite.loader.words import advances, cut, same_row, text_of, text_under
+from pincite.loader.words import (
+    advances,
+    body_size,
+    cut,
+    enter,
+    leave,
+    reading_frame,
+    same_row,
+    text_of,
+    text_under,
+)
 
 Side = Literal["left", "right", "above", "below"]
 
@@ -39,10 +48,18 @@ def value_text(value: FieldValue) -> str:
 
 def write_fields(marks: PageMarks, widgets: list[Widget]) -> None:
     """Sets each widget's caption, and adds its value or state to the spans."""
+    frame = reading_frame(marks.spans, marks.number, marks.width, marks.height)
+    level = replace(
+        marks, spans=[enter(frame, span) for span in marks.spans], shapes=frame.shapes(marks.shapes)
+    )
+    _write_level(level, widgets, frame)
+    marks.spans = [leave(frame, span) for span in level.spans]
+
+
+def _write_level(marks: PageMarks, widgets: list[Widget], frame: Frame) -> None:
     shown = [widget for widget in widgets if widget.is_shown and widget.field.type != "button"]
-    sizes = Counter(span.style.size for span in marks.spans if len(span.text) > 3)
-    style = Style("form field", max(sizes, key=sizes.__getitem__, default=10.0))
-    boxes = [Span("", *widget.rect, style) for widget in shown]
+    style = Style("form field", body_size(marks.spans))
+    boxes = [Span("", *frame.enter(widget.rect), style) for widget in shown]
     _cut_out_blanks(marks, [box for box, widget in zip(boxes, shown, strict=True) if widget.field.value])
     phrases = _phrases(marks.spans)
     changes: dict[int, list[Span]] = {}  # what takes the place of a span, by its id
@@ -55,7 +72,7 @@ def write_fields(marks: PageMarks, widgets: list[Widget]) -> None:
         asked = near.get("left") or near.get("above") if side == "right" else None
         widget.question = _label_text(asked[1]) if asked else widget.caption if side != "right" else ""
         text = value_text(widget.field.value)
-        is_flattened = "".join(text.split()) == "".join(text_under(marks.spans, [widget.rect]).split())
+        is_flattened = "".join(text.split()) == "".join(text_under(marks.spans, [around([box])]).split())
         if label and text and label.whole.text.endswith(f": {text}"):
             is_flattened, widget.caption = True, widget.caption.removesuffix(f": {text}")
         if not text or is_flattened or widget.field.type == "signature":

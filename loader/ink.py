@@ -16,6 +16,8 @@ _STRIP = 48  # pixels; narrow enough for a slanted line to stay level within it
 _QUIET, _BUSY = 14, 36
 _BUSYNESS = b"q" * _QUIET + b"m" * (_BUSY - _QUIET) + b"B" * (256 - _BUSY)
 _LINE = re.compile(rb"(?<=q)m{0,8}B[mB]{1,30}Bm{0,8}(?=q)")
+# Pieces, share and purity that together mean text: a few clean lines, small tables, a listing, a large table.
+_DENSE = (15, 0, 0.8), (25, 0.16, 0.68), (25, 0.195, 0.3), (120, 0, 0.6), (100, 0.195, 0.1)
 
 
 @dataclass(slots=True, frozen=True)
@@ -42,11 +44,8 @@ class Writing:
         """Prose, code or a table, rather than the labels of a chart."""
         if self.is_sideways:
             return self.pieces >= 100 and self.purity > 0.6
-        is_full = (
-            self.pieces >= 25 and self.share > 0.195 and self.purity > (0.3 if self.pieces < 100 else 0.1)
-        )
-        return (
-            is_full or (self.pieces >= 15 and self.purity > 0.8) or (self.pieces >= 120 and self.purity > 0.6)
+        return any(
+            self.pieces >= n and self.share > share and self.purity > purity for n, share, purity in _DENSE
         )
 
 

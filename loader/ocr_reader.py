@@ -66,6 +66,8 @@ def read_area(
     lines: list[list[Word]] = []
     noise: list[list[Word]] = []
     for line in _lines(words):
+        if len(line) > 1 and line[-1].text == "|":  # what is left of a rule
+            noise.append([line.pop()])
         (lines if legibility(line) >= _LEGIBLE_LINE or _is_mark(line) else noise).append(line)
     styles = _styles(lines, level, paper, scale)
     if lines and (len(rules) > 3 or 5 * sum(word.text[-1].isdigit() for word in words) > len(words)):

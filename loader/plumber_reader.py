@@ -4,10 +4,11 @@ import io
 import logging
 import math
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import pdfplumber
-from pdfminer.layout import LTChar, LTCurve, LTFigure, LTImage, LTLine, LTRect
+from pdfminer.layout import LTChar, LTCurve, LTFigure, LTImage
 
 from pincite.loader.layout.bidi import RIGHT_TO_LEFT, Glyph, words_of
 from pincite.loader.layout.frames import around
@@ -48,9 +49,7 @@ def read_page(pdf: pdfplumber.pdf.PDF, number: int) -> PageMarks:
             marks.images.append(rect)
         elif isinstance(item, LTCurve) and (item.fill or item.stroke):
             color = _rgb(item.non_stroking_color if item.fill else item.stroking_color)
-            is_rect = isinstance(item, LTRect) or (
-                isinstance(item, LTLine) and min(item.width, item.height) < 1
-            )
+            is_rect = _is_rectangular(item.pts)
             marks.shapes += [Shape(*rect, is_rect, False, color)] * item.fill
             marks.shapes += [Shape(*rect, is_rect, True, _rgb(item.stroking_color))] * item.stroke
     marks.spans += _spans(glyphs)
@@ -77,6 +76,11 @@ def _picture(pdf: pdfplumber.pdf.PDF, number: int, scale: float) -> Any:
     assert isinstance(pdf.stream, io.BytesIO)
     with pypdfium2.PdfDocument(pdf.stream.getvalue(), password=pdf.password or None) as shown:
         return shown[number - 1].render(scale, draw_annots=False).to_pil().convert("L")
+
+
+def _is_rectangular(points: list[tuple[float, float]]) -> bool:
+    """Whether the path is a rectangle, or a line along an edge of the page."""
+    return len(points) <= 5 and all(min(abs(a - c), abs(b - d)) < 0.5 for (a, b), (c, d) in pairwise(points))
 
 
 def _ordered(box: Rect) -> Rect:

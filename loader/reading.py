@@ -101,7 +101,7 @@ class _Readers:
             result = self.result(
                 None, PageMarks(number, *(page.rect[2:] if page else _LETTER)), [], "pymupdf"
             )
-            result.layout.report.unread = LOST if page is None else cause
+            result.layout.report.unread = LOST if page is None or _has_lost_content(page) else cause
             return result
         result = self.result(page, first, widgets, "pymupdf")
         is_worth_it = choice == "auto" and result.raggedness > _RAGGED and not result.layout.report.ocr

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Literal
 from pincite.loader.elements import Element, Row, Table
 from pincite.loader.errors import LabelNotFoundError, PageRangeError
 from pincite.loader.geometry import Box, union
-from pincite.loader.layout.frames import around, is_inside
+from pincite.loader.layout.frames import Frame, around, is_inside
 from pincite.loader.layout.text import clean
 from pincite.loader.marks import Span
 from pincite.loader.paging import page_parts
-from pincite.loader.words import flipped, in_rows, same_row, text_of
+from pincite.loader.words import enter, flipped, in_rows, reading_frame, same_row, text_of
 
 if TYPE_CHECKING:
     from pincite.loader.document import Document
@@ -34,8 +34,9 @@ class Region:
     @property
     def text(self) -> str:
         """The words inside, a printed row a line."""
-        words, height = _words(self.document, self.page)
-        return text_of([word for word in words if is_inside(word, flipped(self.bbox, height))])
+        words, frame = _words(self.document, self.page)
+        rect = frame.enter(flipped(self.bbox, frame.page_height))
+        return text_of([word for word in words if is_inside(word, rect)])
 
     @property
     def elements(self) -> list[Element]:
@@ -83,37 +84,43 @@ class Region:
         )
 
 
-def _words(document: "Document", number: int) -> tuple[list[Span], float]:
-    """The page's words, and its height."""
+def _words(document: "Document", number: int) -> tuple[list[Span], Frame]:
+    """The page's words in the frame that it is read in, so that "right of" holds on a sideways page."""
     page = next((page for page in document.pages if page.number == number), None)
     if page is None:
         raise PageRangeError(document.source, f"page {number} is not among those loaded")
-    return document.printed[number].words(), page.height
+    words = document.printed[number].words()
+    frame = reading_frame(words, number, page.width, page.height)
+    return [enter(frame, word) for word in words], frame
 
 
 def _key(text: str) -> str:
     return "".join(clean(text).casefold().split())
 
 
-def _matches(document: "Document", label: str, page: int | None) -> Iterator[tuple[int, Span, bool]]:
+def _matches(document: "Document", label: str, page: int | None) -> Iterator[tuple[Frame, Span, bool]]:
     """Each place where the label is printed as whole words, and whether it stands apart from other text."""
     wanted = _key(label).strip(_TRIMMED) or _key(label)
     for number in [page] if page else document.printed:
         if not page and not set(wanted) <= set(_key(document.printed[number].text)):
             continue
-        for row in in_rows(_words(document, number)[0]):
-            for phrase in _phrases(row):
-                keys = [_key(word.text) for word in phrase]
-                for start, first in enumerate(keys):
-                    for stop in range(start + 1, len(keys) + 1) if first.strip(_TRIMMED) else ():
-                        found = "".join(keys[start:stop])
-                        if wanted in (found, found.strip(_TRIMMED)):
-                            stop += stop < len(keys) and not keys[stop].strip(_TRIMMED)
-                            is_apart = not start and (stop == len(keys) or keys[stop - 1].endswith(":"))
-                            yield number, Span(label, *around(phrase[start:stop]), phrase[0].style), is_apart
-                            break
-                        if not wanted.startswith(found.lstrip(_TRIMMED)):
-                            break
+        words, frame = _words(document, number)
+        for phrase in (phrase for row in in_rows(words) for phrase in _phrases(row)):
+            for start, stop in _runs([_key(word.text) for word in phrase], wanted):
+                is_apart = not start and (stop == len(phrase) or phrase[stop - 1].text.endswith(":"))
+                yield frame, Span(label, *around(phrase[start:stop]), phrase[0].style), is_apart
+
+
+def _runs(keys: list[str], wanted: str) -> Iterator[tuple[int, int]]:
+    """The runs of words that spell `wanted`, with a colon that stands alone after them."""
+    for start in (index for index, key in enumerate(keys) if key.strip(_TRIMMED) or key == wanted):
+        for stop in range(start + 1, len(keys) + 1):
+            found = "".join(keys[start:stop])
+            if wanted in (found, found.strip(_TRIMMED)):
+                yield start, stop + (stop < len(keys) and not keys[stop].strip(_TRIMMED))
+                break
+            if not wanted.startswith(found.lstrip(_TRIMMED)):
+                break
 
 
 def _phrases(row: list[Span]) -> list[list[Span]]:
@@ -126,9 +133,8 @@ def _phrases(row: list[Span]) -> list[list[Span]]:
 
 
 def find(document: "Document", label: str, page: int | None) -> list[Region]:
-    heights = {page.number: page.height for page in document.pages}
     places = _matches(document, label, page)
-    return [Region(document, number, flipped(around([span]), heights[number])) for number, span, _ in places]
+    return [Region(document, frame.page, frame.to_box(around([span]))) for frame, span, _ in places]
 
 
 def beside(
@@ -144,8 +150,8 @@ def beside(
         raise LabelNotFoundError(
             f"{document.source}: {label!r} is not printed {f'on page {page}' if page else 'in it'}"
         )
-    number, anchor, _ = best
-    words, height = _words(document, number)
+    frame, anchor, _ = best
+    words = _words(document, frame.page)[0]
     x0, y0, x1, y1 = around([anchor])
     if direction in ("right", "left"):
         far = 1e6 if reach is None else reach
@@ -158,7 +164,7 @@ def beside(
         is_sign = bool(phrases) and len(text_of(phrases[0])) == 1 and not phrases[0][0].text.isalnum()
         found = phrases[: 1 + is_sign] if reach is None else phrases
     else:
-        far = height if reach is None else reach
+        far = 1e6 if reach is None else reach
         area = (x0, y1, x1, y1 + far) if direction == "below" else (x0, y0 - far, x1, y0)
         rows = in_rows([word for word in words if area[1] < (word.y0 + word.y1) / 2 < area[3]])
         phrases = [p for row in rows for p in _phrases(row) if p[0].x0 < x1 and x0 < p[-1].x1]
@@ -170,4 +176,4 @@ def beside(
         "above": (x0, y0, x1, y0),
     }
     rect = around([word for phrase in found for word in phrase]) if found else edge[direction]
-    return Region(document, number, flipped(rect, height))
+    return Region(document, frame.page, frame.to_box(rect))

@@ -12,6 +12,7 @@ from pincite.loader.layout.frames import is_inside
 from pincite.loader.marks import PageMarks, Rect, Span
 from pincite.loader.ocr import how_to_install, ocr_available
 from pincite.loader.report import Flag, SetAside
+from pincite.loader.words import body_size
 
 if TYPE_CHECKING:
     from pincite.loader.ink import Writing
@@ -21,6 +22,7 @@ OcrMode = Literal["auto", "off", "force"]
 _LITTLE_TEXT = 200  # characters; a header, a stamp or a slide's title
 _LARGE = 0.08  # of the page's area
 _WHOLE = 0.6
+_MOSTLY_TEXT = 0.13  # of a picture's area; a chart's labels cover less
 _TEST_SCALE = 1.25
 _ILLEGIBLE = "OCR found nothing legible in language {}"
 _PRIVATE_WORD = re.compile("[\ue000-\uf8ff]{4}")
@@ -167,10 +169,16 @@ def _read(
     scan.is_used, scan.slant = True, reading.slant
     for span in marks.spans if reading.slant else []:
         span.x0, span.y0, span.x1, span.y1 = _turned_span(span, marks, reading.slant)
+    if not (is_scan or "garbled" in scan.flags):
+        # However large or bold, what a picture says is not one of the document's headings.
+        body = body_size(marks.spans)
+        for span in reading.spans:
+            span.style = span.style._replace(size=min(span.style.size, body), bold=False)
     marks.spans += reading.spans
     marks.set_aside += [SetAside(reading.noise, "OCR noise")] if reading.noise else []
-    # What was read as text is no longer a figure, whose labels layout analysis would take it for.
-    if "garbled" not in scan.flags:
+    # A picture of text stops being a figure, or layout analysis would take the text for its labels.
+    inked = sum(_area((span.x0, span.y0, span.x1, span.y1)) for span in reading.spans)
+    if is_scan or (inked > _MOSTLY_TEXT * _area(area) and "garbled" not in scan.flags):
         marks.images = [rect for rect in marks.images if _area(union([rect, area])) > 1.1 * _area(area)]
         marks.shapes = [shape for shape in marks.shapes if not is_inside(shape, area)] + reading.shapes
     return True

@@ -29,10 +29,14 @@ ENGINE_ERRORS = (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase)
 _HEADER_WITHIN = 4096  # bytes; mail and web servers leave junk before the header
 _SECURITY_HANDLER = re.compile(rb"/Filter\s*/(Standard|Adobe\.\w+|EBX_HANDLER|FOPN_\w+|Microsoft\w+)")
 _PAGE_COUNT = re.compile(rb"(?:/Linearized[^>]{0,200}/N|/Type\s*/Pages[^>]{0,9999}?/Count)\s+(\d{1,7})")
-_SPARE_CATALOG = (
-    b"\nendstream\nendobj\n99998 0 obj\n<</Type/Pages/Kids[]/Count 0>>\nendobj\n"
-    b"99999 0 obj\n<</Type/Catalog/Pages 99998 0 R>>\nendobj\ntrailer\n<</Root 99999 0 R/Size 100000>>\n"
-)
+_OBJECT_NUMBER = re.compile(rb"(?<!\d)(\d{1,8}) \d+ obj")
+_SPARE_CATALOG = """
+endstream endobj
+{0} 0 obj <</Type/Catalog/Pages {1} 0 R>> endobj
+{1} 0 obj <</Type/Pages/Kids[{2} 0 R]/Count 1>> endobj
+{2} 0 obj <</Type/Page/Parent {1} 0 R/MediaBox[0 0 9 9]/Spare true>> endobj
+trailer <</Root {0} 0 R/Size {3}>>
+"""
 
 # MuPDF would print its complaints about files that it goes on to read well.
 pymupdf.TOOLS.mupdf_display_errors(False)
@@ -145,15 +149,19 @@ def _rebuilt(data: bytes, password: str) -> bytes | None:
     import pikepdf
 
     # With a catalog of ours behind it, a file that has lost its own still opens.
-    for attempt in (data, data + _SPARE_CATALOG):
+    first = max(map(int, _OBJECT_NUMBER.findall(data)), default=0) + 1
+    for attempt in (data, data + _SPARE_CATALOG.format(*range(first, first + 4)).encode()):
         failures = suppress(pikepdf.PdfError, pikepdf.PasswordError, *ENGINE_ERRORS)
         with failures, pikepdf.open(io.BytesIO(attempt), password=password) as pdf:
             # Without its trailer, an encrypted file would be read as noise.
             if not pdf.is_encrypted and _SECURITY_HANDLER.search(data):
                 return None
-            for found in [] if len(pdf.pages) else list(pdf.objects):
-                if isinstance(found, pikepdf.Dictionary) and found.get("/Type") == "/Page":
-                    pdf.pages.append(pikepdf.Page(found))
+            if attempt is not data:
+                found = [part for part in pdf.objects if isinstance(part, pikepdf.Dictionary)]
+                pdf.pages.extend(
+                    pikepdf.Page(p) for p in found if p.get("/Type") == "/Page" and "/Spare" not in p
+                )
+                del pdf.pages[0]
             if len(pdf.pages):
                 pdf.save(copy := io.BytesIO(), encryption=pdf.is_encrypted)
                 return copy.getvalue()

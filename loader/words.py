@@ -2,6 +2,7 @@
 
 import re
 from array import array
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
@@ -11,9 +12,9 @@ import pymupdf
 
 from pincite.loader.geometry import Box
 from pincite.loader.layout.bidi import RIGHT_TO_LEFT, in_logical_order
-from pincite.loader.layout.frames import is_inside
+from pincite.loader.layout.frames import Frame, around, is_inside
 from pincite.loader.layout.text import CJK, clean
-from pincite.loader.marks import Rect, Span, Style
+from pincite.loader.marks import SLANTED, Rect, Span, Style
 
 WORD = re.compile(rf"[{CJK}]|[^\s{CJK}]+")
 _WORD_GAP = 0.14  # line heights
@@ -22,30 +23,59 @@ _SERIF = re.compile(r"(?i)times|roman|georgia|garamond|cambria|minion|palat|^CM|
 
 @dataclass(slots=True, frozen=True)
 class Printed:
-    """A page's spans in little memory: a line of `text` and four `edges` for each."""
+    """A page's spans in little memory: a line of `text`, four `edges` and a turn for each."""
 
     text: str
     edges: "array[float]"
+    turns: bytes
 
     @classmethod
     def of(cls, spans: list[Span]) -> "Printed":
         text = "\n".join([span.text for span in spans])
         if text.count("\n") >= len(spans):
             text = "\n".join([span.text.replace("\n", " ") for span in spans])
-        return cls(text, array("f", [edge for s in spans for edge in (s.x0, s.y0, s.x1, s.y1)]))
+        edges = array("f", [edge for s in spans for edge in (s.x0, s.y0, s.x1, s.y1)])
+        return cls(text, edges, bytes([span.turn for span in spans]))
 
     def words(self) -> list[Span]:
         spans = []
         for index, text in enumerate(self.text.split("\n") if self.edges else []):
             x0, y0, x1, y1 = self.edges[4 * index : 4 * index + 4]
-            is_upright = len(text) < 3 or x1 - x0 > 0.5 * (y1 - y0)
-            spans.append(Span(text, x0, y0, x1, y1, Style("", y1 - y0), 0 if is_upright else 1))
+            spans.append(Span(text, x0, y0, x1, y1, Style("", 0), self.turns[index]))
         return [word for span in spans for word in cut(span, WORD)]
 
 
 def flipped(rect: Rect | Box, page_height: float) -> Box:
     """A rectangle of the page's marks as a public box, or the reverse."""
     return rect[0], page_height - rect[3], rect[2], page_height - rect[1]
+
+
+def body_size(spans: list[Span]) -> float:
+    sizes: Counter[float] = Counter()
+    for span in spans:
+        sizes[span.style.size] += len(span.text)
+    return max(sizes, key=sizes.__getitem__, default=10.0)
+
+
+def reading_frame(spans: list[Span], page: int = 0, width: float = 0, height: float = 0) -> Frame:
+    """The frame in which most of the text runs from left to right."""
+    lengths = [0] * (SLANTED + 1)
+    for span in spans:
+        lengths[span.turn] += len(span.text)
+    return Frame(page, width, height, lengths.index(max(lengths[:SLANTED])))
+
+
+def enter(frame: Frame, span: Span) -> Span:
+    return _placed(span, frame.enter(around([span])), -frame.turn) if frame.turn else span
+
+
+def leave(frame: Frame, span: Span) -> Span:
+    return _placed(span, frame.leave(around([span])), frame.turn) if frame.turn else span
+
+
+def _placed(span: Span, rect: Rect, turns: int) -> Span:
+    turn = SLANTED if span.turn == SLANTED else (span.turn + turns) % 4
+    return Span(span.text, *rect, span.style, turn, span.tag)
 
 
 @cache
@@ -62,8 +92,11 @@ def advances(text: str, font: str = "") -> list[float]:
 
 def cut(span: Span, pattern: re.Pattern[str]) -> list[Span]:
     """The parts of a span that match, placed by the widths of a like font."""
-    if span.turn or not span.text:
+    if span.turn == SLANTED or not span.text:
         return [span]
+    if span.turn:
+        frame = Frame(0, 0, 0, span.turn)
+        return [leave(frame, part) for part in cut(enter(frame, span), pattern)]
     widths = [1.0] * len(span.text) if span.style.mono else advances(span.text, span.style.font)
     offsets = [0.0, *accumulate(widths)]
     scale = (span.x1 - span.x0) / offsets[-1]
@@ -80,11 +113,11 @@ def text_under(spans: list[Span], rects: Iterable[Rect]) -> str:
     parts = []
     for rect in rects:
         left, top, right, bottom = rect
-        touched = [s for s in spans if 2 * top <= s.y0 + s.y1 <= 2 * bottom and s.x0 < right and s.x1 > left]
         pieces = []
-        for span in touched:
-            is_whole = span.x0 > left - 2 and span.x1 < right + 2
-            pieces += [span] if is_whole else [word for word in cut(span, WORD) if is_inside(word, rect)]
+        for span in [s for s in spans if s.y0 < bottom and s.y1 > top and s.x0 < right and s.x1 > left]:
+            is_whole = not span.turn and span.x0 > left - 2 and span.x1 < right + 2
+            if span.turn or top <= (span.y0 + span.y1) / 2 <= bottom:
+                pieces += [span] if is_whole else [word for word in cut(span, WORD) if is_inside(word, rect)]
         parts.append(text_of(pieces))
     return " ".join(" ".join(parts).split())
 
@@ -109,7 +142,8 @@ def text_of(spans: list[Span]) -> str:
     if len(spans) == 1:
         return clean(spans[0].text).strip()
     lines = []
-    for row in in_rows(spans):
+    frame = reading_frame(spans)
+    for row in in_rows([enter(frame, span) for span in spans]):
         pieces = [row[0].text]
         for before, span in pairwise(row):
             pieces += [" ", span.text] if is_spaced(before, span) else [span.text]

@@ -1,0 +1,115 @@
+import csv
+import io
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+import sqlalchemy
+
+import pincite
+from tests.commands import need, run
+from tests.forms import filled
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    filled(
+        Path("in/a.pdf"), ("Site:", "f1", "Mill Lane"), ("Site:", "f2", "=1+1"), ("Depth (m):", "f3", "-12.5")
+    )
+    filled(Path("in/b.pdf"), ("Site:", "f1", "Quay; east"), ("File:", "f4", "K-9"))
+    return Path("in")
+
+
+def rows(text, delimiter=","):
+    return list(csv.reader(io.StringIO(text), delimiter=delimiter))
+
+
+def test_a_row_a_file_and_a_column_a_field(folder):
+    result = run("forms", folder, "--delimiter", ";")
+    assert rows(result.stdout, ";") == [
+        ["file", "Site", "Site_2", "Depth_m", "File_2"],
+        ["in/a.pdf", "Mill Lane", "'=1+1", "-12.5", ""],
+        ["in/b.pdf", "Quay; east", "", "", "K-9"],
+    ]
+    assert result.stdout_bytes.decode() == pincite.read_forms(folder).to_csv(";")
+
+
+@pytest.mark.parametrize(("names", "first"), [("name", "f1"), ("position", "COLUMN_1")])
+def test_columns_can_be_named_in_other_ways(folder, names, first):
+    line = run("forms", folder, "--names", names, "--format", "jsonl").stdout.splitlines()[0]
+    assert list(json.loads(line).items())[1] == (first, "Mill Lane")
+
+
+def test_columns_are_picked_renamed_and_listed(folder):
+    picked = run("forms", folder, "--column", "f3=depth", "--column", "Site").stdout
+    assert rows(picked)[:2] == [["file", "depth", "Site"], ["in/a.pdf", "-12.5", "Mill Lane"]]
+    assert run("forms", folder, "--column", "nothing").exit_code == 2
+    assert run("forms", folder, "--list").stdout.splitlines()[4].split() == ["File_2", "f4", "K-9"]
+
+
+def test_files_that_fail_go_to_the_reject_file_and_the_rest_load(folder):
+    (folder / "bad.pdf").write_text("a letter")
+    result = run("forms", folder, "-o", "out.csv")
+    assert result.exit_code == 1 and "in/bad.pdf: not a PDF" in result.stderr
+    assert rows(Path("out.rejects.csv").read_text()) == [["file", "cause"], ["in/bad.pdf", "not a PDF"]]
+    assert len(rows(Path("out.csv").read_text("utf-8-sig"))) == 3
+
+
+@pytest.fixture
+def postgresql():
+    """A throwaway server that listens only on a socket in its own folder."""
+    initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
+    need(initdb, "PostgreSQL's server programs (Debian: postgresql)")
+    user = "nobody" if os.geteuid() == 0 else None  # the server refuses to run as root
+    with tempfile.TemporaryDirectory() as home:
+        if user:
+            shutil.chown(home, user)
+
+        def call(program, *args):
+            command = [Path(initdb).resolve().with_name(program), "-D", f"{home}/data", *args]
+            subprocess.run(command, user=user, cwd=home, check=True, stdout=subprocess.DEVNULL)
+
+        call("initdb", "--username=tester", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
+        call("pg_ctl", "start", "-l", f"{home}/log", "-o", f"-F -c listen_addresses='' -k {home}")
+        try:
+            yield f"postgresql+psycopg://tester@/postgres?host={home}"
+        finally:
+            call("pg_ctl", "stop", "--mode=immediate")
+
+
+@pytest.fixture
+def sqlite(tmp_path):
+    return f"sqlite:///{tmp_path}/forms.db"
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+def test_a_rerun_replaces_a_files_row_and_columns_keep_their_fields(request, folder, database):
+    url, table = request.getfixturevalue(database), 'per"mits; --'
+    assert run("forms", folder, "--db", url, "--table", table).exit_code == 0
+    # On its own, this file would put f2 in the column Site.
+    filled(
+        folder / "a.pdf", ("Site:", "f2", "It's ('); 100%"), ("Ward " * 5, "f5", "North"), ("xmin", "f6", "1")
+    )
+    assert run("forms", (folder / "a.pdf").resolve(), "--db", url, "--table", table).exit_code == 0
+    with sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool).connect() as connection:
+        found = sqlalchemy.Table(table, sqlalchemy.MetaData(), autoload_with=connection)
+        first, second = connection.execute(found.select().order_by("file"))
+    assert first[1:] == (None, "It's ('); 100%", None, None, "North", "1")
+    assert second[:2] == (str((folder / "b.pdf").resolve()), "Quay; east")
+
+
+def test_another_programs_table_is_left_alone(folder, sqlite):
+    with sqlalchemy.create_engine(sqlite, poolclass=sqlalchemy.NullPool).begin() as connection:
+        connection.exec_driver_sql("CREATE TABLE forms (file TEXT)")
+    result = run("forms", folder, "--db", sqlite)
+    assert result.exit_code == 1 and "choose another name" in result.stderr
+
+
+def test_a_database_out_of_reach_is_one_line_without_its_password(folder, tmp_path):
+    result = run("forms", folder, "--db", f"postgresql://tester:sesame@/none?host={tmp_path}")
+    assert result.exit_code == 1 and result.stderr.count("\n") == 1 and "sesame" not in result.stderr

@@ -1,0 +1,145 @@
+import io
+import random
+
+import pymupdf
+import pytest
+from PIL import Image, ImageFilter
+
+import pincite
+from pincite.loader import ocr_available, ocr_reader
+from tests.commands import need, run
+from tests.pdfs import PROSE, Pdf, only, texts
+
+ROWS = [["Street", "Material", "Length"], ["Abbey Road", "Copper", "420"], ["Dock Road", "Steel", "7"]]
+ROWS += [["Kiln Lane", "Plastic", "370"], ["High Street", "Copper", "880"], ["Ferry Lane", "Steel", "95"]]
+
+
+@pytest.fixture
+def tesseract():
+    need(ocr_available(), "Tesseract's English data (Debian: tesseract-ocr-eng)")
+
+
+@pytest.fixture
+def no_data(monkeypatch, tmp_path):
+    monkeypatch.setenv("TESSDATA_PREFIX", str(tmp_path))
+
+
+def original():
+    pdf = Pdf()
+    page = pdf.page(612, 400)
+    page.prose(page.heading(70, "Water treatment", size=16), *PROSE[:2])
+    return pdf.to_bytes()
+
+
+def picture_of(data, angle=0, clip=None):
+    pixels = pymupdf.open(stream=data)[0].get_pixmap(dpi=200, colorspace="gray", clip=clip)
+    picture = Image.frombytes("L", (pixels.width, pixels.height), pixels.samples)
+    return picture.rotate(angle, Image.Resampling.BICUBIC, expand=angle % 90 == 0, fillcolor=255)
+
+
+def pasted(picture, data=None, rect=None):
+    """A scan, or the page of `data` with the picture in `rect`."""
+    pdf = pymupdf.open(stream=data) if data else pymupdf.open()
+    page = pdf[0] if data else pdf.new_page(width=picture.width * 0.36, height=picture.height * 0.36)
+    picture.save(file := io.BytesIO(), "JPEG", quality=85)
+    page.insert_image(rect or page.rect, stream=file.getvalue(), overlay=False)
+    return pdf.tobytes()
+
+
+@pytest.mark.parametrize("angle", [0, 90, 180, 270, 1.5])
+def test_a_scan_gets_the_same_elements_and_true_boxes_whichever_way_it_lies(tesseract, angle):
+    picture = picture_of(original(), angle)
+    doc = pincite.load(pasted(picture))
+    assert [(e.type, e.text) for e in doc.elements] == [
+        ("heading", "Water treatment"),
+        *(("paragraph", text) for text in PROSE[:2]),
+    ]
+    (report,) = doc.report.pages
+    assert (report.ocr, report.flags, doc.report.unread_pages) == (True, ["scanned"], [])
+    for line in (line for element in doc.elements for line in element.lines):
+        box = pincite.to_top_left(line.bbox, doc.pages[0].width, doc.pages[0].height)
+        assert min(box[2] - box[0], box[3] - box[1]) < 26
+        picture.paste(
+            255, [round((edge + grow) / 0.36) for edge, grow in zip(box, (-1, -1, 1, 1), strict=True)]
+        )
+    assert picture.getextrema()[0] > 128  # no ink is left outside the boxes
+
+
+def under_a_header():
+    pdf = Pdf()
+    pdf.page(612, 400).text(72, 25, "Exhibit 12, filed 4 May")
+    return pasted(picture_of(original()), pdf.to_bytes())
+
+
+def test_a_scan_under_a_native_header_is_read(tesseract):
+    text = pincite.load(under_a_header()).to_text(keep_furniture=True)
+    assert text.count("Exhibit 12") == 1 and PROSE[0] in text
+
+
+def test_a_pasted_table_is_read_on_a_page_of_good_text(tesseract):
+    source, host = Pdf(), Pdf()
+    source.page().table(200, ROWS, edges=(72, 170, 270, 370))
+    host.page().prose(90, *PROSE[:2])
+    area = pymupdf.Rect(70, 198, 372, 310)
+    doc = pincite.load(pasted(picture_of(source.to_bytes(), clip=area), host.to_bytes(), (70, 200, 523, 368)))
+    assert texts(doc, "paragraph") == PROSE[:2]
+    assert only(doc, "table").grid() == ROWS
+
+
+def test_text_drawn_as_outlines_is_read(tesseract):
+    drawing = pymupdf.open(stream=original())[0].get_svg_image(text_as_path=True)
+    assert (
+        PROSE[1]
+        in pincite.load(pymupdf.open(stream=drawing.encode(), filetype="svg").convert_to_pdf()).to_text()
+    )
+
+
+def test_a_garbled_font_is_read_beside_good_text(tesseract):
+    pdf = Pdf()
+    page = pdf.page()
+    page.prose(page.prose(90, PROSE[2]), PROSE[1], font="serif")
+    pdf.fonts["serif"] = None
+    doc = pdf.load()
+    assert texts(doc) == [PROSE[2], PROSE[1]] and doc.report.pages[0].flags == ["garbled"]
+
+
+def test_good_text_an_earlier_ocr_layer_and_photographs_are_left_alone(monkeypatch):
+    monkeypatch.setattr(ocr_reader, "recognise", lambda *_, **__: pytest.fail("OCR was run"))
+    layer = Pdf()
+    layer.page(612, 400).prose(104, *PROSE[:2], state="3 Tr")
+    assert texts(pincite.load(pasted(picture_of(original()), layer.to_bytes())), "paragraph") == PROSE[:2]
+    grain = Image.frombytes("L", (400, 300), random.Random(1).randbytes(120000))
+    for photograph in (grain.resize((1600, 1200)), grain.filter(ImageFilter.GaussianBlur(3))):
+        assert pincite.load(pasted(photograph)).report.unread_pages == []
+    assert not pincite.load(original()).report.pages[0].ocr
+
+
+def test_force_reads_good_text_again_once(tesseract):
+    doc = pincite.load(original(), ocr="force")
+    assert texts(doc, "paragraph") == PROSE[:2]
+    assert [part.reason for part in doc.report.pages[0].set_aside] == ["read again by OCR"]
+
+
+def test_without_language_data_pages_are_named_with_the_install_command(no_data, tmp_path):
+    (path := tmp_path / "scan.pdf").write_bytes(under_a_header())
+    assert not ocr_available() and pincite.load(path).report.unread_pages == [1]
+    result = run("parse", path, "--ocr-language", "chi_sim+deu")
+    assert result.exit_code == 0 and "scan.pdf: page 1 unread" in result.stderr
+    assert "sudo apt-get install tesseract-ocr-chi-sim tesseract-ocr-deu" in result.stderr
+
+
+def test_strict_mode_fails_on_an_unread_page(tmp_path):
+    (path := tmp_path / "scan.pdf").write_bytes(under_a_header())
+    with pytest.raises(pincite.UnreadPageError, match="page 1 unread: OCR is off"):
+        pincite.load(path, ocr="off", strict=True)
+    result = run("parse", path, "--ocr", "off", "--strict")
+    assert (result.exit_code, result.stdout) == (1, "")
+
+
+def test_the_index_takes_up_unread_pages_once_ocr_is_there(tesseract, monkeypatch, tmp_path):
+    (path := tmp_path / "scan.pdf").write_bytes(pasted(picture_of(original())))
+    search = "search", "reservoirs", path, "--index", tmp_path / "index", "--embedder", "none"
+    with monkeypatch.context() as patch:
+        patch.setenv("TESSDATA_PREFIX", str(tmp_path))
+        assert "reservoirs" not in run(*search).stdout
+    assert "reservoirs" in run(*search).stdout
