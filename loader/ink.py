@@ -17,7 +17,7 @@ _QUIET, _BUSY = 14, 36
 _BUSYNESS = b"q" * _QUIET + b"m" * (_BUSY - _QUIET) + b"B" * (256 - _BUSY)
 _LINE = re.compile(rb"(?<=q)m{0,8}B[mB]{1,30}Bm{0,8}(?=q)")
 # Pieces, share and purity that together mean text: a few clean lines, small tables, a listing, a large table.
-_DENSE = (15, 0, 0.8), (25, 0.16, 0.68), (25, 0.195, 0.3), (120, 0, 0.6), (100, 0.195, 0.1)
+_DENSE = (15, 0, 0.8), (25, 0.16, 0.68), (25, 0.195, 0.5), (120, 0.16, 0.6), (100, 0.195, 0.1)
 
 
 @dataclass(slots=True, frozen=True)
@@ -43,7 +43,7 @@ class Writing:
     def is_dense(self) -> bool:
         """Prose, code or a table, rather than the labels of a chart."""
         if self.is_sideways:
-            return self.pieces >= 100 and self.purity > 0.6
+            return self.pieces >= 100 and self.share > 0.16 and self.purity > 0.6
         return any(
             self.pieces >= n and self.share > share and self.purity > purity for n, share, purity in _DENSE
         )

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from statistics import median
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import pymupdf
 from PIL import Image
@@ -15,9 +15,13 @@ from pincite.loader.layout.frames import Frame, around
 from pincite.loader.marks import ASCENT, DESCENT, Rect, Shape, Span, Style
 from pincite.loader.ocr import SCALE, Word, legibility, recognise
 
+Kind = Literal["scan", "garbled", "picture"]  # a whole page of either sort, or a part of one
+
 _SURE = 0.8  # legibility at which no other direction is tried
 _LEGIBLE = 0.68
+_MOST_JUNK = 0.14  # of the tokens in a picture; more than this are the ticks and keys of a chart
 _LEGIBLE_LINE = 0.35
+_LONGEST_CELL = 7  # words
 _SAME_SIZE = 1.16
 _BOLD_STROKE = 1.3
 _TALL = re.compile(r"[^acemnopqrsuvwxyzg.,:;+=<>~-]")
@@ -45,7 +49,7 @@ class _Attempt(NamedTuple):
 
 
 def read_area(
-    page: pymupdf.Page, rect: Rect, known: list[Rect], language: str, *, is_sideways: bool, is_scan: bool
+    page: pymupdf.Page, rect: Rect, known: list[Rect], language: str, *, is_sideways: bool, kind: Kind
 ) -> Reading | None:
     """The text in the rectangle, less what lies in the `known` ones. Nothing, if all that comes is noise."""
     picture, scale = ink.render(page, rect, SCALE * ink.page_scale(page))
@@ -58,10 +62,11 @@ def read_area(
         picture.paste(picture.getpixel(corner) or 0, box)
     picture, paper = ink.dark_on_light(picture)
 
-    turns = [3, 1] if is_sideways else [0, 2] if is_scan else [0]
-    best = _best_attempt(picture, paper, scale, language, turns, may_slant=is_scan)
+    turns = [3, 1] if is_sideways else [0, 2] if kind == "scan" else [0]
+    best = _best_attempt(picture, paper, scale, language, turns, may_slant=kind == "scan")
     score, turn, level, slant, rules, words = best
-    if score < _LEGIBLE:
+    junk = sum(not legibility([word]) for word in words)
+    if score < _LEGIBLE or (kind == "picture" and junk > _MOST_JUNK * len(words)):
         return None
     lines: list[list[Word]] = []
     noise: list[list[Word]] = []
@@ -71,7 +76,7 @@ def read_area(
         (lines if legibility(line) >= _LEGIBLE_LINE or _is_mark(line) else noise).append(line)
     styles = _styles(lines, level, paper, scale)
     if lines and (len(rules) > 3 or 5 * sum(word.text[-1].isdigit() for word in words) > len(words)):
-        cells = _missed_cells(level, words, paper, language)
+        cells = _missed_cells(level, lines, paper, language)
         lines += cells
         styles += [Counter(styles).most_common(1)[0][0]] * len(cells)
     frame = Frame(0, *picture.size, turn)
@@ -119,15 +124,47 @@ def _best_attempt(
     return max(attempts, key=lambda attempt: attempt.score)
 
 
-def _missed_cells(picture: Image.Image, words: list[Word], paper: int, language: str) -> list[list[Word]]:
-    """Looking for paragraphs, Tesseract passes over the lone numbers of a table. A second look finds them."""
-    rest = picture.copy()
-    for word in words:
-        rest.paste(paper, ink.pixel_box(word[1:], 3))
+def _missed_cells(
+    picture: Image.Image, lines: list[list[Word]], paper: int, language: str
+) -> list[list[Word]]:
+    """Looking for paragraphs, Tesseract passes over a table's lone numbers. Row by row, it finds them."""
+    rows = picture.copy()
+    for line in lines:
+        if len(line) > _LONGEST_CELL:
+            rows.paste(paper, ink.pixel_box(around(line), 3))
+    words = [word for line in lines for word in line]
     tallest = 1.6 * median(word.y1 - word.y0 for word in words)
-    found = recognise(rest, language, as_one_block=True)
-    found = [word for word in found if 0.35 * tallest < word.y1 - word.y0 < tallest]
+    found = [
+        new
+        for new in recognise(rows, language, as_one_block=True)
+        if 0.35 * tallest < new.y1 - new.y0 < tallest
+        and not any(
+            old.y0 < new.y1 and new.y0 < old.y1 and old.x0 < new.x1 and new.x0 < old.x1 for old in words
+        )
+    ]
+    found = _read_in_company(picture, found, paper, language) if found else []
     return [line for line in _lines(found) if legibility(line) >= _SURE]
+
+
+def _read_in_company(picture: Image.Image, words: list[Word], paper: int, language: str) -> list[Word]:
+    """A lone digit is often misread. Each word is set three times in a row, and must read alike twice."""
+    crops = [picture.crop(ink.pixel_box(word[1:], 2)) for word in words]
+    pitch = 2 * max(crop.height for crop in crops)
+    sheet = Image.new(
+        "L", (3 * max(crop.width for crop in crops) + 3 * pitch, pitch * (len(crops) + 1)), paper
+    )
+    for row, crop in enumerate(crops, 1):
+        for copy in range(3):
+            sheet.paste(crop, (pitch // 2 + copy * (crop.width + pitch // 3), row * pitch - crop.height))
+    votes: list[Counter[str]] = [Counter() for _ in range(len(words) + 1)]
+    for word in recognise(sheet, language, as_one_block=True):
+        votes[int((word.y0 + word.y1) / 2 // pitch)][word.text] += 1
+    return [
+        word._replace(text=text)
+        for word, readings in zip(words, votes, strict=False)
+        for text, count in (readings + Counter([word.text])).most_common(1)
+        if count > 1
+    ]
 
 
 def _is_mark(line: list[Word]) -> bool:

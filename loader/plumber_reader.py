@@ -80,7 +80,9 @@ def _picture(pdf: pdfplumber.pdf.PDF, number: int, scale: float) -> Any:
 
 def _is_rectangular(points: list[tuple[float, float]]) -> bool:
     """Whether the path is a rectangle, or a line along an edge of the page."""
-    return len(points) <= 5 and all(min(abs(a - c), abs(b - d)) < 0.5 for (a, b), (c, d) in pairwise(points))
+    return len(set(points)) <= 4 and all(
+        min(abs(a - c), abs(b - d)) < 0.5 for (a, b), (c, d) in pairwise(points)
+    )
 
 
 def _ordered(box: Rect) -> Rect:

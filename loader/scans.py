@@ -16,6 +16,7 @@ from pincite.loader.words import body_size
 
 if TYPE_CHECKING:
     from pincite.loader.ink import Writing
+    from pincite.loader.ocr_reader import Kind
 
 OcrMode = Literal["auto", "off", "force"]
 
@@ -72,16 +73,16 @@ def read_scanned(page: pymupdf.Page, marks: PageMarks, length: int, mode: OcrMod
         writing = _look(page, area, known)
         if not (writing.is_likely if is_all else writing.is_dense):
             continue
-        is_scan = is_all and not scan.flags
+        kind: Kind = "garbled" if "garbled" in scan.flags else "scan" if is_all else "picture"
         if mode == "off":
             scan.unread = "OCR is off"
         elif not ocr_available(language):
             scan.unread = how_to_install(language)
-        elif not _read(page, marks, area, known, writing, scan, language, is_scan=is_scan):
+        elif not _read(page, marks, area, known, writing, scan, language, kind):
             if not (is_all and writing.is_plain):
                 continue
             scan.unread = _ILLEGIBLE.format(language)
-        if not scan.flags and (is_scan or length < _LITTLE_TEXT):
+        if not scan.flags and (is_all or length < _LITTLE_TEXT):
             scan.flags.append("scanned")
     if "garbled" in scan.flags and not (scan.is_used or scan.unread or length):
         scan.unread = "its fonts have no Unicode map"
@@ -158,18 +159,17 @@ def _read(
     writing: "Writing",
     scan: Scan,
     language: str,
-    *,
-    is_scan: bool,
+    kind: "Kind",
 ) -> bool:
     from pincite.loader.ocr_reader import read_area
 
-    reading = read_area(page, area, known, language, is_sideways=writing.is_sideways, is_scan=is_scan)
+    reading = read_area(page, area, known, language, is_sideways=writing.is_sideways, kind=kind)
     if not (reading and reading.spans):
         return False
     scan.is_used, scan.slant = True, reading.slant
     for span in marks.spans if reading.slant else []:
         span.x0, span.y0, span.x1, span.y1 = _turned_span(span, marks, reading.slant)
-    if not (is_scan or "garbled" in scan.flags):
+    if kind == "picture":
         # However large or bold, what a picture says is not one of the document's headings.
         body = body_size(marks.spans)
         for span in reading.spans:
@@ -178,7 +178,7 @@ def _read(
     marks.set_aside += [SetAside(reading.noise, "OCR noise")] if reading.noise else []
     # A picture of text stops being a figure, or layout analysis would take the text for its labels.
     inked = sum(_area((span.x0, span.y0, span.x1, span.y1)) for span in reading.spans)
-    if is_scan or (inked > _MOSTLY_TEXT * _area(area) and "garbled" not in scan.flags):
+    if kind == "scan" or (kind == "picture" and inked > _MOSTLY_TEXT * _area(area)):
         marks.images = [rect for rect in marks.images if _area(union([rect, area])) > 1.1 * _area(area)]
         marks.shapes = [shape for shape in marks.shapes if not is_inside(shape, area)] + reading.shapes
     return True
@@ -188,8 +188,8 @@ def _read_again(page: pymupdf.Page, marks: PageMarks, scan: Scan, language: str)
     """Reads the page as a scan. Its text layer stays if OCR finds nothing better than noise."""
     whole = 0.0, 0.0, marks.width, marks.height
     layer, writing, flags = marks.spans, _look(page, whole, []), scan.flags
-    marks.spans, scan.flags = [], []
-    if _read(page, marks, whole, [], writing, scan, language, is_scan=True):
+    marks.spans = []
+    if _read(page, marks, whole, [], writing, scan, language, "scan"):
         marks.tags = []
         if text := " ".join(span.text for span in layer).strip():
             marks.set_aside.append(SetAside(text, "read again by OCR"))
