@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 
+Term = tuple[str] | tuple[str, str]  # a word, or two in a row
+
 # Marks count as letters, or words in Indic scripts would fall apart.
 FTS_TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* M* Co'"
 
@@ -34,6 +36,7 @@ STOP_WORDS = frozenset(
     )
 )
 
+_is_unspaced = re.compile(f"[{_UNSPACED}]").match
 _stemming = threading.Lock()
 
 
@@ -55,16 +58,27 @@ def stems(found: Sequence[str]) -> list[str]:
     return [terms.get(number, word) for number, word in enumerate(found)]
 
 
-def query_terms(query: str) -> list[str | None]:
-    """The query's terms in order, with None for a stop word, unless it has nothing else."""
+def query_terms(query: str, pair_weight: float = 1) -> dict[Term, float]:
+    """The query's words without stop words, unless it has no others, and the pairs of them in a row.
+
+    Pairs reward the query's own order, as in "cash flow" or "XR-200". In a script without spaces, the pairs
+    of characters stand for words.
+    """
     found = words(query)
     stop = STOP_WORDS if set(found) - STOP_WORDS else frozenset()
-    return [None if word in stop else term for word, term in zip(found, stems(found), strict=True)]
+    stemmed = ["" if word in stop else stem for word, stem in zip(found, stems(found), strict=True)]
+    terms: dict[Term, float] = {}
+    for before, word, after in zip(["", *stemmed], stemmed, [*stemmed[1:], ""], strict=False):
+        if word and not (_is_unspaced(word) and (_is_unspaced(before) or _is_unspaced(after))):
+            terms[(word,)] = 1
+        if word and after:
+            terms[word, after] = 1 if _is_unspaced(word) and _is_unspaced(after) else pair_weight
+    return terms
 
 
 def phrases(query: str) -> list[str]:
-    """What the query has in quotes."""
-    return [phrase for phrase in _QUOTED.findall(query) if words(phrase)]
+    """What the query has in quotes, bare numbers apart."""
+    return [phrase for phrase in _QUOTED.findall(query) if any(map(str.isalpha, phrase))]
 
 
 def fts_phrase(text: str) -> str:
@@ -73,11 +87,12 @@ def fts_phrase(text: str) -> str:
 
 def matched_spans(text: str, query: str) -> list[tuple[int, int]]:
     """Where the query's words are in `text`. Matches that touch are one range."""
-    wanted = set(query_terms(query))
+    wanted = query_terms(query)
     found = list(_WORD.finditer(text))
+    stemmed = stems(["".join(words(match[0])) for match in found])
     spans: list[tuple[int, int]] = []
-    for match, term in zip(found, stems(["".join(words(match[0])) for match in found]), strict=True):
-        if term in wanted:
+    for match, before, word, after in zip(found, ["", *stemmed], stemmed, [*stemmed[1:], ""], strict=False):
+        if (word,) in wanted or (before, word) in wanted or (word, after) in wanted:
             touches = spans and spans[-1][1] == match.start()
             spans.append((spans.pop()[0] if touches else match.start(), match.end()))
     return spans

@@ -15,7 +15,8 @@ from pincite.indexing.records import Floats, Integers, Mask
 PLACE_BITS = 13
 COLUMN_BITS = 2
 OCCURRENCE_BITS = PLACE_BITS + COLUMN_BITS
-_SAMPLE_SIZE = 400
+_SAMPLE_SIZE, _SMALLEST_SAMPLE = 200, 10
+_USUAL_SPREAD = 0.15
 _CACHED_TERMS = 2000
 
 
@@ -28,9 +29,9 @@ class Snapshot:
         files = catalog.files()
         self.records = list(files.values())
         self.file_ids = np.array(list(files), np.int64)
-        counts = np.array([record.chunks for record in self.records], np.int64)
-        self.starts = np.cumsum(counts) - counts
-        self.file_of = np.repeat(np.arange(len(files)), counts)
+        self.sizes = np.array([record.chunks for record in self.records], np.int64)
+        self.starts = np.cumsum(self.sizes) - self.sizes
+        self.file_of = np.repeat(np.arange(len(files)), self.sizes)
         shapes = dict(catalog.query("SELECT file, shape FROM shapes"))
         self.shape = np.frombuffer(b"".join(shapes[file_id] for file_id in files), schema.SHAPE)
         self._by_id = np.argsort(self.file_ids)
@@ -59,9 +60,12 @@ class Snapshot:
         return vectors
 
     @cached_property
-    def sample(self) -> Floats:
-        """Vectors from all over the index, to show what an ordinary similarity is."""
-        return self.vectors_at(np.arange(0, len(self), max(1, len(self) // _SAMPLE_SIZE)))
+    def spread(self) -> float:
+        """The standard deviation of the cosine between chunks, which differs fivefold from model to model."""
+        sample = self.vectors_at(np.arange(0, len(self), max(1, len(self) // _SAMPLE_SIZE)))
+        if len(sample) < _SMALLEST_SAMPLE:
+            return _USUAL_SPREAD
+        return float(np.clip((sample @ sample.T)[np.triu_indices(len(sample), 1)].std(), 0.02, _USUAL_SPREAD))
 
     def vectors_at(self, positions: Integers) -> Floats:
         files = self.file_of[positions]
@@ -106,17 +110,18 @@ class Snapshot:
         )
         return self._with_positions(found, self._files(found >> OCCURRENCE_BITS))
 
-    def _occurrences(self, term: str, limit: int) -> Integers | None:
-        """Every occurrence of a term, in order, or None if there are over `limit`."""
-        select = (
-            f"""SELECT {_occurrence("(col = 'headings')")} AS n FROM chunk_terms WHERE term = ? LIMIT ?"""
-        )
-        found = self._numbers(f"SELECT group_concat(n) FROM ({select})", term, limit + 1)
-        return (
-            self._with_positions(found, self._positions(found >> OCCURRENCE_BITS))
-            if len(found) <= limit
-            else None
-        )
+    def files_named(self, start: str) -> Integers:
+        """The files whose name has a word that starts so."""
+        statement = "SELECT group_concat(doc) FROM file_terms WHERE term BETWEEN ? AND ? AND col = 'name'"
+        return self._files(self._numbers(statement, start, f"{start}\U0010ffff"))
+
+    def _occurrences(self, word: str, limit: int) -> Integers:
+        """Every occurrence of a word, in order, or none if there are over `limit`."""
+        occurrence = _occurrence("(col = 'headings')")
+        select = f"SELECT {occurrence} AS n FROM chunk_terms WHERE term = ? LIMIT ?"
+        found = self._numbers(f"SELECT group_concat(n) FROM ({select})", word, limit + 1)
+        found = found[: len(found) * (len(found) <= limit)]
+        return self._with_positions(found, self._positions(found >> OCCURRENCE_BITS))
 
     @cached_property
     def _starts(self) -> dict[str, int]:
