@@ -23,6 +23,12 @@ _FIRST_LETTER = re.compile(r"(?=\S)")
 _LAST_LETTER = re.compile(r"(?=\s*$)")
 
 
+def has_annotations(page: pymupdf.Page) -> bool:
+    """Links and widgets count. Most pages have none, and this is quicker than looking for each kind."""
+    source = mupdf.ll_pdf_page_from_fz_page(page.this.m_internal).obj
+    return mupdf.ll_pdf_dict_gets(source, "Annots") is not None
+
+
 def read_links(page: pymupdf.Page, marks: PageMarks) -> list[Link]:
     links = []
     first = mupdf.fz_load_links(page.this)  # owns the chain

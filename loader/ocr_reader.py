@@ -22,6 +22,7 @@ _LEGIBLE = 0.68
 _MOST_JUNK = 0.14  # of the tokens in a picture; more than this are the ticks and keys of a chart
 _LEGIBLE_LINE = 0.35
 _LONGEST_CELL = 7  # words
+_MOST_MISSED = 300
 _SAME_SIZE = 1.16
 _BOLD_STROKE = 1.3
 _TALL = re.compile(r"[^acemnopqrsuvwxyzg.,:;+=<>~-]")
@@ -142,29 +143,33 @@ def _missed_cells(
             old.y0 < new.y1 and new.y0 < old.y1 and old.x0 < new.x1 and new.x0 < old.x1 for old in words
         )
     ]
-    found = _read_in_company(picture, found, paper, language) if found else []
+    plain = [
+        word for word in words if len(word.text) > 2 and word.text.isalnum() and not _DEEP.search(word.text)
+    ]
+    if plain and 0 < len(found) < _MOST_MISSED:
+        found = _read_beside(plain[len(plain) // 2], found, picture, paper, language)
     return [line for line in _lines(found) if legibility(line) >= _SURE]
 
 
-def _read_in_company(picture: Image.Image, words: list[Word], paper: int, language: str) -> list[Word]:
-    """A lone digit is often misread. Each word is set three times in a row, and must read alike twice."""
-    crops = [picture.crop(ink.pixel_box(word[1:], 2)) for word in words]
-    pitch = 2 * max(crop.height for crop in crops)
+def _read_beside(
+    known: Word, words: list[Word], picture: Image.Image, paper: int, language: str
+) -> list[Word]:
+    """A lone digit is often misread, so each word is read again beside one that shows the type's size."""
+    lead, *crops = (picture.crop(ink.pixel_box(word[1:], 2)) for word in (known, *words))
+    pitch = 2 * max(crop.height for crop in (lead, *crops))
+    left = lead.width + pitch
     sheet = Image.new(
-        "L", (3 * max(crop.width for crop in crops) + 3 * pitch, pitch * (len(crops) + 1)), paper
+        "L", (left + max(crop.width for crop in crops) + pitch, pitch * (len(crops) + 1)), paper
     )
     for row, crop in enumerate(crops, 1):
-        for copy in range(3):
-            sheet.paste(crop, (pitch // 2 + copy * (crop.width + pitch // 3), row * pitch - crop.height))
-    votes: list[Counter[str]] = [Counter() for _ in range(len(words) + 1)]
-    for word in recognise(sheet, language, as_one_block=True):
-        votes[int((word.y0 + word.y1) / 2 // pitch)][word.text] += 1
-    return [
-        word._replace(text=text)
-        for word, readings in zip(words, votes, strict=False)
-        for text, count in (readings + Counter([word.text])).most_common(1)
-        if count > 1
-    ]
+        sheet.paste(lead, (2 * pitch // 3, row * pitch - lead.height))
+        sheet.paste(crop, (left, row * pitch - crop.height))
+    texts = {
+        int((word.y0 + word.y1) / 2 // pitch): word.text
+        for word in recognise(sheet, language, as_one_block=True)
+        if word.x0 > left - pitch / 6
+    }
+    return [word._replace(text=texts.get(row, word.text)) for row, word in enumerate(words)]
 
 
 def _is_mark(line: list[Word]) -> bool:

@@ -8,7 +8,13 @@ from typing import Any, Literal
 import pymupdf
 from pymupdf import mupdf
 
-from pincite.loader.annotations import drawn_strikes, mark_struck, read_annotations, read_links
+from pincite.loader.annotations import (
+    drawn_strikes,
+    has_annotations,
+    mark_struck,
+    read_annotations,
+    read_links,
+)
 from pincite.loader.elements import Table
 from pincite.loader.field_text import write_fields
 from pincite.loader.fields import Widget, take_widgets
@@ -86,7 +92,7 @@ class _Readers:
         page, widgets, first, cause = None, [], None, "pdfplumber cannot read it"
         try:
             page = self.file.pdf[number - 1]
-            widgets = take_widgets(page, self.xfa)
+            widgets = take_widgets(page, self.xfa) if has_annotations(page) else []
             if choice != "pdfplumber":
                 first = _cleaned(read_page(page, with_tags=self.with_tags))
         except ENGINE_ERRORS as error:
@@ -122,8 +128,9 @@ class _Readers:
             try:
                 length = len(printed.text) - max(len(marks.spans) - 1, 0)
                 scan = read_scanned(page, marks, length, options.ocr, options.ocr_language)
-                links = read_links(page, marks)
-                annotations, struck = read_annotations(page, marks)
+                if has_annotations(page):
+                    links = read_links(page, marks)
+                    annotations, struck = read_annotations(page, marks)
             except ENGINE_ERRORS as error:
                 scan.unread = f"damaged ({error})"
             if self.file.pdf.is_repaired or self.file.is_rebuilt:

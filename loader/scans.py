@@ -43,7 +43,8 @@ class Scan:
 
 def set_aside_private_use(marks: PageMarks, text: str) -> None:
     """Whole words of private-use characters come from a font whose map means nothing outside it."""
-    if not text.isascii() and _PRIVATE_WORD.search(text):
+    encoded = text.encode("utf-8", "ignore")  # in which the area's first bytes are quick to find
+    if (b"\xee" in encoded or b"\xef" in encoded) and _PRIVATE_WORD.search(text):
         fonts = {span.style.font for span in marks.spans if _PRIVATE_WORD.search(span.text)}
         garbled = {id(s): s.text for s in marks.spans if s.style.font in fonts and _PRIVATE.search(s.text)}
         if len(set("".join(garbled.values()))) > 8:  # a row of one ornament is not text

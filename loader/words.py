@@ -1,6 +1,7 @@
 """The words of a page and where they stand, for questions about what lies inside a box."""
 
 import re
+import struct
 from array import array
 from collections import Counter
 from collections.abc import Iterable
@@ -17,6 +18,7 @@ from pincite.loader.layout.text import CJK, clean
 from pincite.loader.marks import SLANTED, Rect, Span, Style
 
 WORD = re.compile(rf"[{CJK}]|[^\s{CJK}]+")
+_EDGES = struct.Struct("4f")
 _WORD_GAP = 0.14  # line heights
 _SERIF = re.compile(r"(?i)times|roman|georgia|garamond|cambria|minion|palat|^CM|(?<!sans)serif")
 
@@ -34,7 +36,7 @@ class Printed:
         text = "\n".join([span.text for span in spans])
         if text.count("\n") >= len(spans):
             text = "\n".join([span.text.replace("\n", " ") for span in spans])
-        edges = array("f", [edge for s in spans for edge in (s.x0, s.y0, s.x1, s.y1)])
+        edges = array("f", b"".join([_EDGES.pack(s.x0, s.y0, s.x1, s.y1) for s in spans]))
         return cls(text, edges, bytes([span.turn for span in spans]))
 
     def words(self) -> list[Span]:
