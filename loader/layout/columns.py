@@ -20,6 +20,7 @@ _NARROWEST_PROSE = 7.0
 _SECTION_GAP = 1.0
 
 _FLOWING = 4  # lines that run on into the next show a column of prose
+_SHORTEST_SENTENCE = 22  # characters
 _DEEPEST = 12
 
 
@@ -194,6 +195,12 @@ def _are_columns(left: list[Item], right: list[Item], gutter: _Gutter, *, sure: 
         return True  # figures or tables side by side, each with its caption
     if max(len(left), len(right)) < 4 or sum(long_lines) < 2:
         return False
+    has_body = [
+        any(isinstance(item, Block) or len(item.text) > _SHORTEST_SENTENCE for item in side)
+        for side in (left, right)
+    ]
+    if not all(has_body) and (max(flows) < _FLOWING or min(len(left), len(right)) < 2):
+        return False  # such as the column names of a table, next to the end of the sentence over it
     if max(flows) >= 3 or (
         switches == 1 and sum(len(line.text) > 40 for line in left_lines + right_lines) > 0.5 * len(sequence)
     ):

@@ -81,18 +81,21 @@ def find_figures(
 
 
 def _with_axes(rect: Rect, ruling: Ruling) -> Rect:
-    """Axes and grid lines are rules about as long as the drawing, and near it."""
+    """Grows a drawing to its axes: an upright rule beside it, and the rule along that one's foot."""
     x0, y0, x1, y1 = rect
     width, height = x1 - x0, y1 - y0
-    uprights = [
-        r
-        for r in between(ruling.vertical, x0 - 0.2 * width, x1 + 0.2 * width)
-        if r.start < y0 + 3 and r.end > y1 - 3 and r.end - r.start < 3 * height
-    ]
-    if not uprights:
-        return rect
-    axis = min(uprights, key=lambda rule: rule.end - rule.start)
-    return min(x0, axis.at), min(y0, axis.start), max(x1, axis.at), max(y1, axis.end)
+    beside = between(ruling.vertical, x0 - 0.6 * width, x1 + 0.2 * width)
+    uprights = [r for r in beside if r.start < y0 + 3 and r.end > y1 - 3 and r.end - r.start < 3 * height]
+    for axis in sorted(uprights, key=lambda rule: rule.end - rule.start):
+        feet = [
+            r
+            for r in between(ruling.horizontal, axis.end - 6, axis.end + 2)
+            if r.start < axis.at + 3 and r.end > x1 - 3
+        ]
+        if feet or axis.at > x0 - 0.2 * width:
+            right = min(feet[0].end, x1 + 0.6 * width) if feet else x1
+            return min(x0, axis.at), min(y0, axis.start), max(x1, axis.at, right), max(y1, axis.end)
+    return rect
 
 
 def figure_block(rect: Rect, labels: list[Line], frame: Frame) -> Block:

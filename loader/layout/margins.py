@@ -76,11 +76,12 @@ def _line_numbers(lines: list[Line], width: float) -> list[Line]:
     if not numbers or len(numbers) == len(lines):
         return []
     counted = set(numbers)
-    text = {line.order: line for line in lines if line not in counted}
+    text = [line for line in lines if line not in counted]
+    by_order = {line.order: line for line in lines}
     beside = {
         n: line
         for n in numbers
-        if (line := text.get(n.order + 1)) and abs(line.y1 - n.y1) < 2 and line.x0 > n.x1
+        if (line := by_order.get(n.order + 1)) and abs(line.y1 - n.y1) < 2 and line.x0 > n.x1
     }
     found = [
         n for n, line in beside.items() if line.style.mono and n.style != line.style and n.size <= line.size
@@ -93,7 +94,7 @@ def _line_numbers(lines: list[Line], width: float) -> list[Line]:
         and _counts(outermost, 1e9)
     ):
         return found + outermost
-    prose = [line for line in text.values() if len(line.text) > 40]
+    prose = [line for line in text if len(line.text) > 40]
     if (
         prose
         and 2 * len(prose) >= len(text)

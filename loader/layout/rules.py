@@ -8,6 +8,7 @@ from pincite.loader.marks import THICKEST_RULE, Rect, Shape
 
 # In points: strokes are as thin under large type as under small.
 _SAME_LINE = 1.2
+_TALLEST_SPACER = 40.0
 _SEAM = 0.3
 TOUCHING = 3.0
 _SHORTEST_RULE = 5.0
@@ -51,10 +52,16 @@ def sort_shapes(shapes: list[Shape], page_area: float) -> tuple[Ruling, list[Sha
     fills: list[Shape] = []
     white_down: list[tuple[float, float, float]] = []
     drawings = []
+    shades = {s.color for s in shapes if s.x1 - s.x0 > THICKEST_RULE < s.y1 - s.y0 and not s.stroked} - {
+        _WHITE,
+        0,
+    }
     for shape in shapes:
         x0, y0, x1, y1, is_rect, stroked, color = shape
         width, height = x1 - x0, y1 - y0
-        if min(width, height) <= THICKEST_RULE and (is_rect or max(width, height) > 3 * THICKEST_RULE):
+        if color in shades and is_rect and not stroked and width <= THICKEST_RULE < height < _TALLEST_SPACER:
+            fills.append(shape)  # a narrow cell of a shaded row
+        elif min(width, height) <= THICKEST_RULE and (is_rect or max(width, height) > 3 * THICKEST_RULE):
             if color == _WHITE and not fills:
                 continue
             if height <= THICKEST_RULE and width > 0.5 * height:

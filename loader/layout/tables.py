@@ -29,7 +29,10 @@ def find_boxed_tables(
     axes = []
     for rect, has_walls in lattices(ruling):
         inside = [line for line in lines if is_inside(line, rect)]
-        if not has_walls and any(len(row) > 1 for row in rows_of(inside)):
+        if not has_walls and not (
+            between(ruling.drawn_vertical, rect[0] - 2, rect[0] + 2)
+            and all(len(row) == 1 for row in rows_of(inside))
+        ):
             continue
         area = (rect[2] - rect[0]) * (rect[3] - rect[1])
         marks = [(shape.x1 - shape.x0) * (shape.y1 - shape.y0) for shape in drawn if is_inside(shape, rect)]
@@ -39,11 +42,11 @@ def find_boxed_tables(
             continue
         if any(is_inside(table, rect) for table in tables):
             continue
+        if not inside or _is_mere_shading(rect, inside, lines, ruling):
+            continue
         rect = _with_open_header(_without_captions(rect, inside, ruling), lines, ruling)
         inside = [line for line in lines if is_inside(line, rect)]
         if len(inside) < 2:
-            continue
-        if _goes_on_outside(rect, inside, lines, ruling):
             continue
         grid = boxed_grid(inside, ruling.within(rect), rect)
         if _is_boxed_table(grid, lines):
@@ -53,21 +56,24 @@ def find_boxed_tables(
     return tables, axes, lines
 
 
-def _goes_on_outside(rect: Rect, inside: list[Line], lines: list[Line], ruling: Ruling) -> bool:
-    """Whether the lattice is just some shaded rows of an open table, with more figures above or below."""
+def _is_mere_shading(rect: Rect, inside: list[Line], lines: list[Line], ruling: Ruling) -> bool:
+    """Whether the lattice is just some shaded rows of an open table that goes on above or below it."""
     x0, y0, x1, y1 = rect
     if any(
-        r.start < y1 and r.end > y0 and r.end - r.start > 0.5 * (y1 - y0)
+        r.start < y1 and r.end > y0 and r.end - r.start > 0.3 * (y1 - y0)
         for r in between(ruling.drawn_vertical, x0 + 9, x1 - 9)
     ):
         return False
-    reach = 4 * inside[0].size
+    size = inside[0].size
     near = [
-        line
-        for line in lines
-        if (y0 - reach < line.y1 < y0 + 2 or y1 - 2 < line.y0 < y1 + reach) and x0 < line.x0 < x1
+        line for line in lines if y0 - 4 * size < line.y1 and line.y0 < y1 + 8 * size and x0 < line.x0 < x1
     ]
-    return sum(NUMBER.fullmatch(line.text) is not None for line in near) >= 2
+    outside = [line for line in near if not is_inside(line, rect)]
+    figures = sum(NUMBER.fullmatch(line.text) is not None for line in outside)
+    has_header_over = any(len(row) > 1 for row in rows_of([line for line in outside if line.y1 < y0 + 2]))
+    return figures >= 2 or (
+        has_header_over and 3 * sum(NUMBER.fullmatch(line.text) is not None for line in inside) > len(inside)
+    )
 
 
 def _without_captions(rect: Rect, lines: list[Line], ruling: Ruling) -> Rect:
@@ -197,6 +203,10 @@ def _has_columns(row: Cells) -> bool:
         return NUMBER.fullmatch(row[1].text) is not None
     if len(row) < 2 or CAPTION.match(row[0].text):
         return False
+    if (
+        len(row[0].text) > 70 and row[-1].x0 - row[-2].x1 < 0.5 * row[0].size
+    ):  # a sentence that ends in figures
+        return False
     # The words of a justified line are far apart, but equally so.
     gaps = [right.x0 - left.x1 for left, right in pairwise(row)]
     is_even = len(row) > 3 and max(gaps) - min(gaps) < 0.15 * row[0].size and max(gaps) < 2.5 * row[0].size
@@ -278,6 +288,13 @@ def _with_header(rows: list[Cells], first: int, stop: int, floor: int, ruling: R
             _gap(row, below) > _WIDEST_HEADER_GAP
             or CAPTION.match(line.text)
             or line.size > 1.2 * fullest[0].size
+        ):
+            break
+        if (
+            index
+            and CAPTION.match(rows[index - 1][0].text)
+            and rows[index - 1][-1].style == line.style
+            and _gap(rows[index - 1], row) < 0.4
         ):
             break
         is_under_rule = _has_full_rule(ruling, line.y0 - line.size, line.y0 + 2, x1 - x0)
