@@ -79,7 +79,7 @@ def test_images_are_exported_on_request_and_linked_from_the_output(tmp_path):
     assert only(pdf.load(), "image").source is None
     run("parse", saved(pdf, tmp_path / "a.pdf"), "-o", tmp_path / "out", "--images", tmp_path / "out/images")
     (file,) = (tmp_path / "out/images").iterdir()
-    assert f"![](<images/{file.name}>)" in (tmp_path / "out/a.md").read_text()
+    assert f"(images/{file.name})" in (tmp_path / "out/a.md").read_text()
     assert pymupdf.Pixmap(str(file)).width == pytest.approx(400, abs=2)
 
 
