@@ -184,7 +184,9 @@ def _are_columns(left: list[Item], right: list[Item], gutter: _Gutter, *, sure: 
     ]
     if not is_written_apart and min(long_lines) < _FLOWING:
         return False
-    if sum(map(_is_mark, left_lines)) > 0.7 * len(left) or sum(map(_is_mark, right_lines)) == len(right):
+    if sum(map(_is_mark, left_lines)) > 0.7 * len(left_lines) or sum(map(_is_mark, right_lines)) == len(
+        right
+    ):
         return False
     flows = _flow(_beside(left_lines, gutter, True)), _flow(_beside(right_lines, gutter, False))
     if min(flows) >= (2 * _FLOWING if sure else _FLOWING):

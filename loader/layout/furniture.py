@@ -8,7 +8,6 @@ from pincite.loader.layout.margins import MARGIN
 from pincite.loader.layout.patterns import (
     CAPTION,
     LIST_MARKER,
-    NAMED_SECTION,
     NOTE_SIGNS,
     PAGE_NUMBER,
     SECTION_NUMBER,
@@ -161,7 +160,9 @@ def _recurring(key: str, twins: list[Block], page_count: int, body_size: float) 
         if (
             stands_out
             and not is_number
-            and (len(twins) < max(3, 0.5 * page_count) or NAMED_SECTION.match(block.text))
+            and (
+                len(twins) < max(3, 0.5 * page_count) or (key[0] != "=" and block.y0 < block.frame.height / 2)
+            )
         ):
             continue  # a slide's title, continued
         if others >= (1 if _in_margin(block) or is_number else min(3, page_count - 1) or 1):

@@ -195,6 +195,8 @@ def _demote_front_matter(flow: list[Block], body: Style) -> None:
             and block is front[-1]
             and (block.style.bold or not is_centred(block) or " " not in block.text)
         )
+        if later and look(block) not in later and front.index(block) == front.index(title) + 1:
+            leads_in = leads_in and MAIN_SECTION.match(block.text) is not None  # else a subtitle
         is_series = look(block) in later or sum(look(other) == look(block) for other in headings) > 1
         if not (
             block is title

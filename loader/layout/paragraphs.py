@@ -42,16 +42,18 @@ def leadings(lines: list[Line]) -> dict[float, float]:
 
 
 def paragraphs(lines: list[Line], leading: dict[float, float], frame: Frame) -> list[Block]:
-    if not lines:
-        return []
-    ends = sorted([line.x1 for line in lines])
-    right = ends[len(ends) * 9 // 10]
-    groups = [[lines[0]]]
-    for line in lines[1:]:
-        if _starts_block(groups[-1], line, leading, right):
-            groups.append([line])
-        else:
-            groups[-1].append(line)
+    """`lines` go down, but may start again from the top for a text that stands beside the last."""
+    starts = [index for index in range(1, len(lines)) if lines[index].y1 < lines[index - 1].y0]
+    groups: list[list[Line]] = []
+    for start, stop in pairwise([0, *starts, len(lines)] if lines else []):
+        ends = sorted([line.x1 for line in lines[start:stop]])
+        right = ends[len(ends) * 9 // 10]
+        groups.append([lines[start]])
+        for line in lines[start + 1 : stop]:
+            if _starts_block(groups[-1], line, leading, right):
+                groups.append([line])
+            else:
+                groups[-1].append(line)
     return [text_block(group, frame) for group in groups]
 
 
@@ -63,7 +65,7 @@ def _starts_block(block: list[Line], line: Line, leading: dict[float, float], ri
     above, text = block[-1], line.text
     size = max(above.size, line.size)
     is_code = line.style.mono and above.style.mono
-    is_beside = line.y1 < above.y0 or (not is_code and (line.x0 > above.x1 or line.x1 < above.x0))
+    is_beside = not is_code and (line.x0 > above.x1 or line.x1 < above.x0)
     if is_beside or abs(line.size - above.size) > _SIZE_CHANGE * size:
         return True
     ended = SENTENCE_END.search(above.text[-12:]) is not None and not (

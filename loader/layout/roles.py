@@ -81,10 +81,12 @@ def _label_footnotes(page: list[Block], body: Style) -> None:
     for _, group in groupby(flow, key=lambda block: (block.left, block.right)):
         column = list(group)
         start = len(column)
+        # Notes can outweigh the text on their page, so they are measured against that text too.
+        size = max(
+            [body.size, *(b.style.size for b in column[:3] if b.type == "paragraph" and len(b.lines) > 3)]
+        )
         while (
-            start
-            and column[start - 1].type == "paragraph"
-            and column[start - 1].style.size < _SMALL * body.size
+            start and column[start - 1].type == "paragraph" and column[start - 1].style.size < _SMALL * size
         ):
             start -= 1
         in_notes = False

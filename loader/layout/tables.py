@@ -107,7 +107,14 @@ def _with_open_header(rect: Rect, lines: list[Line], ruling: Ruling) -> Rect:
 def _is_boxed_table(grid: Grid, lines: list[Line]) -> bool:
     entries = grid.entries
     if grid.column_count < 2:  # a stack of boxes, each with a line or two
-        return len(grid.rows) >= 4 and all(len(row) == 1 and len(row[0].lines) <= 2 for row in grid.rows)
+        is_padded = grid.ys[-1] - grid.ys[0] > 1.5 * sum(
+            line.size for entry in entries for line in entry.lines
+        )
+        return (
+            is_padded
+            and len(grid.rows) >= 4
+            and all(len(row) == 1 and len(row[0].lines) <= 2 for row in grid.rows)
+        )
     if not any(len(row) > 1 for row in grid.rows):
         return False
     if len(grid.rows) < 2:
