@@ -20,6 +20,7 @@ class Job(NamedTuple):
     path: str
     password: str | None
     keep_furniture: bool
+    ocr: bool = True  # for Pincite; the peers never use it
 
 
 class Output(NamedTuple):
@@ -35,7 +36,7 @@ def _pincite() -> Convert:
     import pincite
 
     def convert(job: Job) -> str:
-        document = pincite.load(job.path, password=job.password)
+        document = pincite.load(job.path, password=job.password, ocr="auto" if job.ocr else "off")
         return document.to_markdown(keep_furniture=job.keep_furniture)
 
     return convert

@@ -11,12 +11,23 @@ from statistics import mean
 import click
 import pymupdf
 
+import pincite
 from eval import running, set_metrics, tree_metrics
 from eval.parsers import PARSERS, Job, Output
 
 # Any other folder has no truth, and is scored by word coverage.
 SETS_WITH_TRUTH = ("dp-bench", "icdar2013", "readoc")
-METRICS = ("overall", "NID", "TEDS", "MHS", "relation F1", "heading F1", "parent F1", "coverage")
+METRICS = (
+    "overall",
+    "NID",
+    "TEDS",
+    "MHS",
+    "relation F1",
+    "heading F1",
+    "parent F1",
+    "coverage",
+    "with report",
+)
 PARTS = ("all", "tuning", "held-out")
 
 
@@ -82,6 +93,16 @@ def score(set_name: str, sample: Sample, output: Output, cache: Path) -> Result:
     return Result(sample, output, scores, _describe(missing, total))
 
 
+def credit_report(result: Result) -> None:
+    """Adds the coverage that counts what Pincite's report lists as set aside, with its reason."""
+    if "coverage" in result.scores and not result.output.error:
+        report = pincite.load(result.sample.path, password=result.sample.password, ocr="off").report
+        listed = " ".join(item.text for page in report.pages for item in page.set_aside)
+        missing, total = set_metrics.missing_words(result.sample.truth, f"{result.output.markdown} {listed}")
+        result.scores["with report"] = 1 - missing.total() / total
+        result.note = _describe(missing, total)
+
+
 def _describe(missing: Counter[str], total: int) -> str:
     return f"lacks {missing.total()} of {total}: {' '.join(word for word, _ in missing.most_common(8))}"
 
@@ -142,6 +163,7 @@ def write_markdown(results: list[Result], source: Path, target: Path) -> None:
 @click.option("--part", type=click.Choice(PARTS), default="all", help="A third of the files is held out.")
 @click.option("-w", "--worst", default=0, help="List this many of the worst files.")
 @click.option("-o", "--output", type=Path, help="Write the Markdown to OUTPUT/PARSER/SET/.")
+@click.option("--ocr/--no-ocr", default=True, help="Whether Pincite reads scans and pictures, as by default.")
 @click.option("--password", default="test", help="For locked files.")
 @click.option(
     "--cache", type=Path, default=running.DEFAULT_CACHE, help="For peers' output and tree distances."
@@ -154,6 +176,7 @@ def main(
     part: str,
     worst: int,
     output: Path | None,
+    ocr: bool,
     password: str,
     cache: Path,
 ) -> None:
@@ -171,7 +194,7 @@ def main(
             raise click.ClickException(f"{folder}: no PDFs to score")
         # DP-Bench's truth and the text layer both include headers and footers.
         keep_furniture = folder.name not in ("icdar2013", "readoc")
-        jobs = [Job(str(sample.path), sample.password, keep_furniture) for sample in samples]
+        jobs = [Job(str(sample.path), sample.password, keep_furniture, ocr) for sample in samples]
         results: dict[str, list[Result]] = {}
         for parser in parsers or ("pincite", *versions):
             if python and parser in versions:
@@ -181,6 +204,8 @@ def main(
             results[parser] = [
                 score(folder.name, *pair, cache) for pair in zip(samples, outputs, strict=True)
             ]
+        for result in results.get("pincite", ()):
+            credit_report(result)
         print_means(folder.name, results, PARTS if part == "all" else (part,))
         for parser, scored in results.items():
             for failed in (result for result in scored if result.output.error):
