@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 
-Term = tuple[str] | tuple[str, str]  # a word, or two in a row
+Term = tuple[str, ...]  # words in a row, of which "" stands for any
 
 # Marks count as letters, or words in Indic scripts would fall apart.
 FTS_TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* M* Co'"
@@ -58,21 +58,27 @@ def stems(found: Sequence[str]) -> list[str]:
     return [terms.get(number, word) for number, word in enumerate(found)]
 
 
-def query_terms(query: str, pair_weight: float = 1) -> dict[Term, float]:
-    """The query's words without stop words, unless it has no others, and the pairs of them in a row.
-
-    Pairs reward the query's own order, as in "cash flow" or "XR-200". In a script without spaces, the pairs
-    of characters stand for words.
-    """
+def query_words(query: str) -> Term:
+    """The query's stems, with any word in place of a stop word, unless it has no others."""
     found = words(query)
     stop = STOP_WORDS if set(found) - STOP_WORDS else frozenset()
-    stemmed = ["" if word in stop else stem for word, stem in zip(found, stems(found), strict=True)]
+    stemmed = ("" if word in stop else stem for word, stem in zip(found, stems(found), strict=True))
+    return tuple(" ".join(stemmed).strip().split(" ")) if found else ()
+
+
+def query_terms(stemmed: Term, pair_weight: float = 1) -> dict[Term, float]:
+    """Each word, and each pair of neighbours, with its weight.
+
+    Pairs reward the query's own order, as in "cost of sales" or "XR-200". In a script without spaces, pairs
+    of characters stand for words.
+    """
     terms: dict[Term, float] = {}
     for before, word, after in zip(["", *stemmed], stemmed, [*stemmed[1:], ""], strict=False):
         if word and not (_is_unspaced(word) and (_is_unspaced(before) or _is_unspaced(after))):
             terms[(word,)] = 1
-        if word and after:
-            terms[word, after] = 1 if _is_unspaced(word) and _is_unspaced(after) else pair_weight
+    for first, last in pairwise(place for place, word in enumerate(stemmed) if word):
+        is_word = _is_unspaced(stemmed[first]) and _is_unspaced(stemmed[last])
+        terms[stemmed[first : last + 1]] = 1 if is_word else pair_weight
     return terms
 
 
@@ -87,7 +93,7 @@ def fts_phrase(text: str) -> str:
 
 def matched_spans(text: str, query: str) -> list[tuple[int, int]]:
     """Where the query's words are in `text`. Matches that touch are one range."""
-    wanted = query_terms(query)
+    wanted = query_terms(query_words(query))
     found = list(_WORD.finditer(text))
     stemmed = stems(["".join(words(match[0])) for match in found])
     spans: list[tuple[int, int]] = []

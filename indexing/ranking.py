@@ -6,11 +6,11 @@ from typing import Literal
 
 import numpy as np
 
-from pincite.indexing.keywords import fts_phrase, phrases, query_terms, words
+from pincite.indexing.keywords import fts_phrase, phrases, query_terms, query_words, words
 from pincite.indexing.records import Floats, Integers, Mask
 from pincite.indexing.schema import TYPE_BITS
 from pincite.indexing.snapshot import Snapshot
-from pincite.indexing.terms import bm25, count_terms, file_names, file_topics
+from pincite.indexing.terms import bm25, count_terms, file_names, file_topics, verbatim
 
 Mode = Literal["hybrid", "keyword", "vector"]
 Nearest = Callable[[Floats, int], list[str] | None]
@@ -26,12 +26,14 @@ class Weights:
 
     keywords: float = 4  # for the best BM25 among chunks
     word_pairs: float = 1  # against a single word
+    verbatim: float = 4  # for having the whole query, word for word
     headings: float = 1  # against a word of the text
     section: float = 1.5  # for the best BM25 among sections
     vectors: float = 2  # for a standard deviation of the cosine
     file_name: float = 1
     file_topic: float = 1.5
     tables: float = 1  # mostly figures, which both words and vectors underrate
+    early_pages: float = 0.4  # off for the log of the page number: appendices come last
     variety: float = 1.5  # off for each better hit from the same page or section, up to two
 
 
@@ -63,7 +65,8 @@ def rank(
 
 
 def _keyword_scores(snapshot: Snapshot, query: str) -> tuple[Floats, Mask]:
-    terms = query_terms(query, WEIGHTS.word_pairs)
+    stemmed = query_words(query)
+    terms = query_terms(stemmed, WEIGHTS.word_pairs)
     counts = count_terms(snapshot, terms, WEIGHTS.headings)
     own = bm25(counts, snapshot.words)
     files = WEIGHTS.file_name * file_names(snapshot, terms) + WEIGHTS.file_topic * file_topics(
@@ -73,8 +76,11 @@ def _keyword_scores(snapshot: Snapshot, query: str) -> tuple[Floats, Mask]:
         WEIGHTS.keywords * own
         + WEIGHTS.section * bm25(counts, snapshot.words, snapshot.section_of)
         + WEIGHTS.tables * (snapshot.shape["types"] & TYPE_BITS["table"] > 0)
+        - WEIGHTS.early_pages * np.log(snapshot.shape["first_page"], dtype=np.float32)
         + files[snapshot.file_of]
     )
+    if stemmed:
+        scores[verbatim(snapshot, stemmed)] += WEIGHTS.verbatim
     return scores.astype(np.float32), own > 0
 
 

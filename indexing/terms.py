@@ -42,6 +42,11 @@ def count_terms(snapshot: Snapshot, terms: Mapping[Term, float], heading_weight:
     return counts
 
 
+def verbatim(snapshot: Snapshot, stemmed: Term) -> Integers:
+    """The chunks that have the whole query, word for word."""
+    return _occurrences(stemmed, partial(snapshot.occurrences, limit=COMMON)) >> OCCURRENCE_BITS
+
+
 def bm25(counts: Sequence[Counts], lengths: Floats, unit_of: Integers | None = None) -> Floats:
     """Each chunk's score as a share of the best. With `unit_of`, that of the larger unit it is part of."""
     if unit_of is not None:
@@ -84,11 +89,10 @@ def file_topics(snapshot: Snapshot, counts: Sequence[Counts]) -> Floats:
 
 def _occurrences(term: Term, find: Callable[[str], Integers]) -> Integers:
     found = find(term[0])
-    if len(term) > 1 and len(found):
-        following, second = found + 1, find(term[1])
-        return (
-            following[second[np.searchsorted(second[:-1], following)] == following] if len(second) else second
-        )
+    for distance, word in enumerate(term):
+        if distance and word and len(found):
+            others, wanted = find(word), found + distance
+            found = found[others[np.searchsorted(others[:-1], wanted)] == wanted] if len(others) else others
     return found
 
 
