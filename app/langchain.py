@@ -23,10 +23,11 @@ from pincite.chunking import Chunk, chunk
 from pincite.chunking.hub import DEFAULT_MAX_TOKENS, DEFAULT_MODEL
 from pincite.chunking.model import location_values, read_locations
 from pincite.chunking.tokens import TokenizerLike
-from pincite.loader.elements import Element, Heading, ListBlock, Table
+from pincite.loader.elements import Element, Heading
 from pincite.loader.errors import LoadError, UnreadableFileError
 from pincite.loader.geometry import Location
 from pincite.loader.markdown import element_markdown
+from pincite.loader.paging import by_page
 from pincite.loader.source import Source
 
 Mode = Literal["chunks", "elements", "page", "single"]
@@ -77,6 +78,8 @@ class PinciteParser(BaseBlobParser):
 
     def convert(self, pdf: pincite.Document) -> Iterator[Document]:
         """LangChain's documents for one that is loaded already."""
+        for problem in pdf.report.problems:
+            logger.warning("%s: %s", pdf.source, problem)
         shared = _file_metadata(pdf)
         labels = {page.number: page.label for page in pdf.pages}
         if self.mode == "chunks":
@@ -94,14 +97,14 @@ class PinciteParser(BaseBlobParser):
                     yield Document(
                         text, metadata=shared | place | {"type": element.type, "element_id": element.id}
                     )
-        elif self.mode == "page":
-            for number, elements in _by_page(pdf).items():
-                metadata = shared | {"page": number - 1, "page_label": labels[number]}
-                yield Document(self._render(elements), metadata=metadata)
         else:
-            yield Document(
-                self.pages_delimiter.join(map(self._render, _by_page(pdf).values())), metadata=shared
-            )
+            parts = by_page(pdf.content())
+            texts = [self._render(parts[number]) for number in labels]
+            if self.mode == "single":
+                yield Document(self.pages_delimiter.join(texts), metadata=shared)
+                return
+            for text, (number, label) in zip(texts, labels.items(), strict=True):
+                yield Document(text, metadata=shared | {"page": number - 1, "page_label": label})
 
     def _render(self, elements: list[Element]) -> str:
         texts = (element_markdown(one) if self.format == "markdown" else one.text for one in elements)
@@ -253,33 +256,3 @@ def _chunk_document(one: Chunk, shared: Mapping[str, str | int | float]) -> Docu
         id=one.id,
         metadata={**shared, **own, **_place(one.headings, one.locations, one.page_labels[0])},
     )
-
-
-def _by_page(pdf: pincite.Document) -> dict[int, list[Element]]:
-    pages: dict[int, list[Element]] = {page.number: [] for page in pdf.pages}
-    for element in pdf.content():
-        for number, part in _parts(element).items():
-            pages[number].append(part)
-    return pages
-
-
-def _parts(element: Element) -> dict[int, Element]:
-    """What each page has of an element."""
-    spans: dict[int, tuple[int, int]] = {}
-    for line in element.lines:
-        spans[line.page] = spans.get(line.page, (line.start,))[0], line.end
-    if len(spans) < 2:
-        return {element.page: element}
-    parts = {page: replace(element, text=element.text[start:end]) for page, (start, end) in spans.items()}
-    for page, part in parts.items():
-        if isinstance(part, Table):
-            header = part.header_rows
-            part.rows = [row for number, row in enumerate(part.rows) if row.page == page or number < header]
-        elif isinstance(part, ListBlock):
-            items = [item for item in part.items if item.page <= page <= item.lines[-1].page]
-            part.items = []
-            for item in items:
-                depth = min(item.depth, part.items[-1].depth + 1 if part.items else 0)
-                marker = item.marker if item.page == page else ""
-                part.items.append(replace(item, text=_parts(item)[page].text, depth=depth, marker=marker))
-    return parts

@@ -31,7 +31,7 @@ def model_file(model: str, names: Sequence[str], companions: Sequence[str] = ())
     if path := local_file(model, names):
         return path
     if folder := _folder(model):
-        raise DownloadError(f"{folder}: the model's folder has no {' or '.join(names)}")
+        raise DownloadError(f"{folder}: the model's folder has no {' or '.join(names)}.")
     from huggingface_hub import hf_hub_download
 
     name = next((name for name in names if _is_on_hub(model, name)), None)

@@ -20,6 +20,7 @@ from pincite.chunking.tokens import encoder, read_tokenizer
 from pincite.indexing.cores import cpu_count
 from pincite.indexing.errors import EmbedderError
 from pincite.indexing.records import Floats
+from pincite.loader.errors import DownloadError
 
 NO_EMBEDDER = "none"
 CUSTOM = "custom:"
@@ -37,6 +38,7 @@ _POOLING, _LIMIT, _PROMPTS = (
 )
 _CONFIGS = (_POOLING, _LIMIT, _PROMPTS, "tokenizer_config.json")
 _LONGEST_INPUT = 512
+_loading = threading.Lock()
 
 
 class Embeddings(Protocol):
@@ -76,7 +78,12 @@ class OnnxModel:
     def __init__(self, model: str) -> None:
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         onnxruntime = import_module("onnxruntime")
-        weights = model_file(model, _WEIGHTS, () if model == DEFAULT_MODEL else _CONFIGS)
+        try:
+            weights = model_file(model, _WEIGHTS, () if model == DEFAULT_MODEL else _CONFIGS)
+        except DownloadError as error:
+            if model == DEFAULT_MODEL:
+                raise
+            raise DownloadError(f"{error} For a model with no ONNX file, use {TORCH}{model}.") from error
         self.vocabulary = read_tokenizer(model)
         self.encode = encoder(self.vocabulary)
         options = onnxruntime.SessionOptions()
@@ -155,9 +162,14 @@ class TorchEmbedder:
 NamedEmbedder = OnnxEmbedder | TorchEmbedder
 
 
-@cache
 def load_embedder(name: str = DEFAULT_MODEL) -> NamedEmbedder:
     """The model of that name, loaded once a process."""
+    with _loading:
+        return _load_embedder(name)
+
+
+@cache
+def _load_embedder(name: str) -> NamedEmbedder:
     return TorchEmbedder(name.removeprefix(TORCH)) if name.startswith(TORCH) else OnnxEmbedder(name)
 
 

@@ -11,6 +11,7 @@ from pincite.indexing import schema
 from pincite.indexing.keywords import fts_phrase
 from pincite.indexing.records import Mask, is_within
 from pincite.indexing.snapshot import Snapshot
+from pincite.loader.loading import Pages, parse_ranges
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
@@ -43,7 +44,7 @@ def select_files(known: Sequence[str], wanted: Paths) -> set[str]:
 def allowed(
     snapshot: Snapshot,
     files: Paths | None,
-    pages: int | Iterable[int] | None,
+    pages: Pages,
     heading: str | None,
     types: str | Iterable[str] | None,
 ) -> Mask:
@@ -53,9 +54,10 @@ def allowed(
         selected = select_files(paths, files)
         mask &= np.array([path in selected for path in paths], np.bool_)[snapshot.file_of]
     if pages is not None:
-        numbers = np.unique(np.fromiter([pages] if isinstance(pages, int) else pages, np.int64))
-        before = np.searchsorted(numbers, snapshot.shape["first_page"])
-        mask &= np.searchsorted(numbers, snapshot.shape["last_page"], "right") > before
+        first, last = snapshot.shape["first_page"], snapshot.shape["last_page"]
+        mask &= np.any(
+            [np.zeros_like(mask), *((first < r.stop) & (last >= r.start) for r in _ranges(pages))], 0
+        )
     if heading:
         mask &= snapshot.matching(f"headings: {fts_phrase(heading)}")
     if types is not None:
@@ -66,3 +68,11 @@ def allowed(
             )
         mask &= snapshot.shape["types"] & schema.type_mask(names) != 0
     return mask
+
+
+def _ranges(pages: str | int | Iterable[int]) -> list[range]:
+    if isinstance(pages, str):
+        return parse_ranges(pages)
+    if isinstance(pages, range) and pages.step == 1:
+        return [pages]
+    return [range(page, page + 1) for page in ([pages] if isinstance(pages, int) else set(pages))]

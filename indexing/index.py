@@ -21,6 +21,7 @@ from pincite.indexing.settings import Settings
 from pincite.indexing.store import Store
 from pincite.indexing.syncing import Progress, carry_out, make_plan
 from pincite.indexing.widen import widen
+from pincite.loader.loading import Pages
 
 RERANKED = 30
 
@@ -90,11 +91,9 @@ class Index:
     ) -> SyncReport:
         """Brings the index in line with these files and folders, and leaves all others alone.
 
-        A file that fails is in the report, and keeps what it had. `reading` takes other options of `load`,
-        such as `ocr`; the index keeps them for later syncs.
+        A file that fails is in the report, and keeps what it had. `reading` takes `ocr`, `ocr_language`,
+        `reader` and `use_struct_tree`, as `load` does; the index keeps them for later syncs.
         """
-        if "pages" in reading:
-            raise TypeError("an index holds whole files; filter by `pages` when searching")
         store, roots = self._store, [path for group in paths for path in as_paths(group)]
         store.refresh()
         plan = make_plan(store, roots, self.settings.with_reading(reading))
@@ -162,7 +161,7 @@ class Index:
         *,
         mode: Mode = "hybrid",
         files: Paths | None = None,
-        pages: int | Iterable[int] | None = None,
+        pages: Pages = None,
         heading: str | None = None,
         types: str | Iterable[str] | None = None,
         rerank: bool | str | Reranker = False,

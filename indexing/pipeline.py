@@ -1,7 +1,7 @@
 """Files to entries. Processes parse and threads embed while the caller chunks and writes."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,7 +36,7 @@ def read_entries(
     known_vectors: Callable[[Iterable[str]], dict[str, Floats]],
     advance: Callable[[float, int], None],
     **load_options: Any,
-) -> Iterator[Entry | LoadError]:
+) -> Generator[Entry | LoadError, None, None]:
     """An entry or an error for each record. `advance` gets shares of a file, and counts of new vectors."""
     jobs: deque[_Job] = deque()
     threads = load_options.get("workers") or cpu_count()

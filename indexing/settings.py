@@ -14,6 +14,13 @@ from pincite.loader import PARSER_VERSION, ocr_available
 from pincite.loader.document import Document
 from pincite.loader.ocr import DEFAULT_LANGUAGE
 
+READING_DEFAULTS = {
+    "ocr": "auto",
+    "ocr_language": DEFAULT_LANGUAGE,
+    "reader": "auto",
+    "use_struct_tree": None,
+}
+
 
 @dataclass(slots=True, frozen=True)
 class Settings:
@@ -26,8 +33,11 @@ class Settings:
     reading: dict[str, Any] = field(default_factory=dict)
 
     def with_reading(self, options: dict[str, Any]) -> Self:
-        given = {name: value for name, value in options.items() if value is not None}
-        return replace(self, reading=self.reading | given)
+        """None keeps the recorded value. A default is not recorded, so spelling it out redoes no file."""
+        if unknown := options.keys() - READING_DEFAULTS.keys():
+            raise TypeError(f"{min(unknown)!r} is not an option of a sync")
+        given = self.reading | {name: value for name, value in options.items() if value is not None}
+        return replace(self, reading={k: value for k, value in given.items() if value != READING_DEFAULTS[k]})
 
     def recipe(self, *, has_unread_pages: bool = False) -> str:
         """A file is read again when its recipe changes, as that of a scan does once OCR data is installed."""

@@ -1,6 +1,7 @@
 """A sync: plan, and if there is work, take the lock, plan again and carry it out."""
 
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import asdict
 from typing import Any
 
@@ -50,17 +51,18 @@ def carry_out(
     advance(0, 0)
     store.restamp(plan.touched)
     reuse = store.catalog.known_vectors
-    for entry in read_entries(plan.read, settings, load_embedder, reuse, advance, **run_options):
-        if isinstance(entry, LoadError):
-            store.catalog.fail(entry.source, entry.cause)
-            report.failed.append(entry)
-            continue
-        store.record_settings(asdict(settings))
-        store.put(entry)
-        record = entry.record
-        (report.updated if record.path in known else report.added).append(record.path)
-        if record.problems:
-            report.incomplete[record.path] = record.problems
+    with closing(read_entries(plan.read, settings, load_embedder, reuse, advance, **run_options)) as entries:
+        for entry in entries:
+            if isinstance(entry, LoadError):
+                store.catalog.fail(entry.source, entry.cause)
+                report.failed.append(entry)
+                continue
+            store.record_settings(asdict(settings))
+            store.put(entry)
+            record = entry.record
+            (report.updated if record.path in known else report.added).append(record.path)
+            if record.problems:
+                report.incomplete[record.path] = record.problems
     store.delete(plan.gone)  # last, so that a file that only moved finds its vectors
     report.removed = [path for path in plan.gone if path in known]
     return report

@@ -2,18 +2,13 @@ import json
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from pincite.cli import main
-from pincite.cli.searching import COMMANDS
 from tests.indexes import write_pdf
 from tests.test_index_faults import free_port
-
-for command in COMMANDS:
-    main.add_command(command)
 
 
 @pytest.fixture(autouse=True)
@@ -93,11 +88,10 @@ def run_offline(*arguments, **variables):
             "HF_ENDPOINT": closed,
             "https_proxy": closed,
             "no_proxy": "127.0.0.1",
-            "PYTHONPATH": str(Path(__file__).parent.parent),
         }
         | variables
     )
-    command = [sys.executable, "-c", "from tests.test_cli_search import main; main()", *arguments]
+    command = [sys.executable, "-c", "from pincite.cli import main; main()", *arguments]
     return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=60)
 
 

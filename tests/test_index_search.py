@@ -69,6 +69,14 @@ def test_nothing_in_a_query_is_syntax(index, query):
         assert index.search(query, mode=mode)[0].chunk.headings == ["Filters"]
 
 
+def test_one_shared_character_is_no_match(index):
+    assert not index.search("報道官", mode="keyword")
+
+
+def test_a_pasted_line_finds_its_chunk(index):
+    assert index.search("the end of every shift")[0].chunk.headings == ["Settling"]
+
+
 def test_queries_without_words(index):
     assert index.search("") == index.search('* "" -', mode="keyword") == []
     assert index.search("the", mode="keyword")
@@ -88,6 +96,7 @@ def test_filters(index, docs):
     for files in (docs / "years", "*_works_*", ["north_works_2024.pdf", "years/south_works_2024.pdf"]):
         assert [chunk.headings for chunk in found(files=files)] == [["Costs"]] * 2
     assert sorted(chunk.pages for chunk in found(files="manual.pdf", pages=range(3, 5))) == [[3], [4]]
+    assert sorted(chunk.pages for chunk in found(pages="5,9-")) == [[5], [9]]
     assert [chunk.headings for chunk in found(heading="DROUGHT")] == [["Drought"]]
     assert ["Gasket" in chunk.text for chunk in found(types="table")] == [True]
     assert found(files="other.pdf") == found(files=[]) == found(heading="*") == []

@@ -167,6 +167,14 @@ def test_new_settings_or_a_new_parser_redo_the_files(tmp_path, index, docs, embe
     assert not index.sync(docs).updated
 
 
+def test_reading_options_are_kept(index, docs):
+    assert not index.sync(docs, ocr="auto").updated
+    assert len(index.sync(docs, reader="pdfplumber").updated) == 2
+    assert not index.sync(docs).updated
+    with pytest.raises(TypeError, match="'pages' is not an option"):
+        index.sync(docs, pages="1")
+
+
 def test_chunks_longer_than_the_model_reads_are_refused(tmp_path, docs):
     with Index(tmp_path / "long", max_tokens=512) as index, pytest.raises(EmbedderError, match="at most 256"):
         index.sync(docs)

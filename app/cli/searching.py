@@ -1,13 +1,9 @@
 """The commands that chunk, index and search. Their heavy imports wait until they run."""
 
-import json
-import os
 import sys
-import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
-from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -17,19 +13,20 @@ import pincite
 from pincite.cli.common import (
     documents,
     for_terminal,
+    load_options,
+    note,
     pages_option,
     password_option,
     paths_argument,
     report_failure,
     workers_option,
 )
-from pincite.loader.loading import parse_ranges
+from pincite.cli.hits import print_hit, print_json, shown_path
 
 if TYPE_CHECKING:
-    from pincite.indexing import Hit, Index, SyncReport
+    from pincite.indexing import Index, SyncReport
 
 T = TypeVar("T")
-_WIDTH = 100
 
 index_option = click.option(
     "--index",
@@ -59,14 +56,20 @@ tokenizer_option = click.option(
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 
 
+def sync_options(command: Callable[..., T]) -> Callable[..., T]:
+    """How to read files. Those with no default here are remembered by the index."""
+    kept = "  [default: the index's]"
+    ocr = click.option("--ocr", type=click.Choice(["auto", "off", "force"]), help=f"When to use OCR.{kept}")
+    language = click.option("--ocr-language", metavar="NAME", help=f"Such as deu, or eng+fra.{kept}")
+    return password_option(ocr(language(workers_option(command))))
+
+
 @click.command()
 @paths_argument
 @max_tokens_option
 @overlap_option
 @tokenizer_option
-@pages_option
-@password_option
-@workers_option
+@load_options
 def chunk(
     paths: tuple[Path, ...],
     max_tokens: int | None,
@@ -78,7 +81,7 @@ def chunk(
     sizes = _checked_sizes(max_tokens, overlap)
     for _, document in documents(paths, **options):
         for one in pincite.chunk(document, max_tokens=sizes[0], overlap=sizes[1], tokenizer=tokenizer):
-            _print_json(one.to_dict())
+            print_json(one.to_dict())
 
 
 @click.command("index")
@@ -88,14 +91,12 @@ def chunk(
 @max_tokens_option
 @overlap_option
 @tokenizer_option
-@password_option
-@workers_option
-def index_command(
-    paths: tuple[Path, ...], password: str | None, workers: int | None, **settings: Any
-) -> None:
+@sync_options
+def index_command(paths: tuple[Path, ...], **options: Any) -> None:
     """Bring the index in line with these PDFs. Only what changed is read again."""
-    with open_index(**settings) as index:
-        click.echo(sync(index, paths, password=password, workers=workers), err=True)
+    reading = take_sync_options(options)
+    with open_index(**options) as index:
+        click.echo(sync(index, paths, **reading), err=True)
 
 
 @click.command()
@@ -120,13 +121,11 @@ def index_command(
 @json_option
 @index_option
 @embedder_option
-@password_option
-@workers_option
+@sync_options
 def search(
     query: str,
     paths: tuple[Path, ...],
     files: Sequence[str],
-    pages: str | None,
     types: tuple[str, ...],
     widen: int | None,
     section: bool,
@@ -135,15 +134,14 @@ def search(
     as_json: bool,
     location: str,
     embedder: str | None,
-    password: str | None,
-    workers: int | None,
     **options: Any,
 ) -> None:
     """Search the index. With PATHs, first sync those, and search only them."""
+    reading = take_sync_options(options)
     with open_index(location, embedder, create=bool(paths)) as index:
         scope = list(files) or None
         if paths:
-            report = sync(index, paths, password=password, workers=workers)
+            report = sync(index, paths, **reading)
             if report.added or report.updated or report.removed:
                 click.echo(report, err=True)
             scope = [
@@ -154,21 +152,17 @@ def search(
             ]
             if files:
                 scope = list({file.path for file in index.files(files)}.intersection(scope))
-        last_page = max((file.pages for file in index.files(scope)), default=0) if pages else 0
-        numbers = [n for part in parse_ranges(pages) for n in part[:last_page]] if pages else None
         with _as_usage_error():
-            hits = index.search(
-                query, files=scope, pages=numbers, types=types or None, rerank=reranker or rerank, **options
-            )
+            hits = index.search(query, files=scope, types=types or None, rerank=reranker or rerank, **options)
         is_widened = bool(widen or section)
         if is_widened:
             hits = [index.widen(hit, widen or 1000, section=section) for hit in hits]
         statuses = {file.path: file.status for file in index.files([hit.chunk.source for hit in hits])}
     for number, hit in enumerate(hits, 1):
         if as_json:
-            _print_json(hit.to_dict())
+            print_json(hit.to_dict())
         else:
-            _print_hit(number, hit, statuses.get(hit.chunk.source, "missing"), whole=is_widened)
+            print_hit(number, hit, statuses.get(hit.chunk.source, "missing"), whole=is_widened)
     if not hits:
         click.echo("Nothing found.", err=True)
 
@@ -184,11 +178,11 @@ def files_command(paths: tuple[str, ...], as_json: bool, location: str) -> None:
     if files and not as_json:
         click.echo(f"{'STATUS':<8}{'PAGES':>6}{'CHUNKS':>8}  FILE")
     for file in files:
-        note = file.error or file.problems
+        remark = file.error or file.problems
         if as_json:
-            _print_json(asdict(file))
+            print_json(asdict(file))
         else:
-            name = for_terminal(_shown_path(file.path) + (f" ({note})" if note else ""))
+            name = for_terminal(shown_path(file.path) + (f" ({remark})" if remark else ""))
             click.echo(f"{file.status:<8}{file.pages:>6}{file.chunks:>8}  {name}")
 
 
@@ -202,7 +196,11 @@ def remove(paths: tuple[str, ...], location: str) -> None:
             if not index.files(path):
                 report_failure(f"{path}: not in the index")
         for path in _waiting(index, lambda: index.remove(paths)):
-            click.echo(f"Removed {for_terminal(_shown_path(path))}", err=True)
+            click.echo(f"Removed {for_terminal(shown_path(path))}", err=True)
+
+
+def take_sync_options(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: options.pop(name) for name in ("password", "ocr", "ocr_language", "workers")}
 
 
 def open_index(location: str, embedder: str | None = None, **settings: Any) -> "Index":
@@ -210,7 +208,7 @@ def open_index(location: str, embedder: str | None = None, **settings: Any) -> "
         return pincite.Index(location, embedder=embedder or ..., lock_timeout=0, **settings)
 
 
-def sync(index: "Index", paths: Sequence[Path], **load_options: Any) -> "SyncReport":
+def sync(index: "Index", paths: Sequence[Path], **reading: Any) -> "SyncReport":
     """Syncs with a progress bar, and reports each file that failed."""
     from tqdm import tqdm
 
@@ -223,11 +221,11 @@ def sync(index: "Index", paths: Sequence[Path], **load_options: Any) -> "SyncRep
             bar.total = total
             bar.update(done - bar.n)
 
-        report = _waiting(index, lambda: index.sync(paths, progress=show, **load_options))
+        report = _waiting(index, lambda: index.sync(paths, progress=show, **reading))
     for error in report.failed:
-        report_failure(f"{_shown_path(error.source)}: {error.cause}")
+        report_failure(f"{shown_path(error.source)}: {error.cause}")
     for path, problems in report.incomplete.items():
-        click.echo(for_terminal(f"pincite: {_shown_path(path)}: {problems}"), err=True)
+        note(f"{shown_path(path)}: {problems}")
     if not (report.added or report.updated or report.unchanged or report.removed or report.failed):
         report_failure(f"{', '.join(map(str, paths))}: no PDF files there")
     return report
@@ -240,7 +238,7 @@ def _waiting(index: "Index", write: Callable[[], T]) -> T:
     try:
         return write()
     except IndexLockedError as error:
-        click.echo(f"pincite: {for_terminal(str(error))}; waiting", err=True)
+        note(f"{error}; waiting")
         index.lock_timeout = None
         return write()
 
@@ -261,50 +259,6 @@ def _as_usage_error() -> Iterator[None]:
         yield
     except ValueError as error:
         raise click.UsageError(str(error)) from error
-
-
-def _print_json(values: dict[str, Any]) -> None:
-    """Characters that could command a terminal are escaped; others stay readable."""
-    line = json.dumps(values, ensure_ascii=False)
-    if not line.isprintable():
-        line = "".join(
-            character if character.isprintable() else json.dumps(character)[1:-1] for character in line
-        )
-    click.echo(line)
-
-
-def _print_hit(number: int, hit: "Hit", status: str, *, whole: bool) -> None:
-    found = hit.chunk
-    place = _page_range(found.page_labels)
-    if found.page_labels != [str(page) for page in found.pages]:
-        place += f" (PDF {_page_range([str(page) for page in found.pages])})"
-    note = "" if status == "current" else f"  [{status} since it was indexed]"
-    click.secho(for_terminal(f"{number}. {_shown_path(found.source)}, {place}{note}"), bold=True)
-    if found.headings:
-        click.secho(f"   {for_terminal(' > '.join(found.headings))}", fg="cyan")
-    # Marks go in before wrapping as one character each, which no cleaned text can hold.
-    runs = hit.snippet(len(found.text) if whole else 3 * _WIDTH - 30)
-    marked = "".join(
-        f"\x02{for_terminal(text)}\x03" if is_match else for_terminal(text) for text, is_match in runs
-    )
-    wrapped = textwrap.fill(
-        marked.replace("\x03 \x02", " "), _WIDTH, initial_indent="   ", subsequent_indent="   "
-    )
-    marks = (
-        (click.style("", fg="yellow", bold=True, reset=False), click.style(""))
-        if sys.stdout.isatty()
-        else ("**", "**")
-    )
-    click.echo(wrapped.replace("\x02", marks[0]).replace("\x03", marks[1]) + "\n")
-
-
-def _page_range(labels: list[str]) -> str:
-    first, *rest = (label for label, _ in groupby(labels))
-    return f"pages {first}–{rest[-1]}" if rest else f"page {first}"
-
-
-def _shown_path(path: str) -> str:
-    return path.removeprefix(f"{Path.cwd()}{os.sep}")
 
 
 COMMANDS = [chunk, index_command, search, files_command, remove]

@@ -1,0 +1,62 @@
+"""How hits and chunks are printed."""
+
+import json
+import os
+import sys
+import textwrap
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pincite.cli.common import for_terminal
+
+if TYPE_CHECKING:
+    from pincite.indexing import Hit
+
+_WIDTH = 100
+
+
+def print_json(values: dict[str, Any]) -> None:
+    """Characters that could command a terminal are escaped; others stay readable."""
+    line = json.dumps(values, ensure_ascii=False)
+    if not line.isprintable():
+        line = "".join(
+            character if character.isprintable() else json.dumps(character)[1:-1] for character in line
+        )
+    click.echo(line)
+
+
+def print_hit(number: int, hit: "Hit", status: str, *, whole: bool) -> None:
+    found = hit.chunk
+    place = _page_range(found.page_labels)
+    if found.page_labels != [str(page) for page in found.pages]:
+        place += f" (PDF {_page_range([str(page) for page in found.pages])})"
+    note = "" if status == "current" else f"  [{status} since it was indexed]"
+    click.secho(for_terminal(f"{number}. {shown_path(found.source)}, {place}{note}"), bold=True)
+    if found.headings:
+        click.secho(f"   {for_terminal(' > '.join(found.headings))}", fg="cyan")
+    # Marks go in before wrapping as one character each, which no cleaned text can hold.
+    runs = hit.snippet(len(found.text) if whole else 3 * _WIDTH - 30)
+    marked = "".join(
+        f"\x02{for_terminal(text)}\x03" if is_match else for_terminal(text) for text, is_match in runs
+    )
+    wrapped = textwrap.fill(
+        marked.replace("\x03 \x02", " "), _WIDTH, initial_indent="   ", subsequent_indent="   "
+    )
+    marks = (
+        (click.style("", fg="yellow", bold=True, reset=False), click.style(""))
+        if sys.stdout.isatty()
+        else ("**", "**")
+    )
+    click.echo(wrapped.replace("\x02", marks[0]).replace("\x03", marks[1]) + "\n")
+
+
+def _page_range(labels: list[str]) -> str:
+    first, *rest = (label for label, _ in groupby(labels))
+    return f"pages {first}–{rest[-1]}" if rest else f"page {first}"
+
+
+def shown_path(path: str) -> str:
+    return path.removeprefix(f"{Path.cwd()}{os.sep}")
