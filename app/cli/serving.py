@@ -1,0 +1,95 @@
+"""The command that shows an index in the browser. Its heavy imports wait until it runs."""
+
+import os
+import socket
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+import click
+
+from pincite.cli.common import password_option, workers_option
+from pincite.cli.searching import embedder_option, index_option, open_index, sync
+from pincite.loader.errors import PinciteError
+
+if TYPE_CHECKING:
+    from pincite.indexing import Index
+
+
+def _checked_origins(context: click.Context, option: click.Parameter, urls: tuple[str, ...]) -> list[str]:
+    origins = [url.rstrip("/") for url in urls]
+    for origin in origins:
+        parts = urlsplit(origin)
+        if not parts.netloc or parts.path or "*" in origin:
+            raise click.BadParameter(f"{origin!r} is no origin such as http://localhost:5173")
+    return origins
+
+
+@click.command()
+@click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(path_type=Path, readable=False))
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8765, show_default=True, help="0 takes any free one."
+)
+@click.option("--open", "opens", is_flag=True, help="Open the page in the browser.")
+@click.option(
+    "--allow-origin",
+    "origins",
+    metavar="URL",
+    multiple=True,
+    callback=_checked_origins,
+    help="Let your own front end at this origin use the API. Repeatable.",
+)
+@index_option
+@embedder_option
+@password_option
+@workers_option
+def serve(
+    paths: tuple[Path, ...],
+    port: int,
+    opens: bool,
+    origins: list[str],
+    location: str,
+    embedder: str | None,
+    password: str | None,
+    workers: int | None,
+) -> None:
+    """Search the index on a local web page, and see each hit on its page. With PATHs, first sync those."""
+    import uvicorn
+
+    from pincite.server import HOST, create_app
+
+    with _listening(HOST, port) as listener, open_index(location, embedder, create=bool(paths)) as index:
+        if paths:
+            click.echo(sync(index, paths, password=password, workers=workers), err=True)
+        app = create_app(index, password=password, origins=origins)
+        config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2)
+        warming = threading.Thread(target=_warm_up, args=[index])
+        warming.start()
+        url = f"http://{HOST}:{listener.getsockname()[1]}/"
+        with suppress(KeyboardInterrupt):
+            click.echo(f"Pincite is at {url} (Ctrl-C stops it)", err=True)
+            if opens:
+                click.launch(url)
+            uvicorn.Server(config).run([listener])
+        warming.join()
+
+
+def _listening(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((host, port))
+    except OSError as error:
+        cause = os.strerror(error.errno or 0).lower()
+        raise PinciteError(f"port {port}: {cause}; choose another with --port") from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)  # or each answer waits some 40 ms
+    return listener
+
+
+def _warm_up(index: "Index") -> None:
+    """Loads the model while the user types. If that fails, the first search says why."""
+    with suppress(PinciteError):
+        index.search("warm", 1)
+
+
+COMMANDS = [serve]

@@ -1,0 +1,132 @@
+"""The indexed PDFs, as the server may show them: only these, and only in the version that was indexed."""
+
+import hashlib
+import os
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+from pincite.chunking.model import digest
+from pincite.indexing import Index, IndexedFile
+from pincite.indexing.records import file_digest
+from pincite.loader import Document, load
+from pincite.loader.errors import PinciteError
+from pincite.loader.highlight import page_png
+from pincite.loader.metadata import page_labels
+from pincite.loader.source import ENGINE_ERRORS, open_pdf, read_bytes
+
+_KEPT = 3  # files whose bytes and elements stay in memory
+_CAUSES = {
+    "changed": "changed since it was indexed",
+    "missing": "moved or deleted since it was indexed",
+    "outdated": "indexed again since that digest",
+}
+
+
+class Refusal(PinciteError):
+    """Why a request gets no answer: the HTTP status, a code for programs, and a line for people."""
+
+    def __init__(self, status: int, code: str, message: str, file: IndexedFile | None = None) -> None:
+        super().__init__(message)
+        self.status, self.code, self.file = status, code, file
+
+
+@dataclass(slots=True, eq=False)
+class Version:
+    """The bytes of a file, known to be those that were indexed."""
+
+    path: str
+    data: bytes = field(repr=False)
+    password: str | None = field(repr=False)
+    _whole: Document | None = None
+    _loading: threading.Lock = field(default_factory=threading.Lock)
+
+    def sheets(self, printed: dict[int, str]) -> list[dict[str, Any]]:
+        """Each page's size as displayed, and its label: the one in `printed`, or else the file's own."""
+        sheets = []
+        with open_pdf(self.data, self.path, self.password) as file:
+            labels = page_labels(file.pdf) | printed
+            width, height = 612.0, 792.0
+            for number in range(1, file.pdf.page_count + 1):
+                with suppress(*ENGINE_ERRORS):  # a page lost to damage takes the size of the one before
+                    width, height = file.pdf[number - 1].rect[2:]
+                label = labels.get(number) or str(number)
+                sheets.append({"page": number, "label": label, "width": width, "height": height})
+        return sheets
+
+    def picture(self, number: int, width: int) -> bytes:
+        with open_pdf(self.data, self.path, self.password) as file:
+            return page_png(file.pdf[number - 1], width)
+
+    def document(self, number: int, reading: dict[str, Any]) -> Document:
+        """The file as loaded for a look at one page.
+
+        Roles and heading levels depend on all pages, but OCR of them all would take minutes. So a page
+        that needs OCR is read alone, and any other with the whole file's text layer.
+        """
+        options: dict[str, Any] = reading | {"password": self.password, "strict": False, "images": None}
+        alone = load(self.data, pages=number, **options)
+        if alone.report.pages[0].ocr or alone.report.unread_pages:
+            return alone
+        with self._loading:
+            options["ocr"] = "off"
+            self._whole = self._whole or load(self.data, **options)
+            return self._whole
+
+
+class Shelf:
+    """Threads may share one."""
+
+    def __init__(self, index: Index, password: str | None = None) -> None:
+        self.index = index
+        self._password = password
+        self._paths: dict[str, str] = {}
+        self._read = lru_cache(_KEPT)(self._read_version)
+
+    def files(self, paths: list[str] | None = None) -> list[IndexedFile]:
+        files = self.index.files(paths)
+        self._paths.update({file_id(file.path): file.path for file in files})
+        return files
+
+    def file(self, id: str) -> IndexedFile:
+        files = self.files([self._paths[id]] if id in self._paths else None)
+        for file in files:
+            if file_id(file.path) == id:
+                return file
+        raise Refusal(404, "unknown", "no indexed file has this id")
+
+    def version(self, file: IndexedFile, wanted: str = "") -> Version:
+        """Refuses a file that is not as it was indexed, or whose digest is not the `wanted` one."""
+        if file.status != "current":
+            raise _stale(file, file.status)
+        if wanted and wanted != indexed_digest(file):
+            raise _stale(file, "outdated")
+        try:
+            return self._read(file.path, indexed_digest(file))
+        except LookupError:
+            raise _stale(file, "changed") from None
+
+    def _read_version(self, path: str, indexed: str) -> Version:
+        data = read_bytes(path)
+        if hashlib.sha256(data).hexdigest() != indexed:
+            raise LookupError(path)
+        return Version(path, data, self._password)
+
+
+def indexed_digest(file: IndexedFile) -> str:
+    return file_digest(file.path) if file.status == "current" else ""
+
+
+def file_id(path: str) -> str:
+    return digest(path, 6)
+
+
+def shown(path: str) -> str:
+    """A path as text, whatever bytes its name has."""
+    return os.fsencode(path).decode(errors="replace")
+
+
+def _stale(file: IndexedFile, code: str) -> Refusal:
+    return Refusal(409, code, f"{shown(file.path)}: {_CAUSES.get(code, file.error)}", file)

@@ -1,0 +1,211 @@
+"""The JSON API behind the web page. Starlette runs each of these plain functions in a thread."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, cast
+from urllib.parse import quote
+
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from pincite.chunking import Chunk
+from pincite.chunking.blocks import sections
+from pincite.chunking.model import location_values
+from pincite.indexing import IndexedFile
+from pincite.indexing.ranking import Mode
+from pincite.loader.elements import Element, Heading
+from pincite.loader.errors import LoadError, PasswordError
+from pincite.loader.highlight import highlight_pdf, highlight_png
+from pincite.loader.paging import page_parts
+from pincite.shelf import Refusal, Shelf, Version, file_id, indexed_digest, shown
+
+MOST_HITS = 100
+LONGEST_QUERY = 2000
+WIDEST_PICTURE = 4000
+_SNIPPET = 220
+
+Json = dict[str, Any]
+
+
+def list_files(request: Request) -> Response:
+    return JSONResponse({"files": [_file_json(request, file) for file in _shelf(request).files()]})
+
+
+def search(request: Request) -> Response:
+    shelf, given = _shelf(request), request.query_params
+    query = given.get("q", "")
+    if len(query) > LONGEST_QUERY:
+        raise Refusal(400, "invalid", f"q must have at most {LONGEST_QUERY} characters")
+    paths = [shelf.file(id).path for id in given.getlist("file")]
+    k, mode = _number(request, "k", 10, MOST_HITS), cast(Mode, given.get("mode", "hybrid"))
+    try:
+        hits = shelf.index.search(query, k, mode=mode, files=paths or None)
+    except ValueError as error:
+        raise Refusal(400, "invalid", str(error)) from error
+    found = []
+    for hit, values in zip(hits, _chunks_json(request, [hit.chunk for hit in hits]), strict=True):
+        snippet = [{"text": text, "match": is_match} for text, is_match in hit.snippet(_SNIPPET)]
+        found.append(values | {"score": hit.score, "snippet": snippet})
+    return JSONResponse({"hits": found})
+
+
+def one_chunk(request: Request) -> Response:
+    return JSONResponse(_chunks_json(request, [_chunk(request)])[0])
+
+
+def chunk_png(request: Request) -> Response:
+    chunk, version = _chunk_in_version(request)
+    crop = request.query_params.get("crop") == "true"
+    picture = highlight_png(version.data, chunk.locations, crop=crop, password=version.password)
+    return Response(picture, media_type="image/png")
+
+
+def chunk_pdf(request: Request) -> Response:
+    chunk, version = _chunk_in_version(request)
+    name = quote(f"{Path(shown(chunk.source)).stem}-highlighted.pdf")
+    return Response(
+        highlight_pdf(version.data, chunk.locations, password=version.password),
+        headers={"Content-Disposition": f"attachment; filename*=UTF-8''{name}"},
+        media_type="application/pdf",
+    )
+
+
+def one_file(request: Request) -> Response:
+    file, version = _file_in_version(request)
+    chunks = _shelf(request).index.chunks([file.path])
+    labels = {page: label for one in chunks for page, label in zip(one.pages, one.page_labels, strict=True)}
+    return JSONResponse(_file_json(request, file) | {"sheets": version.sheets(labels)})
+
+
+def page_picture(request: Request) -> Response:
+    file, version = _file_in_version(request)
+    width = _number(request, "width", 1200, WIDEST_PICTURE)
+    return Response(version.picture(_page(request, file), width), media_type="image/png")
+
+
+def one_page(request: Request) -> Response:
+    index = _shelf(request).index
+    file, version = _file_in_version(request)
+    number = _page(request, file)
+    chunks = enumerate(index.chunks([file.path]), 1)
+    document = version.document(number, index.settings.reading)
+    chunked = {block.element.id for section in sections(document) for block in section.blocks}
+    parts = [(one, part) for one in document.elements for part in page_parts(one) if part.page == number]
+    elements = [
+        {"order": order, "in_chunks": whole.id in chunked} | _element_json(whole, part)
+        for order, (whole, part) in enumerate(parts, 1)
+    ]
+    return JSONResponse(
+        {
+            "page": number,
+            "is_alone": len(document.pages) < document.page_count,
+            "report": next(page for page in document.report.pages if page.page == number).to_dict(),
+            "elements": elements,
+            "chunks": [_chunk_json(one) | {"order": order} for order, one in chunks if number in one.pages],
+        }
+    )
+
+
+def error_response(request: Request, error: Exception) -> Response:
+    """Every error that Pincite raises on purpose, as its line and a code."""
+    if isinstance(error, Refusal):
+        refusal = error
+    elif isinstance(error, LoadError):
+        file = getattr(request.state, "file", None)
+        code = "locked" if isinstance(error, PasswordError) else "unreadable"
+        refusal = Refusal(409, code, f"{file.path if file else error.source}: {error.cause}", file)
+    else:
+        refusal = Refusal(503, "unavailable", str(error))
+    about = {"file": _file_json(request, refusal.file)} if refusal.file else {}
+    return JSONResponse({"error": shown(str(refusal)), "code": refusal.code} | about, refusal.status)
+
+
+ROUTES = [
+    Route("/search", search),
+    Route("/chunks/{id}.png", chunk_png),
+    Route("/chunks/{id}.pdf", chunk_pdf),
+    Route("/chunks/{id}", one_chunk),
+    Route("/files", list_files),
+    Route("/files/{id}", one_file),
+    Route("/files/{id}/pages/{page:int}.png", page_picture),
+    Route("/files/{id}/pages/{page:int}", one_page),
+]
+
+
+def _shelf(request: Request) -> Shelf:
+    return cast(Shelf, request.app.state.shelf)
+
+
+def _number(request: Request, name: str, default: int, most: int) -> int:
+    text = request.query_params.get(name, str(default))
+    if not (text.isdecimal() and len(text) < 10 and 1 <= int(text) <= most):
+        raise Refusal(400, "invalid", f"{name} must be a whole number from 1 to {most}")
+    return int(text)
+
+
+def _page(request: Request, file: IndexedFile) -> int:
+    number: int = request.path_params["page"]
+    if not 1 <= number <= file.pages:
+        raise Refusal(404, "unknown", f"{file.path}: has no page {number}")
+    return number
+
+
+def _chunk(request: Request) -> Chunk:
+    if chunk := _shelf(request).index.get(request.path_params["id"]):
+        return chunk
+    raise Refusal(404, "unknown", "no indexed chunk has this id")
+
+
+def _chunk_in_version(request: Request) -> tuple[Chunk, Version]:
+    chunk, shelf = _chunk(request), _shelf(request)
+    request.state.file = file = shelf.file(file_id(chunk.source))
+    return chunk, shelf.version(file)
+
+
+def _file_in_version(request: Request) -> tuple[IndexedFile, Version]:
+    shelf = _shelf(request)
+    request.state.file = file = shelf.file(request.path_params["id"])
+    return file, shelf.version(file, request.query_params.get("digest", ""))
+
+
+def _file_json(request: Request, file: IndexedFile) -> Json:
+    path, location = Path(shown(file.path)), shown(str(_shelf(request).index.location))
+    folder = "FOLDER" if file.status == "missing" else str(path)
+    reindex = ["pincite", "index", folder, *(["--index", location] if location != ".pincite" else [])]
+    return asdict(file) | {
+        "id": file_id(file.path),
+        "digest": indexed_digest(file),
+        "path": shown(file.path),
+        "name": path.name,
+        "reindex": shlex.join(reindex),
+    }
+
+
+def _chunk_json(chunk: Chunk) -> Json:
+    return chunk.to_dict() | {"source": shown(chunk.source)}
+
+
+def _chunks_json(request: Request, chunks: Sequence[Chunk]) -> list[Json]:
+    """Each chunk with its file. One whose file is not as it was indexed has no locations."""
+    files = {file.path: file for file in _shelf(request).files([chunk.source for chunk in chunks])}
+    found = []
+    for chunk in chunks:
+        file = files.get(chunk.source) or IndexedFile(chunk.source, "missing")  # removed just now
+        stale: Json = {} if file.status == "current" else {"locations": []}
+        found.append(_chunk_json(chunk) | stale | {"file": _file_json(request, file)})
+    return found
+
+
+def _element_json(whole: Element, part: Element) -> Json:
+    return {
+        "id": whole.id,
+        "type": whole.type,
+        "level": whole.level if isinstance(whole, Heading) else None,
+        "text": part.text,
+        "font": whole.font,
+        "font_size": whole.font_size,
+        "locations": location_values(part.locations),
+    }

@@ -1,0 +1,218 @@
+"""The JSON API, over HTTP."""
+
+import io
+import os
+import re
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import httpx
+import pymupdf
+import pytest
+from PIL import Image
+
+import pincite
+from pincite.loader import ocr_available
+from pincite.web_api import ROUTES
+from tests.commands import EXAMPLES, need
+from tests.indexes import TOPICS, WordEmbeddings, write_pdf
+from tests.servers import serving
+
+COMMAND = [sys.executable, "-c", "from pincite.cli.serving import serve; serve()"]
+
+
+@pytest.fixture
+def folder(tmp_path):
+    write_pdf(tmp_path / "pdfs/works.pdf", ["Sources", "Filters", "Chlorine"])
+    write_pdf(tmp_path / "pdfs/town.pdf", ["Leaks", "Billing"])
+    return tmp_path / "pdfs"
+
+
+@pytest.fixture
+def index(folder):
+    with pincite.Index(folder.parent / "index", embedder=WordEmbeddings()) as index:
+        index.sync(folder)
+        yield index
+
+
+@pytest.fixture
+def api(index):
+    with serving(index) as url, httpx.Client(base_url=f"{url}/api", trust_env=False, timeout=60) as client:
+        yield client
+
+
+def best(api, query, **parameters):
+    return api.get("/search", params={"q": query, **parameters}).raise_for_status().json()["hits"][0]
+
+
+def refusal(response):
+    return response.status_code, response.json()["code"]
+
+
+def test_a_hit_leads_to_its_chunk_file_and_page(api, index):
+    hit = best(api, "chlorine dose")
+    assert hit.items() >= index.search("chlorine dose")[0].to_dict().items()
+    assert "Chlorine" in [run["text"] for run in hit["snippet"] if run["match"]]
+    assert api.get(f"/chunks/{hit['id']}").json()["locations"] == hit["locations"] != []
+    file = f"/files/{hit['file']['id']}"
+    assert api.get(file).json()["sheets"][2] == {"page": 3, "label": "3", "width": 612, "height": 792}
+    assert Image.open(io.BytesIO(api.get(f"{file}/pages/3.png?width=306").content)).size == (306, 396)
+    page = api.get(f"{file}/pages/3").json()
+    assert [(one["order"], one["type"]) for one in page["elements"]] == [
+        (1, "heading"),
+        (2, "paragraph"),
+        (3, "paragraph"),
+    ]
+    assert [(one["id"], one["order"]) for one in page["chunks"]] == [(hit["id"], 3)]
+    assert page["report"]["page"] == 3
+    copy = pymupdf.open(stream=api.get(f"/chunks/{hit['id']}.pdf").content)
+    assert [len(list(page.annots())) for page in copy] == [0, 0, 1]
+    assert Image.open(io.BytesIO(api.get(f"/chunks/{hit['id']}.png?crop=true").content)).height < 500
+
+
+def test_search_keeps_to_the_files_asked_for(api):
+    town, _ = api.get("/files").json()["files"]
+    hits = api.get("/search", params={"q": "chlorine pipes", "file": town["id"]}).json()["hits"]
+    assert {hit["file"]["name"] for hit in hits} == {"town.pdf"}
+
+
+def test_bad_requests_get_a_line_and_a_code(api):
+    file = best(api, "chlorine")["file"]["id"]
+    for path in ("/search?q=a&k=0", "/search?q=a&k=x", "/search?q=a&mode=x", "/search?q=" + "a" * 2001):
+        assert refusal(api.get(path)) == (400, "invalid")
+    assert refusal(api.get(f"/files/{file}/pages/1.png?width=99999")) == (400, "invalid")
+    for path in (f"/files/{file}/pages/0", f"/files/{file}/pages/4.png", "/chunks/x", "/search?file=x", "/x"):
+        assert refusal(api.get(path)) == (404, "unknown")
+    assert api.post("/files").status_code == 405
+    assert api.get("/search").json() == {"hits": []}
+
+
+def test_only_indexed_files_are_served(api, index, folder):
+    write_pdf(folder / "private.pdf", ["Drought"])
+    for name in ("private.pdf", str(folder / "private.pdf").replace("/", "%2F"), "*"):
+        assert refusal(api.get(f"/files/{name}/pages/1.png")) == (404, "unknown")
+    assert api.get(api.base_url.join("/static/%2e%2e/server.py")).status_code == 404
+    picture = f"/files/{best(api, 'chlorine')['file']['id']}/pages/1.png"
+    assert api.get(picture).status_code == 200
+    index.remove(folder / "works.pdf")
+    assert refusal(api.get(picture)) == (404, "unknown")
+
+
+def test_foreign_hosts_and_sites_are_refused(api, index):
+    for host in ("example.org", "127.0.0.1.example.org", "localhost:80.example.org", ""):
+        assert refusal(api.get("/files", headers={"Host": host})) == (403, "forbidden")
+    assert api.get("/files", headers={"Host": "localhost:9000"}).status_code == 200
+    elsewhere = {"Origin": "http://localhost:5173", "Sec-Fetch-Site": "cross-site"}
+    assert refusal(api.get("/files", headers=elsewhere)) == (403, "forbidden")
+    page = api.get(api.base_url.join("/"), headers=elsewhere)  # a shared link, followed from another site
+    assert page.headers["Content-Security-Policy"].startswith("default-src 'none'")
+    with serving(index, origins=["http://localhost:5173"]) as url:
+        allowed = api.get(f"{url}/api/files", headers=elsewhere).raise_for_status()
+        assert allowed.headers["Access-Control-Allow-Origin"] == "http://localhost:5173"
+
+
+@pytest.mark.parametrize("status", ["changed", "missing", "failed"])
+def test_a_stale_file_gives_neither_boxes_nor_pages(api, index, folder, status):
+    hit = best(api, "chlorine")
+    file = f"/files/{hit['file']['id']}"
+    assert api.get(f"{file}/pages/3.png").status_code == 200
+    if status == "changed":
+        write_pdf(folder / "works.pdf", ["Chlorine", "Sources", "Filters"])
+    elif status == "missing":
+        (folder / "works.pdf").rename(folder / "moved.pdf")
+    else:
+        (folder / "works.pdf").write_text("no longer a PDF")
+        index.sync(folder)
+    for stale in best(api, "chlorine"), api.get(f"/chunks/{hit['id']}").json():
+        assert (stale["file"]["status"], stale["locations"]) == (status, [])
+    for path in (file, f"{file}/pages/3", f"{file}/pages/3.png", f"/chunks/{hit['id']}.png"):
+        assert refusal(api.get(path)) == (409, status)
+
+
+def test_old_boxes_do_not_get_the_page_of_a_newly_indexed_version(api, index, folder):
+    file = best(api, "chlorine")["file"]
+    picture = f"/files/{file['id']}/pages/3.png?digest={file['digest']}"
+    os.utime(folder / "works.pdf")
+    assert api.get(picture).status_code == 200
+    index.sync(write_pdf(folder / "works.pdf", ["Chlorine", "Sources", "Filters"]))
+    assert refusal(api.get(picture)) == (409, "outdated")
+
+
+def test_a_locked_file_needs_the_password(api, index, folder):
+    with pymupdf.open(write_pdf(folder.parent / "plain.pdf", ["Drought"])) as pdf:
+        pdf.save(folder / "locked.pdf", encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="open sesame")
+    index.sync(folder, password="open sesame")
+    picture = f"/files/{best(api, 'drought hoses')['file']['id']}/pages/1.png"
+    assert refusal(api.get(picture)) == (409, "locked")
+    with serving(index, password="open sesame") as url:
+        assert api.get(f"{url}/api{picture}").status_code == 200
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_name_that_is_not_utf_8_is_served(api, index, folder):
+    index.sync(write_pdf(folder / os.fsdecode(b'caf\xe9 "menu".pdf'), ["Drought"]))
+    hit = best(api, "drought hoses")
+    assert hit["file"]["name"] == 'caf\ufffd "menu".pdf'
+    for path in ("/files", f"/files/{hit['file']['id']}/pages/1", f"/chunks/{hit['id']}.pdf"):
+        assert api.get(path).status_code == 200
+
+
+def test_the_inspector_reads_a_scan_alone(api, index, folder):
+    need(ocr_available("eng"), "Tesseract's English data")
+    with pymupdf.open(write_pdf(folder.parent / "plain.pdf", ["Drought", "Testing"])) as pdf:
+        scan = pdf[0].get_pixmap(dpi=150, colorspace="gray")
+        pdf.delete_page(0)
+        pdf.new_page(0, 612, 792).insert_image((0, 0, 612, 792), pixmap=scan)
+        pdf.save(folder / "scan.pdf")
+    index.sync(folder)
+    pages = f"/files/{best(api, 'drought hoses')['file']['id']}/pages"
+    scanned, native = api.get(f"{pages}/1").json(), api.get(f"{pages}/2").json()
+    assert (scanned["is_alone"], scanned["report"]["flags"], native["is_alone"]) == (True, ["scanned"], False)
+    assert "hoses" in scanned["elements"][1]["text"]
+
+
+def test_twenty_clients_get_no_errors_while_another_process_syncs(tmp_path, folder):
+    for number in range(60):
+        write_pdf(tmp_path / f"new/{number}.pdf", [*TOPICS][number % 7 :][:3])
+    script = "import sys, pincite; pincite.Index(sys.argv[1]).sync(sys.argv[2], workers=1)"
+    with pincite.Index(tmp_path / "words", embedder=None) as index, serving(index) as url:
+        index.sync(folder)
+        writer = subprocess.Popen([sys.executable, "-c", script, tmp_path / "words", tmp_path / "new"])
+
+        def browse(number):
+            counts = set()
+            with httpx.Client(base_url=f"{url}/api", trust_env=False, timeout=60, verify=False) as api:
+                while writer.poll() is None:
+                    hit = best(api, [*TOPICS.values()][number % 9] + " water")
+                    page = f"/files/{hit['file']['id']}/pages/{hit['pages'][0]}"
+                    for path in (f"/chunks/{hit['id']}", f"{page}.png?width=100", page):
+                        api.get(path).raise_for_status()
+                    counts.add(len(api.get("/files").raise_for_status().json()["files"]))
+            return counts
+
+        with ThreadPoolExecutor(20) as pool:
+            seen = set().union(*pool.map(browse, range(20)))
+        assert writer.returncode == 0 and len(index.files()) == 62
+    assert seen - {2, 62}, "no request fell inside the sync"
+
+
+def test_the_command_syncs_serves_on_loopback_and_stops_on_ctrl_c(tmp_path):
+    arguments = [EXAMPLES / "report.pdf", "--port", "0", "--embedder", "none"]
+    with subprocess.Popen([*COMMAND, *arguments], cwd=tmp_path, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            url = next(match[0] for line in server.stderr if (match := re.search(r"http://\S+", line)))
+            hits = httpx.get(f"{url}api/search?q=Viaduct", trust_env=False, timeout=60).json()["hits"]
+        finally:
+            server.send_signal(signal.SIGINT)
+        assert (server.wait(30), server.stderr.read()) == (0, "")
+    assert url.startswith("http://127.0.0.1:") and hits[0]["file"]["name"] == "report.pdf"
+
+
+def test_the_docs_name_every_route():
+    text = (Path(__file__).parent.parent / "docs/serve.md").read_text()
+    assert set(re.findall(r"^\| `/api(/[^`?]+)", text, re.MULTILINE)) == {
+        route.path_format for route in ROUTES
+    }
