@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pincite.loader.layout.text import ACCENTS
 
 RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_TATWEEL = "\u0640"  # the stroke that stretches Arabic words to fill a line
 _BRACKETS = {"(": ")", "[": "]", "{": "}", "«": "»"}
 _MIRROR = _BRACKETS | {close: opening for opening, close in _BRACKETS.items()}
 _OPENS_BEFORE = re.compile(r"(?<![^ :])[(\[{«]|[)\]}»](?![^ .،,:])")
@@ -100,14 +101,17 @@ def _read_from_right(pieces: list[str], directions: list[str]) -> list[str]:
         if directions[index] in ("L", "N"):
             # A left-to-right stretch: spaces belong to it after a letter, but part two numbers.
             has_letters = directions[index] == "L"
+            parts_numbers = " " if pieces[index].isascii() else " -–"
             for ahead in range(index + 1, len(pieces)):
-                if directions[ahead] == "R" or (pieces[ahead] == " " and not has_letters):
+                if directions[ahead] == "R" or (pieces[ahead] in parts_numbers and not has_letters):
                     break
                 if directions[ahead]:
                     end, has_letters = ahead + 1, has_letters or directions[ahead] == "L"
-        units.append("".join(pieces[index:end]))
+        # Prefixes attach to a foreign word, but the word after it is another, even if its space got lost.
+        lacks_space = directions[index] == "L" and index and directions[index - 1] == "R"
+        units.append("".join(pieces[index:end]) + " " * bool(lacks_space))
         index = end
-    units.reverse()
+    units = [unit.replace(_TATWEEL, "") for unit in reversed(units)]
     return [_MIRROR.get(unit, unit) for unit in units] if _has_reversed_brackets("".join(units)) else units
 
 

@@ -13,6 +13,7 @@ from pincite.loader.marks import ASCENT, DESCENT, Span, Style, Tag
 # All in font sizes.
 WIDE_GAP = 0.8
 _WORD_GAP = 0.15
+_OVERPRINT = 1.5
 _SCRIPT_SIZE = 0.87
 _RAISED = 0.18
 _LOWERED = 0.09
@@ -188,7 +189,11 @@ def compose(spans: list[Span], order: int, mirrored: bool) -> Line:
     right = inked[0].x0
     for span in spans:
         text, own = span.text, span.style
-        if pieces and pieces[-1] != " " and (text == " " or span.x0 - right > _WORD_GAP * size):
+        if (
+            pieces
+            and pieces[-1] != " "
+            and (text == " " or not -_OVERPRINT * size < span.x0 - right <= _WORD_GAP * size)
+        ):
             pieces.append(" ")
         if text == " ":
             continue

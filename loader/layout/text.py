@@ -24,7 +24,6 @@ _REPLACEMENTS: dict[int, str] = {
     0xF0FC: "✓",
     0xF0A8: "☐",
     0xF0FE: "☑",
-    0x0640: "",  # the stroke that stretches Arabic words to fill a line
     0x2010: "-",
     0x2011: "-",
 }
