@@ -1,6 +1,7 @@
 """Scores search on folders of PDFs with questions: `python -m eval.retrieval DATA`."""
 
 import json
+import random
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 from functools import partial
@@ -18,6 +19,7 @@ from pincite.indexing import Index, ranking
 HITS = 5
 RECIPROCAL_DEPTH = 20
 RESAMPLES = 10_000
+QUOTATIONS, QUOTED_WORDS = 200, 6
 
 
 @dataclass(slots=True, frozen=True)
@@ -59,6 +61,18 @@ def search_index(index: Index, question: str, **options: object) -> list[Passage
     return [Passage(Path(hit.chunk.source).name, hit.chunk.pages) for hit in hits]
 
 
+def print_quotations(index: Index) -> None:
+    """Looks for runs of words picked at random from the text: a check that needs no questions."""
+    chance = random.Random(0)
+    texts = [chunk.text.split() for chunk in index.chunks() if chunk.types == ["paragraph"]]
+    found = []
+    for words in chance.choices([words for words in texts if len(words) > 3 * QUOTED_WORDS], k=QUOTATIONS):
+        start = chance.randrange(len(words) - QUOTED_WORDS)
+        line = " ".join(words[start : start + QUOTED_WORDS])
+        found.append(any(line in " ".join(hit.chunk.text.split()) for hit in index.search(line, HITS)))
+    print(f"{f'  {QUOTATIONS} pasted lines':<42}{interval(np.array(found, float))}")
+
+
 def ablations(index: Index) -> Iterator[tuple[str, Search]]:
     """Pincite with one signal at a time taken away."""
     for mode in ("keyword", "vector"):
@@ -96,6 +110,7 @@ def main(
             for error in index.sync(folder).failed:
                 print(error)
             full = print_scores("pincite", partial(search_index, index), questions, None)
+            print_quotations(index)
             if rerank:
                 print_scores("  reranked", partial(search_index, index, rerank=rerank), questions, full)
             for name, search in ablations(index) if ablation else ():
