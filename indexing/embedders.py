@@ -88,6 +88,8 @@ class OnnxModel:
         self.encode = encoder(self.vocabulary)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
+        # A tenth faster, and the error is below that of quantizing.
+        options.add_session_config_entry("optimization.enable_gelu_approximation", "1")
         try:
             self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
         except Exception as error:  # ONNX Runtime's errors have no other base
