@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import pymupdf
 from pymupdf import mupdf
 
-from pincite.loader.layout.bidi import RIGHT_TO_LEFT, Glyph, words_of
+from pincite.loader.layout.bidi import Glyph
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -32,7 +32,10 @@ _COURIER_WIDTH = 0.6
 _PUNCTUATION = ".,;:!?()[]\"'“”‘’«»*•…。、，"
 _NUMBER = re.compile(r"[-+$€£#§]?\(?\d[\d.,:/–-]*(%|[A-Za-z]{1,3})?")
 _ADDRESS = re.compile(r"(https?://|www\.|[\w.]+@)[\w./-]+")
-_LATIN_VOWEL = re.compile("[aeiouy]")
+# No vowel, or the runs of capitals that another script turns into.
+_UNPRONOUNCEABLE = re.compile(
+    r"^[b-df-hj-np-tv-xz]{4,}$|([A-HJ-WY])\1\1|(?=.{6})\w*[B-DF-HJ-NP-TV-XZ]{4}|AA.*AA"
+)
 
 
 class Word(NamedTuple):
@@ -111,25 +114,29 @@ def recognise(picture: "Image", language: str, *, as_one_block: bool = False) ->
                 height = (_COURIER_WIDTH * span["size"]) ** 2 / (glyph.x1 - glyph.x0)
                 words.append(([glyph], top, top + height))
     return [
-        Word(_spelled(glyphs), min(g.x0 for g in glyphs), top, max(g.x1 for g in glyphs), bottom)
+        Word("".join(glyph.text for glyph in glyphs), glyphs[0].x0, top, glyphs[-1].x1, bottom)
         for glyphs, top, bottom in words
     ]
 
 
 def _touches(last: Glyph, glyph: Glyph) -> bool:
     is_as_wide = abs((last.x1 - last.x0) - (glyph.x1 - glyph.x0)) < 0.1
-    return is_as_wide and min(abs(glyph.x0 - last.x1), abs(last.x0 - glyph.x1)) < 0.5
-
-
-def _spelled(glyphs: list[Glyph]) -> str:
-    text = "".join(glyph.text for glyph in glyphs)
-    return "".join(run.text for run in reversed(words_of(glyphs))) if RIGHT_TO_LEFT.search(text) else text
+    return is_as_wide and abs(glyph.x0 - last.x1) < 0.5
 
 
 def legibility(words: list[Word]) -> float:
     """The share of the characters that are in tokens shaped like words or numbers. Noise scores under 0.6."""
     total = sum(len(word.text) for word in words)
     return sum(len(word.text) * _weight(word.text) for word in words) / total if total else 0.0
+
+
+def is_babble(words: list[Word]) -> bool:
+    """Another script, read as Latin, comes out as scraps that are each like a word, and hardly ever long."""
+    lengths = [
+        len(core) for word in words if (core := word.text.strip(_PUNCTUATION)).isascii() and core.isalpha()
+    ]
+    is_mostly_letters = len(lengths) > max(15, len(words) / 2)
+    return is_mostly_letters and sum(length for length in lengths if length > 4) < 0.25 * sum(lengths)
 
 
 def _weight(token: str) -> float:
@@ -143,8 +150,6 @@ def _weight(token: str) -> float:
         is_mixed = part[1:] not in (part[1:].lower(), part[1:].upper()) or (
             part[0].islower() and not part.islower()
         )
-        if is_mixed or (
-            part.isascii() and part.islower() and len(part) > 3 and not _LATIN_VOWEL.search(part)
-        ):
+        if is_mixed or _UNPRONOUNCEABLE.search(part):
             return 0.0
     return 1.0 if len(core) > 2 or not core.isascii() else 0.5

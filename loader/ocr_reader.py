@@ -13,7 +13,7 @@ from PIL import Image
 from pincite.loader import ink
 from pincite.loader.layout.frames import Frame, around
 from pincite.loader.marks import ASCENT, DESCENT, Rect, Shape, Span, Style
-from pincite.loader.ocr import SCALE, Word, legibility, recognise
+from pincite.loader.ocr import SCALE, Word, is_babble, legibility, recognise
 
 Kind = Literal["scan", "garbled", "picture"]  # a whole page of either sort, or a part of one
 
@@ -95,6 +95,8 @@ def read_area(
             if before and min(before.text[-1], word.text[0]) < "\u2e80":
                 gap = min(before.x1, word.x1), top, max(before.x0, word.x0), bottom
                 spans.append(Span(" ", *placed(gap), style, turn))
+            elif before and 0 < word.x0 - before.x1 < size:  # Chinese and Japanese have no spaces
+                word = word._replace(x0=before.x1)
             spans.append(Span(word.text, *placed((word.x0, top, word.x1, bottom)), style, turn))
     shapes = [Shape(*placed(rule), True, False, 0) for rule in rules]
     return Reading(spans, shapes, slant, " ".join(word.text for line in noise for word in line))
@@ -118,7 +120,14 @@ def _best_attempt(
         if is_crosswise and not attempts:
             turns[1:] = [0, 2] if turn else [3, 1]
         attempts.append(
-            _Attempt(0.0 if is_crosswise else legibility(words), turn, level, slant, rules, words)
+            _Attempt(
+                0.0 if is_crosswise or is_babble(words) else legibility(words),
+                turn,
+                level,
+                slant,
+                rules,
+                words,
+            )
         )
         if attempts[-1].score >= _SURE:
             break

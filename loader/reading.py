@@ -1,5 +1,6 @@
 """Reads pages, each on its own: the best reader, then OCR, form values and marks, then layout analysis."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -35,6 +36,8 @@ ReaderChoice = Literal["auto", "pymupdf", "pdfplumber"]
 
 _SPARSE = 100  # characters
 _RAGGED = 0.3  # of a ruled table's rows
+# What MuPDF says when it passes over a part of a page's content.
+_TORN = re.compile("page may not be correct|read error; treating as end of file|premature end of data")
 _LETTER = 612.0, 792.0
 
 
@@ -133,9 +136,13 @@ class _Readers:
                     annotations, struck = read_annotations(page, marks)
             except ENGINE_ERRORS as error:
                 scan.unread = f"damaged ({error})"
-            if self.file.pdf.is_repaired or self.file.is_rebuilt:
+            is_torn = bool(_TORN.search(pymupdf.TOOLS.mupdf_warnings()))
+            if is_torn or self.file.pdf.is_repaired or self.file.is_rebuilt:
                 scan.flags.append("repaired")
-                scan.unread = LOST if _has_lost_content(page) and not marks.spans else scan.unread
+                if not (marks.spans or scan.unread) and (
+                    is_torn or self.file.is_rebuilt or _has_lost_content(page)
+                ):
+                    scan.unread = LOST
         struck += [] if scan.is_used else drawn_strikes(marks)
         if widgets:
             write_fields(marks, widgets)

@@ -4,6 +4,7 @@ import io
 import os
 import re
 import threading
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -152,7 +153,11 @@ def _rebuilt(data: bytes, password: str) -> bytes | None:
     first = max(map(int, _OBJECT_NUMBER.findall(data)), default=0) + 1
     for attempt in (data, data + _SPARE_CATALOG.format(*range(first, first + 4)).encode()):
         failures = suppress(pikepdf.PdfError, pikepdf.PasswordError, *ENGINE_ERRORS)
-        with failures, pikepdf.open(io.BytesIO(attempt), password=password) as pdf:
+        with (
+            failures,
+            warnings.catch_warnings(action="ignore"),
+            pikepdf.open(io.BytesIO(attempt), password=password) as pdf,
+        ):
             # Without its trailer, an encrypted file would be read as noise.
             if not pdf.is_encrypted and _SECURITY_HANDLER.search(data):
                 return None
@@ -163,6 +168,6 @@ def _rebuilt(data: bytes, password: str) -> bytes | None:
                 )
                 del pdf.pages[0]
             if len(pdf.pages):
-                pdf.save(copy := io.BytesIO(), encryption=pdf.is_encrypted)
+                pdf.save(copy := io.BytesIO(), encryption=pdf.is_encrypted, fix_metadata_version=False)
                 return copy.getvalue()
     return None

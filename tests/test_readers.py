@@ -217,3 +217,10 @@ def test_inspect_shows_the_report_and_statistics():
         "repeated header",
     ):
         assert part in shown
+
+
+def test_a_page_whose_content_cannot_be_unpacked_is_not_passed_off_as_empty():
+    pdf = pymupdf.open(stream=pages_of_prose(2))
+    stream = pdf.xref_stream_raw(pdf[1].get_contents()[0])
+    doc = pincite.load(pdf.tobytes().replace(stream, b"x" * len(stream)))
+    assert texts(doc) == PROSE[:1] and doc.report.unread_pages == [2]

@@ -143,3 +143,14 @@ def test_the_index_takes_up_unread_pages_once_ocr_is_there(tesseract, monkeypatc
         patch.setenv("TESSDATA_PREFIX", str(tmp_path))
         assert "reservoirs" not in run(*search).stdout
     assert "reservoirs" in run(*search).stdout
+
+
+def test_a_scan_in_another_script_is_named_as_unread_and_gives_no_nonsense(tesseract):
+    pdf = Pdf()
+    lines = [
+        "北部の丘陵に降った雨は町の上流にある二つの貯水池に集められる",
+        "浄水場では薬品を加える前に落葉や枝を取り除いている",
+    ]
+    pdf.page(612, 300).lines(80, lines * 3, font="japan", size=12)
+    doc = pincite.load(pasted(picture_of(pdf.to_bytes())))
+    assert not doc.to_text().strip() and "nothing legible in language eng" in doc.report.problems[0]
