@@ -38,6 +38,7 @@ class Reading:
     shapes: list[Shape]
     slant: float
     noise: str  # what was read from specks and pictures
+    is_labels: bool  # scraps with no running text, as in a chart or map
 
 
 class _Attempt(NamedTuple):
@@ -66,8 +67,8 @@ def read_area(
     turns = [3, 1] if is_sideways else [0, 2] if kind == "scan" else [0]
     best = _best_attempt(picture, paper, scale, language, turns, may_slant=kind == "scan")
     score, turn, level, slant, rules, words = best
-    junk = sum(not legibility([word]) for word in words)
-    if score < _LEGIBLE or (kind == "picture" and junk > _MOST_JUNK * len(words)):
+    is_scrappy = sum(not legibility([word]) for word in words) > _MOST_JUNK * len(words)
+    if score < _LEGIBLE or (kind == "picture" and is_scrappy):
         return None
     lines: list[list[Word]] = []
     noise: list[list[Word]] = []
@@ -99,7 +100,8 @@ def read_area(
                 word = word._replace(x0=before.x1)
             spans.append(Span(word.text, *placed((word.x0, top, word.x1, bottom)), style, turn))
     shapes = [Shape(*placed(rule), True, False, 0) for rule in rules]
-    return Reading(spans, shapes, slant, " ".join(word.text for line in noise for word in line))
+    is_labels = is_scrappy and 4 * sum(len(line) for line in lines if len(line) > _LONGEST_CELL) < len(words)
+    return Reading(spans, shapes, slant, " ".join(word.text for line in noise for word in line), is_labels)
 
 
 def _best_attempt(

@@ -170,6 +170,8 @@ def _read(
     scan.is_used, scan.slant = True, reading.slant
     for span in marks.spans if reading.slant else []:
         span.x0, span.y0, span.x1, span.y1 = _turned_span(span, marks, reading.slant)
+    if kind == "scan" and reading.is_labels:
+        kind = "picture"
     if kind == "picture":
         # However large or bold, what a picture says is not one of the document's headings.
         body = body_size(marks.spans)
