@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.margins import MARGIN
@@ -12,16 +13,16 @@ from pincite.loader.layout.patterns import (
     PAGE_NUMBER,
     SECTION_NUMBER,
     SENTENCE_END,
+    YEAR,
 )
 from pincite.loader.marks import Style
 
 _NUMBERS = re.compile(r"\d+")
-_OUTER_NUMBER = re.compile(r"^(\d{1,4})\b|\b(\d{1,4})$")
+_OUTER_NUMBER = re.compile(r"^\d{1,3} | \d{1,3}$")
 _OUTERMOST = 3  # blocks at either end of a page
 _NEARBY = 4  # pages; a chapter's header recurs within this many
-# Of the page's height.
-_EDGE = 0.085
-_RIM = 0.06
+_EDGE = 0.085  # of the page's height
+_TITLE_SIZE = 1.15  # of the body's size
 
 
 def label_furniture(pages: list[list[Block]], body_size: float) -> None:
@@ -131,74 +132,65 @@ def _keys(block: Block) -> list[str]:
     return keys
 
 
-def _recurring(key: str, twins: list[Block], page_count: int, body_size: float) -> list[Block]:
-    found = []
+def _recurring(key: str, twins: list[Block], page_count: int, body_size: float) -> Iterator[Block]:
+    """Those blocks with one key that have a twin in the same place on a page nearby."""
+    is_on_most_pages = len(twins) >= max(3, 0.5 * page_count)
     for index, block in enumerate(twins):
-        is_number = PAGE_NUMBER.fullmatch(block.text)
+        is_number = PAGE_NUMBER.fullmatch(block.text) is not None
         others = sum(
             0 < abs(other.page - block.page) <= _NEARBY
             and abs(other.style.size - block.style.size) < 0.12 * block.style.size
-            and (abs(other.y0 - block.y0) < 0.6 * body_size or bool(is_number))
+            and (is_number or abs(other.y0 - block.y0) < 0.6 * body_size)
             for other in twins[max(0, index - _NEARBY) : index + _NEARBY + 1]
         )
-        stands_out = block.style.size > 1.15 * body_size
-        if key[0] != "=" and not is_number and (CAPTION.match(block.text) or not _in_margin(block)):
-            continue  # "Chapter 3" on page 3, or a footnote's number
-        if (
-            key[0] == "+"
-            and not is_number
-            and (len(block.lines) > 1 or others < 2 or SENTENCE_END.search(block.text))
-        ):
-            continue
-        if (
-            key[0] != "="
-            and block.style.bold
-            and SECTION_NUMBER.match(block.text)
-            and len(twins) < 0.5 * page_count
-        ):
-            continue
-        if (
-            stands_out
-            and not is_number
-            and (
-                len(twins) < max(3, 0.5 * page_count) or (key[0] != "=" and block.y0 < block.frame.height / 2)
+        if is_number:
+            is_furniture = others > 0
+        elif block.style.size > _TITLE_SIZE * body_size:  # a slide's title may be continued, or numbered
+            is_furniture = (
+                others > 0 and is_on_most_pages and (key[0] == "=" or block.y0 > block.frame.height / 2)
             )
-        ):
-            continue  # a slide's title, continued
-        if others >= (1 if _in_margin(block) or is_number else min(3, page_count - 1) or 1):
-            found.append(block)
-    return found
+        elif key[0] == "=":
+            is_furniture = others >= (1 if _in_margin(block) else max(min(3, page_count - 1), 1))
+        else:
+            is_furniture = others >= (1 if key[0] == "#" else 2) and _may_count_pages(
+                block, key, is_on_most_pages
+            )
+        if is_furniture:
+            yield block
+
+
+def _may_count_pages(block: Block, key: str, is_on_most_pages: bool) -> bool:
+    """Sections, figures and footnotes can keep pace with the pages for a while too."""
+    is_section = block.style.bold and SECTION_NUMBER.match(block.text) and not is_on_most_pages
+    is_note = key[0] == "+" and (len(block.lines) > 1 or SENTENCE_END.search(block.text))
+    return _in_margin(block) and not (is_section or is_note or CAPTION.match(block.text))
 
 
 def _looks_like_furniture(
     block: Block, page: list[Block], at_top: bool, body_size: float, *, alone: bool
 ) -> bool:
     """For a page number anywhere, and for a page that is `alone`, with too few others to compare it with."""
+    text, size = block.text, block.style.size
     if block.tagged or not _in_margin(block):
         return False
-    if PAGE_NUMBER.fullmatch(block.text):
-        return block.style.size < 1.6 * body_size
+    if PAGE_NUMBER.fullmatch(text):
+        return size < 1.6 * body_size and not YEAR.fullmatch(text)
     if (
-        alone
-        and at_top
-        and _in_margin(block, _RIM)
-        and block.style.size < 1.2 * body_size
-        and len(block.lines) == 1
+        not alone
+        or len(block.lines) > 2
+        or size > 1.2 * body_size
+        or not _is_set_off(block, page, at_top, body_size)
     ):
-        return (
-            not (block.style.bold or SECTION_NUMBER.match(block.text))
-            and len(page) > 3
-            and _is_set_off(block, page, at_top, body_size)
-        )
-    if block.style.size > 1.05 * body_size or len(block.lines) > 2 or CAPTION.match(block.text):
         return False
-    if not _is_set_off(block, page, at_top, body_size) or LIST_MARKER.match(block.text):
+    is_note = not at_top and (text[0] in NOTE_SIGNS or text[-1] == ".")
+    if is_note or CAPTION.match(text) or LIST_MARKER.match(text):
         return False
-    if not at_top and (block.text[0] in NOTE_SIGNS or block.text.endswith(".")):
-        return False
-    is_small = block.style.size < 0.95 * body_size and not block.style.bold
-    numbered = _OUTER_NUMBER.search(block.text) and not (at_top and block.style.bold)
-    return bool(alone and (is_small or numbered) and _in_margin(block, _EDGE if not numbered else MARGIN))
+    is_small = size < 0.95 * body_size and not block.style.bold
+    is_spread = "|" in text or block.x1 - block.x0 > 0.8 * size * len(
+        text
+    )  # in parts, at both ends of the line
+    has_number = _OUTER_NUMBER.search(text) is not None and (is_small or is_spread)
+    return has_number or (is_small and _in_margin(block, _EDGE))
 
 
 def _is_set_off(block: Block, page: list[Block], at_top: bool, body_size: float) -> bool:

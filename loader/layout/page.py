@@ -6,16 +6,17 @@ from itertools import pairwise
 
 from pincite.loader.layout.bidi import RIGHT_TO_LEFT
 from pincite.loader.layout.blocks import Block
+from pincite.loader.layout.boxed_tables import find_boxed_tables
 from pincite.loader.layout.columns import Item, split_columns
 from pincite.loader.layout.figures import bars, find_figures
 from pincite.loader.layout.frames import Frame, around, is_inside
 from pincite.loader.layout.lines import Line, build_lines, rows_of
 from pincite.loader.layout.margins import split_margins, stamps_and_line_numbers
+from pincite.loader.layout.open_tables import find_open_tables
 from pincite.loader.layout.ornaments import join_ornaments, turn_upright_columns
 from pincite.loader.layout.paragraphs import leadings, paragraphs
 from pincite.loader.layout.patterns import MATH_FONT
 from pincite.loader.layout.rules import Ruling, between, sort_shapes
-from pincite.loader.layout.tables import find_boxed_tables, find_open_tables
 from pincite.loader.layout.tagged import drop_stray_tags, is_sound, tagged_blocks
 from pincite.loader.layout.untangle import sequence
 from pincite.loader.marks import SLANTED, PageMarks, Shape, Span
