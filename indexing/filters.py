@@ -25,7 +25,7 @@ def select_files(known: Sequence[str], wanted: Paths) -> set[str]:
     """Those of `known` at or under a wanted path; failing that, those that it names or globs."""
     exact = set(known)
     selected: set[str] = set()
-    for path in (os.fspath(path) for path in as_paths(wanted)):
+    for path in (os.fspath(path) for path in as_paths(wanted) if path):  # "" is not the current folder
         if path in exact:
             selected.add(path)
             continue

@@ -1,6 +1,7 @@
 """What a sync has to do, found from file sizes and times, and from the bytes only where those differ."""
 
 import os
+import stat
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -55,12 +56,9 @@ def plan_sync(
             plan.touched.append(replace(old, stamp=stamp))
         else:
             plan.read.append(FileRecord(path, stamp, digest))
-    folders = [root for root in roots if os.path.isdir(root)]  # noqa: PTH112 (Path's raises where access is denied)
-    plan.gone = [
-        path
-        for path in sorted({*known, *failed_before}.difference(found))
-        if any(is_within(path, folder) for folder in folders) and _is_gone(path)
-    ]
+    folders = [root for root in roots if os.path.isdir(root)]  # noqa: PTH112 (Path's raises if denied)
+    unseen = sorted({*known, *failed_before}.difference(found))
+    plan.gone = _gone([path for path in unseen if any(is_within(path, folder) for folder in folders)], found)
     return plan
 
 
@@ -75,10 +73,19 @@ def _one_path_a_file(found: list[str], known: dict[str, FileRecord]) -> list[str
     return list(dict.fromkeys(path if path in known else chosen[real[path]] for path in found))
 
 
-def _is_gone(path: str) -> bool:
-    """Only where the system says so: a folder that cannot be read may still hold it."""
+def _gone(unseen: list[str], found: list[str]) -> list[str]:
+    """Only those that the system says are gone, since a folder that cannot be read may still hold a file.
+
+    A path that now leads to a file found under another is gone too, as after a change of case alone.
+    """
+    identities = {_identity(path) for path in found} if unseen else set()
+    return [path for path in unseen if (identity := _identity(path)) is None or identity in identities]
+
+
+def _identity(path: str) -> object:
+    """The same for all paths to one file, and None where there is no file."""
     try:
-        Path(path).stat()
+        status = Path(path).stat()
     except OSError as error:
-        return isinstance(error, FileNotFoundError | NotADirectoryError)
-    return False
+        return None if isinstance(error, FileNotFoundError | NotADirectoryError) else path
+    return (status.st_dev, status.st_ino or path) if stat.S_ISREG(status.st_mode) else None

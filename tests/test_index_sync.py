@@ -134,6 +134,29 @@ def test_copies_stay_apart_and_spellings_of_a_path_do_not(index, docs, monkeypat
     assert len({chunk.id for chunk in index.chunks()}) == 8
 
 
+def test_a_file_replaced_by_a_link_is_no_copy(index, docs):
+    (docs / "sub/b.PDF").unlink()
+    (docs / "sub/b.PDF").symlink_to(docs / "a.pdf")
+    assert index.sync(docs).removed == [str(docs / "sub/b.PDF")]
+
+
+def test_an_unreadable_folder_removes_nothing(index, docs, monkeypatch):
+    def denied(real):
+        """Permissions do not bind the superuser, whom tests often run as."""
+
+        def call(path=".", *arguments, **options):
+            if str(path).startswith(str(docs / "sub")) and (real.__name__ == "scandir" or "PDF" in str(path)):
+                raise PermissionError(13, "Permission denied")
+            return real(path, *arguments, **options)
+
+        return call
+
+    for name in ("stat", "scandir"):
+        monkeypatch.setattr(os, name, denied(getattr(os, name)))
+    report = index.sync(docs)
+    assert ([error.source for error in report.failed], report.removed) == ([str(docs / "sub")], [])
+
+
 def test_a_name_that_is_not_utf8_is_indexed(index, docs):
     path = write_pdf(docs / os.fsdecode(b"caf\xe9 [menu] list.pdf"), ["Billing"])
     assert index.sync(docs).added == [str(path)]
@@ -141,6 +164,7 @@ def test_a_name_that_is_not_utf8_is_indexed(index, docs):
 
 
 def test_removed_text_is_gone_from_search_and_from_the_disk(tmp_path, index, docs):
+    assert index.remove("", "other.pdf") == []
     assert index.remove(docs / "sub") == [str(docs / "sub/b.PDF")]
     assert not index.search("fountains", mode="keyword")
     assert all("fountains" not in hit.chunk.text for hit in index.search("fountains", k=50))
