@@ -23,7 +23,7 @@ from pincite.indexing.syncing import Progress, carry_out, make_plan
 from pincite.indexing.widen import widen
 from pincite.loader.loading import Pages
 
-RERANKED = 30
+RERANKED = 20
 
 
 class Index:

@@ -33,7 +33,6 @@ class Weights:
     file_name: float = 1
     file_topic: float = 1.5
     tables: float = 1  # mostly figures, which both words and vectors underrate
-    early_pages: float = 0.4  # off for the log of the page number: appendices come last
     variety: float = 1.5  # off for each better hit from the same page or section, up to two
 
 
@@ -76,7 +75,6 @@ def _keyword_scores(snapshot: Snapshot, query: str) -> tuple[Floats, Mask]:
         WEIGHTS.keywords * own
         + WEIGHTS.section * bm25(counts, snapshot.words, snapshot.section_of)
         + WEIGHTS.tables * (snapshot.shape["types"] & TYPE_BITS["table"] > 0)
-        - WEIGHTS.early_pages * np.log(snapshot.shape["first_page"], dtype=np.float32)
         + files[snapshot.file_of]
     )
     if stemmed:
