@@ -20,6 +20,7 @@ from pincite.loader.elements import (
     Table,
 )
 from pincite.loader.errors import (
+    ChangedFileError,
     DamagedPdfError,
     DownloadError,
     EmptyFileError,
@@ -34,6 +35,7 @@ from pincite.loader.errors import (
     WriteError,
 )
 from pincite.loader.geometry import Box, Location, to_top_left
+from pincite.loader.highlight import highlight_pdf, highlight_png
 from pincite.loader.inspection import inspect
 from pincite.loader.records import Annotation, Field, Link
 from pincite.loader.regions import Region
@@ -44,12 +46,12 @@ if TYPE_CHECKING:
     from pincite.indexing import Hit, Index
 
 __all__ = [
-    "Annotation", "Box", "Caption", "Cell", "Change", "Chunk", "DamagedPdfError", "Document", "DownloadError",
-    "Element", "EmptyFileError", "Field", "Footnote", "FormTable", "Heading", "Hit", "Image", "Index",
-    "LabelNotFoundError", "Link", "ListBlock", "ListItem", "LoadError", "Location", "NotPdfError",
-    "PageRangeError", "PasswordError", "PinciteError", "Region", "Report", "Row", "Table", "UnreadPageError",
-    "UnreadableFileError", "WriteError", "annotated_pdf", "chunk", "diff", "find_pdfs", "inspect", "load",
-    "load_many", "read_forms", "to_top_left",
+    "Annotation", "Box", "Caption", "Cell", "Change", "ChangedFileError", "Chunk", "DamagedPdfError",
+    "Document", "DownloadError", "Element", "EmptyFileError", "Field", "Footnote", "FormTable", "Heading",
+    "Hit", "Image", "Index", "LabelNotFoundError", "Link", "ListBlock", "ListItem", "LoadError", "Location",
+    "NotPdfError", "PageRangeError", "PasswordError", "PinciteError", "Region", "Report", "Row", "Table",
+    "UnreadPageError", "UnreadableFileError", "WriteError", "annotated_pdf", "chunk", "diff", "find_pdfs",
+    "highlight_pdf", "highlight_png", "inspect", "load", "load_many", "read_forms", "to_top_left",
 ]  # fmt: skip
 
 # Imported on first use, so that loading a PDF does not wait for tokenizers and databases.

@@ -1,21 +1,24 @@
 """A loaded PDF."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import PurePath
 from typing import Any
 
 from pincite.loader.elements import FURNITURE, Element, Table
-from pincite.loader.geometry import Box
+from pincite.loader.geometry import Box, Location
+from pincite.loader.highlight import highlight_pdf, highlight_png
 from pincite.loader.html_output import html_page
 from pincite.loader.json_output import document_json, record_json
 from pincite.loader.markdown import element_markdown
+from pincite.loader.notebook import document_html
 from pincite.loader.paging import by_page
 from pincite.loader.records import Annotation, Field, Link
 from pincite.loader.regions import Region, beside, find
 from pincite.loader.report import Report
+from pincite.loader.source import PathLike
 from pincite.loader.words import Printed
 
 
@@ -65,6 +68,7 @@ class Document:
     links: list[Link] = field(default_factory=list, repr=False)
     annotations: list[Annotation] = field(default_factory=list, repr=False)
     is_tagged: bool = False
+    digest: str = field(default="", repr=False)  # the SHA-256 of the file
     report: Report = field(default_factory=Report, repr=False)
     printed: dict[int, Printed] = field(default_factory=dict, repr=False)  # for regions, by page
 
@@ -119,6 +123,25 @@ class Document:
 
     def to_json(self, *, indent: int | None = None) -> str:
         return json.dumps(self.to_dict(), ensure_ascii=False, indent=indent) + "\n"
+
+    def highlight_png(
+        self, locations: Iterable[Location], path: PathLike | None = None, **options: Any
+    ) -> bytes:
+        """The pages of `locations` as one picture. `options` are those of `pincite.highlight_png`."""
+        return highlight_png(
+            options.pop("source", self.source), locations, path, digest=self.digest, **options
+        )
+
+    def highlight_pdf(
+        self, locations: Iterable[Location], path: PathLike | None = None, **options: Any
+    ) -> bytes:
+        """A copy of the PDF with `locations` highlighted. `options` are those of `pincite.highlight_pdf`."""
+        return highlight_pdf(
+            options.pop("source", self.source), locations, path, digest=self.digest, **options
+        )
+
+    def _repr_html_(self) -> str:
+        return document_html(self)
 
     def region(self, page: int, bbox: Box) -> Region:
         return Region(self, page, bbox)

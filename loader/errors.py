@@ -45,6 +45,10 @@ class UnreadPageError(LoadError):
     """In strict mode: a page has text that could not be read, or was lost to damage."""
 
 
+class ChangedFileError(LoadError):
+    """The file is no longer the one in which the boxes were found."""
+
+
 class LabelNotFoundError(PinciteError):
     """The label that a region is relative to is not printed in the document."""
 

@@ -1,6 +1,5 @@
 """Boxes marked on their pages: as highlight annotations in a copy of the PDF, or as a picture of those."""
 
-import hashlib
 import os
 import re
 from collections import defaultdict
@@ -10,10 +9,10 @@ from pathlib import Path
 
 import pymupdf
 
-from pincite.loader.errors import LoadError, PageRangeError, UnreadableFileError, WriteError
+from pincite.loader.errors import ChangedFileError, PageRangeError, UnreadableFileError, WriteError
 from pincite.loader.files import write_file
 from pincite.loader.geometry import Box, Location, to_top_left, union
-from pincite.loader.source import PathLike, Source, name_of, open_pdf, read_bytes
+from pincite.loader.source import PathLike, Source, digest_of, name_of, open_pdf, read_bytes
 
 DEFAULT_DPI = 144
 MOST_PIXELS = 32_000_000  # in one picture; a larger one is drawn at a lower resolution
@@ -21,10 +20,6 @@ _MARKER = 1, 0.925, 0.54
 _CONTEXT = 30  # points kept above and below the boxes of a cropped page
 _GAP, _GAP_GREY = 6, 200  # between pages, in points
 _PATH = re.compile(rb"(?s)(?<= rg\n).*")
-
-
-class ChangedFileError(LoadError):
-    """The file is no longer the one in which the boxes were found."""
 
 
 def highlight_pdf(
@@ -78,7 +73,7 @@ def _marked(
     if source == name_of(b""):
         raise UnreadableFileError(name_of(b""), "not loaded from a path; pass the same PDF as `source`")
     name, data = name_of(source), read_bytes(source)
-    if digest and hashlib.sha256(data).hexdigest() != digest:
+    if digest and digest_of(data) != digest:
         raise ChangedFileError(name, "changed since it was read, so its lines may have moved; read it again")
     boxes = defaultdict(list)
     for location in dict.fromkeys(locations):

@@ -34,10 +34,10 @@ _NUMBER = re.compile(r"(\d{1,9})[.)]")
 
 
 def html_page(title: str, elements: Iterable[Element]) -> str:
-    return _PAGE.format(title=escape(title), body="\n".join(filter(None, map(_element_html, elements))))
+    return _PAGE.format(title=escape(title), body="\n".join(filter(None, map(element_html, elements))))
 
 
-def _element_html(element: Element) -> str:
+def element_html(element: Element) -> str:
     place = f'id="e{element.id}" data-page="{element.page}" dir="auto"'
     text = escape(element.text, quote=False)
     if isinstance(element, Heading):

@@ -12,7 +12,7 @@ from pincite.loader.images import export_images
 from pincite.loader.ocr import DEFAULT_LANGUAGE
 from pincite.loader.reading import ReaderChoice, ReadOptions, read_pages
 from pincite.loader.scans import OcrMode
-from pincite.loader.source import PathLike, Source, name_of, open_pdf, read_bytes
+from pincite.loader.source import PathLike, Source, digest_of, name_of, open_pdf, read_bytes
 
 # Raise this whenever the same file would load differently, so that indexes read their files again.
 PARSER_VERSION = 1
@@ -43,11 +43,12 @@ def load(
     for option, given, kind in (("ocr", ocr, OcrMode), ("reader", reader, ReaderChoice)):
         if given not in get_args(kind):
             raise ValueError(f"{option} must be one of {', '.join(get_args(kind))}, not {given!r}")
-    name = name_of(source)
-    with open_pdf(read_bytes(source), name, password) as file:
+    name, data = name_of(source), read_bytes(source)
+    with open_pdf(data, name, password) as file:
         numbers = select_pages(pages, file.pdf.page_count, name)
         results = read_pages(file, numbers, ReadOptions(use_struct_tree, ocr, ocr_language, reader))
         document = make_document(file, results)
+        document.digest = digest_of(data)
         if strict and (problems := document.report.problems):
             raise UnreadPageError(name, "; ".join(problems))
         if images is not None:

@@ -1,5 +1,6 @@
 """Finds and opens PDFs."""
 
+import hashlib
 import io
 import os
 import re
@@ -86,6 +87,10 @@ def read_bytes(source: Source) -> bytes:
         return bytes(source) if isinstance(source, bytes | bytearray | memoryview) else source.read()
     except OSError as error:
         raise UnreadableFileError(name_of(source), (error.strerror or str(error)).lower()) from error
+
+
+def digest_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
 
 
 @dataclass(slots=True, frozen=True)

@@ -4,6 +4,7 @@ import io
 import os
 import re
 import signal
+import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -17,11 +18,11 @@ from PIL import Image
 import pincite
 from pincite.loader import ocr_available
 from pincite.web_api import ROUTES
-from tests.commands import EXAMPLES, need
+from tests.commands import EXAMPLES, need, run
 from tests.indexes import TOPICS, WordEmbeddings, write_pdf
 from tests.servers import serving
 
-COMMAND = [sys.executable, "-c", "from pincite.cli.serving import serve; serve()"]
+COMMAND = [sys.executable, "-c", "from pincite.cli import main; main()", "serve"]
 
 
 @pytest.fixture
@@ -209,6 +210,14 @@ def test_the_command_syncs_serves_on_loopback_and_stops_on_ctrl_c(tmp_path):
             server.send_signal(signal.SIGINT)
         assert (server.wait(30), server.stderr.read()) == (0, "")
     assert url.startswith("http://127.0.0.1:") and hits[0]["file"]["name"] == "report.pdf"
+
+
+def test_the_command_names_a_taken_port_and_a_missing_index(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        result = run("serve", "--port", taken.getsockname()[1], "--index", tmp_path)
+    assert result.exit_code == 1 and "in use; choose another with --port" in result.stderr
+    result = run("serve", "--port", 0, "--index", tmp_path)
+    assert result.exit_code == 1 and "no index here" in result.stderr
 
 
 def test_the_docs_name_every_route():

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from pincite.cli import extracting, parsing, reviewing, searching
+from pincite.cli import extracting, parsing, reviewing, searching, serving
 from pincite.cli.common import report_failure
 from pincite.loader.errors import PinciteError
 
@@ -24,7 +24,11 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[*parsing.COMMANDS, *searching.COMMANDS, *extracting.COMMANDS, *reviewing.COMMANDS],
+    commands=[
+        command
+        for module in (parsing, searching, serving, extracting, reviewing)
+        for command in module.COMMANDS
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="pincite")

@@ -5,13 +5,12 @@ import socket
 import threading
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 import click
 
-from pincite.cli.common import password_option, workers_option
-from pincite.cli.searching import embedder_option, index_option, open_index, sync
+from pincite.cli.searching import embedder_option, index_option, open_index, sync, sync_options
 from pincite.loader.errors import PinciteError
 
 if TYPE_CHECKING:
@@ -43,8 +42,7 @@ def _checked_origins(context: click.Context, option: click.Parameter, urls: tupl
 )
 @index_option
 @embedder_option
-@password_option
-@workers_option
+@sync_options
 def serve(
     paths: tuple[Path, ...],
     port: int,
@@ -52,8 +50,7 @@ def serve(
     origins: list[str],
     location: str,
     embedder: str | None,
-    password: str | None,
-    workers: int | None,
+    **reading: Any,
 ) -> None:
     """Search the index on a local web page, and see each hit on its page. With PATHs, first sync those."""
     import uvicorn
@@ -62,8 +59,8 @@ def serve(
 
     with _listening(HOST, port) as listener, open_index(location, embedder, create=bool(paths)) as index:
         if paths:
-            click.echo(sync(index, paths, password=password, workers=workers), err=True)
-        app = create_app(index, password=password, origins=origins)
+            click.echo(sync(index, paths, **reading), err=True)
+        app = create_app(index, password=reading["password"], origins=origins)
         config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2)
         warming = threading.Thread(target=_warm_up, args=[index])
         warming.start()

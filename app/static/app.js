@@ -35,7 +35,7 @@ async function read() {
   if (!viewer.file) showInstead(loading("Opening the PDF…"));
   try {
     hit = hitId ? await get(`chunks/${encodeURIComponent(hitId)}`, {}, signal) : null;
-    const file = await get(`files/${encodeURIComponent(hit?.file.id ?? fileId)}`, { digest: hit?.file.digest }, signal);
+    const file = await get(`files/${encodeURIComponent(hit?.file.id ?? fileId)}`, { digest: hit?.digest }, signal);
     byId("notice").replaceChildren();
     open(file);
     showToolbar(file);

@@ -27,6 +27,9 @@ export async function request(path, parameters, signal) {
   throw Object.assign(new Error(details.error), details);
 }
 
+// A moment's wait before a request, so that pages that only scroll by cost the server nothing.
+export const linger = () => new Promise((resolve) => setTimeout(resolve, 60));
+
 export const get = async (...parts) => (await request(...parts)).json();
 
 // Each call gives a fresh signal and aborts the one before, so a slow answer never replaces a newer one.

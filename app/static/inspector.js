@@ -1,6 +1,6 @@
 // Lays a page's elements or chunks over it, and lists their text beside it under the page's report.
 
-import { byId, count, failure, get, loading, make, pageRange, turns } from "./common.js";
+import { byId, count, failure, get, linger, loading, make, pageRange, turns } from "./common.js";
 import { place } from "./place.js";
 import { draw, erase, reveal, viewer } from "./viewer.js";
 
@@ -26,7 +26,7 @@ export async function inspect() {
   if (!view) return;
   panel.replaceChildren(loading("Reading the page. The first one of a long file takes a few seconds."));
   try {
-    await new Promise((resolve) => setTimeout(resolve, 80)); // pages that only scroll by are not read
+    await linger();
     const found = await get(`files/${file.id}/pages/${page}`, { digest: file.digest }, signal);
     const entries = view === "elements" ? found.elements.map(elementEntry) : found.chunks.map(chunkEntry);
     const nothing = make("p.state", {}, `No ${view} on this page. The report above says what was read.`);

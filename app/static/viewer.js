@@ -1,6 +1,6 @@
 // A file's pages in one scrolling column. Only those near the window hold a picture.
 
-import { byId, make, request } from "./common.js";
+import { byId, linger, make, request } from "./common.js";
 
 const ZOOMS = [0.5, 0.75, 1, 1.5, 2, 3];
 const WIDTH_STEP = 200; // pixels; a small resize needs no new picture
@@ -106,6 +106,7 @@ async function paint(sheet) {
   nearby.set(sheet, { width, controller });
   const { id, digest } = viewer.file;
   try {
+    await linger();
     const response = await request(`files/${id}/pages/${sheet.number}.png`, { width, digest }, controller.signal);
     const picture = make("img", { src: URL.createObjectURL(await response.blob()), alt: `Page ${sheet.dataset.label}` });
     await picture.decode().finally(() => URL.revokeObjectURL(picture.src));
