@@ -16,7 +16,7 @@ from pincite.indexing.errors import EmbedderError
 from pincite.indexing.filters import Paths, allowed, as_paths, select_files
 from pincite.indexing.ranking import Mode, rank
 from pincite.indexing.records import Hit, IndexedFile, SyncReport, file_status
-from pincite.indexing.rerankers import DEFAULT_RERANKER, Reranker, load_reranker
+from pincite.indexing.rerankers import Reranker, reranked
 from pincite.indexing.settings import Settings
 from pincite.indexing.store import Store
 from pincite.indexing.syncing import Progress, carry_out, make_plan
@@ -189,7 +189,7 @@ class Index:
             count = max(k, RERANKED) if rerank else k
             best = rank(snapshot, query, vector, mode, mask, count, self._store.nearest) if mask.any() else []
             hits = [Hit(snapshot.chunks(position, position)[0], score, query) for position, score in best]
-        return _reranked(hits, query, rerank)[:k] if rerank and hits else hits
+        return reranked(hits, query, rerank)[:k] if rerank and hits else hits
 
     def widen(self, hit: Hit, max_tokens: int = 1000, *, section: bool = False) -> Hit:
         """The hit with its neighbours, or with `section` those under its heading, within `max_tokens`."""
@@ -212,12 +212,3 @@ class Index:
                 "Pass that object as `embedder`, or search by keyword."
             )
         return load_embedder(name)
-
-
-def _reranked(hits: list[Hit], query: str, rerank: bool | str | Reranker) -> list[Hit]:
-    score = (
-        rerank if callable(rerank) else load_reranker(rerank if isinstance(rerank, str) else DEFAULT_RERANKER)
-    )
-    scores = score(query, [hit.chunk.embed_text for hit in hits])
-    rescored = [replace(hit, score=float(value)) for hit, value in zip(hits, scores, strict=True)]
-    return sorted(rescored, key=lambda hit: -hit.score)
