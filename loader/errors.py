@@ -49,6 +49,14 @@ class ChangedFileError(LoadError):
     """The file is no longer the one in which the boxes were found."""
 
 
+class LimitError(LoadError):
+    """The file is past one of the `Limits` on size, time and memory."""
+
+
+class CrashError(LoadError):
+    """The PDF engine or the loader broke down on the file."""
+
+
 class LabelNotFoundError(PinciteError):
     """The label that a region is relative to is not printed in the document."""
 

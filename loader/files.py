@@ -1,7 +1,10 @@
 """Writes files that are either whole or absent."""
 
 import os
-from contextlib import suppress
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from pincite.loader.errors import WriteError
@@ -16,10 +19,24 @@ def write_file(path: Path, content: str | bytes) -> None:
             path.write_bytes(data)
             return
         path.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_bytes(data)
-        partial.replace(path)
+        with _not_terminated():
+            partial.write_bytes(data)
+            partial.replace(path)
     except OSError as error:
         raise WriteError(f"{path}: cannot be written: {(error.strerror or str(error)).lower()}") from error
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+@contextmanager
+def _not_terminated() -> Iterator[None]:
+    """A worker that is stopped runs no clean-up, so the signal waits until the file is whole."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from collections.abc import Callable
 from pathlib import Path
 
 import pymupdf
@@ -15,10 +16,13 @@ _SCALE = 200 / 72
 _MOST_PIXELS = 25e6
 
 
-def export_images(pdf: pymupdf.Document, document: Document, folder: Path) -> None:
+def export_images(
+    pdf: pymupdf.Document, document: Document, folder: Path, before_each: Callable[[], None]
+) -> None:
     """Renders each as it is shown, with its labels. A name holds a hash, so documents can share a folder."""
     for image in document.elements:
         if isinstance(image, Image):
+            before_each()
             page = pdf[image.page - 1]
             area = pymupdf.Rect(flipped(image.bbox, page.rect.height)) & page.rect
             if not area.is_empty:

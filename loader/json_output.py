@@ -18,7 +18,7 @@ from pincite.loader.elements import (
     Table,
 )
 from pincite.loader.geometry import Box, Location, union
-from pincite.loader.layout.build import _NUMBERING
+from pincite.loader.layout.build import NUMBERING
 
 if TYPE_CHECKING:
     from pincite.loader.document import Document
@@ -131,7 +131,7 @@ def _list_json(items: list[ListItem], spare_ids: Iterator[int]) -> Json:
             bbox = union(item.bbox for item in nested if item.page == page)
             kids = [_placed("list", next(spare_ids), page, bbox) | _list_json(nested, spare_ids)]
         entries.append(_text_json(items[start]) | {"kids": kids})
-    style = next((name for name, start in _NUMBERING.items() if start.match(items[0].marker)), "unordered")
+    style = next((name for name, start in NUMBERING.items() if start.match(items[0].marker)), "unordered")
     return {"numbering style": style, "number of list items": len(entries), "list items": entries}
 
 

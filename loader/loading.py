@@ -1,24 +1,22 @@
 """Loads one PDF."""
 
-import re
-from collections.abc import Iterable
-from pathlib import Path
-from typing import get_args
+from contextlib import closing
 
+from pincite.loader.cores import cpu_count
 from pincite.loader.document import Document
-from pincite.loader.errors import PageRangeError, UnreadPageError
-from pincite.loader.finishing import make_document
-from pincite.loader.images import export_images
+from pincite.loader.limits import Limits
 from pincite.loader.ocr import DEFAULT_LANGUAGE
-from pincite.loader.reading import ReaderChoice, ReadOptions, read_pages
+from pincite.loader.options import Options, Pages, ReaderChoice, parse_ranges
+from pincite.loader.pool import Pool
 from pincite.loader.scans import OcrMode
-from pincite.loader.source import PathLike, Source, digest_of, name_of, open_pdf, read_bytes
+from pincite.loader.session import Job, Session
+from pincite.loader.sharing import lead
+from pincite.loader.source import PathLike, Source, name_of, read_bytes
+
+__all__ = ["PARSER_VERSION", "Pages", "load", "parse_ranges", "whole"]
 
 # Raise this whenever the same file would load differently, so that indexes read their files again.
 PARSER_VERSION = 1
-
-Pages = str | int | Iterable[int] | None
-_RANGE = re.compile(r"\s*(\d+)\s*(?:(-)\s*(\d*)\s*)?")
 
 
 def load(
@@ -32,6 +30,9 @@ def load(
     reader: ReaderChoice = "auto",
     strict: bool = False,
     images: PathLike | None = None,
+    audit: bool = True,
+    limits: Limits | None = None,
+    workers: int | None = None,
 ) -> Document:
     """Loads a PDF from a path, bytes or a binary file.
 
@@ -39,43 +40,27 @@ def load(
     `use_struct_tree` forces the use of a tagged PDF's structure, or of layout analysis; by default the tags
     are used on each page where they are sound. `ocr_language` is Tesseract's, such as "deu" or "eng+fra".
     `strict` fails on any page that is unread or lost. `images` is a folder to export pictures to.
+    Without `audit` the load is faster and the content the same, but the report does not list text that is
+    clipped away or on a hidden layer. `workers` processes share the pages, this one among them; by default
+    as many as there are cores, once the file has proved long enough to repay them.
     """
-    for option, given, kind in (("ocr", ocr, OcrMode), ("reader", reader, ReaderChoice)):
-        if given not in get_args(kind):
-            raise ValueError(f"{option} must be one of {', '.join(get_args(kind))}, not {given!r}")
-    name, data = name_of(source), read_bytes(source)
-    with open_pdf(data, name, password) as file:
-        numbers = select_pages(pages, file.pdf.page_count, name)
-        results = read_pages(file, numbers, ReadOptions(use_struct_tree, ocr, ocr_language, reader))
-        document = make_document(file, results)
-        document.digest = digest_of(data)
-        if strict and (problems := document.report.problems):
-            raise UnreadPageError(name, "; ".join(problems))
-        if images is not None:
-            export_images(file.pdf, document, Path(images))
-        return document
-
-
-def parse_ranges(text: str) -> list[range]:
-    """ "1-3,7" as ranges; "5-" runs to the end."""
-    ranges = []
-    for part in text.split(","):
-        match = _RANGE.fullmatch(part)
-        if not match or not 0 < int(match[1]) <= int(match[3] or match[1]):
-            raise ValueError(f"pages must look like 1-3,7 and count from 1, not {text!r}")
-        ranges.append(range(int(match[1]), int(match[3] or (10**9 if match[2] else match[1])) + 1))
-    return ranges
-
-
-def select_pages(pages: Pages, count: int, name: str) -> list[int]:
-    if pages is None:
-        return list(range(1, count + 1))
-    wanted = (
-        parse_ranges(pages) if isinstance(pages, str) else [{pages} if isinstance(pages, int) else set(pages)]
+    options = Options(
+        pages=pages,
+        password=password,
+        use_struct_tree=use_struct_tree,
+        ocr=ocr,
+        ocr_language=ocr_language,
+        reader=reader,
+        strict=strict,
+        images=images,
+        audit=audit,
+        limits=limits or Limits(),
     )
-    if any(0 in part for part in wanted):
-        raise ValueError("pages count from 1")
-    numbers = [number for number in range(1, count + 1) if any(number in part for part in wanted)]
-    if not numbers:
-        raise PageRangeError(name, f"has {count} page{'s' * (count != 1)}, and none of those asked for")
-    return numbers
+    job = Job(name_of(source), read_bytes(source, options.limits.file_bytes), options)
+    helpers = max(cpu_count() if workers is None else workers, 1) - 1
+    with closing(Session()) as session, closing(Pool(helpers, options.limits.memory_bytes)) as pool:
+        return lead(session, job, pool, helpers, whole, is_eager=workers is not None)
+
+
+def whole(document: Document) -> Document:
+    return document

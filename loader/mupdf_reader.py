@@ -10,6 +10,7 @@ from pymupdf import mupdf
 
 from pincite.loader.layout.bidi import RIGHT_TO_LEFT, Glyph, words_of
 from pincite.loader.layout.text import ACCENTS
+from pincite.loader.limits import Limits, PageLimitError
 from pincite.loader.marks import (
     ASCENT,
     DESCENT,
@@ -31,6 +32,7 @@ _PAINTED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED | mupdf.FZ_STEXT_CLIPP
 _OUTLINED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED
 _TEXT, _IMAGE, _STRUCT, _VECTOR = range(4)
 _SPACE = 0.45  # font sizes; the widest gap that is surely just a space
+_MOST_BYTES = 500  # that MuPDF takes for an object, on the average
 _MOST_EXACT = 3000  # paths; a page with more is a drawing, whatever their exact boxes
 # Only the glyphs' own boxes show the order of right-to-left text, or which letter a loose accent is on.
 _NEEDS_GLYPHS = re.compile(f"{RIGHT_TO_LEFT.pattern}|[{ACCENTS}]")
@@ -48,17 +50,22 @@ _MONO = re.compile(
 )
 
 
-def read_page(page: pymupdf.Page, *, with_tags: bool, audit: bool = True) -> PageMarks:
+def read_page(page: pymupdf.Page, *, with_tags: bool, audit: bool, limits: Limits) -> PageMarks:
     """`audit` lists clipped text and hidden layers too, which takes a second pass over most pages."""
     bounds = mupdf.fz_bound_page(page.this)
     marks = PageMarks(page.number + 1, bounds.x1 - bounds.x0, bounds.y1 - bounds.y0)
     structure = mupdf.FZ_STEXT_COLLECT_STRUCTURE if with_tags else 0
     shown = run_page(page, _GRAPHICS | mupdf.FZ_STEXT_CLIP | structure)
-    marks.images = list(_lift_images(shown.m_internal, shown.m_internal.first_block))
+    too_many = PageLimitError(f"page {marks.number} is past the limit of {limits.page_objects:,} objects")
+    if mupdf.ll_fz_pool_size(shown.m_internal.pool) > _MOST_BYTES * limits.page_objects + 1e6:
+        raise too_many
+    marks.images = list(_lift_images(shown.m_internal, shown.m_internal.first_block, limits.tag_depth))
 
     painting = Painting()
     text_page = pymupdf.TextPage(shown)
     _collect(text_page.extractDICT()["blocks"], None, marks, painting)
+    if len(marks.spans) + len(marks.shapes) + len(marks.images) > limits.page_objects:
+        raise too_many
     texts = [span.text for span in marks.spans]
     text = "".join(texts)
     if (not text.isascii() and _NEEDS_GLYPHS.search(text)) or any(map(_LETTER_SPACED.match, texts)):
@@ -102,7 +109,7 @@ def _exact_strokes(page: pymupdf.Page) -> Iterator[Shape]:
             yield Shape(x0 - 0.5, y0 - 0.5, x1 + 0.5, y1 + 0.5, not is_curve, True, color)
 
 
-def _lift_images(text_page: Any, block: Any) -> Iterator[Rect]:
+def _lift_images(text_page: Any, block: Any, depth_left: int) -> Iterator[Rect]:
     """Each image's place. The image is then moved out of sight, or PyMuPDF would encode it as a file."""
     while block:
         kind = block.type
@@ -111,8 +118,11 @@ def _lift_images(text_page: Any, block: Any) -> Iterator[Rect]:
             yield box.x0, box.y0, box.x1, box.y1
             box.x0 = box.x1 = 2 * FAR
         elif kind == _STRUCT:
+            if not depth_left:
+                raise PageLimitError("its tags are nested past the limit")
             here = mupdf.ll_fz_stext_page_block_iterator_begin_from(text_page, block, None)
-            yield from _lift_images(text_page, mupdf.ll_fz_stext_page_block_iterator_down(here).block)
+            first = mupdf.ll_fz_stext_page_block_iterator_down(here).block
+            yield from _lift_images(text_page, first, depth_left - 1)
         block = block.next
 
 
@@ -152,7 +162,7 @@ def _collect_line(line: dict[str, Any], tag: Tag | None, spans: list[Span], pain
         font = raw["font"]
         if font[:5] == "Type3" and not turn and not 0.5 < size / (y1 - y0 or size or 1) < 2:
             size = y1 - y0  # such fonts may be drawn at any scale
-        style = _style(font, size, raw["color"], raw["flags"], flags)
+        style = style_of(font, size, raw["color"], raw["flags"], flags)
         x, y = raw["origin"]
         if turn == 0:
             y0, y1 = y - ASCENT * size, y + DESCENT * size
@@ -187,7 +197,7 @@ def _collect_line(line: dict[str, Any], tag: Tag | None, spans: list[Span], pain
 
 
 @lru_cache(maxsize=4096)
-def _style(font: str, size: float, color: int, font_flags: int, paint_flags: int) -> Style:
+def style_of(font: str, size: float, color: int, font_flags: int, paint_flags: int) -> Style:
     bold = font_flags & pymupdf.TEXT_FONT_BOLD or paint_flags & mupdf.FZ_STEXT_BOLD or _BOLD.search(font)
     return Style(
         font,

@@ -13,7 +13,7 @@ from pdfminer.layout import LTChar, LTCurve, LTFigure, LTImage
 from pincite.loader.layout.bidi import RIGHT_TO_LEFT, Glyph, words_of
 from pincite.loader.layout.frames import around
 from pincite.loader.marks import ASCENT, DESCENT, SLANTED, PageMarks, Rect, Shape, Span, Style
-from pincite.loader.mupdf_reader import _style
+from pincite.loader.mupdf_reader import style_of
 from pincite.loader.unseen import Painting, set_aside_unseen
 
 _WORD_GAP = 0.15  # font sizes
@@ -104,7 +104,7 @@ def _glyph(char: LTChar, rect: Rect, page_height: float) -> Span:
     if turn == 0 and y0 <= page_height - baseline <= y1:
         y0, y1 = page_height - baseline - ASCENT * size, page_height - baseline + DESCENT * size
     text = char.get_text()
-    style: Style = _style(str(char.fontname).rpartition("+")[2], size, _rgb(char.graphicstate.ncolor), 0, 0)
+    style: Style = style_of(str(char.fontname).rpartition("+")[2], size, _rgb(char.graphicstate.ncolor), 0, 0)
     return Span("\ufffd" if text.startswith("(cid:") else text, x0, y0, x1, y1, style, turn)
 
 

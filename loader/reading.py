@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import pymupdf
 from pymupdf import mupdf
@@ -23,30 +23,21 @@ from pincite.loader.layout.page import PageLayout, analyse_page
 from pincite.loader.marks import PageMarks, Rect
 from pincite.loader.metadata import items_of
 from pincite.loader.mupdf_reader import read_page
-from pincite.loader.ocr import DEFAULT_LANGUAGE
+from pincite.loader.options import Options
 from pincite.loader.records import Annotation, Link
 from pincite.loader.report import LOST, Reader
-from pincite.loader.scans import OcrMode, Scan, is_garbled, read_scanned, set_aside_private_use
+from pincite.loader.scans import Scan, is_garbled, read_scanned, set_aside_private_use
 from pincite.loader.source import ENGINE_ERRORS, OpenPdf
 from pincite.loader.struct_tree import is_tagged, tags_headings
 from pincite.loader.words import Printed, flipped
 from pincite.loader.xfa import read_xfa
 
-ReaderChoice = Literal["auto", "pymupdf", "pdfplumber"]
-
 _SPARSE = 100  # characters
 _RAGGED = 0.3  # of a ruled table's rows
 # What MuPDF says when it passes over a part of a page's content.
 _TORN = re.compile("page may not be correct|read error; treating as end of file|premature end of data")
+_NO_MEMORY = re.compile(r"(?:m|c|re)alloc (?:array )?\(.*\) failed")
 _LETTER = 612.0, 792.0
-
-
-@dataclass(slots=True, frozen=True)
-class ReadOptions:
-    use_struct_tree: bool | None = None
-    ocr: OcrMode = "auto"
-    ocr_language: str = DEFAULT_LANGUAGE
-    reader: ReaderChoice = "auto"
 
 
 @dataclass(slots=True)
@@ -62,15 +53,10 @@ class PageResult:
     raggedness: float = 0.0
 
 
-def read_pages(file: OpenPdf, numbers: list[int], options: ReadOptions) -> list[PageResult]:
-    readers = _Readers(file, options)
-    return [readers.best_result(number) for number in numbers]
-
-
-class _Readers:
+class PageReader:
     """What the pages of one file share."""
 
-    def __init__(self, file: OpenPdf, options: ReadOptions) -> None:
+    def __init__(self, file: OpenPdf, options: Options) -> None:
         self.file, self.options = file, options
         wanted = options.use_struct_tree
         self.with_tags = is_tagged(file.pdf) and (tags_headings(file.pdf) if wanted is None else wanted)
@@ -91,15 +77,15 @@ class _Readers:
         return None
 
     def best_result(self, number: int) -> PageResult:
-        choice = self.options.reader
+        choice, audit, limits = self.options.reader, self.options.audit, self.options.limits
         page, widgets, first, cause = None, [], None, "pdfplumber cannot read it"
         try:
             page = self.file.pdf[number - 1]
             widgets = take_widgets(page, self.xfa) if has_annotations(page) else []
             if choice != "pdfplumber":
-                first = _cleaned(read_page(page, with_tags=self.with_tags))
+                first = _cleaned(read_page(page, with_tags=self.with_tags, audit=audit, limits=limits))
         except ENGINE_ERRORS as error:
-            cause = f"damaged ({error})"
+            cause = _damage(error)
         if first is None or (choice == "auto" and is_garbled(first)):
             second = (
                 _cleaned(marks) if choice != "pymupdf" and (marks := self.second_opinion(number)) else None
@@ -135,7 +121,7 @@ class _Readers:
                     links = read_links(page, marks)
                     annotations, struck = read_annotations(page, marks)
             except ENGINE_ERRORS as error:
-                scan.unread = f"damaged ({error})"
+                scan.unread = _damage(error)
             is_torn = bool(_TORN.search(pymupdf.TOOLS.mupdf_warnings()))
             if is_torn or self.file.pdf.is_repaired or self.file.is_rebuilt:
                 scan.flags.append("repaired")
@@ -163,6 +149,12 @@ class _Readers:
         if raggedness > _RAGGED:
             report.flags.append("ragged table")
         return PageResult(layout, printed, widgets, links, annotations, scan.slant, raggedness)
+
+
+def _damage(error: Exception) -> str:
+    if _NO_MEMORY.search(str(error)):
+        raise MemoryError from error
+    return f"damaged ({error})"
 
 
 def _cleaned(marks: PageMarks) -> PageMarks:

@@ -17,10 +17,12 @@ import pymupdf
 from pincite.loader.errors import (
     DamagedPdfError,
     EmptyFileError,
+    LimitError,
     NotPdfError,
     PasswordError,
     UnreadableFileError,
 )
+from pincite.loader.limits import Limits
 
 PathLike = str | os.PathLike[str]
 Source = PathLike | bytes | bytearray | memoryview | BinaryIO
@@ -70,7 +72,8 @@ def _walk(folder: Path, seen: set[str]) -> Iterator[Path]:
                 yield from _walk(Path(entry), seen)
         # "._name.pdf" is the companion in which macOS keeps a file's attributes.
         elif entry.name.lower().endswith(".pdf") and not entry.name.startswith("._"):
-            yield Path(entry)
+            is_pipe = not entry.is_file() and Path(entry).is_fifo()  # reading one could wait for ever
+            yield from [] if is_pipe else [Path(entry)]
 
 
 def name_of(source: Source) -> str:
@@ -80,13 +83,30 @@ def name_of(source: Source) -> str:
     return name if isinstance(name, str) else "<bytes>"
 
 
-def read_bytes(source: Source) -> bytes:
+def read_bytes(source: Source, most: int = Limits().file_bytes) -> bytes:
+    """A stream is read only until it has proved too long, and a file that is too long not at all."""
     try:
         if isinstance(source, str | os.PathLike):
-            return Path(source).read_bytes()
-        return bytes(source) if isinstance(source, bytes | bytearray | memoryview) else source.read()
+            with Path(source).open("rb") as file:
+                data = None if os.fstat(file.fileno()).st_size > most else _read_up_to(file, most)
+        else:
+            data = (
+                bytes(source)
+                if isinstance(source, bytes | bytearray | memoryview)
+                else _read_up_to(source, most)
+            )
     except OSError as error:
         raise UnreadableFileError(name_of(source), (error.strerror or str(error)).lower()) from error
+    if data is None or len(data) > most:
+        raise LimitError(name_of(source), f"is larger than the limit of {most / 1e6:,g} MB")
+    return data
+
+
+def _read_up_to(file: BinaryIO, most: int) -> bytes:
+    data = io.BytesIO()
+    while data.tell() <= most and (part := file.read(1 << 20)):
+        data.write(part)
+    return data.getvalue()
 
 
 def digest_of(data: bytes) -> str:

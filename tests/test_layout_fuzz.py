@@ -73,7 +73,9 @@ def random_page(rng, number):
 
 
 def letters(texts):
-    return Counter(char for text in texts for char in unicodedata.normalize("NFD", text) if char in "bdfghkmpqvwxW水")
+    return Counter(
+        char for text in texts for char in unicodedata.normalize("NFD", text) if char in "bdfghkmpqvwxW水"
+    )
 
 
 @pytest.mark.parametrize("seed", range(150))

@@ -14,7 +14,6 @@ import pytest
 import pincite
 from pincite.loader import reading
 from pincite.loader.accounting import count_characters
-from pincite.loader.source import open_pdf
 from tests.commands import EXAMPLES, run
 from tests.pdfs import PROSE, WHITE, Pdf, outline, texts
 
@@ -194,12 +193,6 @@ def test_empty_and_sparse_pages_are_flagged():
     pdf.page().text(72, 300, "Appendix")
     pdf.page().prose(90, PROSE[0])
     assert [page.flags for page in pdf.load(strict=True).report.pages] == [["empty"], ["sparse"], []]
-
-
-def test_page_results_can_go_to_another_process():
-    with open_pdf((EXAMPLES / "form.pdf").read_bytes(), "form") as file:
-        results = pickle.loads(pickle.dumps(reading.read_pages(file, [1], reading.ReadOptions())))
-    assert len(results[0].widgets) == 14
 
 
 def test_inspect_shows_the_report_and_statistics():

@@ -3,14 +3,17 @@
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
-from pincite.loader import Document, find_pdfs, load_many
+from pincite.loader import Document, convert_many, find_pdfs
 from pincite.loader.errors import LoadError, PasswordError
-from pincite.loader.loading import parse_ranges
+from pincite.loader.loading import whole
+from pincite.loader.options import parse_ranges
 
 T = TypeVar("T")
 
@@ -102,29 +105,50 @@ def documents(paths: Iterable[Path], **options: Any) -> Iterator[tuple[Path, Doc
 
 
 def loaded(files: list[Path], **options: Any) -> Iterator[tuple[Path, Document]]:
-    return ((path, result) for path, result in results(files, **options) if isinstance(result, Document))
+    return converted(files, whole, **options)
 
 
-def results(files: list[Path], **options: Any) -> Iterator[tuple[Path, Document | LoadError]]:
-    """Each file's document or error, once its failure or its unread pages have been told."""
-    for path, result in progress(load_many(files, **options), len(files)):
-        if isinstance(result, PasswordError) and sys.stdin.isatty() and sys.stderr.isatty():
-            result = _with_prompt(path, result, options)
-        if isinstance(result, LoadError):
-            report_failure(result)
-        else:
-            for problem in result.report.problems:
-                note(f"{path}: {problem}")
-        yield path, result
+def converted(
+    files: list[Path], convert: Callable[[Document], T], **options: Any
+) -> Iterator[tuple[Path, T]]:
+    outcomes = results(files, convert, **options)
+    return ((path, result) for path, result in outcomes if not isinstance(result, LoadError))
 
 
-def _with_prompt(path: Path, error: PasswordError, options: dict[str, Any]) -> Document | LoadError:
+def results(
+    files: list[Path], convert: Callable[[Document], T], *, audit: bool = False, **options: Any
+) -> Iterator[tuple[Path, T | LoadError]]:
+    """What `convert` makes of each file in its worker, or its error, once its faults have been told.
+
+    `audit` is for the commands that show the report.
+    """
+    run = partial(convert_many, convert=partial(_with_problems, convert))
+    options["audit"] = audit
+    with closing(run(files, **options)) as outcomes:
+        for path, result in progress(outcomes, len(files)):
+            if isinstance(result, PasswordError) and (password := _ask_for_password(path)):
+                retried: dict[str, Any] = options | {"password": password}
+                ((_, result),) = run([path], **retried)
+            if isinstance(result, LoadError):
+                report_failure(result)
+                yield path, result
+            else:
+                for problem in result[1]:
+                    note(f"{path}: {problem}")
+                yield path, result[0]
+
+
+def _with_problems(convert: Callable[[Document], T], document: Document) -> tuple[T, list[str]]:
+    return convert(document), document.report.problems
+
+
+def _ask_for_password(path: Path) -> str:
+    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+        return ""
     question = f"Password for {for_terminal(str(path))} (Enter to skip)"
-    if not (password := click.prompt(question, "", hide_input=True, show_default=False, err=True)):
-        return error
+    password: str = click.prompt(question, "", hide_input=True, show_default=False, err=True)
     click.get_current_context().meta["typed"] = {path: password}
-    options = options | {"password": password}
-    return next(load_many([path], **options))[1]
+    return password
 
 
 def typed_password(path: Path) -> str | None:

@@ -1,17 +1,18 @@
 """The commands that take data out of PDFs: `tables`, `forms` and `region`."""
 
 import json
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 import click
 
 from pincite.cli.common import (
+    converted,
     documents,
     for_terminal,
     found_pdfs,
     load_options,
-    loaded,
     note,
     password_option,
     paths_argument,
@@ -25,6 +26,7 @@ from pincite.loader.errors import PinciteError
 from pincite.loader.files import write_file
 from pincite.loader.geometry import Box
 from pincite.loader.json_output import rounded
+from pincite.loader.loading import whole
 from pincite.loader.regions import Direction, beside
 
 # Without this mark, Excel reads a CSV file in the computer's legacy encoding.
@@ -62,10 +64,10 @@ def tables(paths: tuple[Path, ...], kind: str, folder: Path | None, delimiter: s
     files = found_pdfs(paths)
     stems = output_stems(paths, files) if folder else {}
     written = 0
-    for path, document in loaded(files, **options):
-        if not document.tables:
+    for path, found in converted(files, attrgetter("tables"), **options):
+        if not found:
             note(f"{path}: no tables")
-        for number, table in enumerate(document.tables, 1):
+        for number, table in enumerate(found, 1):
             if kind == "csv":
                 text = table.to_csv(delimiter)
             else:
@@ -116,7 +118,7 @@ def forms(
     **options: Any,
 ) -> None:
     """Turn filled forms into one table: a row a PDF, a column a field."""
-    found = tabulate((result for _, result in results(found_pdfs(paths), ocr="off", **options)), names)
+    found = tabulate((result for _, result in results(found_pdfs(paths), whole, ocr="off", **options)), names)
     for file in (file for file, values in found.values.items() if not values):
         note(f"{file}: no form fields")
     if rejects or (found.rejects and not is_listing):

@@ -3,15 +3,17 @@
 import json
 import os
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
 from pincite.cli.common import (
+    converted,
     found_pdfs,
     load_options,
-    loaded,
     paths_argument,
     report_failure,
     typed_password,
@@ -22,6 +24,7 @@ from pincite.loader.annotated import annotated_pdf
 from pincite.loader.elements import Image
 from pincite.loader.errors import PinciteError
 from pincite.loader.files import write_file
+from pincite.loader.loading import whole
 
 _SUFFIXES = {"markdown": "md", "json": "json", "text": "txt", "html": "html", "pages": "jsonl", "pdf": "pdf"}
 
@@ -50,28 +53,37 @@ def parse(
         raise click.UsageError("--format pdf needs -o DIR, or one file and a redirected output")
     stems = output_stems(paths, files) if folder else {}
     inputs = {file.resolve() for file in files} if folder else set()
-    for number, (path, document) in enumerate(loaded(files, **options)):
+    render = partial(_rendered, kind=kind, keep_furniture=keep_furniture, page_markers=page_markers)
+    # Text is rendered in the workers, unless it depends on where it is written.
+    convert: Callable[[Document], Document | str] = (
+        whole if kind == "pdf" or (folder and options["images"]) else render
+    )
+    for number, (path, result) in enumerate(converted(files, convert, audit=kind == "json", **options)):
         target = folder / f"{stems[path]}.{_SUFFIXES[kind]}" if folder else None
         if target and target.resolve() in inputs:
             report_failure(f"{path}: its output would overwrite {target}; choose another folder")
             continue
-        for image in document.elements if target and options["images"] else []:
-            if target and isinstance(image, Image) and image.source:
-                image.source = Path(os.path.relpath(image.source, target.parent)).as_posix()
         try:
-            if kind == "pdf":
-                content: str | bytes = annotated_pdf(
-                    document, password=typed_password(path) or options["password"]
-                )
-            else:
+            if isinstance(result, str):
                 gap = "\n" * (number > 0 and not target and kind in ("markdown", "text"))
-                content = gap + _rendered(document, kind, keep_furniture, page_markers)
+                content: str | bytes = gap + result
+            elif kind == "pdf" or not target:
+                content = annotated_pdf(result, password=typed_password(path) or options["password"])
+            else:
+                content = render(_with_images_from(target.parent, result))
             if target:
                 write_file(target, content)
             else:
                 emit(content)
         except PinciteError as error:
             report_failure(error)
+
+
+def _with_images_from(folder: Path, document: Document) -> Document:
+    for image in document.elements:
+        if isinstance(image, Image) and image.source:
+            image.source = Path(os.path.relpath(image.source, folder)).as_posix()
+    return document
 
 
 def _rendered(document: Document, kind: str, keep_furniture: bool, page_markers: bool) -> str:

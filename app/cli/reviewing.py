@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from pincite.cli.common import documents, for_terminal, load_options, loaded, paths_argument
+from pincite.cli.common import converted, for_terminal, found_pdfs, load_options, loaded, paths_argument
 from pincite.cli.outputs import aligned, emit
 from pincite.loader import comparison, inspection
 
@@ -23,8 +23,7 @@ _MOST_FONTS = 12
 @load_options
 def inspect(paths: tuple[Path, ...], as_json: bool, **options: Any) -> None:
     """Show how PDFs were read: the report, metadata, outline, fonts, elements and sizes."""
-    for _, document in documents(paths, **options):
-        summary = inspection.inspect(document)
+    for _, summary in converted(found_pdfs(paths), inspection.inspect, audit=True, **options):
         emit(json.dumps(summary, ensure_ascii=False) + "\n" if as_json else "".join(_sections(summary)))
 
 

@@ -26,7 +26,7 @@ from pincite.loader.layout.patterns import CAPTION, LIST_MARKER
 from pincite.loader.layout.roles import NOTE_MARKER
 from pincite.loader.layout.text import SOFT_HYPHEN, join_lines
 
-_NUMBERING = {
+NUMBERING = {
     "arabic numbers": re.compile(r"\W?\d"),
     "roman numbers": re.compile(r"(?i)\W?i\W"),
     "english letters": re.compile(r"\W?[a-zA-Z]\W"),
@@ -189,14 +189,14 @@ def _list(blocks: list[Block], built: dict[Block, Element]) -> ListBlock:
         font_size=first.font_size,
         color=first.color,
         items=items,
-        numbering=_kind(first) if _kind(first) in _NUMBERING else "unordered",
+        numbering=_kind(first) if _kind(first) in NUMBERING else "unordered",
     )
     whole.bbox = whole.locations[0].bbox
     return whole
 
 
 def _kind(item: ListItem) -> str:
-    return next((name for name, pattern in _NUMBERING.items() if pattern.match(item.marker)), item.marker)
+    return next((name for name, pattern in NUMBERING.items() if pattern.match(item.marker)), item.marker)
 
 
 def _link_captions(page: list[Block], built: dict[Block, Element]) -> None:
