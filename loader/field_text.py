@@ -170,7 +170,7 @@ def _label_text(label: _Phrase | None) -> str:
 
 def _value_spans(text: str, box: Span, style: Style) -> list[Span]:
     """The value in lines that fit the box, or in one span if there is no room for them."""
-    size, width = style.size, box.x1 - box.x0
+    size, width = max(style.size, 1), box.x1 - box.x0
     lines = textwrap.wrap(
         text, max(int(width / (0.5 * size)), 1), break_long_words=False, break_on_hyphens=False
     )

@@ -11,6 +11,7 @@ from pincite.loader.marks import Rect
 
 _MOST_PIXELS = 30e6
 _EDGE = [0] * 40 + [255] * 216  # a step of 40 tones between neighbours
+_TALLEST_ROW = 40  # pixels
 _STRIP = 48  # pixels; narrow enough for a slanted line to stay level within it
 # A row of a strip is quiet with at most two edges, as where rules cross it, and busy with seven or more.
 _QUIET, _BUSY = 14, 36
@@ -28,6 +29,10 @@ class Writing:
     share: float  # of the picture's area that they cover
     purity: float  # the share of all its edges that are in them, less those that look like lines crosswise
     is_sideways: bool
+    breadth: float = 1.0  # the share of the picture's width in which there are pieces
+    in_rows: float = (
+        1.0  # the share of its corners that lie in rows with clear space between, from side to side
+    )
 
     @property
     def is_likely(self) -> bool:
@@ -44,7 +49,9 @@ class Writing:
         """Prose, code or a table, rather than the labels of a chart."""
         if self.is_sideways:
             return self.pieces >= 100 and self.share > 0.16 and self.purity > 0.6
-        return any(
+        is_chart = self.breadth < 0.5 and self.share < 0.16  # with a legend at its side
+        is_diagram = self.in_rows < 0.9 and self.purity < 0.8  # lines run between its labels
+        return not (is_chart or is_diagram) and any(
             self.pieces >= n and self.share > share and self.purity > purity for n, share, purity in _DENSE
         )
 
@@ -81,7 +88,8 @@ def find_writing(picture: Image.Image, known: list[Rect]) -> Writing:
     sideways = _writing(turned, [(b, a, d, c) for a, b, c, d in known], is_sideways=True)
     is_turned = sideways.purity > 1.5 * level.purity
     best, other = (sideways, level) if is_turned else (level, sideways)
-    return replace(best, purity=best.purity - other.purity / 2)
+    best = replace(best, purity=best.purity - other.purity / 2)
+    return replace(best, in_rows=_share_in_rows(picture)) if best.is_dense else best
 
 
 def _writing(picture: Image.Image, known: list[Rect], *, is_sideways: bool) -> Writing:
@@ -90,13 +98,26 @@ def _writing(picture: Image.Image, known: list[Rect], *, is_sideways: bool) -> W
         edges.paste(0, pixel_box(rect, 2))
     strips = edges.reduce((_STRIP, 1)).transpose(Image.Transpose.TRANSPOSE)
     counts = strips.tobytes()
-    bands = []
+    bands: list[bytes] = []
+    filled = 0
     for start in range(0, len(counts), strips.width):
         rows = b"\0" + counts[start : start + strips.width] + b"\0"
-        bands += [rows[band.start() : band.end()] for band in _LINE.finditer(rows.translate(_BUSYNESS))]
+        found = [rows[band.start() : band.end()] for band in _LINE.finditer(rows.translate(_BUSYNESS))]
+        bands += found
+        filled += bool(found)
     inside = b"".join(bands)
     purity = sum(inside) / max(sum(counts.translate(None, bytes(range(_QUIET)))), 1)
-    return Writing(len(bands), len(inside) / max(len(counts), 1), purity, is_sideways)
+    return Writing(
+        len(bands), len(inside) / max(len(counts), 1), purity, is_sideways, filled / max(strips.height, 1)
+    )
+
+
+def _share_in_rows(picture: Image.Image) -> float:
+    """Rules have no corners, so the rows of a table are as clear of each other as those of prose."""
+    steps_down = ImageChops.difference(picture, ImageChops.offset(picture, 0, 1)).point(_EDGE)
+    corners = ImageChops.darker(edges_of(picture), steps_down)
+    runs = corners.resize((1, picture.height), Image.Resampling.BOX).tobytes().split(b"\0")
+    return sum(sum(run) for run in runs if len(run) <= _TALLEST_ROW) / max(sum(map(sum, runs)), 1)
 
 
 def pixel_box(rect: Rect, margin: float = 0) -> tuple[int, int, int, int]:

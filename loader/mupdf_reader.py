@@ -34,9 +34,8 @@ _TEXT, _IMAGE, _STRUCT, _VECTOR = range(4)
 _SPACE = 0.45  # font sizes; the widest gap that is surely just a space
 _MOST_BYTES = 500  # that MuPDF takes for an object, on the average
 _MOST_EXACT = 3000  # paths; a page with more is a drawing, whatever their exact boxes
-# Only the glyphs' own boxes show the order of right-to-left text, or which letter a loose accent is on.
-_NEEDS_GLYPHS = re.compile(f"{RIGHT_TO_LEFT.pattern}|[{ACCENTS}]")
-_LETTER_SPACED = re.compile(r"(?:[^\W\d] ){4}")
+_ACCENT = re.compile(f"[{ACCENTS}]")
+_LETTER_SPACED = re.compile(r"\n(?:[^\W\d] ){4}")
 _INLINE_ROLES = frozenset(
     {"Span", "Link", "Em", "Strong", "Sub", "Quote", "Reference", "Annot", "Lbl", "LBody", "NonStruct"}
 )
@@ -63,14 +62,20 @@ def read_page(page: pymupdf.Page, *, with_tags: bool, audit: bool, limits: Limit
 
     painting = Painting()
     text_page = pymupdf.TextPage(shown)
-    _collect(text_page.extractDICT()["blocks"], None, marks, painting)
+    blocks = text_page.extractDICT()["blocks"]
+    _collect(blocks, None, marks, painting)
     if len(marks.spans) + len(marks.shapes) + len(marks.images) > limits.page_objects:
         raise too_many
-    texts = [span.text for span in marks.spans]
-    text = "".join(texts)
-    if (not text.isascii() and _NEEDS_GLYPHS.search(text)) or any(map(_LETTER_SPACED.match, texts)):
+    text = "\n".join([span.text for span in marks.spans])
+    # Only the glyphs' own boxes show the order of right-to-left text, or which letter a loose accent is on.
+    is_plain = text.isascii()
+    needs_all = (not is_plain and RIGHT_TO_LEFT.search(text)) or _LETTER_SPACED.search("\n" + text)
+    if needs_all or (not is_plain and _ACCENT.search(text)):
         marks.spans, marks.shapes, marks.tags, painting = [], [], [], Painting()
-        _collect(text_page.extractRAWDICT()["blocks"], None, marks, painting)
+        pairs = zip(blocks, text_page.extractRAWDICT()["blocks"], strict=True)
+        _collect(
+            [raw if needs_all or _has_accent(block) else block for block, raw in pairs], None, marks, painting
+        )
     strokes = [shape for shape in marks.shapes if shape.stroked]
     if len(marks.shapes) < _MOST_EXACT and any(
         min(s.x1 - s.x0, s.y1 - s.y0) > THICKEST_RULE for s in strokes
@@ -82,6 +87,11 @@ def read_page(page: pymupdf.Page, *, with_tags: bool, audit: bool, limits: Limit
     if any(tag.role == "Figure" for tag in marks.tags):
         add_alt_texts(page, marks.tags)
     return marks
+
+
+def _has_accent(block: dict[str, Any]) -> bool:
+    text = "".join([span["text"] for line in block.get("lines", ()) for span in line["spans"]])
+    return bool(_ACCENT.search(text)) or any(map(_has_accent, block.get("blocks", ())))
 
 
 def _exact_strokes(page: pymupdf.Page) -> Iterator[Shape]:

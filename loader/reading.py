@@ -20,19 +20,20 @@ from pincite.loader.elements import Table
 from pincite.loader.field_text import write_fields
 from pincite.loader.fields import Widget, take_widgets
 from pincite.loader.layout.page import PageLayout, analyse_page
-from pincite.loader.marks import PageMarks, Rect
+from pincite.loader.marks import PageMarks, Rect, Shape
 from pincite.loader.metadata import items_of
 from pincite.loader.mupdf_reader import read_page
 from pincite.loader.options import Options
 from pincite.loader.records import Annotation, Link
 from pincite.loader.report import LOST, Reader
-from pincite.loader.scans import Scan, is_garbled, read_scanned, set_aside_private_use
+from pincite.loader.scans import Scan, is_garbled, read_scanned
 from pincite.loader.source import ENGINE_ERRORS, OpenPdf
 from pincite.loader.struct_tree import is_tagged, tags_headings
 from pincite.loader.words import Printed, flipped
 from pincite.loader.xfa import read_xfa
 
 _SPARSE = 100  # characters
+_MOST_PATHS_TWICE = 3000  # pdfplumber takes seconds over more
 _RAGGED = 0.3  # of a ruled table's rows
 # What MuPDF says when it passes over a part of a page's content.
 _TORN = re.compile("page may not be correct|read error; treating as end of file|premature end of data")
@@ -80,16 +81,16 @@ class PageReader:
         choice, audit, limits = self.options.reader, self.options.audit, self.options.limits
         page, widgets, first, cause = None, [], None, "pdfplumber cannot read it"
         try:
-            page = self.file.pdf[number - 1]
+            page = self.file.pdf.load_page(number - 1)
             widgets = take_widgets(page, self.xfa) if has_annotations(page) else []
             if choice != "pdfplumber":
-                first = _cleaned(read_page(page, with_tags=self.with_tags, audit=audit, limits=limits))
+                first = read_page(page, with_tags=self.with_tags, audit=audit, limits=limits)
         except ENGINE_ERRORS as error:
             cause = _damage(error)
+        if first and len(first.shapes) > _MOST_PATHS_TWICE:
+            choice = "pymupdf"
         if first is None or (choice == "auto" and is_garbled(first)):
-            second = (
-                _cleaned(marks) if choice != "pymupdf" and (marks := self.second_opinion(number)) else None
-            )
+            second = self.second_opinion(number) if choice != "pymupdf" else None
             if second and (first is None or (not is_garbled(second) and _length(second) > _length(first))):
                 return self.result(page, second, widgets, "pdfplumber")
         if first is None:
@@ -100,8 +101,8 @@ class PageReader:
             return result
         result = self.result(page, first, widgets, "pymupdf")
         is_worth_it = choice == "auto" and result.raggedness > _RAGGED and not result.layout.report.ocr
-        if is_worth_it and (second := self.second_opinion(number)):
-            other = self.result(page, _cleaned(second), widgets, "pdfplumber")
+        if is_worth_it and _text_crosses_rules(first) and (second := self.second_opinion(number)):
+            other = self.result(page, second, widgets, "pdfplumber")
             if other.raggedness < result.raggedness and _in_tables(other) >= 0.98 * _in_tables(result):
                 return other
         return result
@@ -157,11 +158,6 @@ def _damage(error: Exception) -> str:
     return f"damaged ({error})"
 
 
-def _cleaned(marks: PageMarks) -> PageMarks:
-    set_aside_private_use(marks, "".join([span.text for span in marks.spans]))
-    return marks
-
-
 def _length(marks: PageMarks) -> int:
     return sum(len(span.text.replace(" ", "")) for span in marks.spans)
 
@@ -178,13 +174,31 @@ def _has_lost_content(page: pymupdf.Page) -> bool:
     return not mupdf.pdf_dict_len(source) or not all(map(mupdf.pdf_is_stream, streams))
 
 
+def _uprights(marks: PageMarks) -> list[Shape]:
+    return [shape for shape in marks.shapes if shape.x1 - shape.x0 < 3 < shape.y1 - shape.y0]
+
+
+def _text_crosses_rules(marks: PageMarks) -> bool:
+    """Only then can the second reader, which places each word by its own glyphs, part the cells better."""
+    uprights = _uprights(marks)
+    crossing = sum(
+        any(
+            span.x0 + 4 < rule.x0 < span.x1 - 4 and rule.y0 < (span.y0 + span.y1) / 2 < rule.y1
+            for rule in uprights
+        )
+        for span in marks.spans
+        if " " in span.text.strip()
+    )
+    return crossing >= 2
+
+
 def _raggedness(table: Table, marks: PageMarks) -> float:
     """The share of a table's body rows in which a cell runs across an upright rule."""
     body = table.rows[table.header_rows :]
     merged = [row for row in body if 1 < len(row.cells) < table.column_count]
     if len(merged) <= _RAGGED * len(body) or len(merged) < 2:
         return 0.0
-    uprights = [shape for shape in marks.shapes if shape.x1 - shape.x0 < 3 < shape.y1 - shape.y0]
+    uprights = _uprights(marks)
     crossing = 0
     for row in merged:
         boxes = [flipped(cell.bbox, marks.height) for cell in row.cells if cell.column_span > 1]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 import pymupdf
 
 from pincite.loader.geometry import union
+from pincite.loader.layout.figures import whole_pictures
 from pincite.loader.layout.frames import is_inside
 from pincite.loader.marks import PageMarks, Rect, Span
 from pincite.loader.ocr import how_to_install, ocr_available
@@ -26,8 +27,6 @@ _WHOLE = 0.6
 _MOSTLY_TEXT = 0.13  # of a picture's area; a chart's labels cover less
 _TEST_SCALE = 1.25
 _ILLEGIBLE = "OCR found nothing legible in language {}"
-_PRIVATE_WORD = re.compile("[\ue000-\uf8ff]{4}")
-_PRIVATE = re.compile("[\ue000-\uf8ff]")
 _GARBLED_WORD = re.compile(r"\S{4,}")
 
 
@@ -39,17 +38,6 @@ class Scan:
     is_used: bool = False
     unread: str = ""
     slant: float = 0.0  # degrees by which the marks were turned anticlockwise about the page's centre
-
-
-def set_aside_private_use(marks: PageMarks, text: str) -> None:
-    """Whole words of private-use characters come from a font whose map means nothing outside it."""
-    encoded = text.encode("utf-8", "ignore")  # in which the area's first bytes are quick to find
-    if (b"\xee" in encoded or b"\xef" in encoded) and _PRIVATE_WORD.search(text):
-        fonts = {span.style.font for span in marks.spans if _PRIVATE_WORD.search(span.text)}
-        garbled = {id(s): s.text for s in marks.spans if s.style.font in fonts and _PRIVATE.search(s.text)}
-        if len(set("".join(garbled.values()))) > 8:  # a row of one ornament is not text
-            marks.set_aside.append(SetAside(" ".join(garbled.values()), "garbled"))
-            marks.spans = [span for span in marks.spans if id(span) not in garbled]
 
 
 def is_garbled(marks: PageMarks) -> bool:
@@ -106,7 +94,7 @@ def _suspects(marks: PageMarks, length: int, mode: OcrMode) -> tuple[list[Rect],
     if not is_bare and (mode == "off" or not (marks.images or 4 * len(marks.shapes) > length)):
         return [], False
     whole = 0.0, 0.0, marks.width, marks.height
-    pictures = [_within(rect, marks) for rect in _joined(marks.images)]
+    pictures = [_within(rect, marks) for rect in whole_pictures(marks.images)]
     outlines = [s[:4] for s in marks.shapes if not (s.is_rect or s.stroked) and 2 < s.y1 - s.y0 < 40]
     margin = 0.12 * marks.height
     # A header or stamp may be printed on a scan. Text in the middle means a background or an old OCR.
@@ -127,18 +115,6 @@ def _suspects(marks: PageMarks, length: int, mode: OcrMode) -> tuple[list[Rect],
         if _area(rect) > _LARGE * _area(whole) and over < _LITTLE_TEXT / 2 and is_new and len(suspects) < 12:
             suspects.append(rect)
     return suspects, False
-
-
-def _joined(images: list[Rect]) -> list[Rect]:
-    """Scanners and printer drivers often store one picture as a stack of strips."""
-    joined: list[Rect] = []
-    for rect in sorted(images, key=lambda rect: (round(rect[0]), round(rect[2]), rect[1])):
-        last = joined[-1] if joined else None
-        if last and abs(last[0] - rect[0]) + abs(last[2] - rect[2]) < 2 and last[1] <= rect[1] < last[3] + 1:
-            joined[-1] = union([last, rect])
-        else:
-            joined.append(rect)
-    return joined
 
 
 def _look(page: pymupdf.Page, area: Rect, known: list[Rect]) -> "Writing":

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import logging
 import os
 import re
 import threading
@@ -42,8 +43,9 @@ endstream endobj
 trailer <</Root {0} 0 R/Size {3}>>
 """
 
-# MuPDF would print its complaints about files that it goes on to read well.
+# They would print their complaints about files that they go on to read well.
 pymupdf.TOOLS.mupdf_display_errors(False)
+logging.getLogger("pikepdf").addHandler(logging.NullHandler())
 
 
 def find_pdfs(paths: PathLike | Iterable[PathLike]) -> Iterator[Path]:

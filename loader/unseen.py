@@ -18,6 +18,15 @@ _OCR_WOBBLE = 0.2
 _GARBLED_SHARE = 0.3
 # Symbol fonts put their bullets and signs at U+F020 to U+F0FF; other private codes mean nothing to a reader.
 _UNMAPPED = re.compile("[\ufffd\x00-\x08\x0e-\x1f\ue000-\uf01f\uf100-\uf8ff]")
+_PRIVATE = re.compile("[\ue000-\uf8ff]")
+_PRIVATE_WORD = re.compile(_PRIVATE.pattern + "{4}")
+_UNMAPPED_OR_PRIVATE = re.compile(f"{_UNMAPPED.pattern}|{_PRIVATE.pattern}")
+_ANYTHING = re.compile("")
+_MOST_ORNAMENTS = 8  # a row of a few kinds of sign is not text
+
+
+# A rectangle, whether it is filled whole, its colour, and the spans before it. Plain tuples unpack fastest.
+_Fill = tuple[float, float, float, float, bool, int, int]
 
 
 @dataclass(slots=True)
@@ -30,20 +39,17 @@ class Painting:
 
 def set_aside_unseen(marks: PageMarks, painting: Painting, is_blank: Callable[[Rect], bool]) -> None:
     """Geometry names the suspects; `is_blank`, which renders a part of the page, has the last word."""
-    strips: defaultdict[int, list[tuple[int, Shape]]] = defaultdict(list)
-    for fill in painting.fills:
-        shape = fill[1]
-        if shape.y1 - shape.y0 > 4 and shape.x1 - shape.x0 > 4:
-            for strip in range(
-                int(max(shape.y0, 0) // _STRIP), int(min(shape.y1, marks.height) // _STRIP) + 1
-            ):
-                strips[strip].append(fill)
+    strips: defaultdict[int, list[_Fill]] = defaultdict(list)
+    for spans_before, (x0, y0, x1, y1, is_rect, _, color) in painting.fills:
+        if y1 - y0 > 4 and x1 - x0 > 4:
+            for strip in range(int(max(y0, 0) // _STRIP), int(min(y1, marks.height) // _STRIP) + 1):
+                strips[strip].append((x0, y0, x1, y1, is_rect, color, spans_before))
     ocr_layer = _ocr_layer(marks, painting.unpainted)
     _even_out_sizes([marks.spans[index] for index in ocr_layer])
-    garbled = _garbled_fonts(marks.spans)
+    garbled = _garbled(marks.spans)
     renderings = 0
     seen: list[Span] = []
-    rows: defaultdict[int, list[Span]] = defaultdict(list)
+    rows: defaultdict[float, list[Span]] = defaultdict(list)
     for index, span in enumerate(marks.spans):
         reason: Reason | None = None
         if span.text.isspace():
@@ -52,7 +58,7 @@ def set_aside_unseen(marks: PageMarks, painting: Painting, is_blank: Callable[[R
             reason = "off page"
         elif span.style.size < _SMALLEST_LEGIBLE:
             reason = "tiny"
-        elif garbled and _is_garbled(span, garbled):
+        elif index in garbled:
             reason = "garbled"
         elif index in painting.unpainted:
             reason = None if index in ocr_layer else "unpainted"
@@ -100,38 +106,45 @@ def _even_out_sizes(spans: list[Span]) -> None:
             span.style = span.style._replace(size=max(round(usual), _SMALLEST_LEGIBLE))
 
 
-def _garbled_fonts(spans: list[Span]) -> dict[str, float]:
-    """The fonts in which much of the text has no Unicode value, with that share."""
-    if not _UNMAPPED.search("".join([span.text for span in spans])):
-        return {}
+def _garbled(spans: list[Span]) -> set[int]:
+    """The spans, by index, in fonts that lack a Unicode map or whose map means nothing outside them."""
+    text = "".join([span.text for span in spans])
+    if (
+        text.replace("\xa0", " ").isprintable() and "\ufffd" not in text
+    ):  # neither control nor private characters
+        return set()
     texts: defaultdict[str, list[str]] = defaultdict(list)
     for span in spans:
         texts[span.style.font].append(span.text)
-    joined = {font: "".join(parts).replace(" ", "") for font, parts in texts.items()}
-    shares = {font: len(_UNMAPPED.findall(text)) / len(text) for font, text in joined.items() if text}
-    return {font: share for font, share in shares.items() if share > _GARBLED_SHARE}
+    signs: dict[str, re.Pattern[str]] = {}
+    for font, parts in texts.items():
+        text = "".join(parts).replace(" ", "")
+        share = len(_UNMAPPED.findall(text)) / (len(text) or 1)
+        if share > 0.5:  # then even what looks like letters is chance
+            signs[font] = _ANYTHING
+        elif any(map(_PRIVATE_WORD.search, parts)) and len(set(_PRIVATE.findall(text))) > _MOST_ORNAMENTS:
+            signs[font] = _UNMAPPED_OR_PRIVATE
+        elif share > _GARBLED_SHARE:
+            signs[font] = _UNMAPPED
+    return {
+        n for n, span in enumerate(spans) if (sign := signs.get(span.style.font)) and sign.search(span.text)
+    }
 
 
-def _is_garbled(span: Span, fonts: dict[str, float]) -> bool:
-    """Where most of a font is unmapped, even what looks like letters is chance."""
-    share = fonts.get(span.style.font, 0)
-    return share > 0.5 or bool(share and _UNMAPPED.search(span.text))
-
-
-def _is_duplicate(span: Span, rows: defaultdict[int, list[Span]]) -> bool:
+def _is_duplicate(span: Span, rows: defaultdict[float, list[Span]]) -> bool:
     """Whether the same text was printed here before, for a bold look or a shadow."""
     near = min(0.15 * span.style.size, 0.4 * (span.x1 - span.x0))
-    high, low = int((span.y0 - near) // _ROW), int((span.y0 + near) // _ROW)
+    high, low, right = (span.y0 - near) // _ROW, (span.y0 + near) // _ROW, span.x1 - near
     for row in (high,) if high == low else (high, low):
         for twin in rows[row][-_MOST_IN_A_ROW:] if row in rows else ():
-            is_over = twin.x1 > span.x1 - near and twin.x0 < span.x0 + near and abs(twin.y0 - span.y0) < near
+            is_over = twin.x1 > right and twin.x0 < span.x0 + near and abs(twin.y0 - span.y0) < near
             if is_over and (text := span.text.strip()) in twin.text:
                 if text == twin.text.strip():
                     twin.style = twin.style._replace(bold=True) if twin.x0 != span.x0 else twin.style
                     return True
                 if len(text) > 2:
                     return True
-    rows[int(span.y0 // _ROW)].append(span)
+    rows[span.y0 // _ROW].append(span)
     return False
 
 
@@ -139,13 +152,11 @@ def _alike(one: int, other: int) -> bool:
     return one == other or all(abs((one >> bits & 255) - (other >> bits & 255)) < 8 for bits in (16, 8, 0))
 
 
-def _suspicion(
-    span: Span, index: int, strips: dict[int, list[tuple[int, Shape]]], images: list[Rect]
-) -> Reason | None:
+def _suspicion(span: Span, index: int, strips: dict[int, list[_Fill]], images: list[Rect]) -> Reason | None:
     x, y = (span.x0 + span.x1) / 2, (span.y0 + span.y1) / 2
     background = _WHITE
-    for spans_before, (x0, y0, x1, y1, is_rect, _, color) in strips.get(int(y // _STRIP), ()):
-        if x0 <= x <= x1 and y0 <= y <= y1:
+    for x0, y0, x1, y1, is_rect, color, spans_before in strips.get(int(y // _STRIP), ()):
+        if y0 <= y <= y1 and x0 <= x <= x1:
             if spans_before <= index:
                 background = color
             elif is_rect and x0 <= span.x0 + 1 and span.x1 - 1 <= x1:

@@ -33,11 +33,20 @@ def bars(fills: list[Shape], lines: list[Line]) -> list[Shape]:
     return found
 
 
+def whole_pictures(images: list[Rect]) -> list[Rect]:
+    return [rect for rect, _ in _pictures(images)]
+
+
+def _pictures(images: list[Rect]) -> list[tuple[Rect, int]]:
+    """Scanners and printer drivers often store one picture in strips or tiles."""
+    return _clusters([(rect, _FEWEST_PATHS) for rect in images], near=0.5)
+
+
 def find_figures(
     images: list[Rect], paths: list[Shape], ruling: Ruling, lines: list[Line], frame: Frame, body_size: float
 ) -> tuple[list[Block], list[Line]]:
     """The figures, and the lines that are in none."""
-    pictures = _clusters([(rect, _FEWEST_PATHS) for rect in images], near=0.5)  # some come in strips or tiles
+    pictures = _pictures(images)
     parts = [picture for picture in pictures if not _is_backdrop(picture[0], lines)]
     images = [rect for rect, _ in parts]
     # One long stroke can be a whole line chart, whereas one filled path is a panel behind text.

@@ -23,6 +23,7 @@ _WORD = re.compile(r"[^ ]+")
 _NARROW = dict.fromkeys(" .,:;'|!ijl", 0.27) | dict.fromkeys("()[]-/Ifrt", 0.34)
 _ACCENTS = frozenset(ACCENTS)
 _AFTER_CJK_NUMBER = re.compile(f"(?<=[{CJK}])([0-9]+) (?=[{CJK}])")  # the gap is kerning, not a space
+_NUMBER_AND_MORE = re.compile("[0-9] [^\0-\xff]")  # quicker to rule out
 _BY_X = attrgetter("x0")
 
 
@@ -63,31 +64,38 @@ def build_lines(spans: list[Span], mirrored: bool) -> list[Line]:
             if span.text in _ACCENTS:
                 accents.append(span)
                 continue
-            size = span.style.size
-            reach = max(size, bottom - top) * (1.3 if span.style.mono else WIDE_GAP)
+            size, height = span.style.size, bottom - top
+            reach = (size if size > height else height) * (1.3 if span.style.mono else WIDE_GAP)
             if (
-                chain
-                and min(bottom, span.y1) - max(top, span.y0) > 0.35 * min(size, bottom - top)
-                and (-0.7 * size < span.x0 - right < reach or -0.2 * size < left - span.x1 < reach)
-                and 0.4 < size / (bottom - top) < 2.2
+                (-0.7 * size < span.x0 - right < reach or -0.2 * size < left - span.x1 < reach)
+                and chain
+                and min(bottom, span.y1) - max(top, span.y0) > 0.35 * min(size, height)
+                and 0.4 < size / height < 2.2
                 and span.tag is chain[0].tag
             ):
                 chain.append(span)
                 left, right = min(left, span.x0), max(right, span.x1)
-                if size > bottom - top:
+                if size > height:
                     top, bottom = span.y0, span.y1
                 continue
             chain = [span]
             chains.append(chain)
             left, top, right, bottom = span.x0, span.y0, span.x1, max(span.y1, span.y0 + 0.1)
-    chains += [[accent] for accent in accents if not _put_on_letter(accent, chains)]
+    if accents:
+        by_top = sorted(chains, key=_top)
+        chains += [[accent] for accent in accents if not _put_on_letter(accent, by_top)]
     return [compose(chain, order, mirrored) for order, chain in enumerate(chains)]
 
 
-def _put_on_letter(accent: Span, chains: list[list[Span]]) -> bool:
+def _top(chain: list[Span]) -> float:
+    return chain[0].y0
+
+
+def _put_on_letter(accent: Span, by_top: list[list[Span]]) -> bool:
     """Adds an accent that was printed as a glyph of its own to the letter under it, or else to its line."""
     x, y = (accent.x0 + accent.x1) / 2, accent.y1 - 0.3 * accent.style.size
-    level = [chain for chain in chains if chain[0].y0 - 0.3 * accent.style.size < y < chain[0].y1]
+    first, stop = (bisect_left(by_top, y + n * accent.style.size, key=_top) for n in (-4, 0.3))
+    level = [chain for chain in by_top[first:stop] if y < chain[0].y1]
     for span in (span for chain in level for span in chain if span.x0 <= x <= span.x1 and span.text != " "):
         ends = _offsets(span)
         index = min(bisect_left(ends, x - span.x0), len(span.text))
@@ -263,7 +271,7 @@ def _spelled_out(spans: list[Span]) -> str:
 
 def _finished(text: str) -> str:
     text = text.strip()
-    if not text.isascii() and " " in text:
+    if not text.isascii() and _NUMBER_AND_MORE.search(text):
         text = _AFTER_CJK_NUMBER.sub("\\1", text)
     return compose_accents(" ".join(text.split()) if "  " in text else text)
 
@@ -295,7 +303,11 @@ def rows_of(lines: list[Line]) -> list[list[Line]]:
     top = bottom = 0.0
     for line in sorted(lines, key=lambda line: line.y0 + line.y1):
         height = line.y1 - line.y0
-        if rows and min(bottom, line.y1) - max(top, line.y0) > 0.55 * min(height, bottom - top):
+        if (
+            rows
+            and line.y0 < bottom
+            and min(bottom, line.y1) - max(top, line.y0) > 0.55 * min(height, bottom - top)
+        ):
             rows[-1].append(line)
             if bottom - top < height < 1.8 * (bottom - top):
                 top, bottom = line.y0, line.y1

@@ -38,7 +38,9 @@ def turn_upright_columns(spans: list[Span]) -> None:
 
 def join_ornaments(lines: list[Line], shapes: list[Shape]) -> list[Line]:
     lines = _with_spaced_letters(lines)
-    for cap in [line for line in lines if len(line.text) == 1 and line.text.isupper()]:
+    capitals = [line for line in lines if len(line.text) == 1 and line.text.isupper()]
+    smallest = min([line.size for line in lines]) if capitals else 0
+    for cap in [line for line in capitals if line.size > _DROP_CAP * smallest]:
         beside = [
             line
             for line in lines

@@ -9,7 +9,8 @@ from pincite.loader.layout.patterns import CAPTION, LEADER, LIST_MARKER, SOURCE_
 from pincite.loader.marks import Style
 
 NOTE_MARKER = re.compile(r"[⁰¹²³⁴-⁹]+|\d{1,3}(?=\.? ?[^\d\W]|\.? \W)|[*∗†‡§]{1,3}")
-_ENDS_IN_PAGE = re.compile(r"[^\W\d].*[ .](\d{1,3}|[ivx]{1,5})$")
+_ENDS_IN_PAGE = re.compile(r"[ .](\d{1,3}|[ivx]{1,5})$")
+_LETTER = re.compile(r"[^\W\d]")
 _FEWEST_ENTRIES = 4
 _SMALL = 0.94  # of the body's size
 
@@ -55,7 +56,9 @@ def _label_contents(page: list[Block]) -> None:
         (index, line, match[1])
         for index, block in enumerate(text)
         for line in block.lines
-        if line.text[-1] in "0123456789ivx" and (match := _ENDS_IN_PAGE.search(line.text[-150:]))
+        if line.text[-1] in "0123456789ivx"
+        and (match := _ENDS_IN_PAGE.search(line.text[-6:]))
+        and _LETTER.search(line.text[-150 : -len(match[0])])
     ]
     if len(entries) < _FEWEST_ENTRIES:
         return

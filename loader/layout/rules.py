@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import NamedTuple
 
 from pincite.loader.marks import THICKEST_RULE, Rect, Shape
@@ -13,6 +14,7 @@ _SEAM = 0.3
 TOUCHING = 3.0
 _SHORTEST_RULE = 5.0
 _WHITE = 0xFFFFFF
+_AT = itemgetter(0)
 
 
 class Rule(NamedTuple):
@@ -42,7 +44,7 @@ class Ruling:
 
 
 def between(rules: list[Rule], low: float, high: float) -> list[Rule]:
-    return rules[bisect_left(rules, (low,)) : bisect_right(rules, (high, 1e9))]
+    return rules[bisect_left(rules, low, key=_AT) : bisect_right(rules, high, key=_AT)] if rules else []
 
 
 def sort_shapes(shapes: list[Shape], page_area: float) -> tuple[Ruling, list[Shape], list[Shape]]:

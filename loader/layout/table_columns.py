@@ -11,6 +11,7 @@ from pincite.loader.layout.rules import Rule, between
 
 _CLOSERS = frozenset({")", "%", ")%", "%)", "*", "**", "***"})
 _WORD_OR_DOTS = re.compile(r"\.{2,}|…+|(?:(?!\.\.)[^ …])+")
+_MOST_VALLEYS = 300  # no table has so many columns, and each costs a look at every cell
 _SAME_WALL = 4.0  # points
 _INSIDE_A_CELL = 0.5  # font sizes; a narrower gap is a space
 
@@ -169,7 +170,7 @@ def find_dividers(rows: list[list[Line]], walls: list[float]) -> list[float]:
         if cover[index - 1] >= cover[index] <= cover[index + 1] and (steps[index] < 0 or steps[index + 1] > 0)
     ]
     dividers = list(walls)
-    for crossings, _, x in sorted(valleys):
+    for crossings, _, x in sorted(valleys)[:_MOST_VALLEYS]:
         parted = [gap for gap in gaps if gap[0].x1 <= x <= gap[1].x0]
         if parted and _is_divider(x, parted, crossings, rows, bool(walls)):
             dividers.append(x)

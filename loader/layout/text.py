@@ -66,7 +66,9 @@ def compose_accents(text: str) -> str:
     """One character for a letter and its accent. A grave is ASCII, so only its place in a word shows it."""
     if "`" in text:
         text = _LOOSE_GRAVE.sub("\\1\u0300", text)
-    return text if text.isascii() else unicodedata.normalize("NFC", _DOTLESS.sub("i", text))
+    if "ı" in text:
+        text = _DOTLESS.sub("i", text)
+    return unicodedata.normalize("NFC", text)
 
 
 def as_script(text: str, *, raised: bool, after: str) -> str:
@@ -85,6 +87,8 @@ def join_lines(
 
     `is_used` tells whether the document has a word elsewhere, which decides a hyphen at a line's end.
     """
+    if len(texts) == 1:
+        return texts[0].replace(SOFT_HYPHEN, ""), [0]
     parts, starts, length = [], [], 0
     for text, following in zip(texts, [*texts[1:], ""], strict=True):
         part = _with_joint(text, following, is_used) if text and following else text
