@@ -36,7 +36,7 @@ def model_file(model: str, names: Sequence[str], companions: Sequence[str] = ())
 
     name = next((name for name in names if _is_on_hub(model, name)), None)
     if name is None:
-        raise _cannot_download(model, names[0], "the hub does not offer it")
+        raise _cannot_download(model, names[-1], "the hub does not offer it")
     try:
         for companion in companions:
             if _is_on_hub(model, companion):
