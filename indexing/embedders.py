@@ -17,9 +17,9 @@ from numpy.typing import ArrayLike
 from pincite.chunking import Tokenizer, get_tokenizer
 from pincite.chunking.hub import DEFAULT_MAX_TOKENS, DEFAULT_MODEL, local_file, model_file
 from pincite.chunking.tokens import encoder, read_tokenizer
-from pincite.indexing.cores import cpu_count
 from pincite.indexing.errors import EmbedderError
 from pincite.indexing.records import Floats
+from pincite.loader.cores import cpu_count
 from pincite.loader.errors import DownloadError
 
 NO_EMBEDDER = "none"

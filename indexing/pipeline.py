@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from pincite.chunking import Chunk
-from pincite.indexing.cores import cpu_count
 from pincite.indexing.embedders import Embeddings, OnnxEmbedder, batches, unit
 from pincite.indexing.records import Entry, FileRecord, Floats
 from pincite.indexing.settings import Settings
 from pincite.loader import load_many
+from pincite.loader.cores import cpu_count
 from pincite.loader.errors import LoadError
 
 BATCH = 64  # texts a call, for embedders other than ours
@@ -41,8 +41,8 @@ def read_entries(
     jobs: deque[_Job] = deque()
     threads = load_options.get("workers") or cpu_count()
     pools = ThreadPoolExecutor(threads), ThreadPoolExecutor(1)  # for our embedder, and for any other
+    loaded = load_many([Path(record.path) for record in records], **load_options | settings.reading)
     try:
-        loaded = load_many([Path(record.path) for record in records], **load_options | settings.reading)
         for record, (_, document) in zip(records, loaded, strict=True):
             if isinstance(document, LoadError):
                 advance(1, 0)
@@ -63,6 +63,7 @@ def read_entries(
         while jobs:
             yield _finish(jobs.popleft(), advance)
     finally:
+        loaded.close()
         for pool in pools:
             pool.shutdown(cancel_futures=True)
 
