@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from pincite.forms import FormTable, read_forms
-from pincite.loader import Document, find_pdfs, load, load_many
+from pincite.loader import Document, Limits, convert_many, find_pdfs, load, load_many
 from pincite.loader.annotated import annotated_pdf
 from pincite.loader.comparison import Change, diff
 from pincite.loader.elements import (
@@ -21,10 +21,12 @@ from pincite.loader.elements import (
 )
 from pincite.loader.errors import (
     ChangedFileError,
+    CrashError,
     DamagedPdfError,
     DownloadError,
     EmptyFileError,
     LabelNotFoundError,
+    LimitError,
     LoadError,
     NotPdfError,
     PageRangeError,
@@ -46,12 +48,13 @@ if TYPE_CHECKING:
     from pincite.indexing import Hit, Index
 
 __all__ = [
-    "Annotation", "Box", "Caption", "Cell", "Change", "ChangedFileError", "Chunk", "DamagedPdfError",
-    "Document", "DownloadError", "Element", "EmptyFileError", "Field", "Footnote", "FormTable", "Heading",
-    "Hit", "Image", "Index", "LabelNotFoundError", "Link", "ListBlock", "ListItem", "LoadError", "Location",
-    "NotPdfError", "PageRangeError", "PasswordError", "PinciteError", "Region", "Report", "Row", "Table",
-    "UnreadPageError", "UnreadableFileError", "WriteError", "annotated_pdf", "chunk", "diff", "find_pdfs",
-    "highlight_pdf", "highlight_png", "inspect", "load", "load_many", "read_forms", "to_top_left",
+    "Annotation", "Box", "Caption", "Cell", "Change", "ChangedFileError", "Chunk", "CrashError",
+    "DamagedPdfError", "Document", "DownloadError", "Element", "EmptyFileError", "Field", "Footnote",
+    "FormTable", "Heading", "Hit", "Image", "Index", "LabelNotFoundError", "LimitError", "Limits", "Link",
+    "ListBlock", "ListItem", "LoadError", "Location", "NotPdfError", "PageRangeError", "PasswordError",
+    "PinciteError", "Region", "Report", "Row", "Table", "UnreadPageError", "UnreadableFileError",
+    "WriteError", "annotated_pdf", "chunk", "convert_many", "diff", "find_pdfs", "highlight_pdf",
+    "highlight_png", "inspect", "load", "load_many", "read_forms", "to_top_left",
 ]  # fmt: skip
 
 # Imported on first use, so that loading a PDF does not wait for tokenizers and databases.

@@ -1,16 +1,16 @@
 """One process's work on one file: open it, read some pages, then hand them over or make the document."""
 
-import gc
 import pickle
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from pincite.loader.document import Document
 from pincite.loader.errors import CrashError, LimitError, PinciteError, UnreadPageError
 from pincite.loader.finishing import make_document
+from pincite.loader.garbage import rare_collections
 from pincite.loader.images import export_images
 from pincite.loader.limits import PageLimitError
 from pincite.loader.options import Options
@@ -21,7 +21,6 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _FINISHING = 0.02  # of the time that is allowed for a page, for each page
-_RARELY = 200_000  # new objects between collections
 
 
 class Job(NamedTuple):
@@ -118,17 +117,3 @@ class Session:
         if left <= 0:
             raise LimitError(self.job.name, f"takes longer than the limit of {limits.file_seconds:g} s")
         self._watch(min(left, pages * limits.page_seconds))
-
-
-@contextmanager
-def rare_collections() -> Iterator[None]:
-    """A document is many objects with few cycles, which the collector would search again and again."""
-    usual = gc.get_threshold()
-    if not 0 < usual[0] < _RARELY:  # collection is off, or another thread is here
-        yield
-        return
-    gc.set_threshold(_RARELY)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)

@@ -1,5 +1,7 @@
 """The `pincite` command."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Any
@@ -15,6 +17,7 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):  # data is UTF-8, whatever the locale
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+        atexit.register(gc.freeze)  # the last collection would take a tenth of a short run
         try:
             super().invoke(ctx)
         except PinciteError as error:
