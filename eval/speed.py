@@ -110,9 +110,9 @@ def print_table(name: str, files: dict[Path, int], costs: dict[str, Cost], peers
     "--parser",
     "parsers",
     multiple=True,
-    default=("liteparse", "pdf-inspector"),
+    default=["liteparse"],
     type=click.Choice([name for name in PARSERS if name != "pincite"]),
-    help="The peers to run. Repeatable. The others take many minutes.",
+    help="The peers to run. Repeatable. The others are slower.",
 )
 @click.option(
     "-c",

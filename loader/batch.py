@@ -44,8 +44,13 @@ def convert_many(
 ) -> Generator[tuple[Path, T | LoadError], None, None]:
     """As `load_many`, but only what `convert` makes of each document leaves its worker, which is faster.
 
-    `convert` is pickled: it is a function that can be imported, such as `Document.to_markdown`.
+    That takes a function that a worker can import, such as `Document.to_markdown`. Any other runs here.
     """
+    if not _can_be_imported(convert):
+        with closing(load_many(paths, workers, **options)) as results:
+            for path, result in results:
+                yield path, result if isinstance(result, LoadError) else convert(result)
+        return
     chosen = Options(**{name: value for name, value in options.items() if value is not None})
     size = max(workers or cpu_count(), 1)
     waiting = iter(paths)
@@ -68,6 +73,12 @@ def convert_many(
                 yield _unpacked(*started.popleft())
         while started:
             yield _unpacked(*started.popleft())
+
+
+def _can_be_imported(function: object) -> bool:
+    with suppress(pickle.PicklingError, AttributeError, TypeError):
+        return b"__main__" not in pickle.dumps(function)
+    return False
 
 
 def _size(path: Path) -> int:

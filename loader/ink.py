@@ -11,7 +11,7 @@ from pincite.loader.marks import Rect
 
 _MOST_PIXELS = 30e6
 _EDGE = [0] * 40 + [255] * 216  # a step of 40 tones between neighbours
-_TALLEST_ROW = 40  # pixels
+_TALLEST_ROW = 24  # pixels
 _STRIP = 48  # pixels; narrow enough for a slanted line to stay level within it
 # A row of a strip is quiet with at most two edges, as where rules cross it, and busy with seven or more.
 _QUIET, _BUSY = 14, 36
@@ -30,9 +30,7 @@ class Writing:
     purity: float  # the share of all its edges that are in them, less those that look like lines crosswise
     is_sideways: bool
     breadth: float = 1.0  # the share of the picture's width in which there are pieces
-    in_rows: float = (
-        1.0  # the share of its corners that lie in rows with clear space between, from side to side
-    )
+    in_rows: float = 1.0  # the share of its corners that lie in rows with clear space between
 
     @property
     def is_likely(self) -> bool:
@@ -50,7 +48,7 @@ class Writing:
         if self.is_sideways:
             return self.pieces >= 100 and self.share > 0.16 and self.purity > 0.6
         is_chart = self.breadth < 0.5 and self.share < 0.16  # with a legend at its side
-        is_diagram = self.in_rows < 0.9 and self.purity < 0.8  # lines run between its labels
+        is_diagram = self.in_rows < 0.8 and self.purity < 0.8  # lines run between its labels
         return not (is_chart or is_diagram) and any(
             self.pieces >= n and self.share > share and self.purity > purity for n, share, purity in _DENSE
         )
@@ -116,7 +114,7 @@ def _share_in_rows(picture: Image.Image) -> float:
     """Rules have no corners, so the rows of a table are as clear of each other as those of prose."""
     steps_down = ImageChops.difference(picture, ImageChops.offset(picture, 0, 1)).point(_EDGE)
     corners = ImageChops.darker(edges_of(picture), steps_down)
-    runs = corners.resize((1, picture.height), Image.Resampling.BOX).tobytes().split(b"\0")
+    runs = corners.reduce((2 * _STRIP, 1)).transpose(Image.Transpose.TRANSPOSE).tobytes().split(b"\0")
     return sum(sum(run) for run in runs if len(run) <= _TALLEST_ROW) / max(sum(map(sum, runs)), 1)
 
 

@@ -5,7 +5,7 @@ import pymupdf
 import pytest
 from click.testing import CliRunner
 
-from eval import draw, parsing
+from eval import draw, parsing, speed
 from tests.pdfs import PROSE, Pdf
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
@@ -50,3 +50,12 @@ def test_draw_outlines_a_heading_in_red(tmp_path):
         draw.main, [str(EXAMPLES / "paper.pdf"), "1", "-o", str(picture)], catch_exceptions=False
     )
     assert b"\xff\0\0" in pymupdf.Pixmap(str(picture)).color_count(colors=True)
+
+
+def test_the_benchmark_times_every_way_in(tmp_path, monkeypatch):
+    shutil.copytree(EXAMPLES, tmp_path / "readoc", ignore=shutil.ignore_patterns("paper*", "*.py"))
+    monkeypatch.setattr(speed, "MOST_RUNS", 1)
+    output = CliRunner().invoke(speed.main, [str(tmp_path), "-c", "page"], catch_exceptions=False).stdout
+    rows = [line.split(" | ") for line in output.splitlines() if line.startswith("| Pincite")]
+    assert "`form.pdf`, 1 page" in output and len(rows) == 5
+    assert all(float(row[2]) > 0 and float(row[4].strip(" |")) > 10 for row in rows)

@@ -1,12 +1,13 @@
 import io
 import random
+from dataclasses import replace
 
 import pymupdf
 import pytest
 from PIL import Image, ImageFilter
 
 import pincite
-from pincite.loader import ocr_available, ocr_reader
+from pincite.loader import ink, ocr_available, ocr_reader
 from tests.commands import need, run
 from tests.pdfs import PROSE, Pdf, only, texts
 
@@ -154,3 +155,18 @@ def test_a_scan_in_another_script_is_named_as_unread_and_gives_no_nonsense(tesse
     pdf.page(612, 300).lines(80, lines * 3, font="japan", size=12)
     doc = pincite.load(pasted(picture_of(pdf.to_bytes())))
     assert not doc.to_text().strip() and "nothing legible in language eng" in doc.report.problems[0]
+
+
+def test_a_diagram_full_of_labels_is_not_given_to_ocr():
+    page = pymupdf.open().new_page(width=400, height=300)
+    for row in range(20):
+        for column in range(4):
+            page.insert_text((10 + 100 * column, 20 + 14 * row), "Pumping station", fontsize=9)
+    picture, _ = ink.render(page, (0, 0, 400, 300), 1.25)
+    assert ink.find_writing(picture, []).is_dense
+    for column in range(4):
+        for step in range(5):
+            page.draw_line((75 + 100 * column, 60 * step), (108 + 100 * column, 60 * step + 60), width=1.5)
+            page.draw_line((108 + 100 * column, 60 * step), (75 + 100 * column, 60 * step + 60), width=1.5)
+    writing = ink.find_writing(ink.render(page, (0, 0, 400, 300), 1.25)[0], [])
+    assert replace(writing, in_rows=1).is_dense and not writing.is_dense

@@ -127,6 +127,10 @@ def test_a_file_that_hangs_or_eats_memory_costs_only_itself(tmp_path, make, limi
     assert document == pincite.load(PAPER)
 
 
+def test_a_function_that_workers_cannot_import_runs_here():
+    assert list(convert_many([PAPER], lambda document: os.getpid())) == [(PAPER, os.getpid())]
+
+
 def test_wrong_options_are_refused_at_once():
     with pytest.raises(ValueError, match="pages must"):
         next(pincite.load_many(SAMPLES, pages="one"))
