@@ -1,6 +1,5 @@
 """The indexed PDFs, as the server may show them: only these, and only in the version that was indexed."""
 
-import hashlib
 import os
 import threading
 from contextlib import suppress
@@ -8,14 +7,13 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from pincite.chunking.model import digest
+from pincite.chunking.model import Chunk, digest
 from pincite.indexing import Index, IndexedFile
-from pincite.indexing.records import file_digest
 from pincite.loader import Document, load
 from pincite.loader.errors import PinciteError
 from pincite.loader.highlight import page_png
 from pincite.loader.metadata import page_labels
-from pincite.loader.source import ENGINE_ERRORS, open_pdf, read_bytes
+from pincite.loader.source import ENGINE_ERRORS, digest_of, open_pdf, read_bytes
 
 _KEPT = 3  # files whose bytes and elements stay in memory
 _CAUSES = {
@@ -41,6 +39,7 @@ class Version:
     data: bytes = field(repr=False)
     password: str | None = field(repr=False)
     _whole: Document | None = None
+    _scans: dict[int, Document] = field(default_factory=dict)
     _loading: threading.Lock = field(default_factory=threading.Lock)
 
     def sheets(self, printed: dict[int, str]) -> list[dict[str, Any]]:
@@ -66,10 +65,10 @@ class Version:
         Roles and heading levels depend on all pages, but OCR of them all would take minutes. So a page
         that needs OCR is read alone, and any other with the whole file's text layer.
         """
-        options: dict[str, Any] = reading | {"password": self.password, "strict": False, "images": None}
-        alone = load(self.data, pages=number, **options)
+        options: dict[str, Any] = reading | {"password": self.password}
+        alone = self._scans.get(number) or load(self.data, pages=number, **options)
         if alone.report.pages[0].ocr or alone.report.unread_pages:
-            return alone
+            return self._scans.setdefault(number, alone)
         with self._loading:
             options["ocr"] = "off"
             self._whole = self._whole or load(self.data, **options)
@@ -101,22 +100,24 @@ class Shelf:
         """Refuses a file that is not as it was indexed, or whose digest is not the `wanted` one."""
         if file.status != "current":
             raise _stale(file, file.status)
-        if wanted and wanted != indexed_digest(file):
+        if wanted and wanted != file.digest:
             raise _stale(file, "outdated")
         try:
-            return self._read(file.path, indexed_digest(file))
+            return self._read(file.path, file.digest)
         except LookupError:
             raise _stale(file, "changed") from None
 
+    def chunks(self, file: IndexedFile) -> list[Chunk]:
+        chunks = self.index.chunks([file.path])
+        if chunks and chunks[0].digest != file.digest:
+            raise _stale(file, "outdated")
+        return chunks
+
     def _read_version(self, path: str, indexed: str) -> Version:
         data = read_bytes(path)
-        if hashlib.sha256(data).hexdigest() != indexed:
+        if digest_of(data) != indexed:
             raise LookupError(path)
         return Version(path, data, self._password)
-
-
-def indexed_digest(file: IndexedFile) -> str:
-    return file_digest(file.path) if file.status == "current" else ""
 
 
 def file_id(path: str) -> str:

@@ -20,7 +20,7 @@ from pincite.loader.elements import Element, Heading
 from pincite.loader.errors import LoadError, PasswordError
 from pincite.loader.highlight import highlight_pdf, highlight_png
 from pincite.loader.paging import page_parts
-from pincite.shelf import Refusal, Shelf, Version, file_id, indexed_digest, shown
+from pincite.shelf import Refusal, Shelf, Version, file_id, shown
 
 MOST_HITS = 100
 LONGEST_QUERY = 2000
@@ -75,7 +75,7 @@ def chunk_pdf(request: Request) -> Response:
 
 def one_file(request: Request) -> Response:
     file, version = _file_in_version(request)
-    chunks = _shelf(request).index.chunks([file.path])
+    chunks = _shelf(request).chunks(file)
     labels = {page: label for one in chunks for page, label in zip(one.pages, one.page_labels, strict=True)}
     return JSONResponse(_file_json(request, file) | {"sheets": version.sheets(labels)})
 
@@ -87,11 +87,11 @@ def page_picture(request: Request) -> Response:
 
 
 def one_page(request: Request) -> Response:
-    index = _shelf(request).index
+    shelf = _shelf(request)
     file, version = _file_in_version(request)
     number = _page(request, file)
-    chunks = enumerate(index.chunks([file.path]), 1)
-    document = version.document(number, index.settings.reading)
+    chunks = enumerate(shelf.chunks(file), 1)
+    document = version.document(number, shelf.index.settings.reading)
     chunked = {block.element.id for section in sections(document) for block in section.blocks}
     parts = [(one, part) for one in document.elements for part in page_parts(one) if part.page == number]
     elements = [
@@ -162,7 +162,7 @@ def _chunk(request: Request) -> Chunk:
 def _chunk_in_version(request: Request) -> tuple[Chunk, Version]:
     chunk, shelf = _chunk(request), _shelf(request)
     request.state.file = file = shelf.file(file_id(chunk.source))
-    return chunk, shelf.version(file)
+    return chunk, shelf.version(file, chunk.digest)
 
 
 def _file_in_version(request: Request) -> tuple[IndexedFile, Version]:
@@ -177,7 +177,6 @@ def _file_json(request: Request, file: IndexedFile) -> Json:
     reindex = ["pincite", "index", folder, *(["--index", location] if location != ".pincite" else [])]
     return asdict(file) | {
         "id": file_id(file.path),
-        "digest": indexed_digest(file),
         "path": shown(file.path),
         "name": path.name,
         "reindex": shlex.join(reindex),
@@ -194,7 +193,7 @@ def _chunks_json(request: Request, chunks: Sequence[Chunk]) -> list[Json]:
     found = []
     for chunk in chunks:
         file = files.get(chunk.source) or IndexedFile(chunk.source, "missing")  # removed just now
-        stale: Json = {} if file.status == "current" else {"locations": []}
+        stale: Json = {} if (file.status, file.digest) == ("current", chunk.digest) else {"locations": []}
         found.append(_chunk_json(chunk) | stale | {"file": _file_json(request, file)})
     return found
 

@@ -59,6 +59,7 @@ def chunk(
                 types=sorted({element.type for element in elements}),
                 subheadings=[heading for heading in inner if heading not in draft.path],
                 repeated=draft.repeated,
+                digest=document.digest,
             )
         )
     return chunks

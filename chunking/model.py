@@ -3,10 +3,14 @@
 import hashlib
 import os
 from dataclasses import dataclass, field, fields
+from itertools import groupby
 from pathlib import Path
 from typing import Any, Self
 
 from pincite.loader.geometry import Location
+from pincite.loader.highlight import highlight_pdf, highlight_png
+from pincite.loader.notebook import passage_html
+from pincite.loader.source import PathLike
 
 
 @dataclass(slots=True, kw_only=True)
@@ -29,6 +33,7 @@ class Chunk:
     types: list[str] = field(default_factory=list, repr=False)  # of the elements in `text`
     subheadings: list[str] = field(default_factory=list, repr=False)  # in `text`, but not in `headings`
     repeated: int = field(default=0, repr=False)  # leading characters of `text` that earlier chunks have too
+    digest: str = field(default="", repr=False)  # the SHA-256 of the file that `locations` are in
 
     def to_dict(self) -> dict[str, Any]:
         """The chunk as JSON values."""
@@ -41,6 +46,31 @@ class Chunk:
         known = {key.name: values[key.name] for key in fields(cls) if key.name in values}
         known["locations"] = read_locations(values["locations"])
         return cls(**known)
+
+    @property
+    def page_range(self) -> str:
+        """Such as "page 4", or "pages ii–iii (PDF pages 2–3)" where other numbers are printed."""
+        printed, counted = _page_range(self.page_labels), _page_range([str(page) for page in self.pages])
+        return printed if printed == counted else f"{printed} (PDF {counted})"
+
+    def highlight_png(self, path: PathLike | None = None, **options: Any) -> bytes:
+        """Its pages as one picture, with its lines marked. `options` are those of `pincite.highlight_png`."""
+        source = options.pop("source", self.source)
+        return highlight_png(source, self.locations, path, digest=self.digest, **options)
+
+    def highlight_pdf(self, path: PathLike | None = None, **options: Any) -> bytes:
+        """A copy of its PDF, with its lines marked. `options` are those of `pincite.highlight_pdf`."""
+        source = options.pop("source", self.source)
+        return highlight_pdf(source, self.locations, path, digest=self.digest, **options)
+
+    def _repr_html_(self) -> str:
+        facts = [self.page_range, f"{self.tokens} tokens"]
+        return passage_html(self.source, facts, self.headings, [(self.text, False)], self.highlight_png)
+
+
+def _page_range(labels: list[str]) -> str:
+    first, *rest = (label for label, _ in groupby(labels))
+    return f"pages {first}–{rest[-1]}" if rest else f"page {first}"
 
 
 def location_values(locations: list[Location]) -> list[dict[str, Any]]:

@@ -15,7 +15,7 @@ from pincite.indexing.embedders import CUSTOM, NO_EMBEDDER, Embeddings, embedder
 from pincite.indexing.errors import EmbedderError
 from pincite.indexing.filters import Paths, allowed, as_paths, select_files
 from pincite.indexing.ranking import Mode, rank
-from pincite.indexing.records import Hit, IndexedFile, SyncReport, file_status
+from pincite.indexing.records import Hit, Hits, IndexedFile, SyncReport, file_status
 from pincite.indexing.rerankers import Reranker, reranked
 from pincite.indexing.settings import Settings
 from pincite.indexing.store import Store
@@ -133,6 +133,7 @@ class Index:
                     record.chunks,
                     record.unread_pages,
                     record.problems,
+                    digest=record.digest,
                 )
             files.append(replace(file, status="failed", error=failures[path]) if path in failures else file)
         return files
@@ -176,7 +177,7 @@ class Index:
         query = query.encode(errors="replace").decode()
         self._store.refresh()
         if k < 1 or not query.strip() or not self._store.catalog.get("settings"):
-            return []
+            return Hits()
         embedder = None if mode == "keyword" else self._load_embedder()
         if mode == "vector" and embedder is None:
             raise EmbedderError(
@@ -189,7 +190,7 @@ class Index:
             count = max(k, RERANKED) if rerank else k
             best = rank(snapshot, query, vector, mode, mask, count, self._store.nearest) if mask.any() else []
             hits = [Hit(snapshot.chunks(position, position)[0], score, query) for position, score in best]
-        return reranked(hits, query, rerank)[:k] if rerank and hits else hits
+        return Hits(reranked(hits, query, rerank)[:k] if rerank and hits else hits)
 
     def widen(self, hit: Hit, max_tokens: int = 1000, *, section: bool = False) -> Hit:
         """The hit with its neighbours, or with `section` those under its heading, within `max_tokens`."""

@@ -14,9 +14,12 @@ from pincite.chunking.model import digest
 from pincite.indexing.errors import IndexFormatError
 from pincite.indexing.keywords import matched_spans, snippet
 from pincite.loader.errors import LoadError
+from pincite.loader.notebook import passage_html
+from pincite.loader.source import PathLike
 
 FORMAT_VERSION = 1
 VECTOR_TYPE = "<f2"
+_PICTURED_HITS = 10
 
 Floats = NDArray[np.float32]
 Integers = NDArray[np.int64]
@@ -69,6 +72,7 @@ class IndexedFile:
     unread_pages: int = 0
     problems: str = ""  # why some of its text is missing
     error: str = ""
+    digest: str = field(default="", repr=False)  # the SHA-256 of the version that is indexed
 
 
 @dataclass(slots=True)
@@ -108,6 +112,24 @@ class Hit:
 
     def to_dict(self) -> dict[str, Any]:
         return self.chunk.to_dict() | {"score": self.score}
+
+    def highlight_png(self, path: PathLike | None = None, **options: Any) -> bytes:
+        return self.chunk.highlight_png(path, **options)
+
+    def highlight_pdf(self, path: PathLike | None = None, **options: Any) -> bytes:
+        return self.chunk.highlight_pdf(path, **options)
+
+    def _repr_html_(self, has_picture: bool = True) -> str:
+        facts = [self.chunk.page_range, f"score {self.score:.2f}"]
+        draw = self.highlight_png if has_picture else None
+        return passage_html(self.chunk.source, facts, self.chunk.headings, self.snippet(), draw)
+
+
+class Hits(list[Hit]):
+    """A list that a notebook shows hit by hit."""
+
+    def _repr_html_(self) -> str:
+        return "".join(hit._repr_html_(n < _PICTURED_HITS) for n, hit in enumerate(self)) or "Nothing found."
 
 
 def file_stamp(path: str) -> str:

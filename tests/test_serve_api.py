@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -186,17 +187,19 @@ def test_twenty_clients_get_no_errors_while_another_process_syncs(tmp_path, fold
         def browse(number):
             counts = set()
             with httpx.Client(base_url=f"{url}/api", trust_env=False, timeout=60, verify=False) as api:
-                while writer.poll() is None:
+                for _ in range(3):
+                    counts.add(len(api.get("/files").raise_for_status().json()["files"]))
                     hit = best(api, [*TOPICS.values()][number % 9] + " water")
                     page = f"/files/{hit['file']['id']}/pages/{hit['pages'][0]}"
                     for path in (f"/chunks/{hit['id']}", f"{page}.png?width=100", page):
                         api.get(path).raise_for_status()
-                    counts.add(len(api.get("/files").raise_for_status().json()["files"]))
             return counts
 
+        while len(index.files()) == 2 and writer.poll() is None:
+            time.sleep(0.02)
         with ThreadPoolExecutor(20) as pool:
             seen = set().union(*pool.map(browse, range(20)))
-        assert writer.returncode == 0 and len(index.files()) == 62
+        assert writer.wait() == 0 and len(index.files()) == 62
     assert seen - {2, 62}, "no request fell inside the sync"
 
 

@@ -4,7 +4,6 @@ import json
 import os
 import sys
 import textwrap
-from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -30,11 +29,8 @@ def print_json(values: dict[str, Any]) -> None:
 
 def print_hit(number: int, hit: "Hit", status: str, *, whole: bool) -> None:
     found = hit.chunk
-    place = _page_range(found.page_labels)
-    if found.page_labels != [str(page) for page in found.pages]:
-        place += f" (PDF {_page_range([str(page) for page in found.pages])})"
     note = "" if status == "current" else f"  [{status} since it was indexed]"
-    click.secho(for_terminal(f"{number}. {shown_path(found.source)}, {place}{note}"), bold=True)
+    click.secho(for_terminal(f"{number}. {shown_path(found.source)}, {found.page_range}{note}"), bold=True)
     if found.headings:
         click.secho(f"   {for_terminal(' > '.join(found.headings))}", fg="cyan")
     # Marks go in before wrapping as one character each, which no cleaned text can hold.
@@ -51,11 +47,6 @@ def print_hit(number: int, hit: "Hit", status: str, *, whole: bool) -> None:
         else ("**", "**")
     )
     click.echo(wrapped.replace("\x02", marks[0]).replace("\x03", marks[1]) + "\n")
-
-
-def _page_range(labels: list[str]) -> str:
-    first, *rest = (label for label, _ in groupby(labels))
-    return f"pages {first}–{rest[-1]}" if rest else f"page {first}"
 
 
 def shown_path(path: str) -> str:

@@ -21,6 +21,7 @@ from pincite.cli.common import (
     report_failure,
     workers_option,
 )
+from pincite.cli.highlights import pdf_option, png_option, save_highlights
 from pincite.cli.hits import print_hit, print_json, shown_path
 
 if TYPE_CHECKING:
@@ -118,6 +119,8 @@ def index_command(paths: tuple[Path, ...], **options: Any) -> None:
 @click.option("--section", is_flag=True, help="Widen each hit within its section only.")
 @click.option("--rerank", is_flag=True, help="Reorder the best hits with a cross-encoder.")
 @click.option("--reranker", metavar="NAME", help="Rerank with this model.")
+@png_option
+@pdf_option
 @json_option
 @index_option
 @embedder_option
@@ -131,6 +134,8 @@ def search(
     section: bool,
     rerank: bool,
     reranker: str | None,
+    png: Path | None,
+    pdf: Path | None,
     as_json: bool,
     location: str,
     embedder: str | None,
@@ -165,6 +170,7 @@ def search(
             print_hit(number, hit, statuses.get(hit.chunk.source, "missing"), whole=is_widened)
     if not hits:
         click.echo("Nothing found.", err=True)
+    save_highlights(hits, png, pdf, reading["password"])
 
 
 @click.command("files")
