@@ -63,6 +63,8 @@ def sections(document: Document) -> list[Section]:
     previous: Element | None = None
     for element in document.elements:
         caption = captions.get(element.id)
+        if element.type == "contents" and previous and previous.type == "heading":
+            section.blocks = []  # "Contents" goes with the table that it heads
         if element.type in _LEFT_OUT or not (blocks := _blocks(element, caption)):
             continue
         blocks[0].before = Boundary.ELEMENT

@@ -22,7 +22,9 @@ _OPTIONAL_MARKS = "\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u06
 _WORD = re.compile(rf"\d+|[{_UNSPACED}]|(?:[^\W\d_{_UNSPACED}]+|[{_INDIC}{_OPTIONAL_MARKS}])+")
 _ASCII_WORD = re.compile(r"\d+|[A-Za-z]+")
 _MARKS = re.compile(f"[{_OPTIONAL_MARKS}]")
-_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_PLAIN_LETTERS = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ی": "ي", "ک": "ك"}
+)
 _QUOTED = re.compile(r'["“„«「]([^"“”„«»「」]+)["”“»」]')
 
 # The grammar of an English question. Documents rarely ask, so rarity alone would make "what" count most.
