@@ -10,8 +10,8 @@ PAGE = Path(__file__).with_name("commands.md")
 INTRODUCTION = """\
 # Commands
 
-A PATH is a PDF, or a folder that is searched recursively for `.pdf` in any case. Data goes to standard output,
-as UTF-8; progress and messages go to standard error. A password can also come from `PINCITE_PASSWORD`.
+A PATH is a PDF, or a folder that is searched recursively for `.pdf` in any case. Data goes to standard
+output as UTF-8, and messages to standard error. A password can also come from `PINCITE_PASSWORD`.
 
 | Exit status | Means |
 | --- | --- |
