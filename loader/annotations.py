@@ -93,7 +93,7 @@ def _marked_lines(annot: Any) -> Iterator[Rect]:
 
 def drawn_strikes(marks: PageMarks) -> list[Rect]:
     """Takes out of the shapes each line that runs through text, in its colour and no further than it."""
-    heights = {int(y0 + y1) // 2 for x0, y0, x1, y1, *_ in marks.shapes if y1 - y0 <= _THICKEST_STRIKE}
+    heights = {int(s.y0 + s.y1) // 2 for s in marks.shapes if s.y1 - s.y0 <= _THICKEST_STRIKE}
     if not heights:
         return []
     heights |= {height + step for height in heights for step in (-2, -1, 1, 2)}

@@ -7,11 +7,13 @@ process, and lose every task when one worker dies.
 import faulthandler
 import gc
 import logging
+import math
 import os
 import pickle
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -25,6 +27,7 @@ T = TypeVar("T")
 
 _READY = b"pincite worker ready\n"
 _TIMED_OUT = 1  # the status with which faulthandler's watchdog ends a process
+_LONGEST_WAIT = 2e6  # seconds; Windows can time no more
 _PIPE_BYTES = 1 << 20
 
 
@@ -154,8 +157,8 @@ def serve(memory_bytes: int) -> NoReturn:
         faulthandler.disable()
         gc.freeze()
         _cap_memory(memory_bytes)
-        # This watchdog needs no interpreter lock, so it also ends a call that is stuck in MuPDF.
-        session = Session(lambda seconds: faulthandler.dump_traceback_later(seconds, file=nowhere, exit=True))
+        watchdog = _Watchdog(nowhere)
+        session = Session(watchdog.allow)
         answers.write(_READY)
         while True:
             answers.flush()
@@ -164,10 +167,28 @@ def serve(memory_bytes: int) -> NoReturn:
                 answer = session.call(method, *args, **kwargs)
             except PinciteError as error:
                 answer = error.with_traceback(None)
-            faulthandler.cancel_dump_traceback_later()
+            watchdog.rest()
             pickle.dump(answer, answers, pickle.HIGHEST_PROTOCOL)
     finally:
         os._exit(2)
+
+
+class _Watchdog:
+    """Ends the process when time is up. It needs no interpreter lock, so it works while MuPDF is stuck."""
+
+    def __init__(self, file: int) -> None:
+        self._file = file
+        self._deadline = -math.inf
+
+    def allow(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        if abs(deadline - self._deadline) >= 0.01 * seconds:  # each setting starts a thread
+            self._deadline = deadline
+            faulthandler.dump_traceback_later(min(seconds, _LONGEST_WAIT), file=self._file, exit=True)
+
+    def rest(self) -> None:
+        self._deadline = -math.inf
+        faulthandler.cancel_dump_traceback_later()
 
 
 def _cap_memory(memory_bytes: int) -> None:

@@ -7,12 +7,12 @@ from pincite.loader.layout.frames import Frame, around
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.patterns import (
     CAPTION,
-    MATH_FONT,
     NUMBER,
     ONLY_MARKER,
     PAGE_NUMBER,
     SOURCE_NOTE,
     YEAR,
+    is_math_font,
 )
 from pincite.loader.layout.rules import Rule, Ruling, between
 from pincite.loader.layout.table_columns import Entry, cells_in, split_off_figure
@@ -245,7 +245,7 @@ def _is_open_table(grid: Grid, ruling: Ruling) -> bool:
 
 
 def _is_formula(lines: list[Line]) -> bool:
-    fonts = {font for font in {s.style.font for line in lines for s in line.spans} if MATH_FONT.search(font)}
+    fonts = {font for font in {s.style.font for line in lines for s in line.spans} if is_math_font(font)}
     return bool(fonts) and sum(any(s.style.font in fonts for s in line.spans) for line in lines) > 0.35 * len(
         lines
     )

@@ -15,7 +15,7 @@ from pincite.loader.layout.margins import split_margins, stamps_and_line_numbers
 from pincite.loader.layout.open_tables import find_open_tables
 from pincite.loader.layout.ornaments import join_ornaments, turn_upright_columns
 from pincite.loader.layout.paragraphs import leadings, paragraphs
-from pincite.loader.layout.patterns import MATH_FONT
+from pincite.loader.layout.patterns import is_math_font
 from pincite.loader.layout.rules import Ruling, between, sort_shapes
 from pincite.loader.layout.tagged import drop_stray_tags, is_sound, tagged_blocks
 from pincite.loader.layout.untangle import sequence
@@ -190,7 +190,7 @@ def _compact(block: Block) -> None:
     """Drops the spans, which are most of a page's memory, once the last question about them is answered."""
     if block.type == "paragraph" and block.lines:
         spans = [span for line in block.lines for span in line.spans]
-        fonts = {font for font in {span.style.font for span in spans} if MATH_FONT.search(font)}
+        fonts = {font for font in {span.style.font for span in spans} if is_math_font(font)}
         if fonts and _is_formula(block, spans, fonts):
             block.type = "formula"
     for line in block.lines:

@@ -1,6 +1,7 @@
 """The shapes of text that hint at a role."""
 
 import re
+from functools import lru_cache
 
 BULLETS = "•·●○◦▪▫■□‣⁃∙❖➢➤►▶▸◆◇♦✓✔☐☑☒➔→⚫⦁\ue000-\uf8ff"
 _ENUMERATOR = r"(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5}|[IVX]{1,5})"
@@ -48,4 +49,9 @@ PAGE_NUMBER = re.compile(
     r"(?: ?(?:of|/|von|de|sur) ?\d{1,4})?[-–—|\]). ]*"
 )
 SENTENCE_END = re.compile(r"[.!?:;。！？：؟][\"'”’)\]）」]*[⁰¹²³⁴-⁹,]*$")
-MATH_FONT = re.compile(r"(?i)math|cmmi|cmsy|cmex|msbm|mtmi|mtsy|txmi|txsy|pxmi|pxsy|mt-?extra|stix")
+_MATH_FONT = re.compile(r"(?i)math|cmmi|cmsy|cmex|msbm|mtmi|mtsy|txmi|txsy|pxmi|pxsy|mt-?extra|stix")
+
+
+@lru_cache(maxsize=1024)
+def is_math_font(name: str) -> bool:
+    return _MATH_FONT.search(name) is not None

@@ -262,7 +262,7 @@ def table_block(grid: Grid, frame: Frame) -> Block:
         cells = []
         for column in range(grid.column_count):
             entry = owners.get((index, column)) or Entry([], column, column, index, index)
-            if (entry.row, entry.first) == (index, column):
+            if entry.row == index and entry.first == column:
                 height, width = entry.last_row - index + 1, entry.last - column + 1
                 text = join_lines([line.text for line in entry.lines])[0] if entry.lines else ""
                 box = frame.to_box((xs[column], ys[index], xs[column + width], ys[index + height]))
