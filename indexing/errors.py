@@ -17,3 +17,7 @@ class IndexLockedError(StorageError):
 
 class EmbedderError(PinciteError):
     """The embedder is not the index's, is not installed, or does not fit the chunk settings."""
+
+
+class ClusterError(PinciteError):
+    """Ray is not installed, its cluster is out of reach, or its workers cannot run Pincite."""

@@ -29,7 +29,7 @@ def select_files(known: Sequence[str], wanted: Paths) -> set[str]:
         if path in exact:
             selected.add(path)
             continue
-        root = str(Path(path).resolve())
+        root = path if "://" in path else str(Path(path).resolve())
         found = [file for file in known if is_within(file, root)]
         if not found and not Path(path).exists():
             tail = os.sep + path

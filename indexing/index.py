@@ -9,15 +9,14 @@ from typing import Any, Self, get_args
 import numpy as np
 
 from pincite.chunking import Chunk
-from pincite.chunking.chunker import FEWEST_TOKENS, check_sizes
-from pincite.chunking.hub import DEFAULT_MAX_TOKENS
-from pincite.indexing.embedders import CUSTOM, NO_EMBEDDER, Embeddings, embedder_name, load_embedder, unit
+from pincite.chunking.chunker import FEWEST_TOKENS
+from pincite.indexing.embedders import CUSTOM, NO_EMBEDDER, Embeddings, load_embedder, unit
 from pincite.indexing.errors import EmbedderError
 from pincite.indexing.filters import Paths, allowed, as_paths, select_files
 from pincite.indexing.ranking import Mode, rank
 from pincite.indexing.records import Hit, Hits, IndexedFile, SyncReport, file_status
 from pincite.indexing.rerankers import Reranker, reranked
-from pincite.indexing.settings import Settings
+from pincite.indexing.settings import Choices, Settings
 from pincite.indexing.store import Store
 from pincite.indexing.syncing import Progress, carry_out, make_plan
 from pincite.indexing.widen import widen
@@ -46,17 +45,11 @@ class Index:
     ) -> None:
         self.location = location
         self.lock_timeout = lock_timeout
-        own = None if isinstance(embedder, str | EllipsisType) else embedder
-        self._embedder: Embeddings | None = getattr(own, "named_embedder", own)
-        name = None if isinstance(embedder, EllipsisType) else embedder_name(embedder)
-        given = {"embedder": name, "max_tokens": max_tokens, "overlap": overlap, "tokenizer": tokenizer}
-        self._given: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
-        if max_tokens is not None:
-            check_sizes(max_tokens, overlap or 0)
+        self._choices = Choices.of(embedder, max_tokens, overlap, tokenizer)
         self._store = Store(location, create=create)
         try:
             self._store.refresh()
-            check_sizes(self.settings.max_tokens or DEFAULT_MAX_TOKENS, self.settings.overlap)
+            self._choices.check(self._store.catalog.get("settings"), location)
         except BaseException:
             self.close()
             raise
@@ -72,14 +65,7 @@ class Index:
 
     @property
     def settings(self) -> Settings:
-        recorded = self._store.catalog.get("settings") or {}
-        settings = Settings(**recorded | self._given)
-        if settings.embedder != recorded.get("embedder", settings.embedder):
-            raise EmbedderError(
-                f"{self.location}: the index was built with the embedder {recorded['embedder']}, "
-                f"not {settings.embedder}. Use that one, or another index."
-            )
-        return settings
+        return self._choices.over(self._store.catalog.get("settings"), self.location)
 
     def sync(
         self,
@@ -205,8 +191,8 @@ class Index:
 
     def _load_embedder(self) -> Embeddings | None:
         name = self.settings.embedder
-        if self._embedder or name == NO_EMBEDDER:
-            return self._embedder
+        if self._choices.embedder or name == NO_EMBEDDER:
+            return self._choices.embedder
         if name.startswith(CUSTOM):
             raise EmbedderError(
                 f"{self.location}: the index was built with the embedder {name}. "

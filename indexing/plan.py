@@ -36,13 +36,11 @@ def plan_sync(
     digests = {(new.path, new.stamp): new.digest for new in earlier.read + earlier.touched} if earlier else {}
     known = {record.path: record for record in records}
     failed_before = set(failures)
-    roots = [str(Path(path).resolve()) for path in paths]
-    recipes = settings.recipe(), settings.recipe(has_unread_pages=True)
-    plan = Plan()
-    found = _one_path_a_file([str(path) for path in find_pdfs(roots)], known)
+    found, gone = survey(paths, known, failed_before)
+    plan = Plan(gone=gone)
     for path in found:
         old = known.get(path)
-        is_fit = old is not None and old.recipe == recipes[old.unread_pages > 0]
+        is_fit = old is not None and settings.fits(old)
         try:
             stamp = file_stamp(path)
             if old and is_fit and old.stamp == stamp and path not in failed_before:
@@ -50,16 +48,28 @@ def plan_sync(
                 continue
             digest = digests.get((path, stamp)) or file_digest(path)
         except OSError as error:
-            plan.failed.append(UnreadableFileError(path, (error.strerror or "cannot be read").lower()))
+            plan.failed.append(unreadable(path, error))
             continue
         if old and is_fit and old.digest == digest:
             plan.touched.append(replace(old, stamp=stamp))
         else:
             plan.read.append(FileRecord(path, stamp, digest))
-    folders = [root for root in roots if os.path.isdir(root)]  # noqa: PTH112 (Path's raises if denied)
-    unseen = sorted({*known, *failed_before}.difference(found))
-    plan.gone = _gone([path for path in unseen if any(is_within(path, folder) for folder in folders)], found)
     return plan
+
+
+def survey(
+    paths: Sequence[str | os.PathLike[str]], known: dict[str, FileRecord], failures: Iterable[str] = ()
+) -> tuple[list[str], list[str]]:
+    """The files at and under `paths`, and those that were there and are gone."""
+    roots = [str(Path(path).resolve()) for path in paths]
+    found = _one_path_a_file([str(path) for path in find_pdfs(roots)], known)
+    folders = [root for root in roots if os.path.isdir(root)]  # noqa: PTH112 (Path's raises if denied)
+    unseen = sorted({*known, *failures}.difference(found))
+    return found, _gone([path for path in unseen if any(is_within(path, root) for root in folders)], found)
+
+
+def unreadable(path: str, error: OSError) -> LoadError:
+    return UnreadableFileError(path, (error.strerror or "cannot be read").lower())
 
 
 def _one_path_a_file(found: list[str], known: dict[str, FileRecord]) -> list[str]:

@@ -87,6 +87,12 @@ class SyncReport:
     incomplete: dict[str, str] = field(default_factory=dict)  # read with some text missing, and why
     embedded: int = 0
 
+    def note(self, record: FileRecord, *, is_new: bool) -> None:
+        """Counts a file that was read and written."""
+        (self.added if is_new else self.updated).append(record.path)
+        if record.problems:
+            self.incomplete[record.path] = record.problems
+
     def __str__(self) -> str:
         names = ("added", "updated", "removed", "unchanged", "failed")
         counts = [f"{len(getattr(self, name))} {name}" for name in names if getattr(self, name)]

@@ -124,7 +124,7 @@ class Server:
                 old = copied.pop(record.path, None)
                 if old and old.key == record.key:
                     catalog.restamp([record] if old.stamp != record.stamp else [])
-                elif entry := self._read(record):
+                elif entry := self.read(record):
                     catalog.put(entry)
             for path in copied:
                 catalog.delete(path)
@@ -135,7 +135,7 @@ class Server:
     def _commit(self, record: FileRecord) -> None:
         self.set(_file_id(record.path), asdict(record))
 
-    def _read(self, record: FileRecord) -> Entry | None:
+    def read(self, record: FileRecord) -> Entry | None:
         """None if another writer has replaced this version meanwhile."""
         ids = chroma.record_ids(record.key, record.chunks)
         found: dict[str, tuple[dict[str, Any], Floats]] = {}

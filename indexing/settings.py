@@ -2,12 +2,14 @@
 
 import json
 from dataclasses import dataclass, field, replace
+from types import EllipsisType
 from typing import Any, Self
 
 from pincite.chunking import CHUNKER_VERSION, Chunk, chunk
+from pincite.chunking.chunker import check_sizes
 from pincite.chunking.context import document_title
 from pincite.chunking.hub import DEFAULT_MAX_TOKENS, DEFAULT_MODEL
-from pincite.indexing.embedders import Embeddings, chunk_limits
+from pincite.indexing.embedders import Embeddings, chunk_limits, embedder_name
 from pincite.indexing.errors import EmbedderError
 from pincite.indexing.records import FileRecord
 from pincite.loader import PARSER_VERSION, ocr_available
@@ -53,6 +55,10 @@ class Settings:
         )
         return json.dumps(parts, sort_keys=True)
 
+    def fits(self, record: FileRecord) -> bool:
+        """Whether the file was read as it would be now."""
+        return record.recipe == self.recipe(has_unread_pages=record.unread_pages > 0)
+
     def describe(self, record: FileRecord, document: Document, chunks: list[Chunk]) -> FileRecord:
         """The record, with what reading the file has shown."""
         unread = len(document.report.unread_pages)
@@ -80,3 +86,42 @@ class Settings:
             )
         max_tokens = self.max_tokens or min(limit, DEFAULT_MAX_TOKENS)
         return chunk(document, max_tokens=max_tokens, overlap=self.overlap, tokenizer=tokenizer)
+
+
+@dataclass(slots=True, frozen=True)
+class Choices:
+    """The settings that a caller gave, and the embedder if it came as an object."""
+
+    given: dict[str, Any]
+    embedder: Embeddings | None
+
+    @classmethod
+    def of(
+        cls,
+        embedder: str | Embeddings | EllipsisType | None,
+        max_tokens: int | None,
+        overlap: int | None,
+        tokenizer: str | None,
+    ) -> Self:
+        if max_tokens is not None:
+            check_sizes(max_tokens, overlap or 0)
+        own = None if isinstance(embedder, str | EllipsisType) else embedder
+        name = None if isinstance(embedder, EllipsisType) else embedder_name(embedder)
+        given = {"embedder": name, "max_tokens": max_tokens, "overlap": overlap, "tokenizer": tokenizer}
+        return cls({k: v for k, v in given.items() if v is not None}, getattr(own, "named_embedder", own))
+
+    def over(self, recorded: dict[str, Any] | None, where: object) -> Settings:
+        """What is not given is what the index at `where` has recorded. Another embedder is refused."""
+        settings = Settings(**(recorded or {}) | self.given)
+        if recorded and settings.embedder != recorded["embedder"]:
+            raise EmbedderError(
+                f"{where}: the index was built with the embedder {recorded['embedder']}, "
+                f"not {settings.embedder}. Use that one, or another index."
+            )
+        return settings
+
+    def check(self, recorded: dict[str, Any] | None, where: object) -> Settings:
+        """As `over`, and sizes that do not go together are refused."""
+        settings = self.over(recorded, where)
+        check_sizes(settings.max_tokens or DEFAULT_MAX_TOKENS, settings.overlap)
+        return settings

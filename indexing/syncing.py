@@ -59,10 +59,7 @@ def carry_out(
                 continue
             store.record_settings(asdict(settings))
             store.put(entry)
-            record = entry.record
-            (report.updated if record.path in known else report.added).append(record.path)
-            if record.problems:
-                report.incomplete[record.path] = record.problems
+            report.note(entry.record, is_new=entry.record.path not in known)
     store.delete(plan.gone)  # last, so that a file that only moved finds its vectors
     report.removed = [path for path in plan.gone if path in known]
     return report

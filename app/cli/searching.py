@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
+from click.core import ParameterSource
 
 import pincite
 from pincite.cli.common import (
@@ -26,6 +27,7 @@ from pincite.cli.hits import print_hit, print_json, shown_path
 
 if TYPE_CHECKING:
     from pincite.indexing import Index, SyncReport
+    from pincite.indexing.syncing import Progress
 
 T = TypeVar("T")
 
@@ -86,15 +88,29 @@ def chunk(
 
 
 @click.command("index")
-@paths_argument
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(readable=False))
 @index_option
 @embedder_option
 @max_tokens_option
 @overlap_option
 @tokenizer_option
 @sync_options
-def index_command(paths: tuple[Path, ...], **options: Any) -> None:
+@click.option(
+    "--ray",
+    "address",
+    metavar="ADDRESS",
+    help="Run on the Ray cluster at HOST:PORT, or `auto`. PATHs may then be URLs, such as s3://bucket/docs.",
+)
+@click.option(
+    "--parquet", metavar="DIR", help="With --ray, write Parquet to this folder or URL, not an index."
+)
+def index_command(paths: tuple[str, ...], address: str | None, parquet: str | None, **options: Any) -> None:
     """Bring the index in line with these PDFs. Only what changed is read again."""
+    if address:
+        click.echo(_sync_on_ray(paths, address, parquet, **options), err=True)
+        return
+    if parquet or any("://" in path for path in paths):
+        raise click.UsageError("--parquet, and a PATH that is a URL, need --ray")
     reading = take_sync_options(options)
     with open_index(**options) as index:
         click.echo(sync(index, paths, **reading), err=True)
@@ -214,7 +230,30 @@ def open_index(location: str, embedder: str | None = None, **settings: Any) -> "
         return pincite.Index(location, embedder=embedder or ..., lock_timeout=0, **settings)
 
 
-def sync(index: "Index", paths: Sequence[Path], **reading: Any) -> "SyncReport":
+def sync(index: "Index", paths: Sequence[Path | str], **reading: Any) -> "SyncReport":
+    return _told(paths, lambda show: _waiting(index, lambda: index.sync(paths, progress=show, **reading)))
+
+
+def _sync_on_ray(
+    paths: Sequence[str],
+    address: str,
+    parquet: str | None,
+    location: str,
+    embedder: str | None,
+    **options: Any,
+) -> "SyncReport":
+    from pincite.indexing import sync_on_ray
+
+    is_index_given = (
+        click.get_current_context().get_parameter_source("location") == ParameterSource.COMMANDLINE
+    )
+    index = location if is_index_given or not parquet else None
+    options |= {"address": address, "index": index, "parquet": parquet, "embedder": embedder or ...}
+    with _as_usage_error():
+        return _told(paths, lambda show: sync_on_ray(paths, progress=show, **options))
+
+
+def _told(paths: Sequence[Path | str], run: Callable[["Progress"], "SyncReport"]) -> "SyncReport":
     """Syncs with a progress bar, and reports each file that failed."""
     from tqdm import tqdm
 
@@ -227,14 +266,20 @@ def sync(index: "Index", paths: Sequence[Path], **reading: Any) -> "SyncReport":
             bar.total = total
             bar.update(done - bar.n)
 
-        report = _waiting(index, lambda: index.sync(paths, progress=show, **reading))
+        report = run(show)
     for error in report.failed:
         report_failure(f"{shown_path(error.source)}: {error.cause}")
     for path, problems in report.incomplete.items():
         note(f"{shown_path(path)}: {problems}")
     if not (report.added or report.updated or report.unchanged or report.removed or report.failed):
-        report_failure(f"{', '.join(map(str, paths))}: no PDF files there")
+        report_failure(f"{', '.join(map(_without_secrets, paths))}: no PDF files there")
     return report
+
+
+def _without_secrets(path: Path | str) -> str:
+    from pincite.indexing.remote import Remote
+
+    return Remote(str(path), {}).name if "://" in str(path) else str(path)
 
 
 def _waiting(index: "Index", write: Callable[[], T]) -> T:

@@ -1,0 +1,89 @@
+"""What a page costs a Ray task and its outputs: `python -m eval.cluster_costs FOLDER...`. Linux."""
+
+import argparse
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pincite
+from pincite.indexing.embedders import load_embedder, unit
+from pincite.indexing.parquet import ParquetFolder
+from pincite.indexing.records import Entry, FileRecord
+from pincite.indexing.remote import Remote
+from pincite.indexing.server import Server
+from pincite.indexing.settings import Settings
+
+
+@contextmanager
+def chroma_server(folder: Path) -> Iterator[tuple[Server, int]]:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        port = listener.getsockname()[1]
+    options = ["--path", str(folder), "--host", "127.0.0.1", "--port", str(port)]
+    command = [str(Path(sys.executable).with_name("chroma")), "run", *options]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, cwd=folder.parent) as process:
+        try:
+            while process.poll() is None:
+                with socket.socket() as probe:
+                    if not probe.connect_ex(("127.0.0.1", port)):
+                        break
+                time.sleep(0.2)
+            yield Server(f"http://127.0.0.1:{port}"), process.pid
+        finally:
+            process.kill()
+
+
+def cpu_seconds(pid: int) -> float:
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def measure(files: list[Path], folder: Path) -> None:
+    seconds: defaultdict[str, float] = defaultdict(float)
+
+    @contextmanager
+    def timed(stage: str) -> Iterator[None]:
+        start = time.process_time()
+        yield
+        seconds[stage] += time.process_time() - start
+
+    settings, embedder = Settings(), load_embedder()
+    parquet = ParquetFolder(Remote(str(folder / "parquet"), {}))
+    pages = count = 0
+    with chroma_server(folder / "chroma") as (server, pid):
+        idle = cpu_seconds(pid)
+        for file in files:
+            with timed("load"):
+                document = pincite.load(file, workers=1, audit=False, ocr="off")
+            with timed("chunk"):
+                chunks = settings.chunks(document, embedder)
+            with timed("embed"):
+                vectors = unit([embedder.embed_documents([chunk.embed_text])[0] for chunk in chunks])
+            entry = Entry(settings.describe(FileRecord(str(file)), document, chunks), chunks, vectors)
+            with timed("write Parquet"):
+                parquet.put(entry)
+            with timed("send to Chroma"):
+                server.put(entry)
+            pages, count = pages + document.page_count, count + len(chunks)
+        served = cpu_seconds(pid) - idle
+    print(f"{len(files)} files, {pages} pages, {count / pages:.2f} chunks a page")
+    for stage, spent in {**seconds, "Chroma server": served}.items():
+        print(f"{stage:<16}{1000 * spent / pages:7.1f} ms of CPU a page")
+    for name in ("parquet", "chroma"):
+        size = sum(path.stat().st_size for path in (folder / name).rglob("*"))
+        print(f"{name:<16}{size / 1000 / pages:7.1f} kB a page")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("--every", type=int, default=1, help="take only every Nth file")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        measure(list(pincite.find_pdfs(arguments.folders))[:: arguments.every], Path(scratch))
