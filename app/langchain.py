@@ -63,7 +63,7 @@ class PinciteParser(BaseBlobParser):
             raise ValueError(f"mode is {mode!r}; choose from {', '.join(get_args(Mode))}")
         self.mode, self.format, self.pages_delimiter = mode, format, pages_delimiter
         self.max_tokens, self.overlap, self.tokenizer = max_tokens, overlap, tokenizer
-        self.load_options = load_options
+        self.load_options = {"audit": False} | load_options  # the report is not passed on
 
     def lazy_parse(self, blob: Blob) -> Iterator[Document]:
         try:

@@ -36,7 +36,7 @@ def _pincite() -> Convert:
     import pincite
 
     def convert(job: Job) -> str:
-        document = pincite.load(job.path, password=job.password, ocr="auto" if job.ocr else "off")
+        document = pincite.load(job.path, password=job.password, workers=1, ocr="auto" if job.ocr else "off")
         return document.to_markdown(keep_furniture=job.keep_furniture)
 
     return convert

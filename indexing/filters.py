@@ -11,7 +11,7 @@ from pincite.indexing import schema
 from pincite.indexing.keywords import fts_phrase
 from pincite.indexing.records import Mask, is_within
 from pincite.indexing.snapshot import Snapshot
-from pincite.loader.loading import Pages, parse_ranges
+from pincite.loader.options import Pages, parse_ranges
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]

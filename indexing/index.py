@@ -20,7 +20,7 @@ from pincite.indexing.settings import Choices, Settings
 from pincite.indexing.store import Store
 from pincite.indexing.syncing import Progress, carry_out, make_plan
 from pincite.indexing.widen import widen
-from pincite.loader.loading import Pages
+from pincite.loader.options import Pages
 
 RERANKED = 20
 

@@ -41,7 +41,8 @@ def read_entries(
     jobs: deque[_Job] = deque()
     threads = load_options.get("workers") or cpu_count()
     pools = ThreadPoolExecutor(threads), ThreadPoolExecutor(1)  # for our embedder, and for any other
-    loaded = load_many([Path(record.path) for record in records], **load_options | settings.reading)
+    paths = [Path(record.path) for record in records]
+    loaded = load_many(paths, audit=False, **load_options | settings.reading)
     try:
         for record, (_, document) in zip(records, loaded, strict=True):
             if isinstance(document, LoadError):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from pincite.loader.document import Document, Page
 from pincite.loader.elements import Element, LineBox, ListBlock, Table
+from pincite.loader.errors import DamagedPdfError
 from pincite.loader.field_text import value_text
 from pincite.loader.fields import gather_fields
 from pincite.loader.geometry import Box
@@ -23,8 +24,10 @@ from pincite.loader.struct_tree import is_tagged
 
 def make_document(file: OpenPdf, results: list[PageResult]) -> Document:
     pdf = file.pdf
-    outline = read_outline(pdf)
     layouts = [result.layout for result in results]
+    if len(layouts) == pdf.page_count and all(layout.report.unread == LOST for layout in layouts):
+        raise DamagedPdfError(file.name, "damaged beyond repair: the content of every page is lost")
+    outline = read_outline(pdf)
     blocks = [layout.blocks for layout in layouts]
     elements = assemble(blocks, outline)
     labels = page_labels(pdf) or printed_numbers(blocks)

@@ -6,14 +6,12 @@ from pincite.loader.cores import cpu_count
 from pincite.loader.document import Document
 from pincite.loader.limits import Limits
 from pincite.loader.ocr import DEFAULT_LANGUAGE
-from pincite.loader.options import Options, Pages, ReaderChoice, parse_ranges
+from pincite.loader.options import Options, Pages, ReaderChoice
 from pincite.loader.pool import Pool
 from pincite.loader.scans import OcrMode
 from pincite.loader.session import Job, Session
 from pincite.loader.sharing import lead
 from pincite.loader.source import PathLike, Source, name_of, read_bytes
-
-__all__ = ["PARSER_VERSION", "Pages", "load", "parse_ranges", "whole"]
 
 # Raise this whenever the same file would load differently, so that indexes read their files again.
 PARSER_VERSION = 1

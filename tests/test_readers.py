@@ -155,6 +155,12 @@ def test_pages_lost_from_a_file_that_was_cut_short_are_named():
         pincite.load(data, strict=True)
 
 
+def test_a_file_that_has_lost_every_page_is_an_error_and_not_an_empty_document():
+    data = pages_of_prose()
+    with pytest.raises(pincite.DamagedPdfError):
+        pincite.load(data[: data.rindex(b"endobj", 0, data.index(b"endstream"))])
+
+
 def test_every_character_is_accounted_for():
     pdf = Pdf()
     page = pdf.page()
