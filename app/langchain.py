@@ -63,7 +63,7 @@ class PinciteParser(BaseBlobParser):
             raise ValueError(f"mode is {mode!r}; choose from {', '.join(get_args(Mode))}")
         self.mode, self.format, self.pages_delimiter = mode, format, pages_delimiter
         self.max_tokens, self.overlap, self.tokenizer = max_tokens, overlap, tokenizer
-        self.load_options = {"audit": False} | load_options  # the report is not passed on
+        self.load_options: dict[str, Any] = {"audit": False, **load_options}  # no report is passed on
 
     def lazy_parse(self, blob: Blob) -> Iterator[Document]:
         try:
