@@ -1,6 +1,7 @@
-"""Times chunking, an idle sync and search in a large index: `python -m eval.index_speed FOLDER`."""
+"""Times chunking, indexing, an idle sync and search in a large index: `python -m eval.index_speed FOLDER`."""
 
 import gc
+import os
 import subprocess
 import sys
 import tempfile
@@ -12,12 +13,16 @@ from importlib import import_module
 from itertools import cycle
 from pathlib import Path
 
+import chromadb
 import click
 import numpy as np
 
 import pincite
 from eval.retrieval import read_questions
+from eval.retrieval_baselines import split_pages
 from pincite.chunking import get_tokenizer
+from pincite.chunking.hub import DEFAULT_MODEL, model_file
+from pincite.chunking.tokens import encoder, read_tokenizer
 from pincite.indexing.embedders import load_embedder, unit
 from pincite.indexing.records import Entry, FileRecord
 from pincite.indexing.settings import Settings
@@ -55,6 +60,35 @@ def time_chunking(documents: list[pincite.Document], name: str | None, limit: in
     )
 
 
+def usual_index(pdf: Path, location: Path) -> None:
+    """Page text, the recursive splitter, and fp32 MiniLM padded to 256 tokens, as Chroma runs it."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    session = import_module("onnxruntime").InferenceSession(model_file(DEFAULT_MODEL, ["onnx/model.onnx"]))
+    encode = encoder(read_tokenizer(DEFAULT_MODEL))
+    collection = chromadb.PersistentClient(
+        location, chromadb.Settings(anonymized_telemetry=False)
+    ).create_collection("usual", embedding_function=None)
+    texts = [passage.text for passage in split_pages(pdf)]
+    for start in range(0, len(texts), 32):
+        batch = texts[start : start + 32]
+        ids = np.array([[*encode(text).ids, *[0] * 256][:256] for text in batch], np.int64)
+        mask = (ids > 0).astype(np.int64)
+        states = session.run(None, {"input_ids": ids, "attention_mask": mask, "token_type_ids": 0 * ids})[0]
+        vectors = (states * mask[:, :, None]).sum(axis=1).astype(np.float32)
+        collection.add([str(start + n) for n in range(len(batch))], unit(vectors), documents=batch)
+
+
+def time_indexing(document: pincite.Document, scratch: Path) -> None:
+    pdf = Path(document.source)
+    model_file(DEFAULT_MODEL, ["onnx/model.onnx"])  # downloads are not part of it
+    with pincite.Index(scratch / "ours") as index:
+        ours = document.page_count / seconds(partial(index.sync, pdf))
+    theirs = document.page_count / seconds(partial(usual_index, pdf, scratch / "usual"))
+    print(
+        f"indexing {pdf.name}: {ours:.1f} pages a second; the usual way {theirs:.1f} ({ours / theirs:.1f}x)"
+    )
+
+
 def fill(location: Path, documents: list[pincite.Document], size: int) -> None:
     """Copies of the documents up to `size` chunks, with mixes of a few real vectors, to save an hour."""
     settings, embedder, chance = Settings(), load_embedder(), np.random.default_rng(0)
@@ -88,6 +122,9 @@ def main(folder: Path, chunks: int, keep: Path | None) -> None:
     time_chunking(documents, None, 256)
     time_chunking(documents, "cl100k_base", 512)
     with tempfile.TemporaryDirectory() as scratch:
+        nearest = min(documents, key=lambda document: abs(document.page_count - 100))
+        with tempfile.TemporaryDirectory() as indexes:
+            time_indexing(nearest, Path(indexes))
         for number in range(1000):
             Path(scratch, f"{number}.pdf").write_bytes(SAMPLE_PDF.read_bytes())
         idle = command_seconds("index", scratch, "--index", Path(scratch, "small"))
