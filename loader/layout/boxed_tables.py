@@ -5,7 +5,7 @@ from bisect import bisect_left
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.frames import Frame, is_inside
 from pincite.loader.layout.lines import Line, rows_of
-from pincite.loader.layout.patterns import CAPTION, NUMBER, SOURCE_NOTE
+from pincite.loader.layout.patterns import CAPTION, NUMBER, SOURCE_NOTE, YEAR
 from pincite.loader.layout.rules import Ruling, between, lattices
 from pincite.loader.layout.table_grid import Grid, boxed_grid, table_block
 from pincite.loader.layout.table_rows import is_record
@@ -50,21 +50,23 @@ def find_boxed_tables(
 def _is_mere_shading(rect: Rect, inside: list[Line], lines: list[Line], ruling: Ruling) -> bool:
     """Whether the lattice is just some shaded rows of an open table that goes on above or below it."""
     x0, y0, x1, y1 = rect
-    if any(
-        r.start < y1 and r.end > y0 and r.end - r.start > 0.3 * (y1 - y0)
-        for r in between(ruling.drawn_vertical, x0 + 9, x1 - 9)
-    ):
+    walls = between(ruling.drawn_vertical, x0 + 9, x1 - 9)
+    if any(wall.start < y1 and wall.end > y0 and wall.end - wall.start > 0.3 * (y1 - y0) for wall in walls):
         return False
     size = inside[0].size
+    rows = rows_of(inside)
+    first = next((row for row in rows if len(row) > 1), rows[0])
+    if NUMBER.fullmatch(first[-1].text) and not YEAR.fullmatch(first[-1].text):
+        return True  # it starts with figures, so its header is elsewhere
     near = [
         line for line in lines if y0 - 4 * size < line.y1 and line.y0 < y1 + 8 * size and x0 < line.x0 < x1
     ]
     outside = [line for line in near if not is_inside(line, rect)]
-    figures = sum(NUMBER.fullmatch(line.text) is not None for line in outside)
     has_header_over = any(len(row) > 1 for row in rows_of([line for line in outside if line.y1 < y0 + 2]))
-    return figures >= 2 or (
-        has_header_over and 3 * sum(NUMBER.fullmatch(line.text) is not None for line in inside) > len(inside)
+    figures_out, figures_in = (
+        sum(NUMBER.fullmatch(line.text) is not None for line in part) for part in (outside, inside)
     )
+    return figures_out >= 2 or (has_header_over and 3 * figures_in > len(inside))
 
 
 def _without_captions(rect: Rect, lines: list[Line], ruling: Ruling) -> Rect:

@@ -47,7 +47,7 @@ def label_furniture(pages: list[list[Block]], body_size: float) -> None:
         block
         for end in ends
         for block in end
-        if slots[_slot(block)] >= 3 or (block.untagged and _in_margin(block))
+        if (slots[_slot(block)] >= 3 and not block.style.bold) or (block.untagged and _in_margin(block))
     }
     for index, end in enumerate(ends):
         at_top = index % 2 == 0
@@ -149,6 +149,9 @@ def _recurring(key: str, twins: list[Block], page_count: int, body_size: float) 
             is_furniture = (
                 others > 0 and is_on_most_pages and (key[0] == "=" or block.y0 > block.frame.height / 2)
             )
+        elif key[0] == "=" and block.style.bold and others < 3 and not is_on_most_pages:
+            # A title, printed again over the next page of its table.
+            is_furniture = others > 0 and index > 0 and block.page - twins[index - 1].page <= 2
         elif key[0] == "=":
             is_furniture = others >= (1 if _in_margin(block) else max(min(3, page_count - 1), 1))
         else:

@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.listed import Listed
+from pincite.loader.layout.margins import MARGIN
 from pincite.loader.layout.patterns import (
     BULLET,
     LIST_MARKER,
@@ -82,7 +83,11 @@ def look(block: Block) -> tuple[object, ...]:
 
 
 def is_centred(block: Block) -> bool:
+    """In its column; or on the page, if it stands apart at the top."""
     left, right = block.x0 - block.left, block.right - block.x1
+    is_narrow = block.right - block.left < 0.3 * block.frame.width
+    if is_narrow and block.y1 < MARGIN * block.frame.height:
+        left, right = block.x0, block.frame.width - block.x1
     return left > block.style.size and abs(left - right) < 1.5 * block.style.size
 
 
@@ -154,12 +159,9 @@ def _placing(block: Block, before: list[Block], after: list[Block], body: Style)
     if not after:
         return score - 1
     following = after[0]
-    if (
-        not previous
-        and is_centred(block)
-        and any(other.table and other.page == block.page for other in after)
-    ):
-        score += 1.75  # the title over a page that is one table
+    is_over_table = is_centred(block) and any(other.table and other.page == block.page for other in after)
+    if is_over_table and not previous:
+        score += 2.25  # the title over a page that is one table
     is_text = following.type in ("paragraph", "list item")
     if is_text and look(following) == look(block) and len(following.text) > _LONGEST:
         score -= 1 if SECTION_NUMBER.match(block.text) else 3  # just a short paragraph among others
@@ -173,7 +175,8 @@ def _placing(block: Block, before: list[Block], after: list[Block], body: Style)
     alike = "".join(
         "x" if other.style == block.style and not other.table else " " for other in [*before, block, *after]
     )
-    return score - 2.5 * ("xxx" in alike and block.style != body and not SECTION_NUMBER.match(block.text))
+    is_ranked = is_over_table or SECTION_NUMBER.match(block.text)
+    return score - 2.5 * ("xxx" in alike and block.style != body and not is_ranked)
 
 
 def _demote_front_matter(flow: list[Block], body: Style) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pincite.loader.document import Bookmark
 from pincite.loader.layout.blocks import Block
-from pincite.loader.layout.patterns import SECTION_NUMBER
+from pincite.loader.layout.patterns import NAMED_SECTION, SECTION_NUMBER
 
 _LEADER_AND_PAGE = re.compile(r"[ .·…_]+(?:\d{1,3}|[ivx]{1,5})$")
 _INDENT = 4.0  # points
@@ -50,7 +50,9 @@ def listed_titles(outline: list[Bookmark], pages: list[list[Block]]) -> Listed:
     for x, title in entries:
         level = sum(indent <= x for indent in indents) if 1 < len(indents) <= _MOST_INDENTS else 0
         # A number says more than an indent, and a title listed at two depths says nothing.
-        is_clear = contents.get(_key(title), level) == level and not SECTION_NUMBER.match(title)
+        is_clear = contents.get(_key(title), level) == level and not (
+            SECTION_NUMBER.match(title) or NAMED_SECTION.match(title)
+        )
         contents[_key(title)] = level if is_clear else 0
     return Listed(bookmarks, contents)
 

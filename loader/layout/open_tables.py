@@ -212,6 +212,8 @@ def _with_last_lines(rows: list[Cells], first: int, stop: int, ruling: Ruling) -
             break
         if _has_full_rule(ruling, above[0].y1 - 2, line.y0 + 2, x1 - x0):
             break
+        if _is_figures(above) and line.text[0].isupper() and line.text[-1] == ".":
+            break
         wraps = end == index and (line.x0 > fullest[0].x1 or line.text[0].islower())
         if wraps or _has_full_rule(ruling, line.y1 - 2, line.y1 + line.size, x1 - x0):
             end = index + 1

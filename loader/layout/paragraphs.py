@@ -97,8 +97,13 @@ def _starts_block(block: list[Line], line: Line, leading: dict[float, float], ri
         return False
     if _opens_item(block, line, after_end=ended or is_short):
         return True
-    if abs(above.x0 + above.x1 - line.x0 - line.x1) < _INDENT * size < abs(shift) * size:  # centred
-        return (ended and is_short) or (text[0] == "(" and text[-1] == ")")
+    is_centred = abs(above.x0 + above.x1 - line.x0 - line.x1) < _INDENT * size
+    if (
+        is_centred and text[0] == "(" and text[-1] == ")" and len(above.text) < _FULL_LINE
+    ):  # units, under a title
+        return True
+    if is_centred and abs(shift) > _INDENT:
+        return ended and is_short
     if shift > _INDENT and (len(block) > 1 or is_short):
         return ended or is_short
     if shift < -_INDENT and (len(block) > 1 or shift < -_DEEPEST_INDENT):

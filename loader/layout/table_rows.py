@@ -198,10 +198,15 @@ def _widen(
         return abs((extents[span[0]][0] + extents[span[1]][1]) / 2 - centre)
 
     own = entry.first, entry.last
-    if entry.first == entry.last and (off_centre(own) < line.size or not _is_centred_apart(entry, below)):
+    is_tier = len(strip) == 1 and between(rules, line.y1 - 2, line.y1 + 0.9 * line.size)
+    if (
+        entry.first == entry.last
+        and not is_tier
+        and (off_centre(own) < line.size or not _is_centred_apart(entry, below))
+    ):
         return
     spans = [(first, last) for first in range(low, entry.first + 1) for last in range(entry.last, high + 1)]
-    fitting = [span for span in spans if off_centre(span) < 1.5 * line.size]
+    fitting = [span for span in spans if off_centre(span) < (3 if is_tier else 1.5) * line.size]
     # Alone, it is over as many columns as fit; beside others, the narrowest fit leaves them room.
     choose = max if len(strip) == 1 else min
     entry.first, entry.last = choose(fitting, key=lambda span: span[1] - span[0], default=own)
