@@ -123,6 +123,8 @@ def _lift_images(text_page: Any, block: Any, depth_left: int) -> Iterator[Rect]:
     """Each image's place. The image is then moved out of sight, or PyMuPDF would encode it as a file."""
     while block:
         kind = block.type
+        if kind in (_TEXT, _STRUCT) and (box := block.bbox).x0 == box.x1:
+            _give_width(block)
         if kind == _IMAGE:
             box = block.bbox
             yield box.x0, box.y0, box.x1, box.y1
@@ -134,6 +136,24 @@ def _lift_images(text_page: Any, block: Any, depth_left: int) -> Iterator[Rect]:
             first = mupdf.ll_fz_stext_page_block_iterator_down(here).block
             yield from _lift_images(text_page, first, depth_left - 1)
         block = block.next
+
+
+def _give_width(block: Any) -> None:
+    """The `ActualText` of words drawn as a picture has no width, and PyMuPDF would pass over it.
+
+    Its left edge is the picture's; its height and size, the root of the area, give a rough width.
+    """
+    block.bbox.x1 += 1
+    for line in mupdf.FzStextBlock(block) if block.type == _TEXT else ():
+        box, chars = line.m_internal.bbox, [char.m_internal for char in line]
+        height = max(box.y1 - box.y0, 1)
+        for char in chars:
+            step, quad = min(char.size**2 / height / len(chars), height), char.quad
+            char.size = min(0.85 * height, 2.2 * step)
+            char.origin.x = quad.ul.x = quad.ll.x = box.x1
+            char.origin.y = box.y1 - DESCENT * char.size
+            box.x1 = quad.ur.x = quad.lr.x = box.x1 + step
+        block.bbox.x1 = max(block.bbox.x1, box.x1)
 
 
 def _collect(blocks: list[dict[str, Any]], tag: Tag | None, marks: PageMarks, painting: Painting) -> None:

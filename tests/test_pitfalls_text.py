@@ -288,3 +288,11 @@ def test_a_displayed_formula_keeps_its_text():
     page.runs(y + 8, ("Q = α π r", serif), ("2", serif | SUPER), (" √h ≤ 40", serif), x=250)
     page.text(540, y + 8, "(1)", align=1)
     assert "".join(text_between_prose(pdf).split()) == "Q=απr²√h≤40(1)"
+
+
+def test_words_drawn_as_a_picture_are_read_from_their_actual_text():
+    pdf, page, y = page_with_gap(40)
+    with page.between("/Span <</ActualText (Water supply)>> BDC", "EMC"):
+        page.raw(f"q 100 0 0 18 72 {792 - y - 18} cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 40> EI Q")
+    (title,) = [element for element in pdf.load().elements if element.text == "Water supply"]
+    assert title.bbox[0] == 72 and 130 < title.bbox[2] <= 172
