@@ -121,10 +121,16 @@ def _exact_strokes(page: pymupdf.Page) -> Iterator[Shape]:
 
 def _lift_images(text_page: Any, block: Any, depth_left: int) -> Iterator[Rect]:
     """Each image's place. The image is then moved out of sight, or PyMuPDF would encode it as a file."""
+    is_after_image = False
     while block:
         kind = block.type
-        if kind in (_TEXT, _STRUCT) and (box := block.bbox).x0 == box.x1:
+        if kind == _STRUCT and (box := block.bbox).x0 == box.x1:
+            box.x1 += 1
+        if kind == _TEXT and (
+            is_after_image or (block.next and block.next.type == _IMAGE) or block.bbox.x0 == block.bbox.x1
+        ):
             _give_width(block)
+        is_after_image = kind == _IMAGE
         if kind == _IMAGE:
             box = block.bbox
             yield box.x0, box.y0, box.x1, box.y1
@@ -143,9 +149,9 @@ def _give_width(block: Any) -> None:
 
     Its left edge is the picture's; its height and size, the root of the area, give a rough width.
     """
-    block.bbox.x1 += 1
-    for line in mupdf.FzStextBlock(block) if block.type == _TEXT else ():
-        box, chars = line.m_internal.bbox, [char.m_internal for char in line]
+    for line in mupdf.FzStextBlock(block):
+        box = line.m_internal.bbox
+        chars = [char.m_internal for char in line] if box.x0 == box.x1 else []
         height = max(box.y1 - box.y0, 1)
         for char in chars:
             step, quad = min(char.size**2 / height / len(chars), height), char.quad
