@@ -7,20 +7,11 @@ from typing import Literal
 
 from pincite.loader.fields import Widget
 from pincite.loader.layout.frames import Frame, around, is_inside
+from pincite.loader.layout.lines import body_size
 from pincite.loader.marks import ASCENT, DESCENT, PageMarks, Span, Style
 from pincite.loader.records import FieldValue
 from pincite.loader.report import SetAside
-from pincite.loader.words import (
-    advances,
-    body_size,
-    cut,
-    enter,
-    leave,
-    reading_frame,
-    same_row,
-    text_of,
-    text_under,
-)
+from pincite.loader.words import advances, cut, enter, leave, reading_frame, same_row, text_of, text_under
 
 Side = Literal["left", "right", "above", "below"]
 

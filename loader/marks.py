@@ -17,6 +17,14 @@ THICKEST_RULE = 4.5  # points
 SLANTED = 4  # the `turn` of text that runs along neither edge of the page
 
 
+WHITE = 0xFFFFFF
+
+
+def contrast(one: int, other: int) -> int:
+    """The largest difference between two colours in red, green or blue."""
+    return max(abs((one >> bits & 255) - (other >> bits & 255)) for bits in (16, 8, 0))
+
+
 class Style(NamedTuple):
     font: str
     size: float

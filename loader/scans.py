@@ -10,10 +10,10 @@ import pymupdf
 from pincite.loader.geometry import union
 from pincite.loader.layout.figures import whole_pictures
 from pincite.loader.layout.frames import is_inside
+from pincite.loader.layout.lines import body_size
 from pincite.loader.marks import PageMarks, Rect, Span
 from pincite.loader.ocr import how_to_install, ocr_available
 from pincite.loader.report import Flag, SetAside
-from pincite.loader.words import body_size
 
 if TYPE_CHECKING:
     from pincite.loader.ink import Writing

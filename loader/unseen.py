@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from pincite.loader.marks import PageMarks, Rect, Shape, Span
+from pincite.loader.layout.frames import is_inside
+from pincite.loader.marks import WHITE, PageMarks, Rect, Shape, Span, contrast
 from pincite.loader.report import Reason, SetAside
 
 _SMALLEST_LEGIBLE = 1.5  # points
-_WHITE = 0xFFFFFF
 _STRIP = 32  # points; fills are looked up by the horizontal strips that they touch
 _ROW = 6  # points; spans are looked up likewise
 _MOST_IN_A_ROW = 120
@@ -82,16 +82,12 @@ def _inked_part(span: Span, marks: PageMarks) -> Rect:
     return max(span.x0, 0), max(span.y0 + 1, 0), min(span.x1, marks.width), min(span.y1 - 1, marks.height)
 
 
-def _covers(rect: Rect, span: Span) -> bool:
-    return rect[0] <= (span.x0 + span.x1) / 2 <= rect[2] and rect[1] <= (span.y0 + span.y1) / 2 <= rect[3]
-
-
 def _ocr_layer(marks: PageMarks, unpainted: set[int]) -> set[int]:
     """Unpainted text over a picture is what an earlier OCR read there, unless painted text outweighs it."""
     layer: set[int] = set()
     if unpainted:
         for image in marks.images:
-            over = [index for index, span in enumerate(marks.spans) if _covers(image, span)]
+            over = [index for index, span in enumerate(marks.spans) if is_inside(span, image)]
             weight = sum(len(marks.spans[index].text) * (1 if index in unpainted else -1) for index in over)
             if weight > 0:
                 layer.update(over)
@@ -148,13 +144,9 @@ def _is_duplicate(span: Span, rows: defaultdict[float, list[Span]]) -> bool:
     return False
 
 
-def _alike(one: int, other: int) -> bool:
-    return one == other or all(abs((one >> bits & 255) - (other >> bits & 255)) < 8 for bits in (16, 8, 0))
-
-
 def _suspicion(span: Span, index: int, strips: dict[int, list[_Fill]], images: list[Rect]) -> Reason | None:
     x, y = (span.x0 + span.x1) / 2, (span.y0 + span.y1) / 2
-    background = _WHITE
+    background = WHITE
     for x0, y0, x1, y1, is_rect, color, spans_before in strips.get(int(y // _STRIP), ()):
         if y0 <= y <= y1 and x0 <= x <= x1:
             if spans_before <= index:
@@ -162,6 +154,6 @@ def _suspicion(span: Span, index: int, strips: dict[int, list[_Fill]], images: l
             elif is_rect and x0 <= span.x0 + 1 and span.x1 - 1 <= x1:
                 return "covered"
     color = span.style.color
-    if abs(color - background) < 0x80808 and _alike(color, background):
-        return None if any(_covers(image, span) for image in images) else "same colour as background"
+    if abs(color - background) < 0x80808 and contrast(color, background) < 8:
+        return None if any(is_inside(span, image) for image in images) else "same colour as background"
     return None

@@ -3,7 +3,6 @@
 import re
 import struct
 from array import array
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
@@ -50,13 +49,6 @@ class Printed:
 def flipped(rect: Rect | Box, page_height: float) -> Box:
     """A rectangle of the page's marks as a public box, or the reverse."""
     return rect[0], page_height - rect[3], rect[2], page_height - rect[1]
-
-
-def body_size(spans: list[Span]) -> float:
-    sizes: Counter[float] = Counter()
-    for span in spans:
-        sizes[span.style.size] += len(span.text)
-    return max(sizes, key=sizes.__getitem__, default=10.0)
 
 
 def reading_frame(spans: list[Span], page: int = 0, width: float = 0, height: float = 0) -> Frame:

@@ -15,7 +15,7 @@ from pincite.loader.layout.patterns import (
     SECTION_NUMBER,
     SOURCE_NOTE,
 )
-from pincite.loader.marks import Style
+from pincite.loader.marks import Style, contrast
 
 _LONGEST = 200  # characters
 _MOST_LINES = 5
@@ -102,8 +102,8 @@ def _prominence(block: Block, body: Style) -> float:
         score += 1.25
     elif style.font != body.font and not style.mono and not (style.bold or style.italic):
         score += 0.75
-    if style.color != body.color and _contrast(style.color, body.color) > 60:
-        is_hue = _contrast(style.color, (style.color & 255) * 0x10101) > 30
+    if style.color != body.color and contrast(style.color, body.color) > 60:
+        is_hue = contrast(style.color, (style.color & 255) * 0x10101) > 30
         score += 1.75 if is_hue else 0.5
     if text.isupper() and len(text) > 4:
         score += 1.5
@@ -111,10 +111,6 @@ def _prominence(block: Block, body: Style) -> float:
         score -= 2
     score += 1.25 * block.underlined + 0.75 * is_centred(block)
     return score
-
-
-def _contrast(one: int, other: int) -> int:
-    return max(abs((one >> bits & 255) - (other >> bits & 255)) for bits in (16, 8, 0))
 
 
 def _wording(block: Block) -> float:

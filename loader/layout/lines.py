@@ -2,6 +2,8 @@
 
 import re
 from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from operator import attrgetter
@@ -295,6 +297,14 @@ def words(line: Line, word: re.Pattern[str] = _WORD) -> list[Line]:
             if piece.text != " ":
                 runs[-1].append(piece)
     return sorted((compose(run, line.order, line.mirrored) for run in runs if run), key=_BY_X)
+
+
+def body_size(texts: Iterable[Line | Span]) -> float:
+    """The font size of most of the text."""
+    sizes: Counter[float] = Counter()
+    for text in texts:
+        sizes[text.style.size] += len(text.text)
+    return max(sizes, key=sizes.__getitem__, default=10.0)
 
 
 def rows_of(lines: list[Line]) -> list[list[Line]]:

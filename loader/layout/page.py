@@ -1,6 +1,5 @@
 """The analysis of one page, which needs no other page and so can run in a worker."""
 
-from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -10,7 +9,7 @@ from pincite.loader.layout.boxed_tables import find_boxed_tables
 from pincite.loader.layout.columns import Item, split_columns
 from pincite.loader.layout.figures import bars, find_figures
 from pincite.loader.layout.frames import Frame, around, is_inside
-from pincite.loader.layout.lines import Line, build_lines, rows_of
+from pincite.loader.layout.lines import Line, body_size, build_lines, rows_of
 from pincite.loader.layout.margins import split_margins, stamps_and_line_numbers
 from pincite.loader.layout.open_tables import find_open_tables
 from pincite.loader.layout.ornaments import join_ornaments, turn_upright_columns
@@ -89,7 +88,7 @@ def _blocks(
     shapes = frame.shapes(marks.shapes)
     lines = join_ornaments([line for line in lines if line.text], shapes)
     askew = [line for line in askew if line.text]
-    size = _body_size(lines)
+    size = body_size(lines)
     ruling, fills, drawn = sort_shapes(shapes, frame.width * frame.height)
     stamps, lines, askew = stamps_and_line_numbers(lines, askew, frame, size)
     if marks.tags and not force_tags:
@@ -122,13 +121,6 @@ def _column_around(block: Block, blocks: list[Block]) -> tuple[float, float]:
         [block, *(other for other in blocks if other.x0 < block.x1 and block.x0 < other.x1)]
     )
     return x0, x1
-
-
-def _body_size(lines: list[Line]) -> float:
-    sizes: Counter[float] = Counter()
-    for line in lines:
-        sizes[line.size] += len(line.text)
-    return max(sizes, key=sizes.__getitem__, default=10.0)
 
 
 def _in_order(items: list[Item], lines: list[Line], ruling: Ruling, frame: Frame, size: float) -> list[Block]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import NamedTuple
 
-from pincite.loader.marks import THICKEST_RULE, Rect, Shape
+from pincite.loader.marks import THICKEST_RULE, WHITE, Rect, Shape
 
 # In points: strokes are as thin under large type as under small.
 _SAME_LINE = 1.2
@@ -13,7 +13,6 @@ _TALLEST_SPACER = 40.0
 _SEAM = 0.3
 TOUCHING = 3.0
 _SHORTEST_RULE = 5.0
-_WHITE = 0xFFFFFF
 _AT = itemgetter(0)
 
 
@@ -55,7 +54,7 @@ def sort_shapes(shapes: list[Shape], page_area: float) -> tuple[Ruling, list[Sha
     white_down: list[tuple[float, float, float]] = []
     drawings = []
     shades = {s.color for s in shapes if s.x1 - s.x0 > THICKEST_RULE < s.y1 - s.y0 and not s.stroked} - {
-        _WHITE,
+        WHITE,
         0,
     }
     for shape in shapes:
@@ -64,20 +63,20 @@ def sort_shapes(shapes: list[Shape], page_area: float) -> tuple[Ruling, list[Sha
         if color in shades and is_rect and not stroked and width <= THICKEST_RULE < height < _TALLEST_SPACER:
             fills.append(shape)  # a narrow cell of a shaded row
         elif min(width, height) <= THICKEST_RULE and (is_rect or max(width, height) > 3 * THICKEST_RULE):
-            if color == _WHITE and not fills:
+            if color == WHITE and not fills:
                 continue
             if height <= THICKEST_RULE and width > 0.5 * height:
                 across.append(((y0 + y1) / 2, x0, x1))
             if width <= THICKEST_RULE and height > 0.5 * width:
-                (white_down if color == _WHITE else down).append(((x0 + x1) / 2, y0, y1))
+                (white_down if color == WHITE else down).append(((x0 + x1) / 2, y0, y1))
         elif width * height > 0.8 * page_area:
             continue
         elif not is_rect:
             drawings.append(shape)
-        elif stroked and color != _WHITE:
+        elif stroked and color != WHITE:
             across += [(y0 + 0.5, x0, x1), (y1 - 0.5, x0, x1)]
             down += [(x0 + 0.5, y0, y1), (x1 - 0.5, y0, y1)]
-        elif color != _WHITE and not stroked:
+        elif color != WHITE and not stroked:
             fills.append(shape)
     drawn_uprights = _join_rules(down)
     fills = _join_fills(fills)

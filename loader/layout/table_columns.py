@@ -26,6 +26,9 @@ class Entry:
     row: int = 0
     last_row: int = 0
 
+    def shares_a_column(self, other: "Entry") -> bool:
+        return self.first <= other.last and other.first <= self.last
+
     @property
     def is_number(self) -> bool:
         return NUMBER.fullmatch(self.lines[-1].text) is not None

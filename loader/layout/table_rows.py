@@ -35,14 +35,13 @@ def split_band(strips: list[Strip], right_edges: list[float], *, ruled: bool) ->
     if len(strips) == 1:
         return strips
     labelled = sum(is_record(strip) and (strip[0].first == 0 or len(strip) > 2) for strip in strips)
-    is_one_row = ruled and (labelled < 2 or not _has_stacked_labels(strips, right_edges))
+    is_one_row = ruled and (labelled < 2 or not _has_stacked_labels(strips))
     gaps = [(top(low) - bottom(high)) / low[0].lines[0].size for high, low in pairwise(strips)]
     row_gap = _row_gap(gaps, strips)
     rows = [strips[0]]
     for strip, gap in zip(strips[1:], gaps, strict=True):
-        opens_tier = len(_overlaps(rows[-1], strip)) > len(
-            {id(high) for high, _ in _overlaps(rows[-1], strip)}
-        )
+        over = [high for high, _ in _overlaps(rows[-1], strip)]
+        opens_tier = len(over) > len(set(over))
         if (is_one_row and not opens_tier) or not _starts_row(rows[-1], strip, gap, row_gap, right_edges):
             rows[-1] = _extended(rows[-1], strip)
         else:
@@ -50,7 +49,7 @@ def split_band(strips: list[Strip], right_edges: list[float], *, ruled: bool) ->
     return rows
 
 
-def _has_stacked_labels(strips: list[Strip], right_edges: list[float]) -> bool:
+def _has_stacked_labels(strips: list[Strip]) -> bool:
     records = [strip for strip in strips if is_record(strip)]
     labels = [strip[0].lines[0] for strip in records if strip[0].first == records[0][0].first]
     return len(records) > 3 or any(not _reads_on(high, low) for high, low in pairwise(labels))
@@ -72,9 +71,7 @@ def _row_gap(gaps: list[float], strips: list[Strip]) -> float | None:
 
 
 def _overlaps(upper: Strip, lower: Strip) -> list[tuple[Entry, Entry]]:
-    return [
-        (high, low) for high in upper for low in lower if high.first <= low.last and low.first <= high.last
-    ]
+    return [(high, low) for high in upper for low in lower if high.shares_a_column(low)]
 
 
 def _clash(upper: Strip, lower: Strip) -> bool:
@@ -141,12 +138,12 @@ def _starts_row(
 def _extended(row: Strip, strip: Strip) -> Strip:
     row = list(row)
     for entry in strip:
-        same = next((own for own in row if own.first <= entry.last and entry.first <= own.last), None)
+        same = next((own for own in row if own.shares_a_column(entry)), None)
         if same is None:
             row.append(entry)
         else:
             same.lines += entry.lines
-            if not any(o is not same and o.first <= entry.last and entry.first <= o.last for o in row):
+            if not any(o is not same and o.shares_a_column(entry) for o in row):
                 same.first, same.last = min(same.first, entry.first), max(same.last, entry.last)
     return sorted(row, key=lambda entry: entry.first)
 
@@ -158,7 +155,7 @@ def header_tiers(strips: list[Strip], rules: list[Rule], extents: list[tuple[flo
         for entry in strip:
             if below:
                 _widen(entry, strip, below, rules, extents)
-            over = [cell for cell in cells if cell.first <= entry.last and entry.first <= cell.last]
+            over = [cell for cell in cells if cell.shares_a_column(entry)]
             if over and (over[-1].first, over[-1].last) == (entry.first, entry.last):
                 over[-1].lines += entry.lines
             else:
@@ -166,11 +163,7 @@ def header_tiers(strips: list[Strip], rules: list[Rule], extents: list[tuple[flo
                 cells.append(entry)
     depth = max(cell.row for cell in cells)
     for cell in cells:
-        under = [
-            low.row
-            for low in cells
-            if low.row > cell.row and low.first <= cell.last and cell.first <= low.last
-        ]
+        under = [low.row for low in cells if low.row > cell.row and low.shares_a_column(cell)]
         cell.last_row = min(under, default=depth + 1) - 1
     return [sorted((c for c in cells if c.row == tier), key=lambda c: c.first) for tier in range(depth + 1)]
 
