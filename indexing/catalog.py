@@ -140,13 +140,16 @@ class Catalog:
                     )
                 for table in ("files", "file_words", "shapes"):
                     database.execute(f"DELETE FROM {table} WHERE rowid = ?", (file_id,))
+                self.set("unscrubbed", True)
             self.set("generation", secrets.token_hex(8))
 
     def scrub(self) -> None:
-        """Rewrites the keyword indexes, which keep the terms of deleted files until they do."""
-        with self.transaction(write=True) as database:
-            database.execute("INSERT INTO chunk_words (chunk_words) VALUES ('optimize')")
-            database.execute("INSERT INTO file_words (file_words) VALUES ('optimize')")
+        """Rewrites the keyword indexes, which keep the terms of deleted and replaced files until then."""
+        if self.get("unscrubbed"):
+            with self.transaction(write=True) as database:
+                database.execute("INSERT INTO chunk_words (chunk_words) VALUES ('optimize')")
+                database.execute("INSERT INTO file_words (file_words) VALUES ('optimize')")
+                self.set("unscrubbed", False)
 
     def restamp(self, records: Iterable[FileRecord]) -> None:
         """Notes the new times of files whose bytes are the same."""

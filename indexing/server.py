@@ -128,8 +128,7 @@ class Server:
                     catalog.put(entry)
             for path in copied:
                 catalog.delete(path)
-            if copied:
-                catalog.scrub()
+            catalog.scrub()
             catalog.set("copied", generation)
 
     def _commit(self, record: FileRecord) -> None:

@@ -60,9 +60,7 @@ class Store:
             self.refresh()
             self.catalog.settle()
             yield
-            if self.catalog.get("unscrubbed"):
-                self.catalog.scrub()
-                self.catalog.set("unscrubbed", False)
+            self.catalog.scrub()
             if not self.server:
                 chroma.publish(self.catalog)
 
@@ -98,5 +96,3 @@ class Store:
         with self.catalog.transaction(write=True):
             for path in paths:
                 self.catalog.delete(path)
-            if paths:
-                self.catalog.set("unscrubbed", True)

@@ -40,6 +40,10 @@ def ids_in_chroma(folder):
         return sorted(record["id"] for record in client.get_collection("pincite").get()["metadatas"])
 
 
+def files_holding(text, folder):
+    return [file for file in folder.rglob("*") if file.is_file() and text in file.read_bytes()]
+
+
 def test_a_second_sync_does_nothing(index, docs, embedder):
     (docs / "a.pdf").touch()
     report = index.sync(docs)
@@ -168,8 +172,15 @@ def test_removed_text_is_gone_from_search_and_from_the_disk(tmp_path, index, doc
     assert index.remove(docs / "sub") == [str(docs / "sub/b.PDF")]
     assert not index.search("fountains", mode="keyword")
     assert all("fountains" not in hit.chunk.text for hit in index.search("fountains", k=50))
-    assert not [f for f in (tmp_path / "index").rglob("*") if f.is_file() and b"ountain" in f.read_bytes()]
+    assert not files_holding(b"ountain", tmp_path / "index")
     assert len(ids_in_chroma(tmp_path / "index")) == 3
+
+
+def test_text_that_a_new_version_lacks_is_gone_from_the_disk(tmp_path, index, docs):
+    assert files_holding(b"ountain", tmp_path / "index")
+    write_pdf(docs / "sub/b.PDF", ["Leaks"])
+    index.sync(docs)
+    assert not files_holding(b"ountain", tmp_path / "index")
 
 
 def test_another_embedder_is_refused_by_name(tmp_path, index):
