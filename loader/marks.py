@@ -83,3 +83,6 @@ class PageMarks:
     images: list[Rect] = field(default_factory=list)
     tags: list[Tag] = field(default_factory=list)
     set_aside: list[SetAside] = field(default_factory=list)
+
+    def on_page(self, rect: Rect) -> Rect:
+        return max(rect[0], 0), max(rect[1], 0), min(rect[2], self.width), min(rect[3], self.height)

@@ -58,12 +58,12 @@ def read_page(page: pymupdf.Page, *, with_tags: bool, audit: bool, limits: Limit
     too_many = PageLimitError(f"page {marks.number} is past the limit of {limits.page_objects:,} objects")
     if mupdf.ll_fz_pool_size(shown.m_internal.pool) > _MOST_BYTES * limits.page_objects + 1e6:
         raise too_many
-    marks.images = list(_lift_images(shown.m_internal, shown.m_internal.first_block, limits.tag_depth))
+    pictures = _prepared(shown.m_internal, limits.tag_depth)
+    marks.images = [rect for _, rect in pictures]
 
-    painting = Painting()
     text_page = pymupdf.TextPage(shown)
     blocks = text_page.extractDICT()["blocks"]
-    _collect(blocks, None, marks, painting)
+    painting = _fill(marks, blocks, pictures)
     if len(marks.spans) + len(marks.shapes) + len(marks.images) > limits.page_objects:
         raise too_many
     text = "\n".join([span.text for span in marks.spans])
@@ -71,17 +71,18 @@ def read_page(page: pymupdf.Page, *, with_tags: bool, audit: bool, limits: Limit
     is_plain = text.isascii()
     needs_all = (not is_plain and RIGHT_TO_LEFT.search(text)) or _LETTER_SPACED.search("\n" + text)
     if needs_all or (not is_plain and _ACCENT.search(text)):
-        marks.spans, marks.shapes, marks.tags, painting = [], [], [], Painting()
         pairs = zip(blocks, text_page.extractRAWDICT()["blocks"], strict=True)
-        _collect(
-            [raw if needs_all or _has_accent(block) else block for block, raw in pairs], None, marks, painting
-        )
+        chosen = [raw if needs_all or _has_accent(block) else block for block, raw in pairs]
+        painting = _fill(marks, chosen, pictures)
+    is_blank = blank_test(page)
+    set_aside_unseen(marks, painting, is_blank)
+    if painting.hides_part_of_a_span:  # or which words of a line are blacked out
+        set_aside_unseen(marks, _fill(marks, text_page.extractRAWDICT()["blocks"], pictures), is_blank)
     strokes = [shape for shape in marks.shapes if shape.stroked]
     if len(marks.shapes) < _MOST_EXACT and any(
         min(s.x1 - s.x0, s.y1 - s.y0) > THICKEST_RULE for s in strokes
     ):
         marks.shapes = [*(shape for shape in marks.shapes if not shape.stroked), *_exact_strokes(page)]
-    set_aside_unseen(marks, painting, blank_test(page))
     if audit:
         marks.set_aside += unshown_text(page, shown, text)
     if any(tag.role == "Figure" for tag in marks.tags):
@@ -119,29 +120,36 @@ def _exact_strokes(page: pymupdf.Page) -> Iterator[Shape]:
             yield Shape(x0 - 0.5, y0 - 0.5, x1 + 0.5, y1 + 0.5, not is_curve, True, color)
 
 
-def _lift_images(text_page: Any, block: Any, depth_left: int) -> Iterator[Rect]:
-    """Each image's place. The image is then moved out of sight, or PyMuPDF would encode it as a file."""
-    is_after_image = False
-    while block:
-        kind = block.type
-        if kind == _STRUCT and (box := block.bbox).x0 == box.x1:
-            box.x1 += 1
-        if kind == _TEXT and (
-            is_after_image or (block.next and block.next.type == _IMAGE) or block.bbox.x0 == block.bbox.x1
-        ):
-            _give_width(block)
-        is_after_image = kind == _IMAGE
-        if kind == _IMAGE:
-            box = block.bbox
-            yield box.x0, box.y0, box.x1, box.y1
-            box.x0 = box.x1 = 2 * FAR
-        elif kind == _STRUCT:
-            if not depth_left:
-                raise PageLimitError("its tags are nested past the limit")
-            here = mupdf.ll_fz_stext_page_block_iterator_begin_from(text_page, block, None)
-            first = mupdf.ll_fz_stext_page_block_iterator_down(here).block
-            yield from _lift_images(text_page, first, depth_left - 1)
-        block = block.next
+def _prepared(text_page: Any, deepest: int) -> list[tuple[int, Rect]]:
+    """Readies the text page for PyMuPDF. Gives each image's place, and the text blocks before it."""
+    pictures: list[tuple[int, Rect]] = []
+    texts = 0
+
+    def prepare(block: Any, depth: int) -> None:
+        nonlocal texts
+        is_after_image = False
+        while block:
+            kind = block.type
+            if kind == _TEXT:
+                texts += 1
+                is_before_image = block.next and block.next.type == _IMAGE
+                if is_after_image or is_before_image or block.bbox.x0 == block.bbox.x1:
+                    _give_width(block)
+            elif kind == _IMAGE:
+                box = block.bbox
+                pictures.append((texts, (box.x0, box.y0, box.x1, box.y1)))
+                box.x0 = box.x1 = 2 * FAR  # out of sight, or PyMuPDF would encode it as a file
+            elif kind == _STRUCT:
+                if depth == deepest:
+                    raise PageLimitError("its tags are nested past the limit")
+                if (box := block.bbox).x0 == box.x1:
+                    box.x1 += 1
+                here = mupdf.ll_fz_stext_page_block_iterator_begin_from(text_page, block, None)
+                prepare(mupdf.ll_fz_stext_page_block_iterator_down(here).block, depth + 1)
+            is_after_image, block = kind == _IMAGE, block.next
+
+    prepare(text_page.first_block, 0)
+    return pictures
 
 
 def _give_width(block: Any) -> None:
@@ -162,12 +170,29 @@ def _give_width(block: Any) -> None:
         block.bbox.x1 = max(block.bbox.x1, box.x1)
 
 
-def _collect(blocks: list[dict[str, Any]], tag: Tag | None, marks: PageMarks, painting: Painting) -> None:
+def _fill(marks: PageMarks, blocks: list[dict[str, Any]], pictures: list[tuple[int, Rect]]) -> Painting:
+    """Gives the marks their spans, shapes and tags, in place of any that they had."""
+    marks.spans, marks.shapes, marks.tags, marks.set_aside = [], [], [], []
+    painting, spans_after = Painting(), [0]
+    _collect(blocks, None, marks, painting, spans_after)
+    painting.pictures = [(spans_after[min(texts, len(spans_after) - 1)], rect) for texts, rect in pictures]
+    return painting
+
+
+def _collect(
+    blocks: list[dict[str, Any]],
+    tag: Tag | None,
+    marks: PageMarks,
+    painting: Painting,
+    spans_after: list[int],
+) -> None:
+    """`spans_after` gets the count of spans after each text block."""
     for block in blocks:
         kind = block["type"]
         if kind == _TEXT:
             for line in block["lines"]:
                 _collect_line(line, tag, marks.spans, painting)
+            spans_after.append(len(marks.spans))
         elif kind == _VECTOR and block["alpha"]:
             x0, y0, x1, y1 = block["bbox"]
             shape = Shape(x0, y0, x1, y1, block["isrect"], block["stroked"], block["color"])
@@ -181,7 +206,7 @@ def _collect(blocks: list[dict[str, Any]], tag: Tag | None, marks: PageMarks, pa
                 marks.tags.append(child)
                 if tag:
                     tag.children.append(child)
-            _collect(block.get("blocks", []), child, marks, painting)
+            _collect(block.get("blocks", []), child, marks, painting, spans_after)
 
 
 def _collect_line(line: dict[str, Any], tag: Tag | None, spans: list[Span], painting: Painting) -> None:

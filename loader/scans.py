@@ -84,17 +84,13 @@ def _area(rect: Rect) -> float:
     return max(rect[2] - rect[0], 0) * max(rect[3] - rect[1], 0)
 
 
-def _within(rect: Rect, marks: PageMarks) -> Rect:
-    return max(rect[0], 0), max(rect[1], 0), min(rect[2], marks.width), min(rect[3], marks.height)
-
-
 def _suspects(marks: PageMarks, length: int, mode: OcrMode) -> tuple[list[Rect], bool]:
     """The areas that may show text which is not in the text layer, and whether that is all the page has."""
     is_bare = length < _LITTLE_TEXT
     if not is_bare and (mode == "off" or not (marks.images or 4 * len(marks.shapes) > length)):
         return [], False
     whole = 0.0, 0.0, marks.width, marks.height
-    pictures = [_within(rect, marks) for rect in whole_pictures(marks.images)]
+    pictures = [marks.on_page(rect) for rect in whole_pictures(marks.images)]
     outlines = [s[:4] for s in marks.shapes if not (s.is_rect or s.stroked) and 2 < s.y1 - s.y0 < 40]
     margin = 0.12 * marks.height
     # A header or stamp may be printed on a scan. Text in the middle means a background or an old OCR.
@@ -107,7 +103,7 @@ def _suspects(marks: PageMarks, length: int, mode: OcrMode) -> tuple[list[Rect],
     if not length and (pictures or marks.shapes):
         return [whole], True
     if len(outlines) > max(100, length / 4):
-        pictures.append(_within(union(outlines), marks))
+        pictures.append(marks.on_page(union(outlines)))
     suspects: list[Rect] = []
     for rect in sorted(pictures, key=_area, reverse=True):
         over = sum(len(span.text) for span in inner if is_inside(span, rect))

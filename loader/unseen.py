@@ -14,6 +14,8 @@ _STRIP = 32  # points; fills are looked up by the horizontal strips that they to
 _ROW = 6  # points; spans are looked up likewise
 _MOST_IN_A_ROW = 120
 _MOST_RENDERINGS = 400
+_LARGEST_PATCH = 0.6  # of the page's area
+_LONGEST_LISTED = 1000  # characters
 _OCR_WOBBLE = 0.2
 _GARBLED_SHARE = 0.3
 # Symbol fonts put their bullets and signs at U+F020 to U+F0FF; other private codes mean nothing to a reader.
@@ -35,15 +37,13 @@ class Painting:
 
     unpainted: set[int] = field(default_factory=set)
     fills: list[tuple[int, Shape]] = field(default_factory=list)  # each with the count of spans before it
+    pictures: list[tuple[int, Rect]] = field(default_factory=list)  # likewise
+    hides_part_of_a_span: bool = False  # found by `set_aside_unseen`, which cannot tell which words those are
 
 
 def set_aside_unseen(marks: PageMarks, painting: Painting, is_blank: Callable[[Rect], bool]) -> None:
     """Geometry names the suspects; `is_blank`, which renders a part of the page, has the last word."""
-    strips: defaultdict[int, list[_Fill]] = defaultdict(list)
-    for spans_before, (x0, y0, x1, y1, is_rect, _, color) in painting.fills:
-        if y1 - y0 > 4 and x1 - x0 > 4:
-            for strip in range(int(max(y0, 0) // _STRIP), int(min(y1, marks.height) // _STRIP) + 1):
-                strips[strip].append((x0, y0, x1, y1, is_rect, color, spans_before))
+    strips = _fills_by_strip(marks, painting)
     ocr_layer = _ocr_layer(marks, painting.unpainted)
     _even_out_sizes([marks.spans[index] for index in ocr_layer])
     garbled = _garbled(marks.spans)
@@ -64,22 +64,41 @@ def set_aside_unseen(marks: PageMarks, painting: Painting, is_blank: Callable[[R
             reason = None if index in ocr_layer else "unpainted"
         elif _is_duplicate(span, rows):
             reason = "duplicate"
-        elif renderings < _MOST_RENDERINGS and (suspicion := _suspicion(span, index, strips, marks.images)):
+        elif renderings < _MOST_RENDERINGS and (suspect := _suspicion(span, index, strips, marks.images)):
             renderings += 1
-            reason = suspicion if is_blank(_inked_part(span, marks)) else None
+            suspicion, left, right = suspect
+            if is_blank(
+                (max(left, 0), max(span.y0 + 1, 0), min(right, marks.width), min(span.y1 - 1, marks.height))
+            ):
+                is_whole = left <= span.x0 + 2 and span.x1 - 2 <= right
+                reason = suspicion if is_whole else None
+                painting.hides_part_of_a_span |= not is_whole
         if reason is None:
             seen.append(span)
-        elif (
-            marks.set_aside and marks.set_aside[-1].reason == reason and len(marks.set_aside[-1].text) < 1000
-        ):
-            marks.set_aside[-1] = SetAside(f"{marks.set_aside[-1].text} {span.text.strip()}", reason)
         else:
-            marks.set_aside.append(SetAside(span.text.strip(), reason))
+            _list(marks.set_aside, span.text.strip(), reason)
     marks.spans = seen
 
 
-def _inked_part(span: Span, marks: PageMarks) -> Rect:
-    return max(span.x0, 0), max(span.y0 + 1, 0), min(span.x1, marks.width), min(span.y1 - 1, marks.height)
+def _fills_by_strip(marks: PageMarks, painting: Painting) -> dict[int, list[_Fill]]:
+    """A picture counts, unless it is a scan of the page, which may lie over its own text."""
+    patches = [
+        (spans_before, Shape(x0, y0, x1, y1, True, False, WHITE))
+        for spans_before, (x0, y0, x1, y1) in painting.pictures
+        if (x1 - x0) * (y1 - y0) < _LARGEST_PATCH * marks.width * marks.height
+    ]
+    strips: defaultdict[int, list[_Fill]] = defaultdict(list)
+    for spans_before, (x0, y0, x1, y1, is_rect, _, color) in patches + painting.fills:
+        if y1 - y0 > 4 and x1 - x0 > 4:
+            for strip in range(int(max(y0, 0) // _STRIP), int(min(y1, marks.height) // _STRIP) + 1):
+                strips[strip].append((x0, y0, x1, y1, is_rect, color, spans_before))
+    return strips
+
+
+def _list(listed: list[SetAside], text: str, reason: Reason) -> None:
+    if listed and listed[-1].reason == reason and len(listed[-1].text) < _LONGEST_LISTED:
+        text = f"{listed.pop().text} {text}"
+    listed.append(SetAside(text, reason))
 
 
 def _ocr_layer(marks: PageMarks, unpainted: set[int]) -> set[int]:
@@ -105,10 +124,8 @@ def _even_out_sizes(spans: list[Span]) -> None:
 def _garbled(spans: list[Span]) -> set[int]:
     """The spans, by index, in fonts that lack a Unicode map or whose map means nothing outside them."""
     text = "".join([span.text for span in spans])
-    if (
-        text.replace("\xa0", " ").isprintable() and "\ufffd" not in text
-    ):  # neither control nor private characters
-        return set()
+    if text.replace("\xa0", " ").isprintable() and "\ufffd" not in text:
+        return set()  # neither control nor private characters
     texts: defaultdict[str, list[str]] = defaultdict(list)
     for span in spans:
         texts[span.style.font].append(span.text)
@@ -144,16 +161,22 @@ def _is_duplicate(span: Span, rows: defaultdict[float, list[Span]]) -> bool:
     return False
 
 
-def _suspicion(span: Span, index: int, strips: dict[int, list[_Fill]], images: list[Rect]) -> Reason | None:
+def _suspicion(
+    span: Span, index: int, strips: dict[int, list[_Fill]], images: list[Rect]
+) -> tuple[Reason, float, float] | None:
+    """Why the span may be unseen, and from where to where."""
     x, y = (span.x0 + span.x1) / 2, (span.y0 + span.y1) / 2
-    background = WHITE
+    background, partly = WHITE, None
     for x0, y0, x1, y1, is_rect, color, spans_before in strips.get(int(y // _STRIP), ()):
-        if y0 <= y <= y1 and x0 <= x <= x1:
+        if y0 <= y <= y1 and x0 < span.x1 and span.x0 < x1:
             if spans_before <= index:
-                background = color
+                background = color if x0 <= x <= x1 else background
             elif is_rect and x0 <= span.x0 + 1 and span.x1 - 1 <= x1:
-                return "covered"
+                return "covered", max(x0 + 1, span.x0), min(x1 - 1, span.x1)
+            elif is_rect and min(x1, span.x1) - max(x0, span.x0) > span.style.size:
+                partly = max(x0 + 1, span.x0), min(x1 - 1, span.x1)
     color = span.style.color
-    if abs(color - background) < 0x80808 and contrast(color, background) < 8:
-        return None if any(is_inside(span, image) for image in images) else "same colour as background"
-    return None
+    is_faint = abs(color - background) < 0x80808 and contrast(color, background) < 8
+    if is_faint and not any(is_inside(span, image) for image in images):
+        return "same colour as background", span.x0, span.x1
+    return ("covered", *partly) if partly else None

@@ -172,15 +172,15 @@ def test_removed_text_is_gone_from_search_and_from_the_disk(tmp_path, index, doc
     assert index.remove(docs / "sub") == [str(docs / "sub/b.PDF")]
     assert not index.search("fountains", mode="keyword")
     assert all("fountains" not in hit.chunk.text for hit in index.search("fountains", k=50))
-    assert not files_holding(b"ountain", tmp_path / "index")
+    assert not files_holding(b"untain", tmp_path / "index")
     assert len(ids_in_chroma(tmp_path / "index")) == 3
 
 
 def test_text_that_a_new_version_lacks_is_gone_from_the_disk(tmp_path, index, docs):
-    assert files_holding(b"ountain", tmp_path / "index")
+    assert files_holding(b"untain", tmp_path / "index")
     write_pdf(docs / "sub/b.PDF", ["Leaks"])
     index.sync(docs)
-    assert not files_holding(b"ountain", tmp_path / "index")
+    assert not files_holding(b"untain", tmp_path / "index")
 
 
 def test_another_embedder_is_refused_by_name(tmp_path, index):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.pdfs import GREY, NAVY, PALE, PROSE, WHITE, Pdf, page_with_gap, texts, width_of
+from tests.pdfs import BLACK, GREY, NAVY, PALE, PROSE, WHITE, Pdf, page_with_gap, texts, width_of
 
 SUPER, SUB = {"size": 7, "rise": 3.6}, {"size": 7, "rise": -2}
 
@@ -187,6 +187,16 @@ def covered(page, y):
     page.box(68, y - 12, 300, y + 5, WHITE)
 
 
+def patch(page, x0, y0, x1, y1):
+    """A black picture, as pasted by someone who means to redact."""
+    page.raw(f"q {x1 - x0} 0 0 {y1 - y0} {x0} {792 - y1} cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 00> EI Q")
+
+
+def under_a_picture(page, y):
+    page.text(72, y, SECRET)
+    patch(page, 68, y - 12, 300, y + 5)
+
+
 def same_colour_as_its_fill(page, y):
     page.box(68, y - 12, 300, y + 5, NAVY)
     page.text(72, y, SECRET, color=NAVY)
@@ -201,6 +211,7 @@ UNSEEN = {
     "hidden layer": on_a_hidden_layer,
     "transparent": transparent,
     "covered": covered,
+    "under a picture": under_a_picture,
     "same colour as its fill": same_colour_as_its_fill,
 }
 
@@ -223,6 +234,32 @@ def test_unseen_text_is_listed_in_the_report(way):
     (item,) = load_with_unseen_text(way).report.pages[0].set_aside
     assert item.text == SECRET
     assert item.reason
+
+
+@pytest.mark.parametrize("cover", [patch, lambda page, *rect: page.box(*rect, BLACK)], ids=["picture", "box"])
+@pytest.mark.parametrize(("above", "below"), [(11, 4), (8, 2)], ids=["loose", "tight"])
+def test_words_blacked_out_of_a_line_stay_out_of_the_content(cover, above, below):
+    pdf, page, y = page_with_gap()
+    line = "The contract went to Acme Pipes for a sum of 90,000 in March."
+    page.text(72, y + 8, line)
+    for before, words in (
+        ("The contract went to ", "Acme Pipes"),
+        ("The contract went to Acme Pipes for a sum of ", "90,000"),
+    ):
+        left = 72 + width_of(before)
+        cover(page, left, y + 8 - above, left + width_of(words), y + 8 + below)
+    doc = pdf.load()
+    assert "The contract went to for a sum of in March." in " ".join(doc.to_text().split())
+    assert "".join(part.text for part in doc.report.pages[0].set_aside).replace(" ", "") == "AcmePipes90,000"
+
+
+def test_words_under_a_translucent_marker_are_kept():
+    pdf, page, y = page_with_gap()
+    page.text(72, y + 8, SECRET)
+    page.pdf.resources = "/ExtGState<</marker <</ca 0.4>>>>"
+    with page.between("q /marker gs", "Q"):
+        page.box(90, y - 3, 150, y + 12, NAVY)
+    assert SECRET in texts(pdf.load())
 
 
 def gradient(page, y):
