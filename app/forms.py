@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pincite.loader import Document, find_pdfs, load_many
 from pincite.loader.errors import LoadError
-from pincite.loader.records import FieldValue
+from pincite.loader.records import FieldValue, value_text
 from pincite.loader.source import PathLike
 from pincite.loader.table_data import csv_text, unique_names
 
@@ -68,7 +68,7 @@ class FormTable:
     def to_csv(self, delimiter: str = ",") -> str:
         header = [FILE, *(column.name for column in self.columns)]
         return csv_text(
-            [header, *([as_text(value) for value in row.values()] for row in self.rows)], delimiter
+            [header, *([value_text(value) for value in row.values()] for row in self.rows)], delimiter
         )
 
     def to_jsonl(self) -> str:
@@ -82,12 +82,6 @@ class FormTable:
 
     def rejects_csv(self) -> str:
         return csv_text([[FILE, "cause"], *([error.source, error.cause] for error in self.rejects)])
-
-
-def as_text(value: FieldValue) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    return "; ".join(value) if isinstance(value, list) else value or ""
 
 
 def read_forms(paths: PathLike | Iterable[PathLike], *, names: Naming = "label", **options: Any) -> FormTable:
@@ -109,10 +103,8 @@ def tabulate(results: Iterable[Document | LoadError], names: Naming = "label") -
             # Unrelated forms share names such as "Text1", and must not share a column that has one's label.
             key = f"{entry.name}\t{entry.label}" if names == "label" else entry.name
             if key not in columns:
-                name = {"label": entry.label, "name": entry.name, "position": f"COLUMN_{len(columns) + 1}"}[
-                    names
-                ]
-                columns[key] = Column(_safe(name), entry.name, entry.label, key)
+                choices = {"label": entry.label, "name": entry.name, "position": f"COLUMN_{len(columns) + 1}"}
+                columns[key] = Column(_safe(choices[names]), entry.name, entry.label, key)
             values[key] = entry.value
     table.columns = _named_uniquely(list(columns.values()))
     return table

@@ -1,19 +1,16 @@
 """Writes a table of forms to a database."""
 
 import os
-from typing import TYPE_CHECKING
 
-from pincite.forms import FILE, LONGEST_NAME, RESERVED, FormTable, as_text
+from pincite.forms import FILE, LONGEST_NAME, RESERVED, FormTable
 from pincite.loader.errors import WriteError
+from pincite.loader.records import value_text
 from pincite.loader.table_data import unique_names
 
 try:
     import sqlalchemy as sql
 except ImportError as error:
     raise WriteError("a database needs SQLAlchemy; install it with: pip install sqlalchemy") from error
-
-if TYPE_CHECKING:
-    from sqlalchemy.engine import Connection
 
 _LONGEST_PATH = 4096
 
@@ -36,7 +33,7 @@ def write_forms(forms: FormTable, url: str, name: str) -> None:
         raise WriteError(f"{shown}: {cause}") from None
 
 
-def _write(forms: FormTable, connection: "Connection", name: str) -> None:
+def _write(forms: FormTable, connection: sql.Connection, name: str) -> None:
     schema = sql.MetaData()
     # Which field each column holds. Without it, a run over other files could number the columns differently.
     legend = sql.Table(f"{name}_columns", schema, sql.Column("name", sql.Text), sql.Column("field", sql.Text))
@@ -62,7 +59,7 @@ def _write(forms: FormTable, connection: "Connection", name: str) -> None:
 
     rows = [
         {FILE: os.path.realpath(file).encode("utf-8", "backslashreplace").decode()}
-        | {known[column.key]: as_text(values.get(column.key)) or None for column in forms.columns}
+        | {known[column.key]: value_text(values.get(column.key)) or None for column in forms.columns}
         for file, values in forms.values.items()
     ]
     if rows:

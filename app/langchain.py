@@ -21,12 +21,12 @@ from pydantic import Field
 import pincite
 from pincite.chunking import Chunk, chunk
 from pincite.chunking.hub import DEFAULT_MAX_TOKENS, DEFAULT_MODEL
-from pincite.chunking.model import location_values, read_locations
 from pincite.chunking.tokens import TokenizerLike
-from pincite.loader.elements import Element, Heading
+from pincite.loader.elements import Element, with_headings
 from pincite.loader.errors import LoadError, UnreadableFileError
-from pincite.loader.geometry import Location
+from pincite.loader.geometry import Location, location_values, read_locations
 from pincite.loader.markdown import element_markdown
+from pincite.loader.metadata import INFO_KEYS
 from pincite.loader.paging import by_page
 from pincite.loader.source import Source
 
@@ -86,17 +86,11 @@ class PinciteParser(BaseBlobParser):
             for one in chunk(pdf, max_tokens=self.max_tokens, overlap=self.overlap, tokenizer=self.tokenizer):
                 yield _chunk_document(one, shared)
         elif self.mode == "elements":
-            above: list[Heading] = []
-            for element in pdf.content():
-                if isinstance(element, Heading):
-                    above = [*(heading for heading in above if heading.level < element.level), element]
+            for element, headings in with_headings(pdf.content()):
                 if text := self._render([element]):
-                    place = _place(
-                        [heading.text for heading in above], element.locations, labels[element.page]
-                    )
-                    yield Document(
-                        text, metadata=shared | place | {"type": element.type, "element_id": element.id}
-                    )
+                    own: Metadata = {"type": element.type, "element_id": element.id}
+                    place = _place(headings, element.locations, labels[element.page])
+                    yield Document(text, metadata=shared | place | own)
         else:
             parts = by_page(pdf.content())
             texts = [self._render(parts[number]) for number in labels]
@@ -229,18 +223,17 @@ def _expand(path: str) -> list[str]:
 def _file_metadata(pdf: pincite.Document) -> Metadata:
     """The keys of `PyPDFLoader` and `PyMuPDFLoader`."""
     about = pdf.metadata
-    names = ("title", "author", "subject", "keywords", "creator", "producer")
-    return {name: getattr(about, name) for name in names} | {
+    return {name: getattr(about, name) for name in INFO_KEYS} | {
         "source": pdf.source,
         "file_path": pdf.source,
         "total_pages": pdf.page_count,
-        "format": f"PDF {about.pdf_version.removeprefix('PDF ')}",
+        "format": f"PDF {about.pdf_version}",
         "creationdate": about.created,
         "moddate": about.modified,
     }
 
 
-def _place(headings: list[str], boxes: list[Location], label: str) -> Metadata:
+def _place(headings: Iterable[str], boxes: list[Location], label: str) -> Metadata:
     return {
         "page": min(box.page for box in boxes) - 1,
         "page_label": label,

@@ -13,11 +13,11 @@ from starlette.routing import Route
 
 from pincite.chunking import Chunk
 from pincite.chunking.blocks import sections
-from pincite.chunking.model import location_values
 from pincite.indexing import IndexedFile
 from pincite.indexing.ranking import Mode
 from pincite.loader.elements import Element, Heading
 from pincite.loader.errors import LoadError, PasswordError
+from pincite.loader.geometry import location_values
 from pincite.loader.highlight import highlight_pdf, highlight_png
 from pincite.loader.paging import page_parts
 from pincite.shelf import Refusal, Shelf, Version, file_id, shown

@@ -6,21 +6,21 @@ from enum import IntEnum
 
 from pincite.loader.document import Document
 from pincite.loader.elements import (
+    CELL_SEPARATOR,
     FURNITURE,
     Caption,
     Element,
     Heading,
+    HeadingPath,
     Image,
     LineBox,
     ListBlock,
     Row,
     Table,
+    with_headings,
 )
 
 _LEFT_OUT = FURNITURE | {"contents"}
-_CELL_SEPARATOR = " | "
-
-HeadingPath = tuple[str, ...]
 
 
 class Boundary(IntEnum):
@@ -59,9 +59,8 @@ def sections(document: Document) -> list[Section]:
     captions = {element.linked_id: element for element in document.elements if isinstance(element, Caption)}
     section = Section(())
     found = [section]
-    levels: list[int] = []
     previous: Element | None = None
-    for element in document.elements:
+    for element, path in with_headings(document.elements):
         caption = captions.get(element.id)
         if element.type == "contents" and previous and previous.type == "heading":
             section.blocks = []  # "Contents" goes with the table that it heads
@@ -69,8 +68,7 @@ def sections(document: Document) -> list[Section]:
             continue
         blocks[0].before = Boundary.ELEMENT
         if isinstance(element, Heading):
-            levels = [*(level for level in levels if level < element.level), element.level]
-            section = Section((*section.path[: len(levels) - 1], " ".join(element.text.split())))
+            section = Section(path)
             found.append(section)
             blocks[0].before = Boundary.SECTION
         if previous and (
@@ -87,7 +85,7 @@ def cell_lines(row: Row) -> list[LineBox]:
     lines = []
     start = column = 0
     for cell in row.cells:
-        start += len(_CELL_SEPARATOR) * (cell.column - column)
+        start += len(CELL_SEPARATOR) * (cell.column - column)
         column, end = cell.column, start + len(cell.text)
         if end > start:
             lines.append(LineBox(row.page, cell.bbox, start, end))
@@ -114,7 +112,7 @@ def _rows(table: Table, caption: Caption | None) -> Iterator[Block]:
         lead = (Block(caption.text, _lines(caption), caption, Boundary.BOUND),)
     elif table.caption:
         lead = (Block(table.caption, [], table, Boundary.BOUND),)
-    header_rows = table.header_rows if table.header_rows < len(table.rows) else 0
+    header_rows = table.first_data_row
     for number, row in enumerate(table.rows):
         if not (text := _row_text(row)).strip():
             continue
@@ -135,4 +133,4 @@ def _row_text(row: Row) -> str:
             if cell.column > len(texts):
                 texts += [""] * (cell.column - len(texts))
             texts.append(cell.text)
-    return _CELL_SEPARATOR.join(texts).replace("\n", " ")
+    return CELL_SEPARATOR.join(texts).replace("\n", " ")

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate, takewhile
 
-from pincite.chunking.blocks import Block, HeadingPath, Section
+from pincite.chunking.blocks import Block, Section
 from pincite.chunking.context import context_line
 from pincite.chunking.packing import best_end, overlap_start
 from pincite.chunking.pieces import Piece, cut, rejoin, text_of
 from pincite.chunking.tokens import Tokenizer
+from pincite.loader.elements import HeadingPath
 
 
 @dataclass(slots=True)

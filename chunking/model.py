@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, Self
 
-from pincite.loader.geometry import Location
+from pincite.loader.geometry import Location, location_values, read_locations
 from pincite.loader.highlight import highlight_pdf, highlight_png
 from pincite.loader.notebook import passage_html
 from pincite.loader.source import PathLike
@@ -71,14 +71,6 @@ class Chunk:
 def _page_range(labels: list[str]) -> str:
     first, *rest = (label for label, _ in groupby(labels))
     return f"pages {first}–{rest[-1]}" if rest else f"page {first}"
-
-
-def location_values(locations: list[Location]) -> list[dict[str, Any]]:
-    return [{"page": location.page, "bbox": list(location.bbox)} for location in locations]
-
-
-def read_locations(values: list[dict[str, Any]]) -> list[Location]:
-    return [Location(value["page"], tuple(value["bbox"])) for value in values]
 
 
 def digest(text: str, size: int = 8) -> str:

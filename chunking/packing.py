@@ -3,8 +3,9 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
-from pincite.chunking.blocks import Boundary, HeadingPath
+from pincite.chunking.blocks import Boundary
 from pincite.chunking.pieces import Piece
+from pincite.loader.elements import HeadingPath
 
 # Sections of fewer tokens than these, or than a sixth and a twelfth of a chunk, are small or crumbs.
 SMALL_SECTION = 48

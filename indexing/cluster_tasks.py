@@ -1,7 +1,6 @@
 """What a Ray task does: read, chunk, embed and write some files. To do so twice changes nothing."""
 
 import faulthandler
-import hashlib
 import pickle
 from collections import Counter
 from contextlib import closing
@@ -21,12 +20,11 @@ from pincite.indexing.remote import Remote
 from pincite.indexing.server import Server
 from pincite.indexing.settings import Settings
 from pincite.loader import session
-from pincite.loader.document import Document
+from pincite.loader.document import Document, whole
 from pincite.loader.errors import LoadError, PinciteError
-from pincite.loader.loading import whole
 from pincite.loader.options import Options
 from pincite.loader.session import Session
-from pincite.loader.source import read_bytes
+from pincite.loader.source import digest_of, read_bytes
 
 ATTEMPTS = 3  # Ray would retry for ever, also a file that kills every worker
 
@@ -119,7 +117,7 @@ def index_files(batch: dict[str, Any], ledger: Any) -> dict[str, Any]:
 def _index_file(item: Item, job: Job, embedder: Embeddings | None, output: Output) -> Outcome:
     settings, old = job.settings, item.old
     data = _read(item, job)
-    record = FileRecord(item.path, item.stamp, hashlib.sha256(data).hexdigest())
+    record = FileRecord(item.path, item.stamp, digest_of(data))
     if old and old.digest == record.digest and settings.fits(old):
         output.restamp(replace(old, stamp=item.stamp))
         return Outcome(old, was_read=False)

@@ -9,12 +9,14 @@ from typing import Any
 import pymupdf
 from pymupdf import mupdf
 
+from pincite.loader.geometry import flipped
 from pincite.loader.layout.frames import is_inside
 from pincite.loader.layout.text import clean
 from pincite.loader.marks import PageMarks, Rect, Span
-from pincite.loader.metadata import iso_date, text_at
+from pincite.loader.metadata import iso_date
+from pincite.loader.pdf_objects import rect_of, text_at
 from pincite.loader.records import Annotation, Link
-from pincite.loader.words import WORD, cut, flipped, text_under
+from pincite.loader.words import WORD, cut, text_under
 
 _NAMES = {"Text": "note", "FreeText": "free text", "FileAttachment": "attachment"}
 _THICKEST_STRIKE = 2.0  # points
@@ -34,8 +36,7 @@ def read_links(page: pymupdf.Page, marks: PageMarks) -> list[Link]:
     first = mupdf.fz_load_links(page.this)  # owns the chain
     link = first.m_internal
     while link:
-        box, target = link.rect, link.uri or ""
-        rect = box.x0, box.y0, box.x1, box.y1
+        rect, target = rect_of(link.rect), link.uri or ""
         place = marks.number, flipped(rect, marks.height), text_under(marks.spans, [rect]).rstrip(",;")
         if target.startswith("#"):
             links.append(Link(*place, target_page=_page_of(page.parent, target)))
@@ -80,15 +81,10 @@ def read_annotations(page: pymupdf.Page, marks: PageMarks) -> tuple[list[Annotat
     return annotations, struck
 
 
-def rect_of(box: Any) -> Rect:
-    return box.x0, box.y0, box.x1, box.y1
-
-
 def _marked_lines(annot: Any) -> Iterator[Rect]:
-    for index in range(
-        mupdf.pdf_annot_quad_point_count(annot) if mupdf.pdf_annot_has_quad_points(annot) else 0
-    ):
-        yield rect_of(mupdf.fz_rect_from_quad(mupdf.pdf_annot_quad_point(annot, index)))
+    if mupdf.pdf_annot_has_quad_points(annot):
+        for index in range(mupdf.pdf_annot_quad_point_count(annot)):
+            yield rect_of(mupdf.fz_rect_from_quad(mupdf.pdf_annot_quad_point(annot, index)))
 
 
 def drawn_strikes(marks: PageMarks) -> list[Rect]:

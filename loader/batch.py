@@ -12,10 +12,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from pincite.loader.cores import cpu_count
-from pincite.loader.document import Document
+from pincite.loader.document import Document, whole
 from pincite.loader.errors import LoadError
 from pincite.loader.garbage import rare_collections
-from pincite.loader.loading import whole
 from pincite.loader.options import Options
 from pincite.loader.pool import Pool, Reader
 from pincite.loader.session import Job

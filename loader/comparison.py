@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from pincite.loader.document import Document
-from pincite.loader.elements import Element, Heading, Table
+from pincite.loader.elements import CELL_SEPARATOR, Element, Table, with_headings
 from pincite.loader.layout.text import CJK
 
 Kind = Literal["added", "removed", "changed"]
@@ -58,17 +58,13 @@ def diff(old: Document, new: Document) -> list[Change]:
 
 
 def _key(text: str) -> str:
-    return _INCIDENTAL.sub("", text.replace(" | ", " "))
+    return _INCIDENTAL.sub("", text.replace(CELL_SEPARATOR, " "))
 
 
 def _streams(document: Document) -> dict[str, list[_Unit]]:
     """The running text, and apart from it each kind of element that floats to where there is room."""
     streams: dict[str, list[_Unit]] = {kind: [] for kind in ("text", *_FLOATING)}
-    headings: list[Heading] = []
-    for element in document.content():
-        if isinstance(element, Heading):
-            headings = [*(above for above in headings if above.level < element.level), element]
-        section = tuple(heading.text for heading in headings)
+    for element, section in with_headings(document.content()):
         units = streams.get(element.type, streams["text"])
         units += [_Unit(text, _key(text), page, section) for text, page in _pieces(element) if text.strip()]
     return streams

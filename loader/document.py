@@ -163,3 +163,8 @@ class Document:
 
     def above(self, label: str, *, page: int | None = None, reach: float | None = None) -> Region:
         return beside(self, label, "above", page, reach)
+
+
+def whole(document: Document) -> Document:
+    """The conversion for callers who want the document itself."""
+    return document

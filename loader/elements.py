@@ -1,6 +1,7 @@
 """The typed elements that a document is made of."""
 
 import json
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -29,6 +30,9 @@ ElementType = Literal[
 
 # Printed on the page, but no part of the text: left out of outputs unless asked for.
 FURNITURE: frozenset[ElementType] = frozenset({"header", "footer", "watermark"})
+CELL_SEPARATOR = " | "
+
+HeadingPath = tuple[str, ...]  # outermost first
 
 
 class LineBox(NamedTuple):
@@ -137,6 +141,10 @@ class Row:
     bbox: Box
     cells: list[Cell]
 
+    @property
+    def text(self) -> str:
+        return CELL_SEPARATOR.join([cell.text for cell in self.cells])
+
 
 @dataclass(slots=True, kw_only=True)
 class Table(Element):
@@ -152,6 +160,11 @@ class Table(Element):
         is_body = (not all(cell.is_header for cell in row.cells) for row in self.rows)
         return next((index for index, body in enumerate(is_body) if body), len(self.rows))
 
+    @property
+    def first_data_row(self) -> int:
+        """That below the header; or the very first, where the header is all there is."""
+        return self.header_rows if self.header_rows < len(self.rows) else 0
+
     def grid(self) -> list[list[str]]:
         """The text at every position, with a merged cell's text repeated over its span."""
         texts = [[""] * self.column_count for _ in self.rows]
@@ -163,8 +176,7 @@ class Table(Element):
 
     def data(self) -> tuple[list[str], list[list[str]]]:
         """The columns' names, unique and with tiered headers joined, and the rows below the header."""
-        grid = self.grid()
-        top = self.header_rows if self.header_rows < len(grid) else 0
+        grid, top = self.grid(), self.first_data_row
         return column_names(grid[:top], self.column_count), grid[top:]
 
     def to_dicts(self) -> list[dict[str, str]]:
@@ -184,3 +196,22 @@ class Table(Element):
 
         names, rows = self.data()
         return pandas.DataFrame(rows, columns=names)
+
+
+def with_items(elements: Iterable[Element]) -> Iterator[Element]:
+    """The elements, each list followed by its items."""
+    for element in elements:
+        yield element
+        if isinstance(element, ListBlock):
+            yield from element.items
+
+
+def with_headings(elements: Iterable[Element]) -> Iterator[tuple[Element, HeadingPath]]:
+    """Each element and the headings that it stands under, of which a heading is its own last."""
+    levels: list[int] = []
+    path: HeadingPath = ()
+    for element in elements:
+        if isinstance(element, Heading) and element.text.strip():
+            levels = [*(level for level in levels if level < element.level), element.level]
+            path = (*path[: len(levels) - 1], " ".join(element.text.split()))
+        yield element, path

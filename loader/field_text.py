@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from pincite.loader.fields import Widget
-from pincite.loader.layout.frames import Frame, around, is_inside
+from pincite.loader.layout.frames import Frame, around, is_inside, reading_frame
 from pincite.loader.layout.lines import body_size
 from pincite.loader.marks import ASCENT, DESCENT, PageMarks, Span, Style
-from pincite.loader.records import FieldValue
+from pincite.loader.records import value_text
 from pincite.loader.report import SetAside
-from pincite.loader.words import advances, cut, enter, leave, reading_frame, same_row, text_of, text_under
+from pincite.loader.words import advances, cut, same_row, text_of, text_under
 
 Side = Literal["left", "right", "above", "below"]
 
@@ -23,6 +23,8 @@ _CLOSE_BESIDE = 40.0
 _CLOSE_ABOVE = 10.0
 _FAR_ABOVE = 30.0
 
+CHECK_MARKS = "[x]", "[ ]"
+
 
 @dataclass(slots=True, eq=False)
 class _Phrase:
@@ -31,20 +33,12 @@ class _Phrase:
     is_taken: bool = False
 
 
-def value_text(value: FieldValue) -> str:
-    if isinstance(value, bool):
-        return "[x]" if value else "[ ]"
-    return "; ".join(value) if isinstance(value, list) else value or ""
-
-
 def write_fields(marks: PageMarks, widgets: list[Widget]) -> None:
     """Sets each widget's caption, and adds its value or state to the spans."""
     frame = reading_frame(marks.spans, marks.number, marks.width, marks.height)
-    level = replace(
-        marks, spans=[enter(frame, span) for span in marks.spans], shapes=frame.shapes(marks.shapes)
-    )
+    level = replace(marks, spans=frame.enter_spans(marks.spans), shapes=frame.enter_shapes(marks.shapes))
     _write_level(level, widgets, frame)
-    marks.spans = [leave(frame, span) for span in level.spans]
+    marks.spans = frame.leave_spans(level.spans)
 
 
 def _write_level(marks: PageMarks, widgets: list[Widget], frame: Frame) -> None:
@@ -62,8 +56,8 @@ def _write_level(marks: PageMarks, widgets: list[Widget], frame: Frame) -> None:
         widget.caption = _label_text(label)
         asked = near.get("left") or near.get("above") if side == "right" else None
         widget.question = _label_text(asked[1]) if asked else widget.caption if side != "right" else ""
-        text = value_text(widget.field.value)
-        is_flattened = "".join(text.split()) == "".join(text_under(marks.spans, [around([box])]).split())
+        text = value_text(widget.field.value, *CHECK_MARKS)
+        is_flattened = "".join(text.split()) == "".join(text_under(marks.spans, [box.rect]).split())
         if label and text and label.whole.text.endswith(f": {text}"):
             is_flattened, widget.caption = True, widget.caption.removesuffix(f": {text}")
         if not text or is_flattened or widget.field.type == "signature":

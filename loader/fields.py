@@ -7,13 +7,11 @@ from typing import Any
 import pymupdf
 from pymupdf import mupdf
 
-from pincite.loader.annotations import rect_of
-from pincite.loader.geometry import union
+from pincite.loader.geometry import flipped, union
 from pincite.loader.layout.text import clean
 from pincite.loader.marks import Rect
-from pincite.loader.metadata import as_text, in_catalog, items_of, text_at
+from pincite.loader.pdf_objects import as_text, in_catalog, items_of, rect_of, text_at
 from pincite.loader.records import Field, FieldType, FieldValue
-from pincite.loader.words import flipped
 from pincite.loader.xfa import XfaData, read_xfa
 
 _TYPES: dict[int, FieldType] = {

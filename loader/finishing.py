@@ -2,20 +2,20 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
 
 from pincite.loader.document import Document, Page
-from pincite.loader.elements import Element, LineBox, ListBlock, Table
+from pincite.loader.elements import Element, LineBox, Table, with_items
 from pincite.loader.errors import DamagedPdfError
-from pincite.loader.field_text import value_text
+from pincite.loader.field_text import CHECK_MARKS
 from pincite.loader.fields import gather_fields
 from pincite.loader.geometry import Box
 from pincite.loader.layout.assemble import assemble
 from pincite.loader.layout.furniture import printed_numbers
-from pincite.loader.metadata import in_catalog, page_labels, read_metadata, read_outline
+from pincite.loader.metadata import page_labels, read_metadata, read_outline
 from pincite.loader.paging import page_parts
+from pincite.loader.pdf_objects import in_catalog
 from pincite.loader.reading import PageResult
-from pincite.loader.records import Field
+from pincite.loader.records import Field, value_text
 from pincite.loader.report import LOST, Report, SetAside
 from pincite.loader.scans import moved
 from pincite.loader.source import OpenPdf
@@ -78,19 +78,14 @@ def _report(file: OpenPdf, results: list[PageResult], elements: list[Element]) -
 
 def _xfa_paragraphs(fields: list[Field], page: Page, elements: list[Element]) -> list[Element]:
     """A dynamic XFA form has no pages of its own, so its values follow the notice that stands in for them."""
-    first = max((part.id for part in _with_items(elements)), default=0) + 1
+    first = max((part.id for part in with_items(elements)), default=0) + 1
     whole = 0.0, 0.0, page.width, page.height
-    texts = [f"{field.label}: {value_text(field.value)}" for field in fields if field.value]
+    texts = [f"{field.label}: {value_text(field.value, *CHECK_MARKS)}" for field in fields if field.value]
     return [
         Element(type="paragraph", page=page.number, bbox=whole, text=text, lines=[line], id=number)
         for number, text in enumerate(texts, first)
         for line in [LineBox(page.number, whole, 0, len(text))]
     ]
-
-
-def _with_items(elements: list[Element]) -> Iterator[Element]:
-    for element in elements:
-        yield from (element, *element.items) if isinstance(element, ListBlock) else (element,)
 
 
 def _restore_slant(elements: list[Element], slanted: dict[int, PageResult]) -> None:
@@ -105,7 +100,7 @@ def _restore_slant(elements: list[Element], slanted: dict[int, PageResult]) -> N
         wider, taller = lean * (top - bottom), lean * (right - left)
         return left - wider, bottom - taller, right + wider, top + taller
 
-    for element in _with_items(elements):
+    for element in with_items(elements):
         element.bbox = restored(element.page, element.bbox)
         element.lines = [line._replace(bbox=restored(line.page, line.bbox)) for line in element.lines]
         for row in element.rows if isinstance(element, Table) else []:

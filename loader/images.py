@@ -1,6 +1,5 @@
 """Exports pictures and drawings as PNG files."""
 
-import hashlib
 import math
 from collections.abc import Callable
 from pathlib import Path
@@ -10,7 +9,8 @@ import pymupdf
 from pincite.loader.document import Document
 from pincite.loader.elements import Image
 from pincite.loader.files import write_file
-from pincite.loader.words import flipped
+from pincite.loader.geometry import flipped
+from pincite.loader.source import digest_of
 
 _SCALE = 200 / 72
 _MOST_PIXELS = 25e6
@@ -28,6 +28,6 @@ def export_images(
             if not area.is_empty:
                 scale = min(_SCALE, math.sqrt(_MOST_PIXELS / area.get_area()))
                 data = page.get_pixmap(matrix=pymupdf.Matrix(scale, scale), clip=area).tobytes("png")
-                path = folder / f"page{image.page}-{hashlib.sha256(data).hexdigest()[:12]}.png"
+                path = folder / f"page{image.page}-{digest_of(data)[:12]}.png"
                 write_file(path, data)
                 image.source = path.as_posix()

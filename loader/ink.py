@@ -118,6 +118,12 @@ def _share_in_rows(picture: Image.Image) -> float:
     return sum(sum(run) for run in runs if len(run) <= _TALLEST_ROW) / max(sum(map(sum, runs)), 1)
 
 
+def in_pixels(rect: Rect, area: Rect, scale: float) -> Rect:
+    """Where a rectangle of the page lies in a picture of the area."""
+    x, y = area[:2]
+    return (rect[0] - x) * scale, (rect[1] - y) * scale, (rect[2] - x) * scale, (rect[3] - y) * scale
+
+
 def pixel_box(rect: Rect, margin: float = 0) -> tuple[int, int, int, int]:
     x0, y0, x1, y1 = rect
     return int(x0 - margin), int(y0 - margin), math.ceil(x1 + margin), math.ceil(y1 + margin)

@@ -16,9 +16,10 @@ from pincite.loader.elements import (
     ListBlock,
     ListItem,
     Table,
+    with_items,
 )
-from pincite.loader.geometry import Box, Location, union
-from pincite.loader.layout.build import NUMBERING
+from pincite.loader.geometry import Box, location_values, rounded, union
+from pincite.loader.layout.lists import numbering_of
 
 if TYPE_CHECKING:
     from pincite.loader.document import Document
@@ -57,12 +58,8 @@ def record_json(record: Any) -> Json:
     return asdict(record) | {"bbox": record.bbox and rounded(record.bbox)}
 
 
-def rounded(bbox: Box) -> list[float]:
-    return [round(edge, 2) for edge in bbox]
-
-
 def _kids(elements: list[Element]) -> Iterator[Json]:
-    last_id = max((part.id for e in elements for part in (e, *getattr(e, "items", ()))), default=0)
+    last_id = max((part.id for part in with_items(elements)), default=0)
     spare_ids = count(last_id + 1)
     title = next((e for e in elements if isinstance(e, Heading) and e.level == 1), None)
     waiting: list[Json] = []  # the later pages of a table, each of which comes first on its page
@@ -98,12 +95,8 @@ def _text_json(element: Element) -> Json:
     if kind != element.type:
         data["role"] = element.type
     if len(element.lines) > 1 and len(locations := element.locations) > 1:
-        data["locations"] = [_location_json(location) for location in locations]
+        data["locations"] = location_values(locations)
     return data
-
-
-def _location_json(location: Location) -> Json:
-    return {"page": location.page, "bbox": rounded(location.bbox)}
 
 
 def _element_json(element: Element, spare_ids: Iterator[int]) -> Json:
@@ -116,7 +109,7 @@ def _element_json(element: Element, spare_ids: Iterator[int]) -> Json:
         data |= {"alt": element.alt} | ({"source": element.source} if element.source else {})
     elif isinstance(element, ListBlock):
         del data["content"]  # it is in the items
-        data |= _list_json(element.items, spare_ids) | {"numbering style": element.numbering}
+        data |= _list_json(element.items, spare_ids)
     return data
 
 
@@ -131,7 +124,7 @@ def _list_json(items: list[ListItem], spare_ids: Iterator[int]) -> Json:
             bbox = union(item.bbox for item in nested if item.page == page)
             kids = [_placed("list", next(spare_ids), page, bbox) | _list_json(nested, spare_ids)]
         entries.append(_text_json(items[start]) | {"kids": kids})
-    style = next((name for name, start in NUMBERING.items() if start.match(items[0].marker)), "unordered")
+    style = numbering_of(items[0].marker)
     return {"numbering style": style, "number of list items": len(entries), "list items": entries}
 
 

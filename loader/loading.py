@@ -3,7 +3,7 @@
 from contextlib import closing
 
 from pincite.loader.cores import cpu_count
-from pincite.loader.document import Document
+from pincite.loader.document import Document, whole
 from pincite.loader.limits import Limits
 from pincite.loader.ocr import DEFAULT_LANGUAGE
 from pincite.loader.options import Options, Pages, ReaderChoice
@@ -58,7 +58,3 @@ def load(
     helpers = max(cpu_count() if workers is None else workers, 1) - 1
     with closing(Session()) as session, closing(Pool(helpers, options.limits.memory_bytes)) as pool:
         return lead(session, job, pool, helpers, whole, is_eager=workers is not None)
-
-
-def whole(document: Document) -> Document:
-    return document

@@ -15,8 +15,6 @@ ASCENT = 0.8
 DESCENT = 0.22
 THICKEST_RULE = 4.5  # points
 SLANTED = 4  # the `turn` of text that runs along neither edge of the page
-
-
 WHITE = 0xFFFFFF
 
 
@@ -58,6 +56,10 @@ class Span:
     turn: int = 0  # the writing direction, in quarter turns clockwise from left-to-right
     tag: Tag | None = None
 
+    @property
+    def rect(self) -> Rect:
+        return self.x0, self.y0, self.x1, self.y1
+
 
 class Shape(NamedTuple):
     """A painted path. A straight line along an edge of the page counts as a rectangle."""
@@ -83,6 +85,10 @@ class PageMarks:
     images: list[Rect] = field(default_factory=list)
     tags: list[Tag] = field(default_factory=list)
     set_aside: list[SetAside] = field(default_factory=list)
+
+    @property
+    def rect(self) -> Rect:
+        return 0.0, 0.0, self.width, self.height
 
     def on_page(self, rect: Rect) -> Rect:
         return max(rect[0], 0), max(rect[1], 0), min(rect[2], self.width), min(rect[3], self.height)

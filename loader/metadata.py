@@ -1,7 +1,6 @@
 """What a PDF says about itself: metadata, bookmarks and page labels."""
 
 import re
-from typing import Any
 
 import pymupdf
 from pymupdf import mupdf
@@ -9,39 +8,17 @@ from pymupdf.utils import construct_label
 
 from pincite.loader.document import Bookmark, Metadata
 from pincite.loader.layout.text import clean
+from pincite.loader.pdf_objects import in_catalog
 
+INFO_KEYS = "title", "author", "subject", "keywords", "creator", "producer"
 _HIGHEST_LABEL = 10**6
 _DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)?(\d\d)?(\d\d)?(\d\d)?(\d\d)?(?:(Z)|([+-]\d\d)'?(\d\d)?)?")
-
-
-def in_catalog(pdf: pymupdf.Document, path: str) -> Any:
-    return mupdf.pdf_dict_getp(mupdf.pdf_trailer(mupdf.pdf_specifics(pdf.this)), f"Root/{path}")
-
-
-def items_of(array: Any) -> list[Any]:
-    return [mupdf.pdf_array_get(array, index) for index in range(mupdf.pdf_array_len(array))]
-
-
-def as_text(value: Any) -> str:
-    """A string, name or text stream, with its line breaks."""
-    if mupdf.pdf_is_stream(value):
-        text = mupdf.pdf_load_stream_or_string_as_utf8(value)
-    else:
-        text = mupdf.pdf_to_name(value) or mupdf.pdf_to_text_string(value)
-    return "\n".join(map(clean, text.splitlines())).strip()
-
-
-def text_at(dictionary: Any, key: str) -> str:
-    return as_text(mupdf.pdf_dict_gets(dictionary, key))
 
 
 def read_metadata(pdf: pymupdf.Document) -> Metadata:
     info = {key: clean(value or "").strip() for key, value in (pdf.metadata or {}).items()}
     return Metadata(
-        **{
-            key: info.get(key, "")
-            for key in ("title", "author", "subject", "keywords", "creator", "producer")
-        },
+        **{key: info.get(key, "") for key in INFO_KEYS},
         created=iso_date(info.get("creationDate", "")),
         modified=iso_date(info.get("modDate", "")),
         pdf_version=info.get("format", "").removeprefix("PDF "),

@@ -24,6 +24,7 @@ from pincite.loader.marks import (
     Tag,
 )
 from pincite.loader.mupdf_checks import FAR, blank_test, run_page, unshown_text
+from pincite.loader.pdf_objects import rect_of
 from pincite.loader.struct_tree import add_alt_texts
 from pincite.loader.unseen import Painting, set_aside_unseen
 
@@ -137,7 +138,7 @@ def _prepared(text_page: Any, deepest: int) -> list[tuple[int, Rect]]:
                     _give_width(block)
             elif kind == _IMAGE:
                 box = block.bbox
-                pictures.append((texts, (box.x0, box.y0, box.x1, box.y1)))
+                pictures.append((texts, rect_of(box)))
                 box.x0 = box.x1 = 2 * FAR  # out of sight, or PyMuPDF would encode it as a file
             elif kind == _STRUCT:
                 if depth == deepest:

@@ -55,11 +55,8 @@ def read_area(
 ) -> Reading | None:
     """The text in the rectangle, less what lies in the `known` ones. Nothing, if all that comes is noise."""
     picture, scale = ink.render(page, rect, SCALE * ink.page_scale(page))
-    for x0, y0, x1, y1 in known:
-        box = ink.pixel_box(
-            ((x0 - rect[0]) * scale, (y0 - rect[1]) * scale, (x1 - rect[0]) * scale, (y1 - rect[1]) * scale),
-            2,
-        )
+    for taken in known:
+        box = ink.pixel_box(ink.in_pixels(taken, rect, scale), 2)
         corner = min(max(box[0], 0), picture.width - 1), min(max(box[1], 0), picture.height - 1)
         picture.paste(picture.getpixel(corner) or 0, box)
     picture, paper = ink.dark_on_light(picture)
@@ -121,17 +118,9 @@ def _best_attempt(
         is_crosswise = 2 * sum(word.y1 - word.y0 > word.x1 - word.x0 for word in long) > len(long)
         if is_crosswise and not attempts:
             turns[1:] = [0, 2] if turn else [3, 1]
-        attempts.append(
-            _Attempt(
-                0.0 if is_crosswise or is_babble(words) else legibility(words),
-                turn,
-                level,
-                slant,
-                rules,
-                words,
-            )
-        )
-        if attempts[-1].score >= _SURE:
+        score = 0.0 if is_crosswise or is_babble(words) else legibility(words)
+        attempts.append(_Attempt(score, turn, level, slant, rules, words))
+        if score >= _SURE:
             break
     return max(attempts, key=lambda attempt: attempt.score)
 

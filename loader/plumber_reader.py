@@ -10,6 +10,7 @@ from typing import Any
 import pdfplumber
 from pdfminer.layout import LTChar, LTCurve, LTFigure, LTImage
 
+from pincite.loader.geometry import flipped
 from pincite.loader.layout.bidi import RIGHT_TO_LEFT, Glyph, words_of
 from pincite.loader.layout.frames import around
 from pincite.loader.marks import ASCENT, DESCENT, SLANTED, PageMarks, Rect, Shape, Span, Style
@@ -38,7 +39,7 @@ def read_page(pdf: pdfplumber.pdf.PDF, number: int) -> PageMarks:
     marks, painting = PageMarks(number, layout.width, layout.height), Painting()
     glyphs: list[Span] = []
     for item in _flattened(layout):
-        rect = item.x0, marks.height - item.y1, item.x1, marks.height - item.y0
+        rect = flipped(item.bbox, marks.height)
         if isinstance(item, LTChar):
             glyph = _glyph(item, rect, marks.height)
             if glyphs and not _continues(glyphs[-1], glyph):
@@ -64,8 +65,7 @@ def read_page(pdf: pdfplumber.pdf.PDF, number: int) -> PageMarks:
         darkest, lightest = picture.crop((x0, y0, max(x1, x0 + 1), max(y1, y0 + 1))).getextrema()
         return bool(lightest - darkest < 8)
 
-    boxes = [(span.x0, span.y0, span.x1, span.y1) for span in marks.spans]
-    painting.unpainted = {index for index, box in enumerate(boxes) if is_blank(box)}
+    painting.unpainted = {index for index, span in enumerate(marks.spans) if is_blank(span.rect)}
     set_aside_unseen(marks, painting, is_blank)
     return marks
 

@@ -16,25 +16,24 @@ from pincite.loader.annotations import (
     read_annotations,
     read_links,
 )
-from pincite.loader.elements import Table
 from pincite.loader.field_text import write_fields
 from pincite.loader.fields import Widget, take_widgets
 from pincite.loader.layout.page import PageLayout, analyse_page
-from pincite.loader.marks import PageMarks, Rect, Shape
-from pincite.loader.metadata import items_of
+from pincite.loader.marks import PageMarks, Rect
 from pincite.loader.mupdf_reader import read_page
 from pincite.loader.options import Options
+from pincite.loader.pdf_objects import items_of
+from pincite.loader.ragged import RAGGED, raggedness_of, text_crosses_rules
 from pincite.loader.records import Annotation, Link
 from pincite.loader.report import LOST, Reader
 from pincite.loader.scans import Scan, is_garbled, read_scanned
 from pincite.loader.source import ENGINE_ERRORS, OpenPdf
 from pincite.loader.struct_tree import is_tagged, tags_headings
-from pincite.loader.words import Printed, flipped
+from pincite.loader.words import Printed
 from pincite.loader.xfa import read_xfa
 
 _SPARSE = 100  # characters
 _MOST_PATHS_TWICE = 3000  # pdfplumber takes seconds over more
-_RAGGED = 0.3  # of a ruled table's rows
 # What MuPDF says when it passes over a part of a page's content.
 _TORN = re.compile("page may not be correct|read error; treating as end of file|premature end of data")
 _NO_MEMORY = re.compile(r"(?:m|c|re)alloc (?:array )?\(.*\) failed")
@@ -100,8 +99,8 @@ class PageReader:
             result.layout.report.unread = LOST if page is None or _has_lost_content(page) else cause
             return result
         result = self.result(page, first, widgets, "pymupdf")
-        is_worth_it = choice == "auto" and result.raggedness > _RAGGED and not result.layout.report.ocr
-        if is_worth_it and _text_crosses_rules(first) and (second := self.second_opinion(number)):
+        is_worth_it = choice == "auto" and result.raggedness > RAGGED and not result.layout.report.ocr
+        if is_worth_it and text_crosses_rules(first) and (second := self.second_opinion(number)):
             other = self.result(page, second, widgets, "pdfplumber")
             if other.raggedness < result.raggedness and _in_tables(other) >= 0.98 * _in_tables(result):
                 return other
@@ -140,14 +139,14 @@ class PageReader:
         layout = analyse_page(marks, force_tags=bool(options.use_struct_tree))
 
         tables = [block.table for block in layout.blocks if block.table]
-        raggedness = max((_raggedness(table, marks) for table in tables), default=0.0)
+        raggedness = max((raggedness_of(table, marks) for table in tables), default=0.0)
         report = layout.report
         report.reader, report.ocr, report.unread = reader, scan.is_used, scan.unread
         report.tables, report.text_read, report.flags = len(tables), printed.text, scan.flags
         if len(printed.text) < 2 * _SPARSE and not scan.unread:
             length = len("".join(printed.text.split()))
             report.flags += ["empty"] if not length else ["sparse"] if length < _SPARSE else []
-        if raggedness > _RAGGED:
+        if raggedness > RAGGED:
             report.flags.append("ragged table")
         return PageResult(layout, printed, widgets, links, annotations, scan.slant, raggedness)
 
@@ -172,39 +171,3 @@ def _has_lost_content(page: pymupdf.Page) -> bool:
     contents = mupdf.pdf_dict_gets(source, "Contents")
     streams = items_of(contents) if mupdf.pdf_is_array(contents) else [contents] * bool(contents.m_internal)
     return not mupdf.pdf_dict_len(source) or not all(map(mupdf.pdf_is_stream, streams))
-
-
-def _uprights(marks: PageMarks) -> list[Shape]:
-    return [shape for shape in marks.shapes if shape.x1 - shape.x0 < 3 < shape.y1 - shape.y0]
-
-
-def _text_crosses_rules(marks: PageMarks) -> bool:
-    """Only then can the second reader, which places each word by its own glyphs, part the cells better."""
-    uprights = _uprights(marks)
-    crossing = sum(
-        any(
-            span.x0 + 4 < rule.x0 < span.x1 - 4 and rule.y0 < (span.y0 + span.y1) / 2 < rule.y1
-            for rule in uprights
-        )
-        for span in marks.spans
-        if " " in span.text.strip()
-    )
-    return crossing >= 2
-
-
-def _raggedness(table: Table, marks: PageMarks) -> float:
-    """The share of a table's body rows in which a cell runs across an upright rule."""
-    body = table.rows[table.header_rows :]
-    merged = [row for row in body if 1 < len(row.cells) < table.column_count]
-    if len(merged) <= _RAGGED * len(body) or len(merged) < 2:
-        return 0.0
-    uprights = _uprights(marks)
-    crossing = 0
-    for row in merged:
-        boxes = [flipped(cell.bbox, marks.height) for cell in row.cells if cell.column_span > 1]
-        crossing += any(
-            x0 + 4 < rule.x0 < x1 - 4 and rule.y0 < (y0 + y1) / 2 < rule.y1
-            for x0, y0, x1, y1 in boxes
-            for rule in uprights
-        )
-    return crossing / len(body)

@@ -47,3 +47,9 @@ class Annotation:
     comment: str = ""
     author: str = ""
     modified: str = ""
+
+
+def value_text(value: FieldValue, on: str = "true", off: str = "false") -> str:
+    if isinstance(value, bool):
+        return on if value else off
+    return "; ".join(value) if isinstance(value, list) else value or ""

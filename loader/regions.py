@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import TYPE_CHECKING, Literal
 
 from pincite.loader.elements import Element, Row, Table
 from pincite.loader.errors import LabelNotFoundError, PageRangeError
-from pincite.loader.geometry import Box, union
-from pincite.loader.layout.frames import Frame, around, is_inside
+from pincite.loader.geometry import Box, flipped, union
+from pincite.loader.layout.frames import Frame, around, is_inside, reading_frame
 from pincite.loader.layout.text import clean
 from pincite.loader.marks import Span
 from pincite.loader.paging import page_parts
-from pincite.loader.words import enter, flipped, in_rows, reading_frame, same_row, text_of
+from pincite.loader.words import in_rows, same_row, text_of
 
 if TYPE_CHECKING:
     from pincite.loader.document import Document
@@ -77,7 +77,7 @@ class Region:
                 rows[down[0]].cells.append(moved)
         for part in rows.values():
             part.cells.sort(key=lambda cell: cell.column)
-        text = "\n".join(" | ".join(cell.text for cell in row.cells) for row in rows.values())
+        text = "\n".join(row.text for row in rows.values())
         bbox = union(cell.bbox for cell in cells)
         return replace(
             table, rows=list(rows.values()), column_count=len(columns), text=text, bbox=bbox, lines=[]
@@ -91,7 +91,7 @@ def _words(document: "Document", number: int) -> tuple[list[Span], Frame]:
         raise PageRangeError(document.source, f"page {number} is not among those loaded")
     words = document.printed[number].words()
     frame = reading_frame(words, number, page.width, page.height)
-    return [enter(frame, word) for word in words], frame
+    return frame.enter_spans(words), frame
 
 
 def _key(text: str) -> str:
@@ -134,27 +134,23 @@ def _phrases(row: list[Span]) -> list[list[Span]]:
 
 def find(document: "Document", label: str, page: int | None) -> list[Region]:
     places = _matches(document, label, page)
-    return [Region(document, frame.page, frame.to_box(around([span]))) for frame, span, _ in places]
+    return [Region(document, frame.page, frame.to_box(span.rect)) for frame, span, _ in places]
 
 
 def beside(
     document: "Document", label: str, direction: Direction, page: int | None, reach: float | None
 ) -> Region:
     """The nearest phrase in that direction, or all within `reach` points. A label that stands apart wins."""
-    best = None
-    for match in _matches(document, label, page):
-        best = match if match[2] or best is None else best
-        if match[2]:
-            break
-    if best is None:
+    matches = _matches(document, label, page)
+    if (first := next(matches, None)) is None:
         raise LabelNotFoundError(
             f"{document.source}: {label!r} is not printed {f'on page {page}' if page else 'in it'}"
         )
-    frame, anchor, _ = best
+    frame, anchor, _ = next((match for match in chain([first], matches) if match[2]), first)
     words = _words(document, frame.page)[0]
-    x0, y0, x1, y1 = around([anchor])
+    x0, y0, x1, y1 = anchor.rect
+    far = 1e6 if reach is None else reach
     if direction in ("right", "left"):
-        far = 1e6 if reach is None else reach
         area = (x1, y0, x1 + far, y1) if direction == "right" else (x0 - far, y0, x0, y1)
         row = [w for w in words if same_row(w, anchor) and area[0] < (w.x0 + w.x1) / 2 < area[2]]
         phrases = _phrases(sorted((w for w in row if w.text.strip("._…")), key=lambda word: word.x0))
@@ -164,7 +160,6 @@ def beside(
         is_sign = bool(phrases) and len(text_of(phrases[0])) == 1 and not phrases[0][0].text.isalnum()
         found = phrases[: 1 + is_sign] if reach is None else phrases
     else:
-        far = 1e6 if reach is None else reach
         area = (x0, y1, x1, y1 + far) if direction == "below" else (x0, y0 - far, x1, y0)
         rows = in_rows([word for word in words if area[1] < (word.y0 + word.y1) / 2 < area[3]])
         phrases = [p for row in rows for p in _phrases(row) if p[0].x0 < x1 and x0 < p[-1].x1]

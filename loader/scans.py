@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Literal
 
 import pymupdf
 
-from pincite.loader.geometry import union
+from pincite.loader.geometry import area_of, union
 from pincite.loader.layout.figures import whole_pictures
 from pincite.loader.layout.frames import is_inside
 from pincite.loader.layout.lines import body_size
-from pincite.loader.marks import PageMarks, Rect, Span
+from pincite.loader.marks import PageMarks, Rect
 from pincite.loader.ocr import how_to_install, ocr_available
 from pincite.loader.report import Flag, SetAside
 
@@ -52,13 +52,12 @@ def is_garbled(marks: PageMarks) -> bool:
 def read_scanned(page: pymupdf.Page, marks: PageMarks, length: int, mode: OcrMode, language: str) -> Scan:
     """`length` is that of the page's text. A cheap look at a small picture comes before any OCR."""
     scan = Scan(["garbled"] if is_garbled(marks) else [])
-    whole = 0.0, 0.0, marks.width, marks.height
     if mode == "force" and ocr_available(language):
         _read_again(page, marks, scan, language)
         return scan
-    areas, is_all = ([whole], True) if scan.flags else _suspects(marks, length, mode)
+    areas, is_all = ([marks.rect], True) if scan.flags else _suspects(marks, length, mode)
     for area in areas:
-        known = [(s.x0, s.y0, s.x1, s.y1) for s in marks.spans if s.text.strip() and is_inside(s, area, 20)]
+        known = [s.rect for s in marks.spans if s.text.strip() and is_inside(s, area, 20)]
         writing = _look(page, area, known)
         if not (writing.is_likely if is_all else writing.is_dense):
             continue
@@ -80,16 +79,11 @@ def read_scanned(page: pymupdf.Page, marks: PageMarks, length: int, mode: OcrMod
     return scan
 
 
-def _area(rect: Rect) -> float:
-    return max(rect[2] - rect[0], 0) * max(rect[3] - rect[1], 0)
-
-
 def _suspects(marks: PageMarks, length: int, mode: OcrMode) -> tuple[list[Rect], bool]:
     """The areas that may show text which is not in the text layer, and whether that is all the page has."""
     is_bare = length < _LITTLE_TEXT
     if not is_bare and (mode == "off" or not (marks.images or 4 * len(marks.shapes) > length)):
         return [], False
-    whole = 0.0, 0.0, marks.width, marks.height
     pictures = [marks.on_page(rect) for rect in whole_pictures(marks.images)]
     outlines = [s[:4] for s in marks.shapes if not (s.is_rect or s.stroked) and 2 < s.y1 - s.y0 < 40]
     margin = 0.12 * marks.height
@@ -97,18 +91,23 @@ def _suspects(marks: PageMarks, length: int, mode: OcrMode) -> tuple[list[Rect],
     inner = [s for s in marks.spans if margin < s.y1 and s.y0 < marks.height - margin and s.text.strip()]
     inner_length = sum(len(span.text) for span in inner)
     if inner_length < 20 and (
-        any(_area(rect) > _WHOLE * _area(whole) for rect in pictures) or len(outlines) > 30
+        any(area_of(rect) > _WHOLE * area_of(marks.rect) for rect in pictures) or len(outlines) > 30
     ):
-        return [whole], True
+        return [marks.rect], True
     if not length and (pictures or marks.shapes):
-        return [whole], True
+        return [marks.rect], True
     if len(outlines) > max(100, length / 4):
         pictures.append(marks.on_page(union(outlines)))
     suspects: list[Rect] = []
-    for rect in sorted(pictures, key=_area, reverse=True):
+    for rect in sorted(pictures, key=area_of, reverse=True):
         over = sum(len(span.text) for span in inner if is_inside(span, rect))
-        is_new = all(_area(union([rect, other])) > 1.05 * _area(other) for other in suspects)
-        if _area(rect) > _LARGE * _area(whole) and over < _LITTLE_TEXT / 2 and is_new and len(suspects) < 12:
+        is_new = all(area_of(union([rect, other])) > 1.05 * area_of(other) for other in suspects)
+        if (
+            area_of(rect) > _LARGE * area_of(marks.rect)
+            and over < _LITTLE_TEXT / 2
+            and is_new
+            and len(suspects) < 12
+        ):
             suspects.append(rect)
     return suspects, False
 
@@ -117,11 +116,7 @@ def _look(page: pymupdf.Page, area: Rect, known: list[Rect]) -> "Writing":
     from pincite.loader import ink
 
     picture, scale = ink.render(page, area, _TEST_SCALE * ink.page_scale(page))
-    left, top = area[:2]
-    inside = [
-        ((a - left) * scale, (b - top) * scale, (c - left) * scale, (d - top) * scale) for a, b, c, d in known
-    ]
-    return ink.find_writing(picture, inside)
+    return ink.find_writing(picture, [ink.in_pixels(rect, area, scale) for rect in known])
 
 
 def _read(
@@ -141,7 +136,7 @@ def _read(
         return False
     scan.is_used, scan.slant = True, reading.slant
     for span in marks.spans if reading.slant else []:
-        span.x0, span.y0, span.x1, span.y1 = _turned_span(span, marks, reading.slant)
+        span.x0, span.y0, span.x1, span.y1 = moved(span.rect, marks.width, marks.height, reading.slant)
     if kind == "scan" and reading.is_labels:
         kind = "picture"
     if kind == "picture":
@@ -152,19 +147,18 @@ def _read(
     marks.spans += reading.spans
     marks.set_aside += [SetAside(reading.noise, "OCR noise")] if reading.noise else []
     # A picture of text stops being a figure, or layout analysis would take the text for its labels.
-    inked = sum(_area((span.x0, span.y0, span.x1, span.y1)) for span in reading.spans)
-    if kind == "scan" or (kind == "picture" and inked > _MOSTLY_TEXT * _area(area)):
-        marks.images = [rect for rect in marks.images if _area(union([rect, area])) > 1.1 * _area(area)]
+    inked = sum(area_of(span.rect) for span in reading.spans)
+    if kind == "scan" or (kind == "picture" and inked > _MOSTLY_TEXT * area_of(area)):
+        marks.images = [rect for rect in marks.images if area_of(union([rect, area])) > 1.1 * area_of(area)]
         marks.shapes = [shape for shape in marks.shapes if not is_inside(shape, area)] + reading.shapes
     return True
 
 
 def _read_again(page: pymupdf.Page, marks: PageMarks, scan: Scan, language: str) -> None:
     """Reads the page as a scan. Its text layer stays if OCR finds nothing better than noise."""
-    whole = 0.0, 0.0, marks.width, marks.height
-    layer, writing, flags = marks.spans, _look(page, whole, []), scan.flags
+    layer, writing, flags = marks.spans, _look(page, marks.rect, []), scan.flags
     marks.spans = []
-    if _read(page, marks, whole, [], writing, scan, language, "scan"):
+    if _read(page, marks, marks.rect, [], writing, scan, language, "scan"):
         marks.tags = []
         if text := " ".join(span.text for span in layer).strip():
             marks.set_aside.append(SetAside(text, "read again by OCR"))
@@ -173,10 +167,6 @@ def _read_again(page: pymupdf.Page, marks: PageMarks, scan: Scan, language: str)
         if flags or (writing.is_plain and not layer):
             scan.unread = _ILLEGIBLE.format(language)
     scan.flags = flags or (["scanned"] if writing.is_likely and not layer else [])
-
-
-def _turned_span(span: Span, marks: PageMarks, slant: float) -> Rect:
-    return moved((span.x0, span.y0, span.x1, span.y1), marks.width, marks.height, slant)
 
 
 def moved(rect: Rect, width: float, height: float, degrees: float) -> Rect:

@@ -7,19 +7,10 @@ import pymupdf
 from pymupdf import mupdf
 
 from pincite.loader.marks import Tag
+from pincite.loader.pdf_objects import in_catalog, items_of
 
 _NODES_TO_SAMPLE = 1500
 _HEADINGS = frozenset({"H", "H1", "H2", "H3", "H4", "H5", "H6"})
-
-
-def _root(pdf: pymupdf.Document) -> Any:
-    return mupdf.pdf_dict_getp(mupdf.pdf_trailer(mupdf.pdf_specifics(pdf.this)), "Root/StructTreeRoot")
-
-
-def _items(value: Any) -> list[Any]:
-    if not mupdf.pdf_is_array(value):
-        return [value]
-    return [mupdf.pdf_array_get(value, index) for index in range(mupdf.pdf_array_len(value))]
 
 
 def _role(root: Any, node: Any) -> str:
@@ -29,12 +20,12 @@ def _role(root: Any, node: Any) -> str:
 
 
 def is_tagged(pdf: pymupdf.Document) -> bool:
-    return bool(mupdf.pdf_dict_gets(_root(pdf), "K").m_internal)
+    return bool(in_catalog(pdf, "StructTreeRoot/K").m_internal)
 
 
 def tags_headings(pdf: pymupdf.Document) -> bool:
     """Whether the tree marks any heading. One that does not was made by a tool, with no eye for structure."""
-    root = _root(pdf)
+    root = in_catalog(pdf, "StructTreeRoot")
     waiting = deque([root])
     for _ in range(_NODES_TO_SAMPLE):
         if not waiting:
@@ -44,18 +35,19 @@ def tags_headings(pdf: pymupdf.Document) -> bool:
         if role in _HEADINGS:
             return True
         if role not in ("P", "Table", "L", "TOC", "Figure"):
-            waiting.extend(kid for kid in _items(mupdf.pdf_dict_gets(node, "K")) if mupdf.pdf_is_dict(kid))
+            kids = mupdf.pdf_dict_gets(node, "K")
+            waiting.extend(filter(mupdf.pdf_is_dict, items_of(kids) or [kids]))
     return False
 
 
 def add_alt_texts(page: pymupdf.Page, tags: list[Tag]) -> None:
     """Gives the page's figure tags their alternative texts, where the two can be paired."""
-    root = _root(page.parent)
+    root = in_catalog(page.parent, "StructTreeRoot")
     key = mupdf.pdf_dict_gets(mupdf.pdf_page_from_fz_page(page.this).obj(), "StructParents")
     owners = mupdf.pdf_lookup_number(mupdf.pdf_dict_gets(root, "ParentTree"), mupdf.pdf_to_int(key))
     alts = {
         mupdf.pdf_to_num(node): mupdf.pdf_to_text_string(mupdf.pdf_dict_gets(node, "Alt"))
-        for node in _items(owners)
+        for node in items_of(owners)
         if _role(root, node) == "Figure"
     }
     figures = [tag for tag in tags if tag.role == "Figure"]

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from pincite.loader.geometry import area_of
 from pincite.loader.layout.frames import is_inside
 from pincite.loader.marks import WHITE, PageMarks, Rect, Shape, Span, contrast
 from pincite.loader.report import Reason, SetAside
@@ -67,9 +68,7 @@ def set_aside_unseen(marks: PageMarks, painting: Painting, is_blank: Callable[[R
         elif renderings < _MOST_RENDERINGS and (suspect := _suspicion(span, index, strips, marks.images)):
             renderings += 1
             suspicion, left, right = suspect
-            if is_blank(
-                (max(left, 0), max(span.y0 + 1, 0), min(right, marks.width), min(span.y1 - 1, marks.height))
-            ):
+            if is_blank(marks.on_page((left, span.y0 + 1, right, span.y1 - 1))):
                 is_whole = left <= span.x0 + 2 and span.x1 - 2 <= right
                 reason = suspicion if is_whole else None
                 painting.hides_part_of_a_span |= not is_whole
@@ -83,9 +82,9 @@ def set_aside_unseen(marks: PageMarks, painting: Painting, is_blank: Callable[[R
 def _fills_by_strip(marks: PageMarks, painting: Painting) -> dict[int, list[_Fill]]:
     """A picture counts, unless it is a scan of the page, which may lie over its own text."""
     patches = [
-        (spans_before, Shape(x0, y0, x1, y1, True, False, WHITE))
-        for spans_before, (x0, y0, x1, y1) in painting.pictures
-        if (x1 - x0) * (y1 - y0) < _LARGEST_PATCH * marks.width * marks.height
+        (spans_before, Shape(*rect, True, False, WHITE))
+        for spans_before, rect in painting.pictures
+        if area_of(rect) < _LARGEST_PATCH * area_of(marks.rect)
     ]
     strips: defaultdict[int, list[_Fill]] = defaultdict(list)
     for spans_before, (x0, y0, x1, y1, is_rect, _, color) in patches + painting.fills:

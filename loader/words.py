@@ -10,9 +10,8 @@ from itertools import accumulate, pairwise
 
 import pymupdf
 
-from pincite.loader.geometry import Box
-from pincite.loader.layout.bidi import RIGHT_TO_LEFT, in_logical_order
-from pincite.loader.layout.frames import Frame, around, is_inside
+from pincite.loader.layout.bidi import RIGHT_TO_LEFT, in_logical_order, reads_leftward
+from pincite.loader.layout.frames import Frame, is_inside, reading_frame
 from pincite.loader.layout.text import CJK, clean
 from pincite.loader.marks import SLANTED, Rect, Span, Style
 
@@ -46,32 +45,6 @@ class Printed:
         return [word for span in spans for word in cut(span, WORD)]
 
 
-def flipped(rect: Rect | Box, page_height: float) -> Box:
-    """A rectangle of the page's marks as a public box, or the reverse."""
-    return rect[0], page_height - rect[3], rect[2], page_height - rect[1]
-
-
-def reading_frame(spans: list[Span], page: int = 0, width: float = 0, height: float = 0) -> Frame:
-    """The frame in which most of the text runs from left to right."""
-    lengths = [0] * (SLANTED + 1)
-    for span in spans:
-        lengths[span.turn] += len(span.text)
-    return Frame(page, width, height, lengths.index(max(lengths[:SLANTED])))
-
-
-def enter(frame: Frame, span: Span) -> Span:
-    return _placed(span, frame.enter(around([span])), -frame.turn) if frame.turn else span
-
-
-def leave(frame: Frame, span: Span) -> Span:
-    return _placed(span, frame.leave(around([span])), frame.turn) if frame.turn else span
-
-
-def _placed(span: Span, rect: Rect, turns: int) -> Span:
-    turn = SLANTED if span.turn == SLANTED else (span.turn + turns) % 4
-    return Span(span.text, *rect, span.style, turn, span.tag)
-
-
 @cache
 def _advances(font: str) -> dict[str, float]:
     face = pymupdf.Font(font)
@@ -90,7 +63,7 @@ def cut(span: Span, pattern: re.Pattern[str]) -> list[Span]:
         return [span]
     if span.turn:
         frame = Frame(0, 0, 0, span.turn)
-        return [leave(frame, part) for part in cut(enter(frame, span), pattern)]
+        return frame.leave_spans(cut(frame.enter_spans([span])[0], pattern))
     widths = [1.0] * len(span.text) if span.style.mono else advances(span.text, span.style.font)
     offsets = [0.0, *accumulate(widths)]
     scale = (span.x1 - span.x0) / offsets[-1]
@@ -136,16 +109,15 @@ def text_of(spans: list[Span]) -> str:
     if len(spans) == 1:
         return clean(spans[0].text).strip()
     lines = []
-    frame = reading_frame(spans)
-    for row in in_rows([enter(frame, span) for span in spans]):
+    for row in in_rows(reading_frame(spans).enter_spans(spans)):
         pieces = [row[0].text]
         for before, span in pairwise(row):
-            pieces += [" ", span.text] if is_spaced(before, span) else [span.text]
-        if letters := len(RIGHT_TO_LEFT.findall(text := "".join(pieces))):
-            text = "".join(in_logical_order(pieces, from_right=2 * letters > sum(map(str.isalpha, text))))
+            pieces += [" ", span.text] if _is_spaced(before, span) else [span.text]
+        if RIGHT_TO_LEFT.search(text := "".join(pieces)):
+            text = "".join(in_logical_order(pieces, from_right=reads_leftward(text)))
         lines.append(" ".join(clean(text).split()))
     return "\n".join(lines)
 
 
-def is_spaced(before: Span, after: Span) -> bool:
+def _is_spaced(before: Span, after: Span) -> bool:
     return after.x0 - before.x1 > _WORD_GAP * min(after.y1 - after.y0, before.y1 - before.y0)

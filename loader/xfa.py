@@ -9,7 +9,7 @@ import pymupdf
 from pymupdf import mupdf
 
 from pincite.loader.layout.text import clean
-from pincite.loader.metadata import in_catalog, items_of
+from pincite.loader.pdf_objects import in_catalog, items_of
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element

@@ -242,11 +242,8 @@ def test_words_blacked_out_of_a_line_stay_out_of_the_content(cover, above, below
     pdf, page, y = page_with_gap()
     line = "The contract went to Acme Pipes for a sum of 90,000 in March."
     page.text(72, y + 8, line)
-    for before, words in (
-        ("The contract went to ", "Acme Pipes"),
-        ("The contract went to Acme Pipes for a sum of ", "90,000"),
-    ):
-        left = 72 + width_of(before)
+    for words in ("Acme Pipes", "90,000"):
+        left = 72 + width_of(line.partition(words)[0])
         cover(page, left, y + 8 - above, left + width_of(words), y + 8 + below)
     doc = pdf.load()
     assert "The contract went to for a sum of in March." in " ".join(doc.to_text().split())

@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 import click
 
 from pincite.loader import Document, convert_many, find_pdfs
+from pincite.loader.document import whole
 from pincite.loader.errors import LoadError, PasswordError
-from pincite.loader.loading import whole
 from pincite.loader.options import parse_ranges
 
 T = TypeVar("T")

@@ -21,12 +21,12 @@ from pincite.cli.common import (
     workers_option,
 )
 from pincite.cli.outputs import aligned, emit, folder_option, output_stems
-from pincite.forms import Naming, as_text, tabulate
+from pincite.forms import Naming, tabulate
+from pincite.loader.document import whole
 from pincite.loader.errors import PinciteError
 from pincite.loader.files import write_file
-from pincite.loader.geometry import Box
-from pincite.loader.json_output import rounded
-from pincite.loader.loading import whole
+from pincite.loader.geometry import Box, rounded
+from pincite.loader.records import value_text
 from pincite.loader.regions import Direction, beside
 
 # Without this mark, Excel reads a CSV file in the computer's legacy encoding.
@@ -131,7 +131,9 @@ def forms(
     except KeyError as error:
         raise click.UsageError(f"{error.args[0]}; --list shows them") from error
     if is_listing:
-        rows = [[column.name, column.field, as_text(found.sample(column))[:60]] for column in found.columns]
+        rows = [
+            [column.name, column.field, value_text(found.sample(column))[:60]] for column in found.columns
+        ]
         emit(aligned([["column", "internal name", "sample"], *rows]))
         return
     if db:

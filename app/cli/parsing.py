@@ -21,10 +21,10 @@ from pincite.cli.common import (
 from pincite.cli.outputs import emit, folder_option, output_stems
 from pincite.loader import Document
 from pincite.loader.annotated import annotated_pdf
+from pincite.loader.document import whole
 from pincite.loader.elements import Image
 from pincite.loader.errors import PinciteError
 from pincite.loader.files import write_file
-from pincite.loader.loading import whole
 
 _SUFFIXES = {"markdown": "md", "json": "json", "text": "txt", "html": "html", "pages": "jsonl", "pdf": "pdf"}
 

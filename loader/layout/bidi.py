@@ -21,6 +21,12 @@ class Glyph(NamedTuple):
     x1: float
 
 
+def reads_leftward(text: str) -> bool:
+    """Whether most of its letters are of a right-to-left script."""
+    leftward = 0 if text.isascii() else len(RIGHT_TO_LEFT.findall(text))
+    return leftward > 0 and 2 * leftward > sum(map(str.isalpha, text))
+
+
 def _direction(text: str) -> str:
     """R for right-to-left letters, L for other letters, N for numbers; nothing for the rest."""
     if RIGHT_TO_LEFT.search(text):

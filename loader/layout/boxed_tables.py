@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 
+from pincite.loader.geometry import area_of
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.frames import Frame, is_inside
 from pincite.loader.layout.lines import Line, rows_of
@@ -25,7 +26,7 @@ def find_boxed_tables(
             and all(len(row) == 1 for row in rows_of(inside))
         ):
             continue
-        area = (rect[2] - rect[0]) * (rect[3] - rect[1])
+        area = area_of(rect)
         marks = [(shape.x1 - shape.x0) * (shape.y1 - shape.y0) for shape in drawn if is_inside(shape, rect)]
         inked = sum((line.x1 - line.x0) * line.size for line in inside)
         if sum(mark for mark in marks if mark < 0.9 * area) > max(inked, 0.02 * area):

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from itertools import filterfalse
 
+from pincite.loader.geometry import area_of, union
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.frames import Frame, around, is_inside
-from pincite.loader.layout.lines import Line, merge, rows_of
+from pincite.loader.layout.lines import Line, length_of, merge, rows_of
 from pincite.loader.layout.patterns import CAPTION, NUMBER, SOURCE_NOTE
 from pincite.loader.layout.rules import Ruling, between
 from pincite.loader.marks import Rect, Shape
@@ -55,15 +56,8 @@ def find_figures(
         for p in paths
     ]
     figures = []
-    prose = (
-        {
-            line.order: line
-            for line in lines
-            if line.text.count(" ") >= _PROSE_WORDS or CAPTION.match(line.text)
-        }
-        if parts
-        else {}
-    )
+    long = (line for line in lines if line.text.count(" ") >= _PROSE_WORDS or CAPTION.match(line.text))
+    prose = {line.order: line for line in long} if parts else {}
     for rect, weight in _clusters(parts):
         if weight < _FEWEST_PATHS or min(rect[2] - rect[0], rect[3] - rect[1]) < _SMALLEST:
             continue
@@ -122,11 +116,9 @@ def _is_backdrop(rect: Rect, lines: list[Line], *, is_map: bool = False) -> bool
     over = [line for line in lines if line.y1 > rect[1] and line.y0 < rect[3] and is_inside(line, rect)]
     prose = [line for line in over if line.text.count(" ") >= _PROSE_WORDS - 2 or len(line.text) > 35]
     inked = sum((line.x1 - line.x0) * line.size for line in over)
-    if not is_map and inked > 0.2 * (rect[2] - rect[0]) * (rect[3] - rect[1]):
+    if not is_map and inked > 0.2 * area_of(rect):
         return True
-    return len(prose) >= 3 and sum(len(line.text) for line in prose) > 0.5 * sum(
-        len(line.text) for line in over
-    )
+    return len(prose) >= 3 and length_of(prose) > 0.5 * length_of(over)
 
 
 def _clusters(parts: list[tuple[Rect, int]], near: float = _NEAR) -> list[tuple[Rect, int]]:
@@ -175,8 +167,7 @@ def _with_labels_around(
             break
         labels = labels + near
         outside = list(filterfalse(set(near).__contains__, outside))
-        left, top, right, bottom = around(near)
-        rect = min(x0, left), min(y0, top), max(x1, right), max(y1, bottom)
+        rect = union([rect, around(near)])
     return labels, rect
 
 

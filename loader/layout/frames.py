@@ -4,11 +4,11 @@ Sideways, vertical and right-to-left pages are turned or mirrored into such a fr
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Protocol
 
 from pincite.loader.geometry import Box
-from pincite.loader.marks import Rect, Shape, Span
+from pincite.loader.marks import SLANTED, Rect, Shape, Span
 
 
 class Boxed(Protocol):
@@ -86,13 +86,28 @@ class Frame:
             y0, y1 = min(max(y0, 0), height), max(min(y1, height), 0)
         return x0, height - y1, x1, height - y0
 
-    def spans(self, spans: list[Span]) -> list[Span]:
-        if not (self.turn or self.mirrored):
-            return spans
-        rects = (self.enter((span.x0, span.y0, span.x1, span.y1)) for span in spans)
-        return [replace(s, x0=r[0], y0=r[1], x1=r[2], y1=r[3]) for s, r in zip(spans, rects, strict=True)]
+    def enter_spans(self, spans: list[Span]) -> list[Span]:
+        is_same = not (self.turn or self.mirrored)
+        return spans if is_same else [_placed(span, self.enter(span.rect), -self.turn) for span in spans]
 
-    def shapes(self, shapes: list[Shape]) -> list[Shape]:
+    def leave_spans(self, spans: list[Span]) -> list[Span]:
+        is_same = not (self.turn or self.mirrored)
+        return spans if is_same else [_placed(span, self.leave(span.rect), self.turn) for span in spans]
+
+    def enter_shapes(self, shapes: list[Shape]) -> list[Shape]:
         if not (self.turn or self.mirrored):
             return shapes
         return [Shape(*self.enter(shape[:4]), *shape[4:]) for shape in shapes]
+
+
+def reading_frame(spans: list[Span], page: int = 0, width: float = 0, height: float = 0) -> Frame:
+    """The frame in which most of the text runs from left to right."""
+    lengths = [0] * (SLANTED + 1)
+    for span in spans:
+        lengths[span.turn] += len(span.text)
+    return Frame(page, width, height, lengths.index(max(lengths[:SLANTED])))
+
+
+def _placed(span: Span, rect: Rect, turns: int) -> Span:
+    turn = SLANTED if span.turn == SLANTED else (span.turn + turns) % 4
+    return Span(span.text, *rect, span.style, turn, span.tag)

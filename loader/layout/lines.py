@@ -299,6 +299,10 @@ def words(line: Line, word: re.Pattern[str] = _WORD) -> list[Line]:
     return sorted((compose(run, line.order, line.mirrored) for run in runs if run), key=_BY_X)
 
 
+def length_of(lines: Iterable[Line]) -> int:
+    return sum([len(line.text) for line in lines])
+
+
 def body_size(texts: Iterable[Line | Span]) -> float:
     """The font size of most of the text."""
     sizes: Counter[float] = Counter()

@@ -12,7 +12,7 @@ from pincite.loader.layout.patterns import (
     PAGE_NUMBER,
     SOURCE_NOTE,
     YEAR,
-    is_math_font,
+    math_fonts,
 )
 from pincite.loader.layout.rules import Rule, Ruling, between
 from pincite.loader.layout.table_columns import Entry, cells_in, split_off_figure
@@ -247,10 +247,9 @@ def _is_open_table(grid: Grid, ruling: Ruling) -> bool:
 
 
 def _is_formula(lines: list[Line]) -> bool:
-    fonts = {font for font in {s.style.font for line in lines for s in line.spans} if is_math_font(font)}
-    return bool(fonts) and sum(any(s.style.font in fonts for s in line.spans) for line in lines) > 0.35 * len(
-        lines
-    )
+    fonts = math_fonts([span for line in lines for span in line.spans])
+    mathematical = (any(span.style.font in fonts for span in line.spans) for line in lines)
+    return bool(fonts) and sum(mathematical) > 0.35 * len(lines)
 
 
 def _is_written_by_column(grid: Grid) -> bool:

@@ -3,18 +3,18 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
-from pincite.loader.layout.bidi import RIGHT_TO_LEFT
+from pincite.loader.layout.bidi import reads_leftward
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.boxed_tables import find_boxed_tables
 from pincite.loader.layout.columns import Item, split_columns
 from pincite.loader.layout.figures import bars, find_figures
-from pincite.loader.layout.frames import Frame, around, is_inside
+from pincite.loader.layout.frames import Frame, around, is_inside, reading_frame
 from pincite.loader.layout.lines import Line, body_size, build_lines, rows_of
 from pincite.loader.layout.margins import split_margins, stamps_and_line_numbers
 from pincite.loader.layout.open_tables import find_open_tables
 from pincite.loader.layout.ornaments import join_ornaments, turn_upright_columns
 from pincite.loader.layout.paragraphs import leadings, paragraphs
-from pincite.loader.layout.patterns import is_math_font
+from pincite.loader.layout.patterns import math_fonts
 from pincite.loader.layout.rules import Ruling, between, sort_shapes
 from pincite.loader.layout.tagged import drop_stray_tags, is_sound, tagged_blocks
 from pincite.loader.layout.untangle import sequence
@@ -37,16 +37,15 @@ def analyse_page(marks: PageMarks, *, force_tags: bool = False) -> PageLayout:
     by_turn: dict[int, list[Span]] = {}
     for span in marks.spans:
         by_turn.setdefault(span.turn, []).append(span)
-    texts = {turn: "".join([span.text for span in spans]) for turn, spans in by_turn.items()}
-    main = max((turn for turn in texts if turn != SLANTED), key=lambda turn: len(texts[turn]), default=0)
-    frame = _frame(marks, main, texts.get(main, ""))
-    lines = build_lines(frame.spans(by_turn.pop(main, [])), frame.mirrored)
+    main = reading_frame(marks.spans).turn
+    frame = _frame(marks, main, by_turn.get(main, []))
+    lines = build_lines(frame.enter_spans(by_turn.pop(main, [])), frame.mirrored)
 
     sideways: list[Block] = []
     askew: list[Line] = []
     for turn, spans in by_turn.items():
-        own = _frame(marks, turn % SLANTED, texts[turn])
-        own_lines = build_lines(own.spans(spans), own.mirrored)
+        own = _frame(marks, turn % SLANTED, spans)
+        own_lines = build_lines(own.enter_spans(spans), own.mirrored)
         area = frame.enter(own.leave(around(own_lines))) if own_lines else (0, 0, 0, 0)
         is_apart = sum(is_inside(line, area) for line in lines) < 0.2 * len(own_lines)
         if turn != SLANTED and is_apart and _is_passage(own_lines):
@@ -68,9 +67,8 @@ def _is_passage(lines: list[Line]) -> bool:
     return prose > 2 or sum(len(row) > 1 for row in rows) > 2
 
 
-def _frame(marks: PageMarks, turn: int, text: str) -> Frame:
-    leftward = 0 if text.isascii() else len(RIGHT_TO_LEFT.findall(text))
-    mirrored = leftward > 0 and 2 * leftward > sum(map(str.isalpha, text))
+def _frame(marks: PageMarks, turn: int, spans: list[Span]) -> Frame:
+    mirrored = reads_leftward("".join([span.text for span in spans]))
     return Frame(marks.number, marks.width, marks.height, turn, mirrored)
 
 
@@ -85,7 +83,7 @@ def _laid_into(frame: Frame, line: Line, own: Frame, order: int) -> Line:
 def _blocks(
     lines: list[Line], askew: list[Line], marks: PageMarks, frame: Frame, report: PageReport, force_tags: bool
 ) -> list[Block]:
-    shapes = frame.shapes(marks.shapes)
+    shapes = frame.enter_shapes(marks.shapes)
     lines = join_ornaments([line for line in lines if line.text], shapes)
     askew = [line for line in askew if line.text]
     size = body_size(lines)
@@ -182,7 +180,7 @@ def _compact(block: Block) -> None:
     """Drops the spans, which are most of a page's memory, once the last question about them is answered."""
     if block.type == "paragraph" and block.lines:
         spans = [span for line in block.lines for span in line.spans]
-        fonts = {font for font in {span.style.font for span in spans} if is_math_font(font)}
+        fonts = math_fonts(spans)
         if fonts and _is_formula(block, spans, fonts):
             block.type = "formula"
     for line in block.lines:
@@ -191,8 +189,8 @@ def _compact(block: Block) -> None:
             span.tag = None
 
 
-def _is_formula(block: Block, spans: list[Span], math_fonts: set[str]) -> bool:
-    symbols = sum(len(span.text) for span in spans if span.style.font in math_fonts)
+def _is_formula(block: Block, spans: list[Span], fonts: set[str]) -> bool:
+    symbols = sum(len(span.text) for span in spans if span.style.font in fonts)
     words = sum(
         len(word) for word in block.text.split() if len(word) > 3 and word.isascii() and word.isalpha()
     )

@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from pincite.loader.marks import Span
+
 BULLETS = "•·●○◦▪▫■□‣⁃∙❖➢➤►▶▸◆◇♦✓✔☐☑☒➔→⚫⦁\ue000-\uf8ff"
 _ENUMERATOR = r"(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5}|[IVX]{1,5})"
 _MARKER = rf"[-–—*o§+]|\(?{_ENUMERATOR}\)|{_ENUMERATOR}\.|\[\d{{1,3}}\]|[０-９]{{1,2}}|（\d{{1,2}}）"
@@ -52,6 +54,10 @@ SENTENCE_END = re.compile(r"[.!?:;。！？：؟][\"'”’)\]）」]*[⁰¹²³
 _MATH_FONT = re.compile(r"(?i)math|cmmi|cmsy|cmex|msbm|mtmi|mtsy|txmi|txsy|pxmi|pxsy|mt-?extra|stix")
 
 
+def math_fonts(spans: list[Span]) -> set[str]:
+    return set(filter(_is_math_font, {span.style.font for span in spans}))
+
+
 @lru_cache(maxsize=1024)
-def is_math_font(name: str) -> bool:
+def _is_math_font(name: str) -> bool:
     return _MATH_FONT.search(name) is not None

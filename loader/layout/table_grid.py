@@ -92,7 +92,7 @@ def boxed_grid(lines: list[Line], ruling: Ruling, rect: Rect) -> Grid:
     for index, row in enumerate(rows):
         for entry in row:
             entry.row = entry.last_row = index
-        _span_columns(row, xs, walls, (ys[index] + ys[index + 1]) / 2, ruling.vertical)
+        _span_columns(row, xs, (ys[index] + ys[index + 1]) / 2, ruling.vertical)
     _span_rows(rows, xs, ys, levels, rules)
     return _without_slivers(Grid(rows, xs, ys, _boxed_header(rows)), lines[0].size)
 
@@ -185,7 +185,7 @@ def _boxed_header(rows: list[Strip]) -> int:
     return min(count, len(rows) - 1)
 
 
-def _span_columns(row: Strip, xs: list[float], walls: list[float], y: float, uprights: list[Rule]) -> None:
+def _span_columns(row: Strip, xs: list[float], y: float, uprights: list[Rule]) -> None:
     """Spreads a cell that is alone between two rules over the columns between them."""
     here = [rule for rule in uprights if rule.start <= y <= rule.end]
     stops = [0, *(n for n, x in enumerate(xs[1:-1], 1) if between(here, x - 6, x + 6)), len(xs) - 1]

@@ -8,7 +8,7 @@ from pincite.loader.elements import ElementType
 from pincite.loader.layout.blocks import Block, text_block
 from pincite.loader.layout.figures import figure_block
 from pincite.loader.layout.frames import Frame, around
-from pincite.loader.layout.lines import Line, merge, rows_of
+from pincite.loader.layout.lines import Line, length_of, merge, rows_of
 from pincite.loader.layout.margins import MARGIN
 from pincite.loader.layout.patterns import SENTENCE_END
 from pincite.loader.layout.rules import Ruling
@@ -56,10 +56,7 @@ def is_sound(lines: list[Line], frame: Frame) -> bool:
     """Whether the page's text is tagged, and in paragraphs rather than line by line or all in one."""
     body = [line for line in lines if 0.1 * frame.height < line.y0 < 0.9 * frame.height]
     tagged = [line for line in body if line.tag and line.tag.role != "Artifact"]
-    if (
-        sum(len(line.text) for line in tagged) < _LEAST_TAGGED * sum(len(line.text) for line in body)
-        or not tagged
-    ):
+    if not tagged or length_of(tagged) < _LEAST_TAGGED * length_of(body):
         return False
     by_tag: defaultdict[Tag | None, list[Line]] = defaultdict(list)
     for line in tagged:
@@ -68,8 +65,7 @@ def is_sound(lines: list[Line], frame: Frame) -> bool:
     for tag, own in by_tag.items():
         assert tag
         if tag.role in _HEADINGS and (
-            sum(len(line.text) for line in own) > _LONGEST_HEADING
-            or (len(own) > 1 and own[-1].text[-1] == ".")
+            length_of(own) > _LONGEST_HEADING or (len(own) > 1 and own[-1].text[-1] == ".")
         ):
             return False
         if tag.role == "P" and not _ancestor(tag, "Table", "LI"):
@@ -156,9 +152,8 @@ def _grid(table: Tag, lines: list[Line], ruling: Ruling) -> Grid:
         by_cell[_ancestor(line.tag, "TD", "TH")].append(line)
     rows = [row for row in _rows(table) if any(cell in by_cell for cell in row.children)]
     x0, _, x1, y1 = rect = around(lines)
-    if len({len(row.children) for row in rows}) != 1 or sum(
-        c in by_cell for r in rows for c in r.children
-    ) < len(by_cell):
+    has_strays = sum(cell in by_cell for row in rows for cell in row.children) < len(by_cell)
+    if has_strays or len({len(row.children) for row in rows}) != 1:
         near = ruling.within(rect)
         if any(x0 < upright.at < x1 for upright in near.vertical):
             return boxed_grid(lines, near, rect)
@@ -173,10 +168,8 @@ def _grid(table: Tag, lines: list[Line], ruling: Ruling) -> Grid:
     ]
     xs = [x1]
     for column in reversed(range(len(rows[0].children))):
-        xs.insert(
-            0,
-            min([xs[0], *(line.x0 for row in entries for e in row if e.first == column for line in e.lines)]),
-        )
+        lefts = (line.x0 for row in entries for entry in row if entry.first == column for line in entry.lines)
+        xs.insert(0, min([xs[0], *lefts]))
     ys = sorted([*(min(entry.lines[0].y0 for entry in row) for row in entries), y1])
     is_body = [any(cell.role == "TD" and cell in by_cell for cell in row.children) for row in rows]
     header_rows = is_body.index(True) if any(is_body) else 1

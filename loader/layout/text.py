@@ -80,6 +80,15 @@ def as_script(text: str, *, raised: bool, after: str) -> str:
     return ("^" if raised else "_") + text
 
 
+def stack_lines(texts: list[str]) -> tuple[str, list[int]]:
+    """The texts one a line, and where each starts."""
+    starts, length = [], 0
+    for text in texts:
+        starts.append(length)
+        length += len(text) + 1
+    return "\n".join(texts), starts
+
+
 def join_lines(
     texts: list[str], is_used: Callable[[str], bool] = lambda word: False
 ) -> tuple[str, list[int]]:
