@@ -4,12 +4,13 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from pincite.loader import Document, find_pdfs, load_many
 from pincite.loader.errors import LoadError
+from pincite.loader.options import check_choice
 from pincite.loader.records import FieldValue, value_text
-from pincite.loader.source import PathLike
+from pincite.loader.source import Paths
 from pincite.loader.table_data import csv_text, unique_names
 
 Naming = Literal["label", "name", "position"]
@@ -84,7 +85,7 @@ class FormTable:
         return csv_text([[FILE, "cause"], *([error.source, error.cause] for error in self.rejects)])
 
 
-def read_forms(paths: PathLike | Iterable[PathLike], *, names: Naming = "label", **options: Any) -> FormTable:
+def read_forms(paths: Paths, *, names: Naming = "label", **options: Any) -> FormTable:
     """The forms in the files and folders. `options` are those of `load`; OCR is off unless asked for."""
     options.setdefault("ocr", "off")
     results = load_many(find_pdfs(paths), **options)
@@ -92,6 +93,7 @@ def read_forms(paths: PathLike | Iterable[PathLike], *, names: Naming = "label",
 
 
 def tabulate(results: Iterable[Document | LoadError], names: Naming = "label") -> FormTable:
+    check_choice("names", names, get_args(Naming))
     table = FormTable()
     columns: dict[str, Column] = {}
     for result in results:

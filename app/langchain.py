@@ -27,6 +27,7 @@ from pincite.loader.errors import LoadError, UnreadableFileError
 from pincite.loader.geometry import Location, location_values, read_locations
 from pincite.loader.markdown import element_markdown
 from pincite.loader.metadata import INFO_KEYS
+from pincite.loader.options import check_choice
 from pincite.loader.paging import by_page
 from pincite.loader.source import Source
 
@@ -59,8 +60,7 @@ class PinciteParser(BaseBlobParser):
         tokenizer: TokenizerLike | None = None,
         **load_options: Any,
     ) -> None:
-        if mode not in get_args(Mode):
-            raise ValueError(f"mode is {mode!r}; choose from {', '.join(get_args(Mode))}")
+        check_choice("mode", mode, get_args(Mode))
         self.mode, self.format, self.pages_delimiter = mode, format, pages_delimiter
         self.max_tokens, self.overlap, self.tokenizer = max_tokens, overlap, tokenizer
         self.load_options: dict[str, Any] = {"audit": False, **load_options}  # no report is passed on

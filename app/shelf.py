@@ -1,6 +1,5 @@
 """The indexed PDFs, as the server may show them: only these, and only in the version that was indexed."""
 
-import os
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -13,7 +12,7 @@ from pincite.loader import Document, load
 from pincite.loader.errors import PinciteError
 from pincite.loader.highlight import page_png
 from pincite.loader.metadata import page_labels
-from pincite.loader.source import ENGINE_ERRORS, digest_of, open_pdf, read_bytes
+from pincite.loader.source import ENGINE_ERRORS, digest_of, open_pdf, printable, read_bytes
 
 _KEPT = 3  # files whose bytes and elements stay in memory
 _CAUSES = {
@@ -124,10 +123,5 @@ def file_id(path: str) -> str:
     return digest(path, 6)
 
 
-def shown(path: str) -> str:
-    """A path as text, whatever bytes its name has."""
-    return os.fsencode(path).decode(errors="replace")
-
-
 def _stale(file: IndexedFile, code: str) -> Refusal:
-    return Refusal(409, code, f"{shown(file.path)}: {_CAUSES.get(code, file.error)}", file)
+    return Refusal(409, code, f"{printable(file.path)}: {_CAUSES.get(code, file.error)}", file)

@@ -20,7 +20,8 @@ from pincite.loader.errors import LoadError, PasswordError
 from pincite.loader.geometry import location_values
 from pincite.loader.highlight import highlight_pdf, highlight_png
 from pincite.loader.paging import page_parts
-from pincite.shelf import Refusal, Shelf, Version, file_id, shown
+from pincite.loader.source import printable
+from pincite.shelf import Refusal, Shelf, Version, file_id
 
 MOST_HITS = 100
 LONGEST_QUERY = 2000
@@ -65,7 +66,7 @@ def chunk_png(request: Request) -> Response:
 
 def chunk_pdf(request: Request) -> Response:
     chunk, version = _chunk_in_version(request)
-    name = quote(f"{Path(shown(chunk.source)).stem}-highlighted.pdf")
+    name = quote(f"{Path(printable(chunk.source)).stem}-highlighted.pdf")
     return Response(
         highlight_pdf(version.data, chunk.locations, password=version.password),
         headers={"Content-Disposition": f"attachment; filename*=UTF-8''{name}"},
@@ -120,7 +121,7 @@ def error_response(request: Request, error: Exception) -> Response:
     else:
         refusal = Refusal(503, "unavailable", str(error))
     about = {"file": _file_json(request, refusal.file)} if refusal.file else {}
-    return JSONResponse({"error": shown(str(refusal)), "code": refusal.code} | about, refusal.status)
+    return JSONResponse({"error": printable(str(refusal)), "code": refusal.code} | about, refusal.status)
 
 
 ROUTES = [
@@ -172,19 +173,19 @@ def _file_in_version(request: Request) -> tuple[IndexedFile, Version]:
 
 
 def _file_json(request: Request, file: IndexedFile) -> Json:
-    path, location = Path(shown(file.path)), shown(str(_shelf(request).index.location))
+    path, location = Path(printable(file.path)), printable(str(_shelf(request).index.location))
     folder = "FOLDER" if file.status == "missing" else str(path)
     reindex = ["pincite", "index", folder, *(["--index", location] if location != ".pincite" else [])]
     return asdict(file) | {
         "id": file_id(file.path),
-        "path": shown(file.path),
+        "path": printable(file.path),
         "name": path.name,
         "reindex": shlex.join(reindex),
     }
 
 
 def _chunk_json(chunk: Chunk) -> Json:
-    return chunk.to_dict() | {"source": shown(chunk.source)}
+    return chunk.to_dict() | {"source": printable(chunk.source)}
 
 
 def _chunks_json(request: Request, chunks: Sequence[Chunk]) -> list[Json]:

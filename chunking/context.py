@@ -7,6 +7,7 @@ from pathlib import PurePath
 
 from pincite.chunking.tokens import Tokenizer
 from pincite.loader.document import Document
+from pincite.loader.source import printable
 
 LONGEST_TITLE = 200
 _SHORT_PART = 24
@@ -34,7 +35,7 @@ def document_title(document: Document) -> str:
 
 def file_name(source: str) -> str:
     """The name of a file as words."""
-    stem = PurePath(source).stem.encode(errors="replace").decode()
+    stem = printable(PurePath(source).stem)
     return " ".join(stem.replace("_", " ").split())
 
 

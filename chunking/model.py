@@ -1,7 +1,6 @@
 """A chunk, its id and its JSON."""
 
 import hashlib
-import os
 from dataclasses import dataclass, field, fields
 from itertools import groupby
 from pathlib import Path
@@ -77,6 +76,6 @@ def digest(text: str, size: int = 8) -> str:
     return hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=size).hexdigest()
 
 
-def source_id(source: str | os.PathLike[str]) -> str:
+def source_id(source: PathLike) -> str:
     """The part of a chunk's id before the dash. Every spelling of a path gives the same."""
     return digest(str(source if "://" in str(source) else Path(source).resolve()), 6)

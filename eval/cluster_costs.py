@@ -1,7 +1,5 @@
-"""What a page costs a Ray task and its outputs: `python -m eval.cluster_costs FOLDER...`. Linux."""
+"""What a page costs a Ray task and its outputs: `python -m eval.cluster_costs FOLDER...`."""
 
-import argparse
-import os
 import socket
 import subprocess
 import sys
@@ -11,6 +9,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+import click
+import psutil
 
 import pincite
 from pincite.indexing.embedders import load_embedder, unit
@@ -22,7 +23,8 @@ from pincite.indexing.settings import Settings
 
 
 @contextmanager
-def chroma_server(folder: Path) -> Iterator[tuple[Server, int]]:
+def chroma_server(folder: Path) -> Iterator[tuple[str, int]]:
+    """The URL and the process id of a server that keeps its data in the folder."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port = listener.getsockname()[1]
     options = ["--path", str(folder), "--host", "127.0.0.1", "--port", str(port)]
@@ -34,14 +36,9 @@ def chroma_server(folder: Path) -> Iterator[tuple[Server, int]]:
                     if not probe.connect_ex(("127.0.0.1", port)):
                         break
                 time.sleep(0.2)
-            yield Server(f"http://127.0.0.1:{port}"), process.pid
+            yield f"http://127.0.0.1:{port}", process.pid
         finally:
             process.kill()
-
-
-def cpu_seconds(pid: int) -> float:
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def measure(files: list[Path], folder: Path) -> None:
@@ -56,8 +53,9 @@ def measure(files: list[Path], folder: Path) -> None:
     settings, embedder = Settings(), load_embedder()
     parquet = ParquetFolder(Remote(str(folder / "parquet"), {}))
     pages = count = 0
-    with chroma_server(folder / "chroma") as (server, pid):
-        idle = cpu_seconds(pid)
+    with chroma_server(folder / "chroma") as (url, pid):
+        server, process = Server(url), psutil.Process(pid)
+        idle = sum(process.cpu_times()[:2])
         for file in files:
             with timed("load"):
                 document = pincite.load(file, workers=1, audit=False, ocr="off")
@@ -71,7 +69,7 @@ def measure(files: list[Path], folder: Path) -> None:
             with timed("send to Chroma"):
                 server.put(entry)
             pages, count = pages + document.page_count, count + len(chunks)
-        served = cpu_seconds(pid) - idle
+        served = sum(process.cpu_times()[:2]) - idle
     print(f"{len(files)} files, {pages} pages, {count / pages:.2f} chunks a page")
     for stage, spent in {**seconds, "Chroma server": served}.items():
         print(f"{stage:<16}{1000 * spent / pages:7.1f} ms of CPU a page")
@@ -80,10 +78,14 @@ def measure(files: list[Path], folder: Path) -> None:
         print(f"{name:<16}{size / 1000 / pages:7.1f} kB a page")
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", nargs="+", type=Path)
-    parser.add_argument("--every", type=int, default=1, help="take only every Nth file")
-    arguments = parser.parse_args()
+@click.command()
+@click.argument("folders", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.option("--every", default=1, help="Take only every Nth file.")
+def main(folders: tuple[Path, ...], every: int) -> None:
+    """Measure each stage of indexing the PDFs in FOLDERS."""
     with tempfile.TemporaryDirectory() as scratch:
-        measure(list(pincite.find_pdfs(arguments.folders))[:: arguments.every], Path(scratch))
+        measure(list(pincite.find_pdfs(folders))[::every], Path(scratch))
+
+
+if __name__ == "__main__":
+    main()

@@ -2,16 +2,18 @@
 
 import hashlib
 import json
-import os
 import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
 from eval.parsers import PARSERS, Job, Output, timed
+from pincite.loader.files import write_file
 
 PROJECT = Path(__file__).parent.parent
-DEFAULT_CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "pincite-eval"
+DEFAULT_CACHE = user_cache_path("pincite-eval", appauthor=False)
 
 
 def cache_file(cache: Path, *key: str | bytes) -> Path:
@@ -22,9 +24,7 @@ def cache_file(cache: Path, *key: str | bytes) -> Path:
 
 def remember(file: Path, result: object) -> None:
     """Write it whole or not at all: runs share the cache."""
-    partial = file.with_suffix(f".{os.getpid()}")
-    partial.write_text(json.dumps(result))
-    partial.replace(file)
+    write_file(file, json.dumps(result))
 
 
 def installed_peers(python: Path) -> dict[str, str]:

@@ -18,6 +18,7 @@ from pincite.chunking.model import digest
 from pincite.indexing import schema
 from pincite.indexing.errors import StorageError
 from pincite.indexing.records import VECTOR_TYPE, Entry, FileRecord, Floats, check_format
+from pincite.loader.source import printable
 
 FILE_NAME = "pincite.sqlite3"
 BUSY_SECONDS = 120
@@ -160,8 +161,7 @@ class Catalog:
 
     def fail(self, path: str, cause: str) -> None:
         with self.transaction(write=True) as database:
-            cause = cause.encode(errors="replace").decode()
-            database.execute("REPLACE INTO failures VALUES (?, ?)", (os.fsencode(path), cause))
+            database.execute("REPLACE INTO failures VALUES (?, ?)", (os.fsencode(path), printable(cause)))
 
     @property
     def has_moved(self) -> bool:

@@ -8,10 +8,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from more_itertools import chunked
+
 from pincite.indexing.catalog import Catalog
 from pincite.indexing.errors import StorageError
 from pincite.indexing.records import FileRecord, Floats
 from pincite.loader.errors import PinciteError
+from pincite.loader.source import printable
 
 FOLDER_NAME = "vectors.chroma"
 COLLECTION = "pincite"
@@ -45,9 +48,10 @@ def publish(catalog: Catalog) -> None:
         with _embedded_client(folder) as client:
             collection = open_collection(client, COLLECTION)
             stale = [id for key in stored.keys() - files.keys() for id in record_ids(key, stored[key])]
-            for start in range(0, len(stale), BATCH):
-                collection.delete(ids=stale[start : start + BATCH])
-            for batch in _batches(catalog, [files[key] for key in files if key not in stored]):
+            for ids in chunked(stale, BATCH):
+                collection.delete(ids=ids)
+            new = [files[key] for key in files if key not in stored]
+            for batch in chunked(_records(catalog, new), BATCH):
                 ids, vectors, metadata = map(list, zip(*batch, strict=True))
                 collection.add(ids=ids, embeddings=vectors, metadatas=metadata)
     with catalog.transaction(write=True) as database:
@@ -111,11 +115,6 @@ def record_ids(key: str, count: int) -> list[str]:
     return [f"{key}:{ordinal}" for ordinal in range(count)]
 
 
-def printable(path: str) -> str:
-    """Chroma refuses the stand-ins that Python has for the bytes of a file name that are not UTF-8."""
-    return path.encode(errors="replace").decode()
-
-
 @contextmanager
 def reporting(where: object) -> Iterator[None]:
     try:
@@ -133,19 +132,9 @@ def _embedded_client(folder: Path) -> Any:
     return chromadb.PersistentClient(folder, chromadb.config.Settings(anonymized_telemetry=False))
 
 
-def _batches(catalog: Catalog, files: Sequence[tuple[int, FileRecord]]) -> Iterator[list[tuple[Any, ...]]]:
+def _records(catalog: Catalog, files: Sequence[tuple[int, FileRecord]]) -> Iterator[tuple[Any, ...]]:
     """The text stays out: the catalog can erase it for good, and Chroma's files cannot."""
-    batch = []
     for file_id, record in files:
-        chunks = catalog.chunks(file_id, record.path)
-        for id, vector, chunk in zip(
-            record_ids(record.key, record.chunks), catalog.vectors(file_id), chunks, strict=True
-        ):
-            batch.append(
-                (id, vector, {"id": chunk.id, "source": printable(record.path), "page": chunk.pages[0] - 1})
-            )
-            if len(batch) == BATCH:
-                yield batch
-                batch = []
-    if batch:
-        yield batch
+        source, chunks = printable(record.path), catalog.chunks(file_id, record.path)
+        metadata = [{"id": chunk.id, "source": source, "page": chunk.pages[0] - 1} for chunk in chunks]
+        yield from zip(record_ids(record.key, record.chunks), catalog.vectors(file_id), metadata, strict=True)

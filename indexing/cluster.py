@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 from pincite.indexing.embedders import CUSTOM, Embeddings
 from pincite.indexing.errors import ClusterError, EmbedderError
-from pincite.indexing.filters import PathLike, Paths, as_paths
 from pincite.indexing.plan import survey, unreadable
 from pincite.indexing.records import FileRecord, SyncReport, file_stamp
 from pincite.indexing.remote import Remote
@@ -19,6 +18,7 @@ from pincite.indexing.syncing import Progress
 from pincite.loader.errors import LoadError
 from pincite.loader.limits import Limits
 from pincite.loader.options import Options
+from pincite.loader.source import PathLike, Paths, as_paths, given_password
 
 if TYPE_CHECKING:
     from pincite.indexing.cluster_tasks import Item
@@ -61,13 +61,13 @@ def sync_on_ray(
     choices = Choices.of(embedder, max_tokens, overlap, tokenizer)
     target = index or Remote(os.fspath(parquet or "."), parquet_options or {})
     where = target if isinstance(target, str) else target.name
-    roots = [os.fspath(path).removeprefix("file://") for group in paths for path in as_paths(group)]
+    roots = [path.removeprefix("file://") for path in as_paths(*paths)]
     remotes = [Remote(root, storage_options or {}) for root in roots if "://" in root]
     with closing(open_output(target)) as output:
         settings = choices.check(output.get("settings"), where).with_reading(reading)
         if settings.embedder.startswith(CUSTOM) and not choices.embedder:
             raise EmbedderError(f"{where}: built with the embedder {settings.embedder}. Pass that object.")
-        password = password or os.environ.get("PINCITE_PASSWORD")
+        password = given_password(password)  # here, as workers have environments of their own
         options = Options(password=password, audit=False, limits=limits or Limits(), **settings.reading)
         known = {record.path: record for record in output.files()}
         report = SyncReport()

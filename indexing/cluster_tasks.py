@@ -1,6 +1,5 @@
 """What a Ray task does: read, chunk, embed and write some files. To do so twice changes nothing."""
 
-import faulthandler
 import pickle
 from collections import Counter
 from contextlib import closing
@@ -11,10 +10,10 @@ import numpy as np
 import ray
 from ray.exceptions import RayActorError
 
-from pincite.indexing.embedders import NO_EMBEDDER, Embeddings, OnnxEmbedder, batches, load_embedder, unit
+from pincite.indexing.embedders import NO_EMBEDDER, Embeddings, load_embedder, unit
 from pincite.indexing.errors import ClusterError
 from pincite.indexing.parquet import ParquetFolder
-from pincite.indexing.pipeline import BATCH
+from pincite.indexing.pipeline import new_batches
 from pincite.indexing.records import Entry, FileRecord
 from pincite.indexing.remote import Remote
 from pincite.indexing.server import Server
@@ -25,6 +24,7 @@ from pincite.loader.errors import LoadError, PinciteError
 from pincite.loader.options import Options
 from pincite.loader.session import Session
 from pincite.loader.source import digest_of, read_bytes
+from pincite.loader.workers import Watchdog
 
 ATTEMPTS = 3  # Ray would retry for ever, also a file that kills every worker
 
@@ -143,22 +143,16 @@ def _read(item: Item, job: Job) -> bytes:
 
 def _load(job: session.Job) -> Document:
     """In this process, which a page that hangs therefore ends."""
-    with closing(
-        Session(lambda seconds: faulthandler.dump_traceback_later(seconds, exit=True, file=2))
-    ) as one:
-        try:
-            one.call(Session.read, one.call(Session.open, job))
-            return one.call(Session.finish, [], whole)
-        finally:
-            faulthandler.cancel_dump_traceback_later()
+    with closing(Watchdog(file=2)) as watchdog, closing(Session(watchdog.allow)) as one:
+        one.call(Session.read, one.call(Session.open, job))
+        return one.call(Session.finish, [], whole)
 
 
 def _embed(entry: Entry, embedder: Embeddings, old: Entry | None) -> int:
     """Fills in the vectors, and counts those that the file's `old` version did not have."""
     vectors = dict(zip((chunk.embed_text for chunk in old.chunks), old.vectors, strict=True)) if old else {}
-    new = [text for text in dict.fromkeys(chunk.embed_text for chunk in entry.chunks) if text not in vectors]
-    # Given several texts, ours would use every core, and a task has one.
-    for texts in batches(new, 1 if isinstance(embedder, OnnxEmbedder) else BATCH):
+    reused = len(vectors)
+    for texts in new_batches(entry.chunks, vectors, embedder):
         vectors.update(zip(texts, unit(embedder.embed_documents(texts)), strict=True))
     entry.vectors = np.array([vectors[chunk.embed_text] for chunk in entry.chunks], np.float32)
-    return len(new)
+    return len(vectors) - reused

@@ -3,7 +3,6 @@
 import json
 import os
 import threading
-from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cache
@@ -21,6 +20,7 @@ from pincite.indexing.errors import EmbedderError
 from pincite.indexing.records import Floats
 from pincite.loader.cores import cpu_count
 from pincite.loader.errors import DownloadError
+from pincite.loader.source import printable
 
 NO_EMBEDDER = "none"
 CUSTOM = "custom:"
@@ -125,7 +125,7 @@ class OnnxEmbedder:
         return list(unit(self._embed(self._usage.passage_prefix, text)).tolist())
 
     def _embed(self, prefix: str, text: str) -> Floats:
-        text = text.encode(errors="replace").decode()
+        text = printable(text)
         encoding = self._model.encode(prefix + text)
         if len(encoding) > self._usage.max_tokens:  # the mean of its parts, so that nothing is cut off
             middle = max(text.rfind(" ", 0, len(text) // 2), len(text) // 3)
@@ -246,7 +246,3 @@ def _with_prompts(usage: Usage, prompts: dict[str, str]) -> Usage:
         query_prefix=prompts.get("query") or usage.query_prefix,
         passage_prefix=prompts.get("passage") or prompts.get("document") or usage.passage_prefix,
     )
-
-
-def batches(texts: Sequence[str], size: int) -> list[list[str]]:
-    return [list(texts[start : start + size]) for start in range(0, len(texts), size)]

@@ -11,21 +11,15 @@ from pincite.indexing import schema
 from pincite.indexing.keywords import fts_phrase
 from pincite.indexing.records import Mask, is_within
 from pincite.indexing.snapshot import Snapshot
-from pincite.loader.options import Pages, parse_ranges
-
-PathLike = str | os.PathLike[str]
-Paths = PathLike | Iterable[PathLike]
-
-
-def as_paths(paths: Paths) -> list[PathLike]:
-    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+from pincite.loader.options import Pages, check_choice, parse_ranges
+from pincite.loader.source import Paths, as_paths
 
 
 def select_files(known: Sequence[str], wanted: Paths) -> set[str]:
     """Those of `known` at or under a wanted path; failing that, those that it names or globs."""
     exact = set(known)
     selected: set[str] = set()
-    for path in (os.fspath(path) for path in as_paths(wanted) if path):  # "" is not the current folder
+    for path in filter(None, as_paths(wanted)):  # "" is not the current folder
         if path in exact:
             selected.add(path)
             continue
@@ -62,10 +56,8 @@ def allowed(
         mask &= snapshot.matching(f"headings: {fts_phrase(heading)}")
     if types is not None:
         names = [types] if isinstance(types, str) else list(types)
-        if unknown := set(names) - schema.TYPE_BITS.keys():
-            raise ValueError(
-                f"unknown element type {min(unknown)!r}; choose from {', '.join(schema.TYPE_BITS)}"
-            )
+        for name in names:
+            check_choice("type", name, schema.TYPE_BITS)
         mask &= snapshot.shape["types"] & schema.type_mask(names) != 0
     return mask
 

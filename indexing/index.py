@@ -1,6 +1,5 @@
 """The index, as its users see it."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import replace
 from types import EllipsisType
@@ -12,7 +11,7 @@ from pincite.chunking import Chunk
 from pincite.chunking.chunker import FEWEST_TOKENS
 from pincite.indexing.embedders import CUSTOM, NO_EMBEDDER, Embeddings, load_embedder, unit
 from pincite.indexing.errors import EmbedderError
-from pincite.indexing.filters import Paths, allowed, as_paths, select_files
+from pincite.indexing.filters import allowed, select_files
 from pincite.indexing.ranking import Mode, rank
 from pincite.indexing.records import Hit, Hits, IndexedFile, SyncReport, file_status
 from pincite.indexing.rerankers import Reranker, reranked
@@ -20,7 +19,8 @@ from pincite.indexing.settings import Choices, Settings
 from pincite.indexing.store import Store
 from pincite.indexing.syncing import Progress, carry_out, make_plan
 from pincite.indexing.widen import widen
-from pincite.loader.options import Pages
+from pincite.loader.options import Pages, check_choice
+from pincite.loader.source import PathLike, Paths, as_paths, printable
 
 RERANKED = 20
 
@@ -34,7 +34,7 @@ class Index:
 
     def __init__(
         self,
-        location: str | os.PathLike[str] = ".pincite",
+        location: PathLike = ".pincite",
         *,
         embedder: str | Embeddings | EllipsisType | None = ...,
         max_tokens: int | None = None,
@@ -80,7 +80,7 @@ class Index:
         A file that fails is in the report, and keeps what it had. `reading` takes `ocr`, `ocr_language`,
         `reader` and `use_struct_tree`, as `load` does; the index keeps them for later syncs.
         """
-        store, roots = self._store, [path for group in paths for path in as_paths(group)]
+        store, roots = self._store, as_paths(*paths)
         store.refresh()
         plan = make_plan(store, roots, self.settings.with_reading(reading))
         if not plan.has_work and store.is_finished:
@@ -97,7 +97,7 @@ class Index:
         with self._store.writing(self.lock_timeout):
             catalog = self._store.catalog
             known = [*(record.path for record in catalog.files().values()), *catalog.failures()]
-            removed = sorted(select_files(known, [path for group in paths for path in as_paths(group)]))
+            removed = sorted(select_files(known, as_paths(*paths)))
             self._store.delete(removed)
         return removed
 
@@ -158,9 +158,8 @@ class Index:
         `files` are paths, folders, names or globs; `heading` is a phrase in one of a chunk's headings.
         `rerank` is True for the default cross-encoder, another's name, or a function.
         """
-        if mode not in get_args(Mode):
-            raise ValueError(f"mode is {mode!r}; choose from {', '.join(get_args(Mode))}")
-        query = query.encode(errors="replace").decode()
+        check_choice("mode", mode, get_args(Mode))
+        query = printable(query)
         self._store.refresh()
         if k < 1 or not query.strip() or not self._store.catalog.get("settings"):
             return Hits()

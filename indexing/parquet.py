@@ -15,10 +15,10 @@ import pyarrow.parquet as pq  # type: ignore[import-untyped]
 
 from pincite.chunking import Chunk
 from pincite.chunking.model import digest
-from pincite.indexing.chroma import printable
 from pincite.indexing.errors import StorageError
 from pincite.indexing.records import FORMAT_VERSION, Entry, FileRecord, check_format
 from pincite.indexing.remote import Remote
+from pincite.loader.source import printable
 
 _TEXTS = pa.list_(pa.string())
 SCHEMA = pa.schema(

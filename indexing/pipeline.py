@@ -1,16 +1,17 @@
 """Files to entries. Processes parse and threads embed while the caller chunks and writes."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Container, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from more_itertools import chunked
 
 from pincite.chunking import Chunk
-from pincite.indexing.embedders import Embeddings, OnnxEmbedder, batches, unit
+from pincite.indexing.embedders import Embeddings, OnnxEmbedder, unit
 from pincite.indexing.records import Entry, FileRecord, Floats
 from pincite.indexing.settings import Settings
 from pincite.loader import load_many
@@ -50,13 +51,13 @@ def read_entries(
                 yield document
                 continue
             embedder = load_embedder()  # not before a file has loaded: a broken one needs no model
-            pool, size = (pools[0], 1) if isinstance(embedder, OnnxEmbedder) else (pools[1], BATCH)
+            size = _batch_size(embedder)
+            pool = pools[0] if size == 1 else pools[1]
             chunks = settings.chunks(document, embedder)
             job = _Job(settings.describe(record, document, chunks), chunks, {}, [])
             if embedder:
-                texts = dict.fromkeys(chunk.embed_text for chunk in chunks)
-                job.vectors = known_vectors(texts)
-                new = batches([text for text in texts if text not in job.vectors], size)
+                job.vectors = known_vectors(chunk.embed_text for chunk in chunks)
+                new = new_batches(chunks, job.vectors, embedder)
                 job.calls = [(batch, pool.submit(embedder.embed_documents, batch)) for batch in new]
             jobs.append(job)
             while jobs and (not jobs[0].calls or _queued_behind(jobs) * size >= TEXTS_AHEAD * threads):
@@ -67,6 +68,17 @@ def read_entries(
         loaded.close()
         for pool in pools:
             pool.shutdown(cancel_futures=True)
+
+
+def new_batches(chunks: list[Chunk], known: Container[str], embedder: Embeddings) -> Iterator[list[str]]:
+    """The texts that have no vector yet, each once, as the embedder takes them."""
+    texts = dict.fromkeys(chunk.embed_text for chunk in chunks if chunk.embed_text not in known)
+    return chunked(texts, _batch_size(embedder))
+
+
+def _batch_size(embedder: Embeddings | None) -> int:
+    """Given several texts, ours would start threads of its own."""
+    return 1 if isinstance(embedder, OnnxEmbedder) else BATCH
 
 
 def _queued_behind(jobs: deque[_Job]) -> int:

@@ -9,7 +9,7 @@ from pathlib import Path
 from pincite.indexing.records import FileRecord, file_digest, file_stamp, is_within
 from pincite.indexing.settings import Settings
 from pincite.loader import find_pdfs
-from pincite.loader.errors import LoadError, UnreadableFileError
+from pincite.loader.errors import LoadError, UnreadableFileError, system_cause
 
 
 @dataclass(slots=True)
@@ -26,7 +26,7 @@ class Plan:
 
 
 def plan_sync(
-    paths: Sequence[str | os.PathLike[str]],
+    paths: Sequence[str],
     records: Iterable[FileRecord],
     failures: Iterable[str],
     settings: Settings,
@@ -58,7 +58,7 @@ def plan_sync(
 
 
 def survey(
-    paths: Sequence[str | os.PathLike[str]], known: dict[str, FileRecord], failures: Iterable[str] = ()
+    paths: Sequence[str], known: dict[str, FileRecord], failures: Iterable[str] = ()
 ) -> tuple[list[str], list[str]]:
     """The files at and under `paths`, and those that were there and are gone."""
     roots = [str(Path(path).resolve()) for path in paths]
@@ -69,7 +69,7 @@ def survey(
 
 
 def unreadable(path: str, error: OSError) -> LoadError:
-    return UnreadableFileError(path, (error.strerror or "cannot be read").lower())
+    return UnreadableFileError(path, system_cause(error))
 
 
 def _one_path_a_file(found: list[str], known: dict[str, FileRecord]) -> list[str]:

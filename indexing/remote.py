@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 
 from pincite.chunking.model import digest
 from pincite.loader.errors import LimitError, LoadError, UnreadableFileError
+from pincite.loader.source import is_pdf_name
 
 _PASSWORD = re.compile(r"(?<=://)([^/:@]*):([^/]*)(?=@)")
 _QUERY = re.compile(r"^(https?://[^?]*\?)(.+)")  # where a signed URL has its key
@@ -63,7 +64,7 @@ class Remote:
             return {
                 f"{self.name}/{path.removeprefix(root).lstrip('/')}": _stamp(details)
                 for path, details in sorted(system.find(root, detail=True).items())
-                if path.lower().endswith(".pdf") and not path.rpartition("/")[2].startswith("._")
+                if is_pdf_name(path.rpartition("/")[2])
             }
 
     def is_gone(self, name: str) -> bool:

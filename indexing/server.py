@@ -5,7 +5,6 @@ which version of a file counts, so a file changes in one step. Each reader keeps
 """
 
 import json
-import os
 import secrets
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -13,11 +12,14 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import numpy as np
+from more_itertools import chunked
+from platformdirs import user_cache_path
 
 from pincite.chunking.model import digest
 from pincite.indexing import chroma, schema
 from pincite.indexing.catalog import Catalog
 from pincite.indexing.records import FORMAT_VERSION, Entry, FileRecord, Floats, check_format
+from pincite.loader.source import printable
 
 _NO_VECTOR = [1.0]  # Chroma wants one for every record
 
@@ -28,8 +30,7 @@ def is_url(location: object) -> bool:
 
 def copy_folder(url: str) -> Path:
     """Where this user's copy of a server's index is kept."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return cache / "pincite" / digest(url.rstrip("/"))
+    return user_cache_path("pincite", appauthor=False) / digest(url.rstrip("/"))
 
 
 class Server:
@@ -63,10 +64,8 @@ class Server:
         records: list[FileRecord] = []
         with chroma.reporting(self.url):
             ids = [id for id in self._files.get(include=[])["ids"] if id.startswith("file:")]
-            for start in range(0, len(ids), chroma.BATCH):
-                documents = self._files.get(ids[start : start + chroma.BATCH], include=["documents"])[
-                    "documents"
-                ]
+            for batch in chunked(ids, chroma.BATCH):
+                documents = self._files.get(batch, include=["documents"])["documents"]
                 records += [FileRecord(**json.loads(document)) for document in documents]
         return records
 
@@ -77,7 +76,7 @@ class Server:
             self._commit(FileRecord(record.path))  # so that the next sync knows of a write that broke off
         ids = chroma.record_ids(record.key, record.chunks)
         shared = {
-            "source": chroma.printable(record.path),
+            "source": printable(record.path),
             "file": _file_id(record.path),
             "version": record.key,
         }
@@ -88,9 +87,8 @@ class Server:
         vectors = entry.vectors if entry.vectors.size else np.ones((len(ids), 1), np.float32)
         texts = [chunk.text for chunk in entry.chunks]
         with chroma.reporting(self.url):
-            for start in range(0, len(ids), chroma.BATCH):
-                part = slice(start, start + chroma.BATCH)
-                self._chunks.upsert(ids[part], vectors[part], metadata[part], texts[part])
+            for batch in chunked(zip(ids, vectors, metadata, texts, strict=True), chroma.BATCH):
+                self._chunks.upsert(*map(list, zip(*batch, strict=True)))
         self._commit(replace(record, stamp=""))
         self.restamp(record)
 
@@ -131,26 +129,23 @@ class Server:
             catalog.scrub()
             catalog.set("copied", generation)
 
-    def _commit(self, record: FileRecord) -> None:
-        self.set(_file_id(record.path), asdict(record))
-
     def read(self, record: FileRecord) -> Entry | None:
         """None if another writer has replaced this version meanwhile."""
         ids = chroma.record_ids(record.key, record.chunks)
         found: dict[str, tuple[dict[str, Any], Floats]] = {}
         with chroma.reporting(self.url):
-            for start in range(0, len(ids), chroma.BATCH):
-                part = self._chunks.get(
-                    ids[start : start + chroma.BATCH], include=["embeddings", "metadatas"]
-                )
-                found |= dict(
-                    zip(part["ids"], zip(part["metadatas"], part["embeddings"], strict=True), strict=True)
-                )
+            for batch in chunked(ids, chroma.BATCH):
+                part = self._chunks.get(batch, include=["embeddings", "metadatas"])
+                stored = zip(part["metadatas"], part["embeddings"], strict=True)
+                found.update(zip(part["ids"], stored, strict=True))
         if len(found) < len(ids):
             return None
         chunks = [schema.decode_chunk(found[id][0]["chunk"], record.path) for id in ids]
         vectors = np.array([found[id][1] for id in ids], np.float32)
         return Entry(record, chunks, vectors if vectors.size > len(ids) else vectors[:0])
+
+    def _commit(self, record: FileRecord) -> None:
+        self.set(_file_id(record.path), asdict(record))
 
 
 def _file_id(path: str) -> str:

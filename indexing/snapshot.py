@@ -10,6 +10,7 @@ from pincite.chunking.model import source_id
 from pincite.indexing import schema
 from pincite.indexing.catalog import Catalog
 from pincite.indexing.records import Floats, Integers, Mask
+from pincite.loader.source import printable
 
 # An occurrence of a term is one number: its chunk's position, its column, and its place in that column.
 PLACE_BITS = 13
@@ -82,7 +83,7 @@ class Snapshot:
 
     def find(self, chunk_id: str) -> int | None:
         """The position of the chunk with this id."""
-        source, _, name = chunk_id.encode(errors="replace").decode().partition("-")
+        source, _, name = printable(chunk_id).partition("-")
         found = self._positions(self._numbers("SELECT group_concat(id) FROM chunks WHERE name = ?", name))
         return next(
             (p for p in found.tolist() if source_id(self.records[self.file_of[p]].path) == source), None

@@ -1,6 +1,5 @@
 """Where an index lives: in a folder, or on a Chroma server with a copy in the user's cache."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,10 +11,11 @@ from pincite.indexing.lock import write_lock
 from pincite.indexing.records import Entry, FileRecord, Floats
 from pincite.indexing.server import Server, copy_folder, is_url
 from pincite.indexing.snapshot import Snapshot
+from pincite.loader.source import PathLike
 
 
 class Store:
-    def __init__(self, location: str | os.PathLike[str], *, create: bool) -> None:
+    def __init__(self, location: PathLike, *, create: bool) -> None:
         self.server = Server(str(location)) if is_url(location) else None
         folder = copy_folder(str(location)) if self.server else Path(location).expanduser().resolve()
         if not create and not self.server and not (folder / FILE_NAME).exists():

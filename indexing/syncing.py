@@ -6,7 +6,6 @@ from dataclasses import asdict
 from typing import Any
 
 from pincite.indexing.embedders import Embeddings
-from pincite.indexing.filters import PathLike
 from pincite.indexing.pipeline import read_entries
 from pincite.indexing.plan import Plan, plan_sync
 from pincite.indexing.records import SyncReport
@@ -18,9 +17,7 @@ from pincite.loader.errors import LoadError
 Progress = Callable[[float, int], None]
 
 
-def make_plan(
-    store: Store, paths: Sequence[PathLike], settings: Settings, earlier: Plan | None = None
-) -> Plan:
+def make_plan(store: Store, paths: Sequence[str], settings: Settings, earlier: Plan | None = None) -> Plan:
     with store.catalog.transaction():
         records, failures = store.catalog.files().values(), store.catalog.failures()
     return plan_sync(paths, records, failures, settings, earlier)

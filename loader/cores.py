@@ -1,4 +1,4 @@
-"""How many cores this process may use."""
+"""How many cores this process may use. loky can tell too, but importing it would slow every start."""
 
 import os
 from contextlib import suppress

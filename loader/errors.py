@@ -1,6 +1,10 @@
 """What can go wrong. Every message is one line that names the file and the cause."""
 
 
+def system_cause(error: OSError) -> str:
+    return (error.strerror or str(error)).lower()
+
+
 class PinciteError(Exception):
     """The base of every error that Pincite raises on purpose."""
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from pincite.loader.errors import WriteError
+from pincite.loader.errors import WriteError, system_cause
 
 
 def write_file(path: Path, content: str | bytes) -> None:
@@ -23,7 +23,7 @@ def write_file(path: Path, content: str | bytes) -> None:
             partial.write_bytes(data)
             partial.replace(path)
     except OSError as error:
-        raise WriteError(f"{path}: cannot be written: {(error.strerror or str(error)).lower()}") from error
+        raise WriteError(f"{path}: cannot be written: {system_cause(error)}") from error
     finally:
         with suppress(OSError):
             partial.unlink()

@@ -11,6 +11,7 @@ from pincite.loader.elements import Element, Table
 from pincite.loader.errors import LoadError
 from pincite.loader.html_output import element_html
 from pincite.loader.paging import renumbered
+from pincite.loader.source import printable
 
 if TYPE_CHECKING:
     from pincite.loader.document import Document
@@ -63,7 +64,7 @@ def passage_html(
 
 
 def _card(source: str, facts: list[str], parts: list[str]) -> str:
-    name = PurePath(source).name.encode(errors="replace").decode()
+    name = printable(PurePath(source).name)
     return _CARD.format(escape(name), _aside(" · ".join(["", *facts]), "span"), "".join(parts))
 
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
@@ -33,9 +33,8 @@ class Options:
     limits: Limits = field(default_factory=Limits)
 
     def __post_init__(self) -> None:
-        for option, given, kind in (("ocr", self.ocr, OcrMode), ("reader", self.reader, ReaderChoice)):
-            if given not in get_args(kind):
-                raise ValueError(f"{option} must be one of {', '.join(get_args(kind))}, not {given!r}")
+        check_choice("ocr", self.ocr, get_args(OcrMode))
+        check_choice("reader", self.reader, get_args(ReaderChoice))
         if isinstance(self.pages, str):
             parse_ranges(self.pages)
         elif self.pages is not None:
@@ -57,6 +56,11 @@ class Options:
         if len(wanted) > self.limits.pages:
             raise LimitError(name, f"has {count:,} pages; the limit is {self.limits.pages:,} at a time")
         return sorted(wanted)
+
+
+def check_choice(option: str, given: str, choices: Collection[str]) -> None:
+    if given not in choices:
+        raise ValueError(f"{option} is {given!r}; choose from {', '.join(choices)}")
 
 
 def parse_ranges(text: str) -> list[range]:

@@ -22,16 +22,19 @@ from pincite.loader.errors import (
     NotPdfError,
     PasswordError,
     UnreadableFileError,
+    system_cause,
 )
 from pincite.loader.limits import Limits
 
 PathLike = str | os.PathLike[str]
+Paths = PathLike | Iterable[PathLike]
 Source = PathLike | bytes | bytearray | memoryview | BinaryIO
 
 # MuPDF is not thread-safe. Hold this around every use of it.
 ENGINE_LOCK = threading.RLock()
 ENGINE_ERRORS = (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase)
 _HEADER_WITHIN = 4096  # bytes; mail and web servers leave junk before the header
+_STAND_INS = re.compile("[\ud800-\udfff]")
 _SECURITY_HANDLER = re.compile(rb"/Filter\s*/(Standard|Adobe\.\w+|EBX_HANDLER|FOPN_\w+|Microsoft\w+)")
 _PAGE_COUNT = re.compile(rb"(?:/Linearized[^>]{0,200}/N|/Type\s*/Pages[^>]{0,9999}?/Count)\s+(\d{1,7})")
 _OBJECT_NUMBER = re.compile(rb"(?<!\d)(\d{1,8}) \d+ obj")
@@ -48,13 +51,24 @@ pymupdf.TOOLS.mupdf_display_errors(False)
 logging.getLogger("pikepdf").addHandler(logging.NullHandler())
 
 
-def find_pdfs(paths: PathLike | Iterable[PathLike]) -> Iterator[Path]:
+def as_paths(*groups: Paths) -> list[str]:
+    """One list, of paths that were given singly or in groups."""
+    listed = ([group] if isinstance(group, str | os.PathLike) else group for group in groups)
+    return [os.fspath(path) for group in listed for path in group]
+
+
+def is_pdf_name(name: str) -> bool:
+    """In any case; but in "._name.pdf" macOS keeps only a file's attributes."""
+    return name.lower().endswith(".pdf") and not name.startswith("._")
+
+
+def find_pdfs(paths: Paths) -> Iterator[Path]:
     """Each file once, with folders searched recursively for `.pdf` in any case.
 
     A path that is missing or cannot be listed is passed on, so that loading it names the cause.
     """
     seen: set[str] = set()
-    for given in [paths] if isinstance(paths, str | os.PathLike) else paths:
+    for given in as_paths(paths):
         for path in _walk(Path(given), seen) if os.path.isdir(given) else [Path(given)]:  # noqa: PTH112
             if (real := os.path.realpath(path)) not in seen:
                 seen.add(real)
@@ -72,8 +86,7 @@ def _walk(folder: Path, seen: set[str]) -> Iterator[Path]:
         if entry.is_dir():
             if os.path.realpath(entry) not in seen:
                 yield from _walk(Path(entry), seen)
-        # "._name.pdf" is the companion in which macOS keeps a file's attributes.
-        elif entry.name.lower().endswith(".pdf") and not entry.name.startswith("._"):
+        elif is_pdf_name(entry.name):
             is_pipe = not entry.is_file() and Path(entry).is_fifo()  # reading one could wait for ever
             yield from [] if is_pipe else [Path(entry)]
 
@@ -98,7 +111,7 @@ def read_bytes(source: Source, most: int = Limits().file_bytes) -> bytes:
                 else _read_up_to(source, most)
             )
     except OSError as error:
-        raise UnreadableFileError(name_of(source), (error.strerror or str(error)).lower()) from error
+        raise UnreadableFileError(name_of(source), system_cause(error)) from error
     if data is None or len(data) > most:
         raise LimitError(name_of(source), f"is larger than the limit of {most / 1e6:,g} MB")
     return data
@@ -109,6 +122,15 @@ def _read_up_to(file: BinaryIO, most: int) -> bytes:
     while data.tell() <= most and (part := file.read(1 << 20)):
         data.write(part)
     return data.getvalue()
+
+
+def printable(text: str) -> str:
+    """Without Python's stand-ins for bytes that are not UTF-8, which other libraries refuse."""
+    return _STAND_INS.sub("\ufffd", text)
+
+
+def given_password(password: str | None) -> str:
+    return password or os.environ.get("PINCITE_PASSWORD", "")
 
 
 def digest_of(data: bytes) -> str:
@@ -136,7 +158,7 @@ def open_pdf(data: bytes, name: str, password: str | None = None) -> Iterator[Op
         raise NotPdfError(name, "not a PDF")
     with ENGINE_LOCK:
         try:
-            file = _repaired(data, name, password or os.environ.get("PINCITE_PASSWORD", ""))
+            file = _repaired(data, name, given_password(password))
             with file.pdf:
                 yield file
         except (pymupdf.FileDataError, pymupdf.mupdf.FzErrorBase) as error:

@@ -157,7 +157,7 @@ def serve(memory_bytes: int) -> NoReturn:
         faulthandler.disable()
         gc.freeze()
         _cap_memory(memory_bytes)
-        watchdog = _Watchdog(nowhere)
+        watchdog = Watchdog(nowhere)
         session = Session(watchdog.allow)
         answers.write(_READY)
         while True:
@@ -167,13 +167,13 @@ def serve(memory_bytes: int) -> NoReturn:
                 answer = session.call(method, *args, **kwargs)
             except PinciteError as error:
                 answer = error.with_traceback(None)
-            watchdog.rest()
+            watchdog.close()
             pickle.dump(answer, answers, pickle.HIGHEST_PROTOCOL)
     finally:
         os._exit(2)
 
 
-class _Watchdog:
+class Watchdog:
     """Ends the process when time is up. It needs no interpreter lock, so it works while MuPDF is stuck."""
 
     def __init__(self, file: int) -> None:
@@ -186,7 +186,8 @@ class _Watchdog:
             self._deadline = deadline
             faulthandler.dump_traceback_later(min(seconds, _LONGEST_WAIT), file=self._file, exit=True)
 
-    def rest(self) -> None:
+    def close(self) -> None:
+        """Until the next `allow`."""
         self._deadline = -math.inf
         faulthandler.cancel_dump_traceback_later()
 

@@ -8,10 +8,10 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
+from eval.cluster_costs import chroma_server
 from pincite.indexing import EmbedderError, Index, IndexLockedError, StorageError
 from pincite.indexing.server import copy_folder
 from tests.indexes import TOPICS, WordEmbeddings, contents, write_pdf
@@ -152,27 +152,8 @@ def free_port():
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    port, folder = free_port(), tmp_path_factory.mktemp("chroma")
-    command = [
-        Path(sys.executable).with_name("chroma"),
-        "run",
-        "--path",
-        folder,
-        "--host",
-        "127.0.0.1",
-        "--port",
-        str(port),
-    ]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, cwd=folder) as process:
-        try:
-            for _ in range(300):
-                with socket.socket() as probe:
-                    if not probe.connect_ex(("127.0.0.1", port)):
-                        break
-                time.sleep(0.1)
-            yield f"http://127.0.0.1:{port}"
-        finally:
-            process.kill()
+    with chroma_server(tmp_path_factory.mktemp("server") / "chroma") as (url, _):
+        yield url
 
 
 @pytest.mark.parametrize("embedder", [WordEmbeddings(), None])

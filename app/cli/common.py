@@ -6,18 +6,20 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 import click
 
 from pincite.loader import Document, convert_many, find_pdfs
 from pincite.loader.document import whole
 from pincite.loader.errors import LoadError, PasswordError
-from pincite.loader.options import parse_ranges
+from pincite.loader.ocr import DEFAULT_LANGUAGE
+from pincite.loader.options import ReaderChoice, parse_ranges
+from pincite.loader.scans import OcrMode
 
 T = TypeVar("T")
 
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
+CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 
 
 def _checked_pages(context: click.Context, option: click.Parameter, text: str | None) -> str | None:
@@ -31,43 +33,44 @@ paths_argument = click.argument(
     "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False)
 )
 pages_option = click.option("--pages", callback=_checked_pages, help="Only these pages, such as 1-3,7.")
-password_option = click.option("--password", envvar="PINCITE_PASSWORD", help="For locked files.")
+password_option = click.option("--password", help="For locked files.")
 workers_option = click.option(
     "--workers", type=click.IntRange(1), help="Processes to use.  [default: by the job's size]"
 )
 ocr_option = click.option(
     "--ocr",
-    type=click.Choice(["auto", "off", "force"]),
+    type=click.Choice(get_args(OcrMode)),
     default="auto",
     show_default=True,
     help="Read scans and garbled text by OCR; or nothing; or every page.",
 )
 ocr_language_option = click.option(
-    "--ocr-language", metavar="NAME", default="eng", show_default=True, help="Such as deu, or eng+fra."
+    "--ocr-language",
+    metavar="NAME",
+    default=DEFAULT_LANGUAGE,
+    show_default=True,
+    help="Such as deu, or eng+fra.",
 )
 reader_option = click.option(
     "--reader",
-    type=click.Choice(["auto", "pymupdf", "pdfplumber"]),
+    type=click.Choice(get_args(ReaderChoice)),
     default="auto",
     show_default=True,
     help="With auto, pdfplumber is tried where PyMuPDF does badly.",
 )
+json_option = partial(click.option, "--json", "as_json", is_flag=True)
 strict_option = click.option("--strict", is_flag=True, help="Fail a file that has an unread or lost page.")
 
 
 def load_options(command: Callable[..., T]) -> Callable[..., T]:
     """The options of `pincite.load`, and --workers."""
-    scans = ocr_option, ocr_language_option
-    for option in reversed(
-        (pages_option, password_option, *scans, reader_option, strict_option, workers_option)
-    ):
-        command = option(command)
-    return command
+    reading = ocr_option(ocr_language_option(reader_option(strict_option(workers_option(command)))))
+    return pages_option(password_option(reading))
 
 
 def for_terminal(text: str) -> str:
     """One line, in which no character can command the terminal."""
-    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
+    return CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def note(message: str) -> None:
@@ -82,13 +85,13 @@ def report_failure(error: Exception | str) -> None:
     click.get_current_context().meta["failed"] = True
 
 
-def progress(items: Iterable[T], total: int, unit: str = "file") -> Iterable[T]:
+def progress(items: Iterable[T], total: int) -> Iterable[T]:
     """Shows a bar on a terminal, once the work has taken a second."""
     if not sys.stderr.isatty():
         return items
     from tqdm import tqdm
 
-    return tqdm(items, total=total, unit=unit, delay=1, leave=False)
+    return tqdm(items, total=total, unit="file", delay=1, leave=False)
 
 
 def found_pdfs(paths: Iterable[Path]) -> list[Path]:
@@ -101,11 +104,7 @@ def found_pdfs(paths: Iterable[Path]) -> list[Path]:
 
 def documents(paths: Iterable[Path], **options: Any) -> Iterator[tuple[Path, Document]]:
     """The documents under the paths. A file that fails is reported and skipped."""
-    return loaded(found_pdfs(paths), **options)
-
-
-def loaded(files: list[Path], **options: Any) -> Iterator[tuple[Path, Document]]:
-    return converted(files, whole, **options)
+    return converted(found_pdfs(paths), whole, **options)
 
 
 def converted(

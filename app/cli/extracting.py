@@ -1,9 +1,8 @@
 """The commands that take data out of PDFs: `tables`, `forms` and `region`."""
 
-import json
 from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
@@ -12,6 +11,7 @@ from pincite.cli.common import (
     documents,
     for_terminal,
     found_pdfs,
+    json_option,
     load_options,
     note,
     password_option,
@@ -20,7 +20,7 @@ from pincite.cli.common import (
     results,
     workers_option,
 )
-from pincite.cli.outputs import aligned, emit, folder_option, output_stems
+from pincite.cli.outputs import aligned, emit, folder_option, json_line, output_stems
 from pincite.forms import Naming, tabulate
 from pincite.loader.document import whole
 from pincite.loader.errors import PinciteError
@@ -73,7 +73,7 @@ def tables(paths: tuple[Path, ...], kind: str, folder: Path | None, delimiter: s
             else:
                 pages = sorted({row.page for row in table.rows})
                 about = {"source": str(path), "table": number, "pages": pages, "caption": table.caption}
-                text = json.dumps(about | {"rows": table.to_dicts()}, ensure_ascii=False) + "\n"
+                text = json_line(about | {"rows": table.to_dicts()})
             if folder:
                 write_file(
                     folder / f"{stems[path]}-table{number}.{kind}", _BYTE_ORDER_MARK * (kind == "csv") + text
@@ -92,7 +92,7 @@ def tables(paths: tuple[Path, ...], kind: str, folder: Path | None, delimiter: s
 @delimiter_option
 @click.option("--db", metavar="URL", help="Write to the database at this SQLAlchemy URL.")
 @click.option("--table", default="forms", show_default=True, help="The table in the database.")
-@click.option("--names", type=click.Choice(["label", "name", "position"]), default="label", show_default=True)
+@click.option("--names", type=click.Choice(get_args(Naming)), default="label", show_default=True)
 @click.option(
     "--column", "picks", metavar="COLUMN[=NEW]", multiple=True, help="Pick a column, and rename it."
 )
@@ -157,7 +157,7 @@ def forms(
 @click.option("--below", metavar="LABEL")
 @click.option("--above", metavar="LABEL")
 @click.option("--reach", type=click.FloatRange(0), help="Take all within so many points of the label.")
-@click.option("--json", "as_json", is_flag=True, help="A line a file, with its box, elements and tables.")
+@json_option(help="A line a file, with its box, elements and tables.")
 @load_options
 def region(
     paths: tuple[Path, ...],
@@ -168,8 +168,7 @@ def region(
     **options: Any,
 ) -> None:
     """Print what lies inside a box, or beside a label."""
-    directions: tuple[Direction, ...] = ("right", "left", "below", "above")
-    labels = [(label, direction) for direction in directions if (label := options.pop(direction))]
+    labels = [(label, direction) for direction in get_args(Direction) if (label := options.pop(direction))]
     if len(labels) + bool(box) != 1:
         raise click.UsageError("give one of --box, --right-of, --left-of, --below and --above")
     page = page or (1 if box else None)
@@ -190,7 +189,7 @@ def region(
             }
             record["elements"] = [{"id": e.id, "type": e.type, "text": e.text} for e in found.elements]
             record["tables"] = [table.to_dicts() for table in found.tables]
-            emit(json.dumps(record, ensure_ascii=False) + "\n")
+            emit(json_line(record))
         else:
             prefix = f"{for_terminal(str(path))}: " * is_several
             emit("".join(f"{prefix}{line}\n" for line in found.text.split("\n")))

@@ -1,11 +1,10 @@
 """How hits and chunks are printed."""
 
-import json
 import os
 import sys
 import textwrap
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -15,16 +14,6 @@ if TYPE_CHECKING:
     from pincite.indexing import Hit
 
 _WIDTH = 100
-
-
-def print_json(values: dict[str, Any]) -> None:
-    """Characters that could command a terminal are escaped; others stay readable."""
-    line = json.dumps(values, ensure_ascii=False)
-    if not line.isprintable():
-        line = "".join(
-            character if character.isprintable() else json.dumps(character)[1:-1] for character in line
-        )
-    click.echo(line)
 
 
 def print_hit(number: int, hit: "Hit", status: str, *, whole: bool) -> None:

@@ -1,13 +1,15 @@
 """How the commands write: to standard output, or under names that cannot collide."""
 
+import json
 import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 import click
 
-from pincite.cli.common import for_terminal
+from pincite.cli.common import CONTROLS, for_terminal
 
 folder_option = click.option(
     "-o",
@@ -45,6 +47,12 @@ def _folded(path: Path) -> str:
 def emit(content: str | bytes) -> None:
     """Data goes out as it is, in UTF-8, with its own line ends."""
     click.echo(content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content, nl=False)
+
+
+def json_line(values: dict[str, Any]) -> str:
+    """Characters that could command a terminal are escaped; others stay readable."""
+    line = json.dumps(values, ensure_ascii=False)
+    return CONTROLS.sub(lambda match: json.dumps(match[0])[1:-1], line) + "\n"
 
 
 def aligned(rows: list[list[str]], indent: str = "") -> str:

@@ -1,6 +1,5 @@
 """The `parse` command."""
 
-import json
 import os
 import sys
 from collections.abc import Callable
@@ -18,7 +17,7 @@ from pincite.cli.common import (
     report_failure,
     typed_password,
 )
-from pincite.cli.outputs import emit, folder_option, output_stems
+from pincite.cli.outputs import emit, folder_option, json_line, output_stems
 from pincite.loader import Document
 from pincite.loader.annotated import annotated_pdf
 from pincite.loader.document import whole
@@ -98,7 +97,7 @@ def _rendered(document: Document, kind: str, keep_furniture: bool, page_markers:
             pages = (
                 {"source": document.source} | page for page in document.by_page(keep_furniture=keep_furniture)
             )
-            return "".join(json.dumps(page, ensure_ascii=False) + "\n" for page in pages)
+            return "".join(json_line(page) for page in pages)
     return document.to_json()
 
 

@@ -1,6 +1,5 @@
 """The commands that tell about PDFs: `inspect` and `diff`."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import asdict
 from difflib import SequenceMatcher
@@ -10,21 +9,29 @@ from typing import Any
 
 import click
 
-from pincite.cli.common import converted, for_terminal, found_pdfs, load_options, loaded, paths_argument
-from pincite.cli.outputs import aligned, emit
+from pincite.cli.common import (
+    converted,
+    for_terminal,
+    found_pdfs,
+    json_option,
+    load_options,
+    paths_argument,
+)
+from pincite.cli.outputs import aligned, emit, json_line
 from pincite.loader import comparison, inspection
+from pincite.loader.document import whole
 
 _MOST_FONTS = 12
 
 
 @click.command()
 @paths_argument
-@click.option("--json", "as_json", is_flag=True, help="A line a file, with the text that was set aside.")
+@json_option(help="A line a file, with the text that was set aside.")
 @load_options
 def inspect(paths: tuple[Path, ...], as_json: bool, **options: Any) -> None:
     """Show how PDFs were read: the report, metadata, outline, fonts, elements and sizes."""
     for _, summary in converted(found_pdfs(paths), inspection.inspect, audit=True, **options):
-        emit(json.dumps(summary, ensure_ascii=False) + "\n" if as_json else "".join(_sections(summary)))
+        emit(json_line(summary) if as_json else "".join(_sections(summary)))
 
 
 def _counts(counts: dict[str, int]) -> str:
@@ -40,9 +47,8 @@ def _sections(summary: dict[str, Any]) -> Iterator[str]:
         "tagged": "yes" if summary["is_tagged"] else "no",
     }
     facts |= {"repaired by": report["repaired"], "pages lost": report["lost_pages"]}
-    facts |= {"elements": _counts(summary["elements"])} | {
-        k: summary[k] for k in ("fields", "links", "annotations")
-    }
+    facts["elements"] = _counts(summary["elements"])
+    facts |= {key: summary[key] for key in ("fields", "links", "annotations")}
     measures = {key: f"{value} pt" for key, value in sizes.items() if isinstance(value, float)}
     if largest:
         measures["largest element"] = "{type} on page {page}, {width} x {height} pt".format(**largest)
@@ -87,16 +93,16 @@ def _report_row(page: dict[str, Any]) -> list[Any]:
 @click.command()
 @click.argument("old", type=click.Path(path_type=Path, readable=False))
 @click.argument("new", type=click.Path(path_type=Path, readable=False))
-@click.option("--json", "as_json", is_flag=True, help="One change a line.")
+@json_option(help="One change a line.")
 @load_options
 def diff(old: Path, new: Path, as_json: bool, **options: Any) -> None:
     """Show what was added, removed and changed between two PDFs, by section."""
-    versions = [document for _, document in loaded([old, new], **options)]
+    versions = [document for _, document in converted([old, new], whole, **options)]
     if len(versions) < 2:
         return
     changes = comparison.diff(*versions)
     if as_json:
-        emit("".join(json.dumps(asdict(change), ensure_ascii=False) + "\n" for change in changes))
+        emit("".join(json_line(asdict(change)) for change in changes))
         return
     for section, group in groupby(changes, key=lambda change: change.section):
         click.secho(for_terminal(" > ".join(section) or "(before the first heading)"), bold=True)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 import click
 from click.core import ParameterSource
@@ -14,6 +14,7 @@ import pincite
 from pincite.cli.common import (
     documents,
     for_terminal,
+    json_option,
     load_options,
     note,
     pages_option,
@@ -23,7 +24,9 @@ from pincite.cli.common import (
     workers_option,
 )
 from pincite.cli.highlights import pdf_option, png_option, save_highlights
-from pincite.cli.hits import print_hit, print_json, shown_path
+from pincite.cli.hits import print_hit, shown_path
+from pincite.cli.outputs import emit, json_line
+from pincite.loader.scans import OcrMode
 
 if TYPE_CHECKING:
     from pincite.indexing import Index, SyncReport
@@ -56,13 +59,12 @@ tokenizer_option = click.option(
     metavar="NAME",
     help="A tiktoken encoding, an OpenAI model or a Hugging Face model.  [default: the embedder's]",
 )
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 
 
 def sync_options(command: Callable[..., T]) -> Callable[..., T]:
     """How to read files. Those with no default here are remembered by the index."""
     kept = "  [default: the index's]"
-    ocr = click.option("--ocr", type=click.Choice(["auto", "off", "force"]), help=f"When to use OCR.{kept}")
+    ocr = click.option("--ocr", type=click.Choice(get_args(OcrMode)), help=f"When to use OCR.{kept}")
     language = click.option("--ocr-language", metavar="NAME", help=f"Such as deu, or eng+fra.{kept}")
     return password_option(ocr(language(workers_option(command))))
 
@@ -84,7 +86,7 @@ def chunk(
     sizes = _checked_sizes(max_tokens, overlap)
     for _, document in documents(paths, **options):
         for one in pincite.chunk(document, max_tokens=sizes[0], overlap=sizes[1], tokenizer=tokenizer):
-            print_json(one.to_dict())
+            emit(json_line(one.to_dict()))
 
 
 @click.command("index")
@@ -137,7 +139,7 @@ def index_command(paths: tuple[str, ...], address: str | None, parquet: str | No
 @click.option("--reranker", metavar="NAME", help="Rerank with this model.")
 @png_option
 @pdf_option
-@json_option
+@json_option(help="Print one JSON object a line.")
 @index_option
 @embedder_option
 @sync_options
@@ -181,7 +183,7 @@ def search(
         statuses = {file.path: file.status for file in index.files([hit.chunk.source for hit in hits])}
     for number, hit in enumerate(hits, 1):
         if as_json:
-            print_json(hit.to_dict())
+            emit(json_line(hit.to_dict()))
         else:
             print_hit(number, hit, statuses.get(hit.chunk.source, "missing"), whole=is_widened)
     if not hits:
@@ -191,7 +193,7 @@ def search(
 
 @click.command("files")
 @click.argument("paths", metavar="[PATH]...", nargs=-1)
-@json_option
+@json_option(help="Print one JSON object a line.")
 @index_option
 def files_command(paths: tuple[str, ...], as_json: bool, location: str) -> None:
     """List the indexed files, and whether each is current, changed, missing or failed."""
@@ -202,7 +204,7 @@ def files_command(paths: tuple[str, ...], as_json: bool, location: str) -> None:
     for file in files:
         remark = file.error or file.problems
         if as_json:
-            print_json(asdict(file))
+            emit(json_line(asdict(file)))
         else:
             name = for_terminal(shown_path(file.path) + (f" ({remark})" if remark else ""))
             click.echo(f"{file.status:<8}{file.pages:>6}{file.chunks:>8}  {name}")
