@@ -25,8 +25,12 @@ def document_title(document: Document) -> str:
     stated = " ".join(document.metadata.title.split())
     if _is_wordy(stated) and not _PLACEHOLDER.search(stated):
         return stated[:LONGEST_TITLE]
-    cover = takewhile(lambda element: element.page == 1, document.elements)
-    headings = [element for element in cover if element.type == "heading" and _is_wordy(element.text)]
+    headings, text_size = [], -1.0
+    for element in takewhile(lambda element: element.page == 1, document.elements):
+        if element.type == "heading" and _is_wordy(element.text) and element.font_size > text_size:
+            headings.append(element)
+        elif len(element.text) > LONGEST_TITLE:  # after this, a heading that is no larger names a section
+            text_size = max(text_size, element.font_size)
     if headings:
         largest = max(headings, key=lambda heading: round(heading.font_size))
         return " ".join(largest.text.split())[:LONGEST_TITLE]

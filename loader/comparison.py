@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 from pincite.loader.document import Document
 from pincite.loader.elements import CELL_SEPARATOR, Element, Table, with_headings
+from pincite.loader.layout.patterns import BULLETS
 from pincite.loader.layout.text import CJK
 
 Kind = Literal["added", "removed", "changed"]
@@ -19,6 +20,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?]) +|(?<=[。！？])|\n")
 _HAS_ENDED = re.compile(r"[.!?。！？]$")
 # Where lines break decides spaces and the hyphens within words, so neither is compared.
 _INCIDENTAL = re.compile(r"(?<=[^\W\d])-\s*(?=[^\W\d])|(?<!\d)\s+|\s+(?!\d)")
+_BULLET = re.compile(f"(?![✓✔☐☑☒])[{BULLETS}]")  # their shape is a matter of style, unlike a check mark's
 _FLOATING = ("table", "caption", "image", "footnote")
 _ALIKE = 0.5
 _MOST_PAIRS = 2500  # of sentences, to compare word by word in one changed passage
@@ -58,7 +60,7 @@ def diff(old: Document, new: Document) -> list[Change]:
 
 
 def _key(text: str) -> str:
-    return _INCIDENTAL.sub("", text.replace(CELL_SEPARATOR, " "))
+    return _INCIDENTAL.sub("", _BULLET.sub("•", text).replace(CELL_SEPARATOR, " "))
 
 
 def _streams(document: Document) -> dict[str, list[_Unit]]:

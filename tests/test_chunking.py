@@ -187,6 +187,13 @@ def test_title_comes_from_metadata_then_cover_then_name(stated, heading, title):
     assert document_title(builder.paragraph(PROSE[0]).document("in/north_works_2024.pdf", stated)) == title
 
 
+def test_a_heading_after_text_of_its_size_is_no_title():
+    document = Builder().paragraph(" ".join(PROSE[:2])).heading("Disclaimers").document("north_works.pdf", "")
+    for element in document.elements:
+        element.font_size = 9
+    assert document_title(document) == "north works"
+
+
 def test_a_telling_file_name_joins_the_title():
     (only,) = chunk(Builder().paragraph(PROSE[0]).document("north_works_2024.pdf", "Annual Review"))
     assert only.embed_text.startswith("Annual Review (north works 2024)\n\n")

@@ -100,7 +100,7 @@ def test_filters(index, docs):
     assert [chunk.headings for chunk in found(heading="DROUGHT")] == [["Drought"]]
     assert ["Gasket" in chunk.text for chunk in found(types="table")] == [True]
     assert found(files="other.pdf") == found(files=[]) == found(heading="*") == []
-    with pytest.raises(ValueError, match="unknown element type 'tabel'"):
+    with pytest.raises(ValueError, match="type is 'tabel'; choose from heading"):
         found(types=["tabel"])
 
 

@@ -10,7 +10,7 @@ import pytest
 
 import pincite
 from tests.commands import EXAMPLES, run
-from tests.pdfs import PROSE, Pdf, only
+from tests.pdfs import PROSE, Pdf, only, page_with_gap
 
 
 def saved(pdf, path):
@@ -248,3 +248,12 @@ def test_a_changed_cell_is_told_as_its_row():
     for pdf, cost in ((old, "-90"), (new, "90")):
         pdf.page().table(100, [["Item", "Cost"], ["Valve", cost], ["Pump", "400"]], (72, 200, 300))
     assert [(c.old, c.new) for c in pincite.diff(old.load(), new.load())] == [("Valve | -90", "Valve | 90")]
+
+
+def test_the_shape_of_a_bullet_is_no_change():
+    def version(bullet):
+        pdf, page, y = page_with_gap(60)
+        page.lines(y, [f"{bullet} Flush the mains", f"{bullet} Test the valves"])
+        return pdf.load()
+
+    assert pincite.diff(version("•"), version("·")) == []

@@ -200,3 +200,13 @@ def test_numbers_of_a_list_are_not_line_numbers():
     assert [item.text for item in only(pdf.load(), "list").items] == [
         f"{n}. {s}" for n, s in enumerate(steps, 1)
     ]
+
+
+def test_a_header_with_a_five_digit_page_number_is_furniture_and_gives_the_label():
+    pdf, body = book(3)
+    for number, page in enumerate(pdf.pages, 47699):
+        page.text(72, 45, f"Register of Water Rules / Volume 85 / {number}")
+        page.text(480, 755, f"ACME{number + 2000:07}", size=8)
+    doc = pdf.load()
+    assert texts(doc, "paragraph") == body
+    assert [page.label for page in doc.pages] == ["47699", "47700", "47701"]

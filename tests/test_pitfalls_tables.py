@@ -269,3 +269,21 @@ def test_what_only_looks_like_a_table_is_not_one(draw):
     doc = pdf.load()
     assert not doc.tables
     assert kept in " ".join(texts(doc))
+
+
+def test_dot_leaders_end_a_row_in_a_table_without_rules_between_its_rows():
+    pdf, page, y = page_with_gap(120)
+    rows = [
+        ["Action", "Labour", "Parts", "Each"],
+        [
+            "Wiring change ............\n\nSensor test .................",
+            "Up to 79 hours\nat the usual rate\n40 hours",
+            "Up to $3,790\n\nNone",
+            "Up to $10,505\n\nUp to $3,400",
+        ],
+    ]
+    page.table(y, rows)
+    assert only(pdf.load(), "table").grid()[1:] == [
+        ["Wiring change", "Up to 79 hours at the usual rate", "Up to $3,790", "Up to $10,505"],
+        ["Sensor test", "40 hours", "None", "Up to $3,400"],
+    ]

@@ -17,7 +17,7 @@ from pincite.loader.layout.patterns import (
 )
 from pincite.loader.marks import Style
 
-_NUMBERS = re.compile(r"\d+")
+_NUMBERS = re.compile(r"(?<!\d)\d{1,8}(?!\d)")  # journals and legal bundles count their pages far
 _OUTER_NUMBER = re.compile(r"^\d{1,3} | \d{1,3}$")
 _OUTERMOST = 3  # blocks at either end of a page
 _NEARBY = 4  # pages; a chapter's header recurs within this many
@@ -89,7 +89,7 @@ def printed_numbers(pages: list[list[Block]]) -> dict[int, str]:
         for block in page
         if block.type in ("header", "footer")
         for number in _NUMBERS.findall(block.text)
-        if len(number) < 5
+        if len(number) < 5 or number[0] != "0"  # a stamp such as ACME000123 is no page number
     }
     return {
         page: str(page + offset)
@@ -124,11 +124,10 @@ def _keys(block: Block) -> list[str]:
     """Its text; and, for each number in it, that number's distance from the page's own."""
     keys = ["=" + block.text.casefold()]
     for match in list(_NUMBERS.finditer(block.text))[-4:]:
-        if len(match[0]) < 5:
-            offset = int(match[0]) - block.page
-            keys.append(f"#{offset} {block.text[: match.start()]}#{block.text[match.end() :]}")
-            if match.start() == 0 or match.end() == len(block.text):
-                keys.append(f"+{offset}")
+        offset = int(match[0]) - block.page
+        keys.append(f"#{offset} {block.text[: match.start()]}#{block.text[match.end() :]}")
+        if match.start() == 0 or match.end() == len(block.text):
+            keys.append(f"+{offset}")
     return keys
 
 
@@ -189,9 +188,7 @@ def _looks_like_furniture(
     if is_note or CAPTION.match(text) or LIST_MARKER.match(text):
         return False
     is_small = size < 0.95 * body_size and not block.style.bold
-    is_spread = "|" in text or block.x1 - block.x0 > 0.8 * size * len(
-        text
-    )  # in parts, at both ends of the line
+    is_spread = "|" in text or block.x1 - block.x0 > 0.8 * size * len(text)  # in parts, at both ends
     has_number = _OUTER_NUMBER.search(text) is not None and (is_small or is_spread)
     return has_number or (is_small and _in_margin(block, _EDGE))
 

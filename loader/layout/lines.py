@@ -21,7 +21,7 @@ _RAISED = 0.18
 _LOWERED = 0.09
 
 _PHRASE = re.compile(r"[^ ]+(?: {1,2}[^ ]+)*")
-_WORD = re.compile(r"[^ ]+")
+_WORD = re.compile(r"\[ \]|[^ ]+")  # an empty check box is one
 _NARROW = dict.fromkeys(" .,:;'|!ijl", 0.27) | dict.fromkeys("()[]-/Ifrt", 0.34)
 _ACCENTS = frozenset(ACCENTS)
 _AFTER_CJK_NUMBER = re.compile(f"(?<=[{CJK}])([0-9]+) (?=[{CJK}])")  # the gap is kerning, not a space
@@ -45,10 +45,16 @@ class Line:
     lead: int = 0  # how many characters at its start are emphasised, if the rest is not
     plain: int = 0  # how many characters are neither bold nor italic
     notes: tuple[str, ...] = ()  # its superscripts, which may be footnote markers
+    is_led: bool = False  # dots lead on from it, along a table's row
 
     @property
     def baseline(self) -> float:
         return self.y1 - DESCENT * self.size
+
+    @property
+    def first_word_width(self) -> float:
+        """With its space: the room that the line before it would have needed. A script may have no spaces."""
+        return (self.x1 - self.x0) * (len(self.text.partition(" ")[0][:20]) + 1) / len(self.text)
 
 
 def build_lines(spans: list[Span], mirrored: bool) -> list[Line]:

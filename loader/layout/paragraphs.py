@@ -85,7 +85,7 @@ def _starts_block(block: list[Line], line: Line, leading: dict[float, float], ri
     if runs_on and above.style == line.style:
         return False
     # A line is short if the next one's first word would have fitted on it.
-    word = (line.x1 - line.x0) * (len(text.partition(" ")[0][:20]) + 1) / len(text)
+    word = line.first_word_width
     edge = max(line.x1, block[0].x1, block[-2].x1 if len(block) > 1 else right)
     if len(block) == 1 and above.x1 > line.x1 - word and len(above.text) > _FULL_LINE:
         edge = line.x1

@@ -86,7 +86,10 @@ def _without_leaders(line: Line) -> list[Line]:
             parts[-1].append(word)
         elif parts[-1]:
             parts.append([])
-    return [merge(part) for part in parts if part]
+    merged = [merge(part) for part in parts if part]
+    for led in merged[: len(parts) - 1]:
+        led.is_led = True
+    return merged
 
 
 def _split_cells(line: Line, uprights: list[Rule]) -> list[Line]:

@@ -42,10 +42,12 @@ def split_band(strips: list[Strip], right_edges: list[float], *, ruled: bool) ->
     for strip, gap in zip(strips[1:], gaps, strict=True):
         over = [high for high, _ in _overlaps(rows[-1], strip)]
         opens_tier = len(over) > len(set(over))
-        if (is_one_row and not opens_tier) or not _starts_row(rows[-1], strip, gap, row_gap, right_edges):
-            rows[-1] = _extended(rows[-1], strip)
-        else:
+        is_next_label = rows[-1][0].lines[-1].is_led and rows[-1][0].first == strip[0].first == 0
+        may_part = opens_tier or not is_one_row
+        if is_next_label or (may_part and _starts_row(rows[-1], strip, gap, row_gap, right_edges)):
             rows.append(strip)
+        else:
+            rows[-1] = _extended(rows[-1], strip)
     return rows
 
 
@@ -94,8 +96,8 @@ def _reads_on(above: Line, below: Line) -> bool:
 
 def _is_full(above: Line, below: Line, right_edge: float) -> bool:
     """Whether the upper line had no room for the lower one's first word."""
-    word = (below.x1 - below.x0) * (len(below.text.partition(" ")[0]) + 1) / len(below.text)
-    return above.x1 + word > right_edge and " " in above.text and not above.text.endswith(":")
+    may_wrap = " " in above.text and not above.text.endswith(":")
+    return may_wrap and above.x1 + below.first_word_width > right_edge
 
 
 def _starts_row(

@@ -114,11 +114,23 @@ def tagged_blocks(
         elif tag.role == "Table" and own[0].tag is not tag:
             block = table_block(_grid(tag, own, ruling), frame)
         else:
-            block = text_block(list(_printed_lines(own)), frame, _TYPES.get(tag.role, "paragraph"))
+            printed = list(_printed_lines(own))
+            count = _count_title_lines(printed) if tag.role == "P" else 0
+            titles = groupby(printed[:count], key=lambda line: line.style)
+            blocks += [text_block(list(title), frame) for _, title in titles]
+            block = text_block(printed[count:], frame, _TYPES.get(tag.role, "paragraph"))
             block.level = _depth(tag) if tag.role == "LI" else _HEADINGS.get(tag.role, 0)
         block.tagged = True
         blocks.append(block)
     return blocks, untagged
+
+
+def _count_title_lines(lines: list[Line]) -> int:
+    """A heading that was typed into its paragraph is bold, and ends in a line break. Its look will decide."""
+    count = next((n for n, line in enumerate(lines) if line.plain or not line.style.bold), 0)
+    if not count or lines[count].style.bold or lines[count].text[0].islower():
+        return 0
+    return count * (lines[count - 1].x1 + lines[count].first_word_width < around(lines)[2])
 
 
 def _printed_lines(lines: list[Line]) -> Iterator[Line]:
