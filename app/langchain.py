@@ -6,6 +6,7 @@ import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from inspect import signature
 from itertools import groupby
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -29,10 +30,12 @@ from pincite.loader.markdown import element_markdown
 from pincite.loader.metadata import INFO_KEYS
 from pincite.loader.options import check_choice
 from pincite.loader.paging import by_page
-from pincite.loader.source import Source
+from pincite.loader.source import Source, glob_readings, is_pdf_name
 
 Mode = Literal["chunks", "elements", "page", "single"]
 Metadata = dict[str, str | int | float]
+
+_PLAIN_SOURCES = str, os.PathLike, bytes, bytearray, memoryview
 
 logger = logging.getLogger("pincite")
 
@@ -61,6 +64,9 @@ class PinciteParser(BaseBlobParser):
         **load_options: Any,
     ) -> None:
         check_choice("mode", mode, get_args(Mode))
+        check_choice("format", format, ("markdown", "text"))
+        if unknown := load_options.keys() - signature(pincite.load).parameters.keys():
+            raise TypeError(f"{min(unknown)!r} is an option of neither this loader nor `pincite.load`")
         self.mode, self.format, self.pages_delimiter = mode, format, pages_delimiter
         self.max_tokens, self.overlap, self.tokenizer = max_tokens, overlap, tokenizer
         self.load_options: dict[str, Any] = {"audit": False, **load_options}  # no report is passed on
@@ -120,9 +126,7 @@ class PinciteLoader(BaseLoader):
         workers: int | None = None,
         **options: Any,
     ) -> None:
-        is_one = isinstance(file_path, str | os.PathLike | bytes | bytearray | memoryview) or hasattr(
-            file_path, "read"
-        )
+        is_one = hasattr(file_path, "read") or isinstance(file_path, _PLAIN_SOURCES)
         self.file_path = file_path
         self.sources: list[Any] = [file_path] if is_one else list(file_path)  # type: ignore[arg-type]
         self.strict, self.workers = strict, workers
@@ -216,8 +220,10 @@ def _expand(path: str) -> list[str]:
     path = str(Path(path).expanduser())
     if Path(path).exists():
         return [path]
-    matches = sorted(glob.glob(path, recursive=True))  # noqa: PTH207 (Path.glob takes no absolute pattern)
-    return [match for match in matches if match.lower().endswith(".pdf") or Path(match).is_dir()] or [path]
+    # Path.glob takes no absolute pattern.
+    matches = {match for reading in glob_readings(path) for match in glob.glob(reading, recursive=True)}  # noqa: PTH207
+    wanted = [match for match in matches if is_pdf_name(Path(match).name) or Path(match).is_dir()]
+    return sorted(wanted) or [path]
 
 
 def _file_metadata(pdf: pincite.Document) -> Metadata:

@@ -174,13 +174,13 @@ def _file_in_version(request: Request) -> tuple[IndexedFile, Version]:
 
 def _file_json(request: Request, file: IndexedFile) -> Json:
     path, location = Path(printable(file.path)), printable(str(_shelf(request).index.location))
-    folder = "FOLDER" if file.status == "missing" else str(path)
-    reindex = ["pincite", "index", folder, *(["--index", location] if location != ".pincite" else [])]
+    steps = [("remove", path), ("index", "FOLDER")] if file.status == "missing" else [("index", path)]
+    where = ["--index", location] if location != ".pincite" else []
     return asdict(file) | {
         "id": file_id(file.path),
         "path": printable(file.path),
         "name": path.name,
-        "reindex": shlex.join(reindex),
+        "reindex": " && ".join(shlex.join(["pincite", verb, str(what), *where]) for verb, what in steps),
     }
 
 

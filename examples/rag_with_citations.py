@@ -2,8 +2,8 @@
 
 python examples/rag_with_citations.py ["QUESTION" [PROVIDER:MODEL]]
 
-A chat model needs `langchain`, its provider's package and its key. Without one, the answer is the retrieved
-sentence that is closest to the question.
+A chat model, such as huggingface:HuggingFaceTB/SmolLM2-135M-Instruct, needs `langchain`, its provider's
+package and any key. Without one, the answer is the retrieved sentence that is closest to the question.
 """
 
 import re
@@ -39,7 +39,9 @@ question = sys.argv[1] if len(sys.argv) > 1 else "How long did the average repai
 if len(sys.argv) > 2:
     from langchain.chat_models import init_chat_model
 
-    model = init_chat_model(sys.argv[2])
+    # A local model would repeat the prompt, whose numbers would pass for citations.
+    local = {"pipeline_kwargs": {"return_full_text": False}} if sys.argv[2].startswith("huggingface:") else {}
+    model = init_chat_model(sys.argv[2], **local)
 else:
     model = RunnableLambda(quote_a_sentence)
 

@@ -12,11 +12,11 @@ from pincite.indexing.keywords import fts_phrase
 from pincite.indexing.records import Mask, is_within
 from pincite.indexing.snapshot import Snapshot
 from pincite.loader.options import Pages, check_choice, parse_ranges
-from pincite.loader.source import Paths, as_paths
+from pincite.loader.source import Paths, as_paths, glob_readings
 
 
 def select_files(known: Sequence[str], wanted: Paths) -> set[str]:
-    """Those of `known` at or under a wanted path; failing that, those that it names or globs."""
+    """Those of `known` at or under a wanted path; or else with that name or folder name; or else globbed."""
     exact = set(known)
     selected: set[str] = set()
     for path in filter(None, as_paths(wanted)):  # "" is not the current folder
@@ -26,13 +26,16 @@ def select_files(known: Sequence[str], wanted: Paths) -> set[str]:
         root = path if "://" in path else str(Path(path).resolve())
         found = [file for file in known if is_within(file, root)]
         if not found and not Path(path).exists():
-            tail = os.sep + path
-            found = [file for file in known if file.endswith(tail)]
-            found = found or [
-                file for file in known if fnmatchcase(file, root) or fnmatchcase(file, f"*{tail}")
-            ]
+            tail = os.sep + path.rstrip(os.sep)
+            named = [file for file in known if tail + os.sep in file + os.sep]
+            found = named or _globbed(known, root, f"*{tail}")
         selected.update(found)
     return selected
+
+
+def _globbed(known: Sequence[str], *patterns: str) -> list[str]:
+    readings = [reading for pattern in patterns for reading in glob_readings(pattern)]
+    return [file for file in known if any(fnmatchcase(file, reading) for reading in readings)]
 
 
 def allowed(

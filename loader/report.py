@@ -13,6 +13,7 @@ Reason = Literal[
 Flag = Literal["empty", "scanned", "garbled", "sparse", "ragged table", "repaired"]
 Reader = Literal["pymupdf", "pdfplumber"]
 LOST = "lost to damage"
+OCR_IS_OFF = "OCR is off"
 
 
 @dataclass(slots=True, frozen=True)

@@ -13,7 +13,7 @@ from pincite.loader.layout.frames import is_inside
 from pincite.loader.layout.lines import body_size
 from pincite.loader.marks import PageMarks, Rect
 from pincite.loader.ocr import how_to_install, ocr_available
-from pincite.loader.report import Flag, SetAside
+from pincite.loader.report import OCR_IS_OFF, Flag, SetAside
 
 if TYPE_CHECKING:
     from pincite.loader.ink import Writing
@@ -63,7 +63,7 @@ def read_scanned(page: pymupdf.Page, marks: PageMarks, length: int, mode: OcrMod
             continue
         kind: Kind = "garbled" if "garbled" in scan.flags else "scan" if is_all else "picture"
         if mode == "off":
-            scan.unread = "OCR is off"
+            scan.unread = OCR_IS_OFF
         elif not ocr_available(language):
             scan.unread = how_to_install(language)
         elif not _read(page, marks, area, known, writing, scan, language, kind):

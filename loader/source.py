@@ -62,6 +62,12 @@ def is_pdf_name(name: str) -> bool:
     return name.lower().endswith(".pdf") and not name.startswith("._")
 
 
+def glob_readings(pattern: str) -> list[str]:
+    """The pattern, and the same with its brackets as part of a name. In both, `.pdf` stands for any case."""
+    readings = pattern, pattern.replace("[", "[[]")
+    return [re.sub(r"(?i)\.pdf$", ".[pP][dD][fF]", reading) for reading in readings]
+
+
 def find_pdfs(paths: Paths) -> Iterator[Path]:
     """Each file once, with folders searched recursively for `.pdf` in any case.
 

@@ -111,3 +111,19 @@ def test_a_failed_download_says_how_to_supply_the_file(tmp_path, arguments, advi
 def test_cached_models_need_no_network():
     run("index", "docs/a.pdf")
     assert run_offline("search", "hoses", "docs").stdout.startswith("1. docs/b.pdf")
+
+
+def test_a_file_filter_takes_folder_names_and_globs_and_reports_one_that_selects_nothing(docs):
+    path = write_pdf(docs / "[2024]/old/C.PDF", ["Leaks"])
+    run("index", "docs", "--embedder", "none")
+    for wanted in ("old", "old/", "docs/[2024]/*.pdf", "[C-D].pdf"):
+        assert [hit["source"] for hit in objects("search", "the", "--file", wanted, "--json")] == [str(path)]
+    assert "nope.pdf: not in the index" in run("search", "the", "--file", "nope.pdf", code=1).stderr
+
+
+def test_a_hit_in_a_file_that_is_gone_says_how_to_remove_it(docs):
+    run("index", "docs", "--embedder", "none")
+    docs.rename("renamed")
+    assert "pincite remove PATH" in run("search", "coal").stderr
+    run("remove", "docs")
+    assert run("search", "coal").stderr == "Nothing found.\n"

@@ -113,3 +113,18 @@ def test_another_programs_table_is_left_alone(folder, sqlite):
 def test_a_database_out_of_reach_is_one_line_without_its_password(folder, tmp_path):
     result = run("forms", folder, "--db", f"postgresql://tester:sesame@/none?host={tmp_path}")
     assert result.exit_code == 1 and result.stderr.count("\n") == 1 and "sesame" not in result.stderr
+
+
+def test_the_outputs_suffix_chooses_its_format(folder):
+    for name in ("out.tsv", "out.json"):
+        run("forms", folder, "-o", name)
+    assert rows(Path("out.tsv").read_text("utf-8-sig"), "\t")[1][:2] == ["in/a.pdf", "Mill Lane"]
+    assert json.loads(Path("out.json").read_text()) == pincite.read_forms(folder).rows
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "hint"), [("-o", "a.xlsx", ".csv"), ("--db", "a.db", "sqlite:///")]
+)
+def test_what_cannot_be_written_is_refused_with_a_hint(folder, option, value, hint):
+    result = run("forms", folder, option, value)
+    assert result.exit_code == 2 and hint in result.stderr and not Path(value).exists()

@@ -61,6 +61,17 @@ def test_folders_globs_bytes_and_blobs(docs):
     assert (parsed.metadata["source"], parsed.metadata["owner"]) == ("upload.pdf", "works")
 
 
+def test_a_glob_takes_any_case_of_suffix_and_a_folder_with_brackets(tmp_path):
+    path = write_pdf(tmp_path / "[2024]/REPORT.PDF", ["Leaks"])
+    (document,) = PinciteLoader(f"{path.parent}/*.pdf", mode="single").load()
+    assert document.metadata["source"] == str(path)
+
+
+def test_an_unknown_option_is_named_at_once():
+    with pytest.raises(TypeError, match="'extract_images' is an option of neither"):
+        PinciteLoader("any.pdf", extract_images=True)
+
+
 def test_it_is_lazy_and_a_bad_file_costs_only_itself(docs, tmp_path, caplog):
     loader = PinciteLoader([docs / "sub", tmp_path / "missing.pdf", docs / "a [1].pdf"])
     documents = loader.lazy_load()

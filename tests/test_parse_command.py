@@ -117,3 +117,9 @@ def test_json_nests_sublists():
     (nested,) = steps["list items"][0]["kids"]
     assert nested["numbering style"] == "unordered"
     assert [item["content"] for item in nested["list items"]] == ["• coarse", "• fine"]
+
+
+def test_one_file_goes_to_a_name_with_its_formats_suffix(tmp_path):
+    for _ in range(2):
+        assert run("parse", EXAMPLES / "paper.pdf", "-o", tmp_path / "my.notes.md").exit_code == 0
+    assert (tmp_path / "my.notes.md").read_text("utf-8") == run("parse", EXAMPLES / "paper.pdf").stdout

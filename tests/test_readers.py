@@ -73,6 +73,19 @@ def test_pdfplumber_reads_a_page_that_pymupdf_garbles():
     assert texts(doc) == ["Chlorine is dosed at the outlet."] and doc.report.pages[0].reader == "pdfplumber"
 
 
+def test_pdfplumber_reads_a_table_whose_cells_pymupdf_runs_together():
+    pdf = Pdf()
+    page = pdf.page()
+    page.table(100, [["Station", "Status", "Note"], *[["", "", "Checked"]] * 4], edges=(72, 200, 330, 460))
+    for y in (130.5, 148.5, 166.5, 184.5):
+        # The space falls on the rule, far from where usual widths would put it.
+        page.text(78.5, y, f"{'Æ' * 12} {'í' * 16}")
+    assert "ragged table" in pdf.load(reader="pymupdf").report.pages[0].flags
+    doc = pdf.load()
+    assert doc.report.pages[0].reader == "pdfplumber"
+    assert doc.tables[0].grid()[1] == ["Æ" * 12, "í" * 16, "Checked"]
+
+
 def locked(path, user="sesame", method=pymupdf.PDF_ENCRYPT_AES_256):
     pymupdf.open(stream=pages_of_prose(1)).save(path, encryption=method, user_pw=user, owner_pw="owner")
     return path

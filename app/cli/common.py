@@ -115,11 +115,16 @@ def converted(
 
 
 def results(
-    files: list[Path], convert: Callable[[Document], T], *, audit: bool = False, **options: Any
+    files: list[Path],
+    convert: Callable[[Document], T],
+    *,
+    audit: bool = False,
+    untold: str = "",
+    **options: Any,
 ) -> Iterator[tuple[Path, T | LoadError]]:
     """What `convert` makes of each file in its worker, or its error, once its faults have been told.
 
-    `audit` is for the commands that show the report.
+    `audit` is for the commands that show the report. Text unread for the cause `untold` is no fault.
     """
     run = partial(convert_many, convert=partial(_with_problems, convert))
     options["audit"] = audit
@@ -133,7 +138,8 @@ def results(
                 yield path, result
             else:
                 for problem in result[1]:
-                    note(f"{path}: {problem}")
+                    if not (untold and problem.endswith(untold)):
+                        note(f"{path}: {problem}")
                 yield path, result[0]
 
 

@@ -28,9 +28,11 @@ from pincite.loader.files import write_file
 from pincite.loader.geometry import Box, rounded
 from pincite.loader.records import value_text
 from pincite.loader.regions import Direction, beside
+from pincite.loader.report import OCR_IS_OFF
 
 # Without this mark, Excel reads a CSV file in the computer's legacy encoding.
 _BYTE_ORDER_MARK = "\ufeff"
+_SPREADSHEETS = "xlsx", "xls", "ods", "numbers"
 
 
 def _checked_delimiter(context: click.Context, option: click.Parameter, text: str) -> str:
@@ -100,7 +102,7 @@ def tables(paths: tuple[Path, ...], kind: str, folder: Path | None, delimiter: s
 @click.option(
     "--rejects",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="Where files that fail are listed.  [default: OUTPUT.rejects.csv, or forms.rejects.csv]",
+    help="Where files that fail are listed.  [default: -o's stem or `forms`, then .rejects.csv]",
 )
 @password_option
 @workers_option
@@ -118,7 +120,13 @@ def forms(
     **options: Any,
 ) -> None:
     """Turn filled forms into one table: a row a PDF, a column a field."""
-    found = tabulate((result for _, result in results(found_pdfs(paths), whole, ocr="off", **options)), names)
+    kind = kind or (output.suffix.lower()[1:] if output else "csv")
+    if kind in _SPREADSHEETS:
+        raise click.UsageError(f"cannot write .{kind} files; a spreadsheet opens .csv")
+    if db and "://" not in db:
+        raise click.UsageError("--db takes a URL, such as sqlite:///forms.db")
+    outcomes = results(found_pdfs(paths), whole, ocr="off", untold=OCR_IS_OFF, **options)
+    found = tabulate((result for _, result in outcomes), names)
     for file in (file for file, values in found.values.items() if not values):
         note(f"{file}: no form fields")
     if rejects or (found.rejects and not is_listing):
@@ -138,8 +146,11 @@ def forms(
         return
     if db:
         found.to_sql(db, table)
-    is_csv = kind == "csv" or not (kind or (output and output.suffix in (".jsonl", ".ndjson", ".json")))
-    text = found.to_csv(delimiter) if is_csv else found.to_jsonl()
+    is_csv = kind not in ("json", "jsonl", "ndjson")
+    if is_csv:
+        text = found.to_csv("\t" if kind == "tsv" and delimiter == "," else delimiter)
+    else:
+        text = json_line(found.rows) if kind == "json" else found.to_jsonl()
     if output:
         write_file(output, _BYTE_ORDER_MARK * is_csv + text)
     elif not db:

@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -16,7 +15,7 @@ folder_option = click.option(
     "--output",
     "folder",
     metavar="DIR",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=click.Path(path_type=Path),
     help="Write files into this folder, with subfolders mirrored.",
 )
 
@@ -49,7 +48,7 @@ def emit(content: str | bytes) -> None:
     click.echo(content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content, nl=False)
 
 
-def json_line(values: dict[str, Any]) -> str:
+def json_line(values: object) -> str:
     """Characters that could command a terminal are escaped; others stay readable."""
     line = json.dumps(values, ensure_ascii=False)
     return CONTROLS.sub(lambda match: json.dumps(match[0])[1:-1], line) + "\n"

@@ -51,6 +51,8 @@ def parse(
     if kind == "pdf" and not folder and (len(files) > 1 or sys.stdout.isatty()):
         raise click.UsageError("--format pdf needs -o DIR, or one file and a redirected output")
     stems = output_stems(paths, files) if folder else {}
+    if folder and folder.suffix == f".{_SUFFIXES[kind]}" and files == [*paths[:1]] and not folder.is_dir():
+        folder, stems = folder.parent, {files[0]: Path(folder.stem)}  # it names the one file's output
     inputs = {file.resolve() for file in files} if folder else set()
     render = partial(_rendered, kind=kind, keep_furniture=keep_furniture, page_markers=page_markers)
     # Text is rendered in the workers, unless it depends on where it is written.

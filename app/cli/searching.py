@@ -175,6 +175,7 @@ def search(
             ]
             if files:
                 scope = list({file.path for file in index.files(files)}.intersection(scope))
+        _report_unknown(index, files)
         with _as_usage_error():
             hits = index.search(query, files=scope, types=types or None, rerank=reranker or rerank, **options)
         is_widened = bool(widen or section)
@@ -188,6 +189,8 @@ def search(
             print_hit(number, hit, statuses.get(hit.chunk.source, "missing"), whole=is_widened)
     if not hits:
         click.echo("Nothing found.", err=True)
+    if "missing" in statuses.values():
+        note("`pincite remove PATH` takes a file or folder that is gone out of the index")
     save_highlights(hits, png, pdf, reading["password"])
 
 
@@ -216,11 +219,15 @@ def files_command(paths: tuple[str, ...], as_json: bool, location: str) -> None:
 def remove(paths: tuple[str, ...], location: str) -> None:
     """Take files or folders out of the index. The PDFs stay where they are."""
     with open_index(location, create=False) as index:
-        for path in paths:
-            if not index.files(path):
-                report_failure(f"{path}: not in the index")
+        _report_unknown(index, paths)
         for path in _waiting(index, lambda: index.remove(paths)):
             click.echo(f"Removed {for_terminal(shown_path(path))}", err=True)
+
+
+def _report_unknown(index: "Index", paths: Sequence[str]) -> None:
+    for path in paths:
+        if not index.files(path):
+            report_failure(f"{path}: not in the index")
 
 
 def take_sync_options(options: dict[str, Any]) -> dict[str, Any]:
