@@ -88,9 +88,8 @@ def _read_field(source: Any, xfa: XfaData) -> tuple[Field, str]:
     elif kind == "button":
         value = None
     own = source if text_at(source, "T") or text_at(source, "TU") else mupdf.pdf_dict_gets(source, "Parent")
-    return Field(
-        name, " ".join(text_at(own, "TU").split()), kind, value, tuple(filter(None, shown.values()))
-    ), state
+    label = " ".join(text_at(own, "TU").split())
+    return Field(name, label, kind, value, tuple(filter(None, shown.values()))), state
 
 
 def gather_fields(pdf: pymupdf.Document, widgets: list[Widget], *, is_whole: bool) -> list[Field]:

@@ -70,9 +70,7 @@ class _Share:
         handed: Future[list[bytes]] = Future()
         try:
             reader.call(Session.open, job)
-            with (
-                self._lock
-            ):  # the lead waits for those who have its pages, and for no one who is yet to start
+            with self._lock:  # the lead waits for those who have its pages, not those yet to start
                 if step := self.take():
                     self.handed.append(handed)
             while step:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from statistics import median_high
 
 from pincite.loader.geometry import area_of
 from pincite.loader.layout.frames import is_inside
@@ -114,7 +115,7 @@ def _ocr_layer(marks: PageMarks, unpainted: set[int]) -> set[int]:
 
 def _even_out_sizes(spans: list[Span]) -> None:
     """OCR guesses a size for every word, and layout would take each wobble for a change of style."""
-    usual = sorted(span.style.size for span in spans)[len(spans) // 2] if spans else 0
+    usual = median_high(span.style.size for span in spans) if spans else 0
     for span in spans:
         if abs(span.style.size - usual) < _OCR_WOBBLE * usual:
             span.style = span.style._replace(size=max(round(usual), _SMALLEST_LEGIBLE))

@@ -210,3 +210,11 @@ def test_a_header_with_a_five_digit_page_number_is_furniture_and_gives_the_label
     doc = pdf.load()
     assert texts(doc, "paragraph") == body
     assert [page.label for page in doc.pages] == ["47699", "47700", "47701"]
+
+
+def test_a_footer_in_large_type_that_counts_the_pages_is_no_heading():
+    pdf, _ = book(4)
+    for number, page in enumerate(pdf.pages, 1):
+        page.text(72, 755, f"Printed on Tuesday, sheet {number} of the report", size=13)
+    doc = pdf.load()
+    assert len(texts(doc, "footer")) == 4 and not texts(doc, "heading")

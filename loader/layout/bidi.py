@@ -39,11 +39,10 @@ def words_of(glyphs: list[Glyph]) -> list[Glyph]:
 
     Only positions are trusted, as files store right-to-left text in either order.
     """
-    words = []
-    if not any(RIGHT_TO_LEFT.match(glyph.text) for glyph in glyphs) and any(
-        glyph.text.isalpha() for glyph in glyphs
-    ):
+    has_letters = any(glyph.text.isalpha() for glyph in glyphs)
+    if has_letters and not any(RIGHT_TO_LEFT.match(glyph.text) for glyph in glyphs):
         return _left_to_right_words(glyphs)
+    words = []
     placed = sorted(_clusters(glyphs), key=lambda glyph: glyph.x0 + glyph.x1)
     for direction, group in groupby(placed, key=lambda glyph: _direction(glyph.text)):
         run = list(group)

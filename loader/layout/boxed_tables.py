@@ -5,7 +5,7 @@ from bisect import bisect_left
 from pincite.loader.geometry import area_of
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.frames import Frame, is_inside
-from pincite.loader.layout.lines import Line, rows_of
+from pincite.loader.layout.lines import Line, count_figures, rows_of
 from pincite.loader.layout.patterns import CAPTION, NUMBER, SOURCE_NOTE, YEAR
 from pincite.loader.layout.rules import Ruling, between, lattices
 from pincite.loader.layout.table_grid import Grid, boxed_grid, table_block
@@ -64,10 +64,7 @@ def _is_mere_shading(rect: Rect, inside: list[Line], lines: list[Line], ruling: 
     ]
     outside = [line for line in near if not is_inside(line, rect)]
     has_header_over = any(len(row) > 1 for row in rows_of([line for line in outside if line.y1 < y0 + 2]))
-    figures_out, figures_in = (
-        sum(NUMBER.fullmatch(line.text) is not None for line in part) for part in (outside, inside)
-    )
-    return figures_out >= 2 or (has_header_over and 3 * figures_in > len(inside))
+    return count_figures(outside) >= 2 or (has_header_over and 3 * count_figures(inside) > len(inside))
 
 
 def _without_captions(rect: Rect, lines: list[Line], ruling: Ruling) -> Rect:
@@ -101,14 +98,9 @@ def _with_open_header(rect: Rect, lines: list[Line], ruling: Ruling) -> Rect:
 def _is_boxed_table(grid: Grid, lines: list[Line]) -> bool:
     entries = grid.entries
     if grid.column_count < 2:  # a stack of boxes, each with a line or two
-        is_padded = grid.ys[-1] - grid.ys[0] > 1.5 * sum(
-            line.size for entry in entries for line in entry.lines
-        )
-        return (
-            is_padded
-            and len(grid.rows) >= 4
-            and all(len(row) == 1 and len(row[0].lines) <= 2 for row in grid.rows)
-        )
+        inked = sum(line.size for entry in entries for line in entry.lines)
+        are_short = all(len(row) == 1 and len(row[0].lines) <= 2 for row in grid.rows)
+        return len(grid.rows) >= 4 and are_short and grid.ys[-1] - grid.ys[0] > 1.5 * inked
     if not any(len(row) > 1 for row in grid.rows):
         return False
     if len(grid.rows) < 2:
@@ -121,9 +113,7 @@ def _is_boxed_table(grid: Grid, lines: list[Line]) -> bool:
         for line in lines
         if 0 < (line.y0 + line.y1) / 2 - y1 < 3 * size and x0 <= line.x0 and line.x1 <= x1 + 2
     ]
-    if sum(NUMBER.fullmatch(line.text) is not None for line in under) >= 2 and not any(
-        map(is_record, grid.rows)
-    ):
+    if count_figures(under) >= 2 and not any(map(is_record, grid.rows)):
         return False
     filled = sum((e.last - e.first + 1) * (e.last_row - e.row + 1) for e in entries)
     return filled >= 0.3 * grid.column_count * len(grid.rows) or len(grid.rows[0]) >= grid.column_count - 1

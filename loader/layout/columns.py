@@ -6,9 +6,10 @@ The tallest gutter is cut first. What spans it stands above or below the cut, so
 from bisect import bisect_left
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import median_high
 
 from pincite.loader.layout.blocks import Block
-from pincite.loader.layout.lines import Line
+from pincite.loader.layout.lines import Line, count_figures
 from pincite.loader.layout.patterns import NUMBER, ONLY_MARKER
 from pincite.loader.layout.rules import Rule, between
 
@@ -184,9 +185,8 @@ def _are_columns(left: list[Item], right: list[Item], gutter: _Gutter, *, sure: 
     ]
     if not is_written_apart and min(long_lines) < _FLOWING:
         return False
-    if sum(map(_is_mark, left_lines)) > 0.7 * len(left_lines) or sum(map(_is_mark, right_lines)) == len(
-        right
-    ):
+    left_marks, right_marks = (sum(map(_is_mark, side)) for side in (left_lines, right_lines))
+    if left_marks > 0.7 * len(left_lines) or right_marks == len(right):
         return False
     flows = _flow(_beside(left_lines, gutter, True)), _flow(_beside(right_lines, gutter, False))
     if min(flows) >= (2 * _FLOWING if sure else _FLOWING):
@@ -212,8 +212,7 @@ def _are_columns(left: list[Item], right: list[Item], gutter: _Gutter, *, sure: 
     if min(len({round(line.baseline) for line in right_lines}), len(baselines)) < 2:
         return max(flows) >= 1 and switches == 1
     level = sum(round(line.baseline) in baselines for line in right_lines)
-    figures = sum(NUMBER.fullmatch(line.text) is not None for line in right_lines)
-    return level < 0.7 * len(right_lines) or figures < 0.2 * len(right_lines)
+    return level < 0.7 * len(right_lines) or count_figures(right_lines) < 0.2 * len(right_lines)
 
 
 def _is_mark(line: Line) -> bool:
@@ -228,7 +227,7 @@ def _beside(lines: list[Line], gutter: _Gutter, is_left: bool) -> list[Line]:
     near = list(nearest.values())
     long = [line for line in near if line.x1 - line.x0 > _NARROWEST_PROSE * line.size]
     if long:  # a row with nothing in this column shows a line of the next
-        edge = sorted(line.x0 if is_left else line.x1 for line in long)[len(long) // 2]
+        edge = median_high(line.x0 if is_left else line.x1 for line in long)
         near = [line for line in near if (line.x1 > edge if is_left else line.x0 < edge)]
     return sorted(near, key=lambda line: line.y0)
 

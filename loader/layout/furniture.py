@@ -145,18 +145,16 @@ def _recurring(key: str, twins: list[Block], page_count: int, body_size: float) 
         if is_number:
             is_furniture = others > 0
         elif block.style.size > _TITLE_SIZE * body_size:  # a slide's title may be continued, or numbered
-            is_furniture = (
-                others > 0 and is_on_most_pages and (key[0] == "=" or block.y0 > block.frame.height / 2)
-            )
+            is_foot = block.y0 > block.frame.height / 2
+            is_furniture = others > 0 and is_on_most_pages and (key[0] == "=" or is_foot)
         elif key[0] == "=" and block.style.bold and others < 3 and not is_on_most_pages:
             # A title, printed again over the next page of its table.
             is_furniture = others > 0 and index > 0 and block.page - twins[index - 1].page <= 2
         elif key[0] == "=":
             is_furniture = others >= (1 if _in_margin(block) else max(min(3, page_count - 1), 1))
         else:
-            is_furniture = others >= (1 if key[0] == "#" else 2) and _may_count_pages(
-                block, key, is_on_most_pages
-            )
+            fewest = 1 if key[0] == "#" else 2
+            is_furniture = others >= fewest and _may_count_pages(block, key, is_on_most_pages)
         if is_furniture:
             yield block
 

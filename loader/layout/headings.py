@@ -38,13 +38,11 @@ def label_headings(flow: list[Block], body: Style, listed: Listed) -> None:
         if block.type != "paragraph" or block.settled:
             continue
         by_look[look(block), block.style.font].append(block)
-        if (
-            len(block.text) > _LONGEST * (2 if block.style.size > 1.15 * body.size else 1)
-            or len(block.lines) > _MOST_LINES
-        ):
+        longest = _LONGEST * (2 if block.style.size > 1.15 * body.size else 1)
+        if len(block.text) > longest or len(block.lines) > _MOST_LINES:
             continue
         prominence = _prominence(block, body) + listed.evidence(block)
-        if prominence > 0 or SECTION_NUMBER.match(block.text) or MAIN_SECTION.fullmatch(block.text):
+        if prominence > 0 or SECTION_NUMBER.match(block.text):
             before, after = flow[max(index - 2, 0) : index], flow[index + 1 : index + 3]
             doubt = 2.5 * (block.tagged and tags_mark_headings)
             scores[block] = prominence + _wording(block) + _placing(block, before, after, body) - doubt
@@ -57,9 +55,8 @@ def label_headings(flow: list[Block], body: Style, listed: Listed) -> None:
         is_series = fitting >= max(2, 0.6 * short, 0.35 * len(alike))
         sure = [block for block in alike if scores.get(block, 0) >= _ENOUGH]
         is_established = len(sure) >= max(3, 0.5 * len(alike))
-        is_numbered = is_established and 2 * sum(
-            SECTION_NUMBER.match(block.text) is not None for block in sure
-        ) > len(sure)
+        numbered = sum(SECTION_NUMBER.match(block.text) is not None for block in sure)
+        is_numbered = 2 * numbered > len(sure)
         for block in alike:
             belongs = is_established and (
                 block.style.size > 1.04 * body.size or (is_numbered and SECTION_NUMBER.match(block.text))
@@ -189,21 +186,10 @@ def _demote_front_matter(flow: list[Block], body: Style) -> None:
     is_cover = not has_text and len(flow) > len(first_page) and is_centred(title)
     for block in headings:
         is_named = SECTION_NUMBER.match(block.text) or NAMED_SECTION.match(block.text)
-        leads_in = (
-            has_text
-            and block is front[-1]
-            and (block.style.bold or not is_centred(block) or " " not in block.text)
-        )
-        if later and look(block) not in later and front.index(block) == front.index(title) + 1:
-            leads_in = leads_in and MAIN_SECTION.match(block.text) is not None  # else a subtitle
+        leads_in = has_text and block is front[-1] and (block.style.bold or not is_centred(block))
         is_series = look(block) in later or sum(look(other) == look(block) for other in headings) > 1
-        if not (
-            block is title
-            or block.tagged
-            or is_named
-            or leads_in
-            or (is_series and not is_centred(block) and not is_cover)
-        ):
+        stays = is_named or leads_in or (is_series and not is_centred(block) and not is_cover)
+        if not (stays or block is title or block.tagged):
             block.type = "paragraph"
 
 

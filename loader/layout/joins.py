@@ -1,6 +1,8 @@
 """Joins what a column or page break cut in two: paragraphs, code, headings and tables."""
 
-from pincite.loader.elements import FURNITURE, Row
+from itertools import takewhile
+
+from pincite.loader.elements import FURNITURE
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.patterns import (
     LIST_MARKER,
@@ -108,11 +110,8 @@ def _extend_table(first: Block, block: Block) -> bool:
         or last.y1 < 0.6 * last.frame.height
     ):
         return False
-    repeated = 0
-    while repeated < min(len(table.rows), len(more.rows) - 1) and _texts(table.rows[repeated]) == _texts(
-        more.rows[repeated]
-    ):
-        repeated += 1
+    pairs = zip(table.rows, more.rows[:-1], strict=False)
+    repeated = len(list(takewhile(lambda pair: pair[0].text == pair[1].text, pairs)))
     if repeated < max(table.header_rows, 1) and (block.headed or not _same_columns(last, block)):
         return False
     if any(cell.row + cell.row_span > repeated for row in more.rows[:repeated] for cell in row.cells):
@@ -124,10 +123,6 @@ def _extend_table(first: Block, block: Block) -> bool:
     table.rows += more.rows[repeated:]
     first.continued.append(block)
     return True
-
-
-def _texts(row: Row) -> list[str]:
-    return [cell.text for cell in row.cells]
 
 
 def _same_columns(last: Block, block: Block) -> bool:

@@ -97,17 +97,9 @@ def _depth_under(heading: _Heading, path: list[_Heading]) -> int:
 def _is_sibling(other: _Heading, heading: _Heading) -> bool:
     if other.stated and heading.stated:
         return other.stated >= heading.stated
-    if other.scheme != heading.scheme:
-        return False
-    # Numbered alike but smaller and from 1 again, it is an inner series.
-    restarts = (
-        heading.block.text.startswith(("1 ", "1. ", "1)")) and _size_ratio(other, heading) > 1 + _SAME_SIZE
-    )
-    return look(other.block) == look(heading.block) or (bool(heading.scheme) and not restarts)
-
-
-def _size_ratio(other: _Heading, heading: _Heading) -> float:
-    return other.block.style.size / heading.block.style.size
+    if other.scheme or heading.scheme:
+        return other.scheme == heading.scheme
+    return look(other.block) == look(heading.block)
 
 
 def _outranks(other: _Heading, heading: _Heading) -> bool:
@@ -115,10 +107,11 @@ def _outranks(other: _Heading, heading: _Heading) -> bool:
         return True
     if other.stated and heading.stated:
         return other.stated < heading.stated
-    outer, inner, ratio = other.scheme, heading.scheme, _size_ratio(other, heading)
+    outer, inner = other.scheme, heading.scheme
+    ratio = other.block.style.size / heading.block.style.size
     if other.block.run_in or (SHORT_SECTION.match(other.block.text) and not heading.block.run_in):
         return False
-    if outer.startswith("1") and inner.startswith("1") and outer != inner:
+    if outer.startswith("1") and inner.startswith("1"):
         return len(outer) < len(inner)
     if inner in _OUTER_NAMES and ratio < _CLEARLY_LARGER:
         return outer in _OUTER_NAMES[: _OUTER_NAMES.index(inner)]
@@ -128,13 +121,10 @@ def _outranks(other: _Heading, heading: _Heading) -> bool:
         return False
     if abs(ratio - 1) > _SAME_SIZE:
         return ratio > 1
+    lead = _weight(other.block) - _weight(heading.block)
     if outer or inner.startswith("1."):
-        return bool(inner) or _weight(other.block) + 2 >= _weight(heading.block)
-    return (
-        _weight(other.block) > _weight(heading.block)
-        if inner
-        else _weight(other.block) >= _weight(heading.block)
-    )
+        return bool(inner) or lead >= -2
+    return lead > 0 if inner else lead >= 0
 
 
 def _weight(block: Block) -> int:

@@ -7,8 +7,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from operator import attrgetter
+from statistics import median_high
 
 from pincite.loader.layout.bidi import RIGHT_TO_LEFT, in_logical_order
+from pincite.loader.layout.patterns import NUMBER
 from pincite.loader.layout.text import ACCENTS, CJK, COMBINING, as_script, clean, compose_accents
 from pincite.loader.marks import ASCENT, DESCENT, Span, Style, Tag
 
@@ -172,21 +174,7 @@ def compose(spans: list[Span], order: int, mirrored: bool) -> Line:
     if len(spans) == 1:
         style, text = first.style, _finished(first.text)
         plain = 0 if style.bold or style.italic else len(text)
-        return Line(
-            text,
-            first.x0,
-            first.y0,
-            first.x1,
-            first.y1,
-            style,
-            style.size,
-            spans,
-            order,
-            mirrored,
-            first.tag,
-            0,
-            plain,
-        )
+        return Line(text, *first.rect, style, style.size, spans, order, mirrored, first.tag, 0, plain)
 
     inked = [span for span in spans if span.text != " "]
     if any(
@@ -231,23 +219,8 @@ def compose(spans: list[Span], order: int, mirrored: bool) -> Line:
         text, lead = "".join(in_logical_order(pieces, from_right=mirrored)), 0
     elif text[1:2] == " " == text[3:4]:
         text = _spelled_out(spans) or text
-    top, bottom = baseline - ASCENT * size, baseline + DESCENT * size
-    return Line(
-        _finished(text),
-        inked[0].x0,
-        top,
-        right,
-        bottom,
-        style,
-        size,
-        spans,
-        order,
-        mirrored,
-        main.tag,
-        lead,
-        plain,
-        tuple(notes),
-    )
+    rect = inked[0].x0, baseline - ASCENT * size, right, baseline + DESCENT * size
+    return Line(_finished(text), *rect, style, size, spans, order, mirrored, main.tag, lead, plain, (*notes,))
 
 
 def _main_style(spans: list[Span]) -> Style:
@@ -257,9 +230,8 @@ def _main_style(spans: list[Span]) -> Style:
     style = max(weights, key=weights.__getitem__)
     larger = [other for other in weights if other.size * _SCRIPT_SIZE > style.size]
     if larger and not all(span.text == span.text.upper() for span in spans):  # else they are small capitals
-        larger = [
-            other for other in larger if 3 * weights[other] >= weights[style]
-        ]  # unless the rest is a script
+        # The larger style counts only where the rest is its script.
+        larger = [other for other in larger if 3 * weights[other] >= weights[style]]
     return max(larger, key=weights.__getitem__, default=style)
 
 
@@ -271,7 +243,7 @@ def _spelled_out(spans: list[Span]) -> str:
     if sum(letter.text.isalpha() for letter in letters) < 0.7 * len(letters):
         return ""
     gaps = [after.x0 - before.x1 for before, after in pairwise(letters)]
-    word_gap = sorted(gaps)[len(gaps) // 2] + _WORD_GAP * letters[0].style.size
+    word_gap = median_high(gaps) + _WORD_GAP * letters[0].style.size
     return letters[0].text + "".join(
         " " * (gap > word_gap) + s.text for gap, s in zip(gaps, letters[1:], strict=True)
     )
@@ -307,6 +279,10 @@ def words(line: Line, word: re.Pattern[str] = _WORD) -> list[Line]:
 
 def length_of(lines: Iterable[Line]) -> int:
     return sum([len(line.text) for line in lines])
+
+
+def count_figures(lines: Iterable[Line]) -> int:
+    return sum(NUMBER.fullmatch(line.text) is not None for line in lines)
 
 
 def body_size(texts: Iterable[Line | Span]) -> float:

@@ -111,6 +111,5 @@ def _counts(numbers: list[Line], widest_pitch: float) -> bool:
     """Whether they go up by one or by five, at the pace of lines."""
     pairs = pairwise(sorted(numbers, key=lambda line: line.y0))
     steps = [(int(low.text) - int(high.text), low.y0 - high.y0) for high, low in pairs]
-    return sum(step in (1, 5) and distance < step * widest_pitch for step, distance in steps) >= 0.8 * len(
-        steps
-    )
+    paced = sum(step in (1, 5) and distance < step * widest_pitch for step, distance in steps)
+    return paced >= 0.8 * len(steps)

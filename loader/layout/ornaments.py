@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from itertools import groupby, pairwise
+from statistics import median_high
 
 from pincite.loader.layout.lines import Line, compose, merge
 from pincite.loader.layout.text import CJK
@@ -59,18 +60,10 @@ def join_ornaments(lines: list[Line], shapes: list[Shape]) -> list[Line]:
 
 
 def _prefix(line: Line, text: str, x0: float, x1: float) -> None:
-    whole = compose(
-        [Span(text, x0, line.y0, x1, line.y1, line.style, 0, line.tag), *line.spans],
-        line.order,
-        line.mirrored,
-    )
-    line.text, line.x0, line.spans, line.plain, line.lead = (
-        whole.text,
-        x0,
-        whole.spans,
-        whole.plain,
-        whole.lead,
-    )
+    prefix = Span(text, x0, line.y0, x1, line.y1, line.style, 0, line.tag)
+    whole = compose([prefix, *line.spans], line.order, line.mirrored)
+    line.text, line.x0, line.spans = whole.text, x0, whole.spans
+    line.plain, line.lead = whole.plain, whole.lead
 
 
 def _with_spaced_letters(lines: list[Line]) -> list[Line]:
@@ -81,11 +74,8 @@ def _with_spaced_letters(lines: list[Line]) -> list[Line]:
     ):
         run = list(group)
         gaps = [(right.x0 - left.x1) / left.size for left, right in pairwise(run)] if level else []
-        joined += (
-            [merge(run)]
-            if len(gaps) >= 3 and min(gaps) > 0 and sorted(gaps)[len(gaps) // 2] < _WIDEST_LETTER_GAP
-            else run
-        )
+        is_word = len(gaps) >= 3 and min(gaps) > 0 and median_high(gaps) < _WIDEST_LETTER_GAP
+        joined += [merge(run)] if is_word else run
     return joined
 
 

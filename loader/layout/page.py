@@ -144,14 +144,9 @@ def _column_blocks(
         blocks += paragraphs(sequence(rows[done:start]), leading, frame)
         blocks += [table] if table else []
         done = stop
-    for fixed in sorted(
-        (item for item in column if isinstance(item, Block)), key=lambda b: (round(b.y0 / 20), b.x0)
-    ):
-        after = (
-            n
-            for n, block in enumerate(blocks)
-            if block.y0 > fixed.y0 + 2 and not (block.type == "image" and block.y0 < fixed.y0 + 20)
-        )
+    placed = [item for item in column if isinstance(item, Block)]
+    for fixed in sorted(placed, key=lambda block: (round(block.y0 / 20), block.x0)):
+        after = (n for n, block in enumerate(blocks) if block.y0 > fixed.y0 + 2 and block.type != "image")
         blocks.insert(next(after, len(blocks)), fixed)
     left, _, right, _ = around(column)
     for block in blocks:

@@ -68,9 +68,8 @@ def _starts_block(block: list[Line], line: Line, leading: dict[float, float], ri
     is_beside = not is_code and (line.x0 > above.x1 or line.x1 < above.x0)
     if is_beside or abs(line.size - above.size) > _SIZE_CHANGE * size:
         return True
-    ended = SENTENCE_END.search(above.text[-12:]) is not None and not (
-        size > _DISPLAY_SIZE and above.text[-1] == ":"
-    )
+    awaits_subtitle = size > _DISPLAY_SIZE and above.text[-1] == ":"
+    ended = SENTENCE_END.search(above.text[-12:]) is not None and not awaits_subtitle
     runs_on = text[0].islower() and not ended and not (text[1:2] in ".) " and LIST_MARKER.match(text))
     may_wrap = (
         len(block) == 1
@@ -98,10 +97,8 @@ def _starts_block(block: list[Line], line: Line, leading: dict[float, float], ri
     if _opens_item(block, line, after_end=ended or is_short):
         return True
     is_centred = abs(above.x0 + above.x1 - line.x0 - line.x1) < _INDENT * size
-    if (
-        is_centred and text[0] == "(" and text[-1] == ")" and len(above.text) < _FULL_LINE
-    ):  # units, under a title
-        return True
+    if is_centred and text[0] == "(" and text[-1] == ")" and len(above.text) < _FULL_LINE:
+        return True  # units, under a title
     if is_centred and abs(shift) > _INDENT:
         return ended and is_short
     if shift > _INDENT and (len(block) > 1 or is_short):

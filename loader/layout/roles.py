@@ -64,17 +64,13 @@ def _label_contents(page: list[Block]) -> None:
         return
     run = text[entries[0][0] : entries[-1][0] + 1]
     numbers = [int(number) for *_, number in entries if number.isdigit()]
-    led = sum(LEADER.search(line.text) is not None for _, line, _ in entries)
+    led = any(LEADER.search(line.text) for _, line, _ in entries)
     rising = sum(low <= high for low, high in pairwise(numbers)) >= 0.85 * (len(numbers) - 1)
     right = max(line.x1 for _, line, _ in entries)
     flush = sum(right - line.x1 < line.size for _, line, _ in entries) >= 0.7 * len(entries)
     if rising and (led or flush) and 2 * len(entries) >= sum(len(block.lines) for block in run):
         for block in run:
             block.type = "contents"
-    elif rising:
-        for index, line, _ in entries:
-            if LEADER.search(line.text) and led >= _FEWEST_ENTRIES:
-                text[index].type = "contents"
 
 
 def _label_footnotes(page: list[Block], body: Style) -> None:

@@ -30,9 +30,7 @@ class Ruling:
 
     horizontal: list[Rule]
     vertical: list[Rule]
-    drawn_vertical: list[Rule] = field(
-        default_factory=list
-    )  # those that are lines, not edges or gaps of shading
+    drawn_vertical: list[Rule] = field(default_factory=list)  # lines, not edges or gaps of shading
 
     def within(self, rect: Rect, margin: float = TOUCHING) -> "Ruling":
         x0, y0, x1, y1 = rect
@@ -53,10 +51,8 @@ def sort_shapes(shapes: list[Shape], page_area: float) -> tuple[Ruling, list[Sha
     fills: list[Shape] = []
     white_down: list[tuple[float, float, float]] = []
     drawings = []
-    shades = {s.color for s in shapes if s.x1 - s.x0 > THICKEST_RULE < s.y1 - s.y0 and not s.stroked} - {
-        WHITE,
-        0,
-    }
+    shades = {s.color for s in shapes if s.x1 - s.x0 > THICKEST_RULE < s.y1 - s.y0 and not s.stroked}
+    shades -= {WHITE, 0}
     for shape in shapes:
         x0, y0, x1, y1, is_rect, stroked, color = shape
         width, height = x1 - x0, y1 - y0

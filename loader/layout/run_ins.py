@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from pincite.loader.layout.blocks import Block, text_block
-from pincite.loader.layout.patterns import CAPTION, LIST_MARKER, SECTION_NUMBER
+from pincite.loader.layout.patterns import LIST_MARKER, SECTION_NUMBER
 
 _MOST_WORDS = 8
 _SHORTEST_SECTION = 120  # characters; less is a label's value
@@ -41,5 +41,5 @@ def _title_length(block: Block) -> int:
     number = SECTION_NUMBER.match(title)
     if number and number[1]:
         return line.lead
-    is_other = _LABEL.match(title) or LIST_MARKER.match(title) or CAPTION.match(title)
+    is_other = _LABEL.match(title) or LIST_MARKER.match(title)
     return line.lead if title[-1] == "." and title[0].isupper() and not is_other else 0

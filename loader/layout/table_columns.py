@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
-from pincite.loader.layout.lines import Line, merge, words
+from pincite.loader.layout.lines import Line, count_figures, merge, words
 from pincite.loader.layout.patterns import BULLET, CURRENCY, LEADER, NUMBER, ONLY_MARKER
 from pincite.loader.layout.rules import Rule, between
 
@@ -193,7 +193,7 @@ def _is_divider(
         if len(parted) < 2 and (crossings or len(rows) > 3):
             return False
     if walled:
-        figures = sum(NUMBER.fullmatch(right.text) is not None for _, right, _ in parted)
+        figures = count_figures(right for _, right, _ in parted)
         return figures >= max(3, 0.6 * len(parted), 3 * crossings)
     return len(parted) > 1.5 * crossings
 
