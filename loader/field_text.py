@@ -8,10 +8,11 @@ from typing import Literal
 from pincite.loader.fields import Widget
 from pincite.loader.layout.frames import Frame, around, is_inside, reading_frame
 from pincite.loader.layout.lines import body_size
+from pincite.loader.layout.widths import advances
 from pincite.loader.marks import ASCENT, DESCENT, PageMarks, Span, Style
 from pincite.loader.records import value_text
 from pincite.loader.report import SetAside
-from pincite.loader.words import advances, cut, same_row, text_of, text_under
+from pincite.loader.words import cut, same_row, text_of, text_under
 
 Side = Literal["left", "right", "above", "below"]
 

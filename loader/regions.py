@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Literal
 from pincite.loader.elements import Element, Row, Table
 from pincite.loader.errors import LabelNotFoundError, PageRangeError
 from pincite.loader.geometry import Box, flipped, union
-from pincite.loader.layout.frames import Frame, around, is_inside, reading_frame
+from pincite.loader.layout.frames import Frame, around, is_inside, reading_frame, rows_of
 from pincite.loader.layout.text import clean
 from pincite.loader.marks import Span
 from pincite.loader.paging import page_parts
-from pincite.loader.words import in_rows, same_row, text_of
+from pincite.loader.words import same_row, text_of
 
 if TYPE_CHECKING:
     from pincite.loader.document import Document
@@ -105,7 +105,7 @@ def _matches(document: "Document", label: str, page: int | None) -> Iterator[tup
         if not page and not set(wanted) <= set(_key(document.printed[number].text)):
             continue
         words, frame = _words(document, number)
-        for phrase in (phrase for row in in_rows(words) for phrase in _phrases(row)):
+        for phrase in (phrase for row in rows_of(words) for phrase in _phrases(row)):
             for start, stop in _runs([_key(word.text) for word in phrase], wanted):
                 is_apart = not start and (stop == len(phrase) or phrase[stop - 1].text.endswith(":"))
                 yield frame, Span(label, *around(phrase[start:stop]), phrase[0].style), is_apart
@@ -161,7 +161,7 @@ def beside(
         found = phrases[: 1 + is_sign] if reach is None else phrases
     else:
         area = (x0, y1, x1, y1 + far) if direction == "below" else (x0, y0 - far, x1, y0)
-        rows = in_rows([word for word in words if area[1] < (word.y0 + word.y1) / 2 < area[3]])
+        rows = rows_of([word for word in words if area[1] < (word.y0 + word.y1) / 2 < area[3]])
         phrases = [p for row in rows for p in _phrases(row) if p[0].x0 < x1 and x0 < p[-1].x1]
         found = phrases if reach is not None else phrases[:1] if direction == "below" else phrases[-1:]
     edge = {

@@ -5,20 +5,17 @@ import struct
 from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cache
-from itertools import accumulate, pairwise
-
-import pymupdf
+from itertools import pairwise
 
 from pincite.loader.layout.bidi import RIGHT_TO_LEFT, in_logical_order, reads_leftward
-from pincite.loader.layout.frames import Frame, is_inside, reading_frame
+from pincite.loader.layout.frames import Frame, is_inside, reading_frame, rows_of
 from pincite.loader.layout.text import CJK, clean
+from pincite.loader.layout.widths import advances, offsets_in
 from pincite.loader.marks import SLANTED, Rect, Span, Style
 
 WORD = re.compile(rf"[{CJK}]|[^\s{CJK}]+")
 _EDGES = struct.Struct("4f")
 _WORD_GAP = 0.14  # line heights
-_SERIF = re.compile(r"(?i)times|roman|georgia|garamond|cambria|minion|palat|^CM|(?<!sans)serif")
 
 
 @dataclass(slots=True, frozen=True)
@@ -45,18 +42,6 @@ class Printed:
         return [word for span in spans for word in cut(span, WORD)]
 
 
-@cache
-def _advances(font: str) -> dict[str, float]:
-    face = pymupdf.Font(font)
-    return {chr(code): face.glyph_advance(code) for code in range(32, 127)}
-
-
-def advances(text: str, font: str = "") -> list[float]:
-    """Each character's width, in font sizes, in the standard font most like `font`."""
-    known = _advances("tiro" if _SERIF.search(font) else "helv")
-    return [known.get(letter) or (1.0 if letter >= "\u2e80" else 0.53) for letter in text]
-
-
 def cut(span: Span, pattern: re.Pattern[str]) -> list[Span]:
     """The parts of a span that match, placed by the widths of a like font."""
     if span.turn == SLANTED or not span.text:
@@ -64,14 +49,10 @@ def cut(span: Span, pattern: re.Pattern[str]) -> list[Span]:
     if span.turn:
         frame = Frame(0, 0, 0, span.turn)
         return frame.leave_spans(cut(frame.enter_spans([span])[0], pattern))
-    widths = [1.0] * len(span.text) if span.style.mono else advances(span.text, span.style.font)
-    offsets = [0.0, *accumulate(widths)]
-    scale = (span.x1 - span.x0) / offsets[-1]
+    offsets = offsets_in(span, advances)
     return [
-        replace(
-            span, text=m[0], x0=span.x0 + scale * offsets[m.start()], x1=span.x0 + scale * offsets[m.end()]
-        )
-        for m in pattern.finditer(span.text)
+        replace(span, text=match[0], x0=span.x0 + offsets[match.start()], x1=span.x0 + offsets[match.end()])
+        for match in pattern.finditer(span.text)
     ]
 
 
@@ -89,17 +70,6 @@ def text_under(spans: list[Span], rects: Iterable[Rect]) -> str:
     return " ".join(" ".join(parts).split())
 
 
-def in_rows(spans: list[Span]) -> list[list[Span]]:
-    """Top to bottom, and left to right."""
-    rows: list[list[Span]] = []
-    for span in sorted(spans, key=lambda span: span.y0 + span.y1):
-        if rows and same_row(rows[-1][0], span):
-            rows[-1].append(span)
-        else:
-            rows.append([span])
-    return [sorted(row, key=lambda span: span.x0) for row in rows]
-
-
 def same_row(one: Span, other: Span) -> bool:
     return min(one.y1, other.y1) - max(one.y0, other.y0) > 0.5 * min(one.y1 - one.y0, other.y1 - other.y0)
 
@@ -109,7 +79,7 @@ def text_of(spans: list[Span]) -> str:
     if len(spans) == 1:
         return clean(spans[0].text).strip()
     lines = []
-    for row in in_rows(reading_frame(spans).enter_spans(spans)):
+    for row in rows_of(reading_frame(spans).enter_spans(spans)):
         pieces = [row[0].text]
         for before, span in pairwise(row):
             pieces += [" ", span.text] if _is_spaced(before, span) else [span.text]

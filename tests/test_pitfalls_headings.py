@@ -201,3 +201,11 @@ def test_a_contents_page_is_labelled_and_read_row_by_row(handbook):
 def test_a_contents_page_is_kept_out_of_chunks(handbook):
     chunks = list(pincite.chunk(handbook))
     assert {page for chunk in chunks for page in chunk.pages} == {2, 3}
+
+
+def test_a_subtitle_does_not_stand_above_the_sections():
+    pdf = Pdf()
+    page = pdf.page()
+    y = page.prose(page.heading(page.heading(60, "Waterworks Plan", 24), "Notes for Crews", 18), PROSE[0])
+    page.prose(page.heading(page.prose(page.heading(y, "Settling"), PROSE[1]), "Filters"), PROSE[2])
+    assert outline(pdf.load()) == [(1, "Waterworks Plan"), (2, "Settling"), (2, "Filters")]

@@ -4,8 +4,8 @@ from bisect import bisect_left
 
 from pincite.loader.geometry import area_of
 from pincite.loader.layout.blocks import Block
-from pincite.loader.layout.frames import Frame, is_inside
-from pincite.loader.layout.lines import Line, count_figures, rows_of
+from pincite.loader.layout.frames import Frame, is_inside, rows_of
+from pincite.loader.layout.lines import Line, count_figures
 from pincite.loader.layout.patterns import CAPTION, NUMBER, SOURCE_NOTE, YEAR
 from pincite.loader.layout.rules import Ruling, between, lattices
 from pincite.loader.layout.table_grid import Grid, boxed_grid, table_block

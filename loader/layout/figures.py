@@ -5,8 +5,8 @@ from itertools import filterfalse
 
 from pincite.loader.geometry import area_of, union
 from pincite.loader.layout.blocks import Block
-from pincite.loader.layout.frames import Frame, around, is_inside
-from pincite.loader.layout.lines import Line, length_of, merge, rows_of
+from pincite.loader.layout.frames import Frame, around, is_inside, rows_of
+from pincite.loader.layout.lines import Line, length_of, merge
 from pincite.loader.layout.patterns import CAPTION, NUMBER, SOURCE_NOTE
 from pincite.loader.layout.rules import Ruling, between
 from pincite.loader.marks import Rect, Shape

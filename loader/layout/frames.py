@@ -5,7 +5,8 @@ Sideways, vertical and right-to-left pages are turned or mirrored into such a fr
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from operator import attrgetter
+from typing import Protocol, TypeVar
 
 from pincite.loader.geometry import Box
 from pincite.loader.marks import SLANTED, Rect, Shape, Span
@@ -20,6 +21,10 @@ class Boxed(Protocol):
     def x1(self) -> float: ...
     @property
     def y1(self) -> float: ...
+
+
+B = TypeVar("B", bound=Boxed)
+BY_X = attrgetter("x0")
 
 
 def around(items: Sequence[Boxed]) -> Rect:
@@ -41,6 +46,28 @@ def is_inside(item: Boxed, rect: Rect, margin: float = 0.0) -> bool:
         rect[1] - margin <= (item.y0 + item.y1) / 2 <= rect[3] + margin
         and rect[0] - margin <= (item.x0 + item.x1) / 2 <= rect[2] + margin
     )
+
+
+def rows_of(items: list[B]) -> list[list[B]]:
+    """Items that lie side by side, top to bottom and left to right."""
+    rows: list[list[B]] = []
+    top = bottom = 0.0
+    for item in sorted(items, key=lambda item: item.y0 + item.y1):
+        height = item.y1 - item.y0
+        if (
+            rows
+            and item.y0 < bottom
+            and min(bottom, item.y1) - max(top, item.y0) > 0.55 * min(height, bottom - top)
+        ):
+            rows[-1].append(item)
+            if bottom - top < height < 1.8 * (bottom - top):
+                top, bottom = item.y0, item.y1
+        else:
+            rows.append([item])
+            top, bottom = item.y0, item.y1
+    for row in rows:
+        row.sort(key=BY_X)
+    return rows
 
 
 @dataclass(slots=True, frozen=True)

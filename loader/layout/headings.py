@@ -187,6 +187,8 @@ def _demote_front_matter(flow: list[Block], body: Style) -> None:
     for block in headings:
         is_named = SECTION_NUMBER.match(block.text) or NAMED_SECTION.match(block.text)
         leads_in = has_text and block is front[-1] and (block.style.bold or not is_centred(block))
+        if later and look(block) not in later and front.index(block) == front.index(title) + 1:
+            leads_in = leads_in and MAIN_SECTION.match(block.text) is not None  # else a subtitle
         is_series = look(block) in later or sum(look(other) == look(block) for other in headings) > 1
         stays = is_named or leads_in or (is_series and not is_centred(block) and not is_cover)
         if not (stays or block is title or block.tagged):

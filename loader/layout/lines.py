@@ -5,13 +5,14 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
-from operator import attrgetter
+from itertools import pairwise
 from statistics import median_high
 
 from pincite.loader.layout.bidi import RIGHT_TO_LEFT, in_logical_order
+from pincite.loader.layout.frames import BY_X
 from pincite.loader.layout.patterns import NUMBER
 from pincite.loader.layout.text import ACCENTS, CJK, COMBINING, as_script, clean, compose_accents
+from pincite.loader.layout.widths import offsets_in
 from pincite.loader.marks import ASCENT, DESCENT, Span, Style, Tag
 
 # All in font sizes.
@@ -24,11 +25,9 @@ _LOWERED = 0.09
 
 _PHRASE = re.compile(r"[^ ]+(?: {1,2}[^ ]+)*")
 _WORD = re.compile(r"\[ \]|[^ ]+")  # an empty check box is one
-_NARROW = dict.fromkeys(" .,:;'|!ijl", 0.27) | dict.fromkeys("()[]-/Ifrt", 0.34)
 _ACCENTS = frozenset(ACCENTS)
 _AFTER_CJK_NUMBER = re.compile(f"(?<=[{CJK}])([0-9]+) (?=[{CJK}])")  # the gap is kerning, not a space
 _NUMBER_AND_MORE = re.compile("[0-9] [^\0-\xff]")  # quicker to rule out
-_BY_X = attrgetter("x0")
 
 
 @dataclass(slots=True, eq=False)
@@ -107,7 +106,7 @@ def _put_on_letter(accent: Span, by_top: list[list[Span]]) -> bool:
     first, stop = (bisect_left(by_top, y + n * accent.style.size, key=_top) for n in (-4, 0.3))
     level = [chain for chain in by_top[first:stop] if y < chain[0].y1]
     for span in (span for chain in level for span in chain if span.x0 <= x <= span.x1 and span.text != " "):
-        ends = _offsets(span)
+        ends = offsets_in(span)
         index = min(bisect_left(ends, x - span.x0), len(span.text))
         near = sorted(
             range(max(index - 1, 1), min(index + 1, len(span.text)) + 1), key=lambda n: abs(n - index)
@@ -121,15 +120,6 @@ def _put_on_letter(accent: Span, by_top: list[list[Span]]) -> bool:
             chain.append(accent)
             return True
     return False
-
-
-def _offsets(span: Span) -> list[float]:
-    """Where each character starts, by typical glyph widths, which is close enough to tell columns apart."""
-    widths = (
-        1.0 if span.style.mono else _NARROW.get(c) or (0.68 if c.isupper() else 0.53) for c in span.text
-    )
-    sums = [0.0, *accumulate(widths)]
-    return [part * (span.x1 - span.x0) / sums[-1] for part in sums]
 
 
 def _trimmed(span: Span) -> list[Span]:
@@ -154,7 +144,7 @@ def _cut(span: Span, pattern: re.Pattern[str]) -> list[Span]:
         space = min(0.26 * style.size, width / len(text))
         offsets = {start: start * space, end: width - (len(text) - end) * space}
     else:
-        offsets = _offsets(span)
+        offsets = offsets_in(span)
     pieces = []
     for start, end in parts:
         x0, x1 = span.x0 + offsets[start], span.x0 + offsets[end]
@@ -274,7 +264,7 @@ def words(line: Line, word: re.Pattern[str] = _WORD) -> list[Line]:
                 runs.append([])
             if piece.text != " ":
                 runs[-1].append(piece)
-    return sorted((compose(run, line.order, line.mirrored) for run in runs if run), key=_BY_X)
+    return sorted((compose(run, line.order, line.mirrored) for run in runs if run), key=BY_X)
 
 
 def length_of(lines: Iterable[Line]) -> int:
@@ -291,25 +281,3 @@ def body_size(texts: Iterable[Line | Span]) -> float:
     for text in texts:
         sizes[text.style.size] += len(text.text)
     return max(sizes, key=sizes.__getitem__, default=10.0)
-
-
-def rows_of(lines: list[Line]) -> list[list[Line]]:
-    """Lines that lie side by side, top to bottom and left to right."""
-    rows: list[list[Line]] = []
-    top = bottom = 0.0
-    for line in sorted(lines, key=lambda line: line.y0 + line.y1):
-        height = line.y1 - line.y0
-        if (
-            rows
-            and line.y0 < bottom
-            and min(bottom, line.y1) - max(top, line.y0) > 0.55 * min(height, bottom - top)
-        ):
-            rows[-1].append(line)
-            if bottom - top < height < 1.8 * (bottom - top):
-                top, bottom = line.y0, line.y1
-        else:
-            rows.append([line])
-            top, bottom = line.y0, line.y1
-    for row in rows:
-        row.sort(key=_BY_X)
-    return rows

@@ -8,8 +8,8 @@ from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.boxed_tables import find_boxed_tables
 from pincite.loader.layout.columns import Item, split_columns
 from pincite.loader.layout.figures import bars, find_figures
-from pincite.loader.layout.frames import Frame, around, is_inside, reading_frame
-from pincite.loader.layout.lines import Line, body_size, build_lines, rows_of
+from pincite.loader.layout.frames import Frame, around, is_inside, reading_frame, rows_of
+from pincite.loader.layout.lines import Line, body_size, build_lines
 from pincite.loader.layout.margins import split_margins, stamps_and_line_numbers
 from pincite.loader.layout.open_tables import find_open_tables
 from pincite.loader.layout.ornaments import join_ornaments, turn_upright_columns

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from pincite.loader.elements import Cell, Row, Table
 from pincite.loader.layout.blocks import Block
-from pincite.loader.layout.frames import Frame
-from pincite.loader.layout.lines import Line, rows_of
+from pincite.loader.layout.frames import Frame, rows_of
+from pincite.loader.layout.lines import Line
 from pincite.loader.layout.rules import Rule, Ruling, between
 from pincite.loader.layout.table_columns import Entry, cells_in, find_dividers, find_walls, place_in_columns
 from pincite.loader.layout.table_rows import Strip, bottom, header_tiers, is_record, split_band, top

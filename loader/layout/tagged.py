@@ -7,8 +7,8 @@ from itertools import groupby, pairwise
 from pincite.loader.elements import ElementType
 from pincite.loader.layout.blocks import Block, text_block
 from pincite.loader.layout.figures import figure_block
-from pincite.loader.layout.frames import Frame, around
-from pincite.loader.layout.lines import Line, length_of, merge, rows_of
+from pincite.loader.layout.frames import Frame, around, rows_of
+from pincite.loader.layout.lines import Line, length_of, merge
 from pincite.loader.layout.margins import MARGIN
 from pincite.loader.layout.patterns import SENTENCE_END
 from pincite.loader.layout.rules import Ruling

@@ -2,7 +2,8 @@
 
 from itertools import pairwise
 
-from pincite.loader.layout.lines import Line, merge, rows_of
+from pincite.loader.layout.frames import rows_of
+from pincite.loader.layout.lines import Line, merge
 
 Rows = list[list[Line]]
 
