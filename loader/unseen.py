@@ -15,7 +15,8 @@ _SMALLEST_LEGIBLE = 1.5  # points
 _STRIP = 32  # points; fills are looked up by the horizontal strips that they touch
 _ROW = 6  # points; spans are looked up likewise
 _MOST_IN_A_ROW = 120
-_MOST_RENDERINGS = 400
+_MOST_MISSES = 400  # suspects that prove visible, after which geometry is no guide to this page
+_THICKEST_MARKER = 3  # font sizes; a larger shape with curves is a drawing
 _LARGEST_PATCH = 0.6  # of the page's area
 _LONGEST_LISTED = 1000  # characters
 _OCR_WOBBLE = 0.2
@@ -49,7 +50,7 @@ def set_aside_unseen(marks: PageMarks, painting: Painting, is_blank: Callable[[R
     ocr_layer = _ocr_layer(marks, painting.unpainted)
     _even_out_sizes([marks.spans[index] for index in ocr_layer])
     garbled = _garbled(marks.spans)
-    renderings = 0
+    misses = 0
     seen: list[Span] = []
     rows: defaultdict[float, list[Span]] = defaultdict(list)
     for index, span in enumerate(marks.spans):
@@ -66,13 +67,14 @@ def set_aside_unseen(marks: PageMarks, painting: Painting, is_blank: Callable[[R
             reason = None if index in ocr_layer else "unpainted"
         elif _is_duplicate(span, rows):
             reason = "duplicate"
-        elif renderings < _MOST_RENDERINGS and (suspect := _suspicion(span, index, strips, marks.images)):
-            renderings += 1
+        elif misses < _MOST_MISSES and (suspect := _suspicion(span, index, strips, marks.images)):
             suspicion, left, right = suspect
-            if is_blank(marks.on_page((left, span.y0 + 1, right, span.y1 - 1))):
-                is_whole = left <= span.x0 + 2 and span.x1 - 2 <= right
-                reason = suspicion if is_whole else None
-                painting.hides_part_of_a_span |= not is_whole
+            if not is_blank(marks.on_page((left, span.y0 + 1, right, span.y1 - 1))):
+                misses += 1
+            elif _is_whole(span, left, right):
+                reason = suspicion
+            else:
+                painting.hides_part_of_a_span = True
         if reason is None:
             seen.append(span)
         else:
@@ -166,17 +168,28 @@ def _suspicion(
 ) -> tuple[Reason, float, float] | None:
     """Why the span may be unseen, and from where to where."""
     x, y = (span.x0 + span.x1) / 2, (span.y0 + span.y1) / 2
-    background, partly = WHITE, None
+    own, size = span.style.color, span.style.size
+    background, backed, partly = WHITE, (span.x0, span.x1), None
     for x0, y0, x1, y1, is_rect, color, spans_before in strips.get(int(y // _STRIP), ()):
         if y0 <= y <= y1 and x0 < span.x1 and span.x0 < x1:
-            if spans_before <= index:
-                background = color if x0 <= x <= x1 else background
-            elif is_rect and x0 <= span.x0 + 1 and span.x1 - 1 <= x1:
-                return "covered", max(x0 + 1, span.x0), min(x1 - 1, span.x1)
-            elif is_rect and min(x1, span.x1) - max(x0, span.x0) > span.style.size:
-                partly = max(x0 + 1, span.x0), min(x1 - 1, span.x1)
-    color = span.style.color
-    is_faint = abs(color - background) < 0x80808 and contrast(color, background) < 8
-    if is_faint and not any(is_inside(span, image) for image in images):
-        return "same colour as background", span.x0, span.x1
-    return ("covered", *partly) if partly else None
+            edge = 1 if is_rect else (y1 - y0) / 4  # where the tone is not yet even
+            left, right = max(x0 + edge, span.x0), min(x1 - edge, span.x1)
+            is_over = spans_before > index
+            if not is_over and x0 <= x <= x1:
+                background = color
+                backed = (left, right) if _is_whole(span, left, right) else (span.x0, span.x1)
+            if (is_over or color == own) and (is_rect or y1 - y0 < _THICKEST_MARKER * size):
+                reason: Reason = "covered" if is_over else "same colour as background"
+                if not _is_whole(span, left, right):
+                    partly = (reason, left, right) if right - left > size else partly
+                elif is_over:
+                    return reason, left, right
+    is_faint = abs(own - background) < 0x80808 and contrast(own, background) < 8
+    if is_faint and not partly and not any(is_inside(span, image) for image in images):
+        return "same colour as background", *backed
+    return partly
+
+
+def _is_whole(span: Span, left: float, right: float) -> bool:
+    slack = min(2, (span.x1 - span.x0) / 3)
+    return left <= span.x0 + slack and span.x1 - slack <= right

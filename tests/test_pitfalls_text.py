@@ -1,7 +1,9 @@
 """Characters, words and spaces come out as a reader sees them."""
 
+import pymupdf
 import pytest
 
+import pincite
 from tests.pdfs import BLACK, GREY, NAVY, PALE, PROSE, WHITE, Pdf, page_with_gap, texts, width_of
 
 SUPER, SUB = {"size": 7, "rise": 3.6}, {"size": 7, "rise": -2}
@@ -248,6 +250,34 @@ def test_words_blacked_out_of_a_line_stay_out_of_the_content(cover, above, below
     doc = pdf.load()
     assert "The contract went to for a sum of in March." in " ".join(doc.to_text().split())
     assert "".join(part.text for part in doc.report.pages[0].set_aside).replace(" ", "") == "AcmePipes90,000"
+
+
+def test_words_on_a_black_highlight_stay_out_of_the_content():
+    pdf, page, y = page_with_gap()
+    left = 72 + width_of("The contract went to ")
+    page.box(left, y - 3, left + width_of("Acme Pipes"), y + 12, BLACK)
+    page.text(72, y + 8, "The contract went to Acme Pipes in March.")
+    assert "The contract went to in March." in " ".join(pdf.load().to_text().split())
+
+
+def test_words_under_a_black_highlight_annotation_stay_out_of_the_content():
+    pdf, page, y = page_with_gap()
+    page.text(72, y + 8, "The contract went to Acme Pipes in March.")
+    shown = pymupdf.open(stream=pdf.to_bytes())[0]
+    marker = shown.add_highlight_annot(shown.search_for("Acme Pipes"))
+    marker.set_colors(stroke=BLACK)
+    marker.update()
+    doc = pincite.load(shown.parent.tobytes())
+    assert "The contract went to in March." in " ".join(doc.to_text().split())
+    assert "Acme" not in doc.annotations[0].text
+
+
+def test_a_page_that_is_nearly_all_blacked_out_keeps_only_what_shows():
+    pdf = Pdf()
+    page = pdf.page()
+    page.lines(60, ["Item " + "pipe valve main tank " * 4] * 50)
+    page.box(93, 48, 560, 720, BLACK)
+    assert pdf.load(ocr="off").to_text().split() == ["Item"] * 50
 
 
 def test_words_under_a_translucent_marker_are_kept():
