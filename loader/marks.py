@@ -15,7 +15,7 @@ ASCENT = 0.8
 DESCENT = 0.22
 THICKEST_RULE = 4.5  # points
 SLANTED = 4  # the `turn` of text that runs along neither edge of the page
-WHITE = 0xFFFFFF
+BLACK, WHITE = 0, 0xFFFFFF
 
 
 def contrast(one: int, other: int) -> int:

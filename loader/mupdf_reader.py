@@ -73,12 +73,12 @@ def read_page(page: pymupdf.Page, *, with_tags: bool, audit: bool, limits: Limit
     needs_all = (not is_plain and RIGHT_TO_LEFT.search(text)) or _LETTER_SPACED.search("\n" + text)
     if needs_all or (not is_plain and _ACCENT.search(text)):
         pairs = zip(blocks, text_page.extractRAWDICT()["blocks"], strict=True)
-        chosen = [raw if needs_all or _has_accent(block) else block for block, raw in pairs]
-        painting = _fill(marks, chosen, pictures)
+        blocks = [raw if needs_all or _has_accent(block) else block for block, raw in pairs]
+        painting = _fill(marks, blocks, pictures)
     is_blank = blank_test(page)
-    set_aside_unseen(marks, painting, is_blank)
-    if painting.hides_part_of_a_span:  # or which words of a line are blacked out
-        set_aside_unseen(marks, _fill(marks, text_page.extractRAWDICT()["blocks"], pictures), is_blank)
+    if hidden_parts := set_aside_unseen(marks, painting, is_blank):  # or which words are blacked out
+        _take_glyphs_at(hidden_parts, blocks, text_page.extractRAWDICT()["blocks"])
+        set_aside_unseen(marks, _fill(marks, blocks, pictures), is_blank)
     strokes = [shape for shape in marks.shapes if shape.stroked]
     if len(marks.shapes) < _MOST_EXACT and any(
         min(s.x1 - s.x0, s.y1 - s.y0) > THICKEST_RULE for s in strokes
@@ -94,6 +94,16 @@ def read_page(page: pymupdf.Page, *, with_tags: bool, audit: bool, limits: Limit
 def _has_accent(block: dict[str, Any]) -> bool:
     text = "".join([span["text"] for line in block.get("lines", ()) for span in line["spans"]])
     return bool(_ACCENT.search(text)) or any(map(_has_accent, block.get("blocks", ())))
+
+
+def _take_glyphs_at(parts: list[Rect], blocks: list[dict[str, Any]], raws: list[dict[str, Any]]) -> None:
+    """Swaps each line that touches one of the parts for its twin with glyph boxes."""
+    for block, raw in zip(blocks, raws, strict=True):
+        _take_glyphs_at(parts, block.get("blocks", []), raw.get("blocks", []))
+        for index, line in enumerate(raw.get("lines", ())):
+            x0, y0, x1, y1 = line["bbox"]
+            if any(x0 < part[2] and part[0] < x1 and y0 < (part[1] + part[3]) / 2 < y1 for part in parts):
+                block["lines"][index] = line
 
 
 def _exact_strokes(page: pymupdf.Page) -> Iterator[Shape]:

@@ -8,7 +8,7 @@ from statistics import median_high
 
 from pincite.loader.geometry import area_of
 from pincite.loader.layout.frames import is_inside
-from pincite.loader.marks import WHITE, PageMarks, Rect, Shape, Span, contrast
+from pincite.loader.marks import BLACK, WHITE, PageMarks, Rect, Shape, Span, contrast
 from pincite.loader.report import Reason, SetAside
 
 _SMALLEST_LEGIBLE = 1.5  # points
@@ -17,6 +17,7 @@ _ROW = 6  # points; spans are looked up likewise
 _MOST_IN_A_ROW = 120
 _MOST_MISSES = 400  # suspects that prove visible, after which geometry is no guide to this page
 _THICKEST_MARKER = 3  # font sizes; a larger shape with curves is a drawing
+_STICKING_OUT = 0.3  # of a line's height
 _LARGEST_PATCH = 0.6  # of the page's area
 _LONGEST_LISTED = 1000  # characters
 _OCR_WOBBLE = 0.2
@@ -41,16 +42,18 @@ class Painting:
     unpainted: set[int] = field(default_factory=set)
     fills: list[tuple[int, Shape]] = field(default_factory=list)  # each with the count of spans before it
     pictures: list[tuple[int, Rect]] = field(default_factory=list)  # likewise
-    hides_part_of_a_span: bool = False  # found by `set_aside_unseen`, which cannot tell which words those are
 
 
-def set_aside_unseen(marks: PageMarks, painting: Painting, is_blank: Callable[[Rect], bool]) -> None:
-    """Geometry names the suspects; `is_blank`, which renders a part of the page, has the last word."""
+def set_aside_unseen(marks: PageMarks, painting: Painting, is_blank: Callable[[Rect], bool]) -> list[Rect]:
+    """Geometry names the suspects; `is_blank`, which renders a part of the page, has the last word.
+
+    Returns the hidden parts of the spans that it keeps. Those need reading again, a word a span.
+    """
     strips = _fills_by_strip(marks, painting)
     ocr_layer = _ocr_layer(marks, painting.unpainted)
     _even_out_sizes([marks.spans[index] for index in ocr_layer])
     garbled = _garbled(marks.spans)
-    misses = 0
+    misses, hidden_parts = 0, []
     seen: list[Span] = []
     rows: defaultdict[float, list[Span]] = defaultdict(list)
     for index, span in enumerate(marks.spans):
@@ -63,23 +66,24 @@ def set_aside_unseen(marks: PageMarks, painting: Painting, is_blank: Callable[[R
             reason = "tiny"
         elif index in garbled:
             reason = "garbled"
-        elif index in painting.unpainted:
-            reason = None if index in ocr_layer else "unpainted"
-        elif _is_duplicate(span, rows):
+        elif index in painting.unpainted and index not in ocr_layer:
+            reason = "unpainted"
+        elif index not in painting.unpainted and _is_duplicate(span, rows):
             reason = "duplicate"
         elif misses < _MOST_MISSES and (suspect := _suspicion(span, index, strips, marks.images)):
-            suspicion, left, right = suspect
-            if not is_blank(marks.on_page((left, span.y0 + 1, right, span.y1 - 1))):
+            suspicion, part = suspect
+            if not is_blank(marks.on_page(part)):
                 misses += 1
-            elif _is_whole(span, left, right):
+            elif _is_whole(span, part):
                 reason = suspicion
             else:
-                painting.hides_part_of_a_span = True
+                hidden_parts.append(part)
         if reason is None:
             seen.append(span)
         else:
             _list(marks.set_aside, span.text.strip(), reason)
     marks.spans = seen
+    return hidden_parts
 
 
 def _fills_by_strip(marks: PageMarks, painting: Painting) -> dict[int, list[_Fill]]:
@@ -165,31 +169,43 @@ def _is_duplicate(span: Span, rows: defaultdict[float, list[Span]]) -> bool:
 
 def _suspicion(
     span: Span, index: int, strips: dict[int, list[_Fill]], images: list[Rect]
-) -> tuple[Reason, float, float] | None:
-    """Why the span may be unseen, and from where to where."""
+) -> tuple[Reason, Rect] | None:
+    """Why the span may be unseen, and the part of it that would then show a single tone."""
     x, y = (span.x0 + span.x1) / 2, (span.y0 + span.y1) / 2
     own, size = span.style.color, span.style.size
-    background, backed, partly = WHITE, (span.x0, span.x1), None
-    for x0, y0, x1, y1, is_rect, color, spans_before in strips.get(int(y // _STRIP), ()):
+    backing = partly = None
+    for fill in strips.get(int(y // _STRIP), ()):
+        x0, y0, x1, y1, is_rect, color, spans_before = fill
         if y0 <= y <= y1 and x0 < span.x1 and span.x0 < x1:
-            edge = 1 if is_rect else (y1 - y0) / 4  # where the tone is not yet even
-            left, right = max(x0 + edge, span.x0), min(x1 - edge, span.x1)
-            is_over = spans_before > index
-            if not is_over and x0 <= x <= x1:
-                background = color
-                backed = (left, right) if _is_whole(span, left, right) else (span.x0, span.x1)
+            # Tags can file a bar before the text that it was drawn over.
+            is_over = spans_before > index or (color == BLACK and own != WHITE)
+            if spans_before <= index and x0 <= x <= x1:
+                backing = fill
             if (is_over or color == own) and (is_rect or y1 - y0 < _THICKEST_MARKER * size):
                 reason: Reason = "covered" if is_over else "same colour as background"
-                if not _is_whole(span, left, right):
-                    partly = (reason, left, right) if right - left > size else partly
+                part = _part_in(fill, span)
+                if not _is_whole(span, part):
+                    partly = (reason, part) if part[2] - part[0] > size else partly
                 elif is_over:
-                    return reason, left, right
+                    return reason, part
+    background = backing[5] if backing else WHITE
     is_faint = abs(own - background) < 0x80808 and contrast(own, background) < 8
-    if is_faint and not partly and not any(is_inside(span, image) for image in images):
-        return "same colour as background", *backed
-    return partly
+    if partly or not is_faint or any(is_inside(span, image) for image in images):
+        return partly
+    is_backed = backing and _is_whole(span, part := _part_in(backing, span))
+    return "same colour as background", part if is_backed else (span.x0, span.y0 + 1, span.x1, span.y1 - 1)
 
 
-def _is_whole(span: Span, left: float, right: float) -> bool:
+def _part_in(fill: _Fill, span: Span) -> Rect:
+    """Clear of the fill's edges. Tall letters may stick out of a bar, but not the rest, as of a strike."""
+    x0, y0, x1, y1, is_rect, _, _ = fill
+    edge = 1 if is_rect else (y1 - y0) / 4
+    slack = _STICKING_OUT * (span.y1 - span.y0)
+    top = max(span.y0, y0) if y0 < span.y0 + slack else span.y0
+    bottom = min(span.y1, y1) if y1 > span.y1 - slack else span.y1
+    return max(x0 + edge, span.x0), top + 1, min(x1 - edge, span.x1), bottom - 1
+
+
+def _is_whole(span: Span, part: Rect) -> bool:
     slack = min(2, (span.x1 - span.x0) / 3)
-    return left <= span.x0 + slack and span.x1 - slack <= right
+    return part[0] <= span.x0 + slack and span.x1 - slack <= part[2]

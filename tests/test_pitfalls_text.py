@@ -239,7 +239,7 @@ def test_unseen_text_is_listed_in_the_report(way):
 
 
 @pytest.mark.parametrize("cover", [patch, lambda page, *rect: page.box(*rect, BLACK)], ids=["picture", "box"])
-@pytest.mark.parametrize(("above", "below"), [(11, 4), (8, 2)], ids=["loose", "tight"])
+@pytest.mark.parametrize(("above", "below"), [(11, 4), (6.6, 0.4)], ids=["loose", "tight"])
 def test_words_blacked_out_of_a_line_stay_out_of_the_content(cover, above, below):
     pdf, page, y = page_with_gap()
     line = "The contract went to Acme Pipes for a sum of 90,000 in March."
@@ -270,6 +270,16 @@ def test_words_under_a_black_highlight_annotation_stay_out_of_the_content():
     doc = pincite.load(shown.parent.tobytes())
     assert "The contract went to in March." in " ".join(doc.to_text().split())
     assert "Acme" not in doc.annotations[0].text
+
+
+def test_words_of_an_ocr_layer_under_a_bar_stay_out_of_the_content():
+    pdf = Pdf()
+    page = pdf.page()
+    page.picture(0, 0, 612, 792)
+    page.text(72, 300, "The contract went to Acme in March.", state="3 Tr")
+    left = 72 + width_of("The contract went to ")
+    page.box(left, 290, left + width_of("Acme"), 304, BLACK)
+    assert pdf.load(ocr="off").to_text().split() == ["The", "contract", "went", "to", "in", "March."]
 
 
 def test_a_page_that_is_nearly_all_blacked_out_keeps_only_what_shows():
