@@ -1,6 +1,7 @@
 """Reads a page with PyMuPDF, in one pass. No other module knows its page data."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
@@ -77,7 +78,8 @@ def read_page(page: pymupdf.Page, *, with_tags: bool, audit: bool, limits: Limit
         painting = _fill(marks, blocks, pictures)
     is_blank = blank_test(page)
     if hidden_parts := set_aside_unseen(marks, painting, is_blank):  # or which words are blacked out
-        _take_glyphs_at(hidden_parts, blocks, text_page.extractRAWDICT()["blocks"])
+        heights = sorted((top + bottom) / 2 for _, top, _, bottom in hidden_parts)
+        _take_glyphs_at(heights, blocks, text_page.extractRAWDICT()["blocks"])
         set_aside_unseen(marks, _fill(marks, blocks, pictures), is_blank)
     strokes = [shape for shape in marks.shapes if shape.stroked]
     if len(marks.shapes) < _MOST_EXACT and any(
@@ -96,13 +98,12 @@ def _has_accent(block: dict[str, Any]) -> bool:
     return bool(_ACCENT.search(text)) or any(map(_has_accent, block.get("blocks", ())))
 
 
-def _take_glyphs_at(parts: list[Rect], blocks: list[dict[str, Any]], raws: list[dict[str, Any]]) -> None:
-    """Swaps each line that touches one of the parts for its twin with glyph boxes."""
+def _take_glyphs_at(heights: list[float], blocks: list[dict[str, Any]], raws: list[dict[str, Any]]) -> None:
+    """Swaps each line at one of the sorted heights for its twin with glyph boxes."""
     for block, raw in zip(blocks, raws, strict=True):
-        _take_glyphs_at(parts, block.get("blocks", []), raw.get("blocks", []))
+        _take_glyphs_at(heights, block.get("blocks", []), raw.get("blocks", []))
         for index, line in enumerate(raw.get("lines", ())):
-            x0, y0, x1, y1 = line["bbox"]
-            if any(x0 < part[2] and part[0] < x1 and y0 < (part[1] + part[3]) / 2 < y1 for part in parts):
+            if bisect(heights, line["bbox"][1]) < bisect(heights, line["bbox"][3]):
                 block["lines"][index] = line
 
 

@@ -15,7 +15,6 @@ _SMALLEST_LEGIBLE = 1.5  # points
 _STRIP = 32  # points; fills are looked up by the horizontal strips that they touch
 _ROW = 6  # points; spans are looked up likewise
 _MOST_IN_A_ROW = 120
-_MOST_MISSES = 400  # suspects that prove visible, after which geometry is no guide to this page
 _THICKEST_MARKER = 3  # font sizes; a larger shape with curves is a drawing
 _STICKING_OUT = 0.3  # of a line's height
 _LARGEST_PATCH = 0.6  # of the page's area
@@ -53,7 +52,7 @@ def set_aside_unseen(marks: PageMarks, painting: Painting, is_blank: Callable[[R
     ocr_layer = _ocr_layer(marks, painting.unpainted)
     _even_out_sizes([marks.spans[index] for index in ocr_layer])
     garbled = _garbled(marks.spans)
-    misses, hidden_parts = 0, []
+    hidden_parts = []
     seen: list[Span] = []
     rows: defaultdict[float, list[Span]] = defaultdict(list)
     for index, span in enumerate(marks.spans):
@@ -70,13 +69,12 @@ def set_aside_unseen(marks: PageMarks, painting: Painting, is_blank: Callable[[R
             reason = "unpainted"
         elif index not in painting.unpainted and _is_duplicate(span, rows):
             reason = "duplicate"
-        elif misses < _MOST_MISSES and (suspect := _suspicion(span, index, strips, marks.images)):
+        elif suspect := _suspicion(span, index, strips, marks.images):
             suspicion, part = suspect
-            if not is_blank(marks.on_page(part)):
-                misses += 1
-            elif _is_whole(span, part):
+            is_hidden = is_blank(marks.on_page(part))
+            if is_hidden and _is_whole(span, part):
                 reason = suspicion
-            else:
+            elif is_hidden:
                 hidden_parts.append(part)
         if reason is None:
             seen.append(span)

@@ -118,6 +118,7 @@ def test_a_file_filter_takes_folder_names_and_globs_and_reports_one_that_selects
     run("index", "docs", "--embedder", "none")
     for wanted in ("old", "old/", "docs/[2024]/*.pdf", "[C-D].pdf"):
         assert [hit["source"] for hit in objects("search", "the", "--file", wanted, "--json")] == [str(path)]
+    assert "not in the index" in run("remove", docs.parent.name, code=1).stderr
     assert "nope.pdf: not in the index" in run("search", "the", "--file", "nope.pdf", code=1).stderr
 
 
