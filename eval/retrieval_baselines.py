@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from eval import running
 from eval.embedding_cache import CachedEmbeddings
+from pincite.loader.source import printable
 
 DEPTH = 100
 RANK_CONSTANT = 60
@@ -54,7 +55,8 @@ def baselines(chunker: str, pdfs: list[Path], cache: Path) -> dict[str, Search]:
     embeddings = CachedEmbeddings(cache)
     vectors = np.array(embeddings.embed_documents([passage.text for passage in passages]))
     texts = _keyword_index([passage.text for passage in passages])
-    names = _keyword_index([re.sub(r"[\W_]+", " ", Path(passage.file).stem) for passage in passages])
+    files, file_of = np.unique([passage.file for passage in passages], return_inverse=True)
+    names = _keyword_index([_apart(Path(file).stem) for file in files])
 
     def by_vector(question: str) -> Scores:
         return np.asarray(vectors @ embeddings.embed_query(question))
@@ -71,7 +73,7 @@ def baselines(chunker: str, pdfs: list[Path], cache: Path) -> dict[str, Search]:
         return _standardised(by_vector(question)) + 0.5 * _standardised(texts(question))
 
     def by_name(question: str) -> Scores:
-        named = names(" ".join(re.findall(r"[^\W\d]+|\d+", question)))
+        named = names(_apart(question))[file_of]
         return np.where(named >= 0.99 * named.max(), by_score(question), -np.inf)
 
     def search(score: Callable[[str], Scores], question: str) -> list[Passage]:
@@ -87,6 +89,11 @@ def baselines(chunker: str, pdfs: list[Path], cache: Path) -> dict[str, Search]:
     return {f"{chunker}: {name}": partial(search, score) for name, score in methods.items()}
 
 
+def _apart(text: str) -> str:
+    """Letters and digits as words of their own, so that "FY2022" finds "ACME_2022Q4"."""
+    return " ".join(re.findall(r"[^\W\d_]+|\d+", text))
+
+
 def _cached_passages(chunker: str, path: Path, cache: Path) -> list[Passage]:
     file = running.cache_file(cache, chunker, pymupdf.__version__, path.name, path.read_bytes())
     if not file.exists():
@@ -97,7 +104,7 @@ def _cached_passages(chunker: str, path: Path, cache: Path) -> list[Passage]:
 def _keyword_index(texts: list[str]) -> Callable[[str], Scores]:
     database = sqlite3.connect(":memory:")
     database.execute("CREATE VIRTUAL TABLE texts USING fts5(text, tokenize='porter unicode61')")
-    rows = enumerate(text.encode(errors="replace").decode() for text in texts)
+    rows = enumerate(map(printable, texts))
     database.executemany("INSERT INTO texts (rowid, text) VALUES (?, ?)", rows)
 
     def score(question: str) -> Scores:
