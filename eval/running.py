@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -10,7 +11,6 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from eval.parsers import PARSERS, Job, Output, timed
-from pincite.loader.files import write_file
 
 PROJECT = Path(__file__).parent.parent
 DEFAULT_CACHE = user_cache_path("pincite-eval", appauthor=False)
@@ -24,7 +24,10 @@ def cache_file(cache: Path, *key: str | bytes) -> Path:
 
 def remember(file: Path, result: object) -> None:
     """Write it whole or not at all: runs share the cache."""
-    write_file(file, json.dumps(result))
+    # Not Pincite's own writer: its imports would count in the peak memory of each process started from here.
+    partial = file.with_suffix(f".{os.getpid()}")
+    partial.write_text(json.dumps(result))
+    partial.replace(file)
 
 
 def installed_peers(python: Path) -> dict[str, str]:

@@ -13,6 +13,7 @@ import sqlalchemy
 import pincite
 from tests.commands import need, run
 from tests.forms import filled
+from tests.test_scans import original, pasted, picture_of
 
 
 @pytest.fixture
@@ -128,3 +129,9 @@ def test_the_outputs_suffix_chooses_its_format(folder):
 def test_what_cannot_be_written_is_refused_with_a_hint(folder, option, value, hint):
     result = run("forms", folder, option, value)
     assert result.exit_code == 2 and hint in result.stderr and not Path(value).exists()
+
+
+def test_a_scanned_page_is_no_fault_of_a_form(folder):
+    (folder / "scan.pdf").write_bytes(pasted(picture_of(original())))
+    assert "OCR is off" in run("parse", folder / "scan.pdf", "--ocr", "off").stderr
+    assert "OCR" not in run("forms", folder).stderr
