@@ -31,11 +31,11 @@ def chroma_server(folder: Path) -> Iterator[tuple[str, int]]:
     command = [str(Path(sys.executable).with_name("chroma")), "run", *options]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, cwd=folder.parent) as process:
         try:
-            while process.poll() is None:
+            for _ in range(300):
                 with socket.socket() as probe:
                     if not probe.connect_ex(("127.0.0.1", port)):
                         break
-                time.sleep(0.2)
+                time.sleep(0.1)
             yield f"http://127.0.0.1:{port}", process.pid
         finally:
             process.kill()

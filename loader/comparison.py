@@ -20,7 +20,8 @@ _SENTENCE_END = re.compile(r"(?<=[.!?]) +|(?<=[。！？])|\n")
 _HAS_ENDED = re.compile(r"[.!?。！？]$")
 # Where lines break decides spaces and the hyphens within words, so neither is compared.
 _INCIDENTAL = re.compile(r"(?<=[^\W\d])-\s*(?=[^\W\d])|(?<!\d)\s+|\s+(?!\d)")
-_BULLET = re.compile(f"(?![✓✔☐☑☒])[{BULLETS}]")  # their shape is a matter of style, unlike a check mark's
+# The shape of a list's bullet is a matter of style. That of a check mark, or of a sign in a cell, is not.
+_BULLET = re.compile(rf"^(?![✓✔☐☑☒])[{BULLETS}](?! ?\||$)")
 _FLOATING = ("table", "caption", "image", "footnote")
 _ALIKE = 0.5
 _MOST_PAIRS = 2500  # of sentences, to compare word by word in one changed passage

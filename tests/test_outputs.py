@@ -257,3 +257,13 @@ def test_the_shape_of_a_bullet_is_no_change():
         return pdf.load()
 
     assert pincite.diff(version("•"), version("·")) == []
+
+
+def test_a_sign_in_a_cell_is_compared():
+    def version(sign):
+        pdf, page, y = page_with_gap(90)
+        page.table(y, [["Station", "Manned"], ["Harbour", sign], ["Ridge", "yes"]], edges=(72, 220, 320))
+        return pdf.load()
+
+    (change,) = pincite.diff(version("•"), version("·"))
+    assert (change.old, change.new) == ("Harbour | •", "Harbour | ·")

@@ -123,3 +123,10 @@ def test_one_file_goes_to_a_name_with_its_formats_suffix(tmp_path):
     for _ in range(2):
         assert run("parse", EXAMPLES / "paper.pdf", "-o", tmp_path / "my.notes.md").exit_code == 0
     assert (tmp_path / "my.notes.md").read_text("utf-8") == run("parse", EXAMPLES / "paper.pdf").stdout
+
+
+@pytest.mark.parametrize("command", ["parse", "tables"])
+def test_a_file_in_place_of_the_output_folder_is_wrong_usage(tmp_path, command):
+    (taken := tmp_path / "notes.txt").write_text("mine")
+    assert run(command, EXAMPLES / "paper.pdf", "-o", taken).exit_code == 2
+    assert taken.read_text() == "mine"

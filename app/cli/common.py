@@ -19,7 +19,7 @@ from pincite.loader.scans import OcrMode
 
 T = TypeVar("T")
 
-CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 
 
 def _checked_pages(context: click.Context, option: click.Parameter, text: str | None) -> str | None:
@@ -70,7 +70,7 @@ def load_options(command: Callable[..., T]) -> Callable[..., T]:
 
 def for_terminal(text: str) -> str:
     """One line, in which no character can command the terminal."""
-    return CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
+    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def note(message: str) -> None:

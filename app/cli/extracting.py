@@ -58,7 +58,7 @@ delimiter_option = click.option(
 @click.command()
 @paths_argument
 @click.option("--format", "kind", type=click.Choice(["csv", "json"]), default="csv", show_default=True)
-@folder_option
+@folder_option()
 @delimiter_option
 @load_options
 def tables(paths: tuple[Path, ...], kind: str, folder: Path | None, delimiter: str, **options: Any) -> None:
@@ -150,7 +150,7 @@ def forms(
     if is_csv:
         text = found.to_csv("\t" if kind == "tsv" and delimiter == "," else delimiter)
     else:
-        text = json_line(found.rows) if kind == "json" else found.to_jsonl()
+        text = json_line(found.rows) if kind == "json" else "".join(map(json_line, found.rows))
     if output:
         write_file(output, _BYTE_ORDER_MARK * is_csv + text)
     elif not db:

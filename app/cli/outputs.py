@@ -2,22 +2,25 @@
 
 import json
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 import click
 
-from pincite.cli.common import CONTROLS, for_terminal
+from pincite.cli.common import for_terminal
 
-folder_option = click.option(
-    "-o",
-    "--output",
-    "folder",
-    metavar="DIR",
-    type=click.Path(path_type=Path),
-    help="Write files into this folder, with subfolders mirrored.",
-)
+
+def folder_option(*, file_okay: bool = False) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    return click.option(
+        "-o",
+        "--output",
+        "folder",
+        metavar="DIR",
+        type=click.Path(file_okay=file_okay, path_type=Path),
+        help="Write files into this folder, with subfolders mirrored.",
+    )
 
 
 def output_stems(paths: Iterable[Path], files: list[Path]) -> dict[Path, Path]:
@@ -51,7 +54,9 @@ def emit(content: str | bytes) -> None:
 def json_line(values: object) -> str:
     """Characters that could command a terminal are escaped; others stay readable."""
     line = json.dumps(values, ensure_ascii=False)
-    return CONTROLS.sub(lambda match: json.dumps(match[0])[1:-1], line) + "\n"
+    if not line.isprintable():
+        line = "".join(letter if letter.isprintable() else json.dumps(letter)[1:-1] for letter in line)
+    return line + "\n"
 
 
 def aligned(rows: list[list[str]], indent: str = "") -> str:

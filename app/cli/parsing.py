@@ -31,7 +31,7 @@ _SUFFIXES = {"markdown": "md", "json": "json", "text": "txt", "html": "html", "p
 @click.command()
 @paths_argument
 @click.option("--format", "kind", type=click.Choice(list(_SUFFIXES)), default="markdown", show_default=True)
-@folder_option
+@folder_option(file_okay=True)
 @click.option("--keep-furniture", is_flag=True, help="Keep headers, footers and page numbers.")
 @click.option("--page-markers", is_flag=True, help="Mark where each page starts, in Markdown and text.")
 @click.option(
@@ -53,6 +53,8 @@ def parse(
     stems = output_stems(paths, files) if folder else {}
     if folder and folder.suffix == f".{_SUFFIXES[kind]}" and files == [*paths[:1]] and not folder.is_dir():
         folder, stems = folder.parent, {files[0]: Path(folder.stem)}  # it names the one file's output
+    elif folder and folder.is_file():
+        raise click.BadParameter(f"{str(folder)!r} is a file", param_hint="'-o' / '--output'")
     inputs = {file.resolve() for file in files} if folder else set()
     render = partial(_rendered, kind=kind, keep_furniture=keep_furniture, page_markers=page_markers)
     # Text is rendered in the workers, unless it depends on where it is written.
