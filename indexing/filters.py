@@ -27,16 +27,19 @@ def select_files(known: Sequence[str], wanted: Paths) -> set[str]:
         found = [file for file in known if is_within(file, root)]
         if not found and not Path(path).exists():
             tail = os.sep + path.rstrip(os.sep)
-            named = [file for file in known if file.endswith(tail) or tail + os.sep in _below_here(file)]
-            found = named or _globbed(known, root, f"*{tail}")
+            found = _named(known, tail) or _globbed(known, root, f"*{tail}")
         selected.update(found)
     return selected
 
 
-def _below_here(file: str) -> str:
-    """A bare name must not select a folder elsewhere, or one above: `remove` would take all that is in it."""
-    here = str(Path.cwd())
-    return file.removeprefix(here.rstrip(os.sep)) if is_within(file, here) else ""
+def _named(known: Sequence[str], tail: str) -> list[str]:
+    """A folder counts only under the current one: `remove` must not empty one above or elsewhere."""
+    here = str(Path.cwd()).rstrip(os.sep)
+    return [
+        file
+        for file in known
+        if file.endswith(tail) or (is_within(file, here) and tail + os.sep in file.removeprefix(here))
+    ]
 
 
 def _globbed(known: Sequence[str], *patterns: str) -> list[str]:

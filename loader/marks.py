@@ -15,6 +15,7 @@ ASCENT = 0.8
 DESCENT = 0.22
 THICKEST_RULE = 4.5  # points
 SLANTED = 4  # the `turn` of text that runs along neither edge of the page
+SCAN_SHARE = 0.6  # of a page's area; a larger picture is a scan of it
 BLACK, WHITE = 0, 0xFFFFFF
 
 

@@ -11,7 +11,7 @@ from pincite.loader.geometry import area_of, union
 from pincite.loader.layout.figures import whole_pictures
 from pincite.loader.layout.frames import is_inside
 from pincite.loader.layout.lines import body_size
-from pincite.loader.marks import PageMarks, Rect
+from pincite.loader.marks import SCAN_SHARE, PageMarks, Rect
 from pincite.loader.ocr import how_to_install, ocr_available
 from pincite.loader.report import OCR_IS_OFF, Flag, SetAside
 
@@ -23,7 +23,6 @@ OcrMode = Literal["auto", "off", "force"]
 
 _LITTLE_TEXT = 200  # characters; a header, a stamp or a slide's title
 _LARGE = 0.08  # of the page's area
-_WHOLE = 0.6
 _MOSTLY_TEXT = 0.13  # of a picture's area; a chart's labels cover less
 _TEST_SCALE = 1.25
 _ILLEGIBLE = "OCR found nothing legible in language {}"
@@ -91,7 +90,7 @@ def _suspects(marks: PageMarks, length: int, mode: OcrMode) -> tuple[list[Rect],
     inner = [s for s in marks.spans if margin < s.y1 and s.y0 < marks.height - margin and s.text.strip()]
     inner_length = sum(len(span.text) for span in inner)
     if inner_length < 20 and (
-        any(area_of(rect) > _WHOLE * area_of(marks.rect) for rect in pictures) or len(outlines) > 30
+        any(area_of(rect) > SCAN_SHARE * area_of(marks.rect) for rect in pictures) or len(outlines) > 30
     ):
         return [marks.rect], True
     if not length and (pictures or marks.shapes):

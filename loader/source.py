@@ -64,7 +64,7 @@ def is_pdf_name(name: str) -> bool:
 
 def glob_readings(pattern: str) -> list[str]:
     """The pattern, and the same with its brackets as part of a name. In both, `.pdf` stands for any case."""
-    readings = pattern, pattern.replace("[", "[[]")
+    readings = dict.fromkeys([pattern, pattern.replace("[", "[[]")])
     return [re.sub(r"(?i)\.pdf$", ".[pP][dD][fF]", reading) for reading in readings]
 
 

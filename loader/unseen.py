@@ -8,7 +8,7 @@ from statistics import median_high
 
 from pincite.loader.geometry import area_of
 from pincite.loader.layout.frames import is_inside
-from pincite.loader.marks import BLACK, WHITE, PageMarks, Rect, Shape, Span, contrast
+from pincite.loader.marks import BLACK, SCAN_SHARE, WHITE, PageMarks, Rect, Shape, Span, contrast
 from pincite.loader.report import Reason, SetAside
 
 _SMALLEST_LEGIBLE = 1.5  # points
@@ -17,7 +17,6 @@ _ROW = 6  # points; spans are looked up likewise
 _MOST_IN_A_ROW = 120
 _THICKEST_MARKER = 3  # font sizes; a larger shape with curves is a drawing
 _STICKING_OUT = 0.3  # of a line's height
-_LARGEST_PATCH = 0.6  # of the page's area
 _LONGEST_LISTED = 1000  # characters
 _OCR_WOBBLE = 0.2
 _GARBLED_SHARE = 0.3
@@ -89,7 +88,7 @@ def _fills_by_strip(marks: PageMarks, painting: Painting) -> dict[int, list[_Fil
     patches = [
         (spans_before, Shape(*rect, True, False, WHITE))
         for spans_before, rect in painting.pictures
-        if area_of(rect) < _LARGEST_PATCH * area_of(marks.rect)
+        if area_of(rect) < SCAN_SHARE * area_of(marks.rect)
     ]
     strips: defaultdict[int, list[_Fill]] = defaultdict(list)
     for spans_before, (x0, y0, x1, y1, is_rect, _, color) in patches + painting.fills:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import NamedTuple
 
-from pincite.loader.marks import THICKEST_RULE, WHITE, Rect, Shape
+from pincite.loader.marks import BLACK, THICKEST_RULE, WHITE, Rect, Shape
 
 # In points: strokes are as thin under large type as under small.
 _SAME_LINE = 1.2
@@ -52,7 +52,7 @@ def sort_shapes(shapes: list[Shape], page_area: float) -> tuple[Ruling, list[Sha
     white_down: list[tuple[float, float, float]] = []
     drawings = []
     shades = {s.color for s in shapes if s.x1 - s.x0 > THICKEST_RULE < s.y1 - s.y0 and not s.stroked}
-    shades -= {WHITE, 0}
+    shades -= {WHITE, BLACK}
     for shape in shapes:
         x0, y0, x1, y1, is_rect, stroked, color = shape
         width, height = x1 - x0, y1 - y0
