@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 from pincite.forms import FormTable, read_forms
 from pincite.loader import Document, Limits, convert_many, find_pdfs, load, load_many
-from pincite.loader.annotated import annotated_pdf
-from pincite.loader.comparison import Change, diff
-from pincite.loader.elements import (
+from pincite.loader.export.annotated import annotated_pdf
+from pincite.loader.export.highlight import highlight_pdf, highlight_png
+from pincite.loader.export.inspection import inspect
+from pincite.loader.model.elements import (
     Caption,
     Cell,
     Element,
@@ -19,7 +20,7 @@ from pincite.loader.elements import (
     Row,
     Table,
 )
-from pincite.loader.errors import (
+from pincite.loader.model.errors import (
     ChangedFileError,
     CrashError,
     DamagedPdfError,
@@ -36,12 +37,11 @@ from pincite.loader.errors import (
     UnreadPageError,
     WriteError,
 )
-from pincite.loader.geometry import Box, Location, to_top_left
-from pincite.loader.highlight import highlight_pdf, highlight_png
-from pincite.loader.inspection import inspect
-from pincite.loader.records import Annotation, Field, Link
-from pincite.loader.regions import Region
-from pincite.loader.report import Report
+from pincite.loader.model.geometry import Box, Location, to_top_left
+from pincite.loader.model.records import Annotation, Field, Link
+from pincite.loader.model.report import Report
+from pincite.loader.query.comparison import Change, diff
+from pincite.loader.query.regions import Region
 
 if TYPE_CHECKING:
     from pincite.chunking import Chunk, chunk

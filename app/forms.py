@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
 from pincite.loader import Document, find_pdfs, load_many
-from pincite.loader.errors import LoadError
-from pincite.loader.options import check_choice
-from pincite.loader.records import FieldValue, value_text
-from pincite.loader.source import Paths
-from pincite.loader.table_data import csv_text, unique_names
+from pincite.loader.model.errors import LoadError
+from pincite.loader.model.options import check_choice
+from pincite.loader.model.records import FieldValue, value_text
+from pincite.loader.model.table_data import csv_text, unique_names
+from pincite.loader.pdf.source import Paths
 
 Naming = Literal["label", "name", "position"]
 

@@ -3,9 +3,9 @@
 import os
 
 from pincite.forms import FILE, LONGEST_NAME, RESERVED, FormTable
-from pincite.loader.errors import WriteError
-from pincite.loader.records import value_text
-from pincite.loader.table_data import unique_names
+from pincite.loader.model.errors import WriteError
+from pincite.loader.model.records import value_text
+from pincite.loader.model.table_data import unique_names
 
 try:
     import sqlalchemy as sql

@@ -23,14 +23,14 @@ import pincite
 from pincite.chunking import Chunk, chunk
 from pincite.chunking.hub import DEFAULT_MAX_TOKENS, DEFAULT_MODEL
 from pincite.chunking.tokens import TokenizerLike
-from pincite.loader.elements import Element, with_headings
-from pincite.loader.errors import LoadError, UnreadableFileError
-from pincite.loader.geometry import Location, location_values, read_locations
-from pincite.loader.markdown import element_markdown
-from pincite.loader.metadata import INFO_KEYS
-from pincite.loader.options import check_choice
-from pincite.loader.paging import by_page
-from pincite.loader.source import Source, glob_readings, is_pdf_name
+from pincite.loader.export.markdown import element_markdown
+from pincite.loader.model.elements import Element, with_headings
+from pincite.loader.model.errors import LoadError, UnreadableFileError
+from pincite.loader.model.geometry import Location, location_values, read_locations
+from pincite.loader.model.options import check_choice
+from pincite.loader.model.paging import by_page
+from pincite.loader.pdf.metadata import INFO_KEYS
+from pincite.loader.pdf.source import Source, glob_readings, is_pdf_name
 
 Mode = Literal["chunks", "elements", "page", "single"]
 Metadata = dict[str, str | int | float]

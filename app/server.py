@@ -16,7 +16,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pincite.indexing import Index
-from pincite.loader.errors import PinciteError
+from pincite.loader.model.errors import PinciteError
 from pincite.shelf import Shelf
 from pincite.web_api import ROUTES, error_response
 

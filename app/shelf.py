@@ -9,10 +9,10 @@ from typing import Any
 from pincite.chunking.model import Chunk, digest
 from pincite.indexing import Index, IndexedFile
 from pincite.loader import Document, load
-from pincite.loader.errors import PinciteError
-from pincite.loader.highlight import page_png
-from pincite.loader.metadata import page_labels
-from pincite.loader.source import ENGINE_ERRORS, digest_of, open_pdf, printable, read_bytes
+from pincite.loader.export.highlight import page_png
+from pincite.loader.model.errors import PinciteError
+from pincite.loader.pdf.metadata import page_labels
+from pincite.loader.pdf.source import ENGINE_ERRORS, digest_of, open_pdf, printable, read_bytes
 
 _KEPT = 3  # files whose bytes and elements stay in memory
 _CAUSES = {

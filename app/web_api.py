@@ -15,12 +15,12 @@ from pincite.chunking import Chunk
 from pincite.chunking.blocks import sections
 from pincite.indexing import IndexedFile
 from pincite.indexing.ranking import Mode
-from pincite.loader.elements import Element, Heading
-from pincite.loader.errors import LoadError, PasswordError
-from pincite.loader.geometry import location_values
-from pincite.loader.highlight import highlight_pdf, highlight_png
-from pincite.loader.paging import page_parts
-from pincite.loader.source import printable
+from pincite.loader.export.highlight import highlight_pdf, highlight_png
+from pincite.loader.model.elements import Element, Heading
+from pincite.loader.model.errors import LoadError, PasswordError
+from pincite.loader.model.geometry import location_values
+from pincite.loader.model.paging import page_parts
+from pincite.loader.pdf.source import printable
 from pincite.shelf import Refusal, Shelf, Version, file_id
 
 MOST_HITS = 100

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
 from pincite.loader.document import Document
-from pincite.loader.elements import (
+from pincite.loader.model.elements import (
     CELL_SEPARATOR,
     FURNITURE,
     Caption,

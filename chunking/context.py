@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 from pincite.chunking.tokens import Tokenizer
 from pincite.loader.document import Document
-from pincite.loader.source import printable
+from pincite.loader.pdf.source import printable
 
 LONGEST_TITLE = 200
 _SHORT_PART = 24

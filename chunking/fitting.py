@@ -10,7 +10,7 @@ from pincite.chunking.context import context_line
 from pincite.chunking.packing import best_end, overlap_start
 from pincite.chunking.pieces import Piece, cut, rejoin, text_of
 from pincite.chunking.tokens import Tokenizer
-from pincite.loader.elements import HeadingPath
+from pincite.loader.model.elements import HeadingPath
 
 
 @dataclass(slots=True)

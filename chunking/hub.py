@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from pincite.loader.errors import DownloadError
+from pincite.loader.model.errors import DownloadError
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 DEFAULT_MAX_TOKENS = 256  # what that model was trained on; its own files claim 512

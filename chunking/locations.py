@@ -6,8 +6,8 @@ from operator import attrgetter
 
 from pincite.chunking.blocks import cell_lines
 from pincite.chunking.pieces import Piece
-from pincite.loader.elements import LineBox
-from pincite.loader.geometry import Location
+from pincite.loader.model.elements import LineBox
+from pincite.loader.model.geometry import Location
 
 # In heights of a line.
 _WIDEST_GAP = 1.2

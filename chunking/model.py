@@ -6,10 +6,10 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, Self
 
-from pincite.loader.geometry import Location, location_values, read_locations
-from pincite.loader.highlight import highlight_pdf, highlight_png
-from pincite.loader.notebook import passage_html
-from pincite.loader.source import PathLike
+from pincite.loader.export.highlight import highlight_pdf, highlight_png
+from pincite.loader.export.notebook import passage_html
+from pincite.loader.model.geometry import Location, location_values, read_locations
+from pincite.loader.pdf.source import PathLike
 
 
 @dataclass(slots=True, kw_only=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from pincite.chunking.blocks import Boundary
 from pincite.chunking.pieces import Piece
-from pincite.loader.elements import HeadingPath
+from pincite.loader.model.elements import HeadingPath
 
 # Sections of fewer tokens than these, or than a sixth and a twelfth of a chunk, are small or crumbs.
 SMALL_SECTION = 48

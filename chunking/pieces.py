@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from pincite.chunking.blocks import Block, Boundary, Section
-from pincite.loader.elements import HeadingPath
+from pincite.loader.model.elements import HeadingPath
 
 # A sentence ends before a space and no small letter, unless on an initial or a short title ("J.", "Dr.").
 _AFTER_STOP = r"""(?<=[.!?])(?<!\b[A-Z].)(?<!\b[A-Z][a-z].)["'”’)\]]*(?= +[^a-z ])|(?<![.!?|])[」』”）]*"""

@@ -13,7 +13,7 @@ import tokenizers
 from tokenizers.pre_tokenizers import BertPreTokenizer
 
 from pincite.chunking.hub import DEFAULT_MODEL, model_file
-from pincite.loader.errors import DownloadError
+from pincite.loader.model.errors import DownloadError
 
 VOCABULARY_TIMEOUT_SECONDS = 20
 

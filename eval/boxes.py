@@ -10,7 +10,7 @@ import pymupdf
 
 import pincite
 from pincite.chunking import Chunk, chunk
-from pincite.loader.geometry import to_top_left
+from pincite.loader.model.geometry import to_top_left
 
 
 def words(text: str) -> Counter[str]:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from eval import running
 from eval.embedding_cache import CachedEmbeddings
-from pincite.loader.source import printable
+from pincite.loader.pdf.source import printable
 
 DEPTH = 100
 RANK_CONSTANT = 60

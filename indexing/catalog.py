@@ -18,7 +18,7 @@ from pincite.chunking.model import digest
 from pincite.indexing import schema
 from pincite.indexing.errors import StorageError
 from pincite.indexing.records import VECTOR_TYPE, Entry, FileRecord, Floats, check_format
-from pincite.loader.source import printable
+from pincite.loader.pdf.source import printable
 
 FILE_NAME = "pincite.sqlite3"
 BUSY_SECONDS = 120

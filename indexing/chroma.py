@@ -13,8 +13,8 @@ from more_itertools import chunked
 from pincite.indexing.catalog import Catalog
 from pincite.indexing.errors import StorageError
 from pincite.indexing.records import FileRecord, Floats
-from pincite.loader.errors import PinciteError
-from pincite.loader.source import printable
+from pincite.loader.model.errors import PinciteError
+from pincite.loader.pdf.source import printable
 
 FOLDER_NAME = "vectors.chroma"
 COLLECTION = "pincite"

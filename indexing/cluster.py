@@ -15,10 +15,10 @@ from pincite.indexing.remote import Remote
 from pincite.indexing.server import is_url
 from pincite.indexing.settings import Choices, Settings
 from pincite.indexing.syncing import Progress
-from pincite.loader.errors import LoadError
-from pincite.loader.limits import Limits
-from pincite.loader.options import Options
-from pincite.loader.source import PathLike, Paths, as_paths, given_password
+from pincite.loader.model.errors import LoadError
+from pincite.loader.model.limits import Limits
+from pincite.loader.model.options import Options
+from pincite.loader.pdf.source import PathLike, Paths, as_paths, given_password
 
 if TYPE_CHECKING:
     from pincite.indexing.cluster_tasks import Item

@@ -17,7 +17,7 @@ from ray.exceptions import RayError
 from pincite.indexing.cluster_tasks import ATTEMPTS, Item, Job, Ledger, Outcome, index_files
 from pincite.indexing.embedders import Embeddings
 from pincite.indexing.errors import ClusterError
-from pincite.loader.errors import LoadError, PinciteError
+from pincite.loader.model.errors import LoadError, PinciteError
 
 MOST_FILES_A_TASK = 32  # a task that is cut short starts again from its first
 TASKS_A_CORE = 16  # so that all cores finish together

@@ -18,13 +18,13 @@ from pincite.indexing.records import Entry, FileRecord
 from pincite.indexing.remote import Remote
 from pincite.indexing.server import Server
 from pincite.indexing.settings import Settings
-from pincite.loader import session
 from pincite.loader.document import Document, whole
-from pincite.loader.errors import LoadError, PinciteError
-from pincite.loader.options import Options
-from pincite.loader.session import Session
-from pincite.loader.source import digest_of, read_bytes
-from pincite.loader.workers import Watchdog
+from pincite.loader.model.errors import LoadError, PinciteError
+from pincite.loader.model.options import Options
+from pincite.loader.parallel import session
+from pincite.loader.parallel.session import Session
+from pincite.loader.parallel.workers import Watchdog
+from pincite.loader.pdf.source import digest_of, read_bytes
 
 ATTEMPTS = 3  # Ray would retry for ever, also a file that kills every worker
 

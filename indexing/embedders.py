@@ -18,9 +18,9 @@ from pincite.chunking.hub import DEFAULT_MAX_TOKENS, DEFAULT_MODEL, local_file, 
 from pincite.chunking.tokens import encoder, read_tokenizer
 from pincite.indexing.errors import EmbedderError
 from pincite.indexing.records import Floats
-from pincite.loader.cores import cpu_count
-from pincite.loader.errors import DownloadError
-from pincite.loader.source import printable
+from pincite.loader.model.errors import DownloadError
+from pincite.loader.parallel.cores import cpu_count
+from pincite.loader.pdf.source import printable
 
 NO_EMBEDDER = "none"
 CUSTOM = "custom:"

@@ -1,6 +1,6 @@
 """What can go wrong with an index. Every message is one line that names it and the cause."""
 
-from pincite.loader.errors import PinciteError
+from pincite.loader.model.errors import PinciteError
 
 
 class StorageError(PinciteError):

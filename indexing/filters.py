@@ -11,8 +11,8 @@ from pincite.indexing import schema
 from pincite.indexing.keywords import fts_phrase
 from pincite.indexing.records import Mask, is_within
 from pincite.indexing.snapshot import Snapshot
-from pincite.loader.options import Pages, check_choice, parse_ranges
-from pincite.loader.source import Paths, as_paths, glob_readings
+from pincite.loader.model.options import Pages, check_choice, parse_ranges
+from pincite.loader.pdf.source import Paths, as_paths, glob_readings
 
 
 def select_files(known: Sequence[str], wanted: Paths) -> set[str]:

@@ -19,8 +19,8 @@ from pincite.indexing.settings import Choices, Settings
 from pincite.indexing.store import Store
 from pincite.indexing.syncing import Progress, carry_out, make_plan
 from pincite.indexing.widen import widen
-from pincite.loader.options import Pages, check_choice
-from pincite.loader.source import PathLike, Paths, as_paths, printable
+from pincite.loader.model.options import Pages, check_choice
+from pincite.loader.pdf.source import PathLike, Paths, as_paths, printable
 
 RERANKED = 20
 

@@ -18,7 +18,7 @@ from pincite.chunking.model import digest
 from pincite.indexing.errors import StorageError
 from pincite.indexing.records import FORMAT_VERSION, Entry, FileRecord, check_format
 from pincite.indexing.remote import Remote
-from pincite.loader.source import printable
+from pincite.loader.pdf.source import printable
 
 _TEXTS = pa.list_(pa.string())
 SCHEMA = pa.schema(

@@ -15,8 +15,8 @@ from pincite.indexing.embedders import Embeddings, OnnxEmbedder, unit
 from pincite.indexing.records import Entry, FileRecord, Floats
 from pincite.indexing.settings import Settings
 from pincite.loader import load_many
-from pincite.loader.cores import cpu_count
-from pincite.loader.errors import LoadError
+from pincite.loader.model.errors import LoadError
+from pincite.loader.parallel.cores import cpu_count
 
 BATCH = 64  # texts a call, for embedders other than ours
 TEXTS_AHEAD = 16  # a thread: enough to keep it busy while the next file is chunked

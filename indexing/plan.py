@@ -9,7 +9,7 @@ from pathlib import Path
 from pincite.indexing.records import FileRecord, file_digest, file_stamp, is_within
 from pincite.indexing.settings import Settings
 from pincite.loader import find_pdfs
-from pincite.loader.errors import LoadError, UnreadableFileError, system_cause
+from pincite.loader.model.errors import LoadError, UnreadableFileError, system_cause
 
 
 @dataclass(slots=True)

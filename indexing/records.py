@@ -13,9 +13,9 @@ from pincite.chunking import Chunk
 from pincite.chunking.model import digest
 from pincite.indexing.errors import IndexFormatError
 from pincite.indexing.keywords import matched_spans, snippet
-from pincite.loader.errors import LoadError
-from pincite.loader.notebook import passage_html
-from pincite.loader.source import PathLike
+from pincite.loader.export.notebook import passage_html
+from pincite.loader.model.errors import LoadError
+from pincite.loader.pdf.source import PathLike
 
 FORMAT_VERSION = 1
 VECTOR_TYPE = "<f2"

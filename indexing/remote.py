@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from pincite.chunking.model import digest
-from pincite.loader.errors import LimitError, LoadError, UnreadableFileError
-from pincite.loader.source import is_pdf_name
+from pincite.loader.model.errors import LimitError, LoadError, UnreadableFileError
+from pincite.loader.pdf.source import is_pdf_name
 
 _PASSWORD = re.compile(r"(?<=://)([^/:@]*):([^/]*)(?=@)")
 _QUERY = re.compile(r"^(https?://[^?]*\?)(.+)")  # where a signed URL has its key

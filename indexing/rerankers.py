@@ -7,7 +7,7 @@ from functools import cache
 
 from pincite.indexing.embedders import TORCH, OnnxModel, load_with_torch
 from pincite.indexing.records import Hit
-from pincite.loader.cores import cpu_count
+from pincite.loader.parallel.cores import cpu_count
 
 DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 MODEL_WEIGHT = 0.25

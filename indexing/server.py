@@ -19,7 +19,7 @@ from pincite.chunking.model import digest
 from pincite.indexing import chroma, schema
 from pincite.indexing.catalog import Catalog
 from pincite.indexing.records import FORMAT_VERSION, Entry, FileRecord, Floats, check_format
-from pincite.loader.source import printable
+from pincite.loader.pdf.source import printable
 
 _NO_VECTOR = [1.0]  # Chroma wants one for every record
 

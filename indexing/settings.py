@@ -14,7 +14,7 @@ from pincite.indexing.errors import EmbedderError
 from pincite.indexing.records import FileRecord
 from pincite.loader import PARSER_VERSION, ocr_available
 from pincite.loader.document import Document
-from pincite.loader.ocr import DEFAULT_LANGUAGE
+from pincite.loader.ocr.tesseract import DEFAULT_LANGUAGE
 
 READING_DEFAULTS = {
     "ocr": "auto",

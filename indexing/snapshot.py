@@ -10,7 +10,7 @@ from pincite.chunking.model import source_id
 from pincite.indexing import schema
 from pincite.indexing.catalog import Catalog
 from pincite.indexing.records import Floats, Integers, Mask
-from pincite.loader.source import printable
+from pincite.loader.pdf.source import printable
 
 # An occurrence of a term is one number: its chunk's position, its column, and its place in that column.
 PLACE_BITS = 13

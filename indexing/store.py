@@ -11,7 +11,7 @@ from pincite.indexing.lock import write_lock
 from pincite.indexing.records import Entry, FileRecord, Floats
 from pincite.indexing.server import Server, copy_folder, is_url
 from pincite.indexing.snapshot import Snapshot
-from pincite.loader.source import PathLike
+from pincite.loader.pdf.source import PathLike
 
 
 class Store:

@@ -11,7 +11,7 @@ from pincite.indexing.plan import Plan, plan_sync
 from pincite.indexing.records import SyncReport
 from pincite.indexing.settings import Settings
 from pincite.indexing.store import Store
-from pincite.loader.errors import LoadError
+from pincite.loader.model.errors import LoadError
 
 # Gets the files read so far, with fractions, and their total.
 Progress = Callable[[float, int], None]

@@ -1,14 +1,14 @@
 """PDFs to documents of typed elements in reading order."""
 
-from pincite.loader.garbage import rare_collections
+from pincite.loader.parallel.gc_tuning import rare_collections
 
 with rare_collections():  # PyMuPDF defines thousands of classes
-    from pincite.loader.batch import convert_many, load_many
+    from pincite.loader.api import PARSER_VERSION, load
     from pincite.loader.document import Document
-    from pincite.loader.limits import Limits
-    from pincite.loader.loading import PARSER_VERSION, load
-    from pincite.loader.ocr import ocr_available
-    from pincite.loader.source import find_pdfs
+    from pincite.loader.model.limits import Limits
+    from pincite.loader.ocr.tesseract import ocr_available
+    from pincite.loader.parallel.batch import convert_many, load_many
+    from pincite.loader.pdf.source import find_pdfs
 
 __all__ = [
     "PARSER_VERSION",

@@ -7,19 +7,19 @@ from operator import attrgetter
 from pathlib import PurePath
 from typing import Any
 
-from pincite.loader.elements import FURNITURE, Element, Table
-from pincite.loader.geometry import Box, Location
-from pincite.loader.highlight import highlight_pdf, highlight_png
-from pincite.loader.html_output import html_page
-from pincite.loader.json_output import document_json, record_json
-from pincite.loader.markdown import element_markdown
-from pincite.loader.notebook import document_html
-from pincite.loader.paging import by_page
-from pincite.loader.records import Annotation, Field, Link
-from pincite.loader.regions import Region, beside, find
-from pincite.loader.report import Report
-from pincite.loader.source import PathLike
-from pincite.loader.words import Printed
+from pincite.loader.export.highlight import highlight_pdf, highlight_png
+from pincite.loader.export.html_output import html_page
+from pincite.loader.export.json_output import document_json, record_json
+from pincite.loader.export.markdown import element_markdown
+from pincite.loader.export.notebook import document_html
+from pincite.loader.model.elements import FURNITURE, Element, Table
+from pincite.loader.model.geometry import Box, Location
+from pincite.loader.model.paging import by_page
+from pincite.loader.model.records import Annotation, Field, Link
+from pincite.loader.model.report import Report
+from pincite.loader.pdf.source import PathLike
+from pincite.loader.query.regions import Region, beside, find
+from pincite.loader.text.words import Printed
 
 
 @dataclass(slots=True, frozen=True)

@@ -3,7 +3,17 @@
 import textwrap
 
 from pincite.loader.document import Document, Metadata, Page
-from pincite.loader.elements import Caption, Cell, Element, Heading, LineBox, ListBlock, ListItem, Row, Table
+from pincite.loader.model.elements import (
+    Caption,
+    Cell,
+    Element,
+    Heading,
+    LineBox,
+    ListBlock,
+    ListItem,
+    Row,
+    Table,
+)
 
 LINES_A_PAGE = 40
 LINE_WIDTH = 70

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 import pincite
-from pincite.loader.highlight import MOST_PIXELS, highlight_pdf, highlight_png
+from pincite.loader.export.highlight import MOST_PIXELS, highlight_pdf, highlight_png
 from tests.commands import EXAMPLES, run
 from tests.indexes import write_pdf
 from tests.pdfs import PROSE, Pdf

@@ -6,10 +6,10 @@ from collections import Counter
 
 import pytest
 
-from pincite.loader.layout.assemble import assemble
-from pincite.loader.layout.page import analyse_page
-from pincite.loader.markdown import element_markdown
-from pincite.loader.marks import PageMarks, Shape, Span, Style
+from pincite.loader.export.markdown import element_markdown
+from pincite.loader.layout.document.assemble import assemble
+from pincite.loader.layout.page.analysis import analyse_page
+from pincite.loader.model.page_content import PageMarks, Shape, Span, Style
 
 WORDS = [
     *(

@@ -11,7 +11,7 @@ import pytest
 
 import pincite
 from pincite.loader import Limits, convert_many, reading
-from pincite.loader.errors import CrashError, LimitError
+from pincite.loader.model.errors import CrashError, LimitError
 from tests import hostile
 from tests.commands import EXAMPLES, run
 from tests.pdfs import PROSE, Pdf, texts

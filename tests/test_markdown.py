@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from pincite.loader.elements import Cell, Element, Heading, Image, ListBlock, ListItem, Row, Table
-from pincite.loader.markdown import element_markdown
+from pincite.loader.export.markdown import element_markdown
+from pincite.loader.model.elements import Cell, Element, Heading, Image, ListBlock, ListItem, Row, Table
 
 READER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PLACE = {"page": 1, "bbox": (0, 0, 1, 1)}

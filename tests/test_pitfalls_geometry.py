@@ -3,7 +3,7 @@
 import pymupdf
 import pytest
 
-from pincite.loader.geometry import to_top_left, union
+from pincite.loader.model.geometry import to_top_left, union
 from tests.pdfs import PROSE, Pdf, only
 
 ROWS = [["Station", "Pumps", "Flow"], ["Harbour", "4", "310"], ["Ridge", "3", "220"]]

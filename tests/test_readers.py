@@ -12,8 +12,8 @@ import pymupdf
 import pytest
 
 import pincite
-from pincite.loader import reading
-from pincite.loader.accounting import count_characters
+from pincite.loader.pipeline import page as reading
+from pincite.loader.text.accounting import count_characters
 from tests.commands import EXAMPLES, run
 from tests.pdfs import PROSE, WHITE, Pdf, outline, texts
 

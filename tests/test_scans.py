@@ -7,7 +7,9 @@ import pytest
 from PIL import Image, ImageFilter
 
 import pincite
-from pincite.loader import ink, ocr_available, ocr_reader
+from pincite.loader import ocr_available
+from pincite.loader.ocr import image_analysis
+from pincite.loader.ocr import reader as ocr_reader
 from tests.commands import need, run
 from tests.pdfs import PROSE, Pdf, only, texts
 
@@ -162,11 +164,11 @@ def test_a_diagram_full_of_labels_is_not_given_to_ocr():
     for row in range(20):
         for column in range(4):
             page.insert_text((10 + 100 * column, 20 + 14 * row), "Pumping station", fontsize=9)
-    picture, _ = ink.render(page, (0, 0, 400, 300), 1.25)
-    assert ink.find_writing(picture, []).is_dense
+    picture, _ = image_analysis.render(page, (0, 0, 400, 300), 1.25)
+    assert image_analysis.find_writing(picture, []).is_dense
     for column in range(4):
         for step in range(5):
             page.draw_line((75 + 100 * column, 60 * step), (108 + 100 * column, 60 * step + 60), width=1.5)
             page.draw_line((108 + 100 * column, 60 * step), (75 + 100 * column, 60 * step + 60), width=1.5)
-    writing = ink.find_writing(ink.render(page, (0, 0, 400, 300), 1.25)[0], [])
+    writing = image_analysis.find_writing(image_analysis.render(page, (0, 0, 400, 300), 1.25)[0], [])
     assert replace(writing, in_rows=1).is_dense and not writing.is_dense

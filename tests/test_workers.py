@@ -15,8 +15,8 @@ import pytest
 
 import pincite
 from pincite.loader import Limits, convert_many, cores, sharing, workers
-from pincite.loader.errors import CrashError, LimitError
-from pincite.loader.pool import Pool
+from pincite.loader.model.errors import CrashError, LimitError
+from pincite.loader.parallel.pool import Pool
 from tests import hostile
 from tests.commands import EXAMPLES
 from tests.pdfs import PROSE, Pdf

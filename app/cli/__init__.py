@@ -10,7 +10,7 @@ import click
 
 from pincite.cli import extracting, parsing, reviewing, searching, serving
 from pincite.cli.common import report_failure
-from pincite.loader.errors import PinciteError
+from pincite.loader.model.errors import PinciteError
 
 
 class _Commands(click.Group):

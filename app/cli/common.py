@@ -12,10 +12,10 @@ import click
 
 from pincite.loader import Document, convert_many, find_pdfs
 from pincite.loader.document import whole
-from pincite.loader.errors import LoadError, PasswordError
-from pincite.loader.ocr import DEFAULT_LANGUAGE
-from pincite.loader.options import ReaderChoice, parse_ranges
-from pincite.loader.scans import OcrMode
+from pincite.loader.model.errors import LoadError, PasswordError
+from pincite.loader.model.options import ReaderChoice, parse_ranges
+from pincite.loader.ocr.scans import OcrMode
+from pincite.loader.ocr.tesseract import DEFAULT_LANGUAGE
 
 T = TypeVar("T")
 

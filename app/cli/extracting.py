@@ -23,12 +23,12 @@ from pincite.cli.common import (
 from pincite.cli.outputs import aligned, emit, folder_option, json_line, output_stems
 from pincite.forms import Naming, tabulate
 from pincite.loader.document import whole
-from pincite.loader.errors import PinciteError
-from pincite.loader.files import write_file
-from pincite.loader.geometry import Box, rounded
-from pincite.loader.records import value_text
-from pincite.loader.regions import Direction, beside
-from pincite.loader.report import OCR_IS_OFF
+from pincite.loader.export.files import write_file
+from pincite.loader.model.errors import PinciteError
+from pincite.loader.model.geometry import Box, rounded
+from pincite.loader.model.records import value_text
+from pincite.loader.model.report import OCR_IS_OFF
+from pincite.loader.query.regions import Direction, beside
 
 # Without this mark, Excel reads a CSV file in the computer's legacy encoding.
 _BYTE_ORDER_MARK = "\ufeff"

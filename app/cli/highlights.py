@@ -8,8 +8,8 @@ import click
 
 from pincite.cli.common import for_terminal, report_failure
 from pincite.cli.hits import shown_path
-from pincite.loader.errors import LoadError
-from pincite.loader.highlight import highlight_pdf
+from pincite.loader.export.highlight import highlight_pdf
+from pincite.loader.model.errors import LoadError
 
 if TYPE_CHECKING:
     from pincite.indexing import Hit

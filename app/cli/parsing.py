@@ -19,11 +19,11 @@ from pincite.cli.common import (
 )
 from pincite.cli.outputs import emit, folder_option, json_line, output_stems
 from pincite.loader import Document
-from pincite.loader.annotated import annotated_pdf
 from pincite.loader.document import whole
-from pincite.loader.elements import Image
-from pincite.loader.errors import PinciteError
-from pincite.loader.files import write_file
+from pincite.loader.export.annotated import annotated_pdf
+from pincite.loader.export.files import write_file
+from pincite.loader.model.elements import Image
+from pincite.loader.model.errors import PinciteError
 
 _SUFFIXES = {"markdown": "md", "json": "json", "text": "txt", "html": "html", "pages": "jsonl", "pdf": "pdf"}
 

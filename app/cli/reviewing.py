@@ -18,8 +18,9 @@ from pincite.cli.common import (
     paths_argument,
 )
 from pincite.cli.outputs import aligned, emit, json_line
-from pincite.loader import comparison, inspection
 from pincite.loader.document import whole
+from pincite.loader.export import inspection
+from pincite.loader.query import comparison
 
 _MOST_FONTS = 12
 

@@ -26,7 +26,7 @@ from pincite.cli.common import (
 from pincite.cli.highlights import pdf_option, png_option, save_highlights
 from pincite.cli.hits import print_hit, shown_path
 from pincite.cli.outputs import emit, json_line
-from pincite.loader.scans import OcrMode
+from pincite.loader.ocr.scans import OcrMode
 
 if TYPE_CHECKING:
     from pincite.indexing import Index, SyncReport

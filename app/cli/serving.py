@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import click
 
 from pincite.cli.searching import embedder_option, index_option, open_index, sync, sync_options
-from pincite.loader.errors import PinciteError
+from pincite.loader.model.errors import PinciteError
 
 if TYPE_CHECKING:
     from pincite.indexing import Index

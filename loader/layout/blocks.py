@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from pincite.loader.elements import ElementType, Table
-from pincite.loader.layout.frames import Frame, around
 from pincite.loader.layout.lines import Line
-from pincite.loader.marks import Rect, Style
+from pincite.loader.model.elements import ElementType, Table
+from pincite.loader.model.frames import Frame, around
+from pincite.loader.model.page_content import Rect, Style
 
 _NO_STYLE = Style("", 0.0)
 

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median_high
 
-from pincite.loader.layout.bidi import RIGHT_TO_LEFT, in_logical_order
-from pincite.loader.layout.frames import BY_X
 from pincite.loader.layout.patterns import NUMBER
-from pincite.loader.layout.text import ACCENTS, CJK, COMBINING, as_script, clean, compose_accents
-from pincite.loader.layout.widths import offsets_in
-from pincite.loader.marks import ASCENT, DESCENT, Span, Style, Tag
+from pincite.loader.model.frames import BY_X
+from pincite.loader.model.page_content import ASCENT, DESCENT, Span, Style, Tag
+from pincite.loader.text.bidi import RIGHT_TO_LEFT, in_logical_order
+from pincite.loader.text.cleaning import ACCENTS, CJK, COMBINING, as_script, clean, compose_accents
+from pincite.loader.text.widths import offsets_in
 
 # All in font sizes.
 WIDE_GAP = 0.8

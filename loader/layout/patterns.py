@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from pincite.loader.marks import Span
+from pincite.loader.model.page_content import Span
 
 BULLETS = "•·●○◦▪▫■□‣⁃∙❖➢➤►▶▸◆◇♦✓✔☐☑☒➔→⚫⦁\ue000-\uf8ff"
 _ENUMERATOR = r"(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5}|[IVX]{1,5})"

@@ -1,0 +1,1 @@
+"""Documents as Markdown, HTML, JSON, pictures and highlighted PDFs."""

@@ -1,0 +1,68 @@
+"""A copy of a PDF with its elements drawn on it: coloured by type, numbered in reading order."""
+
+from collections import defaultdict
+
+import pymupdf
+
+from pincite.loader.document import Document
+from pincite.loader.model.elements import FURNITURE, Element, Heading, ListBlock, Table
+from pincite.loader.model.geometry import Box, to_top_left
+from pincite.loader.pdf.source import Source, open_pdf, read_bytes
+
+_COLORS = {
+    "heading": "red",
+    "paragraph": "blue",
+    "table": "green4",
+    "list": "darkorange3",
+    "image": "magenta3",
+    "caption": "purple3",
+    "footnote": "brown",
+} | dict.fromkeys(FURNITURE, "gray40")
+_LABEL_SIZE = 7
+
+
+def annotated_pdf(document: Document, source: Source | None = None, *, password: str | None = None) -> bytes:
+    """`source` is needed where the document was not loaded from a path. A locked file's copy stays locked."""
+    by_page: defaultdict[int, list[tuple[Element, list[Box]]]] = defaultdict(list)
+    for element in document.elements:
+        boxes = defaultdict(list)
+        for location in element.locations:
+            boxes[location.page].append(location.bbox)
+        for number, here in boxes.items():
+            by_page[number].append((element, here))
+    data = read_bytes(document.source if source is None else source)
+    with open_pdf(data, document.source, password) as file:
+        for number, elements in by_page.items():
+            _draw(file.pdf[number - 1], number, elements)
+        return bytes(file.pdf.tobytes(deflate=True, encryption=pymupdf.mupdf.PDF_ENCRYPT_KEEP))
+
+
+def _draw(page: pymupdf.Page, number: int, elements: list[tuple[Element, list[Box]]]) -> None:
+    width, height = page.rect.width, page.rect.height
+    rotation, unrotate = page.rotation, page.derotation_matrix
+    page.set_rotation(0)  # PyMuPDF places shapes wrongly on a page that is both rotated and cropped
+    shape = page.new_shape()
+
+    def outline(bbox: Box, color: tuple[float, ...], line_width: float) -> pymupdf.Rect:
+        shown = pymupdf.Rect(to_top_left(bbox, width, height))
+        shape.draw_rect(shown * unrotate)
+        shape.finish(color=color, width=line_width)
+        return shown
+
+    for order, (element, boxes) in enumerate(elements, 1):
+        color = pymupdf.pdfcolor[_COLORS.get(element.type, "cyan4")]
+        label = f"{order} {element.type} {element.level if isinstance(element, Heading) else ''}"
+        for bbox in boxes:
+            shown = outline(bbox, color, 0.9)
+            corner = pymupdf.Point(max(shown.x0, 0), max(shown.y0 - 1.5, _LABEL_SIZE)) * unrotate
+            shape.insert_text(
+                corner, label, fontsize=_LABEL_SIZE, fontname="hebo", color=color, rotate=rotation
+            )
+        if isinstance(element, Table):
+            for cell in (cell for row in element.rows if row.page == number for cell in row.cells):
+                outline(cell.bbox, pymupdf.pdfcolor["red"] if cell.is_header else color, 0.4)
+        if isinstance(element, ListBlock):
+            for item in (item for item in element.items if item.page == number):
+                outline(item.bbox, color, 0.3)
+    shape.commit()
+    page.set_rotation(rotation)

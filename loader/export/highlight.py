@@ -1,0 +1,134 @@
+"""Boxes marked on their pages: as highlight annotations in a copy of the PDF, or as a picture of those."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import pymupdf
+
+from pincite.loader.export.files import write_file
+from pincite.loader.model.errors import ChangedFileError, PageRangeError, UnreadableFileError, WriteError
+from pincite.loader.model.geometry import Box, Location, to_top_left, union
+from pincite.loader.pdf.source import PathLike, Source, digest_of, name_of, open_pdf, read_bytes
+
+DEFAULT_DPI = 144
+MOST_PIXELS = 32_000_000  # in one picture; a larger one is drawn at a lower resolution
+_MARKER = 1, 0.925, 0.54
+_CONTEXT = 30  # points kept above and below the boxes of a cropped page
+_GAP, _GAP_GREY = 6, 200  # between pages, in points
+_PATH = re.compile(rb"(?s)(?<= rg\n).*")
+
+
+def highlight_pdf(
+    source: Source,
+    locations: Iterable[Location],
+    path: PathLike | None = None,
+    *,
+    password: str | None = None,
+    digest: str = "",
+) -> bytes:
+    """A copy of the PDF with a highlight annotation on each page of `locations`, also written to `path`.
+
+    With a `digest`, a file that has another SHA-256 is refused. A locked file's copy stays locked.
+    """
+    with _marked(source, locations, password, digest) as (pdf, _):
+        copy = bytes(pdf.tobytes(encryption=pymupdf.mupdf.PDF_ENCRYPT_KEEP))
+    return _written(copy, path, source)
+
+
+def highlight_png(
+    source: Source,
+    locations: Iterable[Location],
+    path: PathLike | None = None,
+    *,
+    crop: bool = False,
+    dpi: float = DEFAULT_DPI,
+    password: str | None = None,
+    digest: str = "",
+) -> bytes:
+    """The pages of `locations`, highlighted and one below the other. `crop` keeps a strip of each."""
+    if dpi <= 0:
+        raise ValueError(f"dpi is {dpi}; it must be above 0")
+    with _marked(source, locations, password, digest) as (pdf, boxes):
+        if not boxes:
+            raise ValueError("there are no locations to draw")
+        pages = [pdf[number - 1] for number in sorted(boxes)]
+        parts = [(page, _strip(page, boxes[page.number + 1]) if crop else page.rect) for page in pages]
+        picture = _stacked_png(parts, dpi / 72)
+    return _written(picture, path, source)
+
+
+def page_png(page: pymupdf.Page, width: int) -> bytes:
+    """The page as displayed, `width` pixels wide. The caller has it from `open_pdf`."""
+    return _stacked_png([(page, page.rect)], width / page.rect.width)
+
+
+@contextmanager
+def _marked(
+    source: Source, locations: Iterable[Location], password: str | None, digest: str
+) -> Iterator[tuple[pymupdf.Document, dict[int, list[Box]]]]:
+    if source == name_of(b""):
+        raise UnreadableFileError(name_of(b""), "not loaded from a path; pass the same PDF as `source`")
+    name, data = name_of(source), read_bytes(source)
+    if digest and digest_of(data) != digest:
+        raise ChangedFileError(name, "changed since it was read, so its lines may have moved; read it again")
+    boxes = defaultdict(list)
+    for location in dict.fromkeys(locations):
+        boxes[location.page].append(location.bbox)
+    with open_pdf(data, name, password) as file:
+        for number, here in boxes.items():
+            if not 1 <= number <= file.pdf.page_count:
+                raise PageRangeError(name, f"has no page {number}")
+            _annotate(file.pdf[number - 1], here)
+        yield file.pdf, boxes
+
+
+def _annotate(page: pymupdf.Page, boxes: list[Box]) -> None:
+    width, height = page.rect.width, page.rect.height
+    shown = [pymupdf.Rect(to_top_left(box, width, height)) for box in boxes]
+    annotation = page.add_highlight_annot([rect.quad * page.derotation_matrix for rect in shown])
+    annotation.set_colors(stroke=_MARKER)
+    annotation.set_info(title="Pincite")
+    annotation.update()
+    # MuPDF rounds a highlight's ends by its height, so that one over many lines bulges into the next column.
+    pdf = page.parent
+    numbers = pdf.xref_get_key(annotation.xref, "QuadPoints")[1].strip("[]").split()
+    outline = "{0} {1} m {2} {3} l {6} {7} l {4} {5} l h\n"
+    path = "".join(outline.format(*numbers[start : start + 8]) for start in range(0, len(numbers), 8))
+    appearance = int(pdf.xref_get_key(annotation.xref, "AP/N")[1].split()[0])
+    pdf.update_stream(appearance, _PATH.sub(f"{path}f\n".encode(), pdf.xref_stream(appearance), 1))
+
+
+def _strip(page: pymupdf.Page, boxes: list[Box]) -> pymupdf.Rect:
+    _, top, _, bottom = to_top_left(union(boxes), page.rect.width, page.rect.height)
+    strip = pymupdf.Rect(0, top - _CONTEXT, page.rect.width, bottom + _CONTEXT) & page.rect
+    return pymupdf.Rect(page.rect if strip.is_empty else strip)
+
+
+def _stacked_png(parts: Sequence[tuple[pymupdf.Page, pymupdf.Rect]], scale: float) -> bytes:
+    area = max(clip.width for _, clip in parts) * sum(clip.height + _GAP for _, clip in parts)
+    scale = min(scale, (MOST_PIXELS / area) ** 0.5)
+    pictures = [page.get_pixmap(matrix=pymupdf.Matrix(scale, scale), clip=clip) for page, clip in parts]
+    whole, gap = pictures[0], round(_GAP * scale)
+    if len(pictures) > 1:
+        size = max(one.width for one in pictures), sum(one.height + gap for one in pictures) - gap
+        whole = pymupdf.Pixmap(pymupdf.csRGB, (0, 0, *size))
+        whole.clear_with(_GAP_GREY)
+        top = 0
+        for picture in pictures:
+            picture.set_origin(0, top)
+            whole.copy(picture, picture.irect)
+            top += picture.height + gap
+    return bytes(whole.tobytes("png"))
+
+
+def _written(content: bytes, path: PathLike | None, source: Source) -> bytes:
+    if path is not None:
+        with suppress(OSError):
+            if Path(path).samefile(name_of(source)):
+                raise WriteError(f"{os.fspath(path)}: is the PDF itself; choose another name for the copy")
+        write_file(Path(path), content)
+    return content

@@ -1,0 +1,78 @@
+"""A document as one HTML page. What the PDF says stays text: it never becomes markup."""
+
+import re
+from collections.abc import Iterable
+from html import escape
+from urllib.parse import quote
+
+from pincite.loader.export.markdown import table_html
+from pincite.loader.model.elements import Element, Heading, Image, ListBlock, ListItem, Table
+
+_PAGE = """<!DOCTYPE html>
+<html>
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title>
+<style>
+body {{ font: 16px/1.5 system-ui, sans-serif; max-width: 50rem; margin: 2rem auto; padding: 0 1rem }}
+table {{ border-collapse: collapse; margin: 1rem 0 }}
+th, td {{ border: 1px solid #bbb; padding: .2rem .5rem }}
+img {{ max-width: 100% }}
+pre {{ overflow-x: auto }}
+.marked {{ list-style: none }}
+.contents, .formula, figure {{ white-space: pre-line }}
+.caption, .footnote, .header, .footer, .watermark, figure {{ font-size: .875rem; color: #555 }}
+</style>
+</head>
+<body>
+{body}
+</body>
+</html>
+"""
+_NUMBER = re.compile(r"(\d{1,9})[.)]")
+
+
+def html_page(title: str, elements: Iterable[Element]) -> str:
+    return _PAGE.format(title=escape(title), body="\n".join(filter(None, map(element_html, elements))))
+
+
+def element_html(element: Element) -> str:
+    place = f'id="e{element.id}" data-page="{element.page}" dir="auto"'
+    text = escape(element.text, quote=False)
+    if isinstance(element, Heading):
+        return f"<h{min(element.level, 6)} {place}>{text}</h{min(element.level, 6)}>"
+    if isinstance(element, Table):
+        return table_html(element).replace("<table>", f"<table {place}>", 1)
+    if isinstance(element, ListBlock):
+        return _list_html(element.items, f" {place}")
+    if isinstance(element, Image):
+        shown = escape(element.alt)
+        if element.source:
+            shown = f'<img src="{quote(element.source, errors="surrogateescape")}" alt="{shown}">'
+        inside = "\n".join(filter(None, [shown, text]))
+        return f"<figure {place}>{inside}</figure>" if inside else ""
+    if element.type == "code":
+        return f"<pre {place}><code>{text}</code></pre>"
+    role = "" if element.type == "paragraph" else f' class="{element.type}"'
+    return f"<p {place}{role}>{text}</p>"
+
+
+def _list_html(items: list[ListItem], attributes: str) -> str:
+    lines: list[str] = []
+    opened: list[str] = []
+    for item in items:
+        while len(opened) > item.depth + 1:
+            lines.append(f"</li></{opened.pop()}>")
+        number = _NUMBER.fullmatch(item.marker)
+        if len(opened) <= item.depth:
+            opened.append("ol" if number else "ul")
+            lines.append(f"<{opened[-1]}{'' if lines else attributes}>")
+        else:
+            lines[-1] += "</li>"
+        # A browser draws bullets and plain numbers itself. Any other marker stays as printed.
+        is_drawn = number if opened[-1] == "ol" else len(item.marker) == 1 and item.marker not in "☐☑"
+        text = item.text[len(item.marker) :].lstrip() if is_drawn else item.text
+        own = ' class="marked"' if not is_drawn else f' value="{int(number[1])}"' if number else ""
+        lines.append(f"<li{own}>{escape(text, quote=False)}")
+    return "\n".join([*lines, *(f"</li></{tag}>" for tag in reversed(opened))])

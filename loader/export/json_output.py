@@ -1,0 +1,167 @@
+"""A document as JSON: a superset of OpenDataLoader's."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from itertools import count, groupby
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any
+
+from pincite.loader.layout.document.lists import numbering_of
+from pincite.loader.model.elements import (
+    Caption,
+    Cell,
+    Element,
+    Footnote,
+    Heading,
+    Image,
+    ListBlock,
+    ListItem,
+    Table,
+    with_items,
+)
+from pincite.loader.model.geometry import Box, location_values, rounded, union
+
+if TYPE_CHECKING:
+    from pincite.loader.document import Document
+
+SCHEMA_VERSION = 1
+Json = dict[str, Any]
+
+# Types that the schema lacks are written as their nearest kin, with their own name as `role`.
+_NEAREST_TYPE = {"contents": "paragraph", "watermark": "header"}
+
+
+def document_json(document: "Document") -> Json:
+    metadata = document.metadata
+    return {
+        "schema version": SCHEMA_VERSION,
+        "file name": PurePath(document.source).name,
+        "number of pages": document.page_count,
+        "author": metadata.author or None,
+        "title": metadata.title or None,
+        "creation date": metadata.created or None,
+        "modification date": metadata.modified or None,
+        "is_tagged": document.is_tagged,
+        "metadata": asdict(metadata),
+        "outline": [asdict(bookmark) for bookmark in document.outline],
+        "pages": [asdict(page) for page in document.pages],
+        "kids": list(_kids(document.elements)),
+        "fields": [record_json(field) for field in document.fields],
+        "links": [record_json(link) for link in document.links],
+        "annotations": [record_json(annotation) for annotation in document.annotations],
+        "report": document.report.to_dict(),
+    }
+
+
+def record_json(record: Any) -> Json:
+    """A field, link or annotation, under the names of its attributes."""
+    return asdict(record) | {"bbox": record.bbox and rounded(record.bbox)}
+
+
+def _kids(elements: list[Element]) -> Iterator[Json]:
+    last_id = max((part.id for part in with_items(elements)), default=0)
+    spare_ids = count(last_id + 1)
+    title = next((e for e in elements if isinstance(e, Heading) and e.level == 1), None)
+    waiting: list[Json] = []  # the later pages of a table, each of which comes first on its page
+    for element in elements:
+        while waiting and waiting[0]["page number"] <= element.page:
+            if waiting[0]["page number"] == element.page and element.type == "header":
+                break
+            yield waiting.pop(0)
+        if isinstance(element, Table):
+            first, *later = _table_parts(element, spare_ids)
+            waiting += later
+            yield first
+        elif isinstance(element, Heading):
+            level = "Doctitle" if element is title else "Subtitle"
+            yield _text_json(element) | {"heading level": element.level, "level": level}
+        else:
+            yield _element_json(element, spare_ids)
+    yield from waiting
+
+
+def _placed(kind: str, number: int, page: int, bbox: Box) -> Json:
+    return {"type": kind, "id": number, "page number": page, "bounding box": rounded(bbox)}
+
+
+def _styled(text: str, element: Element) -> Json:
+    color = [round((element.color >> bits & 255) / 255, 3) for bits in (16, 8, 0)]
+    return {"content": text, "font": element.font, "font size": element.font_size, "text color": str(color)}
+
+
+def _text_json(element: Element) -> Json:
+    kind = _NEAREST_TYPE.get(element.type, element.type)
+    data = _placed(kind, element.id, element.page, element.bbox) | _styled(element.text, element)
+    if kind != element.type:
+        data["role"] = element.type
+    if len(element.lines) > 1 and len(locations := element.locations) > 1:
+        data["locations"] = location_values(locations)
+    return data
+
+
+def _element_json(element: Element, spare_ids: Iterator[int]) -> Json:
+    data = _text_json(element)
+    if isinstance(element, Caption | Footnote) and element.linked_id is not None:
+        data["linked content id"] = element.linked_id
+    if isinstance(element, Footnote):
+        data["marker"] = element.marker
+    elif isinstance(element, Image):
+        data |= {"alt": element.alt} | ({"source": element.source} if element.source else {})
+    elif isinstance(element, ListBlock):
+        del data["content"]  # it is in the items
+        data |= _list_json(element.items, spare_ids)
+    return data
+
+
+def _list_json(items: list[ListItem], spare_ids: Iterator[int]) -> Json:
+    """The keys of a list whose first item is at its own depth."""
+    starts = [index for index, item in enumerate(items) if item.depth <= items[0].depth]
+    entries = []
+    for start, stop in zip(starts, [*starts[1:], len(items)], strict=True):
+        kids = []
+        if nested := items[start + 1 : stop]:
+            page = nested[0].page
+            bbox = union(item.bbox for item in nested if item.page == page)
+            kids = [_placed("list", next(spare_ids), page, bbox) | _list_json(nested, spare_ids)]
+        entries.append(_text_json(items[start]) | {"kids": kids})
+    style = numbering_of(items[0].marker)
+    return {"numbering style": style, "number of list items": len(entries), "list items": entries}
+
+
+def _table_parts(table: Table, spare_ids: Iterator[int]) -> list[Json]:
+    """One table for each page, linked to its neighbours."""
+    parts: list[Json] = []
+    done = 0
+    for page, group in groupby(table.rows, key=lambda row: row.page):
+        rows = list(group)
+        bbox = union(row.bbox for row in rows) if parts else table.bbox
+        part = _placed("table", next(spare_ids) if parts else table.id, page, bbox)
+        part |= {"number of rows": len(rows), "number of columns": table.column_count}
+        if parts:
+            part["previous table id"], parts[-1]["next table id"] = parts[-1]["id"], part["id"]
+        part["rows"] = [
+            {
+                "type": "table row",
+                "row number": number,
+                "cells": [_cell_json(cell, table, page, done, spare_ids) for cell in row.cells],
+            }
+            for number, row in enumerate(rows, 1)
+        ]
+        parts.append(part)
+        done += len(rows)
+    return parts
+
+
+def _cell_json(cell: Cell, table: Table, page: int, rows_before: int, spare_ids: Iterator[int]) -> Json:
+    data = _placed("table cell", next(spare_ids), page, cell.bbox)
+    text = (
+        data | {"type": "paragraph", "id": next(spare_ids)} | _styled(cell.text, table) if cell.text else None
+    )
+    return data | {
+        "row number": cell.row - rows_before + 1,
+        "column number": cell.column + 1,
+        "row span": cell.row_span,
+        "column span": cell.column_span,
+        "is_header": cell.is_header,
+        "kids": [text] if text else [],
+    }

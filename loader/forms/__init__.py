@@ -1,0 +1,1 @@
+"""Form fields: their values, their labels, and their place in the page's text."""

@@ -1,0 +1,205 @@
+"""Finds the printed labels of form fields, and writes each value into the page's text beside its label."""
+
+import re
+import textwrap
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from pincite.loader.forms.fields import Widget
+from pincite.loader.layout.lines import body_size
+from pincite.loader.model.frames import Frame, around, is_inside, reading_frame
+from pincite.loader.model.page_content import ASCENT, DESCENT, PageMarks, Span, Style
+from pincite.loader.model.records import value_text
+from pincite.loader.model.report import SetAside
+from pincite.loader.text.widths import advances
+from pincite.loader.text.words import cut, same_row, text_of, text_under
+
+Side = Literal["left", "right", "above", "below"]
+
+_PARTS = re.compile(r"_{3,}| {3,}|(?:(?!_{3}| {3}).)+")
+_LABEL_EDGE = re.compile(r"^[\s.:*_]+|(?: \.)*[\s:*_]*$|\.{2,}.*")
+_LONGEST_CAPTION = 60  # characters; more than this above a field is an instruction
+# In points, from a field to its label.
+_CLOSE_BESIDE = 40.0
+_CLOSE_ABOVE = 10.0
+_FAR_ABOVE = 30.0
+
+CHECK_MARKS = "[x]", "[ ]"
+
+
+@dataclass(slots=True, eq=False)
+class _Phrase:
+    spans: list[Span]
+    whole: Span
+    is_taken: bool = False
+
+
+def write_fields(marks: PageMarks, widgets: list[Widget]) -> None:
+    """Sets each widget's caption, and adds its value or state to the spans."""
+    frame = reading_frame(marks.spans, marks.number, marks.width, marks.height)
+    level = replace(marks, spans=frame.enter_spans(marks.spans), shapes=frame.enter_shapes(marks.shapes))
+    _write_level(level, widgets, frame)
+    marks.spans = frame.leave_spans(level.spans)
+
+
+def _write_level(marks: PageMarks, widgets: list[Widget], frame: Frame) -> None:
+    shown = [widget for widget in widgets if widget.is_shown and widget.field.type != "button"]
+    style = Style("form field", body_size(marks.spans))
+    boxes = [Span("", *frame.enter(widget.rect), style) for widget in shown]
+    _cut_out_blanks(marks, [box for box, widget in zip(boxes, shown, strict=True) if widget.field.value])
+    phrases = _phrases(marks.spans)
+    changes: dict[int, list[Span]] = {}  # what takes the place of a span, by its id
+    loose: list[Span] = []
+    for widget, box in zip(shown, boxes, strict=True):
+        near = _neighbours(box, phrases, boxes)
+        side = _label_side(near, is_button=isinstance(widget.field.value, bool))
+        gap, label = near[side] if side else (0.0, None)
+        widget.caption = _label_text(label)
+        asked = near.get("left") or near.get("above") if side == "right" else None
+        widget.question = _label_text(asked[1]) if asked else widget.caption if side != "right" else ""
+        text = value_text(widget.field.value, *CHECK_MARKS)
+        is_flattened = "".join(text.split()) == "".join(text_under(marks.spans, [box.rect]).split())
+        if label and text and label.whole.text.endswith(f": {text}"):
+            is_flattened, widget.caption = True, widget.caption.removesuffix(f": {text}")
+        if not text or is_flattened or widget.field.type == "signature":
+            continue
+        if not label and widget.field.label:
+            text = f"{widget.field.label}: {text}"
+        own = style._replace(size=label.whole.style.size) if label else style
+        spans = _value_spans(text, box, own)
+        if label and side and not label.is_taken and _is_free_between(label.whole, box, marks):
+            label.is_taken = _attach(spans, label, side, gap, changes)
+            if label.is_taken:
+                continue
+        loose += spans
+    marks.spans = [new for span in marks.spans for new in changes.get(id(span), [span])] + loose
+
+
+def _cut_out_blanks(marks: PageMarks, filled: list[Span]) -> None:
+    """Parts labels that share a span, and drops the underscores that a value is written on."""
+    spans = []
+    for span in marks.spans:
+        for part in cut(span, _PARTS) if "___" in span.text or "   " in span.text else [span]:
+            is_blank = part.text.startswith("___")
+            if is_blank and any(
+                box.x0 < part.x1 and part.x0 < box.x1 and same_row(box, part) for box in filled
+            ):
+                marks.set_aside.append(SetAside(part.text, "blank of a filled field"))
+            else:
+                spans.append(part)
+    marks.spans = spans
+
+
+def _phrases(spans: list[Span]) -> list[_Phrase]:
+    """Runs of spans that have words and no wide gap."""
+    runs: list[list[Span]] = []
+    for span in spans:
+        if span.turn or not span.text.strip(" _"):
+            continue
+        last = runs[-1][-1] if runs else None
+        gap = span.x0 - last.x1 if last else 0
+        if last and same_row(last, span) and -2 < gap < span.style.size:
+            runs[-1].append(span)
+        else:
+            runs.append([span])
+    wholes = [Span(text_of(run), *around(run), run[0].style, tag=run[0].tag) for run in runs]
+    return [
+        _Phrase(run, whole)
+        for run, whole in zip(runs, wholes, strict=True)
+        if sum(map(str.isalpha, whole.text)) > whole.text.isascii()
+    ]
+
+
+def _neighbours(box: Span, phrases: list[_Phrase], boxes: list[Span]) -> dict[Side, tuple[float, _Phrase]]:
+    """The nearest phrase on each side that no other field hides, and how far it is."""
+    first_line = replace(box, y1=min(box.y1, box.y0 + 3 * box.style.size))
+    nearest: dict[Side, tuple[float, _Phrase | None]] = {}
+    for other, phrase in [*((p.whole, p) for p in phrases), *((b, None) for b in boxes if b is not box)]:
+        side: Side
+        if other.y0 > box.y1 + _CLOSE_ABOVE or other.y1 < box.y0 - _FAR_ABOVE:
+            continue
+        if other.x1 <= box.x0 + 6 and same_row(first_line, other):
+            side, gap = "left", box.x0 - other.x1
+        elif other.x1 <= box.x0 and other.text.endswith(":") and other.y0 < box.y0 < other.y1 + 2:
+            side, gap = "left", box.x0 - other.x1 + _CLOSE_ABOVE  # set a little too high
+        elif other.x0 >= box.x1 - 4 and same_row(box, other):
+            side, gap = "right", other.x0 - box.x1
+        elif min(other.x1, box.x1) - max(other.x0, box.x0) <= 0:
+            continue
+        elif (other.y0 + other.y1) / 2 < box.y0 + 0.3 * (box.y1 - box.y0):
+            side, gap = "above", max(box.y0 - other.y1, 0) + (other.x0 - box.x0 > 20)
+        elif other.y0 > box.y1 - 4:
+            side, gap = "below", other.y0 - box.y1
+        else:
+            continue
+        if side not in nearest or gap < nearest[side][0]:
+            nearest[side] = gap, phrase
+    return {side: (gap, phrase) for side, (gap, phrase) in nearest.items() if phrase}
+
+
+def _label_side(near: dict[Side, tuple[float, _Phrase]], *, is_button: bool) -> Side | None:
+    gaps = {side: gap for side, (gap, _) in near.items()}
+    left = gaps.get("left", float("inf"))
+    if is_button and gaps.get("right", _CLOSE_BESIDE) < min(_CLOSE_BESIDE, left + 6):
+        return "right"
+    if left < _CLOSE_BESIDE or ("left" in near and near["left"][1].whole.text.endswith((":", "?", " ."))):
+        return "left"
+    if gaps.get("above", _CLOSE_ABOVE) < _CLOSE_ABOVE and len(near["above"][1].whole.text) < _LONGEST_CAPTION:
+        return "above"
+    sides: tuple[Side, ...] = ("left", "above", "below")
+    return next((side for side in sides if side in near), None)
+
+
+def _label_text(label: _Phrase | None) -> str:
+    return _LABEL_EDGE.sub("", label.whole.text).strip() if label else ""
+
+
+def _value_spans(text: str, box: Span, style: Style) -> list[Span]:
+    """The value in lines that fit the box, or in one span if there is no room for them."""
+    size, width = max(style.size, 1), box.x1 - box.x0
+    lines = textwrap.wrap(
+        text, max(int(width / (0.5 * size)), 1), break_long_words=False, break_on_hyphens=False
+    )
+    if not 1 < len(lines) <= (box.y1 - box.y0) / (1.15 * size):
+        lines = [" ".join(text.split())]
+    is_tall = box.y1 - box.y0 > 3 * size or len(lines) > 1
+    top = box.y0 + 1 if is_tall else (box.y0 + box.y1 - size) / 2
+    spans = []
+    for number, line in enumerate(lines):
+        y = top + 1.15 * size * number
+        # A value may be aligned to either side, so a narrow field is covered whole.
+        right = box.x1 if width < 15 * size else min(box.x1, box.x0 + 2 + size * sum(advances(line)))
+        spans.append(Span(line, box.x0, y, right, y + (ASCENT + DESCENT) * size, style))
+    return spans
+
+
+def _is_free_between(label: Span, box: Span, marks: PageMarks) -> bool:
+    """Whether no text or upright rule parts them, as in a table, whose cells hold them together anyway."""
+    gap = min(label.x1, box.x1), label.y0, max(label.x0, box.x0), label.y1
+    return not any(is_inside(span, gap) and span.text.strip(" _") for span in marks.spans) and not any(
+        gap[0] < shape.x0 < gap[2] - 4 and shape.x1 - shape.x0 < 3 and shape.y0 <= label.y0 + 2 <= shape.y1
+        for shape in marks.shapes
+    )
+
+
+def _attach(
+    spans: list[Span], label: _Phrase, side: Side, gap: float, changes: dict[int, list[Span]]
+) -> bool:
+    """Makes the value part of its label's line, so that no column break or table can come between them."""
+    value, whole = spans[0], label.whole
+    for span in spans:
+        span.tag = whole.tag
+    space = 0.3 * whole.style.size
+    if side == "right":
+        first = label.spans[0]
+        changes[id(first)] = [replace(value, y0=first.y0, x1=first.x0 - space, y1=first.y1), first]
+    elif side == "left" and same_row(whole, value):
+        last = label.spans[-1]
+        changes[id(last)] = [last, replace(value, x0=last.x1 + space, y0=last.y0, y1=last.y1), *spans[1:]]
+    elif (side == "left" or gap < _CLOSE_ABOVE) and len(whole.text) < _LONGEST_CAPTION:
+        changes |= {id(span): [] for span in label.spans}
+        joined = Span(f"{whole.text} {value.text}", *around([whole, value]), value.style, tag=whole.tag)
+        changes[id(label.spans[0])] = [joined, *spans[1:]]
+    else:
+        return False
+    return True

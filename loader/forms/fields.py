@@ -1,0 +1,145 @@
+"""Reads the fields of an AcroForm, with XFA data filling in where they are blank."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pymupdf
+from pymupdf import mupdf
+
+from pincite.loader.forms.xfa import XfaData, read_xfa
+from pincite.loader.model.geometry import flipped, union
+from pincite.loader.model.page_content import Rect
+from pincite.loader.model.records import Field, FieldType, FieldValue
+from pincite.loader.pdf.objects import as_text, in_catalog, items_of, rect_of, text_at
+from pincite.loader.text.cleaning import clean
+
+_TYPES: dict[int, FieldType] = {
+    mupdf.PDF_WIDGET_TYPE_BUTTON: "button",
+    mupdf.PDF_WIDGET_TYPE_CHECKBOX: "checkbox",
+    mupdf.PDF_WIDGET_TYPE_RADIOBUTTON: "radio",
+    mupdf.PDF_WIDGET_TYPE_COMBOBOX: "choice",
+    mupdf.PDF_WIDGET_TYPE_LISTBOX: "choice",
+    mupdf.PDF_WIDGET_TYPE_SIGNATURE: "signature",
+}
+_UNSEEN = mupdf.PDF_ANNOT_IS_HIDDEN | mupdf.PDF_ANNOT_IS_NO_VIEW
+
+
+@dataclass(slots=True)
+class Widget:
+    """One place where a field is shown. A button's `field.value` says whether this one is on."""
+
+    field: Field
+    rect: Rect
+    state: str = ""  # the value that this button stands for
+    is_shown: bool = True
+    caption: str = ""  # the text printed beside it
+    question: str = ""  # the text printed before a button that has its caption after it
+
+
+def take_widgets(page: pymupdf.Page, xfa: XfaData) -> list[Widget]:
+    """The page's widgets. This page object no longer draws them, as an appearance may be stale or cut."""
+    widgets: list[Widget] = []
+    annot = mupdf.pdf_first_widget(mupdf.pdf_page_from_fz_page(page.this))
+    while annot.m_internal:
+        source, rect = mupdf.pdf_annot_obj(annot), rect_of(mupdf.pdf_bound_widget(annot))
+        field, state = _read_field(source, xfa)
+        if not field.name:
+            field = replace(field, name=f"unnamed {page.number + 1}.{len(widgets) + 1}")
+        is_secret = field.type == "text" and mupdf.pdf_field_flags(source) & mupdf.PDF_TX_FIELD_IS_PASSWORD
+        is_shown = not (is_secret or mupdf.pdf_annot_flags(annot) & _UNSEEN) and page.rect.intersects(rect)
+        field = replace(field, page=page.number + 1, bbox=flipped(rect, page.rect.height))
+        widgets.append(Widget(field, rect, state, is_shown))
+        mupdf.pdf_set_annot_hidden_for_editing(annot, field.type != "signature")
+        annot = mupdf.pdf_next_widget(annot)
+    return widgets
+
+
+def _inherited(source: Any, key: str) -> Any:
+    return mupdf.pdf_dict_gets_inheritable(source, key)
+
+
+def _read_field(source: Any, xfa: XfaData) -> tuple[Field, str]:
+    name = clean(mupdf.pdf_load_field_name2(source))
+    kind = _TYPES.get(mupdf.pdf_field_type(source), "text")
+    stored = _inherited(source, "V")
+    text = as_text(stored) or xfa.values.get(xfa.path_of(name) or "", "")
+    pairs = [items_of(option) or [option] for option in items_of(_inherited(source, "Opt"))]
+    shown = {as_text(pair[0]): as_text(pair[-1]) for pair in pairs}
+    value: FieldValue = text or None
+    state = ""
+    if kind in ("checkbox", "radio"):
+        state = as_text(mupdf.pdf_button_field_on_state(source))
+        look = text_at(source, "AS")
+        # Buttons of one group may share a state, and then only the look tells which of them is on.
+        value = (
+            text == state if not look or (text and look == "Off" and kind == "checkbox") else look != "Off"
+        )
+        value = value or text == state or (kind == "checkbox" and not look and text in ("Yes", "On"))
+        if state.isdecimal() and int(state) < len(pairs):
+            state = as_text(pairs[int(state)][0])
+        shown = {}
+    elif kind == "choice":
+        chosen = [shown.get(item, item) for item in map(as_text, items_of(stored))] or [shown.get(text, text)]
+        is_several = len(chosen) > 1 or mupdf.pdf_field_flags(source) & mupdf.PDF_CH_FIELD_IS_MULTI_SELECT
+        value = None if not any(chosen) else chosen if is_several else chosen[0]
+    elif kind == "signature":
+        value = (text_at(stored, "Name") or "signed") if mupdf.pdf_is_dict(stored) else None
+    elif kind == "button":
+        value = None
+    own = source if text_at(source, "T") or text_at(source, "TU") else mupdf.pdf_dict_gets(source, "Parent")
+    label = " ".join(text_at(own, "TU").split())
+    return Field(name, label, kind, value, tuple(filter(None, shown.values()))), state
+
+
+def gather_fields(pdf: pymupdf.Document, widgets: list[Widget], *, is_whole: bool) -> list[Field]:
+    """One field for each name. Where the whole file was loaded, those that are on no page come last."""
+    by_name: dict[str, list[Widget]] = {}
+    for widget in widgets:
+        by_name.setdefault(widget.field.name, []).append(widget)
+    fields = {name: _merged(group) for name, group in by_name.items()}
+    if is_whole and in_catalog(pdf, "AcroForm").m_internal:
+        xfa = read_xfa(pdf, with_labels=not widgets)
+        for source in _terminal_fields(pdf):
+            if (name := clean(mupdf.pdf_load_field_name2(source))) and name not in fields:
+                field, _ = _read_field(source, xfa)
+                fields[name] = replace(field, label=field.label or name)
+        bound = {xfa.path_of(name) for name in fields}
+        known = {name.rpartition(".")[2].partition("[")[0] for name in fields}
+        for path, text in xfa.values.items():
+            # A choice of several holds its values one level down.
+            names = [part.partition("[")[0] for part in path.split(".")]
+            is_new = (
+                path not in bound and names[-2 if names[1:] and names[-1] == "value" else -1] not in known
+            )
+            if is_new and (text or not widgets):
+                fields[path] = Field(path, xfa.label_of(path), "text", text or None)
+    return list(fields.values())
+
+
+def _merged(group: list[Widget]) -> Field:
+    first = group[0]
+    field = first.field
+    states = tuple(dict.fromkeys(widget.state for widget in group))
+    if field.type == "radio" or (field.type == "checkbox" and len(states) > 1):
+        boxes = [
+            widget.field.bbox for widget in group if widget.field.bbox and widget.field.page == field.page
+        ]
+        chosen = next((widget.state for widget in group if widget.field.value), None)
+        label = field.label or first.question or field.name
+        return replace(field, type="radio", label=label, value=chosen, options=states, bbox=union(boxes))
+    value = next((widget.field.value for widget in group if widget.field.value), field.value)
+    return replace(field, label=field.label or first.caption or field.name, value=value)
+
+
+def _terminal_fields(pdf: pymupdf.Document) -> Iterator[Any]:
+    waiting, seen = items_of(in_catalog(pdf, "AcroForm/Fields"))[::-1], set()
+    while waiting:
+        node = waiting.pop()
+        if (number := mupdf.pdf_to_num(node)) and number in seen:
+            continue
+        seen.add(number)
+        if kids := [kid for kid in items_of(mupdf.pdf_dict_gets(node, "Kids")) if text_at(kid, "T")]:
+            waiting += reversed(kids)
+        elif _inherited(node, "FT").m_internal:
+            yield node

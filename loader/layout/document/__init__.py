@@ -1,0 +1,1 @@
+"""Layout analysis of the whole document: roles, joins across pages, and heading levels."""

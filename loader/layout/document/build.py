@@ -1,0 +1,153 @@
+"""Turns finished blocks into the public elements."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import cache
+from itertools import groupby
+from typing import Any
+
+from pincite.loader.layout.blocks import Block
+from pincite.loader.layout.document.lists import with_lists
+from pincite.loader.layout.document.roles import NOTE_MARKER
+from pincite.loader.layout.lines import Line
+from pincite.loader.layout.patterns import CAPTION, LIST_MARKER
+from pincite.loader.model.elements import (
+    Caption,
+    Element,
+    Footnote,
+    Heading,
+    Image,
+    LineBox,
+    ListItem,
+    Table,
+    with_items,
+)
+from pincite.loader.model.geometry import union
+from pincite.loader.text.cleaning import SOFT_HYPHEN, join_lines, stack_lines
+
+_CAPTION_REACH = 6  # font sizes
+
+
+def build_elements(blocks: list[Block]) -> list[Element]:
+    is_used = _vocabulary(blocks)
+    built = {block: _element(block, is_used) for block in blocks}
+    elements = list(with_lists(blocks, built))
+    for number, part in enumerate(with_items(elements), 1):
+        part.id = number
+    for _, group in groupby(blocks, key=lambda block: block.page):
+        _link_captions(list(group), built)
+    _link_footnotes(blocks, built)
+    return elements
+
+
+def _vocabulary(blocks: list[Block]) -> Callable[[str], bool]:
+    @cache
+    def words() -> set[str]:
+        lines = [line.text for block in blocks for part in (block, *block.continued) for line in part.lines]
+        whole = re.sub(r"-\n\S+", "-", "\n".join(lines))  # the halves of broken words prove nothing
+        return {word.strip('.,;:()"“”') for word in set(whole.lower().split())}
+
+    return lambda word: word in words()
+
+
+def _element(block: Block, is_used: Callable[[str], bool]) -> Element:
+    style = block.style
+    if table := block.table:
+        table.font, table.font_size, table.color = style.font, style.size, style.color
+        texts = [row.text for row in table.rows]
+        table.text, starts = stack_lines(texts)
+        table.lines = [
+            LineBox(r.page, r.bbox, s, s + len(t)) for r, s, t in zip(table.rows, starts, texts, strict=True)
+        ]
+        return table
+    placed = [(part, line) for part in (block, *block.continued) for line in part.lines]
+    if block.type == "code":
+        text, starts = stack_lines(_indented(placed))
+    elif block.type in ("contents", "image", "formula"):
+        text, starts = stack_lines([line.text.replace(SOFT_HYPHEN, "") for _, line in placed])
+    else:
+        text, starts = join_lines([line.text for _, line in placed], is_used)
+    lines = []
+    for (part, line), start, end in zip(placed, starts, [*starts[1:], len(text)], strict=False):
+        box = part.frame.to_box((line.x0, line.y0, line.x1, line.y1))
+        lines.append(LineBox(part.frame.page, box, start, end - (end > start and text[end - 1] in " \n")))
+    common: dict[str, Any] = {
+        "type": block.type,
+        "page": block.page,
+        "bbox": block.frame.to_box(block.rect),
+        "text": text.replace("\xa0", " "),
+        "lines": lines,
+        "font": style.font,
+        "font_size": style.size,
+        "color": style.color,
+    }
+    if block.continued:
+        common["bbox"] = Element(**common).locations[0].bbox
+        if all(part.page == block.page and part.y0 > block.y0 for part in block.continued):
+            common["bbox"] = union(line.bbox for line in lines)
+    match block.type:
+        case "heading":
+            return Heading(**common, level=block.level, run_in=block.run_in)
+        case "caption":
+            return Caption(**common)
+        case "footnote":
+            marker = NOTE_MARKER.match(text)
+            return Footnote(**common, marker=unicodedata.normalize("NFKC", marker[0]) if marker else "")
+        case "image":
+            return Image(**common, alt=block.alt)
+        case "list item":
+            marker = LIST_MARKER.match(text)
+            return ListItem(**common, marker=marker[0] if marker else "")
+    return Element(**common)
+
+
+def _indented(placed: list[tuple[Block, Line]]) -> list[str]:
+    """Lines of code, with the indents and blank lines that their positions show."""
+    margin = min(line.x0 - part.left for part, line in placed)
+    longest = max((line for _, line in placed), key=lambda line: len(line.text))
+    pitch = (longest.x1 - longest.x0) / len(longest.text) or 1
+    texts = []
+    for index, (part, line) in enumerate(placed):
+        is_apart = index and line is part.lines[0] and line.y0 - placed[index - 1][1].y1 > line.size
+        texts.append(
+            "\n" * bool(is_apart) + " " * min(round((line.x0 - part.left - margin) / pitch), 80) + line.text
+        )
+    return texts
+
+
+def _link_captions(page: list[Block], built: dict[Block, Element]) -> None:
+    for block in page:
+        caption = built[block]
+        if not isinstance(caption, Caption):
+            continue
+        label = CAPTION.match(block.text)
+        wanted = "table" if label and label[1] else "image"
+        distances = {
+            other: max(other.y0 - block.y1, block.y0 - other.y1, other.x0 - block.x1, block.x0 - other.x1)
+            for other in page
+            if other.type in ("table", "image") and not getattr(built[other], "caption", "")
+        }
+        near = [
+            other for other, distance in distances.items() if distance < _CAPTION_REACH * block.style.size
+        ]
+        if near:
+            subject = built[min(near, key=lambda other: (other.type != wanted, distances[other]))]
+            caption.linked_id = subject.id
+            if isinstance(subject, Table):
+                subject.caption = caption.text
+
+
+def _link_footnotes(blocks: list[Block], built: dict[Block, Element]) -> None:
+    carriers = {
+        (part.page, marker.strip()): built[block].id
+        for block in blocks
+        if block.type != "footnote"
+        for part in (block, *block.continued)
+        for line in part.lines
+        for note in line.notes
+        for marker in note.split(",")
+    }
+    for note in built.values():
+        if isinstance(note, Footnote):
+            note.linked_id = carriers.get((note.page, note.marker))

@@ -1,0 +1,1 @@
+"""Layout analysis of one page: columns, figures, paragraphs and reading order."""

@@ -1,0 +1,179 @@
+"""Finds pictures, charts and diagrams, with the labels that belong to them."""
+
+from collections import defaultdict
+from itertools import filterfalse
+
+from pincite.loader.layout.blocks import Block
+from pincite.loader.layout.lines import Line, length_of, merge
+from pincite.loader.layout.patterns import CAPTION, NUMBER, SOURCE_NOTE
+from pincite.loader.layout.ruling_lines import Ruling, between
+from pincite.loader.model.frames import Frame, around, is_inside, rows_of
+from pincite.loader.model.geometry import area_of, union
+from pincite.loader.model.page_content import Rect, Shape
+
+_NEAR = 8.0  # points between the parts of one drawing
+_SMALLEST = 28.0  # points; anything smaller is a bullet or an icon
+_FEWEST_PATHS = 5
+_PATHS_IN_A_MAP = 300
+_PROSE_WORDS = 7
+_LABEL_REACH = 2.0  # font sizes
+
+
+def bars(fills: list[Shape], lines: list[Line]) -> list[Shape]:
+    """The bars of charts: equally thick fills of unequal length that stand on one axis."""
+    stands: defaultdict[tuple[bool, int, int], list[Shape]] = defaultdict(list)
+    for fill in fills:
+        stands[True, round(fill.y1), round((fill.x1 - fill.x0) / 2)].append(fill)
+        stands[False, round(fill.x0), round((fill.y1 - fill.y0) / 2)].append(fill)
+    found = []
+    for (upright, *_), group in stands.items():
+        if len({round((bar.y0 if upright else bar.x1) / 2) for bar in group}) >= 3:
+            worded = [line for line in lines if not NUMBER.fullmatch(line.text)]
+            if sum(any(is_inside(line, bar[:4]) for line in worded) for bar in group[:20]) * 3 < len(group):
+                found += group
+    return found
+
+
+def whole_pictures(images: list[Rect]) -> list[Rect]:
+    return [rect for rect, _ in _pictures(images)]
+
+
+def _pictures(images: list[Rect]) -> list[tuple[Rect, int]]:
+    """Scanners and printer drivers often store one picture in strips or tiles."""
+    return _clusters([(rect, _FEWEST_PATHS) for rect in images], near=0.5)
+
+
+def find_figures(
+    images: list[Rect], paths: list[Shape], ruling: Ruling, lines: list[Line], frame: Frame, body_size: float
+) -> tuple[list[Block], list[Line]]:
+    """The figures, and the lines that are in none."""
+    pictures = _pictures(images)
+    parts = [picture for picture in pictures if not _is_backdrop(picture[0], lines)]
+    images = [rect for rect, _ in parts]
+    # One long stroke can be a whole line chart, whereas one filled path is a panel behind text.
+    parts += [
+        (p[:4], 1 if min(p.x1 - p.x0, p.y1 - p.y0) < _SMALLEST else _FEWEST_PATHS if p.stroked else 2)
+        for p in paths
+    ]
+    figures = []
+    long = (line for line in lines if line.text.count(" ") >= _PROSE_WORDS or CAPTION.match(line.text))
+    prose = {line.order: line for line in long} if parts else {}
+    for rect, weight in _clusters(parts):
+        if weight < _FEWEST_PATHS or min(rect[2] - rect[0], rect[3] - rect[1]) < _SMALLEST:
+            continue
+        if _is_backdrop(rect, lines, is_map=weight >= _PATHS_IN_A_MAP):
+            continue
+        if rect not in images:
+            rect = _with_axes(rect, ruling)
+        labels = [
+            line
+            for line in lines
+            if is_inside(line, rect)
+            and (weight >= _PATHS_IN_A_MAP or _is_label(line, body_size))
+            and not CAPTION.match(line.text)
+            and not _follows_prose(line, prose)
+        ]
+        if labels or rect not in images:
+            labels, rect = _with_labels_around(
+                labels, rect, [line for line in lines if not _follows_prose(line, prose)], body_size
+            )
+        taken = set(labels)
+        lines = [line for line in lines if line not in taken]
+        figures.append(figure_block(rect, labels, frame))
+    return figures, lines
+
+
+def _with_axes(rect: Rect, ruling: Ruling) -> Rect:
+    """Grows a drawing to its axes: an upright rule beside it, and the rule along that one's foot."""
+    x0, y0, x1, y1 = rect
+    width, height = x1 - x0, y1 - y0
+    beside = between(ruling.vertical, x0 - 0.6 * width, x1 + 0.2 * width)
+    uprights = [r for r in beside if r.start < y0 + 3 and r.end > y1 - 3 and r.end - r.start < 3 * height]
+    for axis in sorted(uprights, key=lambda rule: rule.end - rule.start):
+        feet = [
+            r
+            for r in between(ruling.horizontal, axis.end - 6, axis.end + 2)
+            if r.start < axis.at + 3 and r.end > x1 - 3
+        ]
+        if feet or axis.at > x0 - 0.2 * width:
+            right = min(feet[0].end, x1 + 0.6 * width) if feet else x1
+            return min(x0, axis.at), min(y0, axis.start), max(x1, axis.at, right), max(y1, axis.end)
+    return rect
+
+
+def figure_block(rect: Rect, labels: list[Line], frame: Frame) -> Block:
+    rows = [merge(row) for row in rows_of(labels)]
+    order = min((label.order for label in labels), default=-1)
+    return Block("image", frame, *rect, lines=rows, text=" ".join(row.text for row in rows), order=order)
+
+
+def _is_label(line: Line, body_size: float) -> bool:
+    return line.size < 1.3 * body_size or len(line.text) < 8
+
+
+def _is_backdrop(rect: Rect, lines: list[Line], *, is_map: bool = False) -> bool:
+    """Whether running text is set over the area, as over a scan, a tint or a slide's background."""
+    over = [line for line in lines if line.y1 > rect[1] and line.y0 < rect[3] and is_inside(line, rect)]
+    prose = [line for line in over if line.text.count(" ") >= _PROSE_WORDS - 2 or len(line.text) > 35]
+    inked = sum((line.x1 - line.x0) * line.size for line in over)
+    if not is_map and inked > 0.2 * area_of(rect):
+        return True
+    return len(prose) >= 3 and length_of(prose) > 0.5 * length_of(over)
+
+
+def _clusters(parts: list[tuple[Rect, int]], near: float = _NEAR) -> list[tuple[Rect, int]]:
+    """Unites rectangles that nearly touch, adding up their weights."""
+    while True:
+        clusters: list[tuple[Rect, int]] = []
+        for (x0, y0, x1, y1), weight in parts:
+            # Looking only at recent clusters keeps a map of 65,000 paths linear.
+            for index in range(len(clusters) - 1, max(len(clusters) - 40, -1), -1):
+                (left, top, right, bottom), total = clusters[index]
+                if x0 < right + near and left < x1 + near and y0 < bottom + near and top < y1 + near:
+                    united = min(x0, left), min(y0, top), max(x1, right), max(y1, bottom)
+                    clusters[index] = united, total + weight
+                    break
+            else:
+                clusters.append(((x0, y0, x1, y1), weight))
+        if len(clusters) == len(parts):
+            return clusters
+        parts = sorted(clusters, key=lambda cluster: cluster[0][1])
+
+
+def _with_labels_around(
+    labels: list[Line], rect: Rect, lines: list[Line], body_size: float
+) -> tuple[list[Line], Rect]:
+    """Axis ticks, axis titles and legends stand just outside what is drawn."""
+    taken = set(labels)
+    outside = [
+        line
+        for line in lines
+        if line not in taken
+        and not (CAPTION.match(line.text) or SOURCE_NOTE.match(line.text))
+        and (
+            NUMBER.fullmatch(line.text)
+            or line.y1 - line.y0 > 1.5 * line.size
+            or (line.size < 0.95 * body_size and line.text.count(" ") < 5)
+        )
+    ]
+    for _ in range(3):
+        x0, y0, x1, y1 = rect
+        near = [
+            line
+            for line in outside
+            if max(x0 - line.x1, line.x0 - x1, y0 - line.y1, line.y0 - y1) < _LABEL_REACH * line.size
+        ]
+        if not near:
+            break
+        labels = labels + near
+        outside = list(filterfalse(set(near).__contains__, outside))
+        rect = union([rect, around(near)])
+    return labels, rect
+
+
+def _follows_prose(line: Line, prose: dict[int, Line]) -> bool:
+    """Whether it is the short last line of a paragraph or caption."""
+    above = prose.get(line.order - 1)
+    return bool(
+        above and 0 < line.y0 - above.y0 < 1.6 * line.size and above.x0 < line.x1 and line.x0 < above.x1
+    )

@@ -1,0 +1,91 @@
+"""Puts a column's rows into one sequence of lines, also where short texts stand side by side."""
+
+from itertools import pairwise
+
+from pincite.loader.layout.lines import Line, merge
+from pincite.loader.model.frames import rows_of
+
+Rows = list[list[Line]]
+
+# All in font sizes.
+_APART = 0.3
+_WIDEST_PITCH = 3.5
+_WIDEST_STEP = 4.5
+
+
+def sequence(rows: Rows) -> list[Line]:
+    """One line a row, but where rows mix texts that were written apart, each text in turn."""
+    tangled = [index for index, row in enumerate(rows) if len(row) > 1 and _is_tangled(row)]
+    if len(tangled) > 1 or (tangled and len(rows[tangled[0]]) > 2):
+        rows = _by_place(rows, tangled[0], tangled[-1] + 1) or _by_content_order(rows) or rows
+    return [merge(row) for row in rows]
+
+
+def _is_tangled(row: list[Line]) -> bool:
+    return any(
+        right.order - left.order not in (0, 1)
+        and right.x0 - left.x1 > _APART * left.size
+        and len(left.text) > 4 < len(right.text)
+        for left, right in pairwise(row)
+    )
+
+
+def _stacks(rows: Rows) -> list[list[Line]]:
+    """The lines, left to right, in groups with white space between."""
+    stacks: list[list[Line]] = []
+    right = 0.0
+    for line in sorted((line for row in rows for line in row), key=lambda line: line.x0):
+        if not stacks or line.x0 > right + line.size:
+            stacks.append([])
+        stacks[-1].append(line)
+        right = max(right, line.x1)
+    return stacks
+
+
+def _by_place(rows: Rows, start: int, stop: int) -> Rows:
+    count = len(_stacks(rows[start:stop]))
+    if count < 2 or stop - start > 12:
+        return []
+    while (
+        stop < min(len(rows), start + 24)
+        and rows[stop][0].y1 - rows[stop - 1][0].y1 < _WIDEST_STEP * rows[stop][0].size
+        and len(_stacks(rows[start : stop + 1])) == count
+    ):
+        stop += 1
+    return [
+        *rows[:start],
+        *(row for stack in _stacks(rows[start:stop]) for row in rows_of(stack)),
+        *rows[stop:],
+    ]
+
+
+def _by_content_order(rows: Rows) -> Rows:
+    """For text that wraps around other text, so that no straight cut parts them."""
+    texts: list[Rows] = []
+    for line in sorted((line for row in rows for line in row), key=lambda line: line.order):
+        last = texts[-1][-1] if texts else None
+        if last and abs(line.y1 - last[0].y1) < 0.6 * line.size and line.x0 >= last[-1].x0:
+            last.append(line)
+        elif (
+            last
+            and 0 < line.y1 - last[0].y1 < _WIDEST_PITCH * line.size
+            and line.x0 < last[-1].x1
+            and last[0].x0 < line.x1
+        ):
+            texts[-1].append([line])
+        else:
+            texts.append([[line]])
+    if 2 * len(texts) > len(rows) + 2:  # the content's order is no guide here
+        return []
+    ordered: list[Rows] = []
+    for text in sorted(texts, key=lambda text: text[0][0].y0):
+        index = len(ordered)
+        while index and _is_left_of(text, ordered[index - 1]):
+            index -= 1
+        ordered.insert(index, text)
+    return [row for text in ordered for row in text]
+
+
+def _is_left_of(text: Rows, other: Rows) -> bool:
+    is_beside = text[0][0].y0 < other[-1][0].y1
+    return is_beside and max(row[-1].x1 for row in text) < min(row[0].x0 for row in other)

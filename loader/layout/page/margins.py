@@ -1,0 +1,115 @@
+"""What stands in a page's margins or across it, apart from the flow of its text."""
+
+from itertools import pairwise
+
+from pincite.loader.layout.blocks import Block, text_block
+from pincite.loader.layout.lines import Line
+from pincite.loader.layout.page.columns import Item
+from pincite.loader.model.frames import Frame, around
+from pincite.loader.model.page_content import SLANTED
+
+MARGIN = 0.13  # of the page's height
+_SET_OFF = 1.0  # font sizes between a margin's text and the body
+_SIDE_MARGIN = 0.105  # of the page's width
+_FEWEST_LINE_NUMBERS = 4
+
+
+def split_margins(items: list[Item], frame: Frame, size: float) -> tuple[list[Item], list[Item], list[Item]]:
+    """A line or two set off at the top and at the bottom, and the rest. Columns must not run into them."""
+    items = sorted(items, key=lambda item: item.y0)
+    first = _count_set_off([(item.y0, item.y1) for item in items[:5]], MARGIN * frame.height, size)
+    rest = sorted(items[first:], key=lambda item: -item.y1)
+    last = _count_set_off(
+        [(frame.height - i.y1, frame.height - i.y0) for i in rest[:6]], MARGIN * frame.height, size
+    )
+    return items[:first], rest[last:], rest[:last]
+
+
+def _count_set_off(extents: list[tuple[float, float]], limit: float, size: float) -> int:
+    reach = 0.0
+    for count, ((_, end), (start, _)) in enumerate(pairwise(extents), 1):
+        reach = max(reach, end)
+        if reach > limit:
+            break
+        if start - reach > _SET_OFF * size:
+            return count
+    return 0
+
+
+def stamps_and_line_numbers(
+    lines: list[Line], askew: list[Line], frame: Frame, size: float
+) -> tuple[list[Block], list[Line], list[Line]]:
+    """Watermarks, stamps along the edge and line numbers as blocks, and the lines that remain."""
+    if not lines:
+        return [], lines, askew
+    left, _, right, _ = around(lines)
+    stamps = [
+        line
+        for line in askew
+        if (line.spans[0].turn == SLANTED and line.size > 1.5 * size)
+        or (line.x1 < min(left, 0.1 * frame.width) or line.x0 > max(right, 0.9 * frame.width))
+    ]
+    stamps += [line for line in lines if line.size > 3 * size and _lies_across(line, lines)]
+    numbers = list(dict.fromkeys(_line_numbers(lines, frame.width)))
+    if not stamps and not numbers:
+        return [], lines, askew
+    blocks = [
+        text_block(group, frame, "watermark") for group in [*([stamp] for stamp in stamps), numbers] if group
+    ]
+    taken = {*stamps, *numbers}
+    return (
+        blocks,
+        [line for line in lines if line not in taken],
+        [line for line in askew if line not in taken],
+    )
+
+
+def _lies_across(big: Line, lines: list[Line]) -> bool:
+    middle = (big.x0 + big.x1) / 2
+    under = [line for line in lines if line.x0 < middle < line.x1 and big.y0 < line.y0 and line.y1 < big.y1]
+    return len(big.text) > 2 and len(under) >= 2
+
+
+def _line_numbers(lines: list[Line], width: float) -> list[Line]:
+    """A count down the margin beside running text, or down the side of a listing."""
+    numbers = [line for line in lines if len(line.text) < 5 and line.text.isdecimal()]
+    if not numbers or len(numbers) == len(lines):
+        return []
+    counted = set(numbers)
+    text = [line for line in lines if line not in counted]
+    by_order = {line.order: line for line in lines}
+    beside = {
+        n: line
+        for n in numbers
+        if (line := by_order.get(n.order + 1)) and abs(line.y1 - n.y1) < 2 and line.x0 > n.x1
+    }
+    found = [
+        n for n, line in beside.items() if line.style.mono and n.style != line.style and n.size <= line.size
+    ]
+    # A table's index column is written before each row; line numbers are added afterwards.
+    outermost = [n for n in numbers if n.x1 < _SIDE_MARGIN * width]
+    if (
+        len(outermost) > 2
+        and 4 * sum(n in beside for n in outermost) < len(outermost)
+        and _counts(outermost, 1e9)
+    ):
+        return found + outermost
+    prose = [line for line in text if len(line.text) > 40]
+    if (
+        prose
+        and 2 * len(prose) >= len(text)
+        and 4 * sum(line.text[0].islower() for line in prose) >= len(prose)
+    ):
+        left, _, right, _ = around(prose)
+        for side in ([n for n in numbers if n.x1 < left], [n for n in numbers if n.x0 > right]):
+            if len(side) >= max(_FEWEST_LINE_NUMBERS, len(prose) / 7) and _counts(side, 3 * side[0].size + 6):
+                found += side
+    return found
+
+
+def _counts(numbers: list[Line], widest_pitch: float) -> bool:
+    """Whether they go up by one or by five, at the pace of lines."""
+    pairs = pairwise(sorted(numbers, key=lambda line: line.y0))
+    steps = [(int(low.text) - int(high.text), low.y0 - high.y0) for high, low in pairs]
+    paced = sum(step in (1, 5) and distance < step * widest_pitch for step, distance in steps)
+    return paced >= 0.8 * len(steps)

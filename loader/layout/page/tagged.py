@@ -1,0 +1,188 @@
+"""Blocks from the structure tree, on pages where it is sound."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+
+from pincite.loader.layout.blocks import Block, text_block
+from pincite.loader.layout.lines import Line, length_of, merge
+from pincite.loader.layout.page.figures import figure_block
+from pincite.loader.layout.page.margins import MARGIN
+from pincite.loader.layout.patterns import SENTENCE_END
+from pincite.loader.layout.ruling_lines import Ruling
+from pincite.loader.layout.tables.columns import Entry, cells_in
+from pincite.loader.layout.tables.grid import Grid, boxed_grid, open_grid, table_block
+from pincite.loader.model.elements import ElementType
+from pincite.loader.model.frames import Frame, around, rows_of
+from pincite.loader.model.page_content import Tag
+from pincite.loader.text.cleaning import clean
+
+_LEAST_TAGGED = 0.8  # of a page's characters, its margins aside
+_HEADINGS = {"H": 1, "Title": 1, **{f"H{level}": level for level in range(1, 7)}}
+_TYPES: dict[str, ElementType] = {
+    **dict.fromkeys(_HEADINGS, "heading"),
+    "LI": "list item",
+    "Caption": "caption",
+    "Note": "footnote",
+    "FENote": "footnote",
+    "Code": "code",
+    "Formula": "formula",
+    "TOCI": "contents",
+}
+_LONGEST_HEADING = 250
+
+
+def drop_stray_tags(lines: list[Line], frame: Frame) -> None:
+    """MuPDF files untagged text under the tag before it. A break in the flow shows where that tag ends."""
+    for tag, group in groupby(lines, key=lambda line: line.tag):
+        own = list(group)
+        is_flow = tag and tag.role != "Figure"
+        pitch = 2.1
+        for index, (above, line) in enumerate(pairwise(own), 1):
+            step = (line.y1 - above.y1) / max(line.size, above.size)
+            in_margin = not MARGIN * frame.height < line.y0 < (1 - MARGIN) * frame.height
+            ends = is_flow and SENTENCE_END.search(above.text) and step > pitch + 0.3
+            if ends or (
+                in_margin
+                and (step > pitch + 0.6 or (step < -2 and (line.x0 < above.x1 or line.size != above.size)))
+            ):
+                for stray in own[index:]:
+                    stray.tag = None
+                break
+            pitch = step if step > 0.8 else pitch
+
+
+def is_sound(lines: list[Line], frame: Frame) -> bool:
+    """Whether the page's text is tagged, and in paragraphs rather than line by line or all in one."""
+    body = [line for line in lines if 0.1 * frame.height < line.y0 < 0.9 * frame.height]
+    tagged = [line for line in body if line.tag and line.tag.role != "Artifact"]
+    if not tagged or length_of(tagged) < _LEAST_TAGGED * length_of(body):
+        return False
+    by_tag: defaultdict[Tag | None, list[Line]] = defaultdict(list)
+    for line in tagged:
+        by_tag[line.tag].append(line)
+    cut_sentences = 0
+    for tag, own in by_tag.items():
+        assert tag
+        if tag.role in _HEADINGS and (
+            length_of(own) > _LONGEST_HEADING or (len(own) > 1 and own[-1].text[-1] == ".")
+        ):
+            return False
+        if tag.role == "P" and not _ancestor(tag, "Table", "LI"):
+            cut_sentences += own[0].text[0].islower()
+            if (
+                len({line.size for line in own if len(line.text) > 8}) > 2
+                or sum(len(row) > 2 for row in rows_of(own)) > 2
+            ):
+                return False
+    return cut_sentences <= max(2, len(by_tag) // 5)
+
+
+def _ancestor(tag: Tag | None, *roles: str) -> Tag | None:
+    while tag and tag.role not in roles:
+        tag = tag.parent
+    return tag
+
+
+def _owner(tag: Tag) -> Tag:
+    """The tag whose block a line is part of."""
+    table = _ancestor(tag, "Table")
+    while table and (outer := _ancestor(table.parent, "Table")):
+        table = outer
+    if table and _ancestor(tag, "TD", "TH") and any(len(row.children) > 1 for row in _rows(table)):
+        return table
+    return _ancestor(tag, "Figure") or _ancestor(tag, *_TYPES) or tag
+
+
+def tagged_blocks(
+    lines: list[Line], tags: list[Tag], ruling: Ruling, frame: Frame
+) -> tuple[list[Block], list[Line]]:
+    """The blocks in the tree's order, and the lines that it leaves out."""
+    owners = {tag: _owner(tag) for tag in {line.tag for line in lines} if tag and tag.role != "Artifact"}
+    owned: defaultdict[Tag, list[Line]] = defaultdict(list)
+    untagged: list[Line] = []
+    for line in lines:
+        (owned[owners[line.tag]] if line.tag in owners else untagged).append(line)
+    blocks = []
+    for tag in tags:
+        own = owned.get(tag, [])
+        if tag.role == "Figure" and tag.rect[0] < tag.rect[2] < 1e5:
+            block = figure_block(frame.enter(tag.rect), own, frame)
+            block.alt = " ".join(clean(tag.alt).split())
+        elif not own:
+            continue
+        elif tag.role == "Table" and own[0].tag is not tag:
+            block = table_block(_grid(tag, own, ruling), frame)
+        else:
+            printed = list(_printed_lines(own))
+            count = _count_title_lines(printed) if tag.role == "P" else 0
+            titles = groupby(printed[:count], key=lambda line: line.style)
+            blocks += [text_block(list(title), frame) for _, title in titles]
+            block = text_block(printed[count:], frame, _TYPES.get(tag.role, "paragraph"))
+            block.level = _depth(tag) if tag.role == "LI" else _HEADINGS.get(tag.role, 0)
+        block.tagged = True
+        blocks.append(block)
+    return blocks, untagged
+
+
+def _count_title_lines(lines: list[Line]) -> int:
+    """A heading that was typed into its paragraph is bold, and ends in a line break. Its look will decide."""
+    count = next((n for n, line in enumerate(lines) if line.plain or not line.style.bold), 0)
+    if not count or lines[count].style.bold or lines[count].text[0].islower():
+        return 0
+    return count * (lines[count - 1].x1 + lines[count].first_word_width < around(lines)[2])
+
+
+def _printed_lines(lines: list[Line]) -> Iterator[Line]:
+    """Joins neighbours on a baseline but keeps the tree's order, as a paragraph may cross columns."""
+    row = [lines[0]]
+    for line in lines[1:]:
+        if abs(line.y1 - row[0].y1) > 0.6 * max(line.size, row[0].size):
+            yield merge(sorted(row, key=lambda part: part.x0))
+            row = []
+        row.append(line)
+    yield merge(sorted(row, key=lambda part: part.x0))
+
+
+def _depth(item: Tag) -> int:
+    depth = -1
+    above = _ancestor(item, "L")
+    while above:
+        depth, above = depth + 1, _ancestor(above.parent, "L")
+    return max(depth, 0)
+
+
+def _rows(tag: Tag) -> Iterator[Tag]:
+    for child in tag.children:
+        yield from [child] if child.role == "TR" else _rows(child)
+
+
+def _grid(table: Tag, lines: list[Line], ruling: Ruling) -> Grid:
+    """The tree's own cells. Where rows differ in length, cells are merged or missing: the page decides."""
+    by_cell: defaultdict[Tag | None, list[Line]] = defaultdict(list)
+    for line in lines:
+        by_cell[_ancestor(line.tag, "TD", "TH")].append(line)
+    rows = [row for row in _rows(table) if any(cell in by_cell for cell in row.children)]
+    x0, _, x1, y1 = rect = around(lines)
+    has_strays = sum(cell in by_cell for row in rows for cell in row.children) < len(by_cell)
+    if has_strays or len({len(row.children) for row in rows}) != 1:
+        near = ruling.within(rect)
+        if any(x0 < upright.at < x1 for upright in near.vertical):
+            return boxed_grid(lines, near, rect)
+        return open_grid([cells_in(row, []) or row for row in rows_of(lines)], near, rect)
+    entries = [
+        [
+            Entry(list(_printed_lines(by_cell[c])), n, n, index, index)
+            for n, c in enumerate(row.children)
+            if c in by_cell
+        ]
+        for index, row in enumerate(rows)
+    ]
+    xs = [x1]
+    for column in reversed(range(len(rows[0].children))):
+        lefts = (line.x0 for row in entries for entry in row if entry.first == column for line in entry.lines)
+        xs.insert(0, min([xs[0], *lefts]))
+    ys = sorted([*(min(entry.lines[0].y0 for entry in row) for row in entries), y1])
+    is_body = [any(cell.role == "TD" and cell in by_cell for cell in row.children) for row in rows]
+    header_rows = is_body.index(True) if any(is_body) else 1
+    return Grid(entries, xs, ys, header_rows or int(all(entry.lines[0].style.bold for entry in entries[0])))

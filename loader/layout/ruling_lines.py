@@ -1,0 +1,174 @@
+"""Sorts a page's paths into rules, shaded areas and drawings."""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass, field
+from operator import itemgetter
+from typing import NamedTuple
+
+from pincite.loader.model.page_content import BLACK, THICKEST_RULE, WHITE, Rect, Shape
+
+# In points: strokes are as thin under large type as under small.
+_SAME_LINE = 1.2
+_TALLEST_SPACER = 40.0
+_SEAM = 0.3
+TOUCHING = 3.0
+_SHORTEST_RULE = 5.0
+_AT = itemgetter(0)
+
+
+class Rule(NamedTuple):
+    """A horizontal rule at height `at`, or a vertical one at that distance from the left."""
+
+    at: float
+    start: float
+    end: float
+
+
+@dataclass(slots=True)
+class Ruling:
+    """Rules, sorted by `at`. The edges of shaded areas count as rules."""
+
+    horizontal: list[Rule]
+    vertical: list[Rule]
+    drawn_vertical: list[Rule] = field(default_factory=list)  # lines, not edges or gaps of shading
+
+    def within(self, rect: Rect, margin: float = TOUCHING) -> "Ruling":
+        x0, y0, x1, y1 = rect
+        return Ruling(
+            [r for r in between(self.horizontal, y0 - margin, y1 + margin) if r.start < x1 and r.end > x0],
+            [r for r in between(self.vertical, x0 - margin, x1 + margin) if r.start < y1 and r.end > y0],
+        )
+
+
+def between(rules: list[Rule], low: float, high: float) -> list[Rule]:
+    return rules[bisect_left(rules, low, key=_AT) : bisect_right(rules, high, key=_AT)] if rules else []
+
+
+def sort_shapes(shapes: list[Shape], page_area: float) -> tuple[Ruling, list[Shape], list[Shape]]:
+    """The rules, the shaded areas and the curved or slanted paths."""
+    across: list[tuple[float, float, float]] = []
+    down: list[tuple[float, float, float]] = []
+    fills: list[Shape] = []
+    white_down: list[tuple[float, float, float]] = []
+    drawings = []
+    shades = {s.color for s in shapes if s.x1 - s.x0 > THICKEST_RULE < s.y1 - s.y0 and not s.stroked}
+    shades -= {WHITE, BLACK}
+    for shape in shapes:
+        x0, y0, x1, y1, is_rect, stroked, color = shape
+        width, height = x1 - x0, y1 - y0
+        if color in shades and is_rect and not stroked and width <= THICKEST_RULE < height < _TALLEST_SPACER:
+            fills.append(shape)  # a narrow cell of a shaded row
+        elif min(width, height) <= THICKEST_RULE and (is_rect or max(width, height) > 3 * THICKEST_RULE):
+            if color == WHITE and not fills:
+                continue
+            if height <= THICKEST_RULE and width > 0.5 * height:
+                across.append(((y0 + y1) / 2, x0, x1))
+            if width <= THICKEST_RULE and height > 0.5 * width:
+                (white_down if color == WHITE else down).append(((x0 + x1) / 2, y0, y1))
+        elif width * height > 0.8 * page_area:
+            continue
+        elif not is_rect:
+            drawings.append(shape)
+        elif stroked and color != WHITE:
+            across += [(y0 + 0.5, x0, x1), (y1 - 0.5, x0, x1)]
+            down += [(x0 + 0.5, y0, y1), (x1 - 0.5, y0, y1)]
+        elif color != WHITE and not stroked:
+            fills.append(shape)
+    drawn_uprights = _join_rules(down)
+    fills = _join_fills(fills)
+    for x0, y0, x1, y1, *_ in fills:
+        across += [(y0, x0, x1), (y1, x0, x1)]
+        down += [(x0, y0, y1), (x1, y0, y1)]
+    return Ruling(_join_rules(across), _join_rules(down + white_down), drawn_uprights), fills, drawings
+
+
+def _join_fills(fills: list[Shape]) -> list[Shape]:
+    """One area for what looks like one: a band painted cell by cell, or a cell painted line by line."""
+    levels: list[list[Shape]] = []
+    for fill in sorted(fills, key=lambda fill: (fill.color, fill.y0 + fill.y1)):
+        first = levels[-1][0] if levels else None
+        if (
+            first
+            and first.color == fill.color
+            and abs(first.y0 - fill.y0) + abs(first.y1 - fill.y1) < TOUCHING
+        ):
+            levels[-1].append(fill)
+        else:
+            levels.append([fill])
+    bands = []
+    for level in levels:
+        level.sort()
+        x0, y0, x1, y1, _, _, color = level[0]
+        for fill in level:
+            if fill.x0 > x1 + _SEAM:
+                bands.append(Shape(x0, y0, x1, y1, True, False, color))
+                x0 = fill.x0
+            x1 = max(x1, fill.x1)
+        bands.append(Shape(x0, y0, x1, y1, True, False, color))
+    areas: list[Shape] = []
+    for band in sorted(bands, key=lambda band: (round(band.y0), band.x0 - band.x1)):
+        x0, _, x1, y1, _, _, color = band
+        if not any(a[3] > y1 - 1 and a[6] == color and a[0] < x0 + 1 and a[2] > x1 - 1 for a in areas[-30:]):
+            areas.append(band)
+    return areas
+
+
+def _join_rules(pieces: list[tuple[float, float, float]]) -> list[Rule]:
+    """Joins the dashes and per-cell strokes of one line."""
+    pieces.sort()
+    levels: list[list[tuple[float, float, float]]] = []
+    for piece in pieces:
+        if levels and piece[0] - levels[-1][0][0] <= _SAME_LINE:
+            levels[-1].append(piece)
+        else:
+            levels.append([piece])
+    rules = []
+    for level in levels:
+        at = (level[0][0] + level[-1][0]) / 2
+        extents = sorted([piece[1:] for piece in level])
+        start, end = extents[0]
+        for low, high in extents:
+            if low > end + TOUCHING:
+                rules.append(Rule(at, start, end))
+                start = low
+            end = max(end, high)
+        rules.append(Rule(at, start, end))
+    return [rule for rule in rules if rule.end - rule.start >= _SHORTEST_RULE]
+
+
+def lattices(ruling: Ruling) -> list[tuple[Rect, bool]]:
+    """The extent of each group of touching rules, smallest first, and whether it has inner uprights."""
+    if not ruling.vertical:
+        return []
+    uprights = ruling.vertical
+    owner = list(range(len(uprights)))
+
+    def root(index: int) -> int:
+        while owner[index] != index:
+            owner[index] = owner[owner[index]]
+            index = owner[index]
+        return index
+
+    touched: list[tuple[int, Rule]] = []
+    for rule in ruling.horizontal:
+        first = bisect_left(uprights, (rule.start - TOUCHING,))
+        reach = enumerate(between(uprights, rule.start - TOUCHING, rule.end + TOUCHING), first)
+        met = [index for index, up in reach if up.start - TOUCHING <= rule.at <= up.end + TOUCHING]
+        if met:
+            touched.append((met[0], rule))
+            for index in met[1:]:
+                owner[root(index)] = root(met[0])
+    groups: dict[int, Ruling] = {}
+    for index, rule in touched:
+        groups.setdefault(root(index), Ruling([], [])).horizontal.append(rule)
+    for index, upright in enumerate(uprights):
+        if group := groups.get(root(index)):
+            group.vertical.append(upright)
+    found = []
+    for group in groups.values():
+        x0, x1 = min(r.start for r in group.horizontal), max(r.end for r in group.horizontal)
+        y0, y1 = min(r.start for r in group.vertical), max(r.end for r in group.vertical)
+        has_walls = any(x0 + 3 * TOUCHING < upright.at < x1 - 3 * TOUCHING for upright in group.vertical)
+        if has_walls or (len(group.horizontal) > 4 and len(group.vertical) > 1):
+            found.append(((x1 - x0) * (y1 - y0), (x0, y0, x1, y1), has_walls))
+    return [(rect, has_walls) for _, rect, has_walls in sorted(found)]

@@ -1,0 +1,1 @@
+"""Finds tables and builds their grids."""

@@ -1,0 +1,269 @@
+"""Finds the tables whose cells are not boxed, by rows that line up."""
+
+from itertools import pairwise
+
+from pincite.loader.layout.blocks import Block
+from pincite.loader.layout.lines import Line
+from pincite.loader.layout.patterns import (
+    CAPTION,
+    NUMBER,
+    ONLY_MARKER,
+    PAGE_NUMBER,
+    SOURCE_NOTE,
+    YEAR,
+    math_fonts,
+)
+from pincite.loader.layout.ruling_lines import Rule, Ruling, between
+from pincite.loader.layout.tables.columns import Entry, cells_in, split_off_figure
+from pincite.loader.layout.tables.grid import Grid, open_grid, table_block
+from pincite.loader.layout.tables.rows import is_record
+from pincite.loader.model.frames import Frame, around
+
+Cells = list[Line]
+
+# All in font sizes.
+_WIDEST_ROW_GAP = 3.0
+_WIDEST_HEADER_GAP = 1.3
+_TABLE_GAP = 1.45  # past this, rows that differ in kind belong to two tables
+
+_LONG_CELL = 65  # characters
+_MOST_LONE_LINES = 6  # in a row, between two lines that have several cells
+
+
+def find_open_tables(rows: list[list[Line]], ruling: Ruling, frame: Frame) -> list[tuple[int, int, Block]]:
+    """The tables among a column's rows, each with the index of its first row and of the row after it."""
+    # Cutting a line into cells is slow, so it is tried only near other cells or under a rule.
+    cells = [
+        cells_in(row, ruling.vertical) or row
+        if any(len(near) > 1 for near in rows[max(index - 1, 0) : index + 2])
+        or _rule_over(row, ruling)
+        or "...." in row[0].text
+        else row
+        for index, row in enumerate(rows)
+    ]
+    found = []
+    floor = index = 0
+    while index < len(rows):
+        if not _has_columns(cells[index]):
+            index += 1
+            continue
+        stop = _last_aligned(cells, index) + 1
+        closed = _closed_by_rule(cells, index, stop, ruling)
+        if sum(map(_has_columns, cells[index:stop])) < 2 and not closed:
+            index += 1
+            continue
+        start = _with_header(cells, index, stop, floor, ruling)
+        end = max(closed, _with_last_lines(cells, index, stop, ruling))
+        body = [(cells_in(row, ruling.vertical) or row) if len(row) == 1 else row for row in cells[start:end]]
+        rect = around([cell for row in body for cell in row])
+        near = ruling.within(rect, margin=1.5 * body[0][0].size)
+        grid = open_grid(body, near, rect)
+        if _is_open_table(grid, near) or (closed and grid.column_count > 1 and len(grid.rows) > 2):
+            found.append((start, end, table_block(grid, frame)))
+            floor = stop = end
+        index = stop
+    return found
+
+
+def _rule_over(row: Cells, ruling: Ruling) -> Rule | None:
+    """A rule just above the row, and at least as wide."""
+    first = row[0]
+    over = between(ruling.horizontal, first.y0 - 1.5 * first.size, first.y0 + 2) if ruling.horizontal else ()
+    return next((r for r in reversed(over) if r.start < first.x0 + 2 and r.end > row[-1].x1 - 2), None)
+
+
+def _closed_by_rule(rows: list[Cells], first: int, stop: int, ruling: Ruling) -> int:
+    """The row after the table, if like rules stand over and under its header and close it."""
+    if not (top := _rule_over(rows[first], ruling)):
+        return 0
+    fullest = max(rows[first:stop], key=len)
+    end = count = 0
+    for index in range(first, min(len(rows), stop + 40)):
+        row, line = rows[index], rows[index][0]
+        if index >= stop:
+            widest = 0.9 if line.x0 > fullest[0].x1 or stop - first > 4 else 2
+            is_apart = _gap(rows[index - 1], row) > widest or _crossed(line, fullest)
+            if is_apart or _has_columns(row) or CAPTION.match(line.text):
+                break
+        limit = min([line.y1 + 1.5 * line.size, *(below[0].y0 + 2 for below in rows[index + 1 : index + 2])])
+        under = between(ruling.horizontal, line.y1 - 2, limit)
+        if any(abs(rule.start - top.start) + abs(rule.end - top.end) < 4 for rule in under):
+            end, count = index + 1, count + 1
+    return end if count >= 2 and end >= stop else 0
+
+
+def _has_columns(row: Cells) -> bool:
+    first = row[0]
+    if len(row) == 2 and ONLY_MARKER.fullmatch(first.text):
+        return NUMBER.fullmatch(row[1].text) is not None
+    if len(row) < 2 or CAPTION.match(first.text):
+        return False
+    gaps = [(right.x0 - left.x1) / first.size for left, right in pairwise(row)]
+    is_sentence = len(first.text) > _LONG_CELL and gaps[-1] < 0.5  # one that ends in figures
+    # The words of a justified line are far apart, but equally so.
+    is_justified = len(row) > 3 and max(gaps) - min(gaps) < 0.15 and max(gaps) < 2.5
+    return not is_sentence and (not is_justified or NUMBER.fullmatch(row[-1].text) is not None)
+
+
+def _gap(upper: Cells, lower: Cells) -> float:
+    return (lower[0].y0 - upper[0].y1) / min(lower[0].size, upper[0].size)
+
+
+def _crossed(line: Line, row: Cells) -> int:
+    """How many of the row's gaps the line runs across."""
+    return sum(line.x0 < left.x1 and line.x1 > right.x0 for left, right in pairwise(row))
+
+
+def _last_aligned(rows: list[Cells], first: int) -> int:
+    """The last row with columns that belongs to the same table as the first."""
+    last = first
+    fullest = rows[first]
+    has_figures = False
+    for index in range(first + 1, len(rows)):
+        if len(rows[index]) < len(fullest):
+            rows[index] = [part for cell in rows[index] for part in split_off_figure(cell, fullest)]
+        row, line = rows[index], rows[index][0]
+        gap = _gap(rows[index - 1], row)
+        is_title = CAPTION.match(line.text) or line.size > 1.25 * max(cell.size for cell in fullest)
+        if gap > _WIDEST_ROW_GAP or is_title or _is_prose(row, fullest, has_figures):
+            break
+        if _has_columns(row):
+            is_figures = _is_figures(row)
+            is_next_header = (
+                has_figures and not is_figures and _widest_gap(rows[last : index + 1]) > _TABLE_GAP
+            )
+            if is_next_header or (gap > _TABLE_GAP and last > first and _is_misaligned(row, fullest)):
+                break
+            last, has_figures = index, has_figures or is_figures
+            fullest = row if len(row) >= len(fullest) else fullest
+        elif index - last > _MOST_LONE_LINES and line.x0 < fullest[0].x1:
+            break
+    return last
+
+
+def _is_prose(row: Cells, model: Cells, has_figures: bool) -> bool:
+    """Whether the row is text that runs across the model row's columns, as opposed to a long label."""
+    starts = [cell for cell in row if cell.x0 < model[0].x1]
+    if len(row) > 1 and any(len(cell.text) > _LONG_CELL and cell.x1 > model[1].x1 for cell in starts):
+        return True
+    if not starts or not _crossed(row[-1], model) or _has_columns(row):
+        return False
+    is_units = row[0].text[0] == "(" and not has_figures
+    is_wide = row[-1].x1 > (model[-1].x0 + model[1].x1) / 2
+    return (
+        (is_wide and not is_units) or row[-1].text.endswith(".") or SOURCE_NOTE.match(row[0].text) is not None
+    )
+
+
+def _is_misaligned(row: Cells, model: Cells) -> bool:
+    crossed = sum(_crossed(cell, model) for cell in row) + sum(_crossed(cell, row) for cell in model)
+    return crossed >= min(len(row), len(model)) - 1
+
+
+def _widest_gap(rows: list[Cells]) -> float:
+    return max(_gap(high, low) for high, low in pairwise(rows))
+
+
+def _is_figures(row: Cells) -> bool:
+    return any(NUMBER.fullmatch(cell.text) and not YEAR.fullmatch(cell.text) for cell in row[1:])
+
+
+def _with_header(rows: list[Cells], first: int, stop: int, floor: int, ruling: Ruling) -> int:
+    """Takes in the lone lines above: spanning headers, and the titles of row groups under a header."""
+    fullest = max(rows[first:stop], key=len)
+    x0, _, x1, _ = around([cell for row in rows[first:stop] for cell in row])
+    start = first
+    for index in range(first - 1, max(floor, first - 5) - 1, -1):
+        line, below = rows[index][0], rows[index + 1]
+        is_title = _is_in_caption(rows, index) or line.size > 1.2 * fullest[0].size
+        if is_title or _gap(rows[index], below) > _WIDEST_HEADER_GAP:
+            break
+        is_centred = abs(line.x0 + line.x1 - x0 - x1) < 2 * line.size and line.x0 < fullest[1].x0 - line.size
+        if line.x0 > fullest[0].x1 and line.x1 < x1 + 2 * line.size and not is_centred:  # over the values
+            start = index
+        elif line.x1 > fullest[1].x0 or line.x0 < x0 - line.size:
+            break
+        elif _has_full_rule(ruling, line.y0 - line.size, line.y0 + 2, x1 - x0):
+            start = index
+        elif _has_full_rule(ruling, line.y1 - 1, below[0].y0 + 2, x1 - x0):
+            break
+    return start
+
+
+def _is_in_caption(rows: list[Cells], index: int) -> bool:
+    row, above = rows[index], rows[max(index - 1, 0)]
+    wraps = above[-1].style == row[0].style and _gap(above, row) < 0.4
+    return bool(CAPTION.match(row[0].text) or (wraps and CAPTION.match(above[0].text)))
+
+
+def _has_full_rule(ruling: Ruling, y0: float, y1: float, width: float) -> bool:
+    return any(rule.end - rule.start > 0.9 * width for rule in between(ruling.horizontal, y0, y1))
+
+
+def _with_last_lines(rows: list[Cells], first: int, stop: int, ruling: Ruling) -> int:
+    """Takes in the lone lines below: what wraps from the last row, or all down to a closing rule."""
+    fullest = max(rows[first:stop], key=len)
+    x0, _, x1, _ = around([cell for row in rows[first:stop] for cell in row])
+    end = stop
+    for index in range(stop, min(len(rows), stop + 3 * _MOST_LONE_LINES)):
+        row, above = rows[index], rows[index - 1]
+        line = row[0]
+        if _gap(above, row) > 0.6 or _crossed(line, fullest) or _has_columns(row) or line.x0 < x0 - 2:
+            break
+        if _has_full_rule(ruling, above[0].y1 - 2, line.y0 + 2, x1 - x0):
+            break
+        if _is_figures(above) and line.text[0].isupper() and line.text[-1] == ".":
+            break
+        wraps = end == index and (line.x0 > fullest[0].x1 or line.text[0].islower())
+        if wraps or _has_full_rule(ruling, line.y1 - 2, line.y1 + line.size, x1 - x0):
+            end = index + 1
+    return end
+
+
+def _is_open_table(grid: Grid, ruling: Ruling) -> bool:
+    """Formulas, contents, code, lists, forms and text boxes line up too; rules and figures mean a table."""
+    entries = grid.entries
+    full = [row for row in grid.rows if len(row) > 1]
+    if grid.column_count < 2 or len(full) < 2 or sum(e.first < e.last for e in entries) > 0.4 * len(entries):
+        return False
+    lines = [line for entry in entries for line in entry.lines]
+    rules = sum(rule.end - rule.start > 0.8 * (grid.xs[-1] - grid.xs[0]) for rule in ruling.horizontal)
+    records = sum(map(is_record, full))
+    last_name = full[0][-1]
+    is_headed = rules >= 2 and not last_name.is_number and last_name.lines[0].text[0] not in "Pp"
+    if (rules < 2 and _is_formula(lines)) or (not is_headed and _is_contents(full)):
+        return False
+    if rules >= 2 and (records or len(full) > 2 or rules > 2):
+        return True
+    if not records and (all(line.style.mono for line in lines) or _is_written_by_column(grid)):
+        return False
+    if grid.column_count == 2:
+        labels = [row[0].lines[0].text for row in full]
+        markers = sum(ONLY_MARKER.fullmatch(label) is not None or label.isdigit() for label in labels)
+        is_form = 2 * sum(label.endswith(":") for label in labels) >= len(full)
+        return len(full) >= 3 and not is_form and not markers > 0.6 * len(full) > records
+    dense = sum(len(row) >= 3 for row in full)
+    return (len(full) >= 3 and (dense >= 2 or records >= 2)) or (dense == 2 and records > 0)
+
+
+def _is_formula(lines: list[Line]) -> bool:
+    fonts = math_fonts([span for line in lines for span in line.spans])
+    mathematical = (any(span.style.font in fonts for span in line.spans) for line in lines)
+    return bool(fonts) and sum(mathematical) > 0.35 * len(lines)
+
+
+def _is_written_by_column(grid: Grid) -> bool:
+    """Whether the content goes down each column in turn, as in text boxes that stand side by side."""
+    written = sorted((line.order, entry.first) for entry in grid.entries for line in entry.lines)
+    is_regular = len(grid.rows) > 4 and len(grid.entries) > 0.9 * len(grid.rows) * grid.column_count
+    return sum(one[1] != other[1] for one, other in pairwise(written)) < grid.column_count and not is_regular
+
+
+def _is_contents(rows: list[list[Entry]]) -> bool:
+    """Titles, each followed by a page number that is no lower than the last."""
+    pages = [row[-1].lines[-1].text for row in rows]
+    numbers = [int(page) for page in pages if page.isdecimal() and len(page) < 4]
+    if len(numbers) < 4 or sum(PAGE_NUMBER.fullmatch(page) is not None for page in pages) < 0.8 * len(rows):
+        return False
+    titled = sum(len(row) <= 3 and not row[-2].is_number for row in rows)
+    return titled >= 0.9 * len(rows) and sum(a > b for a, b in pairwise(numbers)) <= len(numbers) // 12

@@ -1,0 +1,119 @@
+"""Finds the tables whose rules cross."""
+
+from bisect import bisect_left
+
+from pincite.loader.layout.blocks import Block
+from pincite.loader.layout.lines import Line, count_figures
+from pincite.loader.layout.patterns import CAPTION, NUMBER, SOURCE_NOTE, YEAR
+from pincite.loader.layout.ruling_lines import Ruling, between, lattices
+from pincite.loader.layout.tables.grid import Grid, boxed_grid, table_block
+from pincite.loader.layout.tables.rows import is_record
+from pincite.loader.model.frames import Frame, is_inside, rows_of
+from pincite.loader.model.geometry import area_of
+from pincite.loader.model.page_content import Rect, Shape
+
+
+def find_boxed_tables(
+    lines: list[Line], ruling: Ruling, drawn: list[Shape], frame: Frame
+) -> tuple[list[Block], list[Rect], list[Line]]:
+    """The tables, the lattices that turned out to be the axes of charts, and the lines in no table."""
+    tables: list[Block] = []
+    axes = []
+    for rect, has_walls in lattices(ruling):
+        inside = [line for line in lines if is_inside(line, rect)]
+        if not has_walls and not (
+            between(ruling.drawn_vertical, rect[0] - 2, rect[0] + 2)
+            and all(len(row) == 1 for row in rows_of(inside))
+        ):
+            continue
+        area = area_of(rect)
+        marks = [(shape.x1 - shape.x0) * (shape.y1 - shape.y0) for shape in drawn if is_inside(shape, rect)]
+        inked = sum((line.x1 - line.x0) * line.size for line in inside)
+        if sum(mark for mark in marks if mark < 0.9 * area) > max(inked, 0.02 * area):
+            axes.append(rect)
+            continue
+        if any(is_inside(table, rect) for table in tables):
+            continue
+        if not inside or _is_mere_shading(rect, inside, lines, ruling):
+            continue
+        rect = _with_open_header(_without_captions(rect, inside, ruling), lines, ruling)
+        inside = [line for line in lines if is_inside(line, rect)]
+        if len(inside) < 2:
+            continue
+        grid = boxed_grid(inside, ruling.within(rect), rect)
+        if _is_boxed_table(grid, lines):
+            tables.append(table_block(grid, frame))
+            taken = set(inside)
+            lines = [line for line in lines if line not in taken]
+    return tables, axes, lines
+
+
+def _is_mere_shading(rect: Rect, inside: list[Line], lines: list[Line], ruling: Ruling) -> bool:
+    """Whether the lattice is just some shaded rows of an open table that goes on above or below it."""
+    x0, y0, x1, y1 = rect
+    walls = between(ruling.drawn_vertical, x0 + 9, x1 - 9)
+    if any(wall.start < y1 and wall.end > y0 and wall.end - wall.start > 0.3 * (y1 - y0) for wall in walls):
+        return False
+    size = inside[0].size
+    rows = rows_of(inside)
+    first = next((row for row in rows if len(row) > 1), rows[0])
+    if NUMBER.fullmatch(first[-1].text) and not YEAR.fullmatch(first[-1].text):
+        return True  # it starts with figures, so its header is elsewhere
+    near = [
+        line for line in lines if y0 - 4 * size < line.y1 and line.y0 < y1 + 8 * size and x0 < line.x0 < x1
+    ]
+    outside = [line for line in near if not is_inside(line, rect)]
+    has_header_over = any(len(row) > 1 for row in rows_of([line for line in outside if line.y1 < y0 + 2]))
+    return count_figures(outside) >= 2 or (has_header_over and 3 * count_figures(inside) > len(inside))
+
+
+def _without_captions(rect: Rect, lines: list[Line], ruling: Ruling) -> Rect:
+    """A frame may hold the caption and the notes too, above and below the inner uprights."""
+    x0, y0, x1, y1 = rect
+    inner = [rule for rule in ruling.within(rect).vertical if x0 + 9 < rule.at < x1 - 9]
+    if inner:
+        high, low = min(rule.start for rule in inner), max(rule.end for rule in inner)
+        above = [line for line in lines if line.y1 < high + 2]
+        below = [line for line in lines if line.y0 > low - 2]
+        y0 = high if any(CAPTION.match(line.text) for line in above) else y0
+        y1 = low if any(SOURCE_NOTE.match(line.text) or CAPTION.match(line.text) for line in below) else y1
+    return x0, y0, x1, y1
+
+
+def _with_open_header(rect: Rect, lines: list[Line], ruling: Ruling) -> Rect:
+    """Column names may stand over the rules: one to a column, for all but perhaps the first."""
+    x0, y0, x1, y1 = rect
+    over = [
+        line for line in lines if -0.5 < (y0 - line.y1) / line.size < 1.5 and line.x1 > x0 and line.x0 < x1
+    ]
+    walls = sorted({round(r.at) for r in ruling.within(rect).vertical if x0 + 9 < r.at < x1 - 9})
+    columns = [{bisect_left(walls, line.x0 + 2), bisect_left(walls, line.x1 - 2)} for line in over]
+    named = set().union(*columns)
+    is_header = len(named) >= max(len(walls), 2) and all(len(column) == 1 for column in columns)
+    if not is_header or any(CAPTION.match(line.text) for line in over):
+        return rect
+    return x0, min(line.y0 for line in over) - 1, x1, y1
+
+
+def _is_boxed_table(grid: Grid, lines: list[Line]) -> bool:
+    entries = grid.entries
+    if grid.column_count < 2:  # a stack of boxes, each with a line or two
+        inked = sum(line.size for entry in entries for line in entry.lines)
+        are_short = all(len(row) == 1 and len(row[0].lines) <= 2 for row in grid.rows)
+        return len(grid.rows) >= 4 and are_short and grid.ys[-1] - grid.ys[0] > 1.5 * inked
+    if not any(len(row) > 1 for row in grid.rows):
+        return False
+    if len(grid.rows) < 2:
+        return len(entries) > 2 and max(len(entry.lines) for entry in entries) > 5
+    # Boxes around just the header, or just the figures, of a table that goes on outside them.
+    x0, x1, y1 = grid.xs[0], grid.xs[-1], grid.ys[-1]
+    size = entries[0].lines[0].size
+    under = [
+        line
+        for line in lines
+        if 0 < (line.y0 + line.y1) / 2 - y1 < 3 * size and x0 <= line.x0 and line.x1 <= x1 + 2
+    ]
+    if count_figures(under) >= 2 and not any(map(is_record, grid.rows)):
+        return False
+    filled = sum((e.last - e.first + 1) * (e.last_row - e.row + 1) for e in entries)
+    return filled >= 0.3 * grid.column_count * len(grid.rows) or len(grid.rows[0]) >= grid.column_count - 1

@@ -1,0 +1,1 @@
+"""The data that all other parts share: elements, geometry, the report, options and errors."""

@@ -1,0 +1,217 @@
+"""The typed elements that a document is made of."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from pincite.loader.model.geometry import Box, Location, union
+from pincite.loader.model.table_data import column_names, csv_text
+
+if TYPE_CHECKING:
+    import pandas
+
+ElementType = Literal[
+    "heading",
+    "paragraph",
+    "list",
+    "list item",
+    "table",
+    "image",
+    "caption",
+    "footnote",
+    "code",
+    "formula",
+    "contents",
+    "header",
+    "footer",
+    "watermark",
+]
+
+# Printed on the page, but no part of the text: left out of outputs unless asked for.
+FURNITURE: frozenset[ElementType] = frozenset({"header", "footer", "watermark"})
+CELL_SEPARATOR = " | "
+
+HeadingPath = tuple[str, ...]  # outermost first
+
+
+class LineBox(NamedTuple):
+    """Where `text[start:end]` of an element is printed."""
+
+    page: int
+    bbox: Box
+    start: int
+    end: int
+
+
+@dataclass(slots=True, kw_only=True)
+class Element:
+    """A paragraph, or the part that all other elements share.
+
+    `page` and `bbox` are where it starts; `locations` has every part of one that crosses a column or page.
+    """
+
+    type: ElementType
+    page: int
+    bbox: Box
+    text: str = ""
+    lines: list[LineBox] = field(default_factory=list, repr=False)
+    font: str = ""
+    font_size: float = 0.0
+    color: int = 0  # 0xRRGGBB
+    id: int = 0
+
+    @property
+    def locations(self) -> list[Location]:
+        """One box for each column or page that the element is printed in."""
+        parts: list[Location] = []
+        for line in self.lines:
+            last = parts[-1] if parts else None
+            if last and last.page == line.page and not _in_another_column(line.bbox, last.bbox):
+                parts[-1] = Location(line.page, union((last.bbox, line.bbox)))
+            else:
+                parts.append(Location(line.page, line.bbox))
+        return parts if len(parts) > 1 else [Location(self.page, self.bbox)]
+
+
+def _in_another_column(line: Box, above: Box) -> bool:
+    is_flat = line[2] - line[0] > line[3] - line[1]
+    return is_flat and line[1] > above[1] + 1 and (line[0] >= above[2] or line[2] <= above[0])
+
+
+@dataclass(slots=True, kw_only=True)
+class Heading(Element):
+    level: int = 1
+    run_in: bool = False  # it has no number and stands on the first line of the paragraph after it
+
+
+@dataclass(slots=True, kw_only=True)
+class Caption(Element):
+    linked_id: int | None = None  # the table or image that it describes
+
+
+@dataclass(slots=True, kw_only=True)
+class Footnote(Element):
+    marker: str = ""
+    linked_id: int | None = None  # the element that carries its marker
+
+
+@dataclass(slots=True, kw_only=True)
+class Image(Element):
+    """A picture or drawing. Its `text` is what is printed inside it, such as a chart's labels."""
+
+    alt: str = ""
+    source: str | None = None  # the file it was exported to
+
+
+@dataclass(slots=True, kw_only=True)
+class ListItem(Element):
+    """Its `text` starts with its `marker`, as printed."""
+
+    marker: str = ""
+    depth: int = 0
+
+
+@dataclass(slots=True, kw_only=True)
+class ListBlock(Element):
+    """Its `items` are in reading order, nested ones too; its `text` has one item a line."""
+
+    items: list[ListItem] = field(default_factory=list)
+    numbering: str = "unordered"
+
+
+@dataclass(slots=True)
+class Cell:
+    """`row` and `column` count from 0. A merged cell stands once, at its top left position."""
+
+    text: str
+    row: int
+    column: int
+    bbox: Box
+    row_span: int = 1
+    column_span: int = 1
+    is_header: bool = False
+
+
+@dataclass(slots=True)
+class Row:
+    """The cells that start in one row, left to right, blank ones too."""
+
+    page: int
+    bbox: Box
+    cells: list[Cell]
+
+    @property
+    def text(self) -> str:
+        return CELL_SEPARATOR.join([cell.text for cell in self.cells])
+
+
+@dataclass(slots=True, kw_only=True)
+class Table(Element):
+    """One table, over however many pages. Its `text` has one row a line, and its `lines` one box a row."""
+
+    rows: list[Row] = field(default_factory=list, repr=False)
+    column_count: int = 0
+    caption: str = ""
+
+    @property
+    def header_rows(self) -> int:
+        """How many rows at the top name the columns."""
+        is_body = (not all(cell.is_header for cell in row.cells) for row in self.rows)
+        return next((index for index, body in enumerate(is_body) if body), len(self.rows))
+
+    @property
+    def first_data_row(self) -> int:
+        """That below the header; or the very first, where the header is all there is."""
+        return self.header_rows if self.header_rows < len(self.rows) else 0
+
+    def grid(self) -> list[list[str]]:
+        """The text at every position, with a merged cell's text repeated over its span."""
+        texts = [[""] * self.column_count for _ in self.rows]
+        for row in self.rows:
+            for cell in row.cells:
+                for covered in texts[cell.row : cell.row + cell.row_span]:
+                    covered[cell.column : cell.column + cell.column_span] = [cell.text] * cell.column_span
+        return texts
+
+    def data(self) -> tuple[list[str], list[list[str]]]:
+        """The columns' names, unique and with tiered headers joined, and the rows below the header."""
+        grid, top = self.grid(), self.first_data_row
+        return column_names(grid[:top], self.column_count), grid[top:]
+
+    def to_dicts(self) -> list[dict[str, str]]:
+        names, rows = self.data()
+        return [dict(zip(names, row, strict=True)) for row in rows]
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dicts(), ensure_ascii=False) + "\n"
+
+    def to_csv(self, delimiter: str = ",") -> str:
+        names, rows = self.data()
+        return csv_text([names, *rows], delimiter)
+
+    def to_dataframe(self) -> "pandas.DataFrame":
+        """Values are text, as printed. Needs the extra `pandas`."""
+        import pandas
+
+        names, rows = self.data()
+        return pandas.DataFrame(rows, columns=names)
+
+
+def with_items(elements: Iterable[Element]) -> Iterator[Element]:
+    """The elements, each list followed by its items."""
+    for element in elements:
+        yield element
+        if isinstance(element, ListBlock):
+            yield from element.items
+
+
+def with_headings(elements: Iterable[Element]) -> Iterator[tuple[Element, HeadingPath]]:
+    """Each element and the headings that it stands under, of which a heading is its own last."""
+    levels: list[int] = []
+    path: HeadingPath = ()
+    for element in elements:
+        if isinstance(element, Heading) and element.text.strip():
+            levels = [*(level for level in levels if level < element.level), element.level]
+            path = (*path[: len(levels) - 1], " ".join(element.text.split()))
+        yield element, path

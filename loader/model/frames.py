@@ -1,0 +1,140 @@
+"""Reading frames. Layout analysis sees all text as running left to right, with lines going down.
+
+Sideways, vertical and right-to-left pages are turned or mirrored into such a frame, and results turned back.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Protocol, TypeVar
+
+from pincite.loader.model.geometry import Box
+from pincite.loader.model.page_content import SLANTED, Rect, Shape, Span
+
+
+class Boxed(Protocol):
+    @property
+    def x0(self) -> float: ...
+    @property
+    def y0(self) -> float: ...
+    @property
+    def x1(self) -> float: ...
+    @property
+    def y1(self) -> float: ...
+
+
+B = TypeVar("B", bound=Boxed)
+BY_X = attrgetter("x0")
+
+
+def around(items: Sequence[Boxed]) -> Rect:
+    """The smallest rectangle around the items."""
+    if len(items) == 1:
+        only = items[0]
+        return only.x0, only.y0, only.x1, only.y1
+    return (
+        min([item.x0 for item in items]),
+        min([item.y0 for item in items]),
+        max([item.x1 for item in items]),
+        max([item.y1 for item in items]),
+    )
+
+
+def is_inside(item: Boxed, rect: Rect, margin: float = 0.0) -> bool:
+    """Whether the item's centre lies in the rectangle."""
+    return (
+        rect[1] - margin <= (item.y0 + item.y1) / 2 <= rect[3] + margin
+        and rect[0] - margin <= (item.x0 + item.x1) / 2 <= rect[2] + margin
+    )
+
+
+def rows_of(items: list[B]) -> list[list[B]]:
+    """Items that lie side by side, top to bottom and left to right."""
+    rows: list[list[B]] = []
+    top = bottom = 0.0
+    for item in sorted(items, key=lambda item: item.y0 + item.y1):
+        height = item.y1 - item.y0
+        if (
+            rows
+            and item.y0 < bottom
+            and min(bottom, item.y1) - max(top, item.y0) > 0.55 * min(height, bottom - top)
+        ):
+            rows[-1].append(item)
+            if bottom - top < height < 1.8 * (bottom - top):
+                top, bottom = item.y0, item.y1
+        else:
+            rows.append([item])
+            top, bottom = item.y0, item.y1
+    for row in rows:
+        row.sort(key=BY_X)
+    return rows
+
+
+@dataclass(slots=True, frozen=True)
+class Frame:
+    page: int
+    page_width: float
+    page_height: float
+    turn: int = 0
+    mirrored: bool = False
+
+    @property
+    def width(self) -> float:
+        return self.page_height if self.turn % 2 else self.page_width
+
+    @property
+    def height(self) -> float:
+        return self.page_width if self.turn % 2 else self.page_height
+
+    def enter(self, rect: Rect) -> Rect:
+        """A rectangle of the page's marks, in this frame."""
+        x0, y0, x1, y1 = rect
+        width, height = self.page_width, self.page_height
+        for _ in range(self.turn):
+            x0, y0, x1, y1, width, height = y0, width - x1, y1, width - x0, height, width
+        return (width - x1, y0, width - x0, y1) if self.mirrored else (x0, y0, x1, y1)
+
+    def leave(self, rect: Rect) -> Rect:
+        """The reverse of `enter`."""
+        x0, y0, x1, y1 = rect
+        width, height = self.width, self.height
+        if self.mirrored:
+            x0, x1 = width - x1, width - x0
+        for _ in range(self.turn):
+            x0, y0, x1, y1, width, height = height - y1, x0, height - y0, x1, height, width
+        return x0, y0, x1, y1
+
+    def to_box(self, rect: Rect) -> Box:
+        """A rectangle of this frame as a public box, cut to the page."""
+        x0, y0, x1, y1 = self.leave(rect) if self.turn or self.mirrored else rect
+        width, height = self.page_width, self.page_height
+        if x0 < 0 or y0 < 0 or x1 > width or y1 > height:
+            x0, x1 = min(max(x0, 0), width), max(min(x1, width), 0)
+            y0, y1 = min(max(y0, 0), height), max(min(y1, height), 0)
+        return x0, height - y1, x1, height - y0
+
+    def enter_spans(self, spans: list[Span]) -> list[Span]:
+        is_same = not (self.turn or self.mirrored)
+        return spans if is_same else [_placed(span, self.enter(span.rect), -self.turn) for span in spans]
+
+    def leave_spans(self, spans: list[Span]) -> list[Span]:
+        is_same = not (self.turn or self.mirrored)
+        return spans if is_same else [_placed(span, self.leave(span.rect), self.turn) for span in spans]
+
+    def enter_shapes(self, shapes: list[Shape]) -> list[Shape]:
+        if not (self.turn or self.mirrored):
+            return shapes
+        return [Shape(*self.enter(shape[:4]), *shape[4:]) for shape in shapes]
+
+
+def reading_frame(spans: list[Span], page: int = 0, width: float = 0, height: float = 0) -> Frame:
+    """The frame in which most of the text runs from left to right."""
+    lengths = [0] * (SLANTED + 1)
+    for span in spans:
+        lengths[span.turn] += len(span.text)
+    return Frame(page, width, height, lengths.index(max(lengths[:SLANTED])))
+
+
+def _placed(span: Span, rect: Rect, turns: int) -> Span:
+    turn = SLANTED if span.turn == SLANTED else (span.turn + turns) % 4
+    return Span(span.text, *rect, span.style, turn, span.tag)

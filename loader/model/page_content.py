@@ -1,0 +1,95 @@
+"""What a reader finds on a page: the one interface between readers and layout analysis.
+
+Coordinates here are in points from the top left of the page as displayed, with y growing downwards.
+"""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from pincite.loader.model.report import SetAside
+
+Rect = tuple[float, float, float, float]  # x0, y0, x1, y1
+
+# Fonts often state wrong heights, so a line's extent above and below its baseline comes from its size.
+ASCENT = 0.8
+DESCENT = 0.22
+THICKEST_RULE = 4.5  # points
+SLANTED = 4  # the `turn` of text that runs along neither edge of the page
+SCAN_SHARE = 0.6  # of a page's area; a larger picture is a scan of it
+BLACK, WHITE = 0, 0xFFFFFF
+
+
+def contrast(one: int, other: int) -> int:
+    """The largest difference between two colours in red, green or blue."""
+    return max(abs((one >> bits & 255) - (other >> bits & 255)) for bits in (16, 8, 0))
+
+
+class Style(NamedTuple):
+    font: str
+    size: float
+    color: int = 0
+    bold: bool = False
+    italic: bool = False
+    mono: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Tag:
+    """A node of the structure tree, under its standard role: "P", "H2", "LI", "TD" and so on."""
+
+    role: str
+    parent: "Tag | None"
+    children: "list[Tag]" = field(default_factory=list)
+    rect: Rect = (0.0, 0.0, 0.0, 0.0)
+    alt: str = ""
+
+
+@dataclass(slots=True)
+class Span:
+    """Text in one style on one baseline. Right-to-left text comes a word a span, in logical order."""
+
+    text: str
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+    style: Style
+    turn: int = 0  # the writing direction, in quarter turns clockwise from left-to-right
+    tag: Tag | None = None
+
+    @property
+    def rect(self) -> Rect:
+        return self.x0, self.y0, self.x1, self.y1
+
+
+class Shape(NamedTuple):
+    """A painted path. A straight line along an edge of the page counts as a rectangle."""
+
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+    is_rect: bool
+    stroked: bool
+    color: int
+
+
+@dataclass(slots=True)
+class PageMarks:
+    """`spans` are the visible text, in the order of the structure tree if it was read, else as painted."""
+
+    number: int
+    width: float
+    height: float
+    spans: list[Span] = field(default_factory=list)
+    shapes: list[Shape] = field(default_factory=list)
+    images: list[Rect] = field(default_factory=list)
+    tags: list[Tag] = field(default_factory=list)
+    set_aside: list[SetAside] = field(default_factory=list)
+
+    @property
+    def rect(self) -> Rect:
+        return 0.0, 0.0, self.width, self.height
+
+    def on_page(self, rect: Rect) -> Rect:
+        return max(rect[0], 0), max(rect[1], 0), min(rect[2], self.width), min(rect[3], self.height)

@@ -1,0 +1,55 @@
+"""What a PDF holds beside its elements: form fields, links and annotations."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pincite.loader.model.geometry import Box
+
+FieldType = Literal["text", "checkbox", "radio", "choice", "signature", "button"]
+FieldValue = str | bool | list[str] | None
+
+
+@dataclass(slots=True, frozen=True)
+class Field:
+    """`value` is a bool for a check box, a list for a choice of several, else text; `None` if unfilled.
+
+    A field that is on no page, such as a value in an XFA form's data, has no `page` and `bbox`.
+    """
+
+    name: str
+    label: str
+    type: FieldType
+    value: FieldValue
+    options: tuple[str, ...] = ()
+    page: int | None = None
+    bbox: Box | None = None
+
+
+@dataclass(slots=True, frozen=True)
+class Link:
+    """`text` is its anchor. It leads to `url`, or to `target_page` of the same document."""
+
+    page: int
+    bbox: Box
+    text: str
+    url: str | None = None
+    target_page: int | None = None
+
+
+@dataclass(slots=True, frozen=True)
+class Annotation:
+    """A comment or mark. `type` is "note", "highlight", "strikeout" and so on; `text` is what it marks."""
+
+    type: str
+    page: int
+    bbox: Box
+    text: str = ""
+    comment: str = ""
+    author: str = ""
+    modified: str = ""
+
+
+def value_text(value: FieldValue, on: str = "true", off: str = "false") -> str:
+    if isinstance(value, bool):
+        return on if value else off
+    return "; ".join(value) if isinstance(value, list) else value or ""

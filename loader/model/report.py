@@ -1,0 +1,95 @@
+"""How each page was read, and what was left out of its content."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+from pincite.loader.text.accounting import Characters, count_characters
+
+Reason = Literal[
+    "unpainted", "same colour as background", "covered", "tiny", "clipped", "off page", "hidden layer",
+    "duplicate", "garbled", "blank of a filled field", "repeated header", "read again by OCR",
+    "OCR noise",
+]  # fmt: skip
+Flag = Literal["empty", "scanned", "garbled", "sparse", "ragged table", "repaired"]
+Reader = Literal["pymupdf", "pdfplumber"]
+LOST = "lost to damage"
+OCR_IS_OFF = "OCR is off"
+
+
+@dataclass(slots=True, frozen=True)
+class SetAside:
+    """Text that is in the file but not in the content."""
+
+    text: str
+    reason: Reason
+
+
+@dataclass(slots=True)
+class PageReport:
+    """`reader` read the text layer, `ocr` says whether OCR added to it, and `method` gave it structure."""
+
+    page: int
+    method: Literal["layout", "tags"] = "layout"
+    set_aside: list[SetAside] = field(default_factory=list)
+    reader: Reader = "pymupdf"
+    ocr: bool = False
+    tables: int = 0
+    flags: list[Flag] = field(default_factory=list)
+    unread: str = ""  # why some or all of its text could not be read
+    text_read: str = field(default="", repr=False)  # what layout analysis was given, a span a line
+    text_kept: str = field(default="", repr=False)  # what the elements hold of it
+
+    @property
+    def characters(self) -> Characters:
+        """What became of every character that was extracted."""
+        aside = [(part.reason, part.text) for part in self.set_aside]
+        return count_characters(self.text_read, self.text_kept, aside)
+
+    def to_dict(self) -> dict[str, Any]:
+        names = ("page", "method", "reader", "ocr", "tables", "flags", "unread")
+        return {name: getattr(self, name) for name in names} | {
+            "characters": asdict(self.characters),
+            "set_aside": [asdict(part) for part in self.set_aside],
+        }
+
+
+@dataclass(slots=True)
+class Report:
+    """`repaired` names the library that repaired a damaged file; `lost_pages` counts the pages it missed."""
+
+    pages: list[PageReport] = field(default_factory=list)
+    repaired: Literal["", "MuPDF", "pikepdf"] = ""
+    lost_pages: int = 0
+
+    @property
+    def unread_pages(self) -> list[int]:
+        """The pages with text that could not be read, such as scans where there is no OCR."""
+        return [page.page for page in self.pages if page.unread]
+
+    @property
+    def problems(self) -> list[str]:
+        """A line for each cause of missing text, with the pages that it affects."""
+        causes: dict[str, list[int]] = {}
+        for page in self.pages:
+            if page.unread:
+                causes.setdefault(page.unread, []).append(page.page)
+        missing = self.lost_pages - len(causes.get(LOST, []))
+        lost = [f"{missing} page{'s' * (missing > 1)} {LOST}"] if missing else []
+        return lost + [f"{page_ranges(pages)} unread: {cause}" for cause, pages in causes.items()]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "repaired": self.repaired or None,
+            "lost_pages": self.lost_pages,
+            "unread_pages": self.unread_pages,
+            "pages": [page.to_dict() for page in self.pages],
+        }
+
+
+def page_ranges(numbers: list[int]) -> str:
+    """Such as "pages 1-3,7"."""
+    present = set(numbers)
+    starts = [number for number in numbers if number - 1 not in present]
+    ends = [number for number in numbers if number + 1 not in present]
+    runs = [f"{a}-{b}" if a < b else str(a) for a, b in zip(starts, ends, strict=True)]
+    return f"page{'s' * (len(numbers) > 1)} {','.join(runs)}"

@@ -1,0 +1,74 @@
+"""Workers that take tasks in turn, each driven by a thread of this process."""
+
+import atexit
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from queue import SimpleQueue
+
+from pincite.loader.parallel.session import Session
+from pincite.loader.parallel.workers import Worker
+
+Reader = Session | Worker
+Task = Callable[[Reader], None]
+
+
+class Pool:
+    """Up to `size` workers. One that dies is replaced; where none can start, its thread does the work."""
+
+    def __init__(self, size: int, memory_bytes: int) -> None:
+        self.size = size
+        self._memory_bytes = memory_bytes
+        self._tasks: SimpleQueue[Task | None] = SimpleQueue()
+        self._threads: list[threading.Thread] = []
+        self._workers: set[Worker] = set()
+        self._lock = threading.RLock()
+        self.is_closed = False
+
+    def grow(self, count: int) -> None:
+        """Has at least so many at hand. They start before their threads, so that they can be forks."""
+        with self._lock:
+            if not self._threads:
+                atexit.register(self.close)
+            for worker in [self._start() for _ in range(min(count, self.size) - len(self._threads))]:
+                thread = threading.Thread(target=self._drive, args=[worker], name="pincite", daemon=True)
+                thread.start()
+                self._threads.append(thread)
+
+    def submit(self, task: Task) -> None:
+        self._tasks.put(task)
+
+    def close(self) -> None:
+        """Stops the workers at once, whatever they are doing."""
+        atexit.unregister(self.close)
+        with self._lock:
+            self.is_closed = True
+            workers, threads = list(self._workers), list(self._threads)
+        for worker in workers:
+            worker.interrupt()
+        self._tasks.put(None)
+        for thread in threads if workers else []:
+            if thread is not threading.current_thread():  # the garbage collector may close us from any thread
+                thread.join(1)
+
+    def _start(self) -> Worker | None:
+        with self._lock, suppress(OSError):
+            if not self.is_closed:
+                self._workers.add(worker := Worker(self._memory_bytes))
+                return worker
+        return None
+
+    def _drive(self, worker: Worker | None) -> None:
+        while True:
+            reader = worker if worker and worker.has_started() else Session()
+            while isinstance(reader, Session) or reader.is_alive:
+                if (task := self._tasks.get()) is None or self.is_closed:
+                    self._tasks.put(None)  # for the next thread
+                    if worker:
+                        worker.close()
+                    return
+                task(reader)
+                if isinstance(reader, Session):
+                    reader.close()
+                del task  # it holds a file's bytes
+            worker = self._start()

@@ -1,0 +1,1 @@
+"""Opens PDFs and reads their pages and dictionaries with PyMuPDF or pdfplumber."""

@@ -1,0 +1,104 @@
+"""Second looks at a page, taken only where the first may have missed or misjudged text."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from functools import cache
+from itertools import count
+from typing import Any
+
+import pymupdf
+from pymupdf import mupdf
+
+from pincite.loader.model.page_content import Rect
+from pincite.loader.model.report import Reason, SetAside
+
+FAR = 1e6  # points; text pages reach this far, so that text off the page is read too
+_AS_PRINTED = mupdf.FZ_STEXT_PRESERVE_WHITESPACE | mupdf.FZ_STEXT_PRESERVE_LIGATURES
+_MOST_CLIPS = 100  # each goes through all the page's objects, so past this the page is rendered once
+_MOST_PIXELS = 30e6
+_CLIPPING_OPERATORS = (b"W n", b"W\n", b"W\r", b"W*", b" Do", b"\nDo")
+
+
+def run_page(page: pymupdf.Page, flags: int = 0) -> Any:
+    """MuPDF's text page, in the coordinates of the page as displayed."""
+    text_page = mupdf.FzStextPage(mupdf.FzRect(-FAR, -FAR, FAR, FAR))
+    device = mupdf.fz_new_stext_device(text_page, mupdf.FzStextOptions(_AS_PRINTED | flags))
+    mupdf.fz_run_page(page.this, device, mupdf.FzMatrix(), mupdf.FzCookie())
+    mupdf.fz_close_device(device)
+    return text_page
+
+
+def blank_test(page: pymupdf.Page) -> Callable[[Rect], bool]:
+    """A test of whether a part of the page renders in a single tone."""
+    recording = cache(page.get_displaylist)
+    tests = count()
+
+    def render(**options: Any) -> Any:
+        return recording().get_pixmap(colorspace=pymupdf.csGRAY, alpha=False, **options)
+
+    @cache
+    def whole_page() -> tuple[Any, pymupdf.Matrix]:
+        scale = min(1.0, math.sqrt(_MOST_PIXELS / page.rect.get_area()))
+        return render(matrix=(matrix := pymupdf.Matrix(scale, scale))), matrix
+
+    def is_blank(rect: Rect) -> bool:
+        if next(tests) < _MOST_CLIPS:
+            tones = set(render(clip=rect).samples)
+        else:
+            pixels, matrix = whole_page()
+            x0, y0, x1, y1 = (pymupdf.Rect(rect) * matrix).round() & pixels.irect
+            samples, width = pixels.samples_mv, pixels.width
+            tones = set(b"".join([samples[y * width + x0 : y * width + x1] for y in range(y0, y1)]))
+        return bool(tones) and max(tones) - min(tones) < 8
+
+    return is_blank
+
+
+def unshown_text(page: pymupdf.Page, shown: Any, shown_text: str) -> list[SetAside]:
+    """The text that is clipped away or on a hidden layer, and so missing from the text page `shown`."""
+    found = []
+    contents = page.read_contents()
+    if any(operator in contents for operator in _CLIPPING_OPERATORS):
+        unclipped = run_page(page)
+        found += _surplus(unclipped, shown, shown_text, "clipped")
+        shown, shown_text = unclipped, ""
+    pdf = mupdf.pdf_specifics(page.parent.this)
+    if off := [n for n in range(mupdf.pdf_count_layers(pdf)) if not mupdf.pdf_layer_is_enabled(pdf, n)]:
+        for layer in off:
+            mupdf.pdf_enable_layer(pdf, layer, 1)
+        try:
+            found += _surplus(run_page(page), shown, shown_text or _plain_text(shown), "hidden layer")
+        finally:
+            for layer in off:
+                mupdf.pdf_enable_layer(pdf, layer, 0)
+    return found
+
+
+def _plain_text(text_page: Any) -> str:
+    return str(mupdf.fz_buffer_extract(mupdf.fz_new_buffer_from_stext_page(text_page)), "utf-8", "replace")
+
+
+def _ink(text: str) -> int:
+    return len(text) - text.count(" ") - text.count("\n")
+
+
+def _surplus(whole: Any, part: Any, part_text: str, reason: Reason) -> list[SetAside]:
+    """The words of one text page that another lacks."""
+    whole_text = _plain_text(whole)
+    if _ink(whole_text) <= _ink(part_text):
+        return []
+    words = whole_text.split()
+    all_letters, part_letters = "".join(words), "".join(part_text.split())
+    if len(all_letters) <= len(part_letters):
+        return []
+    lacking = Counter(all_letters) - Counter(part_letters)
+    extra = Counter(words) - Counter(_plain_text(part).split())
+    missing = []
+    for word in reversed(words):
+        if extra[word] > 0 and (letters := Counter(word)) <= lacking:
+            extra[word] -= 1
+            lacking -= letters
+            missing.append(word)
+    # What is left over are the letters of words that are cut in two.
+    return [SetAside(" ".join([*reversed(missing), "".join(lacking.elements())]).strip(), reason)]

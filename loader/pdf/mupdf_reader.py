@@ -1,0 +1,282 @@
+"""Reads a page with PyMuPDF, in one pass. No other module knows its page data."""
+
+import re
+from bisect import bisect
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+import pymupdf
+from pymupdf import mupdf
+
+from pincite.loader.model.limits import Limits, PageLimitError
+from pincite.loader.model.page_content import (
+    ASCENT,
+    DESCENT,
+    SLANTED,
+    THICKEST_RULE,
+    PageMarks,
+    Rect,
+    Shape,
+    Span,
+    Style,
+    Tag,
+)
+from pincite.loader.pdf.hidden_text import Painting, set_aside_unseen
+from pincite.loader.pdf.mupdf_checks import FAR, blank_test, run_page, unshown_text
+from pincite.loader.pdf.objects import rect_of
+from pincite.loader.pdf.struct_tree import add_alt_texts
+from pincite.loader.text.bidi import RIGHT_TO_LEFT, Glyph, words_of
+from pincite.loader.text.cleaning import ACCENTS
+
+_GRAPHICS = mupdf.FZ_STEXT_COLLECT_VECTORS | mupdf.FZ_STEXT_PRESERVE_IMAGES
+_PAINTED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED | mupdf.FZ_STEXT_CLIPPED
+_OUTLINED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED
+_TEXT, _IMAGE, _STRUCT, _VECTOR = range(4)
+_SPACE = 0.45  # font sizes; the widest gap that is surely just a space
+_MOST_BYTES = 500  # that MuPDF takes for an object, on the average
+_MOST_EXACT = 3000  # paths; a page with more is a drawing, whatever their exact boxes
+_ACCENT = re.compile(f"[{ACCENTS}]")
+_LETTER_SPACED = re.compile(r"\n(?:[^\W\d] ){4}")
+_INLINE_ROLES = frozenset(
+    {"Span", "Link", "Em", "Strong", "Sub", "Quote", "Reference", "Annot", "Lbl", "LBody", "NonStruct"}
+)
+
+_BOLD = re.compile(
+    r"(?i:bold|black|heavy|demi|semib|extrab|ultrab)|[-,.](Medi?|B[dI]?|Blk|Sb)(It\w*)?$|(CM|SF)\w*BX|TB$"
+)
+_ITALIC = re.compile(r"(?i:ital|obli)|[-.]\w*(It|\bI)$|(CM|SF)\w*TI")
+_MONO = re.compile(
+    r"(?i:mono(?!type)|courier|consol|menlo|monaco|typewriter|code ?(?:pro|-|$)|txtt)|(CM|SF)TT|NimbusMon"
+)
+
+
+def read_page(page: pymupdf.Page, *, with_tags: bool, audit: bool, limits: Limits) -> PageMarks:
+    """`audit` lists clipped text and hidden layers too, which takes a second pass over most pages."""
+    bounds = mupdf.fz_bound_page(page.this)
+    marks = PageMarks(page.number + 1, bounds.x1 - bounds.x0, bounds.y1 - bounds.y0)
+    structure = mupdf.FZ_STEXT_COLLECT_STRUCTURE if with_tags else 0
+    shown = run_page(page, _GRAPHICS | mupdf.FZ_STEXT_CLIP | structure)
+    too_many = PageLimitError(f"page {marks.number} is past the limit of {limits.page_objects:,} objects")
+    if mupdf.ll_fz_pool_size(shown.m_internal.pool) > _MOST_BYTES * limits.page_objects + 1e6:
+        raise too_many
+    pictures = _prepared(shown.m_internal, limits.tag_depth)
+    marks.images = [rect for _, rect in pictures]
+
+    text_page = pymupdf.TextPage(shown)
+    blocks = text_page.extractDICT()["blocks"]
+    painting = _fill(marks, blocks, pictures)
+    if len(marks.spans) + len(marks.shapes) + len(marks.images) > limits.page_objects:
+        raise too_many
+    text = "\n".join([span.text for span in marks.spans])
+    # Only the glyphs' own boxes show the order of right-to-left text, or which letter a loose accent is on.
+    is_plain = text.isascii()
+    needs_all = (not is_plain and RIGHT_TO_LEFT.search(text)) or _LETTER_SPACED.search("\n" + text)
+    if needs_all or (not is_plain and _ACCENT.search(text)):
+        pairs = zip(blocks, text_page.extractRAWDICT()["blocks"], strict=True)
+        blocks = [raw if needs_all or _has_accent(block) else block for block, raw in pairs]
+        painting = _fill(marks, blocks, pictures)
+    is_blank = blank_test(page)
+    if hidden_parts := set_aside_unseen(marks, painting, is_blank):  # or which words are blacked out
+        heights = sorted((top + bottom) / 2 for _, top, _, bottom in hidden_parts)
+        _take_glyphs_at(heights, blocks, text_page.extractRAWDICT()["blocks"])
+        set_aside_unseen(marks, _fill(marks, blocks, pictures), is_blank)
+    strokes = [shape for shape in marks.shapes if shape.stroked]
+    if len(marks.shapes) < _MOST_EXACT and any(
+        min(s.x1 - s.x0, s.y1 - s.y0) > THICKEST_RULE for s in strokes
+    ):
+        marks.shapes = [*(shape for shape in marks.shapes if not shape.stroked), *_exact_strokes(page)]
+    if audit:
+        marks.set_aside += unshown_text(page, shown, text)
+    if any(tag.role == "Figure" for tag in marks.tags):
+        add_alt_texts(page, marks.tags)
+    return marks
+
+
+def _has_accent(block: dict[str, Any]) -> bool:
+    text = "".join([span["text"] for line in block.get("lines", ()) for span in line["spans"]])
+    return bool(_ACCENT.search(text)) or any(map(_has_accent, block.get("blocks", ())))
+
+
+def _take_glyphs_at(heights: list[float], blocks: list[dict[str, Any]], raws: list[dict[str, Any]]) -> None:
+    """Swaps each line at one of the sorted heights for its twin with glyph boxes."""
+    for block, raw in zip(blocks, raws, strict=True):
+        _take_glyphs_at(heights, block.get("blocks", []), raw.get("blocks", []))
+        for index, line in enumerate(raw.get("lines", ())):
+            if bisect(heights, line["bbox"][1]) < bisect(heights, line["bbox"][3]):
+                block["lines"][index] = line
+
+
+def _exact_strokes(page: pymupdf.Page) -> Iterator[Shape]:
+    """The text page pads a stroke by its worst possible mitre, which can be wider than the page."""
+    matrix = page.rotation_matrix if page.rotation else None
+    for path in page.get_cdrawings():
+        if "s" not in path["type"] or not path.get("stroke_opacity", 1):
+            continue
+        color = 0xFFFFFF if min(path.get("color") or (0,)) > 0.99 else 0
+        edges = [
+            (min(a[0], b[0]), min(a[1], b[1]), max(a[0], b[0]), max(a[1], b[1]))
+            for a, b in (item[1:] for item in path["items"] if item[0] == "l")
+        ]
+        rects = [edge for edge in edges if min(edge[2] - edge[0], edge[3] - edge[1]) < 1]
+        rects += [item[1] for item in path["items"] if item[0] == "re"]
+        rects += [
+            path["rect"]
+            for item in path["items"]
+            if item[0] == "qu"
+            and pymupdf.Quad(item[1]).rect == pymupdf.Rect(item[1][0], item[1][3]).normalize()
+        ]
+        is_curve = len(rects) < 0.5 * len(path["items"])
+        for rect in [path["rect"]] if is_curve else rects:
+            x0, y0, x1, y1 = pymupdf.Rect(rect) * matrix if matrix else rect
+            yield Shape(x0 - 0.5, y0 - 0.5, x1 + 0.5, y1 + 0.5, not is_curve, True, color)
+
+
+def _prepared(text_page: Any, deepest: int) -> list[tuple[int, Rect]]:
+    """Readies the text page for PyMuPDF. Gives each image's place, and the text blocks before it."""
+    pictures: list[tuple[int, Rect]] = []
+    texts = 0
+
+    def prepare(block: Any, depth: int) -> None:
+        nonlocal texts
+        is_after_image = False
+        while block:
+            kind = block.type
+            if kind == _TEXT:
+                texts += 1
+                is_before_image = block.next and block.next.type == _IMAGE
+                if is_after_image or is_before_image or block.bbox.x0 == block.bbox.x1:
+                    _give_width(block)
+            elif kind == _IMAGE:
+                box = block.bbox
+                pictures.append((texts, rect_of(box)))
+                box.x0 = box.x1 = 2 * FAR  # out of sight, or PyMuPDF would encode it as a file
+            elif kind == _STRUCT:
+                if depth == deepest:
+                    raise PageLimitError("its tags are nested past the limit")
+                if (box := block.bbox).x0 == box.x1:
+                    box.x1 += 1
+                here = mupdf.ll_fz_stext_page_block_iterator_begin_from(text_page, block, None)
+                prepare(mupdf.ll_fz_stext_page_block_iterator_down(here).block, depth + 1)
+            is_after_image, block = kind == _IMAGE, block.next
+
+    prepare(text_page.first_block, 0)
+    return pictures
+
+
+def _give_width(block: Any) -> None:
+    """The `ActualText` of words drawn as a picture has no width, and PyMuPDF would pass over it.
+
+    Its left edge is the picture's; its height and size, the root of the area, give a rough width.
+    """
+    for line in mupdf.FzStextBlock(block):
+        box = line.m_internal.bbox
+        chars = [char.m_internal for char in line] if box.x0 == box.x1 else []
+        height = max(box.y1 - box.y0, 1)
+        for char in chars:
+            step, quad = min(char.size**2 / height / len(chars), height), char.quad
+            char.size = min(0.85 * height, 2.2 * step)
+            char.origin.x = quad.ul.x = quad.ll.x = box.x1
+            char.origin.y = box.y1 - DESCENT * char.size
+            box.x1 = quad.ur.x = quad.lr.x = box.x1 + step
+        block.bbox.x1 = max(block.bbox.x1, box.x1)
+
+
+def _fill(marks: PageMarks, blocks: list[dict[str, Any]], pictures: list[tuple[int, Rect]]) -> Painting:
+    """Gives the marks their spans, shapes and tags, in place of any that they had."""
+    marks.spans, marks.shapes, marks.tags, marks.set_aside = [], [], [], []
+    painting, spans_after = Painting(), [0]
+    _collect(blocks, None, marks, painting, spans_after)
+    painting.pictures = [(spans_after[min(texts, len(spans_after) - 1)], rect) for texts, rect in pictures]
+    return painting
+
+
+def _collect(
+    blocks: list[dict[str, Any]],
+    tag: Tag | None,
+    marks: PageMarks,
+    painting: Painting,
+    spans_after: list[int],
+) -> None:
+    """`spans_after` gets the count of spans after each text block."""
+    for block in blocks:
+        kind = block["type"]
+        if kind == _TEXT:
+            for line in block["lines"]:
+                _collect_line(line, tag, marks.spans, painting)
+            spans_after.append(len(marks.spans))
+        elif kind == _VECTOR and block["alpha"]:
+            x0, y0, x1, y1 = block["bbox"]
+            shape = Shape(x0, y0, x1, y1, block["isrect"], block["stroked"], block["color"])
+            marks.shapes.append(shape)
+            if not shape.stroked:
+                painting.fills.append((len(marks.spans), shape))
+        elif kind == _STRUCT:
+            child = tag
+            if block["std"] not in _INLINE_ROLES:
+                child = Tag(block["std"], tag, rect=block["bbox"])
+                marks.tags.append(child)
+                if tag:
+                    tag.children.append(child)
+            _collect(block.get("blocks", []), child, marks, painting, spans_after)
+
+
+def _collect_line(line: dict[str, Any], tag: Tag | None, spans: list[Span], painting: Painting) -> None:
+    across, down = line["dir"]
+    turn = (
+        0 if across > 0.99 else 1 if down > 0.99 else 2 if across < -0.99 else 3 if down < -0.99 else SLANTED
+    )
+    growing: Span | None = None  # the last span, while words can still be added to it
+    for raw in line["spans"]:
+        size, flags = raw["size"], raw["char_flags"]
+        if flags & mupdf.FZ_STEXT_SYNTHETIC_LARGE and not turn:
+            continue  # a space that MuPDF guessed from a gap; the gap itself says more
+        x0, y0, x1, y1 = raw["bbox"]
+        font = raw["font"]
+        if font[:5] == "Type3" and not turn and not 0.5 < size / (y1 - y0 or size or 1) < 2:
+            size = y1 - y0  # such fonts may be drawn at any scale
+        style = style_of(font, size, raw["color"], raw["flags"], flags)
+        x, y = raw["origin"]
+        if turn == 0:
+            y0, y1 = y - ASCENT * size, y + DESCENT * size
+        elif turn == 3:
+            x0, x1 = x - ASCENT * size, x + DESCENT * size
+        elif line["wmode"]:  # MuPDF places a vertical font's boxes one glyph too far along
+            y0, y1 = y0 - size, y1 - size
+        elif turn == 1:
+            x0, x1 = x - DESCENT * size, x + ASCENT * size
+        first = len(spans)
+        is_painted = flags & _PAINTED and (raw["alpha"] or flags & mupdf.FZ_STEXT_CLIPPED)
+        text = raw["text"] if "text" in raw else "".join([glyph["c"] for glyph in raw["chars"]])
+        if "chars" in raw and not turn:
+            glyphs = [Glyph(c["c"], c["bbox"][0], c["bbox"][2]) for c in raw["chars"]]
+            spans += [Span(word.text, word.x0, y0, word.x1, y1, style, 0, tag) for word in words_of(glyphs)]
+        elif (
+            growing
+            and growing.style is style
+            and growing.y1 == y1
+            and 0 < x0 - growing.x1 < _SPACE * size
+            and is_painted
+            and not style.mono
+        ):
+            # TeX places each word on its own; one span for them all saves most of a page's work.
+            growing.text += " " + text
+            growing.x1 = x1
+        else:
+            spans.append(Span(text, x0, y0, x1, y1, style, turn, tag))
+            growing = spans[-1] if is_painted and not turn and len(text) > 2 else None
+        if not is_painted:
+            painting.unpainted.update(range(first, len(spans)))
+
+
+@lru_cache(maxsize=4096)
+def style_of(font: str, size: float, color: int, font_flags: int, paint_flags: int) -> Style:
+    bold = font_flags & pymupdf.TEXT_FONT_BOLD or paint_flags & mupdf.FZ_STEXT_BOLD or _BOLD.search(font)
+    return Style(
+        font,
+        round(size, 1),
+        color & 0xFFFFFF,
+        bold=bool(bold or paint_flags & _OUTLINED == _OUTLINED),
+        italic=bool(font_flags & pymupdf.TEXT_FONT_ITALIC or _ITALIC.search(font)),
+        mono=bool(_MONO.search(font)),
+    )

@@ -1,0 +1,34 @@
+"""A PDF's own dictionaries, arrays and strings, through MuPDF's low-level interface."""
+
+from typing import Any
+
+import pymupdf
+from pymupdf import mupdf
+
+from pincite.loader.model.page_content import Rect
+from pincite.loader.text.cleaning import clean
+
+
+def in_catalog(pdf: pymupdf.Document, path: str) -> Any:
+    return mupdf.pdf_dict_getp(mupdf.pdf_trailer(mupdf.pdf_specifics(pdf.this)), f"Root/{path}")
+
+
+def items_of(array: Any) -> list[Any]:
+    return [mupdf.pdf_array_get(array, index) for index in range(mupdf.pdf_array_len(array))]
+
+
+def as_text(value: Any) -> str:
+    """A string, name or text stream, with its line breaks."""
+    if mupdf.pdf_is_stream(value):
+        text = mupdf.pdf_load_stream_or_string_as_utf8(value)
+    else:
+        text = mupdf.pdf_to_name(value) or mupdf.pdf_to_text_string(value)
+    return "\n".join(map(clean, text.splitlines())).strip()
+
+
+def text_at(dictionary: Any, key: str) -> str:
+    return as_text(mupdf.pdf_dict_gets(dictionary, key))
+
+
+def rect_of(box: Any) -> Rect:
+    return box.x0, box.y0, box.x1, box.y1

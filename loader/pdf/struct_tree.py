@@ -1,0 +1,56 @@
+"""What the structure tree holds beyond the tags that come with a page's text."""
+
+from collections import deque
+from typing import Any
+
+import pymupdf
+from pymupdf import mupdf
+
+from pincite.loader.model.page_content import Tag
+from pincite.loader.pdf.objects import in_catalog, items_of
+
+_NODES_TO_SAMPLE = 1500
+_HEADINGS = frozenset({"H", "H1", "H2", "H3", "H4", "H5", "H6"})
+
+
+def _role(root: Any, node: Any) -> str:
+    name = mupdf.pdf_dict_gets(node, "S")
+    mapped = mupdf.pdf_dict_get(mupdf.pdf_dict_gets(root, "RoleMap"), name)
+    return str(mupdf.pdf_to_name(mapped) or mupdf.pdf_to_name(name))
+
+
+def is_tagged(pdf: pymupdf.Document) -> bool:
+    return bool(in_catalog(pdf, "StructTreeRoot/K").m_internal)
+
+
+def tags_headings(pdf: pymupdf.Document) -> bool:
+    """Whether the tree marks any heading. One that does not was made by a tool, with no eye for structure."""
+    root = in_catalog(pdf, "StructTreeRoot")
+    waiting = deque([root])
+    for _ in range(_NODES_TO_SAMPLE):
+        if not waiting:
+            break
+        node = waiting.popleft()
+        role = _role(root, node)
+        if role in _HEADINGS:
+            return True
+        if role not in ("P", "Table", "L", "TOC", "Figure"):
+            kids = mupdf.pdf_dict_gets(node, "K")
+            waiting.extend(filter(mupdf.pdf_is_dict, items_of(kids) or [kids]))
+    return False
+
+
+def add_alt_texts(page: pymupdf.Page, tags: list[Tag]) -> None:
+    """Gives the page's figure tags their alternative texts, where the two can be paired."""
+    root = in_catalog(page.parent, "StructTreeRoot")
+    key = mupdf.pdf_dict_gets(mupdf.pdf_page_from_fz_page(page.this).obj(), "StructParents")
+    owners = mupdf.pdf_lookup_number(mupdf.pdf_dict_gets(root, "ParentTree"), mupdf.pdf_to_int(key))
+    alts = {
+        mupdf.pdf_to_num(node): mupdf.pdf_to_text_string(mupdf.pdf_dict_gets(node, "Alt"))
+        for node in items_of(owners)
+        if _role(root, node) == "Figure"
+    }
+    figures = [tag for tag in tags if tag.role == "Figure"]
+    if len(figures) == len(alts):
+        for figure, alt in zip(figures, alts.values(), strict=True):
+            figure.alt = alt

@@ -1,0 +1,1 @@
+"""The order of the loader's stages: for each page, then for the whole document."""

@@ -1,0 +1,1 @@
+"""Characters, words and sentences: cleaning, writing systems, and joining lines."""
