@@ -1,14 +1,12 @@
 import shutil
-from pathlib import Path
 
 import pymupdf
 import pytest
 from click.testing import CliRunner
 
 from eval import draw, parsing, speed
+from tests.commands import EXAMPLES
 from tests.pdfs import PROSE, Pdf
-
-EXAMPLES = Path(__file__).parent.parent / "examples"
 
 
 @pytest.fixture
