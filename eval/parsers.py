@@ -90,6 +90,18 @@ def _pymupdf4llm() -> Convert:
     return convert
 
 
+def _pdfluent() -> Convert:
+    import pdfluent
+
+    return lambda job: str(pdfluent.Document(job.path, password=job.password).extract_markdown())
+
+
+def _rustypaper() -> Convert:
+    import rustypaper
+
+    return lambda job: str(rustypaper.to_markdown(job.path))
+
+
 # By the name of the distribution that provides each.
 PARSERS: dict[str, Callable[[], Convert]] = {
     "pincite": _pincite,
@@ -97,6 +109,8 @@ PARSERS: dict[str, Callable[[], Convert]] = {
     "pdf-inspector": _pdf_inspector,
     "opendataloader-pdf": _opendataloader,
     "pymupdf4llm": _pymupdf4llm,
+    "pdfluent": _pdfluent,
+    "rustypaper": _rustypaper,
 }
 
 

@@ -4,19 +4,23 @@ import hashlib
 import json
 import sys
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from statistics import mean
+from statistics import fmean
 
 import click
 import pymupdf
 
 import pincite
-from eval import running, set_metrics, tree_metrics
+from eval import running, set_metrics, structure_metrics, tree_metrics
 from eval.parsers import PARSERS, Job, Output
 
+TABLE_SETS = ("icdar2013", "report-tables", "paper-tables")
 # Any other folder has no truth, and is scored by word coverage.
-SETS_WITH_TRUTH = ("dp-bench", "icdar2013", "readoc")
+TRUTH_SUFFIXES = {
+    **dict.fromkeys(("dp-bench", "readoc", "outlines"), ".md"),
+    **dict.fromkeys(("business", *TABLE_SETS), ".json"),
+}
 METRICS = (
     "overall",
     "NID",
@@ -25,6 +29,9 @@ METRICS = (
     "relation F1",
     "heading F1",
     "parent F1",
+    "unbroken",
+    "recall",
+    "tree F1",
     "coverage",
     "with report",
 )
@@ -49,12 +56,13 @@ class Sample:
 
 @dataclass(slots=True)
 class Result:
-    """The first of `scores` is the one that ranks files."""
+    """The first of `scores` is the one that ranks files. `weights` are for the set's mean; by default 1."""
 
     sample: Sample
     output: Output
     scores: dict[str, float]
     note: str = ""
+    weights: dict[str, float] = field(default_factory=dict)
 
 
 def read_samples(folder: Path, password: str, cache: Path) -> list[Sample]:
@@ -64,8 +72,8 @@ def read_samples(folder: Path, password: str, cache: Path) -> list[Sample]:
             needed = password if pdf.needs_pass else None
             if needed and not pdf.authenticate(needed):
                 raise click.ClickException(f"{path}: locked; give its password with --password")
-            if folder.name in SETS_WITH_TRUTH:
-                truth = path.with_suffix(".json" if folder.name == "icdar2013" else ".md").read_text("utf-8")
+            if folder.name in TRUTH_SUFFIXES:
+                truth = path.with_suffix(TRUTH_SUFFIXES[folder.name]).read_text("utf-8")
             else:
                 truth = _text_layer(pdf, running.cache_file(cache, pymupdf.__version__, path.read_bytes()))
             samples.append(Sample(path, needed, pdf.page_count, truth))
@@ -84,10 +92,17 @@ def _text_layer(pdf: pymupdf.Document, file: Path) -> str:
 def score(set_name: str, sample: Sample, output: Output, cache: Path) -> Result:
     if set_name == "dp-bench":
         return Result(sample, output, tree_metrics.dp_bench(sample.truth, output.markdown, cache))
-    if set_name == "icdar2013":
-        return Result(sample, output, set_metrics.icdar(sample.truth, output.markdown))
+    if set_name in TABLE_SETS:
+        key = set_metrics.cut_down if set_name == "icdar2013" else structure_metrics.plain
+        return Result(sample, output, set_metrics.icdar(sample.truth, output.markdown, key))
     if set_name == "readoc":
         return Result(sample, output, set_metrics.readoc(sample.truth, output.markdown))
+    if set_name == "outlines":
+        return Result(sample, output, structure_metrics.outlines(sample.truth, output.markdown))
+    if set_name == "business":
+        shares = structure_metrics.business(sample.truth, output.markdown)
+        scores = {name: share.part / share.whole for name, share in shares.items() if share.whole}
+        return Result(sample, output, scores, weights={name: share.whole for name, share in shares.items()})
     missing, total = set_metrics.missing_words(sample.truth, output.markdown)
     scores = {"coverage": 1 - missing.total() / total} if total else {}
     return Result(sample, output, scores, _describe(missing, total))
@@ -118,10 +133,15 @@ def print_means(set_name: str, results: dict[str, list[Result]], parts: tuple[st
         for part in parts:
             if not (chosen := [result for result in all_results if part in ("all", result.sample.part)]):
                 continue
-            values = ([result.scores[m] for result in chosen if m in result.scores] for m in metrics)
-            means = "".join(f"{mean(scores):>13.3f}" if scores else f"{'-':>13}" for scores in values)
+            means = "".join(f"{_mean_text(chosen, metric):>13}" for metric in metrics)
             cost = 1000 * sum(r.output.cpu_seconds for r in chosen) / sum(r.sample.pages for r in chosen)
             print(f"{parser if part == parts[0] else '':<20}{part:<10}{len(chosen):>5}{means}{cost:>13.1f}")
+
+
+def _mean_text(results: list[Result], metric: str) -> str:
+    scored = [result for result in results if metric in result.scores]
+    weights = [result.weights.get(metric, 1) for result in scored]
+    return f"{fmean([result.scores[metric] for result in scored], weights):.3f}" if scored else "-"
 
 
 def print_worst(parser: str, results: list[Result], count: int) -> None:
@@ -148,7 +168,7 @@ def write_markdown(results: list[Result], source: Path, target: Path) -> None:
     "--set",
     "sets",
     multiple=True,
-    default=(*SETS_WITH_TRUTH, "wild"),
+    default=(*TRUTH_SUFFIXES, "wild"),
     help="A folder in DATA, or a path. One without truth is scored by word coverage. Repeatable.",
 )
 @click.option(
@@ -193,7 +213,7 @@ def main(
         if not samples:
             raise click.ClickException(f"{folder}: no PDFs to score")
         # DP-Bench's truth and the text layer both include headers and footers.
-        keep_furniture = folder.name not in ("icdar2013", "readoc")
+        keep_furniture = folder.name == "dp-bench" or folder.name not in TRUTH_SUFFIXES
         jobs = [Job(str(sample.path), sample.password, keep_furniture, ocr) for sample in samples]
         results: dict[str, list[Result]] = {}
         for parser in parsers or ("pincite", *versions):

@@ -5,7 +5,7 @@ import json
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import pairwise, product
 
 from eval import markdown
@@ -30,13 +30,14 @@ def cut_down(text: str) -> str:
     return "".join(filter(str.isalnum, text.lower()))
 
 
-def icdar(truth_json: str, found: str) -> dict[str, float]:
+def icdar(truth_json: str, found: str, key: Callable[[str], str] = cut_down) -> dict[str, float]:
+    """Cells are compared by the `key` of their text."""
     true_tables = (
         [(c["row"], c["column"], Cell(c["text"], c["row span"], c["column span"])) for c in table["cells"]]
         for table in json.loads(truth_json)
     )
     found_tables = map(_place, markdown.tables(found))
-    return {"relation F1": f1(_relations(true_tables), _relations(found_tables))}
+    return {"relation F1": f1(_relations(true_tables, key), _relations(found_tables, key))}
 
 
 def _place(table: markdown.Table) -> list[PlacedCell]:
@@ -57,9 +58,11 @@ def _covered(row: int, column: int, cell: Cell) -> Iterator[tuple[int, int]]:
     return product(range(row, row + cell.row_span), range(column, column + cell.column_span))
 
 
-def _relations(tables: Iterable[list[PlacedCell]]) -> Iterator[tuple[str, str, str]]:
+def _relations(
+    tables: Iterable[list[PlacedCell]], key: Callable[[str], str]
+) -> Iterator[tuple[str, str, str]]:
     for table in tables:
-        texts = [cut_down(cell.text) for _, _, cell in table]
+        texts = [key(cell.text) for _, _, cell in table]
         owners = {at: index for index, placed in enumerate(table) if texts[index] for at in _covered(*placed)}
         tracks: defaultdict[tuple[str, int], list[int]] = defaultdict(list)
         for (row, column), index in sorted(owners.items()):

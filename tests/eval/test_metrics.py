@@ -5,6 +5,7 @@ import pytest
 from eval import markdown
 from eval.markdown import Cell
 from eval.set_metrics import icdar, missing_words, readoc
+from eval.structure_metrics import business, outlines, plain
 from eval.tree_metrics import dp_bench
 
 PIPE = "| Site | Flow |\n| --- | ---: |\n| North | 12 |\n"
@@ -70,3 +71,30 @@ def test_coverage_allows_cleaning_but_counts_each_lost_word():
     layer = "The ﬁrst measure-\nment of R&D: the well-\nknown 東京 table"
     missing, total = missing_words(layer, "<td>The first measurement of R&amp;D well-known 東京</td>")
     assert (dict(missing), total) == ({"the": 1, "table": 1}, 13)
+
+
+OUTLINE = "# 1 Treatment\n## 1.1 Settling\n## 1.2 Filtering\n# 2 Supply"
+
+
+def test_an_outline_is_compared_without_front_matter_numbers_or_minor_headings():
+    found = (
+        "# Handbook\n## Contents\n## Chapter 1 Treatment\n### Settling\n#### Basins\n### Filtering\n## Supply"
+    )
+    assert outlines(OUTLINE, found) == {"tree F1": 1, "recall": 1}
+
+
+def test_a_false_heading_costs_itself_and_the_sections_that_it_takes():
+    found = OUTLINE.replace("## 1.2", "# Page header\n## 1.2")
+    assert outlines(OUTLINE, found) == {"tree F1": pytest.approx(2 * 3 / (4 + 5)), "recall": 1}
+
+
+def test_business_pages_count_headings_and_whole_paragraphs():
+    first, second = "The basins are drained and scraped each spring. " * 3, "Pumps run only at night. " * 5
+    labelled = [("heading", "Basins"), ("heading", "Pumps"), ("paragraph", first), ("list item", second)]
+    truth = json.dumps([{"label": label, "text": text} for label, text in labelled])
+    found = f"# Basins\n{first}\n\n{second[:60]}\n\nA stray sentence from another column.\n\n{second[60:]}"
+    assert business(truth, found) == {"heading F1": (2, 3), "unbroken": (1, 2)}
+
+
+def test_plain_text_has_no_links_commands_or_script_forms():
+    assert plain(r"[Flow](http://example.org) in $\mathrm{m}^3$ or m³") == "flowinm3orm3"

@@ -1,0 +1,143 @@
+"""Metrics that match texts loosely: the heading tree against bookmarks, and business pages' regions."""
+
+import html
+import json
+import re
+import unicodedata
+from typing import NamedTuple
+
+from rapidfuzz import fuzz
+
+from eval import markdown
+
+_SAME_TITLE = 85
+_IN_ONE_PIECE = 95
+_SHORTEST_PARAGRAPH = 80  # letters and digits
+_LINK_TARGET = re.compile(r"(?<=\])\([^()\s]*\)")
+_TAG = re.compile(r"(?<!\\)</?[a-z][^<>]*>")
+_FORMULA = re.compile(r"(?<!\\)\$\$?[^$]*\\[^$]*\$")
+_LATEX_COMMAND = re.compile(r"\\[a-zA-Z]+")
+_LEADING_NUMBER = re.compile(
+    r"^[\s*_]*(?:(?i:chapter|part|section|appendix)\s+\w+"
+    r"|(?:\d+(?:\.\d+)*|[IVX]+|[A-Z](?:\.\d+)*)[.):]?[\s*_]+)"
+)
+_CONTENTS = ("contents", "tableofcontents")
+
+
+class Share(NamedTuple):
+    """A score that is summed over files before it is divided."""
+
+    part: float
+    whole: float
+
+
+class Title(NamedTuple):
+    level: int
+    key: str
+
+
+def plain(text: str) -> str:
+    """Letters and digits alone, without link targets, tags or LaTeX commands."""
+    text = _FORMULA.sub(lambda formula: _LATEX_COMMAND.sub("", formula[0]), text)
+    text = html.unescape(_TAG.sub("", _LINK_TARGET.sub("", text)))
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).lower()))
+
+
+def title_key(title: str) -> str:
+    return plain(_LEADING_NUMBER.sub("", title))
+
+
+def outlines(truth: str, found: str) -> dict[str, float]:
+    """Bookmarks omit front matter and minor headings, so finding those is not counted as wrong."""
+    true_titles, found_titles = outline_of(truth), outline_of(found)
+    partners = align(true_titles, found_titles)
+    right = len(well_placed(true_titles, found_titles, partners))
+    counted = len(partners) + len(wrong_extras(found_titles, partners))
+    return {
+        "tree F1": 2 * right / (len(true_titles) + counted) if true_titles else 1.0,
+        "recall": len(partners) / len(true_titles) if true_titles else 1.0,
+    }
+
+
+def outline_of(text: str) -> list[Title]:
+    """The headings, less "Contents" and a title that stands above all others."""
+    titles = [Title(level, title_key(title)) for level, title in markdown.headings(text)]
+    titles = [title for title in titles if title.key and title.key not in _CONTENTS]
+    has_title = len(titles) > 1 and all(titles[0].level < other.level for other in titles[1:])
+    return titles[1:] if has_title else titles
+
+
+def align(truth: list[Title], found: list[Title]) -> dict[int, int]:
+    """The longest common subsequence, as the index of each matched found title's true partner."""
+    same = [[fuzz.ratio(true.key, other.key) >= _SAME_TITLE for other in found] for true in truth]
+    longest = [[0] * (len(found) + 1) for _ in range(len(truth) + 1)]
+    for t in range(len(truth)):
+        for f in range(len(found)):
+            with_pair = longest[t][f] + 1 if same[t][f] else 0
+            longest[t + 1][f + 1] = max(with_pair, longest[t][f + 1], longest[t + 1][f])
+    partners = {}
+    t, f = len(truth), len(found)
+    while t and f:
+        if same[t - 1][f - 1]:
+            t, f = t - 1, f - 1
+            partners[f] = t
+        elif longest[t - 1][f] >= longest[t][f - 1]:
+            t -= 1
+        else:
+            f -= 1
+    return partners
+
+
+def parents(titles: list[Title]) -> list[int | None]:
+    found: list[int | None] = []
+    path: list[int] = []
+    for index, title in enumerate(titles):
+        path = [above for above in path if titles[above].level < title.level]
+        found.append(path[-1] if path else None)
+        path.append(index)
+    return found
+
+
+def well_placed(truth: list[Title], found: list[Title], partners: dict[int, int]) -> list[int]:
+    """The matched titles that have the true parent. Front matter, before the first match, is no parent."""
+    true_parents, found_parents = parents(truth), parents(found)
+    first = min(partners, default=0)
+
+    def is_right(index: int) -> bool:
+        parent, true_parent = found_parents[index], true_parents[partners[index]]
+        if parent is None or parent < first:
+            return true_parent is None
+        return parent in partners and partners[parent] == true_parent
+
+    return list(filter(is_right, partners))
+
+
+def wrong_extras(found: list[Title], partners: dict[int, int]) -> list[int]:
+    """The unmatched titles that are no deeper than the last matched one."""
+    wrong, level = [], 0
+    for index, title in enumerate(found):
+        if index in partners:
+            level = title.level
+        elif title.level <= level:
+            wrong.append(index)
+    return wrong
+
+
+def business(truth_json: str, found: str) -> dict[str, Share]:
+    regions = json.loads(truth_json)
+    true_titles = (region["text"] for region in regions if region["label"] == "heading")
+    true_keys = [key for title in true_titles if (key := title_key(title))]
+    found_keys = [key for _, title in markdown.headings(found) if (key := title_key(title))]
+    unmatched = list(found_keys)
+    for key in true_keys:
+        best = max(unmatched, key=lambda other: fuzz.ratio(key, other), default="")
+        if fuzz.ratio(key, best) >= _SAME_TITLE:
+            unmatched.remove(best)
+    texts = (plain(region["text"]) for region in regions if region["label"] in ("paragraph", "list item"))
+    passages = [text for text in texts if len(text) > _SHORTEST_PARAGRAPH]
+    whole = plain(found)
+    unbroken = sum(fuzz.partial_ratio(passage, whole) >= _IN_ONE_PIECE for passage in passages)
+    return {
+        "heading F1": Share(2 * (len(found_keys) - len(unmatched)), len(true_keys) + len(found_keys)),
+        "unbroken": Share(unbroken, len(passages)),
+    }
