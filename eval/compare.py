@@ -76,7 +76,7 @@ def _digest(file: Path) -> str:
 
 def changed_lines(old: Path, new: Path) -> list[str]:
     """The hunks of a unified diff. Git is used because `difflib` takes minutes on a long file."""
-    command = ["git", "diff", "--no-index", "--no-ext-diff", "--no-color", "--text", "-U1", old, new]
+    command = ["git", "diff", "--no-index", "--no-ext-diff", "--no-color", "-a", "-U1", str(old), str(new)]
     lines = subprocess.run(command, capture_output=True).stdout.decode().split("\n")[:-1]
     return lines[next(number for number, line in enumerate(lines) if line.startswith("@@")) :]
 

@@ -21,7 +21,7 @@ from pincite.cli.common import (
     workers_option,
 )
 from pincite.cli.outputs import aligned, emit, folder_option, json_line, output_stems
-from pincite.forms import Naming, tabulate
+from pincite.forms.table import Naming, tabulate
 from pincite.loader.document import whole
 from pincite.loader.export.files import write_file
 from pincite.loader.model.errors import PinciteError

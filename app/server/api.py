@@ -21,7 +21,7 @@ from pincite.loader.model.errors import LoadError, PasswordError
 from pincite.loader.model.geometry import location_values
 from pincite.loader.model.paging import page_parts
 from pincite.loader.pdf.source import printable
-from pincite.shelf import Refusal, Shelf, Version, file_id
+from pincite.server.file_cache import ApiError, CachedPdf, FileCache, file_id
 
 MOST_HITS = 100
 LONGEST_QUERY = 2000
@@ -32,20 +32,20 @@ Json = dict[str, Any]
 
 
 def list_files(request: Request) -> Response:
-    return JSONResponse({"files": [_file_json(request, file) for file in _shelf(request).files()]})
+    return JSONResponse({"files": [_file_json(request, file) for file in _file_cache(request).files()]})
 
 
 def search(request: Request) -> Response:
-    shelf, given = _shelf(request), request.query_params
+    cache, given = _file_cache(request), request.query_params
     query = given.get("q", "")
     if len(query) > LONGEST_QUERY:
-        raise Refusal(400, "invalid", f"q must have at most {LONGEST_QUERY} characters")
-    paths = [shelf.file(id).path for id in given.getlist("file")]
+        raise ApiError(400, "invalid", f"q must have at most {LONGEST_QUERY} characters")
+    paths = [cache.file(id).path for id in given.getlist("file")]
     k, mode = _number(request, "k", 10, MOST_HITS), cast(Mode, given.get("mode", "hybrid"))
     try:
-        hits = shelf.index.search(query, k, mode=mode, files=paths or None)
+        hits = cache.index.search(query, k, mode=mode, files=paths or None)
     except ValueError as error:
-        raise Refusal(400, "invalid", str(error)) from error
+        raise ApiError(400, "invalid", str(error)) from error
     found = []
     for hit, values in zip(hits, _chunks_json(request, [hit.chunk for hit in hits]), strict=True):
         snippet = [{"text": text, "match": is_match} for text, is_match in hit.snippet(_SNIPPET)]
@@ -76,7 +76,7 @@ def chunk_pdf(request: Request) -> Response:
 
 def one_file(request: Request) -> Response:
     file, version = _file_in_version(request)
-    chunks = _shelf(request).chunks(file)
+    chunks = _file_cache(request).chunks(file)
     labels = {page: label for one in chunks for page, label in zip(one.pages, one.page_labels, strict=True)}
     return JSONResponse(_file_json(request, file) | {"sheets": version.sheets(labels)})
 
@@ -88,11 +88,11 @@ def page_picture(request: Request) -> Response:
 
 
 def one_page(request: Request) -> Response:
-    shelf = _shelf(request)
+    cache = _file_cache(request)
     file, version = _file_in_version(request)
     number = _page(request, file)
-    chunks = enumerate(shelf.chunks(file), 1)
-    document = version.document(number, shelf.index.settings.reading)
+    chunks = enumerate(cache.chunks(file), 1)
+    document = version.document(number, cache.index.settings.reading)
     chunked = {block.element.id for section in sections(document) for block in section.blocks}
     parts = [(one, part) for one in document.elements for part in page_parts(one) if part.page == number]
     elements = [
@@ -112,16 +112,16 @@ def one_page(request: Request) -> Response:
 
 def error_response(request: Request, error: Exception) -> Response:
     """Every error that Pincite raises on purpose, as its line and a code."""
-    if isinstance(error, Refusal):
-        refusal = error
+    if isinstance(error, ApiError):
+        failure = error
     elif isinstance(error, LoadError):
         file = getattr(request.state, "file", None)
         code = "locked" if isinstance(error, PasswordError) else "unreadable"
-        refusal = Refusal(409, code, f"{file.path if file else error.source}: {error.cause}", file)
+        failure = ApiError(409, code, f"{file.path if file else error.source}: {error.cause}", file)
     else:
-        refusal = Refusal(503, "unavailable", str(error))
-    about = {"file": _file_json(request, refusal.file)} if refusal.file else {}
-    return JSONResponse({"error": printable(str(refusal)), "code": refusal.code} | about, refusal.status)
+        failure = ApiError(503, "unavailable", str(error))
+    about = {"file": _file_json(request, failure.file)} if failure.file else {}
+    return JSONResponse({"error": printable(str(failure)), "code": failure.code} | about, failure.status)
 
 
 ROUTES = [
@@ -136,44 +136,44 @@ ROUTES = [
 ]
 
 
-def _shelf(request: Request) -> Shelf:
-    return cast(Shelf, request.app.state.shelf)
+def _file_cache(request: Request) -> FileCache:
+    return cast(FileCache, request.app.state.file_cache)
 
 
 def _number(request: Request, name: str, default: int, most: int) -> int:
     text = request.query_params.get(name, str(default))
     if not (text.isdecimal() and len(text) < 10 and 1 <= int(text) <= most):
-        raise Refusal(400, "invalid", f"{name} must be a whole number from 1 to {most}")
+        raise ApiError(400, "invalid", f"{name} must be a whole number from 1 to {most}")
     return int(text)
 
 
 def _page(request: Request, file: IndexedFile) -> int:
     number: int = request.path_params["page"]
     if not 1 <= number <= file.pages:
-        raise Refusal(404, "unknown", f"{file.path}: has no page {number}")
+        raise ApiError(404, "unknown", f"{file.path}: has no page {number}")
     return number
 
 
 def _chunk(request: Request) -> Chunk:
-    if chunk := _shelf(request).index.get(request.path_params["id"]):
+    if chunk := _file_cache(request).index.get(request.path_params["id"]):
         return chunk
-    raise Refusal(404, "unknown", "no indexed chunk has this id")
+    raise ApiError(404, "unknown", "no indexed chunk has this id")
 
 
-def _chunk_in_version(request: Request) -> tuple[Chunk, Version]:
-    chunk, shelf = _chunk(request), _shelf(request)
-    request.state.file = file = shelf.file(file_id(chunk.source))
-    return chunk, shelf.version(file, chunk.digest)
+def _chunk_in_version(request: Request) -> tuple[Chunk, CachedPdf]:
+    chunk, cache = _chunk(request), _file_cache(request)
+    request.state.file = file = cache.file(file_id(chunk.source))
+    return chunk, cache.version(file, chunk.digest)
 
 
-def _file_in_version(request: Request) -> tuple[IndexedFile, Version]:
-    shelf = _shelf(request)
-    request.state.file = file = shelf.file(request.path_params["id"])
-    return file, shelf.version(file, request.query_params.get("digest", ""))
+def _file_in_version(request: Request) -> tuple[IndexedFile, CachedPdf]:
+    cache = _file_cache(request)
+    request.state.file = file = cache.file(request.path_params["id"])
+    return file, cache.version(file, request.query_params.get("digest", ""))
 
 
 def _file_json(request: Request, file: IndexedFile) -> Json:
-    path, location = Path(printable(file.path)), printable(str(_shelf(request).index.location))
+    path, location = Path(printable(file.path)), printable(str(_file_cache(request).index.location))
     steps = [("remove", path), ("index", "FOLDER")] if file.status == "missing" else [("index", path)]
     where = ["--index", location] if location != ".pincite" else []
     return asdict(file) | {
@@ -190,7 +190,7 @@ def _chunk_json(chunk: Chunk) -> Json:
 
 def _chunks_json(request: Request, chunks: Sequence[Chunk]) -> list[Json]:
     """Each chunk with its file. One whose file is not as it was indexed has no locations."""
-    files = {file.path: file for file in _shelf(request).files([chunk.source for chunk in chunks])}
+    files = {file.path: file for file in _file_cache(request).files([chunk.source for chunk in chunks])}
     found = []
     for chunk in chunks:
         file = files.get(chunk.source) or IndexedFile(chunk.source, "missing")  # removed just now

@@ -17,8 +17,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pincite.indexing import Index
 from pincite.loader.model.errors import PinciteError
-from pincite.shelf import Shelf
-from pincite.web_api import ROUTES, error_response
+from pincite.server.api import ROUTES, error_response
+from pincite.server.file_cache import FileCache
 
 HOST = "127.0.0.1"
 _STATIC = Path(__file__).resolve().parent / "static"
@@ -47,7 +47,7 @@ def create_app(index: Index, *, password: str | None = None, origins: Sequence[s
         middleware=[Middleware(_guarded, origins), Middleware(CORSMiddleware, allow_origins=origins)],
         exception_handlers={PinciteError: error_response, HTTPException: _no_route},
     )
-    app.state.shelf = Shelf(index, password)
+    app.state.file_cache = FileCache(index, password)
     return app
 
 

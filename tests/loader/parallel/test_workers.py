@@ -14,8 +14,9 @@ import psutil
 import pytest
 
 import pincite
-from pincite.loader import Limits, convert_many, cores, sharing, workers
+from pincite.loader import Limits, convert_many
 from pincite.loader.model.errors import CrashError, LimitError
+from pincite.loader.parallel import cores, scheduler, workers
 from pincite.loader.parallel.pool import Pool
 from tests import hostile
 from tests.commands import EXAMPLES
@@ -43,7 +44,7 @@ def book(tmp_path_factory):
 @pytest.fixture
 def helped(monkeypatch):
     """Makes a lead that has called for help wait for it. Gives the pages that helpers read."""
-    pages, called, take, submit = [], [], sharing._Share.take, Pool.submit
+    pages, called, take, submit = [], [], scheduler._Share.take, Pool.submit
 
     def patient(share, *most):
         while most and share.help in called and not share.handed:
@@ -52,9 +53,9 @@ def helped(monkeypatch):
         pages.extend([] if most else step)
         return step
 
-    monkeypatch.setattr(sharing._Share, "take", patient)
+    monkeypatch.setattr(scheduler._Share, "take", patient)
     monkeypatch.setattr(Pool, "submit", lambda pool, task: called.append(task) or submit(pool, task))
-    monkeypatch.setattr(sharing, "_WORTH_A_HELPER", 1e-6)
+    monkeypatch.setattr(scheduler, "_WORTH_A_HELPER", 1e-6)
     return pages
 
 

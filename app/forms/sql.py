@@ -2,7 +2,7 @@
 
 import os
 
-from pincite.forms import FILE, LONGEST_NAME, RESERVED, FormTable
+from pincite.forms.table import FILE, LONGEST_NAME, RESERVED, FormTable
 from pincite.loader.model.errors import WriteError
 from pincite.loader.model.records import value_text
 from pincite.loader.model.table_data import unique_names

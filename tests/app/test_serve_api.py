@@ -9,7 +9,6 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import httpx
 import pymupdf
@@ -18,7 +17,7 @@ from PIL import Image
 
 import pincite
 from pincite.loader import ocr_available
-from pincite.web_api import ROUTES
+from pincite.server.api import ROUTES
 from tests.commands import EXAMPLES, need, run
 from tests.indexes import TOPICS, WordEmbeddings, write_pdf
 from tests.servers import serving
@@ -50,7 +49,7 @@ def best(api, query, **parameters):
     return api.get("/search", params={"q": query, **parameters}).raise_for_status().json()["hits"][0]
 
 
-def refusal(response):
+def error_of(response):
     return response.status_code, response.json()["code"]
 
 
@@ -84,10 +83,10 @@ def test_search_keeps_to_the_files_asked_for(api):
 def test_bad_requests_get_a_line_and_a_code(api):
     file = best(api, "chlorine")["file"]["id"]
     for path in ("/search?q=a&k=0", "/search?q=a&k=x", "/search?q=a&mode=x", "/search?q=" + "a" * 2001):
-        assert refusal(api.get(path)) == (400, "invalid")
-    assert refusal(api.get(f"/files/{file}/pages/1.png?width=99999")) == (400, "invalid")
+        assert error_of(api.get(path)) == (400, "invalid")
+    assert error_of(api.get(f"/files/{file}/pages/1.png?width=99999")) == (400, "invalid")
     for path in (f"/files/{file}/pages/0", f"/files/{file}/pages/4.png", "/chunks/x", "/search?file=x", "/x"):
-        assert refusal(api.get(path)) == (404, "unknown")
+        assert error_of(api.get(path)) == (404, "unknown")
     assert api.post("/files").status_code == 405
     assert api.get("/search").json() == {"hits": []}
 
@@ -95,20 +94,20 @@ def test_bad_requests_get_a_line_and_a_code(api):
 def test_only_indexed_files_are_served(api, index, folder):
     write_pdf(folder / "private.pdf", ["Drought"])
     for name in ("private.pdf", str(folder / "private.pdf").replace("/", "%2F"), "*"):
-        assert refusal(api.get(f"/files/{name}/pages/1.png")) == (404, "unknown")
+        assert error_of(api.get(f"/files/{name}/pages/1.png")) == (404, "unknown")
     assert api.get(api.base_url.join("/static/%2e%2e/server.py")).status_code == 404
     picture = f"/files/{best(api, 'chlorine')['file']['id']}/pages/1.png"
     assert api.get(picture).status_code == 200
     index.remove(folder / "works.pdf")
-    assert refusal(api.get(picture)) == (404, "unknown")
+    assert error_of(api.get(picture)) == (404, "unknown")
 
 
 def test_foreign_hosts_and_sites_are_refused(api, index):
     for host in ("example.org", "127.0.0.1.example.org", "localhost:80.example.org", ""):
-        assert refusal(api.get("/files", headers={"Host": host})) == (403, "forbidden")
+        assert error_of(api.get("/files", headers={"Host": host})) == (403, "forbidden")
     assert api.get("/files", headers={"Host": "localhost:9000"}).status_code == 200
     elsewhere = {"Origin": "http://localhost:5173", "Sec-Fetch-Site": "cross-site"}
-    assert refusal(api.get("/files", headers=elsewhere)) == (403, "forbidden")
+    assert error_of(api.get("/files", headers=elsewhere)) == (403, "forbidden")
     page = api.get(api.base_url.join("/"), headers=elsewhere)  # a shared link, followed from another site
     assert page.headers["Content-Security-Policy"].startswith("default-src 'none'")
     with serving(index, origins=["http://localhost:5173"]) as url:
@@ -131,7 +130,7 @@ def test_a_stale_file_gives_neither_boxes_nor_pages(api, index, folder, status):
     for stale in best(api, "chlorine"), api.get(f"/chunks/{hit['id']}").json():
         assert (stale["file"]["status"], stale["locations"]) == (status, [])
     for path in (file, f"{file}/pages/3", f"{file}/pages/3.png", f"/chunks/{hit['id']}.png"):
-        assert refusal(api.get(path)) == (409, status)
+        assert error_of(api.get(path)) == (409, status)
 
 
 def test_old_boxes_do_not_get_the_page_of_a_newly_indexed_version(api, index, folder):
@@ -140,7 +139,7 @@ def test_old_boxes_do_not_get_the_page_of_a_newly_indexed_version(api, index, fo
     os.utime(folder / "works.pdf")
     assert api.get(picture).status_code == 200
     index.sync(write_pdf(folder / "works.pdf", ["Chlorine", "Sources", "Filters"]))
-    assert refusal(api.get(picture)) == (409, "outdated")
+    assert error_of(api.get(picture)) == (409, "outdated")
 
 
 def test_a_locked_file_needs_the_password(api, index, folder):
@@ -148,7 +147,7 @@ def test_a_locked_file_needs_the_password(api, index, folder):
         pdf.save(folder / "locked.pdf", encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="open sesame")
     index.sync(folder, password="open sesame")
     picture = f"/files/{best(api, 'drought hoses')['file']['id']}/pages/1.png"
-    assert refusal(api.get(picture)) == (409, "locked")
+    assert error_of(api.get(picture)) == (409, "locked")
     with serving(index, password="open sesame") as url:
         assert api.get(f"{url}/api{picture}").status_code == 200
 
@@ -224,7 +223,7 @@ def test_the_command_names_a_taken_port_and_a_missing_index(tmp_path):
 
 
 def test_the_docs_name_every_route():
-    text = (Path(__file__).parent.parent / "docs/serve.md").read_text()
+    text = (EXAMPLES.parent / "docs/serve.md").read_text()
     assert set(re.findall(r"^\| `/api(/[^`?]+)", text, re.MULTILINE)) == {
         route.path_format for route in ROUTES
     }

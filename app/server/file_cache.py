@@ -22,7 +22,7 @@ _CAUSES = {
 }
 
 
-class Refusal(PinciteError):
+class ApiError(PinciteError):
     """Why a request gets no answer: the HTTP status, a code for programs, and a line for people."""
 
     def __init__(self, status: int, code: str, message: str, file: IndexedFile | None = None) -> None:
@@ -31,7 +31,7 @@ class Refusal(PinciteError):
 
 
 @dataclass(slots=True, eq=False)
-class Version:
+class CachedPdf:
     """The bytes of a file, known to be those that were indexed."""
 
     path: str
@@ -74,7 +74,7 @@ class Version:
             return self._whole
 
 
-class Shelf:
+class FileCache:
     """Threads may share one."""
 
     def __init__(self, index: Index, password: str | None = None) -> None:
@@ -93,9 +93,9 @@ class Shelf:
         for file in files:
             if file_id(file.path) == id:
                 return file
-        raise Refusal(404, "unknown", "no indexed file has this id")
+        raise ApiError(404, "unknown", "no indexed file has this id")
 
-    def version(self, file: IndexedFile, wanted: str = "") -> Version:
+    def version(self, file: IndexedFile, wanted: str = "") -> CachedPdf:
         """Refuses a file that is not as it was indexed, or whose digest is not the `wanted` one."""
         if file.status != "current":
             raise _stale(file, file.status)
@@ -112,16 +112,16 @@ class Shelf:
             raise _stale(file, "outdated")
         return chunks
 
-    def _read_version(self, path: str, indexed: str) -> Version:
+    def _read_version(self, path: str, indexed: str) -> CachedPdf:
         data = read_bytes(path)
         if digest_of(data) != indexed:
             raise LookupError(path)
-        return Version(path, data, self._password)
+        return CachedPdf(path, data, self._password)
 
 
 def file_id(path: str) -> str:
     return digest(path, 6)
 
 
-def _stale(file: IndexedFile, code: str) -> Refusal:
-    return Refusal(409, code, f"{printable(file.path)}: {_CAUSES.get(code, file.error)}", file)
+def _stale(file: IndexedFile, code: str) -> ApiError:
+    return ApiError(409, code, f"{printable(file.path)}: {_CAUSES.get(code, file.error)}", file)

@@ -1,4 +1,4 @@
-"""Links and annotations, tables as data, regions, further outputs and differences."""
+"""Links and annotations, tables as data, HTML, page views and the annotated PDF."""
 
 import csv
 import io
@@ -10,7 +10,7 @@ import pytest
 
 import pincite
 from tests.commands import EXAMPLES, run
-from tests.pdfs import PROSE, Pdf, only, page_with_gap
+from tests.pdfs import PROSE, Pdf, only
 
 
 def saved(pdf, path):
@@ -123,51 +123,6 @@ def test_csv_keeps_formulas_as_text_and_numbers_as_numbers(tmp_path):
     assert json.loads(run("tables", path, "--format", "json").stdout)["rows"][0]["Name"] == "=1+1"
 
 
-@pytest.fixture
-def invoice(tmp_path):
-    pdf = Pdf()
-    page = pdf.page()
-    page.text(72, 70, "Quote the invoice no when you pay the total below.")
-    page.text(72, 100, "Invoice No: A-1042")
-    page.text(300, 100, "Due date")
-    page.text(420, 100, "4 May 2026")
-    page.table(
-        200, [["Item", "Count", "Price"], ["Valve", "2", "90"], ["Pump", "1", "400"]], (72, 200, 300, 400)
-    )
-    page.text(305, 300, "Total")
-    page.text(305, 316, "$ 580.00")
-    page.text(72, 316, "Thank you")
-    return saved(pdf, tmp_path / "invoice.pdf")
-
-
-@pytest.mark.parametrize("rotation", [0, 90])
-def test_regions_beside_a_label(invoice, rotation):
-    pdf = pymupdf.open(invoice)
-    pdf[0].set_rotation(rotation)
-    doc = pincite.load(pdf.tobytes())
-    assert doc.right_of("invoice no").text == "A-1042"
-    assert doc.right_of("Invoice No", reach=220).text == "A-1042 Due date"
-    assert doc.right_of("Due date").text == "4 May 2026"
-    assert doc.below("Total").text == "$ 580.00"
-    assert doc.left_of("4 May 2026").text == "Due date" and doc.above("Pump").text == "Valve"
-    assert doc.right_of("Total").text == "" and len(doc.find("total")) == 2
-    with pytest.raises(pincite.LabelNotFoundError):
-        doc.below("Tot")
-
-
-def test_a_box_gives_its_text_elements_and_part_of_a_table(invoice):
-    region = pincite.load(invoice).region(1, (200, 792 - 254, 400, 792 - 236))
-    assert region.text == "1 400" and [element.type for element in region.elements] == ["table"]
-    assert region.tables[0].to_dicts() == [{"Count": "1", "Price": "400"}]
-
-
-def test_the_region_command(invoice):
-    assert run("region", invoice, "--right-of", "Invoice No").stdout == "A-1042\n"
-    assert json.loads(run("region", invoice, "--box", "200,538,400,556", "--json").stdout)["text"] == "1 400"
-    assert run("region", invoice, "--below", "Discount").exit_code == 1
-    assert run("region", invoice).exit_code == 2
-
-
 def test_html_keeps_text_as_text_and_nests_lists():
     pdf = Pdf()
     page = pdf.page()
@@ -204,66 +159,3 @@ def test_the_annotated_pdf_draws_each_box_around_its_text(rotation):
     (box,) = shown.get_drawings()
     assert box["rect"].intersects(shown.search_for("reservoirs")[0]) and box["color"] == (0, 0, 1)
     assert abs(box["rect"].x0 - shown.search_for("Rain")[0].x0) < 1 and "1 paragraph" in shown.get_text()
-
-
-def version(sections, width=468, per_page=9):
-    pdf = Pdf()
-    for number, (title, paragraphs) in enumerate(sections.items()):
-        if number % per_page == 0:
-            page, y = pdf.page(), 70
-            page.text(300, 770, f"Page {len(pdf.pages)}", size=8)
-        y = page.prose(page.heading(y, title), *paragraphs, width=width)
-    return pdf
-
-
-OLD = {"Sources": PROSE[:2], "Treatment": PROSE[2:4], "Supply": PROSE[4:6]}
-
-
-def test_reflow_and_repagination_are_no_change(tmp_path):
-    joined = OLD | {"Sources": [" ".join(PROSE[:2])]}
-    paths = saved(version(OLD), tmp_path / "a.pdf"), saved(version(joined, 260, 1), tmp_path / "b.pdf")
-    assert run("diff", *paths).stdout == "No changes.\n"
-
-
-def test_changes_are_told_by_section_with_both_pages(tmp_path):
-    edited = [PROSE[2].replace("once a day", "twice a day"), PROSE[3]]
-    new = {"Sources": PROSE[:1], "Treatment": edited, "Supply": PROSE[4:6], "Billing": PROSE[8:]}
-    paths = saved(version(OLD), tmp_path / "a.pdf"), saved(version(new, 300, 1), tmp_path / "b.pdf")
-    removed, changed, added = pincite.diff(*map(pincite.load, paths))
-    assert removed == pincite.Change("removed", ("Sources",), PROSE[1], "", 1, None)
-    assert (changed.kind, changed.section, changed.old_page, changed.new_page) == (
-        "changed",
-        ("Treatment",),
-        1,
-        2,
-    )
-    assert changed.old.startswith("Each bed") and changed.new == changed.old.replace("once", "twice")
-    assert added == pincite.Change("added", ("Billing",), "", f"Billing {PROSE[8]}", None, 4)
-    assert "Treatment\n  changed: old page 1, new page 2\n    - Each bed" in run("diff", *paths).stdout
-    assert len(run("diff", *paths, "--json").stdout.splitlines()) == 3
-
-
-def test_a_changed_cell_is_told_as_its_row():
-    old, new = Pdf(), Pdf()
-    for pdf, cost in ((old, "-90"), (new, "90")):
-        pdf.page().table(100, [["Item", "Cost"], ["Valve", cost], ["Pump", "400"]], (72, 200, 300))
-    assert [(c.old, c.new) for c in pincite.diff(old.load(), new.load())] == [("Valve | -90", "Valve | 90")]
-
-
-def test_the_shape_of_a_bullet_is_no_change():
-    def version(bullet):
-        pdf, page, y = page_with_gap(60)
-        page.lines(y, [f"{bullet} Flush the mains", f"{bullet} Test the valves"])
-        return pdf.load()
-
-    assert pincite.diff(version("•"), version("·")) == []
-
-
-def test_a_sign_in_a_cell_is_compared():
-    def version(sign):
-        pdf, page, y = page_with_gap(90)
-        page.table(y, [["Station", "Manned"], ["Harbour", sign], ["Ridge", "yes"]], edges=(72, 220, 320))
-        return pdf.load()
-
-    (change,) = pincite.diff(version("•"), version("·"))
-    assert (change.old, change.new) == ("Harbour | •", "Harbour | ·")

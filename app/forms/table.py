@@ -77,7 +77,7 @@ class FormTable:
 
     def to_sql(self, url: str, table: str = "forms") -> None:
         """Adds or replaces each file's row, in one transaction. Needs the extra `sql`."""
-        from pincite.forms_sql import write_forms
+        from pincite.forms.sql import write_forms
 
         write_forms(self, url, table)
 
