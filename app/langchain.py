@@ -168,7 +168,7 @@ class PinciteEmbeddings(Embeddings):
     """The default embedder, or another by name. A text past the model's limit is embedded in parts."""
 
     def __init__(self, model: str = DEFAULT_MODEL) -> None:
-        from pincite.indexing.embedders import embedder_name, load_embedder
+        from pincite.indexing.models.embedders import embedder_name, load_embedder
 
         self.model = embedder_name(model)
         self.named_embedder = load_embedder(self.model)

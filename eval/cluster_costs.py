@@ -14,12 +14,12 @@ import click
 import psutil
 
 import pincite
-from pincite.indexing.embedders import load_embedder, unit
-from pincite.indexing.parquet import ParquetFolder
-from pincite.indexing.records import Entry, FileRecord
-from pincite.indexing.remote import Remote
-from pincite.indexing.server import Server
-from pincite.indexing.settings import Settings
+from pincite.indexing.models.embedders import load_embedder, unit
+from pincite.indexing.storage.parquet import ParquetFolder
+from pincite.indexing.storage.records import Entry, FileRecord
+from pincite.indexing.storage.remote import Remote
+from pincite.indexing.storage.server import Server
+from pincite.indexing.sync.settings import Settings
 
 
 @contextmanager

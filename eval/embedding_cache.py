@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pincite.indexing.embedders import load_embedder
+from pincite.indexing.models.embedders import load_embedder
 
 
 class CachedEmbeddings:

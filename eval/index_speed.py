@@ -23,10 +23,10 @@ from eval.retrieval_baselines import split_pages
 from pincite.chunking import get_tokenizer
 from pincite.chunking.hub import DEFAULT_MODEL, model_file
 from pincite.chunking.tokens import encoder, read_tokenizer
-from pincite.indexing.embedders import load_embedder, unit
-from pincite.indexing.records import Entry, FileRecord
-from pincite.indexing.settings import Settings
-from pincite.indexing.store import Store
+from pincite.indexing.models.embedders import load_embedder, unit
+from pincite.indexing.storage.records import Entry, FileRecord
+from pincite.indexing.storage.store import Store
+from pincite.indexing.sync.settings import Settings
 
 SAMPLE_PDF = Path(__file__).parent.parent / "examples/form.pdf"
 REAL_VECTORS = 300

@@ -14,7 +14,8 @@ import numpy as np
 from eval import running
 from eval.embedding_cache import CachedEmbeddings
 from eval.retrieval_baselines import CHUNKERS, Passage, Search, baselines
-from pincite.indexing import Index, ranking
+from pincite.indexing import Index
+from pincite.indexing.search import ranking
 
 HITS = 5
 RECIPROCAL_DEPTH = 20

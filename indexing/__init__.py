@@ -1,6 +1,5 @@
 """Chunks to a searchable index."""
 
-from pincite.indexing.cluster import sync_on_ray
 from pincite.indexing.errors import (
     ClusterError,
     EmbedderError,
@@ -9,7 +8,10 @@ from pincite.indexing.errors import (
     StorageError,
 )
 from pincite.indexing.index import Index
-from pincite.indexing.records import Hit, IndexedFile, SyncReport
+from pincite.indexing.ray.sync import sync_on_ray
+from pincite.indexing.search.hits import Hit
+from pincite.indexing.storage.records import IndexedFile
+from pincite.indexing.sync.report import SyncReport
 
 __all__ = [
     "ClusterError",

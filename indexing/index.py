@@ -1,6 +1,7 @@
 """The index, as its users see it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from types import EllipsisType
 from typing import Any, Self, get_args
@@ -9,16 +10,20 @@ import numpy as np
 
 from pincite.chunking import Chunk
 from pincite.chunking.chunker import FEWEST_TOKENS
-from pincite.indexing.embedders import CUSTOM, NO_EMBEDDER, Embeddings, load_embedder, unit
 from pincite.indexing.errors import EmbedderError
-from pincite.indexing.filters import allowed, select_files
-from pincite.indexing.ranking import Mode, rank
-from pincite.indexing.records import Hit, Hits, IndexedFile, SyncReport, file_status
-from pincite.indexing.rerankers import Reranker, reranked
-from pincite.indexing.settings import Choices, Settings
-from pincite.indexing.store import Store
-from pincite.indexing.syncing import Progress, carry_out, make_plan
-from pincite.indexing.widen import widen
+from pincite.indexing.models.embedders import CUSTOM, NO_EMBEDDER, Embeddings, load_embedder, unit
+from pincite.indexing.models.rerankers import Reranker
+from pincite.indexing.search.filters import allowed, select_files
+from pincite.indexing.search.hits import Hit, Hits
+from pincite.indexing.search.ranking import Mode, rank
+from pincite.indexing.search.reranking import reranked
+from pincite.indexing.search.snapshot import Snapshot
+from pincite.indexing.search.widen import widen
+from pincite.indexing.storage.records import IndexedFile, file_status
+from pincite.indexing.storage.store import Store
+from pincite.indexing.sync.report import SyncReport
+from pincite.indexing.sync.run import Progress, carry_out, make_plan
+from pincite.indexing.sync.settings import Choices, Settings
 from pincite.loader.model.options import Pages, check_choice
 from pincite.loader.pdf.source import PathLike, Paths, as_paths, printable
 
@@ -47,6 +52,7 @@ class Index:
         self.lock_timeout = lock_timeout
         self._choices = Choices.of(embedder, max_tokens, overlap, tokenizer)
         self._store = Store(location, create=create)
+        self._snapshot: Snapshot | None = None
         try:
             self._store.refresh()
             self._choices.check(self._store.catalog.get("settings"), location)
@@ -62,6 +68,7 @@ class Index:
 
     def close(self) -> None:
         self._store.close()
+        self._snapshot = None
 
     @property
     def settings(self) -> Settings:
@@ -103,7 +110,7 @@ class Index:
 
     def files(self, paths: Paths | None = None) -> list[IndexedFile]:
         """The indexed files, or those that `paths` select, each checked against the disk."""
-        with self._store.reading() as snapshot:
+        with self._reading() as snapshot:
             records = {record.path: record for record in snapshot.records}
             failures = self._store.catalog.failures()
         known = [*records, *failures]
@@ -126,7 +133,7 @@ class Index:
 
     def chunks(self, paths: Paths | None = None) -> list[Chunk]:
         """The stored chunks of all files, or of those that `paths` select, in reading order."""
-        with self._store.reading() as snapshot:
+        with self._reading() as snapshot:
             files = dict(
                 zip((record.path for record in snapshot.records), snapshot.file_ids.tolist(), strict=True)
             )
@@ -137,7 +144,7 @@ class Index:
 
     def get(self, chunk_id: str) -> Chunk | None:
         """The chunk with this id, if the index still has it."""
-        with self._store.reading() as snapshot:
+        with self._reading() as snapshot:
             position = snapshot.find(chunk_id)
             return None if position is None else snapshot.chunks(position, position)[0]
 
@@ -170,7 +177,7 @@ class Index:
             )
         vector = unit(embedder.embed_query(query)) if embedder else None
         self._store.check_vectors(np.empty(0, np.float32) if vector is None else vector)
-        with self._store.reading() as snapshot:
+        with self._reading() as snapshot:
             mask = allowed(snapshot, files, pages, heading, types)
             count = max(k, RERANKED) if rerank else k
             best = rank(snapshot, query, vector, mode, mask, count, self._store.nearest) if mask.any() else []
@@ -179,7 +186,7 @@ class Index:
 
     def widen(self, hit: Hit, max_tokens: int = 1000, *, section: bool = False) -> Hit:
         """The hit with its neighbours, or with `section` those under its heading, within `max_tokens`."""
-        with self._store.reading() as snapshot:
+        with self._reading() as snapshot:
             position = snapshot.find(hit.chunk.id)
             if position is None:
                 return hit
@@ -187,6 +194,16 @@ class Index:
             first = max(position - reach, int(snapshot.starts[snapshot.file_of[position]]))
             around = snapshot.chunks(first, position + reach)
         return replace(hit, chunk=widen(around, position - first, max_tokens, section=section))
+
+    @contextmanager
+    def _reading(self) -> Iterator[Snapshot]:
+        """The latest state, which no writer can change until the block ends."""
+        self._store.refresh()
+        catalog = self._store.catalog
+        with catalog.transaction():
+            if self._snapshot is None or self._snapshot.generation != catalog.get("generation"):
+                self._snapshot = Snapshot(catalog)
+            yield self._snapshot
 
     def _load_embedder(self) -> Embeddings | None:
         name = self.settings.embedder

@@ -1,6 +1,7 @@
 """PDFs and an instant embedder for tests of the index."""
 
 import re
+import socket
 import zlib
 
 import numpy as np
@@ -51,3 +52,17 @@ def contents(index):
     """All that a user can see of an index."""
     hits = [(hit.chunk.id, round(hit.score, 3)) for hit in index.search("water in the pipes", k=100)]
     return index.files(), index.chunks(), hits
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def ids_in_chroma(folder):
+    import chromadb
+
+    with chromadb.PersistentClient(
+        folder / "vectors.chroma", chromadb.Settings(anonymized_telemetry=False)
+    ) as client:
+        return sorted(record["id"] for record in client.get_collection("pincite").get()["metadatas"])

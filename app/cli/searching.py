@@ -30,7 +30,7 @@ from pincite.loader.ocr.scans import OcrMode
 
 if TYPE_CHECKING:
     from pincite.indexing import Index, SyncReport
-    from pincite.indexing.syncing import Progress
+    from pincite.indexing.sync.run import Progress
 
 T = TypeVar("T")
 
@@ -286,7 +286,7 @@ def _told(paths: Sequence[Path | str], run: Callable[["Progress"], "SyncReport"]
 
 
 def _without_secrets(path: Path | str) -> str:
-    from pincite.indexing.remote import Remote
+    from pincite.indexing.storage.remote import Remote
 
     return Remote(str(path), {}).name if "://" in str(path) else str(path)
 

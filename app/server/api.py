@@ -14,7 +14,7 @@ from starlette.routing import Route
 from pincite.chunking import Chunk
 from pincite.chunking.blocks import sections
 from pincite.indexing import IndexedFile
-from pincite.indexing.ranking import Mode
+from pincite.indexing.search.ranking import Mode
 from pincite.loader.export.highlight import highlight_pdf, highlight_png
 from pincite.loader.model.elements import Element, Heading
 from pincite.loader.model.errors import LoadError, PasswordError

@@ -1,0 +1,8 @@
+"""The types of the NumPy arrays that an index works with."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Integers = NDArray[np.int64]
+Mask = NDArray[np.bool_]

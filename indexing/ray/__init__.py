@@ -1,0 +1,1 @@
+"""Runs a sync on a Ray cluster. Only this package imports Ray."""

@@ -1,0 +1,1 @@
+"""A query to its best chunks."""

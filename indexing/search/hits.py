@@ -1,0 +1,50 @@
+"""What a search returns."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from pincite.chunking import Chunk
+from pincite.indexing.search.snippets import matched_spans, snippet
+from pincite.loader.export.notebook import passage_html
+from pincite.loader.pdf.source import PathLike
+
+_PICTURED_HITS = 10
+
+
+@dataclass(slots=True, frozen=True)
+class Hit:
+    """A chunk found by `query`. Higher scores are better; they compare only within one search."""
+
+    chunk: Chunk
+    score: float
+    query: str = field(default="", repr=False)
+
+    @property
+    def matches(self) -> list[tuple[int, int]]:
+        """The ranges of `chunk.text` that hold words of the query."""
+        return matched_spans(self.chunk.text, self.query)
+
+    def snippet(self, width: int = 300) -> list[tuple[str, bool]]:
+        """The best `width` characters on one line, as runs of text and whether each is a match."""
+        return snippet(self.chunk.text, self.matches, width)
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.chunk.to_dict() | {"score": self.score}
+
+    def highlight_png(self, path: PathLike | None = None, **options: Any) -> bytes:
+        return self.chunk.highlight_png(path, **options)
+
+    def highlight_pdf(self, path: PathLike | None = None, **options: Any) -> bytes:
+        return self.chunk.highlight_pdf(path, **options)
+
+    def _repr_html_(self, has_picture: bool = True) -> str:
+        facts = [self.chunk.page_range, f"score {self.score:.2f}"]
+        draw = self.highlight_png if has_picture else None
+        return passage_html(self.chunk.source, facts, self.chunk.headings, self.snippet(), draw)
+
+
+class Hits(list[Hit]):
+    """A list that a notebook shows hit by hit."""
+
+    def _repr_html_(self) -> str:
+        return "".join(hit._repr_html_(n < _PICTURED_HITS) for n, hit in enumerate(self)) or "Nothing found."

@@ -1,0 +1,54 @@
+"""Turns a query into keyword terms. It goes through the same steps as a chunk, so none of it is syntax."""
+
+import re
+from itertools import pairwise
+
+from pincite.indexing.storage.keywords import is_unspaced, stems, words
+
+Term = tuple[str, ...]  # words in a row, of which "" stands for any
+
+_QUOTED = re.compile(r'["“„«「]([^"“”„«»「」]+)["”“»」]')
+
+# The grammar of an English question. Documents rarely ask, so rarity alone would make "what" count most.
+STOP_WORDS = frozenset(
+    re.findall(
+        r"\w+",
+        """a about all an and any are as at be been but by can could did do does for from had has have he her
+        his how i if in into is it its many me much my no not of on or our please s she should so such than
+        that the their them then there these they this those to was we were what when where which who whom
+        whose why will with would you your""",
+    )
+)
+
+
+def query_words(query: str) -> Term:
+    """The query's stems, with any word in place of a stop word, unless it has no others."""
+    found = words(query)
+    stop = STOP_WORDS if set(found) - STOP_WORDS else frozenset()
+    stemmed = ("" if word in stop else stem for word, stem in zip(found, stems(found), strict=True))
+    return tuple(" ".join(stemmed).strip().split(" ")) if found else ()
+
+
+def query_terms(stemmed: Term, pair_weight: float = 1) -> dict[Term, float]:
+    """Each word, and each pair of neighbours, with its weight.
+
+    Pairs reward the query's own order, as in "cost of sales" or "XR-200". In a script without spaces, pairs
+    of characters stand for words.
+    """
+    terms: dict[Term, float] = {}
+    for before, word, after in zip(["", *stemmed], stemmed, [*stemmed[1:], ""], strict=False):
+        if word and not (is_unspaced(word) and (is_unspaced(before) or is_unspaced(after))):
+            terms[(word,)] = 1
+    for first, last in pairwise(place for place, word in enumerate(stemmed) if word):
+        is_word = is_unspaced(stemmed[first]) and is_unspaced(stemmed[last])
+        terms[stemmed[first : last + 1]] = 1 if is_word else pair_weight
+    return terms
+
+
+def phrases(query: str) -> list[str]:
+    """What the query has in quotes, bare numbers apart."""
+    return [phrase for phrase in _QUOTED.findall(query) if any(map(str.isalpha, phrase))]
+
+
+def fts_phrase(text: str) -> str:
+    return f'"{" ".join(words(text))}"'

@@ -1,0 +1,218 @@
+"""The SQLite file that holds an index's truth. All that it has of a PDF changes in one transaction."""
+
+import json
+import os
+import secrets
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import astuple
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pincite.chunking import Chunk
+from pincite.chunking.model import digest
+from pincite.indexing.arrays import Floats
+from pincite.indexing.errors import StorageError
+from pincite.indexing.storage import schema
+from pincite.indexing.storage.records import VECTOR_TYPE, Entry, FileRecord, check_format
+from pincite.loader.pdf.source import printable
+
+FILE_NAME = "pincite.sqlite3"
+BUSY_SECONDS = 120
+
+
+class Catalog:
+    """Safe to share among threads. Nested transactions join the outer one."""
+
+    def __init__(self, folder: Path, *, movable: bool = True) -> None:
+        self.folder = folder
+        self._movable = movable
+        self._lock = threading.RLock()
+        with self._reporting():
+            if not (folder / FILE_NAME).exists():
+                _create_private(folder)
+            # No WAL: with a rollback journal, a full or read-only disk can be read, and no old text stays.
+            self._database = sqlite3.connect(
+                folder / FILE_NAME, BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            )
+            self._database.execute("PRAGMA secure_delete = ON")
+            (version,) = self._database.execute("PRAGMA user_version").fetchone()
+            check_format(version, folder)
+            if not version:
+                self._database.executescript(schema.TABLES)
+
+    def close(self) -> None:
+        with self._lock:
+            self._database.close()
+
+    @contextmanager
+    def transaction(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
+        with self._lock, self._reporting():
+            if self._database.in_transaction:
+                yield self._database
+                return
+            self._database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            with self._database:
+                yield self._database
+
+    def query(self, statement: str, *values: object) -> list[Any]:
+        with self.transaction() as database:
+            return database.execute(statement, values).fetchall()
+
+    def get(self, name: str) -> Any:
+        rows = self.query("SELECT value FROM meta WHERE name = ?", name)
+        return json.loads(rows[0][0]) if rows else None
+
+    def set(self, name: str, value: object) -> None:
+        with self.transaction(write=True) as database:
+            database.execute("REPLACE INTO meta VALUES (?, ?)", (name, json.dumps(value)))
+
+    def files(self) -> dict[int, FileRecord]:
+        """The records by id, in order of path."""
+        with self.transaction():
+            home = self.get("home") if self.has_moved else None
+            rows = self.query("SELECT * FROM files ORDER BY path")
+        return {row[0]: FileRecord(self._follow(os.fsdecode(row[1]), home), *row[2:]) for row in rows}
+
+    def failures(self) -> dict[str, str]:
+        return {os.fsdecode(path): cause for path, cause in self.query("SELECT * FROM failures")}
+
+    def chunks(self, file_id: int, source: str, first: int = 0, last: int | None = None) -> list[Chunk]:
+        """A file's chunks from place `first` to place `last`."""
+        low, high = schema.row_range(file_id)
+        bounds = low + first, high if last is None else min(high, low + last)
+        rows = self.query("SELECT data FROM chunks WHERE id BETWEEN ? AND ?", *bounds)
+        return [schema.decode_chunk(data, source) for (data,) in rows]
+
+    def vectors(self, file_id: int) -> Floats:
+        return self._vectors(
+            "SELECT vector FROM vectors WHERE id BETWEEN ? AND ?", *schema.row_range(file_id)
+        )
+
+    def vectors_at(self, row_ids: list[int]) -> Floats:
+        statement = (
+            "SELECT vector FROM json_each(?) AS wanted CROSS JOIN vectors ON vectors.id = wanted.value"
+        )
+        return self._vectors(statement, json.dumps(row_ids))
+
+    def known_vectors(self, texts: Iterable[str]) -> dict[str, Floats]:
+        """The vectors of those texts that any file already has."""
+        with self.transaction():
+            rows = {
+                t: self.query("SELECT id FROM chunks WHERE digest = ? LIMIT 1", digest(t, 16)) for t in texts
+            }
+            known = {text: found[0][0] for text, found in rows.items() if found}
+            return dict(zip(known, self.vectors_at(list(known.values())), strict=True))
+
+    def put(self, entry: Entry) -> None:
+        """Adds a file, in place of any other version of it."""
+        record, chunks = entry.record, entry.chunks
+        terms = [schema.chunk_words(chunk) for chunk in chunks]
+        rows = [(c.id.partition("-")[2], digest(c.embed_text, 16), schema.encode_chunk(c)) for c in chunks]
+        shape = schema.shape(chunks, [text for text, _ in terms])
+        vectors = [(vector.tobytes(),) for vector in entry.vectors.astype(VECTOR_TYPE)]
+        with self.transaction(write=True) as database:
+            self.delete(record.path)
+            values = os.fsencode(record.path), *astuple(record)[1:]
+            file_id = (
+                database.execute("INSERT INTO files VALUES (NULL,?,?,?,?,?,?,?,?,?)", values).lastrowid or 0
+            )
+            first, _ = schema.row_range(file_id)
+            database.execute("INSERT INTO shapes VALUES (?,?)", (file_id, shape))
+            database.executemany("INSERT INTO vectors VALUES (?,?)", _numbered(vectors, first))
+            database.executemany("INSERT INTO chunks VALUES (?,?,?,?)", _numbered(rows, first))
+            database.executemany(
+                "INSERT INTO chunk_words (rowid, text, headings) VALUES (?,?,?)", _numbered(terms, first)
+            )
+            self._name_file(file_id, record, chunks)
+            if entry.vectors.size:
+                self.set("dimensions", entry.vectors.shape[1])
+
+    def delete(self, path: str) -> None:
+        with self.transaction(write=True) as database:
+            database.execute("DELETE FROM failures WHERE path = ?", (os.fsencode(path),))
+            for (file_id,) in self.query("SELECT id FROM files WHERE path = ?", os.fsencode(path)):
+                for table in ("chunks", "chunk_words", "vectors"):
+                    database.execute(
+                        f"DELETE FROM {table} WHERE rowid BETWEEN ? AND ?", schema.row_range(file_id)
+                    )
+                for table in ("files", "file_words", "shapes"):
+                    database.execute(f"DELETE FROM {table} WHERE rowid = ?", (file_id,))
+                self.set("unscrubbed", True)
+            self.set("generation", secrets.token_hex(8))
+
+    def scrub(self) -> None:
+        """Rewrites the keyword indexes, which keep the terms of deleted and replaced files until then."""
+        if self.get("unscrubbed"):
+            with self.transaction(write=True) as database:
+                database.execute("INSERT INTO chunk_words (chunk_words) VALUES ('optimize')")
+                database.execute("INSERT INTO file_words (file_words) VALUES ('optimize')")
+                self.set("unscrubbed", False)
+
+    def restamp(self, records: Iterable[FileRecord]) -> None:
+        """Notes the new times of files whose bytes are the same."""
+        with self.transaction(write=True) as database:
+            stamps = [(record.stamp, os.fsencode(record.path)) for record in records]
+            database.executemany("UPDATE files SET stamp = ? WHERE path = ?", stamps)
+            database.executemany("DELETE FROM failures WHERE path = ?", [stamp[1:] for stamp in stamps])
+
+    def fail(self, path: str, cause: str) -> None:
+        with self.transaction(write=True) as database:
+            database.execute("REPLACE INTO failures VALUES (?, ?)", (os.fsencode(path), printable(cause)))
+
+    @property
+    def has_moved(self) -> bool:
+        return self._movable and self.get("home") != str(self.folder)
+
+    def settle(self) -> None:
+        """Records where the index and its files are now."""
+        with self.transaction(write=True) as database:
+            if not self.has_moved:
+                return
+            moved = {os.fsencode(record.path): file_id for file_id, record in self.files().items()}
+            database.executemany("UPDATE OR IGNORE files SET path = ? WHERE id = ?", moved.items())
+            database.execute("DELETE FROM failures")
+            self.set("home", str(self.folder))
+            self.set("generation", secrets.token_hex(8))
+
+    def _vectors(self, statement: str, *values: object) -> Floats:
+        rows = self.query(statement, *values)
+        flat = np.frombuffer(b"".join([vector for (vector,) in rows]), VECTOR_TYPE).astype(np.float32)
+        return flat.reshape(len(rows), -1 if rows else 1)
+
+    def _follow(self, path: str, home: str | None) -> str:
+        """Where a file is now that the index has left `home`: moved along with it, or else left behind."""
+        if home is None:
+            return path
+        moved = os.path.normpath(self.folder / os.path.relpath(path, home))
+        return path if Path(path).exists() and not Path(moved).exists() else moved
+
+    def _name_file(self, file_id: int, record: FileRecord, chunks: Sequence[Chunk]) -> None:
+        self.query(
+            "INSERT INTO file_words (rowid, name, title, opening) VALUES (?,?,?,?)",
+            file_id,
+            *schema.file_words(record.path, record.title, chunks),
+        )
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.DatabaseError, OSError) as error:
+            cause = error.strerror if isinstance(error, OSError) else error
+            raise StorageError(f"{self.folder}: cannot use the index: {cause}") from error
+
+
+def _create_private(folder: Path) -> None:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not any(folder.iterdir()):  # a folder with other things in it is not ours to lock
+        folder.chmod(0o700)
+    (folder / FILE_NAME).touch(mode=0o600)
+
+
+def _numbered(rows: Iterable[tuple[object, ...]], first: int) -> Iterator[tuple[object, ...]]:
+    return ((number, *row) for number, row in enumerate(rows, first))

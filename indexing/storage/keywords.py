@@ -1,0 +1,52 @@
+"""Splits text into the words and stems that the keyword index holds."""
+
+import re
+import sqlite3
+import threading
+import unicodedata
+from collections.abc import Sequence
+from functools import cache
+
+# Marks count as letters, or words in Indic scripts would fall apart.
+FTS_TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* M* Co'"
+
+_UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
+)
+_INDIC = "\u0900-\u0963\u0970-\u0dff"
+_OPTIONAL_MARKS = "\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u065f\u0670"
+# Letters and digits part, so that "XR200" finds "XR-200"; scripts without spaces go by the character.
+WORD = re.compile(rf"\d+|[{_UNSPACED}]|(?:[^\W\d_{_UNSPACED}]+|[{_INDIC}{_OPTIONAL_MARKS}])+")
+_ASCII_WORD = re.compile(r"\d+|[A-Za-z]+")
+_MARKS = re.compile(f"[{_OPTIONAL_MARKS}]")
+_PLAIN_LETTERS = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ی": "ي", "ک": "ك"}
+)
+is_unspaced = re.compile(f"[{_UNSPACED}]").match
+_stemming = threading.Lock()
+
+
+def words(text: str) -> list[str]:
+    """The words of `text`, without case, accents or special forms."""
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
+    plain = _MARKS.sub("", unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN_LETTERS))
+    return WORD.findall(unicodedata.normalize("NFC", plain))
+
+
+def stems(found: Sequence[str]) -> list[str]:
+    """Each word as the keyword index stores it. SQLite does the stemming, here as there."""
+    with _stemming:
+        database = _stemmer()
+        database.executemany("INSERT INTO words(rowid, word) VALUES (?, ?)", enumerate(found))
+        terms = dict(database.execute("SELECT doc, term FROM terms"))
+        database.rollback()
+    return [terms.get(number, word) for number, word in enumerate(found)]
+
+
+@cache
+def _stemmer() -> sqlite3.Connection:
+    database = sqlite3.connect(":memory:", check_same_thread=False)
+    database.execute(f'CREATE VIRTUAL TABLE words USING fts5(word, tokenize="{FTS_TOKENIZER}")')
+    database.execute("CREATE VIRTUAL TABLE terms USING fts5vocab(words, instance)")
+    return database

@@ -1,0 +1,123 @@
+"""Chunks as Parquet. A PDF has one file, with its record in the footer, so it changes at once."""
+
+import io
+import json
+import secrets
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pyarrow as pa  # type: ignore[import-untyped]
+import pyarrow.parquet as pq  # type: ignore[import-untyped]
+
+from pincite.chunking import Chunk
+from pincite.chunking.model import digest
+from pincite.indexing.errors import StorageError
+from pincite.indexing.storage.records import FORMAT_VERSION, Entry, FileRecord, check_format
+from pincite.indexing.storage.remote import Remote
+from pincite.loader.pdf.source import printable
+
+_TEXTS = pa.list_(pa.string())
+SCHEMA = pa.schema(
+    {
+        "id": pa.string(),
+        "source": pa.string(),
+        "title": pa.string(),
+        "headings": _TEXTS,
+        "text": pa.string(),
+        "embed_text": pa.string(),
+        "tokens": pa.int32(),
+        "pages": pa.list_(pa.int32()),
+        "page_labels": _TEXTS,
+        "locations": pa.list_(pa.struct({"page": pa.int32(), "bbox": pa.list_(pa.float64())})),
+        "types": _TEXTS,
+        "subheadings": _TEXTS,
+        "repeated": pa.int32(),
+        "digest": pa.string(),
+        "vector": pa.list_(pa.float32()),
+    }
+)
+_RECORD = b"pincite"
+_VALUES = "_pincite.json"  # readers of a dataset pass over names that start with "_" or "."
+_FOOTERS_AT_ONCE = 32
+_FOOTER_BYTES = 1 << 16
+
+
+class ParquetFolder:
+    """Has the methods that a writer needs of a `Server`."""
+
+    def __init__(self, folder: Remote) -> None:
+        self._folder = folder
+        with self._reporting():
+            self._system, self._root = folder.open()
+            self._system.makedirs(self._root, exist_ok=True)
+        check_format(self.get("format") or 0, folder.name)
+
+    def close(self) -> None:
+        """Nothing stays open."""
+
+    def get(self, name: str) -> Any:
+        return self._values().get(name)
+
+    def set(self, name: str, value: object) -> None:
+        values = self._values() | {name: value, "format": FORMAT_VERSION}
+        self._write(f"{self._root}/{_VALUES}", json.dumps(values).encode())
+
+    def files(self) -> list[FileRecord]:
+        with self._reporting(), ThreadPoolExecutor(_FOOTERS_AT_ONCE) as pool:
+            paths = [path for path in self._system.find(self._root, maxdepth=1) if path.endswith(".parquet")]
+            return [record for record in pool.map(self._record, paths) if record]
+
+    def put(self, entry: Entry) -> None:
+        vectors = entry.vectors if entry.vectors.size else [None] * len(entry.chunks)
+        rows = [
+            chunk.to_dict() | {"source": printable(chunk.source), "vector": vector}
+            for chunk, vector in zip(entry.chunks, vectors, strict=True)
+        ]
+        table = pa.Table.from_pylist(rows, SCHEMA.with_metadata({_RECORD: json.dumps(asdict(entry.record))}))
+        pq.write_table(table, data := io.BytesIO(), compression="zstd")
+        self._write(self._path(entry.record.path), data.getvalue())
+
+    def read(self, record: FileRecord) -> Entry:
+        with self._reporting():
+            rows = pq.read_table(io.BytesIO(self._system.cat_file(self._path(record.path)))).to_pylist()
+        vectors = np.array([row["vector"] for row in rows if row["vector"]], np.float32)
+        return Entry(record, [Chunk.from_dict(row) for row in rows], vectors)
+
+    def restamp(self, record: FileRecord) -> None:
+        self.put(self.read(record))
+
+    def delete(self, path: str) -> None:
+        with self._reporting(), suppress(FileNotFoundError):
+            self._system.rm_file(self._path(path))
+
+    def _values(self) -> dict[str, Any]:
+        with self._reporting(), suppress(FileNotFoundError):
+            return dict(json.loads(self._system.cat_file(f"{self._root}/{_VALUES}")))
+        return {}
+
+    def _record(self, path: str) -> FileRecord | None:
+        """None for another program's file, or a damaged one, which is then written anew."""
+        with self._system.open(path, "rb", block_size=_FOOTER_BYTES) as file, suppress(pa.ArrowInvalid):
+            if record := (pq.read_schema(file).metadata or {}).get(_RECORD):
+                return FileRecord(**json.loads(record))
+        return None
+
+    def _path(self, source: str) -> str:
+        return f"{self._root}/{digest(source)}.parquet"
+
+    def _write(self, path: str, data: bytes) -> None:
+        partial = f"{self._root}/.{secrets.token_hex(8)}.tmp"
+        with self._reporting():
+            self._system.pipe_file(partial, data)
+            self._system.mv(partial, path)
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # each file system raises its client library's own
+            raise StorageError(f"{self._folder.name}: {self._folder.cause(error)}") from None

@@ -1,0 +1,89 @@
+"""The catalog's tables, and how a file's chunks are laid out in them. A change here is a new format."""
+
+import json
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from pincite.chunking import Chunk
+from pincite.chunking.context import file_name
+from pincite.chunking.model import source_id
+from pincite.indexing.storage.keywords import FTS_TOKENIZER, words
+from pincite.indexing.storage.records import FORMAT_VERSION
+
+ORDINAL_BITS = 24  # a chunk's row id is its file's id, then its place in the file
+OPENING_WORDS = 150
+TYPE_BITS = {
+    name: 1 << bit
+    for bit, name in enumerate(
+        ["heading", "paragraph", "list", "table", "image", "caption", "footnote", "code", "formula"]
+    )
+}
+SHAPE = np.dtype([(name, "<i4") for name in ("words", "section", "first_page", "last_page", "types")])
+
+TABLES = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS meta (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS files (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    path BLOB NOT NULL UNIQUE,
+    stamp TEXT, digest TEXT, recipe TEXT, title TEXT, pages INTEGER, chunks INTEGER,
+    unread_pages INTEGER, problems TEXT
+);
+CREATE TABLE IF NOT EXISTS shapes (file INTEGER PRIMARY KEY, shape BLOB);
+CREATE TABLE IF NOT EXISTS vectors (id INTEGER PRIMARY KEY, vector BLOB);
+CREATE TABLE IF NOT EXISTS chunks (id INTEGER PRIMARY KEY, name TEXT, digest TEXT, data TEXT);
+CREATE INDEX IF NOT EXISTS chunks_by_name ON chunks (name);
+CREATE INDEX IF NOT EXISTS chunks_by_digest ON chunks (digest);
+CREATE TABLE IF NOT EXISTS failures (path BLOB PRIMARY KEY, cause TEXT);
+CREATE TABLE IF NOT EXISTS published (key TEXT PRIMARY KEY, chunks INTEGER);
+CREATE VIRTUAL TABLE IF NOT EXISTS chunk_words USING fts5(text, headings, tokenize="{FTS_TOKENIZER}");
+CREATE VIRTUAL TABLE IF NOT EXISTS chunk_terms USING fts5vocab(chunk_words, instance);
+CREATE VIRTUAL TABLE IF NOT EXISTS file_words USING fts5(name, title, opening, tokenize="{FTS_TOKENIZER}");
+CREATE VIRTUAL TABLE IF NOT EXISTS file_terms USING fts5vocab(file_words, instance);
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+
+
+def row_range(file_id: int) -> tuple[int, int]:
+    """The first and last row id that a file's chunks can have."""
+    return file_id << ORDINAL_BITS, ((file_id + 1) << ORDINAL_BITS) - 1
+
+
+def encode_chunk(chunk: Chunk) -> str:
+    """The chunk without its path, which may move, and with its text just once."""
+    context = chunk.embed_text.removesuffix(chunk.text)
+    values = chunk.to_dict() | {"id": chunk.id.partition("-")[2], "source": "", "embed_text": context}
+    return json.dumps(values, ensure_ascii=False, separators=(",", ":"))
+
+
+def decode_chunk(data: str, source: str) -> Chunk:
+    chunk = Chunk.from_dict(json.loads(data))
+    chunk.id, chunk.source = f"{source_id(source)}-{chunk.id}", source
+    chunk.embed_text += chunk.text
+    return chunk
+
+
+def chunk_words(chunk: Chunk) -> tuple[str, str]:
+    return " ".join(words(chunk.text)), " ".join(words(" ".join(chunk.headings + chunk.subheadings)))
+
+
+def file_words(path: str, title: str, chunks: Sequence[Chunk]) -> tuple[str, str, str]:
+    opening = words(" ".join(chunk.text for chunk in chunks[:8]))[:OPENING_WORDS]
+    return " ".join(words(file_name(path))), " ".join(words(title)), " ".join(opening)
+
+
+def shape(chunks: Sequence[Chunk], texts: Sequence[str]) -> bytes:
+    """What ranking and filters need of every chunk, as one array."""
+    sections = accumulate((a.headings != b.headings for a, b in pairwise(chunks)), initial=0)
+    rows = [
+        (text.count(" ") + 1, section, chunk.pages[0], chunk.pages[-1], type_mask(chunk.types))
+        for chunk, text, section in zip(chunks, texts, sections, strict=False)
+    ]
+    return np.array(rows, dtype=SHAPE).tobytes()
+
+
+def type_mask(types: Sequence[str]) -> int:
+    return sum(TYPE_BITS.get(name, 0) for name in set(types))

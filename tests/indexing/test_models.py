@@ -1,0 +1,70 @@
+import json
+
+import numpy as np
+import pytest
+
+from pincite import DownloadError
+from pincite.chunking.hub import DEFAULT_MODEL, model_file
+from pincite.indexing import EmbedderError, Index
+from pincite.indexing.models.embedders import load_embedder
+from pincite.indexing.models.rerankers import load_reranker
+from tests.indexes import write_pdf
+from tests.pdfs import PROSE
+
+
+def model_folder(folder, configs=()):
+    """The default model's weights in a folder, with other settings."""
+    (folder / "1_Pooling").mkdir(parents=True)
+    (folder / "model.onnx").symlink_to(model_file(DEFAULT_MODEL, ["onnx/model_quantized.onnx"]))
+    (folder / "tokenizer.json").symlink_to(model_file(DEFAULT_MODEL, ["tokenizer.json"]))
+    for name, values in dict(configs).items():
+        (folder / name).write_text(json.dumps(values))
+    return str(folder)
+
+
+def test_a_vector_does_not_depend_on_its_batch():
+    embedder = load_embedder()
+    assert embedder.embed_documents(PROSE[:3])[1] == embedder.embed_query(PROSE[1])
+    assert np.linalg.norm(embedder.embed_query("pump")) == pytest.approx(1)
+
+
+def test_prefixes_and_limit_come_from_the_models_files(tmp_path):
+    configs = {
+        "sentence_bert_config.json": {"max_seq_length": 64},
+        "config_sentence_transformers.json": {"prompts": {"query": "ask: ", "document": "tell: "}},
+    }
+    name, plain = model_folder(tmp_path / "model", configs), load_embedder()
+    assert load_embedder(name).embed_query("pump") == plain.embed_query("ask: pump")
+    assert load_embedder(name).embed_documents(["pump"]) == [plain.embed_query("tell: pump")]
+    with Index(tmp_path / "index", embedder=name) as index:
+        index.sync(write_pdf(tmp_path / "a.pdf", ["Filters"]))
+    with Index(tmp_path / "index") as index:
+        assert 40 < max(hit.chunk.tokens for hit in index.search("coal")) <= 62
+
+
+def test_pooling_comes_from_the_files_or_the_family(tmp_path):
+    stated = model_folder(tmp_path / "model", {"1_Pooling/config.json": {"pooling_mode_cls_token": True}})
+    vectors = [
+        load_embedder(name).embed_query("pump") for name in (stated, model_folder(tmp_path / "bge-small"))
+    ]
+    assert vectors[0] == vectors[1] != load_embedder().embed_query("pump")
+    assert load_embedder(model_folder(tmp_path / "e5-small")).embed_query("a") == load_embedder().embed_query(
+        "query: a"
+    )
+
+
+def test_a_folder_without_a_model_is_one_line(tmp_path):
+    with pytest.raises(DownloadError, match=r"has no .*model\.onnx.*sentence-transformers:"):
+        load_embedder(str(tmp_path))
+    (tmp_path / "model.onnx").write_text("junk")
+    (tmp_path / "tokenizer.json").symlink_to(model_file(DEFAULT_MODEL, ["tokenizer.json"]))
+    with pytest.raises(EmbedderError, match="not a model"):
+        load_embedder(str(tmp_path))
+
+
+def test_the_default_reranker_prefers_the_answer():
+    try:
+        rerank = load_reranker()
+    except DownloadError as error:
+        pytest.skip(str(error))
+    assert np.argmax(rerank("How are leaks found?", PROSE)) == 5
