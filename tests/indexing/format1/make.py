@@ -1,0 +1,65 @@
+"""How the archives here were made. Never make them again: they stand for what users have stored.
+
+Run from a checkout of release 0.1.0, as `python - WORK OUT < make.py`, where WORK is an empty folder.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from dataclasses import asdict
+from pathlib import Path
+
+import chromadb
+
+from eval.cluster_costs import chroma_server
+from pincite.indexing import Index, sync_on_ray
+from tests import ray_head
+from tests.indexes import write_pdf
+
+QUERIES = ["crushed coal", "disinfection killing microbes", "What did mains renewal cost?"]
+
+work, out = map(Path, sys.argv[1:])
+docs = work / "docs"
+write_pdf(docs / "works.pdf", ["Sources", "Filters", "Chlorine"])
+write_pdf(docs / "années/drought.pdf", ["Drought"])
+shutil.copy("examples/report.pdf", docs)
+os.environ.update(ray_head.ENVIRONMENT, XDG_CACHE_HOME=str(work / "cache"), HF_HOME=str(work / "hub"))
+
+
+def keep(name, folder, index):
+    expected = {
+        "files": [asdict(file) for file in index.files()],
+        "chunks": [chunk.to_dict() for chunk in index.chunks()],
+        "first hits": {
+            query: {mode: index.search(query, mode=mode)[0].chunk.text for mode in ("hybrid", "vector")}
+            for query in QUERIES
+        },
+    }
+    (folder / "expected.json").write_text(json.dumps(expected))
+    shutil.make_archive(out / name, "zip", folder)
+
+
+with Index(work / "index") as index:
+    index.sync(docs)
+    shutil.copytree(work / "index", work / "folder/index")
+    keep("folder", work / "folder", index)
+
+    with tempfile.TemporaryDirectory(prefix="ray") as scratch:
+        command = [sys.executable, "-m", "tests.ray_head", scratch]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as head:
+            sync_on_ray(docs, parquet=work / "parquet/chunks", address=head.stdout.readline().strip())
+    keep("parquet", work / "parquet", index)
+
+with chroma_server(work / "chroma") as (url, _), Index(url) as index:
+    index.sync(docs)
+    client = chromadb.HttpClient("127.0.0.1", int(url.rpartition(":")[2]))
+    (work / "server").mkdir()
+    for name in ("pincite", "pincite-files"):
+        stored = client.get_collection(name).get(include=["embeddings", "metadatas", "documents"])
+        records = {key: stored[key] for key in ("ids", "metadatas", "documents")}
+        records["embeddings"] = stored["embeddings"].tolist()
+        (work / f"server/{name}.json").write_text(json.dumps(records))
+    keep("server", work / "server", index)
