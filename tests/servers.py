@@ -9,7 +9,8 @@ import numpy as np
 import uvicorn
 from PIL import Image
 
-from pincite.server import HOST, create_app
+from pincite.server import create_app
+from pincite.server.security import HOST
 from tests.pdfs import PROSE, Pdf
 from tests.test_pitfalls_geometry import FRAMES, UPRIGHT
 
@@ -24,11 +25,14 @@ TURNS = [
     (270, "offset media box", False),
 ]
 BLUE = 0, 0, 1
+TOKEN = "token-of-the-tests"
+AUTHORIZATION = {"Authorization": f"Bearer {TOKEN}"}
 
 
 @contextmanager
-def serving(index, **options):
-    server = uvicorn.Server(uvicorn.Config(create_app(index, **options), log_level="warning", ws="none"))
+def serving(index, *, app=None, **options):
+    app = app or create_app(index, token=TOKEN, **options)
+    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none"))
     with socket.create_server((HOST, 0)) as listener:
         url = f"http://{HOST}:{listener.getsockname()[1]}"
         thread = threading.Thread(target=server.run, args=[[listener]])

@@ -2,14 +2,17 @@
 
 import os
 import socket
+import tempfile
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 import click
 
+from pincite.cli.common import for_terminal
 from pincite.cli.searching import embedder_option, index_option, open_index, sync, sync_options
 from pincite.loader.model.errors import PinciteError
 
@@ -55,22 +58,38 @@ def serve(
     """Search the index on a local web page, and see each hit on its page. With PATHs, first sync those."""
     import uvicorn
 
-    from pincite.server import HOST, create_app
+    from pincite.server import create_app, sign_in_link
+    from pincite.server.security import HOST
+    from pincite.server.tokens import TOKEN_VARIABLE, token_file
 
     with _listening(HOST, port) as listener, open_index(location, embedder, create=bool(paths)) as index:
         if paths:
             click.echo(sync(index, paths, **reading), err=True)
         app = create_app(index, password=reading["password"], origins=origins)
+        url = f"http://{HOST}:{listener.getsockname()[1]}/"
+        app.state.credentials.on_sign_in = lambda: click.echo(
+            f"A browser has signed in. For another, open {sign_in_link(app, url)}", err=True
+        )
         config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2)
         warming = threading.Thread(target=_warm_up, args=[index])
         warming.start()
-        url = f"http://{HOST}:{listener.getsockname()[1]}/"
-        with suppress(KeyboardInterrupt):
-            click.echo(f"Pincite is at {url} (Ctrl-C stops it)", err=True)
+        with suppress(KeyboardInterrupt), ExitStack() as cleanup:
+            if not os.environ.get(TOKEN_VARIABLE):
+                click.echo(f"The token for programs is in {for_terminal(str(token_file(index)))}", err=True)
+            click.echo(f"Pincite is at {sign_in_link(app, url)} (Ctrl-C stops it)", err=True)
             if opens:
-                click.launch(url)
+                click.launch(cleanup.enter_context(_redirect_page(sign_in_link(app, url))).as_uri())
             uvicorn.Server(config).run([listener])
         warming.join()
+
+
+@contextmanager
+def _redirect_page(link: str) -> Iterator[Path]:
+    """A private file that leads to the link, as any account can read the browser's command line."""
+    with tempfile.TemporaryDirectory(prefix="pincite-") as folder:
+        page = Path(folder, "open.html")
+        page.write_text(f'<!DOCTYPE html><meta http-equiv="refresh" content="0;url={link}">')
+        yield page
 
 
 def _listening(host: str, port: int) -> socket.socket:

@@ -21,12 +21,13 @@ from pincite.loader.model.errors import LoadError, PasswordError
 from pincite.loader.model.geometry import location_values
 from pincite.loader.model.paging import page_parts
 from pincite.loader.pdf.source import printable
-from pincite.server.file_cache import ApiError, CachedPdf, FileCache, file_id
+from pincite.server.errors import ApiError
+from pincite.server.file_cache import CachedPdf, FileCache, file_id
 
 MOST_HITS = 100
 LONGEST_QUERY = 2000
 WIDEST_PICTURE = 4000
-_SNIPPET = 220
+_SNIPPET_CHARACTERS = 220
 
 Json = dict[str, Any]
 
@@ -41,58 +42,58 @@ def search(request: Request) -> Response:
     if len(query) > LONGEST_QUERY:
         raise ApiError(400, "invalid", f"q must have at most {LONGEST_QUERY} characters")
     paths = [cache.file(id).path for id in given.getlist("file")]
-    k, mode = _number(request, "k", 10, MOST_HITS), cast(Mode, given.get("mode", "hybrid"))
+    k, mode = _int_parameter(request, "k", 10, MOST_HITS), cast(Mode, given.get("mode", "hybrid"))
     try:
         hits = cache.index.search(query, k, mode=mode, files=paths or None)
     except ValueError as error:
         raise ApiError(400, "invalid", str(error)) from error
     found = []
     for hit, values in zip(hits, _chunks_json(request, [hit.chunk for hit in hits]), strict=True):
-        snippet = [{"text": text, "match": is_match} for text, is_match in hit.snippet(_SNIPPET)]
+        snippet = [{"text": text, "match": is_match} for text, is_match in hit.snippet(_SNIPPET_CHARACTERS)]
         found.append(values | {"score": hit.score, "snippet": snippet})
     return JSONResponse({"hits": found})
 
 
-def one_chunk(request: Request) -> Response:
-    return JSONResponse(_chunks_json(request, [_chunk(request)])[0])
+def get_chunk(request: Request) -> Response:
+    return JSONResponse(_chunks_json(request, [_requested_chunk(request)])[0])
 
 
 def chunk_png(request: Request) -> Response:
-    chunk, version = _chunk_in_version(request)
+    chunk, pdf = _requested_chunk_and_pdf(request)
     crop = request.query_params.get("crop") == "true"
-    picture = highlight_png(version.data, chunk.locations, crop=crop, password=version.password)
+    picture = highlight_png(pdf.data, chunk.locations, crop=crop, password=pdf.password)
     return Response(picture, media_type="image/png")
 
 
 def chunk_pdf(request: Request) -> Response:
-    chunk, version = _chunk_in_version(request)
+    chunk, pdf = _requested_chunk_and_pdf(request)
     name = quote(f"{Path(printable(chunk.source)).stem}-highlighted.pdf")
     return Response(
-        highlight_pdf(version.data, chunk.locations, password=version.password),
+        highlight_pdf(pdf.data, chunk.locations, password=pdf.password),
         headers={"Content-Disposition": f"attachment; filename*=UTF-8''{name}"},
         media_type="application/pdf",
     )
 
 
-def one_file(request: Request) -> Response:
-    file, version = _file_in_version(request)
+def get_file(request: Request) -> Response:
+    file, pdf = _requested_file_and_pdf(request)
     chunks = _file_cache(request).chunks(file)
     labels = {page: label for one in chunks for page, label in zip(one.pages, one.page_labels, strict=True)}
-    return JSONResponse(_file_json(request, file) | {"sheets": version.sheets(labels)})
+    return JSONResponse(_file_json(request, file) | {"sheets": pdf.page_sizes(labels)})
 
 
-def page_picture(request: Request) -> Response:
-    file, version = _file_in_version(request)
-    width = _number(request, "width", 1200, WIDEST_PICTURE)
-    return Response(version.picture(_page(request, file), width), media_type="image/png")
+def page_png(request: Request) -> Response:
+    file, pdf = _requested_file_and_pdf(request)
+    width = _int_parameter(request, "width", 1200, WIDEST_PICTURE)
+    return Response(pdf.page_png(_requested_page(request, file), width), media_type="image/png")
 
 
-def one_page(request: Request) -> Response:
+def get_page(request: Request) -> Response:
     cache = _file_cache(request)
-    file, version = _file_in_version(request)
-    number = _page(request, file)
+    file, pdf = _requested_file_and_pdf(request)
+    number = _requested_page(request, file)
     chunks = enumerate(cache.chunks(file), 1)
-    document = version.document(number, cache.index.settings.reading)
+    document = pdf.document(number, cache.index.settings.reading)
     chunked = {block.element.id for section in sections(document) for block in section.blocks}
     parts = [(one, part) for one in document.elements for part in page_parts(one) if part.page == number]
     elements = [
@@ -111,7 +112,7 @@ def one_page(request: Request) -> Response:
 
 
 def error_response(request: Request, error: Exception) -> Response:
-    """Every error that Pincite raises on purpose, as its line and a code."""
+    """The JSON response for any `PinciteError`: its message, a code, and the file at fault."""
     if isinstance(error, ApiError):
         failure = error
     elif isinstance(error, LoadError):
@@ -128,11 +129,11 @@ ROUTES = [
     Route("/search", search),
     Route("/chunks/{id}.png", chunk_png),
     Route("/chunks/{id}.pdf", chunk_pdf),
-    Route("/chunks/{id}", one_chunk),
+    Route("/chunks/{id}", get_chunk),
     Route("/files", list_files),
-    Route("/files/{id}", one_file),
-    Route("/files/{id}/pages/{page:int}.png", page_picture),
-    Route("/files/{id}/pages/{page:int}", one_page),
+    Route("/files/{id}", get_file),
+    Route("/files/{id}/pages/{page:int}.png", page_png),
+    Route("/files/{id}/pages/{page:int}", get_page),
 ]
 
 
@@ -140,36 +141,36 @@ def _file_cache(request: Request) -> FileCache:
     return cast(FileCache, request.app.state.file_cache)
 
 
-def _number(request: Request, name: str, default: int, most: int) -> int:
+def _int_parameter(request: Request, name: str, default: int, most: int) -> int:
     text = request.query_params.get(name, str(default))
     if not (text.isdecimal() and len(text) < 10 and 1 <= int(text) <= most):
         raise ApiError(400, "invalid", f"{name} must be a whole number from 1 to {most}")
     return int(text)
 
 
-def _page(request: Request, file: IndexedFile) -> int:
+def _requested_page(request: Request, file: IndexedFile) -> int:
     number: int = request.path_params["page"]
     if not 1 <= number <= file.pages:
         raise ApiError(404, "unknown", f"{file.path}: has no page {number}")
     return number
 
 
-def _chunk(request: Request) -> Chunk:
+def _requested_chunk(request: Request) -> Chunk:
     if chunk := _file_cache(request).index.get(request.path_params["id"]):
         return chunk
     raise ApiError(404, "unknown", "no indexed chunk has this id")
 
 
-def _chunk_in_version(request: Request) -> tuple[Chunk, CachedPdf]:
-    chunk, cache = _chunk(request), _file_cache(request)
+def _requested_chunk_and_pdf(request: Request) -> tuple[Chunk, CachedPdf]:
+    chunk, cache = _requested_chunk(request), _file_cache(request)
     request.state.file = file = cache.file(file_id(chunk.source))
-    return chunk, cache.version(file, chunk.digest)
+    return chunk, cache.open(file, chunk.digest)
 
 
-def _file_in_version(request: Request) -> tuple[IndexedFile, CachedPdf]:
+def _requested_file_and_pdf(request: Request) -> tuple[IndexedFile, CachedPdf]:
     cache = _file_cache(request)
     request.state.file = file = cache.file(request.path_params["id"])
-    return file, cache.version(file, request.query_params.get("digest", ""))
+    return file, cache.open(file, request.query_params.get("digest", ""))
 
 
 def _file_json(request: Request, file: IndexedFile) -> Json:

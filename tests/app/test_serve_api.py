@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import httpx
 import pymupdf
@@ -17,10 +18,12 @@ from PIL import Image
 
 import pincite
 from pincite.loader import ocr_available
+from pincite.server import create_app, index_token, sign_in_link
 from pincite.server.api import ROUTES
+from pincite.server.tokens import token_file
 from tests.commands import EXAMPLES, need, run
 from tests.indexes import TOPICS, WordEmbeddings, write_pdf
-from tests.servers import serving
+from tests.servers import AUTHORIZATION, TOKEN, serving
 
 COMMAND = [sys.executable, "-c", "from pincite.cli import main; main()", "serve"]
 
@@ -41,8 +44,12 @@ def index(folder):
 
 @pytest.fixture
 def api(index):
-    with serving(index) as url, httpx.Client(base_url=f"{url}/api", trust_env=False, timeout=60) as client:
+    with serving(index) as url, client_of(url) as client:
         yield client
+
+
+def client_of(url, headers=AUTHORIZATION):
+    return httpx.Client(base_url=f"{url}/api", headers=headers, trust_env=False, timeout=60, verify=False)
 
 
 def best(api, query, **parameters):
@@ -100,6 +107,64 @@ def test_only_indexed_files_are_served(api, index, folder):
     assert api.get(picture).status_code == 200
     index.remove(folder / "works.pdf")
     assert error_of(api.get(picture)) == (404, "unknown")
+
+
+def signed_in(url, code):
+    return httpx.post(f"{url}/sign-in", headers={"Authorization": f"Bearer {code}"}, trust_env=False)
+
+
+def test_every_route_needs_the_token(api, index):
+    hit = best(api, "chlorine")
+    wrong = [{}, *({"Authorization": value} for value in ("Bearer", "Bearer x", TOKEN, b"Bearer \xe9"))]
+    with serving(index) as url, client_of(url, {}) as stranger:
+        for route in ROUTES:
+            id = hit["id"] if "chunks" in route.path else hit["file"]["id"]
+            path = route.path_format.format(id=id, page=1)
+            assert stranger.get(path, headers=AUTHORIZATION).status_code == 200
+            for headers in wrong:
+                assert error_of(stranger.get(path, headers=headers)) == (401, "unauthorized")
+
+
+def test_a_link_holds_no_token_sets_no_cookie_and_works_once(index):
+    with serving(index, app=(app := create_app(index))) as url:
+        link = sign_in_link(app, url)
+        code = link.partition("#sign-in=")[2]
+        assert index_token(index) not in link
+        with client_of(url, {"Authorization": f"Bearer {code}"}) as api:
+            assert api.get("/files").status_code == 401
+        assert signed_in(url, "guess").status_code == 401
+        first, second = signed_in(url, code), signed_in(url, code)
+    assert first.json() == {"token": index_token(index)} and not first.cookies
+    assert error_of(second) == (401, "unauthorized")
+
+
+def test_the_token_is_made_once_for_an_index_and_kept_private(index, tmp_path, monkeypatch):
+    token = index_token(index)
+    assert len(token) > 40 and token_file(index).stat().st_mode & 0o777 == 0o600
+    monkeypatch.chdir(tmp_path)
+    with pincite.Index("index") as same, pincite.Index("other", embedder=None) as other:
+        assert index_token(same) == token != index_token(other)
+    token_file(index).chmod(0o644)  # others may have read it
+    assert index_token(index) != token and token_file(index).stat().st_mode & 0o777 == 0o600
+    monkeypatch.setenv("PINCITE_TOKEN", "mine")
+    assert index_token(index) == "mine"
+    monkeypatch.setenv("PINCITE_TOKEN", "two words")
+    with pytest.raises(pincite.PinciteError, match="no spaces"):
+        create_app(index)
+
+
+def test_open_keeps_the_link_off_the_browsers_command_line(index, monkeypatch):
+    pages = {}
+
+    def launch(url):
+        page = Path(url.removeprefix("file://"))
+        pages[page] = page.read_text(), page.parent.stat().st_mode & 0o777
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("click.launch", launch)
+    run("serve", "--open", "--port", 0, "--index", index.location)
+    ((page, (text, mode)),) = pages.items()
+    assert "/#sign-in=" in text and mode == 0o700 and not page.exists()
 
 
 def test_foreign_hosts_and_sites_are_refused(api, index):
@@ -185,7 +250,7 @@ def test_twenty_clients_get_no_errors_while_another_process_syncs(tmp_path, fold
 
         def browse(number):
             counts = set()
-            with httpx.Client(base_url=f"{url}/api", trust_env=False, timeout=60, verify=False) as api:
+            with client_of(url) as api:
                 for _ in range(3):
                     counts.add(len(api.get("/files").raise_for_status().json()["files"]))
                     hit = best(api, [*TOPICS.values()][number % 9] + " water")
@@ -205,9 +270,18 @@ def test_twenty_clients_get_no_errors_while_another_process_syncs(tmp_path, fold
 def test_the_command_syncs_serves_on_loopback_and_stops_on_ctrl_c(tmp_path):
     arguments = [EXAMPLES / "report.pdf", "--port", "0", "--embedder", "none"]
     with subprocess.Popen([*COMMAND, *arguments], cwd=tmp_path, stderr=subprocess.PIPE, text=True) as server:
+
+        def printed(pattern):
+            return next(match[0] for line in server.stderr if (match := re.search(pattern, line)))
+
         try:
-            url = next(match[0] for line in server.stderr if (match := re.search(r"http://\S+", line)))
-            hits = httpx.get(f"{url}api/search?q=Viaduct", trust_env=False, timeout=60).json()["hits"]
+            token = Path(printed(r"(?<=is in ).+")).read_text().strip()
+            url, code = printed(r"http://\S+").split("/#sign-in=")
+            with client_of(url, {"Authorization": f"Bearer {token}"}) as api:
+                hits = api.get("/search?q=Viaduct").json()["hits"]
+            assert signed_in(url, code).json() == {"token": token}
+            assert signed_in(url, printed(r"(?<=#sign-in=)\S+")).status_code == 200
+            printed("For another")
         finally:
             server.send_signal(signal.SIGINT)
         assert (server.wait(30), server.stderr.read()) == (0, "")

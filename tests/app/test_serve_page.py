@@ -11,10 +11,11 @@ import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
 import pincite
+from pincite.server import create_app, sign_in_link
 from tests.commands import EXAMPLES, need
 from tests.indexes import write_pdf
 from tests.pdfs import PROSE, Pdf
-from tests.servers import TURNS, assert_only_black_is_highlighted, serving, turned_pdf
+from tests.servers import TOKEN, TURNS, assert_only_black_is_highlighted, serving, turned_pdf
 
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 740}
 MARKUP = "<img src=x onerror=alert(1)><b>bold"
@@ -54,6 +55,7 @@ def site(tmp_path_factory):
 @pytest.fixture(scope="module")
 def tab(browser):
     page = browser.new_context(permissions=["clipboard-read", "clipboard-write"]).new_page()
+    page.add_init_script(f"if (location.port) localStorage.setItem('pincite-token', '{TOKEN}')")
     page.faults = []
     page.on("pageerror", lambda error: page.faults.append(error))
     page.on("dialog", lambda dialog: page.faults.append(dialog))
@@ -169,6 +171,36 @@ def test_the_inspector_lays_elements_and_chunks_over_the_page(page, site):
     expect(page.locator(".box")).to_have_count(0)
 
 
+def test_the_printed_link_lets_one_browser_in_and_a_shared_link_holds_no_secret(browser, tmp_path):
+    with pincite.Index(tmp_path / "index", embedder=None) as index:
+        index.sync(write_pdf(tmp_path / "works.pdf", ["Sources", "Chlorine"]))
+        app = create_app(index, token=TOKEN)
+        with serving(index, app=app) as url, browser.new_page() as owner, browser.new_page() as other:
+            owner.goto(url)
+            expect(owner.locator("#results")).to_contain_text("not signed in")
+            owner.goto(link := sign_in_link(app, url))
+            expect(owner.get_by_role("link", name="works.pdf")).to_be_visible()
+            ask(owner, "chlorine")
+            sheet(owner, 2)
+            assert "#" not in owner.url and TOKEN not in owner.url and owner.context.cookies() == []
+            with owner.expect_download() as download:
+                owner.get_by_label("Download the PDF").click()
+            assert download.value.suggested_filename == "works-highlighted.pdf"
+            assert "Chlorine" in pincite.load(download.value.path()).annotations[0].text
+
+            for address in (link, owner.url):
+                other.goto(address)
+                expect(other.locator("#results")).to_contain_text("not signed in")
+            other.locator("#results").get_by_label("Token").fill(TOKEN)
+            other.keyboard.press("Enter")
+            expect(sheet(other, 2).locator(".highlight").first).to_be_visible()
+
+            owner.evaluate("localStorage.clear()")
+            owner.goto("about:blank")
+            owner.goto(sign_in_link(app, url))
+            expect(owner.get_by_role("link", name="works.pdf")).to_be_visible()
+
+
 def test_what_a_pdf_says_stays_text(page, site):
     page.goto(site)
     ask(page, f"zebra {MARKUP}")
@@ -221,9 +253,8 @@ def test_the_docs_front_end_works_from_an_allowed_origin_only(browser, tmp_path)
         index.sync(EXAMPLES / "report.pdf")
 
         def run_script(url):
-            return page.evaluate(
-                f"async () => {{ {script.replace('http://127.0.0.1:8765', url)} return shares }}"
-            )
+            body = script.replace("http://127.0.0.1:8765", url)
+            return page.evaluate(f"async (token) => {{ {body} return shares }}", TOKEN)
 
         with serving(index, origins=[origin]) as url:
             assert all(0 < share < 1 for share in run_script(url).values())

@@ -1,6 +1,6 @@
 // Ties the list, the pages and the inspector to the URL, the toolbar and the keyboard.
 
-import { byId, failure, get, loading, make, pageRange, phone, turns } from "./common.js";
+import { byId, failure, get, loading, make, pageRange, phone, request, turns } from "./common.js";
 import { inspect } from "./inspector.js";
 import { arrive, go, note, place } from "./place.js";
 import { listFiles, markChosen, moveBy, showResults } from "./results.js";
@@ -70,7 +70,18 @@ function showToolbar(file) {
   byId("title").textContent = file?.title || file?.name || "";
   byId("subtitle").replaceChildren(make("bdi", { title: file?.path ?? "" }, file?.name), hit ? ` · ${pageRange(hit)}` : "");
   byId("download").hidden = !hit;
-  if (hit) byId("download").href = `api/chunks/${hit.id}.pdf`;
+}
+
+// A plain link could not send the token.
+async function download() {
+  const { id, file } = hit;
+  try {
+    const href = URL.createObjectURL(await (await request(`chunks/${id}.pdf`, {})).blob());
+    make("a", { href, download: `${file.name.replace(/\.pdf$/i, "")}-highlighted.pdf` }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  } catch (error) {
+    showFailure(error);
+  }
 }
 
 viewer.addEventListener("failure", ({ detail: error }) => showFailure(error));
@@ -120,6 +131,7 @@ byId("next").onclick = () => turnBy(1);
 byId("smaller").onclick = () => zoomBy(-1);
 byId("larger").onclick = () => zoomBy(1);
 byId("share").onclick = share;
+byId("download").onclick = download;
 byId("page-number").onfocus = ({ target }) => target.select();
 byId("page-number").onchange = ({ target }) => {
   const labelled = viewer.file.sheets.find(({ label }) => label === target.value.trim());

@@ -1,5 +1,7 @@
 // What the parts of the page share. Text from a PDF only ever becomes a text node.
 
+import { authorization, keepToken } from "./token.js";
+
 export const byId = (id) => document.getElementById(id);
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 export const phone = matchMedia("(max-width: 820px)");
@@ -18,7 +20,7 @@ export async function request(path, parameters, signal) {
   const given = Object.entries(parameters).filter(([, value]) => value);
   let response;
   try {
-    response = await fetch(`api/${path}?${new URLSearchParams(given)}`, { signal });
+    response = await fetch(`api/${path}?${new URLSearchParams(given)}`, { signal, headers: authorization() });
   } catch {
     throw Object.assign(new Error("No answer"), { code: "offline" });
   }
@@ -54,6 +56,16 @@ export const loading = (text) => make("div.state.loading", {}, make("span.spinne
 export const button = (text, onclick) => make("button.action", { onclick }, text);
 export const command = (text) => make("pre.command", {}, text);
 
+function signInForm() {
+  const token = make("input", { type: "password", placeholder: "Token", ariaLabel: "Token", required: true, pattern: "\\s*[!-~]+\\s*" });
+  const onsubmit = (event) => {
+    event.preventDefault();
+    keepToken(token.value.trim());
+    location.reload();
+  };
+  return make("form.sign-in", { onsubmit }, token, make("button.action", {}, "Sign in"));
+}
+
 // What went wrong and what to do next.
 export function failure(error, retry) {
   const { file } = error;
@@ -61,6 +73,11 @@ export function failure(error, retry) {
   const reindex = file && command(file.reindex);
   const [title, ...parts] = {
     offline: ["The server does not answer", say("Start it again, then try once more."), command("pincite serve")],
+    unauthorized: [
+      "This browser is not signed in",
+      say("Open the newest link that pincite serve printed; each works once. Or give the server's token:"),
+      signInForm(),
+    ],
     changed: [
       "This PDF has changed since it was indexed",
       say("Its lines may have moved, so nothing is drawn on it. Index it again:"),

@@ -1,0 +1,26 @@
+// The token that the API requires. It is kept in localStorage, which unlike a cookie belongs to one port.
+
+const KEY = "pincite-token";
+
+export const authorization = () => ({ Authorization: `Bearer ${localStorage.getItem(KEY) ?? ""}` });
+
+export function keepToken(token) {
+  localStorage.setItem(KEY, token);
+}
+
+// Trades the code of a sign-in link for the token. The code leaves the address bar first, so it is never shared.
+async function signIn() {
+  const code = new URLSearchParams(location.hash.slice(1)).get("sign-in");
+  if (!code) return false;
+  history.replaceState(null, "", location.pathname + location.search);
+  try {
+    const response = await fetch("sign-in", { method: "POST", headers: { Authorization: `Bearer ${code}` } });
+    if (response.ok) keepToken((await response.json()).token);
+  } catch {
+    // The first request to the API fails too, and says what to do.
+  }
+  return true;
+}
+
+await signIn();
+addEventListener("hashchange", async () => (await signIn()) && location.reload());
