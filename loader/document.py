@@ -9,7 +9,7 @@ from typing import Any
 
 from pincite.loader.export.highlight import highlight_pdf, highlight_png
 from pincite.loader.export.html_output import html_page
-from pincite.loader.export.json_output import document_json, record_json
+from pincite.loader.export.json_output import document_json, field_json, record_json
 from pincite.loader.export.markdown import element_markdown
 from pincite.loader.export.notebook import document_html
 from pincite.loader.model.elements import FURNITURE, Element, Table
@@ -97,7 +97,7 @@ class Document:
     def by_page(self, *, keep_furniture: bool = False) -> list[dict[str, Any]]:
         """Each page's own text, tables as row dictionaries, annotations, links and fields, as plain data."""
         parts = by_page(self.content(keep_furniture))
-        views: dict[int | None, dict[str, Any]] = {
+        views: dict[int, dict[str, Any]] = {
             page.number: {
                 "page": page.number,
                 "label": page.label,
@@ -109,20 +109,28 @@ class Document:
             }
             for page in self.pages
         }
-        for key in ("annotations", "links", "fields"):
-            for record in (record for record in getattr(self, key) if record.page):
-                views[record.page][key].append(record_json(record))
+        for annotation in self.annotations:
+            views[annotation.page]["annotations"].append(record_json(annotation))
+        for link in self.links:
+            views[link.page]["links"].append(record_json(link))
+        for form_field in self.fields:
+            if form_field.page:
+                views[form_field.page]["fields"].append(field_json(form_field))
         return list(views.values())
 
     def to_html(self, *, keep_furniture: bool = False) -> str:
         return html_page(self.metadata.title or PurePath(self.source).stem, self.content(keep_furniture))
 
-    def to_dict(self) -> dict[str, Any]:
-        """What `to_json` writes. Headers and footers are always in it, under their types."""
-        return document_json(self)
+    def to_dict(self, *, hidden_text: bool = False) -> dict[str, Any]:
+        """What `to_json` writes, as Python data."""
+        return document_json(self, hidden_text=hidden_text)
 
-    def to_json(self, *, indent: int | None = None) -> str:
-        return json.dumps(self.to_dict(), ensure_ascii=False, indent=indent) + "\n"
+    def to_json(self, *, indent: int | None = None, hidden_text: bool = False) -> str:
+        """The whole document, headers and footers included, on one line unless there is an `indent`.
+
+        `hidden_text` adds the words that a reader cannot see, and the values of password fields.
+        """
+        return json.dumps(self.to_dict(hidden_text=hidden_text), ensure_ascii=False, indent=indent) + "\n"
 
     def highlight_png(
         self, locations: Iterable[Location], path: PathLike | None = None, **options: Any

@@ -59,6 +59,7 @@ reader_option = click.option(
     help="With auto, pdfplumber is tried where PyMuPDF does badly.",
 )
 json_option = partial(click.option, "--json", "as_json", is_flag=True)
+hidden_text_option = partial(click.option, "--hidden-text", is_flag=True)
 strict_option = click.option("--strict", is_flag=True, help="Fail a file that has an unread or lost page.")
 
 

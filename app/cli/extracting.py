@@ -11,6 +11,7 @@ from pincite.cli.common import (
     documents,
     for_terminal,
     found_pdfs,
+    hidden_text_option,
     json_option,
     load_options,
     note,
@@ -104,6 +105,7 @@ def tables(paths: tuple[Path, ...], kind: str, folder: Path | None, delimiter: s
     type=click.Path(dir_okay=False, path_type=Path),
     help="Where files that fail are listed.  [default: -o's stem or `forms`, then .rejects.csv]",
 )
+@hidden_text_option(help="Also give the values of password fields.")
 @password_option
 @workers_option
 def forms(
@@ -117,6 +119,7 @@ def forms(
     picks: tuple[str, ...],
     is_listing: bool,
     rejects: Path | None,
+    hidden_text: bool,
     **options: Any,
 ) -> None:
     """Turn filled forms into one table: a row a PDF, a column a field."""
@@ -126,7 +129,7 @@ def forms(
     if db and "://" not in db:
         raise click.UsageError("--db takes a URL, such as sqlite:///forms.db")
     outcomes = results(found_pdfs(paths), whole, ocr="off", untold=OCR_IS_OFF, **options)
-    found = tabulate((result for _, result in outcomes), names)
+    found = tabulate((result for _, result in outcomes), names, hidden_text=hidden_text)
     for file in (file for file, values in found.values.items() if not values):
         note(f"{file}: no form fields")
     if rejects or (found.rejects and not is_listing):

@@ -12,6 +12,7 @@ import click
 from pincite.cli.common import (
     converted,
     found_pdfs,
+    hidden_text_option,
     load_options,
     paths_argument,
     report_failure,
@@ -37,6 +38,7 @@ _SUFFIXES = {"markdown": "md", "json": "json", "text": "txt", "html": "html", "p
 @click.option(
     "--images", metavar="DIR", type=click.Path(file_okay=False), help="Export pictures to this folder."
 )
+@hidden_text_option(help="In JSON, add the words that a reader cannot see, and password fields' values.")
 @load_options
 def parse(
     paths: tuple[Path, ...],
@@ -44,9 +46,12 @@ def parse(
     folder: Path | None,
     keep_furniture: bool,
     page_markers: bool,
+    hidden_text: bool,
     **options: Any,
 ) -> None:
     """Convert PDFs to Markdown, JSON, text, HTML, a JSON line a page, or an annotated PDF."""
+    if hidden_text and kind != "json":
+        raise click.UsageError("--hidden-text needs --format json")
     files = found_pdfs(paths)
     if kind == "pdf" and not folder and (len(files) > 1 or sys.stdout.isatty()):
         raise click.UsageError("--format pdf needs -o DIR, or one file and a redirected output")
@@ -56,7 +61,13 @@ def parse(
     elif folder and folder.is_file():
         raise click.BadParameter(f"{str(folder)!r} is a file", param_hint="'-o' / '--output'")
     inputs = {file.resolve() for file in files} if folder else set()
-    render = partial(_rendered, kind=kind, keep_furniture=keep_furniture, page_markers=page_markers)
+    render = partial(
+        _rendered,
+        kind=kind,
+        keep_furniture=keep_furniture,
+        page_markers=page_markers,
+        hidden_text=hidden_text,
+    )
     # Text is rendered in the workers, unless it depends on where it is written.
     convert: Callable[[Document], Document | str] = (
         whole if kind == "pdf" or (folder and options["images"]) else render
@@ -89,7 +100,9 @@ def _with_images_from(folder: Path, document: Document) -> Document:
     return document
 
 
-def _rendered(document: Document, kind: str, keep_furniture: bool, page_markers: bool) -> str:
+def _rendered(
+    document: Document, kind: str, keep_furniture: bool, page_markers: bool, hidden_text: bool
+) -> str:
     match kind:
         case "markdown":
             return document.to_markdown(keep_furniture=keep_furniture, page_markers=page_markers)
@@ -102,7 +115,7 @@ def _rendered(document: Document, kind: str, keep_furniture: bool, page_markers:
                 {"source": document.source} | page for page in document.by_page(keep_furniture=keep_furniture)
             )
             return "".join(json_line(page) for page in pages)
-    return document.to_json()
+    return document.to_json(hidden_text=hidden_text)
 
 
 COMMANDS = [parse]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import asdict
 from difflib import SequenceMatcher
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from pincite.cli.common import (
     converted,
     for_terminal,
     found_pdfs,
+    hidden_text_option,
     json_option,
     load_options,
     paths_argument,
@@ -27,19 +29,21 @@ _MOST_FONTS = 12
 
 @click.command()
 @paths_argument
-@json_option(help="A line a file, with the text that was set aside.")
+@json_option(help="Print one JSON object a file.")
+@hidden_text_option(help="Also print the words that a reader cannot see.")
 @load_options
-def inspect(paths: tuple[Path, ...], as_json: bool, **options: Any) -> None:
+def inspect(paths: tuple[Path, ...], as_json: bool, hidden_text: bool, **options: Any) -> None:
     """Show how PDFs were read: the report, metadata, outline, fonts, elements and sizes."""
-    for _, summary in converted(found_pdfs(paths), inspection.inspect, audit=True, **options):
-        emit(json_line(summary) if as_json else "".join(_sections(summary)))
+    summarise = partial(inspection.inspect, hidden_text=hidden_text)
+    for _, summary in converted(found_pdfs(paths), summarise, audit=True, **options):
+        emit(json_line(summary) if as_json else "".join(_sections(summary, hidden_text)))
 
 
 def _counts(counts: dict[str, int]) -> str:
     return ", ".join(f"{count} {name}" for name, count in counts.items())
 
 
-def _sections(summary: dict[str, Any]) -> Iterator[str]:
+def _sections(summary: dict[str, Any], hidden_text: bool) -> Iterator[str]:
     report, sizes = summary["report"], summary["sizes"]
     largest = sizes["largest_element"]
     facts = {
@@ -73,6 +77,12 @@ def _sections(summary: dict[str, Any]) -> Iterator[str]:
         + [_report_row(page) for _, page in pages],
         "Unread": [[f"page {page['page']}", page["unread"]] for _, page in pages if page["unread"]],
     }
+    if hidden_text:
+        tables["Set aside"] = [
+            [f"page {page['page']}", part["reason"], part["text"]]
+            for page in report["pages"]
+            for part in page["set_aside"]
+        ]
     for title, rows in tables.items():
         if rows:
             yield f"{for_terminal(title)}\n{aligned(rows, '  ')}\n"

@@ -85,14 +85,23 @@ class FormTable:
         return csv_text([[FILE, "cause"], *([error.source, error.cause] for error in self.rejects)])
 
 
-def read_forms(paths: Paths, *, names: Naming = "label", **options: Any) -> FormTable:
-    """The forms in the files and folders. `options` are those of `load`; OCR is off unless asked for."""
+def read_forms(
+    paths: Paths, *, names: Naming = "label", hidden_text: bool = False, **options: Any
+) -> FormTable:
+    """The forms in the files and folders, as one table.
+
+    `names` says what columns are named by. Password fields are blank without `hidden_text`. `options` are
+    those of `load`, but OCR is off unless asked for.
+    """
     options.setdefault("ocr", "off")
     results = load_many(find_pdfs(paths), **options)
-    return tabulate((result for _, result in results), names)
+    return tabulate((result for _, result in results), names, hidden_text=hidden_text)
 
 
-def tabulate(results: Iterable[Document | LoadError], names: Naming = "label") -> FormTable:
+def tabulate(
+    results: Iterable[Document | LoadError], names: Naming = "label", *, hidden_text: bool = False
+) -> FormTable:
+    """A row for each document, and a reject for each error."""
     check_choice("names", names, get_args(Naming))
     table = FormTable()
     columns: dict[str, Column] = {}
@@ -107,7 +116,7 @@ def tabulate(results: Iterable[Document | LoadError], names: Naming = "label") -
             if key not in columns:
                 choices = {"label": entry.label, "name": entry.name, "position": f"COLUMN_{len(columns) + 1}"}
                 columns[key] = Column(_safe(choices[names]), entry.name, entry.label, key)
-            values[key] = entry.value
+            values[key] = entry.hidden_value if entry.is_password and hidden_text else entry.value
     table.columns = _named_uniquely(list(columns.values()))
     return table
 

@@ -100,11 +100,12 @@ def get_page(request: Request) -> Response:
         {"order": order, "in_chunks": whole.id in chunked} | _element_json(whole, part)
         for order, (whole, part) in enumerate(parts, 1)
     ]
+    report = next(page for page in document.report.pages if page.page == number)
     return JSONResponse(
         {
             "page": number,
             "is_alone": len(document.pages) < document.page_count,
-            "report": next(page for page in document.report.pages if page.page == number).to_dict(),
+            "report": report.to_dict(hidden_text=request.query_params.get("hidden_text") == "true"),
             "elements": elements,
             "chunks": [_chunk_json(one) | {"order": order} for order, one in chunks if number in one.pages],
         }

@@ -10,8 +10,11 @@ from pincite.loader.model.elements import Element
 from pincite.loader.model.paging import by_page
 
 
-def inspect(document: Document) -> dict[str, Any]:
-    """Sizes are in points. A font counts the characters of the elements that are mainly set in it."""
+def inspect(document: Document, *, hidden_text: bool = False) -> dict[str, Any]:
+    """What `pincite inspect` prints, as JSON values. `hidden_text` adds the words that a reader cannot see.
+
+    Sizes are in points. A font counts the characters of the elements that are mainly set in it.
+    """
     fonts: Counter[tuple[str, float]] = Counter()
     for element in document.elements:
         if element.font:
@@ -45,7 +48,7 @@ def inspect(document: Document) -> dict[str, Any]:
                 "height": round(_height(largest), 1),
             },
         },
-        "report": document.report.to_dict(),
+        "report": document.report.to_dict(hidden_text=hidden_text),
     }
 
 

@@ -1,4 +1,4 @@
-"""A document as JSON: a superset of OpenDataLoader's."""
+"""A document as JSON. `document.schema.json`, beside this file, describes it and changes with it."""
 
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -20,6 +20,7 @@ from pincite.loader.model.elements import (
     with_items,
 )
 from pincite.loader.model.geometry import Box, location_values, rounded, union
+from pincite.loader.model.records import Annotation, Field, Link
 
 if TYPE_CHECKING:
     from pincite.loader.document import Document
@@ -31,7 +32,8 @@ Json = dict[str, Any]
 _NEAREST_TYPE = {"contents": "paragraph", "watermark": "header"}
 
 
-def document_json(document: "Document") -> Json:
+def document_json(document: "Document", *, hidden_text: bool = False) -> Json:
+    """The document as JSON values. `hidden_text` adds invisible words and the values of password fields."""
     metadata = document.metadata
     return {
         "schema version": SCHEMA_VERSION,
@@ -46,16 +48,25 @@ def document_json(document: "Document") -> Json:
         "outline": [asdict(bookmark) for bookmark in document.outline],
         "pages": [asdict(page) for page in document.pages],
         "kids": list(_kids(document.elements)),
-        "fields": [record_json(field) for field in document.fields],
+        "fields": [field_json(field, hidden_text=hidden_text) for field in document.fields],
         "links": [record_json(link) for link in document.links],
         "annotations": [record_json(annotation) for annotation in document.annotations],
-        "report": document.report.to_dict(),
+        "report": document.report.to_dict(hidden_text=hidden_text),
     }
 
 
-def record_json(record: Any) -> Json:
-    """A field, link or annotation, under the names of its attributes."""
-    return asdict(record) | {"bbox": record.bbox and rounded(record.bbox)}
+def record_json(record: Link | Annotation) -> Json:
+    """A link or annotation, under the names of its attributes."""
+    return asdict(record) | {"bbox": rounded(record.bbox)}
+
+
+def field_json(field: Field, *, hidden_text: bool = False) -> Json:
+    """A form field, under the names of its attributes. A password is written only with `hidden_text`."""
+    values = {name: getattr(field, name) for name in ("name", "label", "type", "value", "options", "page")}
+    values["bbox"] = field.bbox and rounded(field.bbox)
+    if field.is_password:
+        values |= {"is_password": True, "value": field.hidden_value if hidden_text else None}
+    return values
 
 
 def _kids(elements: list[Element]) -> Iterator[Json]:

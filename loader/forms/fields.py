@@ -7,7 +7,7 @@ from typing import Any
 import pymupdf
 from pymupdf import mupdf
 
-from pincite.loader.forms.xfa import XfaData, read_xfa
+from pincite.loader.forms.xfa import XfaData, password_names, read_xfa
 from pincite.loader.model.geometry import flipped, union
 from pincite.loader.model.page_content import Rect
 from pincite.loader.model.records import Field, FieldType, FieldValue
@@ -22,7 +22,7 @@ _TYPES: dict[int, FieldType] = {
     mupdf.PDF_WIDGET_TYPE_LISTBOX: "choice",
     mupdf.PDF_WIDGET_TYPE_SIGNATURE: "signature",
 }
-_UNSEEN = mupdf.PDF_ANNOT_IS_HIDDEN | mupdf.PDF_ANNOT_IS_NO_VIEW
+_HIDDEN_FLAGS = mupdf.PDF_ANNOT_IS_HIDDEN | mupdf.PDF_ANNOT_IS_NO_VIEW
 
 
 @dataclass(slots=True)
@@ -46,8 +46,8 @@ def take_widgets(page: pymupdf.Page, xfa: XfaData) -> list[Widget]:
         field, state = _read_field(source, xfa)
         if not field.name:
             field = replace(field, name=f"unnamed {page.number + 1}.{len(widgets) + 1}")
-        is_secret = field.type == "text" and mupdf.pdf_field_flags(source) & mupdf.PDF_TX_FIELD_IS_PASSWORD
-        is_shown = not (is_secret or mupdf.pdf_annot_flags(annot) & _UNSEEN) and page.rect.intersects(rect)
+        is_hidden = field.is_password or mupdf.pdf_annot_flags(annot) & _HIDDEN_FLAGS
+        is_shown = not is_hidden and page.rect.intersects(rect)
         field = replace(field, page=page.number + 1, bbox=flipped(rect, page.rect.height))
         widgets.append(Widget(field, rect, state, is_shown))
         mupdf.pdf_set_annot_hidden_for_editing(annot, field.type != "signature")
@@ -89,7 +89,13 @@ def _read_field(source: Any, xfa: XfaData) -> tuple[Field, str]:
         value = None
     own = source if text_at(source, "T") or text_at(source, "TU") else mupdf.pdf_dict_gets(source, "Parent")
     label = " ".join(text_at(own, "TU").split())
+    if kind == "text" and mupdf.pdf_field_flags(source) & mupdf.PDF_TX_FIELD_IS_PASSWORD:
+        return _password_field(name, label, text), state
     return Field(name, label, kind, value, tuple(filter(None, shown.values()))), state
+
+
+def _password_field(name: str, label: str, text: str) -> Field:
+    return Field(name, label, "text", None, is_password=True, hidden_value=text or None)
 
 
 def gather_fields(pdf: pymupdf.Document, widgets: list[Widget], *, is_whole: bool) -> list[Field]:
@@ -106,6 +112,7 @@ def gather_fields(pdf: pymupdf.Document, widgets: list[Widget], *, is_whole: boo
                 fields[name] = replace(field, label=field.label or name)
         bound = {xfa.path_of(name) for name in fields}
         known = {name.rpartition(".")[2].partition("[")[0] for name in fields}
+        passwords = password_names(pdf)
         for path, text in xfa.values.items():
             # A choice of several holds its values one level down.
             names = [part.partition("[")[0] for part in path.split(".")]
@@ -113,7 +120,10 @@ def gather_fields(pdf: pymupdf.Document, widgets: list[Widget], *, is_whole: boo
                 path not in bound and names[-2 if names[1:] and names[-1] == "value" else -1] not in known
             )
             if is_new and (text or not widgets):
-                fields[path] = Field(path, xfa.label_of(path), "text", text or None)
+                if names[-1] in passwords:
+                    fields[path] = _password_field(path, xfa.label_of(path), text)
+                else:
+                    fields[path] = Field(path, xfa.label_of(path), "text", text or None)
     return list(fields.values())
 
 

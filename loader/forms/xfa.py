@@ -40,10 +40,9 @@ def read_xfa(pdf: pymupdf.Document, *, with_labels: bool = False) -> XfaData:
     xfa, found = in_catalog(pdf, "AcroForm/XFA"), XfaData()
     if not xfa.m_internal:
         return found
-    parts = items_of(xfa)
-    packets = dict(zip(map(mupdf.pdf_to_text_string, parts[::2]), parts[1::2], strict=False))
+    packets = _packets(xfa)
     datasets = _parsed(pdf, packets.get("datasets", xfa))
-    data = None if datasets is None else datasets.find("{*}data" if parts else "{*}datasets/{*}data")
+    data = None if datasets is None else datasets.find("{*}data" if packets else "{*}datasets/{*}data")
     waiting = [] if data is None else [("", data)]
     while waiting:
         path, node = waiting.pop()
@@ -65,6 +64,23 @@ def read_xfa(pdf: pymupdf.Document, *, with_labels: bool = False) -> XfaData:
             captions = (*node.iterfind("{*}assist/{*}toolTip"), *node.iterfind("{*}caption/{*}value"))
             found.labels.setdefault(node.get("name", ""), next(filter(None, map(_text, captions)), ""))
     return found
+
+
+def password_names(pdf: pymupdf.Document) -> set[str]:
+    """The names in the data of the fields that the template shows as password boxes."""
+    xfa = in_catalog(pdf, "AcroForm/XFA")
+    template = _parsed(pdf, _packets(xfa).get("template", xfa))
+    names = set()
+    for node in [] if template is None else template.iterfind(".//{*}passwordEdit/../.."):
+        references = [node.get("name", ""), *(bind.get("ref", "") for bind in node.iterfind("{*}bind"))]
+        names |= {reference.rpartition(".")[2].partition("[")[0] for reference in references}
+    return names
+
+
+def _packets(xfa: "mupdf.PdfObj") -> dict[str, "mupdf.PdfObj"]:
+    """The streams by name; none if the whole form is one stream."""
+    parts = items_of(xfa)
+    return dict(zip(map(mupdf.pdf_to_text_string, parts[::2]), parts[1::2], strict=False))
 
 
 def _parsed(pdf: pymupdf.Document, stream: "mupdf.PdfObj") -> "Element | None":

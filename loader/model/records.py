@@ -1,6 +1,6 @@
 """What a PDF holds beside its elements: form fields, links and annotations."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from pincite.loader.model.geometry import Box
@@ -14,6 +14,7 @@ class Field:
     """`value` is a bool for a check box, a list for a choice of several, else text; `None` if unfilled.
 
     A field that is on no page, such as a value in an XFA form's data, has no `page` and `bbox`.
+    A password field's `value` is always `None`; what was typed into it is in `hidden_value`.
     """
 
     name: str
@@ -23,6 +24,8 @@ class Field:
     options: tuple[str, ...] = ()
     page: int | None = None
     bbox: Box | None = None
+    is_password: bool = False
+    hidden_value: str | None = field(default=None, repr=False)
 
 
 @dataclass(slots=True, frozen=True)

@@ -12,6 +12,8 @@ Reason = Literal[
 ]  # fmt: skip
 Flag = Literal["empty", "scanned", "garbled", "sparse", "ragged table", "repaired"]
 Reader = Literal["pymupdf", "pdfplumber"]
+# Text set aside for any other reason may be hidden from readers, even a duplicate or what OCR read again.
+_SURELY_VISIBLE: tuple[Reason, ...] = ("repeated header", "blank of a filled field")
 LOST = "lost to damage"
 OCR_IS_OFF = "OCR is off"
 
@@ -20,7 +22,7 @@ OCR_IS_OFF = "OCR is off"
 class SetAside:
     """Text that is in the file but not in the content."""
 
-    text: str
+    text: str = field(repr=False)
     reason: Reason
 
 
@@ -45,11 +47,18 @@ class PageReport:
         aside = [(part.reason, part.text) for part in self.set_aside]
         return count_characters(self.text_read, self.text_kept, aside)
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self, *, hidden_text: bool = False) -> dict[str, Any]:
+        """The report as JSON values. Without `hidden_text`, the words that a reader cannot see are blank."""
         names = ("page", "method", "reader", "ocr", "tables", "flags", "unread")
         return {name: getattr(self, name) for name in names} | {
             "characters": asdict(self.characters),
-            "set_aside": [asdict(part) for part in self.set_aside],
+            "set_aside": [
+                {
+                    "text": part.text if hidden_text or part.reason in _SURELY_VISIBLE else "",
+                    "reason": part.reason,
+                }
+                for part in self.set_aside
+            ],
         }
 
 
@@ -77,12 +86,13 @@ class Report:
         lost = [f"{missing} page{'s' * (missing > 1)} {LOST}"] if missing else []
         return lost + [f"{page_ranges(pages)} unread: {cause}" for cause, pages in causes.items()]
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self, *, hidden_text: bool = False) -> dict[str, Any]:
+        """The report as JSON values. Without `hidden_text`, the words that a reader cannot see are blank."""
         return {
             "repaired": self.repaired or None,
             "lost_pages": self.lost_pages,
             "unread_pages": self.unread_pages,
-            "pages": [page.to_dict() for page in self.pages],
+            "pages": [page.to_dict(hidden_text=hidden_text) for page in self.pages],
         }
 
 

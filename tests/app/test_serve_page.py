@@ -38,6 +38,10 @@ def site(tmp_path_factory):
     for number, turn in enumerate(TURNS):
         (folder / f"turned-{number}.pdf").write_bytes(turned_pdf(*turn))
     write_pdf(folder / f"{MARKUP}.pdf", {f"Zebra {MARKUP}": f"{MARKUP} <script>alert(2)</script> {PROSE[7]}"})
+    hiding = Pdf()
+    first = hiding.page()
+    first.text(72, first.prose(90, PROSE[8]), "Kingfisher", state="3 Tr")
+    (folder / "hidden.pdf").write_bytes(hiding.to_bytes())
     long = Pdf()
     for number in range(1, 61):
         page = long.page()
@@ -199,6 +203,19 @@ def test_the_printed_link_lets_one_browser_in_and_a_shared_link_holds_no_secret(
             owner.goto("about:blank")
             owner.goto(sign_in_link(app, url))
             expect(owner.get_by_role("link", name="works.pdf")).to_be_visible()
+
+
+def test_the_inspector_fetches_hidden_words_only_on_request(page, site):
+    page.goto(site)
+    page.get_by_role("link", name="hidden.pdf").click()
+    sheet(page, 1)
+    with page.expect_response(re.compile(r"pages/1\?")) as answer:
+        page.keyboard.press("e")
+    page.get_by_text("1 text set aside").click()
+    expect(page.locator("#inspector li").first).to_have_text("unpainted10 characters")
+    assert "Kingfisher" not in answer.value.text()
+    page.get_by_text("Show the words").click()
+    expect(page.locator("#inspector li").first).to_have_text("unpaintedKingfisher")
 
 
 def test_what_a_pdf_says_stays_text(page, site):

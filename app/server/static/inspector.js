@@ -1,6 +1,6 @@
 // Lays a page's elements or chunks over it, and lists their text beside it under the page's report.
 
-import { byId, count, failure, get, linger, loading, make, pageRange, turns } from "./common.js";
+import { button, byId, count, failure, get, linger, loading, make, pageRange, turns } from "./common.js";
 import { place } from "./place.js";
 import { draw, erase, reveal, viewer } from "./viewer.js";
 
@@ -45,7 +45,6 @@ function report(found, view) {
   const { label } = viewer.file.sheets[page - 1];
   const method = `${about.ocr ? "OCR" : "Text layer"}, ordered by ${about.method === "tags" ? "the PDF's tags" : "layout"}`;
   const flags = about.flags.map((flag) => make("p.flag", {}, make("span.badge.warning", {}, flag), FLAGS[flag]));
-  const aside = about.set_aside.map(({ text, reason }) => make("li", {}, make("span.badge", {}, reason), make("bdi", {}, text)));
   return make(
     "header",
     {},
@@ -54,8 +53,26 @@ function report(found, view) {
     flags,
     about.unread && make("p.flag", {}, make("span.badge.warning", {}, "unread"), about.unread),
     isAlone && make("p", {}, "Read on its own, so heading levels and running headers may differ from the index's."),
-    aside.length > 0 && make("details", {}, make("summary", {}, `${count(aside.length, "text")} set aside`), make("ul", {}, aside)),
+    about.set_aside.length > 0 && setAside(about),
   );
+}
+
+// Reasons and counts. The words may be blacked out on the page, so they are fetched only on request.
+function setAside({ page, set_aside: parts, characters }) {
+  const { id, digest } = viewer.file;
+  const row = (reason, text) => make("li", {}, make("span.badge", {}, reason), make("bdi", {}, text));
+  const reasons = [...new Set(parts.map(({ reason }) => reason))];
+  const list = make("ul", {}, reasons.map((reason) => row(reason, count(characters.set_aside[reason] ?? 0, "character"))));
+  const show = button("Show the words", async () => {
+    try {
+      const { report } = await get(`files/${id}/pages/${page}`, { digest, hidden_text: "true" });
+      list.replaceChildren(...report.set_aside.map(({ reason, text }) => row(reason, text)));
+      show.remove();
+    } catch (error) {
+      panel.replaceChildren(failure(error, inspect));
+    }
+  });
+  return make("details", {}, make("summary", {}, `${count(parts.length, "text")} set aside`), list, show);
 }
 
 function elementEntry({ order, type, level, text, font, font_size: size, in_chunks: inChunks, locations }) {
