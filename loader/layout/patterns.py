@@ -37,6 +37,7 @@ CAPTION = re.compile(
     r" ?(?:(?:[A-Z]{1,2}[.-]?)?\d+(?:[.-]\d+)*[a-z]?\b|[IVX]+\b|:|(?<=(?-i:TABLE))\.)"
 )
 NOTE_SIGNS = "⁰¹²³⁴⁵⁶⁷⁸⁹*∗†‡"
+NOTE_MARKER = re.compile(r"[⁰¹²³⁴-⁹]+|\d{1,3}(?=\.? ?[^\d\W]|\.? \W)|[*∗†‡§]{1,3}")
 SOURCE_NOTE = re.compile(r"(?i)(?:sources?|notes?) ?:")
 
 CURRENCY = "$€£¥₹"
@@ -50,8 +51,15 @@ PAGE_NUMBER = re.compile(
     r"(?i)[-–—|\[( ]*(?:page|p\.|seite|página|pagina)? ?(?:[A-Z]-)?(?:\d{1,4}|[ivx]{1,6})"
     r"(?: ?(?:of|/|von|de|sur) ?\d{1,4})?[-–—|\]). ]*"
 )
+_LAST_NUMBER = re.compile(r"[ .…](\d{1,4}|[ivx]{1,5})$")
 SENTENCE_END = re.compile(r"[.!?:;。！？：؟][\"'”’)\]）」]*[⁰¹²³⁴-⁹,]*$")
 _MATH_FONT = re.compile(r"(?i)math|cmmi|cmsy|cmex|msbm|mtmi|mtsy|txmi|txsy|pxmi|pxsy|mt-?extra|stix")
+
+
+def ends_in_page_number(text: str) -> str | None:
+    """The number that the text ends in, if it could be a page's."""
+    match = _LAST_NUMBER.search(text[-7:]) if text[-1] in "0123456789ivx" else None
+    return match[1] if match else None
 
 
 def math_fonts(spans: list[Span]) -> set[str]:

@@ -9,9 +9,8 @@ from typing import Any
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.lists import with_lists
-from pincite.loader.layout.document.roles import NOTE_MARKER
 from pincite.loader.layout.lines import Line
-from pincite.loader.layout.patterns import CAPTION, LIST_MARKER
+from pincite.loader.layout.patterns import CAPTION, LIST_MARKER, NOTE_MARKER
 from pincite.loader.model.elements import (
     Caption,
     Element,
@@ -109,7 +108,7 @@ def _indented(placed: list[tuple[Block, Line]]) -> list[str]:
     pitch = (longest.x1 - longest.x0) / len(longest.text) or 1
     texts = []
     for index, (part, line) in enumerate(placed):
-        is_apart = index and line is part.lines[0] and line.y0 - placed[index - 1][1].y1 > line.size
+        is_apart = index and line.y0 - placed[index - 1][1].y1 > line.size
         texts.append(
             "\n" * bool(is_apart) + " " * min(round((line.x0 - part.left - margin) / pitch), 80) + line.text
         )

@@ -1,22 +1,25 @@
 """Joins what a column or page break cut in two: paragraphs, code, headings and tables."""
 
+from collections.abc import Callable
 from itertools import takewhile
 
 from pincite.loader.layout.blocks import Block
-from pincite.loader.layout.patterns import (
-    LIST_MARKER,
-    NAMED_SECTION,
-    SECTION_NUMBER,
-    SENTENCE_END,
-    SOURCE_NOTE,
-)
+from pincite.loader.layout.document.numbering import numbering_of
+from pincite.loader.layout.forest import Features, forest
+from pincite.loader.layout.patterns import LIST_MARKER, SENTENCE_END, SOURCE_NOTE
 from pincite.loader.model.elements import FURNITURE
+
+Judge = Callable[[Block, Block, Features], bool]  # whether two blocks are one paragraph
 
 _INTERRUPTIONS = FURNITURE | {"footnote", "image", "caption", "table"}
 _SAME_COLUMN = 12.0  # points by which a continued table's columns may have moved
 
 
-def join_blocks(blocks: list[Block]) -> list[Block]:
+def _by_model(last: Block, block: Block, features: Features) -> bool:
+    return forest("join").log_odds(features) > 0
+
+
+def join_blocks(blocks: list[Block], is_one: Judge = _by_model) -> list[Block]:
     """The blocks that remain, each with its later parts in `continued`."""
     kept: list[Block] = []
     text: Block | None = None
@@ -35,7 +38,7 @@ def join_blocks(blocks: list[Block]) -> list[Block]:
             table = None
         if block.type in _INTERRUPTIONS or (text and _is_aside(block, text)):
             interrupted = interrupted or block.type not in FURNITURE
-        elif text and _continues(text.continued[-1] if text.continued else text, block, text, interrupted):
+        elif text and _continues(text, block, interrupted, is_one):
             text.continued.append(block)
             interrupted = False
             continue
@@ -53,50 +56,60 @@ def _is_aside(block: Block, text: Block) -> bool:
     )
 
 
-def _continues(last: Block, block: Block, first: Block, interrupted: bool) -> bool:
+def _continues(first: Block, block: Block, interrupted: bool, is_one: Judge) -> bool:
+    last = first.continued[-1] if first.continued else first
     if first.type == block.type and block.type in ("code", "contents", "formula"):
         return not interrupted and (
             block.type != "formula"
             or (last.page == block.page and block.y0 - last.y0 > 0 and block.y0 - last.y1 < block.style.size)
         )
-    if first.type == block.type == "heading":
-        return _is_rest_of_heading(last, block)
+    if block.type == "heading":
+        return not interrupted and _is_title_of(last, block)
     if first.type not in ("paragraph", "list item") or block.type != "paragraph":
         return False
-    is_moved = (
-        block.page != last.page
-        or block.y0 < last.y1 - 1
-        or last.left != block.left
-        or last.right != block.right
-    )
-    if (
-        not (is_moved or interrupted)
-        or block.page - last.page > 1
-        or abs(last.style.size - block.style.size) > 0.3
-    ):
-        return False
+    is_moved = (last.page, last.left, last.right) != (block.page, block.left, block.right) or block.y0 < last.y1 - 1
+    is_alike = abs(last.style.size - block.style.size) <= 0.3 and block.page - last.page <= 1
+    return (is_moved or interrupted) and is_alike and is_one(last, block, _join_features(last, block, interrupted))
+
+
+def _is_title_of(label: Block, block: Block) -> bool:
+    """Whether the heading belongs to one over it that is only a number, such as "Chapter 2"."""
+    number = numbering_of(label.text)
+    is_label = number is not None and number.end == len(label.text)
+    is_near = label.page == block.page and block.y1 > label.y0 and not block.run_in
+    return label.type == "heading" and is_label and is_near and not label.tagged and not numbering_of(block.text)
+
+
+def _join_features(last: Block, block: Block, interrupted: bool) -> Features:
     end, start = last.lines[-1], block.lines[0]
-    if SENTENCE_END.search(end.text) or LIST_MARKER.match(start.text) or len(last.text) < 25:
-        return False
-    is_full = end.x1 > last.right - 0.25 * (last.right - last.left)
-    if start.text[0].islower():
-        return is_full or len(last.lines) > 1
-    is_flush = len(block.lines) < 2 or start.x0 < block.lines[1].x0 + 0.5 * start.size
-    is_full = end.x1 > last.x1 - 4 * end.size and is_full and len(last.lines) > 1
-    return is_full and is_flush and end.style == start.style and not start.lead and not interrupted
-
-
-def _is_rest_of_heading(last: Block, block: Block) -> bool:
-    if last.page != block.page or not -2 < block.y0 - last.y1 < 0.8 * block.style.size or last.tagged:
-        return False
-    numbered = SECTION_NUMBER.match(block.text) or NAMED_SECTION.match(block.text)
-    is_centred_under = abs(last.x0 + last.x1 - block.x0 - block.x1) < 2 < abs(last.x0 - block.x0)
-    runs_on = (
-        block.text[0].islower()
-        or block.style.size > 15
-        or (is_centred_under and last.text.isupper() == block.text.isupper())
-    )
-    return last.style == block.style and not numbered and runs_on and not NAMED_SECTION.fullmatch(last.text)
+    size, second = start.size or 1, block.lines[min(1, len(block.lines) - 1)]
+    last_word = end.text.rpartition(" ")[2]
+    return {
+        "interrupted": interrupted,
+        "next page": block.page != last.page,
+        "goes up": block.y0 < last.y0,
+        "ends a sentence": SENTENCE_END.search(end.text) is not None,
+        "ends in a colon": end.text[-1] == ":",
+        "ends in a comma or dash": end.text[-1] in ",-–\xad，、",
+        "ends in a small word": len(last_word) if last_word.isalpha() and last_word.islower() else 0,
+        "starts small": start.text[0].islower(),
+        "starts with a capital": start.text[0].isupper(),
+        "marker": LIST_MARKER.match(start.text) is not None,
+        "next ends a sentence": SENTENCE_END.search(block.text[-12:]) is not None,
+        "room in the column": (last.right - end.x1 - start.first_word_width) / size,
+        "room in the block": (last.x1 - end.x1 - start.first_word_width) / size,
+        "share filled": (end.x1 - last.left) / max(last.right - last.left, 1),
+        "width": (last.x1 - last.x0) / size,
+        "width ratio": (block.x1 - block.x0) / max(last.x1 - last.x0, 1),
+        "first line's indent": (start.x0 - second.x0) / size,
+        "last first line's indent": (last.lines[0].x0 - end.x0) / size,
+        "shift": (start.x0 - block.left - end.x0 + last.left) / size,
+        "lines before": min(len(last.lines), 4),
+        "lines after": min(len(block.lines), 4),
+        "length before": min(len(last.text), 200),
+        "same style": end.style == start.style,
+        "lead": start.lead,
+    }
 
 
 def _extend_table(first: Block, block: Block) -> bool:

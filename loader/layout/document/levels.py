@@ -1,132 +1,245 @@
-"""Gives headings levels that agree over the whole document."""
+"""Gives headings their levels, for the whole document at once.
 
+Headings that share a numbering scheme or a look form a series. The series are ranked once, by how they
+nest and how prominent they are, so a false heading cannot shift the levels of those after it.
+"""
+
+import math
 import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median
 
 from pincite.loader.layout.blocks import Block
-from pincite.loader.layout.document.headings import is_centred, look
+from pincite.loader.layout.document.numbering import Numbering, numbering_of
+from pincite.loader.layout.document.styles import Look, is_centred, look_of
 from pincite.loader.layout.document.toc_titles import Listed
-from pincite.loader.layout.patterns import MAIN_SECTION, NAMED_SECTION, SECTION_NUMBER, SHORT_SECTION
+from pincite.loader.layout.patterns import MAIN_SECTION, NAMED_SECTION, SHORT_SECTION
 
 _DEEPEST = 6
-_ROMAN = re.compile(r"[IVX]+\b")
-_OUTER_NAMES = ("part", "chapter", "item", "article")
-_SAME_SIZE = 0.04
-_CLEARLY_LARGER = 1.3
+_OUTER_WORDS = ("part", "chapter", "item", "article", "section")  # outermost first
+_TITLE_PAGES = 6
+_RUNNING_TEXT = 150  # characters
+_MORE_THAN_AN_ACRONYM = re.compile(r"[^\W\d_]{6}|\w{2} \w+ \w{2}")
+_LONGEST_CHAIN = 12  # of series that each hold the next
+
+# Prominence is the logarithm of a size, so these are shares of it.
+_WEIGHT = 0.012  # what a mark such as bold counts for
+_CLEARLY_LARGER = 0.27
+_STEP = 1e-4
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _Heading:
     block: Block
+    number: Numbering | None
     stated: int  # the level that a tag, bookmark or contents page gives it, or 0
-    scheme: str  # how it is numbered: "1", "1.1", "I", "A", "part" and so on, or not at all
-    is_title: bool = False
+    look: Look
+    centred: bool
+    is_stacked: bool  # it stands directly under another heading
+    series: Hashable = None
+
+    @property
+    def prominence(self) -> float:
+        look = self.look
+        marks = {2: look.bold, 3: look.capitals, 1: self.centred, 0.5: look.underlined, -1: look.italic}
+        weight = sum(weight for weight, has in marks.items() if has) + (1.5 if self.number else 0)
+        return -math.inf if self.block.run_in else math.log(look.size or 1) + _WEIGHT * weight
 
 
 def set_levels(blocks: list[Block], listed: Listed) -> None:
-    """A heading goes under the last one that outranks it: by tag, bookmark, numbering, then look."""
-    headings = [
-        _Heading(block, block.level if block.tagged else listed.level(block), scheme)
-        for block, scheme in zip(blocks, _schemes(blocks), strict=True)
-    ]
-    if headings:
-        headings[0].is_title = _is_title(headings)
-    _extend_series(headings)
+    """`blocks` are the document's, without furniture."""
+    headings = list(_headings(blocks, listed))
+    if not headings:
+        return
+    _settle_looks(headings)
+    _form_series(headings)
+    ranks = _ranks(headings)
+    front = _front_matter(headings, blocks)
+    title = _title(headings, front)
     path: list[_Heading] = []
-    for heading in headings:
-        depth = _depth_under(heading, path)
-        path[depth:] = [heading]
-        level = path[depth - 1].block.level + 1 if depth else 1
+    for heading, numbered_next in zip(headings, _next_numbered(headings), strict=True):
+        kept = max(_open_for(numbered_next, path) if not (heading.number or heading.stated) else 0, 0)
+        while len(path) > kept and not (path[-1] is title or _holds(path[-1], heading, ranks, front)):
+            path.pop()
+        level = path[-1].block.level + 1 if path else 1
         heading.block.level = min(max(level, heading.stated if heading.block.tagged else 1), _DEEPEST)
+        path.append(heading)
 
 
-def _schemes(blocks: list[Block]) -> list[str]:
-    schemes = []
-    last_letter = ""
-    for block in blocks:
-        text = block.text
-        if named := NAMED_SECTION.match(text):
-            scheme = named[1].lower()
-        elif not (number := SECTION_NUMBER.match(text)):
-            scheme = ""
-        elif number[1] or text[0].isdigit():
-            scheme = "1" + ".1" * number[1].removesuffix(".0").count(".")
-        elif _ROMAN.match(text) and not (text[1] == "." and last_letter == chr(ord(text[0]) - 1)):
-            scheme = "I"
+def _headings(blocks: list[Block], listed: Listed) -> Iterator[_Heading]:
+    last_letter = 0
+    for before, block in pairwise([None, *blocks]):
+        if block and block.type == "heading":
+            number = numbering_of(block.text, last_letter=last_letter)
+            if number and number.is_worded and not NAMED_SECTION.match(block.text):
+                number = None  # such as "Windows 10": its look decides
+            last_letter = number.parts[0] if number and number.scheme == "A" else last_letter
+            stated = block.level if block.tagged else listed.level(block)
+            is_stacked = before is not None and before.type == "heading" and before.page == block.page
+            main = max([block, *block.continued], key=lambda part: len(part.text))
+            yield _Heading(block, number, stated, look_of(main), is_centred(main), is_stacked)
+
+
+def _settle_looks(headings: list[_Heading]) -> None:
+    """An acronym only seems to be in capitals, and a full line may be centred: those go with the majority."""
+    alike: defaultdict[Look, list[_Heading]] = defaultdict(list)
+    for heading in headings:
+        heading.look = heading.look._replace(color=0)  # chapters often have a colour each
+        alike[heading.look._replace(capitals=False)].append(heading)
+    for group in alike.values():
+        capitals = sum(heading.look.capitals for heading in group) / len(group)
+        centred = sum(heading.centred for heading in group) / len(group)
+        for heading in group:
+            block = heading.block
+            if capitals < 0.5 and not _MORE_THAN_AN_ACRONYM.search(block.text):
+                heading.look = heading.look._replace(capitals=False)
+            if not 0.2 < centred < 0.8 or block.x1 - block.x0 > 0.8 * (block.right - block.left):
+                heading.centred = centred > 0.4
+
+
+def _form_series(headings: list[_Heading]) -> None:
+    for heading in headings:
+        number = heading.number
+        if not number:
+            heading.series = heading.look, heading.centred, heading.block.run_in
+        elif len(number.parts) > 1:
+            heading.series = len(number.parts)
+        elif number.scheme in _OUTER_WORDS:
+            heading.series = number.scheme
         else:
-            scheme, last_letter = "A", text[0]
-        schemes.append(scheme)
-    return schemes
+            heading.series = number.scheme, round(heading.look.size), heading.look.bold
+    _adopt_unnumbered(headings)
+    latest: dict[Hashable, int] = {}
+    for heading in headings:
+        if heading.stated:
+            latest[heading.series] = heading.stated
+        if level := latest.get(heading.series):
+            heading.series = "stated", level
 
 
-def _is_title(headings: list[_Heading]) -> bool:
-    """Whether the first heading names the whole document, and so stands above all others."""
-    first, block = headings[0], headings[0].block
-    if block.page > 1 or first.scheme or block.tagged or MAIN_SECTION.match(block.text):
+def _adopt_unnumbered(headings: list[_Heading]) -> None:
+    """A preface or an appendix belongs to the numbered series whose look it has, unless it interrupts it."""
+    hosts: dict[Look, _Heading] = {}
+    for heading in sorted((h for h in headings if h.number), key=lambda h: len(h.number.parts) if h.number else 0):
+        hosts.setdefault(heading.look, heading)
+    series = [heading.series for heading in headings]
+    last = {name: index for index, name in enumerate(series)}
+    first = {name: index for index, name in reversed(list(enumerate(series)))}
+    for index, (heading, following) in enumerate(zip(headings, _next_numbered(headings), strict=True)):
+        host = hosts.get(heading.look)
+        if not host or not host.number or heading.block.run_in or host.series == heading.series:
+            continue
+        depth = len(host.number.parts)
+        if heading.number:
+            is_apart = first[series[index]] > last[host.series] and len(heading.number.parts) == 1
+            is_apart = is_apart and (heading.number.scheme == "A" or heading.number.is_worded) and depth == 1
+        elif depth == 1:
+            is_apart = not first[host.series] < index < last[host.series] and not (
+                index > first[host.series] and following and following.number and len(following.number.parts) > 1
+            )
+        else:
+            is_apart = not (following and following.number and len(following.number.parts) >= depth)
+        if is_apart:
+            heading.series = host.series
+
+
+def _next_numbered(headings: list[_Heading]) -> list[_Heading | None]:
+    found: list[_Heading | None] = [None]
+    for heading in headings[:0:-1]:
+        found.append(heading if heading.number else found[-1])
+    return found[::-1]
+
+
+def _ranks(headings: list[_Heading]) -> dict[Hashable, float]:
+    """Each series' prominence, raised above that of the series that it is seen to hold."""
+    members: defaultdict[Hashable, list[float]] = defaultdict(list)
+    for heading in headings:
+        members[heading.series].append(heading.prominence)
+    # Of two that look the same, the one that comes first is the outer.
+    ranks = {name: median(own) - order * _STEP**2 for order, (name, own) in enumerate(members.items())}
+    votes = Counter(_nestings(headings, ranks))
+    holds = [(outer, inner) for (outer, inner), count in votes.items() if count > votes[inner, outer]]
+    for _ in range(_LONGEST_CHAIN):
+        for outer, inner in holds:
+            ranks[outer] = max(ranks[outer], ranks[inner] + _STEP)
+    return ranks
+
+
+def _nestings(headings: list[_Heading], ranks: dict[Hashable, float]) -> Iterator[tuple[Hashable, Hashable]]:
+    """A pair of series, outer and inner, for each sign that one holds the other."""
+    yield from pairwise(name for level in range(1, 100) if (name := ("stated", level)) in ranks)
+    yield from pairwise(depth for depth in range(2, 10) if depth in ranks)
+    yield from pairwise(word for word in _OUTER_WORDS if word in ranks)
+    by_number: dict[tuple[int, ...], _Heading] = {}
+    latest: dict[Hashable, int] = {}
+    for index, heading in enumerate(headings):
+        before, number = headings[index - 1], heading.number
+        if heading.is_stacked and abs(ranks[before.series] - ranks[heading.series]) < 4 * _WEIGHT and not number:
+            yield before.series, heading.series
+        if not number:
+            continue
+        if not heading.stated and (parent := by_number.get(number.parts[:-1])):
+            yield parent.series, heading.series
+        by_number[number.parts] = heading
+        start = latest.get(heading.series, index)
+        latest[heading.series] = index
+        if (last := headings[start].number) and number.follows(last) and len(number.parts) == 1:
+            between = {other.series: other for other in reversed(headings[start + 1 : index][:200])}
+            for name, other in between.items():
+                is_inner = not other.number or (other.number.parts[-1] == 1 and other.number.scheme != "part")
+                if is_inner and not other.stated and ranks[name] - ranks[heading.series] < _CLEARLY_LARGER:
+                    yield heading.series, name
+
+
+def _front_matter(headings: list[_Heading], blocks: list[Block]) -> set[_Heading]:
+    """The headings of the cover and title pages, in looks that the text never uses again."""
+    with_text = {block.page for block in blocks if len(block.lines) > 2 and len(block.text) > _RUNNING_TEXT}
+    on_first_page = Counter(heading.series for heading in headings if heading.block.page == 1)
+
+    def is_in_front(heading: _Heading) -> bool:
+        page = heading.block.page
+        is_cover = page <= _TITLE_PAGES and page not in with_text and bool(with_text)
+        is_alone = page == 1 and on_first_page[heading.series] == 1
+        return (is_cover or is_alone) and not (heading.number or heading.stated)
+
+    later = {heading.series for heading in headings if not is_in_front(heading)}
+    return {heading for heading in headings if heading.series not in later}
+
+
+def _title(headings: list[_Heading], front: set[_Heading]) -> _Heading | None:
+    """The document's title, if the text starts under it. One on a cover heads nothing."""
+    first = headings[0]
+    if first.block.page > 1 or first.number or first.block.tagged or MAIN_SECTION.match(first.block.text):
+        return None
+    others = headings[1:]
+    beside = [other for other in others if other.block.page == 1]
+    if beside and SHORT_SECTION.match(beside[0].block.text):
+        return first
+    is_unique = all(other.look != first.look for other in others)
+    is_largest = all(other.look.size <= first.look.size for other in beside)
+    has_sections = any(other not in front for other in beside) or len(beside) == len(others)
+    return first if is_unique and is_largest and has_sections else None
+
+
+def _open_for(following: _Heading | None, path: list[_Heading]) -> int:
+    """How much of the path must stay open, because a numbered subsection of it is still to come."""
+    prefix = following.number.parts[:-1] if following and following.number else ()
+    depths = (n for n, other in enumerate(path, 1) if other.number and other.number.parts == prefix)
+    return max(depths, default=0)
+
+
+def _holds(outer: _Heading, heading: _Heading, ranks: dict[Hashable, float], front: set[_Heading]) -> bool:
+    if outer.stated and heading.stated:
+        return outer.stated < heading.stated
+    if heading.block.run_in:
+        return not outer.block.run_in
+    if SHORT_SECTION.match(outer.block.text) or (outer in front and heading.block.page > outer.block.page):
         return False
-    others = [other.block for other in headings[1:]]
-    if others and SHORT_SECTION.match(others[0].text):
-        return True
-    return all(
-        look(other) != look(block) and (other.page > 1 or other.style.size <= block.style.size)
-        for other in others
-    )
-
-
-def _extend_series(headings: list[_Heading]) -> None:
-    """Before the first numbered section and after the last, a heading that looks like them is one of them."""
-    for scheme in ("I", "1"):
-        places = [index for index, heading in enumerate(headings) if heading.scheme == scheme]
-        if places:
-            for other in [*headings[: places[0]], *headings[places[-1] :]]:
-                if not other.scheme and look(other.block) == look(headings[places[0]].block):
-                    other.scheme = scheme
-
-
-def _depth_under(heading: _Heading, path: list[_Heading]) -> int:
-    """How many of the open headings stay open above this one."""
-    for depth, other in enumerate(path):
-        if not other.is_title and _is_sibling(other, heading):
-            return depth
-    depth = len(path)
-    while depth and not _outranks(path[depth - 1], heading):
-        depth -= 1
-    return depth
-
-
-def _is_sibling(other: _Heading, heading: _Heading) -> bool:
-    if other.stated and heading.stated:
-        return other.stated >= heading.stated
-    if other.scheme or heading.scheme:
-        return other.scheme == heading.scheme
-    return look(other.block) == look(heading.block)
-
-
-def _outranks(other: _Heading, heading: _Heading) -> bool:
-    if other.is_title:
-        return True
-    if other.stated and heading.stated:
-        return other.stated < heading.stated
-    outer, inner = other.scheme, heading.scheme
-    ratio = other.block.style.size / heading.block.style.size
-    if other.block.run_in or (SHORT_SECTION.match(other.block.text) and not heading.block.run_in):
-        return False
-    if outer.startswith("1") and inner.startswith("1"):
-        return len(outer) < len(inner)
-    if inner in _OUTER_NAMES and ratio < _CLEARLY_LARGER:
-        return outer in _OUTER_NAMES[: _OUTER_NAMES.index(inner)]
-    if heading.block.run_in or (outer in _OUTER_NAMES and ratio * _CLEARLY_LARGER > 1):
-        return True
-    if MAIN_SECTION.match(heading.block.text) and not inner and ratio < 1.15:
-        return False
-    if abs(ratio - 1) > _SAME_SIZE:
-        return ratio > 1
-    lead = _weight(other.block) - _weight(heading.block)
-    if outer or inner.startswith("1."):
-        return bool(inner) or lead >= -2
-    return lead > 0 if inner else lead >= 0
-
-
-def _weight(block: Block) -> int:
-    style = block.style
-    return 2 * style.bold + 2 * block.text.isupper() - style.italic + is_centred(block) + block.underlined
+    if not outer.number and heading.number and len(heading.number.parts) > 1 and heading.number.parts[-1] > 1:
+        return False  # it merely stands between 2.1 and 2.2
+    lead = ranks[outer.series] - ranks[heading.series]
+    is_main = not heading.number and MAIN_SECTION.match(heading.block.text)
+    return lead > (_CLEARLY_LARGER / 2 if is_main else 0)

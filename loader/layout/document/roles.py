@@ -1,120 +1,184 @@
-"""Tells captions, footnotes, code, contents and list items from paragraphs."""
+"""Decides each block's role, once the whole document is known.
 
-import re
-from itertools import groupby, pairwise
+Plain conditions propose the roles that a block could have, and a model for each role weighs it. The
+likeliest wins, and a block with no likely role is a paragraph. Tags and bookmarks overrule the models.
+"""
 
-from pincite.loader.layout.blocks import Block
-from pincite.loader.layout.patterns import CAPTION, LEADER, LIST_MARKER, SOURCE_NOTE
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from pincite.loader.layout.blocks import Block, text_block
+from pincite.loader.layout.document.features import LONGEST_TITLE, Survey
+from pincite.loader.layout.document.furniture import depth_of, furniture_features, is_at_top, recurs
+from pincite.loader.layout.document.notes import footnote_features
+from pincite.loader.layout.document.styles import look_of
+from pincite.loader.layout.document.toc_titles import Listed, TocEntry, contents_features, title_key
+from pincite.loader.layout.forest import forest
+from pincite.loader.layout.page.margins import MARGIN
+from pincite.loader.layout.patterns import BULLET, CAPTION, LIST_MARKER
 from pincite.loader.model.frames import around
 from pincite.loader.model.page_content import Style
 
-NOTE_MARKER = re.compile(r"[⁰¹²³⁴-⁹]+|\d{1,3}(?=\.? ?[^\d\W]|\.? \W)|[*∗†‡§]{1,3}")
-_ENDS_IN_PAGE = re.compile(r"[ .](\d{1,3}|[ivx]{1,5})$")
-_LETTER = re.compile(r"[^\W\d]")
-_FEWEST_ENTRIES = 4
-_SMALL = 0.94  # of the body's size
+Role = Literal["heading", "list item", "caption", "footnote", "code", "formula", "contents", "furniture"]
+
+_MOST_TITLE_LINES = 6
+_MOST_CAPTION_LINES = 20
+_BARE_LABEL = 14  # characters, as in "Figure 7."
+
+# In log-odds.
+_TAGGED_AS_TEXT = 3.0  # against a heading, where the tags mark others but not this one
+_IN_A_FIGURE = 1.5
+_CERTAIN = 99.0
+BIAS = [0.4, 1.5]
 
 
-def label_roles(page: list[Block], body: Style) -> None:
-    """Every role but heading and list item, which need the headings of the whole document."""
-    _label_contents(page)
-    for block in page:
-        if block.type != "paragraph" or block.settled:
-            continue
-        if _is_caption(block):
-            block.type = "caption"
-        elif not body.mono and all(line.style.mono for line in block.lines):
-            block.type = "code"
+class Proposal(NamedTuple):
+    """The roles that a block could have, and its features for each."""
+
+    block: Block
+    roles: dict[Role, dict[str, float]]
+    within: Block | None = None  # the figure that it would be taken from
+
+
+def propose_roles(pages: list[list[Block]], body: Style, entries: list[list[TocEntry]]) -> Iterator[Proposal]:
+    """`entries` are each page's."""
+    survey = Survey(pages, body, [entry for own in entries for entry in own])
+    at_edges = furniture_features(pages, body.size)
+    for page, own_entries in zip(pages, entries, strict=True):
+        among_entries = contents_features(page, own_entries)
+        at_foot = footnote_features(page, body.size)
+        for block in page:
+            if block.type == "image":
+                for title in _titles_in(block):
+                    yield Proposal(title, {"heading": survey.features(title, block)}, block)
+                continue
+            is_open = block.type == "paragraph" or (block.type == "formula" and not block.tagged)
+            is_open = is_open and not block.settled
+            extras: dict[Role, dict[str, float]] = {}
+            if is_open:
+                extras = {role: {} for role in _possible_roles(block, body)}
+            if is_open and block in among_entries:
+                extras["contents"] = among_entries[block]
+            if is_open and block in at_foot:
+                extras["footnote"] = at_foot[block]
+            if block in at_edges:
+                extras["furniture"] = at_edges[block]
+            if extras:
+                features = survey.features(block)
+                yield Proposal(block, {role: features | more if more else features for role, more in extras.items()})
+
+
+def _possible_roles(block: Block, body: Style) -> Iterator[Role]:
+    text, lines = block.text, block.lines
+    if len(text) <= LONGEST_TITLE and len(lines) <= _MOST_TITLE_LINES and not BULLET.match(text):
+        yield "heading"
+    if (marker := LIST_MARKER.match(text)) and marker.end() < len(text):
+        yield "list item"
+    if CAPTION.match(text) and len(lines) <= _MOST_CAPTION_LINES:
+        yield "caption"
+    if not body.mono and 2 * sum(line.style.mono for line in lines) > len(lines):
+        yield "code"
+    if block.type == "formula":
+        yield "formula"
+
+
+def _titles_in(figure: Block) -> Iterator[Block]:
+    """A drawing's extent may take in the heading over it."""
+    for line in figure.lines[:1] if not figure.tagged else ():
+        if line.y0 < figure.y0 + 2 * line.size and not CAPTION.match(line.text):
+            title = text_block([line], figure.frame)
+            title.left, title.right = figure.left, figure.right
+            yield title
+
+
+def decide_roles(pages: list[list[Block]], proposals: list[Proposal], listed: Listed) -> None:
+    odds = {
+        proposal.block: {role: forest(role).log_odds(features) for role, features in proposal.roles.items()}
+        for proposal in proposals
+    }
+    for own in odds.values():
+        if "heading" in own:
+            own["heading"] += BIAS[0]
+    _heed_series(odds)
+    _heed_tags(pages, proposals, odds)
+    _heed_bookmarks(listed, odds)
+    by_number = {page[0].page: page for page in pages if page}
+    for block, _, figure in proposals:
+        role = max(odds[block], key=odds[block].__getitem__)
+        if figure:
+            if odds[block][role] > _IN_A_FIGURE:
+                _take_from(figure, block, by_number[block.page])
+        elif odds[block][role] <= 0:
+            block.type = "paragraph" if "formula" in odds[block] else block.type
+        elif role == "furniture":
+            block.type = "header" if is_at_top(block) else "footer"
+        else:
+            block.type = role
+    for page in pages:
+        _complete_captions(page)
+        _put_footnotes_last(page)
+
+
+def _heed_series(odds: dict[Block, dict[Role, float]]) -> None:
+    """Blocks in one style are mostly all headings, or none of them is."""
+    series: defaultdict[Hashable, list[dict[Role, float]]] = defaultdict(list)
+    for block, own in odds.items():
+        if "heading" in own and max(own.get("furniture", 0), own.get("contents", 0)) <= 0:
+            series[look_of(block), block.style.font].append(own)
+    for group in series.values():
+        votes = [math.tanh(own["heading"] / 2) for own in group]
+        total = sum(votes)
+        for own, vote in zip(group, votes, strict=True):
+            own["heading"] += BIAS[1] * (total - vote) / len(group)
+
+
+def _heed_tags(pages: list[list[Block]], proposals: list[Proposal], odds: dict[Block, dict[Role, float]]) -> None:
+    tags_mark_headings = sum(block.type == "heading" for page in pages for block in page) >= 2
+    for block, roles, _ in proposals:
+        if block.tagged and "heading" in roles and tags_mark_headings:
+            odds[block]["heading"] -= _TAGGED_AS_TEXT
+        if block.tagged and "furniture" in roles and not recurs(roles["furniture"]):
+            odds[block]["furniture"] = -_CERTAIN
+        if block.untagged and "furniture" in roles and depth_of(block) < MARGIN:
+            odds[block]["furniture"] = _CERTAIN
+
+
+def _heed_bookmarks(listed: Listed, odds: dict[Block, dict[Role, float]]) -> None:
+    """Of the blocks on its page with a bookmark's title, the one most like a heading is one."""
+    named: defaultdict[tuple[int, str], list[Block]] = defaultdict(list)
+    for block, own in odds.items() if listed.bookmarks else ():
+        is_elsewhere = max(own.get("furniture", 0), own.get("contents", 0), own.get("caption", 0)) > 0
+        if "heading" in own and not is_elsewhere and (key := (block.page, title_key(block.text))) in listed.bookmarks:
+            named[key].append(block)
+    for blocks in named.values():
+        odds[max(blocks, key=lambda block: odds[block]["heading"])]["heading"] = _CERTAIN
+
+
+def _take_from(figure: Block, title: Block, page: list[Block]) -> None:
+    title.type = "heading"
+    figure.lines = figure.lines[1:]
+    figure.text = " ".join(line.text for line in figure.lines)
+    page.insert(page.index(figure), title)
+
+
+def _complete_captions(page: list[Block]) -> None:
+    """Gives a bare label such as "Figure 7." the words beside or under it."""
     for label, block in list(pairwise(page)):
-        if label.type == "caption" and block.type == "paragraph" and _is_rest_of_caption(label, block):
+        if label.type != "caption" or len(label.text) >= _BARE_LABEL or block.type not in ("paragraph", "heading"):
+            continue
+        distance = max(block.y0 - label.y1, label.y0 - block.y1, block.x0 - label.x1 - label.style.size)
+        if distance < 0.9 * label.style.size and len(block.lines) < 6 and not (block.tagged and block.level):
             label.lines += block.lines
             label.text += " " + block.text
             label.x0, label.y0, label.x1, label.y1 = around([label, block])
             page.remove(block)
-    _label_footnotes(page, body)
 
 
-def _is_rest_of_caption(label: Block, block: Block) -> bool:
-    """Whether the block has the words that belong to a bare label such as "Figure 7."."""
-    distance = max(block.y0 - label.y1, label.y0 - block.y1, block.x0 - label.x1 - label.style.size)
-    return len(label.text) < 14 and distance < 0.9 * label.style.size and len(block.lines) < 6
-
-
-def _is_caption(block: Block) -> bool:
-    """ "Table 2: Results" is one; "Table 2 shows" is not."""
-    label = CAPTION.match(block.text)
-    if not label or len(block.lines) > 12:
-        return False
-    rest = block.text[label.end() :].lstrip()
-    return not (rest[:1].islower() or rest[:1] in (",", ")")) or block.lines[0].lead > 0
-
-
-def _label_contents(page: list[Block]) -> None:
-    """A run of titles that each end in a page number, the numbers rising."""
-    text = [block for block in page if block.type == "paragraph"]
-    entries = [
-        (index, line, match[1])
-        for index, block in enumerate(text)
-        for line in block.lines
-        if line.text[-1] in "0123456789ivx"
-        and (match := _ENDS_IN_PAGE.search(line.text[-6:]))
-        and _LETTER.search(line.text[-150 : -len(match[0])])
-    ]
-    if len(entries) < _FEWEST_ENTRIES:
-        return
-    run = text[entries[0][0] : entries[-1][0] + 1]
-    numbers = [int(number) for *_, number in entries if number.isdigit()]
-    led = any(LEADER.search(line.text) for _, line, _ in entries)
-    rising = sum(low <= high for low, high in pairwise(numbers)) >= 0.85 * (len(numbers) - 1)
-    right = max(line.x1 for _, line, _ in entries)
-    flush = sum(right - line.x1 < line.size for _, line, _ in entries) >= 0.7 * len(entries)
-    if rising and (led or flush) and 2 * len(entries) >= sum(len(block.lines) for block in run):
-        for block in run:
-            block.type = "contents"
-
-
-def _label_footnotes(page: list[Block], body: Style) -> None:
-    """Small print at the foot of a column, from its first marker on."""
-    flow = [block for block in page if block.type not in ("header", "footer", "watermark")]
-    markers = {note for block in flow for line in block.lines for note in line.notes}
-    for _, group in groupby(flow, key=lambda block: (block.left, block.right)):
-        column = list(group)
-        start = len(column)
-        # Notes can outweigh the text on their page, so they are measured against that text too.
-        size = max(
-            [body.size, *(b.style.size for b in column[:3] if b.type == "paragraph" and len(b.lines) > 3)]
-        )
-        while (
-            start and column[start - 1].type == "paragraph" and column[start - 1].style.size < _SMALL * size
-        ):
-            start -= 1
-        in_notes = False
-        for block in column[start:]:
-            marker = NOTE_MARKER.match(block.text)
-            if marker and block.y0 > 0.4 * block.frame.height:
-                in_notes = in_notes or marker[0] in markers or not marker[0].isdecimal()
-            in_notes = in_notes or (
-                block.under_rule
-                and start > 0
-                and block.y0 > 0.4 * block.frame.height
-                and not SOURCE_NOTE.match(block.text)
-            )
-            if in_notes:
-                block.type = "footnote"
-    if any(block.type == "footnote" for block in flow):  # they are read after the text of all columns
+def _put_footnotes_last(page: list[Block]) -> None:
+    """They are read after the text of all columns."""
+    if any(block.type == "footnote" for block in page):
         last = {"footnote": 1, "footer": 2, "watermark": 3}
         page.sort(key=lambda block: last.get(block.type, 0))
-
-
-def label_list_items(flow: list[Block]) -> None:
-    for block in flow:
-        marker = LIST_MARKER.match(block.text)
-        if block.type == "paragraph" and not block.settled and marker and len(block.text) > marker.end():
-            is_initial = marker[0][0].isupper() and marker[0][1:] == "." and not _has_sibling(block, flow)
-            block.type = "paragraph" if is_initial else "list item"
-
-
-def _has_sibling(block: Block, flow: list[Block]) -> bool:
-    """Whether "B." stands near an "A." or a "C.", and so is no initial."""
-    neighbours = {chr(ord(block.text[0]) + step) + ". " for step in (-1, 1)}
-    return any(other.text[:3] in neighbours for other in flow)

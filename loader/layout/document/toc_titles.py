@@ -1,15 +1,33 @@
 """The titles that a document lists itself, in its bookmarks and on its contents pages."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
 
 from pincite.loader.document import Bookmark
 from pincite.loader.layout.blocks import Block
-from pincite.loader.layout.patterns import NAMED_SECTION, SECTION_NUMBER
+from pincite.loader.layout.document.numbering import numbering_of
+from pincite.loader.layout.lines import Line
+from pincite.loader.layout.patterns import LEADER, ends_in_page_number
 
-_LEADER_AND_PAGE = re.compile(r"[ .·…_]+(?:\d{1,3}|[ivx]{1,5})$")
+_LETTER = re.compile(r"[^\W\d]")
+_NO_LETTER_OR_DIGIT = re.compile(r"[\W_]+")
+_FEWEST_ENTRIES = 3
+_LEAST_RISING = 0.7  # of the steps from one entry's page number to the next
 _INDENT = 4.0  # points
 _MOST_INDENTS = 4
+
+
+class TocEntry(NamedTuple):
+    """A title that is followed by what may be its page number."""
+
+    block: Block
+    line: Line  # its last
+    x0: float
+    title: str
+    number: str
 
 
 @dataclass(slots=True)
@@ -19,44 +37,84 @@ class Listed:
     bookmarks: dict[tuple[int, str], int]
     contents: dict[str, int]
 
-    def evidence(self, block: Block) -> float:
-        """Points for being a heading."""
-        if not (self.bookmarks or self.contents):
-            return 0
-        key = _key(block.text)
-        return 4 if (block.page, key) in self.bookmarks else 2 if key in self.contents and len(key) > 3 else 0
-
     def level(self, block: Block) -> int:
-        key = _key(block.text)
-        return self.bookmarks.get((block.page, key), 0) if self.bookmarks else self.contents.get(key, 0)
+        titles = [part.text for part in (block, *block.continued)]
+        keys = [title_key(" ".join(titles)), *map(title_key, reversed(titles))]
+        if self.bookmarks:
+            return next(filter(None, (self.bookmarks.get((block.page, key)) for key in keys)), 0)
+        return 0 if numbering_of(block.text) else self.contents.get(keys[0], 0)
 
 
-def listed_titles(outline: list[Bookmark], pages: list[list[Block]]) -> Listed:
+def title_key(text: str) -> str:
+    """What a heading shares with its listing, which may lack its number or differ in case."""
+    number = numbering_of(text)
+    return _NO_LETTER_OR_DIGIT.sub("", (text[number.end :] or text if number else text).casefold())
+
+
+def toc_entries(page: list[Block]) -> list[TocEntry]:
+    """The page's entries if it may hold a table of contents: there are several, and their numbers rise."""
+    entries = [entry for block in page if block.type != "image" for entry in _entries_in(block)]
+    is_led = any(LEADER.search(entry.line.text) for entry in entries)
+    is_enough = is_led or len(entries) >= _FEWEST_ENTRIES
+    return entries if is_enough and _rising_share(entries) >= _LEAST_RISING else []
+
+
+def _entries_in(block: Block) -> Iterator[TocEntry]:
+    start = 0
+    for index, line in enumerate(block.lines):
+        if (number := ends_in_page_number(line.text)) and _LETTER.search(line.text[-150 : -len(number)]):
+            lines = block.lines[max(start, index - 2) : index + 1]
+            title = " ".join([own.text for own in lines])[: -len(number)].rstrip(" .·…_")
+            yield TocEntry(block, line, lines[0].x0, title, number)
+            start = index + 1
+
+
+def _rising_share(entries: list[TocEntry]) -> float:
+    numbers = [int(entry.number) for entry in entries if entry.number.isdecimal()]
+    return (1 + sum(low <= high for low, high in pairwise(numbers))) / max(len(numbers), 1)
+
+
+def contents_features(page: list[Block], entries: list[TocEntry]) -> dict[Block, dict[str, float]]:
+    """The blocks among and beside the page's entries, with their features."""
+    if not entries:
+        return {}
+    first, last = page.index(entries[0].block), page.index(entries[-1].block)
+    right = sorted(entry.line.x1 for entry in entries)[len(entries) * 3 // 4]
+    ends = {entry.line for entry in entries}
+    shared = {
+        "entries": len(entries),
+        "share of entries": len(entries) / sum(len(block.lines) for block in page[first : last + 1]),
+        "share rising": _rising_share(entries),
+        "share led": sum(LEADER.search(line.text) is not None for line in ends) / len(ends),
+        "share flush": sum(abs(right - line.x1) < line.size for line in ends) / len(ends),
+    }
+    found = {}
+    for index in range(max(first - 2, 0), min(last + 3, len(page))):
+        block = page[index]
+        if block.lines:
+            found[block] = shared | {
+                "own entries": sum(line in ends for line in block.lines) / len(block.lines),
+                "is flush": abs(right - block.x1) < block.style.size,
+                "is led": LEADER.search(block.text) is not None,
+                "after the first entry": min(index - first, 3),
+                "before the last entry": min(last - index, 3),
+                "entries around": sum(line in ends for b in page[max(index - 2, 0) : index + 3] for line in b.lines),
+            }
+    return found
+
+
+def listed_titles(outline: list[Bookmark], entries: list[TocEntry]) -> Listed:
     is_flat = len({mark.level for mark in outline}) < 2
-    bookmarks = {(m.page, _key(m.title)): 0 if is_flat else m.level for m in reversed(outline) if m.page}
-    entries = [
-        (line.x0, line.text[: number.start()])
-        for page in pages
-        for block in page
-        if block.type == "contents"
-        for line in block.lines
-        if (number := _LEADER_AND_PAGE.search(line.text))
-    ]
+    bookmarks = {(m.page, title_key(m.title)): 0 if is_flat else m.level for m in reversed(outline) if m.page}
     indents: list[float] = []
-    for x in sorted(x for x, _ in entries):
+    for x in sorted(entry.x0 - entry.block.left for entry in entries):
         if not indents or x > indents[-1] + _INDENT:
             indents.append(x)
     contents: dict[str, int] = {}
-    for x, title in entries:
+    for entry in entries:
+        x, key = entry.x0 - entry.block.left, title_key(entry.title)
         level = sum(indent <= x for indent in indents) if 1 < len(indents) <= _MOST_INDENTS else 0
         # A number says more than an indent, and a title listed at two depths says nothing.
-        is_clear = contents.get(_key(title), level) == level and not (
-            SECTION_NUMBER.match(title) or NAMED_SECTION.match(title)
-        )
-        contents[_key(title)] = level if is_clear else 0
+        is_clear = contents.get(key, level) == level and not numbering_of(entry.title)
+        contents[key] = level if is_clear else 0
     return Listed(bookmarks, contents)
-
-
-def _key(text: str) -> str:
-    number = SECTION_NUMBER.match(text)
-    return "".join(filter(str.isalnum, text[number.end() if number else 0 :].casefold()))

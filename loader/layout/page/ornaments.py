@@ -6,6 +6,7 @@ from itertools import groupby, pairwise
 from statistics import median_high
 
 from pincite.loader.layout.lines import Line, compose, merge
+from pincite.loader.layout.page.small_capitals import close_small_capitals
 from pincite.loader.model.page_content import Shape, Span
 from pincite.loader.text.cleaning import CJK
 
@@ -38,7 +39,7 @@ def turn_upright_columns(spans: list[Span]) -> None:
 
 
 def join_ornaments(lines: list[Line], shapes: list[Shape]) -> list[Line]:
-    lines = _with_spaced_letters(lines)
+    lines = list(map(close_small_capitals, _with_spaced_letters(lines)))
     capitals = [line for line in lines if len(line.text) == 1 and line.text.isupper()]
     smallest = min([line.size for line in lines]) if capitals else 0
     for cap in [line for line in capitals if line.size > _DROP_CAP * smallest]:

@@ -1,33 +1,29 @@
-"""Groups the lines of a column into blocks."""
+"""Groups the lines of a column into blocks. The model `break` decides where one ends."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from itertools import pairwise
 
 from pincite.loader.layout.blocks import Block, text_block
+from pincite.loader.layout.forest import Features, forest
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.patterns import (
     BULLET,
     CAPTION,
-    LEADER,
     LIST_MARKER,
+    NAMED_SECTION,
     NOTE_SIGNS,
     SECTION_NUMBER,
     SENTENCE_END,
     SOURCE_NOTE,
+    ends_in_page_number,
 )
 from pincite.loader.model.frames import Frame
 
 # All in font sizes.
-_USUAL_LEADING = 1.4
 _WIDEST_LEADING = 2.7
-_PARAGRAPH_SPACE = 0.22
-_INDENT = 0.6
-_DEEPEST_INDENT = 8.0
-_SIZE_CHANGE = 0.11
-
-_DISPLAY_SIZE = 13  # points
-_FULL_LINE = 60  # characters
-_OPENERS = LIST_MARKER, SECTION_NUMBER, CAPTION, SOURCE_NOTE
+_FARTHEST = 4.0  # from line to line within a block
+_UNKNOWN = -9.0  # stands for a distance to a line that is not there
 
 
 def leadings(lines: list[Line]) -> dict[float, float]:
@@ -43,105 +39,141 @@ def leadings(lines: list[Line]) -> dict[float, float]:
 
 def paragraphs(lines: list[Line], leading: dict[float, float], frame: Frame) -> list[Block]:
     """`lines` go down, but may start again from the top for a text that stands beside the last."""
-    starts = [index for index in range(1, len(lines)) if lines[index].y1 < lines[index - 1].y0]
-    groups: list[list[Line]] = []
-    for start, stop in pairwise([0, *starts, len(lines)] if lines else []):
-        ends = sorted([line.x1 for line in lines[start:stop]])
-        right = ends[len(ends) * 9 // 10]
-        groups.append([lines[start]])
-        for line in lines[start + 1 : stop]:
-            if _starts_block(groups[-1], line, leading, right):
-                groups.append([line])
-            else:
-                groups[-1].append(line)
-    return [text_block(group, frame) for group in groups]
+    starts = [
+        index
+        for index, features in possible_breaks(lines, leading)
+        if features is None or forest("break").log_odds(features) > 0
+    ]
+    edges = [0, *starts, len(lines)] if lines else []
+    return [text_block(lines[start:stop], frame) for start, stop in pairwise(edges)]
 
 
-def _is_emphasised(line: Line) -> bool:
-    return line.plain <= 0.08 * len(line.text)
+def possible_breaks(lines: list[Line], leading: dict[float, float]) -> Iterator[tuple[int, Features | None]]:
+    """Each line that may start a block, with its features; or with none, if it plainly does."""
+    jumps = [index for index in range(1, len(lines)) if lines[index].y1 < lines[index - 1].y0]
+    for start, stop in pairwise([0, *jumps, len(lines)] if lines else []):
+        if start:
+            yield start, None
+        run = lines[start:stop]
+        ends = sorted([line.x1 for line in run])
+        left, right = min([line.x0 for line in run]), ends[len(ends) * 9 // 10]
+        marked = None  # the latest line that starts with a list's marker
+        for index, (above, line) in enumerate(pairwise(run), 1):
+            marked = above if LIST_MARKER.match(above.text) else marked
+            if _are_apart(above, line):
+                yield start + index, None
+            elif not _runs_on(above, line, leading, right):
+                features = _spacing(run, index, leading) | _alignment(run, index, left, right, marked)
+                yield start + index, features | _styles(above, line) | _wording(above, line)
 
 
-def _starts_block(block: list[Line], line: Line, leading: dict[float, float], right: float) -> bool:
-    above, text = block[-1], line.text
-    size = max(above.size, line.size)
-    is_code = line.style.mono and above.style.mono
-    is_beside = not is_code and (line.x0 > above.x1 or line.x1 < above.x0)
-    if is_beside or abs(line.size - above.size) > _SIZE_CHANGE * size:
-        return True
-    awaits_subtitle = size > _DISPLAY_SIZE and above.text[-1] == ":"
-    ended = SENTENCE_END.search(above.text[-12:]) is not None and not awaits_subtitle
-    runs_on = text[0].islower() and not ended and not (text[1:2] in ".) " and LIST_MARKER.match(text))
-    may_wrap = (
-        len(block) == 1
-        and size not in leading
-        and not ended
+def _are_apart(above: Line, line: Line) -> bool:
+    is_beside = (line.x0 > above.x1 or line.x1 < above.x0) and not (line.style.mono and above.style.mono)
+    return is_beside or line.y1 - above.y1 > _FARTHEST * max(above.size, line.size)
+
+
+def _runs_on(above: Line, line: Line, leading: dict[float, float], right: float) -> bool:
+    """The commonest case, a sentence that goes on from a full line, needs no model."""
+    return (
+        line.text[:2].isalpha()
+        and line.text[0].islower()
         and above.style == line.style
-        and above.x1 > line.x1
+        and above.x1 > right - 4 * line.size
+        and line.y1 - above.y1 < leading.get(line.size, 0) + 0.15 * line.size
+        and not LIST_MARKER.match(line.text)
     )
-    slack = 0.6 if runs_on else 0.35 if may_wrap else _PARAGRAPH_SPACE
-    if line.y1 - above.y1 > _usual_pitch(block, size, leading) + slack * size:
-        return True
-    if runs_on and above.style == line.style:
-        return False
-    # A line is short if the next one's first word would have fitted on it.
-    word = line.first_word_width
-    edge = max(line.x1, block[0].x1, block[-2].x1 if len(block) > 1 else right)
-    if len(block) == 1 and above.x1 > line.x1 - word and len(above.text) > _FULL_LINE:
-        edge = line.x1
-    is_short = above.x1 + word + size < edge
-    if above.style != line.style and _changes_style(block, line, is_short, runs_on):
-        return True
-    shift = (line.x0 - above.x0) / size
-    if runs_on or (is_code and (is_short or abs(shift) > 1)):
-        return False
-    if _opens_item(block, line, after_end=ended or is_short):
-        return True
-    is_centred = abs(above.x0 + above.x1 - line.x0 - line.x1) < _INDENT * size
-    if is_centred and text[0] == "(" and text[-1] == ")" and len(above.text) < _FULL_LINE:
-        return True  # units, under a title
-    if is_centred and abs(shift) > _INDENT:
-        return ended and is_short
-    if shift > _INDENT and (len(block) > 1 or is_short):
-        return ended or is_short
-    if shift < -_INDENT and (len(block) > 1 or shift < -_DEEPEST_INDENT):
-        return True
-    if is_short and not ended and (line.style.bold or size > _DISPLAY_SIZE):  # a title, broken by hand
-        return above.x1 - above.x0 < 0.5 * (edge - above.x0) and size <= _DISPLAY_SIZE
-    return is_short or (ended and line.lead > 0 and line.spans[0].style.bold and not above.style.bold)
 
 
-def _usual_pitch(block: list[Line], size: float, leading: dict[float, float]) -> float:
-    if len(block) > 1:
-        return max(block[-1].y1 - block[-2].y1, min(leading.get(size, size), 1.25 * size))
-    tightest = min((pitch / other for other, pitch in leading.items()), default=0)
-    return leading.get(size) or max(_USUAL_LEADING, tightest) * size
+def _spacing(run: list[Line], index: int, leading: dict[float, float]) -> dict[str, float]:
+    above, line = run[index - 1], run[index]
+    size, pitch = line.size or 1, line.y1 - above.y1
+    before = above.y1 - run[index - 2].y1 if index > 1 else None
+    after = run[index + 1].y1 - line.y1 if index + 1 < len(run) else None
+    near = run[max(index - 5, 0) : index + 5]
+    tightest = min([low.y1 - high.y1 for high, low in pairwise(near) if low.size == line.size])
+    usual = min((pitch / other for other, pitch in leading.items()), default=1.25)
+    return {
+        "pitch": pitch / size,
+        "pitch over its size's": (pitch - leading[size]) / size if size in leading else _UNKNOWN,
+        "pitch over the page's": pitch / size - usual,
+        "pitch over the last": _UNKNOWN if before is None else (pitch - before) / size,
+        "pitch over the next": _UNKNOWN if after is None else (pitch - after) / size,
+        "pitch over the tightest": (pitch - tightest) / size,
+        "size over the page's": size / min(leading, default=10),
+    }
 
 
-def _opens_item(block: list[Line], line: Line, *, after_end: bool) -> bool:
-    """Whether the line starts a list item, a note, a caption or an entry of a table of contents."""
-    above, text = block[-1], line.text
-    if BULLET.match(text) or (above.text[-1].isalnum() and LEADER.search(above.text)):
-        return True
-    is_note = text[0] in NOTE_SIGNS or (line.notes and text.startswith(line.notes[0]))
-    if not (is_note or any(opener.match(text) for opener in _OPENERS)):
-        return False
-    hangs = len(block) > 1 and line.x0 < above.x0 - _INDENT * line.size
-    return after_end or hangs or bool(LIST_MARKER.match(block[0].text) and abs(line.x0 - block[0].x0) < 3)
+def _alignment(run: list[Line], index: int, left: float, right: float, marked: Line | None) -> dict[str, float]:
+    above, line = run[index - 1], run[index]
+    before, after = run[max(index - 2, 0)], run[min(index + 1, len(run) - 1)]
+    size = line.size or 1
+    # A line ends by choice if the next one's first word would have fitted on it.
+    needed = above.x1 + line.first_word_width
+    return {
+        "shift": (line.x0 - above.x0) / size,
+        "last shift": _UNKNOWN if before is above else (above.x0 - before.x0) / size,
+        "next shift": _UNKNOWN if after is line else (after.x0 - line.x0) / size,
+        "shift from the marker": (line.x0 - marked.x0) / size if marked else _UNKNOWN,
+        "shift of the centre": abs(above.x0 + above.x1 - line.x0 - line.x1) / size,
+        "shift of the end": (line.x1 - above.x1) / size,
+        "indent": (line.x0 - left) / size,
+        "indent above": (above.x0 - left) / size,
+        "room in the column": (right - needed) / size,
+        "room by the next line": (line.x1 - needed) / size,
+        "room by its neighbours": (max(before.x1, line.x1, after.x1) - needed) / size,
+        "short of the last line": _UNKNOWN if before is above else (before.x1 - above.x1) / size,
+        "share filled": (needed - left) / max(right - left, 1),
+        "width above": (above.x1 - above.x0) / size,
+        "style of the last kept": before is not above and before.style == above.style,
+        "style kept by the next": after is not line and after.style == line.style,
+    }
 
 
-def _changes_style(block: list[Line], line: Line, is_short: bool, runs_on: bool) -> bool:
-    """Whether the line looks different as a whole, and not just for some emphasised words."""
-    above = block[-1]
+def _styles(above: Line, line: Line) -> dict[str, float]:
     old, new = above.style, line.style
-    if runs_on and not is_short:
-        return False
-    if abs(old.size - new.size) > 0.04 * new.size and (is_short or old.font != new.font):
-        return True
-    if old.bold and not new.bold and _is_emphasised(above) and not line.lead:
-        return is_short or len(block) <= 2
-    if new.bold and not old.bold and _is_emphasised(line):
-        return is_short or SENTENCE_END.search(above.text) is not None
-    if old.mono != new.mono:
-        return is_short
-    is_whole = len(block) == len(above.spans) == len(line.spans) == 1
-    return is_whole and not runs_on and not old.italic and (old.color != new.color or old.font != new.font)
+    return {
+        "size change": new.size / (old.size or 1),
+        "same style": old == new,
+        "same font": old.font == new.font,
+        "same colour": old.color == new.color,
+        "bold above": old.bold,
+        "bold": new.bold,
+        "italic above": old.italic,
+        "italic": new.italic,
+        "monospace above": old.mono,
+        "monospace": new.mono,
+        "plain share above": above.plain / len(above.text),
+        "plain share": line.plain / len(line.text),
+        "lead above": above.lead,
+        "bold lead": line.lead if line.lead and line.spans[0].style.bold else 0,
+        "lead": line.lead,
+        "capitals above": above.text.isupper(),
+        "capitals": line.text.isupper(),
+    }
+
+
+def _wording(above: Line, line: Line) -> dict[str, float]:
+    end, text = above.text, line.text
+    last_word = end.rpartition(" ")[2]
+    return {
+        "length above": len(end),
+        "length": len(text),
+        "ends a sentence": SENTENCE_END.search(end[-12:]) is not None,
+        "ends in a colon": end[-1] == ":",
+        "ends in a comma or dash": end[-1] in ",-–&/\xad，、",
+        "ends in a small word": len(last_word) if last_word.isalpha() and last_word.islower() else 0,
+        "ends in a page number": ends_in_page_number(end) is not None,
+        "next ends in a page number": ends_in_page_number(text) is not None,
+        "next ends a sentence": SENTENCE_END.search(text[-12:]) is not None,
+        "starts small": text[0].islower(),
+        "starts with a capital": text[0].isupper(),
+        "starts with a digit": text[0].isdigit(),
+        "in brackets": text[0] == "(" and text[-1] == ")",
+        "bullet": BULLET.match(text) is not None,
+        "marker": LIST_MARKER.match(text) is not None,
+        "marker above": LIST_MARKER.match(end) is not None,
+        "numbered": (SECTION_NUMBER.match(text) or NAMED_SECTION.match(text)) is not None,
+        "numbered above": (SECTION_NUMBER.match(end) or NAMED_SECTION.match(end)) is not None,
+        "labelled": (CAPTION.match(text) or SOURCE_NOTE.match(text)) is not None,
+        "note sign": text[0] in NOTE_SIGNS or text.startswith(line.notes[:1]),
+    }

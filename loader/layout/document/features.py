@@ -1,0 +1,318 @@
+"""What the role models know of a block: its look, wording and place, and the rest of the document."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass
+from itertools import pairwise
+
+from pincite.loader.layout.blocks import Block
+from pincite.loader.layout.document.numbering import Numbering, numbering_of
+from pincite.loader.layout.document.styles import Look, family_of, is_centred, look_of, weight_of
+from pincite.loader.layout.document.toc_titles import TocEntry, title_key
+from pincite.loader.layout.patterns import (
+    BULLET,
+    CAPTION,
+    LIST_MARKER,
+    MAIN_SECTION,
+    NAMED_SECTION,
+    SENTENCE_END,
+    SOURCE_NOTE,
+)
+from pincite.loader.model.page_content import Style, contrast
+
+LONGEST_TITLE = 400  # characters
+_SHORT = 100  # characters
+_KEY_FIGURE = 16  # characters
+_LONGEST_SECTION = 8  # blocks; more need no counting
+_FAR = 9.0  # font sizes; stands for the gap to a block in another column or page
+_DIGIT = re.compile(r"\d")
+_LETTER = re.compile(r"[^\W\d_]")
+_KEY_NUMBER = re.compile(r"[^\w]*(?:[A-Z]{1,3}\W{0,2})?\d[\W\d]*(?:[a-z]{1,8}|[A-Z]{1,2}[a-z]?)?\W*")
+_INNER_STOP = re.compile(r"[a-z]{3}[.!?] [A-Z]")
+_ADDRESS = re.compile(r"@|https?:|www\.|©")
+_RELATION = re.compile(r"[=≤≥≈<>{}]")
+
+
+@dataclass(slots=True)
+class _Profile:
+    """What other blocks are compared by."""
+
+    block: Block
+    look: Look
+    length: int
+    number: Numbering | None
+    has_marker: bool
+    is_sentence: bool
+    is_number: bool  # a number with little else, such as "51.6 bn"
+    key: str  # empty for a long text
+    leads: bool = False  # text in another look follows it
+    section: int = 0  # how much text follows, up to the next block that is as prominent
+    to_sibling: float = -1  # how many blocks away the nearest neighbour in its count is, if there is one
+    has_child: bool = False
+    has_parent: bool = False
+
+    @property
+    def series(self) -> Hashable:
+        return self.look, self.block.style.font
+
+
+def _profile(block: Block) -> _Profile:
+    text = "" if block.type in ("table", "image") else block.text
+    is_number = len(text) < _KEY_FIGURE and _KEY_NUMBER.fullmatch(text) is not None
+    return _Profile(
+        block,
+        look_of(block),
+        len(text),
+        None if is_number and not text.isdecimal() else numbering_of(text),
+        LIST_MARKER.match(text) is not None,
+        SENTENCE_END.search(text[-12:]) is not None and text[-1] not in ":?",
+        is_number,
+        title_key(text) if len(text) < 2 * _SHORT else "",
+    )
+
+
+class Survey:
+    """The document's styles, numbering, contents and repeats."""
+
+    def __init__(self, pages: list[list[Block]], body: Style, entries: list[TocEntry]) -> None:
+        self._body = body
+        self._flow = [_profile(block) for page in pages for block in page if block.type != "watermark"]
+        self._places = {own.block: index for index, own in enumerate(self._flow)}
+        self._listed = {title_key(entry.title): entry.block.page for entry in entries}
+        self._repeats = Counter(own.key for own in self._flow)
+        self._largest: dict[str, float] = {}
+        for own in self._flow:
+            self._largest[own.key] = max(self._largest.get(own.key, 0), own.look.size)
+        for own, following in pairwise(self._flow):
+            own.leads = following.look != own.look and own.length < 2 * _SHORT
+        self._measure_sections()
+        self._link_numbers()
+        self._pages = {page[0].page: self._page_features(page) for page in pages if page}
+        self._text_starts = next((n for n, own in enumerate(self._flow) if _is_prose(own)), len(self._flow))
+        members: defaultdict[Hashable, list[_Profile]] = defaultdict(list)
+        for own in self._flow:
+            if own.length:
+                members[own.series].append(own)
+        total = sum(own.length for own in self._flow)
+        self._series = {name: self._series_features(group, total) for name, group in members.items()}
+
+    def features(self, block: Block, within: Block | None = None) -> dict[str, float]:
+        """`within` is the figure or table that the block would be taken from."""
+        index = self._places[within or block]
+        own = _profile(block) if within else self._flow[index]
+        before = self._flow[max(index - 2, 0) : index][::-1]
+        after = self._flow[index : index + 2] if within else self._flow[index + 1 : index + 3]
+        listed_on = self._listed.get(own.key, block.page) if own.key else block.page
+        return {
+            **_look_features(own, self._body),
+            **_wording_features(own),
+            **_place_features(block),
+            **_features_of_previous(own, before, self._body),
+            **_features_of_next(own, after, self._body),
+            **self._pages[block.page],
+            **(self._series.get(own.series) or self._series_features([own], 10**6)),
+            "size over the page's largest": own.look.size / self._pages[block.page]["largest size"] / self._body.size,
+            "size over the page's text": own.look.size / self._pages[block.page]["text size"] / self._body.size,
+            "section length": own.section,
+            "before the text starts": index < self._text_starts,
+            "listed": listed_on != block.page,
+            "repeats": self._repeats[own.key] if own.key else 1,
+            "larger elsewhere": bool(own.key) and self._largest.get(own.key, 0) > own.look.size,
+        }
+
+    def _measure_sections(self) -> None:
+        for index, own in enumerate(self._flow):
+            for other in self._flow[index + 1 : index + _LONGEST_SECTION] if own.leads else ():
+                is_peer = other.look == own.look or (other.look.size > 1.1 * own.look.size and other.length < _SHORT)
+                if other.length and is_peer:
+                    break
+                own.section += other.length or LONGEST_TITLE  # a table or a figure
+                if own.section >= LONGEST_TITLE:
+                    own.section = LONGEST_TITLE
+                    break
+
+    def _link_numbers(self) -> None:
+        """Finds 2.1 and 2.3 for 2.2. Headings have text between them, whereas a list's items are close."""
+        latest: dict[tuple[str, tuple[int, ...], float], int] = {}
+        by_parts: dict[tuple[int, ...], _Profile] = {}
+        for index, own in enumerate(self._flow):
+            if not (number := own.number):
+                continue
+            *outer, last = number.parts
+            if (at := latest.get((number.scheme, (*outer, last - 1), own.look.size))) is not None:
+                own.to_sibling = self._flow[at].to_sibling = index - at
+            if parent := by_parts.get(tuple(outer)):
+                own.has_parent = parent.has_child = True
+            latest[number.scheme, number.parts, own.look.size] = index
+            by_parts[number.parts] = own
+
+    def _page_features(self, page: list[Block]) -> dict[str, float]:
+        texts = [block for block in page if block.lines and block.type != "watermark"]
+        longest = max(texts, key=lambda block: len(block.text), default=page[0])
+        return {
+            "page": min(page[0].page, 8),
+            "landscape": page[0].frame.width > page[0].frame.height,
+            "longest on the page": len(longest.text),
+            "text size": (longest.style.size or 1) / self._body.size,
+            "largest size": (max([block.style.size for block in texts], default=0) or 1) / self._body.size,
+        }
+
+    def _series_features(self, group: list[_Profile], total: int) -> dict[str, float]:
+        """Of all the blocks in one look and font."""
+        count, length = len(group), sum(own.length for own in group)
+        return {
+            "series: blocks": min(count, 12),
+            "series: pages": min(len({own.block.page for own in group}), 4),
+            "series: share of the text": length / total,
+            "series: length": length / count,
+            "series: short": sum(own.length < _SHORT for own in group) / count,
+            "series: sentences": sum(own.is_sentence for own in group) / count,
+            "series: leading": sum(own.leads for own in group) / count,
+            "series: section length": sum(own.section for own in group) / count,
+            "series: with digits": sum(own.is_number for own in group) / count,
+            "series: numbered": sum(own.number is not None for own in group) / count,
+            "series: listed": sum(own.key in self._listed for own in group if own.key) / count,
+            "series: distinct": len({own.key or own.length for own in group}) / count,
+        }
+
+
+def _is_prose(own: _Profile) -> bool:
+    return own.length > 1.5 * _SHORT and own.is_sentence
+
+
+def _look_features(own: _Profile, body: Style) -> dict[str, float]:
+    block, style = own.block, own.block.style
+    first = block.lines[0]
+    return {
+        "size": style.size / body.size,
+        "bold": style.bold and not body.bold,
+        "weight": weight_of(style) - weight_of(body),
+        "italic": style.italic and not body.italic,
+        "monospace": 0 if body.mono else sum(line.style.mono for line in block.lines) / len(block.lines),
+        "plain share": sum(line.plain for line in block.lines) / len(block.text),
+        "lead": first.lead,
+        "other font": style.font != body.font,
+        "other family": family_of(style.font) != family_of(body.font),
+        "contrast": contrast(style.color, body.color),
+        "hue": contrast(style.color, (style.color & 255) * 0x10101),
+        "capitals": own.look.capitals,
+        "underlined": block.underlined,
+        "under a short rule": block.under_rule,
+        "set as mathematics": block.type == "formula",
+        "spread": max((first.x1 - first.x0) / len(first.text) / (first.size or 1), 0.75),
+    }
+
+
+def _wording_features(own: _Profile) -> dict[str, float]:
+    text, number = own.block.text[:LONGEST_TITLE], own.number
+    title = text[number.end :].lstrip() if number else text
+    words = [word for word in title.split() if len(word) > 3]
+    label = CAPTION.match(text)
+    after_label = text[label.end() :].lstrip()[:1] if label else ""
+    end = own.block.text[-1]
+    return {
+        "length": own.length,
+        "lines": len(own.block.lines),
+        "words": title.count(" ") + 1 if title else 0,
+        "capitalised words": sum(word[0].isupper() for word in words) / len(words) if words else -1,
+        "share of letters": len(_LETTER.findall(title)) / (len(title) or 1),
+        "share of digits": len(_DIGIT.findall(title)) / (len(title) or 1),
+        "starts small": title[:1].islower(),
+        "starts with a letter": title[:1].isalpha(),
+        "starts with a quote or bracket": text[0] in "“\"‘«„([",
+        "sentence": own.is_sentence,
+        "ends in a colon": end in ":：",
+        "ends in a comma": end in ",;",
+        "ends in a digit": end.isdigit(),
+        "question": end in "?？",
+        "digits": own.is_number,
+        "commas": text.count(","),
+        "inner colon": ": " in title,
+        "inner stop": _INNER_STOP.search(title) is not None,
+        "address": _ADDRESS.search(text) is not None,
+        "relation": _RELATION.search(text) is not None,
+        "superscripts": sum(len(line.notes) for line in own.block.lines),
+        "number depth": len(number.parts) if number else 0,
+        "worded number": number is not None and number.is_worded,
+        "lettered": number is not None and number.scheme[0] == "A",
+        "blocks to sibling": own.to_sibling,
+        "has a child": own.has_child,
+        "has a parent": own.has_parent,
+        "named section": NAMED_SECTION.match(text) is not None,
+        "usual section": MAIN_SECTION.match(title) is not None,
+        "marker": own.has_marker,
+        "bullet": BULLET.match(text) is not None,
+        "caption label": label is not None,
+        "label in a sentence": after_label.islower() or after_label in (",", ")"),
+        "label set off": after_label in (":", ".", "-", "–", "—", "|"),
+        "source note": SOURCE_NOTE.match(text) is not None,
+    }
+
+
+def _place_features(block: Block) -> dict[str, float]:
+    size, frame = block.style.size or 1, block.frame
+    return {
+        "height on the page": block.y0 / (frame.height or 1),
+        "indent": (block.x0 - block.left) / size,
+        "share of the column": (block.x1 - block.x0) / max(block.right - block.left, 1),
+        "column width": (block.right - block.left) / (frame.width or 1),
+        "centred": is_centred(block),
+        "off the page's centre": abs(block.x0 + block.x1 - frame.width) / (frame.width or 1),
+        "hangs": (block.lines[-1].x0 - block.lines[0].x0) / size,
+    }
+
+
+def _gap(high: Block, low: Block, body: Style) -> float:
+    is_under = high.page == low.page and low.y0 > max(high.y0, high.y1 - body.size)
+    return min(max(low.y0 - high.y1, 0) / body.size, _FAR) if is_under else _FAR
+
+
+def _features_of_previous(own: _Profile, before: list[_Profile], body: Style) -> dict[str, float]:
+    """`before` has the nearest block first. Where there is none, the block stands in for it."""
+    block, other = own.block, before[0] if before else own
+    size = block.style.size or 1
+    return {
+        "gap above": _gap(other.block, block, body),
+        "first on the page": other is own or other.block.page != block.page,
+        "previous: size": other.look.size / size,
+        "previous: length": other.length,
+        "previous: table": other.block.type == "table",
+        "previous: figure": other.block.type == "image",
+        "previous: same look": sum(near.series == own.series for near in before[: 2 if other.series == own.series else 1]),
+        "previous: bold": other.look.bold,
+        "previous: sentence": other.is_sentence,
+        "previous: colon": other.block.text[-1:] == ":",
+        "previous: marker": other.has_marker,
+        "previous: only a number": other.number is not None and other.number.end >= other.length,
+        "previous: only a label": other.length < 14 and CAPTION.match(other.block.text) is not None,
+        "previous: digits": other.is_number,
+        "previous: shift": (other.block.x0 - block.x0) / size,
+    }
+
+
+def _features_of_next(own: _Profile, after: list[_Profile], body: Style) -> dict[str, float]:
+    block, other = own.block, after[0] if after else own
+    size, second = block.style.size or 1, after[-1] if after else own
+    return {
+        "gap below": _gap(block, other.block, body),
+        "last on the page": other is own or other.block.page != block.page,
+        "next: size": other.look.size / size,
+        "next: size over the body's": other.look.size / body.size,
+        "next: length": other.length,
+        "next: table": other.block.type == "table",
+        "next: figure": other.block.type == "image",
+        "next: same look": sum(near.series == own.series for near in after[: 2 if other.series == own.series else 1]),
+        "next: bold": other.look.bold,
+        "next: monospace": other.block.style.mono,
+        "next: sentence": other.is_sentence,
+        "next: starts small": other.block.text[:1].islower(),
+        "next: digits": other.is_number,
+        "next: marker": other.has_marker,
+        "next: number depth": len(other.number.parts) if other.number else 0,
+        "next: shift": (other.block.x0 - block.x0) / size,
+        "next: centred": is_centred(other.block),
+        "second next: length": second.length,
+        "second next: size": second.look.size / size,
+        "second next: table": second.block.type == "table",
+    }

@@ -1,0 +1,59 @@
+"""The numbers that headings and list items start with."""
+
+import re
+from typing import NamedTuple
+
+from pincite.loader.layout.patterns import NAMED_SECTION
+
+_NUMBER = r"(?P<first>\d{1,3}|[IVX]{1,6}|[A-Z])(?P<rest>(?:[.-]\d{1,3})*)"
+_BARE = re.compile(rf"{_NUMBER}(?P<close>\.?[a-z]\b|[.):-]?)(?= |$|(?<=\.)[^\W\d]{{2}})")
+_WORDED = re.compile(
+    rf"(?P<word>[^\W\d_a-z][^\W\d_]{{2,}}|§|第) ?(?<![A-Z](?=[A-Z]\b|[IVX]+\b)){_NUMBER}[A-Ca-c]?"
+    r"(?:[.:]?$|[.:]? ?[-–—] ?|[.:] | (?=[^a-z])|[章节節条部])"
+)
+_ROMAN = {"I": 1, "V": 5, "X": 10}
+
+
+class Numbering(NamedTuple):
+    scheme: str  # "1", "1)", "I", "A", or a word such as "chapter"
+    parts: tuple[int, ...]  # (2, 1) for "2.1"
+    end: int  # where the title starts
+
+    @property
+    def is_worded(self) -> bool:
+        return self.scheme[0] not in "1IA"
+
+    def follows(self, other: "Numbering") -> bool:
+        """Whether it is the next number at the other's depth, as 2.2 is after 2.1."""
+        return self.scheme == other.scheme and self.parts == (*other.parts[:-1], other.parts[-1] + 1)
+
+
+def numbering_of(text: str, *, last_letter: int = 0) -> Numbering | None:
+    """After an "H.", whose `last_letter` is 8, "I." is a letter too."""
+    match = _BARE.match(text) or _WORDED.match(text)
+    if not match:
+        named = NAMED_SECTION.match(text)
+        return numbering_of(text.upper()) if named and not text.isupper() and text[0].islower() else None
+    first, rest = match["first"], [int(part) for part in re.split("[.-]", match["rest"])[1:]]
+    if first.isdecimal():
+        scheme, value = "1", int(first)
+    elif first[0] in _ROMAN and not (len(first) == 1 and _letter_value(first) == last_letter + 1):
+        scheme, value = "I", _roman_value(first)
+    else:
+        scheme, value = "A", _letter_value(first)
+    if match.re is _WORDED:
+        scheme = match["word"].lower()
+    elif scheme == "A" and not (rest or match["close"]):
+        return None  # the word "A"
+    elif match["close"] == ")":
+        scheme += ")"
+    return Numbering(scheme, (value,) if rest == [0] else (value, *rest), match.end())
+
+
+def _letter_value(letter: str) -> int:
+    return ord(letter) - ord("A") + 1
+
+
+def _roman_value(numeral: str) -> int:
+    digits = [_ROMAN[letter] for letter in numeral]
+    return sum(-digit if digit < after else digit for digit, after in zip(digits, [*digits[1:], 0], strict=True))
