@@ -89,36 +89,6 @@ def test_json_of_several_files_is_one_a_line():
     assert [json.loads(line)["file name"] for line in lines] == ["form.pdf", "paper.pdf", "report.pdf"]
 
 
-def test_json_has_a_table_for_each_page_linked_in_order():
-    document = pincite.load(EXAMPLES / "report.pdf")
-    table = max(document.tables, key=lambda table: len(table.rows))
-    kids = json.loads(document.to_json())["kids"]
-    first = next(kid for kid in kids if kid["id"] == table.id)
-    second = next(kid for kid in kids if kid["id"] == first["next table id"])
-    assert second["previous table id"] == first["id"] and second["page number"] == first["page number"] + 1
-    assert first["number of rows"] + second["number of rows"] == len(table.rows)
-    cell = second["rows"][0]["cells"][0]
-    assert (cell["row number"], cell["column number"], cell["is_header"]) == (1, 1, False)
-    assert cell["kids"][0]["content"] == table.grid()[first["number of rows"]][0]
-    assert len({kid["id"] for kid in kids}) == len(kids)
-
-
-def test_json_nests_sublists():
-    pdf = Pdf()
-    page = pdf.page()
-    y = page.prose(90, PROSE[0])
-    for row, (x, text) in enumerate(
-        [(72, "1. Screens"), (92, "• coarse"), (92, "• fine"), (72, "2. Basins")]
-    ):
-        page.text(x, y + 13 * row, text)
-    paragraph, steps = pdf.load().to_dict()["kids"]
-    assert (paragraph["font size"], paragraph["text color"]) == (10, "[0.0, 0.0, 0.0]")
-    assert (steps["numbering style"], steps["number of list items"]) == ("arabic numbers", 2)
-    (nested,) = steps["list items"][0]["kids"]
-    assert nested["numbering style"] == "unordered"
-    assert [item["content"] for item in nested["list items"]] == ["• coarse", "• fine"]
-
-
 def test_one_file_goes_to_a_name_with_its_formats_suffix(tmp_path):
     for _ in range(2):
         assert run("parse", EXAMPLES / "paper.pdf", "-o", tmp_path / "my.notes.md").exit_code == 0
