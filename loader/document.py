@@ -7,6 +7,7 @@ from operator import attrgetter
 from pathlib import PurePath
 from typing import Any
 
+from pincite.loader.export.escaping import for_terminal
 from pincite.loader.export.highlight import highlight_pdf, highlight_png
 from pincite.loader.export.html_output import html_page
 from pincite.loader.export.json_output import document_json, field_json, record_json
@@ -119,7 +120,8 @@ class Document:
         return list(views.values())
 
     def to_html(self, *, keep_furniture: bool = False) -> str:
-        return html_page(self.metadata.title or PurePath(self.source).stem, self.content(keep_furniture))
+        title = self.metadata.title or for_terminal(PurePath(self.source).stem)
+        return html_page(title, self.content(keep_furniture))
 
     def to_dict(self, *, hidden_text: bool = False) -> dict[str, Any]:
         """What `to_json` writes, as Python data."""

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from pincite.cli import extracting, parsing, reviewing, searching, serving
+from pincite.cli import forms, parsing, region, reviewing, searching, serving, tables
 from pincite.cli.common import report_failure
 from pincite.loader.model.errors import PinciteError
 
@@ -29,7 +29,7 @@ class _Commands(click.Group):
     cls=_Commands,
     commands=[
         command
-        for module in (parsing, searching, serving, extracting, reviewing)
+        for module in (parsing, searching, serving, tables, forms, region, reviewing)
         for command in module.COMMANDS
     ],
     context_settings={"help_option_names": ["-h", "--help"]},

@@ -1,6 +1,5 @@
 """What the commands share: options, progress, and how failures are told."""
 
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
@@ -12,14 +11,13 @@ import click
 
 from pincite.loader import Document, convert_many, find_pdfs
 from pincite.loader.document import whole
+from pincite.loader.export.escaping import for_terminal
 from pincite.loader.model.errors import LoadError, PasswordError
 from pincite.loader.model.options import ReaderChoice, parse_ranges
 from pincite.loader.ocr.scans import OcrMode
 from pincite.loader.ocr.tesseract import DEFAULT_LANGUAGE
 
 T = TypeVar("T")
-
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 
 
 def _checked_pages(context: click.Context, option: click.Parameter, text: str | None) -> str | None:
@@ -67,11 +65,6 @@ def load_options(command: Callable[..., T]) -> Callable[..., T]:
     """The options of `pincite.load`, and --workers."""
     reading = ocr_option(ocr_language_option(reader_option(strict_option(workers_option(command)))))
     return pages_option(password_option(reading))
-
-
-def for_terminal(text: str) -> str:
-    """One line, in which no character can command the terminal."""
-    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def note(message: str) -> None:

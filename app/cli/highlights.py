@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pincite.cli.common import for_terminal, report_failure
+from pincite.cli.common import report_failure
 from pincite.cli.hits import shown_path
+from pincite.cli.output_files import OutputFiles
+from pincite.loader.export.escaping import for_terminal
 from pincite.loader.export.highlight import highlight_pdf
-from pincite.loader.model.errors import LoadError
+from pincite.loader.model.errors import LoadError, WriteError
 
 if TYPE_CHECKING:
     from pincite.indexing import Hit
@@ -26,26 +28,33 @@ pdf_option = click.option(
 
 
 def save_highlights(hits: Sequence["Hit"], png: Path | None, pdf: Path | None, password: str | None) -> None:
-    """A file that cannot be drawn on is reported once, and the others are done."""
+    """Saves a picture of each hit in the folder `png`, and a copy of each hit's file in the folder `pdf`.
+
+    A file that cannot be drawn on is reported once, and the others are done.
+    """
     by_file: dict[str, dict[str, Hit]] = {}
     for rank, hit in enumerate(hits, 1):
         source = hit.chunk.source
         by_file.setdefault(source, {})[f"hit-{rank}-{Path(source).stem[:_LONGEST_STEM]}"] = hit
+    output_files = OutputFiles(map(Path, by_file))
     for source, named in by_file.items():
         try:
             if png:
                 for name, hit in named.items():
-                    hit.highlight_png(path := png / f"{name}.png", password=password)
-                    _tell(path)
+                    _save(output_files, png / f"{name}.png", hit.highlight_png(password=password))
             if pdf:
                 name, best = next(iter(named.items()))
                 locations = [location for hit in named.values() for location in hit.chunk.locations]
-                path = pdf / f"{name}.pdf"
-                highlight_pdf(source, locations, path, password=password, digest=best.chunk.digest)
-                _tell(path)
+                copy = highlight_pdf(source, locations, password=password, digest=best.chunk.digest)
+                _save(output_files, pdf / f"{name}.pdf", copy)
         except LoadError as error:
             report_failure(f"{shown_path(source)}: {error.cause}")
 
 
-def _tell(path: Path) -> None:
-    click.echo(f"Saved {for_terminal(str(path))}", err=True)
+def _save(output_files: OutputFiles, path: Path, content: bytes) -> None:
+    try:
+        output_files.write(path, content)
+    except WriteError as error:
+        report_failure(error)
+    else:
+        click.echo(f"Saved {for_terminal(str(path))}", err=True)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pincite.cli.common import for_terminal
+from pincite.loader.export.escaping import for_terminal
 
 if TYPE_CHECKING:
     from pincite.indexing import Hit

@@ -3,9 +3,10 @@
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
@@ -18,21 +19,28 @@ from pincite.cli.common import (
     report_failure,
     typed_password,
 )
-from pincite.cli.outputs import emit, folder_option, json_line, output_stems
+from pincite.cli.output_files import OutputFiles, folder_option, output_path, output_stems, overwrite_option
+from pincite.cli.outputs import emit
 from pincite.loader import Document
 from pincite.loader.document import whole
 from pincite.loader.export.annotated import annotated_pdf
-from pincite.loader.export.files import write_file
+from pincite.loader.export.escaping import json_line
 from pincite.loader.model.elements import Image
 from pincite.loader.model.errors import PinciteError
 
 _SUFFIXES = {"markdown": "md", "json": "json", "text": "txt", "html": "html", "pages": "jsonl", "pdf": "pdf"}
 
 
+class _Output(NamedTuple):
+    content: str | bytes
+    is_unread: bool = False  # the file has text, and none of it could be read
+
+
 @click.command()
 @paths_argument
 @click.option("--format", "kind", type=click.Choice(list(_SUFFIXES)), default="markdown", show_default=True)
 @folder_option(file_okay=True)
+@overwrite_option
 @click.option("--keep-furniture", is_flag=True, help="Keep headers, footers and page numbers.")
 @click.option("--page-markers", is_flag=True, help="Mark where each page starts, in Markdown and text.")
 @click.option(
@@ -55,49 +63,72 @@ def parse(
     files = found_pdfs(paths)
     if kind == "pdf" and not folder and (len(files) > 1 or sys.stdout.isatty()):
         raise click.UsageError("--format pdf needs -o DIR, or one file and a redirected output")
-    stems = output_stems(paths, files) if folder else {}
-    if folder and folder.suffix == f".{_SUFFIXES[kind]}" and files == [*paths[:1]] and not folder.is_dir():
-        folder, stems = folder.parent, {files[0]: Path(folder.stem)}  # it names the one file's output
-    elif folder and folder.is_file():
-        raise click.BadParameter(f"{str(folder)!r} is a file", param_hint="'-o' / '--output'")
-    inputs = {file.resolve() for file in files} if folder else set()
+    if kind == "pdf" and folder:
+        files = _without_earlier_copies(files, paths, folder)
+    targets = _targets(paths, files, folder, f".{_SUFFIXES[kind]}") if folder else {}
+    output_files = OutputFiles(files)
     render = partial(
-        _rendered,
-        kind=kind,
-        keep_furniture=keep_furniture,
-        page_markers=page_markers,
-        hidden_text=hidden_text,
+        _output, kind=kind, keep_furniture=keep_furniture, page_markers=page_markers, hidden_text=hidden_text
     )
     # Text is rendered in the workers, unless it depends on where it is written.
-    convert: Callable[[Document], Document | str] = (
-        whole if kind == "pdf" or (folder and options["images"]) else render
-    )
-    for number, (path, result) in enumerate(converted(files, convert, audit=kind == "json", **options)):
-        target = folder / f"{stems[path]}.{_SUFFIXES[kind]}" if folder else None
-        if target and target.resolve() in inputs:
-            report_failure(f"{path}: its output would overwrite {target}; choose another folder")
-            continue
+    is_rendered_here = kind == "pdf" or (folder and options["images"])
+    convert: Callable[[Document], Document | _Output] = whole if is_rendered_here else render
+    separator = ""
+    for path, result in converted(files, convert, audit=kind == "json", **options):
+        target = targets.get(path)
         try:
-            if isinstance(result, str):
-                gap = "\n" * (number > 0 and not target and kind in ("markdown", "text"))
-                content: str | bytes = gap + result
-            elif kind == "pdf" or not target:
-                content = annotated_pdf(result, password=typed_password(path) or options["password"])
+            if isinstance(result, _Output):
+                output = result
+            elif target and kind != "pdf":
+                output = render(_with_images_from(target.parent, result))
             else:
-                content = render(_with_images_from(target.parent, result))
+                output = _Output(annotated_pdf(result, password=typed_password(path) or options["password"]))
             if target:
-                write_file(target, content)
+                output_files.write(
+                    target, output.content, is_named=target == folder, is_empty=output.is_unread
+                )
             else:
-                emit(content)
+                emit(separator)
+                emit(output.content)
+                separator = "\n" if kind in ("markdown", "text") else ""
         except PinciteError as error:
             report_failure(error)
 
 
+def _targets(paths: tuple[Path, ...], files: list[Path], output: Path, suffix: str) -> dict[Path, Path]:
+    """Where each file's output goes: into the folder `output`, or to `output` itself if it has the suffix."""
+    # Unlike Path's methods, these two do not raise on a name that is too long.
+    if output.suffix == suffix and files == [*paths[:1]] and not os.path.isdir(output):  # noqa: PTH112
+        return {files[0]: output}
+    if os.path.isfile(output):  # noqa: PTH113
+        raise click.BadParameter(f"{str(output)!r} is a file", param_hint="'-o' / '--output'")
+    return {file: output_path(output, stem, suffix) for file, stem in output_stems(paths, files).items()}
+
+
+def _without_earlier_copies(files: list[Path], paths: tuple[Path, ...], folder: Path) -> list[Path]:
+    """Where the output folder lies inside an input folder, the last run's annotated copies are no input."""
+    folder, earlier = folder.resolve(), OutputFiles([])
+    if any(path.resolve().is_relative_to(folder) for path in paths):
+        return files
+    return [file for file in files if not (file.resolve().is_relative_to(folder) and earlier.is_ours(file))]
+
+
 def _with_images_from(folder: Path, document: Document) -> Document:
+    """Makes the paths of the document's exported images relative to `folder`."""
     for image in document.elements:
         if isinstance(image, Image) and image.source:
-            image.source = Path(os.path.relpath(image.source, folder)).as_posix()
+            path = Path(image.source).absolute()
+            with suppress(ValueError):  # on Windows, no relative path leads to another drive
+                path = Path(os.path.relpath(path, folder))
+            image.source = path.as_posix()
     return document
+
+
+def _output(
+    document: Document, kind: str, keep_furniture: bool, page_markers: bool, hidden_text: bool
+) -> _Output:
+    is_unread = bool(document.report.unread_pages) and not any(one.text for one in document.content())
+    return _Output(_rendered(document, kind, keep_furniture, page_markers, hidden_text), is_unread)
 
 
 def _rendered(

@@ -12,16 +12,16 @@ import click
 
 from pincite.cli.common import (
     converted,
-    for_terminal,
     found_pdfs,
     hidden_text_option,
     json_option,
     load_options,
     paths_argument,
 )
-from pincite.cli.outputs import aligned, emit, json_line
+from pincite.cli.outputs import aligned, emit
 from pincite.loader.document import whole
 from pincite.loader.export import inspection
+from pincite.loader.export.escaping import for_terminal, json_line
 from pincite.loader.query import comparison
 
 _MOST_FONTS = 12

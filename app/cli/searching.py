@@ -13,7 +13,6 @@ from click.core import ParameterSource
 import pincite
 from pincite.cli.common import (
     documents,
-    for_terminal,
     json_option,
     load_options,
     note,
@@ -25,7 +24,9 @@ from pincite.cli.common import (
 )
 from pincite.cli.highlights import pdf_option, png_option, save_highlights
 from pincite.cli.hits import print_hit, shown_path
-from pincite.cli.outputs import emit, json_line
+from pincite.cli.output_files import overwrite_option
+from pincite.cli.outputs import emit
+from pincite.loader.export.escaping import for_terminal, json_line
 from pincite.loader.ocr.scans import OcrMode
 
 if TYPE_CHECKING:
@@ -139,6 +140,7 @@ def index_command(paths: tuple[str, ...], address: str | None, parquet: str | No
 @click.option("--reranker", metavar="NAME", help="Rerank with this model.")
 @png_option
 @pdf_option
+@overwrite_option
 @json_option(help="Print one JSON object a line.")
 @index_option
 @embedder_option

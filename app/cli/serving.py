@@ -12,8 +12,8 @@ from urllib.parse import urlsplit
 
 import click
 
-from pincite.cli.common import for_terminal
 from pincite.cli.searching import embedder_option, index_option, open_index, sync, sync_options
+from pincite.loader.export.escaping import for_terminal
 from pincite.loader.model.errors import PinciteError
 
 if TYPE_CHECKING:

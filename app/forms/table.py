@@ -1,12 +1,12 @@
 """Many filled forms as one table: a row a PDF, a column a field."""
 
-import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
 from pincite.loader import Document, find_pdfs, load_many
+from pincite.loader.export.escaping import for_terminal, json_line
 from pincite.loader.model.errors import LoadError
 from pincite.loader.model.options import check_choice
 from pincite.loader.model.records import FieldValue, value_text
@@ -24,7 +24,7 @@ _UNSAFE = re.compile(r"[\W_]+")
 
 @dataclass(slots=True, frozen=True)
 class Column:
-    """`field` is the internal name, and `key` what tells the column from the others in every run."""
+    """A column of the table. `field` is its field's internal name; `key` identifies it from run to run."""
 
     name: str
     field: str
@@ -34,14 +34,20 @@ class Column:
 
 @dataclass(slots=True)
 class FormTable:
-    """`values` holds each file's values by their columns' keys. `rejects` are the files that failed."""
+    """Filled forms as a table.
+
+    `values` holds each file's values by their columns' keys. `rejects` are the files that failed.
+    `is_selection` says that `select` may have left columns out.
+    """
 
     columns: list[Column] = field(default_factory=list)
     values: dict[str, dict[str, FieldValue]] = field(default_factory=dict, repr=False)
     rejects: list[LoadError] = field(default_factory=list)
+    is_selection: bool = False
 
     @property
     def rows(self) -> list[dict[str, FieldValue]]:
+        """A dictionary for each file, from column names to values."""
         return [
             {FILE: file} | {column.name: values.get(column.key) for column in self.columns}
             for file, values in self.values.items()
@@ -54,7 +60,7 @@ class FormTable:
     def select(self, picks: Iterable[str] | Mapping[str, str]) -> "FormTable":
         """Only these columns, in this order, each given by its name, internal name or label.
 
-        A mapping also renames them.
+        A mapping also renames them. Raises `KeyError` for a pick that matches nothing.
         """
         columns = []
         for pick in picks:
@@ -63,26 +69,35 @@ class FormTable:
             if not found:
                 raise KeyError(f"no column, field or label is called {pick!r}")
             name = picks[pick] if isinstance(picks, Mapping) else ""
-            columns += [replace(c, name=_safe(name)) if name else c for c in found]
-        return replace(self, columns=_named_uniquely(columns))
+            columns += [replace(c, name=_safe_name(name)) if name else c for c in found]
+        return replace(self, columns=_with_unique_names(columns), is_selection=True)
 
     def to_csv(self, delimiter: str = ",") -> str:
+        """A header and a row for each file. Control characters in file names are spelled out."""
         header = [FILE, *(column.name for column in self.columns)]
-        return csv_text(
-            [header, *([value_text(value) for value in row.values()] for row in self.rows)], delimiter
+        rows = (
+            [for_terminal(file), *(value_text(values.get(column.key)) for column in self.columns)]
+            for file, values in self.values.items()
         )
+        return csv_text([header, *rows], delimiter)
 
     def to_jsonl(self) -> str:
-        return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in self.rows)
+        """`rows` as JSON, one a line."""
+        return "".join(map(json_line, self.rows))
 
     def to_sql(self, url: str, table: str = "forms") -> None:
-        """Adds or replaces each file's row, in one transaction. Needs the extra `sql`."""
+        """Adds or updates each file's row in the database at a SQLAlchemy URL. Needs the extra `sql`.
+
+        After `select`, only the selected columns change. Raises `WriteError`.
+        """
         from pincite.forms.sql import write_forms
 
         write_forms(self, url, table)
 
     def rejects_csv(self) -> str:
-        return csv_text([[FILE, "cause"], *([error.source, error.cause] for error in self.rejects)])
+        """The files that failed, with their causes."""
+        rows = ([for_terminal(error.source), for_terminal(error.cause)] for error in self.rejects)
+        return csv_text([[FILE, "cause"], *rows])
 
 
 def read_forms(
@@ -110,23 +125,29 @@ def tabulate(
             table.rejects.append(result)
             continue
         values = table.values[result.source] = {}
-        for entry in (entry for entry in result.fields if entry.type != "button"):
+        for form_field in (one for one in result.fields if one.type != "button"):
             # Unrelated forms share names such as "Text1", and must not share a column that has one's label.
-            key = f"{entry.name}\t{entry.label}" if names == "label" else entry.name
+            key = f"{form_field.name}\t{form_field.label}" if names == "label" else form_field.name
             if key not in columns:
-                choices = {"label": entry.label, "name": entry.name, "position": f"COLUMN_{len(columns) + 1}"}
-                columns[key] = Column(_safe(choices[names]), entry.name, entry.label, key)
-            values[key] = entry.hidden_value if entry.is_password and hidden_text else entry.value
-    table.columns = _named_uniquely(list(columns.values()))
+                choices = {
+                    "label": form_field.label,
+                    "name": form_field.name,
+                    "position": f"COLUMN_{len(columns) + 1}",
+                }
+                columns[key] = Column(_safe_name(choices[names]), form_field.name, form_field.label, key)
+            values[key] = (
+                form_field.hidden_value if form_field.is_password and hidden_text else form_field.value
+            )
+    table.columns = _with_unique_names(list(columns.values()))
     return table
 
 
-def _safe(name: str) -> str:
+def _safe_name(name: str) -> str:
     """Letters, digits and underscores, which need no quoting anywhere."""
     name = _UNSAFE.sub("_", name).strip("_") or "field"
     return f"_{name}" if name[0].isdigit() else name
 
 
-def _named_uniquely(columns: list[Column]) -> list[Column]:
+def _with_unique_names(columns: list[Column]) -> list[Column]:
     names = unique_names((column.name for column in columns), RESERVED, LONGEST_NAME)
     return [replace(column, name=name) for column, name in zip(columns, names, strict=True)]

@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -11,6 +12,7 @@ import pytest
 import sqlalchemy
 
 import pincite
+from pincite.forms.sql import forms_table
 from tests.commands import need, run
 from tests.forms import filled
 from tests.test_scans import original, pasted, picture_of
@@ -102,6 +104,57 @@ def test_a_rerun_replaces_a_files_row_and_columns_keep_their_fields(request, fol
         first, second = connection.execute(found.select().order_by("file"))
     assert first[1:] == (None, "It's ('); 100%", None, None, "North", "1")
     assert second[:2] == (str((folder / "b.pdf").resolve()), "Quay; east")
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+def test_picked_columns_and_a_users_own_leave_the_others_alone(request, folder, database):
+    url = request.getfixturevalue(database)
+    engine = sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool)
+    run("forms", folder, "--db", url)
+    with engine.begin() as connection:
+        connection.exec_driver_sql("ALTER TABLE forms ADD checked TEXT")
+        connection.exec_driver_sql("UPDATE forms SET checked = 'yes'")
+
+    def stored():
+        with engine.connect() as connection:
+            return [row[1:] for row in connection.exec_driver_sql("SELECT * FROM forms ORDER BY file")]
+
+    filled(folder / "a.pdf", ("Site:", "f1", "Dock Road"), ("Depth (m):", "f3", "4"), ("checked", "f7", "no"))
+    assert run("forms", folder, "--db", url, "--column", "f3").exit_code == 0
+    assert stored() == [("Mill Lane", "=1+1", "4", None, "yes"), ("Quay; east", None, None, "K-9", "yes")]
+    assert run("forms", folder, "--db", url).exit_code == 0
+    assert stored()[0] == ("Dock Road", None, "4", None, "yes", "no")
+
+
+@pytest.mark.parametrize("database", ["mysql", "mariadb"])
+def test_the_key_fits_mysql_and_tells_case_apart(database):
+    dialect = sqlalchemy.make_url(f"{database}+pymysql://").get_dialect()()
+    definition = str(sqlalchemy.schema.CreateTable(forms_table("forms", ["Site"])).compile(dialect=dialect))
+    length = int(re.search(r"file VARCHAR\((\d+)\) COLLATE utf8mb4_bin", definition)[1])
+    assert 4 * length <= 3072 and "CHARSET=utf8mb4" in definition
+
+
+def test_a_clean_run_removes_the_old_reject_file_but_not_a_users_own(folder):
+    (folder / "bad.pdf").write_text("a letter")
+    for output in ([], ["-o", "out.csv"]):
+        run("forms", folder, *output)
+    Path("mine.rejects.csv").write_text("my notes")
+    result = run("forms", folder, "-o", "mine.csv")
+    assert "mine.rejects.csv: kept" in result.stderr and Path("mine.csv").exists()
+    (folder / "bad.pdf").unlink()
+    run("forms", folder, "--list")
+    assert len(list(Path().glob("*.rejects.csv"))) == 3
+    for output in ([], ["-o", "out.csv"], ["-o", "mine.csv"]):
+        assert run("forms", folder, *output).exit_code == 0
+    assert [path.read_text() for path in Path().glob("*.rejects.csv")] == ["my notes"]
+
+
+@pytest.mark.parametrize("kind", ["csv", "jsonl"])
+def test_a_file_name_cannot_command_the_terminal(folder, kind):
+    (folder / "a.pdf").rename(folder / "a\x1b[2J\x9b.pdf")
+    (folder / "bad\x1b]0;x\x07.pdf").write_text("a letter")
+    shown = run("forms", folder, "--format", kind).output + Path("forms.rejects.csv").read_text()
+    assert "[2J" in shown and not set("\x1b\x9b\x07") & set(shown)
 
 
 def test_another_programs_table_is_left_alone(folder, sqlite):

@@ -1,5 +1,4 @@
 import json
-import shutil
 
 import pymupdf
 import pytest
@@ -61,13 +60,6 @@ def test_subfolders_are_mirrored_and_no_output_overwrites_another(tmp_path):
     assert written == dict(
         zip(["a.md", "a-2.md", "sub/a.md", "v1.2.md", "a-3.md", "A-4.md"], names, strict=True)
     )
-
-
-def test_an_annotated_copy_never_replaces_its_input(tmp_path):
-    shutil.copy(EXAMPLES / "paper.pdf", tmp_path)
-    result = run("parse", tmp_path, "--format", "pdf", "-o", tmp_path)
-    assert result.exit_code == 1 and "would overwrite" in result.stderr
-    assert (tmp_path / "paper.pdf").read_bytes() == (EXAMPLES / "paper.pdf").read_bytes()
 
 
 def test_an_output_that_cannot_be_written_is_named_and_leaves_nothing(tmp_path):

@@ -1,0 +1,156 @@
+"""The `forms` command."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+
+from pincite.cli.common import (
+    found_pdfs,
+    hidden_text_option,
+    note,
+    password_option,
+    paths_argument,
+    report_failure,
+    results,
+    workers_option,
+)
+from pincite.cli.csv_files import BYTE_ORDER_MARK, delimiter_option
+from pincite.cli.output_files import OutputFiles, output_path, overwrite_option
+from pincite.cli.outputs import aligned, emit
+from pincite.forms.table import FormTable, Naming, tabulate
+from pincite.loader.document import whole
+from pincite.loader.export.escaping import json_line
+from pincite.loader.model.errors import WriteError
+from pincite.loader.model.records import value_text
+from pincite.loader.model.report import OCR_IS_OFF
+
+_SPREADSHEETS = "xlsx", "xls", "ods", "numbers"
+_JSON_FORMATS = "json", "jsonl", "ndjson"
+_LONGEST_SAMPLE = 60  # characters
+
+
+@click.command()
+@paths_argument
+@click.option(
+    "--format", "kind", type=click.Choice(["csv", "jsonl"]), help="[default: by -o's suffix, else csv]"
+)
+@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
+@overwrite_option
+@delimiter_option
+@click.option("--db", metavar="URL", help="Write to the database at this SQLAlchemy URL.")
+@click.option("--table", default="forms", show_default=True, help="The table in the database.")
+@click.option("--names", type=click.Choice(get_args(Naming)), default="label", show_default=True)
+@click.option(
+    "--column", "picks", metavar="COLUMN[=NEW]", multiple=True, help="Pick a column, and rename it."
+)
+@click.option("--list", "is_listing", is_flag=True, help="Show each column, its field and a sample value.")
+@click.option(
+    "--rejects",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Where files that fail are listed.  [default: -o's stem or `forms`, then .rejects.csv]",
+)
+@hidden_text_option(help="Also give the values of password fields.")
+@password_option
+@workers_option
+def forms(
+    paths: tuple[Path, ...],
+    kind: str | None,
+    output: Path | None,
+    delimiter: str,
+    db: str | None,
+    table: str,
+    names: Naming,
+    picks: tuple[str, ...],
+    is_listing: bool,
+    rejects: Path | None,
+    hidden_text: bool,
+    **options: Any,
+) -> None:
+    """Turn filled forms into one table: a row a PDF, a column a field."""
+    kind = kind or (output.suffix.lower()[1:] if output else "csv")
+    if kind in _SPREADSHEETS:
+        raise click.UsageError(f"cannot write .{kind} files; a spreadsheet opens .csv")
+    if db and "://" not in db:
+        raise click.UsageError("--db takes a URL, such as sqlite:///forms.db")
+    if output and rejects and output.resolve() == rejects.resolve():
+        raise click.UsageError("-o and --rejects name the same file")
+    files = found_pdfs(paths)
+    outcomes = results(files, whole, ocr="off", untold=OCR_IS_OFF, **options)
+    found = tabulate((result for _, result in outcomes), names, hidden_text=hidden_text)
+    for file in (file for file, values in found.values.items() if not values):
+        note(f"{file}: no form fields")
+    output_files = OutputFiles(files)
+    if rejects or not is_listing:
+        _write_rejects(found, output_files, rejects or _default_rejects(output), is_named=bool(rejects))
+    if picks and found.values:
+        found = _picked(found, picks)
+    if is_listing:
+        emit(_listing(found))
+        return
+    if db and found.values:
+        found.to_sql(db, table)
+    text = _rendered(found, kind, delimiter)
+    if output:
+        text = text if kind in _JSON_FORMATS else BYTE_ORDER_MARK + text
+        output_files.write(output, text, is_named=True, is_empty=not found.columns)
+    elif not db:
+        emit(text)
+
+
+def _picked(found: FormTable, picks: tuple[str, ...]) -> FormTable:
+    new_names = {column: new for column, _, new in (pick.partition("=") for pick in picks)}
+    try:
+        return found.select(new_names)
+    except KeyError as error:
+        raise click.UsageError(f"{error.args[0]}; --list shows them") from error
+
+
+def _listing(found: FormTable) -> str:
+    rows = [
+        [column.name, column.field, value_text(found.sample(column))[:_LONGEST_SAMPLE]]
+        for column in found.columns
+    ]
+    return aligned([["column", "internal name", "sample"], *rows])
+
+
+def _rendered(found: FormTable, kind: str, delimiter: str) -> str:
+    if kind == "json":
+        return json_line(found.rows)
+    if kind in _JSON_FORMATS:
+        return found.to_jsonl()
+    return found.to_csv("\t" if kind == "tsv" and delimiter == "," else delimiter)
+
+
+def _default_rejects(output: Path | None) -> Path:
+    with suppress(OSError):
+        if output and not (output.is_char_device() or output.is_fifo() or output.parent == Path("/dev")):
+            return output_path(output.parent, output.stem, ".rejects.csv")
+    return Path("forms.rejects.csv")
+
+
+def _write_rejects(found: FormTable, output_files: OutputFiles, path: Path, *, is_named: bool) -> None:
+    """Lists the files that failed. If none did, an earlier run's list goes, as it would now mislead."""
+    is_earlier_list = _is_reject_list(path)
+    try:
+        if found.rejects or is_named:
+            output_files.write(path, found.rejects_csv(), is_named=is_named or is_earlier_list)
+        elif is_earlier_list:
+            with suppress(OSError):
+                path.unlink()
+    except WriteError as error:
+        report_failure(error)
+    else:
+        if found.rejects:
+            note(f"the files that failed are listed in {path}")
+
+
+def _is_reject_list(path: Path) -> bool:
+    header = FormTable().rejects_csv().encode()
+    with suppress(OSError):
+        return path.is_file() and path.read_bytes().startswith(header)
+    return False
+
+
+COMMANDS = [forms]

@@ -1,0 +1,19 @@
+"""Keeps control characters, which a file name may hold, from commanding a terminal."""
+
+import json
+import re
+
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
+
+
+def for_terminal(text: str) -> str:
+    """The text on one line, with each control character spelled out as in Python."""
+    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def json_line(values: object) -> str:
+    """One line of JSON, in which unprintable characters are escaped and all others stay readable."""
+    line = json.dumps(values, ensure_ascii=False)
+    if not line.isprintable():
+        line = "".join(letter if letter.isprintable() else json.dumps(letter)[1:-1] for letter in line)
+    return line + "\n"
