@@ -40,7 +40,7 @@ from pincite.loader.model.errors import (
 from pincite.loader.model.geometry import Box, Location, to_top_left
 from pincite.loader.model.records import Annotation, Field, Link
 from pincite.loader.model.report import Report
-from pincite.loader.query.comparison import Change, diff
+from pincite.loader.query.diff import Change, diff
 from pincite.loader.query.regions import Region
 
 if TYPE_CHECKING:

@@ -1,4 +1,4 @@
-"""A loaded PDF."""
+"""`Document`: a loaded PDF. Its methods only hand over to `export/` and `query/`."""
 
 import json
 from collections.abc import Callable, Iterable
@@ -10,54 +10,25 @@ from typing import Any
 from pincite.loader.export.escaping import for_terminal
 from pincite.loader.export.highlight import highlight_pdf, highlight_png
 from pincite.loader.export.html_output import html_page
-from pincite.loader.export.json_output import document_json, field_json, record_json
+from pincite.loader.export.json_output import document_json
 from pincite.loader.export.markdown import element_markdown
 from pincite.loader.export.notebook import document_html
+from pincite.loader.export.pages import page_dicts, texts_with_page_markers
 from pincite.loader.model.elements import FURNITURE, Element, Table
 from pincite.loader.model.geometry import Box, Location
-from pincite.loader.model.paging import by_page
-from pincite.loader.model.records import Annotation, Field, Link
+from pincite.loader.model.records import Annotation, Bookmark, Field, Link, Metadata, Page
 from pincite.loader.model.report import Report
 from pincite.loader.pdf.source import PathLike
 from pincite.loader.query.regions import Region, beside, find
 from pincite.loader.text.words import Printed
 
 
-@dataclass(slots=True, frozen=True)
-class Page:
-    """`label` is the number as printed, such as "iv". The size is in points, as displayed."""
-
-    number: int
-    label: str
-    width: float
-    height: float
-
-
-@dataclass(slots=True, frozen=True)
-class Bookmark:
-    level: int
-    title: str
-    page: int | None
-
-
-@dataclass(slots=True, frozen=True)
-class Metadata:
-    """What the file says about itself. Dates are in ISO 8601; what is not given is empty."""
-
-    title: str = ""
-    author: str = ""
-    subject: str = ""
-    keywords: str = ""
-    creator: str = ""
-    producer: str = ""
-    created: str = ""
-    modified: str = ""
-    pdf_version: str = ""
-
-
 @dataclass(slots=True, kw_only=True)
 class Document:
-    """`pages` are those that were loaded; `page_count` counts all in the file."""
+    """A loaded PDF: its elements in reading order, and what else the file holds.
+
+    `pages` are those that were loaded; `page_count` counts all in the file.
+    """
 
     source: str
     page_count: int
@@ -75,6 +46,7 @@ class Document:
 
     @property
     def tables(self) -> list[Table]:
+        """The tables among the elements."""
         return [element for element in self.elements if isinstance(element, Table)]
 
     def content(self, keep_furniture: bool = False) -> list[Element]:
@@ -82,44 +54,24 @@ class Document:
         return [element for element in self.elements if keep_furniture or element.type not in FURNITURE]
 
     def to_markdown(self, *, keep_furniture: bool = False, page_markers: bool = False) -> str:
-        return self._written(element_markdown, keep_furniture, "<!-- page {} -->" * page_markers)
+        """The content as Markdown. With `page_markers`, a comment starts each page."""
+        return self._joined(element_markdown, keep_furniture, "<!-- page {} -->" if page_markers else None)
 
     def to_text(self, *, keep_furniture: bool = False, page_markers: bool = False) -> str:
-        return self._written(attrgetter("text"), keep_furniture, "--- page {} ---" * page_markers)
+        """The content as plain text. With `page_markers`, a line starts each page."""
+        return self._joined(attrgetter("text"), keep_furniture, "--- page {} ---" if page_markers else None)
 
-    def _written(self, write: Callable[[Element], str], keep_furniture: bool, marker: str) -> str:
+    def _joined(self, render: Callable[[Element], str], keep_furniture: bool, marker: str | None) -> str:
         elements = self.content(keep_furniture)
-        if not marker:
-            return "\n\n".join(filter(None, map(write, elements))) + "\n"
-        parts = by_page(elements)
-        pages = ([marker.format(page.number), *map(write, parts[page.number])] for page in self.pages)
-        return "\n\n".join(text for page in pages for text in page if text) + "\n"
+        texts = texts_with_page_markers(self, elements, render, marker) if marker else map(render, elements)
+        return "\n\n".join(filter(None, texts)) + "\n"
 
     def by_page(self, *, keep_furniture: bool = False) -> list[dict[str, Any]]:
         """Each page's own text, tables as row dictionaries, annotations, links and fields, as plain data."""
-        parts = by_page(self.content(keep_furniture))
-        views: dict[int, dict[str, Any]] = {
-            page.number: {
-                "page": page.number,
-                "label": page.label,
-                "text": "\n\n".join(part.text for part in parts[page.number] if part.text),
-                "tables": [part.to_dicts() for part in parts[page.number] if isinstance(part, Table)],
-                "annotations": [],
-                "links": [],
-                "fields": [],
-            }
-            for page in self.pages
-        }
-        for annotation in self.annotations:
-            views[annotation.page]["annotations"].append(record_json(annotation))
-        for link in self.links:
-            views[link.page]["links"].append(record_json(link))
-        for form_field in self.fields:
-            if form_field.page:
-                views[form_field.page]["fields"].append(field_json(form_field))
-        return list(views.values())
+        return page_dicts(self, self.content(keep_furniture))
 
     def to_html(self, *, keep_furniture: bool = False) -> str:
+        """The content as one HTML page, with no scripts."""
         title = self.metadata.title or for_terminal(PurePath(self.source).stem)
         return html_page(title, self.content(keep_furniture))
 
@@ -154,27 +106,33 @@ class Document:
         return document_html(self)
 
     def region(self, page: int, bbox: Box) -> Region:
+        """The part of a page inside `bbox`: left, bottom, right and top, in points from the bottom left."""
         return Region(self, page, bbox)
 
     def find(self, label: str, *, page: int | None = None) -> list[Region]:
-        """Wherever the words are printed, in any case."""
+        """Each place where `label` is printed as whole words, in any case."""
         return find(self, label, page)
 
     def right_of(self, label: str, *, page: int | None = None, reach: float | None = None) -> Region:
-        """The next phrase on the label's line, or all within `reach` points of it."""
+        """The next phrase on the label's line, or all within `reach` points of it.
+
+        Raises `LabelNotFoundError` if the label is not printed in the document, or on `page`.
+        """
         return beside(self, label, "right", page, reach)
 
     def left_of(self, label: str, *, page: int | None = None, reach: float | None = None) -> Region:
+        """As `right_of`, for the phrase before the label."""
         return beside(self, label, "left", page, reach)
 
     def below(self, label: str, *, page: int | None = None, reach: float | None = None) -> Region:
-        """The next phrase under the label, or all within `reach` points of it."""
+        """As `right_of`, for the nearest phrase under the label."""
         return beside(self, label, "below", page, reach)
 
     def above(self, label: str, *, page: int | None = None, reach: float | None = None) -> Region:
+        """As `right_of`, for the nearest phrase over the label."""
         return beside(self, label, "above", page, reach)
 
 
 def whole(document: Document) -> Document:
-    """The conversion for callers who want the document itself."""
+    """Returns the document as it is: the `convert` of callers who want no conversion."""
     return document

@@ -2,7 +2,7 @@
 
 import textwrap
 
-from pincite.loader.document import Document, Metadata, Page
+from pincite.loader.document import Document
 from pincite.loader.model.elements import (
     Caption,
     Cell,
@@ -14,6 +14,7 @@ from pincite.loader.model.elements import (
     Row,
     Table,
 )
+from pincite.loader.model.records import Metadata, Page
 
 LINES_A_PAGE = 40
 LINE_WIDTH = 70

@@ -8,12 +8,14 @@ from typing import Any
 
 import click
 
-from pincite.cli import forms, parsing, region, reviewing, searching, serving, tables
+from pincite.cli import diff, forms, inspecting, parsing, region, searching, serving, tables
 from pincite.cli.common import report_failure
 from pincite.loader.model.errors import PinciteError
 
 
 class _Commands(click.Group):
+    """Turns a `PinciteError` into one line, and exits 1 if any failure was reported."""
+
     def invoke(self, ctx: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):  # data is UTF-8, whatever the locale
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -29,7 +31,7 @@ class _Commands(click.Group):
     cls=_Commands,
     commands=[
         command
-        for module in (parsing, searching, serving, tables, forms, region, reviewing)
+        for module in (parsing, searching, serving, tables, forms, region, inspecting, diff)
         for command in module.COMMANDS
     ],
     context_settings={"help_option_names": ["-h", "--help"]},

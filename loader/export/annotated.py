@@ -1,13 +1,16 @@
 """A copy of a PDF with its elements drawn on it: coloured by type, numbered in reading order."""
 
 from collections import defaultdict
+from typing import TYPE_CHECKING
 
 import pymupdf
 
-from pincite.loader.document import Document
 from pincite.loader.model.elements import FURNITURE, Element, Heading, ListBlock, Table
 from pincite.loader.model.geometry import Box, to_top_left
 from pincite.loader.pdf.source import Source, open_pdf, read_bytes
+
+if TYPE_CHECKING:
+    from pincite.loader.document import Document
 
 _COLORS = {
     "heading": "red",
@@ -18,11 +21,19 @@ _COLORS = {
     "caption": "purple3",
     "footnote": "brown",
 } | dict.fromkeys(FURNITURE, "gray40")
+_OTHER_COLOR = "cyan4"
+# In points.
 _LABEL_SIZE = 7
+_ELEMENT_LINE, _CELL_LINE, _LIST_ITEM_LINE = 0.9, 0.4, 0.3
 
 
-def annotated_pdf(document: Document, source: Source | None = None, *, password: str | None = None) -> bytes:
-    """`source` is needed where the document was not loaded from a path. A locked file's copy stays locked."""
+def annotated_pdf(
+    document: "Document", source: Source | None = None, *, password: str | None = None
+) -> bytes:
+    """The bytes of a copy of the document's PDF, with a labelled box around each element.
+
+    `source` is needed where the document was not loaded from a path. A locked file's copy stays locked.
+    """
     by_page: defaultdict[int, list[tuple[Element, list[Box]]]] = defaultdict(list)
     for element in document.elements:
         boxes = defaultdict(list)
@@ -50,19 +61,19 @@ def _draw(page: pymupdf.Page, number: int, elements: list[tuple[Element, list[Bo
         return shown
 
     for order, (element, boxes) in enumerate(elements, 1):
-        color = pymupdf.pdfcolor[_COLORS.get(element.type, "cyan4")]
+        color = pymupdf.pdfcolor[_COLORS.get(element.type, _OTHER_COLOR)]
         label = f"{order} {element.type} {element.level if isinstance(element, Heading) else ''}"
         for bbox in boxes:
-            shown = outline(bbox, color, 0.9)
+            shown = outline(bbox, color, _ELEMENT_LINE)
             corner = pymupdf.Point(max(shown.x0, 0), max(shown.y0 - 1.5, _LABEL_SIZE)) * unrotate
             shape.insert_text(
                 corner, label, fontsize=_LABEL_SIZE, fontname="hebo", color=color, rotate=rotation
             )
         if isinstance(element, Table):
             for cell in (cell for row in element.rows if row.page == number for cell in row.cells):
-                outline(cell.bbox, pymupdf.pdfcolor["red"] if cell.is_header else color, 0.4)
+                outline(cell.bbox, pymupdf.pdfcolor["red"] if cell.is_header else color, _CELL_LINE)
         if isinstance(element, ListBlock):
             for item in (item for item in element.items if item.page == number):
-                outline(item.bbox, color, 0.3)
+                outline(item.bbox, color, _LIST_ITEM_LINE)
     shape.commit()
     page.set_rotation(rotation)

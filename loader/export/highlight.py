@@ -16,10 +16,10 @@ from pincite.loader.pdf.source import PathLike, Source, digest_of, name_of, open
 
 DEFAULT_DPI = 144
 MOST_PIXELS = 32_000_000  # in one picture; a larger one is drawn at a lower resolution
-_MARKER = 1, 0.925, 0.54
-_CONTEXT = 30  # points kept above and below the boxes of a cropped page
+_HIGHLIGHT_COLOR = 1, 0.925, 0.54
+_CROP_MARGIN = 30  # points kept above and below the boxes of a cropped page
 _GAP, _GAP_GREY = 6, 200  # between pages, in points
-_PATH = re.compile(rb"(?s)(?<= rg\n).*")
+_AFTER_FILL_COLOR = re.compile(rb"(?s)(?<= rg\n).*")  # in an appearance stream: the path that is filled
 
 
 def highlight_pdf(
@@ -34,9 +34,9 @@ def highlight_pdf(
 
     With a `digest`, a file that has another SHA-256 is refused. A locked file's copy stays locked.
     """
-    with _marked(source, locations, password, digest) as (pdf, _):
+    with _open_highlighted(source, locations, password, digest) as (pdf, _):
         copy = bytes(pdf.tobytes(encryption=pymupdf.mupdf.PDF_ENCRYPT_KEEP))
-    return _written(copy, path, source)
+    return _saved(copy, path, source)
 
 
 def highlight_png(
@@ -49,27 +49,31 @@ def highlight_png(
     password: str | None = None,
     digest: str = "",
 ) -> bytes:
-    """The pages of `locations`, highlighted and one below the other. `crop` keeps a strip of each."""
+    """A PNG of the pages of `locations`, highlighted and one below the other, also written to `path`.
+
+    `crop` keeps only the highlighted strip of each page. `digest` is checked as by `highlight_pdf`.
+    """
     if dpi <= 0:
         raise ValueError(f"dpi is {dpi}; it must be above 0")
-    with _marked(source, locations, password, digest) as (pdf, boxes):
+    with _open_highlighted(source, locations, password, digest) as (pdf, boxes):
         if not boxes:
             raise ValueError("there are no locations to draw")
         pages = [pdf[number - 1] for number in sorted(boxes)]
-        parts = [(page, _strip(page, boxes[page.number + 1]) if crop else page.rect) for page in pages]
+        parts = [(page, _crop_area(page, boxes[page.number + 1]) if crop else page.rect) for page in pages]
         picture = _stacked_png(parts, dpi / 72)
-    return _written(picture, path, source)
+    return _saved(picture, path, source)
 
 
 def page_png(page: pymupdf.Page, width: int) -> bytes:
-    """The page as displayed, `width` pixels wide. The caller has it from `open_pdf`."""
+    """A PNG of the page as displayed, `width` pixels wide. Call it inside `open_pdf`, for its lock."""
     return _stacked_png([(page, page.rect)], width / page.rect.width)
 
 
 @contextmanager
-def _marked(
+def _open_highlighted(
     source: Source, locations: Iterable[Location], password: str | None, digest: str
 ) -> Iterator[tuple[pymupdf.Document, dict[int, list[Box]]]]:
+    """The open PDF with its highlights added, and their boxes by page."""
     if source == name_of(b""):
         raise UnreadableFileError(name_of(b""), "not loaded from a path; pass the same PDF as `source`")
     name, data = name_of(source), read_bytes(source)
@@ -90,21 +94,26 @@ def _annotate(page: pymupdf.Page, boxes: list[Box]) -> None:
     width, height = page.rect.width, page.rect.height
     shown = [pymupdf.Rect(to_top_left(box, width, height)) for box in boxes]
     annotation = page.add_highlight_annot([rect.quad * page.derotation_matrix for rect in shown])
-    annotation.set_colors(stroke=_MARKER)
+    annotation.set_colors(stroke=_HIGHLIGHT_COLOR)
     annotation.set_info(title="Pincite")
     annotation.update()
-    # MuPDF rounds a highlight's ends by its height, so that one over many lines bulges into the next column.
-    pdf = page.parent
+    _square_the_ends(page.parent, annotation)
+
+
+def _square_the_ends(pdf: pymupdf.Document, annotation: pymupdf.Annot) -> None:
+    """MuPDF rounds a highlight's ends by its height, so one over many lines bulges into the next column."""
     numbers = pdf.xref_get_key(annotation.xref, "QuadPoints")[1].strip("[]").split()
     outline = "{0} {1} m {2} {3} l {6} {7} l {4} {5} l h\n"
     path = "".join(outline.format(*numbers[start : start + 8]) for start in range(0, len(numbers), 8))
     appearance = int(pdf.xref_get_key(annotation.xref, "AP/N")[1].split()[0])
-    pdf.update_stream(appearance, _PATH.sub(f"{path}f\n".encode(), pdf.xref_stream(appearance), 1))
+    pdf.update_stream(
+        appearance, _AFTER_FILL_COLOR.sub(f"{path}f\n".encode(), pdf.xref_stream(appearance), 1)
+    )
 
 
-def _strip(page: pymupdf.Page, boxes: list[Box]) -> pymupdf.Rect:
+def _crop_area(page: pymupdf.Page, boxes: list[Box]) -> pymupdf.Rect:
     _, top, _, bottom = to_top_left(union(boxes), page.rect.width, page.rect.height)
-    strip = pymupdf.Rect(0, top - _CONTEXT, page.rect.width, bottom + _CONTEXT) & page.rect
+    strip = pymupdf.Rect(0, top - _CROP_MARGIN, page.rect.width, bottom + _CROP_MARGIN) & page.rect
     return pymupdf.Rect(page.rect if strip.is_empty else strip)
 
 
@@ -125,7 +134,7 @@ def _stacked_png(parts: Sequence[tuple[pymupdf.Page, pymupdf.Rect]], scale: floa
     return bytes(whole.tobytes("png"))
 
 
-def _written(content: bytes, path: PathLike | None, source: Source) -> bytes:
+def _saved(content: bytes, path: PathLike | None, source: Source) -> bytes:
     if path is not None:
         with suppress(OSError):
             if Path(path).samefile(name_of(source)):

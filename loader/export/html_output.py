@@ -30,14 +30,16 @@ pre {{ overflow-x: auto }}
 </body>
 </html>
 """
-_NUMBER = re.compile(r"(\d{1,9})[.)]")
+_LIST_NUMBER = re.compile(r"(\d{1,9})[.)]")
 
 
 def html_page(title: str, elements: Iterable[Element]) -> str:
+    """A whole page, with its own styles and no scripts."""
     return _PAGE.format(title=escape(title), body="\n".join(filter(None, map(element_html, elements))))
 
 
 def element_html(element: Element) -> str:
+    """The element's markup, or an empty string for an image with nothing to show."""
     place = f'id="e{element.id}" data-page="{element.page}" dir="auto"'
     text = escape(element.text, quote=False)
     if isinstance(element, Heading):
@@ -60,19 +62,26 @@ def element_html(element: Element) -> str:
 
 def _list_html(items: list[ListItem], attributes: str) -> str:
     lines: list[str] = []
-    opened: list[str] = []
+    open_lists: list[str] = []
     for item in items:
-        while len(opened) > item.depth + 1:
-            lines.append(f"</li></{opened.pop()}>")
-        number = _NUMBER.fullmatch(item.marker)
-        if len(opened) <= item.depth:
-            opened.append("ol" if number else "ul")
-            lines.append(f"<{opened[-1]}{'' if lines else attributes}>")
+        while len(open_lists) > item.depth + 1:
+            lines.append(f"</li></{open_lists.pop()}>")
+        if len(open_lists) <= item.depth:
+            open_lists.append("ol" if _LIST_NUMBER.fullmatch(item.marker) else "ul")
+            lines.append(f"<{open_lists[-1]}{'' if lines else attributes}>")
         else:
             lines[-1] += "</li>"
-        # A browser draws bullets and plain numbers itself. Any other marker stays as printed.
-        is_drawn = number if opened[-1] == "ol" else len(item.marker) == 1 and item.marker not in "☐☑"
-        text = item.text[len(item.marker) :].lstrip() if is_drawn else item.text
-        own = ' class="marked"' if not is_drawn else f' value="{int(number[1])}"' if number else ""
-        lines.append(f"<li{own}>{escape(text, quote=False)}")
-    return "\n".join([*lines, *(f"</li></{tag}>" for tag in reversed(opened))])
+        lines.append(_open_list_item(item, open_lists[-1]))
+    return "\n".join([*lines, *(f"</li></{tag}>" for tag in reversed(open_lists))])
+
+
+def _open_list_item(item: ListItem, list_tag: str) -> str:
+    """A browser draws bullets and plain numbers itself. Any other marker stays as printed."""
+    number = _LIST_NUMBER.fullmatch(item.marker)
+    is_bullet = len(item.marker) == 1 and item.marker not in "☐☑"
+    without_marker = escape(item.text[len(item.marker) :].lstrip(), quote=False)
+    if list_tag == "ol" and number:
+        return f'<li value="{int(number[1])}">{without_marker}'
+    if list_tag == "ul" and is_bullet:
+        return f"<li>{without_marker}"
+    return f'<li class="marked">{escape(item.text, quote=False)}'

@@ -3,30 +3,36 @@
 import math
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pymupdf
 
-from pincite.loader.document import Document
 from pincite.loader.export.files import write_file
 from pincite.loader.model.elements import Image
 from pincite.loader.model.geometry import flipped
 from pincite.loader.pdf.source import digest_of
 
-_SCALE = 200 / 72
+if TYPE_CHECKING:
+    from pincite.loader.document import Document
+
+_DPI = 200
 _MOST_PIXELS = 25e6
 
 
 def export_images(
-    pdf: pymupdf.Document, document: Document, folder: Path, before_each: Callable[[], None]
+    pdf: pymupdf.Document, document: "Document", folder: Path, before_each: Callable[[], None]
 ) -> None:
-    """Renders each as it is shown, with its labels. A name holds a hash, so documents can share a folder."""
+    """Renders each image element, with its labels, into `folder`, and sets its `source` to the file.
+
+    A name holds a hash of the picture, so documents can share a folder.
+    """
     for image in document.elements:
         if isinstance(image, Image):
             before_each()
             page = pdf[image.page - 1]
             area = pymupdf.Rect(flipped(image.bbox, page.rect.height)) & page.rect
             if not area.is_empty:
-                scale = min(_SCALE, math.sqrt(_MOST_PIXELS / area.get_area()))
+                scale = min(_DPI / 72, math.sqrt(_MOST_PIXELS / area.get_area()))
                 data = page.get_pixmap(matrix=pymupdf.Matrix(scale, scale), clip=area).tobytes("png")
                 path = folder / f"page{image.page}-{digest_of(data)[:12]}.png"
                 write_file(path, data)

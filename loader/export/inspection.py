@@ -3,14 +3,16 @@
 from collections import Counter
 from dataclasses import asdict
 from statistics import fmean
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from pincite.loader.document import Document
 from pincite.loader.model.elements import Element
 from pincite.loader.model.paging import by_page
 
+if TYPE_CHECKING:
+    from pincite.loader.document import Document
 
-def inspect(document: Document, *, hidden_text: bool = False) -> dict[str, Any]:
+
+def inspect(document: "Document", *, hidden_text: bool = False) -> dict[str, Any]:
     """What `pincite inspect` prints, as JSON values. `hidden_text` adds the words that a reader cannot see.
 
     Sizes are in points. A font counts the characters of the elements that are mainly set in it.

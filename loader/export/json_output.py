@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 SCHEMA_VERSION = 1
 Json = dict[str, Any]
 
-# Types that the schema lacks are written as their nearest kin, with their own name as `role`.
+# Types that the schema lacks are written as the nearest that it has, with their own name as `role`.
 _NEAREST_TYPE = {"contents": "paragraph", "watermark": "header"}
 
 
@@ -70,39 +70,40 @@ def field_json(field: Field, *, hidden_text: bool = False) -> Json:
 
 
 def _kids(elements: list[Element]) -> Iterator[Json]:
+    """The elements in reading order. Sublists, cells and later table parts get ids of their own."""
     last_id = max((part.id for part in with_items(elements)), default=0)
     spare_ids = count(last_id + 1)
     title = next((e for e in elements if isinstance(e, Heading) and e.level == 1), None)
-    waiting: list[Json] = []  # the later pages of a table, each of which comes first on its page
+    later_parts: list[Json] = []  # a table's later parts; each goes first on its page, after any header
     for element in elements:
-        while waiting and waiting[0]["page number"] <= element.page:
-            if waiting[0]["page number"] == element.page and element.type == "header":
+        while later_parts and later_parts[0]["page number"] <= element.page:
+            if later_parts[0]["page number"] == element.page and element.type == "header":
                 break
-            yield waiting.pop(0)
+            yield later_parts.pop(0)
         if isinstance(element, Table):
             first, *later = _table_parts(element, spare_ids)
-            waiting += later
+            later_parts += later
             yield first
         elif isinstance(element, Heading):
             level = "Doctitle" if element is title else "Subtitle"
             yield _text_json(element) | {"heading level": element.level, "level": level}
         else:
             yield _element_json(element, spare_ids)
-    yield from waiting
+    yield from later_parts
 
 
-def _placed(kind: str, number: int, page: int, bbox: Box) -> Json:
-    return {"type": kind, "id": number, "page number": page, "bounding box": rounded(bbox)}
+def _base_keys(kind: str, id: int, page: int, bbox: Box) -> Json:
+    return {"type": kind, "id": id, "page number": page, "bounding box": rounded(bbox)}
 
 
-def _styled(text: str, element: Element) -> Json:
+def _text_keys(text: str, element: Element) -> Json:
     color = [round((element.color >> bits & 255) / 255, 3) for bits in (16, 8, 0)]
     return {"content": text, "font": element.font, "font size": element.font_size, "text color": str(color)}
 
 
 def _text_json(element: Element) -> Json:
     kind = _NEAREST_TYPE.get(element.type, element.type)
-    data = _placed(kind, element.id, element.page, element.bbox) | _styled(element.text, element)
+    data = _base_keys(kind, element.id, element.page, element.bbox) | _text_keys(element.text, element)
     if kind != element.type:
         data["role"] = element.type
     if len(element.lines) > 1 and len(locations := element.locations) > 1:
@@ -125,28 +126,28 @@ def _element_json(element: Element, spare_ids: Iterator[int]) -> Json:
 
 
 def _list_json(items: list[ListItem], spare_ids: Iterator[int]) -> Json:
-    """The keys of a list whose first item is at its own depth."""
+    """A list's keys. Items that are deeper than the first become sublists of the item before them."""
     starts = [index for index, item in enumerate(items) if item.depth <= items[0].depth]
-    entries = []
+    list_items = []
     for start, stop in zip(starts, [*starts[1:], len(items)], strict=True):
         kids = []
         if nested := items[start + 1 : stop]:
             page = nested[0].page
             bbox = union(item.bbox for item in nested if item.page == page)
-            kids = [_placed("list", next(spare_ids), page, bbox) | _list_json(nested, spare_ids)]
-        entries.append(_text_json(items[start]) | {"kids": kids})
+            kids = [_base_keys("list", next(spare_ids), page, bbox) | _list_json(nested, spare_ids)]
+        list_items.append(_text_json(items[start]) | {"kids": kids})
     style = numbering_of(items[0].marker)
-    return {"numbering style": style, "number of list items": len(entries), "list items": entries}
+    return {"numbering style": style, "number of list items": len(list_items), "list items": list_items}
 
 
 def _table_parts(table: Table, spare_ids: Iterator[int]) -> list[Json]:
     """One table for each page, linked to its neighbours."""
     parts: list[Json] = []
-    done = 0
+    rows_before = 0
     for page, group in groupby(table.rows, key=lambda row: row.page):
         rows = list(group)
         bbox = union(row.bbox for row in rows) if parts else table.bbox
-        part = _placed("table", next(spare_ids) if parts else table.id, page, bbox)
+        part = _base_keys("table", next(spare_ids) if parts else table.id, page, bbox)
         part |= {"number of rows": len(rows), "number of columns": table.column_count}
         if parts:
             part["previous table id"], parts[-1]["next table id"] = parts[-1]["id"], part["id"]
@@ -154,19 +155,21 @@ def _table_parts(table: Table, spare_ids: Iterator[int]) -> list[Json]:
             {
                 "type": "table row",
                 "row number": number,
-                "cells": [_cell_json(cell, table, page, done, spare_ids) for cell in row.cells],
+                "cells": [_cell_json(cell, table, page, rows_before, spare_ids) for cell in row.cells],
             }
             for number, row in enumerate(rows, 1)
         ]
         parts.append(part)
-        done += len(rows)
+        rows_before += len(rows)
     return parts
 
 
 def _cell_json(cell: Cell, table: Table, page: int, rows_before: int, spare_ids: Iterator[int]) -> Json:
-    data = _placed("table cell", next(spare_ids), page, cell.bbox)
+    data = _base_keys("table cell", next(spare_ids), page, cell.bbox)
     text = (
-        data | {"type": "paragraph", "id": next(spare_ids)} | _styled(cell.text, table) if cell.text else None
+        data | {"type": "paragraph", "id": next(spare_ids)} | _text_keys(cell.text, table)
+        if cell.text
+        else None
     )
     return data | {
         "row number": cell.row - rows_before + 1,

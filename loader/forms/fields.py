@@ -38,7 +38,7 @@ class Widget:
 
 
 def take_widgets(page: pymupdf.Page, xfa: XfaData) -> list[Widget]:
-    """The page's widgets. This page object no longer draws them, as an appearance may be stale or cut."""
+    """Reads the page's widgets, and hides them on this page object, as their appearance may be stale."""
     widgets: list[Widget] = []
     annot = mupdf.pdf_first_widget(mupdf.pdf_page_from_fz_page(page.this))
     while annot.m_internal:
@@ -60,22 +60,19 @@ def _inherited(source: Any, key: str) -> Any:
 
 
 def _read_field(source: Any, xfa: XfaData) -> tuple[Field, str]:
+    """The field of a widget or field dictionary, and for a button the value that it stands for."""
     name = clean(mupdf.pdf_load_field_name2(source))
     kind = _TYPES.get(mupdf.pdf_field_type(source), "text")
     stored = _inherited(source, "V")
     text = as_text(stored) or xfa.values.get(xfa.path_of(name) or "", "")
+    # An option is a text, or a pair of its export value and the text that is shown.
     pairs = [items_of(option) or [option] for option in items_of(_inherited(source, "Opt"))]
     shown = {as_text(pair[0]): as_text(pair[-1]) for pair in pairs}
     value: FieldValue = text or None
     state = ""
     if kind in ("checkbox", "radio"):
         state = as_text(mupdf.pdf_button_field_on_state(source))
-        look = text_at(source, "AS")
-        # Buttons of one group may share a state, and then only the look tells which of them is on.
-        value = (
-            text == state if not look or (text and look == "Off" and kind == "checkbox") else look != "Off"
-        )
-        value = value or text == state or (kind == "checkbox" and not look and text in ("Yes", "On"))
+        value = _is_on(kind, text, state, text_at(source, "AS"))
         if state.isdecimal() and int(state) < len(pairs):
             state = as_text(pairs[int(state)][0])
         shown = {}
@@ -94,6 +91,15 @@ def _read_field(source: Any, xfa: XfaData) -> tuple[Field, str]:
     return Field(name, label, kind, value, tuple(filter(None, shown.values()))), state
 
 
+def _is_on(kind: FieldType, stored: str, on_state: str, appearance: str) -> bool:
+    """Whether a button is on, by its field's stored value or by the appearance state that it shows."""
+    if stored == on_state:
+        return True
+    if appearance:
+        return appearance != "Off"
+    return kind == "checkbox" and stored in ("Yes", "On")
+
+
 def _password_field(name: str, label: str, text: str) -> Field:
     return Field(name, label, "text", None, is_password=True, hidden_value=text or None)
 
@@ -110,24 +116,32 @@ def gather_fields(pdf: pymupdf.Document, widgets: list[Widget], *, is_whole: boo
             if (name := clean(mupdf.pdf_load_field_name2(source))) and name not in fields:
                 field, _ = _read_field(source, xfa)
                 fields[name] = replace(field, label=field.label or name)
-        bound = {xfa.path_of(name) for name in fields}
-        known = {name.rpartition(".")[2].partition("[")[0] for name in fields}
-        passwords = password_names(pdf)
-        for path, text in xfa.values.items():
-            # A choice of several holds its values one level down.
-            names = [part.partition("[")[0] for part in path.split(".")]
-            is_new = (
-                path not in bound and names[-2 if names[1:] and names[-1] == "value" else -1] not in known
-            )
-            if is_new and (text or not widgets):
-                if names[-1] in passwords:
-                    fields[path] = _password_field(path, xfa.label_of(path), text)
-                else:
-                    fields[path] = Field(path, xfa.label_of(path), "text", text or None)
+        fields |= _xfa_only_fields(xfa, list(fields), password_names(pdf), with_blanks=not widgets)
     return list(fields.values())
 
 
+def _xfa_only_fields(
+    xfa: XfaData, acroform_names: list[str], passwords: set[str], *, with_blanks: bool
+) -> dict[str, Field]:
+    """A text field, by its path, for each value in the XFA data that no AcroForm field holds."""
+    bound_paths = {xfa.path_of(name) for name in acroform_names}
+    known_names = {name.rpartition(".")[2].partition("[")[0] for name in acroform_names}
+    fields = {}
+    for path, text in xfa.values.items():
+        names = [part.partition("[")[0] for part in path.split(".")]
+        # A choice of several holds its values one level down.
+        name = names[-2] if len(names) > 1 and names[-1] == "value" else names[-1]
+        if path in bound_paths or name in known_names or not (text or with_blanks):
+            continue
+        if names[-1] in passwords:
+            fields[path] = _password_field(path, xfa.label_of(path), text)
+        else:
+            fields[path] = Field(path, xfa.label_of(path), "text", text or None)
+    return fields
+
+
 def _merged(group: list[Widget]) -> Field:
+    """One field for all the widgets of one name. Check boxes with different states are a radio group."""
     first = group[0]
     field = first.field
     states = tuple(dict.fromkeys(widget.state for widget in group))
@@ -143,6 +157,7 @@ def _merged(group: list[Widget]) -> Field:
 
 
 def _terminal_fields(pdf: pymupdf.Document) -> Iterator[Any]:
+    """The leaves of the AcroForm's tree of fields, in order. The tree may have cycles."""
     waiting, seen = items_of(in_catalog(pdf, "AcroForm/Fields"))[::-1], set()
     while waiting:
         node = waiting.pop()

@@ -1,4 +1,4 @@
-"""What a PDF holds beside its elements: form fields, links and annotations."""
+"""What a PDF holds beside its elements: pages, bookmarks, metadata, form fields, links and annotations."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -7,6 +7,40 @@ from pincite.loader.model.geometry import Box
 
 FieldType = Literal["text", "checkbox", "radio", "choice", "signature", "button"]
 FieldValue = str | bool | list[str] | None
+
+
+@dataclass(slots=True, frozen=True)
+class Page:
+    """A page. `label` is its number as printed, such as "iv". The size is in points, as displayed."""
+
+    number: int
+    label: str
+    width: float
+    height: float
+
+
+@dataclass(slots=True, frozen=True)
+class Bookmark:
+    """An entry of the file's outline. `level` counts from 1; `page` is `None` if it leads to no page."""
+
+    level: int
+    title: str
+    page: int | None
+
+
+@dataclass(slots=True, frozen=True)
+class Metadata:
+    """What the file says about itself. Dates are in ISO 8601; what is not given is empty."""
+
+    title: str = ""
+    author: str = ""
+    subject: str = ""
+    keywords: str = ""
+    creator: str = ""
+    producer: str = ""
+    created: str = ""
+    modified: str = ""
+    pdf_version: str = ""
 
 
 @dataclass(slots=True, frozen=True)

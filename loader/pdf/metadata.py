@@ -6,7 +6,7 @@ import pymupdf
 from pymupdf import mupdf
 from pymupdf.utils import construct_label
 
-from pincite.loader.document import Bookmark, Metadata
+from pincite.loader.model.records import Bookmark, Metadata
 from pincite.loader.pdf.objects import in_catalog
 from pincite.loader.text.cleaning import clean
 

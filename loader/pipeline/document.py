@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 
-from pincite.loader.document import Document, Page
+from pincite.loader.document import Document
 from pincite.loader.forms.field_text import CHECK_MARKS
 from pincite.loader.forms.fields import gather_fields
 from pincite.loader.layout.document.assemble import assemble
@@ -12,7 +12,7 @@ from pincite.loader.model.elements import Element, LineBox, Table, with_items
 from pincite.loader.model.errors import DamagedPdfError
 from pincite.loader.model.geometry import Box
 from pincite.loader.model.paging import page_parts
-from pincite.loader.model.records import Field, value_text
+from pincite.loader.model.records import Field, Page, value_text
 from pincite.loader.model.report import LOST, Report, SetAside
 from pincite.loader.ocr.scans import moved
 from pincite.loader.pdf.metadata import page_labels, read_metadata, read_outline

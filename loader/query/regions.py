@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 Direction = Literal["right", "left", "below", "above"]
 
 _PHRASE_GAP = 1.0  # line heights; a wider gap ends a value
-_TRIMMED = " :.#*"
+_LABEL_PUNCTUATION = " :.#*"  # ignored at either end of a label
+_UNLIMITED_REACH = 1e6  # points
 
 
 @dataclass(slots=True, frozen=True)
@@ -100,7 +101,7 @@ def _key(text: str) -> str:
 
 def _matches(document: "Document", label: str, page: int | None) -> Iterator[tuple[Frame, Span, bool]]:
     """Each place where the label is printed as whole words, and whether it stands apart from other text."""
-    wanted = _key(label).strip(_TRIMMED) or _key(label)
+    wanted = _key(label).strip(_LABEL_PUNCTUATION) or _key(label)
     for number in [page] if page else document.printed:
         if not page and not set(wanted) <= set(_key(document.printed[number].text)):
             continue
@@ -113,13 +114,14 @@ def _matches(document: "Document", label: str, page: int | None) -> Iterator[tup
 
 def _runs(keys: list[str], wanted: str) -> Iterator[tuple[int, int]]:
     """The runs of words that spell `wanted`, with a colon that stands alone after them."""
-    for start in (index for index, key in enumerate(keys) if key.strip(_TRIMMED) or key == wanted):
+    for start in (index for index, key in enumerate(keys) if key.strip(_LABEL_PUNCTUATION) or key == wanted):
         for stop in range(start + 1, len(keys) + 1):
             found = "".join(keys[start:stop])
-            if wanted in (found, found.strip(_TRIMMED)):
-                yield start, stop + (stop < len(keys) and not keys[stop].strip(_TRIMMED))
+            if wanted in (found, found.strip(_LABEL_PUNCTUATION)):
+                has_lone_colon = stop < len(keys) and not keys[stop].strip(_LABEL_PUNCTUATION)
+                yield start, stop + 1 if has_lone_colon else stop
                 break
-            if not wanted.startswith(found.lstrip(_TRIMMED)):
+            if not wanted.startswith(found.lstrip(_LABEL_PUNCTUATION)):
                 break
 
 
@@ -133,6 +135,7 @@ def _phrases(row: list[Span]) -> list[list[Span]]:
 
 
 def find(document: "Document", label: str, page: int | None) -> list[Region]:
+    """Each place where the label is printed, on `page` or on any."""
     places = _matches(document, label, page)
     return [Region(document, frame.page, frame.to_box(span.rect)) for frame, span, _ in places]
 
@@ -140,7 +143,10 @@ def find(document: "Document", label: str, page: int | None) -> list[Region]:
 def beside(
     document: "Document", label: str, direction: Direction, page: int | None, reach: float | None
 ) -> Region:
-    """The nearest phrase in that direction, or all within `reach` points. A label that stands apart wins."""
+    """The region of the nearest phrase in `direction` from the label, or of all within `reach` points.
+
+    Where the label is printed several times, the first that is not inside a longer phrase is used.
+    """
     matches = _matches(document, label, page)
     if (first := next(matches, None)) is None:
         raise LabelNotFoundError(
@@ -149,7 +155,7 @@ def beside(
     frame, anchor, _ = next((match for match in chain([first], matches) if match[2]), first)
     words = _words(document, frame.page)[0]
     x0, y0, x1, y1 = anchor.rect
-    far = 1e6 if reach is None else reach
+    far = _UNLIMITED_REACH if reach is None else reach
     if direction in ("right", "left"):
         area = (x1, y0, x1 + far, y1) if direction == "right" else (x0 - far, y0, x0, y1)
         row = [w for w in words if same_row(w, anchor) and area[0] < (w.x0 + w.x1) / 2 < area[2]]
@@ -158,12 +164,13 @@ def beside(
             phrases.reverse()
         # A currency sign is often set apart from its amount.
         is_sign = bool(phrases) and len(text_of(phrases[0])) == 1 and not phrases[0][0].text.isalnum()
-        found = phrases[: 1 + is_sign] if reach is None else phrases
+        nearest = phrases[:2] if is_sign else phrases[:1]
     else:
         area = (x0, y1, x1, y1 + far) if direction == "below" else (x0, y0 - far, x1, y0)
         rows = rows_of([word for word in words if area[1] < (word.y0 + word.y1) / 2 < area[3]])
         phrases = [p for row in rows for p in _phrases(row) if p[0].x0 < x1 and x0 < p[-1].x1]
-        found = phrases if reach is not None else phrases[:1] if direction == "below" else phrases[-1:]
+        nearest = phrases[:1] if direction == "below" else phrases[-1:]
+    found = nearest if reach is None else phrases
     edge = {
         "right": (x1, y0, x1, y1),
         "left": (x0, y0, x0, y1),

@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-from pincite.loader.document import Bookmark
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.build import build_elements
 from pincite.loader.layout.document.furniture import label_furniture
@@ -14,6 +13,7 @@ from pincite.loader.layout.document.run_ins import split_run_ins
 from pincite.loader.layout.document.toc_titles import listed_titles
 from pincite.loader.model.elements import FURNITURE, Element
 from pincite.loader.model.page_content import Style
+from pincite.loader.model.records import Bookmark
 
 
 def assemble(pages: list[list[Block]], outline: list[Bookmark]) -> list[Element]:

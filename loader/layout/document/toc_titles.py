@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from pincite.loader.document import Bookmark
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.patterns import NAMED_SECTION, SECTION_NUMBER
+from pincite.loader.model.records import Bookmark
 
 _LEADER_AND_PAGE = re.compile(r"[ .·…_]+(?:\d{1,3}|[ivx]{1,5})$")
 _INDENT = 4.0  # points

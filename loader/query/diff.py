@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import groupby
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from pincite.loader.document import Document
 from pincite.loader.layout.patterns import BULLETS
 from pincite.loader.model.elements import CELL_SEPARATOR, Element, Table, with_headings
 from pincite.loader.text.cleaning import CJK
+
+if TYPE_CHECKING:
+    from pincite.loader.document import Document
 
 Kind = Literal["added", "removed", "changed"]
 
@@ -19,17 +21,21 @@ _TOKEN = re.compile(rf"[{CJK}]|\w+")
 _SENTENCE_END = re.compile(r"(?<=[.!?]) +|(?<=[。！？])|\n")
 _HAS_ENDED = re.compile(r"[.!?。！？]$")
 # Where lines break decides spaces and the hyphens within words, so neither is compared.
-_INCIDENTAL = re.compile(r"(?<=[^\W\d])-\s*(?=[^\W\d])|(?<!\d)\s+|\s+(?!\d)")
+_LINE_BREAK_NOISE = re.compile(r"(?<=[^\W\d])-\s*(?=[^\W\d])|(?<!\d)\s+|\s+(?!\d)")
 # The shape of a list's bullet is a matter of style. That of a check mark, or of a sign in a cell, is not.
 _BULLET = re.compile(rf"^(?![✓✔☐☑☒])[{BULLETS}](?! ?\||$)")
 _FLOATING = ("table", "caption", "image", "footnote")
-_ALIKE = 0.5
+_REWORDED_SIMILARITY = 0.5  # the share of common words that makes two sentences versions of one
 _MOST_PAIRS = 2500  # of sentences, to compare word by word in one changed passage
+_FEWEST_CANDIDATES = 10  # for each sentence, however long the passage
 
 
 @dataclass(slots=True, frozen=True)
 class Change:
-    """`section` is the heading path, outermost first. A page is `None` in the version that lacks the text."""
+    """A passage that was added, removed or changed.
+
+    `section` is its heading path, outermost first. A page is `None` in the version that lacks the text.
+    """
 
     kind: Kind
     section: tuple[str, ...]
@@ -48,9 +54,9 @@ class _Unit(NamedTuple):
     section: tuple[str, ...]
 
 
-def diff(old: Document, new: Document) -> list[Change]:
-    """The changes, page by page. Running headers and contents pages are not compared."""
-    before, after = _streams(old), _streams(new)
+def diff(old: "Document", new: "Document") -> list[Change]:
+    """What changed from `old` to `new`, in page order. Running headers and contents are not compared."""
+    before, after = _units_by_stream(old), _units_by_stream(new)
     found = [(page, kind, c) for kind in before for page, c in _changes(before[kind], after[kind])]
     # The same words may be a paragraph in one layout and a caption, say, in the other.
     removed = {(c.section, _key(c.old)): kind for _, kind, c in found if c.kind == "removed"}
@@ -61,19 +67,24 @@ def diff(old: Document, new: Document) -> list[Change]:
 
 
 def _key(text: str) -> str:
-    return _INCIDENTAL.sub("", _BULLET.sub("•", text).replace(CELL_SEPARATOR, " "))
+    """The text as it is compared: without what depends on line breaks and bullet style."""
+    return _LINE_BREAK_NOISE.sub("", _BULLET.sub("•", text).replace(CELL_SEPARATOR, " "))
 
 
-def _streams(document: Document) -> dict[str, list[_Unit]]:
-    """The running text, and apart from it each kind of element that floats to where there is room."""
+def _units_by_stream(document: "Document") -> dict[str, list[_Unit]]:
+    """The running text, and each kind of float apart, as floats move when a document is laid out again."""
     streams: dict[str, list[_Unit]] = {kind: [] for kind in ("text", *_FLOATING)}
     for element, section in with_headings(document.content()):
         units = streams.get(element.type, streams["text"])
-        units += [_Unit(text, _key(text), page, section) for text, page in _pieces(element) if text.strip()]
+        units += [
+            _Unit(text, _key(text), page, section)
+            for text, page in _texts_with_pages(element)
+            if text.strip()
+        ]
     return streams
 
 
-def _pieces(element: Element) -> Iterator[tuple[str, int]]:
+def _texts_with_pages(element: Element) -> Iterator[tuple[str, int]]:
     if isinstance(element, Table):
         yield from ((element.text[line.start : line.end], line.page) for line in element.lines)
     elif element.type != "contents":
@@ -86,50 +97,60 @@ def _pieces(element: Element) -> Iterator[tuple[str, int]]:
 
 
 def _changes(old: list[_Unit], new: list[_Unit]) -> Iterator[tuple[int, Change]]:
-    """Each change, after the page of the new version where it falls."""
+    """Each change, with the page of the new version to sort it by."""
     matcher = SequenceMatcher(None, [unit.key for unit in old], [unit.key for unit in new])
-    for tag, a, b, c, d in matcher.get_opcodes():
-        page = new[min(c, len(new) - 1)].page if new else 0
-        for gone, come in _paired(old[a:b], new[c:d]) if tag != "equal" else ():
-            before, after = " ".join(unit.text for unit in gone), " ".join(unit.text for unit in come)
+    for tag, old_start, old_stop, new_start, new_stop in matcher.get_opcodes():
+        page = new[min(new_start, len(new) - 1)].page if new else 0
+        if tag == "equal":
+            continue
+        for old_run, new_run in _aligned(old[old_start:old_stop], new[new_start:new_stop]):
+            before, after = " ".join(unit.text for unit in old_run), " ".join(unit.text for unit in new_run)
             if _key(before) != _key(after):
-                page = come[0].page if come else page
-                kind: Kind = "changed" if gone and come else "added" if come else "removed"
-                pages = gone[0].page if gone else None, page if come else None
-                yield page, Change(kind, (come or gone)[0].section, before, after, *pages)
+                page = new_run[0].page if new_run else page
+                kind: Kind = "changed" if old_run and new_run else "added" if new_run else "removed"
+                pages = old_run[0].page if old_run else None, page if new_run else None
+                yield page, Change(kind, (new_run or old_run)[0].section, before, after, *pages)
 
 
-def _paired(old: list[_Unit], new: list[_Unit]) -> Iterator[tuple[list[_Unit], list[_Unit]]]:
-    """Cuts a passage that differs into sentences that were reworded, and runs that were removed or added."""
+def _aligned(old: list[_Unit], new: list[_Unit]) -> Iterator[tuple[list[_Unit], list[_Unit]]]:
+    """Pairs the units of a passage that differs: reworded sentences one to one, and the runs between them."""
     if _key(" ".join(unit.text for unit in old)) == _key(" ".join(unit.text for unit in new)):
         return
-    window = max(_MOST_PAIRS // max(len(old), 1), 10)
-    done = waiting = 0
+    window = max(_MOST_PAIRS // max(len(old), 1), _FEWEST_CANDIDATES)
+    new_done = old_done = 0
     for index, unit in enumerate(old):
-        scores = {at: _likeness(unit, new[at]) for at in range(done, min(done + window, len(new)))}
+        scores = {at: _similarity(unit, new[at]) for at in range(new_done, min(new_done + window, len(new)))}
         best = max(scores, key=scores.__getitem__, default=None)
-        if best is not None and scores[best] >= _ALIKE and _is_whole(old, index) and _is_whole(new, best):
-            yield from _by_section(old[waiting:index], new[done:best])
+        if (
+            best is not None
+            and scores[best] >= _REWORDED_SIMILARITY
+            and _is_whole_sentence(old, index)
+            and _is_whole_sentence(new, best)
+        ):
+            yield from _runs_by_section(old[old_done:index], new[new_done:best])
             yield [unit], [new[best]]
-            waiting, done = index + 1, best + 1
-    yield from _by_section(old[waiting:], new[done:])
+            old_done, new_done = index + 1, best + 1
+    yield from _runs_by_section(old[old_done:], new[new_done:])
 
 
-def _likeness(one: _Unit, other: _Unit) -> float:
+def _similarity(one: _Unit, other: _Unit) -> float:
     ours, theirs = (Counter(_TOKEN.findall(unit.text.lower())) for unit in (one, other))
     return 2 * (ours & theirs).total() / max(ours.total() + theirs.total(), 1)
 
 
-def _is_whole(units: list[_Unit], index: int) -> bool:
+def _is_whole_sentence(units: list[_Unit], index: int) -> bool:
     """Whether it is more than a part of a sentence that a page or column break cut in two."""
     pairs = (units[at : at + 2] for at in (index - 1, index) if 0 <= at < len(units) - 1)
     return not any(after.text[0].islower() and not _HAS_ENDED.search(first.text) for first, after in pairs)
 
 
-def _by_section(old: list[_Unit], new: list[_Unit]) -> Iterator[tuple[list[_Unit], list[_Unit]]]:
-    gone, come = ([list(run) for _, run in groupby(units, lambda unit: unit.section)] for units in (old, new))
-    for run in gone:
-        twin = next((other for other in come if other[0].section == run[0].section), [])
+def _runs_by_section(old: list[_Unit], new: list[_Unit]) -> Iterator[tuple[list[_Unit], list[_Unit]]]:
+    """Splits both sides at their headings, and pairs the runs that have the same heading path."""
+    old_runs, new_runs = (
+        [list(run) for _, run in groupby(units, lambda unit: unit.section)] for units in (old, new)
+    )
+    for run in old_runs:
+        twin = next((other for other in new_runs if other[0].section == run[0].section), [])
         yield run, twin
-        come = [other for other in come if other is not twin]
-    yield from (([], run) for run in come)
+        new_runs = [other for other in new_runs if other is not twin]
+    yield from (([], run) for run in new_runs)

@@ -1,0 +1,62 @@
+"""The `diff` command."""
+
+from dataclasses import asdict
+from difflib import SequenceMatcher
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pincite.cli.common import (
+    converted,
+    json_option,
+    load_options,
+)
+from pincite.cli.outputs import emit
+from pincite.loader.document import whole
+from pincite.loader.export.escaping import for_terminal, json_line
+from pincite.loader.query.diff import Change, diff
+
+
+@click.command("diff")
+@click.argument("old", type=click.Path(path_type=Path, readable=False))
+@click.argument("new", type=click.Path(path_type=Path, readable=False))
+@json_option(help="One change a line.")
+@load_options
+def diff_command(old: Path, new: Path, as_json: bool, **options: Any) -> None:
+    """Show what was added, removed and changed between two PDFs, by section."""
+    versions = [document for _, document in converted([old, new], whole, **options)]
+    if len(versions) < 2:
+        return
+    changes = diff(*versions)
+    if as_json:
+        emit("".join(json_line(asdict(change)) for change in changes))
+        return
+    for section, group in groupby(changes, key=lambda change: change.section):
+        click.secho(for_terminal(" > ".join(section) or "(before the first heading)"), bold=True)
+        for change in group:
+            _print_change(change)
+        click.echo()
+    if not changes:
+        click.echo("No changes.")
+
+
+def _print_change(change: Change) -> None:
+    pages = {"old": change.old_page, "new": change.new_page}
+    click.echo(f"  {change.kind}: {', '.join(f'{side} page {n}' for side, n in pages.items() if n)}")
+    if change.old:
+        click.echo(f"    - {_colored(for_terminal(change.old), change.new, 'red')}")
+    if change.new:
+        click.echo(f"    + {_colored(for_terminal(change.new), change.old, 'green')}")
+
+
+def _colored(text: str, other: str, color: str) -> str:
+    """The text, with the words that the other lacks in colour."""
+    words = text.split()
+    edits = SequenceMatcher(None, words, other.split()).get_opcodes()
+    runs = ((" ".join(words[start:stop]), tag) for tag, start, stop, _, _ in edits if stop > start)
+    return " ".join(run if tag == "equal" else click.style(run, fg=color) for run, tag in runs)
+
+
+COMMANDS = [diff_command]

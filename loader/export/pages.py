@@ -1,0 +1,48 @@
+"""Outputs that go page by page."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from pincite.loader.export.json_output import field_json, record_json
+from pincite.loader.model.elements import Element, Table
+from pincite.loader.model.paging import by_page
+
+if TYPE_CHECKING:
+    from pincite.loader.document import Document
+
+
+def texts_with_page_markers(
+    document: "Document", elements: list[Element], render: Callable[[Element], str], marker: str
+) -> list[str]:
+    """For each page, `marker` formatted with its number, and then its part of each element, rendered."""
+    parts = by_page(elements)
+    return [
+        text
+        for page in document.pages
+        for text in (marker.format(page.number), *map(render, parts[page.number]))
+    ]
+
+
+def page_dicts(document: "Document", elements: list[Element]) -> list[dict[str, Any]]:
+    """For each page, JSON values with its part of `elements`, and its annotations, links and fields."""
+    parts = by_page(elements)
+    pages: dict[int, dict[str, Any]] = {
+        page.number: {
+            "page": page.number,
+            "label": page.label,
+            "text": "\n\n".join(part.text for part in parts[page.number] if part.text),
+            "tables": [part.to_dicts() for part in parts[page.number] if isinstance(part, Table)],
+            "annotations": [],
+            "links": [],
+            "fields": [],
+        }
+        for page in document.pages
+    }
+    for annotation in document.annotations:
+        pages[annotation.page]["annotations"].append(record_json(annotation))
+    for link in document.links:
+        pages[link.page]["links"].append(record_json(link))
+    for field in document.fields:
+        if field.page:
+            pages[field.page]["fields"].append(field_json(field))
+    return list(pages.values())
