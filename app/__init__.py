@@ -1,5 +1,7 @@
 """Load PDFs into structured elements, chunk and search them, and cite the exact lines."""
 
+# Before PyMuPDF, which loads the system's C++ library; conda's SQLite needs its own, newer one.
+import sqlite3  # noqa: F401
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 

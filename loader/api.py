@@ -14,7 +14,7 @@ from pincite.loader.parallel.session import Job, Session
 from pincite.loader.pdf.source import PathLike, Source, name_of, read_bytes
 
 # Raise this whenever the same file would load differently, so that indexes read their files again.
-PARSER_VERSION = 1
+PARSER_VERSION = 2
 
 
 def load(

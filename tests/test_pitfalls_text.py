@@ -227,7 +227,9 @@ def load_with_unseen_text(way):
 @pytest.mark.parametrize("way", UNSEEN)
 def test_unseen_text_stays_out_of_the_content(way):
     doc = load_with_unseen_text(way)
-    assert texts(doc, "paragraph") == PROSE[:4]
+    is_dark_bar = way in ("under a picture", "same colour as its fill")
+    placeholder = ["[redacted]"] if is_dark_bar else []
+    assert texts(doc, "paragraph") == PROSE[:2] + placeholder + PROSE[2:4]
     assert "supplier" not in doc.to_markdown(keep_furniture=True)
 
 
@@ -248,7 +250,9 @@ def test_words_blacked_out_of_a_line_stay_out_of_the_content(cover, above, below
         left = 72 + width_of(line.partition(words)[0])
         cover(page, left, y + 8 - above, left + width_of(words), y + 8 + below)
     doc = pdf.load()
-    assert "The contract went to for a sum of in March." in " ".join(doc.to_text().split())
+    assert "The contract went to [redacted] for a sum of [redacted] in March." in " ".join(
+        doc.to_text().split()
+    )
     assert "".join(part.text for part in doc.report.pages[0].set_aside).replace(" ", "") == "AcmePipes90,000"
 
 
@@ -257,7 +261,7 @@ def test_words_on_a_black_highlight_stay_out_of_the_content():
     left = 72 + width_of("The contract went to ")
     page.box(left, y - 3, left + width_of("Acme Pipes"), y + 12, BLACK)
     page.text(72, y + 8, "The contract went to Acme Pipes in March.")
-    assert "The contract went to in March." in " ".join(pdf.load().to_text().split())
+    assert "The contract went to [redacted] in March." in " ".join(pdf.load().to_text().split())
 
 
 def test_words_under_a_black_highlight_annotation_stay_out_of_the_content():
@@ -268,7 +272,7 @@ def test_words_under_a_black_highlight_annotation_stay_out_of_the_content():
     marker.set_colors(stroke=BLACK)
     marker.update()
     doc = pincite.load(shown.parent.tobytes())
-    assert "The contract went to in March." in " ".join(doc.to_text().split())
+    assert "The contract went to [redacted] in March." in " ".join(doc.to_text().split())
     assert "Acme" not in doc.annotations[0].text
 
 
@@ -279,7 +283,15 @@ def test_words_of_an_ocr_layer_under_a_bar_stay_out_of_the_content():
     page.text(72, 300, "The contract went to Acme in March.", state="3 Tr")
     left = 72 + width_of("The contract went to ")
     page.box(left, 290, left + width_of("Acme"), 304, BLACK)
-    assert pdf.load(ocr="off").to_text().split() == ["The", "contract", "went", "to", "in", "March."]
+    assert pdf.load(ocr="off").to_text().split() == [
+        "The",
+        "contract",
+        "went",
+        "to",
+        "[redacted]",
+        "in",
+        "March.",
+    ]
 
 
 def test_a_page_that_is_nearly_all_blacked_out_keeps_only_what_shows():
@@ -287,7 +299,7 @@ def test_a_page_that_is_nearly_all_blacked_out_keeps_only_what_shows():
     page = pdf.page()
     page.lines(60, ["Item " + "pipe valve main tank " * 4] * 50)
     page.box(93, 48, 560, 720, BLACK)
-    assert pdf.load(ocr="off").to_text().split() == ["Item"] * 50
+    assert pdf.load(ocr="off").to_text().split() == ["Item", "[redacted]"] * 50
 
 
 def test_words_under_a_translucent_marker_are_kept():

@@ -11,7 +11,8 @@ from pincite.indexing import Index, IndexedFile
 from pincite.loader import Document, load
 from pincite.loader.export.highlight import page_png
 from pincite.loader.pdf.metadata import page_labels
-from pincite.loader.pdf.source import ENGINE_ERRORS, digest_of, open_pdf, printable, read_bytes
+from pincite.loader.pdf.objects import ENGINE_ERRORS
+from pincite.loader.pdf.source import digest_of, open_pdf, printable, read_bytes
 from pincite.server.errors import ApiError
 
 _CACHED_FILES = 3  # their bytes and elements stay in memory

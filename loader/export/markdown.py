@@ -7,7 +7,7 @@ from urllib.parse import quote
 from pincite.loader.model.elements import Element, Heading, Image, ListBlock, ListItem, Table
 
 # Only what could start markup is escaped, so that ordinary text reads as it is printed.
-_INLINE = re.compile(r"\\(?=[!-/:-@\[-`{-~]|$)|`|<(?=[A-Za-z/!?])|&(?=#?\w+;)|\](?=[(\[:])|~(?=~)")
+_INLINE = re.compile(r"\\(?=[!-/:-@\[-`{-~]|$)|`|<(?=[A-Za-z/!?])|&(?=#?\w+;)|\](?=[(\[:])")
 _STARS = re.compile(r"\*")
 _EDGE_UNDERSCORES = re.compile(r"(?<!\w)_+(?=[^\s_].*_)")
 _LINE_START = re.compile(r"(?m)^(\s*)(#{1,6}(?= |$)|>|[-+*](?= |$)|[-=_*](?=[-=_* ]*$)|\|)")
@@ -17,10 +17,12 @@ _SPECIAL = re.compile(r"[\\`<&\]~*_]")
 
 
 def escape(text: str, *, stars_around: int = 0) -> str:
-    """Text that is safe within a line. A single star, as on a note, has nothing to pair with."""
+    """Text that is safe within a line. A single star or tilde has nothing to pair with."""
     if not _SPECIAL.search(text):
         return text
     text = _INLINE.sub(r"\\\g<0>", text)
+    if text.count("~") > 1:
+        text = text.replace("~", r"\~")
     if text.count("*") + stars_around > 1:
         text = _STARS.sub(r"\\*", text)
     return _EDGE_UNDERSCORES.sub(lambda match: r"\_" * len(match[0]), text) if "_" in text else text
@@ -57,12 +59,17 @@ def element_markdown(element: Element) -> str:
 def _list_markdown(items: list[ListItem]) -> str:
     lines = []
     indents = [0]
+    depth = 0
     for item in items:
         is_ordered = _ORDERED.fullmatch(item.marker)
         # Markdown has no letters or brackets for markers, so those stay in the item's text.
         is_kept = not is_ordered and len(item.marker) > 1
         marker = item.marker if is_ordered else "-"
         text = item.text if is_kept else item.text[len(item.marker) :].lstrip()
+        # Only a list that starts at 1 may follow text directly; any other would be read as more of that text.
+        if item.depth > depth and is_ordered and int(marker[:-1]) != 1:
+            lines.append("")
+        depth = item.depth
         indents[item.depth + 1 :] = [indents[item.depth] + len(marker) + 1]
         lines.append(f"{' ' * indents[item.depth]}{marker} {_escape_block(text)}")
     return "\n".join(lines)

@@ -12,7 +12,8 @@ from pincite.loader.layout.patterns import NUMBER
 from pincite.loader.model.frames import BY_X
 from pincite.loader.model.page_content import ASCENT, DESCENT, Span, Style, Tag
 from pincite.loader.text.bidi import RIGHT_TO_LEFT, in_logical_order
-from pincite.loader.text.cleaning import ACCENTS, CJK, COMBINING, as_script, clean, compose_accents
+from pincite.loader.text.cleaning import ACCENTS, COMBINING, as_script, clean, compose_accents
+from pincite.loader.text.scripts import CJK
 from pincite.loader.text.widths import offsets_in
 
 # All in font sizes.

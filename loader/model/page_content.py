@@ -17,6 +17,7 @@ THICKEST_RULE = 4.5  # points
 SLANTED = 4  # the `turn` of text that runs along neither edge of the page
 SCAN_SHARE = 0.6  # of a page's area; a larger picture is a scan of it
 BLACK, WHITE = 0, 0xFFFFFF
+REDACTED = "[redacted]"  # stands in for words that are blacked out
 
 
 def contrast(one: int, other: int) -> int:

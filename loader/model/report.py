@@ -8,13 +8,14 @@ from pincite.loader.text.accounting import Characters, count_characters
 Reason = Literal[
     "unpainted", "same colour as background", "covered", "tiny", "clipped", "off page", "hidden layer",
     "duplicate", "garbled", "blank of a filled field", "repeated header", "read again by OCR",
-    "OCR noise",
+    "OCR noise", "redacted",
 ]  # fmt: skip
 Flag = Literal["empty", "scanned", "garbled", "sparse", "ragged table", "repaired"]
 Reader = Literal["pymupdf", "pdfplumber"]
 # Text set aside for any other reason may be hidden from readers, even a duplicate or what OCR read again.
 _SURELY_VISIBLE: tuple[Reason, ...] = ("repeated header", "blank of a filled field")
 LOST = "lost to damage"
+PARTLY_LOST = "partly lost to damage"
 OCR_IS_OFF = "OCR is off"
 
 
@@ -64,11 +65,15 @@ class PageReport:
 
 @dataclass(slots=True)
 class Report:
-    """`repaired` names the library that repaired a damaged file; `lost_pages` counts the pages it missed."""
+    """`repaired` names the library that repaired a damaged file; `lost_pages` counts the pages it missed.
+
+    `losses` has a line for what else is missing and belongs to no page, such as a portfolio's locked file.
+    """
 
     pages: list[PageReport] = field(default_factory=list)
     repaired: Literal["", "MuPDF", "pikepdf"] = ""
     lost_pages: int = 0
+    losses: list[str] = field(default_factory=list)
 
     @property
     def unread_pages(self) -> list[int]:
@@ -84,13 +89,16 @@ class Report:
                 causes.setdefault(page.unread, []).append(page.page)
         missing = self.lost_pages - len(causes.get(LOST, []))
         lost = [f"{missing} page{'s' * (missing > 1)} {LOST}"] if missing else []
-        return lost + [f"{page_ranges(pages)} unread: {cause}" for cause, pages in causes.items()]
+        return (
+            lost + self.losses + [f"{page_ranges(pages)} unread: {cause}" for cause, pages in causes.items()]
+        )
 
     def to_dict(self, *, hidden_text: bool = False) -> dict[str, Any]:
         """The report as JSON values. Without `hidden_text`, the words that a reader cannot see are blank."""
         return {
             "repaired": self.repaired or None,
             "lost_pages": self.lost_pages,
+            "losses": self.losses,
             "unread_pages": self.unread_pages,
             "pages": [page.to_dict(hidden_text=hidden_text) for page in self.pages],
         }

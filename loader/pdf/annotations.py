@@ -11,7 +11,7 @@ from pymupdf import mupdf
 
 from pincite.loader.model.frames import is_inside
 from pincite.loader.model.geometry import flipped
-from pincite.loader.model.page_content import PageMarks, Rect, Span
+from pincite.loader.model.page_content import REDACTED, PageMarks, Rect, Span
 from pincite.loader.model.records import Annotation, Link
 from pincite.loader.pdf.metadata import iso_date
 from pincite.loader.pdf.objects import rect_of, text_at
@@ -19,6 +19,7 @@ from pincite.loader.text.cleaning import clean
 from pincite.loader.text.words import WORD, cut, text_under
 
 _NAMES = {"Text": "note", "FreeText": "free text", "FileAttachment": "attachment"}
+_NOT_SHOWN = mupdf.PDF_ANNOT_IS_HIDDEN | mupdf.PDF_ANNOT_IS_NO_VIEW
 _THICKEST_STRIKE = 2.0  # points
 _WORD_AND_SPACE = re.compile(rf"\s*(?:{WORD.pattern})\s*")
 _FIRST_LETTER = re.compile(r"(?=\S)")
@@ -62,7 +63,8 @@ def read_annotations(page: pymupdf.Page, marks: PageMarks) -> tuple[list[Annotat
         source = mupdf.pdf_annot_obj(annot)
         kind = clean(mupdf.pdf_to_name(mupdf.pdf_dict_gets(source, "Subtype")))
         rect, lines = rect_of(mupdf.pdf_bound_annot(annot)), list(_marked_lines(annot))
-        if kind != "Popup":
+        is_shown = not mupdf.pdf_annot_flags(annot) & _NOT_SHOWN
+        if kind != "Popup" and is_shown:
             annotations.append(
                 Annotation(
                     type=_NAMES.get(kind, kind.lower()),
@@ -76,7 +78,7 @@ def read_annotations(page: pymupdf.Page, marks: PageMarks) -> tuple[list[Annotat
                     modified=iso_date(text_at(source, "M")),
                 )
             )
-        struck += lines if kind == "StrikeOut" else []
+        struck += lines if kind == "StrikeOut" and is_shown else []
         annot = mupdf.pdf_next_annot(annot)
     return annotations, struck
 
@@ -119,7 +121,8 @@ def mark_struck(marks: PageMarks, areas: list[Rect]) -> None:
     pieces: list[tuple[Span, bool]] = []
     for span in marks.spans:
         near = [area for area in areas if area[1] < span.y1 and span.y0 < area[3]]
-        words = cut(span, _WORD_AND_SPACE) if near and span.text.strip() else []
+        has_words = span.text.strip() and not span.text.startswith(REDACTED)
+        words = cut(span, _WORD_AND_SPACE) if near and has_words else []
         states = [any(is_inside(w, area) for w in cut(word, WORD) for area in near) for word in words]
         if any(states):
             pieces += zip(words, states, strict=True)

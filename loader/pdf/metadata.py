@@ -8,21 +8,30 @@ from pymupdf.utils import construct_label
 
 from pincite.loader.model.records import Bookmark, Metadata
 from pincite.loader.pdf.objects import in_catalog
+from pincite.loader.pdf.xmp import read_xmp
 from pincite.loader.text.cleaning import clean
 
 INFO_KEYS = "title", "author", "subject", "keywords", "creator", "producer"
 _HIGHEST_LABEL = 10**6
+_MOST_LETTERS = 40
 _DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)?(\d\d)?(\d\d)?(\d\d)?(\d\d)?(?:(Z)|([+-]\d\d)'?(\d\d)?)?")
 
 
 def read_metadata(pdf: pymupdf.Document) -> Metadata:
+    """From the information dictionary; what that lacks, as it does in PDF 2.0, comes from the XMP packet."""
     info = {key: clean(value or "").strip() for key, value in (pdf.metadata or {}).items()}
+    xmp = read_xmp(pdf)
     return Metadata(
-        **{key: info.get(key, "") for key in INFO_KEYS},
-        created=iso_date(info.get("creationDate", "")),
-        modified=iso_date(info.get("modDate", "")),
+        **{key: info.get(key) or xmp.get(key, "") for key in INFO_KEYS},
+        created=iso_date(info.get("creationDate") or _pdf_date(xmp.get("created", ""))),
+        modified=iso_date(info.get("modDate") or _pdf_date(xmp.get("modified", ""))),
         pdf_version=info.get("format", "").removeprefix("PDF "),
     )
+
+
+def _pdf_date(xmp_date: str) -> str:
+    day, _, time = xmp_date.partition("T")
+    return day.replace("-", "") + re.sub(r":|\.\d+", "", time)
 
 
 def iso_date(text: str) -> str:
@@ -53,5 +62,13 @@ def page_labels(pdf: pymupdf.Document) -> dict[int, str]:
             number = min(max(mupdf.pdf_to_int(start), 1), _HIGHEST_LABEL) + index - first
             style = mupdf.pdf_to_name(mupdf.pdf_dict_gets(rule, "S"))
             prefix = mupdf.pdf_to_text_string(mupdf.pdf_dict_gets(rule, "P"))
-            labels[index + 1] = clean(construct_label(style, prefix, number)).strip()
+            labels[index + 1] = clean(prefix + _numeral(style, number)).strip()
     return labels
+
+
+def _numeral(style: str, number: int) -> str:
+    """Letters run from A to Z, then from AA to ZZ, and so on."""
+    if style in ("A", "a"):
+        repeats, offset = divmod(number - 1, 26)
+        return chr(ord(style) + offset) * min(repeats + 1, _MOST_LETTERS)
+    return str(construct_label(style, "", number))

@@ -1,22 +1,15 @@
 """Second looks at a page, taken only where the first may have missed or misjudged text."""
 
-import math
 from collections import Counter
-from collections.abc import Callable
-from functools import cache
-from itertools import count
 from typing import Any
 
 import pymupdf
 from pymupdf import mupdf
 
-from pincite.loader.model.page_content import Rect
 from pincite.loader.model.report import Reason, SetAside
 
 FAR = 1e6  # points; text pages reach this far, so that text off the page is read too
 _AS_PRINTED = mupdf.FZ_STEXT_PRESERVE_WHITESPACE | mupdf.FZ_STEXT_PRESERVE_LIGATURES
-_MOST_CLIPS = 100  # each goes through all the page's objects, so past this the page is rendered once
-_MOST_PIXELS = 30e6
 _CLIPPING_OPERATORS = (b"W n", b"W\n", b"W\r", b"W*", b" Do", b"\nDo")
 
 
@@ -27,32 +20,6 @@ def run_page(page: pymupdf.Page, flags: int = 0) -> Any:
     mupdf.fz_run_page(page.this, device, mupdf.FzMatrix(), mupdf.FzCookie())
     mupdf.fz_close_device(device)
     return text_page
-
-
-def blank_test(page: pymupdf.Page) -> Callable[[Rect], bool]:
-    """A test of whether a part of the page renders in a single tone."""
-    recording = cache(page.get_displaylist)
-    tests = count()
-
-    def render(**options: Any) -> Any:
-        return recording().get_pixmap(colorspace=pymupdf.csGRAY, alpha=False, **options)
-
-    @cache
-    def whole_page() -> tuple[Any, pymupdf.Matrix]:
-        scale = min(1.0, math.sqrt(_MOST_PIXELS / page.rect.get_area()))
-        return render(matrix=(matrix := pymupdf.Matrix(scale, scale))), matrix
-
-    def is_blank(rect: Rect) -> bool:
-        if next(tests) < _MOST_CLIPS:
-            tones = set(render(clip=rect).samples)
-        else:
-            pixels, matrix = whole_page()
-            x0, y0, x1, y1 = (pymupdf.Rect(rect) * matrix).round() & pixels.irect
-            samples, width = pixels.samples_mv, pixels.width
-            tones = set(b"".join([samples[y * width + x0 : y * width + x1] for y in range(y0, y1)]))
-        return bool(tones) and max(tones) - min(tones) < 8
-
-    return is_blank
 
 
 def unshown_text(page: pymupdf.Page, shown: Any, shown_text: str) -> list[SetAside]:

@@ -1,7 +1,6 @@
 """Reads a page with PyMuPDF, in one pass. No other module knows its page data."""
 
 import re
-from bisect import bisect
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
@@ -22,9 +21,12 @@ from pincite.loader.model.page_content import (
     Style,
     Tag,
 )
-from pincite.loader.pdf.hidden_text import Painting, set_aside_unseen
-from pincite.loader.pdf.mupdf_checks import FAR, blank_test, run_page, unshown_text
+from pincite.loader.pdf.hidden_text import without_hidden_text
+from pincite.loader.pdf.mupdf_checks import FAR, run_page, unshown_text
 from pincite.loader.pdf.objects import rect_of
+from pincite.loader.pdf.painting import Painting
+from pincite.loader.pdf.rendering import picture_of
+from pincite.loader.pdf.strokes import read_strokes
 from pincite.loader.pdf.struct_tree import add_alt_texts
 from pincite.loader.text.bidi import RIGHT_TO_LEFT, Glyph, words_of
 from pincite.loader.text.cleaning import ACCENTS
@@ -76,16 +78,16 @@ def read_page(page: pymupdf.Page, *, with_tags: bool, audit: bool, limits: Limit
         pairs = zip(blocks, text_page.extractRAWDICT()["blocks"], strict=True)
         blocks = [raw if needs_all or _has_accent(block) else block for block, raw in pairs]
         painting = _fill(marks, blocks, pictures)
-    is_blank = blank_test(page)
-    if hidden_parts := set_aside_unseen(marks, painting, is_blank):  # or which words are blacked out
-        heights = sorted((top + bottom) / 2 for _, top, _, bottom in hidden_parts)
-        _take_glyphs_at(heights, blocks, text_page.extractRAWDICT()["blocks"])
-        set_aside_unseen(marks, _fill(marks, blocks, pictures), is_blank)
-    strokes = [shape for shape in marks.shapes if shape.stroked]
-    if len(marks.shapes) < _MOST_EXACT and any(
-        min(s.x1 - s.x0, s.y1 - s.y0) > THICKEST_RULE for s in strokes
+    if any(
+        shape.stroked and min(shape.x1 - shape.x0, shape.y1 - shape.y0) > THICKEST_RULE
+        for shape in marks.shapes
     ):
-        marks.shapes = [*(shape for shape in marks.shapes if not shape.stroked), *_exact_strokes(page)]
+        painting.is_complete = len(marks.shapes) < _MOST_EXACT
+        if painting.is_complete:
+            strokes, painting.thick_strokes = read_strokes(page)
+            marks.shapes = [*(shape for shape in marks.shapes if not shape.stroked), *strokes]
+    painting.glyph_boxes = lambda: list(_glyph_boxes(text_page.extractRAWDICT()["blocks"]))
+    marks = without_hidden_text(marks, painting, picture_of(page, marks.width, marks.height))
     if audit:
         marks.set_aside += unshown_text(page, shown, text)
     if any(tag.role == "Figure" for tag in marks.tags):
@@ -98,38 +100,11 @@ def _has_accent(block: dict[str, Any]) -> bool:
     return bool(_ACCENT.search(text)) or any(map(_has_accent, block.get("blocks", ())))
 
 
-def _take_glyphs_at(heights: list[float], blocks: list[dict[str, Any]], raws: list[dict[str, Any]]) -> None:
-    """Swaps each line at one of the sorted heights for its twin with glyph boxes."""
-    for block, raw in zip(blocks, raws, strict=True):
-        _take_glyphs_at(heights, block.get("blocks", []), raw.get("blocks", []))
-        for index, line in enumerate(raw.get("lines", ())):
-            if bisect(heights, line["bbox"][1]) < bisect(heights, line["bbox"][3]):
-                block["lines"][index] = line
-
-
-def _exact_strokes(page: pymupdf.Page) -> Iterator[Shape]:
-    """The text page pads a stroke by its worst possible mitre, which can be wider than the page."""
-    matrix = page.rotation_matrix if page.rotation else None
-    for path in page.get_cdrawings():
-        if "s" not in path["type"] or not path.get("stroke_opacity", 1):
-            continue
-        color = 0xFFFFFF if min(path.get("color") or (0,)) > 0.99 else 0
-        edges = [
-            (min(a[0], b[0]), min(a[1], b[1]), max(a[0], b[0]), max(a[1], b[1]))
-            for a, b in (item[1:] for item in path["items"] if item[0] == "l")
-        ]
-        rects = [edge for edge in edges if min(edge[2] - edge[0], edge[3] - edge[1]) < 1]
-        rects += [item[1] for item in path["items"] if item[0] == "re"]
-        rects += [
-            path["rect"]
-            for item in path["items"]
-            if item[0] == "qu"
-            and pymupdf.Quad(item[1]).rect == pymupdf.Rect(item[1][0], item[1][3]).normalize()
-        ]
-        is_curve = len(rects) < 0.5 * len(path["items"])
-        for rect in [path["rect"]] if is_curve else rects:
-            x0, y0, x1, y1 = pymupdf.Rect(rect) * matrix if matrix else rect
-            yield Shape(x0 - 0.5, y0 - 0.5, x1 + 0.5, y1 + 0.5, not is_curve, True, color)
+def _glyph_boxes(blocks: list[dict[str, Any]]) -> Iterator[Rect]:
+    for block in blocks:
+        yield from _glyph_boxes(block.get("blocks", []))
+        for line in block.get("lines", ()):
+            yield from (c["bbox"] for span in line["spans"] for c in span["chars"] if not c["c"].isspace())
 
 
 def _prepared(text_page: Any, deepest: int) -> list[tuple[int, Rect]]:
@@ -233,8 +208,6 @@ def _collect_line(line: dict[str, Any], tag: Tag | None, spans: list[Span], pain
             continue  # a space that MuPDF guessed from a gap; the gap itself says more
         x0, y0, x1, y1 = raw["bbox"]
         font = raw["font"]
-        if font[:5] == "Type3" and not turn and not 0.5 < size / (y1 - y0 or size or 1) < 2:
-            size = y1 - y0  # such fonts may be drawn at any scale
         style = style_of(font, size, raw["color"], raw["flags"], flags)
         x, y = raw["origin"]
         if turn == 0:

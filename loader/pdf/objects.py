@@ -8,13 +8,30 @@ from pymupdf import mupdf
 from pincite.loader.model.page_content import Rect
 from pincite.loader.text.cleaning import clean
 
+ENGINE_ERRORS = (RuntimeError, ValueError, mupdf.FzErrorBase)
+
 
 def in_catalog(pdf: pymupdf.Document, path: str) -> Any:
-    return mupdf.pdf_dict_getp(mupdf.pdf_trailer(mupdf.pdf_specifics(pdf.this)), f"Root/{path}")
+    return mupdf.pdf_dict_getp(mupdf.pdf_trailer(mupdf.pdf_specifics(pdf.this)), f"Root/{path}".rstrip("/"))
 
 
 def items_of(array: Any) -> list[Any]:
     return [mupdf.pdf_array_get(array, index) for index in range(mupdf.pdf_array_len(array))]
+
+
+def entries_of(dictionary: Any) -> list[tuple[Any, Any]]:
+    """Its keys, as PDF names, and its values."""
+    count = mupdf.pdf_dict_len(dictionary)
+    return [
+        (mupdf.pdf_dict_get_key(dictionary, n), mupdf.pdf_dict_get_val(dictionary, n)) for n in range(count)
+    ]
+
+
+def stream_of(source: Any) -> bytes:
+    """The unpacked bytes of a stream; none for anything else."""
+    return (
+        bytes(mupdf.fz_buffer_extract(mupdf.pdf_load_stream(source))) if mupdf.pdf_is_stream(source) else b""
+    )
 
 
 def as_text(value: Any) -> str:

@@ -5,20 +5,33 @@ import logging
 import math
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pdfplumber
-from pdfminer.layout import LTChar, LTCurve, LTFigure, LTImage
+import pypdfium2
+from more_itertools import divide
+from pdfminer.converter import PDFPageAggregator
+from pdfminer.layout import LTChar, LTCurve, LTFigure, LTImage, LTPage
+from pdfminer.pdfinterp import PDFPageInterpreter
+from pdfminer.pdfpage import PDFPage
+from pdfminer.pdftypes import resolve1
+from pdfminer.utils import Matrix, decode_text, mult_matrix
 
 from pincite.loader.model.frames import around
 from pincite.loader.model.geometry import flipped
 from pincite.loader.model.page_content import ASCENT, DESCENT, SLANTED, PageMarks, Rect, Shape, Span, Style
-from pincite.loader.pdf.hidden_text import Painting, set_aside_unseen
+from pincite.loader.pdf.covers import DARK, SAME_TONE
+from pincite.loader.pdf.hidden_text import without_hidden_text
 from pincite.loader.pdf.mupdf_reader import style_of
+from pincite.loader.pdf.painting import Painting
+from pincite.loader.pdf.rendering import PagePicture
 from pincite.loader.text.bidi import RIGHT_TO_LEFT, Glyph, words_of
 
+if TYPE_CHECKING:
+    from pincite.loader.pdf.rendering import Pixels
+
 _WORD_GAP = 0.15  # font sizes
-_MOST_PIXELS = 4e6
 _TURNS = {(1, 0): 0, (0, -1): 1, (-1, 0): 2, (0, 1): 3}
 
 # pdfminer would print its complaints about files that it goes on to read well.
@@ -30,52 +43,94 @@ def open_plumber(data: bytes, password: str) -> pdfplumber.pdf.PDF:
     return pdfplumber.open(io.BytesIO(data), password=password)
 
 
+class _Device(PDFPageAggregator):
+    """Puts the `ActualText` of marked content in place of its glyphs' own text."""
+
+    def begin_page(self, page: PDFPage, ctm: Matrix) -> None:
+        super().begin_page(page, ctm)
+        self._open_marks: list[tuple[Any, int]] = []  # the text, if any, and the count of glyphs before it
+        self._glyphs: list[Any] = []
+
+    def begin_tag(self, tag: Any, props: Any = None) -> None:
+        text = props.get("ActualText") if isinstance(props, dict) else None
+        self._open_marks.append((text, len(self._glyphs)))
+
+    def render_char(self, *args: Any, **kwargs: Any) -> float:
+        advance = super().render_char(*args, **kwargs)
+        self._glyphs.append(self.cur_item._objs[-1])
+        return advance
+
+    def end_tag(self) -> None:
+        text, first = self._open_marks.pop() if self._open_marks else (None, 0)
+        if isinstance(text, bytes) and (glyphs := self._glyphs[first:]):
+            for glyph, letters in zip(glyphs, divide(len(glyphs), decode_text(text)), strict=True):
+                glyph._text = "".join(letters)
+
+
 def read_page(pdf: pdfplumber.pdf.PDF, number: int) -> PageMarks:
     """Text comes a word a span, placed by its own glyphs."""
-    page = pdf.pages[number - 1]
-    media, crop = (_ordered(box) for box in (page.page_obj.mediabox, page.page_obj.cropbox))
-    page.page_obj.mediabox = (*map(max, media[:2], crop[:2]), *map(min, media[2:], crop[2:]))  # type: ignore[assignment]
-    layout = page.layout
-    marks, painting = PageMarks(number, layout.width, layout.height), Painting()
+    layout = _layout(pdf, number)
+    marks = PageMarks(number, layout.width, layout.height)
+    # pdfplumber tells neither render modes, clipping nor annotations, so a picture must show what is seen.
+    painting = Painting(is_complete=False)
     glyphs: list[Span] = []
     for item in _flattened(layout):
         rect = flipped(item.bbox, marks.height)
-        if isinstance(item, LTChar):
-            glyph = _glyph(item, rect, marks.height)
-            if glyphs and not _continues(glyphs[-1], glyph):
-                marks.spans += _spans(glyphs)
-                glyphs = []
+        glyph = _glyph(item, rect, marks.height) if isinstance(item, LTChar) else None
+        if glyphs and not (glyph and _continues(glyphs[-1], glyph)):
+            marks.spans += _spans(glyphs)
+            glyphs = []
+        if glyph:
             glyphs.append(glyph)
         elif isinstance(item, LTImage):
             marks.images.append(rect)
-        elif isinstance(item, LTCurve) and (item.fill or item.stroke):
-            color = _rgb(item.non_stroking_color if item.fill else item.stroking_color)
+            painting.pictures.append((len(marks.spans), rect))
+        elif isinstance(item, LTCurve):
             is_rect = _is_rectangular(item.pts)
-            marks.shapes += [Shape(*rect, is_rect, False, color)] * item.fill
-            marks.shapes += [Shape(*rect, is_rect, True, _rgb(item.stroking_color))] * item.stroke
+            if item.fill:
+                marks.shapes.append(Shape(*rect, is_rect, False, _rgb(item.non_stroking_color)))
+                painting.fills.append((len(marks.spans), marks.shapes[-1]))
+            if item.stroke:
+                marks.shapes.append(Shape(*rect, is_rect, True, _rgb(item.stroking_color)))
     marks.spans += _spans(glyphs)
-    page.close()
-
-    # pdfplumber tells neither render modes nor clipping, so a picture of the page shows what can be seen.
-    scale = min(1.5, math.sqrt(_MOST_PIXELS / (marks.width * marks.height)))
-    picture = _picture(pdf, number, scale)
-
-    def is_blank(rect: Rect) -> bool:
-        x0, y0, x1, y1 = (round(edge * scale) for edge in rect)
-        darkest, lightest = picture.crop((x0, y0, max(x1, x0 + 1), max(y1, y0 + 1))).getextrema()
-        return bool(lightest - darkest < 8)
-
-    painting.unpainted = {index for index, span in enumerate(marks.spans) if is_blank(span.rect)}
-    set_aside_unseen(marks, painting, is_blank)
-    return marks
+    picture = PagePicture(
+        marks.width, marks.height, lambda scale, _: _render(pdf, number, scale * marks.width)
+    )
+    parts = (picture.part(span.rect) for span in marks.spans)
+    painting.unpainted = {n for n, part in enumerate(parts) if _is_paper(part)}
+    return without_hidden_text(marks, painting, picture)
 
 
-def _picture(pdf: pdfplumber.pdf.PDF, number: int, scale: float) -> Any:
-    import pypdfium2
+def _layout(pdf: pdfplumber.pdf.PDF, number: int) -> LTPage:
+    """The page's objects as displayed: within its crop box, and in points whatever its own unit."""
+    page = pdf.pages[number - 1].page_obj
+    media, crop = _ordered(page.mediabox), _ordered(page.cropbox)
+    x0, y0, x1, y1 = *map(max, media[:2], crop[:2]), *map(min, media[2:], crop[2:])
+    page.mediabox = x0, y0, x1, y1
+    rotated: dict[int, Matrix] = {
+        90: (0, -1, 1, 0, -y0, x1),
+        180: (-1, 0, 0, -1, x1, y1),
+        270: (0, 1, -1, 0, y1, -x0),
+    }
+    unit = float(resolve1(page.attrs.get("UserUnit")) or 1)
+    matrix = mult_matrix(rotated.get(page.rotate, (1, 0, 0, 1, -x0, -y0)), (unit, 0, 0, unit, 0, 0))
+    device = _Device(pdf.rsrcmgr)
+    device.begin_page(page, matrix)
+    PDFPageInterpreter(pdf.rsrcmgr, device).render_contents(page.resources, page.contents, ctm=matrix)
+    device.end_page(page)
+    return device.get_result()
 
+
+def _render(pdf: pdfplumber.pdf.PDF, number: int, width: float) -> "Pixels":
+    """The page, so many pixels wide."""
     assert isinstance(pdf.stream, io.BytesIO)
     with pypdfium2.PdfDocument(pdf.stream.getvalue(), password=pdf.password or None) as shown:
-        return shown[number - 1].render(scale, draw_annots=False).to_pil().convert("L")
+        page = shown[number - 1]
+        return np.asarray(page.render(width / page.get_width()).to_pil().convert("RGB"))
+
+
+def _is_paper(pixels: "Pixels") -> bool:
+    return bool(pixels.size and np.ptp(pixels, axis=(0, 1)).max() < SAME_TONE and pixels.max() >= DARK)
 
 
 def _is_rectangular(points: list[tuple[float, float]]) -> bool:

@@ -2,14 +2,12 @@
 
 import hashlib
 import io
-import logging
 import os
 import re
 import threading
-import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -25,30 +23,33 @@ from pincite.loader.model.errors import (
     system_cause,
 )
 from pincite.loader.model.limits import Limits
+from pincite.loader.pdf.damage import has_lost_an_update, is_cut_short
+from pincite.loader.pdf.objects import ENGINE_ERRORS
+from pincite.loader.pdf.portfolio import Member, append_members, is_portfolio
+from pincite.loader.pdf.repair import SECURITY_HANDLER, rebuilt, stated_page_count
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
 Source = PathLike | bytes | bytearray | memoryview | BinaryIO
 
-# MuPDF is not thread-safe. Hold this around every use of it.
-ENGINE_LOCK = threading.RLock()
-ENGINE_ERRORS = (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase)
+_engine_lock = threading.RLock()  # MuPDF is not thread-safe
 _HEADER_WITHIN = 4096  # bytes; mail and web servers leave junk before the header
 _STAND_INS = re.compile("[\ud800-\udfff]")
-_SECURITY_HANDLER = re.compile(rb"/Filter\s*/(Standard|Adobe\.\w+|EBX_HANDLER|FOPN_\w+|Microsoft\w+)")
-_PAGE_COUNT = re.compile(rb"(?:/Linearized[^>]{0,200}/N|/Type\s*/Pages[^>]{0,9999}?/Count)\s+(\d{1,7})")
-_OBJECT_NUMBER = re.compile(rb"(?<!\d)(\d{1,8}) \d+ obj")
-_SPARE_CATALOG = """
-endstream endobj
-{0} 0 obj <</Type/Catalog/Pages {1} 0 R>> endobj
-{1} 0 obj <</Type/Pages/Kids[{2} 0 R]/Count 1>> endobj
-{2} 0 obj <</Type/Page/Parent {1} 0 R/MediaBox[0 0 9 9]/Spare true>> endobj
-trailer <</Root {0} 0 R/Size {3}>>
-"""
+_DEEPEST_PORTFOLIO = 3
+_CUT_SHORT = "the file is cut short, and some of it may be missing"
 
-# They would print their complaints about files that they go on to read well.
+# It would print its complaints about files that it goes on to read well.
 pymupdf.TOOLS.mupdf_display_errors(False)
-logging.getLogger("pikepdf").addHandler(logging.NullHandler())
+
+
+def _renew_engine_lock() -> None:
+    """The thread that held it does not exist in a forked child."""
+    global _engine_lock
+    _engine_lock = threading.RLock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_renew_engine_lock)
 
 
 def as_paths(*groups: Paths) -> list[str]:
@@ -145,7 +146,7 @@ def digest_of(data: bytes) -> str:
 
 @dataclass(slots=True, frozen=True)
 class OpenPdf:
-    """`data` are the bytes that `pdf` was opened from: pikepdf's copy, if it had to rebuild the file."""
+    """`data` are the bytes that `pdf` was opened from: a copy, if it was rebuilt or is a portfolio."""
 
     pdf: pymupdf.Document
     name: str
@@ -153,18 +154,16 @@ class OpenPdf:
     password: str = field(repr=False)
     is_rebuilt: bool = False
     lost_pages: int = 0  # those that the damaged file says it has, and that are nowhere in it
+    losses: tuple[str, ...] = ()  # a line for each other part of it that cannot be read
+    members: tuple[Member, ...] = ()  # the documents of a portfolio
 
 
 @contextmanager
 def open_pdf(data: bytes, name: str, password: str | None = None) -> Iterator[OpenPdf]:
     """The opened and unlocked file, repaired in memory if need be, with the engine to itself."""
-    if not data:
-        raise EmptyFileError(name, "the file is empty")
-    if b"%PDF-" not in data[:_HEADER_WITHIN]:
-        raise NotPdfError(name, "not a PDF")
-    with ENGINE_LOCK:
+    with _engine_lock:
         try:
-            file = _repaired(data, name, given_password(password))
+            file = _opened(data, name, given_password(password))
             with file.pdf:
                 yield file
         except (pymupdf.FileDataError, pymupdf.mupdf.FzErrorBase) as error:
@@ -173,17 +172,48 @@ def open_pdf(data: bytes, name: str, password: str | None = None) -> Iterator[Op
             pymupdf.TOOLS.reset_mupdf_warnings()
 
 
+def _opened(data: bytes, name: str, password: str, depth: int = 0) -> OpenPdf:
+    if not data:
+        raise EmptyFileError(name, "the file is empty")
+    if (start := data.find(b"%PDF-", 0, _HEADER_WITHIN)) < 0:
+        raise NotPdfError(name, "not a PDF")
+    file = _repaired(data[start:], name, password)
+    return _with_members(file, depth) if is_portfolio(file.pdf) else file
+
+
+def _with_members(file: OpenPdf, depth: int) -> OpenPdf:
+    losses, room = list(file.losses), Limits().file_bytes
+
+    def open_member(data: bytes, name: str) -> pymupdf.Document:
+        nonlocal room
+        room -= len(data)
+        if room < 0 or depth == _DEEPEST_PORTFOLIO:
+            raise LimitError(name, "the portfolio is too large or too deeply nested")
+        member = _opened(data, name, file.password, depth + 1)
+        losses.extend(f"{name}: {loss}" for loss in member.losses)
+        if member.lost_pages or (member.pdf.is_repaired and is_cut_short(data)):
+            losses.append(f"{name}: {_CUT_SHORT}")
+        return member.pdf
+
+    with file.pdf:
+        members, unread = append_members(file.pdf, open_member)
+        data = file.pdf.tobytes(encryption=pymupdf.mupdf.PDF_ENCRYPT_KEEP, no_new_id=True)
+    merged = _repaired(data, file.name, file.password)
+    return replace(merged, losses=(*losses, *unread), members=tuple(members))
+
+
 def _repaired(data: bytes, name: str, password: str) -> OpenPdf:
-    pdf, copy = _unlocked(data, name, password), None
-    if pdf is None and (copy := _rebuilt(data, password)):
-        pdf = _unlocked(copy, name, password)
-    if pdf is None:
-        if (handler := _SECURITY_HANDLER.search(data)) and handler[1] != b"Standard":
-            raise PasswordError(name, f"encrypted by {handler[1].decode()}, which no password opens")
-        raise DamagedPdfError(name, "damaged beyond repair, or a PDF with no pages")
-    counts = _PAGE_COUNT.findall(data) if copy else []
-    lost = max(0, max(map(int, counts), default=0) - pdf.page_count)
-    return OpenPdf(pdf, name, copy or data, password, copy is not None, lost)
+    if (pdf := _unlocked(data, name, password)) is not None:
+        return OpenPdf(pdf, name, data, password, losses=(_CUT_SHORT,) if has_lost_an_update(data) else ())
+    if (copy := rebuilt(data, password)) and (pdf := _unlocked(copy, name, password)) is not None:
+        lost = max(stated_page_count(data) - pdf.page_count, 0)
+        losses = (_CUT_SHORT,) if is_cut_short(data) and not lost else ()
+        return OpenPdf(pdf, name, copy, password, True, lost, losses)
+    if (handler := SECURITY_HANDLER.search(data)) and handler[1] != b"Standard":
+        raise PasswordError(name, f"encrypted by {handler[1].decode()}, which no password opens")
+    if is_cut_short(data):
+        raise DamagedPdfError(name, "damaged beyond repair: the file is cut short")
+    raise DamagedPdfError(name, "damaged beyond repair, or a PDF with no pages")
 
 
 def _unlocked(data: bytes, name: str, password: str) -> pymupdf.Document | None:
@@ -198,31 +228,3 @@ def _unlocked(data: bytes, name: str, password: str) -> pymupdf.Document | None:
         return pdf if pdf.page_count else None
     except ENGINE_ERRORS:
         return None
-
-
-def _rebuilt(data: bytes, password: str) -> bytes | None:
-    """A copy by pikepdf, whose pages are gathered one by one if the tree that lists them is lost."""
-    import pikepdf
-
-    # With a catalog of ours behind it, a file that has lost its own still opens.
-    first = max(map(int, _OBJECT_NUMBER.findall(data)), default=0) + 1
-    for attempt in (data, data + _SPARE_CATALOG.format(*range(first, first + 4)).encode()):
-        failures = suppress(pikepdf.PdfError, pikepdf.PasswordError, *ENGINE_ERRORS)
-        with (
-            failures,
-            warnings.catch_warnings(action="ignore"),
-            pikepdf.open(io.BytesIO(attempt), password=password) as pdf,
-        ):
-            # Without its trailer, an encrypted file would be read as noise.
-            if not pdf.is_encrypted and _SECURITY_HANDLER.search(data):
-                return None
-            if attempt is not data:
-                found = [part for part in pdf.objects if isinstance(part, pikepdf.Dictionary)]
-                pdf.pages.extend(
-                    pikepdf.Page(p) for p in found if p.get("/Type") == "/Page" and "/Spare" not in p
-                )
-                del pdf.pages[0]
-            if len(pdf.pages):
-                pdf.save(copy := io.BytesIO(), encryption=pdf.is_encrypted, fix_metadata_version=False)
-                return copy.getvalue()
-    return None

@@ -7,10 +7,26 @@ import pymupdf
 from pymupdf import mupdf
 
 from pincite.loader.model.page_content import Tag
-from pincite.loader.pdf.objects import in_catalog, items_of
+from pincite.loader.pdf.objects import entries_of, in_catalog, items_of
 
 _NODES_TO_SAMPLE = 1500
+_LONGEST_ROLE_CHAIN = 10
 _HEADINGS = frozenset({"H", "H1", "H2", "H3", "H4", "H5", "H6"})
+
+
+def flatten_role_map(pdf: pymupdf.Document) -> None:
+    """A role may reach a standard one through several names, but MuPDF follows only one. Works in memory."""
+    role_map = in_catalog(pdf, "StructTreeRoot/RoleMap")
+    for name, role in entries_of(role_map):
+        for _ in range(_LONGEST_ROLE_CHAIN):
+            is_standard = _is_standard(str(mupdf.pdf_to_name(role)))
+            if is_standard or not mupdf.pdf_is_name(role := mupdf.pdf_dict_get(role_map, role)):
+                break
+            mupdf.pdf_dict_put(role_map, name, role)
+
+
+def _is_standard(role: str) -> bool:
+    return role.isascii() and mupdf.fz_structure_from_string(role) != mupdf.FZ_STRUCTURE_INVALID
 
 
 def _role(root: Any, node: Any) -> str:

@@ -2,17 +2,20 @@
 
 import math
 from collections import defaultdict
+from dataclasses import replace
 
 from pincite.loader.document import Document
 from pincite.loader.forms.field_text import CHECK_MARKS
 from pincite.loader.forms.fields import gather_fields
 from pincite.loader.layout.document.assemble import assemble
 from pincite.loader.layout.document.furniture import printed_numbers
-from pincite.loader.model.elements import Element, LineBox, Table, with_items
+from pincite.loader.layout.document.page_labels import with_unnumbered
+from pincite.loader.layout.page.analysis import PageLayout
+from pincite.loader.model.elements import Caption, Element, Footnote, Heading, LineBox, Table, with_items
 from pincite.loader.model.errors import DamagedPdfError
 from pincite.loader.model.geometry import Box
 from pincite.loader.model.paging import page_parts
-from pincite.loader.model.records import Field, Page, value_text
+from pincite.loader.model.records import Bookmark, Field, Page, value_text
 from pincite.loader.model.report import LOST, Report, SetAside
 from pincite.loader.ocr.scans import moved
 from pincite.loader.pdf.metadata import page_labels, read_metadata, read_outline
@@ -20,6 +23,8 @@ from pincite.loader.pdf.objects import in_catalog
 from pincite.loader.pdf.source import OpenPdf
 from pincite.loader.pdf.struct_tree import is_tagged
 from pincite.loader.pipeline.page import PageResult
+
+_DEEPEST_HEADING = 6
 
 
 def make_document(file: OpenPdf, results: list[PageResult]) -> Document:
@@ -29,8 +34,8 @@ def make_document(file: OpenPdf, results: list[PageResult]) -> Document:
         raise DamagedPdfError(file.name, "damaged beyond repair: the content of every page is lost")
     outline = read_outline(pdf)
     blocks = [layout.blocks for layout in layouts]
-    elements = assemble(blocks, outline)
-    labels = page_labels(pdf) or printed_numbers(blocks)
+    elements = _portfolio(file, layouts, outline) if file.members else assemble(blocks, outline)
+    labels = page_labels(pdf) or with_unnumbered(printed_numbers(blocks), pdf.page_count)
     pages = [Page(p.number, labels.get(p.number) or str(p.number), p.width, p.height) for p in layouts]
     widgets = [widget for result in results for widget in result.widgets]
     fields = gather_fields(pdf, widgets, is_whole=len(pages) == pdf.page_count)
@@ -54,6 +59,35 @@ def make_document(file: OpenPdf, results: list[PageResult]) -> Document:
     )
 
 
+def _portfolio(file: OpenPdf, layouts: list[PageLayout], outline: list[Bookmark]) -> list[Element]:
+    """The cover, then each document under a heading that names it. Each is analysed on its own."""
+    elements = assemble(
+        [layout.blocks for layout in layouts if layout.number < file.members[0].pages.start], []
+    )
+    for name, pages in file.members:
+        if not (own := [layout for layout in layouts if layout.number in pages]):
+            continue
+        bookmarks = [replace(mark, level=mark.level - 1) for mark in outline if mark.page in pages][1:]
+        parts = assemble([layout.blocks for layout in own], bookmarks)
+        title = _whole_page(
+            Heading(type="heading", page=own[0].number, bbox=(0, 0, own[0].width, own[0].height), text=name)
+        )
+        title.id = last_id = max((part.id for part in with_items(elements)), default=0) + 1
+        for part in with_items(parts):
+            part.id += last_id
+            if isinstance(part, Caption | Footnote) and part.linked_id is not None:
+                part.linked_id += last_id
+            if isinstance(part, Heading):
+                part.level = min(part.level + 1, _DEEPEST_HEADING)
+        elements += [title, *parts]
+    return elements
+
+
+def _whole_page(element: Element) -> Element:
+    """For text that is not printed: its one line has the element's box."""
+    return replace(element, lines=[LineBox(element.page, element.bbox, 0, len(element.text))])
+
+
 def _report(file: OpenPdf, results: list[PageResult], elements: list[Element]) -> Report:
     kept: defaultdict[int, list[str]] = defaultdict(list)
     kept_rows = set()
@@ -73,7 +107,9 @@ def _report(file: OpenPdf, results: list[PageResult], elements: list[Element]) -
                 page.set_aside.append(SetAside(" ".join(header), "repeated header"))
     is_repaired = file.pdf.is_repaired or any("repaired" in page.flags for page in pages)
     lost = file.lost_pages + sum(page.unread == LOST for page in pages)
-    return Report(pages, "pikepdf" if file.is_rebuilt else "MuPDF" if is_repaired else "", lost)
+    return Report(
+        pages, "pikepdf" if file.is_rebuilt else "MuPDF" if is_repaired else "", lost, [*file.losses]
+    )
 
 
 def _xfa_paragraphs(fields: list[Field], page: Page, elements: list[Element]) -> list[Element]:
@@ -82,9 +118,8 @@ def _xfa_paragraphs(fields: list[Field], page: Page, elements: list[Element]) ->
     whole = 0.0, 0.0, page.width, page.height
     texts = [f"{field.label}: {value_text(field.value, *CHECK_MARKS)}" for field in fields if field.value]
     return [
-        Element(type="paragraph", page=page.number, bbox=whole, text=text, lines=[line], id=number)
+        _whole_page(Element(type="paragraph", page=page.number, bbox=whole, text=text, id=number))
         for number, text in enumerate(texts, first)
-        for line in [LineBox(page.number, whole, 0, len(text))]
     ]
 
 

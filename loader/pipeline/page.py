@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Any
 
 import pymupdf
-from pymupdf import mupdf
 
 from pincite.loader.forms.field_text import write_fields
 from pincite.loader.forms.fields import Widget, take_widgets
@@ -16,7 +15,7 @@ from pincite.loader.layout.page.analysis import PageLayout, analyse_page
 from pincite.loader.model.options import Options
 from pincite.loader.model.page_content import PageMarks, Rect
 from pincite.loader.model.records import Annotation, Link
-from pincite.loader.model.report import LOST, Reader
+from pincite.loader.model.report import LOST, PARTLY_LOST, Reader
 from pincite.loader.ocr.scans import Scan, is_garbled, read_scanned
 from pincite.loader.pdf.annotations import (
     drawn_strikes,
@@ -25,17 +24,17 @@ from pincite.loader.pdf.annotations import (
     read_annotations,
     read_links,
 )
+from pincite.loader.pdf.damage import DamageCheck, forget_warnings, has_lost_content
 from pincite.loader.pdf.mupdf_reader import read_page
-from pincite.loader.pdf.objects import items_of
-from pincite.loader.pdf.source import ENGINE_ERRORS, OpenPdf
-from pincite.loader.pdf.struct_tree import is_tagged, tags_headings
+from pincite.loader.pdf.objects import ENGINE_ERRORS
+from pincite.loader.pdf.source import OpenPdf
+from pincite.loader.pdf.struct_tree import flatten_role_map, is_tagged, tags_headings
+from pincite.loader.pdf.type3_fonts import Type3Fonts
 from pincite.loader.pipeline.ragged import RAGGED, raggedness_of, text_crosses_rules
 from pincite.loader.text.words import Printed
 
 _SPARSE = 100  # characters
 _MOST_PATHS_TWICE = 3000  # pdfplumber takes seconds over more
-# What MuPDF says when it passes over a part of a page's content.
-_TORN = re.compile("page may not be correct|read error; treating as end of file|premature end of data")
 _NO_MEMORY = re.compile(r"(?:m|c|re)alloc (?:array )?\(.*\) failed")
 _LETTER = 612.0, 792.0
 
@@ -58,9 +57,12 @@ class PageReader:
 
     def __init__(self, file: OpenPdf, options: Options) -> None:
         self.file, self.options = file, options
+        flatten_role_map(file.pdf)
         wanted = options.use_struct_tree
         self.with_tags = is_tagged(file.pdf) and (tags_headings(file.pdf) if wanted is None else wanted)
         self.xfa = read_xfa(file.pdf)
+        self.damage = DamageCheck(file.pdf, file.data, file.is_rebuilt)
+        self.type3_fonts = Type3Fonts(file.pdf)
 
     @cached_property
     def plumber(self) -> Any:
@@ -79,8 +81,10 @@ class PageReader:
     def best_result(self, number: int) -> PageResult:
         choice, audit, limits = self.options.reader, self.options.audit, self.options.limits
         page, widgets, first, cause = None, [], None, "pdfplumber cannot read it"
+        forget_warnings()
         try:
             page = self.file.pdf.load_page(number - 1)
+            self.type3_fonts.mend(page)
             widgets = take_widgets(page, self.xfa) if has_annotations(page) else []
             if choice != "pdfplumber":
                 first = read_page(page, with_tags=self.with_tags, audit=audit, limits=limits)
@@ -96,7 +100,7 @@ class PageReader:
             result = self.result(
                 None, PageMarks(number, *(page.rect[2:] if page else _LETTER)), [], "pymupdf"
             )
-            result.layout.report.unread = LOST if page is None or _has_lost_content(page) else cause
+            result.layout.report.unread = LOST if page is None or has_lost_content(page) else cause
             return result
         result = self.result(page, first, widgets, "pymupdf")
         is_worth_it = choice == "auto" and result.raggedness > RAGGED and not result.layout.report.ocr
@@ -122,13 +126,12 @@ class PageReader:
                     annotations, struck = read_annotations(page, marks)
             except ENGINE_ERRORS as error:
                 scan.unread = _damage(error)
-            is_torn = bool(_TORN.search(pymupdf.TOOLS.mupdf_warnings()))
-            if is_torn or self.file.pdf.is_repaired or self.file.is_rebuilt:
+            if damage := self.damage.of(page):
                 scan.flags.append("repaired")
-                if not (marks.spans or scan.unread) and (
-                    is_torn or self.file.is_rebuilt or _has_lost_content(page)
-                ):
+                if damage != "repaired" and not (marks.spans or scan.unread):
                     scan.unread = LOST
+                elif damage == "incomplete":
+                    scan.unread = PARTLY_LOST
         struck += [] if scan.is_used else drawn_strikes(marks)
         if widgets:
             write_fields(marks, widgets)
@@ -164,10 +167,3 @@ def _length(marks: PageMarks) -> int:
 def _in_tables(result: PageResult) -> int:
     rows = (row for block in result.layout.blocks if block.table for row in block.table.rows)
     return sum(len(cell.text.replace(" ", "")) for row in rows for cell in row.cells)
-
-
-def _has_lost_content(page: pymupdf.Page) -> bool:
-    source = mupdf.pdf_page_from_fz_page(page.this).obj()
-    contents = mupdf.pdf_dict_gets(source, "Contents")
-    streams = items_of(contents) if mupdf.pdf_is_array(contents) else [contents] * bool(contents.m_internal)
-    return not mupdf.pdf_dict_len(source) or not all(map(mupdf.pdf_is_stream, streams))

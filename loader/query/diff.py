@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from pincite.loader.layout.patterns import BULLETS
 from pincite.loader.model.elements import CELL_SEPARATOR, Element, Table, with_headings
-from pincite.loader.text.cleaning import CJK
+from pincite.loader.text.scripts import CJK
 
 if TYPE_CHECKING:
     from pincite.loader.document import Document

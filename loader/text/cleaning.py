@@ -4,9 +4,10 @@ import re
 import unicodedata
 from collections.abc import Callable
 
+from pincite.loader.text.scripts import UNSPACED
+
 SOFT_HYPHEN = "\xad"
-CJK = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0002ffff"
-_UNSPACED = re.compile(f"[{CJK}\u0e00-\u0e7f]")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 
 # Ligatures and Arabic presentation forms only: normalising everything would flatten ² and ½.
 _PRESENTATION_FORMS = [*range(0xFB00, 0xFDFA), *range(0xFE70, 0xFEFD), *range(0x2F00, 0x2FD6)]

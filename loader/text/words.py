@@ -10,7 +10,8 @@ from itertools import pairwise
 from pincite.loader.model.frames import Frame, is_inside, reading_frame, rows_of
 from pincite.loader.model.page_content import SLANTED, Rect, Span, Style
 from pincite.loader.text.bidi import RIGHT_TO_LEFT, in_logical_order, reads_leftward
-from pincite.loader.text.cleaning import CJK, clean
+from pincite.loader.text.cleaning import clean
+from pincite.loader.text.scripts import CJK
 from pincite.loader.text.widths import advances, offsets_in
 
 WORD = re.compile(rf"[{CJK}]|[^\s{CJK}]+")

@@ -7,7 +7,7 @@ from statistics import median_high
 
 from pincite.loader.layout.lines import Line, compose, merge
 from pincite.loader.model.page_content import Shape, Span
-from pincite.loader.text.cleaning import CJK
+from pincite.loader.text.scripts import CJK
 
 # All in font sizes.
 _DROP_CAP = 2.0

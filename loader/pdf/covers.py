@@ -1,0 +1,97 @@
+"""Finds the spans that a bar, stroke or picture may hide. Only the rendered page can confirm it."""
+
+from collections import defaultdict
+from typing import Literal, NamedTuple
+
+from pincite.loader.model.frames import Frame, is_inside
+from pincite.loader.model.geometry import area_of
+from pincite.loader.model.page_content import BLACK, SCAN_SHARE, SLANTED, WHITE, PageMarks, Span, contrast
+from pincite.loader.pdf.painting import Painting
+
+SAME_TONE = 8  # of 255; colours closer than this cannot be told apart
+DARK = 70  # of 255, in the brightest of red, green and blue
+_STRIP = 32  # points; covers are looked up by the strips along the text that they touch
+_SMALLEST_COVER = 4  # points
+_THICKEST_MARKER = 3  # font sizes; a larger shape with curves is a drawing, unless it is dark
+
+
+class Cover(NamedTuple):
+    """Something painted over an area, in the frame in which the text at hand runs from left to right."""
+
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+    kind: Literal["rectangle", "curve", "stroke", "picture"]
+    color: int
+    spans_before: int
+
+
+class Suspect(NamedTuple):
+    """A span that may be hidden. With no covers, it has the colour of what is behind it."""
+
+    span_index: int
+    covers: list[Cover]
+
+
+def is_dark(color: int) -> bool:
+    return contrast(color, BLACK) < DARK
+
+
+def frame_of(span: Span, page: PageMarks) -> Frame:
+    return Frame(page.number, page.width, page.height, span.turn % SLANTED)
+
+
+def find_suspects(page: PageMarks, painting: Painting, indexes: list[int]) -> list[Suspect]:
+    """Those of the spans at `indexes` that lie under a cover, or on one of their own colour."""
+    strips_by_turn: dict[int, dict[int, list[Cover]]] = {}
+    suspects = []
+    for index in indexes:
+        span = page.spans[index]
+        if span.turn not in strips_by_turn:
+            strips_by_turn[span.turn] = _covers_by_strip(page, painting, frame_of(span, page))
+        left, top, right, bottom = frame_of(span, page).enter(span.rect) if span.turn else span.rect
+        x, y, own = (left + right) / 2, (top + bottom) / 2, span.style.color
+        background, covers = WHITE, []
+        for cover in strips_by_turn[span.turn].get(int(y // _STRIP), ()):
+            x0, y0, x1, y1, _, color, spans_before = cover
+            if y0 <= y <= y1 and x0 < right and left < x1:
+                if spans_before <= index and x0 <= x <= x1:
+                    background = color
+                if _may_hide(cover, span, index):
+                    covers.append(cover)
+        is_faint = abs(own - background) < 0x80808 and contrast(own, background) < SAME_TONE
+        if covers or (is_faint and not any(is_inside(span, image) for image in page.images)):
+            suspects.append(Suspect(index, covers))
+    return suspects
+
+
+def _may_hide(cover: Cover, span: Span, index: int) -> bool:
+    own = span.style.color
+    is_drawing = cover.kind == "curve" and cover.y1 - cover.y0 > _THICKEST_MARKER * span.style.size
+    if is_drawing and not is_dark(cover.color):
+        return False
+    if cover.spans_before > index or (cover.color == own and cover.kind != "picture"):
+        return True
+    # Tags can file a bar before the text that it was drawn over.
+    return own != WHITE and is_dark(cover.color)
+
+
+def _covers_by_strip(page: PageMarks, painting: Painting, frame: Frame) -> dict[int, list[Cover]]:
+    """A picture counts, unless it is a scan of the page, which may lie over its own text."""
+    covers = [
+        Cover(*frame.enter(rect), "picture", WHITE, spans_before)
+        for spans_before, rect in painting.pictures
+        if area_of(rect) < SCAN_SHARE * area_of(page.rect)
+    ]
+    covers += [
+        Cover(*frame.enter(fill[:4]), "rectangle" if fill.is_rect else "curve", fill.color, spans_before)
+        for spans_before, fill in painting.fills
+        if fill.y1 - fill.y0 > _SMALLEST_COVER and fill.x1 - fill.x0 > _SMALLEST_COVER
+    ]
+    covers += [Cover(*frame.enter(rect), "stroke", BLACK, len(page.spans)) for rect in painting.thick_strokes]
+    strips: defaultdict[int, list[Cover]] = defaultdict(list)
+    for cover in covers:
+        for strip in range(int(max(cover.y0, 0) // _STRIP), int(min(cover.y1, frame.height) // _STRIP) + 1):
+            strips[strip].append(cover)
+    return strips

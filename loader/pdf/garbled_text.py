@@ -1,0 +1,91 @@
+"""Finds text that would come out as nonsense: its fonts misstate their characters or their size."""
+
+import re
+from collections import Counter, defaultdict
+
+from pincite.loader.model.page_content import Span
+
+_ENOUGH_LETTERS = 200
+_LETTER_WIDTHS = 0.1, 3.0  # font sizes; no real font's letters are, on average, narrower or wider
+_FEWEST_VOWELS = 0.22  # a, e, i and o, of all letters; in English they are a third
+_FEWEST_WORDS = 25
+_UNEVEN = 0.052  # the chance that two letters are the same: 0.04 in codes, and over 0.06 in languages
+_LATIN_WORD = re.compile("[A-Za-z]{3,}")
+_NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
+_GARBLED_SHARE = 0.3
+# Symbol fonts put their bullets and signs at U+F020 to U+F0FF; other private codes mean nothing to a reader.
+_UNMAPPED = re.compile("[\ufffd\x00-\x08\x0e-\x1f\ue000-\uf01f\uf100-\uf8ff]")
+_PRIVATE = re.compile("[\ue000-\uf8ff]")
+_PRIVATE_WORD = re.compile(_PRIVATE.pattern + "{4}")
+_UNMAPPED_OR_PRIVATE = re.compile(f"{_UNMAPPED.pattern}|{_PRIVATE.pattern}")
+_ANYTHING = re.compile("")
+_MOST_ORNAMENTS = 8  # a row of a few kinds of sign is not text
+
+
+def garbled_spans(spans: list[Span]) -> set[int]:
+    """By their index."""
+    text = "".join([span.text for span in spans])
+    if _is_out_of_scale(spans, len(text)):
+        return set(range(len(spans)))
+    fonts = _enciphered_fonts(spans) if _lacks_vowels(text) else set()
+    enciphered = {n for n, span in enumerate(spans) if span.style.font in fonts} if fonts else set()
+    has_only_real_characters = text.replace("\xa0", " ").isprintable() and "\ufffd" not in text
+    return enciphered if has_only_real_characters else enciphered | _unmapped_spans(spans)
+
+
+def _is_out_of_scale(spans: list[Span], length: int) -> bool:
+    """Whether a page's letters are so far from their stated size that its lines and words cannot be found."""
+    if length < _ENOUGH_LETTERS:
+        return False
+    sample = spans[:: len(spans) // 20 + 1]
+    narrowest, widest = _LETTER_WIDTHS
+    odd = [
+        span
+        for span in sample
+        for along in [span.y1 - span.y0 if span.turn % 2 else span.x1 - span.x0]
+        if not narrowest * span.style.size <= along / (len(span.text) or 1) <= widest * span.style.size
+    ]
+    return len(odd) > 0.8 * len(sample)
+
+
+def _lacks_vowels(text: str) -> bool:
+    letters = text.encode("ascii", "ignore").translate(None, _NOT_LETTERS)
+    vowels = len(letters) - len(letters.translate(None, b"aeioAEIO"))
+    return len(letters) >= _ENOUGH_LETTERS and vowels < _FEWEST_VOWELS * len(letters)
+
+
+def _enciphered_fonts(spans: list[Span]) -> set[str]:
+    """A wrong map swaps letter for letter: "7KH FRQWUDFW". Unlike codes, that is as uneven as a language."""
+    texts: defaultdict[str, list[str]] = defaultdict(list)
+    for span in spans:
+        texts[span.style.font].append(span.text)
+    fonts = set()
+    for font, parts in texts.items():
+        words = _LATIN_WORD.findall(text := " ".join(parts))
+        counts = Counter("".join(words))
+        is_wordy = len(set(words)) >= _FEWEST_WORDS and counts.total() > 0.5 * len(text)
+        if is_wordy and _lacks_vowels(text) and len(counts) > 15:
+            coincidence = sum(count * (count - 1) for count in counts.values()) / counts.total() ** 2
+            if coincidence > _UNEVEN:
+                fonts.add(font)
+    return fonts
+
+
+def _unmapped_spans(spans: list[Span]) -> set[int]:
+    """Those in fonts that lack a Unicode map, or whose map means nothing outside them."""
+    texts: defaultdict[str, list[str]] = defaultdict(list)
+    for span in spans:
+        texts[span.style.font].append(span.text)
+    signs: dict[str, re.Pattern[str]] = {}
+    for font, parts in texts.items():
+        text = "".join(parts).replace(" ", "")
+        share = len(_UNMAPPED.findall(text)) / (len(text) or 1)
+        if share > 0.5:  # then even what looks like letters is chance
+            signs[font] = _ANYTHING
+        elif any(map(_PRIVATE_WORD.search, parts)) and len(set(_PRIVATE.findall(text))) > _MOST_ORNAMENTS:
+            signs[font] = _UNMAPPED_OR_PRIVATE
+        elif share > _GARBLED_SHARE:
+            signs[font] = _UNMAPPED
+    return {
+        n for n, span in enumerate(spans) if (sign := signs.get(span.style.font)) and sign.search(span.text)
+    }

@@ -1,0 +1,165 @@
+"""Words that are blacked out never leave the loader, however that was done."""
+
+import pymupdf
+import pytest
+from PIL import Image, ImageDraw
+
+import pincite
+from tests.pdfs import BLACK, NAVY, RED, WHITE, Pdf, page_with_gap, width_of
+
+LINE = "The contract went to Acme Pipes for a sum of 90,000 in March."
+YELLOW = 1, 1, 0
+
+
+def bar(page, rect):
+    page.draw_rect(rect, color=None, fill=BLACK)
+
+
+def bordered(page, rect):
+    page.draw_rect(rect, color=RED, fill=BLACK, width=2)
+
+
+def navy(page, rect):
+    page.draw_rect(rect, color=None, fill=NAVY)
+
+
+def rounded(page, rect):
+    page.draw_rect(rect, color=None, fill=BLACK, radius=0.2)
+
+
+def highlighted(page, rect):
+    bar(page, rect)
+    page.draw_rect(rect + (-30, 5, 30, 2), color=None, fill=YELLOW, fill_opacity=0.5)  # noqa: RUF005
+
+
+def thick_line(page, rect):
+    middle = (rect.y0 + rect.y1) / 2 + 1
+    page.draw_line((rect.x0, middle), (rect.x1, middle), width=9)
+
+
+def ink_marker(page, rect):
+    middle = (rect.y0 + rect.y1) / 2 + 1
+    points = [(rect.x0 + 3 + (rect.width - 6) * n / 8, middle + n % 2) for n in range(9)]
+    marker = page.add_ink_annot([points])
+    marker.set_border(width=9)
+    marker.set_colors(stroke=BLACK)
+    marker.update()
+
+
+def square_annotation(page, rect):
+    square = page.add_rect_annot(rect)
+    square.set_colors(stroke=RED, fill=BLACK)
+    square.update()
+
+
+def whited_out(page, rect):
+    page.draw_rect(rect, color=None, fill=WHITE)
+
+
+def covered(cover, words="Acme Pipes", rotation=0, line=LINE):
+    pdf, page, y = page_with_gap()
+    page.text(72, y + 8, line)
+    shown = pymupdf.open(stream=pdf.to_bytes())[0]
+    cover(shown, shown.search_for(words)[0])
+    shown.set_rotation(rotation)
+    return shown.parent.tobytes()
+
+
+COVERS = [bar, bordered, navy, rounded, highlighted, thick_line, ink_marker, square_annotation, whited_out]
+
+
+@pytest.mark.parametrize("rotation", [0, 90, 180, 270])
+@pytest.mark.parametrize("cover", COVERS)
+def test_covered_words_give_way_to_a_placeholder(cover, rotation):
+    doc = pincite.load(covered(cover, rotation=rotation))
+    assert "The contract went to [redacted] for a sum of 90,000 in March." in doc.to_markdown()
+    assert "Acme" not in doc.to_json()
+    (part,) = doc.report.pages[0].set_aside
+    assert (part.reason, part.text) == ("redacted", "Acme Pipes")
+
+
+@pytest.mark.parametrize("cover", [bar, bordered, thick_line, square_annotation])
+def test_the_second_reader_leaves_them_out_too(cover):
+    assert "went to [redacted] for" in pincite.load(covered(cover), reader="pdfplumber").to_text()
+
+
+@pytest.mark.parametrize("words", ["Acme Pipes", "Acme"])
+@pytest.mark.parametrize("rotation", [0, 90])
+def test_a_label_on_the_bar_follows_the_placeholder(words, rotation):
+    def labelled(page, rect):
+        bar(page, rect)
+        page.insert_text((rect.x0 + 1, rect.y1 - 4), "(b)(6)", fontsize=8, color=WHITE)
+
+    expected = LINE.replace(words, "[redacted] (b)(6)")
+    assert expected in pincite.load(covered(labelled, words, rotation)).to_text()
+
+
+def test_a_correction_typed_over_a_word_replaces_it():
+    def corrected(page, rect):
+        whited_out(page, rect)
+        page.insert_text((rect.x0, rect.y1 - 3), "Omni", fontsize=10)
+
+    text = pincite.load(covered(corrected, "Acme")).to_text()
+    assert "Omni" in text and "Acme" not in text and "redacted" not in text
+
+
+def test_a_bar_over_a_part_of_a_word_hides_just_that():
+    doc = pincite.load(covered(bar, "55667788", line="Paid from account 556677881234 on Monday."))
+    assert "Paid from account [redacted]1234 on Monday." in doc.to_text()
+
+
+def translucent(page, rect):
+    page.draw_rect(rect, color=None, fill=BLACK, fill_opacity=0.3)
+
+
+def thick_frame(page, rect):
+    page.draw_rect(rect + (-60, -6, 60, 6), color=RED, width=4)  # noqa: RUF005
+
+
+def translucent_marker(page, rect):
+    page.draw_line((rect.x0, rect.y0 + 8), (rect.x1, rect.y0 + 8), width=12, color=YELLOW, stroke_opacity=0.5)
+
+
+@pytest.mark.parametrize(
+    "mark", [translucent, thick_frame, translucent_marker, pymupdf.Page.add_highlight_annot]
+)
+@pytest.mark.parametrize("words", ["Acme Pipes", "I . . . . . . . . l", "— _ —"])
+def test_words_that_still_show_are_kept(mark, words):
+    doc = pincite.load(covered(mark, words, line=LINE.replace("Acme Pipes", words)))
+    assert not doc.report.pages[0].set_aside and "redacted" not in doc.to_text()
+
+
+def scan_with_layer(paint):
+    """A picture of a page, changed by `paint`, under the invisible text that the page had."""
+    pdf, page, y = page_with_gap()
+    page.text(72, y + 8, LINE)
+    pixmap = pymupdf.open(stream=pdf.to_bytes())[0].get_pixmap(dpi=144)
+    picture = Image.frombytes("RGB", (pixmap.width, pixmap.height), pixmap.samples)
+    left = 72 + width_of("The contract went to ")
+    paint(
+        ImageDraw.Draw(picture), [2 * edge for edge in (left, y - 2, left + width_of("Acme Pipes"), y + 11)]
+    )
+    layer = Pdf()
+    layer.page().text(72, y + 8, LINE, state="3 Tr")
+    scan = pymupdf.open(stream=layer.to_bytes())[0]
+    scan.insert_image(
+        scan.rect, pixmap=pymupdf.Pixmap(pymupdf.csRGB, *picture.size, picture.tobytes(), False)
+    )
+    return pincite.load(scan.parent.tobytes(), ocr="off").to_text()
+
+
+@pytest.mark.parametrize("label", ["", "(b)(6)"])
+def test_an_ocr_layer_loses_the_words_that_are_black_in_its_scan(label):
+    def paint(draw, box):
+        draw.rectangle(box, fill=(25, 25, 25))
+        draw.text((box[0] + 50, box[1] + 4), label, fill="white", font_size=16)
+
+    assert scan_with_layer(paint).strip() == LINE.replace("Acme Pipes", "[redacted]")
+
+
+def test_an_ocr_layer_keeps_white_words_on_black():
+    def paint(draw, box):
+        draw.rectangle(box, fill="black")
+        draw.text((box[0], box[1]), "Acme Pipes", fill="white", font_size=20)
+
+    assert scan_with_layer(paint).strip() == LINE
