@@ -1,5 +1,7 @@
 """Load PDFs into structured elements, chunk and search them, and cite the exact lines."""
 
+# Before PyMuPDF, which loads the system's C++ library; conda's SQLite needs its own, newer one.
+import sqlite3  # noqa: F401
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -40,7 +42,7 @@ from pincite.loader.model.errors import (
 from pincite.loader.model.geometry import Box, Location, to_top_left
 from pincite.loader.model.records import Annotation, Field, Link
 from pincite.loader.model.report import Report
-from pincite.loader.query.comparison import Change, diff
+from pincite.loader.query.diff import Change, diff
 from pincite.loader.query.regions import Region
 
 if TYPE_CHECKING:

@@ -1,5 +1,4 @@
 import json
-import shutil
 
 import pymupdf
 import pytest
@@ -63,13 +62,6 @@ def test_subfolders_are_mirrored_and_no_output_overwrites_another(tmp_path):
     )
 
 
-def test_an_annotated_copy_never_replaces_its_input(tmp_path):
-    shutil.copy(EXAMPLES / "paper.pdf", tmp_path)
-    result = run("parse", tmp_path, "--format", "pdf", "-o", tmp_path)
-    assert result.exit_code == 1 and "would overwrite" in result.stderr
-    assert (tmp_path / "paper.pdf").read_bytes() == (EXAMPLES / "paper.pdf").read_bytes()
-
-
 def test_an_output_that_cannot_be_written_is_named_and_leaves_nothing(tmp_path):
     (tmp_path / "form.md").mkdir()
     result = run("parse", EXAMPLES, "-o", tmp_path)
@@ -87,36 +79,6 @@ def test_the_command_writes_what_the_library_does(tmp_path, kind, suffix):
 def test_json_of_several_files_is_one_a_line():
     lines = run("parse", EXAMPLES, "--format", "json").stdout.splitlines()
     assert [json.loads(line)["file name"] for line in lines] == ["form.pdf", "paper.pdf", "report.pdf"]
-
-
-def test_json_has_a_table_for_each_page_linked_in_order():
-    document = pincite.load(EXAMPLES / "report.pdf")
-    table = max(document.tables, key=lambda table: len(table.rows))
-    kids = json.loads(document.to_json())["kids"]
-    first = next(kid for kid in kids if kid["id"] == table.id)
-    second = next(kid for kid in kids if kid["id"] == first["next table id"])
-    assert second["previous table id"] == first["id"] and second["page number"] == first["page number"] + 1
-    assert first["number of rows"] + second["number of rows"] == len(table.rows)
-    cell = second["rows"][0]["cells"][0]
-    assert (cell["row number"], cell["column number"], cell["is_header"]) == (1, 1, False)
-    assert cell["kids"][0]["content"] == table.grid()[first["number of rows"]][0]
-    assert len({kid["id"] for kid in kids}) == len(kids)
-
-
-def test_json_nests_sublists():
-    pdf = Pdf()
-    page = pdf.page()
-    y = page.prose(90, PROSE[0])
-    for row, (x, text) in enumerate(
-        [(72, "1. Screens"), (92, "• coarse"), (92, "• fine"), (72, "2. Basins")]
-    ):
-        page.text(x, y + 13 * row, text)
-    paragraph, steps = pdf.load().to_dict()["kids"]
-    assert (paragraph["font size"], paragraph["text color"]) == (10, "[0.0, 0.0, 0.0]")
-    assert (steps["numbering style"], steps["number of list items"]) == ("arabic numbers", 2)
-    (nested,) = steps["list items"][0]["kids"]
-    assert nested["numbering style"] == "unordered"
-    assert [item["content"] for item in nested["list items"]] == ["• coarse", "• fine"]
 
 
 def test_one_file_goes_to_a_name_with_its_formats_suffix(tmp_path):

@@ -1,6 +1,6 @@
 """The analysis of a whole document: from the blocks of its pages to its elements."""
 
-from pincite.loader.document import Bookmark
+from pincite.loader.model.records import Bookmark
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.build import build_elements
 from pincite.loader.layout.document.joins import join_blocks

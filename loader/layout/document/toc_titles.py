@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from pincite.loader.document import Bookmark
+from pincite.loader.model.records import Bookmark
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.numbering import numbering_of
 from pincite.loader.layout.lines import Line
