@@ -18,23 +18,47 @@ _PLACEHOLDER = re.compile(
     r"^(untitled|microsoft \w+ - |powerpoint pres|slide \d|(document|layout|print)\s*\d*$)|\.[a-z]{2,4}$",
     re.IGNORECASE,
 )
+# What a form or a template prints in large type on every document of its kind.
+_BOILERPLATE = re.compile(
+    r"(?:united states|securities and exchange commission|washington,? d\.? ?c\.?,? ?\d{0,5}|form \d{1,2}-?[a-z](?:/a)?"
+    r"|(?:current|annual|quarterly|transition) report pursuant.*|current report|(?:table of )?contents|\W)+",
+    re.IGNORECASE,
+)
+_ENOUGH_TEXT = 2000  # characters, to tell that a title is not about them
+_OPENING = 100_000  # characters
 
 
 def document_title(document: Document) -> str:
     """The stated title if it is one, else the largest heading of the first page, else the file's name."""
-    stated = " ".join(document.metadata.title.split())
-    if _is_wordy(stated) and not _PLACEHOLDER.search(stated):
-        return stated[:LONGEST_TITLE]
-    headings, text_size = [], -1.0
-    for element in takewhile(lambda element: element.page == 1, document.elements):
-        if element.type == "heading" and _is_wordy(element.text) and element.font_size > text_size:
-            headings.append(element)
+    stated = " ".join(document.metadata.title.split())[:LONGEST_TITLE]
+    if _could_be_title(stated) and not _PLACEHOLDER.search(stated) and _is_about(stated, document):
+        return stated
+    first_page = list(takewhile(lambda element: element.page == 1, document.elements))
+    # On a form, what names the document is filled in, and need not be a heading.
+    is_form = any(e.type == "heading" and _BOILERPLATE.fullmatch(e.text[:LONGEST_TITLE]) for e in first_page)
+    titles, text_size = [], -1.0
+    for element in first_page:
+        is_line = is_form and element.type == "paragraph" and len(element.lines) == 1
+        if (element.type == "heading" or is_line) and element.font_size > text_size:
+            titles += [element] if _could_be_title(element.text[:LONGEST_TITLE]) else []
         elif len(element.text) > LONGEST_TITLE:  # after this, a heading that is no larger names a section
             text_size = max(text_size, element.font_size)
-    if headings:
-        largest = max(headings, key=lambda heading: round(heading.font_size))
+    if titles:
+        largest = max(titles, key=lambda title: (round(title.font_size), title.type == "heading"))
         return " ".join(largest.text.split())[:LONGEST_TITLE]
     return file_name(document.source)
+
+
+def _could_be_title(text: str) -> bool:
+    return _is_wordy(text) and not _BOILERPLATE.fullmatch(text)
+
+
+def _is_about(title: str, document: Document) -> bool:
+    """Whether the text has most of the title's words. One left by a template or a website has few."""
+    text = " ".join([element.text for element in document.elements])[:_OPENING].casefold()
+    words = [word for word in _WORD.findall(title.casefold()) if len(word) > 3 and word.isalpha()]
+    is_whole = len(document.pages) == document.page_count
+    return len(text) < _ENOUGH_TEXT or not is_whole or 2 * sum(word in text for word in words) >= len(words)
 
 
 def file_name(source: str) -> str:

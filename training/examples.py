@@ -62,7 +62,9 @@ def read_sample(path: Path) -> Sample:
         reader = PageReader(file, Options(ocr="off", audit=False, reader="pymupdf"))
         pages = [reader.best_result(number + 1).layout.blocks for number in range(file.pdf.page_count)]
     source = path.parent.name
-    label = {"teacher": labels_by_box, "tagged": labels_by_box, "bookmarks": labels_by_bookmark}.get(source, labels_by_text)
+    label = {"teacher": labels_by_box, "tagged": labels_by_box, "bookmarks": labels_by_bookmark}.get(
+        source, labels_by_text
+    )
     return Sample(pages, label(pages, _truth(path)), source)
 
 
@@ -74,7 +76,9 @@ def single_page(sample: Sample, index: int) -> Sample:
 
 def _truth(path: Path) -> list[truth.Block]:
     file = path.with_suffix(".json")
-    return [truth.Block(**block) for block in json.loads(file.read_bytes())["blocks"]] if file.exists() else []
+    return (
+        [truth.Block(**block) for block in json.loads(file.read_bytes())["blocks"]] if file.exists() else []
+    )
 
 
 def break_examples(sample: Sample) -> Iterator[Example]:
@@ -89,12 +93,16 @@ def break_examples(sample: Sample) -> Iterator[Example]:
                 if not (features and one and other) or (one.place is None and other.place is None):
                     continue
                 roles = {one.role, other.role}
-                is_unclear = roles <= {"table", "figure"} or (not sample.is_exact and (line.style.mono or ends_in_page_number(above.text)))
+                is_unclear = roles <= {"table", "figure"} or (
+                    not sample.is_exact and (line.style.mono or ends_in_page_number(above.text))
+                )
                 if is_unclear:
                     continue
                 ends_entry = one.role == "contents" and ends_in_page_number(above.text) is not None
                 # The parts of a heading, such as "Chapter 2" and its title, are joined later.
-                is_second_part = roles <= {"heading", "title"} and abs(above.size - line.size) > 0.12 * line.size
+                is_second_part = (
+                    roles <= {"heading", "title"} and abs(above.size - line.size) > 0.12 * line.size
+                )
                 is_break = one.place != other.place or ends_entry or is_second_part
                 yield Example("break", features, is_break, f"{above.text} / {line.text}")
 
@@ -114,7 +122,9 @@ def _role_examples(sample: Sample) -> Iterator[Example]:
             continue
         for role, features in roles.items():
             if _is_reliable(sample, label, role, features):
-                yield Example(role, features, _ROLES.get(label.role) == role, f"{label.role} p{block.page} {block.text}")
+                yield Example(
+                    role, features, _ROLES.get(label.role) == role, f"{label.role} p{block.page} {block.text}"
+                )
 
 
 def _is_reliable(sample: Sample, label: Label, role: Role, features: Features) -> bool:
@@ -127,7 +137,9 @@ def _is_reliable(sample: Sample, label: Label, role: Role, features: Features) -
     if label.role == "heading":
         return role != "furniture" or not features["same words"]
     # Authors leave minor headings out of their bookmarks, and tag others as paragraphs.
-    is_marked = any(features[mark] > 0 for mark in ("weight", "italic", "capitals", "underlined", "number depth"))
+    is_marked = any(
+        features[mark] > 0 for mark in ("weight", "italic", "capitals", "underlined", "number depth")
+    )
     is_plain = features["size"] < 1.03 and not is_marked
     return (is_plain or features["sentence"] > 0) if role == "heading" else _ROLES.get(label.role) == role
 
@@ -152,7 +164,9 @@ def join_examples(sample: Sample) -> Iterator[Example]:
         one, other = sample.labels.get(last.lines[-1]), sample.labels.get(block.lines[0])
         if not (one and other and one.place is not None):
             return False
-        found.append(Example("join", features, one.place == other.place, f"{last.text[-50:]} / {block.text[:50]}"))
+        found.append(
+            Example("join", features, one.place == other.place, f"{last.text[-50:]} / {block.text[:50]}")
+        )
         return one.place == other.place
 
     if sample.is_exact:

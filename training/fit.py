@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import pickle
 import zlib
 from array import array
@@ -16,7 +17,7 @@ import lightgbm
 import numpy as np
 import pymupdf
 
-from pincite.loader.layout.forest import LEAF_UNIT, MODELS, MOST_LEAVES, Tree, forest
+from pincite.loader.layout.forest import LEAF_UNIT, MOST_LEAVES, Tree, forest, model_file
 from training.examples import Example, Sample, break_examples, join_examples, read_sample, role_examples
 
 Matrix = np.ndarray[Any, np.dtype[np.float32]]
@@ -28,7 +29,6 @@ STAGES: dict[str, Callable[[Sample], Iterator[Example]]] = {
     "joins": join_examples,
 }
 TREES = defaultdict(lambda: 50, {"heading": 200, "break": 100, "furniture": 100})
-SETTINGS: dict[str, Any] = {}
 REAL_WEIGHT = 1.0
 MOST_PER_DOCUMENT = 150  # examples for one model; those of a longer document weigh less
 STRANGERS = 0.2  # the share of examples that get another's surroundings, for each of these groups
@@ -40,44 +40,150 @@ SURROUNDINGS = [
 ]
 HELD_OUT = 10  # one document in this many
 
+
+def _directions(up: str, down: str) -> dict[str, int]:
+    return dict.fromkeys(up.split(", "), 1) | dict.fromkeys(down.split(", "), -1)
+
+
 # More of these can only make the answer likelier (1) or less likely (-1), also on unlike documents.
 MONOTONE: dict[str, dict[str, int]] = {
-    "heading": {
-        **dict.fromkeys(["size", "bold", "weight", "underlined", "listed", "has a child", "has a parent"], 1),
-        **dict.fromkeys(["series: listed", "series: leading", "usual section", "other family", "hue"], 1),
-        **dict.fromkeys(["length", "words", "lines", "sentence", "ends in a comma", "inner stop", "address"], -1),
-        **dict.fromkeys(["series: sentences", "series: length", "share of digits", "superscripts"], -1),
-    },
-    "break": {
-        **dict.fromkeys(["pitch", "pitch over the page's", "pitch over the tightest", "bullet", "marker"], 1),
-        **dict.fromkeys(["room in the column", "room by the next line", "room by its neighbours"], 1),
-        **dict.fromkeys(["starts small", "same style", "same font", "same colour"], -1),
-    },
-    "furniture": {
-        **dict.fromkeys(["same text", "same words", "same count", "same text and count", "slot recurs"], 1),
-        **dict.fromkeys(["outside the text", "page number", "gap inwards"], 1),
-        **dict.fromkeys(["depth", "rows further out", "size"], -1),
-    },
-    "footnote": {
-        **{f"{place}: {sign}": 1 for place in ("note", "notes so far") for sign in ("rule", "marker", "raised marker", "marker referred to")},
-        **{"note: size": -1, "height on the page": 1, "source note": -1},
-    },
-    "list item": {"bullet": 1, "previous: marker": 1, "next: marker": 1, "size": -1},
-    "code": {"monospace": 1, "lines": 1, "size": -1, "has a parent": -1},
-    "contents": dict.fromkeys(["entries", "own entries", "share of entries", "share rising", "share led", "share flush", "is led", "is flush", "entries around"], 1),
-    "join": {"starts small": 1, "same style": 1, "ends a sentence": -1, "room in the block": -1},
+    "heading": _directions(
+        up="size, size over the page's largest, size over the page's text, bold, weight, italic, capitals, underlined, "
+        "other font, other family, contrast, hue, centred, gap above, listed, has a child, has a parent, named section, "
+        "usual section, question, share of letters, starts with a letter, capitalised words, section length, "
+        "next: length, second next: length, series: listed, series: leading, series: section length, series: short, "
+        "series: numbered, series: distinct",
+        down="length, words, lines, sentence, ends in a comma, ends in a colon, ends in a digit, inner stop, inner colon, "
+        "commas, address, relation, digits, share of digits, superscripts, plain share, lead, starts small, "
+        "starts with a quote or bracket, caption label, source note, set as mathematics, larger elsewhere, "
+        "next: size, next: starts small, next: same look, next: digits, previous: same look, previous: digits, "
+        "previous: colon, series: sentences, series: length, series: with digits",
+    ),
+    "break": _directions(
+        up="pitch, pitch over the page's, pitch over the tightest, bullet, marker, note sign, numbered, labelled, "
+        "room in the column, room by the next line, room by its neighbours, ends a sentence, bold lead",
+        down="starts small, same style, same font, same colour, ends in a comma or dash",
+    ),
+    "furniture": _directions(
+        up="same text, same words, same count, same text and count, slot recurs, outside the text, page number, "
+        "gap inwards, number at an end, larger elsewhere, pages with its words",
+        down="depth, rows further out, text further out, size, sentence, lines",
+    ),
+    "footnote": _directions(
+        up="note: rule, note: marker, note: raised marker, note: marker referred to, notes so far: rule, "
+        "notes so far: marker, notes so far: raised marker, notes so far: marker referred to, height on the page",
+        down="note: size, source note",
+    ),
+    "list item": _directions(
+        up="bullet, previous: marker, next: marker, previous: colon, length", down="size, bold, centred"
+    ),
+    "code": _directions(up="monospace, lines", down="size, has a parent, listed"),
+    "contents": _directions(
+        up="entries, own entries, share of entries, share rising, share led, share flush, is led, is flush, "
+        "entries around, after the first entry, before the last entry",
+        down="size, sentence",
+    ),
+    "join": _directions(
+        up="starts small, same style, share filled, lines before, length before, ends in a comma or dash",
+        down="ends a sentence, room in the block, room in the column, marker, lead, interrupted",
+    ),
 }
 
 
 # The roles that have few examples see only the features that bear on them. A name's start is enough.
 _STANDS_OUT = ("size", "bold", "italic", "lines", "length", "sentence")
 FEATURES = {
-    "caption": (*_STANDS_OUT, "lead", "label ", "named", "previous: table", "previous: figure", "next: table", "next: figure", "centred", "ends in a digit", "listed"),
-    "code": ("monospace", "size", "bold", "lines", "address", "relation", "number depth", "has a", "marker", "blocks to", "listed"),
-    "formula": ("length", "lines", "share of letters", "relation", "centred", "indent", "bold", "marker", "has a"),
-    "footnote": (*_STANDS_OUT, "note", "source note", "caption label", "height", "gap above", "previous: table", "previous: figure", "words", "first on"),
-    "list item": (*_STANDS_OUT, "bullet", "lettered", "blocks to", "has a", "hangs", "indent", "centred", "capital", "plain", "commas", "words", "superscripts", "number depth", "previous: marker", "previous: colon", "previous: sentence", "next: marker", "next: length", "next: same", "section length", "other f"),
-    "contents": (*_STANDS_OUT, "entries", "own entries", "share of entries", "share rising", "share led", "share flush", "is ", "after the", "before the last", "number depth", "usual", "words", "share of digits", "commas", "size over"),
+    "caption": (
+        *_STANDS_OUT,
+        "lead",
+        "label ",
+        "named",
+        "previous: table",
+        "previous: figure",
+        "next: table",
+        "next: figure",
+        "centred",
+        "ends in a digit",
+        "listed",
+    ),
+    "code": (
+        "monospace",
+        "size",
+        "bold",
+        "lines",
+        "address",
+        "relation",
+        "number depth",
+        "has a",
+        "marker",
+        "blocks to",
+        "listed",
+    ),
+    "formula": (
+        "length",
+        "lines",
+        "share of letters",
+        "relation",
+        "centred",
+        "indent",
+        "bold",
+        "marker",
+        "has a",
+    ),
+    "footnote": (
+        *_STANDS_OUT,
+        "note",
+        "source note",
+        "caption label",
+        "height",
+        "gap above",
+        "previous: table",
+        "previous: figure",
+        "words",
+        "first on",
+    ),
+    "list item": (
+        *_STANDS_OUT,
+        "bullet",
+        "lettered",
+        "blocks to",
+        "has a",
+        "hangs",
+        "indent",
+        "centred",
+        "capital",
+        "plain",
+        "commas",
+        "words",
+        "superscripts",
+        "number depth",
+        "previous: marker",
+        "previous: colon",
+        "previous: sentence",
+        "next: marker",
+        "next: length",
+        "next: same",
+        "section length",
+        "other f",
+    ),
+    "contents": (
+        *_STANDS_OUT,
+        "entries",
+        "own entries",
+        "share of entries",
+        "share rising",
+        "share led",
+        "share flush",
+        "is ",
+        "after the",
+        "before the last",
+        "number depth",
+        "usual",
+        "words",
+        "share of digits",
+        "commas",
+        "size over",
+    ),
 }
 
 
@@ -97,7 +203,9 @@ class Examples:
     texts: list[str] = field(default_factory=list)
 
     def add(self, examples: list[Example], path: Path, weight: float) -> None:
-        self.names = self.names or [name for name in examples[0].features if _is_used(examples[0].model, name)]
+        self.names = self.names or [
+            name for name in examples[0].features if _is_used(examples[0].model, name)
+        ]
         for example in examples:
             self.values.extend(map(example.features.__getitem__, self.names))
         self.answers += [example.answer for example in examples]
@@ -108,7 +216,7 @@ class Examples:
 
 def cached_sample(path: Path, cache: Path, *, any_breaks: bool) -> Sample:
     """A sample's blocks depend on the break model, but its lines do not."""
-    version = hashlib.sha256((MODELS / "break.json").read_bytes()).hexdigest()
+    version = hashlib.sha256(model_file("break").read_bytes()).hexdigest()
     file = cache / path.parent.name / f"{path.stem}.pickle"
     if file.exists() and file.stat().st_mtime > path.with_suffix(".json").stat().st_mtime:
         made_with, sample = pickle.loads(file.read_bytes())
@@ -134,7 +242,7 @@ def gather(stage: str, corpus: Path, cache: Path) -> dict[str, Examples]:
 
 
 def fit(model: str, examples: Examples, seed: int) -> lightgbm.Booster:
-    """Writes the model, and prints how it does on the documents that it was not fitted to."""
+    """Also prints how the model does on the documents that it was not fitted to."""
     values = np.frombuffer(examples.values, np.float32).reshape(-1, len(examples.names))
     answers, weights, held_out = map(np.array, (examples.answers, examples.weights, examples.held_out))
     settings = {
@@ -152,14 +260,12 @@ def fit(model: str, examples: Examples, seed: int) -> lightgbm.Booster:
         "force_col_wise": True,
         "num_threads": 1,
         "verbose": -1,
-    } | SETTINGS
-    known = _with_strangers(values[~held_out], examples.names, seed) if model == "heading" else values[~held_out]
+    }
+    known = (
+        _with_strangers(values[~held_out], examples.names, seed) if model == "heading" else values[~held_out]
+    )
     data = lightgbm.Dataset(known, answers[~held_out], weight=weights[~held_out])
     booster = lightgbm.train(settings, data, TREES[model])
-    trees = [_plain(tree["tree_structure"], examples.names) for tree in booster.dump_model()["tree_info"]]
-    lines = ",\n".join(json.dumps(tree, separators=(",", ":")) for tree in trees)
-    (MODELS / f"{model.replace(' ', '_')}.json").write_text(f"[\n{lines}\n]\n")
-    forest.cache_clear()
     said, true = np.asarray(booster.predict(values[held_out], num_threads=1)) > 0.5, answers[held_out]
     right = (said & true).sum()
     print(
@@ -183,11 +289,18 @@ def _with_strangers(values: Matrix, names: list[str], seed: int) -> Matrix:
     return values
 
 
+def model_text(booster: lightgbm.Booster, names: list[str]) -> str:
+    """The model as the loader reads it, a tree a line."""
+    trees = [_plain(tree["tree_structure"], names) for tree in booster.dump_model()["tree_info"]]
+    return "[\n" + ",\n".join(json.dumps(tree, separators=(",", ":")) for tree in trees) + "\n]\n"
+
+
 def _plain(node: dict[str, Any], names: list[str]) -> Tree:
     if "leaf_value" in node:
         return round(node["leaf_value"] / LEAF_UNIT)
     low, high = _plain(node["left_child"], names), _plain(node["right_child"], names)
-    return [names[node["split_feature"]], round(node["threshold"], 4), low, high]
+    # Rounded down, because LightGBM parts 0 from what is less at a tiny negative number.
+    return [names[node["split_feature"]], math.floor(node["threshold"] * 1e4) / 1e4, low, high]
 
 
 @click.command(context_settings={"show_default": True})
@@ -200,7 +313,8 @@ def main(corpus: Path, stages: tuple[str, ...], cache: Path | None, seed: int) -
     pymupdf.TOOLS.mupdf_display_errors(False)
     for stage in stages:
         for model, examples in sorted(gather(stage, corpus, cache or corpus / ".cache").items()):
-            fit(model, examples, seed)
+            model_file(model).write_text(model_text(fit(model, examples, seed), examples.names))
+        forest.cache_clear()
 
 
 if __name__ == "__main__":

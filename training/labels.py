@@ -81,13 +81,19 @@ def labels_by_text(pages: list[list[Block]], blocks: list[truth.Block]) -> Label
     at_edge = {
         index
         for index, (block, line) in enumerate(placed)
-        if _is_at_edge(block, line) and (_is_made_of(keys[index], furniture) or PAGE_NUMBER.fullmatch(line.text))
+        if _is_at_edge(block, line)
+        and (_is_made_of(keys[index], furniture) or PAGE_NUMBER.fullmatch(line.text))
     }
     spans: dict[int, tuple[int, int]] = {}
     for shortest in (_LONG, 1):
         cursor = 0
         for index, key in enumerate(keys):
-            if index not in spans and index not in at_edge and len(key) >= shortest and (span := text.claim(key, cursor)):
+            if (
+                index not in spans
+                and index not in at_edge
+                and len(key) >= shortest
+                and (span := text.claim(key, cursor))
+            ):
                 spans[index] = span
             cursor = spans[index][1] if index in spans else cursor
     cursors = list(accumulate(range(len(keys)), lambda at, n: spans[n][1] if n in spans else at, initial=0))
@@ -139,7 +145,9 @@ class _Text:
             return loose_ends if len(key) < _LONG else 0, abs(start - cursor)
 
         start = min(self._free_places(key, cursor), key=misfit, default=None) if key else None
-        if start is None and len(key) > _LONG and not strictly:  # a marker or a formula is spelled differently
+        if (
+            start is None and len(key) > _LONG and not strictly
+        ):  # a marker or a formula is spelled differently
             return self.claim(key[4:24], cursor) or self.claim(key[-20:], cursor)
         if start is None or (strictly and any(end not in self._edges for end in (start, start + len(key)))):
             return None

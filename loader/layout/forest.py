@@ -19,7 +19,6 @@ from typing import Any
 Features = Mapping[str, float]
 Tree = Any  # a leaf's value, or [feature, threshold, tree if no greater, tree if greater]
 
-MODELS = Path(__file__).with_name("models")
 MOST_LEAVES = 16
 LEAF_UNIT = 0.001  # of log-odds; whole numbers add up alike on every machine
 
@@ -66,6 +65,10 @@ class Forest:
         return LEAF_UNIT * total
 
 
+def model_file(name: str) -> Path:
+    return Path(__file__).with_name("models") / f"{name.replace(' ', '_')}.json"
+
+
 @cache
 def forest(name: str) -> Forest:
-    return Forest(json.loads((MODELS / f"{name.replace(' ', '_')}.json").read_bytes()))
+    return Forest(json.loads(model_file(name).read_bytes()))

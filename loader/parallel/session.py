@@ -14,6 +14,7 @@ from pincite.loader.model.limits import PageLimitError
 from pincite.loader.model.options import Options
 from pincite.loader.parallel.gc_tuning import rare_collections
 from pincite.loader.pdf.source import digest_of, open_pdf
+from pincite.loader.pipeline.context import read_context
 from pincite.loader.pipeline.document import make_document
 from pincite.loader.pipeline.page import PageReader, PageResult
 
@@ -94,7 +95,10 @@ class Session:
         if packed and any("repaired" in result.layout.report.flags for result in self._results):
             self.read(self.open(self.job))
             return self.finish([], convert)
-        document = make_document(self._file, sorted(self._results, key=lambda result: result.layout.number))
+        context = read_context(self._file, self.job.options, self._numbers, lambda: self._allow(1))
+        self._allow(1 + _FINISHING * (len(self._numbers) + len(context)))
+        self._results.sort(key=lambda result: result.layout.number)
+        document = make_document(self._file, self._results, context)
         self._results = []
         document.digest = digest_of(self.job.data)
         options = self.job.options

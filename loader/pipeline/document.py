@@ -2,11 +2,13 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
 from pincite.loader.document import Document
 from pincite.loader.forms.field_text import CHECK_MARKS
 from pincite.loader.forms.fields import gather_fields
+from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.assemble import assemble
 from pincite.loader.layout.document.furniture import printed_numbers
 from pincite.loader.layout.document.page_labels import with_unnumbered
@@ -27,15 +29,16 @@ from pincite.loader.pipeline.page import PageResult
 _DEEPEST_HEADING = 6
 
 
-def make_document(file: OpenPdf, results: list[PageResult]) -> Document:
+def make_document(file: OpenPdf, results: list[PageResult], context: Sequence[list[Block]] = ()) -> Document:
+    """`context` has the blocks of some pages that were not asked for."""
     pdf = file.pdf
     layouts = [result.layout for result in results]
     if len(layouts) == pdf.page_count and all(layout.report.unread == LOST for layout in layouts):
         raise DamagedPdfError(file.name, "damaged beyond repair: the content of every page is lost")
     outline = read_outline(pdf)
     blocks = [layout.blocks for layout in layouts]
-    elements = _portfolio(file, layouts, outline) if file.members else assemble(blocks, outline)
-    labels = page_labels(pdf) or with_unnumbered(printed_numbers(blocks), pdf.page_count)
+    elements = _portfolio(file, layouts, outline) if file.members else assemble(blocks, outline, context)
+    labels = page_labels(pdf) or with_unnumbered(printed_numbers([*blocks, *context]), pdf.page_count)
     pages = [Page(p.number, labels.get(p.number) or str(p.number), p.width, p.height) for p in layouts]
     widgets = [widget for result in results for widget in result.widgets]
     fields = gather_fields(pdf, widgets, is_whole=len(pages) == pdf.page_count)

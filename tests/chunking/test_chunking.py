@@ -187,6 +187,19 @@ def test_title_comes_from_metadata_then_cover_then_name(stated, heading, title):
     assert document_title(builder.paragraph(PROSE[0]).document("in/north_works_2024.pdf", stated)) == title
 
 
+@pytest.mark.parametrize(
+    ("stated", "title"),
+    [
+        ("The Datasheet Archive Search Engine", "North Works Limited"),
+        ("UNITED STATES SECURITIES AND EXCHANGE COMMISSION", "North Works Limited"),
+        ("Water of the Town", "Water of the Town"),
+    ],
+)
+def test_boilerplate_and_an_unrelated_stated_title_name_no_document(stated, title):
+    builder = Builder().heading("UNITED STATES").heading("FORM 10-K").heading("North Works Limited")
+    assert document_title(builder.paragraph(*PROSE, *PROSE).document("a.pdf", stated)) == title
+
+
 def test_a_heading_after_text_of_its_size_is_no_title():
     document = Builder().paragraph(" ".join(PROSE[:2])).heading("Disclaimers").document("north_works.pdf", "")
     for element in document.elements:

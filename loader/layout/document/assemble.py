@@ -1,6 +1,8 @@
 """The analysis of a whole document: from the blocks of its pages to its elements."""
 
-from pincite.loader.model.records import Bookmark
+from collections.abc import Sequence
+from itertools import groupby
+
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.build import build_elements
 from pincite.loader.layout.document.joins import join_blocks
@@ -10,15 +12,22 @@ from pincite.loader.layout.document.run_ins import split_run_ins
 from pincite.loader.layout.document.styles import body_style
 from pincite.loader.layout.document.toc_titles import listed_titles, toc_entries
 from pincite.loader.model.elements import FURNITURE, Element
+from pincite.loader.model.records import Bookmark
 
 
-def assemble(pages: list[list[Block]], outline: list[Bookmark]) -> list[Element]:
+def assemble(
+    wanted: list[list[Block]], outline: list[Bookmark], context: Sequence[list[Block]] = ()
+) -> list[Element]:
+    """The elements of the `wanted` pages. The pages in `context` only help to judge them."""
+    pages = sorted(filter(None, [*wanted, *context]), key=lambda page: page[0].page)
+    left_out = {page[0].page for page in context if page}
     body = body_style([block for page in pages for block in page])
     entries = [toc_entries(page) for page in pages]
     decide_roles(pages, list(propose_roles(pages, body, entries)), listed_titles(outline, []))
     for page in pages:
         split_run_ins(page)
-    blocks = join_blocks([block for page in pages for block in page])
+    stretches = groupby((block for page in pages for block in page), key=lambda block: block.page in left_out)
+    blocks = [block for _, stretch in stretches for block in join_blocks(list(stretch))]
     contents = [entry for own in entries for entry in own if entry.block.type == "contents"]
     set_levels([block for block in blocks if block.type not in FURNITURE], listed_titles(outline, contents))
-    return build_elements(blocks)
+    return build_elements([block for block in blocks if block.page not in left_out])

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.numbering import Numbering, numbering_of
-from pincite.loader.layout.document.styles import Look, family_of, is_centred, look_of, weight_of
+from pincite.loader.layout.document.styles import Look, family_of, is_centred, is_prose, look_of, weight_of
 from pincite.loader.layout.document.toc_titles import TocEntry, title_key
 from pincite.loader.layout.patterns import (
     BULLET,
@@ -89,7 +89,9 @@ class Survey:
         self._measure_sections()
         self._link_numbers()
         self._pages = {page[0].page: self._page_features(page) for page in pages if page}
-        self._text_starts = next((n for n, own in enumerate(self._flow) if _is_prose(own)), len(self._flow))
+        self._text_starts = next(
+            (n for n, own in enumerate(self._flow) if is_prose(own.block)), len(self._flow)
+        )
         members: defaultdict[Hashable, list[_Profile]] = defaultdict(list)
         for own in self._flow:
             if own.length:
@@ -112,8 +114,12 @@ class Survey:
             **_features_of_next(own, after, self._body),
             **self._pages[block.page],
             **(self._series.get(own.series) or self._series_features([own], 10**6)),
-            "size over the page's largest": own.look.size / self._pages[block.page]["largest size"] / self._body.size,
-            "size over the page's text": own.look.size / self._pages[block.page]["text size"] / self._body.size,
+            "size over the page's largest": own.look.size
+            / self._pages[block.page]["largest size"]
+            / self._body.size,
+            "size over the page's text": own.look.size
+            / self._pages[block.page]["text size"]
+            / self._body.size,
             "section length": own.section,
             "before the text starts": index < self._text_starts,
             "listed": listed_on != block.page,
@@ -124,7 +130,9 @@ class Survey:
     def _measure_sections(self) -> None:
         for index, own in enumerate(self._flow):
             for other in self._flow[index + 1 : index + _LONGEST_SECTION] if own.leads else ():
-                is_peer = other.look == own.look or (other.look.size > 1.1 * own.look.size and other.length < _SHORT)
+                is_peer = other.look == own.look or (
+                    other.look.size > 1.1 * own.look.size and other.length < _SHORT
+                )
                 if other.length and is_peer:
                     break
                 own.section += other.length or LONGEST_TITLE  # a table or a figure
@@ -177,10 +185,6 @@ class Survey:
         }
 
 
-def _is_prose(own: _Profile) -> bool:
-    return own.length > 1.5 * _SHORT and own.is_sentence
-
-
 def _look_features(own: _Profile, body: Style) -> dict[str, float]:
     block, style = own.block, own.block.style
     first = block.lines[0]
@@ -220,7 +224,7 @@ def _wording_features(own: _Profile) -> dict[str, float]:
         "share of digits": len(_DIGIT.findall(title)) / (len(title) or 1),
         "starts small": title[:1].islower(),
         "starts with a letter": title[:1].isalpha(),
-        "starts with a quote or bracket": text[0] in "“\"‘«„([",
+        "starts with a quote or bracket": text[0] in '“"‘«„([',
         "sentence": own.is_sentence,
         "ends in a colon": end in ":：",
         "ends in a comma": end in ",;",
@@ -279,7 +283,9 @@ def _features_of_previous(own: _Profile, before: list[_Profile], body: Style) ->
         "previous: length": other.length,
         "previous: table": other.block.type == "table",
         "previous: figure": other.block.type == "image",
-        "previous: same look": sum(near.series == own.series for near in before[: 2 if other.series == own.series else 1]),
+        "previous: same look": sum(
+            near.series == own.series for near in before[: 2 if other.series == own.series else 1]
+        ),
         "previous: bold": other.look.bold,
         "previous: sentence": other.is_sentence,
         "previous: colon": other.block.text[-1:] == ":",
@@ -302,7 +308,9 @@ def _features_of_next(own: _Profile, after: list[_Profile], body: Style) -> dict
         "next: length": other.length,
         "next: table": other.block.type == "table",
         "next: figure": other.block.type == "image",
-        "next: same look": sum(near.series == own.series for near in after[: 2 if other.series == own.series else 1]),
+        "next: same look": sum(
+            near.series == own.series for near in after[: 2 if other.series == own.series else 1]
+        ),
         "next: bold": other.look.bold,
         "next: monospace": other.block.style.mono,
         "next: sentence": other.is_sentence,

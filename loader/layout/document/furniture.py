@@ -6,10 +6,13 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
 from pincite.loader.layout.blocks import Block
+from pincite.loader.layout.document.numbering import roman_value
 from pincite.loader.layout.patterns import PAGE_NUMBER, YEAR
 from pincite.loader.model.frames import rows_of
 
 _NUMBERS = re.compile(r"(?<!\d)\d{1,8}(?!\d)")  # journals and legal bundles count their pages far
+_ROMAN_AT_AN_END = re.compile(r"^[ivx]{1,6}(?= |$)|(?<= )[ivx]{1,6}$")
+_NUMBER_AT_AN_END = re.compile(r"^(?:\d{1,4}|[ivx]{1,6}) | (?:\d{1,4}|[ivx]{1,6})$")
 _OUTERMOST = 3  # rows at either end of a page
 _MOST_LINES = 4
 _DEEPEST = 0.25  # of the page's height
@@ -41,7 +44,9 @@ def furniture_features(pages: list[list[Block]], body_size: float) -> dict[Block
     slots: defaultdict[Hashable, list[bool]] = defaultdict(list)
     for block, features in found.items():
         nearby = _count_nearby(numbers, block.page)
-        features |= dict.fromkeys(("same text", "same words", "same slot", "same count", "same text and count"), 0)
+        features |= dict.fromkeys(
+            ("same text", "same words", "same slot", "same count", "same text and count"), 0
+        )
         for key in keys[block]:
             features[key[0]] = max(features[key[0]], _count_nearby(on_pages[key], block.page))
         worded = on_pages[keys[block][0]]
@@ -72,12 +77,14 @@ def _keys(block: Block, body_size: float) -> list[tuple[str, Hashable]]:
     """What it may share with blocks on other pages, by the name of the feature that counts those."""
     text, at_top = block.text.casefold(), is_at_top(block)
     edge = block.y0 if at_top else block.frame.height - block.y1
-    size, words = round(block.style.size), _NUMBERS.sub("#", text)
+    size, words = round(block.style.size), _ROMAN_AT_AN_END.sub("#", _NUMBERS.sub("#", text))
     # Two heights on a coarse grid, so that blocks at nearly the same height share one.
     heights = [(at_top, size, int(edge / (0.6 * body_size)) + step) for step in (0, 1)]
     keys: list[tuple[str, Hashable]] = [("same words", (words, height)) for height in heights]
     keys += [("same text", (text, height)) for height in heights]
     keys.append(("same slot", (at_top, round(edge / 2), block.style)))
+    if roman := _ROMAN_AT_AN_END.search(text):
+        keys.append(("same count", roman_value(roman[0].upper()) - block.page))
     for match in list(_NUMBERS.finditer(text))[-4:]:
         offset = int(match[0]) - block.page
         keys.append(("same text and count", (offset, words, at_top)))
@@ -116,7 +123,7 @@ def _outermost(page: list[Block], body_size: float) -> Iterator[tuple[Block, dic
                     "blocks in its row": len(row),
                     "page number": is_number,
                     "page number in its row": any(PAGE_NUMBER.fullmatch(b.text) for b in row[:2] + row[-2:]),
-                    "number at an end": text.partition(" ")[0].isdecimal() or text.rpartition(" ")[2].isdecimal(),
+                    "number at an end": _NUMBER_AT_AN_END.search(text) is not None,
                     "parted by bars": any(bar in text for bar in "|·•/"),
                 },
             )

@@ -67,9 +67,20 @@ def _continues(first: Block, block: Block, interrupted: bool, is_one: Judge) -> 
         return not interrupted and _is_title_of(last, block)
     if first.type not in ("paragraph", "list item") or block.type != "paragraph":
         return False
-    is_moved = (last.page, last.left, last.right) != (block.page, block.left, block.right) or block.y0 < last.y1 - 1
+    is_moved = (last.page, last.left, last.right) != (
+        block.page,
+        block.left,
+        block.right,
+    ) or block.y0 < last.y1 - 1
     is_alike = abs(last.style.size - block.style.size) <= 0.3 and block.page - last.page <= 1
-    return (is_moved or interrupted) and is_alike and is_one(last, block, _join_features(last, block, interrupted))
+    # After a full stop nothing tells, and a paragraph that is cut in two there does no harm.
+    is_open = not SENTENCE_END.search(last.text[-12:]) or (block.text[0].islower() and last.text[-1] != ":")
+    return (
+        (is_moved or interrupted)
+        and is_alike
+        and is_open
+        and is_one(last, block, _join_features(last, block, interrupted))
+    )
 
 
 def _is_title_of(label: Block, block: Block) -> bool:
@@ -77,7 +88,9 @@ def _is_title_of(label: Block, block: Block) -> bool:
     number = numbering_of(label.text)
     is_label = number is not None and number.end == len(label.text)
     is_near = label.page == block.page and block.y1 > label.y0 and not block.run_in
-    return label.type == "heading" and is_label and is_near and not label.tagged and not numbering_of(block.text)
+    return (
+        label.type == "heading" and is_label and is_near and not label.tagged and not numbering_of(block.text)
+    )
 
 
 def _join_features(last: Block, block: Block, interrupted: bool) -> Features:

@@ -7,23 +7,21 @@ nest and how prominent they are, so a false heading cannot shift the levels of t
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Container, Hashable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.numbering import Numbering, numbering_of
-from pincite.loader.layout.document.styles import Look, is_centred, look_of
+from pincite.loader.layout.document.styles import TITLE_PAGES, Look, is_centred, is_prose, look_of
 from pincite.loader.layout.document.toc_titles import Listed
 from pincite.loader.layout.patterns import MAIN_SECTION, NAMED_SECTION, SHORT_SECTION
 
 _DEEPEST = 6
 _OUTER_WORDS = ("part", "chapter", "item", "article", "section")  # outermost first
-_TITLE_PAGES = 6
-_RUNNING_TEXT = 150  # characters
 _MORE_THAN_AN_ACRONYM = re.compile(r"[^\W\d_]{6}|\w{2} \w+ \w{2}")
-_LONGEST_CHAIN = 12  # of series that each hold the next
+_MOST_NESTINGS = 200
 
 # Prominence is the logarithm of a size, so these are shares of it.
 _WEIGHT = 0.012  # what a mark such as bold counts for
@@ -35,7 +33,8 @@ _STEP = 1e-4
 class _Heading:
     block: Block
     number: Numbering | None
-    stated: int  # the level that a tag, bookmark or contents page gives it, or 0
+    stated: int  # the level that a tag or a bookmark gives it, or 0
+    indent: int  # its depth in the table of contents, or 0
     look: Look
     centred: bool
     is_stacked: bool  # it stands directly under another heading
@@ -46,7 +45,11 @@ class _Heading:
         look = self.look
         marks = {2: look.bold, 3: look.capitals, 1: self.centred, 0.5: look.underlined, -1: look.italic}
         weight = sum(weight for weight, has in marks.items() if has) + (1.5 if self.number else 0)
-        return -math.inf if self.block.run_in else math.log(look.size or 1) + _WEIGHT * weight
+        return (
+            -math.inf
+            if self.block.run_in
+            else math.log(look.size or 1) + _WEIGHT * (weight - 0.1 * self.indent)
+        )
 
 
 def set_levels(blocks: list[Block], listed: Listed) -> None:
@@ -58,10 +61,10 @@ def set_levels(blocks: list[Block], listed: Listed) -> None:
     _form_series(headings)
     ranks = _ranks(headings)
     front = _front_matter(headings, blocks)
-    title = _title(headings, front)
+    title = _title(headings, front, ranks)
     path: list[_Heading] = []
     for heading, numbered_next in zip(headings, _next_numbered(headings), strict=True):
-        kept = max(_open_for(numbered_next, path) if not (heading.number or heading.stated) else 0, 0)
+        kept = 0 if heading.number or heading.stated else _open_for(numbered_next, path)
         while len(path) > kept and not (path[-1] is title or _holds(path[-1], heading, ranks, front)):
             path.pop()
         level = path[-1].block.level + 1 if path else 1
@@ -77,10 +80,12 @@ def _headings(blocks: list[Block], listed: Listed) -> Iterator[_Heading]:
             if number and number.is_worded and not NAMED_SECTION.match(block.text):
                 number = None  # such as "Windows 10": its look decides
             last_letter = number.parts[0] if number and number.scheme == "A" else last_letter
-            stated = block.level if block.tagged else listed.level(block)
+            stated = block.level if block.tagged else listed.bookmark_level(block)
             is_stacked = before is not None and before.type == "heading" and before.page == block.page
             main = max([block, *block.continued], key=lambda part: len(part.text))
-            yield _Heading(block, number, stated, look_of(main), is_centred(main), is_stacked)
+            yield _Heading(
+                block, number, stated, listed.indent(block), look_of(main), is_centred(main), is_stacked
+            )
 
 
 def _settle_looks(headings: list[_Heading]) -> None:
@@ -92,8 +97,10 @@ def _settle_looks(headings: list[_Heading]) -> None:
     for group in alike.values():
         capitals = sum(heading.look.capitals for heading in group) / len(group)
         centred = sum(heading.centred for heading in group) / len(group)
+        indents = Counter(heading.indent for heading in group if heading.indent)
         for heading in group:
             block = heading.block
+            heading.indent = heading.indent or max(indents, key=indents.__getitem__, default=0)
             if capitals < 0.5 and not _MORE_THAN_AN_ACRONYM.search(block.text):
                 heading.look = heading.look._replace(capitals=False)
             if not 0.2 < centred < 0.8 or block.x1 - block.x0 > 0.8 * (block.right - block.left):
@@ -104,7 +111,7 @@ def _form_series(headings: list[_Heading]) -> None:
     for heading in headings:
         number = heading.number
         if not number:
-            heading.series = heading.look, heading.centred, heading.block.run_in
+            heading.series = heading.look, heading.centred, heading.indent, heading.block.run_in
         elif len(number.parts) > 1:
             heading.series = len(number.parts)
         elif number.scheme in _OUTER_WORDS:
@@ -123,7 +130,9 @@ def _form_series(headings: list[_Heading]) -> None:
 def _adopt_unnumbered(headings: list[_Heading]) -> None:
     """A preface or an appendix belongs to the numbered series whose look it has, unless it interrupts it."""
     hosts: dict[Look, _Heading] = {}
-    for heading in sorted((h for h in headings if h.number), key=lambda h: len(h.number.parts) if h.number else 0):
+    for heading in sorted(
+        (h for h in headings if h.number), key=lambda h: len(h.number.parts) if h.number else 0
+    ):
         hosts.setdefault(heading.look, heading)
     series = [heading.series for heading in headings]
     last = {name: index for index, name in enumerate(series)}
@@ -138,7 +147,10 @@ def _adopt_unnumbered(headings: list[_Heading]) -> None:
             is_apart = is_apart and (heading.number.scheme == "A" or heading.number.is_worded) and depth == 1
         elif depth == 1:
             is_apart = not first[host.series] < index < last[host.series] and not (
-                index > first[host.series] and following and following.number and len(following.number.parts) > 1
+                index > first[host.series]
+                and following
+                and following.number
+                and len(following.number.parts) > 1
             )
         else:
             is_apart = not (following and following.number and len(following.number.parts) >= depth)
@@ -161,23 +173,33 @@ def _ranks(headings: list[_Heading]) -> dict[Hashable, float]:
     # Of two that look the same, the one that comes first is the outer.
     ranks = {name: median(own) - order * _STEP**2 for order, (name, own) in enumerate(members.items())}
     votes = Counter(_nestings(headings, ranks))
-    holds = [(outer, inner) for (outer, inner), count in votes.items() if count > votes[inner, outer]]
-    for _ in range(_LONGEST_CHAIN):
-        for outer, inner in holds:
-            ranks[outer] = max(ranks[outer], ranks[inner] + _STEP)
+    seen = [pair for pair, count in votes.most_common(_MOST_NESTINGS) if count > votes[pair[::-1]]]
+    under: dict[Hashable, set[Hashable]] = {name: set() for name in ranks}  # directly or not
+    for outer, inner in [*_fixed_nestings(ranks), *seen]:
+        if outer not in under[inner]:  # else it contradicts what is better attested
+            for name in [outer, *(name for name, own in under.items() if outer in own)]:
+                under[name] |= {inner, *under[inner]}
+    for name in sorted(under, key=lambda name: len(under[name])):
+        ranks[name] = max([ranks[name], *(ranks[inner] + _STEP for inner in under[name])])
     return ranks
+
+
+def _fixed_nestings(series: Container[Hashable]) -> Iterator[tuple[Hashable, Hashable]]:
+    for order in ([("stated", level) for level in range(1, 30)], range(2, 10), _OUTER_WORDS):
+        yield from pairwise(name for name in order if name in series)
 
 
 def _nestings(headings: list[_Heading], ranks: dict[Hashable, float]) -> Iterator[tuple[Hashable, Hashable]]:
     """A pair of series, outer and inner, for each sign that one holds the other."""
-    yield from pairwise(name for level in range(1, 100) if (name := ("stated", level)) in ranks)
-    yield from pairwise(depth for depth in range(2, 10) if depth in ranks)
-    yield from pairwise(word for word in _OUTER_WORDS if word in ranks)
     by_number: dict[tuple[int, ...], _Heading] = {}
     latest: dict[Hashable, int] = {}
     for index, heading in enumerate(headings):
         before, number = headings[index - 1], heading.number
-        if heading.is_stacked and abs(ranks[before.series] - ranks[heading.series]) < 4 * _WEIGHT and not number:
+        if (
+            heading.is_stacked
+            and abs(ranks[before.series] - ranks[heading.series]) < 4 * _WEIGHT
+            and not number
+        ):
             yield before.series, heading.series
         if not number:
             continue
@@ -196,20 +218,23 @@ def _nestings(headings: list[_Heading], ranks: dict[Hashable, float]) -> Iterato
 
 def _front_matter(headings: list[_Heading], blocks: list[Block]) -> set[_Heading]:
     """The headings of the cover and title pages, in looks that the text never uses again."""
-    with_text = {block.page for block in blocks if len(block.lines) > 2 and len(block.text) > _RUNNING_TEXT}
+    with_text = {block.page for block in blocks if is_prose(block)}
+    contents = next((block.page for block in blocks if block.type == "contents"), 0)
     on_first_page = Counter(heading.series for heading in headings if heading.block.page == 1)
 
     def is_in_front(heading: _Heading) -> bool:
         page = heading.block.page
-        is_cover = page <= _TITLE_PAGES and page not in with_text and bool(with_text)
+        is_cover = page <= TITLE_PAGES and (
+            page < contents <= 2 * TITLE_PAGES or (with_text and page not in with_text)
+        )
         is_alone = page == 1 and on_first_page[heading.series] == 1
-        return (is_cover or is_alone) and not (heading.number or heading.stated)
+        return bool(is_cover or is_alone) and not (heading.number or heading.stated)
 
     later = {heading.series for heading in headings if not is_in_front(heading)}
     return {heading for heading in headings if heading.series not in later}
 
 
-def _title(headings: list[_Heading], front: set[_Heading]) -> _Heading | None:
+def _title(headings: list[_Heading], front: set[_Heading], ranks: dict[Hashable, float]) -> _Heading | None:
     """The document's title, if the text starts under it. One on a cover heads nothing."""
     first = headings[0]
     if first.block.page > 1 or first.number or first.block.tagged or MAIN_SECTION.match(first.block.text):
@@ -220,7 +245,8 @@ def _title(headings: list[_Heading], front: set[_Heading]) -> _Heading | None:
         return first
     is_unique = all(other.look != first.look for other in others)
     is_largest = all(other.look.size <= first.look.size for other in beside)
-    has_sections = any(other not in front for other in beside) or len(beside) == len(others)
+    top = max((ranks[other.series] for other in others if other not in front), default=None)
+    has_sections = top is None or any(ranks[other.series] == top for other in beside)
     return first if is_unique and is_largest and has_sections else None
 
 

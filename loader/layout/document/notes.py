@@ -15,13 +15,23 @@ def footnote_features(page: list[Block], body_size: float) -> dict[Block, dict[s
     """The blocks of small print that end a column, with their features."""
     # Notes can outweigh the text on their page, so they are measured against that text too.
     size = max([body_size, *(block.style.size for block in page if len(block.lines) > 3)])
-    referred_to = {note for block in page for line in block.lines for note in line.notes if not line.text.startswith(note)}
+    referred_to = {
+        note
+        for block in page
+        for line in block.lines
+        for note in line.notes
+        if not line.text.startswith(note)
+    }
     found = {}
     for _, group in groupby(page, key=lambda block: (block.left, block.right)):
         column = list(group)
         start, larger = len(column), 0
         for index, block in reversed(list(enumerate(column))):
-            if block.type in ("table", "image") or larger > _FOOTER or block.y1 < _HIGHEST * block.frame.height:
+            if (
+                block.type in ("table", "image")
+                or larger > _FOOTER
+                or block.y1 < _HIGHEST * block.frame.height
+            ):
                 break
             if block.style.size < _SMALL_PRINT * size:
                 start = index

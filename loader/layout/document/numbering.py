@@ -38,7 +38,7 @@ def numbering_of(text: str, *, last_letter: int = 0) -> Numbering | None:
     if first.isdecimal():
         scheme, value = "1", int(first)
     elif first[0] in _ROMAN and not (len(first) == 1 and _letter_value(first) == last_letter + 1):
-        scheme, value = "I", _roman_value(first)
+        scheme, value = "I", roman_value(first)
     else:
         scheme, value = "A", _letter_value(first)
     if match.re is _WORDED:
@@ -54,6 +54,8 @@ def _letter_value(letter: str) -> int:
     return ord(letter) - ord("A") + 1
 
 
-def _roman_value(numeral: str) -> int:
+def roman_value(numeral: str) -> int:
     digits = [_ROMAN[letter] for letter in numeral]
-    return sum(-digit if digit < after else digit for digit, after in zip(digits, [*digits[1:], 0], strict=True))
+    return sum(
+        -digit if digit < after else digit for digit, after in zip(digits, [*digits[1:], 0], strict=True)
+    )

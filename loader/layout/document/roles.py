@@ -5,25 +5,28 @@ likeliest wins, and a block with no likely role is a paragraph. Tags and bookmar
 """
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Literal, NamedTuple
 
 from pincite.loader.layout.blocks import Block, text_block
 from pincite.loader.layout.document.features import LONGEST_TITLE, Survey
 from pincite.loader.layout.document.furniture import depth_of, furniture_features, is_at_top, recurs
 from pincite.loader.layout.document.notes import footnote_features
-from pincite.loader.layout.document.styles import look_of
+from pincite.loader.layout.document.numbering import numbering_of
+from pincite.loader.layout.document.styles import TITLE_PAGES, is_prose, look_of
 from pincite.loader.layout.document.toc_titles import Listed, TocEntry, contents_features, title_key
 from pincite.loader.layout.forest import forest
 from pincite.loader.layout.page.margins import MARGIN
-from pincite.loader.layout.patterns import BULLET, CAPTION, LIST_MARKER
+from pincite.loader.layout.patterns import BULLET, CAPTION, LIST_MARKER, MAIN_SECTION
 from pincite.loader.model.frames import around
 from pincite.loader.model.page_content import Style
 
 Role = Literal["heading", "list item", "caption", "footnote", "code", "formula", "contents", "furniture"]
+Odds = dict[Block, dict[Role, float]]  # as logarithms
 
+_BY_PLACE: tuple[Role, ...] = ("furniture", "contents", "footnote", "caption")
 _MOST_TITLE_LINES = 6
 _MOST_CAPTION_LINES = 20
 _BARE_LABEL = 14  # characters, as in "Figure 7."
@@ -31,6 +34,7 @@ _BARE_LABEL = 14  # characters, as in "Figure 7."
 # In log-odds.
 _TAGGED_AS_TEXT = 3.0  # against a heading, where the tags mark others but not this one
 _IN_A_FIGURE = 1.5
+_SUBTITLE = 6.0
 _CERTAIN = 99.0
 BIAS = [0.4, 1.5]
 
@@ -68,7 +72,9 @@ def propose_roles(pages: list[list[Block]], body: Style, entries: list[list[TocE
                 extras["furniture"] = at_edges[block]
             if extras:
                 features = survey.features(block)
-                yield Proposal(block, {role: features | more if more else features for role, more in extras.items()})
+                yield Proposal(
+                    block, {role: features | more if more else features for role, more in extras.items()}
+                )
 
 
 def _possible_roles(block: Block, body: Style) -> Iterator[Role]:
@@ -103,11 +109,12 @@ def decide_roles(pages: list[list[Block]], proposals: list[Proposal], listed: Li
         if "heading" in own:
             own["heading"] += BIAS[0]
     _heed_series(odds)
+    _doubt_subtitles(pages, odds)
     _heed_tags(pages, proposals, odds)
     _heed_bookmarks(listed, odds)
     by_number = {page[0].page: page for page in pages if page}
     for block, _, figure in proposals:
-        role = max(odds[block], key=odds[block].__getitem__)
+        role = _likeliest(odds[block])
         if figure:
             if odds[block][role] > _IN_A_FIGURE:
                 _take_from(figure, block, by_number[block.page])
@@ -122,7 +129,13 @@ def decide_roles(pages: list[list[Block]], proposals: list[Proposal], listed: Li
         _put_footnotes_last(page)
 
 
-def _heed_series(odds: dict[Block, dict[Role, float]]) -> None:
+def _likeliest(odds: dict[Role, float]) -> Role:
+    """The models for the roles that a block's place gives it know more than the others, so they go first."""
+    by_place = (role for role in _BY_PLACE if odds.get(role, 0) > 0)
+    return next(by_place, None) or max(odds, key=odds.__getitem__)
+
+
+def _heed_series(odds: Odds) -> None:
     """Blocks in one style are mostly all headings, or none of them is."""
     series: defaultdict[Hashable, list[dict[Role, float]]] = defaultdict(list)
     for block, own in odds.items():
@@ -135,7 +148,25 @@ def _heed_series(odds: dict[Block, dict[Role, float]]) -> None:
             own["heading"] += BIAS[1] * (total - vote) / len(group)
 
 
-def _heed_tags(pages: list[list[Block]], proposals: list[Proposal], odds: dict[Block, dict[Role, float]]) -> None:
+def _doubt_subtitles(pages: list[list[Block]], odds: Odds) -> None:
+    """Between a title and the text stand its subtitle and authors, in looks that no section has."""
+    headings = [
+        block for block, own in odds.items() if own.get("heading", 0) > 0 and _likeliest(own) == "heading"
+    ]
+    looks = Counter(map(look_of, headings))
+    for page in pages[:TITLE_PAGES]:
+        front = [b for b in takewhile(lambda b: not is_prose(b), page) if b in odds and b in headings]
+        if len(front) < 2 or len(front) == len(headings) or page[0].page > TITLE_PAGES:
+            continue
+        title = max(front, key=lambda block: block.style.size)
+        in_front = Counter(map(look_of, front))
+        for block in front[front.index(title) + 1 :] if looks[look_of(title)] < 3 else ():
+            is_named = numbering_of(block.text) or numbering_of(title.text) or MAIN_SECTION.match(block.text)
+            if looks[look_of(block)] == in_front[look_of(block)] < 3 and not is_named:
+                odds[block]["heading"] -= _SUBTITLE
+
+
+def _heed_tags(pages: list[list[Block]], proposals: list[Proposal], odds: Odds) -> None:
     tags_mark_headings = sum(block.type == "heading" for page in pages for block in page) >= 2
     for block, roles, _ in proposals:
         if block.tagged and "heading" in roles and tags_mark_headings:
@@ -146,15 +177,19 @@ def _heed_tags(pages: list[list[Block]], proposals: list[Proposal], odds: dict[B
             odds[block]["furniture"] = _CERTAIN
 
 
-def _heed_bookmarks(listed: Listed, odds: dict[Block, dict[Role, float]]) -> None:
+def _heed_bookmarks(listed: Listed, odds: Odds) -> None:
     """Of the blocks on its page with a bookmark's title, the one most like a heading is one."""
     named: defaultdict[tuple[int, str], list[Block]] = defaultdict(list)
     for block, own in odds.items() if listed.bookmarks else ():
         is_elsewhere = max(own.get("furniture", 0), own.get("contents", 0), own.get("caption", 0)) > 0
-        if "heading" in own and not is_elsewhere and (key := (block.page, title_key(block.text))) in listed.bookmarks:
+        if (
+            "heading" in own
+            and not is_elsewhere
+            and (key := (block.page, title_key(block.text))) in listed.bookmarks
+        ):
             named[key].append(block)
     for blocks in named.values():
-        odds[max(blocks, key=lambda block: odds[block]["heading"])]["heading"] = _CERTAIN
+        odds[max(blocks, key=lambda block: odds[block]["heading"])] = {"heading": _CERTAIN}
 
 
 def _take_from(figure: Block, title: Block, page: list[Block]) -> None:
@@ -167,7 +202,11 @@ def _take_from(figure: Block, title: Block, page: list[Block]) -> None:
 def _complete_captions(page: list[Block]) -> None:
     """Gives a bare label such as "Figure 7." the words beside or under it."""
     for label, block in list(pairwise(page)):
-        if label.type != "caption" or len(label.text) >= _BARE_LABEL or block.type not in ("paragraph", "heading"):
+        if (
+            label.type != "caption"
+            or len(label.text) >= _BARE_LABEL
+            or block.type not in ("paragraph", "heading")
+        ):
             continue
         distance = max(block.y0 - label.y1, label.y0 - block.y1, block.x0 - label.x1 - label.style.size)
         if distance < 0.9 * label.style.size and len(block.lines) < 6 and not (block.tagged and block.level):

@@ -9,6 +9,8 @@ from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.page.margins import MARGIN
 from pincite.loader.model.page_content import Style
 
+TITLE_PAGES = 6  # covers and title pages are among a document's first so many
+_RUNNING_TEXT = 150  # characters
 _SMALL_CAPITALS = re.compile(r"CSC|CC\d|SC\b|Caps|[a-z]SC|(?i:smallcap)")
 _FAMILY = re.compile(r"[-,\d]|(?<=^CM)|(?<=^SF)(?!Pro)|PS|MT|Bold|Ital")
 _MEDIUM = re.compile(r"(?i:medi|demi|semi)|[-a-z](?:Md|Med|Sb|SB)")
@@ -46,6 +48,16 @@ def family_of(font: str) -> str:
 def weight_of(style: Style) -> int:
     """From 3 for light to 7 for bold, as in CSS. A medium face is too light for fonts to flag it."""
     return 7 if style.bold else 5 if _MEDIUM.search(style.font) else 3 if _LIGHT.search(style.font) else 4
+
+
+def is_prose(block: Block) -> bool:
+    """Whether it is running text, unlike the lines of a cover or a list of authors."""
+    return (
+        len(block.text) > _RUNNING_TEXT
+        and block.type != "image"
+        and not block.style.bold
+        and not is_centred(block)
+    )
 
 
 def is_centred(block: Block) -> bool:

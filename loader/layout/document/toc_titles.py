@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from pincite.loader.model.records import Bookmark
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.numbering import numbering_of
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.patterns import LEADER, ends_in_page_number
+from pincite.loader.model.records import Bookmark
 
 _LETTER = re.compile(r"[^\W\d]")
 _NO_LETTER_OR_DIGIT = re.compile(r"[\W_]+")
@@ -37,12 +37,13 @@ class Listed:
     bookmarks: dict[tuple[int, str], int]
     contents: dict[str, int]
 
-    def level(self, block: Block) -> int:
+    def bookmark_level(self, block: Block) -> int:
         titles = [part.text for part in (block, *block.continued)]
-        keys = [title_key(" ".join(titles)), *map(title_key, reversed(titles))]
-        if self.bookmarks:
-            return next(filter(None, (self.bookmarks.get((block.page, key)) for key in keys)), 0)
-        return 0 if numbering_of(block.text) else self.contents.get(keys[0], 0)
+        keys = map(title_key, [" ".join(titles), *reversed(titles)]) if self.bookmarks else ()
+        return next(filter(None, (self.bookmarks.get((block.page, key)) for key in keys)), 0)
+
+    def indent(self, block: Block) -> int:
+        return self.contents.get(title_key(block.text), 0)
 
 
 def title_key(text: str) -> str:
@@ -98,7 +99,9 @@ def contents_features(page: list[Block], entries: list[TocEntry]) -> dict[Block,
                 "is led": LEADER.search(block.text) is not None,
                 "after the first entry": min(index - first, 3),
                 "before the last entry": min(last - index, 3),
-                "entries around": sum(line in ends for b in page[max(index - 2, 0) : index + 3] for line in b.lines),
+                "entries around": sum(
+                    line in ends for b in page[max(index - 2, 0) : index + 3] for line in b.lines
+                ),
             }
     return found
 

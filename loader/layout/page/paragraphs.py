@@ -12,6 +12,7 @@ from pincite.loader.layout.patterns import (
     CAPTION,
     LIST_MARKER,
     NAMED_SECTION,
+    NOTE_MARKER,
     NOTE_SIGNS,
     SECTION_NUMBER,
     SENTENCE_END,
@@ -24,6 +25,8 @@ from pincite.loader.model.frames import Frame
 _WIDEST_LEADING = 2.7
 _FARTHEST = 4.0  # from line to line within a block
 _UNKNOWN = -9.0  # stands for a distance to a line that is not there
+
+_LABEL = 16  # characters
 
 
 def leadings(lines: list[Line]) -> dict[float, float]:
@@ -57,9 +60,9 @@ def possible_breaks(lines: list[Line], leading: dict[float, float]) -> Iterator[
         run = lines[start:stop]
         ends = sorted([line.x1 for line in run])
         left, right = min([line.x0 for line in run]), ends[len(ends) * 9 // 10]
-        marked = None  # the latest line that starts with a list's marker
+        marked = None  # the latest line that starts with the marker of an item or a note
         for index, (above, line) in enumerate(pairwise(run), 1):
-            marked = above if LIST_MARKER.match(above.text) else marked
+            marked = above if LIST_MARKER.match(above.text) or NOTE_MARKER.match(above.text) else marked
             if _are_apart(above, line):
                 yield start + index, None
             elif not _runs_on(above, line, leading, right):
@@ -69,7 +72,19 @@ def possible_breaks(lines: list[Line], leading: dict[float, float]) -> Iterator[
 
 def _are_apart(above: Line, line: Line) -> bool:
     is_beside = (line.x0 > above.x1 or line.x1 < above.x0) and not (line.style.mono and above.style.mono)
-    return is_beside or line.y1 - above.y1 > _FARTHEST * max(above.size, line.size)
+    return (
+        is_beside
+        or _is_subsection_of(above, line)
+        or line.y1 - above.y1 > _FARTHEST * max(above.size, line.size)
+    )
+
+
+def _is_subsection_of(above: Line, line: Line) -> bool:
+    """As "Item 1" is under "Part I", and "2.1 Settling" under "2 Treatment"."""
+    if len(above.text) < _LABEL and NAMED_SECTION.fullmatch(above.text.rstrip(".")):
+        return NAMED_SECTION.match(line.text) is not None
+    number = above.text.partition(" ")[0].rstrip(".")
+    return number[:1].isdigit() and line.text.startswith((f"{number}.1 ", f"{number}.1. "))
 
 
 def _runs_on(above: Line, line: Line, leading: dict[float, float], right: float) -> bool:
@@ -103,7 +118,9 @@ def _spacing(run: list[Line], index: int, leading: dict[float, float]) -> dict[s
     }
 
 
-def _alignment(run: list[Line], index: int, left: float, right: float, marked: Line | None) -> dict[str, float]:
+def _alignment(
+    run: list[Line], index: int, left: float, right: float, marked: Line | None
+) -> dict[str, float]:
     above, line = run[index - 1], run[index]
     before, after = run[max(index - 2, 0)], run[min(index + 1, len(run) - 1)]
     size = line.size or 1

@@ -12,7 +12,11 @@ def close_small_capitals(line: Line) -> Line:
     spans = line.spans
     if len(spans) < 3 or not line.text.isupper():
         return line
-    gaps = [n for n in range(1, len(spans) - 1) if spans[n].text == " " and _is_initial_of(*spans[n - 1 : n + 2 : 2])]
+    gaps = [
+        n
+        for n in range(1, len(spans) - 1)
+        if spans[n].text == " " and _is_initial_of(*spans[n - 1 : n + 2 : 2])
+    ]
     if all(spans[gap - 1].text[-1] in _WORDS for gap in gaps):
         return line
     for gap in gaps:

@@ -1,0 +1,167 @@
+"""Roles and levels are decided with the whole document in view."""
+
+import pytest
+
+import pincite
+from tests.pdfs import PROSE, Pdf, outline, texts, width_of
+
+
+def add_sections(page, y, *headings, prose=PROSE):
+    """Each heading is a text and its style; a paragraph follows it."""
+    for (text, style), paragraph in zip(headings, prose, strict=False):
+        y = page.prose(page.heading(y, text, **style), paragraph)
+    return y
+
+
+def test_a_chapters_number_and_title_are_one_heading():
+    pdf = Pdf()
+    for number, title in enumerate(["Treatment", "Supply"], 1):
+        page = pdf.page()
+        y = page.heading(page.heading(120, f"Chapter {number}", 18) + 10, title, 24)
+        add_sections(
+            page, y + 20, (f"{number}.1 Aims", {}), (f"{number}.2 Means", {}), prose=PROSE[3 * number :]
+        )
+    assert outline(pdf.load()) == [
+        *[(1, "Chapter 1 Treatment"), (2, "1.1 Aims"), (2, "1.2 Means")],
+        *[(1, "Chapter 2 Supply"), (2, "2.1 Aims"), (2, "2.2 Means")],
+    ]
+
+
+def test_a_part_directly_over_its_first_item_stays_apart():
+    pdf = Pdf()
+    page = pdf.page()
+    page.lines(80, ["PART I", "ITEM 1. BUSINESS"], font="hebo")
+    y = add_sections(page, page.prose(112, PROSE[4]), ("ITEM 2. PROPERTIES", {"size": 10}))
+    page.lines(y + 10, ["PART II", "ITEM 3. MARKET"], font="hebo")
+    page.prose(y + 42, PROSE[5])
+    assert [level for level, _ in outline(pdf.load())] == [1, 2, 2, 1, 2]
+
+
+def test_items_hold_the_larger_headings_between_them():
+    item, inner = {"size": 10}, {"size": 11}
+    titles = [
+        ("Item 6. Reserves", item),
+        ("Item 7. Discussion", item),
+        ("Overview", inner),
+        ("Outlook", inner),
+    ]
+    pdf = Pdf()
+    add_sections(pdf.page(), 70, *titles, ("Item 8. Statements", item))
+    assert [level for level, _ in outline(pdf.load())] == [1, 1, 2, 2, 1]
+
+
+def test_a_stray_large_heading_does_not_take_the_numbered_sections_after_it():
+    large, small = {"size": 15}, {"size": 12}
+    titles = [("1 Treatment", large), ("1.1 Settling", small), ("Safety First", {"size": 18})]
+    pdf = Pdf()
+    add_sections(pdf.page(), 70, *titles, ("1.2 Filtering", small), ("2 Supply", large))
+    levels = {title: level for level, title in outline(pdf.load())}
+    assert [levels[title] for title in ("1 Treatment", "1.1 Settling", "1.2 Filtering", "2 Supply")] == [
+        1,
+        2,
+        2,
+        1,
+    ]
+
+
+def test_a_covers_lines_are_nobodys_parent():
+    pdf = Pdf()
+    cover = pdf.page()
+    cover.text(306, 250, "The Waterworks Handbook", "hebo", 30, align=0.5)
+    cover.text(306, 300, "A Guide for New Crews", "hebo", 20, align=0.5)
+    add_sections(pdf.page(), 80, ("Treatment", {"size": 16}), ("Settling", {"size": 12}))
+    add_sections(pdf.page(), 80, ("Supply", {"size": 16}), ("Pumps", {"size": 12}), prose=PROSE[2:])
+    assert outline(pdf.load())[-4:] == [(1, "Treatment"), (2, "Settling"), (1, "Supply"), (2, "Pumps")]
+
+
+def test_a_numbered_heading_in_monospace_is_no_code():
+    titles = ["2.1 open_valve", "2.2 close_valve", "2.3 read_meter"]
+    pdf = Pdf()
+    add_sections(
+        pdf.page(), 70, ("2 Commands", {"size": 16}), *((t, {"font": "cobo", "size": 12}) for t in titles)
+    )
+    assert outline(pdf.load()) == [(1, "2 Commands"), *((2, title) for title in titles)]
+
+
+def test_numbered_headings_in_the_bodys_font_are_no_list():
+    titles = ["1. Collecting the Rain", "2. Settling the Silt", "3. Washing the Filters"]
+    pdf = Pdf()
+    page, y = pdf.page(), 80
+    for index, title in enumerate(titles):
+        page.text(306, y + 12, title, align=0.5)
+        y = page.prose(y + 32, *PROSE[2 * index : 2 * index + 2])
+    assert texts(pdf.load(), "heading") == titles
+
+
+def test_a_heading_is_taken_back_from_the_top_of_a_figure():
+    pdf = Pdf()
+    page = pdf.page()
+    y = add_sections(page, 70, ("2.1 Settling", {"size": 12}), ("2.2 Filtering", {"size": 12}))
+    page.picture(66, y, 400, y + 150)
+    page.heading(y + 4, "2.3 Storage", 12)
+    add_sections(page, page.prose(y + 175, PROSE[3]), ("2.4 Pumping", {"size": 12}), prose=PROSE[4:])
+    doc = pdf.load()
+    assert texts(doc, "heading") == ["2.1 Settling", "2.2 Filtering", "2.3 Storage", "2.4 Pumping"]
+    assert texts(doc, "image") == [""]
+
+
+@pytest.mark.parametrize(
+    ("pieces", "title"),
+    [
+        (["ACME W ", "ATER", " I ", "NDUSTRIES"], "ACME WATER INDUSTRIES"),
+        (["A ", "SHORT GUIDE"], "A SHORT GUIDE"),
+    ],
+)
+def test_small_capitals_keep_their_words_whole(pieces, title):
+    pdf = Pdf()
+    page, x = pdf.page(), 72
+    for index, piece in enumerate(pieces):
+        size = 13 if index % 2 else 18
+        page.text(x, 90, piece, "hebo", size)
+        x += width_of(piece, "hebo", size)
+    page.prose(120, *PROSE[:3])
+    assert texts(pdf.load())[0] == title
+
+
+def handbook(page_count):
+    """Every fourth page opens a chapter, and the others have a running header that names their section."""
+    pdf = Pdf()
+    for index in range(page_count):
+        page, y, (chapter, section) = pdf.page(), 110, divmod(index, 4)
+        title = f"{chapter + 1}.{section + 1} {['Aims', 'Means', 'Costs', 'Risks'][section]}"
+        if section:
+            page.text(72, 84, title.upper(), "heit")
+            page.text(540, 84, str(index + 1), align=1)
+        else:
+            y = page.heading(y, f"{chapter + 1} District {'ABCDEFGHIJKLMNOP'[chapter]}", 20)
+        page.prose(page.heading(y, title, 13), *(PROSE[(index + step) % len(PROSE)] for step in range(5)))
+    return pdf
+
+
+@pytest.mark.parametrize("page_count", [8, 60])
+def test_some_pages_have_the_structure_that_they_have_in_a_full_load(page_count):
+    def structure(doc):
+        return [(e.type, getattr(e, "level", 0), e.text) for e in doc.elements if e.page == page_count - 1]
+
+    data = handbook(page_count).to_bytes()
+    part = pincite.load(data, pages=page_count - 1)
+    assert structure(part) == structure(pincite.load(data))
+    assert [(kind, level) for kind, level, _ in structure(part)[:3]] == [
+        ("header", 0),
+        ("heading", 2),
+        ("paragraph", 0),
+    ]
+    assert (
+        [page.number for page in part.pages] == [page.page for page in part.report.pages] == [page_count - 1]
+    )
+    assert {element.page for element in part.elements} == {page_count - 1}
+
+
+def test_a_page_past_a_limit_does_not_stop_a_load_of_others():
+    pdf = handbook(3)
+    for step in range(300):
+        pdf.pages[0].rule(72, 500 + step / 2, 300, 500 + step / 2)
+    limits = pincite.Limits(page_objects=200)
+    with pytest.raises(pincite.LimitError):
+        pdf.load(limits=limits)
+    assert texts(pdf.load(pages=2, limits=limits), "heading") == ["1.2 Means"]

@@ -1,0 +1,41 @@
+import json
+
+import numpy as np
+import pytest
+
+from pincite.loader.layout.forest import Forest
+from tests.pdfs import PROSE, Pdf
+from training import fit
+from training.examples import Example, break_examples, read_sample, role_examples
+
+
+def test_the_loader_evaluates_a_fitted_model_as_lightgbm_does(tmp_path):
+    rows = np.random.default_rng(0).integers(-20, 20, (2000, 3)) / 4
+    named = [dict(zip("abc", row, strict=True)) for row in rows.tolist()]
+    examples = fit.Examples()
+    for index, row in enumerate(named):
+        examples.add([Example("toy", row, row["a"] * row["b"] > row["c"], "")], tmp_path / f"{index}.pdf", 1)
+    booster = fit.fit("toy", examples, seed=0)
+    forest = Forest(json.loads(fit.model_text(booster, examples.names)))
+    expected = booster.predict(rows, raw_score=True)
+    assert [forest.log_odds(row) for row in named] == pytest.approx(expected, abs=0.02)
+
+
+def test_a_running_header_does_not_take_the_label_of_the_heading_that_it_repeats(tmp_path):
+    pdf = Pdf()
+    page = pdf.page()
+    page.text(72, 45, "Treatment", size=8)
+    page.prose(page.heading(80, "Treatment"), *PROSE[:2])
+    labelled = [
+        ("furniture", "Treatment"),
+        ("heading", "Treatment"),
+        *(("paragraph", text) for text in PROSE[:2]),
+    ]
+    (tmp_path / "a.pdf").write_bytes(pdf.to_bytes())
+    (tmp_path / "a.json").write_text(json.dumps({"blocks": [{"role": r, "text": t} for r, t in labelled]}))
+    sample = read_sample(tmp_path / "a.pdf")
+    said_yes = [
+        (example.model, example.features["size"]) for example in role_examples(sample) if example.answer
+    ]
+    assert said_yes == [("furniture", 0.8), ("heading", 1.4)]
+    assert sum(example.answer for example in break_examples(sample)) == 2

@@ -1,0 +1,20 @@
+"""Builds the corpus and fits the models to it: `python -m training OUT`."""
+
+from typing import Any
+
+import click
+
+from training import fit
+from training.corpus.__main__ import main as build_corpus
+
+
+@click.command(params=list(build_corpus.params), context_settings={"show_default": True})
+@click.pass_context
+def main(context: click.Context, /, **options: Any) -> None:
+    """Build the corpus in OUT, fit the models to it, and write them into the loader."""
+    context.invoke(build_corpus, **options)
+    context.invoke(fit.main, corpus=options["out"], seed=options["seed"])
+
+
+if __name__ == "__main__":
+    main()
