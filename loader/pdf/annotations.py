@@ -32,6 +32,20 @@ def has_annotations(page: pymupdf.Page) -> bool:
     return mupdf.ll_pdf_dict_gets(source, "Annots") is not None
 
 
+def hide_icons(page: pymupdf.Page) -> None:
+    """A sticky note's icon floats over the text, and is not meant to hide it. The file is not changed."""
+    for annot in _annotations_of(page):
+        if mupdf.pdf_annot_type(annot) in (mupdf.PDF_ANNOT_TEXT, mupdf.PDF_ANNOT_FILE_ATTACHMENT):
+            mupdf.pdf_set_annot_hidden_for_editing(annot, 1)
+
+
+def _annotations_of(page: pymupdf.Page) -> Iterator[Any]:
+    annot = mupdf.pdf_first_annot(mupdf.pdf_page_from_fz_page(page.this))
+    while annot.m_internal:
+        yield annot
+        annot = mupdf.pdf_next_annot(annot)
+
+
 def read_links(page: pymupdf.Page, marks: PageMarks) -> list[Link]:
     links = []
     first = mupdf.fz_load_links(page.this)  # owns the chain
@@ -58,8 +72,7 @@ def _page_of(pdf: pymupdf.Document, target: str) -> int | None:
 def read_annotations(page: pymupdf.Page, marks: PageMarks) -> tuple[list[Annotation], list[Rect]]:
     """The annotations, and the areas that some of them strike out."""
     annotations, struck = [], []
-    annot = mupdf.pdf_first_annot(mupdf.pdf_page_from_fz_page(page.this))
-    while annot.m_internal:
+    for annot in _annotations_of(page):
         source = mupdf.pdf_annot_obj(annot)
         kind = clean(mupdf.pdf_to_name(mupdf.pdf_dict_gets(source, "Subtype")))
         rect, lines = rect_of(mupdf.pdf_bound_annot(annot)), list(_marked_lines(annot))
@@ -79,7 +92,6 @@ def read_annotations(page: pymupdf.Page, marks: PageMarks) -> tuple[list[Annotat
                 )
             )
         struck += lines if kind == "StrikeOut" and is_shown else []
-        annot = mupdf.pdf_next_annot(annot)
     return annotations, struck
 
 

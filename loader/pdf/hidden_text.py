@@ -29,8 +29,8 @@ def without_hidden_text(page: PageMarks, painting: Painting, picture: PagePictur
     """The page with only the text that can be seen in its spans, and the rest set aside with reasons."""
     ocr_layer = _ocr_layer(page, painting.unpainted)
     _even_out_sizes([page.spans[index] for index in ocr_layer])
-    reasons, kept = _plain_reasons(page, painting.unpainted, ocr_layer)
-    hidden = _painted_over(page, painting, picture, kept, ocr_layer)
+    reasons, kept, reprinted = _plain_reasons(page, painting.unpainted, ocr_layer)
+    hidden = _painted_over(page, replace(painting, reprinted=reprinted), picture, kept, ocr_layer)
     if ocr_layer:  # the scan that it was read from is the page itself, and no figure on it
         page = replace(page, images=[image for image in page.images if not _is_scan(image, page)])
     if not (reasons or hidden):
@@ -52,11 +52,11 @@ def without_hidden_text(page: PageMarks, painting: Painting, picture: PagePictur
 
 def _plain_reasons(
     page: PageMarks, unpainted: set[int], ocr_layer: set[int]
-) -> tuple[dict[int, Reason], list[int]]:
-    """The reasons that take no rendering, by the index of the span, and the indexes of the other words."""
+) -> tuple[dict[int, Reason], list[int], set[int]]:
+    """The reasons that take no rendering, by span; the other spans; and those that had a duplicate."""
     garbled = garbled_spans(page.spans)
     reasons: dict[int, Reason] = {}
-    kept = []
+    kept, twins = [], set()
     rows: defaultdict[float, list[Span]] = defaultdict(list)
     for index, span in enumerate(page.spans):
         if span.text.isspace():
@@ -69,11 +69,12 @@ def _plain_reasons(
             reasons[index] = "garbled"
         elif index in unpainted and index not in ocr_layer:
             reasons[index] = "unpainted"
-        elif index not in unpainted and _is_duplicate(span, rows):
+        elif index not in unpainted and (twin := _twin_of(span, rows)):
             reasons[index] = "duplicate"
+            twins.add(id(twin))
         elif span.text:
             kept.append(index)
-    return reasons, kept
+    return reasons, kept, {index for index in kept if id(page.spans[index]) in twins} if twins else set()
 
 
 def _painted_over(
@@ -128,8 +129,8 @@ def _even_out_sizes(spans: list[Span]) -> None:
             span.style = span.style._replace(size=max(round(usual), _SMALLEST_LEGIBLE))
 
 
-def _is_duplicate(span: Span, rows: defaultdict[float, list[Span]]) -> bool:
-    """Whether the same text was printed here before, for a bold look or a shadow."""
+def _twin_of(span: Span, rows: defaultdict[float, list[Span]]) -> Span | None:
+    """The span in which the same text was printed here before, for a bold look or a shadow."""
     near = min(0.15 * span.style.size, 0.4 * (span.x1 - span.x0))
     high, low, right = (span.y0 - near) // _ROW, (span.y0 + near) // _ROW, span.x1 - near
     for row in (high,) if high == low else (high, low):
@@ -138,8 +139,8 @@ def _is_duplicate(span: Span, rows: defaultdict[float, list[Span]]) -> bool:
             if is_over and (text := span.text.strip()) in twin.text:
                 if text == twin.text.strip():
                     twin.style = twin.style._replace(bold=True) if twin.x0 != span.x0 else twin.style
-                    return True
+                    return twin
                 if len(text) > 2:
-                    return True
+                    return twin
     rows[span.y0 // _ROW].append(span)
-    return False
+    return None

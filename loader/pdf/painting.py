@@ -11,6 +11,7 @@ class Painting:
     """Spans are named by their index. Each fill and picture comes with the count of spans before it."""
 
     unpainted: set[int] = field(default_factory=set)
+    reprinted: set[int] = field(default_factory=set)  # a copy of these was printed later, in the same place
     fills: list[tuple[int, Shape]] = field(default_factory=list)
     pictures: list[tuple[int, Rect]] = field(default_factory=list)
     thick_strokes: list[Rect] = field(default_factory=list)

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pincite.loader.model.frames import Frame, is_inside
-from pincite.loader.model.page_content import SLANTED, PageMarks, Rect, Span, contrast
+from pincite.loader.model.page_content import BLACK, SLANTED, PageMarks, Rect, Span, contrast
 from pincite.loader.model.report import Reason
 from pincite.loader.pdf.covers import DARK, SAME_TONE, Cover, Suspect, frame_of
 from pincite.loader.pdf.painting import Painting
@@ -27,6 +27,8 @@ _BODY = 0.3, 0.74  # of a line's height: from the top of its small letters to ju
 _WIDEST_SPACE = 0.75  # font sizes; a longer stretch without ink may lack a letter
 _MOSTLY = 0.6  # of the letters under a cover; if so many are hidden, the rest only show its edge
 _SHORTEST_BAR = 0.9  # font sizes; no letter has a stroke this wide
+_LEVEL = 0.15  # font sizes between the first and last letter of a span
+_TALLEST_HIGHLIGHT = 3  # font sizes
 _PAPER = 160  # of 255; on a darker page, a dark area is no bar
 _ROW = 16  # points; spans are looked up by rows of this height
 
@@ -59,18 +61,21 @@ class Judge:
         if not suspect.covers or span.turn == SLANTED or not any(map(str.isalnum, span.text)):
             # Signs such as _ and ' lie outside the body of a line, so all of its height is looked at.
             tones = self._tones(frame, (left, top + 1, right, bottom - 1))
-            return _all_of(span, left, right, reason, _is_black(tones)) if _is_flat(tones) else None
+            is_under_bar = any(_is_bar(cover, index, span, tones) for cover in suspect.covers if tones.size)
+            return _all_of(span, left, right, reason, is_under_bar) if _is_flat(tones) else None
         hidden = Hidden(set(), [], reason)
         for cover in suspect.covers:
             labels = self._labels(index, cover, frame)
             tones = self._tones(frame, _body(max(left, cover.x0), top, min(right, cover.x1), bottom))
             if not tones.size or not (labels or self._lacks_ink(tones, span)):
                 continue
+            if self._is_tilted(index, frame):
+                return None
             hidden.extents = hidden.extents or self._extents(index, frame)
             if positions := self._hidden_under(cover, index, hidden.extents, labels):
                 hidden.positions |= positions
                 hidden.labels += labels
-                hidden.is_under_bar |= bool(np.median(tones.max(axis=2)) < 2 * DARK)
+                hidden.is_under_bar |= _is_bar(cover, index, span, tones)
         return hidden if hidden.positions else None
 
     def hidden_by_bars(self, indexes: list[int]) -> dict[int, Hidden]:
@@ -100,7 +105,7 @@ class Judge:
         is_solid = (self._tones(frame, _body(left, top, right, bottom)).max(axis=2) < DARK).all(axis=0)
         shortest = scale * min(_SHORTEST_BAR * span.style.size, 0.8 * (right - left))
         solid = [(a, b) for a, b in _runs(is_solid) if b - a >= max(shortest, 0.4 * scale * span.style.size)]
-        if not solid:
+        if not solid or len(span.text.strip()) < 2:  # OCR takes a square bullet for a letter
             return []
         upright = frame.enter_spans([span])[0]
         extents = _estimated_extents(upright)
@@ -160,6 +165,8 @@ class Judge:
     def _labels(self, index: int, cover: Cover, frame: Frame) -> list[int]:
         """The text that is printed on the cover where the span is, such as "(b)(6)" or a correction."""
         span = self._page.spans[index]
+        if index in self._painting.reprinted:  # its later copy may be on the cover too
+            return []
         x0, y0, x1, y1 = _body(*frame.enter(span.rect))
         rect, area = frame.leave((x0, y0, x1, y1)), frame.leave(cover[:4])
         rows = range(int(max(rect[1], 0) // _ROW), int(min(rect[3], self._page.height) // _ROW) + 1)
@@ -191,16 +198,24 @@ class Judge:
         lengths = (len("".join(span.text.split())) for span in self._page.spans)
         return self._painting.glyph_boxes(), [0, *accumulate(lengths)]
 
+    def _own_boxes(self, index: int, frame: Frame) -> list[Rect]:
+        """Those of the span's glyphs, in the frame; none, if they cannot be told."""
+        boxes, starts = self._glyph_boxes
+        own = boxes[starts[index] : starts[index + 1]] if len(boxes) == starts[-1] else []
+        return [frame.enter(box) for box in own]
+
+    def _is_tilted(self, index: int, frame: Frame) -> bool:
+        """Then its letters leave the level box in which they are looked for."""
+        own = self._own_boxes(index, frame)
+        return bool(own) and abs(own[0][3] - own[-1][3]) > _LEVEL * self._page.spans[index].style.size
+
     def _extents(self, index: int, frame: Frame) -> list[tuple[float, float]]:
         """Where each character of the span starts and ends, in the frame."""
         upright = frame.enter_spans([self._page.spans[index]])[0]
         if RIGHT_TO_LEFT.search(upright.text):  # a single word, whose letters are no longer in page order
             return [(upright.x0, upright.x1)] * len(upright.text)
-        boxes, starts = self._glyph_boxes
-        own = [frame.enter(box) for box in boxes[starts[index] : starts[index + 1]]]
-        if len(boxes) != starts[-1] or not all(
-            upright.x0 - 1 <= b[0] and b[2] <= upright.x1 + 1 for b in own
-        ):
+        own = self._own_boxes(index, frame)
+        if not own or not all(upright.x0 - 1 <= box[0] and box[2] <= upright.x1 + 1 for box in own):
             return _estimated_extents(upright)
         waiting, extents, right = iter(own), [], upright.x0
         for letter in upright.text:
@@ -210,6 +225,17 @@ class Judge:
 
     def _tones(self, frame: Frame, rect: Rect) -> Tones:
         return np.rot90(self._picture.part(frame.leave(rect)), frame.turn).astype(np.int16)
+
+
+def _is_bar(cover: Cover, index: int, span: Span, tones: Tones) -> bool:
+    """Whether the cover is a dark mark on the text, and neither a photograph nor a dark background."""
+    brightness = tones.max(axis=2)
+    is_background = cover.spans_before <= index and cover.y1 - cover.y0 > _TALLEST_HIGHLIGHT * span.style.size
+    if is_background and cover.color != BLACK:
+        return False
+    is_tall_picture = cover.kind == "picture" and cover.y1 - cover.y0 > _TALLEST_HIGHLIGHT * span.style.size
+    is_photograph = is_tall_picture and np.ptp(brightness) >= SAME_TONE
+    return bool(np.median(brightness) < 2 * DARK and not is_photograph)
 
 
 def _all_of(span: Span, left: float, right: float, reason: Reason, is_under_bar: bool) -> Hidden:

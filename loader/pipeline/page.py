@@ -20,6 +20,7 @@ from pincite.loader.ocr.scans import Scan, is_garbled, read_scanned
 from pincite.loader.pdf.annotations import (
     drawn_strikes,
     has_annotations,
+    hide_icons,
     mark_struck,
     read_annotations,
     read_links,
@@ -85,7 +86,9 @@ class PageReader:
         try:
             page = self.file.pdf.load_page(number - 1)
             self.type3_fonts.mend(page)
-            widgets = take_widgets(page, self.xfa) if has_annotations(page) else []
+            if has_annotations(page):
+                widgets = take_widgets(page, self.xfa)
+                hide_icons(page)
             if choice != "pdfplumber":
                 first = read_page(page, with_tags=self.with_tags, audit=audit, limits=limits)
         except ENGINE_ERRORS as error:

@@ -120,8 +120,12 @@ def translucent_marker(page, rect):
     page.draw_line((rect.x0, rect.y0 + 8), (rect.x1, rect.y0 + 8), width=12, color=YELLOW, stroke_opacity=0.5)
 
 
+def sticky_note(page, rect):
+    page.add_text_annot(rect.tl, "Check this")
+
+
 @pytest.mark.parametrize(
-    "mark", [translucent, thick_frame, translucent_marker, pymupdf.Page.add_highlight_annot]
+    "mark", [sticky_note, translucent, thick_frame, translucent_marker, pymupdf.Page.add_highlight_annot]
 )
 @pytest.mark.parametrize("words", ["Acme Pipes", "I . . . . . . . . l", "— _ —"])
 def test_words_that_still_show_are_kept(mark, words):
@@ -163,3 +167,21 @@ def test_an_ocr_layer_keeps_white_words_on_black():
         draw.text((box[0], box[1]), "Acme Pipes", fill="white", font_size=20)
 
     assert scan_with_layer(paint).strip() == LINE
+
+
+def test_tilted_words_under_a_transparent_sheet_are_kept():
+    pdf, page, y = page_with_gap(80)
+    page.text(72, y + 8, LINE, angle=-5)
+    pdf.resources = "/ExtGState<</clear <</ca 0.05>>>>"
+    with page.between("q /clear gs", "Q"):
+        page.box(60, y - 10, 400, y + 60, BLACK)
+    assert LINE in pdf.load().to_text()
+
+
+def test_words_lost_in_a_dark_background_are_not_called_redacted():
+    pdf = Pdf()
+    page = pdf.page()
+    page.box(0, 0, 612, 792, (0.1, 0.15, 0.2))
+    page.text(72, 200, "Annual report", color=WHITE)
+    page.text(300, 760, "Page 11")
+    assert pdf.load().to_text(keep_furniture=True) == "Annual report\n"
