@@ -4,6 +4,8 @@ import glob
 import json
 import logging
 import os
+import re
+import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from inspect import signature
@@ -22,6 +24,7 @@ from pydantic import Field
 import pincite
 from pincite.chunking import Chunk, chunk
 from pincite.chunking.hub import DEFAULT_MAX_TOKENS, DEFAULT_MODEL
+from pincite.chunking.model import UNNAMED_SOURCE, digest
 from pincite.chunking.tokens import TokenizerLike
 from pincite.loader.export.markdown import element_markdown
 from pincite.loader.model.elements import Element, with_headings
@@ -36,6 +39,9 @@ Mode = Literal["chunks", "elements", "page", "single"]
 Metadata = dict[str, str | int | float]
 
 _PLAIN_SOURCES = str, os.PathLike, bytes, bytearray, memoryview
+_MEMORY_ADDRESS = re.compile(r" at 0x\w+")
+# Stores such as Qdrant take only UUIDs as ids. To change this is to change every document's id.
+_CHUNK_NAMESPACE = uuid.uuid5(uuid.NAMESPACE_URL, "pincite:chunk")
 
 logger = logging.getLogger("pincite")
 
@@ -78,19 +84,32 @@ class PinciteParser(BaseBlobParser):
             )
         except LoadError as error:
             raise type(error)(blob.source or error.source, error.cause) from None
-        for document in self.convert(replace(pdf, source=blob.source or pdf.source)):
+        pdf = replace(pdf, source=blob.source or pdf.source)
+        is_file = blob.data is None and blob.path is not None
+        for document in self._convert(pdf, blob.metadata, is_file=is_file):
             document.metadata = blob.metadata | document.metadata
             yield document
 
     def convert(self, pdf: pincite.Document) -> Iterator[Document]:
         """LangChain's documents for one that is loaded already."""
+        return self._convert(pdf, {}, is_file=pdf.source != UNNAMED_SOURCE)
+
+    def _convert(self, pdf: pincite.Document, owner: dict[Any, Any], *, is_file: bool) -> Iterator[Document]:
+        """`owner` is a blob's metadata, which keeps two customers' copies of one PDF apart."""
         for problem in pdf.report.problems:
             logger.warning("%s: %s", pdf.source, problem)
-        shared = _file_metadata(pdf)
+        owner_text = json.dumps(sorted(owner.items(), key=str), default=_stable_text) if owner else ""
+        source = pdf.source
+        if source == UNNAMED_SOURCE:  # LangChain's `index` takes all with one source for versions of one file
+            source = f"<bytes {digest(pdf.digest + owner_text)}>"
+        shared = _file_metadata(pdf, source)
         labels = {page.number: page.label for page in pdf.pages}
         if self.mode == "chunks":
             for one in chunk(pdf, max_tokens=self.max_tokens, overlap=self.overlap, tokenizer=self.tokenizer):
-                yield _chunk_document(one, shared)
+                file_id, _, name = one.id.partition("-")
+                if owner or not is_file:  # and a name that is no path must not depend on the working folder
+                    file_id = digest((file_id if is_file else source) + owner_text, 6)
+                yield _chunk_document(replace(one, id=f"{file_id}-{name}", source=source), shared)
         elif self.mode == "elements":
             for element, headings in with_headings(pdf.content()):
                 if text := self._render([element]):
@@ -204,7 +223,10 @@ class PinciteRetriever(BaseRetriever):
             hits = [self.index.widen(hit, self.widen) for hit in hits]
         pages = {file.path: file.pages for file in self.index.files([hit.chunk.source for hit in hits])}
         return [
-            _chunk_document(hit.chunk, {"score": hit.score, "total_pages": pages.get(hit.chunk.source, 0)})
+            _chunk_document(
+                hit.chunk,
+                {"score": hit.score, "status": hit.status, "total_pages": pages.get(hit.chunk.source, 0)},
+            )
             for hit in hits
         ]
 
@@ -226,12 +248,19 @@ def _expand(path: str) -> list[str]:
     return sorted(wanted) or [path]
 
 
-def _file_metadata(pdf: pincite.Document) -> Metadata:
+def _stable_text(value: object) -> str:
+    """Text for a value that JSON lacks, which is the same in every run."""
+    if isinstance(value, set | frozenset):
+        return str(sorted(map(str, value)))
+    return _MEMORY_ADDRESS.sub("", str(value))
+
+
+def _file_metadata(pdf: pincite.Document, source: str) -> Metadata:
     """The keys of `PyPDFLoader` and `PyMuPDFLoader`."""
     about = pdf.metadata
     return {name: getattr(about, name) for name in INFO_KEYS} | {
-        "source": pdf.source,
-        "file_path": pdf.source,
+        "source": source,
+        "file_path": source,
         "total_pages": pdf.page_count,
         "format": f"PDF {about.pdf_version}",
         "creationdate": about.created,
@@ -249,9 +278,9 @@ def _place(headings: Iterable[str], boxes: list[Location], label: str) -> Metada
 
 
 def _chunk_document(one: Chunk, shared: Mapping[str, str | int | float]) -> Document:
-    own: Metadata = {"source": one.source, "title": one.title, "tokens": one.tokens}
+    own: Metadata = {"source": one.source, "title": one.title, "tokens": one.tokens, "chunk_id": one.id}
     return Document(
         one.embed_text,
-        id=one.id,
+        id=str(uuid.uuid5(_CHUNK_NAMESPACE, one.id)),
         metadata={**shared, **own, **_place(one.headings, one.locations, one.page_labels[0])},
     )

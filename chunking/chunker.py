@@ -5,7 +5,7 @@ from pincite.chunking.context import document_title, full_title
 from pincite.chunking.fitting import Fitter
 from pincite.chunking.hub import DEFAULT_MAX_TOKENS
 from pincite.chunking.locations import locate
-from pincite.chunking.model import Chunk, digest, source_id
+from pincite.chunking.model import UNNAMED_SOURCE, Chunk, digest, source_id
 from pincite.chunking.packing import merge_sections
 from pincite.chunking.tokens import TokenizerLike, get_tokenizer
 from pincite.loader.document import Document
@@ -31,7 +31,8 @@ def chunk(
     fitter = Fitter(full_title(title, document.source), get_tokenizer(tokenizer), max_tokens, overlap)
     runs = merge_sections([fitter.pieces(section) for section in sections(document)], max_tokens)
     labels = {page.number: page.label for page in document.pages}
-    prefix = source_id(document.source)
+    is_unnamed = document.source == UNNAMED_SOURCE
+    prefix = digest(document.digest, 6) if is_unnamed else source_id(document.source)
     seen: dict[str, int] = {}
     chunks = []
     for draft in (draft for run in runs for draft in fitter.drafts(run)):

@@ -9,7 +9,9 @@ from typing import Any, Self
 from pincite.loader.export.highlight import highlight_pdf, highlight_png
 from pincite.loader.export.notebook import passage_html
 from pincite.loader.model.geometry import Location, location_values, read_locations
-from pincite.loader.pdf.source import PathLike
+from pincite.loader.pdf.source import PathLike, name_of
+
+UNNAMED_SOURCE = name_of(b"")  # what the loader calls bytes, and a stream without a name
 
 
 @dataclass(slots=True, kw_only=True)

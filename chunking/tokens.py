@@ -52,8 +52,9 @@ def get_tokenizer(tokenizer: TokenizerLike | None = None) -> Tokenizer:
     return _from_hugging_face(tokenizer.backend_tokenizer)  # as `transformers` wraps it
 
 
-def read_tokenizer(model: str) -> tokenizers.Tokenizer:
-    path = Path(model) if Path(model).is_file() else model_file(model, ["tokenizer.json"])
+def read_tokenizer(model: str, revision: str | None = None) -> tokenizers.Tokenizer:
+    """The tokenizer in a `tokenizer.json`, a model's folder, or a model on the hub at that commit."""
+    path = Path(model) if Path(model).is_file() else model_file(model, ["tokenizer.json"], revision=revision)
     try:
         return tokenizers.Tokenizer.from_file(str(path))
     except Exception as error:  # a plain one, before version 1.0

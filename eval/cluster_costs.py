@@ -16,9 +16,10 @@ import psutil
 import pincite
 from pincite.indexing.models.embedders import load_embedder, unit
 from pincite.indexing.storage.parquet import ParquetFolder
-from pincite.indexing.storage.records import Entry, FileRecord
+from pincite.indexing.storage.records import Stamp, StoredFile
 from pincite.indexing.storage.remote import Remote
 from pincite.indexing.storage.server import Server
+from pincite.indexing.storage.server_address import ServerAddress
 from pincite.indexing.sync.settings import Settings
 
 
@@ -54,7 +55,7 @@ def measure(files: list[Path], folder: Path) -> None:
     parquet = ParquetFolder(Remote(str(folder / "parquet"), {}))
     pages = count = 0
     with chroma_server(folder / "chroma") as (url, pid):
-        server, process = Server(url), psutil.Process(pid)
+        server, process = Server(ServerAddress.parse(url)), psutil.Process(pid)
         idle = sum(process.cpu_times()[:2])
         for file in files:
             with timed("load"):
@@ -63,11 +64,11 @@ def measure(files: list[Path], folder: Path) -> None:
                 chunks = settings.chunks(document, embedder)
             with timed("embed"):
                 vectors = unit([embedder.embed_documents([chunk.embed_text])[0] for chunk in chunks])
-            entry = Entry(settings.describe(FileRecord(str(file)), document, chunks), chunks, vectors)
+            stored = StoredFile(settings.record(str(file), Stamp(), document, chunks), chunks, vectors)
             with timed("write Parquet"):
-                parquet.put(entry)
+                parquet.put(stored)
             with timed("send to Chroma"):
-                server.put(entry)
+                server.put(stored)
             pages, count = pages + document.page_count, count + len(chunks)
         served = sum(process.cpu_times()[:2]) - idle
     print(f"{len(files)} files, {pages} pages, {count / pages:.2f} chunks a page")

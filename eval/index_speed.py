@@ -24,7 +24,8 @@ from pincite.chunking import get_tokenizer
 from pincite.chunking.hub import DEFAULT_MODEL, model_file
 from pincite.chunking.tokens import encoder, read_tokenizer
 from pincite.indexing.models.embedders import load_embedder, unit
-from pincite.indexing.storage.records import Entry, FileRecord
+from pincite.indexing.storage.records import Stamp, StoredFile
+from pincite.indexing.storage.sink import SETTINGS
 from pincite.indexing.storage.store import Store
 from pincite.indexing.sync.settings import Settings
 
@@ -97,16 +98,16 @@ def fill(location: Path, documents: list[pincite.Document], size: int) -> None:
     real = np.array(embedder.embed_documents(texts[:: max(1, len(texts) // REAL_VECTORS)]))
     store = Store(location, create=True)
     with store.writing(None):
-        store.record_settings(asdict(settings))
+        store.set(SETTINGS, asdict(settings))
         for number, (document, chunks) in enumerate(cycle(chunked)):
             if size <= 0:
                 break
             vectors = unit(
                 sum(real[chance.integers(len(real), size=len(chunks))] / part for part in (1, 2, 3))
             )
-            record = FileRecord(f"/{number}/{Path(document.source).name}", digest="copy")
+            record = settings.record(f"/{number}/{Path(document.source).name}", Stamp(), document, chunks)
             copies = [replace(chunk, source=record.path) for chunk in chunks]
-            store.put(Entry(settings.describe(record, document, chunks), copies, vectors))
+            store.put(StoredFile(record, copies, vectors))
             size -= len(chunks)
     store.close()
 

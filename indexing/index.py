@@ -6,12 +6,10 @@ from dataclasses import replace
 from types import EllipsisType
 from typing import Any, Self, get_args
 
-import numpy as np
-
 from pincite.chunking import Chunk
 from pincite.chunking.chunker import FEWEST_TOKENS
 from pincite.indexing.errors import EmbedderError
-from pincite.indexing.models.embedders import CUSTOM, NO_EMBEDDER, Embeddings, load_embedder, unit
+from pincite.indexing.models.embedders import Embeddings, unit
 from pincite.indexing.models.rerankers import Reranker
 from pincite.indexing.search.filters import allowed, select_files
 from pincite.indexing.search.hits import Hit, Hits
@@ -20,10 +18,12 @@ from pincite.indexing.search.reranking import reranked
 from pincite.indexing.search.snapshot import Snapshot
 from pincite.indexing.search.widen import widen
 from pincite.indexing.storage.records import IndexedFile, file_status
+from pincite.indexing.storage.server_address import public_location
+from pincite.indexing.storage.sink import SETTINGS
 from pincite.indexing.storage.store import Store
-from pincite.indexing.sync.report import SyncReport
-from pincite.indexing.sync.run import Progress, carry_out, make_plan
-from pincite.indexing.sync.settings import Choices, Settings
+from pincite.indexing.sync.local import sync_locally
+from pincite.indexing.sync.report import Progress, SyncReport
+from pincite.indexing.sync.settings import RequestedSettings, Settings
 from pincite.loader.model.options import Pages, check_choice
 from pincite.loader.pdf.source import PathLike, Paths, as_paths, printable
 
@@ -34,7 +34,8 @@ class Index:
     """PDFs made searchable, in a folder or on a Chroma server (`http://host:port`). Threads may share one.
 
     `embedder` is a model's name or folder, any LangChain `Embeddings`, or None for keyword search alone.
-    What is not given is what the index was last synced with, or else the default.
+    What is not given is what the index was last synced with, or else the default. Without `create`, an
+    index that does not exist is an error. The attribute `location` never holds a URL's password.
     """
 
     def __init__(
@@ -48,14 +49,14 @@ class Index:
         create: bool = True,
         lock_timeout: float | None = 600,
     ) -> None:
-        self.location = location
+        self.location = public_location(location)
         self.lock_timeout = lock_timeout
-        self._choices = Choices.of(embedder, max_tokens, overlap, tokenizer)
+        self._requested = RequestedSettings.of(self.location, embedder, max_tokens, overlap, tokenizer)
         self._store = Store(location, create=create)
         self._snapshot: Snapshot | None = None
         try:
             self._store.refresh()
-            self._choices.check(self._store.catalog.get("settings"), location)
+            self._requested.checked(self._store.get(SETTINGS))
         except BaseException:
             self.close()
             raise
@@ -72,7 +73,7 @@ class Index:
 
     @property
     def settings(self) -> Settings:
-        return self._choices.over(self._store.catalog.get("settings"), self.location)
+        return self._requested.merged(self._store.get(SETTINGS))
 
     def sync(
         self,
@@ -84,20 +85,19 @@ class Index:
     ) -> SyncReport:
         """Brings the index in line with these files and folders, and leaves all others alone.
 
-        A file that fails is in the report, and keeps what it had. `reading` takes `ocr`, `ocr_language`,
-        `reader` and `use_struct_tree`, as `load` does; the index keeps them for later syncs.
+        A file that fails is in the report. `reading` takes `ocr`, `ocr_language`, `reader` and
+        `use_struct_tree`, as `load` does; the index keeps them for later syncs.
         """
-        store, roots = self._store, as_paths(*paths)
-        store.refresh()
-        plan = make_plan(store, roots, self.settings.with_reading(reading))
-        if not plan.has_work and store.is_finished:
-            return SyncReport(unchanged=plan.unchanged, failed=plan.failed)
-        with store.writing(self.lock_timeout):
-            settings = self.settings.with_reading(reading)
-            plan = make_plan(store, roots, settings, plan)
-            return carry_out(
-                store, plan, settings, self._load_embedder, progress, password=password, workers=workers
-            )
+        return sync_locally(
+            self._store,
+            as_paths(*paths),
+            current_settings=lambda: self.settings.with_reading(reading),
+            load_embedder=self._load_embedder,
+            lock_timeout=self.lock_timeout,
+            progress=progress,
+            password=password,
+            workers=workers,
+        )
 
     def remove(self, *paths: Paths) -> list[str]:
         """Takes out the files at or under these paths, or with these names, and returns them."""
@@ -146,7 +146,7 @@ class Index:
         """The chunk with this id, if the index still has it."""
         with self._reading() as snapshot:
             position = snapshot.find(chunk_id)
-            return None if position is None else snapshot.chunks(position, position)[0]
+            return None if position is None else snapshot.chunk(position)
 
     def search(
         self,
@@ -168,7 +168,7 @@ class Index:
         check_choice("mode", mode, get_args(Mode))
         query = printable(query)
         self._store.refresh()
-        if k < 1 or not query.strip() or not self._store.catalog.get("settings"):
+        if k < 1 or not query.strip() or not self._store.get(SETTINGS):
             return Hits()
         embedder = None if mode == "keyword" else self._load_embedder()
         if mode == "vector" and embedder is None:
@@ -176,12 +176,15 @@ class Index:
                 f"{self.location}: the index has no embedder, so it can only search by keyword"
             )
         vector = unit(embedder.embed_query(query)) if embedder else None
-        self._store.check_vectors(np.empty(0, np.float32) if vector is None else vector)
+        if vector is not None:
+            self._store.check_dimensions(vector)
         with self._reading() as snapshot:
             mask = allowed(snapshot, files, pages, heading, types)
             count = max(k, RERANKED) if rerank else k
             best = rank(snapshot, query, vector, mode, mask, count, self._store.nearest) if mask.any() else []
-            hits = [Hit(snapshot.chunks(position, position)[0], score, query) for position, score in best]
+            found = [(snapshot.chunk(position), score, snapshot.record(position)) for position, score in best]
+        statuses = {record: file_status(record) for record in {record for *_, record in found}}
+        hits = [Hit(chunk, score, query, statuses[record]) for chunk, score, record in found]
         return Hits(reranked(hits, query, rerank)[:k] if rerank and hits else hits)
 
     def widen(self, hit: Hit, max_tokens: int = 1000, *, section: bool = False) -> Hit:
@@ -206,12 +209,4 @@ class Index:
             yield self._snapshot
 
     def _load_embedder(self) -> Embeddings | None:
-        name = self.settings.embedder
-        if self._choices.embedder or name == NO_EMBEDDER:
-            return self._choices.embedder
-        if name.startswith(CUSTOM):
-            raise EmbedderError(
-                f"{self.location}: the index was built with the embedder {name}. "
-                "Pass that object as `embedder`, or search by keyword."
-            )
-        return load_embedder(name)
+        return self._requested.load_embedder(self.settings, self._store)

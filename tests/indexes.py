@@ -59,10 +59,14 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def ids_in_chroma(folder):
+def chroma_metadata(folder):
+    """The metadata of the records in an index's own collection, as a user of Chroma would read it."""
     import chromadb
 
-    with chromadb.PersistentClient(
-        folder / "vectors.chroma", chromadb.Settings(anonymized_telemetry=False)
-    ) as client:
-        return sorted(record["id"] for record in client.get_collection("pincite").get()["metadatas"])
+    settings = chromadb.Settings(anonymized_telemetry=False)
+    with chromadb.PersistentClient(folder / "vectors.chroma", settings) as client:
+        return client.get_collection("pincite").get()["metadatas"]
+
+
+def ids_in_chroma(folder):
+    return sorted(record["id"] for record in chroma_metadata(folder))

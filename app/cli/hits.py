@@ -16,9 +16,9 @@ if TYPE_CHECKING:
 _WIDTH = 100
 
 
-def print_hit(number: int, hit: "Hit", status: str, *, whole: bool) -> None:
+def print_hit(number: int, hit: "Hit", *, whole: bool) -> None:
     found = hit.chunk
-    note = "" if status == "current" else f"  [{status} since it was indexed]"
+    note = "" if hit.status == "current" else f"  [{hit.status} since it was indexed]"
     click.secho(for_terminal(f"{number}. {shown_path(found.source)}, {found.page_range}{note}"), bold=True)
     if found.headings:
         click.secho(f"   {for_terminal(' > '.join(found.headings))}", fg="cyan")

@@ -31,7 +31,7 @@ from pincite.loader.ocr.scans import OcrMode
 
 if TYPE_CHECKING:
     from pincite.indexing import Index, SyncReport
-    from pincite.indexing.sync.run import Progress
+    from pincite.indexing.sync.report import Progress
 
 T = TypeVar("T")
 
@@ -183,15 +183,14 @@ def search(
         is_widened = bool(widen or section)
         if is_widened:
             hits = [index.widen(hit, widen or 1000, section=section) for hit in hits]
-        statuses = {file.path: file.status for file in index.files([hit.chunk.source for hit in hits])}
     for number, hit in enumerate(hits, 1):
         if as_json:
             emit(json_line(hit.to_dict()))
         else:
-            print_hit(number, hit, statuses.get(hit.chunk.source, "missing"), whole=is_widened)
+            print_hit(number, hit, whole=is_widened)
     if not hits:
         click.echo("Nothing found.", err=True)
-    if "missing" in statuses.values():
+    if any(hit.status == "missing" for hit in hits):
         note("`pincite remove PATH` takes a file or folder that is gone out of the index")
     save_highlights(hits, png, pdf, reading["password"])
 
@@ -282,7 +281,11 @@ def _told(paths: Sequence[Path | str], run: Callable[["Progress"], "SyncReport"]
         report_failure(f"{shown_path(error.source)}: {error.cause}")
     for path, problems in report.incomplete.items():
         note(f"{shown_path(path)}: {problems}")
-    if not (report.added or report.updated or report.unchanged or report.removed or report.failed):
+    if report.kept and not report.failed:
+        note(f"{shown_path(report.kept[0])}: kept, like any other file here that another machine indexed")
+    if not (
+        report.added or report.updated or report.unchanged or report.removed or report.failed or report.kept
+    ):
         report_failure(f"{', '.join(map(_without_secrets, paths))}: no PDF files there")
     return report
 

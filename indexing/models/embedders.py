@@ -1,12 +1,9 @@
 """Embedders: ONNX models by name, sentence-transformers, or any object with LangChain's two methods."""
 
 import json
-import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import cache
-from importlib import import_module
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -14,23 +11,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pincite.chunking import Tokenizer, get_tokenizer
-from pincite.chunking.hub import DEFAULT_MAX_TOKENS, DEFAULT_MODEL, local_file, model_file
-from pincite.chunking.tokens import encoder, read_tokenizer
+from pincite.chunking.hub import DEFAULT_MAX_TOKENS, DEFAULT_MODEL, local_file
+from pincite.chunking.tokens import read_tokenizer
 from pincite.indexing.arrays import Floats
-from pincite.indexing.errors import EmbedderError
-from pincite.loader.model.errors import DownloadError
+from pincite.indexing.forks import fork_safe_lock
+from pincite.indexing.models.runtimes import TORCH, OnnxModel, load_with_torch
 from pincite.loader.parallel.cores import cpu_count
 from pincite.loader.pdf.source import printable
 
 NO_EMBEDDER = "none"
 CUSTOM = "custom:"
-TORCH = "sentence-transformers:"
 ALIASES = {
     "default": DEFAULT_MODEL,
     "multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
 }
 
-_WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _POOLING, _LIMIT, _PROMPTS = (
     "1_Pooling/config.json",
     "sentence_bert_config.json",
@@ -38,7 +33,7 @@ _POOLING, _LIMIT, _PROMPTS = (
 )
 _CONFIGS = (_POOLING, _LIMIT, _PROMPTS, "tokenizer_config.json")
 _LONGEST_INPUT = 512
-_loading = threading.Lock()
+_loading = fork_safe_lock()
 
 
 class Embeddings(Protocol):
@@ -69,46 +64,14 @@ _FAMILIES = {
 }
 
 
-class OnnxModel:
-    """A transformer that takes one text, or one pair, a call, on the caller's thread.
-
-    Nothing is padded, and a quantized model's output cannot depend on the other texts of a batch.
-    """
-
-    def __init__(self, model: str) -> None:
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-        onnxruntime = import_module("onnxruntime")
-        try:
-            weights = model_file(model, _WEIGHTS, () if model == DEFAULT_MODEL else _CONFIGS)
-        except DownloadError as error:
-            if model == DEFAULT_MODEL:
-                raise
-            raise DownloadError(f"{error} For a model with no ONNX file, use {TORCH}{model}.") from error
-        self.vocabulary = read_tokenizer(model)
-        self.encode = encoder(self.vocabulary)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        # A tenth faster, and the error is below that of quantizing.
-        options.add_session_config_entry("optimization.enable_gelu_approximation", "1")
-        try:
-            self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
-        except Exception as error:  # ONNX Runtime's errors have no other base
-            raise EmbedderError(f"{weights}: not a model that ONNX Runtime can load") from error
-        self._inputs = [value.name for value in self._session.get_inputs()]
-
-    def run(self, ids: list[int], type_ids: list[int]) -> Floats:
-        values = {"input_ids": ids, "token_type_ids": type_ids, "attention_mask": [1] * len(ids)}
-        output = self._session.run(None, {name: np.array([values[name]], np.int64) for name in self._inputs})
-        return np.asarray(output[0][0], np.float32)
-
-
 class OnnxEmbedder:
     """A model from the hub or a folder. `tokenizer` and `max_tokens` are what to chunk by."""
 
-    def __init__(self, model: str = DEFAULT_MODEL) -> None:
+    def __init__(self, model: str = DEFAULT_MODEL, revision: str | None = None) -> None:
         self.name = embedder_name(model)
-        self._model = OnnxModel(self.name)
-        self._usage = _usage(self.name)
+        self._model = OnnxModel(self.name, revision, () if self.name == DEFAULT_MODEL else _CONFIGS)
+        self.revision = self._model.revision
+        self._usage = _usage(self.name, revision)
         self.tokenizer = get_tokenizer(self._model.vocabulary)
         self.max_tokens = self._usage.max_tokens - self.tokenizer.count(self._usage.passage_prefix)
 
@@ -139,12 +102,12 @@ class OnnxEmbedder:
 class TorchEmbedder:
     """A sentence-transformers model, on a GPU where there is one."""
 
-    def __init__(self, model: str) -> None:
+    def __init__(self, model: str, revision: str | None = None) -> None:
         self.name = embedder_name(TORCH + model)
-        self._model = load_with_torch("SentenceTransformer", model)
+        self._model, self.revision = load_with_torch("SentenceTransformer", model, revision)
         self._lock = threading.Lock()  # its tokenizer is not thread-safe
         self._usage = _with_prompts(_family(model), self._model.prompts)
-        self.tokenizer = get_tokenizer(model)
+        self.tokenizer = get_tokenizer(read_tokenizer(model, revision))
         self.max_tokens: int = self._model.max_seq_length - self.tokenizer.count(self._usage.passage_prefix)
 
     def embed_documents(self, texts: list[str]) -> list[list[float]]:
@@ -162,17 +125,22 @@ class TorchEmbedder:
 
 
 NamedEmbedder = OnnxEmbedder | TorchEmbedder
+_loaded: dict[tuple[str, str | None], NamedEmbedder] = {}
 
 
-def load_embedder(name: str = DEFAULT_MODEL) -> NamedEmbedder:
-    """The model of that name, loaded once a process."""
+def load_embedder(name: str = DEFAULT_MODEL, revision: str | None = None) -> NamedEmbedder:
+    """The model of that name, loaded once a process.
+
+    `revision` is a commit on the hub; by default the one that is cached, or else the latest.
+    """
     with _loading:
-        return _load_embedder(name)
-
-
-@cache
-def _load_embedder(name: str) -> NamedEmbedder:
-    return TorchEmbedder(name.removeprefix(TORCH)) if name.startswith(TORCH) else OnnxEmbedder(name)
+        if (name, revision) not in _loaded:
+            is_torch = name.startswith(TORCH)
+            model = name.removeprefix(TORCH)
+            embedder = TorchEmbedder(model, revision) if is_torch else OnnxEmbedder(model, revision)
+            _loaded[name, revision] = embedder
+            _loaded.setdefault((name, embedder.revision or revision), embedder)
+        return _loaded[name, revision]
 
 
 def embedder_name(embedder: str | Embeddings | None) -> str:
@@ -198,32 +166,16 @@ def chunk_limits(embedder: Embeddings | None) -> tuple[Tokenizer, int] | None:
     return (embedder.tokenizer, embedder.max_tokens) if isinstance(embedder, NamedEmbedder) else None
 
 
-def load_with_torch(kind: str, model: str) -> Any:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    try:
-        create = getattr(import_module("sentence_transformers"), kind)
-    except ImportError as error:
-        raise EmbedderError(f"{model}: needs Pincite's `sentence-transformers` extra installed") from error
-    # Weights alone may be another library's download, without the files that say how to pool them.
-    needs = [
-        ["model.safetensors", "pytorch_model.bin"],
-        *[["modules.json"]] * (kind == "SentenceTransformer"),
-    ]
-    is_local = all(local_file(model, names) for names in needs)
-    model_file(model, ["config.json"])  # a hub out of reach gets our prompt message
-    return create(model, local_files_only=is_local)
-
-
 def unit(vectors: ArrayLike) -> Floats:
     """Scaled to length one, so that a dot product is the cosine."""
     array = np.asarray(vectors, np.float32)
     return np.asarray(array / np.maximum(np.linalg.norm(array, axis=-1, keepdims=True), 1e-12), np.float32)
 
 
-def _usage(model: str) -> Usage:
+def _usage(model: str, revision: str | None) -> Usage:
     if model == DEFAULT_MODEL:
         return _family(model)
-    paths = [local_file(model, [name]) for name in _CONFIGS]
+    paths = [local_file(model, [name], revision) for name in _CONFIGS]
     configs: list[dict[str, Any]] = [json.loads(path.read_bytes()) if path else {} for path in paths]
     pooling, limit, prompts, tokenizer = configs
     usage = _with_prompts(_family(model), prompts.get("prompts") or {})

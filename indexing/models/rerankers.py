@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
-from pincite.indexing.models.embedders import TORCH, OnnxModel, load_with_torch
+from pincite.indexing.models.runtimes import TORCH, OnnxModel, load_with_torch
 from pincite.loader.parallel.cores import cpu_count
 
 DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
@@ -18,7 +18,7 @@ Reranker = Callable[[str, list[str]], Sequence[float]]
 def load_reranker(name: str = DEFAULT_RERANKER) -> Reranker:
     """An ONNX cross-encoder from the hub or a folder; with `sentence-transformers:` in front, any other."""
     if name.startswith(TORCH):
-        predict = load_with_torch("CrossEncoder", name.removeprefix(TORCH)).predict
+        predict = load_with_torch("CrossEncoder", name.removeprefix(TORCH))[0].predict
         return lambda query, texts: list(
             predict([(query, t) for t in texts], activation_fn=lambda x: x).tolist()
         )

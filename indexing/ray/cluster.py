@@ -1,10 +1,10 @@
-"""Joins a Ray cluster, and runs a job's files through Ray Data."""
+"""Joins a Ray cluster, and runs a sync's files through Ray Data."""
 
 import logging
 import pickle
 import re
 import socket
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from math import ceil
 from typing import Any
@@ -15,17 +15,46 @@ import ray.data
 from ray.exceptions import RayError
 
 from pincite.indexing.errors import ClusterError
-from pincite.indexing.models.embedders import Embeddings
-from pincite.indexing.ray.tasks import ATTEMPTS, Item, Job, Ledger, Outcome, index_files
-from pincite.loader.model.errors import LoadError, PinciteError
+from pincite.indexing.ray.tasks import ATTEMPTS, Coordinator, TaskConfig, index_files
+from pincite.indexing.sync.pipeline import Outcome
+from pincite.indexing.sync.plan import PendingFile, Plan
 
 MOST_FILES_A_TASK = 32  # a task that is cut short starts again from its first
 TASKS_A_CORE = 16  # so that all cores finish together
 CONNECT_SECONDS = 5
 
 
+def run_on_cluster(
+    plan: Plan, config: TaskConfig, address: str | None, workers: int | None, resources: dict[str, Any]
+) -> Generator[Outcome, None, None]:
+    """Yields an outcome for each pending file, in any order. With none, it does not join the cluster.
+
+    Ray replaces a worker that dies, and this function a coordinator.
+    """
+    left = {file.path: file for file in plan.pending}
+    if not left:
+        return
+    with _joined(address):
+        for _ in range(ATTEMPTS):
+            try:
+                with _coordinator(plan, config) as coordinator:
+                    for row in _dataset(list(left.values()), coordinator, workers, resources).iter_rows():
+                        path, result = pickle.loads(row["result"])
+                        if path is None:
+                            raise result
+                        del left[path]
+                        yield result
+            except RayError as error:
+                raise ClusterError(f"Ray failed: {_cause(error)}") from error
+            if not left:
+                return
+    raise ClusterError(
+        f"Ray keeps ending this machine's workers; {len(left)} files are left for the next run"
+    )
+
+
 @contextmanager
-def joined(address: str | None) -> Iterator[None]:
+def _joined(address: str | None) -> Iterator[None]:
     """Uses the caller's connection if there is one. It never starts a cluster."""
     if ray.is_initialized():
         yield
@@ -33,7 +62,7 @@ def joined(address: str | None) -> Iterator[None]:
     address = address or "auto"
     try:
         if address != "auto":
-            _knock(address)
+            _check_reachable(address)
         ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
     except (OSError, RuntimeError, ValueError, RayError) as error:
         raise ClusterError(f"{address}: cannot join a Ray cluster there: {_cause(error)}") from error
@@ -47,62 +76,37 @@ def joined(address: str | None) -> Iterator[None]:
         log.setLevel(level)
 
 
-def run(
-    items: Sequence[Item],
-    job: Job,
-    embedder: Embeddings | None,
-    workers: int | None,
-    resources: dict[str, Any],
-) -> Generator[Outcome | LoadError, None, None]:
-    """One result for each item, in any order. Ray replaces a dead worker, and this a dead ledger."""
-    left = {item.path: item for item in items}
-    for _ in range(ATTEMPTS):
-        try:
-            with _ledger(job, embedder) as ledger:
-                for row in _dataset(list(left.values()), ledger, workers, resources).iter_rows():
-                    result = pickle.loads(row["result"])
-                    if isinstance(result, PinciteError) and not isinstance(result, LoadError):
-                        raise result
-                    del left[result.source if isinstance(result, LoadError) else result.record.path]
-                    yield result
-        except RayError as error:
-            raise ClusterError(f"Ray failed: {_cause(error)}") from error
-        if not left:
-            return
-    raise ClusterError(
-        f"Ray keeps ending this machine's workers; {len(left)} files are left for the next run"
-    )
-
-
 @contextmanager
-def _ledger(job: Job, embedder: Embeddings | None) -> Iterator[Any]:
-    """It lives on the caller's machine, which the job cannot outlast anyway."""
+def _coordinator(plan: Plan, config: TaskConfig) -> Iterator[Any]:
+    """It lives on the caller's machine, which the sync cannot outlast anyway."""
     here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
-    ledger: Any = ray.remote(Ledger).options(num_cpus=0, label_selector=here).remote()
+    actor: Any = ray.remote(Coordinator).options(num_cpus=0, label_selector=here).remote()
     try:
-        ray.get([ledger.keep.remote("job", job), ledger.keep.remote("embedder", embedder)])
-        yield ledger
+        ray.get([actor.set_config.remote(config), actor.set_unseen.remote(plan.unseen_by_digest())])
+        yield actor
     finally:
-        ray.kill(ledger)
+        ray.kill(actor)
 
 
-def _dataset(items: list[Item], ledger: Any, workers: int | None, resources: dict[str, Any]) -> Any:
+def _dataset(
+    files: list[PendingFile], coordinator: Any, workers: int | None, resources: dict[str, Any]
+) -> Any:
     cores = workers or int(ray.cluster_resources().get("CPU", 1))
-    tasks = max(ceil(len(items) / MOST_FILES_A_TASK), min(len(items), cores * TASKS_A_CORE))
+    tasks = max(ceil(len(files) / MOST_FILES_A_TASK), min(len(files), cores * TASKS_A_CORE))
     # Neighbours go to different tasks, since large files tend to lie together.
-    rows = [{"item": pickle.dumps(item)} for first in range(tasks) for item in items[first::tasks]]
+    rows = [{"file": pickle.dumps(file)} for first in range(tasks) for file in files[first::tasks]]
     dataset: Any = ray.data.from_items(rows, override_num_blocks=tasks)
     dataset.context.enable_progress_bars = dataset.context.print_on_execution_start = False
     return dataset.map_batches(
         index_files,
         batch_size=None,
-        fn_kwargs={"ledger": ledger},
+        fn_kwargs={"coordinator": coordinator},
         compute=ray.data.TaskPoolStrategy(workers),
         **resources,
     )
 
 
-def _knock(address: str) -> None:
+def _check_reachable(address: str) -> None:
     """Ray would try a wrong address for minutes."""
     parts = urlsplit(f"//{address}")
     if "://" in address or not parts.port:

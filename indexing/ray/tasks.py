@@ -1,79 +1,73 @@
-"""What a Ray task does: read, chunk, embed and write some files. To do so twice changes nothing."""
+"""What runs on the cluster: the task that indexes some files, and the actor that keeps track of them."""
 
 import pickle
 from collections import Counter
+from collections.abc import Generator, Sequence
 from contextlib import closing
-from dataclasses import asdict, dataclass, field, replace
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import Any
 
-import numpy as np
 import ray
 from ray.exceptions import RayActorError
 
 from pincite.indexing.errors import ClusterError
-from pincite.indexing.models.embedders import NO_EMBEDDER, Embeddings, load_embedder, unit
 from pincite.indexing.storage.parquet import ParquetFolder
-from pincite.indexing.storage.records import Entry, FileRecord
+from pincite.indexing.storage.records import FileRecord, is_within
 from pincite.indexing.storage.remote import Remote
 from pincite.indexing.storage.server import Server
-from pincite.indexing.sync.pipeline import new_batches
-from pincite.indexing.sync.settings import Settings
+from pincite.indexing.storage.server_address import ServerAddress
+from pincite.indexing.storage.sink import Sink
+from pincite.indexing.sync.pipeline import Outcome, Pipeline
+from pincite.indexing.sync.settings import RequestedSettings, Settings
 from pincite.loader.document import Document, whole
 from pincite.loader.model.errors import LoadError, PinciteError
 from pincite.loader.model.options import Options
-from pincite.loader.parallel import session
-from pincite.loader.parallel.session import Session
+from pincite.loader.parallel.session import Job, Session
 from pincite.loader.parallel.workers import Watchdog
 from pincite.loader.pdf.source import digest_of, read_bytes
 
 ATTEMPTS = 3  # Ray would retry for ever, also a file that kills every worker
 
-Output = Server | ParquetFolder
-
-
-class Item(NamedTuple):
-    """A file whose stamp or recipe is not that of its `old` record. A local one has no `remote`."""
-
-    path: str
-    stamp: str
-    old: FileRecord | None
-    remote: int | None = None  # its place in the job's
-
-
-class Outcome(NamedTuple):
-    record: FileRecord
-    embedded: int = 0
-    was_read: bool = True
-
 
 @dataclass(slots=True, repr=False)
-class Job:
-    """`output` is a Chroma server's URL, or a folder for Parquet. `recipe` is the caller's own."""
+class TaskConfig:
+    """What all tasks of a sync share. It holds passwords, so it has no repr."""
 
-    output: str | Remote
+    output: ServerAddress | Remote
+    requested: RequestedSettings
     settings: Settings
-    recipe: str
+    config_fingerprint: str  # the caller's, which shows a worker that has another version of Pincite
     options: Options
-    remotes: list[Remote] = field(default_factory=list)
+    remotes: list[Remote]
 
 
-class Ledger:
+class Coordinator:
     """An actor that knows which files were in hand when a worker died.
 
-    It also hands out the job, whose secrets would, as a task's arguments, reach Ray's object store and disks.
+    It also hands out the config, whose secrets would, as a task's arguments, reach Ray's object store and
+    disks.
     """
 
     def __init__(self) -> None:
-        self._kept: dict[str, object] = {}
+        self._config: TaskConfig | None = None
+        self._unseen: dict[str, list[FileRecord]] = {}
         self._attempts: Counter[str] = Counter()
 
-    def keep(self, name: str, value: object) -> None:
-        self._kept[name] = value
+    def set_config(self, config: TaskConfig) -> None:
+        self._config = config
 
-    def get(self, name: str) -> object:
-        return self._kept[name]
+    def config(self) -> TaskConfig | None:
+        return self._config
+
+    def set_unseen(self, unseen: dict[str, list[FileRecord]]) -> None:
+        self._unseen = unseen
+
+    def records_with_digest(self, digest: str) -> list[FileRecord]:
+        return self._unseen.get(digest, [])
 
     def begin(self, path: str) -> int:
+        """The number of this attempt at the file, from 1."""
         self._attempts[path] += 1
         return self._attempts[path]
 
@@ -81,78 +75,77 @@ class Ledger:
         del self._attempts[path]
 
 
-def open_output(output: str | Remote) -> Output:
-    return Server(output) if isinstance(output, str) else ParquetFolder(output)
+def open_sink(output: ServerAddress | Remote) -> Sink:
+    return Server(output) if isinstance(output, ServerAddress) else ParquetFolder(output)
 
 
-def index_files(batch: dict[str, Any], ledger: Any) -> dict[str, Any]:
-    """Takes pickled items, and gives each one's pickled outcome or error."""
-    results: list[Outcome | PinciteError] = []
+def index_files(batch: dict[str, Any], coordinator: Any) -> dict[str, Any]:
+    """Ray's task. Takes pickled `PendingFile`s, and gives for each its path and its pickled `Outcome`.
+
+    An error that is no file's fault ends the task. It comes last, with no path, for the caller to raise.
+    """
+    results: list[tuple[str | None, Outcome | PinciteError]] = []
     try:
-        job, embedder = ray.get([ledger.get.remote("job"), ledger.get.remote("embedder")])
-        if job.settings.recipe() != job.recipe:
-            raise ClusterError("a worker has another version of Pincite; install this one on every machine")
-        with closing(open_output(job.output)) as output:
-            for item in map(pickle.loads, batch["item"]):
-                if ray.get(ledger.begin.remote(item.path)) > ATTEMPTS:
+        config = ray.get(coordinator.config.remote())
+        with closing(open_sink(config.output)) as sink:
+            pipeline = _pipeline(config, sink, coordinator)
+            for file in map(pickle.loads, batch["file"]):
+                if ray.get(coordinator.begin.remote(file.path)) > ATTEMPTS:
                     cause = f"{ATTEMPTS} workers in a row crashed, hung or ran out of memory on it"
-                    results.append(LoadError(item.path, cause))
+                    results.append((file.path, pipeline.fail(file, LoadError(file.path, cause))))
                     continue
-                try:
-                    results.append(_index_file(item, job, embedder, output))
-                except LoadError as error:
-                    results.append(error)
-                ray.get(ledger.end.remote(item.path))
-    except PinciteError as error:  # no file's fault: the caller raises it
-        results.append(error)
+                (outcome,) = pipeline.run([file])
+                results.append((file.path, outcome))
+                ray.get(coordinator.end.remote(file.path))
+    except PinciteError as error:
+        results.append((None, error))
     except RayActorError:
-        pass  # the caller starts a new ledger for the files that are left
+        pass  # the caller starts a new coordinator for the files that are left
     except Exception as error:  # such as an embedder's, which Ray would bury in pages of traceback
-        results.append(
-            ClusterError(f"a worker failed: {type(error).__name__}: {' '.join(str(error).split())}")
-        )
+        cause = " ".join(str(error).split())
+        results.append((None, ClusterError(f"a worker failed: {type(error).__name__}: {cause}")))
     return {"result": [pickle.dumps(result) for result in results]}
 
 
-def _index_file(item: Item, job: Job, embedder: Embeddings | None, output: Output) -> Outcome:
-    settings, old = job.settings, item.old
-    data = _read(item, job)
-    record = FileRecord(item.path, item.stamp, digest_of(data))
-    if old and old.digest == record.digest and settings.fits(old):
-        output.restamp(replace(old, stamp=item.stamp))
-        return Outcome(old, was_read=False)
-    document = _load(session.Job(item.path, data, job.options))
-    if not embedder and settings.embedder != NO_EMBEDDER:
-        embedder = load_embedder(settings.embedder)
-    chunks = settings.chunks(document, embedder)
-    entry = Entry(settings.describe(record, document, chunks), chunks, np.empty(0, np.float32))
-    embedded = _embed(entry, embedder, output.read(old) if old else None) if embedder else 0
-    if output.get("settings") != asdict(settings):  # only now that they have proved to work
-        output.set("settings", asdict(settings))
-    output.put(entry)
-    return Outcome(entry.record, embedded)
+def _pipeline(config: TaskConfig, sink: Sink, coordinator: Any) -> Pipeline:
+    if config.settings.config_fingerprint() != config.config_fingerprint:
+        raise ClusterError("a worker has another version of Pincite; install this one on every machine")
+    return Pipeline(
+        sink=sink,
+        settings=config.settings,
+        loader=_TaskLoader(config),
+        load_embedder=cache(lambda: config.requested.load_embedder(config.settings, sink)),
+        records_with_digest=lambda digest: ray.get(coordinator.records_with_digest.remote(digest)),
+    )
 
 
-def _read(item: Item, job: Job) -> bytes:
-    most = job.options.limits.file_bytes
-    if item.remote is None:
-        return read_bytes(item.path, most)
-    with job.remotes[item.remote].stream(item.path) as file:
-        return read_bytes(file, most)
+class _TaskLoader:
+    """A `DocumentLoader` that works in the task's own process, which a page that hangs therefore ends."""
 
+    def __init__(self, config: TaskConfig) -> None:
+        self._options, self._remotes = config.options, config.remotes
+        self._bytes = lru_cache(1)(self._read)  # one download serves for the digest and the document
 
-def _load(job: session.Job) -> Document:
-    """In this process, which a page that hangs therefore ends."""
-    with closing(Watchdog(file=2)) as watchdog, closing(Session(watchdog.allow)) as one:
-        one.call(Session.read, one.call(Session.open, job))
-        return one.call(Session.finish, [], whole)
+    def digest(self, path: str) -> str:
+        return digest_of(self._bytes(path))
 
+    def documents(self, paths: Sequence[str]) -> Generator[Document | LoadError, None, None]:
+        for path in paths:
+            try:
+                yield self._load(path)
+            except LoadError as error:
+                yield error
 
-def _embed(entry: Entry, embedder: Embeddings, old: Entry | None) -> int:
-    """Fills in the vectors, and counts those that the file's `old` version did not have."""
-    vectors = dict(zip((chunk.embed_text for chunk in old.chunks), old.vectors, strict=True)) if old else {}
-    reused = len(vectors)
-    for texts in new_batches(entry.chunks, vectors, embedder):
-        vectors.update(zip(texts, unit(embedder.embed_documents(texts)), strict=True))
-    entry.vectors = np.array([vectors[chunk.embed_text] for chunk in entry.chunks], np.float32)
-    return len(vectors) - reused
+    def _read(self, path: str) -> bytes:
+        most = self._options.limits.file_bytes
+        for remote in self._remotes:
+            if is_within(path, remote.name):
+                with remote.stream(path) as file:
+                    return read_bytes(file, most)
+        return read_bytes(path, most)
+
+    def _load(self, path: str) -> Document:
+        job = Job(path, self._bytes(path), self._options)
+        with closing(Watchdog(file=2)) as watchdog, closing(Session(watchdog.allow)) as session:
+            session.call(Session.read, session.call(Session.open, job))
+            return session.call(Session.finish, [], whole)

@@ -55,11 +55,11 @@ def allowed(
     heading: str | None,
     types: str | Iterable[str] | None,
 ) -> Mask:
-    mask = np.ones(len(snapshot), np.bool_)
-    if files is not None:
-        paths = [record.path for record in snapshot.records]
-        selected = select_files(paths, files)
-        mask &= np.array([path in selected for path in paths], np.bool_)[snapshot.file_of]
+    """A mask of the chunks that pass every filter. A file whose latest version failed passes none."""
+    paths = [record.path for record in snapshot.records]
+    selected = set(paths) if files is None else select_files(paths, files)
+    selected -= snapshot.catalog.failures().keys()
+    mask: Mask = np.array([path in selected for path in paths], np.bool_)[snapshot.file_of]
     if pages is not None:
         first, last = snapshot.shape["first_page"], snapshot.shape["last_page"]
         mask &= np.any(

@@ -5,6 +5,7 @@ from typing import Any
 
 from pincite.chunking import Chunk
 from pincite.indexing.search.snippets import matched_spans, snippet
+from pincite.indexing.storage.records import Status
 from pincite.loader.export.notebook import passage_html
 from pincite.loader.pdf.source import PathLike
 
@@ -13,11 +14,15 @@ _PICTURED_HITS = 10
 
 @dataclass(slots=True, frozen=True)
 class Hit:
-    """A chunk found by `query`. Higher scores are better; they compare only within one search."""
+    """A chunk found by `query`. Higher scores are better; they compare only within one search.
+
+    `status` says whether the file was still as indexed at the time of the search.
+    """
 
     chunk: Chunk
     score: float
     query: str = field(default="", repr=False)
+    status: Status = "current"
 
     @property
     def matches(self) -> list[tuple[int, int]]:
@@ -29,7 +34,7 @@ class Hit:
         return snippet(self.chunk.text, self.matches, width)
 
     def to_dict(self) -> dict[str, Any]:
-        return self.chunk.to_dict() | {"score": self.score}
+        return self.chunk.to_dict() | {"score": self.score, "status": self.status}
 
     def highlight_png(self, path: PathLike | None = None, **options: Any) -> bytes:
         return self.chunk.highlight_png(path, **options)

@@ -10,6 +10,7 @@ from pincite.chunking.model import source_id
 from pincite.indexing.arrays import Floats, Integers, Mask
 from pincite.indexing.storage import schema
 from pincite.indexing.storage.catalog import Catalog
+from pincite.indexing.storage.records import FileRecord
 from pincite.loader.pdf.source import printable
 
 # An occurrence of a term is one number: its chunk's position, its column, and its place in that column.
@@ -72,6 +73,13 @@ class Snapshot:
         files = self.file_of[positions]
         row_ids = (self.file_ids[files] << schema.ORDINAL_BITS) + positions - self.starts[files]
         return self.catalog.vectors_at(row_ids.tolist())
+
+    def record(self, position: int) -> FileRecord:
+        """The file that the chunk at this position is from."""
+        return self.records[int(self.file_of[position])]
+
+    def chunk(self, position: int) -> Chunk:
+        return self.chunks(position, position)[0]
 
     def chunks(self, first: int, last: int) -> list[Chunk]:
         """The chunks between two positions in one file."""

@@ -1,13 +1,11 @@
-"""The SQLite file that holds an index's truth. All that it has of a PDF changes in one transaction."""
+"""The SQLite file that holds all of an index: settings, files, chunks, keywords and vectors."""
 
 import json
 import os
 import secrets
 import sqlite3
-import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +15,9 @@ from pincite.chunking import Chunk
 from pincite.chunking.model import digest
 from pincite.indexing.arrays import Floats
 from pincite.indexing.errors import StorageError
+from pincite.indexing.forks import fork_safe_lock
 from pincite.indexing.storage import schema
-from pincite.indexing.storage.records import VECTOR_TYPE, Entry, FileRecord, check_format
+from pincite.indexing.storage.records import VECTOR_TYPE, FileRecord, StoredFile, check_format
 from pincite.loader.pdf.source import printable
 
 FILE_NAME = "pincite.sqlite3"
@@ -26,18 +25,21 @@ BUSY_SECONDS = 120
 
 
 class Catalog:
-    """Safe to share among threads. Nested transactions join the outer one."""
+    """A PDF's rows change in one transaction, and nested transactions join the outer one.
+
+    Threads may share a catalog. A `movable` one follows its PDFs when its folder is moved along with them.
+    """
 
     def __init__(self, folder: Path, *, movable: bool = True) -> None:
         self.folder = folder
         self._movable = movable
-        self._lock = threading.RLock()
+        self._lock = fork_safe_lock(is_outer=True)
         with self._reporting():
             if not (folder / FILE_NAME).exists():
                 _create_private(folder)
             # No WAL: with a rollback journal, a full or read-only disk can be read, and no old text stays.
             self._database = sqlite3.connect(
-                folder / FILE_NAME, BUSY_SECONDS, isolation_level=None, check_same_thread=False
+                folder / FILE_NAME, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
             )
             self._database.execute("PRAGMA secure_delete = ON")
             (version,) = self._database.execute("PRAGMA user_version").fetchone()
@@ -74,15 +76,23 @@ class Catalog:
     def files(self) -> dict[int, FileRecord]:
         """The records by id, in order of path."""
         with self.transaction():
-            home = self.get("home") if self.has_moved else None
-            rows = self.query("SELECT * FROM files ORDER BY path")
-        return {row[0]: FileRecord(self._follow(os.fsdecode(row[1]), home), *row[2:]) for row in rows}
+            old_home = self._old_home()
+            rows = self.query(f"SELECT id, {', '.join(schema.FILE_COLUMNS)} FROM files ORDER BY path")
+        records = {}
+        for file_id, *values in rows:
+            stored = dict(zip(schema.FILE_COLUMNS, values, strict=True))
+            path = self._follow(os.fsdecode(stored["path"]), old_home)
+            records[file_id] = FileRecord.from_stored(stored | {"path": path})
+        return records
 
     def failures(self) -> dict[str, str]:
-        return {os.fsdecode(path): cause for path, cause in self.query("SELECT * FROM failures")}
+        """The paths whose latest version could not be loaded, each with the cause."""
+        with self.transaction():
+            old_home, rows = self._old_home(), self.query("SELECT path, cause FROM failures")
+        return {self._follow(os.fsdecode(path), old_home): cause for path, cause in rows}
 
     def chunks(self, file_id: int, source: str, first: int = 0, last: int | None = None) -> list[Chunk]:
-        """A file's chunks from place `first` to place `last`."""
+        """A file's chunks numbered `first` to `last`, from 0. `source` is the file's path."""
         low, high = schema.row_range(file_id)
         bounds = low + first, high if last is None else min(high, low + last)
         rows = self.query("SELECT data FROM chunks WHERE id BETWEEN ? AND ?", *bounds)
@@ -108,19 +118,18 @@ class Catalog:
             known = {text: found[0][0] for text, found in rows.items() if found}
             return dict(zip(known, self.vectors_at(list(known.values())), strict=True))
 
-    def put(self, entry: Entry) -> None:
+    def put(self, file: StoredFile) -> None:
         """Adds a file, in place of any other version of it."""
-        record, chunks = entry.record, entry.chunks
+        record, chunks = file.record, file.chunks
         terms = [schema.chunk_words(chunk) for chunk in chunks]
         rows = [(c.id.partition("-")[2], digest(c.embed_text, 16), schema.encode_chunk(c)) for c in chunks]
         shape = schema.shape(chunks, [text for text, _ in terms])
-        vectors = [(vector.tobytes(),) for vector in entry.vectors.astype(VECTOR_TYPE)]
+        vectors = [(vector.tobytes(),) for vector in file.vectors.astype(VECTOR_TYPE)]
         with self.transaction(write=True) as database:
-            self.delete(record.path)
-            values = os.fsencode(record.path), *astuple(record)[1:]
-            file_id = (
-                database.execute("INSERT INTO files VALUES (NULL,?,?,?,?,?,?,?,?,?)", values).lastrowid or 0
-            )
+            self.delete([record.path])
+            stored = record.to_stored() | {"path": os.fsencode(record.path)}
+            names = ", ".join(f":{column}" for column in schema.FILE_COLUMNS)
+            file_id = database.execute(f"INSERT INTO files VALUES (NULL, {names})", stored).lastrowid or 0
             first, _ = schema.row_range(file_id)
             database.execute("INSERT INTO shapes VALUES (?,?)", (file_id, shape))
             database.executemany("INSERT INTO vectors VALUES (?,?)", _numbered(vectors, first))
@@ -129,21 +138,16 @@ class Catalog:
                 "INSERT INTO chunk_words (rowid, text, headings) VALUES (?,?,?)", _numbered(terms, first)
             )
             self._name_file(file_id, record, chunks)
-            if entry.vectors.size:
-                self.set("dimensions", entry.vectors.shape[1])
+            if file.vectors.size:
+                self.set("dimensions", file.vectors.shape[1])
 
-    def delete(self, path: str) -> None:
+    def delete(self, paths: Sequence[str]) -> None:
         with self.transaction(write=True) as database:
-            database.execute("DELETE FROM failures WHERE path = ?", (os.fsencode(path),))
-            for (file_id,) in self.query("SELECT id FROM files WHERE path = ?", os.fsencode(path)):
-                for table in ("chunks", "chunk_words", "vectors"):
-                    database.execute(
-                        f"DELETE FROM {table} WHERE rowid BETWEEN ? AND ?", schema.row_range(file_id)
-                    )
-                for table in ("files", "file_words", "shapes"):
-                    database.execute(f"DELETE FROM {table} WHERE rowid = ?", (file_id,))
-                self.set("unscrubbed", True)
-            self.set("generation", secrets.token_hex(8))
+            for path in map(os.fsencode, paths):
+                database.execute("DELETE FROM failures WHERE path = ?", (path,))
+                for (file_id,) in self.query("SELECT id FROM files WHERE path = ?", path):
+                    self._delete_rows(file_id)
+                self.set("generation", secrets.token_hex(8))
 
     def scrub(self) -> None:
         """Rewrites the keyword indexes, which keep the terms of deleted and replaced files until then."""
@@ -154,9 +158,9 @@ class Catalog:
                 self.set("unscrubbed", False)
 
     def restamp(self, records: Iterable[FileRecord]) -> None:
-        """Notes the new times of files whose bytes are the same."""
+        """Stores the new stamps of files whose bytes are as indexed, and clears their failures."""
         with self.transaction(write=True) as database:
-            stamps = [(record.stamp, os.fsencode(record.path)) for record in records]
+            stamps = [(record.stamp.encode(), os.fsencode(record.path)) for record in records]
             database.executemany("UPDATE files SET stamp = ? WHERE path = ?", stamps)
             database.executemany("DELETE FROM failures WHERE path = ?", [stamp[1:] for stamp in stamps])
 
@@ -164,20 +168,37 @@ class Catalog:
         with self.transaction(write=True) as database:
             database.execute("REPLACE INTO failures VALUES (?, ?)", (os.fsencode(path), printable(cause)))
 
+    def replace_failures(self, failures: dict[str, str]) -> None:
+        with self.transaction(write=True) as database:
+            database.execute("DELETE FROM failures")
+            for path, cause in failures.items():
+                self.fail(path, cause)
+
     @property
     def has_moved(self) -> bool:
         return self._movable and self.get("home") != str(self.folder)
 
-    def settle(self) -> None:
+    def record_move(self) -> None:
         """Records where the index and its files are now."""
         with self.transaction(write=True) as database:
             if not self.has_moved:
                 return
             moved = {os.fsencode(record.path): file_id for file_id, record in self.files().items()}
             database.executemany("UPDATE OR IGNORE files SET path = ? WHERE id = ?", moved.items())
-            database.execute("DELETE FROM failures")
+            self.replace_failures(self.failures())
             self.set("home", str(self.folder))
             self.set("generation", secrets.token_hex(8))
+
+    def _delete_rows(self, file_id: int) -> None:
+        for table in ("chunks", "chunk_words", "vectors"):
+            self.query(f"DELETE FROM {table} WHERE rowid BETWEEN ? AND ?", *schema.row_range(file_id))
+        for table in ("files", "file_words", "shapes"):
+            self.query(f"DELETE FROM {table} WHERE rowid = ?", file_id)
+        self.set("unscrubbed", True)
+
+    def _old_home(self) -> str | None:
+        """The folder that the index was in at its last write, if it has been moved since."""
+        return self.get("home") if self.has_moved else None
 
     def _vectors(self, statement: str, *values: object) -> Floats:
         rows = self.query(statement, *values)
@@ -188,7 +209,10 @@ class Catalog:
         """Where a file is now that the index has left `home`: moved along with it, or else left behind."""
         if home is None:
             return path
-        moved = os.path.normpath(self.folder / os.path.relpath(path, home))
+        try:
+            moved = os.path.normpath(self.folder / os.path.relpath(path, home))
+        except ValueError:  # on Windows, a file on another drive than the index was, so it stayed behind
+            return path
         return path if Path(path).exists() and not Path(moved).exists() else moved
 
     def _name_file(self, file_id: int, record: FileRecord, chunks: Sequence[Chunk]) -> None:

@@ -2,10 +2,11 @@
 
 import re
 import sqlite3
-import threading
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
+
+from pincite.indexing.forks import fork_safe_lock
 
 # Marks count as letters, or words in Indic scripts would fall apart.
 FTS_TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* M* Co'"
@@ -23,7 +24,7 @@ _PLAIN_LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ی": "ي", "ک": "ك"}
 )
 is_unspaced = re.compile(f"[{_UNSPACED}]").match
-_stemming = threading.Lock()
+_stemming = fork_safe_lock()
 
 
 def words(text: str) -> list[str]:

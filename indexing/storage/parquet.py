@@ -1,12 +1,12 @@
-"""Chunks as Parquet. A PDF has one file, with its record in the footer, so it changes at once."""
+"""Chunks as Parquet. Each PDF has one file, with its record in the footer, so it changes in one step."""
 
 import io
 import json
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
+from fnmatch import fnmatchcase
 from typing import Any
 
 import numpy as np
@@ -15,8 +15,9 @@ import pyarrow.parquet as pq  # type: ignore[import-untyped]
 
 from pincite.chunking import Chunk
 from pincite.chunking.model import digest
+from pincite.indexing.arrays import Floats
 from pincite.indexing.errors import StorageError
-from pincite.indexing.storage.records import FORMAT_VERSION, Entry, FileRecord, check_format
+from pincite.indexing.storage.records import FORMAT_VERSION, FileRecord, StoredFile, check_format
 from pincite.indexing.storage.remote import Remote
 from pincite.loader.pdf.source import printable
 
@@ -42,12 +43,13 @@ SCHEMA = pa.schema(
 )
 _RECORD = b"pincite"
 _VALUES = "_pincite.json"  # readers of a dataset pass over names that start with "_" or "."
+_FAILED = "_failed-"
 _FOOTERS_AT_ONCE = 32
 _FOOTER_BYTES = 1 << 16
 
 
 class ParquetFolder:
-    """Has the methods that a writer needs of a `Server`."""
+    """A `Sink`. A PDF whose latest version failed keeps its file, under a name that readers pass over."""
 
     def __init__(self, folder: Remote) -> None:
         self._folder = folder
@@ -66,33 +68,51 @@ class ParquetFolder:
         values = self._values() | {name: value, "format": FORMAT_VERSION}
         self._write(f"{self._root}/{_VALUES}", json.dumps(values).encode())
 
-    def files(self) -> list[FileRecord]:
-        with self._reporting(), ThreadPoolExecutor(_FOOTERS_AT_ONCE) as pool:
-            paths = [path for path in self._system.find(self._root, maxdepth=1) if path.endswith(".parquet")]
-            return [record for record in pool.map(self._record, paths) if record]
+    def records(self) -> list[FileRecord]:
+        return self._records("*.parquet")
 
-    def put(self, entry: Entry) -> None:
-        vectors = entry.vectors if entry.vectors.size else [None] * len(entry.chunks)
+    def failures(self) -> dict[str, str]:
+        return {record.path: "its latest version failed" for record in self._records(f"{_FAILED}*.parquet")}
+
+    def known_vectors(self, texts: Iterable[str], likely: Sequence[FileRecord]) -> dict[str, Floats]:
+        files = filter(None, map(self.read, likely))
+        return {text: vector for file in files for text, vector in file.vectors_by_text().items()}
+
+    def put(self, file: StoredFile) -> None:
+        vectors = file.vectors if file.vectors.size else [None] * len(file.chunks)
         rows = [
             chunk.to_dict() | {"source": printable(chunk.source), "vector": vector}
-            for chunk, vector in zip(entry.chunks, vectors, strict=True)
+            for chunk, vector in zip(file.chunks, vectors, strict=True)
         ]
-        table = pa.Table.from_pylist(rows, SCHEMA.with_metadata({_RECORD: json.dumps(asdict(entry.record))}))
+        table = pa.Table.from_pylist(
+            rows, SCHEMA.with_metadata({_RECORD: json.dumps(file.record.to_stored())})
+        )
         pq.write_table(table, data := io.BytesIO(), compression="zstd")
-        self._write(self._path(entry.record.path), data.getvalue())
+        self._write(self._path(file.record.path), data.getvalue())
+        self._remove(self._path(file.record.path, is_failed=True))
 
-    def read(self, record: FileRecord) -> Entry:
-        with self._reporting():
-            rows = pq.read_table(io.BytesIO(self._system.cat_file(self._path(record.path)))).to_pylist()
-        vectors = np.array([row["vector"] for row in rows if row["vector"]], np.float32)
-        return Entry(record, [Chunk.from_dict(row) for row in rows], vectors)
+    def read(self, record: FileRecord) -> StoredFile | None:
+        """The file's chunks and vectors, or None if it has been deleted meanwhile."""
+        for is_failed in (False, True):
+            with self._reporting(), suppress(FileNotFoundError):
+                data = self._system.cat_file(self._path(record.path, is_failed=is_failed))
+                rows = pq.read_table(io.BytesIO(data)).to_pylist()
+                vectors = np.array([row["vector"] for row in rows if row["vector"]], np.float32)
+                return StoredFile(record, [Chunk.from_dict(row) for row in rows], vectors)
+        return None
 
-    def restamp(self, record: FileRecord) -> None:
-        self.put(self.read(record))
+    def restamp(self, records: Sequence[FileRecord]) -> None:
+        for file in filter(None, map(self.read, records)):
+            self.put(file)
 
-    def delete(self, path: str) -> None:
+    def fail(self, path: str, cause: str) -> None:
         with self._reporting(), suppress(FileNotFoundError):
-            self._system.rm_file(self._path(path))
+            self._system.mv(self._path(path), self._path(path, is_failed=True))
+
+    def delete(self, paths: Sequence[str]) -> None:
+        for path in paths:
+            self._remove(self._path(path))
+            self._remove(self._path(path, is_failed=True))
 
     def _values(self) -> dict[str, Any]:
         with self._reporting(), suppress(FileNotFoundError):
@@ -103,11 +123,21 @@ class ParquetFolder:
         """None for another program's file, or a damaged one, which is then written anew."""
         with self._system.open(path, "rb", block_size=_FOOTER_BYTES) as file, suppress(pa.ArrowInvalid):
             if record := (pq.read_schema(file).metadata or {}).get(_RECORD):
-                return FileRecord(**json.loads(record))
+                return FileRecord.from_stored(json.loads(record))
         return None
 
-    def _path(self, source: str) -> str:
-        return f"{self._root}/{digest(source)}.parquet"
+    def _records(self, pattern: str) -> list[FileRecord]:
+        with self._reporting(), ThreadPoolExecutor(_FOOTERS_AT_ONCE) as pool:
+            paths = self._system.find(self._root, maxdepth=1)
+            wanted = [path for path in paths if fnmatchcase(path.rpartition("/")[2], pattern)]
+            return [record for record in pool.map(self._record, wanted) if record]
+
+    def _path(self, source: str, *, is_failed: bool = False) -> str:
+        return f"{self._root}/{_FAILED if is_failed else ''}{digest(source)}.parquet"
+
+    def _remove(self, path: str) -> None:
+        with self._reporting(), suppress(FileNotFoundError):
+            self._system.rm_file(path)
 
     def _write(self, path: str, data: bytes) -> None:
         partial = f"{self._root}/.{secrets.token_hex(8)}.tmp"

@@ -1,10 +1,11 @@
-"""What an index stores about a file, and what it reports."""
+"""What an index stores about a file, and whether the file on disk still matches it."""
 
 import hashlib
 import os
-from dataclasses import dataclass, field
+import sys
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, NamedTuple, Self
 
 from pincite.chunking import Chunk
 from pincite.chunking.model import digest
@@ -14,21 +15,36 @@ from pincite.indexing.errors import IndexFormatError
 FORMAT_VERSION = 1
 VECTOR_TYPE = "<f2"
 
+# Windows gives a file's creation time as st_ctime, so an edit that keeps the size and mtime would not show.
+TIMES_SHOW_EVERY_EDIT = sys.platform != "win32"
+
 Status = Literal["current", "changed", "missing", "failed"]
+
+
+class Stamp(NamedTuple):
+    """What a writer saw of a file without opening it."""
+
+    version: str = ""  # its size and times, or its ETag: these change when its bytes do
+    folder: str = ""  # its folder's inode, which tells an emptied folder from a bare mount point
+    machine: str = ""  # the writer, in an index that machines share
+
+    def encode(self) -> str:
+        return "\t".join(self).rstrip("\t")
+
+    @classmethod
+    def decode(cls, text: str) -> Self:
+        """Release 0.1.0 stored `version` alone."""
+        return cls(*text.split("\t"))
 
 
 @dataclass(slots=True, frozen=True)
 class FileRecord:
-    """One version of a file.
+    """One version of a file."""
 
-    `stamp` is its size and times, a quick sign of change; `digest` is the SHA-256 of its bytes; `recipe`
-    names the parser, chunker and settings that read it.
-    """
-
-    path: str
-    stamp: str = ""
-    digest: str = ""
-    recipe: str = ""
+    path: str  # absolute, or a URL
+    stamp: Stamp = field(default_factory=Stamp)
+    digest: str = ""  # the SHA-256 of its bytes
+    config_fingerprint: str = ""  # the versions of the parser and chunker, and the settings, that read it
     title: str = ""
     pages: int = 0
     chunks: int = 0
@@ -37,22 +53,41 @@ class FileRecord:
 
     @property
     def key(self) -> str:
-        """Names this version's records in Chroma."""
-        return digest(f"{self.path} {self.digest} {self.recipe}")
+        """The name of this version in Chroma's record ids."""
+        return digest(f"{self.path} {self.digest} {self.config_fingerprint}")
+
+    @property
+    def is_placeholder(self) -> bool:
+        """Whether it only marks a write to a server that has begun and not ended."""
+        return not self.digest
+
+    def to_stored(self) -> dict[str, Any]:
+        """The record as JSON values, under the names of format 1."""
+        values = asdict(self) | {"stamp": self.stamp.encode()}
+        values["recipe"] = values.pop("config_fingerprint")
+        return values
+
+    @classmethod
+    def from_stored(cls, stored: dict[str, Any]) -> Self:
+        values: dict[str, Any] = stored | {"stamp": Stamp.decode(stored["stamp"])}
+        return cls(config_fingerprint=values.pop("recipe"), **values)
 
 
 @dataclass(slots=True)
-class Entry:
-    """All that is stored for a file: one row of `vectors` a chunk, or none without an embedder."""
+class StoredFile:
+    """All that is stored for a file. `vectors` has a row for each chunk, or none without an embedder."""
 
     record: FileRecord
     chunks: list[Chunk]
     vectors: Floats
 
+    def vectors_by_text(self) -> dict[str, Floats]:
+        return dict(zip((chunk.embed_text for chunk in self.chunks), self.vectors, strict=False))
+
 
 @dataclass(slots=True, frozen=True)
 class IndexedFile:
-    """A file as the index knows it. One that `failed` has an `error`, and keeps the chunks it had."""
+    """A file as the index knows it. One that `failed` has an `error`, and gives no hits."""
 
     path: str
     status: Status
@@ -65,9 +100,15 @@ class IndexedFile:
     digest: str = field(default="", repr=False)  # the SHA-256 of the version that is indexed
 
 
-def file_stamp(path: str) -> str:
+def size_and_times(path: str) -> str:
+    """The `Stamp.version` of a local file."""
     stat = Path(path).stat()
     return f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
+
+
+def is_surely_unchanged(record: FileRecord, version: str) -> bool:
+    """Whether a file's present `Stamp.version` proves that it has the record's bytes."""
+    return version == record.stamp.version and (TIMES_SHOW_EVERY_EDIT or is_remote(record.path))
 
 
 def file_digest(path: str) -> str:
@@ -77,20 +118,28 @@ def file_digest(path: str) -> str:
 
 def file_status(record: FileRecord) -> Status:
     """Whether the file on disk still has the bytes that were indexed."""
-    if "://" in record.path:
+    if is_remote(record.path):
         return "current"  # in an object store, which only its writer can see
     try:
-        same = file_stamp(record.path) == record.stamp or file_digest(record.path) == record.digest
+        if is_surely_unchanged(record, size_and_times(record.path)):
+            return "current"
+        return "current" if file_digest(record.path) == record.digest else "changed"
     except OSError:
         return "missing"
-    return "current" if same else "changed"
 
 
-def is_within(path: str, root: str) -> bool:
-    return path == root or path.startswith(root.rstrip(os.sep) + os.sep)
+def is_remote(path: str) -> bool:
+    return "://" in path
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or lies under it. Both are absolute paths, or URLs."""
+    separator = "/" if is_remote(folder) else os.sep
+    return path == folder or path.startswith(folder.rstrip(separator) + separator)
 
 
 def check_format(version: int, where: object) -> None:
+    """Refuses an index that a later release wrote."""
     if version > FORMAT_VERSION:
         raise IndexFormatError(
             f"{where}: the index has format {version}, and this Pincite reads up to format {FORMAT_VERSION}. "

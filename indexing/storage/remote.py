@@ -1,4 +1,4 @@
-"""PDFs behind fsspec URLs: their names, which hold no secret, their stamps and their bytes."""
+"""Lists and opens files behind fsspec URLs, under names that hold no secret."""
 
 import re
 import secrets
@@ -9,12 +9,16 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from pincite.chunking.model import digest
+from pincite.indexing.storage.records import is_within
 from pincite.loader.model.errors import LimitError, LoadError, UnreadableFileError
 from pincite.loader.pdf.source import is_pdf_name
 
 _PASSWORD = re.compile(r"(?<=://)([^/:@]*):([^/]*)(?=@)")
 _QUERY = re.compile(r"^(https?://[^?]*\?)(.+)")  # where a signed URL has its key
-_NO_SIGN_OF_CHANGE = {"name", "size", "type", "url", "mimetype"}
+# Details of a listing that change with the bytes. HTTP's Last-Modified is too coarse to count.
+_SIGN_OF_CHANGE = re.compile(
+    r"(?i)etag|md5|crc|sha|hash|digest|checksum|generation|mtime|updated|(?<!-)modif"
+)
 
 
 @dataclass(slots=True)
@@ -55,21 +59,23 @@ class Remote:
             self._opened[0].invalidate_cache()
         return self._opened
 
-    def stamps(self) -> dict[str, str]:
-        """The name and stamp of the file, or of each PDF under the folder, from one listing."""
+    def versions(self) -> dict[str, str]:
+        """The name and `Stamp.version` of the file, or of each PDF under the folder, from one listing."""
         with self._reading(self.name):
             system, root = self.open()
             if root.strip("/") and (details := system.info(root))["type"] != "directory":
-                return {self.name: _stamp(details)}
+                return {self.name: _version(details)}
             return {
-                f"{self.name}/{path.removeprefix(root).lstrip('/')}": _stamp(details)
+                f"{self.name}/{path.removeprefix(root).lstrip('/')}": _version(details)
                 for path, details in sorted(system.find(root, detail=True).items())
                 if is_pdf_name(path.rpartition("/")[2])
             }
 
     def is_gone(self, name: str) -> bool:
-        """Only if the system says so: a listing leaves out what it cannot read."""
+        """Whether this file system says that the file does not exist. Its silence is no proof of that."""
         with suppress(Exception):
+            if not name.startswith(self._prefix()):
+                return False
             try:
                 self.open()[0].info(self._path(name))
             except FileNotFoundError:
@@ -92,9 +98,17 @@ class Remote:
             cause = cause.replace(secret, "***") if secret else cause
         return cause
 
+    def _prefix(self) -> str:
+        """What the names of all files on this file system start with, such as `sftp://host/`."""
+        return self.name.removesuffix(self.open()[1].strip("/")) or self.name
+
     def _path(self, name: str) -> str:
-        root, rest = self.open()[1], name.removeprefix(self.name)
-        return root.rstrip("/") + rest if root else rest.lstrip("/")
+        """The path within the file system of a file whose name starts with `_prefix`."""
+        root = self.open()[1]
+        if is_within(name, self.name):
+            rest = name.removeprefix(self.name)
+            return root.rstrip("/") + rest if root else rest.lstrip("/")
+        return ("/" if root.startswith("/") else "") + name.removeprefix(self._prefix())
 
     @contextmanager
     def _reading(self, name: str) -> Iterator[None]:
@@ -106,13 +120,16 @@ class Remote:
             raise UnreadableFileError(name, self.cause(error)) from None
 
 
-def _stamp(details: dict[str, Any]) -> str:
-    """Where a listing has no time or checksum, the stamp never matches, and the bytes decide."""
-    if details.keys() <= _NO_SIGN_OF_CHANGE:
+def _version(details: dict[str, Any]) -> str:
+    """A file's `Stamp.version`. Without a time or checksum it is random, so the file's bytes are compared."""
+    if not any(value and _SIGN_OF_CHANGE.search(name) for name, value in details.items()):
         return secrets.token_hex(8)
     return digest(repr(sorted(item for item in details.items() if item[0] not in ("atime", "time"))))
 
 
 def _texts(options: dict[str, Any]) -> Iterator[str]:
     for value in options.values():
-        yield from _texts(value) if isinstance(value, dict) else [value] if isinstance(value, str) else []
+        if isinstance(value, dict):
+            yield from _texts(value)
+        elif isinstance(value, str):
+            yield value

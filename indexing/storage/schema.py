@@ -22,6 +22,7 @@ TYPE_BITS = {
 }
 SHAPE = np.dtype([(name, "<i4") for name in ("words", "section", "first_page", "last_page", "types")])
 
+FILE_COLUMNS = ("path", "stamp", "digest", "recipe", "title", "pages", "chunks", "unread_pages", "problems")
 TABLES = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS meta (name TEXT PRIMARY KEY, value TEXT NOT NULL);

@@ -1,153 +1,120 @@
 """An index on a Chroma server, which any number of machines can write to and read.
 
-Chunks go to one collection, under ids that name their file's version. One record in a second collection says
-which version of a file counts, so a file changes in one step. Each reader keeps a catalog as its copy.
+Chunks go to one collection, under ids that name their file's version. A second collection holds JSON values,
+and among them one record a file that says which version counts, so a file changes in one step.
 """
 
 import json
 import secrets
-from dataclasses import asdict, replace
-from pathlib import Path
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
-from urllib.parse import urlsplit
 
 import numpy as np
-from more_itertools import chunked
-from platformdirs import user_cache_path
 
 from pincite.chunking.model import digest
 from pincite.indexing.arrays import Floats
-from pincite.indexing.storage import chroma, schema
-from pincite.indexing.storage.catalog import Catalog
-from pincite.indexing.storage.records import FORMAT_VERSION, Entry, FileRecord, check_format
+from pincite.indexing.storage import schema
+from pincite.indexing.storage.chroma import record_ids
+from pincite.indexing.storage.records import FORMAT_VERSION, FileRecord, StoredFile, check_format
+from pincite.indexing.storage.server_address import ServerAddress
+from pincite.indexing.storage.server_api import ChromaApi, RemoteCollection
 from pincite.loader.pdf.source import printable
 
 _NO_VECTOR = [1.0]  # Chroma wants one for every record
-
-
-def is_url(location: object) -> bool:
-    return isinstance(location, str) and location.startswith(("http://", "https://"))
-
-
-def copy_folder(url: str) -> Path:
-    """Where this user's copy of a server's index is kept."""
-    return user_cache_path("pincite", appauthor=False) / digest(url.rstrip("/"))
+_FILE, _FAILURE = "file:", "failure:"
 
 
 class Server:
-    """`http://host:port`, or `http://host:port/name` for a collection other than "pincite"."""
+    """A `Sink` on a Chroma server. Nothing is created there before the first write."""
 
-    def __init__(self, url: str) -> None:
-        self.url = url
-        name = urlsplit(url).path.strip("/") or chroma.COLLECTION
-        with chroma.reporting(url):
-            self._client = chroma.server_client(url)
-            self._chunks = chroma.open_collection(self._client, name)
-            self._files = chroma.open_collection(self._client, f"{name}-files")
-        check_format(self.get("format") or 0, url)
+    def __init__(self, address: ServerAddress) -> None:
+        self._api = ChromaApi(address)
+        self._chunks = RemoteCollection(self._api, address.collection)
+        self._values = RemoteCollection(self._api, f"{address.collection}-files")
+        check_format(self.get("format") or 0, address.url)
 
     def close(self) -> None:
-        self._client.close()
+        self._api.close()
+
+    def exists(self) -> bool:
+        return self._values.exists()
 
     def get(self, name: str) -> Any:
-        with chroma.reporting(self.url):
-            documents = self._files.get([name], include=["documents"])["documents"]
-        return json.loads(documents[0]) if documents else None
+        found = self._values.get([name], "documents")
+        return json.loads(found[name][0]) if found else None
 
     def set(self, name: str, value: object) -> None:
         """Sets a value, and in the same step tells readers that something has changed."""
         values = {name: value, "format": FORMAT_VERSION, "generation": secrets.token_hex(8)}
-        with chroma.reporting(self.url):
-            documents = [json.dumps(value) for value in values.values()]
-            self._files.upsert(list(values), [_NO_VECTOR] * len(values), documents=documents)
+        documents = [json.dumps(value) for value in values.values()]
+        self._values.upsert(ids=list(values), embeddings=[_NO_VECTOR] * len(values), documents=documents)
 
-    def files(self) -> list[FileRecord]:
-        records: list[FileRecord] = []
-        with chroma.reporting(self.url):
-            ids = [id for id in self._files.get(include=[])["ids"] if id.startswith("file:")]
-            for batch in chunked(ids, chroma.BATCH):
-                documents = self._files.get(batch, include=["documents"])["documents"]
-                records += [FileRecord(**json.loads(document)) for document in documents]
-        return records
+    def records(self) -> list[FileRecord]:
+        return [FileRecord.from_stored(stored) for stored in self._values_named(_FILE)]
 
-    def put(self, entry: Entry) -> None:
-        """Adds a file, in place of any other version of it. To do so twice changes nothing."""
-        record = entry.record
-        if self.get(_file_id(record.path)) is None:
-            self._commit(FileRecord(record.path))  # so that the next sync knows of a write that broke off
-        ids = chroma.record_ids(record.key, record.chunks)
-        shared = {
-            "source": printable(record.path),
-            "file": _file_id(record.path),
-            "version": record.key,
-        }
-        metadata = [
-            shared | {"page": chunk.pages[0] - 1, "chunk": schema.encode_chunk(chunk)}
-            for chunk in entry.chunks
-        ]
-        vectors = entry.vectors if entry.vectors.size else np.ones((len(ids), 1), np.float32)
-        texts = [chunk.text for chunk in entry.chunks]
-        with chroma.reporting(self.url):
-            for batch in chunked(zip(ids, vectors, metadata, texts, strict=True), chroma.BATCH):
-                self._chunks.upsert(*map(list, zip(*batch, strict=True)))
-        self._commit(replace(record, stamp=""))
-        self.restamp(record)
+    def failures(self) -> dict[str, str]:
+        return {stored["path"]: stored["cause"] for stored in self._values_named(_FAILURE)}
 
-    def restamp(self, record: FileRecord) -> None:
-        """Drops the file's other versions. Its stamp comes last, so a sync that broke off comes back here."""
-        with chroma.reporting(self.url):
-            others = [{"file": _file_id(record.path)}, {"version": {"$ne": record.key}}]
-            self._chunks.delete(where={"$and": others})
-        self._commit(record)
+    def known_vectors(self, texts: Iterable[str], likely: Sequence[FileRecord]) -> dict[str, Floats]:
+        files = filter(None, map(self.read, likely))
+        return {text: vector for file in files for text, vector in file.vectors_by_text().items()}
 
-    def delete(self, path: str) -> None:
-        self._commit(FileRecord(path))
-        with chroma.reporting(self.url):
-            self._chunks.delete(where={"file": _file_id(path)})
-            self._files.delete([_file_id(path)])
-        self.set("format", FORMAT_VERSION)
+    def put(self, file: StoredFile) -> None:
+        record, file_id = file.record, _FILE + digest(file.record.path)
+        unfinished = record.stamp._replace(version="")  # no file has it, so the next sync comes back here
+        if self.get(file_id) is None:
+            self._commit(FileRecord(record.path, unfinished))
+        shared = {"source": printable(record.path), "file": file_id, "version": record.key}
+        self._chunks.upsert(
+            ids=record_ids(record.key, record.chunks),
+            embeddings=file.vectors.tolist() if file.vectors.size else [_NO_VECTOR] * record.chunks,
+            metadatas=[
+                shared | {"page": chunk.pages[0] - 1, "chunk": schema.encode_chunk(chunk)}
+                for chunk in file.chunks
+            ],
+            documents=[chunk.text for chunk in file.chunks],
+        )
+        self._commit(replace(record, stamp=unfinished))
+        self.restamp([record])
+
+    def restamp(self, records: Sequence[FileRecord]) -> None:
+        """Also drops each file's other versions, which a write that broke off may have left."""
+        for record in records:
+            name = digest(record.path)
+            self._chunks.delete(where={"$and": [{"file": _FILE + name}, {"version": {"$ne": record.key}}]})
+            self._values.delete(ids=[_FAILURE + name])
+            self._commit(record)
+
+    def fail(self, path: str, cause: str) -> None:
+        name, failure = _FAILURE + digest(path), {"path": path, "cause": printable(cause)}
+        if self.get(name) != failure:  # or every retry would make every reader catch up
+            self.set(name, failure)
+
+    def delete(self, paths: Sequence[str]) -> None:
+        for path in paths:
+            name = digest(path)
+            self._commit(FileRecord(path))
+            self._chunks.delete(where={"file": _FILE + name})
+            self._values.delete(ids=[_FILE + name, _FAILURE + name])
+            self.set("format", FORMAT_VERSION)  # for its new generation
 
     def nearest(self, vector: Floats, count: int) -> list[str]:
-        with chroma.reporting(self.url):
-            return chroma.nearest_in(self._chunks, vector, count)
+        return self._chunks.nearest(vector, count)
 
-    def copy_to(self, catalog: Catalog) -> None:
-        """Brings a reader's catalog up to date."""
-        generation = self.get("generation")
-        if generation == catalog.get("copied"):
-            return
-        with catalog.transaction(write=True):
-            catalog.set("settings", self.get("settings"))
-            copied = {record.path: record for record in catalog.files().values()}
-            for record in self.files():
-                old = copied.pop(record.path, None)
-                if old and old.key == record.key:
-                    catalog.restamp([record] if old.stamp != record.stamp else [])
-                elif entry := self.read(record):
-                    catalog.put(entry)
-            for path in copied:
-                catalog.delete(path)
-            catalog.scrub()
-            catalog.set("copied", generation)
-
-    def read(self, record: FileRecord) -> Entry | None:
-        """None if another writer has replaced this version meanwhile."""
-        ids = chroma.record_ids(record.key, record.chunks)
-        found: dict[str, tuple[dict[str, Any], Floats]] = {}
-        with chroma.reporting(self.url):
-            for batch in chunked(ids, chroma.BATCH):
-                part = self._chunks.get(batch, include=["embeddings", "metadatas"])
-                stored = zip(part["metadatas"], part["embeddings"], strict=True)
-                found.update(zip(part["ids"], stored, strict=True))
+    def read(self, record: FileRecord) -> StoredFile | None:
+        """The file's chunks and vectors, or None if another writer has replaced this version meanwhile."""
+        ids = record_ids(record.key, record.chunks)
+        found = self._chunks.get(ids, "metadatas", "embeddings")
         if len(found) < len(ids):
             return None
         chunks = [schema.decode_chunk(found[id][0]["chunk"], record.path) for id in ids]
         vectors = np.array([found[id][1] for id in ids], np.float32)
-        return Entry(record, chunks, vectors if vectors.size > len(ids) else vectors[:0])
+        has_vectors = vectors.size > len(ids) * len(_NO_VECTOR)
+        return StoredFile(record, chunks, vectors if has_vectors else vectors[:0])
 
     def _commit(self, record: FileRecord) -> None:
-        self.set(_file_id(record.path), asdict(record))
+        self.set(_FILE + digest(record.path), record.to_stored())
 
-
-def _file_id(path: str) -> str:
-    return f"file:{digest(path)}"
+    def _values_named(self, prefix: str) -> list[Any]:
+        return [json.loads(value) for name, value in self._values.documents() if name.startswith(prefix)]

@@ -1,24 +1,45 @@
-"""Where an index lives: in a folder, or on a Chroma server with a copy in the user's cache."""
+"""An index that can be searched: a catalog in a folder, or a Chroma server and a catalog as its copy."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
+from platformdirs import user_cache_path
+
+from pincite.chunking.model import digest
 from pincite.indexing.arrays import Floats
 from pincite.indexing.errors import EmbedderError, StorageError
 from pincite.indexing.storage import chroma
 from pincite.indexing.storage.catalog import FILE_NAME, Catalog
 from pincite.indexing.storage.lock import write_lock
-from pincite.indexing.storage.records import Entry, FileRecord
-from pincite.indexing.storage.server import Server, copy_folder, is_url
+from pincite.indexing.storage.publisher import publish_in_new_process
+from pincite.indexing.storage.records import FileRecord, StoredFile
+from pincite.indexing.storage.server import Server
+from pincite.indexing.storage.server_address import ServerAddress, is_url
+from pincite.indexing.storage.sink import EMBEDDER_REVISION, SETTINGS
 from pincite.loader.pdf.source import PathLike
 
 
+def cache_folder() -> Path:
+    """Where this user's copies of servers' indexes are kept."""
+    return user_cache_path("pincite", appauthor=False)
+
+
 class Store:
+    """A `Sink` that is read through `catalog`. With a server, each write goes there first."""
+
     def __init__(self, location: PathLike, *, create: bool) -> None:
-        self.server = Server(str(location)) if is_url(location) else None
-        folder = copy_folder(str(location)) if self.server else Path(location).expanduser().resolve()
-        if not create and not self.server and not (folder / FILE_NAME).exists():
+        self.server: Server | None = None
+        if is_url(location):
+            address = ServerAddress.parse(str(location))
+            location, self.server = address.url, Server(address)
+            folder = cache_folder() / digest(address.url.rstrip("/"))
+        else:
+            folder = Path(location).expanduser().resolve()
+        if not create and not (self.server.exists() if self.server else (folder / FILE_NAME).exists()):
+            if self.server:
+                self.server.close()
             raise StorageError(f"{location}: no index here. Make one with `pincite index PATH`.")
         self.catalog = Catalog(folder, movable=not self.server)
 
@@ -29,59 +50,101 @@ class Store:
             self.server.close()
 
     def refresh(self) -> None:
+        """Catches up with what others have written to the server, if there is one."""
         if self.server:
-            self.server.copy_to(self.catalog)
+            _copy(self.server, self.catalog)
 
     def nearest(self, vector: Floats, count: int) -> list[str] | None:
-        return (
-            self.server.nearest(vector, count) if self.server else chroma.nearest(self.catalog, vector, count)
-        )
+        """The ids of Chroma's nearest records, or None if it cannot answer now."""
+        if self.server:
+            return self.server.nearest(vector, count)
+        return chroma.nearest(self.catalog, vector, count)
 
     @property
     def is_finished(self) -> bool:
         """Whether the last writer left nothing to do."""
-        has_vectors = not self.server and self.catalog.get("dimensions")
-        return not self.catalog.get("unscrubbed") and (not has_vectors or chroma.is_published(self.catalog))
+        return not (self.catalog.get("unscrubbed") or self._needs_publishing())
 
     @contextmanager
     def writing(self, timeout: float | None) -> Iterator[None]:
+        """Holds the write lock. At the end, erases deleted keywords and updates the Chroma collection."""
         with write_lock(self.catalog.folder, timeout):
             self.refresh()
-            self.catalog.settle()
+            self.catalog.record_move()
             yield
             self.catalog.scrub()
-            if not self.server:
+            if not self._needs_publishing():
+                return
+            if chroma.runs_in_this_process():
                 chroma.publish(self.catalog)
+                return
+        publish_in_new_process(self.catalog.folder)
 
-    def record_settings(self, settings: dict[str, object]) -> None:
-        if settings != self.catalog.get("settings"):
-            if self.server:
-                self.server.set("settings", settings)
-            self.catalog.set("settings", settings)
-
-    def check_vectors(self, vectors: Floats) -> None:
+    def check_dimensions(self, vectors: Floats) -> None:
+        """Refuses a vector, or rows of them, of another length than the index's."""
         recorded = self.catalog.get("dimensions")
         if recorded and vectors.size and vectors.shape[-1] != recorded:
             raise EmbedderError(
                 f"the embedder gives {vectors.shape[-1]} dimensions, and the index has {recorded}"
             )
 
-    def put(self, entry: Entry) -> None:
-        self.check_vectors(entry.vectors)
-        if self.server:
-            self.server.put(entry)
-        self.catalog.put(entry)
+    def get(self, name: str) -> Any:
+        return self.catalog.get(name)
+
+    def set(self, name: str, value: object) -> None:
+        for place in self._places():
+            place.set(name, value)
+
+    def records(self) -> list[FileRecord]:
+        return list(self.catalog.files().values())
+
+    def failures(self) -> dict[str, str]:
+        return self.catalog.failures()
+
+    def known_vectors(self, texts: Iterable[str], likely: Sequence[FileRecord]) -> dict[str, Floats]:
+        return self.catalog.known_vectors(texts)
+
+    def put(self, file: StoredFile) -> None:
+        self.check_dimensions(file.vectors)
+        for place in self._places():
+            place.put(file)
 
     def restamp(self, records: Sequence[FileRecord]) -> None:
-        if self.server:
-            for record in records:
-                self.server.restamp(record)
-        self.catalog.restamp(records)
+        for place in self._places():
+            place.restamp(records)
+
+    def fail(self, path: str, cause: str) -> None:
+        for place in self._places():
+            place.fail(path, cause)
 
     def delete(self, paths: Sequence[str]) -> None:
-        if self.server:
-            for path in paths:
-                self.server.delete(path)
-        with self.catalog.transaction(write=True):
-            for path in paths:
-                self.catalog.delete(path)
+        for place in self._places():
+            place.delete(paths)
+
+    def _places(self) -> list[Server | Catalog]:
+        return [self.server, self.catalog] if self.server else [self.catalog]
+
+    def _needs_publishing(self) -> bool:
+        return not self.server and chroma.needs_publishing(self.catalog)
+
+
+def _copy(server: Server, catalog: Catalog) -> None:
+    """Makes the catalog hold what the server does, fetching only the files that differ."""
+    generation = server.get("generation")
+    if generation == catalog.get("copied"):
+        return
+    with catalog.transaction(write=True):
+        for name in (SETTINGS, EMBEDDER_REVISION):
+            catalog.set(name, server.get(name))
+        copied = {record.path: record for record in catalog.files().values()}
+        for record in server.records():
+            old = copied.pop(record.path, None)
+            if not old or old.key != record.key:
+                if file := server.read(record):
+                    catalog.put(file)
+            elif old.stamp != record.stamp:
+                catalog.restamp([record])
+        catalog.delete(list(copied))
+        catalog.replace_failures(server.failures())
+        catalog.scrub()
+        catalog.set("copied", generation)

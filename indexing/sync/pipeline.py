@@ -1,96 +1,183 @@
-"""Files to entries. Processes parse and threads embed while the caller chunks and writes."""
+"""Checks, loads, chunks, embeds and writes files, in a local sync and in a Ray task alike."""
 
 from collections import deque
-from collections.abc import Callable, Container, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from contextlib import closing, suppress
+from dataclasses import asdict, dataclass, field, replace
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from more_itertools import chunked
 
 from pincite.chunking import Chunk
 from pincite.indexing.arrays import Floats
-from pincite.indexing.models.embedders import Embeddings, OnnxEmbedder, unit
-from pincite.indexing.storage.records import Entry, FileRecord
+from pincite.indexing.models.embedders import Embeddings, NamedEmbedder, OnnxEmbedder, unit
+from pincite.indexing.storage.records import FileRecord, StoredFile, is_surely_unchanged
+from pincite.indexing.storage.sink import EMBEDDER_REVISION, SETTINGS, Sink
+from pincite.indexing.sync.machines import MACHINE_VARIABLE
+from pincite.indexing.sync.plan import PendingFile
 from pincite.indexing.sync.settings import Settings
-from pincite.loader import load_many
+from pincite.loader.document import Document
 from pincite.loader.model.errors import LoadError
-from pincite.loader.parallel.cores import cpu_count
 
-BATCH = 64  # texts a call, for embedders other than ours
-TEXTS_AHEAD = 16  # a thread: enough to keep it busy while the next file is chunked
+TEXTS_A_CALL = 64  # for embedders other than the built-in one
+TEXTS_AHEAD = 16  # for each thread: enough to keep it busy while the next file is chunked
+
+
+class Written(NamedTuple):
+    record: FileRecord
+    is_new: bool
+    embedded: int  # how many of its texts had no vector yet
+
+
+class Unchanged(NamedTuple):
+    path: str
+
+
+Outcome = Written | Unchanged | LoadError
+
+
+class DocumentLoader(Protocol):
+    """How a pipeline gets at its files: through worker processes, or within a Ray task."""
+
+    def digest(self, path: str) -> str:
+        """The SHA-256 of the file's bytes. Raises a `LoadError` if they cannot be read."""
+
+    def documents(self, paths: Sequence[str]) -> Generator[Document | LoadError, None, None]:
+        """One result for each path, in order."""
 
 
 @dataclass(slots=True)
-class _Job:
+class _ChunkedFile:
+    """A file that waits for its vectors. Each of `calls` is some texts and the embedder's work on them."""
+
     record: FileRecord
+    is_new: bool
     chunks: list[Chunk]
-    vectors: dict[str, Floats]
-    calls: list[tuple[list[str], Future[list[list[float]]]]]
+    vectors: dict[str, Floats] = field(default_factory=dict)
+    calls: list[tuple[list[str], Future[list[list[float]]]]] = field(default_factory=list)
 
 
-def read_entries(
-    records: Sequence[FileRecord],
-    settings: Settings,
-    load_embedder: Callable[[], Embeddings | None],
-    known_vectors: Callable[[Iterable[str]], dict[str, Floats]],
-    advance: Callable[[float, int], None],
-    **load_options: Any,
-) -> Generator[Entry | LoadError, None, None]:
-    """An entry or an error for each record. `advance` gets shares of a file, and counts of new vectors."""
-    jobs: deque[_Job] = deque()
-    threads = load_options.get("workers") or cpu_count()
-    pools = ThreadPoolExecutor(threads), ThreadPoolExecutor(1)  # for our embedder, and for any other
-    paths = [Path(record.path) for record in records]
-    loaded = load_many(paths, audit=False, **load_options | settings.reading)
-    try:
-        for record, (_, document) in zip(records, loaded, strict=True):
-            if isinstance(document, LoadError):
-                advance(1, 0)
-                yield document
-                continue
-            embedder = load_embedder()  # not before a file has loaded: a broken one needs no model
-            size = _batch_size(embedder)
-            pool = pools[0] if size == 1 else pools[1]
-            chunks = settings.chunks(document, embedder)
-            job = _Job(settings.describe(record, document, chunks), chunks, {}, [])
-            if embedder:
-                job.vectors = known_vectors(chunk.embed_text for chunk in chunks)
-                new = new_batches(chunks, job.vectors, embedder)
-                job.calls = [(batch, pool.submit(embedder.embed_documents, batch)) for batch in new]
-            jobs.append(job)
-            while jobs and (not jobs[0].calls or _queued_behind(jobs) * size >= TEXTS_AHEAD * threads):
-                yield _finish(jobs.popleft(), advance)
-        while jobs:
-            yield _finish(jobs.popleft(), advance)
-    finally:
-        loaded.close()
-        for pool in pools:
-            pool.shutdown(cancel_futures=True)
+@dataclass(slots=True, kw_only=True)
+class Pipeline:
+    """Threads embed one file while the next is loaded and chunked."""
+
+    sink: Sink
+    settings: Settings
+    loader: DocumentLoader
+    load_embedder: Callable[[], Embeddings | None]  # not called until a file has loaded
+    # The indexed files of other paths that have these bytes, for a sink that cannot look vectors up by text.
+    records_with_digest: Callable[[str], list[FileRecord]] = lambda digest: []
+    threads: int = 1
+    report_share: Callable[[float], None] = lambda share: None  # of the next file, as it is embedded
+
+    def run(self, files: Sequence[PendingFile]) -> Generator[Outcome, None, None]:
+        """Brings the sink in line with the files, and yields an outcome for each, in any order."""
+        to_read: list[tuple[PendingFile, str]] = []
+        restamped = []
+        for file in files:
+            digest = self._digest_to_compare(file)
+            has_same_bytes = file.old is not None and file.old.digest == digest
+            if file.old and has_same_bytes and self.settings.fits(file.old):
+                if file.has_failed or not (file.is_foreign or file.old.stamp == file.stamp):
+                    restamped.append(replace(file.old, stamp=file.stamp))
+                yield Unchanged(file.path)
+            elif file.old and file.is_foreign and not has_same_bytes:
+                yield _taken_by_another_machine(file.old)
+            else:
+                to_read.append((file, digest))
+        self.sink.restamp(restamped)
+        if to_read:
+            yield from self._read(to_read)
+
+    def fail(self, file: PendingFile, error: LoadError, digest: str = "") -> LoadError:
+        """Records that the file cannot be loaded, which takes its older version out of search.
+
+        A file that is as it was indexed stays in search, as when a sync lacks the password that it needs.
+        """
+        old = file.old
+        if old and (old.digest == digest or is_surely_unchanged(old, file.stamp.version)):
+            self.sink.restamp([replace(old, stamp=file.stamp)] if file.has_failed else [])
+        elif not file.is_foreign:
+            self.sink.fail(file.path, error.cause)
+        return error
+
+    def _digest_to_compare(self, file: PendingFile) -> str:
+        """Empty for a new file, and for an unreadable one, whose load will name the cause."""
+        with suppress(LoadError):
+            if file.old:
+                return self.loader.digest(file.path)
+        return ""
+
+    def _read(self, files: list[tuple[PendingFile, str]]) -> Iterator[Outcome]:
+        waiting: deque[_ChunkedFile] = deque()
+        # The built-in embedder takes one text a call on each thread. Others may not be thread-safe.
+        many_threads, one_thread = ThreadPoolExecutor(self.threads), ThreadPoolExecutor(1)
+        try:
+            with closing(self.loader.documents([file.path for file, _ in files])) as documents:
+                for (file, digest), document in zip(files, documents, strict=True):
+                    if isinstance(document, LoadError):
+                        yield self.fail(file, document, digest)
+                        continue
+                    embedder = self.load_embedder()
+                    is_built_in = isinstance(embedder, OnnxEmbedder)
+                    pool, batch_size = (many_threads, 1) if is_built_in else (one_thread, TEXTS_A_CALL)
+                    waiting.append(self._chunk(file, document, embedder))
+                    if embedder:
+                        self._start_embedding(waiting[-1], file.old, embedder, pool, batch_size)
+                    while waiting and (not waiting[0].calls or self._is_far_ahead(waiting, batch_size)):
+                        yield self._write(waiting.popleft())
+            while waiting:
+                yield self._write(waiting.popleft())
+        finally:
+            many_threads.shutdown(cancel_futures=True)
+            one_thread.shutdown(cancel_futures=True)
+
+    def _chunk(self, file: PendingFile, document: Document, embedder: Embeddings | None) -> _ChunkedFile:
+        chunks = self.settings.chunks(document, embedder)
+        record = self.settings.record(file.path, file.stamp, document, chunks)
+        return _ChunkedFile(record, file.old is None, chunks)
+
+    def _start_embedding(
+        self,
+        file: _ChunkedFile,
+        old: FileRecord | None,
+        embedder: Embeddings,
+        pool: ThreadPoolExecutor,
+        batch_size: int,
+    ) -> None:
+        texts = list(dict.fromkeys(chunk.embed_text for chunk in file.chunks))
+        likely = [old] if old else self.records_with_digest(file.record.digest)[:1]
+        file.vectors = self.sink.known_vectors(texts, likely)
+        batches = chunked((text for text in texts if text not in file.vectors), batch_size)
+        file.calls = [(batch, pool.submit(embedder.embed_documents, batch)) for batch in batches]
+
+    def _is_far_ahead(self, waiting: deque[_ChunkedFile], batch_size: int) -> bool:
+        """Whether the files behind the first have enough texts to keep the threads busy."""
+        calls = sum(max(1, len(file.calls)) for file in list(waiting)[1:])
+        return calls * batch_size >= TEXTS_AHEAD * self.threads
+
+    def _write(self, file: _ChunkedFile) -> Written:
+        for done, (texts, call) in enumerate(file.calls):
+            self.report_share(done / len(file.calls))
+            file.vectors.update(zip(texts, unit(call.result()), strict=True))
+        vectors = [file.vectors[chunk.embed_text] for chunk in file.chunks] if file.vectors else []
+        self._record_settings()  # only now that they have proved to work
+        self.sink.put(StoredFile(file.record, file.chunks, np.array(vectors, np.float32)))
+        return Written(file.record, file.is_new, sum(len(texts) for texts, _ in file.calls))
+
+    def _record_settings(self) -> None:
+        if self.sink.get(SETTINGS) != asdict(self.settings):
+            self.sink.set(SETTINGS, asdict(self.settings))
+        embedder = self.load_embedder()
+        if isinstance(embedder, NamedEmbedder) and embedder.revision and not self.sink.get(EMBEDDER_REVISION):
+            self.sink.set(EMBEDDER_REVISION, embedder.revision)
 
 
-def new_batches(chunks: list[Chunk], known: Container[str], embedder: Embeddings) -> Iterator[list[str]]:
-    """The texts that have no vector yet, each once, as the embedder takes them."""
-    texts = dict.fromkeys(chunk.embed_text for chunk in chunks if chunk.embed_text not in known)
-    return chunked(texts, _batch_size(embedder))
-
-
-def _batch_size(embedder: Embeddings | None) -> int:
-    """Given several texts, ours would start threads of its own."""
-    return 1 if isinstance(embedder, OnnxEmbedder) else BATCH
-
-
-def _queued_behind(jobs: deque[_Job]) -> int:
-    return sum(max(1, len(job.calls)) for job in list(jobs)[1:])
-
-
-def _finish(job: _Job, advance: Callable[[float, int], None]) -> Entry:
-    for texts, call in job.calls:
-        job.vectors.update(zip(texts, unit(call.result()), strict=True))
-        advance(1 / len(job.calls), len(texts))
-    if not job.calls:
-        advance(1, 0)
-    vectors = [job.vectors[chunk.embed_text] for chunk in job.chunks if job.vectors]
-    return Entry(job.record, job.chunks, np.array(vectors, np.float32))
+def _taken_by_another_machine(old: FileRecord) -> LoadError:
+    return LoadError(
+        old.path,
+        f"the index has another file at this path, from the machine {old.stamp.machine}. To replace it, "
+        f"remove it first; or if that is this machine, set {MACHINE_VARIABLE} to that name",
+    )

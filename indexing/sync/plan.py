@@ -1,101 +1,107 @@
-"""What a sync has to do, found from file sizes and times, and from the bytes only where those differ."""
+"""Decides what a sync has to do, by comparing listings with the index's records. It opens no PDF."""
 
-import os
-import stat
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from pincite.indexing.storage.records import FileRecord, file_digest, file_stamp, is_within
+from pincite.indexing.storage.records import FileRecord, Stamp, is_remote, is_surely_unchanged, is_within
+from pincite.indexing.storage.sink import Sink
 from pincite.indexing.sync.settings import Settings
-from pincite.loader import find_pdfs
-from pincite.loader.model.errors import LoadError, UnreadableFileError, system_cause
+from pincite.indexing.sync.sources import Listing, Source
+from pincite.loader.model.errors import LoadError
+
+
+class PendingFile(NamedTuple):
+    """A file that may have to be read: it is new, has failed, or has another stamp or other settings."""
+
+    path: str
+    stamp: Stamp
+    old: FileRecord | None = None  # the version that is indexed
+    has_failed: bool = False
+    is_foreign: bool = False  # whether `old` is another machine's, which must not be overwritten
 
 
 @dataclass(slots=True)
 class Plan:
-    read: list[FileRecord] = field(default_factory=list)  # new or changed
-    touched: list[FileRecord] = field(default_factory=list)  # the same bytes, with a new stamp
+    pending: list[PendingFile] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
-    gone: list[str] = field(default_factory=list)
-    failed: list[LoadError] = field(default_factory=list)
+    gone: list[str] = field(default_factory=list)  # to be removed
+    offline: dict[str, str] = field(default_factory=dict)  # missing but kept, with the folder to blame
+    foreign: list[str] = field(default_factory=list)  # missing here but kept, as another machine wrote them
+    errors: list[LoadError] = field(default_factory=list)
+    unseen: dict[str, FileRecord] = field(default_factory=dict)  # all indexed files that were not found
 
     @property
     def has_work(self) -> bool:
-        return bool(self.read or self.touched or self.gone)
+        return bool(self.pending or self.gone)
+
+    def unseen_by_digest(self) -> dict[str, list[FileRecord]]:
+        """Where a file with these bytes may have been moved from."""
+        records = defaultdict(list)
+        for record in self.unseen.values():
+            records[record.digest].append(record)
+        return dict(records)
 
 
-def plan_sync(
-    paths: Sequence[str],
-    records: Iterable[FileRecord],
-    failures: Iterable[str],
-    settings: Settings,
-    earlier: Plan | None = None,
-) -> Plan:
-    """An `earlier` plan saves reading the same bytes twice."""
-    digests = {(new.path, new.stamp): new.digest for new in earlier.read + earlier.touched} if earlier else {}
-    known = {record.path: record for record in records}
-    failed_before = set(failures)
-    found, gone = survey(paths, known, failed_before)
-    plan = Plan(gone=gone)
-    for path in found:
-        old = known.get(path)
-        is_fit = old is not None and settings.fits(old)
-        try:
-            stamp = file_stamp(path)
-            if old and is_fit and old.stamp == stamp and path not in failed_before:
-                plan.unchanged.append(path)
+def plan_sync(sources: Sequence[Source], sink: Sink, settings: Settings, machine: str) -> Plan:
+    """`machine` is this writer's name in an index that machines share, and else empty."""
+    failures = sink.failures()
+    indexed = {path: FileRecord(path) for path in failures} | {old.path: old for old in sink.records()}
+    plan = Plan()
+    found: dict[str, Stamp] = {}
+    for source in sources:
+        listing = source.list_files(indexed)
+        foreign = _foreign_files(source, listing, indexed, machine)
+        plan.errors += listing.errors
+        for path, stamp in listing.found.items():
+            if path in found:
                 continue
-            digest = digests.get((path, stamp)) or file_digest(path)
-        except OSError as error:
-            plan.failed.append(unreadable(path, error))
-            continue
-        if old and is_fit and old.digest == digest:
-            plan.touched.append(replace(old, stamp=stamp))
-        else:
-            plan.read.append(FileRecord(path, stamp, digest))
+            found[path] = stamp
+            old = indexed[path] if path in indexed and not indexed[path].is_placeholder else None
+            if (
+                old
+                and path not in failures
+                and is_surely_unchanged(old, stamp.version)
+                and settings.fits(old)
+            ):
+                plan.unchanged.append(path)
+            else:
+                # Release 0.1.0 named no machine, so any may update what it wrote.
+                is_foreign = bool(path in foreign and old and old.stamp.machine)
+                plan.pending.append(PendingFile(path, stamp, old, path in failures, is_foreign))
+        for path in [*listing.gone, *listing.offline]:
+            if path in foreign:
+                plan.foreign.append(path)
+            elif path in listing.offline and not indexed[path].is_placeholder:
+                plan.offline[path] = listing.offline[path]
+            else:
+                plan.gone.append(path)
+    plan.unseen = {path: old for path, old in indexed.items() if path not in found and not old.is_placeholder}
     return plan
 
 
-def survey(
-    paths: Sequence[str], known: dict[str, FileRecord], failures: Iterable[str] = ()
-) -> tuple[list[str], list[str]]:
-    """The files at and under `paths`, and those that were there and are gone."""
-    roots = [str(Path(path).resolve()) for path in paths]
-    found = _one_path_a_file([str(path) for path in find_pdfs(roots)], known)
-    folders = [root for root in roots if os.path.isdir(root)]  # noqa: PTH112 (Path's raises if denied)
-    unseen = sorted({*known, *failures}.difference(found))
-    return found, _gone([path for path in unseen if any(is_within(path, root) for root in folders)], found)
+def _foreign_files(
+    source: Source, listing: Listing, indexed: Mapping[str, FileRecord], machine: str
+) -> set[str]:
+    """The indexed files under the source's roots that another machine wrote from a disk of its own.
 
-
-def unreadable(path: str, error: OSError) -> LoadError:
-    return UnreadableFileError(path, system_cause(error))
-
-
-def _one_path_a_file(found: list[str], known: dict[str, FileRecord]) -> list[str]:
-    """Of the links to one file, that which the index has already, or else the file's own path."""
-    if all(path in known for path in found):
-        return list(dict.fromkeys(found))
-    real = {path: os.path.realpath(path) for path in (*known, *found)}
-    chosen = {real[path]: path for path in known}
-    for path in sorted(found, key=lambda path: real[path] != path):
-        chosen.setdefault(real[path], path)
-    return list(dict.fromkeys(path if path in known else chosen[real[path]] for path in found))
-
-
-def _gone(unseen: list[str], found: list[str]) -> list[str]:
-    """Only those that the system says are gone, since a folder that cannot be read may still hold a file.
-
-    A path that now leads to a file found under another is gone too, as after a change of case alone.
+    A machine shares a root with this one, as on a network mount, if any of its files there has exactly the
+    size and times that it recorded. No copy has those.
     """
-    identities = {_identity(path) for path in found} if unseen else set()
-    return [path for path in unseen if (identity := _identity(path)) is None or identity in identities]
+    others = [old for old in indexed.values() if _is_from_another_machine(old, machine)]
+    foreign = set()
+    for root in source.roots:
+        records = [old for old in others if is_within(old.path, root)]
+        sharing = {
+            old.stamp.machine
+            for old in records
+            if old.path in listing.found and listing.found[old.path].version == old.stamp.version
+        }
+        foreign |= {old.path for old in records if old.stamp.machine not in sharing}
+    return foreign
 
 
-def _identity(path: str) -> object:
-    """The same for all paths to one file, and None where there is no file."""
-    try:
-        status = Path(path).stat()
-    except OSError as error:
-        return None if isinstance(error, FileNotFoundError | NotADirectoryError) else path
-    return (status.st_dev, status.st_ino or path) if stat.S_ISREG(status.st_mode) else None
+def _is_from_another_machine(record: FileRecord, machine: str) -> bool:
+    is_nobodys = is_remote(record.path) or (record.is_placeholder and not record.stamp.machine)
+    return record.stamp.machine != machine and not is_nobodys

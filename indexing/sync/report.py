@@ -1,9 +1,12 @@
-"""What a sync tells its caller."""
+"""What a sync tells its caller, while it runs and at the end."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from pincite.indexing.storage.records import FileRecord
 from pincite.loader.model.errors import LoadError
+
+# Gets the number of files dealt with so far, with a fraction for the one in hand, and their total.
+Progress = Callable[[float, int], None]
 
 
 @dataclass(slots=True)
@@ -17,14 +20,26 @@ class SyncReport:
     failed: list[LoadError] = field(default_factory=list)
     incomplete: dict[str, str] = field(default_factory=dict)  # read with some text missing, and why
     embedded: int = 0
-
-    def note(self, record: FileRecord, *, is_new: bool) -> None:
-        """Counts a file that was read and written."""
-        (self.added if is_new else self.updated).append(record.path)
-        if record.problems:
-            self.incomplete[record.path] = record.problems
+    kept: list[str] = field(default_factory=list)  # not found, but perhaps offline or another machine's
 
     def __str__(self) -> str:
-        names = ("added", "updated", "removed", "unchanged", "failed")
+        names = ("added", "updated", "removed", "unchanged", "kept", "failed")
         counts = [f"{len(getattr(self, name))} {name}" for name in names if getattr(self, name)]
         return f"Files: {', '.join(counts) or 'none'}. Chunks embedded: {self.embedded}."
+
+
+class ProgressCounter:
+    """Counts the files of a sync, and tells the caller's `progress` function if there is one."""
+
+    def __init__(self, progress: Progress | None, total: int) -> None:
+        self._progress, self._total = progress, total
+        self._done = 0
+
+    def count_file(self) -> None:
+        self._done += 1
+        self.report_share(0)
+
+    def report_share(self, share: float) -> None:
+        """Tells how much of the next file is done."""
+        if self._progress and self._total:
+            self._progress(self._done + share, self._total)

@@ -1,62 +1,58 @@
-"""A sync: plan, and if there is work, take the lock, plan again and carry it out."""
+"""The end of every sync, local or on Ray: count the outcomes, remove what is gone, and report."""
 
-from collections.abc import Callable, Sequence
-from contextlib import closing
-from dataclasses import asdict
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
-from pincite.indexing.models.embedders import Embeddings
-from pincite.indexing.storage.store import Store
-from pincite.indexing.sync.pipeline import read_entries
-from pincite.indexing.sync.plan import Plan, plan_sync
-from pincite.indexing.sync.report import SyncReport
-from pincite.indexing.sync.settings import Settings
-from pincite.loader.model.errors import LoadError
-
-# Gets the files read so far, with fractions, and their total.
-Progress = Callable[[float, int], None]
+from pincite.indexing.storage.sink import Sink
+from pincite.indexing.sync.moves import MoveFinder
+from pincite.indexing.sync.pipeline import Outcome, Unchanged, Written
+from pincite.indexing.sync.plan import Plan
+from pincite.indexing.sync.report import ProgressCounter, SyncReport
+from pincite.indexing.sync.sources import Source
+from pincite.loader.model.errors import LoadError, UnreadableFileError
 
 
-def make_plan(store: Store, paths: Sequence[str], settings: Settings, earlier: Plan | None = None) -> Plan:
-    with store.catalog.transaction():
-        records, failures = store.catalog.files().values(), store.catalog.failures()
-    return plan_sync(paths, records, failures, settings, earlier)
-
-
-def carry_out(
-    store: Store,
-    plan: Plan,
-    settings: Settings,
-    load_embedder: Callable[[], Embeddings | None],
-    progress: Progress | None,
-    **run_options: Any,
+def complete_sync(
+    plan: Plan, outcomes: Iterable[Outcome], sources: Sequence[Source], sink: Sink, progress: ProgressCounter
 ) -> SyncReport:
-    """The caller holds the write lock. `run_options` are load options that change no document."""
-    known = {record.path for record in store.catalog.files().values() if record.digest}
-    report = SyncReport(
-        unchanged=plan.unchanged + [record.path for record in plan.touched], failed=plan.failed
-    )
-    done = 0.0
+    """Takes the outcomes of the plan's pending files as they come, then removes the files that are gone."""
+    report = SyncReport(unchanged=list(plan.unchanged), failed=list(plan.errors))
+    moves = MoveFinder(plan, sources)
+    removed: set[str] = set()
 
-    def advance(share: float, embedded: int) -> None:
-        nonlocal done
-        done += share
-        report.embedded += embedded
-        if progress and plan.read:
-            progress(min(done, len(plan.read)), len(plan.read))
+    def remove(paths: list[str]) -> None:
+        if new := sorted(set(paths) - removed):
+            sink.delete(new)
+            removed.update(new)
 
-    advance(0, 0)
-    store.restamp(plan.touched)
-    reuse = store.catalog.known_vectors
-    with closing(read_entries(plan.read, settings, load_embedder, reuse, advance, **run_options)) as entries:
-        for entry in entries:
-            if isinstance(entry, LoadError):
-                store.catalog.fail(entry.source, entry.cause)
-                report.failed.append(entry)
-                continue
-            store.record_settings(asdict(settings))
-            store.put(entry)
-            report.note(entry.record, is_new=entry.record.path not in known)
-    store.delete(plan.gone)  # last, so that a file that only moved finds its vectors
-    report.removed = [path for path in plan.gone if path in known]
+    progress.report_share(0)
+    for outcome in outcomes:
+        match outcome:
+            case Unchanged(path):
+                report.unchanged.append(path)
+            case Written(record, is_new, embedded):
+                (report.added if is_new else report.updated).append(record.path)
+                report.embedded += embedded
+                if record.problems:
+                    report.incomplete[record.path] = record.problems
+                remove(moves.old_paths(record))  # at once: the next sync would find this file unchanged
+            case LoadError():
+                report.failed.append(outcome)
+        progress.count_file()
+    # Last, so that a file that only moved has found its vectors.
+    remove(plan.gone + moves.edited_in_renamed_folders(report.added))
+
+    report.removed = sorted(removed & plan.unseen.keys())
+    report.kept = sorted({*plan.offline, *plan.foreign} - removed)
+    offline = Counter(folder for path, folder in plan.offline.items() if path not in removed)
+    report.failed += [_offline(folder, count) for folder, count in offline.items()]
+    for paths in (report.added, report.updated, report.unchanged):
+        paths.sort()
+    report.failed.sort(key=str)
     return report
+
+
+def _offline(folder: str, count: int) -> LoadError:
+    files = "1 file stays" if count == 1 else f"{count} files stay"
+    cause = f"no PDFs there now, as if offline, so {files} in the index. `pincite remove` takes a folder out"
+    return UnreadableFileError(folder, cause)

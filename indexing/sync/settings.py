@@ -10,8 +10,16 @@ from pincite.chunking.chunker import check_sizes
 from pincite.chunking.context import document_title
 from pincite.chunking.hub import DEFAULT_MAX_TOKENS, DEFAULT_MODEL
 from pincite.indexing.errors import EmbedderError
-from pincite.indexing.models.embedders import Embeddings, chunk_limits, embedder_name
-from pincite.indexing.storage.records import FileRecord
+from pincite.indexing.models.embedders import (
+    CUSTOM,
+    NO_EMBEDDER,
+    Embeddings,
+    chunk_limits,
+    embedder_name,
+    load_embedder,
+)
+from pincite.indexing.storage.records import FileRecord, Stamp
+from pincite.indexing.storage.sink import EMBEDDER_REVISION, Sink
 from pincite.loader import PARSER_VERSION, ocr_available
 from pincite.loader.document import Document
 from pincite.loader.ocr.tesseract import DEFAULT_LANGUAGE
@@ -41,30 +49,32 @@ class Settings:
         given = self.reading | {name: value for name, value in options.items() if value is not None}
         return replace(self, reading={k: value for k, value in given.items() if value != READING_DEFAULTS[k]})
 
-    def recipe(self, *, has_unread_pages: bool = False) -> str:
-        """A file is read again when its recipe changes, as that of a scan does once OCR data is installed."""
+    def config_fingerprint(self, *, has_unread_pages: bool = False) -> str:
+        """All that decides a file's chunks but its bytes. A file is read again when this changes.
+
+        For a file with unread pages, that includes whether OCR data is installed.
+        """
         has_ocr = has_unread_pages and ocr_available(self.reading.get("ocr_language", DEFAULT_LANGUAGE))
-        parts = (
-            PARSER_VERSION,
-            CHUNKER_VERSION,
-            self.max_tokens,
-            self.overlap,
-            self.tokenizer,
-            self.reading,
-            has_ocr,
-        )
-        return json.dumps(parts, sort_keys=True)
+        versions = PARSER_VERSION, CHUNKER_VERSION
+        options = self.max_tokens, self.overlap, self.tokenizer, self.reading
+        return json.dumps([*versions, *options, has_ocr], sort_keys=True)
 
     def fits(self, record: FileRecord) -> bool:
         """Whether the file was read as it would be now."""
-        return record.recipe == self.recipe(has_unread_pages=record.unread_pages > 0)
+        return record.config_fingerprint == self.config_fingerprint(has_unread_pages=record.unread_pages > 0)
 
-    def describe(self, record: FileRecord, document: Document, chunks: list[Chunk]) -> FileRecord:
-        """The record, with what reading the file has shown."""
+    def record(self, path: str, stamp: Stamp, document: Document, chunks: list[Chunk]) -> FileRecord:
+        """The record of a file that was read with these settings.
+
+        Its digest is that of the very bytes that were loaded. The stamp must be from before the load, so
+        that an edit in between is noticed by the next sync.
+        """
         unread = len(document.report.unread_pages)
-        return replace(
-            record,
-            recipe=self.recipe(has_unread_pages=unread > 0),
+        return FileRecord(
+            path,
+            stamp,
+            digest=document.digest,
+            config_fingerprint=self.config_fingerprint(has_unread_pages=unread > 0),
             title=document_title(document),
             pages=document.page_count,
             chunks=len(chunks),
@@ -89,39 +99,59 @@ class Settings:
 
 
 @dataclass(slots=True, frozen=True)
-class Choices:
-    """The settings that a caller gave, and the embedder if it came as an object."""
+class RequestedSettings:
+    """The settings that a caller gave for the index at `location`. The index supplies the rest."""
 
+    location: str
     given: dict[str, Any]
-    embedder: Embeddings | None
+    custom_embedder: Embeddings | None
 
     @classmethod
     def of(
         cls,
+        location: object,
         embedder: str | Embeddings | EllipsisType | None,
         max_tokens: int | None,
         overlap: int | None,
         tokenizer: str | None,
     ) -> Self:
+        """An `embedder` of `...`, and None for any other setting, means that it was not given."""
         if max_tokens is not None:
             check_sizes(max_tokens, overlap or 0)
-        own = None if isinstance(embedder, str | EllipsisType) else embedder
         name = None if isinstance(embedder, EllipsisType) else embedder_name(embedder)
-        given = {"embedder": name, "max_tokens": max_tokens, "overlap": overlap, "tokenizer": tokenizer}
-        return cls({k: v for k, v in given.items() if v is not None}, getattr(own, "named_embedder", own))
+        custom = None
+        if name and name.startswith(CUSTOM) and not isinstance(embedder, str | EllipsisType):
+            custom = embedder
+        values = {"embedder": name, "max_tokens": max_tokens, "overlap": overlap, "tokenizer": tokenizer}
+        return cls(str(location), {key: value for key, value in values.items() if value is not None}, custom)
 
-    def over(self, recorded: dict[str, Any] | None, where: object) -> Settings:
-        """What is not given is what the index at `where` has recorded. Another embedder is refused."""
+    def merged(self, recorded: dict[str, Any] | None) -> Settings:
+        """These settings over those that the index has recorded. Another embedder is refused."""
         settings = Settings(**(recorded or {}) | self.given)
         if recorded and settings.embedder != recorded["embedder"]:
             raise EmbedderError(
-                f"{where}: the index was built with the embedder {recorded['embedder']}, "
+                f"{self.location}: the index was built with the embedder {recorded['embedder']}, "
                 f"not {settings.embedder}. Use that one, or another index."
             )
         return settings
 
-    def check(self, recorded: dict[str, Any] | None, where: object) -> Settings:
-        """As `over`, and sizes that do not go together are refused."""
-        settings = self.over(recorded, where)
+    def checked(self, recorded: dict[str, Any] | None) -> Settings:
+        """As `merged`, and sizes that do not go together are refused."""
+        settings = self.merged(recorded)
         check_sizes(settings.max_tokens or DEFAULT_MAX_TOKENS, settings.overlap)
         return settings
+
+    def check_embedder_is_at_hand(self, settings: Settings) -> None:
+        """An embedder that came as an object cannot be loaded by its name."""
+        if settings.embedder.startswith(CUSTOM) and not self.custom_embedder:
+            raise EmbedderError(
+                f"{self.location}: the index was built with the embedder {settings.embedder}. "
+                "Pass that object as `embedder`, or search by keyword."
+            )
+
+    def load_embedder(self, settings: Settings, sink: Sink) -> Embeddings | None:
+        """The index's embedder, at the revision that made its vectors, or None if it has none."""
+        self.check_embedder_is_at_hand(settings)
+        if self.custom_embedder or settings.embedder == NO_EMBEDDER:
+            return self.custom_embedder
+        return load_embedder(settings.embedder, sink.get(EMBEDDER_REVISION))

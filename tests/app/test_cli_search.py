@@ -127,3 +127,13 @@ def test_a_hit_in_a_file_that_is_gone_says_how_to_remove_it(docs):
     assert "pincite remove PATH" in run("search", "coal").stderr
     run("remove", "docs")
     assert run("search", "coal").stderr == "Nothing found.\n"
+
+
+def test_a_search_of_an_emptied_folder_wipes_nothing_and_says_that_its_hits_are_missing(docs):
+    run("index", "docs", "--embedder", "none")
+    docs.rename("unmounted")
+    docs.mkdir()
+    result = run("search", "coal", "docs", "--json", code=1)
+    assert "pincite: docs: no PDFs there now" in result.stderr
+    assert json.loads(result.stdout)["status"] == "missing"
+    assert len(objects("files", "--json")) == 2

@@ -1,11 +1,15 @@
 import asyncio
+import io
+import uuid
 
 import pytest
 from chromadb import Settings
 from langchain_chroma import Chroma
 from langchain_core.document_loaders import Blob
+from langchain_core.embeddings import DeterministicFakeEmbedding
 from langchain_core.indexing import InMemoryRecordManager
 from langchain_core.indexing import index as langchain_index
+from langchain_core.vectorstores import InMemoryVectorStore
 from langchain_tests.integration_tests import EmbeddingsIntegrationTests, RetrieversIntegrationTests
 
 import pincite
@@ -56,7 +60,7 @@ def test_folders_globs_bytes_and_blobs(docs):
     both = [str(docs / "a [1].pdf"), str(docs / "sub/b.pdf")]
     assert sources(docs) == sources(f"{docs}/**/*.pdf") == sources([docs, docs / "sub"]) == both
     data = (docs / "sub/b.pdf").read_bytes()
-    assert sources(data) == ["<bytes>"]
+    assert sources(data) == sources([data]) != sources((docs / "a [1].pdf").read_bytes())
     (parsed,) = PinciteParser().parse(Blob.from_data(data, path="upload.pdf", metadata={"owner": "works"}))
     assert (parsed.metadata["source"], parsed.metadata["owner"]) == ("upload.pdf", "works")
 
@@ -101,6 +105,41 @@ def test_locations_survive_chroma_and_a_second_run_skips_everything(docs, tmp_pa
     assert (runs[0]["num_added"], runs[1]["num_added"], runs[1]["num_skipped"]) == (5, 0, 5)
     (found,) = store.similarity_search("a ban on hoses", k=1)
     assert locations(found) == pincite.chunk(pincite.load(docs / "sub/b.pdf"))[0].locations
+
+
+def test_one_upload_does_not_replace_another(docs, tmp_path, monkeypatch):
+    first, second = (docs / "a [1].pdf").read_bytes(), (docs / "sub/b.pdf").read_bytes()
+    store, records = InMemoryVectorStore(DeterministicFakeEmbedding(size=4)), InMemoryRecordManager("uploads")
+    options = {"cleanup": "incremental", "source_id_key": "source", "key_encoder": "sha256"}
+
+    def upload_all():
+        blobs = [Blob.from_data(second, metadata={"customer": name}) for name in ("acme", "zenith")]
+        uploads = [PinciteLoader(first).load(), PinciteLoader(io.BytesIO(second)).load()]
+        uploads += map(PinciteParser().parse, blobs)
+        runs = [langchain_index(upload, records, store, **options) for upload in uploads]
+        return [(run["num_added"], run["num_deleted"]) for run in runs]
+
+    assert upload_all() == [(4, 0), (1, 0), (1, 0), (1, 0)]
+    monkeypatch.chdir(tmp_path)
+    assert upload_all() == [(0, 0)] * 4
+
+
+def test_ids_are_uuids_that_differ_between_owners_and_agree_with_the_retrievers(docs, index):
+    path = docs / "sub/b.pdf"
+    ids = [
+        PinciteParser().parse(blob)[0].id
+        for owner in ({}, {"customer": "acme"}, {"customer": "zenith"})
+        for blob in (
+            Blob.from_path(path, metadata=owner),
+            Blob.from_data(path.read_bytes(), path="b.pdf", metadata=owner),
+            Blob.from_data(path.read_bytes(), metadata=owner),
+        )
+    ]
+    assert len({uuid.UUID(id) for id in ids}) == 9
+    (loaded,), (found,) = PinciteLoader(path).load(), PinciteRetriever(index=index).invoke("hoses", k=1)
+    assert loaded.id == found.id == ids[0]
+    assert index.get(loaded.metadata["chunk_id"]).embed_text == loaded.page_content
+    assert found.metadata["status"] == "current"
 
 
 def test_the_retriever_filters_and_cites(index):

@@ -192,7 +192,9 @@ def test_a_stale_file_gives_neither_boxes_nor_pages(api, index, folder, status):
     else:
         (folder / "works.pdf").write_text("no longer a PDF")
         index.sync(folder)
-    for stale in best(api, "chlorine"), api.get(f"/chunks/{hit['id']}").json():
+    hits = api.get("/search", params={"q": "chlorine", "file": hit["file"]["id"]}).json()["hits"]
+    assert {one["status"] for one in hits} == {status} - {"failed"}
+    for stale in *hits, api.get(f"/chunks/{hit['id']}").json():
         assert (stale["file"]["status"], stale["locations"]) == (status, [])
     for path in (file, f"{file}/pages/3", f"{file}/pages/3.png", f"/chunks/{hit['id']}.png"):
         assert error_of(api.get(path)) == (409, status)

@@ -8,11 +8,13 @@ import tiktoken
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pincite import load
 from pincite.chunking import Chunk, chunk, get_tokenizer
 from pincite.chunking.context import document_title
 from pincite.chunking.hub import DEFAULT_MODEL, model_file
 from pincite.chunking.tokens import encoder, read_tokenizer
 from tests.documents import Builder
+from tests.indexes import write_pdf
 from tests.pdfs import PROSE
 
 GPT2 = "openai-community/gpt2"
@@ -217,3 +219,9 @@ def test_work_grows_in_proportion():
 def test_impossible_sizes_are_refused(sizes):
     with pytest.raises(ValueError, match="must be"):
         chunk(Builder().document(), **sizes)
+
+
+def test_two_pdfs_given_as_bytes_share_no_id(tmp_path):
+    pdfs = [write_pdf(tmp_path / "a.pdf", ["Sources", other]).read_bytes() for other in ("Leaks", "Drought")]
+    first, second = (chunk(load(data))[0] for data in pdfs)
+    assert first.embed_text == second.embed_text and first.id != second.id

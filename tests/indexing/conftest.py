@@ -1,6 +1,11 @@
+import os
+
 import pytest
 
 from eval.cluster_costs import chroma_server
+from tests import ray_head
+
+os.environ.update(ray_head.ENVIRONMENT)  # Ray reads these once, when any test first imports it
 
 
 @pytest.fixture(scope="session")

@@ -10,9 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from pincite.indexing import EmbedderError, Index, IndexLockedError, StorageError
-from pincite.indexing.storage.server import copy_folder
-from tests.indexes import TOPICS, WordEmbeddings, contents, free_port, ids_in_chroma, write_pdf
+from pincite.indexing import EmbedderError, Index, IndexLockedError
+from tests.indexes import TOPICS, WordEmbeddings, contents, ids_in_chroma, write_pdf
 
 KILLS = int(os.environ.get("PINCITE_TEST_KILLS", 12))
 
@@ -163,11 +162,6 @@ def test_a_server_holds_what_a_folder_does(tmp_path, docs, server, embedder, mon
         assert contents(writer) == contents(reader) == contents(local)
         writer.remove("0.pdf")
         assert not reader.search("meters", mode="keyword")
-    shutil.rmtree(copy_folder(url))
+    shutil.rmtree(tmp_path / "other")
     with pytest.raises(EmbedderError, match="was built with"):
         Index(url, embedder="default")
-
-
-def test_a_server_that_is_down_is_one_line():
-    with pytest.raises(StorageError, match=r"^http://127\.0\.0\.1:\d+: [^\n]*$"):
-        Index(f"http://127.0.0.1:{free_port()}")

@@ -75,6 +75,6 @@ def test_parquet_opens_whole_and_its_records_are_known(tmp_path):
     (tmp_path / "empty").mkdir()
     assert not sync_on_ray(tmp_path / "empty", parquet=tmp_path / "chunks").removed
     folder = ParquetFolder(Remote(str(tmp_path / "chunks"), {}))
-    stored = [folder.read(record) for record in sorted(folder.files(), key=lambda record: record.path)]
+    stored = [folder.read(record) for record in sorted(folder.records(), key=lambda record: record.path)]
     assert [one.record.digest for one in stored] == [file["digest"] for file in expected["files"]]
     assert sum(len(one.vectors) for one in stored) == len(rows)

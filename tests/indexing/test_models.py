@@ -1,4 +1,9 @@
+import hashlib
 import json
+import os
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +14,7 @@ from pincite.indexing import EmbedderError, Index
 from pincite.indexing.models.embedders import load_embedder
 from pincite.indexing.models.rerankers import load_reranker
 from tests.indexes import write_pdf
+from tests.indexing.http_servers import serving
 from tests.pdfs import PROSE
 
 
@@ -68,3 +74,45 @@ def test_the_default_reranker_prefers_the_answer():
     except DownloadError as error:
         pytest.skip(str(error))
     assert np.argmax(rerank("How are leaks found?", PROSE)) == 5
+
+
+def split_weights(folder):
+    """The files of the default model as a large one has them, with its weights beside its graph."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.optimized_model_filepath = str(folder / "model.onnx")
+    options.add_session_config_entry(
+        "session.optimized_model_external_initializers_file_name", "model.onnx_data"
+    )
+    onnxruntime.InferenceSession(model_file(DEFAULT_MODEL, ["onnx/model_quantized.onnx"]), options)
+    files = {f"onnx/{name}": (folder / name).read_bytes() for name in ("model.onnx", "model.onnx_data")}
+    return files | {"tokenizer.json": model_file(DEFAULT_MODEL, ["tokenizer.json"]).read_bytes()}
+
+
+def test_a_hub_model_with_its_weights_apart_loads_and_keeps_its_revision(tmp_path):
+    load_embedder()  # which turns ONNX Runtime's telemetry off
+    first, second = "1" * 40, "2" * 40
+    commits = {first: split_weights(tmp_path), second: {"onnx/model.onnx": b"another model"}}
+    latest = [first]
+
+    def hub(request):
+        revision, _, name = request.path.partition("/resolve/")[2].partition("/")
+        commit = latest[0] if revision == "main" else revision
+        if name not in commits.get(commit, {}):
+            return 404, {"X-Error-Code": "EntryNotFound", "X-Repo-Commit": commit}, b""
+        data = commits[commit][name]
+        return 200, {"X-Repo-Commit": commit, "ETag": hashlib.sha256(data).hexdigest()}, data
+
+    def search(cache, *arguments):
+        command = [Path(sys.executable).with_name("pincite"), "search", "disinfection", *arguments]
+        variables = os.environ | {"HF_ENDPOINT": url, "HF_HUB_CACHE": str(tmp_path / cache)}
+        return subprocess.check_output(command, cwd=tmp_path, env=variables, text=True)
+
+    write_pdf(tmp_path / "a.pdf", ["Billing", "Chlorine"])
+    with serving(hub) as url:
+        hits = search("one machine", "a.pdf", "--embedder", "works/large")
+        assert hits.startswith("1. a.pdf, page 2")
+        latest[0] = second
+        assert search("another machine") == hits

@@ -1,5 +1,6 @@
 """Syncs on a real Ray cluster, to a real Chroma server and to Parquet. All listen on 127.0.0.1 alone."""
 
+import json
 import os
 import shutil
 import signal
@@ -9,7 +10,9 @@ import tempfile
 import zipfile
 from pathlib import Path
 from types import SimpleNamespace
+from urllib.parse import urlsplit
 
+import chromadb
 import numpy as np
 import pyarrow.parquet as pq
 import pymupdf
@@ -18,10 +21,10 @@ import pytest
 from pincite import Chunk, DownloadError, Index, NotPdfError, PasswordError
 from pincite.indexing import ClusterError, EmbedderError, sync_on_ray
 from pincite.indexing.storage.remote import Remote
-from pincite.indexing.storage.server import Server
-from tests import ray_head
+from pincite.langchain import PinciteEmbeddings
 from tests.commands import EXAMPLES, need, run
 from tests.indexes import TOPICS, WordEmbeddings, contents, free_port, write_pdf
+from tests.indexing.http_servers import proxy, serving
 
 SECRET = "correct-horse-battery"
 
@@ -29,9 +32,7 @@ SECRET = "correct-horse-battery"
 @pytest.fixture(scope="module")
 def cluster():
     # The paths of Ray's sockets must be short.
-    with pytest.MonkeyPatch.context() as patch, tempfile.TemporaryDirectory(prefix="ray") as folder:
-        for name, value in ray_head.ENVIRONMENT.items():
-            patch.setenv(name, value)
+    with tempfile.TemporaryDirectory(prefix="ray") as folder:
         command = [sys.executable, "-m", "tests.ray_head", folder]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         with subprocess.Popen(command, cwd=EXAMPLES.parent, text=True, **pipes) as head:
@@ -49,10 +50,8 @@ def joined(cluster):
     ray.shutdown()
 
 
-def opened(url, folder, monkeypatch, **options):
-    with monkeypatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", str(folder))
-        return Index(url, **options)
+def records_on(server, name):
+    return chromadb.HttpClient("127.0.0.1", urlsplit(server).port).get_collection(name).count()
 
 
 def stored(folder):
@@ -61,30 +60,47 @@ def stored(folder):
 
 
 class Fatal(WordEmbeddings):
-    """Kills its worker: always on "Drought", and once on "Leaks", between the two halves of the write."""
+    """Kills its worker on "Drought". On "Leaks" it says which worker it is, for `kill_in_mid_write`."""
 
     def __init__(self, deaths):
         super().__init__()
         self.deaths = deaths
 
-    def die(self, name):
-        (self.deaths / f"{name}-{os.getpid()}").touch()
-        os.kill(os.getpid(), signal.SIGKILL)
-
     def embed_documents(self, texts):
         if any("Drought" in text for text in texts):
-            self.die("always")
+            (self.deaths / f"always-{os.getpid()}").touch()
+            os.kill(os.getpid(), signal.SIGKILL)
         if any("Leaks" in text for text in texts) and not list(self.deaths.glob("once-*")):
-            Server.restamp = lambda *args: self.die("once")
+            (self.deaths / f"once-{os.getpid()}").write_text("waiting")
         return super().embed_documents(texts)
 
 
-def test_a_killed_worker_loses_and_duplicates_nothing(joined, server, tmp_path, monkeypatch):
-    docs, url, deaths = tmp_path / "docs", f"{server}/killed", tmp_path / "deaths"
+@pytest.fixture
+def kill_in_mid_write(server, tmp_path):
+    """The server, by a way that kills a worker when it has written a new version and not dropped the old."""
+    file_ids = []
+
+    def refusal(request):
+        if request.path.endswith("/upsert") and b"Leaks" in request.body:
+            file_ids.append(json.loads(request.body)["metadatas"][0]["file"])
+        if request.path.endswith("/delete") and file_ids and file_ids[0].encode() in request.body:
+            (note,) = (tmp_path / "deaths").glob("once-*")
+            if note.read_text():
+                note.write_text("")
+                os.kill(int(note.name.removeprefix("once-")), signal.SIGKILL)
+                return 503
+        return None
+
+    with proxy(server, refusal) as url:
+        yield url
+
+
+def test_a_killed_worker_loses_and_duplicates_nothing(joined, server, kill_in_mid_write, tmp_path):
+    docs, url, deaths = tmp_path / "docs", f"{kill_in_mid_write}/killed", tmp_path / "deaths"
     deaths.mkdir()
     for name, sections in {"a": ["Sources", "Settling"], "b": ["Filters"], "gone": ["Billing"]}.items():
         write_pdf(docs / f"{name}.pdf", sections)
-    with opened(url, tmp_path / "cache", monkeypatch, embedder=Fatal(deaths)) as index:
+    with Index(url, embedder=Fatal(deaths)) as index:
         index.sync(docs)
         edited = write_pdf(docs / "a.pdf", ["Sources", "Leaks"])
         added = write_pdf(docs / "deep" / "c.PDF", ["Chlorine", "Pumping"])
@@ -100,13 +116,14 @@ def test_a_killed_worker_loses_and_duplicates_nothing(joined, server, tmp_path, 
         assert (report.unchanged, report.removed) == ([str(docs / "b.pdf")], [str(docs / "gone.pdf")])
         crashed, refused = report.failed
         assert str(crashed).startswith(f"{poison}: 3 workers") and isinstance(refused, NotPdfError)
+        assert [file.status for file in index.files([poison, docs / "text.pdf"])] == ["failed"] * 2
         poison.unlink()
         (docs / "text.pdf").unlink()
+        assert len(index.sync(docs).unchanged) == 3
         with Index(tmp_path / "local", embedder=WordEmbeddings()) as local:
             local.sync(docs)
             assert contents(index) == contents(local)
-            assert Server(url)._chunks.count() == len(local.chunks()) == 5
-        assert len(index.sync(docs).unchanged) == 3
+            assert records_on(server, "killed") == len(local.chunks()) == 5
     assert len(sync_on_ray(docs, index=url, embedder=Fatal(deaths)).unchanged) == 3
 
 
@@ -153,6 +170,45 @@ def test_an_archive_to_parquet_redoes_only_what_changed(joined, tmp_path):
         sync(embedder=None)
 
 
+def test_moved_failed_and_offline_files_fare_as_in_a_local_sync(joined, tmp_path):
+    docs, out = tmp_path / "docs", tmp_path / "out"
+    write_pdf(docs / "a.pdf", ["Sources"])
+    good = write_pdf(docs / "b.pdf", ["Filters"]).read_bytes()
+
+    def assert_alike(folder, headings):
+        report = sync_on_ray(folder, parquet=out, embedder=WordEmbeddings())
+        expected = local.sync(folder)
+        assert (str(report), report.removed, report.kept) == (str(expected), expected.removed, expected.kept)
+        found = sorted(hit.chunk.headings[0] for hit in local.search("water"))
+        assert sorted(chunk.headings[0] for chunk in stored(out)[0]) == found == headings
+        return report
+
+    with Index(tmp_path / "local", embedder=WordEmbeddings()) as local:
+        assert_alike(docs, ["Filters", "Sources"])
+        docs = docs.rename(tmp_path / "papers")
+        assert assert_alike(docs, ["Filters", "Sources"]).embedded == 0
+        (docs / "b.pdf").write_text("Not one.")
+        assert_alike(docs, ["Sources"])
+        (docs / "b.pdf").write_bytes(good)
+        assert assert_alike(docs, ["Filters", "Sources"]).embedded == 0
+        docs.rename(tmp_path / "disk")
+        docs.mkdir()
+        assert len(assert_alike(docs, ["Filters", "Sources"]).kept) == 2
+
+
+def test_an_http_source_without_an_etag_is_compared_by_its_bytes(joined, tmp_path):
+    headers = {"Accept-Ranges": "none", "Last-Modified": "Fri, 01 Jan 2027 00:00:00 GMT"}
+    pdf = write_pdf(tmp_path / "a.pdf", ["Sources"])
+    with serving(lambda request: (200, headers, pdf.read_bytes().ljust(200_000))) as url:
+
+        def sync():
+            return sync_on_ray(f"{url}/a.pdf", parquet=tmp_path / "out", embedder=None)
+
+        assert sync().added == sync().unchanged == [f"{url}/a.pdf"]
+        write_pdf(pdf, ["Leaks"])
+        assert sync().updated == [f"{url}/a.pdf"]
+
+
 def test_the_command_gives_what_a_local_run_does(cluster, tmp_path):
     (empty := tmp_path / "empty.pdf").touch()
     arguments = ["index", EXAMPLES, empty, "--ray", cluster.address, "--parquet", "out"]
@@ -163,8 +219,9 @@ def test_the_command_gives_what_a_local_run_does(cluster, tmp_path):
         assert result.stderr == f"pincite: empty.pdf: the file is empty\n{local.sync(EXAMPLES, empty)}\n"
         assert (result.returncode, result.stdout) == (1, "")
         assert chunks == local.chunks()
-        known = local._store.catalog.known_vectors(chunk.embed_text for chunk in chunks)
-    assert np.allclose(vectors, [known[chunk.embed_text] for chunk in chunks], atol=1e-3)
+    assert np.allclose(
+        vectors, PinciteEmbeddings().embed_documents([c.embed_text for c in chunks]), atol=1e-6
+    )
 
 
 def test_an_embedder_that_fails_ends_the_job_and_is_not_recorded(joined, tmp_path):

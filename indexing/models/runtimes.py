@@ -1,0 +1,87 @@
+"""Fetches a transformer model and loads it, on ONNX Runtime or through sentence-transformers."""
+
+import mmap
+import os
+import re
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from pincite.chunking.hub import DEFAULT_MODEL, local_file, model_file, revision_of
+from pincite.chunking.tokens import encoder, read_tokenizer
+from pincite.indexing.arrays import Floats
+from pincite.indexing.errors import EmbedderError
+from pincite.loader.model.errors import DownloadError
+
+TORCH = "sentence-transformers:"  # in front of a model's name
+
+_ONNX_FILES = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+# How an ONNX file names another that holds its weights: in protobuf, "location", a length and the name.
+_EXTERNAL_DATA = re.compile(rb"\n\x08location\x12([\x01-\x7f])(\w[\w.-]*)")
+
+
+class OnnxModel:
+    """A transformer that takes one text, or one pair, a call, on the caller's thread.
+
+    Nothing is padded, and a quantized model's output cannot depend on the other texts of a batch. Those
+    `configs` that the model has are downloaded with it. `revision` is its commit, if it is from the hub.
+    """
+
+    def __init__(self, model: str, revision: str | None = None, configs: Sequence[str] = ()) -> None:
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        onnxruntime = import_module("onnxruntime")
+        try:
+            graph = model_file(model, _ONNX_FILES, configs, revision)
+        except DownloadError as error:
+            if model == DEFAULT_MODEL:
+                raise
+            raise DownloadError(f"{error} For a model with no ONNX file, use {TORCH}{model}.") from error
+        self.revision = revision_of(model, graph)
+        if self.revision and model != DEFAULT_MODEL:
+            for name in _external_data_files(graph):
+                model_file(model, [name], revision=revision)
+        self.vocabulary = read_tokenizer(model, revision)
+        self.encode = encoder(self.vocabulary)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        # A tenth faster, and the error is below that of quantizing.
+        options.add_session_config_entry("optimization.enable_gelu_approximation", "1")
+        try:
+            self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        except Exception as error:  # ONNX Runtime's errors have no other base
+            raise EmbedderError(f"{graph}: not a model that ONNX Runtime can load") from error
+        self._inputs = [value.name for value in self._session.get_inputs()]
+
+    def run(self, ids: list[int], type_ids: list[int]) -> Floats:
+        """The model's first output for one sequence of tokens."""
+        values = {"input_ids": ids, "token_type_ids": type_ids, "attention_mask": [1] * len(ids)}
+        output = self._session.run(None, {name: np.array([values[name]], np.int64) for name in self._inputs})
+        return np.asarray(output[0][0], np.float32)
+
+
+def load_with_torch(
+    kind: Literal["SentenceTransformer", "CrossEncoder"], model: str, revision: str | None = None
+) -> tuple[Any, str | None]:
+    """An object of that class of sentence-transformers, and the model's commit if it is from the hub."""
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    try:
+        create = getattr(import_module("sentence_transformers"), kind)
+    except ImportError as error:
+        raise EmbedderError(f"{model}: needs Pincite's `sentence-transformers` extra installed") from error
+    config = model_file(model, ["config.json"], revision=revision)  # a hub out of reach fails promptly here
+    is_local = local_file(model, ["model.safetensors", "pytorch_model.bin"], revision) is not None
+    if kind == "SentenceTransformer" and not local_file(model, ["modules.json"], revision):
+        is_local = False  # weights alone may be another library's download, which does not say how to pool
+    return create(model, revision=revision, local_files_only=is_local), revision_of(model, config)
+
+
+def _external_data_files(graph: Path) -> set[str]:
+    """The files, such as `onnx/model.onnx_data`, in which a large model keeps its weights."""
+    folder = "onnx/" if graph.parent.name == "onnx" else ""
+    if not graph.stat().st_size:
+        return set()
+    with graph.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        return {folder + name[: ord(length)].decode() for length, name in _EXTERNAL_DATA.findall(data)}

@@ -1,0 +1,44 @@
+"""What a sync needs of the place that it writes to."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Protocol
+
+from pincite.indexing.arrays import Floats
+from pincite.indexing.storage.records import FileRecord, StoredFile
+
+# The names of the values that a sink keeps beside its files.
+SETTINGS = "settings"
+EMBEDDER_REVISION = "embedder_revision"
+
+
+class Sink(Protocol):
+    """A `Store`, a `Server` or a `ParquetFolder`.
+
+    Each write changes a file in one step, and repeating it changes nothing.
+    """
+
+    def get(self, name: str) -> Any:
+        """The JSON value of that name, or None."""
+
+    def set(self, name: str, value: object) -> None: ...
+
+    def records(self) -> list[FileRecord]: ...
+
+    def failures(self) -> dict[str, str]:
+        """The paths whose latest version could not be loaded, each with the cause."""
+
+    def known_vectors(self, texts: Iterable[str], likely: Sequence[FileRecord]) -> dict[str, Floats]:
+        """Stored vectors by their text. A sink that cannot look up `texts` gives the `likely` files'."""
+
+    def put(self, file: StoredFile) -> None:
+        """Adds a file, in place of any other version of it or any failure."""
+
+    def restamp(self, records: Sequence[FileRecord]) -> None:
+        """Stores the new stamps of files whose bytes are as indexed, and clears their failures."""
+
+    def fail(self, path: str, cause: str) -> None:
+        """Records a failure. The file's older chunks are kept, but readers no longer find them."""
+
+    def delete(self, paths: Sequence[str]) -> None: ...
+
+    def close(self) -> None: ...
