@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from pincite.forms import FormTable, read_forms
-from pincite.loader import Document, Limits, convert_many, find_pdfs, load, load_many
+from pincite.loader import Document, Limits, LoadOptions, convert_many, find_pdfs, load, load_many
 from pincite.loader.export.annotated import annotated_pdf
 from pincite.loader.export.highlight import highlight_pdf, highlight_png
 from pincite.loader.export.inspection import inspect
@@ -53,10 +53,10 @@ __all__ = [
     "Annotation", "Box", "Caption", "Cell", "Change", "ChangedFileError", "Chunk", "CrashError",
     "DamagedPdfError", "Document", "DownloadError", "Element", "EmptyFileError", "Field", "Footnote",
     "FormTable", "Heading", "Hit", "Image", "Index", "LabelNotFoundError", "LimitError", "Limits", "Link",
-    "ListBlock", "ListItem", "LoadError", "Location", "NotPdfError", "PageRangeError", "PasswordError",
-    "PinciteError", "Region", "Report", "Row", "Table", "UnreadPageError", "UnreadableFileError",
-    "WriteError", "annotated_pdf", "chunk", "convert_many", "diff", "find_pdfs", "highlight_pdf",
-    "highlight_png", "inspect", "load", "load_many", "read_forms", "to_top_left",
+    "ListBlock", "ListItem", "LoadError", "LoadOptions", "Location", "NotPdfError", "PageRangeError",
+    "PasswordError", "PinciteError", "Region", "Report", "Row", "Table", "UnreadPageError",
+    "UnreadableFileError", "WriteError", "annotated_pdf", "chunk", "convert_many", "diff", "find_pdfs",
+    "highlight_pdf", "highlight_png", "inspect", "load", "load_many", "read_forms", "to_top_left",
 ]  # fmt: skip
 
 # Imported on first use, so that loading a PDF does not wait for tokenizers and databases.

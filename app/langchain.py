@@ -8,10 +8,9 @@ import re
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from inspect import signature
 from itertools import groupby
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Unpack, get_args
 
 from langchain_core.callbacks import AsyncCallbackManagerForRetrieverRun, CallbackManagerForRetrieverRun
 from langchain_core.document_loaders import BaseBlobParser, BaseLoader, Blob
@@ -30,7 +29,7 @@ from pincite.loader.export.markdown import element_markdown
 from pincite.loader.model.elements import Element, with_headings
 from pincite.loader.model.errors import LoadError, UnreadableFileError
 from pincite.loader.model.geometry import Location, location_values, read_locations
-from pincite.loader.model.options import check_choice
+from pincite.loader.model.options import LoadOptions, check_choice, check_names
 from pincite.loader.model.paging import by_page
 from pincite.loader.pdf.metadata import INFO_KEYS
 from pincite.loader.pdf.source import Source, glob_readings, is_pdf_name
@@ -67,20 +66,23 @@ class PinciteParser(BaseBlobParser):
         max_tokens: int = DEFAULT_MAX_TOKENS,
         overlap: int = 0,
         tokenizer: TokenizerLike | None = None,
-        **load_options: Any,
+        workers: int | None = None,
+        **load_options: Unpack[LoadOptions],
     ) -> None:
         check_choice("mode", mode, get_args(Mode))
         check_choice("format", format, ("markdown", "text"))
-        if unknown := load_options.keys() - signature(pincite.load).parameters.keys():
-            raise TypeError(f"{min(unknown)!r} is an option of neither this loader nor `pincite.load`")
+        check_names(load_options, LoadOptions)
         self.mode, self.format, self.pages_delimiter = mode, format, pages_delimiter
         self.max_tokens, self.overlap, self.tokenizer = max_tokens, overlap, tokenizer
-        self.load_options: dict[str, Any] = {"audit": False, **load_options}  # no report is passed on
+        self.workers = workers
+        self.load_options: LoadOptions = {"audit": False, **load_options}  # no report is passed on
 
     def lazy_parse(self, blob: Blob) -> Iterator[Document]:
         try:
             pdf = pincite.load(
-                blob.path if blob.data is None and blob.path else blob.as_bytes(), **self.load_options
+                blob.path if blob.data is None and blob.path else blob.as_bytes(),
+                workers=self.workers,
+                **self.load_options,
             )
         except LoadError as error:
             raise type(error)(blob.source or error.source, error.cause) from None

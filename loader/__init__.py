@@ -3,17 +3,18 @@
 from pincite.loader.parallel.gc_tuning import rare_collections
 
 with rare_collections():  # PyMuPDF defines thousands of classes
-    from pincite.loader.api import PARSER_VERSION, load
+    from pincite.loader.api import PARSER_VERSION, convert_many, load, load_many
     from pincite.loader.document import Document
     from pincite.loader.model.limits import Limits
+    from pincite.loader.model.options import LoadOptions
     from pincite.loader.ocr.tesseract import ocr_available
-    from pincite.loader.parallel.batch import convert_many, load_many
     from pincite.loader.pdf.source import find_pdfs
 
 __all__ = [
     "PARSER_VERSION",
     "Document",
     "Limits",
+    "LoadOptions",
     "convert_many",
     "find_pdfs",
     "load",

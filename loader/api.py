@@ -1,60 +1,59 @@
-"""Loads one PDF."""
+"""The ways in: `load` for one PDF, `load_many` and `convert_many` for several."""
 
+from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
+from pathlib import Path
+from typing import TypeVar, Unpack
 
 from pincite.loader.document import Document, whole
-from pincite.loader.model.limits import Limits
-from pincite.loader.model.options import Options, Pages, ReaderChoice
-from pincite.loader.ocr.scans import OcrMode
-from pincite.loader.ocr.tesseract import DEFAULT_LANGUAGE
+from pincite.loader.model.errors import LoadError
+from pincite.loader.model.options import LoadOptions, Options
+from pincite.loader.parallel.batch import convert_files
 from pincite.loader.parallel.cores import cpu_count
 from pincite.loader.parallel.pool import Pool
-from pincite.loader.parallel.scheduler import lead
+from pincite.loader.parallel.scheduler import load_with_helpers
 from pincite.loader.parallel.session import Job, Session
-from pincite.loader.pdf.source import PathLike, Source, name_of, read_bytes
+from pincite.loader.pdf.source import Source, name_of, read_bytes
+
+T = TypeVar("T")
 
 # Raise this whenever the same file would load differently, so that indexes read their files again.
 PARSER_VERSION = 2
 
 
-def load(
-    source: Source,
-    *,
-    pages: Pages = None,
-    password: str | None = None,
-    use_struct_tree: bool | None = None,
-    ocr: OcrMode = "auto",
-    ocr_language: str = DEFAULT_LANGUAGE,
-    reader: ReaderChoice = "auto",
-    strict: bool = False,
-    images: PathLike | None = None,
-    audit: bool = True,
-    limits: Limits | None = None,
-    workers: int | None = None,
-) -> Document:
-    """Loads a PDF from a path, bytes or a binary file.
+def load(source: Source, *, workers: int | None = None, **options: Unpack[LoadOptions]) -> Document:
+    """Loads a PDF from a path, bytes or a binary file. Raises a `LoadError` that names the cause.
 
-    `pages` are numbers from 1, or text such as "1-3,7". `password` defaults to $PINCITE_PASSWORD.
-    `use_struct_tree` forces the use of a tagged PDF's structure, or of layout analysis; by default the tags
-    are used on each page where they are sound. `ocr_language` is Tesseract's, such as "deu" or "eng+fra".
-    `strict` fails on any page that is unread or lost. `images` is a folder to export pictures to.
-    Without `audit` the load is faster and the content the same, but the report does not list text that is
-    clipped away or on a hidden layer. `workers` processes share the pages, this one among them; by default
-    as many as there are cores, once the file has proved long enough to repay them.
+    `options`, such as `pages`, `password` and `ocr`, are described in `LoadOptions`. `workers` processes
+    share the pages, this one among them; by default as many as there are cores, once the file has proved
+    long enough to repay them.
     """
-    options = Options(
-        pages=pages,
-        password=password,
-        use_struct_tree=use_struct_tree,
-        ocr=ocr,
-        ocr_language=ocr_language,
-        reader=reader,
-        strict=strict,
-        images=images,
-        audit=audit,
-        limits=limits or Limits(),
-    )
-    job = Job(name_of(source), read_bytes(source, options.limits.file_bytes), options)
+    checked = Options.of(options)
+    job = Job(name_of(source), read_bytes(source, checked.limits.file_bytes), checked)
     helpers = max(cpu_count() if workers is None else workers, 1) - 1
-    with closing(Session()) as session, closing(Pool(helpers, options.limits.memory_bytes)) as pool:
-        return lead(session, job, pool, helpers, whole, is_eager=workers is not None)
+    with closing(Session()) as session, closing(Pool(helpers, checked.limits.memory_bytes)) as pool:
+        return load_with_helpers(session, job, pool, helpers, whole, is_eager=workers is not None)
+
+
+def load_many(
+    paths: Iterable[Path], workers: int | None = None, **options: Unpack[LoadOptions]
+) -> Generator[tuple[Path, Document | LoadError], None, None]:
+    """Yields each path with its document, or with the error that names its fault, in order.
+
+    Files are read in `workers` other processes, by default up to one a core, and only a few ahead of
+    the caller. One that hangs, crashes or exhausts memory costs only itself.
+    """
+    return convert_many(paths, whole, workers, **options)
+
+
+def convert_many(
+    paths: Iterable[Path],
+    convert: Callable[[Document], T],
+    workers: int | None = None,
+    **options: Unpack[LoadOptions],
+) -> Generator[tuple[Path, T | LoadError], None, None]:
+    """As `load_many`, but only what `convert` makes of each document leaves its worker, which is faster.
+
+    That takes a function that a worker can import, such as `Document.to_markdown`. Any other runs here.
+    """
+    return convert_files(paths, convert, max(workers or cpu_count(), 1), Options.of(options))

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from pincite.cli import diff, forms, inspecting, parsing, region, searching, serving, tables
-from pincite.cli.common import report_failure
+from pincite.cli.messages import report_failure
 from pincite.loader.model.errors import PinciteError
 
 

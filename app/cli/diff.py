@@ -4,16 +4,14 @@ from dataclasses import asdict
 from difflib import SequenceMatcher
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import click
 
-from pincite.cli.common import (
-    converted,
-    json_option,
-    load_options,
-)
+from pincite.cli.loading import converted
+from pincite.cli.options import json_option, load_options
 from pincite.cli.outputs import emit
+from pincite.loader import LoadOptions
 from pincite.loader.document import whole
 from pincite.loader.export.escaping import for_terminal, json_line
 from pincite.loader.query.diff import Change, diff
@@ -24,9 +22,11 @@ from pincite.loader.query.diff import Change, diff
 @click.argument("new", type=click.Path(path_type=Path, readable=False))
 @json_option(help="One change a line.")
 @load_options
-def diff_command(old: Path, new: Path, as_json: bool, **options: Any) -> None:
+def diff_command(
+    old: Path, new: Path, as_json: bool, workers: int | None, **options: Unpack[LoadOptions]
+) -> None:
     """Show what was added, removed and changed between two PDFs, by section."""
-    versions = [document for _, document in converted([old, new], whole, **options)]
+    versions = [document for _, document in converted([old, new], whole, workers, **options)]
     if len(versions) < 2:
         return
     changes = diff(*versions)

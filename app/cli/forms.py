@@ -2,21 +2,14 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, get_args
+from typing import get_args
 
 import click
 
-from pincite.cli.common import (
-    found_pdfs,
-    hidden_text_option,
-    note,
-    password_option,
-    paths_argument,
-    report_failure,
-    results,
-    workers_option,
-)
 from pincite.cli.csv_files import BYTE_ORDER_MARK, delimiter_option
+from pincite.cli.loading import converted_or_failed, found_pdfs
+from pincite.cli.messages import note, report_failure
+from pincite.cli.options import hidden_text_option, password_option, paths_argument, workers_option
 from pincite.cli.output_files import OutputFiles, output_path, overwrite_option
 from pincite.cli.outputs import aligned, emit
 from pincite.forms.table import FormTable, Naming, tabulate
@@ -66,7 +59,8 @@ def forms(
     is_listing: bool,
     rejects: Path | None,
     hidden_text: bool,
-    **options: Any,
+    password: str | None,
+    workers: int | None,
 ) -> None:
     """Turn filled forms into one table: a row a PDF, a column a field."""
     kind = kind or (output.suffix.lower()[1:] if output else "csv")
@@ -77,8 +71,10 @@ def forms(
     if output and rejects and output.resolve() == rejects.resolve():
         raise click.UsageError("-o and --rejects name the same file")
     files = found_pdfs(paths)
-    outcomes = results(files, whole, ocr="off", untold=OCR_IS_OFF, **options)
-    found = tabulate((result for _, result in outcomes), names, hidden_text=hidden_text)
+    results = converted_or_failed(
+        files, whole, workers, ignored_cause=OCR_IS_OFF, ocr="off", password=password
+    )
+    found = tabulate((result for _, result in results), names, hidden_text=hidden_text)
     for file in (file for file, values in found.values.items() if not values):
         note(f"{file}: no form fields")
     output_files = OutputFiles(files)

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pincite.cli.common import report_failure
 from pincite.cli.hits import shown_path
+from pincite.cli.messages import report_failure
 from pincite.cli.output_files import OutputFiles
 from pincite.loader.export.escaping import for_terminal
 from pincite.loader.export.highlight import highlight_pdf

@@ -3,19 +3,14 @@
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import click
 
-from pincite.cli.common import (
-    converted,
-    found_pdfs,
-    hidden_text_option,
-    json_option,
-    load_options,
-    paths_argument,
-)
+from pincite.cli.loading import converted, found_pdfs
+from pincite.cli.options import hidden_text_option, json_option, load_options, paths_argument
 from pincite.cli.outputs import aligned, emit
+from pincite.loader import LoadOptions
 from pincite.loader.export import inspection
 from pincite.loader.export.escaping import for_terminal, json_line
 
@@ -27,10 +22,17 @@ _MOST_FONTS = 12
 @json_option(help="Print one JSON object a file.")
 @hidden_text_option(help="Also print the words that a reader cannot see.")
 @load_options
-def inspect(paths: tuple[Path, ...], as_json: bool, hidden_text: bool, **options: Any) -> None:
+def inspect(
+    paths: tuple[Path, ...],
+    as_json: bool,
+    hidden_text: bool,
+    workers: int | None,
+    **options: Unpack[LoadOptions],
+) -> None:
     """Show how PDFs were read: the report, metadata, outline, fonts, elements and sizes."""
+    options["audit"] = True
     summarise = partial(inspection.inspect, hidden_text=hidden_text)
-    for _, summary in converted(found_pdfs(paths), summarise, audit=True, **options):
+    for _, summary in converted(found_pdfs(paths), summarise, workers, **options):
         emit(json_line(summary) if as_json else "".join(_sections(summary, hidden_text)))
 
 

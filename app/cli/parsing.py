@@ -6,22 +6,16 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, Unpack
 
 import click
 
-from pincite.cli.common import (
-    converted,
-    found_pdfs,
-    hidden_text_option,
-    load_options,
-    paths_argument,
-    report_failure,
-    typed_password,
-)
+from pincite.cli.loading import converted, found_pdfs, typed_password
+from pincite.cli.messages import report_failure
+from pincite.cli.options import hidden_text_option, load_options, paths_argument
 from pincite.cli.output_files import OutputFiles, folder_option, output_path, output_stems, overwrite_option
 from pincite.cli.outputs import emit
-from pincite.loader import Document
+from pincite.loader import Document, LoadOptions
 from pincite.loader.document import whole
 from pincite.loader.export.annotated import annotated_pdf
 from pincite.loader.export.escaping import json_line
@@ -55,7 +49,8 @@ def parse(
     keep_furniture: bool,
     page_markers: bool,
     hidden_text: bool,
-    **options: Any,
+    workers: int | None,
+    **options: Unpack[LoadOptions],
 ) -> None:
     """Convert PDFs to Markdown, JSON, text, HTML, a JSON line a page, or an annotated PDF."""
     if hidden_text and kind != "json":
@@ -73,8 +68,9 @@ def parse(
     # Text is rendered in the workers, unless it depends on where it is written.
     is_rendered_here = kind == "pdf" or (folder and options["images"])
     convert: Callable[[Document], Document | _Output] = whole if is_rendered_here else render
+    options["audit"] = kind == "json"
     separator = ""
-    for path, result in converted(files, convert, audit=kind == "json", **options):
+    for path, result in converted(files, convert, workers, **options):
         target = targets.get(path)
         try:
             if isinstance(result, _Output):

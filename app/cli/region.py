@@ -1,12 +1,15 @@
 """The `region` command."""
 
 from pathlib import Path
-from typing import Any, get_args
+from typing import Unpack
 
 import click
 
-from pincite.cli.common import documents, json_option, load_options, paths_argument, report_failure
+from pincite.cli.loading import documents
+from pincite.cli.messages import report_failure
+from pincite.cli.options import json_option, load_options, paths_argument
 from pincite.cli.outputs import emit
+from pincite.loader import LoadOptions
 from pincite.loader.export.escaping import for_terminal, json_line
 from pincite.loader.model.errors import PinciteError
 from pincite.loader.model.geometry import Box, rounded
@@ -38,18 +41,24 @@ def region(
     paths: tuple[Path, ...],
     page: int | None,
     box: Box | None,
+    right: str | None,
+    left: str | None,
+    below: str | None,
+    above: str | None,
     reach: float | None,
     as_json: bool,
-    **options: Any,
+    workers: int | None,
+    **options: Unpack[LoadOptions],
 ) -> None:
     """Print what lies inside a box, or beside a label."""
-    labels = [(label, direction) for direction in get_args(Direction) if (label := options.pop(direction))]
+    given: dict[Direction, str | None] = {"right": right, "left": left, "below": below, "above": above}
+    labels = [(label, direction) for direction, label in given.items() if label]
     if len(labels) != (0 if box else 1):
         raise click.UsageError("give one of --box, --right-of, --left-of, --below and --above")
     page = page or (1 if box else None)
     options["pages"] = page or options["pages"]
     is_several = len(paths) > 1 or paths[0].is_dir()
-    for path, document in documents(paths, **options):
+    for path, document in documents(paths, workers, **options):
         try:
             found = document.region(page or 1, box) if box else beside(document, *labels[0], page, reach)
         except PinciteError as error:

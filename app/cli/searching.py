@@ -11,23 +11,22 @@ import click
 from click.core import ParameterSource
 
 import pincite
-from pincite.cli.common import (
-    documents,
+from pincite.cli.highlights import pdf_option, png_option, save_highlights
+from pincite.cli.hits import print_hit, shown_path
+from pincite.cli.loading import documents
+from pincite.cli.messages import note, report_failure
+from pincite.cli.options import (
     json_option,
     load_options,
-    note,
     pages_option,
     password_option,
     paths_argument,
-    report_failure,
     workers_option,
 )
-from pincite.cli.highlights import pdf_option, png_option, save_highlights
-from pincite.cli.hits import print_hit, shown_path
 from pincite.cli.output_files import overwrite_option
 from pincite.cli.outputs import emit
 from pincite.loader.export.escaping import for_terminal, json_line
-from pincite.loader.ocr.scans import OcrMode
+from pincite.loader.model.options import OcrMode
 
 if TYPE_CHECKING:
     from pincite.indexing import Index, SyncReport

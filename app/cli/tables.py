@@ -2,14 +2,17 @@
 
 from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import click
 
-from pincite.cli.common import converted, found_pdfs, load_options, note, paths_argument, report_failure
 from pincite.cli.csv_files import BYTE_ORDER_MARK, delimiter_option
+from pincite.cli.loading import converted, found_pdfs
+from pincite.cli.messages import note, report_failure
+from pincite.cli.options import load_options, paths_argument
 from pincite.cli.output_files import OutputFiles, folder_option, output_path, output_stems, overwrite_option
 from pincite.cli.outputs import emit
+from pincite.loader import LoadOptions
 from pincite.loader.export.escaping import json_line
 from pincite.loader.model.elements import Table
 from pincite.loader.model.errors import WriteError
@@ -22,12 +25,19 @@ from pincite.loader.model.errors import WriteError
 @overwrite_option
 @delimiter_option
 @load_options
-def tables(paths: tuple[Path, ...], kind: str, folder: Path | None, delimiter: str, **options: Any) -> None:
+def tables(
+    paths: tuple[Path, ...],
+    kind: str,
+    folder: Path | None,
+    delimiter: str,
+    workers: int | None,
+    **options: Unpack[LoadOptions],
+) -> None:
     """Extract tables as CSV or JSON."""
     files = found_pdfs(paths)
     stems, output_files = output_stems(paths, files), OutputFiles(files)
     separator = ""
-    for path, found in converted(files, attrgetter("tables"), **options):
+    for path, found in converted(files, attrgetter("tables"), workers, **options):
         if not found:
             note(f"{path}: no tables")
         for number, table in enumerate(found, 1):

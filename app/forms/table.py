@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, get_args
+from typing import Literal, Unpack, get_args
 
-from pincite.loader import Document, find_pdfs, load_many
+from pincite.loader import Document, LoadOptions, find_pdfs, load_many
 from pincite.loader.export.escaping import for_terminal, json_line
 from pincite.loader.model.errors import LoadError
 from pincite.loader.model.options import check_choice
@@ -101,7 +101,12 @@ class FormTable:
 
 
 def read_forms(
-    paths: Paths, *, names: Naming = "label", hidden_text: bool = False, **options: Any
+    paths: Paths,
+    *,
+    names: Naming = "label",
+    hidden_text: bool = False,
+    workers: int | None = None,
+    **options: Unpack[LoadOptions],
 ) -> FormTable:
     """The forms in the files and folders, as one table.
 
@@ -109,7 +114,7 @@ def read_forms(
     those of `load`, but OCR is off unless asked for.
     """
     options.setdefault("ocr", "off")
-    results = load_many(find_pdfs(paths), **options)
+    results = load_many(find_pdfs(paths), workers, **options)
     return tabulate((result for _, result in results), names, hidden_text=hidden_text)
 
 

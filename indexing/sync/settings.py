@@ -22,7 +22,7 @@ from pincite.indexing.storage.records import FileRecord, Stamp
 from pincite.indexing.storage.sink import EMBEDDER_REVISION, Sink
 from pincite.loader import PARSER_VERSION, ocr_available
 from pincite.loader.document import Document
-from pincite.loader.ocr.tesseract import DEFAULT_LANGUAGE
+from pincite.loader.model.options import DEFAULT_LANGUAGE
 
 READING_DEFAULTS = {
     "ocr": "auto",

@@ -3,7 +3,7 @@
 import math
 import re
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import pymupdf
 
@@ -11,6 +11,7 @@ from pincite.loader.layout.lines import body_size
 from pincite.loader.layout.page.figures import whole_pictures
 from pincite.loader.model.frames import is_inside
 from pincite.loader.model.geometry import area_of, union
+from pincite.loader.model.options import OcrMode
 from pincite.loader.model.page_content import SCAN_SHARE, PageMarks, Rect
 from pincite.loader.model.report import OCR_IS_OFF, Flag, SetAside
 from pincite.loader.ocr.tesseract import how_to_install, ocr_available
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from pincite.loader.ocr.image_analysis import Writing
     from pincite.loader.ocr.reader import Kind
 
-OcrMode = Literal["auto", "off", "force"]
 
 _LITTLE_TEXT = 200  # characters; a header, a stamp or a slide's title
 _LARGE = 0.08  # of the page's area

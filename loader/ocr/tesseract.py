@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, NamedTuple
 import pymupdf
 from pymupdf import mupdf
 
+from pincite.loader.model.options import DEFAULT_LANGUAGE
 from pincite.loader.text.bidi import Glyph
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-DEFAULT_LANGUAGE = "eng"
 SCALE = 3.0  # pixels to a point
 _DATA_FOLDERS = (
     "/usr/share/tesseract-ocr/5/tessdata",

@@ -7,14 +7,13 @@ from pathlib import Path
 
 # A container's quota and its period, in version 2 and version 1 of control groups.
 _QUOTAS = ("cpu.max",), ("cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us")
-_CONTROL_GROUPS = Path("/sys/fs/cgroup")
 
 
-def cpu_count() -> int:
-    """Within its affinity and its container's quota."""
+def cpu_count(control_groups: Path = Path("/sys/fs/cgroup")) -> int:
+    """The number of cores within this process's affinity and its container's quota."""
     count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     for names in _QUOTAS:
         with suppress(OSError, ValueError):
-            quota, period = (int(n) for name in names for n in (_CONTROL_GROUPS / name).read_text().split())
+            quota, period = (int(n) for name in names for n in (control_groups / name).read_text().split())
             count = min(count, ceil(quota / period)) if quota > 0 else count
     return count

@@ -1,4 +1,4 @@
-"""Workers that take tasks in turn, each driven by a thread of this process."""
+"""A pool of worker processes. Each has a thread in this process that takes tasks from one queue."""
 
 import atexit
 import threading
@@ -9,8 +9,8 @@ from queue import SimpleQueue
 from pincite.loader.parallel.session import Session
 from pincite.loader.parallel.workers import Worker
 
-Reader = Session | Worker
-Task = Callable[[Reader], None]
+AnySession = Session | Worker  # in this process, or in one of its own
+Task = Callable[[AnySession], None]
 
 
 class Pool:
@@ -26,16 +26,17 @@ class Pool:
         self.is_closed = False
 
     def grow(self, count: int) -> None:
-        """Has at least so many at hand. They start before their threads, so that they can be forks."""
+        """Starts workers until there are `count`. They start before their threads, so they can be forks."""
         with self._lock:
             if not self._threads:
                 atexit.register(self.close)
-            for worker in [self._start() for _ in range(min(count, self.size) - len(self._threads))]:
-                thread = threading.Thread(target=self._drive, args=[worker], name="pincite", daemon=True)
+            for worker in [self._start_worker() for _ in range(min(count, self.size) - len(self._threads))]:
+                thread = threading.Thread(target=self._run_tasks, args=[worker], name="pincite", daemon=True)
                 thread.start()
                 self._threads.append(thread)
 
     def submit(self, task: Task) -> None:
+        """Queues a function, which the next free thread calls with its worker."""
         self._tasks.put(task)
 
     def close(self) -> None:
@@ -51,24 +52,25 @@ class Pool:
             if thread is not threading.current_thread():  # the garbage collector may close us from any thread
                 thread.join(1)
 
-    def _start(self) -> Worker | None:
+    def _start_worker(self) -> Worker | None:
+        """A new worker, or None where no process can start."""
         with self._lock, suppress(OSError):
             if not self.is_closed:
                 self._workers.add(worker := Worker(self._memory_bytes))
                 return worker
         return None
 
-    def _drive(self, worker: Worker | None) -> None:
+    def _run_tasks(self, worker: Worker | None) -> None:
         while True:
-            reader = worker if worker and worker.has_started() else Session()
-            while isinstance(reader, Session) or reader.is_alive:
+            session = worker if worker and worker.has_started() else Session()
+            while isinstance(session, Session) or session.is_alive:
                 if (task := self._tasks.get()) is None or self.is_closed:
                     self._tasks.put(None)  # for the next thread
                     if worker:
                         worker.close()
                     return
-                task(reader)
-                if isinstance(reader, Session):
-                    reader.close()
+                task(session)
+                if isinstance(session, Session):
+                    session.close()
                 del task  # it holds a file's bytes
-            worker = self._start()
+            worker = self._start_worker()

@@ -1,4 +1,8 @@
-"""Shares the pages of one file. A lead reads from the front, and workers with nothing else to do join in."""
+"""Shares the pages of one file among processes.
+
+One session, the owner, opens the file, reads pages from the front and makes the document. Idle workers
+join in as helpers: each opens the file too, takes pages from the same queue, and sends them to the owner.
+"""
 
 import threading
 import time
@@ -7,77 +11,89 @@ from concurrent.futures import Future
 from typing import TypeVar
 
 from pincite.loader.document import Document
-from pincite.loader.parallel.pool import Pool, Reader
+from pincite.loader.parallel.pool import AnySession, Pool
 from pincite.loader.parallel.session import Job, Session
 from pincite.loader.parallel.workers import Worker
 
 T = TypeVar("T")
 
-_WORTH_A_HELPER = 0.25  # seconds of reading
-_FIRST_STEP = 3  # pages; enough to tell a scan from text
-_LONGEST_STEP = 32
+_SECONDS_PER_HELPER = 0.25  # of reading that is left; less would not repay starting one
+_FIRST_BATCH = 3  # pages; enough to tell a scan from text
+_LARGEST_BATCH = 32
 
 
-def lead(
-    reader: Reader, job: Job, pool: Pool, helpers: int, convert: Callable[[Document], T], *, is_eager: bool
+def load_with_helpers(
+    owner: AnySession,
+    job: Job,
+    pool: Pool,
+    most_helpers: int,
+    convert: Callable[[Document], T],
+    *,
+    is_eager: bool = False,
 ) -> T:
-    """Loads the file with up to so many helpers: all at once if `is_eager`, else as the work left repays."""
-    share = _Share(job, reader.call(Session.open, job), helpers + 1)
+    """Loads the job's file in `owner`, and returns what `convert` makes of the document there.
+
+    Helpers from `pool` are asked for as the work that is left repays them, or all at once if `is_eager`.
+    """
+    queue = _PageQueue(job, owner.call(Session.open, job), most_helpers + 1)
     try:
-        called, done, start = 0, 0, time.monotonic()
-        while step := share.take(_LONGEST_STEP if done else _FIRST_STEP):
-            seconds_left = done and len(share.left) * (time.monotonic() - start) / done
-            wanted = min(
-                helpers, len(share.left), helpers if is_eager else int(seconds_left / _WORTH_A_HELPER)
-            )
-            if wanted > called:
-                pool.grow(wanted + isinstance(reader, Worker))
-                for _ in range(wanted - called):
-                    pool.submit(share.help)
-                called = wanted
+        helpers, pages_read, start = 0, 0, time.monotonic()
+        while batch := queue.take(_LARGEST_BATCH if pages_read else _FIRST_BATCH):
+            seconds_per_page = (time.monotonic() - start) / pages_read if pages_read else 0
+            repaid = int(len(queue.waiting) * seconds_per_page / _SECONDS_PER_HELPER)
+            wanted = min(most_helpers, len(queue.waiting), most_helpers if is_eager else repaid)
+            if wanted > helpers:
+                pool.grow(wanted + 1 if isinstance(owner, Worker) else wanted)
+                for _ in range(wanted - helpers):
+                    pool.submit(queue.run_helper)
+                helpers = wanted
             if pool.is_closed:
                 raise InterruptedError
-            reader.call(Session.read, step)
-            done += len(step)
-        packed = [part for handed in share.handed for part in handed.result()]
+            owner.call(Session.read, batch)
+            pages_read += len(batch)
+        helpers_pages = [pages for result in queue.helper_results for pages in result.result()]
     finally:
-        share.give_up()
-    return reader.call(Session.finish, packed, convert)
+        queue.cancel()
+    return owner.call(Session.finish, helpers_pages, convert)
 
 
-class _Share:
-    def __init__(self, job: Job, numbers: list[int], readers: int) -> None:
-        self.left = list(numbers)
-        self.handed: list[Future[list[bytes]]] = []  # one for each helper that has taken pages
+class _PageQueue:
+    """The pages of one file that no process has taken yet."""
+
+    def __init__(self, job: Job, numbers: list[int], processes: int) -> None:
+        self.waiting = list(numbers)
+        self.helper_results: list[Future[list[bytes]]] = []  # one for each helper that has taken pages
         self._job: Job | None = job
-        self._readers = readers
+        self._processes = processes
         self._lock = threading.RLock()
 
-    def take(self, most: int = _LONGEST_STEP) -> list[int]:
-        """Steps get shorter towards the end, so that all readers finish together."""
+    def take(self, most: int = _LARGEST_BATCH) -> list[int]:
+        """The next page numbers. Batches get smaller towards the end, so all processes finish together."""
         with self._lock:
-            count = max(1, min(most, len(self.left) // (2 * self._readers)))
-            step, self.left = self.left[:count], self.left[count:]
-            return step
+            count = max(1, min(most, len(self.waiting) // (2 * self._processes)))
+            batch, self.waiting = self.waiting[:count], self.waiting[count:]
+            return batch
 
-    def give_up(self) -> None:
+    def cancel(self) -> None:
+        """Leaves nothing for helpers that start late, and lets go of the file's bytes."""
         with self._lock:
-            self.left, self._job = [], None
+            self.waiting, self._job = [], None
 
-    def help(self, reader: Reader) -> None:
-        if not (self.left and (job := self._job)):
+    def run_helper(self, helper: AnySession) -> None:
+        """A task for the pool: reads batches until none is left."""
+        if not (self.waiting and (job := self._job)):
             return
-        handed: Future[list[bytes]] = Future()
+        result: Future[list[bytes]] = Future()
         try:
-            reader.call(Session.open, job)
-            with self._lock:  # the lead waits for those who have its pages, not those yet to start
-                if step := self.take():
-                    self.handed.append(handed)
-            while step:
-                reader.call(Session.read_for_another, step)
-                step = self.take()
-            handed.set_result(reader.call(Session.hand_over))
+            helper.call(Session.open, job)
+            with self._lock:  # the owner waits for helpers that have its pages, not for those yet to start
+                if batch := self.take():
+                    self.helper_results.append(result)
+            while batch:
+                helper.call(Session.read_as_helper, batch)
+                batch = self.take()
+            result.set_result(helper.call(Session.finish_as_helper))
         except Exception as error:
-            if handed in self.handed:
-                self.give_up()
-            handed.set_exception(error)
+            if result in self.helper_results:
+                self.cancel()
+            result.set_exception(error)

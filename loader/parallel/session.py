@@ -1,4 +1,4 @@
-"""One process's work on one file: open it, read some pages, then hand them over or make the document."""
+"""One process's work on one file: open it, read pages, then make the document or give the pages away."""
 
 import pickle
 import time
@@ -20,32 +20,37 @@ from pincite.loader.pipeline.page import PageReader, PageResult
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_FINISHING = 0.02  # of the time that is allowed for a page, for each page
+_FINISHING_SHARE = 0.02  # of a page's time limit, allowed for each page when the document is made
 
 
 class Job(NamedTuple):
+    """A file to load: its name for messages, its bytes, and how to read it."""
+
     name: str
     data: bytes
     options: Options
 
 
 class Session:
-    """`watch` is told how many seconds the next step may take."""
+    """Holds one open file at a time. Use its methods through `call`, as a `Worker` has only that.
+
+    `set_timeout` is told, before each step, how many seconds it may take.
+    """
 
     job: Job
 
-    def __init__(self, watch: Callable[[float], None] = lambda seconds: None) -> None:
-        self._watch = watch
-        self._open = ExitStack()
+    def __init__(self, set_timeout: Callable[[float], None] = lambda seconds: None) -> None:
+        self._set_timeout = set_timeout
+        self._cleanup = ExitStack()
         self._results: list[PageResult] = []
-        self._packed: list[bytes] = []
+        self._pickled_pages: list[bytes] = []
 
     def call(self, method: Callable[Concatenate["Session", P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Runs one of the methods below. Whatever goes wrong becomes a typed error, and closes the file."""
         self._started = time.monotonic()
         try:
             with ExitStack() as on_error:
-                on_error.push(self._open)
+                on_error.push(self._cleanup)
                 result = method(self, *args, **kwargs)
                 on_error.pop_all()
         except PinciteError:
@@ -57,41 +62,44 @@ class Session:
             raise LimitError(self.job.name, "needs more memory than it may have") from None
         except Exception as error:
             raise CrashError(self.job.name, f"the loader failed on it ({error!r})") from error
-        self._spent += time.monotonic() - self._started
+        self._seconds_spent += time.monotonic() - self._started
         return result
 
     def open(self, job: Job) -> list[int]:
-        """The numbers of the pages that are wanted."""
+        """Opens the job's file, and returns the numbers of the pages to read."""
         self.close()
-        self.job, self._spent = job, 0.0
-        self._allow(1)
-        self._file = self._open.enter_context(open_pdf(job.data, job.name, job.options.password))
-        self._open.enter_context(rare_collections())
+        self.job, self._seconds_spent = job, 0.0
+        self._allow_time(1)
+        self._file = self._cleanup.enter_context(open_pdf(job.data, job.name, job.options.password))
+        self._cleanup.enter_context(rare_collections())
         self._numbers = job.options.page_numbers(self._file.pdf.page_count, job.name)
         self._reader = PageReader(self._file, job.options)
         return self._numbers
 
     def read(self, numbers: list[int]) -> None:
+        """Reads these pages, and keeps them for `finish`."""
         for number in numbers:
-            self._allow(1)
+            self._allow_time(1)
             self._results.append(self._reader.best_result(number))
 
-    def read_for_another(self, numbers: list[int]) -> None:
+    def read_as_helper(self, numbers: list[int]) -> None:
+        """Reads these pages, and keeps them pickled for `finish_as_helper`."""
         self.read(numbers)
-        self._packed.append(pickle.dumps(self._results, pickle.HIGHEST_PROTOCOL))
+        self._pickled_pages.append(pickle.dumps(self._results, pickle.HIGHEST_PROTOCOL))
         self._results = []
 
-    def hand_over(self) -> list[bytes]:
-        packed = self._packed
+    def finish_as_helper(self) -> list[bytes]:
+        """Closes the file, and returns the pickled pages for the owner's `finish`."""
+        pages = self._pickled_pages
         self.close()
-        return packed
+        return pages
 
-    def finish(self, packed: list[bytes], convert: Callable[[Document], T]) -> T:
-        """`packed` are the pages that other sessions read."""
-        self._allow(1 + _FINISHING * len(self._numbers))
-        self._results += [result for part in packed for result in pickle.loads(part)]
+    def finish(self, helpers_pages: list[bytes], convert: Callable[[Document], T]) -> T:
+        """Makes the document of this session's and its helpers' pages, converts it, and closes the file."""
+        self._allow_time(1 + _FINISHING_SHARE * len(self._numbers))
+        self._results += [result for part in helpers_pages for result in pickle.loads(part)]
         # What MuPDF makes of a damaged page depends on the pages that it read before.
-        if packed and any("repaired" in result.layout.report.flags for result in self._results):
+        if helpers_pages and any("repaired" in result.layout.report.flags for result in self._results):
             self.read(self.open(self.job))
             return self.finish([], convert)
         document = make_document(self._file, sorted(self._results, key=lambda result: result.layout.number))
@@ -101,19 +109,20 @@ class Session:
         if options.strict and (problems := document.report.problems):
             raise UnreadPageError(self.job.name, "; ".join(problems))
         if options.images is not None:
-            export_images(self._file.pdf, document, Path(options.images), lambda: self._allow(1))
-            self._allow(1 + _FINISHING * len(self._numbers))
+            export_images(self._file.pdf, document, Path(options.images), lambda: self._allow_time(1))
+            self._allow_time(1 + _FINISHING_SHARE * len(self._numbers))
         converted = convert(document)
         self.close()
         return converted
 
     def close(self) -> None:
-        self._results, self._packed = [], []
-        self._open.close()
+        self._results, self._pickled_pages = [], []
+        self._cleanup.close()
 
-    def _allow(self, pages: float) -> None:
+    def _allow_time(self, pages: float) -> None:
+        """Gives the next step the time of so many pages, or what is left of the file's time if less."""
         limits = self.job.options.limits
-        left = limits.file_seconds - self._spent - (time.monotonic() - self._started)
+        left = limits.file_seconds - self._seconds_spent - (time.monotonic() - self._started)
         if left <= 0:
             raise LimitError(self.job.name, f"takes longer than the limit of {limits.file_seconds:g} s")
-        self._watch(min(left, pages * limits.page_seconds))
+        self._set_timeout(min(left, pages * limits.page_seconds))

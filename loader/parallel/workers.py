@@ -28,11 +28,12 @@ T = TypeVar("T")
 _READY = b"pincite worker ready\n"
 _TIMED_OUT = 1  # the status with which faulthandler's watchdog ends a process
 _LONGEST_WAIT = 2e6  # seconds; Windows can time no more
+_DEADLINE_SLACK = 0.01  # a deadline that moves by a smaller share stays, as each setting starts a thread
 _PIPE_BYTES = 1 << 20
 
 
 class Worker:
-    """Takes the calls of a `Session`. One thread uses it; any may `interrupt` it."""
+    """A `Session` in a child process, with the same `call`. One thread uses it; any may `interrupt` it."""
 
     job: Job
 
@@ -49,10 +50,11 @@ class Worker:
                 fcntl.fcntl(self._answers, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
 
     def has_started(self) -> bool:
-        """Waits for it. Whatever Python prints as it starts is passed over."""
+        """Waits until the process is ready, or has died. Whatever Python prints as it starts is skipped."""
         return any(line.endswith(_READY) for line in self._answers)
 
     def call(self, method: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Runs a method of `Session` in the process. If that dies, raises a `LoadError` that says why."""
         if args and isinstance(args[0], Job):
             self.job = args[0]._replace(data=b"")
         try:
@@ -71,6 +73,7 @@ class Worker:
         self._process.terminate()
 
     def close(self) -> int:
+        """Lets the process end, and returns its exit status."""
         self.is_alive = False
         for pipe in (self._calls, self._answers):
             with suppress(OSError):
@@ -147,17 +150,17 @@ class _Fork:
 
 
 def serve(memory_bytes: int) -> NoReturn:
-    """The worker's whole life. It ends when its parent closes the pipes, or dies."""
+    """The main loop of a worker process. It ends when the parent closes the pipes, or dies."""
     try:
-        nowhere = os.open(os.devnull, os.O_WRONLY)
+        null_device = os.open(os.devnull, os.O_WRONLY)
         calls, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
         for stream in (1, 2):
-            os.dup2(nowhere, stream)
+            os.dup2(null_device, stream)
         logging.disable()
         faulthandler.disable()
         gc.freeze()
         _cap_memory(memory_bytes)
-        watchdog = Watchdog(nowhere)
+        watchdog = Watchdog(null_device)
         session = Session(watchdog.allow)
         answers.write(_READY)
         while True:
@@ -181,13 +184,14 @@ class Watchdog:
         self._deadline = -math.inf
 
     def allow(self, seconds: float) -> None:
+        """Sets the deadline to `seconds` from now."""
         deadline = time.monotonic() + seconds
-        if abs(deadline - self._deadline) >= 0.01 * seconds:  # each setting starts a thread
+        if abs(deadline - self._deadline) >= _DEADLINE_SLACK * seconds:
             self._deadline = deadline
             faulthandler.dump_traceback_later(min(seconds, _LONGEST_WAIT), file=self._file, exit=True)
 
     def close(self) -> None:
-        """Until the next `allow`."""
+        """Lifts the deadline until the next `allow`."""
         self._deadline = -math.inf
         faulthandler.cancel_dump_traceback_later()
 

@@ -72,7 +72,7 @@ def test_a_glob_takes_any_case_of_suffix_and_a_folder_with_brackets(tmp_path):
 
 
 def test_an_unknown_option_is_named_at_once():
-    with pytest.raises(TypeError, match="'extract_images' is an option of neither"):
+    with pytest.raises(TypeError, match="'extract_images' is not an option"):
         PinciteLoader("any.pdf", extract_images=True)
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -14,12 +15,11 @@ import psutil
 import pytest
 
 import pincite
-from pincite.loader import Limits, convert_many
-from pincite.loader.model.errors import CrashError, LimitError
-from pincite.loader.parallel import cores, scheduler, workers
-from pincite.loader.parallel.pool import Pool
+from pincite import CrashError, LimitError, Limits, convert_many
+from pincite.loader.parallel.cores import cpu_count
 from tests import hostile
 from tests.commands import EXAMPLES
+from tests.conversions import count_or_crash
 from tests.pdfs import PROSE, Pdf
 
 SAMPLES = sorted(EXAMPLES.glob("*.pdf"))
@@ -29,7 +29,7 @@ PAPER, REPORT = EXAMPLES / "paper.pdf", EXAMPLES / "report.pdf"
 @pytest.fixture(scope="module")
 def book(tmp_path_factory):
     pdf = Pdf()
-    for number in range(1, 61):
+    for number in range(1, 601):
         page = pdf.page()
         page.text(72, 40, "Water supply handbook", size=8)
         y = page.heading(90, f"{number} District {number}")
@@ -39,24 +39,6 @@ def book(tmp_path_factory):
     path = tmp_path_factory.mktemp("book") / "book.pdf"
     path.write_bytes(pdf.to_bytes())
     return path
-
-
-@pytest.fixture
-def helped(monkeypatch):
-    """Makes a lead that has called for help wait for it. Gives the pages that helpers read."""
-    pages, called, take, submit = [], [], scheduler._Share.take, Pool.submit
-
-    def patient(share, *most):
-        while most and share.help in called and not share.handed:
-            time.sleep(0.01)
-        step = take(share, *most)
-        pages.extend([] if most else step)
-        return step
-
-    monkeypatch.setattr(scheduler._Share, "take", patient)
-    monkeypatch.setattr(Pool, "submit", lambda pool, task: called.append(task) or submit(pool, task))
-    monkeypatch.setattr(scheduler, "_WORTH_A_HELPER", 1e-6)
-    return pages
 
 
 def python(script, *args, **options):
@@ -79,15 +61,34 @@ def test_a_batch_equals_a_serial_run_in_order(tmp_path):
     assert our_workers() == before
 
 
+SHARING = """
+import os, pickle, sys, pincite
+from tests.conversions import with_cpu_seconds
+book, in_batch = sys.argv[1], sys.argv[2] == "True"
+if in_batch:  # the file's owner is a worker too
+    ((_, (document, owners_seconds)),) = pincite.convert_many([book], with_cpu_seconds, 3)
+else:
+    document, owners_seconds = pincite.load(book, workers=3), 0
+times = os.times()
+helpers_seconds = times.children_user + times.children_system - owners_seconds
+sys.stdout.buffer.write(pickle.dumps((document, helpers_seconds)))
+"""
+
+
 @pytest.mark.parametrize("in_batch", [False, True])
-def test_shared_pages_equal_a_serial_run(book, helped, in_batch):
-    document = next(pincite.load_many([book], 3))[1] if in_batch else pincite.load(book, workers=3)
-    assert helped
+def test_shared_pages_equal_a_serial_run(book, in_batch):
+    output = subprocess.check_output(
+        [sys.executable, "-c", SHARING, book, str(in_batch)], cwd=EXAMPLES.parent
+    )
+    document, helpers_seconds = pickle.loads(output)
+    start = time.process_time()
     assert document == pincite.load(book, workers=1)
+    assert helpers_seconds > (time.process_time() - start) / 10, "the helpers read no pages"
 
 
 def test_a_short_file_starts_no_process(monkeypatch):
-    monkeypatch.setattr(workers.Worker, "__init__", lambda *_: pytest.fail("a worker was started"))
+    for module, name in ((os, "fork"), (subprocess, "Popen")):
+        monkeypatch.setattr(module, name, lambda *_, **__: pytest.fail("a worker was started"))
     assert pincite.load(PAPER).pages
 
 
@@ -98,12 +99,6 @@ def test_a_batch_is_lazy_and_can_be_left():
     assert len(taken) < 12
     results.close()
     assert our_workers() == before
-
-
-def count_or_crash(document):
-    if document.source.endswith("paper.pdf"):
-        os.kill(os.getpid(), signal.SIGSEGV)
-    return document.page_count
 
 
 def test_a_crash_costs_only_its_file():
@@ -132,15 +127,11 @@ def test_a_function_that_workers_cannot_import_runs_here():
     assert list(convert_many([PAPER], lambda document: os.getpid())) == [(PAPER, os.getpid())]
 
 
-def test_wrong_options_are_refused_at_once():
-    with pytest.raises(ValueError, match="pages must"):
-        next(pincite.load_many(SAMPLES, pages="one"))
-    pages = (number for number in [1])
-    assert [len(document.pages) for _, document in pincite.load_many(SAMPLES, pages=pages)] == [1, 1, 1]
-
-
 def test_the_work_is_done_here_where_no_process_can_start(monkeypatch, book):
-    monkeypatch.setattr(workers, "_can_fork", lambda: False)
+    def refuse():
+        raise BlockingIOError("too many processes")
+
+    monkeypatch.setattr(os, "fork", refuse)
     monkeypatch.setattr(sys, "executable", "/usr/bin/uwsgi")
     assert [document for _, document in pincite.load_many(SAMPLES, 2)] == list(map(pincite.load, SAMPLES))
     assert pincite.load(book, pages="1-9", workers=2) == pincite.load(book, pages="1-9", workers=1)
@@ -216,6 +207,5 @@ def test_cores_are_counted_within_affinity_and_quota(tmp_path, monkeypatch, file
     (tmp_path / "cpu").mkdir()
     for name, text in files.items():
         (tmp_path / name).write_text(text)
-    monkeypatch.setattr(cores, "_CONTROL_GROUPS", tmp_path)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(6)), raising=False)
-    assert cores.cpu_count() == most
+    assert cpu_count(tmp_path) == most

@@ -1,0 +1,33 @@
+"""What commands print to standard error: notes, failures and progress."""
+
+import sys
+from collections.abc import Iterable
+from typing import TypeVar
+
+import click
+
+from pincite.loader.export.escaping import for_terminal
+
+T = TypeVar("T")
+
+
+def note(message: str) -> None:
+    """Prints one line, above the progress bar if there is one."""
+    from tqdm import tqdm
+
+    tqdm.write(f"pincite: {for_terminal(message)}", file=sys.stderr)
+
+
+def report_failure(error: Exception | str) -> None:
+    """Prints the error's line now, and makes the command exit 1 once the rest is done."""
+    note(str(error))
+    click.get_current_context().meta["failed"] = True
+
+
+def progress(items: Iterable[T], total: int) -> Iterable[T]:
+    """Shows a bar on a terminal, once the work has taken a second."""
+    if not sys.stderr.isatty():
+        return items
+    from tqdm import tqdm
+
+    return tqdm(items, total=total, unit="file", delay=1, leave=False)

@@ -1,0 +1,61 @@
+"""The arguments and options that several commands share."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TypeVar, get_args
+
+import click
+
+from pincite.loader.model.options import OcrMode, Options, ReaderChoice, parse_ranges
+
+T = TypeVar("T")
+
+_DEFAULTS = Options()
+
+
+def _checked_pages(context: click.Context, option: click.Parameter, text: str | None) -> str | None:
+    try:
+        return text if text is None or parse_ranges(text) else None
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from error
+
+
+paths_argument = click.argument(
+    "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False)
+)
+pages_option = click.option("--pages", callback=_checked_pages, help="Only these pages, such as 1-3,7.")
+password_option = click.option("--password", help="For locked files.")
+workers_option = click.option(
+    "--workers", type=click.IntRange(1), help="Processes to use.  [default: by the job's size]"
+)
+ocr_option = click.option(
+    "--ocr",
+    type=click.Choice(get_args(OcrMode)),
+    default=_DEFAULTS.ocr,
+    show_default=True,
+    help="Read scans and garbled text by OCR; or nothing; or every page.",
+)
+ocr_language_option = click.option(
+    "--ocr-language",
+    metavar="NAME",
+    default=_DEFAULTS.ocr_language,
+    show_default=True,
+    help="Such as deu, or eng+fra.",
+)
+reader_option = click.option(
+    "--reader",
+    type=click.Choice(get_args(ReaderChoice)),
+    default=_DEFAULTS.reader,
+    show_default=True,
+    help="With auto, pdfplumber is tried where PyMuPDF does badly.",
+)
+json_option = partial(click.option, "--json", "as_json", is_flag=True)
+hidden_text_option = partial(click.option, "--hidden-text", is_flag=True)
+strict_option = click.option("--strict", is_flag=True, help="Fail a file that has an unread or lost page.")
+
+
+def load_options(command: Callable[..., T]) -> Callable[..., T]:
+    """Adds --workers, and the options that a command takes as `**options: Unpack[LoadOptions]`."""
+    reading = ocr_option(ocr_language_option(reader_option(strict_option(workers_option(command)))))
+    return pages_option(password_option(reading))
