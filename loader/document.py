@@ -7,7 +7,7 @@ from operator import attrgetter
 from pathlib import PurePath
 from typing import Any
 
-from pincite.loader.export.escaping import for_terminal
+from pincite.loader.export.escaping import escaped_json, for_terminal
 from pincite.loader.export.highlight import highlight_pdf, highlight_png
 from pincite.loader.export.html_output import html_page
 from pincite.loader.export.json_output import document_json
@@ -84,7 +84,8 @@ class Document:
 
         `hidden_text` adds the words that a reader cannot see, and the values of password fields.
         """
-        return json.dumps(self.to_dict(hidden_text=hidden_text), ensure_ascii=False, indent=indent) + "\n"
+        text = json.dumps(self.to_dict(hidden_text=hidden_text), ensure_ascii=False, indent=indent) + "\n"
+        return text if self.source.isprintable() else escaped_json(text)  # all other text was cleaned
 
     def highlight_png(
         self, locations: Iterable[Location], path: PathLike | None = None, **options: Any

@@ -11,6 +11,11 @@ def for_terminal(text: str) -> str:
     return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+def escaped_json(text: str) -> str:
+    """JSON text with the control characters that `json.dumps` leaves as they are escaped too."""
+    return _CONTROLS.sub(lambda match: match[0] if match[0] == "\n" else json.dumps(match[0])[1:-1], text)
+
+
 def json_line(values: object) -> str:
     """One line of JSON, in which unprintable characters are escaped and all others stay readable."""
     line = json.dumps(values, ensure_ascii=False)

@@ -186,5 +186,7 @@ def test_images_on_another_drive_are_linked_by_their_full_path(monkeypatch):
     assert f'"source": "{image.absolute()}"' in Path("out/a.json").read_text()
 
 
-def test_a_file_name_cannot_command_the_terminal_through_the_html_title():
-    assert r"<title>a\x1b[2J</title>" in run("parse", write_pdf("a\x1b[2J.pdf"), "--format", "html").stdout
+@pytest.mark.parametrize("kind", ["html", "json", "pages"])
+def test_a_file_name_cannot_command_the_terminal(kind):
+    shown = run("parse", write_pdf("a\x1b[2J\x9b\x7f.pdf"), "--format", kind).stdout
+    assert "[2J" in shown and not set("\x1b\x9b\x7f") & set(shown)
