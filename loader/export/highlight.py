@@ -12,10 +12,10 @@ import pymupdf
 from pincite.loader.export.files import write_file
 from pincite.loader.model.errors import ChangedFileError, PageRangeError, UnreadableFileError, WriteError
 from pincite.loader.model.geometry import Box, Location, to_top_left, union
+from pincite.loader.model.limits import HIGHLIGHT_PIXELS, capped_scale
 from pincite.loader.pdf.source import PathLike, Source, digest_of, name_of, open_pdf, read_bytes
 
 DEFAULT_DPI = 144
-MOST_PIXELS = 32_000_000  # in one picture; a larger one is drawn at a lower resolution
 _HIGHLIGHT_COLOR = 1, 0.925, 0.54
 _CROP_MARGIN = 30  # points kept above and below the boxes of a cropped page
 _GAP, _GAP_GREY = 6, 200  # between pages, in points
@@ -119,7 +119,7 @@ def _crop_area(page: pymupdf.Page, boxes: list[Box]) -> pymupdf.Rect:
 
 def _stacked_png(parts: Sequence[tuple[pymupdf.Page, pymupdf.Rect]], scale: float) -> bytes:
     area = max(clip.width for _, clip in parts) * sum(clip.height + _GAP for _, clip in parts)
-    scale = min(scale, (MOST_PIXELS / area) ** 0.5)
+    scale = capped_scale(scale, area, HIGHLIGHT_PIXELS)
     pictures = [page.get_pixmap(matrix=pymupdf.Matrix(scale, scale), clip=clip) for page, clip in parts]
     whole, gap = pictures[0], round(_GAP * scale)
     if len(pictures) > 1:

@@ -1,6 +1,5 @@
 """Exports pictures and drawings as PNG files."""
 
-import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,13 +9,13 @@ import pymupdf
 from pincite.loader.export.files import write_file
 from pincite.loader.model.elements import Image
 from pincite.loader.model.geometry import flipped
+from pincite.loader.model.limits import EXPORTED_IMAGE_PIXELS, capped_scale
 from pincite.loader.pdf.source import digest_of
 
 if TYPE_CHECKING:
     from pincite.loader.document import Document
 
 _DPI = 200
-_MOST_PIXELS = 25e6
 
 
 def export_images(
@@ -32,7 +31,7 @@ def export_images(
             page = pdf[image.page - 1]
             area = pymupdf.Rect(flipped(image.bbox, page.rect.height)) & page.rect
             if not area.is_empty:
-                scale = min(_DPI / 72, math.sqrt(_MOST_PIXELS / area.get_area()))
+                scale = capped_scale(_DPI / 72, area.get_area(), EXPORTED_IMAGE_PIXELS)
                 data = page.get_pixmap(matrix=pymupdf.Matrix(scale, scale), clip=area).tobytes("png")
                 path = folder / f"page{image.page}-{digest_of(data)[:12]}.png"
                 write_file(path, data)

@@ -1,6 +1,14 @@
-"""The limits past which a file is refused. All lie far above what real documents need."""
+"""The limits past which a file is refused, or a picture drawn smaller. Real documents stay far below."""
 
+import math
 from dataclasses import dataclass
+
+# The most pixels in one picture, by what it is rendered for.
+VISIBILITY_PIXELS = 16_000_000  # to see whether words show
+EXPORTED_IMAGE_PIXELS = 25_000_000
+OCR_PIXELS = 30_000_000
+HIGHLIGHT_PIXELS = 32_000_000
+OCR_SIDE_PIXELS = 30_000  # Tesseract takes no side of over 32,767
 
 
 @dataclass(slots=True, frozen=True, kw_only=True)
@@ -18,3 +26,8 @@ class Limits:
 
 class PageLimitError(Exception):
     """Raised where the file's name is not known. It reaches the caller as a `LimitError`."""
+
+
+def capped_scale(scale: float, area: float, most_pixels: int) -> float:
+    """`scale`, in pixels a point, or a smaller one at which `area` square points fit in `most_pixels`."""
+    return min(scale, math.sqrt(most_pixels / max(area, 1)))

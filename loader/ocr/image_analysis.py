@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import pymupdf
 from PIL import Image, ImageChops, ImageFilter, ImageStat
 
+from pincite.loader.model.limits import OCR_PIXELS, OCR_SIDE_PIXELS, capped_scale
 from pincite.loader.model.page_content import Rect
 
-_MOST_PIXELS = 30e6
 _EDGE = [0] * 40 + [255] * 216  # a step of 40 tones between neighbours
 _TALLEST_ROW = 24  # pixels
 _STRIP = 48  # pixels; narrow enough for a slanted line to stay level within it
@@ -58,7 +58,7 @@ def render(page: pymupdf.Page, rect: Rect, scale: float) -> tuple[Image.Image, f
     """A grey picture of a part of the page, and its pixels to a point, which are fewer on a huge page."""
     area = pymupdf.Rect(rect)
     scale = min(
-        scale, math.sqrt(_MOST_PIXELS / max(area.get_area(), 1)), 30000 / max(area.width, area.height, 1)
+        capped_scale(scale, area.get_area(), OCR_PIXELS), OCR_SIDE_PIXELS / max(area.width, area.height, 1)
     )
     pixels = page.get_pixmap(
         matrix=pymupdf.Matrix(scale, scale), clip=area, colorspace=pymupdf.csGRAY, annots=False

@@ -1,12 +1,12 @@
 """Pictures of parts of a page, from which to judge what a reader can see."""
 
-import math
 from collections.abc import Callable
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 import pymupdf
 
+from pincite.loader.model.limits import VISIBILITY_PIXELS, capped_scale
 from pincite.loader.model.page_content import Rect
 
 if TYPE_CHECKING:
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     Pixels = NDArray[np.uint8]  # rows, columns, and red, green and blue
 
 _SCALE = 2.0  # pixels a point
-_MOST_PIXELS = 16e6
 _MOST_CLIPS = 30  # each goes through all the page's objects, so past this the page is rendered once
 
 
@@ -27,7 +26,7 @@ class PagePicture:
         self, width: float, height: float, render: Callable[[float, Rect | None], "Pixels"], clips: int = 0
     ) -> None:
         """`render` takes a scale and an area, or nothing for the whole page. It gets up to `clips` areas."""
-        self.scale = min(_SCALE, math.sqrt(_MOST_PIXELS / (width * height)))
+        self.scale = capped_scale(_SCALE, width * height, VISIBILITY_PIXELS)
         self._size, self._render, self._clips_left = (width, height), render, clips
 
     @cached_property

@@ -8,7 +8,8 @@ import pytest
 from PIL import Image
 
 import pincite
-from pincite.loader.export.highlight import MOST_PIXELS, highlight_pdf, highlight_png
+from pincite.loader.export.highlight import highlight_pdf, highlight_png
+from pincite.loader.model.limits import HIGHLIGHT_PIXELS
 from tests.commands import EXAMPLES, run
 from tests.indexes import write_pdf
 from tests.pdfs import PROSE, Pdf
@@ -52,7 +53,7 @@ def test_a_huge_page_is_drawn_smaller():
     pdf.page(14000, 14000).text(100, 100, "A poster")
     png = highlight_png(pdf.to_bytes(), pdf.load(ocr="off").elements[0].locations)
     width, height = size(png)
-    assert MOST_PIXELS / 2 < width * height < MOST_PIXELS * 1.01
+    assert HIGHLIGHT_PIXELS / 2 < width * height < HIGHLIGHT_PIXELS * 1.01
 
 
 def test_a_locked_files_copy_stays_locked():
