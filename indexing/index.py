@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from types import EllipsisType
-from typing import Any, Self, get_args
+from typing import Self, Unpack, get_args
 
 from pincite.chunking import Chunk
 from pincite.chunking.chunker import FEWEST_TOKENS
@@ -24,7 +24,7 @@ from pincite.indexing.storage.store import Store
 from pincite.indexing.sync.local import sync_locally
 from pincite.indexing.sync.report import Progress, SyncReport
 from pincite.indexing.sync.settings import RequestedSettings, Settings
-from pincite.loader.model.options import Pages, check_choice
+from pincite.loader.model.options import Pages, ReadingOptions, check_choice
 from pincite.loader.pdf.source import PathLike, Paths, as_paths, printable
 
 RERANKED = 20
@@ -81,7 +81,7 @@ class Index:
         progress: Progress | None = None,
         password: str | None = None,
         workers: int | None = None,
-        **reading: Any,
+        **reading: Unpack[ReadingOptions],
     ) -> SyncReport:
         """Brings the index in line with these files and folders, and leaves all others alone.
 

@@ -4,7 +4,7 @@ import os
 from contextlib import closing
 from importlib.util import find_spec
 from types import EllipsisType
-from typing import Any
+from typing import Any, Unpack
 
 from pincite.indexing.errors import ClusterError
 from pincite.indexing.models.embedders import Embeddings
@@ -19,7 +19,7 @@ from pincite.indexing.sync.run import complete_sync
 from pincite.indexing.sync.settings import RequestedSettings
 from pincite.indexing.sync.sources import LocalSource, RemoteSource, Source
 from pincite.loader.model.limits import Limits
-from pincite.loader.model.options import Options
+from pincite.loader.model.options import Options, ReadingOptions
 from pincite.loader.pdf.source import PathLike, Paths, as_paths, given_password
 
 
@@ -39,7 +39,7 @@ def sync_on_ray(
     workers: int | None = None,
     resources: dict[str, Any] | None = None,
     progress: Progress | None = None,
-    **reading: Any,
+    **reading: Unpack[ReadingOptions],
 ) -> SyncReport:
     """As `Index.sync`, on the Ray cluster at `address`, or else the one that is joined or running here.
 

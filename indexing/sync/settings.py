@@ -22,14 +22,9 @@ from pincite.indexing.storage.records import FileRecord, Stamp
 from pincite.indexing.storage.sink import EMBEDDER_REVISION, Sink
 from pincite.loader import PARSER_VERSION, ocr_available
 from pincite.loader.document import Document
-from pincite.loader.model.options import DEFAULT_LANGUAGE
+from pincite.loader.model.options import DEFAULT_LANGUAGE, Options, ReadingOptions, check_names
 
-READING_DEFAULTS = {
-    "ocr": "auto",
-    "ocr_language": DEFAULT_LANGUAGE,
-    "reader": "auto",
-    "use_struct_tree": None,
-}
+_DEFAULTS = Options()
 
 
 @dataclass(slots=True, frozen=True)
@@ -42,12 +37,13 @@ class Settings:
     tokenizer: str | None = None
     reading: dict[str, Any] = field(default_factory=dict)
 
-    def with_reading(self, options: dict[str, Any]) -> Self:
+    def with_reading(self, options: ReadingOptions) -> Self:
         """None keeps the recorded value. A default is not recorded, so spelling it out redoes no file."""
-        if unknown := options.keys() - READING_DEFAULTS.keys():
-            raise TypeError(f"{min(unknown)!r} is not an option of a sync")
+        check_names(options, ReadingOptions)
         given = self.reading | {name: value for name, value in options.items() if value is not None}
-        return replace(self, reading={k: value for k, value in given.items() if value != READING_DEFAULTS[k]})
+        return replace(
+            self, reading={k: value for k, value in given.items() if value != getattr(_DEFAULTS, k)}
+        )
 
     def config_fingerprint(self, *, has_unread_pages: bool = False) -> str:
         """All that decides a file's chunks but its bytes. A file is read again when this changes.
