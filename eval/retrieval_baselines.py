@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from functools import partial
 from importlib import import_module
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,7 +30,7 @@ class Passage(NamedTuple):
     text: str = ""
 
 
-Search = Callable[[str], list[Passage]]
+Search = Callable[[str, str | None], list[Passage]]  # takes a question, and the one file to search if any
 
 
 def split_pages(path: Path) -> Iterator[Passage]:
@@ -76,8 +77,9 @@ def baselines(chunker: str, pdfs: list[Path], cache: Path) -> dict[str, Search]:
         named = names(_apart(question))[file_of]
         return np.where(named >= 0.99 * named.max(), by_score(question), -np.inf)
 
-    def search(score: Callable[[str], Scores], question: str) -> list[Passage]:
-        return [passages[index] for index in np.argsort(-score(question))[:DEPTH]]
+    def search(score: Callable[[str], Scores], question: str, file: str | None) -> list[Passage]:
+        ranked = (passages[index] for index in np.argsort(-score(question)))
+        return list(islice((passage for passage in ranked if file in (None, passage.file)), DEPTH))
 
     methods = {
         "vectors": by_vector,

@@ -1,0 +1,25 @@
+import json
+
+from click.testing import CliRunner
+
+from eval import retrieval
+from tests.indexes import TOPICS, write_pdf
+
+
+def test_a_text_touches_a_span_that_it_shares_forty_letters_and_digits_with():
+    span = "This Agreement shall be governed by the laws of the State of Minnesota."
+    assert retrieval.shares_a_run("it SHALL be gov-\nerned by the laws of the State of Minn", span)
+    assert not retrieval.shares_a_run("governed by the laws of the State of Texas", span)
+    assert retrieval.shares_a_run("It ends on 1 May 2030.", "1 May, 2030")
+
+
+def test_a_question_with_spans_is_asked_of_its_own_file_and_judged_by_them(tmp_path):
+    for name in "ab":
+        write_pdf(tmp_path / f"deals/{name}.pdf", ["Filters", "Leaks"])
+    asked = {"question": "crushed coal", "file": "b.pdf", "pages": [1]}
+    rows = [asked | {"spans": [TOPICS[name]]} for name in ("Filters", "Leaks")]
+    (tmp_path / "deals/questions.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    arguments = [str(tmp_path), "--set", "deals", "--cache", str(tmp_path / "cache")]
+    lines = CliRunner().invoke(retrieval.main, arguments).output.splitlines()
+    (scores,) = (line.split() for line in lines if line.startswith("pincite"))
+    assert [word for word in scores if len(word) == 5 and word[-1] != ")"] == ["0.500", "1.000", "0.750"]
