@@ -1,16 +1,19 @@
-"""What a chunk is told about its document: the title and the heading path."""
+"""The context line that starts a chunk's `embed_text`: the document's title and the heading path."""
 
 import re
 from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import PurePath
 
+from pincite.chunking.parameters import (
+    LONGEST_TITLE_CHARACTERS,
+    MOST_CHARACTERS_A_TOKEN,
+    SHORT_HEADING_CHARACTERS,
+)
 from pincite.chunking.tokens import Tokenizer
 from pincite.loader.document import Document
 from pincite.loader.pdf.source import printable
 
-LONGEST_TITLE = 200
-_SHORT_PART = 24
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _HASH = re.compile(r"\b(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{8,}\b", re.IGNORECASE)
 # What authoring programs write where the author gave no title.
@@ -24,16 +27,17 @@ def document_title(document: Document) -> str:
     """The stated title if it is one, else the largest heading of the first page, else the file's name."""
     stated = " ".join(document.metadata.title.split())
     if _is_wordy(stated) and not _PLACEHOLDER.search(stated):
-        return stated[:LONGEST_TITLE]
+        return stated[:LONGEST_TITLE_CHARACTERS]
     headings, text_size = [], -1.0
     for element in takewhile(lambda element: element.page == 1, document.elements):
         if element.type == "heading" and _is_wordy(element.text) and element.font_size > text_size:
             headings.append(element)
-        elif len(element.text) > LONGEST_TITLE:  # after this, a heading that is no larger names a section
+        elif len(element.text) > LONGEST_TITLE_CHARACTERS:
+            # After body text, a heading that is no larger than it names a section.
             text_size = max(text_size, element.font_size)
     if headings:
         largest = max(headings, key=lambda heading: round(heading.font_size))
-        return " ".join(largest.text.split())[:LONGEST_TITLE]
+        return " ".join(largest.text.split())[:LONGEST_TITLE_CHARACTERS]
     return file_name(document.source)
 
 
@@ -52,16 +56,15 @@ def full_title(title: str, source: str) -> str:
 
 
 def context_line(title: str, headings: Sequence[str], tokenizer: Tokenizer, limit: int) -> tuple[str, int]:
-    """`Title > Chapter > Section` and a blank line, and its tokens. Long parts give way to `limit`."""
-    parts = [
-        part[: 8 * limit] for part in (title, *(name for name in headings if not title.startswith(name)))
-    ]
+    """`Title > Chapter > Section` and a blank line, and its tokens, shortened to at most `limit` of them."""
+    names = [title, *(heading for heading in headings if not title.startswith(heading))]
+    parts = [name[: MOST_CHARACTERS_A_TOKEN * limit] for name in names]
     while parts := [part for part in parts if part]:
         line = " > ".join(parts) + "\n\n"
         if (tokens := tokenizer.count(line)) <= limit:
             return line, tokens
         longest = max(parts, key=len)
-        if len(longest) > _SHORT_PART or len(parts) == 1:
+        if len(longest) > SHORT_HEADING_CHARACTERS or len(parts) == 1:
             parts[parts.index(longest)] = longest[: len(longest) * 3 // 4].rsplit(" ", 1)[0]
         else:
             del parts[1 if len(parts) > 2 else 0]  # the outermost heading, and last the title
@@ -69,5 +72,6 @@ def context_line(title: str, headings: Sequence[str], tokenizer: Tokenizer, limi
 
 
 def _is_wordy(text: str) -> bool:
+    """Whether words make up at least a quarter of it, unlike a code, a number or a hash."""
     letters = sum(len(word) for word in re.findall(r"[^\W\d_]{2,}", _HASH.sub("", text)))
     return letters >= (3 if text.isascii() else 2) and letters * 4 >= len(text)

@@ -1,24 +1,25 @@
-"""Runs of pieces as drafts of chunks that keep to the limit, with their context and repeated table header."""
+"""Packs pieces into drafts of chunks that keep to the limit, context and repeated table header included."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate, takewhile
 
-from pincite.chunking.blocks import Block, Section
+from pincite.chunking import parameters
 from pincite.chunking.context import context_line
 from pincite.chunking.packing import best_end, overlap_start
-from pincite.chunking.pieces import Piece, cut, rejoin, text_of
+from pincite.chunking.pieces import Piece, PieceLimits, cut, rejoin, text_of
+from pincite.chunking.segments import Section, Segment
 from pincite.chunking.tokens import Tokenizer
 from pincite.loader.model.elements import HeadingPath
 
 
 @dataclass(slots=True)
 class Draft:
-    """`lead` is a repeated caption and header, and `body` the rest."""
+    """A chunk without its id and boxes. `header` is a table's repeated caption and header rows."""
 
     path: HeadingPath
-    lead: list[Piece]
+    header: list[Piece]
     body: list[Piece]
     text: str
     embed_text: str
@@ -27,75 +28,96 @@ class Draft:
 
 
 class Fitter:
-    """Context, a table's lead and a sentence or row get at most a third of the limit each, so all fit."""
+    """Measures and packs the text of one document, whose `title` starts every chunk's context line."""
 
     def __init__(self, title: str, tokenizer: Tokenizer, max_tokens: int, overlap: int) -> None:
         self._title, self._tokenizer, self._overlap = title, tokenizer, overlap
         self._room = max_tokens - tokenizer.special
-        self._third = self._room // 3
+        self._part_limit = self._room // parameters.PART_DIVISOR
         self._context = cache(self._fit_context)
-        self._lead = cache(self._fit_lead)
+        self._header = cache(self._fit_header)
 
     def pieces(self, section: Section) -> list[Piece]:
-        grain = paragraph = min(self._third, max(self._overlap, 4))  # what an overlap can be made of
-        if not self._overlap:
-            grain, paragraph = self._third, (self._room - self._context(section.path)[1]) * 7 // 8
-        return cut(section, self._tokenizer.count, self._third, paragraph, grain)
+        """The section in pieces that are small enough to fill chunks, and to make up an overlap."""
+        if self._overlap:
+            sentence = paragraph = min(
+                self._part_limit, max(self._overlap, parameters.SMALLEST_OVERLAP_PIECE)
+            )
+        else:
+            _, context_tokens = self._context(section.path)
+            sentence = self._part_limit
+            paragraph = int((self._room - context_tokens) * parameters.WHOLE_PARAGRAPH_SHARE)
+        return cut(section, self._tokenizer.count, PieceLimits(self._part_limit, paragraph, sentence))
 
     def drafts(self, pieces: list[Piece]) -> Iterator[Draft]:
-        joint = 0 if self._tokenizer.additive else 1  # what a line break between blocks may cost
-        totals = [0, *accumulate([piece.tokens + (0 if piece.start else joint) for piece in pieces])]
-        start = fresh = excess = 0  # the pieces from `start` to `fresh` are overlap
-        while fresh < len(pieces):
-            lead, lead_tokens = self._lead(pieces[start].block.lead)
-            likely_path = pieces[min(fresh + 2, len(pieces) - 1)].path
-            budget = self._room - self._context(likely_path)[1] - lead_tokens - excess
-            end = best_end(pieces, totals, start, fresh, budget)
+        """Drafts that together hold all the pieces, in order.
+
+        Each end is chosen from the pieces' own counts. If the joined text proves longer, the draft is tried
+        again with that much less room.
+        """
+        line_break = 0 if self._tokenizer.additive else 1  # what the one before a segment may cost
+        totals = [0, *accumulate([piece.tokens + (0 if piece.start else line_break) for piece in pieces])]
+        start = first_new = excess = 0  # the pieces from `start` to `first_new` are overlap
+        while first_new < len(pieces):
+            has_overlap = start < first_new
+            header, header_tokens = self._header(pieces[start].segment.header)
+            likely_path = pieces[min(first_new + 2, len(pieces) - 1)].path  # past any leading headings
+            budget = self._room - self._context(likely_path)[1] - header_tokens - excess
+            end = best_end(pieces, totals, start, first_new, budget)
             taken = pieces[start:end]
             path = _shared_path(taken)
             context, context_tokens = self._context(path)
             if budget < 0:  # only a tiny limit comes to this: the text goes without any context
-                lead, lead_tokens, context, context_tokens = [], 0, "", 0
+                header, header_tokens, context, context_tokens = [], 0, "", 0
             body = rejoin(taken)
-            text = text_of(lead + body)
+            text = text_of(header + body)
             if self._tokenizer.additive and _are_whole_words(taken):
-                tokens = context_tokens + lead_tokens + totals[end] - totals[start]
+                tokens = context_tokens + header_tokens + totals[end] - totals[start]
             else:
                 tokens = self._tokenizer.count(context + text)
-            if tokens > self._room and (budget >= 0 or start < fresh):
+            if tokens > self._room and (budget >= 0 or has_overlap):
                 excess += tokens - self._room
-                start += start < fresh and end == fresh + 1
+                if has_overlap and end == first_new + 1:  # the new text cannot shrink, so the overlap must
+                    start += 1
                 continue
             if body:
-                repeated = len(text_of(lead + rejoin(pieces[start:fresh]))) if lead or start < fresh else 0
-                yield Draft(
-                    path, lead, body, text, context + text, tokens + self._tokenizer.special, repeated
+                repeated = (
+                    len(text_of(header + rejoin(pieces[start:first_new]))) if header or has_overlap else 0
                 )
+                tokens += self._tokenizer.special
+                yield Draft(path, header, body, text, context + text, tokens, repeated)
             start = overlap_start(pieces, totals, start, end, self._overlap)
-            fresh, excess = end, 0
+            first_new, excess = end, 0
 
     def _fit_context(self, path: HeadingPath) -> tuple[str, int]:
-        return context_line(self._title, path, self._tokenizer, self._third)
+        return context_line(self._title, path, self._tokenizer, self._part_limit)
 
-    def _fit_lead(self, blocks: tuple[Block, ...]) -> tuple[list[Piece], int]:
-        """As much of a caption and header as fits. The longest line gives way first, and a caption sooner."""
-        lead = [Piece(block, 0, min(len(block.text), 8 * self._third)) for block in blocks[-self._third :]]
-        while lead := [piece for piece in lead if piece.end]:
-            if (tokens := self._tokenizer.count(text_of(lead) + "\n")) <= self._third:
-                return lead, tokens
-            longest = max(lead, key=lambda piece: piece.end * (1 if piece.block.row else 4))
-            longest.end = max(0, longest.block.text.rfind(" ", 0, longest.end * 7 // 8))
+    def _fit_header(self, segments: tuple[Segment, ...]) -> tuple[list[Piece], int]:
+        """What fits of a caption and header rows, and its tokens. The longest line is shortened first."""
+        limit = self._part_limit
+        most_characters = parameters.MOST_CHARACTERS_A_TOKEN * limit
+        header = [Piece(one, 0, min(len(one.text), most_characters)) for one in segments[-limit:]]
+        while header := [piece for piece in header if piece.end]:
+            if (tokens := self._tokenizer.count(text_of(header) + "\n")) <= limit:
+                return header, tokens
+            longest = max(header, key=_weighted_length)
+            longest.end = max(0, longest.segment.text.rfind(" ", 0, longest.end * 7 // 8))
         return [], 0
+
+
+def _weighted_length(line: Piece) -> int:
+    return line.end if line.segment.row else line.end * parameters.CAPTION_LENGTH_WEIGHT
 
 
 def _shared_path(pieces: Sequence[Piece]) -> HeadingPath:
     """The headings that all the body text stands under."""
     if pieces[0].path is pieces[-1].path:
         return pieces[0].path
-    paths = {piece.path for piece in pieces if piece.block.element.type != "heading"} or {pieces[0].path}
+    paths = {piece.path for piece in pieces if piece.segment.element.type != "heading"} or {pieces[0].path}
     levels = takewhile(lambda level: len(set(level)) == 1, zip(*paths, strict=False))
     return tuple(level[0] for level in levels)
 
 
 def _are_whole_words(pieces: Sequence[Piece]) -> bool:
-    return not [piece for piece in pieces[1:] if piece.start and piece.block.text[piece.start] not in " \n"]
+    """Whether every cut between the pieces is at white space, so that their counts add up."""
+    return not [piece for piece in pieces[1:] if piece.start and piece.segment.text[piece.start] not in " \n"]

@@ -1,4 +1,4 @@
-"""Files of a model, from a folder or the Hugging Face hub. What is cached is never asked for again."""
+"""Finds a model's files in a folder or on the Hugging Face hub, which is never asked for what is cached."""
 
 import os
 from collections.abc import Sequence

@@ -1,22 +1,20 @@
-"""The boxes of a chunk's own lines."""
+"""Finds the boxes of a chunk's own lines."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
 
-from pincite.chunking.blocks import cell_lines
+from pincite.chunking.parameters import EDGE_TOLERANCE, WIDEST_LINE_GAP
 from pincite.chunking.pieces import Piece
+from pincite.chunking.segments import cell_lines
 from pincite.loader.model.elements import LineBox
 from pincite.loader.model.geometry import Location
 
-# In heights of a line.
-_WIDEST_GAP = 1.2
-_EDGE_TOLERANCE = 2.0
 _START, _END = attrgetter("start"), attrgetter("end")
 
 
 def locate(pieces: Iterable[Piece]) -> list[Location]:
-    """One box for each run of adjacent lines.
+    """Where the pieces are printed: one box for each run of adjacent lines.
 
     Lines of two elements share a box only if their edges agree: a box around a wide title and a narrow
     column would take in the next column too.
@@ -25,20 +23,14 @@ def locate(pieces: Iterable[Piece]) -> list[Location]:
     page, element = 0, None
     left = bottom = right = top = 0.0
     for piece in pieces:
-        block = piece.block
-        lines = block.lines if piece.end - piece.start == len(block.text) else _part_lines(piece)
+        segment = piece.segment
+        lines = segment.lines if piece.end - piece.start == len(segment.text) else _part_lines(piece)
         for line_page, (x0, y0, x1, y1), _, _ in lines:
             height = y1 - y0 if y1 - y0 < x1 - x0 else x1 - x0
-            if (
-                line_page == page
-                and x0 < right
-                and x1 > left
-                and y0 < bottom + height
-                and bottom - y1 < _WIDEST_GAP * height
-                and (
-                    block.element is element
-                    or max(abs(x0 - left), abs(x1 - right)) < _EDGE_TOLERANCE * height
-                )
+            is_in_column = line_page == page and x0 < right and x1 > left
+            is_adjacent = is_in_column and y0 < bottom + height and bottom - y1 < WIDEST_LINE_GAP * height
+            if is_adjacent and (
+                segment.element is element or max(abs(x0 - left), abs(x1 - right)) < EDGE_TOLERANCE * height
             ):
                 # This runs for every line of a document, and these are quicker than min and max.
                 left, right = x0 if x0 < left else left, x1 if x1 > right else right
@@ -46,7 +38,7 @@ def locate(pieces: Iterable[Piece]) -> list[Location]:
             else:
                 runs.append((page, (left, bottom, right, top)))
                 page, left, bottom, right, top = line_page, x0, y0, x1, y1
-            element = block.element
+            element = segment.element
     runs.append((page, (left, bottom, right, top)))
     return [
         Location(
@@ -57,6 +49,7 @@ def locate(pieces: Iterable[Piece]) -> list[Location]:
 
 
 def _part_lines(piece: Piece) -> Sequence[LineBox]:
-    lines = cell_lines(piece.block.row) if piece.block.row else piece.block.lines
+    """The lines, or the cells, that a part of a segment touches."""
+    lines = cell_lines(piece.segment.row) if piece.segment.row else piece.segment.lines
     first, last = bisect_right(lines, piece.start, key=_END), bisect_left(lines, piece.end, key=_START)
-    return lines[first:last] or piece.block.lines[:1]
+    return lines[first:last] or piece.segment.lines[:1]

@@ -75,6 +75,7 @@ def _page_range(labels: list[str]) -> str:
 
 
 def digest(text: str, size: int = 8) -> str:
+    """A hash of the text as `size` bytes in hex. Stored ids are made of it, so it must never change."""
     return hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=size).hexdigest()
 
 

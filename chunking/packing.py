@@ -1,63 +1,75 @@
-"""Which pieces go together: small sections merge, and long ones are cut at their strongest boundaries."""
+"""Decides which pieces go together: small sections merge, and long ones are cut at their best boundaries.
+
+`totals[n]` is always the number of tokens before piece `n`.
+"""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
-from pincite.chunking.blocks import Boundary
+from pincite.chunking import parameters
 from pincite.chunking.pieces import Piece
+from pincite.chunking.segments import Boundary
 from pincite.loader.model.elements import HeadingPath
 
-# Sections of fewer tokens than these, or than a sixth and a twelfth of a chunk, are small or crumbs.
-SMALL_SECTION = 48
-CRUMB = 16
-_SENTENCE = Boundary.SENTENCE
+_SENTENCE = Boundary.SENTENCE  # an enum's member is slow to look up in a hot loop
 
 
 def merge_sections(sections: Sequence[list[Piece]], max_tokens: int) -> Iterator[list[Piece]]:
-    """Runs of sections that may share chunks: small siblings, and a crumb or bare heading with the next."""
-    small, crumb = min(SMALL_SECTION, max_tokens // 6), min(CRUMB, max_tokens // 12)
+    """Takes each section's pieces, and yields runs of them that may share chunks.
+
+    Small sibling sections merge. A tiny section, or a heading without text, joins the next.
+    """
+    small = min(parameters.SMALL_SECTION, max_tokens // parameters.SMALL_SECTION_DIVISOR)
+    tiny = min(parameters.TINY_SECTION, max_tokens // parameters.TINY_SECTION_DIVISOR)
     run: list[Piece] = []
-    body = last_size = 0
+    run_size = previous_size = 0  # in tokens, without headings
     parent: HeadingPath = ()
     for number, pieces in enumerate(sections, 1):
-        size = sum([piece.tokens for piece in pieces if piece.block.element.type != "heading"])
+        size = sum([piece.tokens for piece in pieces if piece.segment.element.type != "heading"])
         path = pieces[0].path
         is_related = path[: len(parent)] == parent and len(path) > len(parent)
-        joins = not body or (is_related and (body < crumb or (size < small and last_size < small)))
-        if not joins and (size or number < len(sections)):
+        are_both_small = size < small and previous_size < small
+        is_bare_last_heading = not size and number == len(sections)
+        joins = not run_size or is_bare_last_heading or (is_related and (run_size < tiny or are_both_small))
+        if not joins:
             yield run
-            run, body = [], 0
-        if not body:
+            run, run_size = [], 0
+        if not run_size:
             parent = path[:-1]
         run += pieces
-        body += size
-        last_size = size
+        run_size += size
+        previous_size = size
     if run:
         yield run
 
 
-def best_end(pieces: Sequence[Piece], totals: Sequence[int], start: int, fresh: int, budget: int) -> int:
-    """Where to end a chunk that starts at piece `start` and must take piece `fresh`.
+def best_end(pieces: Sequence[Piece], totals: Sequence[int], start: int, first_new: int, budget: int) -> int:
+    """The piece before which to end a chunk of `budget` tokens that starts at `start` and takes `first_new`.
 
-    `totals[n]` counts the tokens before piece `n`. The strongest boundary wins, and the last of equals;
-    but one that leaves a crumb on either side loses to any other between sentences.
+    The strongest boundary wins, and the last of equals. But one that leaves a short stretch on either side
+    loses to any other between sentences.
     """
-    furthest = max(bisect_right(totals, totals[start] + budget) - 1, fresh + 1)
+    furthest = max(bisect_right(totals, totals[start] + budget) - 1, first_new + 1)
     if furthest == len(pieces):
         return furthest
-    least, most = totals[fresh] + budget // 4, totals[-1] - budget // 6
+    least = totals[first_new] + budget // parameters.SHORT_HEAD_DIVISOR
+    most = totals[-1] - budget // parameters.SHORT_TAIL_DIVISOR
 
-    merits = [
-        ((boundary := pieces[end].before) >= _SENTENCE and least <= totals[end] <= most, boundary, end)
-        for end in range(fresh + 1, furthest + 1)
-    ]
-    return max(merits)[2]
+    def merit(end: int) -> tuple[bool, Boundary, int]:
+        boundary = pieces[end].before
+        is_balanced = boundary >= _SENTENCE and least <= totals[end] <= most
+        return is_balanced, boundary, end
+
+    return max(range(first_new + 1, furthest + 1), key=merit)
 
 
 def overlap_start(pieces: Sequence[Piece], totals: Sequence[int], start: int, end: int, overlap: int) -> int:
-    """Where the next chunk starts: at most `overlap` tokens back, at a sentence or row if there is one."""
+    """The piece at which the chunk after `pieces[start:end]` starts.
+
+    That is at most `overlap` tokens before `end`, and at a sentence or row if there is one.
+    """
     if not overlap or end == len(pieces) or pieces[end].before == Boundary.SECTION:
         return end
     earliest = max(bisect_right(totals, totals[end] - overlap - 1), start + 1)
-    starts = (index for index in range(earliest, end) if pieces[index].before != Boundary.BOUND)
+    starts = (index for index in range(earliest, end) if pieces[index].before != Boundary.KEEP_TOGETHER)
     return max(starts, key=lambda index: pieces[index].before >= Boundary.SENTENCE, default=end)

@@ -1,11 +1,13 @@
-"""Blocks cut into counted pieces, small enough to pack, and pieces joined again."""
+"""Cuts segments into counted pieces that are small enough to pack, and joins pieces again."""
 
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from pincite.chunking.blocks import Block, Boundary, Section
+from pincite.chunking.parameters import USUAL_CHARACTERS_A_TOKEN, WORD_RUN_DIVISOR
+from pincite.chunking.segments import Boundary, Section, Segment
 from pincite.loader.model.elements import HeadingPath
 
 # A sentence ends before a space and no small letter, unless on an initial or a short title ("J.", "Dr.").
@@ -13,80 +15,89 @@ _AFTER_STOP = r"""(?<=[.!?])(?<!\b[A-Z].)(?<!\b[A-Z][a-z].)["'”’)\]]*(?= +[^
 _SENTENCE_END = re.compile(rf"[.!?。！？؟।\n](?:{_AFTER_STOP})")
 _CELL_END = re.compile(rf"[.!?。！？؟।|](?:{_AFTER_STOP}|(?<= \|)(?= ))")
 _LINE_END = re.compile(r"\n")
-_CHARACTERS_PER_TOKEN = 5
 
 
 @dataclass(slots=True)
 class Piece:
-    """`block.text[start:end]`, in the section at `path`."""
+    """`segment.text[start:end]`, in the section at `path`."""
 
-    block: Block
+    segment: Segment
     start: int
     end: int
     tokens: int = 0
-    before: Boundary = Boundary.BOUND
+    before: Boundary = Boundary.KEEP_TOGETHER
     path: HeadingPath = ()
 
 
-def cut(
-    section: Section, count: Callable[[str], int], largest: int, paragraph: int, grain: int
-) -> list[Piece]:
-    """Each block whole, or else as sentences or cells, or else as runs of words.
+class PieceLimits(NamedTuple):
+    """The most tokens that each kind of text may have and stay one piece."""
 
-    A row of `largest` tokens stays whole, as does other text of `paragraph` tokens with the heading that it
-    is bound to. A sentence over `grain` tokens is cut into words.
+    row: int
+    paragraph: int  # together with the heading or caption that it must stay with
+    sentence: int
+
+
+def cut(section: Section, count: Callable[[str], int], limits: PieceLimits) -> list[Piece]:
+    """The section's segments as pieces: each whole, or else as sentences or cells, or else as runs of words.
+
+    `count` gives the tokens of a text.
     """
     pieces: list[Piece] = []
-    for block in section.blocks:
-        text, limit = block.text, largest if block.row else paragraph
-        if block.before is Boundary.BOUND and pieces and not block.row:
+    for segment in section.segments:
+        text, limit = segment.text, limits.row if segment.row else limits.paragraph
+        if segment.before is Boundary.KEEP_TOGETHER and pieces and not segment.row:
             limit -= pieces[-1].tokens
         # Text that looks too long is not counted whole, so most text is counted just once.
-        if len(text) <= limit * _CHARACTERS_PER_TOKEN and (tokens := count(text)) <= limit:
-            pieces.append(Piece(block, 0, len(text), tokens, block.before, section.path))
+        if len(text) <= limit * USUAL_CHARACTERS_A_TOKEN and (tokens := count(text)) <= limit:
+            pieces.append(Piece(segment, 0, len(text), tokens, segment.before, section.path))
             continue
-        before = block.before
-        for start, end in _sentences(block):
-            for first, last, tokens in _runs(text, start, end, count, largest if block.row else grain):
-                pieces.append(Piece(block, first, last, tokens, before, section.path))
+        before, limit = segment.before, limits.row if segment.row else limits.sentence
+        for start, end in _sentences(segment):
+            for first, last, tokens in _word_runs(text, start, end, count, limit):
+                pieces.append(Piece(segment, first, last, tokens, before, section.path))
                 before = Boundary.WORD
-            before = Boundary.CELL if block.row else Boundary.SENTENCE
+            before = Boundary.CELL if segment.row else Boundary.SENTENCE
     return pieces
 
 
 def rejoin(pieces: Sequence[Piece]) -> list[Piece]:
-    """The pieces of each block as one, without the spaces at a cut."""
+    """Merges consecutive pieces into one for each segment, without the white space at a cut."""
     joined = []
     start = pieces[0].start if pieces else 0
     for piece in pieces:
-        block, end = piece.block, piece.end
+        segment, end = piece.segment, piece.end
         if not piece.start:
             start = 0
-        if end < len(block.text) and piece is not pieces[-1]:
+        if end < len(segment.text) and piece is not pieces[-1]:
             continue
-        if start or end < len(block.text):
-            text = block.text[start:end]
+        if start or end < len(segment.text):
+            text = segment.text[start:end]
             end = start + len(text.rstrip(" \n"))
-            start += len(text) - len(text.lstrip("\n" if block.element.type == "code" else " \n"))
+            start += len(text) - len(text.lstrip("\n" if segment.element.type == "code" else " \n"))
         if start < end:
-            joined.append(piece if (start, end) == (piece.start, piece.end) else Piece(block, start, end))
+            joined.append(piece if (start, end) == (piece.start, piece.end) else Piece(segment, start, end))
     return joined
 
 
 def text_of(joined: Sequence[Piece]) -> str:
-    """A line for each row or item, and a blank line between elements."""
+    """The text of rejoined pieces: a line for each row or item, and a blank line between elements."""
     parts: list[str] = []
     element = None
     for piece in joined:
-        block = piece.block
-        parts += "\n" if block.element is element else "\n\n", block.text[piece.start : piece.end]
-        element = block.element
+        segment = piece.segment
+        parts += "\n" if segment.element is element else "\n\n", segment.text[piece.start : piece.end]
+        element = segment.element
     return "".join(parts[1:])
 
 
-def _sentences(block: Block) -> Iterator[tuple[int, int]]:
-    text = block.text
-    ends = _CELL_END if block.row else _LINE_END if block.element.type == "code" else _SENTENCE_END
+def _sentences(segment: Segment) -> Iterator[tuple[int, int]]:
+    text = segment.text
+    if segment.row:
+        ends = _CELL_END
+    elif segment.element.type == "code":
+        ends = _LINE_END
+    else:
+        ends = _SENTENCE_END
     start, last = 0, len(text.rstrip())
     for match in ends.finditer(text):
         if (end := match.end()) < last and not text[start:end].isspace():
@@ -95,30 +106,31 @@ def _sentences(block: Block) -> Iterator[tuple[int, int]]:
     yield start, len(text)
 
 
-def _runs(
+def _word_runs(
     text: str, start: int, end: int, count: Callable[[str], int], limit: int
 ) -> list[tuple[int, int, int]]:
-    """The span with its tokens, or else its parts of about a quarter of the limit each."""
+    """The start, end and tokens of the span; or if it is over the limit, of each of its short parts."""
     tokens = count(text[start:end])
     if tokens <= limit or end - start == 1:
         return [(start, end, tokens)]
-    step = max(1, (end - start) * limit // (4 * tokens))
-    one_word = text.find(" ", start + 1, end) < 0
+    step = max(1, (end - start) * limit // (WORD_RUN_DIVISOR * tokens))
+    is_one_word = text.find(" ", start + 1, end) < 0
     runs = []
     first = start
     while first < end:
         last = min(first + step, end)
-        if one_word:
+        if is_one_word:
             while last < end - 1 and _joins_previous(text, last):
                 last += 1
         elif (space := text.find(" ", last, end)) >= 0:
             last = space
         else:
             last = end if first > start else text.rfind(" ", start + 1, end)
-        runs += _runs(text, first, last, count, limit)
+        runs += _word_runs(text, first, last, count, limit)
         first = last
     return runs
 
 
 def _joins_previous(text: str, index: int) -> bool:
+    """Whether a cut here would part a letter from its accent, or an emoji from its other half."""
     return unicodedata.category(text[index])[0] == "M" or "\u200d" in text[index - 1 : index + 1]

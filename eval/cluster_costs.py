@@ -14,7 +14,7 @@ import click
 import psutil
 
 import pincite
-from pincite.indexing.models.embedders import load_embedder, unit
+from pincite.indexing.models.embedders import load_embedder, normalized
 from pincite.indexing.storage.parquet import ParquetFolder
 from pincite.indexing.storage.records import Stamp, StoredFile
 from pincite.indexing.storage.remote import Remote
@@ -63,7 +63,7 @@ def measure(files: list[Path], folder: Path) -> None:
             with timed("chunk"):
                 chunks = settings.chunks(document, embedder)
             with timed("embed"):
-                vectors = unit([embedder.embed_documents([chunk.embed_text])[0] for chunk in chunks])
+                vectors = normalized([embedder.embed_documents([chunk.embed_text])[0] for chunk in chunks])
             stored = StoredFile(settings.record(str(file), Stamp(), document, chunks), chunks, vectors)
             with timed("write Parquet"):
                 parquet.put(stored)

@@ -23,7 +23,7 @@ from eval.retrieval_baselines import split_pages
 from pincite.chunking import get_tokenizer
 from pincite.chunking.hub import DEFAULT_MODEL, model_file
 from pincite.chunking.tokens import encoder, read_tokenizer
-from pincite.indexing.models.embedders import load_embedder, unit
+from pincite.indexing.models.embedders import load_embedder, normalized
 from pincite.indexing.storage.records import Stamp, StoredFile
 from pincite.indexing.storage.sink import SETTINGS
 from pincite.indexing.storage.store import Store
@@ -76,7 +76,7 @@ def usual_index(pdf: Path, location: Path) -> None:
         mask = (ids > 0).astype(np.int64)
         states = session.run(None, {"input_ids": ids, "attention_mask": mask, "token_type_ids": 0 * ids})[0]
         vectors = (states * mask[:, :, None]).sum(axis=1).astype(np.float32)
-        collection.add([str(start + n) for n in range(len(batch))], unit(vectors), documents=batch)
+        collection.add([str(start + n) for n in range(len(batch))], normalized(vectors), documents=batch)
 
 
 def time_indexing(document: pincite.Document, scratch: Path) -> None:
@@ -102,7 +102,7 @@ def fill(location: Path, documents: list[pincite.Document], size: int) -> None:
         for number, (document, chunks) in enumerate(cycle(chunked)):
             if size <= 0:
                 break
-            vectors = unit(
+            vectors = normalized(
                 sum(real[chance.integers(len(real), size=len(chunks))] / part for part in (1, 2, 3))
             )
             record = settings.record(f"/{number}/{Path(document.source).name}", Stamp(), document, chunks)

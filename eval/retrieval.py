@@ -16,7 +16,7 @@ from eval.embedding_cache import CachedEmbeddings
 from eval.retrieval_baselines import CHUNKERS, Passage, Search, baselines
 from eval.structure_metrics import plain
 from pincite.indexing import Index
-from pincite.indexing.search import ranking
+from pincite.indexing.search import parameters
 
 HITS = 5
 RECIPROCAL_DEPTH = 20
@@ -100,8 +100,8 @@ def ablations(index: Index) -> Iterator[tuple[str, Search]]:
     """Pincite with one signal at a time taken away."""
     for mode in ("keyword", "vector"):
         yield f"  {mode} mode", partial(search_index, index, mode=mode)
-    for signal in fields(ranking.WEIGHTS):
-        with patch.object(ranking, "WEIGHTS", replace(ranking.WEIGHTS, **{signal.name: 0})):
+    for signal in fields(parameters.WEIGHTS):
+        with patch.object(parameters, "WEIGHTS", replace(parameters.WEIGHTS, **{signal.name: 0})):
             yield f"  without {signal.name.replace('_', ' ')}", partial(search_index, index)
 
 

@@ -1,4 +1,4 @@
-"""The index, as its users see it."""
+"""`Index`, the public face of syncing, searching and storage."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -7,17 +7,18 @@ from types import EllipsisType
 from typing import Self, Unpack, get_args
 
 from pincite.chunking import Chunk
-from pincite.chunking.chunker import FEWEST_TOKENS
+from pincite.chunking.parameters import FEWEST_TOKENS
 from pincite.indexing.errors import EmbedderError
-from pincite.indexing.models.embedders import Embeddings, unit
+from pincite.indexing.models.embedders import Embeddings, normalized
 from pincite.indexing.models.rerankers import Reranker
-from pincite.indexing.search.filters import allowed, select_files
+from pincite.indexing.search.filters import allowed_chunks, select_files
 from pincite.indexing.search.hits import Hit, Hits
+from pincite.indexing.search.parameters import RERANKED_HITS
 from pincite.indexing.search.ranking import Mode, rank
 from pincite.indexing.search.reranking import reranked
 from pincite.indexing.search.snapshot import Snapshot
 from pincite.indexing.search.widen import widen
-from pincite.indexing.storage.records import IndexedFile, file_status
+from pincite.indexing.storage.records import IndexedFile, file_status, indexed_file
 from pincite.indexing.storage.server_address import public_location
 from pincite.indexing.storage.sink import SETTINGS
 from pincite.indexing.storage.store import Store
@@ -26,8 +27,6 @@ from pincite.indexing.sync.report import Progress, SyncReport
 from pincite.indexing.sync.settings import RequestedSettings, Settings
 from pincite.loader.model.options import Pages, ReadingOptions, check_choice
 from pincite.loader.pdf.source import PathLike, Paths, as_paths, printable
-
-RERANKED = 20
 
 
 class Index:
@@ -73,6 +72,7 @@ class Index:
 
     @property
     def settings(self) -> Settings:
+        """What the next sync will use: the settings that were given, over those that are recorded."""
         return self._requested.merged(self._store.get(SETTINGS))
 
     def sync(
@@ -114,33 +114,17 @@ class Index:
             records = {record.path: record for record in snapshot.records}
             failures = self._store.catalog.failures()
         known = [*records, *failures]
-        files = []
-        for path in sorted(set(known) if paths is None else select_files(known, paths)):
-            file = IndexedFile(path, "failed", error=failures.get(path, ""))
-            if record := records.get(path):
-                file = IndexedFile(
-                    path,
-                    file_status(record),
-                    record.title,
-                    record.pages,
-                    record.chunks,
-                    record.unread_pages,
-                    record.problems,
-                    digest=record.digest,
-                )
-            files.append(replace(file, status="failed", error=failures[path]) if path in failures else file)
-        return files
+        selected = set(known) if paths is None else select_files(known, paths)
+        return [indexed_file(path, records.get(path), failures.get(path)) for path in sorted(selected)]
 
     def chunks(self, paths: Paths | None = None) -> list[Chunk]:
         """The stored chunks of all files, or of those that `paths` select, in reading order."""
         with self._reading() as snapshot:
-            files = dict(
-                zip((record.path for record in snapshot.records), snapshot.file_ids.tolist(), strict=True)
-            )
-            selected = files.keys() if paths is None else select_files(list(files), paths)
-            return [
-                c for path in files if path in selected for c in snapshot.catalog.chunks(files[path], path)
-            ]
+            known = [record.path for record in snapshot.records]
+            file_ids = dict(zip(known, snapshot.file_ids.tolist(), strict=True))
+            selected = set(known) if paths is None else select_files(known, paths)
+            wanted = [path for path in known if path in selected]
+            return [chunk for path in wanted for chunk in snapshot.catalog.chunks(file_ids[path], path)]
 
     def get(self, chunk_id: str) -> Chunk | None:
         """The chunk with this id, if the index still has it."""
@@ -175,12 +159,12 @@ class Index:
             raise EmbedderError(
                 f"{self.location}: the index has no embedder, so it can only search by keyword"
             )
-        vector = unit(embedder.embed_query(query)) if embedder else None
+        vector = normalized(embedder.embed_query(query)) if embedder else None
         if vector is not None:
             self._store.check_dimensions(vector)
         with self._reading() as snapshot:
-            mask = allowed(snapshot, files, pages, heading, types)
-            count = max(k, RERANKED) if rerank else k
+            mask = allowed_chunks(snapshot, files, pages, heading, types)
+            count = max(k, RERANKED_HITS) if rerank else k
             best = rank(snapshot, query, vector, mode, mask, count, self._store.nearest) if mask.any() else []
             found = [(snapshot.chunk(position), score, snapshot.record(position)) for position, score in best]
         statuses = {record: file_status(record) for record in {record for *_, record in found}}

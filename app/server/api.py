@@ -12,7 +12,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from pincite.chunking import Chunk
-from pincite.chunking.blocks import sections
+from pincite.chunking.segments import sections
 from pincite.indexing import IndexedFile
 from pincite.indexing.search.ranking import Mode
 from pincite.loader.export.highlight import highlight_pdf, highlight_png
@@ -94,7 +94,7 @@ def get_page(request: Request) -> Response:
     number = _requested_page(request, file)
     chunks = enumerate(cache.chunks(file), 1)
     document = pdf.document(number, cache.index.settings.reading)
-    chunked = {block.element.id for section in sections(document) for block in section.blocks}
+    chunked = {one.element.id for section in sections(document) for one in section.segments}
     parts = [(one, part) for one in document.elements for part in page_parts(one) if part.page == number]
     elements = [
         {"order": order, "in_chunks": whole.id in chunked} | _element_json(whole, part)

@@ -45,7 +45,7 @@ class Embeddings(Protocol):
 
 
 @dataclass(slots=True, frozen=True)
-class Usage:
+class ModelUsage:
     """How a model was trained to be used."""
 
     max_tokens: int = _LONGEST_INPUT
@@ -56,11 +56,11 @@ class Usage:
 
 # What model cards say and the files often do not, by a part of the model's name.
 _FAMILIES = {
-    "all-minilm-l6": Usage(DEFAULT_MAX_TOKENS),
-    "paraphrase-multilingual": Usage(128),
-    "e5-": Usage(query_prefix="query: ", passage_prefix="passage: "),
-    "bge-": Usage(first_token=True),
-    "nomic-embed": Usage(query_prefix="search_query: ", passage_prefix="search_document: "),
+    "all-minilm-l6": ModelUsage(DEFAULT_MAX_TOKENS),
+    "paraphrase-multilingual": ModelUsage(128),
+    "e5-": ModelUsage(query_prefix="query: ", passage_prefix="passage: "),
+    "bge-": ModelUsage(first_token=True),
+    "nomic-embed": ModelUsage(query_prefix="search_query: ", passage_prefix="search_document: "),
 }
 
 
@@ -82,10 +82,10 @@ class OnnxEmbedder:
             return list(pool.map(self._passage, texts))
 
     def embed_query(self, text: str) -> list[float]:
-        return list(unit(self._embed(self._usage.query_prefix, text)).tolist())
+        return list(normalized(self._embed(self._usage.query_prefix, text)).tolist())
 
     def _passage(self, text: str) -> list[float]:
-        return list(unit(self._embed(self._usage.passage_prefix, text)).tolist())
+        return list(normalized(self._embed(self._usage.passage_prefix, text)).tolist())
 
     def _embed(self, prefix: str, text: str) -> Floats:
         text = printable(text)
@@ -144,7 +144,7 @@ def load_embedder(name: str = DEFAULT_MODEL, revision: str | None = None) -> Nam
 
 
 def embedder_name(embedder: str | Embeddings | None) -> str:
-    """What an index records. An object goes by its class and the model that it says it has."""
+    """The name that an index records. An object goes by its class and its model."""
     if embedder is None:
         return NO_EMBEDDER
     if isinstance(embedder, str):
@@ -153,7 +153,7 @@ def embedder_name(embedder: str | Embeddings | None) -> str:
         is_folder = name not in (*ALIASES, NO_EMBEDDER) and Path(name).is_dir()
         return prefix + (str(Path(name).resolve()) if is_folder else ALIASES.get(name, name))
     if isinstance(named := getattr(embedder, "named_embedder", embedder), NamedEmbedder):
-        return named.name  # one of ours, also in LangChain's clothes
+        return named.name  # a built-in one, perhaps wrapped in `PinciteEmbeddings`
     values = (
         getattr(embedder, key, None) for key in ("model", "model_name", "model_id", "dimensions", "size")
     )
@@ -162,17 +162,18 @@ def embedder_name(embedder: str | Embeddings | None) -> str:
 
 
 def chunk_limits(embedder: Embeddings | None) -> tuple[Tokenizer, int] | None:
-    """The tokenizer and limit of a model that states them."""
+    """The tokenizer and the most tokens to chunk by for a built-in embedder, and None for any other."""
     return (embedder.tokenizer, embedder.max_tokens) if isinstance(embedder, NamedEmbedder) else None
 
 
-def unit(vectors: ArrayLike) -> Floats:
-    """Scaled to length one, so that a dot product is the cosine."""
+def normalized(vectors: ArrayLike) -> Floats:
+    """A vector, or each row of them, scaled to length one, so that a dot product is the cosine."""
     array = np.asarray(vectors, np.float32)
     return np.asarray(array / np.maximum(np.linalg.norm(array, axis=-1, keepdims=True), 1e-12), np.float32)
 
 
-def _usage(model: str, revision: str | None) -> Usage:
+def _usage(model: str, revision: str | None) -> ModelUsage:
+    """From the model's sentence-transformers files, and where those are silent, from its family."""
     if model == DEFAULT_MODEL:
         return _family(model)
     paths = [local_file(model, [name], revision) for name in _CONFIGS]
@@ -188,11 +189,13 @@ def _usage(model: str, revision: str | None) -> Usage:
     )
 
 
-def _family(model: str) -> Usage:
-    return next((usage for part, usage in _FAMILIES.items() if part in Path(model).name.lower()), Usage())
+def _family(model: str) -> ModelUsage:
+    return next(
+        (usage for part, usage in _FAMILIES.items() if part in Path(model).name.lower()), ModelUsage()
+    )
 
 
-def _with_prompts(usage: Usage, prompts: dict[str, str]) -> Usage:
+def _with_prompts(usage: ModelUsage, prompts: dict[str, str]) -> ModelUsage:
     return replace(
         usage,
         query_prefix=prompts.get("query") or usage.query_prefix,

@@ -1,4 +1,4 @@
-"""Which chunks a search may return."""
+"""Decides which files a path or pattern selects, and which chunks a search may return."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -11,20 +11,23 @@ from pincite.indexing.arrays import Mask
 from pincite.indexing.search.query import fts_phrase
 from pincite.indexing.search.snapshot import Snapshot
 from pincite.indexing.storage import schema
-from pincite.indexing.storage.records import is_within
+from pincite.indexing.storage.records import is_remote, is_within
 from pincite.loader.model.options import Pages, check_choice, parse_ranges
 from pincite.loader.pdf.source import Paths, as_paths, glob_readings
 
 
 def select_files(known: Sequence[str], wanted: Paths) -> set[str]:
-    """Those of `known` at or under a wanted path; or else with that name or folder name; or else globbed."""
+    """The `known` paths that any of `wanted` selects.
+
+    Each is tried as a file or folder. If there is none there, it is tried as a name, and then as a glob.
+    """
     exact = set(known)
     selected: set[str] = set()
     for path in filter(None, as_paths(wanted)):  # "" is not the current folder
         if path in exact:
             selected.add(path)
             continue
-        root = path if "://" in path else str(Path(path).resolve())
+        root = path if is_remote(path) else str(Path(path).resolve())
         found = [file for file in known if is_within(file, root)]
         if not found and not Path(path).exists():
             tail = os.sep + path.rstrip(os.sep)
@@ -34,7 +37,10 @@ def select_files(known: Sequence[str], wanted: Paths) -> set[str]:
 
 
 def _named(known: Sequence[str], tail: str) -> list[str]:
-    """A folder counts only under the current one: `remove` must not empty one above or elsewhere."""
+    """The files whose path ends in `tail`, or that are in a folder whose path does.
+
+    Such a folder must be under the current one, so that `remove` cannot empty one above or elsewhere.
+    """
     here = str(Path.cwd()).rstrip(os.sep)
     return [
         file
@@ -48,7 +54,7 @@ def _globbed(known: Sequence[str], *patterns: str) -> list[str]:
     return [file for file in known if any(fnmatchcase(file, reading) for reading in readings)]
 
 
-def allowed(
+def allowed_chunks(
     snapshot: Snapshot,
     files: Paths | None,
     pages: Pages,
@@ -61,17 +67,18 @@ def allowed(
     selected -= snapshot.catalog.failures().keys()
     mask: Mask = np.array([path in selected for path in paths], np.bool_)[snapshot.file_of]
     if pages is not None:
-        first, last = snapshot.shape["first_page"], snapshot.shape["last_page"]
-        mask &= np.any(
-            [np.zeros_like(mask), *((first < r.stop) & (last >= r.start) for r in _ranges(pages))], 0
-        )
+        first, last = snapshot.features["first_page"], snapshot.features["last_page"]
+        is_on_a_page = np.zeros_like(mask)
+        for wanted in _ranges(pages):
+            is_on_a_page |= (first < wanted.stop) & (last >= wanted.start)
+        mask &= is_on_a_page
     if heading:
         mask &= snapshot.matching(f"headings: {fts_phrase(heading)}")
     if types is not None:
         names = [types] if isinstance(types, str) else list(types)
         for name in names:
             check_choice("type", name, schema.TYPE_BITS)
-        mask &= snapshot.shape["types"] & schema.type_mask(names) != 0
+        mask &= snapshot.features["types"] & schema.type_mask(names) != 0
     return mask
 
 

@@ -1,4 +1,4 @@
-"""A query's terms in the keyword index. One read of their occurrences scores chunks, sections and files."""
+"""Scores chunks and files by a query's terms. Each term's occurrences are read once, and serve all scores."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -7,99 +7,107 @@ from typing import NamedTuple
 import numpy as np
 
 from pincite.indexing.arrays import Floats, Integers
+from pincite.indexing.search import parameters
 from pincite.indexing.search.query import Term
-from pincite.indexing.search.snapshot import COLUMN_BITS, OCCURRENCE_BITS, PLACE_BITS, Snapshot
+from pincite.indexing.search.snapshot import COLUMN_BITS, OCCURRENCE_BITS, OFFSET_BITS, Snapshot
 
-SATURATION = 1.2
-LENGTH_EFFECT = 0.75
-COMMON = 40_000  # a word with more occurrences says too little to repay reading them
-
-# How far a word in a file's name, title or opening shows that the query means that file.
-NAME_TITLE_OPENING = np.array([1, 0.3, 0.15], np.float32)
-SUREST_NAME = 4.0
-SHORTEST_ABBREVIATION = 3
-SMOOTHING_CHUNKS = 50
+_NO_LIMIT = 1 << 62
 
 
-class Counts(NamedTuple):
-    """The chunks that have a term, in order, and how often each has it."""
+class Postings(NamedTuple):
+    """A term's weight in the query, the positions of the chunks that have it, and its frequency in each."""
 
     weight: float
     positions: Integers
-    times: Floats
+    frequencies: Floats
 
 
-def count_terms(snapshot: Snapshot, terms: Mapping[Term, float], heading_weight: float) -> list[Counts]:
-    columns = np.array([1, heading_weight], np.float32)
-    counts = []
-    for limit in (COMMON, 1 << 62):
+def postings(snapshot: Snapshot, terms: Mapping[Term, float], heading_weight: float) -> list[Postings]:
+    """The postings of those terms that occur. Very common words count only if the query has no others."""
+    column_weights = np.array([1, heading_weight], np.float32)
+    lists = []
+    for limit in (parameters.MOST_OCCURRENCES, _NO_LIMIT):
         for term, weight in terms.items():
             found = _occurrences(term, partial(snapshot.occurrences, limit=limit))
             if weight and len(found):
-                counts.append(Counts(weight, *_sum_runs(found >> OCCURRENCE_BITS, columns[_column(found)])))
-        if counts:
+                frequencies = _sum_by_key(found >> OCCURRENCE_BITS, column_weights[_column(found)])
+                lists.append(Postings(weight, *frequencies))
+        if lists:
             break
-    return counts
+    return lists
 
 
-def verbatim(snapshot: Snapshot, stemmed: Term) -> Integers:
-    """The chunks that have the whole query, word for word."""
-    return _occurrences(stemmed, partial(snapshot.occurrences, limit=COMMON)) >> OCCURRENCE_BITS
+def verbatim_matches(snapshot: Snapshot, stems: Term) -> Integers:
+    """The positions of the chunks that have the whole query, word for word."""
+    find = partial(snapshot.occurrences, limit=parameters.MOST_OCCURRENCES)
+    return _occurrences(stems, find) >> OCCURRENCE_BITS
 
 
-def bm25(counts: Sequence[Counts], lengths: Floats, unit_of: Integers | None = None) -> Floats:
-    """Each chunk's score as a share of the best. With `unit_of`, that of the larger unit it is part of."""
+def bm25(terms: Sequence[Postings], lengths: Floats, unit_of: Integers | None = None) -> Floats:
+    """Each chunk's BM25 score, as a share of the best. `lengths` are the chunks' numbers of words."""
     if unit_of is not None:
         lengths = np.bincount(unit_of, lengths).astype(np.float32)
+    k1, b = parameters.BM25_K1, parameters.BM25_B
+    length_norms = k1 * (1 - b + b * lengths / lengths.mean())
     scores = np.zeros(len(lengths), np.float32)
-    damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * lengths / lengths.mean())
-    for weight, positions, times in counts:
-        units, sums = (positions, times) if unit_of is None else _sum_runs(unit_of[positions], times)
-        rarity = np.log(1 + (len(lengths) - len(units) + 0.5) / (len(units) + 0.5))
-        scores[units] += weight * rarity * sums / (sums + damping[units])
+    for weight, positions, frequencies in terms:
+        if unit_of is not None:
+            positions, frequencies = _sum_by_key(unit_of[positions], frequencies)
+        idf = np.log(1 + (len(lengths) - len(positions) + 0.5) / (len(positions) + 0.5))
+        scores[positions] += weight * idf * frequencies / (frequencies + length_norms[positions])
     scores /= scores.max() or 1
     return scores if unit_of is None else scores[unit_of]
 
 
-def file_names(snapshot: Snapshot, terms: Mapping[Term, float]) -> Floats:
-    """How surely the query names each file. Names run words together, so there a word's start is enough."""
+def file_name_scores(snapshot: Snapshot, terms: Mapping[Term, float]) -> Floats:
+    """For each file, how surely the query names it, by the terms in its name, title and opening."""
+    column_weights = np.array(parameters.NAME_TITLE_OPENING_WEIGHTS, np.float32)
     scores = np.zeros(len(snapshot.records), np.float32)
-    for term in (term for term in terms if len(term) == 1 or (term[0],) not in terms):
+    for term in terms:
+        first = term[0]
+        if len(term) > 1 and (first,) in terms:
+            continue  # pairs count only where they stand for words, in scripts without spaces
         found = _occurrences(term, snapshot.file_occurrences)
         matches = np.zeros_like(scores)
-        np.maximum.at(matches, found >> OCCURRENCE_BITS, NAME_TITLE_OPENING[_column(found)])
-        if len(term[0]) >= SHORTEST_ABBREVIATION and term[0].isalpha():
-            matches[snapshot.files_named(term[0])] = 1
+        np.maximum.at(matches, found >> OCCURRENCE_BITS, column_weights[_column(found)])
+        if len(first) >= parameters.SHORTEST_NAME_PREFIX and first.isalpha():  # names run words together
+            matches[snapshot.files_with_name_prefix(first)] = 1
         if matches.any():
-            rarity = np.log((len(scores) + 1) / (matches.sum() / matches.max() + 0.5))
-            scores += matches * min(rarity, SUREST_NAME)
+            idf = np.log((len(scores) + 1) / (matches.sum() / matches.max() + 0.5))
+            scores += matches * min(idf, parameters.HIGHEST_NAME_IDF)
     return scores
 
 
-def file_topics(snapshot: Snapshot, counts: Sequence[Counts]) -> Floats:
-    """How much more of each file than of the whole index has the query's terms, as a log ratio."""
+def file_topic_scores(snapshot: Snapshot, terms: Sequence[Postings]) -> Floats:
+    """For each file, the log of how much more of its chunks than of all chunks have the query's terms."""
+    smoothing = parameters.TOPIC_SMOOTHING_CHUNKS
     scores = np.zeros(len(snapshot.records), np.float32)
-    for weight, positions, _ in counts:
+    for weight, positions, _ in terms:
         expected = len(positions) / len(snapshot)
         having = np.bincount(snapshot.file_of[positions], minlength=len(scores))
-        share = (having + SMOOTHING_CHUNKS * expected) / (snapshot.sizes + SMOOTHING_CHUNKS)
+        share = (having + smoothing * expected) / (snapshot.sizes + smoothing)
         scores += weight * np.log((1 + share / expected) / 2)  # half of a query's words are not its topic
-    return scores / np.float32(max(len(counts), 1) ** 0.5)
+    return scores / np.float32(max(len(terms), 1) ** 0.5)
 
 
 def _occurrences(term: Term, find: Callable[[str], Integers]) -> Integers:
+    """Those occurrences of the term's first word that its other words follow. `find` gives a word's."""
     found = find(term[0])
-    for distance, word in enumerate(term):
-        if distance and word and len(found):
-            others, wanted = find(word), found + distance
-            found = found[others[np.searchsorted(others[:-1], wanted)] == wanted] if len(others) else others
+    for distance, word in enumerate(term[1:], 1):
+        if not word or not len(found):
+            continue
+        others, wanted = find(word), found + distance
+        if not len(others):
+            return others
+        found = found[others[np.searchsorted(others[:-1], wanted)] == wanted]
     return found
 
 
 def _column(occurrences: Integers) -> Integers:
-    return (occurrences >> PLACE_BITS) & ((1 << COLUMN_BITS) - 1)
+    return (occurrences >> OFFSET_BITS) & ((1 << COLUMN_BITS) - 1)
 
 
-def _sum_runs(keys: Integers, values: Floats) -> tuple[Integers, Floats]:
+def _sum_by_key(keys: Integers, values: Floats) -> tuple[Integers, Floats]:
+    """The distinct `keys`, which must be sorted, and the sum of the values of each."""
     starts = np.flatnonzero(np.diff(keys, prepend=-1))
     return keys[starts], np.add.reduceat(values, starts)

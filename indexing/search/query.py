@@ -1,11 +1,12 @@
 """Turns a query into keyword terms. It goes through the same steps as a chunk, so none of it is syntax."""
 
 import re
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from pincite.indexing.storage.keywords import is_unspaced, stems, words
 
-Term = tuple[str, ...]  # words in a row, of which "" stands for any
+Term = tuple[str, ...]  # stems in a row, of which "" matches any word
 
 _QUOTED = re.compile(r'["“„«「]([^"“”„«»「」]+)["”“»」]')
 
@@ -21,8 +22,8 @@ STOP_WORDS = frozenset(
 )
 
 
-def query_words(query: str) -> Term:
-    """The query's stems, with any word in place of a stop word, unless it has no others."""
+def query_stems(query: str) -> Term:
+    """The query's stems, with "" for each stop word between them. A query of stop words alone keeps them."""
     found = words(query)
     stop = STOP_WORDS if set(found) - STOP_WORDS else frozenset()
     stemmed = ("" if word in stop else stem for word, stem in zip(found, stems(found), strict=True))
@@ -36,7 +37,7 @@ def query_terms(stemmed: Term, pair_weight: float = 1) -> dict[Term, float]:
     of characters stand for words.
     """
     terms: dict[Term, float] = {}
-    for before, word, after in zip(["", *stemmed], stemmed, [*stemmed[1:], ""], strict=False):
+    for before, word, after in with_neighbours(stemmed):
         if word and not (is_unspaced(word) and (is_unspaced(before) or is_unspaced(after))):
             terms[(word,)] = 1
     for first, last in pairwise(place for place, word in enumerate(stemmed) if word):
@@ -45,10 +46,16 @@ def query_terms(stemmed: Term, pair_weight: float = 1) -> dict[Term, float]:
     return terms
 
 
-def phrases(query: str) -> list[str]:
-    """What the query has in quotes, bare numbers apart."""
+def with_neighbours(stemmed: Sequence[str]) -> Iterator[tuple[str, str, str]]:
+    """Each word between the one before it and the one after, with "" at either end."""
+    return zip(["", *stemmed], stemmed, [*stemmed[1:], ""], strict=False)
+
+
+def quoted_phrases(query: str) -> list[str]:
+    """The phrases that the query has in quotes, other than bare numbers."""
     return [phrase for phrase in _QUOTED.findall(query) if any(map(str.isalpha, phrase))]
 
 
 def fts_phrase(text: str) -> str:
+    """The FTS5 expression that finds the words of `text` in a row."""
     return f'"{" ".join(words(text))}"'

@@ -1,4 +1,4 @@
-"""One generation of a catalog as arrays, with a position for every chunk, in order of path and place."""
+"""One generation of a catalog as arrays, which filters and ranking index by a chunk's position."""
 
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
@@ -8,34 +8,39 @@ import numpy as np
 from pincite.chunking import Chunk
 from pincite.chunking.model import source_id
 from pincite.indexing.arrays import Floats, Integers, Mask
+from pincite.indexing.search import parameters
 from pincite.indexing.storage import schema
 from pincite.indexing.storage.catalog import Catalog
 from pincite.indexing.storage.records import FileRecord
 from pincite.loader.pdf.source import printable
 
-# An occurrence of a term is one number: its chunk's position, its column, and its place in that column.
-PLACE_BITS = 13
+# An occurrence of a word is packed into one integer: its chunk's position, its FTS5 column, and its offset in
+# that column. So the next word in the same text has the next integer.
+OFFSET_BITS = 13
 COLUMN_BITS = 2
-OCCURRENCE_BITS = PLACE_BITS + COLUMN_BITS
-_SAMPLE_SIZE, _SMALLEST_SAMPLE = 200, 10
-_USUAL_SPREAD = 0.15
+OCCURRENCE_BITS = OFFSET_BITS + COLUMN_BITS
 _CACHED_TERMS = 2000
 
 
 class Snapshot:
-    """Use it only inside a transaction that sees its `generation`."""
+    """Use it only inside a transaction that sees its `generation`.
+
+    Files are numbered from 0 in order of path. A chunk's position counts through all their chunks in turn.
+    """
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
         self.generation = catalog.get("generation")
         files = catalog.files()
+        # By file number: its record, its id in the catalog, its number of chunks and its first position.
         self.records = list(files.values())
         self.file_ids = np.array(list(files), np.int64)
         self.sizes = np.array([record.chunks for record in self.records], np.int64)
         self.starts = np.cumsum(self.sizes) - self.sizes
+        # By position: the chunk's file number, and its features.
         self.file_of = np.repeat(np.arange(len(files)), self.sizes)
-        shapes = dict(catalog.query("SELECT file, shape FROM shapes"))
-        self.shape = np.frombuffer(b"".join(shapes[file_id] for file_id in files), schema.SHAPE)
+        features = dict(catalog.query("SELECT file, shape FROM shapes"))
+        self.features = np.frombuffer(b"".join(features[file_id] for file_id in files), schema.CHUNK_FEATURES)
         self._by_id = np.argsort(self.file_ids)
         self.occurrences = lru_cache(_CACHED_TERMS)(self._occurrences)
 
@@ -43,16 +48,16 @@ class Snapshot:
         return len(self.file_of)
 
     @cached_property
-    def words(self) -> Floats:
-        return self.shape["words"].astype(np.float32)
+    def word_counts(self) -> Floats:
+        return self.features["words"].astype(np.float32)
 
     @cached_property
     def section_of(self) -> Integers:
-        return self._runs(self.shape["section"])
+        return self._run_numbers(self.features["section"])
 
     @cached_property
     def page_of(self) -> Integers:
-        return self._runs(self.shape["first_page"])
+        return self._run_numbers(self.features["first_page"])
 
     @cached_property
     def vectors(self) -> Floats:
@@ -62,14 +67,16 @@ class Snapshot:
         return vectors
 
     @cached_property
-    def spread(self) -> float:
+    def cosine_std(self) -> float:
         """The standard deviation of the cosine between chunks, which differs fivefold from model to model."""
-        sample = self.vectors_at(np.arange(0, len(self), max(1, len(self) // _SAMPLE_SIZE)))
-        if len(sample) < _SMALLEST_SAMPLE:
-            return _USUAL_SPREAD
-        return float(np.clip((sample @ sample.T)[np.triu_indices(len(sample), 1)].std(), 0.02, _USUAL_SPREAD))
+        sample = self.vectors_at(np.arange(0, len(self), max(1, len(self) // parameters.COSINE_SAMPLE)))
+        if len(sample) < parameters.SMALLEST_COSINE_SAMPLE:
+            return parameters.USUAL_COSINE_STD
+        cosines = (sample @ sample.T)[np.triu_indices(len(sample), 1)]
+        return float(np.clip(cosines.std(), parameters.LOWEST_COSINE_STD, parameters.USUAL_COSINE_STD))
 
     def vectors_at(self, positions: Integers) -> Floats:
+        """Reads just these vectors, where `vectors` would read all."""
         files = self.file_of[positions]
         row_ids = (self.file_ids[files] << schema.ORDINAL_BITS) + positions - self.starts[files]
         return self.catalog.vectors_at(row_ids.tolist())
@@ -82,7 +89,7 @@ class Snapshot:
         return self.chunks(position, position)[0]
 
     def chunks(self, first: int, last: int) -> list[Chunk]:
-        """The chunks between two positions in one file."""
+        """The chunks from position `first` to `last`, or to the end of the first one's file."""
         file = self.file_of[first]
         start = int(self.starts[file])
         return self.catalog.chunks(
@@ -98,9 +105,11 @@ class Snapshot:
         )
 
     def positions_of(self, chroma_ids: Iterable[str]) -> Integers:
-        """Records of versions that this generation does not have are left out."""
+        """The positions of Chroma's records, less those of file versions that this generation lacks."""
         parts = (id.partition(":") for id in chroma_ids)
-        return np.array([self._starts[key] + int(n) for key, _, n in parts if key in self._starts], np.int64)
+        return np.array(
+            [self._starts_by_key[key] + int(n) for key, _, n in parts if key in self._starts_by_key], np.int64
+        )
 
     def matching(self, expression: str) -> Mask:
         """The chunks that an FTS5 expression finds."""
@@ -119,8 +128,8 @@ class Snapshot:
         )
         return self._with_positions(found, self._files(found >> OCCURRENCE_BITS))
 
-    def files_named(self, start: str) -> Integers:
-        """The files whose name has a word that starts so."""
+    def files_with_name_prefix(self, start: str) -> Integers:
+        """The numbers of the files whose name has a word that starts so."""
         statement = "SELECT group_concat(doc) FROM file_terms WHERE term BETWEEN ? AND ? AND col = 'name'"
         return self._files(self._numbers(statement, start, f"{start}\U0010ffff"))
 
@@ -129,15 +138,16 @@ class Snapshot:
         occurrence = _occurrence("(col = 'headings')")
         select = f"SELECT {occurrence} AS n FROM chunk_terms WHERE term = ? LIMIT ?"
         found = self._numbers(f"SELECT group_concat(n) FROM ({select})", word, limit + 1)
-        found = found[: len(found) * (len(found) <= limit)]
+        if len(found) > limit:
+            found = found[:0]
         return self._with_positions(found, self._positions(found >> OCCURRENCE_BITS))
 
     @cached_property
-    def _starts(self) -> dict[str, int]:
+    def _starts_by_key(self) -> dict[str, int]:
         return {record.key: int(start) for record, start in zip(self.records, self.starts, strict=True)}
 
     def _numbers(self, statement: str, *values: object) -> Integers:
-        """One string of numbers is read many times faster than as many rows."""
+        """The integers of a `group_concat`. One string is read many times faster than as many rows."""
         ((text,),) = self.catalog.query(statement, *values)
         return np.fromstring(text or "", np.int64, sep=",")
 
@@ -150,12 +160,13 @@ class Snapshot:
 
     @staticmethod
     def _with_positions(occurrences: Integers, positions: Integers) -> Integers:
+        """The occurrences in order, with `positions` in place of the row ids that they start with."""
         return np.sort(
             positions << OCCURRENCE_BITS | occurrences & ((1 << OCCURRENCE_BITS) - 1), kind="stable"
         )
 
-    def _runs(self, values: Integers) -> Integers:
-        """Numbers the runs of equal values within files."""
+    def _run_numbers(self, values: Integers) -> Integers:
+        """For each position, the number of its run of equal values. No run goes past a file's end."""
         return np.cumsum(
             (np.diff(values, prepend=values[:1]) != 0)
             | (np.diff(self.file_of, prepend=self.file_of[:1]) != 0)
@@ -163,4 +174,5 @@ class Snapshot:
 
 
 def _occurrence(column: str) -> str:
-    return f"(doc << {OCCURRENCE_BITS}) + ({column} << {PLACE_BITS}) + min(offset, {(1 << PLACE_BITS) - 2})"
+    """SQL that packs a row of an fts5vocab table into one integer, with the row id in the high bits."""
+    return f"(doc << {OCCURRENCE_BITS}) + ({column} << {OFFSET_BITS}) + min(offset, {(1 << OFFSET_BITS) - 2})"

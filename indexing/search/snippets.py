@@ -2,42 +2,58 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 
-from pincite.indexing.search.query import query_terms, query_words
+from pincite.indexing.search.query import query_stems, query_terms, with_neighbours
 from pincite.indexing.storage.keywords import WORD, stems, words
 
+Span = tuple[int, int]
 
-def matched_spans(text: str, query: str) -> list[tuple[int, int]]:
-    """Where the query's words are in `text`. Matches that touch are one range."""
-    wanted = query_terms(query_words(query))
+# As parts of a snippet's width: how far before a match it starts, and how far an end moves to reach a space.
+_LEAD_IN_DIVISOR = 6
+_WORD_BREAK_DIVISOR = 8
+
+
+def matched_spans(text: str, query: str) -> list[Span]:
+    """The start and end of each of the query's words in `text`. Matches that touch are one span."""
+    wanted = query_terms(query_stems(query))
     found = list(WORD.finditer(text))
     stemmed = stems(["".join(words(match[0])) for match in found])
-    spans: list[tuple[int, int]] = []
-    for match, before, word, after in zip(found, ["", *stemmed], stemmed, [*stemmed[1:], ""], strict=False):
+    spans: list[Span] = []
+    for match, (before, word, after) in zip(found, with_neighbours(stemmed), strict=True):
         if (word,) in wanted or (before, word) in wanted or (word, after) in wanted:
             touches = spans and spans[-1][1] == match.start()
             spans.append((spans.pop()[0] if touches else match.start(), match.end()))
     return spans
 
 
-def snippet(text: str, spans: Sequence[tuple[int, int]], width: int) -> list[tuple[str, bool]]:
-    """The stretch of `text` with the most different matches, as runs of text and whether each is a match."""
+def snippet(text: str, spans: Sequence[Span], width: int) -> list[tuple[str, bool]]:
+    """The `width` characters with the most different matches, as runs of text and whether each is a match."""
+    start, end = _best_stretch(text, spans, width)
+    runs = [("… ", False)] if start > 0 else []
+    done = start
+    for first, last in spans:
+        if start <= first and last <= end:
+            runs += (text[done:first], False), (text[first:last], True)
+            done = last
+    runs.append((text[done:end], False))
+    if end < len(text):
+        runs.append((" …", False))
+    return [(re.sub(r"\s+", " ", run), is_match) for run, is_match in runs if run]
 
-    def variety(start: int) -> int:
-        return len(
-            {text[first:last].lower() for first, last in spans if start <= first < last <= start + width}
-        )
+
+def _best_stretch(text: str, spans: Sequence[Span], width: int) -> Span:
+    def different_matches(start: int) -> int:
+        inside = (text[first:last] for first, last in spans if start <= first < last <= start + width)
+        return len({match.lower() for match in inside})
 
     latest = max(0, len(text) - width)
-    start = max([0, *(min(latest, max(0, first - width // 6)) for first, _ in spans)], key=variety)
+    starts = [min(latest, max(0, first - width // _LEAD_IN_DIVISOR)) for first, _ in spans]
+    start = max([0, *starts], key=different_matches)
     end = min(len(text), start + width)
+    reach = width // _WORD_BREAK_DIVISOR
     if start:
-        start = max(start, text.find(" ", start - 1, start + width // 8) + 1)
+        start = max(start, text.find(" ", start - 1, start + reach) + 1)
     if end < len(text):
-        space = text.rfind(" ", end - width // 8, end + 1)
+        space = text.rfind(" ", end - reach, end + 1)
         end = space if space > start else end
-    edges = [start, *(edge for span in spans if start <= span[0] and span[1] <= end for edge in span), end]
-    runs = [(re.sub(r"\s+", " ", text[a:b]), bool(n % 2)) for n, (a, b) in enumerate(pairwise(edges))]
-    runs = [("… " * (start > 0), False), *runs, (" …" * (end < len(text)), False)]
-    return [run for run in runs if run[0]]
+    return start, end

@@ -1,4 +1,4 @@
-"""A hit grown to its surroundings, to give a language model more to read."""
+"""Grows a hit into its surroundings, to give a language model more to read."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,10 +9,10 @@ from pincite.chunking import Chunk
 def widen(chunks: Sequence[Chunk], centre: int, max_tokens: int, *, section: bool) -> Chunk:
     """`chunks[centre]` joined with its neighbours, one from each side in turn, while they fit.
 
-    The budget counts each chunk's `tokens`, context included, so the result is somewhat under it.
+    With `section`, only those under its heading. The budget counts each chunk's `tokens`, context included,
+    so the result is somewhat under it.
     """
     hit = chunks[centre]
-    path = hit.headings if section else []
     first = last = centre
     tokens = hit.tokens
     open_sides = [1, -1]
@@ -21,13 +21,18 @@ def widen(chunks: Sequence[Chunk], centre: int, max_tokens: int, *, section: boo
         place = last + 1 if side > 0 else first - 1
         if not 0 <= place < len(chunks) or tokens + chunks[place].tokens > max_tokens:
             continue
-        if chunks[place].headings[: len(path)] == path and not (
-            section and chunks[place].headings and not path
-        ):
+        if not section or _is_in_section_of(hit, chunks[place]):
             tokens += chunks[place].tokens
             first, last = min(first, place), max(last, place)
             open_sides.append(side)
     return _joined(chunks[first : last + 1], hit, tokens)
+
+
+def _is_in_section_of(hit: Chunk, other: Chunk) -> bool:
+    """Subsections count. The text before a document's first heading has none."""
+    if not hit.headings:
+        return not other.headings
+    return other.headings[: len(hit.headings)] == hit.headings
 
 
 def _joined(parts: Sequence[Chunk], hit: Chunk, tokens: int) -> Chunk:

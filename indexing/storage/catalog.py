@@ -53,6 +53,7 @@ class Catalog:
 
     @contextmanager
     def transaction(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
+        """Commits at its end, or rolls back on an error. Meanwhile no other thread uses the catalog."""
         with self._lock, self._reporting():
             if self._database.in_transaction:
                 yield self._database
@@ -66,6 +67,7 @@ class Catalog:
             return database.execute(statement, values).fetchall()
 
     def get(self, name: str) -> Any:
+        """The JSON value of that name, or None. `schema` lists the names."""
         rows = self.query("SELECT value FROM meta WHERE name = ?", name)
         return json.loads(rows[0][0]) if rows else None
 
@@ -123,7 +125,7 @@ class Catalog:
         record, chunks = file.record, file.chunks
         terms = [schema.chunk_words(chunk) for chunk in chunks]
         rows = [(c.id.partition("-")[2], digest(c.embed_text, 16), schema.encode_chunk(c)) for c in chunks]
-        shape = schema.shape(chunks, [text for text, _ in terms])
+        features = schema.chunk_features(chunks, [text for text, _ in terms])
         vectors = [(vector.tobytes(),) for vector in file.vectors.astype(VECTOR_TYPE)]
         with self.transaction(write=True) as database:
             self.delete([record.path])
@@ -131,7 +133,7 @@ class Catalog:
             names = ", ".join(f":{column}" for column in schema.FILE_COLUMNS)
             file_id = database.execute(f"INSERT INTO files VALUES (NULL, {names})", stored).lastrowid or 0
             first, _ = schema.row_range(file_id)
-            database.execute("INSERT INTO shapes VALUES (?,?)", (file_id, shape))
+            database.execute("INSERT INTO shapes VALUES (?,?)", (file_id, features))
             database.executemany("INSERT INTO vectors VALUES (?,?)", _numbered(vectors, first))
             database.executemany("INSERT INTO chunks VALUES (?,?,?,?)", _numbered(rows, first))
             database.executemany(
@@ -176,10 +178,11 @@ class Catalog:
 
     @property
     def has_moved(self) -> bool:
+        """Whether the folder is not where it was at the last write."""
         return self._movable and self.get("home") != str(self.folder)
 
     def record_move(self) -> None:
-        """Records where the index and its files are now."""
+        """After a move, stores the paths that the index and its files have now."""
         with self.transaction(write=True) as database:
             if not self.has_moved:
                 return

@@ -1,4 +1,4 @@
-"""One writer at a time. The system releases the lock of a process that dies."""
+"""The lock that lets one process at a time write to an index. The system releases it if that one dies."""
 
 import os
 import socket

@@ -128,6 +128,22 @@ def file_status(record: FileRecord) -> Status:
         return "missing"
 
 
+def indexed_file(path: str, record: FileRecord | None, failure: str | None) -> IndexedFile:
+    """What users are told of a path, which has a record, a failure or both."""
+    record = record or FileRecord(path)
+    return IndexedFile(
+        path,
+        file_status(record) if failure is None else "failed",
+        record.title,
+        record.pages,
+        record.chunks,
+        record.unread_pages,
+        record.problems,
+        failure or "",
+        record.digest,
+    )
+
+
 def is_remote(path: str) -> bool:
     return "://" in path
 

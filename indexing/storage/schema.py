@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from itertools import groupby
+from operator import attrgetter
 
 import numpy as np
 
@@ -13,16 +14,27 @@ from pincite.indexing.storage.keywords import FTS_TOKENIZER, words
 from pincite.indexing.storage.records import FORMAT_VERSION
 
 ORDINAL_BITS = 24  # a chunk's row id is its file's id, then its place in the file
-OPENING_WORDS = 150
+OPENING_WORDS, OPENING_CHUNKS = 150, 8  # a file's opening is at most so long
 TYPE_BITS = {
     name: 1 << bit
     for bit, name in enumerate(
         ["heading", "paragraph", "list", "table", "image", "caption", "footnote", "code", "formula"]
     )
 }
-SHAPE = np.dtype([(name, "<i4") for name in ("words", "section", "first_page", "last_page", "types")])
+CHUNK_FEATURES = np.dtype(
+    [(name, "<i4") for name in ("words", "section", "first_page", "last_page", "types")]
+)
 
 FILE_COLUMNS = ("path", "stamp", "digest", "recipe", "title", "pages", "chunks", "unread_pages", "problems")
+
+# The values in `meta`:
+#   settings, embedder_revision   what the files were read and embedded with
+#   dimensions                    the length of a vector
+#   generation                    a random text that changes whenever the chunks do
+#   home                          the index's folder at its last write
+#   unscrubbed                    whether the keyword tables still hold words of deleted files
+#   published, receipt            the generation that the Chroma collection has, and its size then
+#   copied                        in a server's copy, the server's generation that it has
 TABLES = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS meta (name TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -54,13 +66,14 @@ def row_range(file_id: int) -> tuple[int, int]:
 
 
 def encode_chunk(chunk: Chunk) -> str:
-    """The chunk without its path, which may move, and with its text just once."""
+    """The chunk as stored JSON: without its path, which may move, and with its text just once."""
     context = chunk.embed_text.removesuffix(chunk.text)
     values = chunk.to_dict() | {"id": chunk.id.partition("-")[2], "source": "", "embed_text": context}
     return json.dumps(values, ensure_ascii=False, separators=(",", ":"))
 
 
 def decode_chunk(data: str, source: str) -> Chunk:
+    """Reads `encode_chunk` back, for the file that is now at `source`."""
     chunk = Chunk.from_dict(json.loads(data))
     chunk.id, chunk.source = f"{source_id(source)}-{chunk.id}", source
     chunk.embed_text += chunk.text
@@ -68,23 +81,27 @@ def decode_chunk(data: str, source: str) -> Chunk:
 
 
 def chunk_words(chunk: Chunk) -> tuple[str, str]:
+    """A chunk's row in the keyword index: the words of its text, and of its headings."""
     return " ".join(words(chunk.text)), " ".join(words(" ".join(chunk.headings + chunk.subheadings)))
 
 
 def file_words(path: str, title: str, chunks: Sequence[Chunk]) -> tuple[str, str, str]:
-    opening = words(" ".join(chunk.text for chunk in chunks[:8]))[:OPENING_WORDS]
+    """A file's row in the keyword index: the words of its name, its title and its opening."""
+    opening = words(" ".join(chunk.text for chunk in chunks[:OPENING_CHUNKS]))[:OPENING_WORDS]
     return " ".join(words(file_name(path))), " ".join(words(title)), " ".join(opening)
 
 
-def shape(chunks: Sequence[Chunk], texts: Sequence[str]) -> bytes:
-    """What ranking and filters need of every chunk, as one array."""
-    sections = accumulate((a.headings != b.headings for a, b in pairwise(chunks)), initial=0)
+def chunk_features(chunks: Sequence[Chunk], texts: Sequence[str]) -> bytes:
+    """What ranking and filters need of each chunk, as `CHUNK_FEATURES`. `texts` are their words."""
+    runs = enumerate(groupby(chunks, attrgetter("headings")))
+    sections = [number for number, (_, run) in runs for _ in run]
     rows = [
         (text.count(" ") + 1, section, chunk.pages[0], chunk.pages[-1], type_mask(chunk.types))
-        for chunk, text, section in zip(chunks, texts, sections, strict=False)
+        for chunk, text, section in zip(chunks, texts, sections, strict=True)
     ]
-    return np.array(rows, dtype=SHAPE).tobytes()
+    return np.array(rows, dtype=CHUNK_FEATURES).tobytes()
 
 
 def type_mask(types: Sequence[str]) -> int:
+    """Element types as the bits of one integer."""
     return sum(TYPE_BITS.get(name, 0) for name in set(types))

@@ -12,7 +12,7 @@ from more_itertools import chunked
 
 from pincite.chunking import Chunk
 from pincite.indexing.arrays import Floats
-from pincite.indexing.models.embedders import Embeddings, NamedEmbedder, OnnxEmbedder, unit
+from pincite.indexing.models.embedders import Embeddings, NamedEmbedder, OnnxEmbedder, normalized
 from pincite.indexing.storage.records import FileRecord, StoredFile, is_surely_unchanged
 from pincite.indexing.storage.sink import EMBEDDER_REVISION, SETTINGS, Sink
 from pincite.indexing.sync.machines import MACHINE_VARIABLE
@@ -161,7 +161,7 @@ class Pipeline:
     def _write(self, file: _ChunkedFile) -> Written:
         for done, (texts, call) in enumerate(file.calls):
             self.report_share(done / len(file.calls))
-            file.vectors.update(zip(texts, unit(call.result()), strict=True))
+            file.vectors.update(zip(texts, normalized(call.result()), strict=True))
         vectors = [file.vectors[chunk.embed_text] for chunk in file.chunks] if file.vectors else []
         self._record_settings()  # only now that they have proved to work
         self.sink.put(StoredFile(file.record, file.chunks, np.array(vectors, np.float32)))

@@ -67,8 +67,8 @@ def test_settings_that_chroma_cannot_parse_do_not_break_a_sync(tmp_path):
 def test_a_forked_child_syncs_while_its_parent_has_synced_and_is_searching(tmp_path):
     script = """
 import signal
-from pincite.indexing.search import ranking
-ranking.EXACT_LIMIT = ranking.CANDIDATES = 0  # so that searches ask Chroma
+from pincite.indexing.search import parameters
+parameters.EXACT_LIMIT = parameters.CANDIDATES = 0  # so that searches ask Chroma
 sync("a.pdf")
 index, stop = Index(sys.argv[1] + "/index", embedder=WordEmbeddings()), threading.Event()
 

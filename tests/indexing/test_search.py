@@ -1,11 +1,17 @@
 import json
+import zlib
 
+import chromadb
+import numpy as np
+import onnx
 import pytest
 
+from pincite.chunking.hub import DEFAULT_MODEL, model_file
 from pincite.indexing import EmbedderError, Index
-from pincite.indexing.search import ranking
+from pincite.indexing.models.rerankers import load_reranker
+from pincite.indexing.search import parameters
 from pincite.indexing.search.snippets import matched_spans, snippet
-from tests.indexes import TOPICS, WordEmbeddings, write_pdf
+from tests.indexes import TOPICS, write_pdf
 from tests.pdfs import PROSE, Pdf
 
 
@@ -134,14 +140,80 @@ def test_a_reranker_orders_the_hits(index):
     assert (hits[0].chunk.headings, [hit.score for hit in hits]) == (["Drought"], [1, 0])
 
 
-def test_a_large_index_asks_chroma_and_answers_alike(tmp_path, docs, monkeypatch):
-    with Index(tmp_path, embedder=WordEmbeddings()) as index:
-        index.sync(docs)
-        exact = index.search(PROSE[3], k=1, mode="vector")
-        monkeypatch.setattr(ranking, "EXACT_LIMIT", 0)
-        monkeypatch.setattr(ranking, "CANDIDATES", 0)
-        monkeypatch.setattr("pincite.indexing.search.snapshot.Snapshot.vectors", None)
-        assert [hit.chunk for hit in index.search(PROSE[3], k=1, mode="vector")] == [exact[0].chunk]
+def cross_encoder(folder):
+    """A real ONNX model that takes pairs of tokens and prefers long texts: it counts the second one's."""
+    helper, types = onnx.helper, onnx.TensorProto
+    nodes = [
+        helper.make_node("Cast", ["token_type_ids"], ["in_text"], to=types.FLOAT),
+        helper.make_node("ReduceSum", ["in_text"], ["logits"]),
+    ]
+    tokens = helper.make_tensor_value_info("token_type_ids", types.INT64, [1, None])
+    graph = helper.make_graph(
+        nodes, "length", [tokens], [helper.make_tensor_value_info("logits", types.FLOAT, [1, 1])]
+    )
+    onnx.save(
+        helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)]),
+        folder / "model.onnx",
+    )
+    (folder / "tokenizer.json").symlink_to(model_file(DEFAULT_MODEL, ["tokenizer.json"]))
+    return str(folder)
+
+
+def test_a_cross_encoders_opinion_is_added_to_the_scores_of_the_best_hits(index, tmp_path):
+    model, query = cross_encoder(tmp_path), "water in the pipes"
+    plain = index.search(query, k=parameters.RERANKED_HITS)
+    logits = load_reranker(model)(query, [hit.chunk.embed_text for hit in plain])
+    blend = [hit.score + 0.25 * logit for hit, logit in zip(plain, logits, strict=True)]
+    by_search, by_model, by_blend = (
+        np.argsort(scores)[::-1].tolist() for scores in ([hit.score for hit in plain], logits, blend)
+    )
+    assert by_search != by_blend != by_model
+    hits = index.search(query, k=len(plain), rerank=model)
+    assert [hit.chunk for hit in hits] == [plain[place].chunk for place in by_blend]
+    assert [hit.score for hit in hits] == pytest.approx(sorted(blend, reverse=True))
+    assert index.search(query, k=2, rerank=model) == hits[:2]
+
+
+class ClusteredEmbeddings:
+    """Gives each text a fixed random vector near one of a few centres, as topics cluster."""
+
+    def embed_documents(self, texts):
+        return [self.embed_query(text) for text in texts]
+
+    def embed_query(self, text):
+        seed = zlib.crc32(text.encode())
+        centre = np.random.default_rng(seed % 20).normal(size=48)
+        return (centre + np.random.default_rng(seed).normal(size=48)).tolist()
+
+
+@pytest.mark.parametrize("place", ["folder", "server"])
+def test_chroma_recalls_what_exact_search_finds(place, request, tmp_path, monkeypatch):
+    pdf = Pdf()
+    for page in range(40):
+        pdf.page().lines(
+            60, [f"Meter {page} read {line} on the day that it was last seen." for line in range(50)]
+        )
+    (tmp_path / "log.pdf").write_bytes(pdf.to_bytes())
+    location = tmp_path / "index" if place == "folder" else f"{request.getfixturevalue('server')}/recall"
+
+    def best_ten():
+        queries = [f"query {number}" for number in range(30)]
+        return {(query, hit.chunk.id) for query in queries for hit in index.search(query, 10, mode="vector")}
+
+    with Index(location, embedder=ClusteredEmbeddings(), max_tokens=24) as index:
+        index.sync(tmp_path / "log.pdf")
+        assert len(index.chunks()) >= 1500
+        exact = best_ten()
+    monkeypatch.setattr(parameters, "EXACT_LIMIT", 1000)
+    monkeypatch.setattr(parameters, "CANDIDATES", 20)
+    with Index(location, embedder=ClusteredEmbeddings()) as index:
+        assert len(best_ten() & exact) >= 0.95 * len(exact)
+        if place == "folder":  # and it was Chroma that answered: without its records, they are not found
+            ids = {chunk_id for _, chunk_id in exact}
+            settings = chromadb.Settings(anonymized_telemetry=False)
+            with chromadb.PersistentClient(location / "vectors.chroma", settings) as client:
+                client.get_collection("pincite").delete(where={"id": {"$in": list(ids)}})
+            assert len(best_ten() & exact) < 0.1 * len(exact)
 
 
 def test_a_snippet_shows_the_matches():

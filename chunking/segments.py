@@ -1,6 +1,6 @@
-"""A document's body as sections of blocks: the paragraphs, list items and table rows that chunks hold."""
+"""Divides a document's body into sections, and those into segments: paragraphs, list items and table rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
@@ -24,9 +24,9 @@ _LEFT_OUT = FURNITURE | {"contents"}
 
 
 class Boundary(IntEnum):
-    """Places to cut, worst first."""
+    """What kind of place lies before a piece of text. The higher, the better it is for a cut."""
 
-    BOUND = 0  # after a heading, a caption or a table's header, which belong to what follows
+    KEEP_TOGETHER = 0  # between a heading, a caption or a table's header and what it belongs to
     WORD = 1
     CELL = 2
     SENTENCE = 3
@@ -36,26 +36,27 @@ class Boundary(IntEnum):
 
 
 @dataclass(slots=True, eq=False)
-class Block:
-    """`lead` is what a chunk repeats when it starts here: a row's caption and header."""
+class Segment:
+    """A heading, paragraph, list item or table row, which a chunk holds whole if it can."""
 
     text: str
     lines: list[LineBox]
     element: Element
     before: Boundary
-    lead: tuple["Block", ...] = ()
+    header: tuple["Segment", ...] = ()  # for a row, the caption and header rows to repeat before it
     row: Row | None = None
 
 
 @dataclass(slots=True)
 class Section:
-    """A heading and the blocks up to the next heading. `path` ends with that heading."""
+    """A heading and the segments up to the next heading. `path` ends with that heading."""
 
     path: HeadingPath
-    blocks: list[Block] = field(default_factory=list)
+    segments: list[Segment] = field(default_factory=list)
 
 
 def sections(document: Document) -> list[Section]:
+    """The document's sections in reading order, without headers, footers, watermarks and contents pages."""
     captions = {element.linked_id: element for element in document.elements if isinstance(element, Caption)}
     section = Section(())
     found = [section]
@@ -63,21 +64,19 @@ def sections(document: Document) -> list[Section]:
     for element, path in with_headings(document.elements):
         caption = captions.get(element.id)
         if element.type == "contents" and previous and previous.type == "heading":
-            section.blocks = []  # "Contents" goes with the table that it heads
-        if element.type in _LEFT_OUT or not (blocks := _blocks(element, caption)):
+            section.segments = []  # "Contents" goes with the table that it heads
+        if element.type in _LEFT_OUT or not (segments := _segments(element, caption)):
             continue
-        blocks[0].before = Boundary.ELEMENT
+        segments[0].before = Boundary.ELEMENT
         if isinstance(element, Heading):
             section = Section(path)
             found.append(section)
-            blocks[0].before = Boundary.SECTION
-        if previous and (
-            previous.type == "heading" or previous is caption or element is captions.get(previous.id)
-        ):
-            blocks[0].before = Boundary.BOUND
-        section.blocks += blocks
+            segments[0].before = Boundary.SECTION
+        if previous and _belong_together(previous, element, captions):
+            segments[0].before = Boundary.KEEP_TOGETHER
+        section.segments += segments
         previous = element
-    return [section for section in found if section.blocks]
+    return [section for section in found if section.segments]
 
 
 def cell_lines(row: Row) -> list[LineBox]:
@@ -93,36 +92,41 @@ def cell_lines(row: Row) -> list[LineBox]:
     return lines
 
 
-def _blocks(element: Element, caption: Caption | None) -> list[Block]:
+def _belong_together(first: Element, second: Element, captions: Mapping[int | None, Caption]) -> bool:
+    """Whether they are a heading and its text, or a caption and its table or figure in either order."""
+    return first.type == "heading" or first is captions.get(second.id) or second is captions.get(first.id)
+
+
+def _segments(element: Element, caption: Caption | None) -> list[Segment]:
     if isinstance(element, Table):
         return list(_rows(element, caption))
     parts: Sequence[Element] = element.items if isinstance(element, ListBlock) else [element]
     if isinstance(element, Image) and element.alt:
         parts = [replace(element, text=element.alt, lines=[]), element]
-    return [Block(part.text, _lines(part), element, Boundary.ITEM) for part in parts if part.text.strip()]
+    return [Segment(part.text, _lines(part), element, Boundary.ITEM) for part in parts if part.text.strip()]
 
 
 def _lines(element: Element) -> list[LineBox]:
     return element.lines or [LineBox(element.page, element.bbox, 0, len(element.text))]
 
 
-def _rows(table: Table, caption: Caption | None) -> Iterator[Block]:
-    lead: tuple[Block, ...] = ()
+def _rows(table: Table, caption: Caption | None) -> Iterator[Segment]:
+    header: tuple[Segment, ...] = ()
     if caption:
-        lead = (Block(caption.text, _lines(caption), caption, Boundary.BOUND),)
+        header = (Segment(caption.text, _lines(caption), caption, Boundary.KEEP_TOGETHER),)
     elif table.caption:
-        lead = (Block(table.caption, [], table, Boundary.BOUND),)
+        header = (Segment(table.caption, [], table, Boundary.KEEP_TOGETHER),)
     header_rows = table.first_data_row
     for number, row in enumerate(table.rows):
         if not (text := _row_text(row)).strip():
             continue
-        before = Boundary.BOUND if number <= header_rows else Boundary.ITEM
-        block = Block(text, [LineBox(row.page, row.bbox, 0, len(text))], table, before, row=row)
+        before = Boundary.KEEP_TOGETHER if number <= header_rows else Boundary.ITEM
+        segment = Segment(text, [LineBox(row.page, row.bbox, 0, len(text))], table, before, row=row)
         if number < header_rows:
-            lead = (*lead, block)
+            header = (*header, segment)
         elif number:
-            block.lead = lead
-        yield block
+            segment.header = header
+        yield segment
 
 
 def _row_text(row: Row) -> str:

@@ -1,0 +1,43 @@
+"""The weights and thresholds of search. `python -m eval.retrieval --ablation` tests each weight."""
+
+from dataclasses import dataclass
+
+
+@dataclass(slots=True, frozen=True)
+class Weights:
+    """What each signal adds to a chunk's score. A point is about a factor of e in its odds."""
+
+    keywords: float = 4  # for the best BM25 among chunks
+    word_pairs: float = 1  # of a pair of neighbouring query words in BM25, against a single word
+    verbatim: float = 4  # for having the whole query, word for word
+    headings: float = 1  # of a word in a heading in BM25, against one in the text
+    section: float = 1.5  # for the best BM25 among sections
+    vectors: float = 2  # for each standard deviation of the cosine
+    file_name: float = 1
+    file_topic: float = 1.5
+    tables: float = 1  # they are mostly numbers, which both keywords and vectors underrate
+    variety: float = 1.5  # taken off for each better hit from the same page or section
+
+
+WEIGHTS = Weights()
+MOST_VARIETY_PENALTIES = 2
+
+BM25_K1 = 1.2
+BM25_B = 0.75
+MOST_OCCURRENCES = 40_000  # a more common word says too little to repay reading them all
+
+# How far a query word in a file's name, title or opening shows that the query means that file.
+NAME_TITLE_OPENING_WEIGHTS = (1, 0.3, 0.15)
+HIGHEST_NAME_IDF = 4.0
+SHORTEST_NAME_PREFIX = 3  # letters; a query word of that many also matches the start of a word in a name
+TOPIC_SMOOTHING_CHUNKS = 50  # each file counts as having so many more average chunks
+
+# The standard deviation of the cosine between chunks is estimated from a sample, and kept within bounds.
+COSINE_SAMPLE, SMALLEST_COSINE_SAMPLE = 200, 10
+LOWEST_COSINE_STD, USUAL_COSINE_STD = 0.02, 0.15
+
+EXACT_LIMIT = 50_000  # up to so many chunks, comparing every vector is quicker than opening Chroma
+CANDIDATES = 300  # beyond the hits wanted, so many of the best get all signals
+
+RERANKED_HITS = 20
+RERANKER_WEIGHT = 0.25  # of a cross-encoder's logit, when added to a hit's score
