@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
-from typing import Any, Literal, Unpack, get_args
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, get_args
 
 from langchain_core.callbacks import AsyncCallbackManagerForRetrieverRun, CallbackManagerForRetrieverRun
 from langchain_core.document_loaders import BaseBlobParser, BaseLoader, Blob
@@ -29,12 +29,17 @@ from pincite.loader.export.markdown import element_markdown
 from pincite.loader.model.elements import Element, with_headings
 from pincite.loader.model.errors import LoadError, UnreadableFileError
 from pincite.loader.model.geometry import Location, location_values, read_locations
-from pincite.loader.model.options import LoadOptions, check_choice, check_names
+from pincite.loader.model.options import LoadOptions, Pages, check_choice, check_names
 from pincite.loader.model.paging import by_page
 from pincite.loader.pdf.metadata import INFO_KEYS
-from pincite.loader.pdf.source import Source, glob_readings, is_pdf_name
+from pincite.loader.pdf.source import Paths, Source, glob_readings, is_pdf_name
+
+if TYPE_CHECKING:
+    from pincite.indexing.models.rerankers import Reranker
+    from pincite.indexing.search.ranking import Mode as SearchMode
 
 Mode = Literal["chunks", "elements", "page", "single"]
+Format = Literal["markdown", "text"]
 Metadata = dict[str, str | int | float]
 
 _PLAIN_SOURCES = str, os.PathLike, bytes, bytearray, memoryview
@@ -43,6 +48,29 @@ _MEMORY_ADDRESS = re.compile(r" at 0x\w+")
 _CHUNK_NAMESPACE = uuid.uuid5(uuid.NAMESPACE_URL, "pincite:chunk")
 
 logger = logging.getLogger("pincite")
+
+
+class ParserOptions(LoadOptions, total=False):
+    """The keyword arguments of `PinciteParser`, other than `workers`."""
+
+    mode: Mode
+    format: Format
+    pages_delimiter: str
+    max_tokens: int
+    overlap: int
+    tokenizer: TokenizerLike | None
+
+
+class SearchOptions(TypedDict, total=False):
+    """The keyword arguments of `Index.search`."""
+
+    k: int
+    mode: "SearchMode"
+    files: Paths | None
+    pages: Pages
+    heading: str | None
+    types: str | Iterable[str] | None
+    rerank: "bool | str | Reranker"
 
 
 def locations(document: Document) -> list[Location]:
@@ -61,7 +89,7 @@ class PinciteParser(BaseBlobParser):
         self,
         *,
         mode: Mode = "chunks",
-        format: Literal["markdown", "text"] = "markdown",
+        format: Format = "markdown",
         pages_delimiter: str = "\n\f",
         max_tokens: int = DEFAULT_MAX_TOKENS,
         overlap: int = 0,
@@ -70,7 +98,7 @@ class PinciteParser(BaseBlobParser):
         **load_options: Unpack[LoadOptions],
     ) -> None:
         check_choice("mode", mode, get_args(Mode))
-        check_choice("format", format, ("markdown", "text"))
+        check_choice("format", format, get_args(Format))
         check_names(load_options, LoadOptions)
         self.mode, self.format, self.pages_delimiter = mode, format, pages_delimiter
         self.max_tokens, self.overlap, self.tokenizer = max_tokens, overlap, tokenizer
@@ -143,14 +171,14 @@ class PinciteLoader(BaseLoader):
         self,
         file_path: Source | Iterable[Source],
         *,
-        strict: bool = False,
         workers: int | None = None,
-        **options: Any,
+        **options: Unpack[ParserOptions],
     ) -> None:
         is_one = hasattr(file_path, "read") or isinstance(file_path, _PLAIN_SOURCES)
         self.file_path = file_path
         self.sources: list[Any] = [file_path] if is_one else list(file_path)  # type: ignore[arg-type]
-        self.strict, self.workers = strict, workers
+        self.strict = bool(options.pop("strict", False))  # here it is about files, not `load`'s pages
+        self.workers = workers
         self.parser = PinciteParser(**options)
         self.errors: list[LoadError] = []
 
@@ -218,22 +246,25 @@ class PinciteRetriever(BaseRetriever):
             self.index = pincite.Index(self.index, create=False)
 
     def _get_relevant_documents(
-        self, query: str, *, run_manager: CallbackManagerForRetrieverRun, **options: Any
+        self, query: str, *, run_manager: CallbackManagerForRetrieverRun, **options: Unpack[SearchOptions]
     ) -> list[Document]:
         hits = self.index.search(query, **{"k": self.k} | self.search_kwargs | options)
         if self.widen:
             hits = [self.index.widen(hit, self.widen) for hit in hits]
         pages = {file.path: file.pages for file in self.index.files([hit.chunk.source for hit in hits])}
-        return [
-            _chunk_document(
-                hit.chunk,
-                {"score": hit.score, "status": hit.status, "total_pages": pages.get(hit.chunk.source, 0)},
-            )
-            for hit in hits
-        ]
+        documents = []
+        for hit in hits:
+            total_pages = pages.get(hit.chunk.source, 0)
+            metadata: Metadata = {"score": hit.score, "status": hit.status, "total_pages": total_pages}
+            documents.append(_chunk_document(hit.chunk, metadata))
+        return documents
 
     async def _aget_relevant_documents(
-        self, query: str, *, run_manager: AsyncCallbackManagerForRetrieverRun, **options: Any
+        self,
+        query: str,
+        *,
+        run_manager: AsyncCallbackManagerForRetrieverRun,
+        **options: Unpack[SearchOptions],
     ) -> list[Document]:
         search = self._get_relevant_documents
         return await run_in_executor(None, search, query, run_manager=run_manager.get_sync(), **options)

@@ -6,10 +6,10 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, Self
 
-from pincite.loader.export.highlight import highlight_pdf, highlight_png
+from pincite.loader.export.highlight import DEFAULT_DPI, highlight_pdf, highlight_png
 from pincite.loader.export.notebook import passage_html
 from pincite.loader.model.geometry import Location, location_values, read_locations
-from pincite.loader.pdf.source import PathLike, name_of
+from pincite.loader.pdf.source import PathLike, Source, name_of
 
 UNNAMED_SOURCE = name_of(b"")  # what the loader calls bytes, and a stream without a name
 
@@ -54,15 +54,30 @@ class Chunk:
         printed, counted = _page_range(self.page_labels), _page_range([str(page) for page in self.pages])
         return printed if printed == counted else f"{printed} (PDF {counted})"
 
-    def highlight_png(self, path: PathLike | None = None, **options: Any) -> bytes:
-        """Its pages as one picture, with its lines marked. `options` are those of `pincite.highlight_png`."""
-        source = options.pop("source", self.source)
-        return highlight_png(source, self.locations, path, digest=self.digest, **options)
+    def highlight_png(
+        self,
+        path: PathLike | None = None,
+        *,
+        source: Source | None = None,
+        crop: bool = False,
+        dpi: float = DEFAULT_DPI,
+        password: str | None = None,
+    ) -> bytes:
+        """A PNG of its pages with its lines marked, also written to `path`. See `pincite.highlight_png`.
 
-    def highlight_pdf(self, path: PathLike | None = None, **options: Any) -> bytes:
-        """A copy of its PDF, with its lines marked. `options` are those of `pincite.highlight_pdf`."""
-        source = options.pop("source", self.source)
-        return highlight_pdf(source, self.locations, path, digest=self.digest, **options)
+        `source` is the PDF, if it has moved or was never a file.
+        """
+        pdf = self.source if source is None else source
+        return highlight_png(
+            pdf, self.locations, path, crop=crop, dpi=dpi, password=password, digest=self.digest
+        )
+
+    def highlight_pdf(
+        self, path: PathLike | None = None, *, source: Source | None = None, password: str | None = None
+    ) -> bytes:
+        """A copy of its PDF with its lines marked, also written to `path`. See `highlight_png`."""
+        pdf = self.source if source is None else source
+        return highlight_pdf(pdf, self.locations, path, password=password, digest=self.digest)
 
     def _repr_html_(self) -> str:
         facts = [self.page_range, f"{self.tokens} tokens"]

@@ -1,4 +1,4 @@
-"""How hits and chunks are printed."""
+"""Prints a search's hits for a person to read."""
 
 import os
 import sys
@@ -17,6 +17,7 @@ _WIDTH = 100
 
 
 def print_hit(number: int, hit: "Hit", *, whole: bool) -> None:
+    """Prints its rank, file, pages and headings, then a snippet or its `whole` text, with matches marked."""
     found = hit.chunk
     note = "" if hit.status == "current" else f"  [{hit.status} since it was indexed]"
     click.secho(for_terminal(f"{number}. {shown_path(found.source)}, {found.page_range}{note}"), bold=True)
@@ -39,4 +40,5 @@ def print_hit(number: int, hit: "Hit", *, whole: bool) -> None:
 
 
 def shown_path(path: str) -> str:
+    """The path from the current folder, if it is under that."""
     return path.removeprefix(f"{Path.cwd()}{os.sep}")

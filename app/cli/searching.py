@@ -1,11 +1,9 @@
 """The commands that chunk, index and search. Their heavy imports wait until they run."""
 
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, get_args
+from typing import TYPE_CHECKING, Unpack
 
 import click
 from click.core import ParameterSource
@@ -19,35 +17,29 @@ from pincite.cli.options import (
     json_option,
     load_options,
     pages_option,
-    password_option,
     paths_argument,
-    workers_option,
 )
 from pincite.cli.output_files import overwrite_option
 from pincite.cli.outputs import emit
+from pincite.cli.syncing import (
+    SyncOptions,
+    as_usage_error,
+    embedder_option,
+    index_option,
+    open_index,
+    progress_bar,
+    report_problems,
+    sync,
+    sync_options,
+    waiting,
+)
 from pincite.loader.export.escaping import for_terminal, json_line
-from pincite.loader.model.options import OcrMode
+from pincite.loader.model.options import LoadOptions
 
 if TYPE_CHECKING:
-    from pincite.indexing import Index, SyncReport
-    from pincite.indexing.sync.report import Progress
+    from pincite.indexing import Index
+    from pincite.indexing.search.ranking import Mode
 
-T = TypeVar("T")
-
-index_option = click.option(
-    "--index",
-    "location",
-    metavar="DIR",
-    default=".pincite",
-    envvar="PINCITE_INDEX",
-    show_default=True,
-    help="The index's folder, or the URL of a Chroma server.",
-)
-embedder_option = click.option(
-    "--embedder",
-    metavar="NAME",
-    help="A model's name or folder, `multilingual`, or `none` for keywords alone.  [default: the index's]",
-)
 max_tokens_option = click.option(
     "--max-tokens", type=int, help="The most in a chunk, with its context.  [default: 256]"
 )
@@ -61,14 +53,6 @@ tokenizer_option = click.option(
 )
 
 
-def sync_options(command: Callable[..., T]) -> Callable[..., T]:
-    """How to read files. Those with no default here are remembered by the index."""
-    kept = "  [default: the index's]"
-    ocr = click.option("--ocr", type=click.Choice(get_args(OcrMode)), help=f"When to use OCR.{kept}")
-    language = click.option("--ocr-language", metavar="NAME", help=f"Such as deu, or eng+fra.{kept}")
-    return password_option(ocr(language(workers_option(command))))
-
-
 @click.command()
 @paths_argument
 @max_tokens_option
@@ -80,12 +64,13 @@ def chunk(
     max_tokens: int | None,
     overlap: int | None,
     tokenizer: str | None,
-    **options: Any,
+    workers: int | None,
+    **options: Unpack[LoadOptions],
 ) -> None:
     """Cut PDFs into chunks, and print one JSON object a line."""
-    sizes = _checked_sizes(max_tokens, overlap)
-    for _, document in documents(paths, **options):
-        for one in pincite.chunk(document, max_tokens=sizes[0], overlap=sizes[1], tokenizer=tokenizer):
+    max_tokens, overlap = _checked_sizes(max_tokens, overlap)
+    for _, document in documents(paths, workers, **options):
+        for one in pincite.chunk(document, max_tokens=max_tokens, overlap=overlap, tokenizer=tokenizer):
             emit(json_line(one.to_dict()))
 
 
@@ -106,16 +91,45 @@ def chunk(
 @click.option(
     "--parquet", metavar="DIR", help="With --ray, write Parquet to this folder or URL, not an index."
 )
-def index_command(paths: tuple[str, ...], address: str | None, parquet: str | None, **options: Any) -> None:
+def index_command(
+    paths: tuple[str, ...],
+    location: str,
+    embedder: str | None,
+    max_tokens: int | None,
+    overlap: int | None,
+    tokenizer: str | None,
+    address: str | None,
+    parquet: str | None,
+    **options: Unpack[SyncOptions],
+) -> None:
     """Bring the index in line with these PDFs. Only what changed is read again."""
+    from pincite.indexing import sync_on_ray
+
     if address:
-        click.echo(_sync_on_ray(paths, address, parquet, **options), err=True)
-        return
-    if parquet or any("://" in path for path in paths):
+        source = click.get_current_context().get_parameter_source("location")
+        has_index = source == ParameterSource.COMMANDLINE or not parquet
+        with as_usage_error(), progress_bar() as progress:
+            report = sync_on_ray(
+                paths,
+                index=location if has_index else None,
+                parquet=parquet,
+                address=address,
+                embedder=embedder or ...,
+                max_tokens=max_tokens,
+                overlap=overlap,
+                tokenizer=tokenizer,
+                progress=progress,
+                **options,
+            )
+        report_problems(report, paths)
+    elif parquet or any("://" in path for path in paths):
         raise click.UsageError("--parquet, and a PATH that is a URL, need --ray")
-    reading = take_sync_options(options)
-    with open_index(**options) as index:
-        click.echo(sync(index, paths, **reading), err=True)
+    else:
+        with open_index(
+            location, embedder, max_tokens=max_tokens, overlap=overlap, tokenizer=tokenizer
+        ) as index:
+            report = sync(index, paths, **options)
+    click.echo(report, err=True)
 
 
 @click.command()
@@ -147,7 +161,11 @@ def index_command(paths: tuple[str, ...], address: str | None, parquet: str | No
 def search(
     query: str,
     paths: tuple[Path, ...],
+    k: int,
+    mode: "Mode",
     files: Sequence[str],
+    pages: str | None,
+    heading: str | None,
     types: tuple[str, ...],
     widen: int | None,
     section: bool,
@@ -158,27 +176,23 @@ def search(
     as_json: bool,
     location: str,
     embedder: str | None,
-    **options: Any,
+    **options: Unpack[SyncOptions],
 ) -> None:
     """Search the index. With PATHs, first sync those, and search only them."""
-    reading = take_sync_options(options)
     with open_index(location, embedder, create=bool(paths)) as index:
-        scope = list(files) or None
-        if paths:
-            report = sync(index, paths, **reading)
-            if report.added or report.updated or report.removed:
-                click.echo(report, err=True)
-            scope = [
-                *report.added,
-                *report.updated,
-                *report.unchanged,
-                *(error.source for error in report.failed),
-            ]
-            if files:
-                scope = list({file.path for file in index.files(files)}.intersection(scope))
+        scope = _synced_scope(index, paths, files, options) if paths else list(files) or None
         _report_unknown(index, files)
-        with _as_usage_error():
-            hits = index.search(query, files=scope, types=types or None, rerank=reranker or rerank, **options)
+        with as_usage_error():
+            hits = index.search(
+                query,
+                k,
+                mode=mode,
+                files=scope,
+                pages=pages,
+                heading=heading,
+                types=types or None,
+                rerank=reranker or rerank,
+            )
         is_widened = bool(widen or section)
         if is_widened:
             hits = [index.widen(hit, widen or 1000, section=section) for hit in hits]
@@ -191,7 +205,7 @@ def search(
         click.echo("Nothing found.", err=True)
     if any(hit.status == "missing" for hit in hits):
         note("`pincite remove PATH` takes a file or folder that is gone out of the index")
-    save_highlights(hits, png, pdf, reading["password"])
+    save_highlights(hits, png, pdf, options["password"])
 
 
 @click.command("files")
@@ -220,8 +234,20 @@ def remove(paths: tuple[str, ...], location: str) -> None:
     """Take files or folders out of the index. The PDFs stay where they are."""
     with open_index(location, create=False) as index:
         _report_unknown(index, paths)
-        for path in _waiting(index, lambda: index.remove(paths)):
+        for path in waiting(index, lambda: index.remove(paths)):
             click.echo(f"Removed {for_terminal(shown_path(path))}", err=True)
+
+
+def _synced_scope(
+    index: "Index", paths: Sequence[Path], files: Sequence[str], options: SyncOptions
+) -> list[str]:
+    """Syncs the paths, and returns the indexed files there, or those of them that `files` select."""
+    report = sync(index, paths, **options)
+    if report.added or report.updated or report.removed:
+        click.echo(report, err=True)
+    failed = [error.source for error in report.failed]
+    scope = [*report.added, *report.updated, *report.unchanged, *report.kept, *failed]
+    return list({file.path for file in index.files(files)}.intersection(scope)) if files else scope
 
 
 def _report_unknown(index: "Index", paths: Sequence[str]) -> None:
@@ -230,99 +256,14 @@ def _report_unknown(index: "Index", paths: Sequence[str]) -> None:
             report_failure(f"{path}: not in the index")
 
 
-def take_sync_options(options: dict[str, Any]) -> dict[str, Any]:
-    return {name: options.pop(name) for name in ("password", "ocr", "ocr_language", "workers")}
-
-
-def open_index(location: str, embedder: str | None = None, **settings: Any) -> "Index":
-    with _as_usage_error():
-        return pincite.Index(location, embedder=embedder or ..., lock_timeout=0, **settings)
-
-
-def sync(index: "Index", paths: Sequence[Path | str], **reading: Any) -> "SyncReport":
-    return _told(paths, lambda show: _waiting(index, lambda: index.sync(paths, progress=show, **reading)))
-
-
-def _sync_on_ray(
-    paths: Sequence[str],
-    address: str,
-    parquet: str | None,
-    location: str,
-    embedder: str | None,
-    **options: Any,
-) -> "SyncReport":
-    from pincite.indexing import sync_on_ray
-
-    is_index_given = (
-        click.get_current_context().get_parameter_source("location") == ParameterSource.COMMANDLINE
-    )
-    index = location if is_index_given or not parquet else None
-    options |= {"address": address, "index": index, "parquet": parquet, "embedder": embedder or ...}
-    with _as_usage_error():
-        return _told(paths, lambda show: sync_on_ray(paths, progress=show, **options))
-
-
-def _told(paths: Sequence[Path | str], run: Callable[["Progress"], "SyncReport"]) -> "SyncReport":
-    """Syncs with a progress bar, and reports each file that failed."""
-    from tqdm import tqdm
-
-    layout = "{percentage:3.0f}%|{bar}| {n:.1f}/{total} files [{elapsed}<{remaining}]"
-    with tqdm(
-        total=1, delay=1, leave=False, smoothing=0, bar_format=layout, disable=not sys.stderr.isatty()
-    ) as bar:
-
-        def show(done: float, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
-
-        report = run(show)
-    for error in report.failed:
-        report_failure(f"{shown_path(error.source)}: {error.cause}")
-    for path, problems in report.incomplete.items():
-        note(f"{shown_path(path)}: {problems}")
-    if report.kept and not report.failed:
-        note(f"{shown_path(report.kept[0])}: kept, like any other file here that another machine indexed")
-    if not (
-        report.added or report.updated or report.unchanged or report.removed or report.failed or report.kept
-    ):
-        report_failure(f"{', '.join(map(_without_secrets, paths))}: no PDF files there")
-    return report
-
-
-def _without_secrets(path: Path | str) -> str:
-    from pincite.indexing.storage.remote import Remote
-
-    return Remote(str(path), {}).name if "://" in str(path) else str(path)
-
-
-def _waiting(index: "Index", write: Callable[[], T]) -> T:
-    """Says who else is writing before it waits for them."""
-    from pincite.indexing import IndexLockedError
-
-    try:
-        return write()
-    except IndexLockedError as error:
-        note(f"{error}; waiting")
-        index.lock_timeout = None
-        return write()
-
-
 def _checked_sizes(max_tokens: int | None, overlap: int | None) -> tuple[int, int]:
     from pincite.chunking.chunker import check_sizes
     from pincite.chunking.hub import DEFAULT_MAX_TOKENS
 
     sizes = DEFAULT_MAX_TOKENS if max_tokens is None else max_tokens, overlap or 0
-    with _as_usage_error():
+    with as_usage_error():
         check_sizes(*sizes)
     return sizes
-
-
-@contextmanager
-def _as_usage_error() -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        raise click.UsageError(str(error)) from error
 
 
 COMMANDS = [chunk, index_command, search, files_command, remove]

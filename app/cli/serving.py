@@ -7,12 +7,12 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 from urllib.parse import urlsplit
 
 import click
 
-from pincite.cli.searching import embedder_option, index_option, open_index, sync, sync_options
+from pincite.cli.syncing import SyncOptions, embedder_option, index_option, open_index, sync, sync_options
 from pincite.loader.export.escaping import for_terminal
 from pincite.loader.model.errors import PinciteError
 
@@ -53,7 +53,7 @@ def serve(
     origins: list[str],
     location: str,
     embedder: str | None,
-    **reading: Any,
+    **reading: Unpack[SyncOptions],
 ) -> None:
     """Search the index on a local web page, and see each hit on its page. With PATHs, first sync those."""
     import uvicorn

@@ -6,8 +6,9 @@ from typing import Any
 from pincite.chunking import Chunk
 from pincite.indexing.search.snippets import matched_spans, snippet
 from pincite.indexing.storage.records import Status
+from pincite.loader.export.highlight import DEFAULT_DPI
 from pincite.loader.export.notebook import passage_html
-from pincite.loader.pdf.source import PathLike
+from pincite.loader.pdf.source import PathLike, Source
 
 _PICTURED_HITS = 10
 
@@ -34,13 +35,26 @@ class Hit:
         return snippet(self.chunk.text, self.matches, width)
 
     def to_dict(self) -> dict[str, Any]:
+        """The chunk's JSON values, with `score` and `status`."""
         return self.chunk.to_dict() | {"score": self.score, "status": self.status}
 
-    def highlight_png(self, path: PathLike | None = None, **options: Any) -> bytes:
-        return self.chunk.highlight_png(path, **options)
+    def highlight_png(
+        self,
+        path: PathLike | None = None,
+        *,
+        source: Source | None = None,
+        crop: bool = False,
+        dpi: float = DEFAULT_DPI,
+        password: str | None = None,
+    ) -> bytes:
+        """As `Chunk.highlight_png`."""
+        return self.chunk.highlight_png(path, source=source, crop=crop, dpi=dpi, password=password)
 
-    def highlight_pdf(self, path: PathLike | None = None, **options: Any) -> bytes:
-        return self.chunk.highlight_pdf(path, **options)
+    def highlight_pdf(
+        self, path: PathLike | None = None, *, source: Source | None = None, password: str | None = None
+    ) -> bytes:
+        """As `Chunk.highlight_pdf`."""
+        return self.chunk.highlight_pdf(path, source=source, password=password)
 
     def _repr_html_(self, has_picture: bool = True) -> str:
         facts = [self.chunk.page_range, f"score {self.score:.2f}"]

@@ -136,10 +136,10 @@ class RemoteCollection:
             batch = {name: values[start : start + RECORDS_A_CALL] for name, values in columns.items()}
             self._api.call("POST", f"{self._path}/upsert", batch, is_write=True)
 
-    def delete(self, **selection: Any) -> None:
-        """Takes `ids`, or a `where` filter."""
+    def delete(self, *, ids: list[str] | None = None, where: Json | None = None) -> None:
+        """Deletes the records with these ids, or those whose metadata match the filter."""
         if self.exists():
-            self._api.call("POST", f"{self._path}/delete", selection, is_write=True)
+            self._api.call("POST", f"{self._path}/delete", {"ids": ids, "where": where}, is_write=True)
 
     def _get(self, selection: Json, fields: Sequence[str]) -> dict[str, tuple[Any, ...]]:
         answer = self._api.call("POST", f"{self._path}/get", selection | {"include": fields})

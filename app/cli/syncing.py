@@ -1,0 +1,140 @@
+"""Opens and syncs an index for a command, with progress and messages. Heavy imports wait until then."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, TypedDict, TypeVar, Unpack, get_args
+
+import click
+
+import pincite
+from pincite.cli.hits import shown_path
+from pincite.cli.messages import note, report_failure
+from pincite.cli.options import password_option, workers_option
+from pincite.loader.model.options import OcrMode
+
+if TYPE_CHECKING:
+    from pincite.indexing import Index, SyncReport
+    from pincite.indexing.sync.report import Progress
+
+T = TypeVar("T")
+
+index_option = click.option(
+    "--index",
+    "location",
+    metavar="DIR",
+    default=".pincite",
+    envvar="PINCITE_INDEX",
+    show_default=True,
+    help="The index's folder, or the URL of a Chroma server.",
+)
+embedder_option = click.option(
+    "--embedder",
+    metavar="NAME",
+    help="A model's name or folder, `multilingual`, or `none` for keywords alone.  [default: the index's]",
+)
+
+
+class SyncOptions(TypedDict):
+    """The values of `sync_options`."""
+
+    password: str | None
+    ocr: OcrMode | None
+    ocr_language: str | None
+    workers: int | None
+
+
+def sync_options(command: Callable[..., T]) -> Callable[..., T]:
+    """How to read files. Those with no default here are remembered by the index."""
+    kept = "  [default: the index's]"
+    ocr = click.option("--ocr", type=click.Choice(get_args(OcrMode)), help=f"When to use OCR.{kept}")
+    language = click.option("--ocr-language", metavar="NAME", help=f"Such as deu, or eng+fra.{kept}")
+    return password_option(ocr(language(workers_option(command))))
+
+
+def open_index(
+    location: str,
+    embedder: str | None = None,
+    *,
+    create: bool = True,
+    max_tokens: int | None = None,
+    overlap: int | None = None,
+    tokenizer: str | None = None,
+) -> "Index":
+    """The index, which does not wait for another writer unless `waiting` tells it to."""
+    with as_usage_error():
+        return pincite.Index(
+            location,
+            embedder=embedder or ...,
+            max_tokens=max_tokens,
+            overlap=overlap,
+            tokenizer=tokenizer,
+            create=create,
+            lock_timeout=0,
+        )
+
+
+def sync(index: "Index", paths: Sequence[Path | str], **options: Unpack[SyncOptions]) -> "SyncReport":
+    """Syncs the paths, after any other writer, and reports each file that failed."""
+    with progress_bar() as progress:
+        report = waiting(index, lambda: index.sync(paths, progress=progress, **options))
+    report_problems(report, paths)
+    return report
+
+
+@contextmanager
+def progress_bar() -> Iterator["Progress"]:
+    """A `progress` function for a sync. It shows a bar on a terminal, once the sync has taken a second."""
+    from tqdm import tqdm
+
+    layout = "{percentage:3.0f}%|{bar}| {n:.1f}/{total} files [{elapsed}<{remaining}]"
+    is_hidden = not sys.stderr.isatty()
+    with tqdm(total=1, delay=1, leave=False, smoothing=0, bar_format=layout, disable=is_hidden) as bar:
+
+        def show(done: float, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield show
+
+
+def report_problems(report: "SyncReport", paths: Sequence[Path | str]) -> None:
+    """Prints a line for each file that failed or lacks text, and one if the paths held no PDF."""
+    for error in report.failed:
+        report_failure(f"{shown_path(error.source)}: {error.cause}")
+    for path, problems in report.incomplete.items():
+        note(f"{shown_path(path)}: {problems}")
+    if report.kept and not report.failed:
+        note(
+            f"{shown_path(report.kept[0])}: not here, but kept, as are all files that other machines indexed"
+        )
+    if not any([report.added, report.updated, report.unchanged, report.removed, report.kept, report.failed]):
+        report_failure(f"{', '.join(map(_without_secrets, paths))}: no PDF files there")
+
+
+def waiting(index: "Index", write: Callable[[], T]) -> T:
+    """Calls `write`. If another process is writing, says which, and waits for it."""
+    from pincite.indexing import IndexLockedError
+
+    try:
+        return write()
+    except IndexLockedError as error:
+        note(f"{error}; waiting")
+        index.lock_timeout = None
+        return write()
+
+
+@contextmanager
+def as_usage_error() -> Iterator[None]:
+    """Reports the library's `ValueError` as wrong usage of the command."""
+    try:
+        yield
+    except ValueError as error:
+        raise click.UsageError(str(error)) from error
+
+
+def _without_secrets(path: Path | str) -> str:
+    from pincite.indexing.storage.remote import Remote
+
+    return Remote(str(path), {}).name if "://" in str(path) else str(path)
