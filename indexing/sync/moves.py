@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from pincite.indexing.storage.records import FileRecord
 from pincite.indexing.sync.plan import Plan
-from pincite.indexing.sync.sources import Source
+from pincite.indexing.sync.sources import Source, folders_above
 
 
 class MoveFinder:
@@ -32,9 +32,7 @@ class MoveFinder:
         """The old paths of those `added` files that have other bytes now, but whose folder has moved."""
         old_paths = []
         for path in added:
-            folder = path
-            while (parent := os.path.dirname(folder)) != folder:  # noqa: PTH120 (Path would mangle a URL)
-                folder = parent
+            for folder in folders_above(path):
                 if folder in self._renamed:
                     old_folder, machine = self._renamed[folder]
                     old = self._unseen.get(old_folder + path.removeprefix(folder))

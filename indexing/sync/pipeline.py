@@ -13,7 +13,7 @@ from more_itertools import chunked
 from pincite.chunking import Chunk
 from pincite.indexing.arrays import Floats
 from pincite.indexing.models.embedders import Embeddings, NamedEmbedder, OnnxEmbedder, normalized
-from pincite.indexing.storage.records import FileRecord, StoredFile, is_surely_unchanged
+from pincite.indexing.storage.records import FileRecord, StoredFile
 from pincite.indexing.storage.sink import EMBEDDER_REVISION, SETTINGS, Sink
 from pincite.indexing.sync.machines import MACHINE_VARIABLE
 from pincite.indexing.sync.plan import PendingFile
@@ -97,7 +97,7 @@ class Pipeline:
         A file that is as it was indexed stays in search, as when a sync lacks the password that it needs.
         """
         old = file.old
-        if old and (old.digest == digest or is_surely_unchanged(old, file.stamp.version)):
+        if old and (old.digest == digest if digest else old.stamp.version == file.stamp.version):
             self.sink.restamp([replace(old, stamp=file.stamp)] if file.has_failed else [])
         elif not file.is_foreign:
             self.sink.fail(file.path, error.cause)

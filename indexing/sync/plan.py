@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pincite.indexing.storage.records import FileRecord, Stamp, is_remote, is_surely_unchanged, is_within
+from pincite.indexing.storage.records import FileRecord, Stamp, is_remote, is_surely_unchanged
 from pincite.indexing.storage.sink import Sink
 from pincite.indexing.sync.settings import Settings
-from pincite.indexing.sync.sources import Listing, Source
+from pincite.indexing.sync.sources import Listing, Source, folders_above
 from pincite.loader.model.errors import LoadError
 
 
@@ -84,22 +84,23 @@ def plan_sync(sources: Sequence[Source], sink: Sink, settings: Settings, machine
 def _foreign_files(
     source: Source, listing: Listing, indexed: Mapping[str, FileRecord], machine: str
 ) -> set[str]:
-    """The indexed files under the source's roots that another machine wrote from a disk of its own.
+    """The indexed files that another machine wrote from a disk of its own.
 
-    A machine shares a root with this one, as on a network mount, if any of its files there has exactly the
+    A machine shares a synced folder with this one, as on a network mount, if any of its files there has exactly the
     size and times that it recorded. No copy has those.
     """
-    others = [old for old in indexed.values() if _is_from_another_machine(old, machine)]
-    foreign = set()
-    for root in source.roots:
-        records = [old for old in others if is_within(old.path, root)]
-        sharing = {
-            old.stamp.machine
-            for old in records
-            if old.path in listing.found and listing.found[old.path].version == old.stamp.version
-        }
-        foreign |= {old.path for old in records if old.stamp.machine not in sharing}
-    return foreign
+    # Files that are given singly, as by a shell's glob, are judged together with those beside them.
+    folders = {next(folders_above(root)) if root in listing.found else root for root in source.roots}
+    groups = defaultdict(list)
+    for old in indexed.values():
+        if _is_from_another_machine(old, machine):
+            folder = next((one for one in folders_above(old.path) if one in folders), None)
+            groups[folder, old.stamp.machine].append(old)
+
+    def is_here(old: FileRecord) -> bool:
+        return old.path in listing.found and listing.found[old.path].version == old.stamp.version
+
+    return {old.path for group in groups.values() if not any(map(is_here, group)) for old in group}
 
 
 def _is_from_another_machine(record: FileRecord, machine: str) -> bool:

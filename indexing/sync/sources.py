@@ -6,7 +6,7 @@ may still hold it.
 
 import os
 import stat
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
@@ -55,8 +55,8 @@ class LocalSource:
                 listing.found[path] = self._stamp(path)
             except OSError as error:
                 listing.errors.append(unreadable(path, error))
-        folders = [root for root in self.roots if os.path.isdir(root)]  # noqa: PTH112 (Path's raises if denied)
-        emptied = [folder for folder in folders if not any(is_within(path, folder) for path in paths)]
+        folders = {root for root in self.roots if os.path.isdir(root)}  # noqa: PTH112 (Path's raises if denied)
+        emptied = folders.difference(paths, (folder for path in paths for folder in folders_above(path)))
         unseen = [path for path in sorted(set(known).difference(paths)) if _folder_of(path, folders)]
         identities = {_identity(path) for path in paths} if unseen else set()
         for path in unseen:
@@ -101,8 +101,14 @@ def unreadable(path: str, error: OSError) -> LoadError:
     return UnreadableFileError(path, system_cause(error))
 
 
-def _folder_of(path: str, folders: Iterable[str]) -> str | None:
-    return next((folder for folder in folders if is_within(path, folder)), None)
+def folders_above(path: str) -> Iterator[str]:
+    """The folders that a path or URL lies in, from the nearest up."""
+    while (parent := os.path.dirname(path)) != path:  # noqa: PTH120 (Path would mangle a URL)
+        yield (path := parent)
+
+
+def _folder_of(path: str, folders: set[str]) -> str | None:
+    return next((folder for folder in folders_above(path) if folder in folders), None)
 
 
 def _offline_folder(missing: FileRecord) -> str | None:

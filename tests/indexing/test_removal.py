@@ -188,13 +188,14 @@ class TestTwoMachines:
 
     @pytest.fixture
     def sync_on(self, server, tmp_path, monkeypatch):
-        def sync(machine, disk=None):
+        def sync(machine, disk=None, glob=None):
             monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / f"cache-{machine}"))
             folder = tmp_path / (disk or machine)
             folder.rename(tmp_path / "data")
             try:
                 with Index(f"{server}/{tmp_path.name}", embedder=None) as index:
-                    return index.sync(tmp_path / "data"), [chunk.headings[0] for chunk in index.chunks()]
+                    report = index.sync((tmp_path / "data").glob(glob) if glob else tmp_path / "data")
+                    return report, [chunk.headings[0] for chunk in index.chunks()]
             finally:
                 (tmp_path / "data").rename(folder)
 
@@ -222,6 +223,7 @@ class TestTwoMachines:
         sync_on("a")
         (tmp_path / "a/Sources.pdf").unlink()
         write_pdf(tmp_path / "a/Settling.pdf", ["Leaks"])
+        assert sync_on("b", disk="a", glob="*.pdf")[1] == ["Filters", "Leaks", "Sources"]
         assert sync_on("b", disk="a")[1] == ["Filters", "Leaks"]
 
     def test_machines_that_go_by_one_name_are_one(self, sync_on, tmp_path, monkeypatch):

@@ -94,7 +94,7 @@ def test_no_call_has_more_records_than_the_cloud_takes(server, tmp_path, monkeyp
     def over_quota(request):
         body = json.loads(request.body or "{}")
         is_unbounded = request.path.endswith("/get") and not body.keys() & {"ids", "limit"}
-        return (is_unbounded or max(len(body.get("ids", [])), body.get("limit", 0)) > 300) and 422
+        return (is_unbounded or max(len(body.get("ids") or []), body.get("limit", 0)) > 300) and 422
 
     long = write_pdf(
         tmp_path / "long.pdf", {f"Part {n}": " ".join(list(TOPICS.values())[:3]) for n in range(16)}
