@@ -200,8 +200,9 @@ def test_the_printed_link_lets_one_browser_in_and_a_shared_link_holds_no_secret(
             expect(sheet(other, 2).locator(".highlight").first).to_be_visible()
 
             owner.evaluate("localStorage.clear()")
-            owner.goto("about:blank")
-            owner.goto(sign_in_link(app, url))
+            redirect = tmp_path / "open.html"  # as with --open
+            redirect.write_text(f'<meta http-equiv="refresh" content="0;url={sign_in_link(app, url)}">')
+            owner.goto(redirect.as_uri())
             expect(owner.get_by_role("link", name="works.pdf")).to_be_visible()
 
 
@@ -252,7 +253,7 @@ def test_empty_stale_and_failed_states_say_what_to_do(page, tmp_path):
         page.reload()
         expect(page.locator("#notice")).to_contain_text("moved or deleted")
         expect(page.locator(".card .badge")).to_have_text("Moved or deleted")
-        index.sync(path.parent)
+        index.remove(path)
         page.reload()
         expect(page.locator("#notice")).to_contain_text("Search for it again")
     ask(page, "filters")
