@@ -8,7 +8,7 @@ from pincite.chunking.parameters import EDGE_TOLERANCE, WIDEST_LINE_GAP
 from pincite.chunking.pieces import Piece
 from pincite.chunking.segments import cell_lines
 from pincite.loader.model.elements import LineBox
-from pincite.loader.model.geometry import Location
+from pincite.loader.model.geometry import Box, Location
 
 _START, _END = attrgetter("start"), attrgetter("end")
 
@@ -42,7 +42,8 @@ def locate(pieces: Iterable[Piece]) -> list[Location]:
     runs.append((page, (left, bottom, right, top)))
     return [
         Location(
-            page, (round(x0 * 100) / 100, round(y0 * 100) / 100, round(x1 * 100) / 100, round(y1 * 100) / 100)
+            page,
+            Box((round(x0 * 100) / 100, round(y0 * 100) / 100, round(x1 * 100) / 100, round(y1 * 100) / 100)),
         )
         for page, (x0, y0, x1, y1) in runs[1:]
     ]

@@ -9,11 +9,8 @@ from typing import NamedTuple
 from pincite.chunking.parameters import USUAL_CHARACTERS_A_TOKEN, WORD_RUN_DIVISOR
 from pincite.chunking.segments import Boundary, Section, Segment
 from pincite.loader.model.elements import HeadingPath
+from pincite.loader.text.sentences import SENTENCE_BREAK, SENTENCE_OR_CELL_BREAK
 
-# A sentence ends before a space and no small letter, unless on an initial or a short title ("J.", "Dr.").
-_AFTER_STOP = r"""(?<=[.!?])(?<!\b[A-Z].)(?<!\b[A-Z][a-z].)["'”’)\]]*(?= +[^a-z ])|(?<![.!?|])[」』”）]*"""
-_SENTENCE_END = re.compile(rf"[.!?。！？؟।\n](?:{_AFTER_STOP})")
-_CELL_END = re.compile(rf"[.!?。！？؟।|](?:{_AFTER_STOP}|(?<= \|)(?= ))")
 _LINE_END = re.compile(r"\n")
 
 
@@ -93,11 +90,11 @@ def text_of(joined: Sequence[Piece]) -> str:
 def _sentences(segment: Segment) -> Iterator[tuple[int, int]]:
     text = segment.text
     if segment.row:
-        ends = _CELL_END
+        ends = SENTENCE_OR_CELL_BREAK
     elif segment.element.type == "code":
         ends = _LINE_END
     else:
-        ends = _SENTENCE_END
+        ends = SENTENCE_BREAK
     start, last = 0, len(text.rstrip())
     for match in ends.finditer(text):
         if (end := match.end()) < last and not text[start:end].isspace():

@@ -15,7 +15,7 @@ from pincite.loader.export.markdown import element_markdown
 from pincite.loader.export.notebook import document_html
 from pincite.loader.export.pages import page_dicts, texts_with_page_markers
 from pincite.loader.model.elements import FURNITURE, Element, Table
-from pincite.loader.model.geometry import Box, Location
+from pincite.loader.model.geometry import Box, Edges, Location
 from pincite.loader.model.records import Annotation, Bookmark, Field, Link, Metadata, Page
 from pincite.loader.model.report import Report
 from pincite.loader.pdf.source import PathLike
@@ -106,9 +106,9 @@ class Document:
     def _repr_html_(self) -> str:
         return document_html(self)
 
-    def region(self, page: int, bbox: Box) -> Region:
+    def region(self, page: int, bbox: Edges) -> Region:
         """The part of a page inside `bbox`: left, bottom, right and top, in points from the bottom left."""
-        return Region(self, page, bbox)
+        return Region(self, page, Box(bbox))
 
     def find(self, label: str, *, page: int | None = None) -> list[Region]:
         """Each place where `label` is printed as whole words, in any case."""

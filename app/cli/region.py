@@ -21,7 +21,7 @@ def _checked_box(context: click.Context, option: click.Parameter, text: str | No
         left, bottom, right, top = map(float, (text or "0,0,0,0").split(","))
     except ValueError as error:
         raise click.BadParameter("must be four numbers, such as 72,600,300,720") from error
-    return (min(left, right), min(bottom, top), max(left, right), max(bottom, top)) if text else None
+    return Box((min(left, right), min(bottom, top), max(left, right), max(bottom, top))) if text else None
 
 
 @click.command()

@@ -7,23 +7,23 @@ from collections.abc import Sequence
 from functools import cache
 
 from pincite.indexing.forks import fork_safe_lock
+from pincite.loader.text.scripts import SEARCHED_BY_CHARACTER
 
 # Marks count as letters, or words in Indic scripts would fall apart.
 FTS_TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* M* Co'"
 
-_UNSPACED = (
-    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
-)
 _INDIC = "\u0900-\u0963\u0970-\u0dff"
 _OPTIONAL_MARKS = "\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u065f\u0670"
 # Letters and digits part, so that "XR200" finds "XR-200"; scripts without spaces go by the character.
-WORD = re.compile(rf"\d+|[{_UNSPACED}]|(?:[^\W\d_{_UNSPACED}]+|[{_INDIC}{_OPTIONAL_MARKS}])+")
+WORD = re.compile(
+    rf"\d+|[{SEARCHED_BY_CHARACTER}]|(?:[^\W\d_{SEARCHED_BY_CHARACTER}]+|[{_INDIC}{_OPTIONAL_MARKS}])+"
+)
 _ASCII_WORD = re.compile(r"\d+|[A-Za-z]+")
 _MARKS = re.compile(f"[{_OPTIONAL_MARKS}]")
 _PLAIN_LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ی": "ي", "ک": "ك"}
 )
-is_unspaced = re.compile(f"[{_UNSPACED}]").match
+is_unspaced = re.compile(f"[{SEARCHED_BY_CHARACTER}]").match
 _stemming = fork_safe_lock()
 
 

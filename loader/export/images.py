@@ -8,7 +8,7 @@ import pymupdf
 
 from pincite.loader.export.files import write_file
 from pincite.loader.model.elements import Image
-from pincite.loader.model.geometry import flipped
+from pincite.loader.model.geometry import to_rect
 from pincite.loader.model.limits import EXPORTED_IMAGE_PIXELS, capped_scale
 from pincite.loader.pdf.source import digest_of
 
@@ -29,7 +29,7 @@ def export_images(
         if isinstance(image, Image):
             before_each()
             page = pdf[image.page - 1]
-            area = pymupdf.Rect(flipped(image.bbox, page.rect.height)) & page.rect
+            area = pymupdf.Rect(to_rect(image.bbox, page.rect.height)) & page.rect
             if not area.is_empty:
                 scale = capped_scale(_DPI / 72, area.get_area(), EXPORTED_IMAGE_PIXELS)
                 data = page.get_pixmap(matrix=pymupdf.Matrix(scale, scale), clip=area).tobytes("png")

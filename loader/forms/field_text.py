@@ -2,17 +2,19 @@
 
 import re
 import textwrap
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 from pincite.loader.forms.fields import Widget
-from pincite.loader.layout.lines import body_size
+from pincite.loader.layout.lines import Line, body_size
 from pincite.loader.model.frames import Frame, around, is_inside, reading_frame
-from pincite.loader.model.page_content import ASCENT, DESCENT, PageMarks, Span, Style
+from pincite.loader.model.geometry import Rect
+from pincite.loader.model.page_content import ASCENT, DESCENT, PageContent, Span, Style
 from pincite.loader.model.records import value_text
 from pincite.loader.model.report import SetAside
+from pincite.loader.text.cutting import cut
 from pincite.loader.text.widths import advances
-from pincite.loader.text.words import cut, same_row, text_of, text_under
+from pincite.loader.text.words import same_row, text_of, text_under
 
 Side = Literal["left", "right", "above", "below"]
 
@@ -27,29 +29,27 @@ _FAR_ABOVE = 30.0
 CHECK_MARKS = "[x]", "[ ]"
 
 
-@dataclass(slots=True, eq=False)
-class _Phrase:
-    spans: list[Span]
-    whole: Span
-    is_taken: bool = False
+def with_field_values(content: PageContent, widgets: list[Widget]) -> tuple[PageContent, list[Widget]]:
+    """The page with each field's value or state among its spans, and the widgets with their captions."""
+    frame = reading_frame(content.spans, content.number, content.width, content.height)
+    level = replace(
+        content, spans=frame.enter_spans(content.spans), shapes=frame.enter_shapes(content.shapes)
+    )
+    captioned = [replace(widget) for widget in widgets]
+    level = _with_values(level, captioned, frame)
+    return replace(content, spans=frame.leave_spans(level.spans), set_aside=level.set_aside), captioned
 
 
-def write_fields(marks: PageMarks, widgets: list[Widget]) -> None:
-    """Sets each widget's caption, and adds its value or state to the spans."""
-    frame = reading_frame(marks.spans, marks.number, marks.width, marks.height)
-    level = replace(marks, spans=frame.enter_spans(marks.spans), shapes=frame.enter_shapes(marks.shapes))
-    _write_level(level, widgets, frame)
-    marks.spans = frame.leave_spans(level.spans)
-
-
-def _write_level(marks: PageMarks, widgets: list[Widget], frame: Frame) -> None:
+def _with_values(content: PageContent, widgets: list[Widget], frame: Frame) -> PageContent:
+    """`content` is in the frame. It fills in the widgets' captions on the way."""
     shown = [widget for widget in widgets if widget.is_shown and widget.field.type != "button"]
-    style = Style("form field", body_size(marks.spans))
+    style = Style("form field", body_size(content.spans))
     boxes = [Span("", *frame.enter(widget.rect), style) for widget in shown]
-    _cut_out_blanks(marks, [box for box, widget in zip(boxes, shown, strict=True) if widget.field.value])
-    phrases = _phrases(marks.spans)
+    content = _without_blanks(content, [box for box, w in zip(boxes, shown, strict=True) if w.field.value])
+    phrases = _phrases(content.spans)
     changes: dict[int, list[Span]] = {}  # what takes the place of a span, by its id
     loose: list[Span] = []
+    taken: set[Line] = set()  # the labels that have a value
     for widget, box in zip(shown, boxes, strict=True):
         near = _neighbours(box, phrases, boxes)
         side = _label_side(near, is_button=isinstance(widget.field.value, bool))
@@ -58,43 +58,43 @@ def _write_level(marks: PageMarks, widgets: list[Widget], frame: Frame) -> None:
         asked = near.get("left") or near.get("above") if side == "right" else None
         widget.question = _label_text(asked[1]) if asked else widget.caption if side != "right" else ""
         text = value_text(widget.field.value, *CHECK_MARKS)
-        is_flattened = "".join(text.split()) == "".join(text_under(marks.spans, [box.rect]).split())
-        if label and text and label.whole.text.endswith(f": {text}"):
+        is_flattened = "".join(text.split()) == "".join(text_under(content.spans, [box.rect]).split())
+        if label and text and label.text.endswith(f": {text}"):
             is_flattened, widget.caption = True, widget.caption.removesuffix(f": {text}")
         if not text or is_flattened or widget.field.type == "signature":
             continue
         if not label and widget.field.label:
             text = f"{widget.field.label}: {text}"
-        own = style._replace(size=label.whole.style.size) if label else style
+        own = style._replace(size=label.style.size) if label else style
         spans = _value_spans(text, box, own)
-        if label and side and not label.is_taken and _is_free_between(label.whole, box, marks):
-            label.is_taken = _attach(spans, label, side, gap, changes)
-            if label.is_taken:
-                continue
-        loose += spans
-    marks.spans = [new for span in marks.spans for new in changes.get(id(span), [span])] + loose
+        is_free = label and label not in taken and _is_free_between(label, box, content)
+        if label and side and is_free and _attach(spans, label, side, gap, changes):
+            taken.add(label)
+        else:
+            loose += spans
+    return replace(content, spans=[new for s in content.spans for new in changes.get(id(s), [s])] + loose)
 
 
-def _cut_out_blanks(marks: PageMarks, filled: list[Span]) -> None:
+def _without_blanks(content: PageContent, filled: list[Span]) -> PageContent:
     """Parts labels that share a span, and drops the underscores that a value is written on."""
-    spans = []
-    for span in marks.spans:
+    spans, set_aside = [], [*content.set_aside]
+    for span in content.spans:
         for part in cut(span, _PARTS) if "___" in span.text or "   " in span.text else [span]:
             is_blank = part.text.startswith("___")
             if is_blank and any(
                 box.x0 < part.x1 and part.x0 < box.x1 and same_row(box, part) for box in filled
             ):
-                marks.set_aside.append(SetAside(part.text, "blank of a filled field"))
+                set_aside.append(SetAside(part.text, "blank of a filled field"))
             else:
                 spans.append(part)
-    marks.spans = spans
+    return replace(content, spans=spans, set_aside=set_aside)
 
 
-def _phrases(spans: list[Span]) -> list[_Phrase]:
+def _phrases(spans: list[Span]) -> list[Line]:
     """Runs of spans that have words and no wide gap."""
     runs: list[list[Span]] = []
     for span in spans:
-        if span.turn or not span.text.strip(" _"):
+        if span.rotation or not span.text.strip(" _"):
             continue
         last = runs[-1][-1] if runs else None
         gap = span.x0 - last.x1 if last else 0
@@ -102,19 +102,19 @@ def _phrases(spans: list[Span]) -> list[_Phrase]:
             runs[-1].append(span)
         else:
             runs.append([span])
-    wholes = [Span(text_of(run), *around(run), run[0].style, tag=run[0].tag) for run in runs]
-    return [
-        _Phrase(run, whole)
-        for run, whole in zip(runs, wholes, strict=True)
-        if sum(map(str.isalpha, whole.text)) > whole.text.isascii()
+    lines = [
+        Line(text_of(run), *around(run), run[0].style, run[0].style.size, run, order, False, run[0].tag)
+        for order, run in enumerate(runs)
     ]
+    return [line for line in lines if sum(map(str.isalpha, line.text)) >= (2 if line.text.isascii() else 1)]
 
 
-def _neighbours(box: Span, phrases: list[_Phrase], boxes: list[Span]) -> dict[Side, tuple[float, _Phrase]]:
+def _neighbours(box: Span, phrases: list[Line], boxes: list[Span]) -> dict[Side, tuple[float, Line]]:
     """The nearest phrase on each side that no other field hides, and how far it is."""
     first_line = replace(box, y1=min(box.y1, box.y0 + 3 * box.style.size))
-    nearest: dict[Side, tuple[float, _Phrase | None]] = {}
-    for other, phrase in [*((p.whole, p) for p in phrases), *((b, None) for b in boxes if b is not box)]:
+    nearest: dict[Side, tuple[float, Line | None]] = {}
+    others: list[Line | Span] = [*phrases, *(other for other in boxes if other is not box)]
+    for other in others:
         side: Side
         if other.y0 > box.y1 + _CLOSE_ABOVE or other.y1 < box.y0 - _FAR_ABOVE:
             continue
@@ -127,31 +127,32 @@ def _neighbours(box: Span, phrases: list[_Phrase], boxes: list[Span]) -> dict[Si
         elif min(other.x1, box.x1) - max(other.x0, box.x0) <= 0:
             continue
         elif (other.y0 + other.y1) / 2 < box.y0 + 0.3 * (box.y1 - box.y0):
-            side, gap = "above", max(box.y0 - other.y1, 0) + (other.x0 - box.x0 > 20)
+            is_off_to_the_right = other.x0 - box.x0 > 20  # then it loses to one at the field's start
+            side, gap = "above", max(box.y0 - other.y1, 0) + (1 if is_off_to_the_right else 0)
         elif other.y0 > box.y1 - 4:
             side, gap = "below", other.y0 - box.y1
         else:
             continue
         if side not in nearest or gap < nearest[side][0]:
-            nearest[side] = gap, phrase
+            nearest[side] = gap, other if isinstance(other, Line) else None
     return {side: (gap, phrase) for side, (gap, phrase) in nearest.items() if phrase}
 
 
-def _label_side(near: dict[Side, tuple[float, _Phrase]], *, is_button: bool) -> Side | None:
+def _label_side(near: dict[Side, tuple[float, Line]], *, is_button: bool) -> Side | None:
     gaps = {side: gap for side, (gap, _) in near.items()}
     left = gaps.get("left", float("inf"))
     if is_button and gaps.get("right", _CLOSE_BESIDE) < min(_CLOSE_BESIDE, left + 6):
         return "right"
-    if left < _CLOSE_BESIDE or ("left" in near and near["left"][1].whole.text.endswith((":", "?", " ."))):
+    if left < _CLOSE_BESIDE or ("left" in near and near["left"][1].text.endswith((":", "?", " ."))):
         return "left"
-    if gaps.get("above", _CLOSE_ABOVE) < _CLOSE_ABOVE and len(near["above"][1].whole.text) < _LONGEST_CAPTION:
+    if gaps.get("above", _CLOSE_ABOVE) < _CLOSE_ABOVE and len(near["above"][1].text) < _LONGEST_CAPTION:
         return "above"
     sides: tuple[Side, ...] = ("left", "above", "below")
     return next((side for side in sides if side in near), None)
 
 
-def _label_text(label: _Phrase | None) -> str:
-    return _LABEL_EDGE.sub("", label.whole.text).strip() if label else ""
+def _label_text(label: Line | None) -> str:
+    return _LABEL_EDGE.sub("", label.text).strip() if label else ""
 
 
 def _value_spans(text: str, box: Span, style: Style) -> list[Span]:
@@ -173,32 +174,32 @@ def _value_spans(text: str, box: Span, style: Style) -> list[Span]:
     return spans
 
 
-def _is_free_between(label: Span, box: Span, marks: PageMarks) -> bool:
+def _is_free_between(label: Line, box: Span, content: PageContent) -> bool:
     """Whether no text or upright rule parts them, as in a table, whose cells hold them together anyway."""
     gap = min(label.x1, box.x1), label.y0, max(label.x0, box.x0), label.y1
-    return not any(is_inside(span, gap) and span.text.strip(" _") for span in marks.spans) and not any(
+    return not any(
+        is_inside(span, Rect(*gap)) and span.text.strip(" _") for span in content.spans
+    ) and not any(
         gap[0] < shape.x0 < gap[2] - 4 and shape.x1 - shape.x0 < 3 and shape.y0 <= label.y0 + 2 <= shape.y1
-        for shape in marks.shapes
+        for shape in content.shapes
     )
 
 
-def _attach(
-    spans: list[Span], label: _Phrase, side: Side, gap: float, changes: dict[int, list[Span]]
-) -> bool:
+def _attach(spans: list[Span], label: Line, side: Side, gap: float, changes: dict[int, list[Span]]) -> bool:
     """Makes the value part of its label's line, so that no column break or table can come between them."""
-    value, whole = spans[0], label.whole
+    value = spans[0]
     for span in spans:
-        span.tag = whole.tag
-    space = 0.3 * whole.style.size
+        span.tag = label.tag
+    space = 0.3 * label.style.size
     if side == "right":
         first = label.spans[0]
         changes[id(first)] = [replace(value, y0=first.y0, x1=first.x0 - space, y1=first.y1), first]
-    elif side == "left" and same_row(whole, value):
+    elif side == "left" and same_row(label, value):
         last = label.spans[-1]
         changes[id(last)] = [last, replace(value, x0=last.x1 + space, y0=last.y0, y1=last.y1), *spans[1:]]
-    elif (side == "left" or gap < _CLOSE_ABOVE) and len(whole.text) < _LONGEST_CAPTION:
+    elif (side == "left" or gap < _CLOSE_ABOVE) and len(label.text) < _LONGEST_CAPTION:
         changes |= {id(span): [] for span in label.spans}
-        joined = Span(f"{whole.text} {value.text}", *around([whole, value]), value.style, tag=whole.tag)
+        joined = Span(f"{label.text} {value.text}", *around([label, value]), value.style, tag=label.tag)
         changes[id(label.spans[0])] = [joined, *spans[1:]]
     else:
         return False

@@ -8,8 +8,7 @@ import pymupdf
 from pymupdf import mupdf
 
 from pincite.loader.forms.xfa import XfaData, password_names, read_xfa
-from pincite.loader.model.geometry import flipped, union
-from pincite.loader.model.page_content import Rect
+from pincite.loader.model.geometry import Rect, to_box, union
 from pincite.loader.model.records import Field, FieldType, FieldValue
 from pincite.loader.pdf.objects import as_text, in_catalog, items_of, rect_of, text_at
 from pincite.loader.text.cleaning import clean
@@ -48,7 +47,7 @@ def take_widgets(page: pymupdf.Page, xfa: XfaData) -> list[Widget]:
             field = replace(field, name=f"unnamed {page.number + 1}.{len(widgets) + 1}")
         is_hidden = field.is_password or mupdf.pdf_annot_flags(annot) & _HIDDEN_FLAGS
         is_shown = not is_hidden and page.rect.intersects(rect)
-        field = replace(field, page=page.number + 1, bbox=flipped(rect, page.rect.height))
+        field = replace(field, page=page.number + 1, bbox=to_box(rect, page.rect.height))
         widgets.append(Widget(field, rect, state, is_shown))
         mupdf.pdf_set_annot_hidden_for_editing(annot, field.type != "signature")
         annot = mupdf.pdf_next_widget(annot)

@@ -1,13 +1,39 @@
 """Blocks: what the analysis of one page hands to the analysis of the whole document."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from pincite.loader.layout.lines import Line
-from pincite.loader.model.elements import ElementType, Table
+from pincite.loader.model.elements import ElementType
 from pincite.loader.model.frames import Frame, around
-from pincite.loader.model.page_content import Rect, Style
+from pincite.loader.model.geometry import Rect
+from pincite.loader.model.page_content import Style
 
 _NO_STYLE = Style("", 0.0)
+
+
+class CellText(NamedTuple):
+    """A cell of a table: its printed lines, and the positions that it covers."""
+
+    lines: list[str]
+    column: int
+    row_span: int = 1
+    column_span: int = 1
+
+
+@dataclass(slots=True, frozen=True)
+class TablePart:
+    """A table as far as it stands on one page. Every position has one cell, blank if need be."""
+
+    rows: list[list[CellText]]  # the cells that start in each row
+    xs: list[float]  # the edges of its columns
+    ys: list[float]  # and of its rows
+    header_rows: int
+    has_distinct_header: bool  # one that looks unlike the body, and so shows that a new table starts
+
+    @property
+    def column_count(self) -> int:
+        return len(self.xs) - 1
 
 
 @dataclass(slots=True, eq=False)
@@ -33,14 +59,14 @@ class Block:
     underlined: bool = False
     under_rule: bool = False  # a short rule stands over it, as over footnotes
     level: int = 0  # of a heading, or the depth of a list item
-    table: Table | None = None
-    headed: bool = False  # a table with a header that looks like one
+    table: TablePart | None = None
+    repeated_rows: int = 0  # of a table that goes on from the page before: those of its header
     alt: str = ""
     continued: "list[Block]" = field(default_factory=list)  # its parts in later columns and pages
 
     @property
     def rect(self) -> Rect:
-        return self.x0, self.y0, self.x1, self.y1
+        return Rect(self.x0, self.y0, self.x1, self.y1)
 
     @property
     def page(self) -> int:

@@ -50,7 +50,6 @@ PAGE_NUMBER = re.compile(
     r"(?i)[-–—|\[( ]*(?:page|p\.|seite|página|pagina)? ?(?:[A-Z]-)?(?:\d{1,4}|[ivx]{1,6})"
     r"(?: ?(?:of|/|von|de|sur) ?\d{1,4})?[-–—|\]). ]*"
 )
-SENTENCE_END = re.compile(r"[.!?:;。！？：؟][\"'”’)\]）」]*[⁰¹²³⁴-⁹,]*$")
 _MATH_FONT = re.compile(r"(?i)math|cmmi|cmsy|cmex|msbm|mtmi|mtsy|txmi|txsy|pxmi|pxsy|mt-?extra|stix")
 
 

@@ -5,14 +5,13 @@ from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import NamedTuple
 
-from pincite.loader.model.page_content import BLACK, THICKEST_RULE, WHITE, Rect, Shape
+from pincite.loader.model.geometry import Rect
+from pincite.loader.model.page_content import BLACK, WHITE, Shape
+from pincite.loader.model.thresholds import SAME_RULE, SHORTEST_RULE, THICKEST_RULE, TOUCHING
 
-# In points: strokes are as thin under large type as under small.
-_SAME_LINE = 1.2
+# In points.
 _TALLEST_SPACER = 40.0
 _SEAM = 0.3
-TOUCHING = 3.0
-_SHORTEST_RULE = 5.0
 _AT = itemgetter(0)
 
 
@@ -25,16 +24,16 @@ class Rule(NamedTuple):
 
 
 @dataclass(slots=True)
-class Ruling:
+class RulingLines:
     """Rules, sorted by `at`. The edges of shaded areas count as rules."""
 
     horizontal: list[Rule]
     vertical: list[Rule]
     drawn_vertical: list[Rule] = field(default_factory=list)  # lines, not edges or gaps of shading
 
-    def within(self, rect: Rect, margin: float = TOUCHING) -> "Ruling":
+    def within(self, rect: Rect, margin: float = TOUCHING) -> "RulingLines":
         x0, y0, x1, y1 = rect
-        return Ruling(
+        return RulingLines(
             [r for r in between(self.horizontal, y0 - margin, y1 + margin) if r.start < x1 and r.end > x0],
             [r for r in between(self.vertical, x0 - margin, x1 + margin) if r.start < y1 and r.end > y0],
         )
@@ -44,7 +43,7 @@ def between(rules: list[Rule], low: float, high: float) -> list[Rule]:
     return rules[bisect_left(rules, low, key=_AT) : bisect_right(rules, high, key=_AT)] if rules else []
 
 
-def sort_shapes(shapes: list[Shape], page_area: float) -> tuple[Ruling, list[Shape], list[Shape]]:
+def sort_shapes(shapes: list[Shape], page_area: float) -> tuple[RulingLines, list[Shape], list[Shape]]:
     """The rules, the shaded areas and the curved or slanted paths."""
     across: list[tuple[float, float, float]] = []
     down: list[tuple[float, float, float]] = []
@@ -74,12 +73,12 @@ def sort_shapes(shapes: list[Shape], page_area: float) -> tuple[Ruling, list[Sha
             down += [(x0 + 0.5, y0, y1), (x1 - 0.5, y0, y1)]
         elif color != WHITE and not stroked:
             fills.append(shape)
-    drawn_uprights = _join_rules(down)
+    drawn_verticals = _join_rules(down)
     fills = _join_fills(fills)
     for x0, y0, x1, y1, *_ in fills:
         across += [(y0, x0, x1), (y1, x0, x1)]
         down += [(x0, y0, y1), (x1, y0, y1)]
-    return Ruling(_join_rules(across), _join_rules(down + white_down), drawn_uprights), fills, drawings
+    return RulingLines(_join_rules(across), _join_rules(down + white_down), drawn_verticals), fills, drawings
 
 
 def _join_fills(fills: list[Shape]) -> list[Shape]:
@@ -118,7 +117,7 @@ def _join_rules(pieces: list[tuple[float, float, float]]) -> list[Rule]:
     pieces.sort()
     levels: list[list[tuple[float, float, float]]] = []
     for piece in pieces:
-        if levels and piece[0] - levels[-1][0][0] <= _SAME_LINE:
+        if levels and piece[0] - levels[-1][0][0] <= SAME_RULE:
             levels[-1].append(piece)
         else:
             levels.append([piece])
@@ -133,15 +132,15 @@ def _join_rules(pieces: list[tuple[float, float, float]]) -> list[Rule]:
                 start = low
             end = max(end, high)
         rules.append(Rule(at, start, end))
-    return [rule for rule in rules if rule.end - rule.start >= _SHORTEST_RULE]
+    return [rule for rule in rules if rule.end - rule.start >= SHORTEST_RULE]
 
 
-def lattices(ruling: Ruling) -> list[tuple[Rect, bool]]:
+def lattices(ruling: RulingLines) -> list[tuple[Rect, bool]]:
     """The extent of each group of touching rules, smallest first, and whether it has inner uprights."""
     if not ruling.vertical:
         return []
-    uprights = ruling.vertical
-    owner = list(range(len(uprights)))
+    verticals = ruling.vertical
+    owner = list(range(len(verticals)))
 
     def root(index: int) -> int:
         while owner[index] != index:
@@ -151,24 +150,26 @@ def lattices(ruling: Ruling) -> list[tuple[Rect, bool]]:
 
     touched: list[tuple[int, Rule]] = []
     for rule in ruling.horizontal:
-        first = bisect_left(uprights, (rule.start - TOUCHING,))
-        reach = enumerate(between(uprights, rule.start - TOUCHING, rule.end + TOUCHING), first)
+        first = bisect_left(verticals, (rule.start - TOUCHING,))
+        reach = enumerate(between(verticals, rule.start - TOUCHING, rule.end + TOUCHING), first)
         met = [index for index, up in reach if up.start - TOUCHING <= rule.at <= up.end + TOUCHING]
         if met:
             touched.append((met[0], rule))
             for index in met[1:]:
                 owner[root(index)] = root(met[0])
-    groups: dict[int, Ruling] = {}
+    groups: dict[int, RulingLines] = {}
     for index, rule in touched:
-        groups.setdefault(root(index), Ruling([], [])).horizontal.append(rule)
-    for index, upright in enumerate(uprights):
+        groups.setdefault(root(index), RulingLines([], [])).horizontal.append(rule)
+    for index, upright in enumerate(verticals):
         if group := groups.get(root(index)):
             group.vertical.append(upright)
     found = []
     for group in groups.values():
         x0, x1 = min(r.start for r in group.horizontal), max(r.end for r in group.horizontal)
         y0, y1 = min(r.start for r in group.vertical), max(r.end for r in group.vertical)
-        has_walls = any(x0 + 3 * TOUCHING < upright.at < x1 - 3 * TOUCHING for upright in group.vertical)
-        if has_walls or (len(group.horizontal) > 4 and len(group.vertical) > 1):
-            found.append(((x1 - x0) * (y1 - y0), (x0, y0, x1, y1), has_walls))
-    return [(rect, has_walls) for _, rect, has_walls in sorted(found)]
+        has_column_rules = any(
+            x0 + 3 * TOUCHING < upright.at < x1 - 3 * TOUCHING for upright in group.vertical
+        )
+        if has_column_rules or (len(group.horizontal) > 4 and len(group.vertical) > 1):
+            found.append(((x1 - x0) * (y1 - y0), Rect(x0, y0, x1, y1), has_column_rules))
+    return [(rect, has_column_rules) for _, rect, has_column_rules in sorted(found)]

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Protocol, TypeVar
 
-from pincite.loader.model.geometry import Box
-from pincite.loader.model.page_content import SLANTED, Rect, Shape, Span
+from pincite.loader.model.geometry import Box, Rect
+from pincite.loader.model.page_content import SLANTED, Shape, Span
 
 
 class Boxed(Protocol):
@@ -31,8 +31,8 @@ def around(items: Sequence[Boxed]) -> Rect:
     """The smallest rectangle around the items."""
     if len(items) == 1:
         only = items[0]
-        return only.x0, only.y0, only.x1, only.y1
-    return (
+        return Rect(only.x0, only.y0, only.x1, only.y1)
+    return Rect(
         min([item.x0 for item in items]),
         min([item.y0 for item in items]),
         max([item.x1 for item in items]),
@@ -75,24 +75,24 @@ class Frame:
     page: int
     page_width: float
     page_height: float
-    turn: int = 0
+    rotation: int = 0
     mirrored: bool = False
 
     @property
     def width(self) -> float:
-        return self.page_height if self.turn % 2 else self.page_width
+        return self.page_height if self.rotation % 2 else self.page_width
 
     @property
     def height(self) -> float:
-        return self.page_width if self.turn % 2 else self.page_height
+        return self.page_width if self.rotation % 2 else self.page_height
 
     def enter(self, rect: Rect) -> Rect:
-        """A rectangle of the page's marks, in this frame."""
+        """A rectangle of the page as displayed, in this frame."""
         x0, y0, x1, y1 = rect
         width, height = self.page_width, self.page_height
-        for _ in range(self.turn):
+        for _ in range(self.rotation):
             x0, y0, x1, y1, width, height = y0, width - x1, y1, width - x0, height, width
-        return (width - x1, y0, width - x0, y1) if self.mirrored else (x0, y0, x1, y1)
+        return Rect(*(width - x1, y0, width - x0, y1) if self.mirrored else (x0, y0, x1, y1))
 
     def leave(self, rect: Rect) -> Rect:
         """The reverse of `enter`."""
@@ -100,41 +100,41 @@ class Frame:
         width, height = self.width, self.height
         if self.mirrored:
             x0, x1 = width - x1, width - x0
-        for _ in range(self.turn):
+        for _ in range(self.rotation):
             x0, y0, x1, y1, width, height = height - y1, x0, height - y0, x1, height, width
-        return x0, y0, x1, y1
+        return Rect(x0, y0, x1, y1)
 
     def to_box(self, rect: Rect) -> Box:
         """A rectangle of this frame as a public box, cut to the page."""
-        x0, y0, x1, y1 = self.leave(rect) if self.turn or self.mirrored else rect
+        x0, y0, x1, y1 = self.leave(rect) if self.rotation or self.mirrored else rect
         width, height = self.page_width, self.page_height
         if x0 < 0 or y0 < 0 or x1 > width or y1 > height:
             x0, x1 = min(max(x0, 0), width), max(min(x1, width), 0)
             y0, y1 = min(max(y0, 0), height), max(min(y1, height), 0)
-        return x0, height - y1, x1, height - y0
+        return Box((x0, height - y1, x1, height - y0))
 
     def enter_spans(self, spans: list[Span]) -> list[Span]:
-        is_same = not (self.turn or self.mirrored)
-        return spans if is_same else [_placed(span, self.enter(span.rect), -self.turn) for span in spans]
+        is_same = not (self.rotation or self.mirrored)
+        return spans if is_same else [_placed(span, self.enter(span.rect), -self.rotation) for span in spans]
 
     def leave_spans(self, spans: list[Span]) -> list[Span]:
-        is_same = not (self.turn or self.mirrored)
-        return spans if is_same else [_placed(span, self.leave(span.rect), self.turn) for span in spans]
+        is_same = not (self.rotation or self.mirrored)
+        return spans if is_same else [_placed(span, self.leave(span.rect), self.rotation) for span in spans]
 
     def enter_shapes(self, shapes: list[Shape]) -> list[Shape]:
-        if not (self.turn or self.mirrored):
+        if not (self.rotation or self.mirrored):
             return shapes
-        return [Shape(*self.enter(shape[:4]), *shape[4:]) for shape in shapes]
+        return [Shape(*self.enter(shape.rect), *shape[4:]) for shape in shapes]
 
 
 def reading_frame(spans: list[Span], page: int = 0, width: float = 0, height: float = 0) -> Frame:
     """The frame in which most of the text runs from left to right."""
     lengths = [0] * (SLANTED + 1)
     for span in spans:
-        lengths[span.turn] += len(span.text)
+        lengths[span.rotation] += len(span.text)
     return Frame(page, width, height, lengths.index(max(lengths[:SLANTED])))
 
 
-def _placed(span: Span, rect: Rect, turns: int) -> Span:
-    turn = SLANTED if span.turn == SLANTED else (span.turn + turns) % 4
-    return Span(span.text, *rect, span.style, turn, span.tag)
+def _placed(span: Span, rect: Rect, rotations: int) -> Span:
+    rotation = SLANTED if span.rotation == SLANTED else (span.rotation + rotations) % 4
+    return Span(span.text, *rect, span.style, rotation, span.tag, span.opens_strike, span.closes_strike)

@@ -1,10 +1,24 @@
-"""Boxes on a page: `(left, bottom, right, top)` in points, from the bottom left of the page as displayed."""
+"""Rectangles on a page, in points. There are two types, since the y axis runs both ways.
+
+A `Box` is what users get, and has y going up, as in PDF. A `Rect` is what the loader works with, and has y
+going down, as lines do. `to_box` and `to_rect` convert between them.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple, NewType
 
-Box = tuple[float, float, float, float]
+Edges = tuple[float, float, float, float]  # of either type, or as a user gives them
+Box = NewType("Box", Edges)  # left, bottom, right, top, from the bottom left of the page as displayed
+
+
+class Rect(NamedTuple):
+    """From the top left of the page as displayed, or of a reading frame."""
+
+    x0: float
+    y0: float
+    x1: float
+    y1: float
 
 
 @dataclass(slots=True, frozen=True)
@@ -18,22 +32,29 @@ class Location:
 def union(boxes: Iterable[Box]) -> Box:
     """The smallest box around all of `boxes`."""
     lefts, bottoms, rights, tops = zip(*boxes, strict=True)
-    return min(lefts), min(bottoms), max(rights), max(tops)
+    return Box((min(lefts), min(bottoms), max(rights), max(tops)))
 
 
-def area_of(box: Box) -> float:
-    return max(box[2] - box[0], 0) * max(box[3] - box[1], 0)
+def area_of(edges: Edges) -> float:
+    return max(edges[2] - edges[0], 0) * max(edges[3] - edges[1], 0)
 
 
-def flipped(box: Box, page_height: float) -> Box:
-    """The box with y counted from the page's other end."""
-    return box[0], page_height - box[3], box[2], page_height - box[1]
+def to_box(rect: Rect, page_height: float) -> Box:
+    return Box((rect.x0, page_height - rect.y1, rect.x1, page_height - rect.y0))
 
 
-def to_top_left(bbox: Box, width: float, height: float, *, fractions: bool = False) -> Box:
-    """`(left, top, right, bottom)` from the page's top left, in points or as 0-1 fractions of the page."""
-    left, top, right, bottom = box = flipped(bbox, height)
-    return (left / width, top / height, right / width, bottom / height) if fractions else box
+def to_rect(box: Box, page_height: float) -> Rect:
+    return Rect(box[0], page_height - box[3], box[2], page_height - box[1])
+
+
+def to_top_left(bbox: Edges, width: float, height: float, *, fractions: bool = False) -> Edges:
+    """A box as `(left, top, right, bottom)` from the page's top left, in points or as 0-1 fractions."""
+    left, top, right, bottom = to_rect(Box(bbox), height)
+    return (
+        (left / width, top / height, right / width, bottom / height)
+        if fractions
+        else (left, top, right, bottom)
+    )
 
 
 def rounded(bbox: Box) -> list[float]:
@@ -46,4 +67,4 @@ def location_values(locations: Iterable[Location]) -> list[dict[str, Any]]:
 
 
 def read_locations(values: list[dict[str, Any]]) -> list[Location]:
-    return [Location(value["page"], tuple(value["bbox"])) for value in values]
+    return [Location(value["page"], Box(tuple(value["bbox"]))) for value in values]

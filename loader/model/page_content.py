@@ -6,18 +6,16 @@ Coordinates here are in points from the top left of the page as displayed, with 
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from pincite.loader.model.geometry import Rect
 from pincite.loader.model.report import SetAside
-
-Rect = tuple[float, float, float, float]  # x0, y0, x1, y1
 
 # Fonts often state wrong heights, so a line's extent above and below its baseline comes from its size.
 ASCENT = 0.8
 DESCENT = 0.22
-THICKEST_RULE = 4.5  # points
-SLANTED = 4  # the `turn` of text that runs along neither edge of the page
-SCAN_SHARE = 0.6  # of a page's area; a larger picture is a scan of it
+SLANTED = 4  # the `rotation` of text that runs along neither edge of the page
 BLACK, WHITE = 0, 0xFFFFFF
 REDACTED = "[redacted]"  # stands in for words that are blacked out
+_NOWHERE = Rect(0.0, 0.0, 0.0, 0.0)
 
 
 def contrast(one: int, other: int) -> int:
@@ -41,7 +39,7 @@ class Tag:
     role: str
     parent: "Tag | None"
     children: "list[Tag]" = field(default_factory=list)
-    rect: Rect = (0.0, 0.0, 0.0, 0.0)
+    rect: Rect = _NOWHERE
     alt: str = ""
 
 
@@ -55,12 +53,24 @@ class Span:
     x1: float
     y1: float
     style: Style
-    turn: int = 0  # the writing direction, in quarter turns clockwise from left-to-right
+    rotation: int = 0  # the writing direction, in quarter turns clockwise from left-to-right
     tag: Tag | None = None
+    opens_strike: bool = False  # it is the first word of a passage that is struck out
+    closes_strike: bool = False
 
     @property
     def rect(self) -> Rect:
-        return self.x0, self.y0, self.x1, self.y1
+        return Rect(self.x0, self.y0, self.x1, self.y1)
+
+
+class Word(NamedTuple):
+    """A glyph or a word and its box, before it has a style: as a reader or OCR first gives it."""
+
+    text: str
+    x0: float
+    y0: float
+    x1: float
+    y1: float
 
 
 class Shape(NamedTuple):
@@ -74,9 +84,13 @@ class Shape(NamedTuple):
     stroked: bool
     color: int
 
+    @property
+    def rect(self) -> Rect:
+        return Rect(self.x0, self.y0, self.x1, self.y1)
 
-@dataclass(slots=True)
-class PageMarks:
+
+@dataclass(slots=True, frozen=True)
+class PageContent:
     """`spans` are the visible text, in the order of the structure tree if it was read, else as painted."""
 
     number: int
@@ -90,7 +104,8 @@ class PageMarks:
 
     @property
     def rect(self) -> Rect:
-        return 0.0, 0.0, self.width, self.height
+        return Rect(0.0, 0.0, self.width, self.height)
 
     def on_page(self, rect: Rect) -> Rect:
-        return max(rect[0], 0), max(rect[1], 0), min(rect[2], self.width), min(rect[3], self.height)
+        """The part of the rectangle that lies on the page."""
+        return Rect(max(rect[0], 0), max(rect[1], 0), min(rect[2], self.width), min(rect[3], self.height))

@@ -1,9 +1,8 @@
 """How each page was read, and what was left out of its content."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
-
-from pincite.loader.text.accounting import Characters, count_characters
 
 Reason = Literal[
     "unpainted", "same colour as background", "covered", "tiny", "clipped", "off page", "hidden layer",
@@ -11,7 +10,7 @@ Reason = Literal[
     "OCR noise", "redacted",
 ]  # fmt: skip
 Flag = Literal["empty", "scanned", "garbled", "sparse", "ragged table", "repaired"]
-Reader = Literal["pymupdf", "pdfplumber"]
+ReaderName = Literal["pymupdf", "pdfplumber"]
 # Text set aside for any other reason may be hidden from readers, even a duplicate or what OCR read again.
 _SURELY_VISIBLE: tuple[Reason, ...] = ("repeated header", "blank of a filled field")
 LOST = "lost to damage"
@@ -27,6 +26,24 @@ class SetAside:
     reason: Reason
 
 
+@dataclass(slots=True, frozen=True)
+class Characters:
+    """`extracted + added == kept + sum(set_aside.values())`. White space does not count.
+
+    Characters are compared in their plainest form, so a ligature counts as its letters.
+    `added` are those that Pincite wrote, such as the ^ before a superscript.
+    """
+
+    extracted: int
+    kept: int
+    added: int
+    set_aside: dict[str, int]
+
+
+def _no_characters() -> Characters:
+    return Characters(0, 0, 0, {})
+
+
 @dataclass(slots=True)
 class PageReport:
     """`reader` read the text layer, `ocr` says whether OCR added to it, and `method` gave it structure."""
@@ -34,19 +51,18 @@ class PageReport:
     page: int
     method: Literal["layout", "tags"] = "layout"
     set_aside: list[SetAside] = field(default_factory=list)
-    reader: Reader = "pymupdf"
+    reader: ReaderName = "pymupdf"
     ocr: bool = False
     tables: int = 0
     flags: list[Flag] = field(default_factory=list)
     unread: str = ""  # why some or all of its text could not be read
-    text_read: str = field(default="", repr=False)  # what layout analysis was given, a span a line
-    text_kept: str = field(default="", repr=False)  # what the elements hold of it
+    # Counting takes longer than most users would want to wait for it, so it is done when asked for.
+    count_characters: Callable[[], Characters] = field(default=_no_characters, repr=False, compare=False)
 
     @property
     def characters(self) -> Characters:
         """What became of every character that was extracted."""
-        aside = [(part.reason, part.text) for part in self.set_aside]
-        return count_characters(self.text_read, self.text_kept, aside)
+        return self.count_characters()
 
     def to_dict(self, *, hidden_text: bool = False) -> dict[str, Any]:
         """The report as JSON values. Without `hidden_text`, the words that a reader cannot see are blank."""
@@ -88,7 +104,7 @@ class Report:
             if page.unread:
                 causes.setdefault(page.unread, []).append(page.page)
         missing = self.lost_pages - len(causes.get(LOST, []))
-        lost = [f"{missing} page{'s' * (missing > 1)} {LOST}"] if missing else []
+        lost = [f"{missing} {page_or_pages(missing)} {LOST}"] if missing else []
         return (
             lost + self.losses + [f"{page_ranges(pages)} unread: {cause}" for cause, pages in causes.items()]
         )
@@ -110,4 +126,8 @@ def page_ranges(numbers: list[int]) -> str:
     starts = [number for number in numbers if number - 1 not in present]
     ends = [number for number in numbers if number + 1 not in present]
     runs = [f"{a}-{b}" if a < b else str(a) for a, b in zip(starts, ends, strict=True)]
-    return f"page{'s' * (len(numbers) > 1)} {','.join(runs)}"
+    return f"{page_or_pages(len(numbers))} {','.join(runs)}"
+
+
+def page_or_pages(count: int) -> str:
+    return "page" if count == 1 else "pages"

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import pymupdf
 from PIL import Image, ImageChops, ImageFilter, ImageStat
 
+from pincite.loader.model.geometry import Rect
 from pincite.loader.model.limits import OCR_PIXELS, OCR_SIDE_PIXELS, capped_scale
-from pincite.loader.model.page_content import Rect
 
 _EDGE = [0] * 40 + [255] * 216  # a step of 40 tones between neighbours
 _TALLEST_ROW = 24  # pixels
@@ -83,7 +83,7 @@ def find_writing(picture: Image.Image, known: list[Rect]) -> Writing:
     """
     level = _writing(picture, known, is_sideways=False)
     turned = picture.transpose(Image.Transpose.TRANSPOSE)
-    sideways = _writing(turned, [(b, a, d, c) for a, b, c, d in known], is_sideways=True)
+    sideways = _writing(turned, [Rect(b, a, d, c) for a, b, c, d in known], is_sideways=True)
     is_turned = sideways.purity > 1.5 * level.purity
     best, other = (sideways, level) if is_turned else (level, sideways)
     best = replace(best, purity=best.purity - other.purity / 2)
@@ -121,7 +121,7 @@ def _share_in_rows(picture: Image.Image) -> float:
 def in_pixels(rect: Rect, area: Rect, scale: float) -> Rect:
     """Where a rectangle of the page lies in a picture of the area."""
     x, y = area[:2]
-    return (rect[0] - x) * scale, (rect[1] - y) * scale, (rect[2] - x) * scale, (rect[3] - y) * scale
+    return Rect((rect[0] - x) * scale, (rect[1] - y) * scale, (rect[2] - x) * scale, (rect[3] - y) * scale)
 
 
 def pixel_box(rect: Rect, margin: float = 0) -> tuple[int, int, int, int]:
@@ -151,10 +151,10 @@ def slant_of(picture: Image.Image) -> float:
 def lighten_bands(picture: Image.Image, scale: float) -> None:
     """Inverts the dark bands and panels, such as a table's header, that light text is printed on."""
     step = 2
-    dark = picture.reduce(step).point(lambda tone: 255 * (tone < 120))
-    mostly_dark = dark.filter(ImageFilter.BoxBlur(3 * scale)).point(lambda share: 255 * (share > 128))
+    dark = picture.reduce(step).point(lambda tone: 255 if tone < 120 else 0)
+    mostly_dark = dark.filter(ImageFilter.BoxBlur(3 * scale)).point(lambda share: 255 if share > 128 else 0)
     for rect in _long_runs(mostly_dark, 40 * scale / step, math.inf):
-        box = pixel_box((step * rect[0], step * rect[1], step * rect[2], step * rect[3]))
+        box = pixel_box(Rect(step * rect[0], step * rect[1], step * rect[2], step * rect[3]))
         band = picture.crop(box)
         if band.height > 8 * scale and (ground := ImageStat.Stat(band).median[0]) < 120:
             picture.paste(
@@ -164,10 +164,10 @@ def lighten_bands(picture: Image.Image, scale: float) -> None:
 
 def lift_rules(picture: Image.Image, paper: int, scale: float) -> list[Rect]:
     """The long thin lines, which are then rubbed out, as they confuse OCR."""
-    dark = picture.point(lambda tone: 255 * (tone < paper - 60))
+    dark = picture.point(lambda tone: 255 if tone < paper - 60 else 0)
     across = _long_runs(dark, 40 * scale, 3 * scale)
     down = _long_runs(dark.transpose(Image.Transpose.TRANSPOSE), 24 * scale, 2 * scale)
-    rules = across + [(y0, x0, y1, x1) for x0, y0, x1, y1 in down]
+    rules = across + [Rect(y0, x0, y1, x1) for x0, y0, x1, y1 in down]
     for rule in rules:
         picture.paste(paper, pixel_box(rule, 2))
     return rules
@@ -180,13 +180,14 @@ def _long_runs(dark: Image.Image, shortest: float, thickest: float) -> list[Rect
     found: list[Rect] = []
     growing: list[Rect] = []
     for y in range(dark.height + 1):
-        start, grown = y * dark.width, []
+        start = y * dark.width
+        grown: list[Rect] = []
         for match in run.finditer(wide, start, start + dark.width):
             x0, x1 = match.start() - start, match.end() - start
             above = [rect for rect in growing if rect[0] < x1 and x0 < rect[2]]
             growing = [rect for rect in growing if rect not in above]
             lefts, tops, rights, _ = zip((x0, y, x1, y), *above, strict=True)
-            grown.append((min(lefts), min(tops), max(rights), y + 1.0))
+            grown.append(Rect(min(lefts), min(tops), max(rights), y + 1.0))
         found += [rect for rect in growing if rect[3] - rect[1] <= thickest + 2]
         growing = grown
     return found

@@ -1,4 +1,4 @@
-"""Reads a part of a page by OCR, into the same marks as any other reader."""
+"""Reads a part of a page by OCR, into the same spans and shapes as any other reader."""
 
 import math
 import re
@@ -11,9 +11,10 @@ import pymupdf
 from PIL import Image
 
 from pincite.loader.model.frames import Frame, around
-from pincite.loader.model.page_content import ASCENT, DESCENT, Rect, Shape, Span, Style
+from pincite.loader.model.geometry import Rect
+from pincite.loader.model.page_content import ASCENT, DESCENT, Shape, Span, Style, Word
 from pincite.loader.ocr import image_analysis
-from pincite.loader.ocr.tesseract import SCALE, Word, is_babble, legibility, recognise
+from pincite.loader.ocr.tesseract import SCALE, is_babble, legibility, recognise
 
 Kind = Literal["scan", "garbled", "picture"]  # a whole page of either sort, or a part of one
 
@@ -32,7 +33,7 @@ _SIGNS = re.compile(r"[-–—•*$€£%&=+<>]")
 
 @dataclass(slots=True)
 class Reading:
-    """With a `slant`, the marks are where they would be if the part were turned that far about its centre."""
+    """With a `slant`, the spans are where they would be if the part were turned that far about its centre."""
 
     spans: list[Span]
     shapes: list[Shape]
@@ -43,7 +44,7 @@ class Reading:
 
 class _Attempt(NamedTuple):
     score: float
-    turn: int
+    rotation: int
     picture: Image.Image
     slant: float
     rules: list[Rect]
@@ -61,9 +62,9 @@ def read_area(
         picture.paste(picture.getpixel(corner) or 0, box)
     picture, paper = image_analysis.dark_on_light(picture)
 
-    turns = [3, 1] if is_sideways else [0, 2] if kind == "scan" else [0]
-    best = _best_attempt(picture, paper, scale, language, turns, may_slant=kind == "scan")
-    score, turn, level, slant, rules, words = best
+    rotations = [3, 1] if is_sideways else [0, 2] if kind == "scan" else [0]
+    best = _best_attempt(picture, paper, scale, language, rotations, may_slant=kind == "scan")
+    score, rotation, level, slant, rules, words = best
     is_scrappy = sum(not legibility([word]) for word in words) > _MOST_JUNK * len(words)
     if score < _LEGIBLE or (kind == "picture" and is_scrappy):
         return None
@@ -78,36 +79,36 @@ def read_area(
         cells = _missed_cells(level, lines, paper, language)
         lines += cells
         styles += [Counter(styles).most_common(1)[0][0]] * len(cells)
-    frame = Frame(0, *picture.size, turn)
+    frame = Frame(0, *picture.size, rotation)
 
     def placed(pixels: Rect) -> Rect:
         x0, y0, x1, y1 = frame.leave(pixels)
-        return rect[0] + x0 / scale, rect[1] + y0 / scale, rect[0] + x1 / scale, rect[1] + y1 / scale
+        return Rect(rect[0] + x0 / scale, rect[1] + y0 / scale, rect[0] + x1 / scale, rect[1] + y1 / scale)
 
     spans = []
     for line, style in zip(lines, styles, strict=True):
         size = style.size * scale
-        baseline = median(word.y1 - DESCENT * size * bool(_DEEP.search(word.text)) for word in _telling(line))
+        baseline = median(w.y1 - DESCENT * size if _DEEP.search(w.text) else w.y1 for w in _telling(line))
         top, bottom = baseline - ASCENT * size, baseline + DESCENT * size
         for before, word in zip([None, *line], line, strict=False):
             if before and min(before.text[-1], word.text[0]) < "\u2e80":
                 gap = min(before.x1, word.x1), top, max(before.x0, word.x0), bottom
-                spans.append(Span(" ", *placed(gap), style, turn))
+                spans.append(Span(" ", *placed(Rect(*gap)), style, rotation))
             elif before and 0 < word.x0 - before.x1 < size:  # Chinese and Japanese have no spaces
                 word = word._replace(x0=before.x1)
-            spans.append(Span(word.text, *placed((word.x0, top, word.x1, bottom)), style, turn))
+            spans.append(Span(word.text, *placed(Rect(word.x0, top, word.x1, bottom)), style, rotation))
     shapes = [Shape(*placed(rule), True, False, 0) for rule in rules]
     is_labels = is_scrappy and 4 * sum(len(line) for line in lines if len(line) > _LONGEST_CELL) < len(words)
     return Reading(spans, shapes, slant, " ".join(word.text for line in noise for word in line), is_labels)
 
 
 def _best_attempt(
-    picture: Image.Image, paper: int, scale: float, language: str, turns: list[int], *, may_slant: bool
+    picture: Image.Image, paper: int, scale: float, language: str, rotations: list[int], *, may_slant: bool
 ) -> _Attempt:
     """Tries the picture each way round, until one way reads well."""
     attempts: list[_Attempt] = []
-    for turn in turns:
-        level = picture.rotate(90 * turn, expand=True)
+    for rotation in rotations:
+        level = picture.rotate(90 * rotation, expand=True)
         if slant := image_analysis.slant_of(level) if may_slant else 0.0:
             level = level.rotate(slant, Image.Resampling.BICUBIC, fillcolor=paper)
         image_analysis.lighten_bands(level, scale)
@@ -117,9 +118,9 @@ def _best_attempt(
         long = [word for word in words if len(word.text) > 3]
         is_crosswise = 2 * sum(word.y1 - word.y0 > word.x1 - word.x0 for word in long) > len(long)
         if is_crosswise and not attempts:
-            turns[1:] = [0, 2] if turn else [3, 1]
+            rotations[1:] = [0, 2] if rotation else [3, 1]
         score = 0.0 if is_crosswise or is_babble(words) else legibility(words)
-        attempts.append(_Attempt(score, turn, level, slant, rules, words))
+        attempts.append(_Attempt(score, rotation, level, slant, rules, words))
         if score >= _SURE:
             break
     return max(attempts, key=lambda attempt: attempt.score)
@@ -155,7 +156,7 @@ def _read_beside(
     known: Word, words: list[Word], picture: Image.Image, paper: int, language: str
 ) -> list[Word]:
     """A lone digit is often misread, so each word is read again beside one that shows the type's size."""
-    lead, *crops = (picture.crop(image_analysis.pixel_box(word[1:], 2)) for word in (known, *words))
+    lead, *crops = (picture.crop(image_analysis.pixel_box(Rect(*word[1:]), 2)) for word in (known, *words))
     pitch = 2 * max(crop.height for crop in (lead, *crops))
     left = lead.width + pitch
     sheet = Image.new(

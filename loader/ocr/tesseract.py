@@ -5,13 +5,13 @@ import re
 import sys
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import pymupdf
 from pymupdf import mupdf
 
 from pincite.loader.model.options import DEFAULT_LANGUAGE
-from pincite.loader.text.bidi import Glyph
+from pincite.loader.model.page_content import Word
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -36,16 +36,6 @@ _ADDRESS = re.compile(r"(https?://|www\.|[\w.]+@)[\w./-]+")
 _UNPRONOUNCEABLE = re.compile(
     r"^[b-df-hj-np-tv-xz]{4,}$|([A-HJ-WY])\1\1|(?=.{6})\w*[B-DF-HJ-NP-TV-XZ]{4}|AA.*AA"
 )
-
-
-class Word(NamedTuple):
-    """The box fits the ink, in pixels."""
-
-    text: str
-    x0: float
-    y0: float
-    x1: float
-    y1: float
 
 
 def _data_folder(language: str) -> str | None:
@@ -98,16 +88,16 @@ def _run(pixels: pymupdf.Pixmap, language: str, option: str) -> pymupdf.TextPage
 
 
 def recognise(picture: "Image", language: str, *, as_one_block: bool = False) -> list[Word]:
-    """The words in a grey picture, line by line."""
+    """The words in a grey picture, line by line. Their boxes fit the ink, in pixels."""
     _silence(language)
     pixels = pymupdf.Pixmap(pymupdf.csGRAY, *picture.size, picture.tobytes(), False)
     text_page = _run(pixels, language, f"tessedit_pageseg_mode={_ONE_BLOCK if as_one_block else _AUTOMATIC}")
     # MuPDF sets each word in Courier, hung from the top of its box. Its glyphs touch and are equally wide.
-    words: list[tuple[list[Glyph], float, float]] = []
+    words: list[tuple[list[Word], float, float]] = []
     blocks = text_page.extractRAWDICT()["blocks"]
     for span in (span for block in blocks for line in block.get("lines", ()) for span in line["spans"]):
         for char in (char for char in span["chars"] if char["c"].strip()):
-            glyph, top = Glyph(char["c"], char["bbox"][0], char["bbox"][2]), char["origin"][1]
+            glyph, top = Word(char["c"], *char["bbox"]), char["origin"][1]
             if words and abs(words[-1][1] - top) < 0.5 and _touches(words[-1][0][-1], glyph):
                 words[-1][0].append(glyph)
             elif glyph.x1 > glyph.x0:
@@ -119,7 +109,7 @@ def recognise(picture: "Image", language: str, *, as_one_block: bool = False) ->
     ]
 
 
-def _touches(last: Glyph, glyph: Glyph) -> bool:
+def _touches(last: Word, glyph: Word) -> bool:
     is_as_wide = abs((last.x1 - last.x0) - (glyph.x1 - glyph.x0)) < 0.1
     return is_as_wide and abs(glyph.x0 - last.x1) < 0.5
 

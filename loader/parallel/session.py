@@ -15,7 +15,8 @@ from pincite.loader.model.options import Options
 from pincite.loader.parallel.gc_tuning import rare_collections
 from pincite.loader.pdf.source import digest_of, open_pdf
 from pincite.loader.pipeline.document import make_document
-from pincite.loader.pipeline.page import PageReader, PageResult
+from pincite.loader.pipeline.page import PageReader
+from pincite.loader.pipeline.page_result import PageResult
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -80,7 +81,7 @@ class Session:
         """Reads these pages, and keeps them for `finish`."""
         for number in numbers:
             self._allow_time(1)
-            self._results.append(self._reader.best_result(number))
+            self._results.append(self._reader.read(number))
 
     def read_as_helper(self, numbers: list[int]) -> None:
         """Reads these pages, and keeps them pickled for `finish_as_helper`."""
@@ -99,7 +100,7 @@ class Session:
         self._allow_time(1 + _FINISHING_SHARE * len(self._numbers))
         self._results += [result for part in helpers_pages for result in pickle.loads(part)]
         # What MuPDF makes of a damaged page depends on the pages that it read before.
-        if helpers_pages and any("repaired" in result.layout.report.flags for result in self._results):
+        if helpers_pages and any("repaired" in result.report.flags for result in self._results):
             self.read(self.open(self.job))
             return self.finish([], convert)
         document = make_document(self._file, sorted(self._results, key=lambda result: result.layout.number))

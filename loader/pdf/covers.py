@@ -5,7 +5,8 @@ from typing import Literal, NamedTuple
 
 from pincite.loader.model.frames import Frame, is_inside
 from pincite.loader.model.geometry import area_of
-from pincite.loader.model.page_content import BLACK, SCAN_SHARE, SLANTED, WHITE, PageMarks, Span, contrast
+from pincite.loader.model.page_content import BLACK, SLANTED, WHITE, PageContent, Span, contrast
+from pincite.loader.model.thresholds import SCAN_SHARE
 from pincite.loader.pdf.painting import Painting
 
 SAME_TONE = 8  # of 255; colours closer than this cannot be told apart
@@ -38,22 +39,22 @@ def is_dark(color: int) -> bool:
     return contrast(color, BLACK) < DARK
 
 
-def frame_of(span: Span, page: PageMarks) -> Frame:
-    return Frame(page.number, page.width, page.height, span.turn % SLANTED)
+def frame_of(span: Span, page: PageContent) -> Frame:
+    return Frame(page.number, page.width, page.height, span.rotation % SLANTED)
 
 
-def find_suspects(page: PageMarks, painting: Painting, indexes: list[int]) -> list[Suspect]:
+def find_suspects(page: PageContent, painting: Painting, indexes: list[int]) -> list[Suspect]:
     """Those of the spans at `indexes` that lie under a cover, or on one of their own colour."""
-    strips_by_turn: dict[int, dict[int, list[Cover]]] = {}
+    strips_by_rotation: dict[int, dict[int, list[Cover]]] = {}
     suspects = []
     for index in indexes:
         span = page.spans[index]
-        if span.turn not in strips_by_turn:
-            strips_by_turn[span.turn] = _covers_by_strip(page, painting, frame_of(span, page))
-        left, top, right, bottom = frame_of(span, page).enter(span.rect) if span.turn else span.rect
+        if span.rotation not in strips_by_rotation:
+            strips_by_rotation[span.rotation] = _covers_by_strip(page, painting, frame_of(span, page))
+        left, top, right, bottom = frame_of(span, page).enter(span.rect) if span.rotation else span.rect
         x, y, own = (left + right) / 2, (top + bottom) / 2, span.style.color
         background, covers = WHITE, []
-        for cover in strips_by_turn[span.turn].get(int(y // _STRIP), ()):
+        for cover in strips_by_rotation[span.rotation].get(int(y // _STRIP), ()):
             x0, y0, x1, y1, _, color, spans_before = cover
             if y0 <= y <= y1 and x0 < right and left < x1:
                 if spans_before <= index and x0 <= x <= x1:
@@ -77,7 +78,7 @@ def _may_hide(cover: Cover, span: Span, index: int) -> bool:
     return own != WHITE and is_dark(cover.color)
 
 
-def _covers_by_strip(page: PageMarks, painting: Painting, frame: Frame) -> dict[int, list[Cover]]:
+def _covers_by_strip(page: PageContent, painting: Painting, frame: Frame) -> dict[int, list[Cover]]:
     """A picture counts, unless it is a scan of the page, which may lie over its own text."""
     covers = [
         Cover(*frame.enter(rect), "picture", WHITE, spans_before)
@@ -85,7 +86,7 @@ def _covers_by_strip(page: PageMarks, painting: Painting, frame: Frame) -> dict[
         if area_of(rect) < SCAN_SHARE * area_of(page.rect)
     ]
     covers += [
-        Cover(*frame.enter(fill[:4]), "rectangle" if fill.is_rect else "curve", fill.color, spans_before)
+        Cover(*frame.enter(fill.rect), "rectangle" if fill.is_rect else "curve", fill.color, spans_before)
         for spans_before, fill in painting.fills
         if fill.y1 - fill.y0 > _SMALLEST_COVER and fill.x1 - fill.x0 > _SMALLEST_COVER
     ]

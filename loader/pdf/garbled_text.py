@@ -42,7 +42,7 @@ def _is_out_of_scale(spans: list[Span], length: int) -> bool:
     odd = [
         span
         for span in sample
-        for along in [span.y1 - span.y0 if span.turn % 2 else span.x1 - span.x0]
+        for along in [span.y1 - span.y0 if span.rotation % 2 else span.x1 - span.x0]
         if not narrowest * span.style.size <= along / (len(span.text) or 1) <= widest * span.style.size
     ]
     return len(odd) > 0.8 * len(sample)

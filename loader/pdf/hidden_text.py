@@ -6,13 +6,14 @@ from statistics import median_high
 from typing import TYPE_CHECKING
 
 from pincite.loader.model.frames import is_inside
-from pincite.loader.model.geometry import area_of
-from pincite.loader.model.page_content import SCAN_SHARE, PageMarks, Rect, Span
+from pincite.loader.model.geometry import Rect, area_of
+from pincite.loader.model.page_content import PageContent, Span
 from pincite.loader.model.report import Reason, SetAside
+from pincite.loader.model.thresholds import SCAN_SHARE
 from pincite.loader.pdf.covers import find_suspects
 from pincite.loader.pdf.garbled_text import garbled_spans
 from pincite.loader.pdf.painting import Painting
-from pincite.loader.pdf.redactions import Piece, pieces_of, with_placeholders
+from pincite.loader.pdf.redactions import Fragment, fragments_of, with_placeholders
 from pincite.loader.pdf.rendering import PagePicture
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ _LONGEST_LISTED = 1000  # characters
 _OCR_WOBBLE = 0.2
 
 
-def without_hidden_text(page: PageMarks, painting: Painting, picture: PagePicture) -> PageMarks:
+def without_hidden_text(page: PageContent, painting: Painting, picture: PagePicture) -> PageContent:
     """The page with only the text that can be seen in its spans, and the rest set aside with reasons."""
     ocr_layer = _ocr_layer(page, painting.unpainted)
     _even_out_sizes([page.spans[index] for index in ocr_layer])
@@ -38,7 +39,9 @@ def without_hidden_text(page: PageMarks, painting: Painting, picture: PagePictur
     pieces = []
     for index, span in enumerate(page.spans):
         pieces += (
-            pieces_of(span, hidden[index], page) if index in hidden else [Piece(span, reasons.get(index))]
+            fragments_of(span, hidden[index], page)
+            if index in hidden
+            else [Fragment(span, reasons.get(index))]
         )
     spans: list[Span] = []
     set_aside: list[SetAside] = []
@@ -51,7 +54,7 @@ def without_hidden_text(page: PageMarks, painting: Painting, picture: PagePictur
 
 
 def _plain_reasons(
-    page: PageMarks, unpainted: set[int], ocr_layer: set[int]
+    page: PageContent, unpainted: set[int], ocr_layer: set[int]
 ) -> tuple[dict[int, Reason], list[int], set[int]]:
     """The reasons that take no rendering, by span; the other spans; and those that had a duplicate."""
     garbled = garbled_spans(page.spans)
@@ -78,7 +81,7 @@ def _plain_reasons(
 
 
 def _painted_over(
-    page: PageMarks, painting: Painting, picture: PagePicture, kept: list[int], ocr_layer: set[int]
+    page: PageContent, painting: Painting, picture: PagePicture, kept: list[int], ocr_layer: set[int]
 ) -> dict[int, "Hidden"]:
     """Finds the spans that a shape or a black part of a scan may cover, then renders each to confirm it."""
     suspects = find_suspects(page, painting, kept)
@@ -105,19 +108,19 @@ def _list(listed: list[SetAside], text: str, reason: Reason) -> None:
     listed.append(SetAside(text, reason))
 
 
-def _ocr_layer(marks: PageMarks, unpainted: set[int]) -> set[int]:
+def _ocr_layer(content: PageContent, unpainted: set[int]) -> set[int]:
     """Unpainted text over a picture is what an earlier OCR read there, unless painted text outweighs it."""
     layer: set[int] = set()
     if unpainted:
-        for image in marks.images:
-            over = [index for index, span in enumerate(marks.spans) if is_inside(span, image)]
-            weight = sum(len(marks.spans[index].text) * (1 if index in unpainted else -1) for index in over)
+        for image in content.images:
+            over = [index for index, span in enumerate(content.spans) if is_inside(span, image)]
+            weight = sum(len(content.spans[index].text) * (1 if index in unpainted else -1) for index in over)
             if weight > 0:
                 layer.update(over)
     return layer
 
 
-def _is_scan(image: Rect, page: PageMarks) -> bool:
+def _is_scan(image: Rect, page: PageContent) -> bool:
     return area_of(image) >= SCAN_SHARE * area_of(page.rect)
 
 

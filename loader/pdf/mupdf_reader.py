@@ -2,25 +2,27 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 import pymupdf
 from pymupdf import mupdf
 
+from pincite.loader.model.geometry import Rect
 from pincite.loader.model.limits import Limits, PageLimitError
 from pincite.loader.model.page_content import (
     ASCENT,
     DESCENT,
     SLANTED,
-    THICKEST_RULE,
-    PageMarks,
-    Rect,
+    PageContent,
     Shape,
     Span,
     Style,
     Tag,
+    Word,
 )
+from pincite.loader.model.thresholds import THICKEST_RULE
 from pincite.loader.pdf.hidden_text import without_hidden_text
 from pincite.loader.pdf.mupdf_checks import FAR, run_page, unshown_text
 from pincite.loader.pdf.objects import rect_of
@@ -28,7 +30,7 @@ from pincite.loader.pdf.painting import Painting
 from pincite.loader.pdf.rendering import picture_of
 from pincite.loader.pdf.strokes import read_strokes
 from pincite.loader.pdf.struct_tree import add_alt_texts
-from pincite.loader.text.bidi import RIGHT_TO_LEFT, Glyph, words_of
+from pincite.loader.text.bidi import RIGHT_TO_LEFT, words_of
 from pincite.loader.text.cleaning import ACCENTS
 
 _GRAPHICS = mupdf.FZ_STEXT_COLLECT_VECTORS | mupdf.FZ_STEXT_PRESERVE_IMAGES
@@ -53,46 +55,44 @@ _MONO = re.compile(
 )
 
 
-def read_page(page: pymupdf.Page, *, with_tags: bool, audit: bool, limits: Limits) -> PageMarks:
-    """`audit` lists clipped text and hidden layers too, which takes a second pass over most pages."""
+def read_page(page: pymupdf.Page, *, with_tags: bool, audit: bool, limits: Limits) -> PageContent:
+    """The page's visible content.
+
+    `audit` lists clipped text and hidden layers too, which takes a second pass over most pages.
+    """
     bounds = mupdf.fz_bound_page(page.this)
-    marks = PageMarks(page.number + 1, bounds.x1 - bounds.x0, bounds.y1 - bounds.y0)
+    blank = PageContent(page.number + 1, bounds.x1 - bounds.x0, bounds.y1 - bounds.y0)
     structure = mupdf.FZ_STEXT_COLLECT_STRUCTURE if with_tags else 0
     shown = run_page(page, _GRAPHICS | mupdf.FZ_STEXT_CLIP | structure)
-    too_many = PageLimitError(f"page {marks.number} is past the limit of {limits.page_objects:,} objects")
+    too_many = PageLimitError(f"page {blank.number} is past the limit of {limits.page_objects:,} objects")
     if mupdf.ll_fz_pool_size(shown.m_internal.pool) > _MOST_BYTES * limits.page_objects + 1e6:
         raise too_many
     pictures = _prepared(shown.m_internal, limits.tag_depth)
-    marks.images = [rect for _, rect in pictures]
 
     text_page = pymupdf.TextPage(shown)
     blocks = text_page.extractDICT()["blocks"]
-    painting = _fill(marks, blocks, pictures)
-    if len(marks.spans) + len(marks.shapes) + len(marks.images) > limits.page_objects:
+    content, painting = _filled(blank, blocks, pictures)
+    if len(content.spans) + len(content.shapes) + len(content.images) > limits.page_objects:
         raise too_many
-    text = "\n".join([span.text for span in marks.spans])
+    text = "\n".join([span.text for span in content.spans])
     # Only the glyphs' own boxes show the order of right-to-left text, or which letter a loose accent is on.
     is_plain = text.isascii()
     needs_all = (not is_plain and RIGHT_TO_LEFT.search(text)) or _LETTER_SPACED.search("\n" + text)
     if needs_all or (not is_plain and _ACCENT.search(text)):
         pairs = zip(blocks, text_page.extractRAWDICT()["blocks"], strict=True)
         blocks = [raw if needs_all or _has_accent(block) else block for block, raw in pairs]
-        painting = _fill(marks, blocks, pictures)
-    if any(
-        shape.stroked and min(shape.x1 - shape.x0, shape.y1 - shape.y0) > THICKEST_RULE
-        for shape in marks.shapes
-    ):
-        painting.is_complete = len(marks.shapes) < _MOST_EXACT
+        content, painting = _filled(blank, blocks, pictures)
+    if any(s.stroked and min(s.x1 - s.x0, s.y1 - s.y0) > THICKEST_RULE for s in content.shapes):
+        painting.is_complete = len(content.shapes) < _MOST_EXACT
         if painting.is_complete:
             strokes, painting.thick_strokes = read_strokes(page)
-            marks.shapes = [*(shape for shape in marks.shapes if not shape.stroked), *strokes]
+            content = replace(content, shapes=[*(s for s in content.shapes if not s.stroked), *strokes])
     painting.glyph_boxes = lambda: list(_glyph_boxes(text_page.extractRAWDICT()["blocks"]))
-    marks = without_hidden_text(marks, painting, picture_of(page, marks.width, marks.height))
-    if audit:
-        marks.set_aside += unshown_text(page, shown, text)
-    if any(tag.role == "Figure" for tag in marks.tags):
-        add_alt_texts(page, marks.tags)
-    return marks
+    if any(tag.role == "Figure" for tag in content.tags):
+        add_alt_texts(page, content.tags)
+    content = without_hidden_text(content, painting, picture_of(page, content.width, content.height))
+    unshown = unshown_text(page, shown, text) if audit else []
+    return replace(content, set_aside=content.set_aside + unshown) if unshown else content
 
 
 def _has_accent(block: dict[str, Any]) -> bool:
@@ -104,7 +104,9 @@ def _glyph_boxes(blocks: list[dict[str, Any]]) -> Iterator[Rect]:
     for block in blocks:
         yield from _glyph_boxes(block.get("blocks", []))
         for line in block.get("lines", ()):
-            yield from (c["bbox"] for span in line["spans"] for c in span["chars"] if not c["c"].isspace())
+            yield from (
+                Rect(*c["bbox"]) for span in line["spans"] for c in span["chars"] if not c["c"].isspace()
+            )
 
 
 def _prepared(text_page: Any, deepest: int) -> list[tuple[int, Rect]]:
@@ -157,19 +159,21 @@ def _give_width(block: Any) -> None:
         block.bbox.x1 = max(block.bbox.x1, box.x1)
 
 
-def _fill(marks: PageMarks, blocks: list[dict[str, Any]], pictures: list[tuple[int, Rect]]) -> Painting:
-    """Gives the marks their spans, shapes and tags, in place of any that they had."""
-    marks.spans, marks.shapes, marks.tags, marks.set_aside = [], [], [], []
+def _filled(
+    blank: PageContent, blocks: list[dict[str, Any]], pictures: list[tuple[int, Rect]]
+) -> tuple[PageContent, Painting]:
+    """The page with all that is on it, whether or not it can be seen."""
+    content = PageContent(blank.number, blank.width, blank.height, images=[rect for _, rect in pictures])
     painting, spans_after = Painting(), [0]
-    _collect(blocks, None, marks, painting, spans_after)
+    _collect(blocks, None, content, painting, spans_after)
     painting.pictures = [(spans_after[min(texts, len(spans_after) - 1)], rect) for texts, rect in pictures]
-    return painting
+    return content, painting
 
 
 def _collect(
     blocks: list[dict[str, Any]],
     tag: Tag | None,
-    marks: PageMarks,
+    content: PageContent,
     painting: Painting,
     spans_after: list[int],
 ) -> None:
@@ -178,51 +182,51 @@ def _collect(
         kind = block["type"]
         if kind == _TEXT:
             for line in block["lines"]:
-                _collect_line(line, tag, marks.spans, painting)
-            spans_after.append(len(marks.spans))
+                _collect_line(line, tag, content.spans, painting)
+            spans_after.append(len(content.spans))
         elif kind == _VECTOR and block["alpha"]:
             x0, y0, x1, y1 = block["bbox"]
             shape = Shape(x0, y0, x1, y1, block["isrect"], block["stroked"], block["color"])
-            marks.shapes.append(shape)
+            content.shapes.append(shape)
             if not shape.stroked:
-                painting.fills.append((len(marks.spans), shape))
+                painting.fills.append((len(content.spans), shape))
         elif kind == _STRUCT:
             child = tag
             if block["std"] not in _INLINE_ROLES:
-                child = Tag(block["std"], tag, rect=block["bbox"])
-                marks.tags.append(child)
+                child = Tag(block["std"], tag, rect=Rect(*block["bbox"]))
+                content.tags.append(child)
                 if tag:
                     tag.children.append(child)
-            _collect(block.get("blocks", []), child, marks, painting, spans_after)
+            _collect(block.get("blocks", []), child, content, painting, spans_after)
 
 
 def _collect_line(line: dict[str, Any], tag: Tag | None, spans: list[Span], painting: Painting) -> None:
     across, down = line["dir"]
-    turn = (
+    rotation = (
         0 if across > 0.99 else 1 if down > 0.99 else 2 if across < -0.99 else 3 if down < -0.99 else SLANTED
     )
     growing: Span | None = None  # the last span, while words can still be added to it
     for raw in line["spans"]:
         size, flags = raw["size"], raw["char_flags"]
-        if flags & mupdf.FZ_STEXT_SYNTHETIC_LARGE and not turn:
+        if flags & mupdf.FZ_STEXT_SYNTHETIC_LARGE and not rotation:
             continue  # a space that MuPDF guessed from a gap; the gap itself says more
         x0, y0, x1, y1 = raw["bbox"]
         font = raw["font"]
         style = style_of(font, size, raw["color"], raw["flags"], flags)
         x, y = raw["origin"]
-        if turn == 0:
+        if rotation == 0:
             y0, y1 = y - ASCENT * size, y + DESCENT * size
-        elif turn == 3:
+        elif rotation == 3:
             x0, x1 = x - ASCENT * size, x + DESCENT * size
         elif line["wmode"]:  # MuPDF places a vertical font's boxes one glyph too far along
             y0, y1 = y0 - size, y1 - size
-        elif turn == 1:
+        elif rotation == 1:
             x0, x1 = x - DESCENT * size, x + ASCENT * size
         first = len(spans)
         is_painted = flags & _PAINTED and (raw["alpha"] or flags & mupdf.FZ_STEXT_CLIPPED)
         text = raw["text"] if "text" in raw else "".join([glyph["c"] for glyph in raw["chars"]])
-        if "chars" in raw and not turn:
-            glyphs = [Glyph(c["c"], c["bbox"][0], c["bbox"][2]) for c in raw["chars"]]
+        if "chars" in raw and not rotation:
+            glyphs = [Word(c["c"], *c["bbox"]) for c in raw["chars"]]
             spans += [Span(word.text, word.x0, y0, word.x1, y1, style, 0, tag) for word in words_of(glyphs)]
         elif (
             growing
@@ -236,8 +240,8 @@ def _collect_line(line: dict[str, Any], tag: Tag | None, spans: list[Span], pain
             growing.text += " " + text
             growing.x1 = x1
         else:
-            spans.append(Span(text, x0, y0, x1, y1, style, turn, tag))
-            growing = spans[-1] if is_painted and not turn and len(text) > 2 else None
+            spans.append(Span(text, x0, y0, x1, y1, style, rotation, tag))
+            growing = spans[-1] if is_painted and not rotation and len(text) > 2 else None
         if not is_painted:
             painting.unpainted.update(range(first, len(spans)))
 

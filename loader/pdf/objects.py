@@ -5,7 +5,7 @@ from typing import Any
 import pymupdf
 from pymupdf import mupdf
 
-from pincite.loader.model.page_content import Rect
+from pincite.loader.model.geometry import Rect
 from pincite.loader.text.cleaning import clean
 
 ENGINE_ERRORS = (RuntimeError, ValueError, mupdf.FzErrorBase)
@@ -48,4 +48,4 @@ def text_at(dictionary: Any, key: str) -> str:
 
 
 def rect_of(box: Any) -> Rect:
-    return box.x0, box.y0, box.x1, box.y1
+    return Rect(box.x0, box.y0, box.x1, box.y1)

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from pincite.loader.model.page_content import Rect, Shape
+from pincite.loader.model.geometry import Rect
+from pincite.loader.model.page_content import Shape
 
 
 @dataclass(slots=True)

@@ -19,20 +19,20 @@ from pdfminer.pdftypes import resolve1
 from pdfminer.utils import Matrix, decode_text, mult_matrix
 
 from pincite.loader.model.frames import around
-from pincite.loader.model.geometry import flipped
-from pincite.loader.model.page_content import ASCENT, DESCENT, SLANTED, PageMarks, Rect, Shape, Span, Style
+from pincite.loader.model.geometry import Box, Edges, Rect, to_rect
+from pincite.loader.model.page_content import ASCENT, DESCENT, SLANTED, PageContent, Shape, Span, Style, Word
+from pincite.loader.model.thresholds import WORD_GAP
 from pincite.loader.pdf.covers import DARK, SAME_TONE
 from pincite.loader.pdf.hidden_text import without_hidden_text
 from pincite.loader.pdf.mupdf_reader import style_of
 from pincite.loader.pdf.painting import Painting
 from pincite.loader.pdf.rendering import PagePicture
-from pincite.loader.text.bidi import RIGHT_TO_LEFT, Glyph, words_of
+from pincite.loader.text.bidi import RIGHT_TO_LEFT, words_of
 
 if TYPE_CHECKING:
     from pincite.loader.pdf.rendering import Pixels
 
-_WORD_GAP = 0.15  # font sizes
-_TURNS = {(1, 0): 0, (0, -1): 1, (-1, 0): 2, (0, 1): 3}
+_ROTATIONS = {(1, 0): 0, (0, -1): 1, (-1, 0): 2, (0, 1): 3}
 
 # pdfminer would print its complaints about files that it goes on to read well.
 for _library in ("pdfminer", "pdfplumber"):
@@ -67,44 +67,44 @@ class _Device(PDFPageAggregator):
                 glyph._text = "".join(letters)
 
 
-def read_page(pdf: pdfplumber.pdf.PDF, number: int) -> PageMarks:
+def read_page(pdf: pdfplumber.pdf.PDF, number: int) -> PageContent:
     """Text comes a word a span, placed by its own glyphs."""
     layout = _layout(pdf, number)
-    marks = PageMarks(number, layout.width, layout.height)
+    content = PageContent(number, layout.width, layout.height)
     # pdfplumber tells neither render modes, clipping nor annotations, so a picture must show what is seen.
     painting = Painting(is_complete=False)
     glyphs: list[Span] = []
     for item in _flattened(layout):
-        rect = flipped(item.bbox, marks.height)
-        glyph = _glyph(item, rect, marks.height) if isinstance(item, LTChar) else None
+        rect = to_rect(Box(item.bbox), content.height)
+        glyph = _glyph(item, rect, content.height) if isinstance(item, LTChar) else None
         if glyphs and not (glyph and _continues(glyphs[-1], glyph)):
-            marks.spans += _spans(glyphs)
+            content.spans.extend(_spans(glyphs))
             glyphs = []
         if glyph:
             glyphs.append(glyph)
         elif isinstance(item, LTImage):
-            marks.images.append(rect)
-            painting.pictures.append((len(marks.spans), rect))
+            content.images.append(rect)
+            painting.pictures.append((len(content.spans), rect))
         elif isinstance(item, LTCurve):
             is_rect = _is_rectangular(item.pts)
             if item.fill:
-                marks.shapes.append(Shape(*rect, is_rect, False, _rgb(item.non_stroking_color)))
-                painting.fills.append((len(marks.spans), marks.shapes[-1]))
+                content.shapes.append(Shape(*rect, is_rect, False, _rgb(item.non_stroking_color)))
+                painting.fills.append((len(content.spans), content.shapes[-1]))
             if item.stroke:
-                marks.shapes.append(Shape(*rect, is_rect, True, _rgb(item.stroking_color)))
-    marks.spans += _spans(glyphs)
+                content.shapes.append(Shape(*rect, is_rect, True, _rgb(item.stroking_color)))
+    content.spans.extend(_spans(glyphs))
     picture = PagePicture(
-        marks.width, marks.height, lambda scale, _: _render(pdf, number, scale * marks.width)
+        content.width, content.height, lambda scale, _: _render(pdf, number, scale * content.width)
     )
-    parts = (picture.part(span.rect) for span in marks.spans)
+    parts = (picture.part(span.rect) for span in content.spans)
     painting.unpainted = {n for n, part in enumerate(parts) if _is_paper(part)}
-    return without_hidden_text(marks, painting, picture)
+    return without_hidden_text(content, painting, picture)
 
 
 def _layout(pdf: pdfplumber.pdf.PDF, number: int) -> LTPage:
     """The page's objects as displayed: within its crop box, and in points whatever its own unit."""
     page = pdf.pages[number - 1].page_obj
-    media, crop = _ordered(page.mediabox), _ordered(page.cropbox)
+    media, crop = _ordered(Rect(*page.mediabox)), _ordered(page.cropbox)
     x0, y0, x1, y1 = *map(max, media[:2], crop[:2]), *map(min, media[2:], crop[2:])
     page.mediabox = x0, y0, x1, y1
     rotated: dict[int, Matrix] = {
@@ -140,8 +140,8 @@ def _is_rectangular(points: list[tuple[float, float]]) -> bool:
     )
 
 
-def _ordered(box: Rect) -> Rect:
-    return min(box[0], box[2]), min(box[1], box[3]), max(box[0], box[2]), max(box[1], box[3])
+def _ordered(box: Edges) -> Edges:
+    return (min(box[0], box[2]), min(box[1], box[3]), max(box[0], box[2]), max(box[1], box[3]))
 
 
 def _flattened(container: Any) -> Iterator[Any]:
@@ -153,24 +153,28 @@ def _glyph(char: LTChar, rect: Rect, page_height: float) -> Span:
     a, b, _, _, _, baseline = char.matrix
     length = math.hypot(a, b) or 1
     is_square = max(abs(a), abs(b)) > 0.99 * length
-    turn = _TURNS[round(a / length), round(b / length)] if is_square else SLANTED
-    size = char.width if turn % 2 else char.height
+    rotation = _ROTATIONS[round(a / length), round(b / length)] if is_square else SLANTED
+    size = char.width if rotation % 2 else char.height
     x0, y0, x1, y1 = rect
-    if turn == 0 and y0 <= page_height - baseline <= y1:
+    if rotation == 0 and y0 <= page_height - baseline <= y1:
         y0, y1 = page_height - baseline - ASCENT * size, page_height - baseline + DESCENT * size
     text = char.get_text()
     style: Style = style_of(str(char.fontname).rpartition("+")[2], size, _rgb(char.graphicstate.ncolor), 0, 0)
-    return Span("\ufffd" if text.startswith("(cid:") else text, x0, y0, x1, y1, style, turn)
+    return Span("\ufffd" if text.startswith("(cid:") else text, x0, y0, x1, y1, style, rotation)
 
 
 def _continues(last: Span, glyph: Span) -> bool:
-    if (last.style, last.turn, last.text.isspace()) != (glyph.style, glyph.turn, glyph.text.isspace()):
+    if (last.style, last.rotation, last.text.isspace()) != (
+        glyph.style,
+        glyph.rotation,
+        glyph.text.isspace(),
+    ):
         return False
     across = max(glyph.x0 - last.x1, last.x0 - glyph.x1), abs(glyph.y1 - last.y1)
     down = max(glyph.y0 - last.y1, last.y0 - glyph.y1), abs(glyph.x1 - last.x1)
-    gap, shift = down if glyph.turn % 2 else across
+    gap, shift = down if glyph.rotation % 2 else across
     is_reprint = glyph.text == last.text and abs(glyph.x0 - last.x0) + abs(glyph.y0 - last.y0) < 0.6
-    return glyph.turn == SLANTED or (max(gap, shift) < _WORD_GAP * glyph.style.size and not is_reprint)
+    return glyph.rotation == SLANTED or (max(gap, shift) < WORD_GAP * glyph.style.size and not is_reprint)
 
 
 def _spans(glyphs: list[Span]) -> list[Span]:
@@ -178,10 +182,10 @@ def _spans(glyphs: list[Span]) -> list[Span]:
         return []
     first, text = glyphs[0], "".join([glyph.text for glyph in glyphs])
     x0, y0, x1, y1 = around(glyphs)
-    parts = [Glyph(text, x0, x1)]
-    if not first.turn and RIGHT_TO_LEFT.search(text):
-        parts = words_of([Glyph(glyph.text, glyph.x0, glyph.x1) for glyph in glyphs if glyph.text])
-    return [Span(part.text, part.x0, y0, part.x1, y1, first.style, first.turn) for part in parts]
+    parts = [Word(text, x0, y0, x1, y1)]
+    if not first.rotation and RIGHT_TO_LEFT.search(text):
+        parts = words_of([Word(glyph.text, *glyph.rect) for glyph in glyphs if glyph.text])
+    return [Span(part.text, part.x0, y0, part.x1, y1, first.style, first.rotation) for part in parts]
 
 
 def _rgb(color: Any) -> int:

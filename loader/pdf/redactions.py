@@ -5,7 +5,8 @@ from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from pincite.loader.model.frames import around
-from pincite.loader.model.page_content import REDACTED, PageMarks, Span
+from pincite.loader.model.geometry import Rect
+from pincite.loader.model.page_content import REDACTED, PageContent, Span
 from pincite.loader.model.report import Reason
 from pincite.loader.pdf.covers import frame_of
 
@@ -16,7 +17,7 @@ _LONGEST_LABEL = 40  # characters; more text on a dark shape makes it a panel
 _SAME_SENTENCE = 1.0  # font sizes between words
 
 
-class Piece(NamedTuple):
+class Fragment(NamedTuple):
     """A span or a part of one, and why it is left out, if it is."""
 
     span: Span
@@ -24,16 +25,16 @@ class Piece(NamedTuple):
     hidden: "Hidden | None" = None
 
 
-def pieces_of(span: Span, hidden: "Hidden", page: PageMarks) -> list[Piece]:
+def fragments_of(span: Span, hidden: "Hidden", page: PageContent) -> list[Fragment]:
     """The span, cut wherever it turns from seen to hidden. Spaces at the cuts are pieces of their own."""
     inked = [n for n, letter in enumerate(span.text) if not letter.isspace()]
     if hidden.positions.issuperset(inked):
-        return [Piece(span, hidden.reason, hidden)]
+        return [Fragment(span, hidden.reason, hidden)]
     frame = frame_of(span, page)
     _, top, _, bottom = frame.enter(span.rect)
 
     def part(text: str, left: float, right: float) -> Span:
-        x0, y0, x1, y1 = frame.leave((left, top, right, bottom))
+        x0, y0, x1, y1 = frame.leave(Rect(left, top, right, bottom))
         return replace(span, text=text, x0=x0, y0=y0, x1=x1, y1=y1)
 
     pieces = []
@@ -41,17 +42,17 @@ def pieces_of(span: Span, hidden: "Hidden", page: PageMarks) -> list[Piece]:
         run = list(group)
         left, right = hidden.extents[run[0]][0], hidden.extents[run[-1]][1]
         if span.text[run[0] - 1 : run[0]].isspace():
-            pieces.append(Piece(part(" ", left - 0.1, left)))
+            pieces.append(Fragment(part(" ", left - 0.1, left)))
         words = part(span.text[run[0] : run[-1] + 1], left, right)
-        pieces.append(Piece(words, hidden.reason, hidden) if is_hidden else Piece(words))
+        pieces.append(Fragment(words, hidden.reason, hidden) if is_hidden else Fragment(words))
     if span.text[-1].isspace():
-        pieces.append(Piece(part(" ", right, right + 0.1)))
+        pieces.append(Fragment(part(" ", right, right + 0.1)))
     return pieces
 
 
-def with_placeholders(pieces: list[Piece], page: PageMarks) -> list[Piece]:
+def with_placeholders(pieces: list[Fragment], page: PageContent) -> list[Fragment]:
     """Adds "[redacted]" for words under a bar or painted out of a sentence, and moves a bar's label to it."""
-    result: list[Piece] = []
+    result: list[Fragment] = []
     moved: set[int] = set()  # the labels that are now in a placeholder, by their id
     done = 0
     for start, stop in _hidden_runs(pieces):
@@ -66,13 +67,17 @@ def with_placeholders(pieces: list[Piece], page: PageMarks) -> list[Piece]:
         if is_redacted and any(letter.isalnum() for piece in run for letter in piece.span.text):
             x0, y0, x1, y1 = around([piece.span for piece in run])
             placeholder = replace(run[0].span, text=f"{REDACTED} {label}".strip(), x0=x0, y0=y0, x1=x1, y1=y1)
-            result += [*pieces[done:start], Piece(placeholder), *(Piece(p.span, "redacted") for p in run)]
+            result += [
+                *pieces[done:start],
+                Fragment(placeholder),
+                *(Fragment(p.span, "redacted") for p in run),
+            ]
             moved.update(map(id, labels))
             done = stop
     return [piece for piece in result + pieces[done:] if piece.reason or id(piece.span) not in moved]
 
 
-def _hidden_runs(pieces: list[Piece]) -> list[tuple[int, int]]:
+def _hidden_runs(pieces: list[Fragment]) -> list[tuple[int, int]]:
     """Where each run of hidden pieces on one line starts and stops. White space does not end it."""
     runs: list[tuple[int, int]] = []
     last = None
@@ -86,7 +91,7 @@ def _hidden_runs(pieces: list[Piece]) -> list[tuple[int, int]]:
     return runs
 
 
-def _is_in_sentence(pieces: list[Piece], start: int, stop: int) -> bool:
+def _is_in_sentence(pieces: list[Fragment], start: int, stop: int) -> bool:
     """Whether the run was painted over, with words that can be seen on both sides of it."""
     before = next((p for p in reversed(pieces[max(start - 3, 0) : start]) if p.span.text.strip()), None)
     after = next((p for p in pieces[stop : stop + 3] if p.span.text.strip()), None)
@@ -100,7 +105,9 @@ def _is_in_sentence(pieces: list[Piece], start: int, stop: int) -> bool:
 def _are_neighbours(one: Span, other: Span) -> bool:
     gap_x = max(one.x0, other.x0) - min(one.x1, other.x1)
     gap_y = max(one.y0, other.y0) - min(one.y1, other.y1)
-    along, across = (gap_y, gap_x) if one.turn % 2 else (gap_x, gap_y)
+    along, across = (gap_y, gap_x) if one.rotation % 2 else (gap_x, gap_y)
     return (
-        one.turn == other.turn and along < _SAME_SENTENCE * one.style.size and across < -0.5 * one.style.size
+        one.rotation == other.rotation
+        and along < _SAME_SENTENCE * one.style.size
+        and across < -0.5 * one.style.size
     )

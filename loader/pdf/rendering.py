@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import pymupdf
 
+from pincite.loader.model.geometry import Rect
 from pincite.loader.model.limits import VISIBILITY_PIXELS, capped_scale
-from pincite.loader.model.page_content import Rect
 
 if TYPE_CHECKING:
     import numpy as np
@@ -43,7 +43,7 @@ class PagePicture:
         if self._clips_left and x0 < x1 and y0 < y1:
             self._clips_left -= 1
             return self._render(
-                self.scale, (x0 / self.scale, y0 / self.scale, x1 / self.scale, y1 / self.scale)
+                self.scale, Rect(x0 / self.scale, y0 / self.scale, x1 / self.scale, y1 / self.scale)
             )
         return self.whole[y0:y1, x0:x1]
 

@@ -7,7 +7,8 @@ from typing import Any
 
 import pymupdf
 
-from pincite.loader.model.page_content import BLACK, WHITE, Rect, Shape
+from pincite.loader.model.geometry import Rect
+from pincite.loader.model.page_content import BLACK, WHITE, Shape
 
 _MARKER_WIDTH = 3.0  # points; a thinner line hides no word
 _PEN_WIDTH = 1.0  # points; unless it is scribbled back and forth
@@ -20,7 +21,7 @@ def read_strokes(page: pymupdf.Page) -> tuple[list[Shape], list[Rect]]:
 
     def displayed(rect: Rect, padding: float) -> Rect:
         x0, y0, x1, y1 = pymupdf.Rect(rect) * matrix if matrix else rect
-        return x0 - padding, y0 - padding, x1 + padding, y1 + padding
+        return Rect(x0 - padding, y0 - padding, x1 + padding, y1 + padding)
 
     shapes, inked = [], []
     for path in page.get_cdrawings():
@@ -42,13 +43,13 @@ def read_strokes(page: pymupdf.Page) -> tuple[list[Shape], list[Rect]]:
 def _straight_parts(path: dict[str, Any]) -> list[Rect]:
     """Its rectangles, and its lines that run along an edge of the page."""
     edges = [
-        (min(a[0], b[0]), min(a[1], b[1]), max(a[0], b[0]), max(a[1], b[1]))
+        Rect(min(a[0], b[0]), min(a[1], b[1]), max(a[0], b[0]), max(a[1], b[1]))
         for a, b in (item[1:] for item in path["items"] if item[0] == "l")
     ]
     rects = [edge for edge in edges if min(edge[2] - edge[0], edge[3] - edge[1]) < 1]
-    rects += [item[1] for item in path["items"] if item[0] == "re"]
+    rects += [Rect(*item[1]) for item in path["items"] if item[0] == "re"]
     rects += [
-        path["rect"]
+        Rect(*path["rect"])
         for item in path["items"]
         if item[0] == "qu" and pymupdf.Quad(item[1]).rect == pymupdf.Rect(item[1][0], item[1][3]).normalize()
     ]

@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pincite.loader.model.frames import Frame, is_inside
-from pincite.loader.model.page_content import BLACK, SLANTED, PageMarks, Rect, Span, contrast
+from pincite.loader.model.geometry import Rect
+from pincite.loader.model.page_content import BLACK, SLANTED, PageContent, Span, contrast
 from pincite.loader.model.report import Reason
 from pincite.loader.pdf.covers import DARK, SAME_TONE, Cover, Suspect, frame_of
 from pincite.loader.pdf.painting import Painting
@@ -47,7 +48,7 @@ class Hidden:
 class Judge:
     """Answers for the spans of one page. `kept` are the indexes of those that are not set aside already."""
 
-    def __init__(self, page: PageMarks, painting: Painting, picture: PagePicture, kept: list[int]) -> None:
+    def __init__(self, page: PageContent, painting: Painting, picture: PagePicture, kept: list[int]) -> None:
         self._page, self._painting, self._picture, self._kept = page, painting, picture, kept
 
     def hidden_by_covers(self, suspect: Suspect) -> Hidden | None:
@@ -58,9 +59,9 @@ class Judge:
         reason: Reason = "covered" if is_over else "same colour as background"
         frame = frame_of(span, self._page)
         left, top, right, bottom = frame.enter(span.rect)
-        if not suspect.covers or span.turn == SLANTED or not any(map(str.isalnum, span.text)):
+        if not suspect.covers or span.rotation == SLANTED or not any(map(str.isalnum, span.text)):
             # Signs such as _ and ' lie outside the body of a line, so all of its height is looked at.
-            tones = self._tones(frame, (left, top + 1, right, bottom - 1))
+            tones = self._tones(frame, Rect(left, top + 1, right, bottom - 1))
             is_under_bar = any(_is_bar(cover, index, span, tones) for cover in suspect.covers if tones.size)
             return _all_of(span, left, right, reason, is_under_bar) if _is_flat(tones) else None
         hidden = Hidden(set(), [], reason)
@@ -83,15 +84,17 @@ class Judge:
         if np.median(self._picture.whole[::8, ::8]) < _PAPER:
             return {}
         bars: defaultdict[int, list[Rect]] = defaultdict(list)
-        spans = {index: span for index in indexes if (span := self._page.spans[index]).turn != SLANTED}
+        spans = {index: span for index in indexes if (span := self._page.spans[index]).rotation != SLANTED}
         for span in spans.values():
-            bars[span.turn] += self._bars_across(span)
+            bars[span.rotation] += self._bars_across(span)
         found = {}
         for index, span in spans.items():
             frame = frame_of(span, self._page)
             left, top, right, bottom = frame.enter(span.rect)
             middle = (top + bottom) / 2
-            if near := {b for b in bars[span.turn] if b[1] < middle < b[3] and b[0] < right and left < b[2]}:
+            if near := {
+                b for b in bars[span.rotation] if b[1] < middle < b[3] and b[0] < right and left < b[2]
+            }:
                 extents = self._extents(index, frame)
                 positions = {n for x0, _, x1, _ in near for n in _between(span, extents, x0, x1)}
                 if positions:
@@ -116,10 +119,10 @@ class Judge:
                 span.text[n].isalnum() for n in _between(span, extents, left + a / scale, left + b / scale)
             )
         ]
-        row = self._tones(frame, (0, top, frame.width, bottom))
+        row = self._tones(frame, Rect(0, top, frame.width, bottom))
         is_inked = (row.max(axis=2) < DARK).mean(axis=0) > 0.2
         return [
-            (a / scale, top, b / scale, bottom)
+            Rect(a / scale, top, b / scale, bottom)
             for a, b in _runs(is_inked)
             if any(a <= x <= b for x in middles)
         ]
@@ -167,8 +170,8 @@ class Judge:
         span = self._page.spans[index]
         if index in self._painting.reprinted:  # its later copy may be on the cover too
             return []
-        x0, y0, x1, y1 = _body(*frame.enter(span.rect))
-        rect, area = frame.leave((x0, y0, x1, y1)), frame.leave(cover[:4])
+        body = _body(*frame.enter(span.rect))
+        rect, area = frame.leave(body), frame.leave(Rect(*cover[:4]))
         rows = range(int(max(rect[1], 0) // _ROW), int(min(rect[3], self._page.height) // _ROW) + 1)
         return sorted(
             {
@@ -177,7 +180,7 @@ class Judge:
                 for other in self._rows.get(row, ())
                 if other != index and (other >= cover.spans_before or cover.kind == "stroke")
                 for label in [self._page.spans[other]]
-                if _overlaps(label, rect) and is_inside(label, area) and label.turn != SLANTED
+                if _overlaps(label, rect) and is_inside(label, area) and label.rotation != SLANTED
                 if cover.kind == "picture" or contrast(label.style.color, cover.color) > DARK
             }
         )
@@ -224,7 +227,7 @@ class Judge:
         return extents
 
     def _tones(self, frame: Frame, rect: Rect) -> Tones:
-        return np.rot90(self._picture.part(frame.leave(rect)), frame.turn).astype(np.int16)
+        return np.rot90(self._picture.part(frame.leave(rect)), frame.rotation).astype(np.int16)
 
 
 def _is_bar(cover: Cover, index: int, span: Span, tones: Tones) -> bool:
@@ -267,11 +270,11 @@ def _with_stray_letters(positions: set[int], span: Span) -> set[int]:
 
 
 def _body(left: float, top: float, right: float, bottom: float) -> Rect:
-    return left, top + _BODY[0] * (bottom - top), right, top + _BODY[1] * (bottom - top)
+    return Rect(left, top + _BODY[0] * (bottom - top), right, top + _BODY[1] * (bottom - top))
 
 
 def _overlaps(span: Span, rect: Rect) -> bool:
-    _, top, _, bottom = span.rect if span.turn else _body(*span.rect)
+    _, top, _, bottom = span.rect if span.rotation else _body(*span.rect)
     return min(span.x1, rect[2]) - max(span.x0, rect[0]) > 1 and top < rect[3] and rect[1] < bottom
 
 

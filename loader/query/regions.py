@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 from pincite.loader.model.elements import Element, Row, Table
 from pincite.loader.model.errors import LabelNotFoundError, PageRangeError
 from pincite.loader.model.frames import Frame, around, is_inside, reading_frame, rows_of
-from pincite.loader.model.geometry import Box, flipped, union
+from pincite.loader.model.geometry import Box, Rect, to_rect, union
 from pincite.loader.model.page_content import Span
 from pincite.loader.model.paging import page_parts
 from pincite.loader.text.cleaning import clean
@@ -36,7 +36,7 @@ class Region:
     def text(self) -> str:
         """The words inside, a printed row a line."""
         words, frame = _words(self.document, self.page)
-        rect = frame.enter(flipped(self.bbox, frame.page_height))
+        rect = frame.enter(to_rect(self.bbox, frame.page_height))
         return text_of([word for word in words if is_inside(word, rect)])
 
     @property
@@ -172,10 +172,10 @@ def beside(
         nearest = phrases[:1] if direction == "below" else phrases[-1:]
     found = nearest if reach is None else phrases
     edge = {
-        "right": (x1, y0, x1, y1),
-        "left": (x0, y0, x0, y1),
-        "below": (x0, y1, x1, y1),
-        "above": (x0, y0, x1, y0),
+        "right": Rect(x1, y0, x1, y1),
+        "left": Rect(x0, y0, x0, y1),
+        "below": Rect(x0, y1, x1, y1),
+        "above": Rect(x0, y0, x1, y0),
     }
     rect = around([word for phrase in found for word in phrase]) if found else edge[direction]
     return Region(document, frame.page, frame.to_box(rect))

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
 
+from pincite.loader.model.report import Characters, SetAside
 from pincite.loader.text.cleaning import clean
 
 # What layout analysis drops on purpose. No more can have gone for a reason than its pattern finds.
@@ -17,26 +17,13 @@ _DROPPED = {
 _SAME = str.maketrans("ıˆˇ`−–", "i\u0302\u030c\u0300--")
 
 
-@dataclass(slots=True, frozen=True)
-class Characters:
-    """`extracted + added == kept + sum(set_aside.values())`. White space does not count.
-
-    Characters are compared in their plainest form, so a ligature counts as its letters.
-    `added` are those that Pincite wrote, such as the ^ before a superscript.
-    """
-
-    extracted: int
-    kept: int
-    added: int
-    set_aside: dict[str, int]
-
-
-def count_characters(read: str, kept: str, set_aside: Iterable[tuple[str, str]]) -> Characters:
+def count_characters(read: str, kept: str, set_aside: Iterable[SetAside]) -> Characters:
     """A character that went for no known reason is counted as "lost"."""
     before, after = _letters(read), _letters(kept)
     reasons: Counter[str] = Counter()
     extracted = before.total()
-    for reason, text in set_aside:
+    for part in set_aside:
+        reason, text = part.reason, part.text
         if reason == "repeated header":  # it was read, unlike the rest
             before -= (dropped := before & _letters(text))
             reasons[reason] += dropped.total()
@@ -46,10 +33,10 @@ def count_characters(read: str, kept: str, set_aside: Iterable[tuple[str, str]])
     reasons["unprintable"] = _unprintable(read)
     lacking = before - after
     cleaned = "\n".join(map(clean, read.split("\n")))
-    for reason, pattern in _DROPPED.items():
+    for cause, pattern in _DROPPED.items():
         if lacking:
             lacking -= (dropped := lacking & _letters("".join(pattern.findall(cleaned))))
-            reasons[reason] = dropped.total()
+            reasons[cause] = dropped.total()
     reasons["lost"] = lacking.total()
     return Characters(
         extracted + reasons["unprintable"], after.total(), (after - before).total(), dict(+reasons)

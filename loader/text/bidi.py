@@ -3,8 +3,8 @@
 import re
 import unicodedata
 from itertools import groupby
-from typing import NamedTuple
 
+from pincite.loader.model.page_content import Word
 from pincite.loader.text.cleaning import ACCENTS
 
 RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
@@ -13,12 +13,6 @@ _BRACKETS = {"(": ")", "[": "]", "{": "}", "«": "»"}
 _MIRROR = _BRACKETS | {close: opening for opening, close in _BRACKETS.items()}
 _OPENS_BEFORE = re.compile(r"(?<![^ :])[(\[{«]|[)\]}»](?![^ .،,:])")
 _CLOSES_BEFORE = re.compile(r"(?<![^ :])[)\]}»]|[(\[{«](?![^ .،,:])")
-
-
-class Glyph(NamedTuple):
-    text: str
-    x0: float
-    x1: float
 
 
 def reads_leftward(text: str) -> bool:
@@ -34,7 +28,7 @@ def _direction(text: str) -> str:
     return "L" if any(map(str.isalpha, text)) else "N" if any(map(str.isdigit, text)) else ""
 
 
-def words_of(glyphs: list[Glyph]) -> list[Glyph]:
+def words_of(glyphs: list[Word]) -> list[Word]:
     """Runs of one direction, left to right on the page, each with its letters in logical order.
 
     Only positions are trusted, as files store right-to-left text in either order.
@@ -48,24 +42,26 @@ def words_of(glyphs: list[Glyph]) -> list[Glyph]:
         run = list(group)
         if direction:
             letters = reversed(run) if direction == "R" else run
-            words.append(Glyph("".join(glyph.text for glyph in letters), run[0].x0, run[-1].x1))
+            words.append(run[0]._replace(text="".join(glyph.text for glyph in letters), x1=run[-1].x1))
         else:
             words += run
     return words
 
 
-def _left_to_right_words(glyphs: list[Glyph]) -> list[Glyph]:
+def _left_to_right_words(glyphs: list[Word]) -> list[Word]:
     """Words as they were written, with each other glyph, such as a loose accent, on its own."""
     words = []
     for is_word, group in groupby(
         glyphs, key=lambda glyph: glyph.text.isalnum() and glyph.text not in ACCENTS
     ):
         run = list(group)
-        words += [Glyph("".join(glyph.text for glyph in run), run[0].x0, run[-1].x1)] if is_word else run
+        words += (
+            [run[0]._replace(text="".join(glyph.text for glyph in run), x1=run[-1].x1)] if is_word else run
+        )
     return words
 
 
-def _clusters(glyphs: list[Glyph]) -> list[Glyph]:
+def _clusters(glyphs: list[Word]) -> list[Word]:
     """Joins what has no width, vowel marks and the later letters of a ligature, to the letter it is on."""
     bases = [g for g in glyphs if g.x1 - g.x0 > 0.01 and not unicodedata.combining(g.text[0])]
     if len(bases) == len(glyphs) or not bases:
@@ -114,7 +110,7 @@ def _read_from_right(pieces: list[str], directions: list[str]) -> list[str]:
                     end, has_letters = ahead + 1, has_letters or directions[ahead] == "L"
         # Prefixes attach to a foreign word, but the word after it is another, even if its space got lost.
         lacks_space = directions[index] == "L" and index and directions[index - 1] == "R"
-        units.append("".join(pieces[index:end]) + " " * bool(lacks_space))
+        units.append("".join(pieces[index:end]) + (" " if lacks_space else ""))
         index = end
     units = [unit.replace(_TATWEEL, "") for unit in reversed(units)]
     return [_MIRROR.get(unit, unit) for unit in units] if _has_reversed_brackets("".join(units)) else units

@@ -2,4 +2,6 @@
 
 CJK = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0002ffff"
 SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese and Khmer
+# Keyword search goes by the character in these: the unspaced scripts, less punctuation, and Korean.
+SEARCHED_BY_CHARACTER = SOUTHEAST_ASIAN + "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
 UNSPACED = CJK + SOUTHEAST_ASIAN  # written without spaces between words

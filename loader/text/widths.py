@@ -1,11 +1,9 @@
 """Where the characters of a span stand, by estimate. Their own boxes are slow to read."""
 
 import re
+from array import array
 from collections.abc import Callable
-from functools import cache
 from itertools import accumulate
-
-import pymupdf
 
 from pincite.loader.model.page_content import Span
 
@@ -13,9 +11,29 @@ _NARROW = dict.fromkeys(" .,:;'|!ijl", 0.27) | dict.fromkeys("()[]-/Ifrt", 0.34)
 _SERIF = re.compile(r"(?i)times|roman|georgia|garamond|cambria|minion|palat|^CM|(?<!sans)serif")
 
 
+def _by_character(thousandths: str) -> dict[str, float]:
+    """The widths of the printable ASCII characters, from the space on."""
+    widths = array("f", [int(width) / 1000 for width in thousandths.split()])
+    return {chr(code): width for code, width in enumerate(widths, ord(" "))}
+
+
+_TIMES = _by_character(
+    "250 333 408 500 500 833 778 180 333 333 500 564 250 333 250 278 500 500 500 500 500 500 500 500 500 "
+    "500 278 278 564 564 564 444 921 722 667 667 722 611 556 722 722 333 389 722 611 889 722 722 556 722 "
+    "667 556 611 722 722 944 722 722 611 333 278 333 469 500 333 444 500 444 500 444 333 500 500 278 278 "
+    "500 278 778 500 500 500 500 333 389 278 500 500 722 500 500 444 480 200 480 541 "
+)
+_HELVETICA = _by_character(
+    "278 278 355 556 556 889 667 191 333 333 389 584 278 333 278 278 556 556 556 556 556 556 556 556 556 "
+    "556 278 278 584 584 584 556 1015 667 667 722 722 667 611 778 722 278 500 667 556 833 722 778 667 778 "
+    "722 667 611 722 667 944 667 667 611 278 278 278 469 556 333 556 556 500 556 556 278 556 556 222 222 "
+    "500 222 833 556 556 556 556 333 500 278 556 500 722 500 500 500 334 260 334 584 "
+)
+
+
 def advances(text: str, font: str = "") -> list[float]:
     """Each character's width, in font sizes, in the standard font most like `font`. For picking out words."""
-    known = _ascii_advances("tiro" if _SERIF.search(font) else "helv")
+    known = _TIMES if _SERIF.search(font) else _HELVETICA
     return [known.get(letter) or (1.0 if letter >= "\u2e80" else 0.53) for letter in text]
 
 
@@ -29,9 +47,3 @@ def offsets_in(span: Span, measure: Callable[[str, str], list[float]] = rough_ad
     widths = [1.0] * len(span.text) if span.style.mono else measure(span.text, span.style.font)
     sums = [0.0, *accumulate(widths)]
     return [part * (span.x1 - span.x0) / sums[-1] for part in sums]
-
-
-@cache
-def _ascii_advances(font: str) -> dict[str, float]:
-    face = pymupdf.Font(font)
-    return {chr(code): face.glyph_advance(code) for code in range(32, 127)}

@@ -4,15 +4,16 @@ import re
 import struct
 from array import array
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
-from pincite.loader.model.frames import Frame, is_inside, reading_frame, rows_of
-from pincite.loader.model.page_content import SLANTED, Rect, Span, Style
+from pincite.loader.model.frames import Boxed, is_inside, reading_frame, rows_of
+from pincite.loader.model.geometry import Rect
+from pincite.loader.model.page_content import Span, Style
 from pincite.loader.text.bidi import RIGHT_TO_LEFT, in_logical_order, reads_leftward
 from pincite.loader.text.cleaning import clean
+from pincite.loader.text.cutting import cut
 from pincite.loader.text.scripts import CJK
-from pincite.loader.text.widths import advances, offsets_in
 
 WORD = re.compile(rf"[{CJK}]|[^\s{CJK}]+")
 _EDGES = struct.Struct("4f")
@@ -21,11 +22,11 @@ _WORD_GAP = 0.14  # line heights
 
 @dataclass(slots=True, frozen=True)
 class Printed:
-    """A page's spans in little memory: a line of `text`, four `edges` and a turn for each."""
+    """A page's spans in little memory: a line of `text`, four `edges` and a rotation for each."""
 
     text: str
     edges: "array[float]"
-    turns: bytes
+    rotations: bytes
 
     @classmethod
     def of(cls, spans: list[Span]) -> "Printed":
@@ -33,28 +34,14 @@ class Printed:
         if text.count("\n") >= len(spans):
             text = "\n".join([span.text.replace("\n", " ") for span in spans])
         edges = array("f", b"".join([_EDGES.pack(s.x0, s.y0, s.x1, s.y1) for s in spans]))
-        return cls(text, edges, bytes([span.turn for span in spans]))
+        return cls(text, edges, bytes([span.rotation for span in spans]))
 
     def words(self) -> list[Span]:
         spans = []
         for index, text in enumerate(self.text.split("\n") if self.edges else []):
             x0, y0, x1, y1 = self.edges[4 * index : 4 * index + 4]
-            spans.append(Span(text, x0, y0, x1, y1, Style("", 0), self.turns[index]))
+            spans.append(Span(text, x0, y0, x1, y1, Style("", 0), self.rotations[index]))
         return [word for span in spans for word in cut(span, WORD)]
-
-
-def cut(span: Span, pattern: re.Pattern[str]) -> list[Span]:
-    """The parts of a span that match, placed by the widths of a like font."""
-    if span.turn == SLANTED or not span.text:
-        return [span]
-    if span.turn:
-        frame = Frame(0, 0, 0, span.turn)
-        return frame.leave_spans(cut(frame.enter_spans([span])[0], pattern))
-    offsets = offsets_in(span, advances)
-    return [
-        replace(span, text=match[0], x0=span.x0 + offsets[match.start()], x1=span.x0 + offsets[match.end()])
-        for match in pattern.finditer(span.text)
-    ]
 
 
 def text_under(spans: list[Span], rects: Iterable[Rect]) -> str:
@@ -64,14 +51,14 @@ def text_under(spans: list[Span], rects: Iterable[Rect]) -> str:
         left, top, right, bottom = rect
         pieces = []
         for span in [s for s in spans if s.y0 < bottom and s.y1 > top and s.x0 < right and s.x1 > left]:
-            is_whole = not span.turn and span.x0 > left - 2 and span.x1 < right + 2
-            if span.turn or top <= (span.y0 + span.y1) / 2 <= bottom:
+            is_whole = not span.rotation and span.x0 > left - 2 and span.x1 < right + 2
+            if span.rotation or top <= (span.y0 + span.y1) / 2 <= bottom:
                 pieces += [span] if is_whole else [word for word in cut(span, WORD) if is_inside(word, rect)]
         parts.append(text_of(pieces))
     return " ".join(" ".join(parts).split())
 
 
-def same_row(one: Span, other: Span) -> bool:
+def same_row(one: Boxed, other: Boxed) -> bool:
     return min(one.y1, other.y1) - max(one.y0, other.y0) > 0.5 * min(one.y1 - one.y0, other.y1 - other.y0)
 
 

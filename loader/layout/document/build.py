@@ -12,6 +12,7 @@ from pincite.loader.layout.document.lists import with_lists
 from pincite.loader.layout.document.roles import NOTE_MARKER
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.patterns import CAPTION, LIST_MARKER
+from pincite.loader.layout.tables.element import table_element
 from pincite.loader.model.elements import (
     Caption,
     Element,
@@ -23,7 +24,7 @@ from pincite.loader.model.elements import (
     Table,
     with_items,
 )
-from pincite.loader.model.geometry import union
+from pincite.loader.model.geometry import Rect, union
 from pincite.loader.text.cleaning import SOFT_HYPHEN, join_lines, stack_lines
 
 _CAPTION_REACH = 6  # font sizes
@@ -53,14 +54,8 @@ def _vocabulary(blocks: list[Block]) -> Callable[[str], bool]:
 
 def _element(block: Block, is_used: Callable[[str], bool]) -> Element:
     style = block.style
-    if table := block.table:
-        table.font, table.font_size, table.color = style.font, style.size, style.color
-        texts = [row.text for row in table.rows]
-        table.text, starts = stack_lines(texts)
-        table.lines = [
-            LineBox(r.page, r.bbox, s, s + len(t)) for r, s, t in zip(table.rows, starts, texts, strict=True)
-        ]
-        return table
+    if block.table:
+        return table_element(block, lambda word: False)
     placed = [(part, line) for part in (block, *block.continued) for line in part.lines]
     if block.type == "code":
         text, starts = stack_lines(_indented(placed))
@@ -70,8 +65,9 @@ def _element(block: Block, is_used: Callable[[str], bool]) -> Element:
         text, starts = join_lines([line.text for _, line in placed], is_used)
     lines = []
     for (part, line), start, end in zip(placed, starts, [*starts[1:], len(text)], strict=False):
-        box = part.frame.to_box((line.x0, line.y0, line.x1, line.y1))
-        lines.append(LineBox(part.frame.page, box, start, end - (end > start and text[end - 1] in " \n")))
+        box = part.frame.to_box(Rect(line.x0, line.y0, line.x1, line.y1))
+        ends_in_joint = end > start and text[end - 1] in " \n"
+        lines.append(LineBox(part.frame.page, box, start, end - 1 if ends_in_joint else end))
     common: dict[str, Any] = {
         "type": block.type,
         "page": block.page,
@@ -110,9 +106,8 @@ def _indented(placed: list[tuple[Block, Line]]) -> list[str]:
     texts = []
     for index, (part, line) in enumerate(placed):
         is_apart = index and line is part.lines[0] and line.y0 - placed[index - 1][1].y1 > line.size
-        texts.append(
-            "\n" * bool(is_apart) + " " * min(round((line.x0 - part.left - margin) / pitch), 80) + line.text
-        )
+        indented = " " * min(round((line.x0 - part.left - margin) / pitch), 80) + line.text
+        texts.append(f"\n{indented}" if is_apart else indented)
     return texts
 
 

@@ -5,17 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from pincite.loader.layout.blocks import Block
-from pincite.loader.layout.page.margins import MARGIN
-from pincite.loader.layout.patterns import (
-    CAPTION,
-    LIST_MARKER,
-    NOTE_SIGNS,
-    PAGE_NUMBER,
-    SECTION_NUMBER,
-    SENTENCE_END,
-    YEAR,
-)
+from pincite.loader.layout.patterns import CAPTION, LIST_MARKER, NOTE_SIGNS, PAGE_NUMBER, SECTION_NUMBER, YEAR
 from pincite.loader.model.page_content import Style
+from pincite.loader.model.thresholds import MARGIN
+from pincite.loader.text.sentences import SENTENCE_END
 
 _NUMBERS = re.compile(r"(?<!\d)\d{1,8}(?!\d)")  # journals and legal bundles count their pages far
 _OUTER_NUMBER = re.compile(r"^\d{1,3} | \d{1,3}$")

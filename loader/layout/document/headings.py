@@ -6,7 +6,6 @@ from itertools import takewhile
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.toc_titles import Listed
-from pincite.loader.layout.page.margins import MARGIN
 from pincite.loader.layout.patterns import (
     BULLET,
     LIST_MARKER,
@@ -16,6 +15,7 @@ from pincite.loader.layout.patterns import (
     SOURCE_NOTE,
 )
 from pincite.loader.model.page_content import Style, contrast
+from pincite.loader.model.thresholds import MARGIN
 
 _LONGEST = 200  # characters
 _MOST_LINES = 5

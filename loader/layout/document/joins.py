@@ -1,19 +1,12 @@
 """Joins what a column or page break cut in two: paragraphs, code, headings and tables."""
 
-from itertools import takewhile
-
 from pincite.loader.layout.blocks import Block
-from pincite.loader.layout.patterns import (
-    LIST_MARKER,
-    NAMED_SECTION,
-    SECTION_NUMBER,
-    SENTENCE_END,
-    SOURCE_NOTE,
-)
+from pincite.loader.layout.patterns import LIST_MARKER, NAMED_SECTION, SECTION_NUMBER, SOURCE_NOTE
+from pincite.loader.layout.tables.continuation import repeated_rows
 from pincite.loader.model.elements import FURNITURE
+from pincite.loader.text.sentences import SENTENCE_END
 
 _INTERRUPTIONS = FURNITURE | {"footnote", "image", "caption", "table"}
-_SAME_COLUMN = 12.0  # points by which a continued table's columns may have moved
 
 
 def join_blocks(blocks: list[Block]) -> list[Block]:
@@ -24,7 +17,9 @@ def join_blocks(blocks: list[Block]) -> list[Block]:
     interrupted = False
     for block in blocks:
         if block.type == "table":
-            if table and _extend_table(table, block):
+            if table and (repeated := repeated_rows(table, block)) is not None:
+                block.repeated_rows = repeated
+                table.continued.append(block)
                 continue
             table = block
         elif (
@@ -97,33 +92,3 @@ def _is_rest_of_heading(last: Block, block: Block) -> bool:
         or (is_centred_under and last.text.isupper() == block.text.isupper())
     )
     return last.style == block.style and not numbered and runs_on and not NAMED_SECTION.fullmatch(last.text)
-
-
-def _extend_table(first: Block, block: Block) -> bool:
-    """Appends the block's rows to the table, less a repeated header, if it goes on from the page before."""
-    last = first.continued[-1] if first.continued else first
-    table, more = first.table, block.table
-    assert table and more
-    if (
-        block.page != last.page + 1
-        or more.column_count != table.column_count
-        or last.y1 < 0.6 * last.frame.height
-    ):
-        return False
-    pairs = zip(table.rows, more.rows[:-1], strict=False)
-    repeated = len(list(takewhile(lambda pair: pair[0].text == pair[1].text, pairs)))
-    if repeated < max(table.header_rows, 1) and (block.headed or not _same_columns(last, block)):
-        return False
-    if any(cell.row + cell.row_span > repeated for row in more.rows[:repeated] for cell in row.cells):
-        return False
-    shift = len(table.rows) - repeated
-    for row in more.rows[repeated:]:
-        for cell in row.cells:
-            cell.row, cell.is_header = cell.row + shift, False
-    table.rows += more.rows[repeated:]
-    first.continued.append(block)
-    return True
-
-
-def _same_columns(last: Block, block: Block) -> bool:
-    return abs((last.x1 - last.x0) - (block.x1 - block.x0)) < 4 * _SAME_COLUMN

@@ -9,16 +9,13 @@ from itertools import pairwise
 from statistics import median_high
 
 from pincite.loader.layout.blocks import Block
-from pincite.loader.layout.lines import Line, count_figures
+from pincite.loader.layout.lines import Line, count_numbers
 from pincite.loader.layout.patterns import NUMBER, ONLY_MARKER
 from pincite.loader.layout.ruling_lines import Rule, between
+from pincite.loader.model.thresholds import NARROWEST_GUTTER, NARROWEST_PROSE, SECTION_GAP
 
-Item = Line | Block
+LineOrBlock = Line | Block
 
-# All in font sizes.
-_NARROWEST_GUTTER = 0.7
-_NARROWEST_PROSE = 7.0
-_SECTION_GAP = 1.0
 
 _FLOWING = 4  # lines that run on into the next show a column of prose
 _SHORTEST_SENTENCE = 22  # characters
@@ -29,7 +26,7 @@ _DEEPEST = 12
 class _Slab:
     """Items between two horizontal cuts, and the stretches of x that they cover."""
 
-    items: list[Item]
+    items: list[LineOrBlock]
     y0: float
     y1: float
     covered: list[tuple[float, float]]
@@ -43,9 +40,11 @@ class _Gutter:
     last: int
 
 
-def split_columns(items: list[Item], rules: list[Rule], size: float, depth: int = 0) -> list[list[Item]]:
-    slabs = _slabs(items, _NARROWEST_GUTTER * size)
-    gutters = _gutters(slabs, _NARROWEST_GUTTER * size) if depth < _DEEPEST else []
+def split_columns(
+    items: list[LineOrBlock], rules: list[Rule], size: float, depth: int = 0
+) -> list[list[LineOrBlock]]:
+    slabs = _slabs(items, NARROWEST_GUTTER * size)
+    gutters = _gutters(slabs, NARROWEST_GUTTER * size) if depth < _DEEPEST else []
     for gutter in sorted(gutters, key=lambda g: (slabs[g.first].y0 - slabs[g.last].y1, g.x0)):
         x = (gutter.x0 + gutter.x1) / 2
         if not (stretch := _columned_stretch(slabs, gutter, rules, size)):
@@ -59,7 +58,7 @@ def split_columns(items: list[Item], rules: list[Rule], size: float, depth: int 
     return [items] if items else []
 
 
-def _slabs(items: list[Item], narrowest: float) -> list[_Slab]:
+def _slabs(items: list[LineOrBlock], narrowest: float) -> list[_Slab]:
     slabs: list[_Slab] = []
     for item in sorted(items, key=lambda item: item.y0):
         if slabs and item.y0 < slabs[-1].y1 - 1:
@@ -112,7 +111,7 @@ def _gutters(slabs: list[_Slab], narrowest: float) -> list[_Gutter]:
     return found
 
 
-def _sides(slabs: list[_Slab], x: float) -> tuple[list[Item], list[Item]]:
+def _sides(slabs: list[_Slab], x: float) -> tuple[list[LineOrBlock], list[LineOrBlock]]:
     items = [item for slab in slabs for item in slab.items]
     return [item for item in items if item.x1 <= x], [item for item in items if item.x1 > x]
 
@@ -142,7 +141,7 @@ def _columned_stretch(
 
 def _trimmed(slabs: list[_Slab], first: int, stop: int, x: float, size: float) -> tuple[int, int]:
     """Leaves out what merely lies in line with the columns: it is set off by a gap and was written apart."""
-    breaks = [n for n in range(first + 1, stop) if slabs[n].y0 - slabs[n - 1].y1 > _SECTION_GAP * size]
+    breaks = [n for n in range(first + 1, stop) if slabs[n].y0 - slabs[n - 1].y1 > SECTION_GAP * size]
     for index in breaks if len(breaks) < 12 else [*breaks[:4], *breaks[-4:]]:
         upper_left, upper_right = map(_orders, _sides(slabs[first:index], x))
         lower_left, lower_right = map(_orders, _sides(slabs[index:stop], x))
@@ -150,7 +149,7 @@ def _trimmed(slabs: list[_Slab], first: int, stop: int, x: float, size: float) -
             continue
         is_by_column = (
             max(upper_left, default=0) < min(upper_right)
-            or slabs[index].y0 - slabs[index - 1].y1 > 2 * _SECTION_GAP * size
+            or slabs[index].y0 - slabs[index - 1].y1 > 2 * SECTION_GAP * size
         )
         if index - first <= 2 and sum(len(slab.items) for slab in slabs[first:index]) <= 3 and not upper_left:
             first = index
@@ -166,11 +165,11 @@ def _trimmed(slabs: list[_Slab], first: int, stop: int, x: float, size: float) -
     return first, stop
 
 
-def _orders(items: list[Item]) -> list[int]:
+def _orders(items: list[LineOrBlock]) -> list[int]:
     return [item.order for item in items if item.order >= 0]
 
 
-def _are_columns(left: list[Item], right: list[Item], gutter: _Gutter, *, sure: bool) -> bool:
+def _are_columns(left: list[LineOrBlock], right: list[LineOrBlock], gutter: _Gutter, *, sure: bool) -> bool:
     """`sure` asks for running text on both sides, where rules across the gutter suggest a table."""
     left_lines = [item for item in left if isinstance(item, Line)]
     right_lines = [item for item in right if isinstance(item, Line)]
@@ -180,7 +179,7 @@ def _are_columns(left: list[Item], right: list[Item], gutter: _Gutter, *, sure: 
     switches = sum([one[1] != other[1] for one, other in pairwise(sequence)])
     is_written_apart = not sure and switches <= max(2, min(len(left), len(right)) // 6)
     long_lines = [
-        sum([line.x1 - line.x0 > _NARROWEST_PROSE * line.size for line in side])
+        sum([line.x1 - line.x0 > NARROWEST_PROSE * line.size for line in side])
         for side in (left_lines, right_lines)
     ]
     if not is_written_apart and min(long_lines) < _FLOWING:
@@ -212,7 +211,7 @@ def _are_columns(left: list[Item], right: list[Item], gutter: _Gutter, *, sure: 
     if min(len({round(line.baseline) for line in right_lines}), len(baselines)) < 2:
         return max(flows) >= 1 and switches == 1
     level = sum(round(line.baseline) in baselines for line in right_lines)
-    return level < 0.7 * len(right_lines) or count_figures(right_lines) < 0.2 * len(right_lines)
+    return level < 0.7 * len(right_lines) or count_numbers(right_lines) < 0.2 * len(right_lines)
 
 
 def _is_mark(line: Line) -> bool:
@@ -225,7 +224,7 @@ def _beside(lines: list[Line], gutter: _Gutter, is_left: bool) -> list[Line]:
     for line in sorted(lines, key=lambda line: line.x0, reverse=not is_left):
         nearest[round(line.baseline / 2)] = line
     near = list(nearest.values())
-    long = [line for line in near if line.x1 - line.x0 > _NARROWEST_PROSE * line.size]
+    long = [line for line in near if line.x1 - line.x0 > NARROWEST_PROSE * line.size]
     if long:  # a row with nothing in this column shows a line of the next
         edge = median_high(line.x0 if is_left else line.x1 for line in long)
         near = [line for line in near if (line.x1 > edge if is_left else line.x0 < edge)]
@@ -237,7 +236,7 @@ def _flow(lines: list[Line]) -> int:
     widths = sorted(line.x1 - line.x0 for line in lines)
     full = 0.8 * widths[len(widths) * 3 // 4]
     count = sum(
-        line.x1 - line.x0 > max(full, _NARROWEST_PROSE * line.size)
+        line.x1 - line.x0 > max(full, NARROWEST_PROSE * line.size)
         and following.y0 - line.y1 < 1.4 * line.size
         and following.text[0].isalpha()
         and not following.text[0].isupper()

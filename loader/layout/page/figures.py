@@ -6,10 +6,10 @@ from itertools import filterfalse
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.lines import Line, length_of, merge
 from pincite.loader.layout.patterns import CAPTION, NUMBER, SOURCE_NOTE
-from pincite.loader.layout.ruling_lines import Ruling, between
+from pincite.loader.layout.ruling_lines import RulingLines, between
 from pincite.loader.model.frames import Frame, around, is_inside, rows_of
-from pincite.loader.model.geometry import area_of, union
-from pincite.loader.model.page_content import Rect, Shape
+from pincite.loader.model.geometry import Rect, area_of
+from pincite.loader.model.page_content import Shape
 
 _NEAR = 8.0  # points between the parts of one drawing
 _SMALLEST = 28.0  # points; anything smaller is a bullet or an icon
@@ -29,7 +29,7 @@ def bars(fills: list[Shape], lines: list[Line]) -> list[Shape]:
     for (upright, *_), group in stands.items():
         if len({round((bar.y0 if upright else bar.x1) / 2) for bar in group}) >= 3:
             worded = [line for line in lines if not NUMBER.fullmatch(line.text)]
-            if sum(any(is_inside(line, bar[:4]) for line in worded) for bar in group[:20]) * 3 < len(group):
+            if sum(any(is_inside(line, bar.rect) for line in worded) for bar in group[:20]) * 3 < len(group):
                 found += group
     return found
 
@@ -44,7 +44,12 @@ def _pictures(images: list[Rect]) -> list[tuple[Rect, int]]:
 
 
 def find_figures(
-    images: list[Rect], paths: list[Shape], ruling: Ruling, lines: list[Line], frame: Frame, body_size: float
+    images: list[Rect],
+    paths: list[Shape],
+    ruling: RulingLines,
+    lines: list[Line],
+    frame: Frame,
+    body_size: float,
 ) -> tuple[list[Block], list[Line]]:
     """The figures, and the lines that are in none."""
     pictures = _pictures(images)
@@ -52,7 +57,7 @@ def find_figures(
     images = [rect for rect, _ in parts]
     # One long stroke can be a whole line chart, whereas one filled path is a panel behind text.
     parts += [
-        (p[:4], 1 if min(p.x1 - p.x0, p.y1 - p.y0) < _SMALLEST else _FEWEST_PATHS if p.stroked else 2)
+        (p.rect, 1 if min(p.x1 - p.x0, p.y1 - p.y0) < _SMALLEST else _FEWEST_PATHS if p.stroked else 2)
         for p in paths
     ]
     figures = []
@@ -83,13 +88,13 @@ def find_figures(
     return figures, lines
 
 
-def _with_axes(rect: Rect, ruling: Ruling) -> Rect:
+def _with_axes(rect: Rect, ruling: RulingLines) -> Rect:
     """Grows a drawing to its axes: an upright rule beside it, and the rule along that one's foot."""
     x0, y0, x1, y1 = rect
     width, height = x1 - x0, y1 - y0
     beside = between(ruling.vertical, x0 - 0.6 * width, x1 + 0.2 * width)
-    uprights = [r for r in beside if r.start < y0 + 3 and r.end > y1 - 3 and r.end - r.start < 3 * height]
-    for axis in sorted(uprights, key=lambda rule: rule.end - rule.start):
+    verticals = [r for r in beside if r.start < y0 + 3 and r.end > y1 - 3 and r.end - r.start < 3 * height]
+    for axis in sorted(verticals, key=lambda rule: rule.end - rule.start):
         feet = [
             r
             for r in between(ruling.horizontal, axis.end - 6, axis.end + 2)
@@ -97,7 +102,7 @@ def _with_axes(rect: Rect, ruling: Ruling) -> Rect:
         ]
         if feet or axis.at > x0 - 0.2 * width:
             right = min(feet[0].end, x1 + 0.6 * width) if feet else x1
-            return min(x0, axis.at), min(y0, axis.start), max(x1, axis.at, right), max(y1, axis.end)
+            return Rect(min(x0, axis.at), min(y0, axis.start), max(x1, axis.at, right), max(y1, axis.end))
     return rect
 
 
@@ -125,16 +130,17 @@ def _clusters(parts: list[tuple[Rect, int]], near: float = _NEAR) -> list[tuple[
     """Unites rectangles that nearly touch, adding up their weights."""
     while True:
         clusters: list[tuple[Rect, int]] = []
-        for (x0, y0, x1, y1), weight in parts:
+        for rect, weight in parts:
+            x0, y0, x1, y1 = rect
             # Looking only at recent clusters keeps a map of 65,000 paths linear.
             for index in range(len(clusters) - 1, max(len(clusters) - 40, -1), -1):
                 (left, top, right, bottom), total = clusters[index]
                 if x0 < right + near and left < x1 + near and y0 < bottom + near and top < y1 + near:
-                    united = min(x0, left), min(y0, top), max(x1, right), max(y1, bottom)
+                    united = Rect(min(x0, left), min(y0, top), max(x1, right), max(y1, bottom))
                     clusters[index] = united, total + weight
                     break
             else:
-                clusters.append(((x0, y0, x1, y1), weight))
+                clusters.append((rect, weight))
         if len(clusters) == len(parts):
             return clusters
         parts = sorted(clusters, key=lambda cluster: cluster[0][1])
@@ -167,7 +173,7 @@ def _with_labels_around(
             break
         labels = labels + near
         outside = list(filterfalse(set(near).__contains__, outside))
-        rect = union([rect, around(near)])
+        rect = around([rect, *near])
     return labels, rect
 
 

@@ -15,13 +15,13 @@ _WIDEST_STEP = 4.5
 
 def sequence(rows: Rows) -> list[Line]:
     """One line a row, but where rows mix texts that were written apart, each text in turn."""
-    tangled = [index for index, row in enumerate(rows) if len(row) > 1 and _is_tangled(row)]
-    if len(tangled) > 1 or (tangled and len(rows[tangled[0]]) > 2):
-        rows = _by_place(rows, tangled[0], tangled[-1] + 1) or _by_content_order(rows) or rows
+    mixed = [index for index, row in enumerate(rows) if len(row) > 1 and _mixes_texts(row)]
+    if len(mixed) > 1 or (mixed and len(rows[mixed[0]]) > 2):
+        rows = _by_place(rows, mixed[0], mixed[-1] + 1) or _by_content_order(rows) or rows
     return [merge(row) for row in rows]
 
 
-def _is_tangled(row: list[Line]) -> bool:
+def _mixes_texts(row: list[Line]) -> bool:
     return any(
         right.order - left.order not in (0, 1)
         and right.x0 - left.x1 > _APART * left.size

@@ -4,17 +4,18 @@ from itertools import pairwise
 
 from pincite.loader.layout.blocks import Block, text_block
 from pincite.loader.layout.lines import Line
-from pincite.loader.layout.page.columns import Item
+from pincite.loader.layout.page.columns import LineOrBlock
 from pincite.loader.model.frames import Frame, around
 from pincite.loader.model.page_content import SLANTED
+from pincite.loader.model.thresholds import MARGIN, SIDE_MARGIN
 
-MARGIN = 0.13  # of the page's height
 _SET_OFF = 1.0  # font sizes between a margin's text and the body
-_SIDE_MARGIN = 0.105  # of the page's width
 _FEWEST_LINE_NUMBERS = 4
 
 
-def split_margins(items: list[Item], frame: Frame, size: float) -> tuple[list[Item], list[Item], list[Item]]:
+def split_margins(
+    items: list[LineOrBlock], frame: Frame, size: float
+) -> tuple[list[LineOrBlock], list[LineOrBlock], list[LineOrBlock]]:
     """A line or two set off at the top and at the bottom, and the rest. Columns must not run into them."""
     items = sorted(items, key=lambda item: item.y0)
     first = _count_set_off([(item.y0, item.y1) for item in items[:5]], MARGIN * frame.height, size)
@@ -37,22 +38,22 @@ def _count_set_off(extents: list[tuple[float, float]], limit: float, size: float
 
 
 def stamps_and_line_numbers(
-    lines: list[Line], askew: list[Line], frame: Frame, size: float
+    lines: list[Line], rotated: list[Line], frame: Frame, size: float
 ) -> tuple[list[Block], list[Line], list[Line]]:
     """Watermarks, stamps along the edge and line numbers as blocks, and the lines that remain."""
     if not lines:
-        return [], lines, askew
+        return [], lines, rotated
     left, _, right, _ = around(lines)
     stamps = [
         line
-        for line in askew
-        if (line.spans[0].turn == SLANTED and line.size > 1.5 * size)
+        for line in rotated
+        if (line.spans[0].rotation == SLANTED and line.size > 1.5 * size)
         or (line.x1 < min(left, 0.1 * frame.width) or line.x0 > max(right, 0.9 * frame.width))
     ]
     stamps += [line for line in lines if line.size > 3 * size and _lies_across(line, lines)]
     numbers = list(dict.fromkeys(_line_numbers(lines, frame.width)))
     if not stamps and not numbers:
-        return [], lines, askew
+        return [], lines, rotated
     blocks = [
         text_block(group, frame, "watermark") for group in [*([stamp] for stamp in stamps), numbers] if group
     ]
@@ -60,7 +61,7 @@ def stamps_and_line_numbers(
     return (
         blocks,
         [line for line in lines if line not in taken],
-        [line for line in askew if line not in taken],
+        [line for line in rotated if line not in taken],
     )
 
 
@@ -87,7 +88,7 @@ def _line_numbers(lines: list[Line], width: float) -> list[Line]:
         n for n, line in beside.items() if line.style.mono and n.style != line.style and n.size <= line.size
     ]
     # A table's index column is written before each row; line numbers are added afterwards.
-    outermost = [n for n in numbers if n.x1 < _SIDE_MARGIN * width]
+    outermost = [n for n in numbers if n.x1 < SIDE_MARGIN * width]
     if (
         len(outermost) > 2
         and 4 * sum(n in beside for n in outermost) < len(outermost)

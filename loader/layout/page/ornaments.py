@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from dataclasses import replace
 from itertools import groupby, pairwise
 from statistics import median_high
 
@@ -18,11 +19,12 @@ _CJK_GLYPH = re.compile(f"[{CJK}]")
 _FEWEST_IN_A_COLUMN = 4
 
 
-def turn_upright_columns(spans: list[Span]) -> None:
-    """Marks CJK glyphs that were set one under another, in a font meant for rows, as running down."""
+def with_vertical_columns(spans: list[Span]) -> list[Span]:
+    """The spans, with CJK glyphs that were set one under another, in a font meant for rows, running down."""
+    turned: dict[int, Span] = {}  # by the id of the glyph
     run: list[Span] = []
     for span in [*spans, None]:
-        is_glyph = span and not span.turn and len(span.text) == 1 and _CJK_GLYPH.match(span.text)
+        is_glyph = span and not span.rotation and len(span.text) == 1 and _CJK_GLYPH.match(span.text)
         if (
             span
             and is_glyph
@@ -33,8 +35,9 @@ def turn_upright_columns(spans: list[Span]) -> None:
             run.append(span)
             continue
         for glyph in run if len(run) >= _FEWEST_IN_A_COLUMN else ():
-            glyph.turn, glyph.x0, glyph.x1 = 1, run[0].x0, run[0].x1
+            turned[id(glyph)] = replace(glyph, rotation=1, x0=run[0].x0, x1=run[0].x1)
         run = [span] if span and is_glyph else []
+    return [turned.get(id(span), span) for span in spans] if turned else spans
 
 
 def join_ornaments(lines: list[Line], shapes: list[Shape]) -> list[Line]:

@@ -12,10 +12,10 @@ from pincite.loader.layout.patterns import (
     LIST_MARKER,
     NOTE_SIGNS,
     SECTION_NUMBER,
-    SENTENCE_END,
     SOURCE_NOTE,
 )
 from pincite.loader.model.frames import Frame
+from pincite.loader.text.sentences import SENTENCE_END
 
 # All in font sizes.
 _USUAL_LEADING = 1.4

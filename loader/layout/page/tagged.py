@@ -7,15 +7,15 @@ from itertools import groupby, pairwise
 from pincite.loader.layout.blocks import Block, text_block
 from pincite.loader.layout.lines import Line, length_of, merge
 from pincite.loader.layout.page.figures import figure_block
-from pincite.loader.layout.page.margins import MARGIN
-from pincite.loader.layout.patterns import SENTENCE_END
-from pincite.loader.layout.ruling_lines import Ruling
-from pincite.loader.layout.tables.columns import Entry, cells_in
-from pincite.loader.layout.tables.grid import Grid, boxed_grid, open_grid, table_block
+from pincite.loader.layout.ruling_lines import RulingLines
+from pincite.loader.layout.tables.columns import GridCell, cells_in
+from pincite.loader.layout.tables.grid import Grid, borderless_grid, ruled_grid, table_block
 from pincite.loader.model.elements import ElementType
 from pincite.loader.model.frames import Frame, around, rows_of
 from pincite.loader.model.page_content import Tag
+from pincite.loader.model.thresholds import MARGIN
 from pincite.loader.text.cleaning import clean
+from pincite.loader.text.sentences import SENTENCE_END
 
 _LEAST_TAGGED = 0.8  # of a page's characters, its margins aside
 _HEADINGS = {"H": 1, "Title": 1, **{f"H{level}": level for level in range(1, 7)}}
@@ -95,7 +95,7 @@ def _owner(tag: Tag) -> Tag:
 
 
 def tagged_blocks(
-    lines: list[Line], tags: list[Tag], ruling: Ruling, frame: Frame
+    lines: list[Line], tags: list[Tag], ruling: RulingLines, frame: Frame
 ) -> tuple[list[Block], list[Line]]:
     """The blocks in the tree's order, and the lines that it leaves out."""
     owners = {tag: _owner(tag) for tag in {line.tag for line in lines} if tag and tag.role != "Artifact"}
@@ -130,7 +130,8 @@ def _count_title_lines(lines: list[Line]) -> int:
     count = next((n for n, line in enumerate(lines) if line.plain or not line.style.bold), 0)
     if not count or lines[count].style.bold or lines[count].text[0].islower():
         return 0
-    return count * (lines[count - 1].x1 + lines[count].first_word_width < around(lines)[2])
+    has_line_break = lines[count - 1].x1 + lines[count].first_word_width < around(lines).x1
+    return count if has_line_break else 0
 
 
 def _printed_lines(lines: list[Line]) -> Iterator[Line]:
@@ -157,7 +158,7 @@ def _rows(tag: Tag) -> Iterator[Tag]:
         yield from [child] if child.role == "TR" else _rows(child)
 
 
-def _grid(table: Tag, lines: list[Line], ruling: Ruling) -> Grid:
+def _grid(table: Tag, lines: list[Line], ruling: RulingLines) -> Grid:
     """The tree's own cells. Where rows differ in length, cells are merged or missing: the page decides."""
     by_cell: defaultdict[Tag | None, list[Line]] = defaultdict(list)
     for line in lines:
@@ -168,11 +169,11 @@ def _grid(table: Tag, lines: list[Line], ruling: Ruling) -> Grid:
     if has_strays or len({len(row.children) for row in rows}) != 1:
         near = ruling.within(rect)
         if any(x0 < upright.at < x1 for upright in near.vertical):
-            return boxed_grid(lines, near, rect)
-        return open_grid([cells_in(row, []) or row for row in rows_of(lines)], near, rect)
+            return ruled_grid(lines, near, rect)
+        return borderless_grid([cells_in(row, []) or row for row in rows_of(lines)], near, rect)
     entries = [
         [
-            Entry(list(_printed_lines(by_cell[c])), n, n, index, index)
+            GridCell(list(_printed_lines(by_cell[c])), n, n, index, index)
             for n, c in enumerate(row.children)
             if c in by_cell
         ]
@@ -185,4 +186,6 @@ def _grid(table: Tag, lines: list[Line], ruling: Ruling) -> Grid:
     ys = sorted([*(min(entry.lines[0].y0 for entry in row) for row in entries), y1])
     is_body = [any(cell.role == "TD" and cell in by_cell for cell in row.children) for row in rows]
     header_rows = is_body.index(True) if any(is_body) else 1
-    return Grid(entries, xs, ys, header_rows or int(all(entry.lines[0].style.bold for entry in entries[0])))
+    if not header_rows and all(entry.lines[0].style.bold for entry in entries[0]):
+        header_rows = 1
+    return Grid(entries, xs, ys, header_rows)

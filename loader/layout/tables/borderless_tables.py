@@ -13,9 +13,9 @@ from pincite.loader.layout.patterns import (
     YEAR,
     math_fonts,
 )
-from pincite.loader.layout.ruling_lines import Rule, Ruling, between
-from pincite.loader.layout.tables.columns import Entry, cells_in, split_off_figure
-from pincite.loader.layout.tables.grid import Grid, open_grid, table_block
+from pincite.loader.layout.ruling_lines import Rule, RulingLines, between
+from pincite.loader.layout.tables.columns import GridCell, cells_in, split_off_number
+from pincite.loader.layout.tables.grid import Grid, borderless_grid, table_block
 from pincite.loader.layout.tables.rows import is_record
 from pincite.loader.model.frames import Frame, around
 
@@ -30,7 +30,9 @@ _LONG_CELL = 65  # characters
 _MOST_LONE_LINES = 6  # in a row, between two lines that have several cells
 
 
-def find_open_tables(rows: list[list[Line]], ruling: Ruling, frame: Frame) -> list[tuple[int, int, Block]]:
+def find_borderless_tables(
+    rows: list[list[Line]], ruling: RulingLines, frame: Frame
+) -> list[tuple[int, int, Block]]:
     """The tables among a column's rows, each with the index of its first row and of the row after it."""
     # Cutting a line into cells is slow, so it is tried only near other cells or under a rule.
     cells = [
@@ -57,22 +59,22 @@ def find_open_tables(rows: list[list[Line]], ruling: Ruling, frame: Frame) -> li
         body = [(cells_in(row, ruling.vertical) or row) if len(row) == 1 else row for row in cells[start:end]]
         rect = around([cell for row in body for cell in row])
         near = ruling.within(rect, margin=1.5 * body[0][0].size)
-        grid = open_grid(body, near, rect)
-        if _is_open_table(grid, near) or (closed and grid.column_count > 1 and len(grid.rows) > 2):
+        grid = borderless_grid(body, near, rect)
+        if _is_borderless_table(grid, near) or (closed and grid.column_count > 1 and len(grid.rows) > 2):
             found.append((start, end, table_block(grid, frame)))
             floor = stop = end
         index = stop
     return found
 
 
-def _rule_over(row: Cells, ruling: Ruling) -> Rule | None:
+def _rule_over(row: Cells, ruling: RulingLines) -> Rule | None:
     """A rule just above the row, and at least as wide."""
     first = row[0]
     over = between(ruling.horizontal, first.y0 - 1.5 * first.size, first.y0 + 2) if ruling.horizontal else ()
     return next((r for r in reversed(over) if r.start < first.x0 + 2 and r.end > row[-1].x1 - 2), None)
 
 
-def _closed_by_rule(rows: list[Cells], first: int, stop: int, ruling: Ruling) -> int:
+def _closed_by_rule(rows: list[Cells], first: int, stop: int, ruling: RulingLines) -> int:
     """The row after the table, if like rules stand over and under its header and close it."""
     if not (top := _rule_over(rows[first], ruling)):
         return 0
@@ -118,37 +120,37 @@ def _last_aligned(rows: list[Cells], first: int) -> int:
     """The last row with columns that belongs to the same table as the first."""
     last = first
     fullest = rows[first]
-    has_figures = False
+    has_numbers = False
     for index in range(first + 1, len(rows)):
         if len(rows[index]) < len(fullest):
-            rows[index] = [part for cell in rows[index] for part in split_off_figure(cell, fullest)]
+            rows[index] = [part for cell in rows[index] for part in split_off_number(cell, fullest)]
         row, line = rows[index], rows[index][0]
         gap = _gap(rows[index - 1], row)
         is_title = CAPTION.match(line.text) or line.size > 1.25 * max(cell.size for cell in fullest)
-        if gap > _WIDEST_ROW_GAP or is_title or _is_prose(row, fullest, has_figures):
+        if gap > _WIDEST_ROW_GAP or is_title or _is_prose(row, fullest, has_numbers):
             break
         if _has_columns(row):
-            is_figures = _is_figures(row)
+            is_numeric = _has_numbers(row)
             is_next_header = (
-                has_figures and not is_figures and _widest_gap(rows[last : index + 1]) > _TABLE_GAP
+                has_numbers and not is_numeric and _widest_gap(rows[last : index + 1]) > _TABLE_GAP
             )
             if is_next_header or (gap > _TABLE_GAP and last > first and _is_misaligned(row, fullest)):
                 break
-            last, has_figures = index, has_figures or is_figures
+            last, has_numbers = index, has_numbers or is_numeric
             fullest = row if len(row) >= len(fullest) else fullest
         elif index - last > _MOST_LONE_LINES and line.x0 < fullest[0].x1:
             break
     return last
 
 
-def _is_prose(row: Cells, model: Cells, has_figures: bool) -> bool:
+def _is_prose(row: Cells, model: Cells, has_numbers: bool) -> bool:
     """Whether the row is text that runs across the model row's columns, as opposed to a long label."""
     starts = [cell for cell in row if cell.x0 < model[0].x1]
     if len(row) > 1 and any(len(cell.text) > _LONG_CELL and cell.x1 > model[1].x1 for cell in starts):
         return True
     if not starts or not _crossed(row[-1], model) or _has_columns(row):
         return False
-    is_units = row[0].text[0] == "(" and not has_figures
+    is_units = row[0].text[0] == "(" and not has_numbers
     is_wide = row[-1].x1 > (model[-1].x0 + model[1].x1) / 2
     return (
         (is_wide and not is_units) or row[-1].text.endswith(".") or SOURCE_NOTE.match(row[0].text) is not None
@@ -164,11 +166,11 @@ def _widest_gap(rows: list[Cells]) -> float:
     return max(_gap(high, low) for high, low in pairwise(rows))
 
 
-def _is_figures(row: Cells) -> bool:
+def _has_numbers(row: Cells) -> bool:
     return any(NUMBER.fullmatch(cell.text) and not YEAR.fullmatch(cell.text) for cell in row[1:])
 
 
-def _with_header(rows: list[Cells], first: int, stop: int, floor: int, ruling: Ruling) -> int:
+def _with_header(rows: list[Cells], first: int, stop: int, floor: int, ruling: RulingLines) -> int:
     """Takes in the lone lines above: spanning headers, and the titles of row groups under a header."""
     fullest = max(rows[first:stop], key=len)
     x0, _, x1, _ = around([cell for row in rows[first:stop] for cell in row])
@@ -196,11 +198,11 @@ def _is_in_caption(rows: list[Cells], index: int) -> bool:
     return bool(CAPTION.match(row[0].text) or (wraps and CAPTION.match(above[0].text)))
 
 
-def _has_full_rule(ruling: Ruling, y0: float, y1: float, width: float) -> bool:
+def _has_full_rule(ruling: RulingLines, y0: float, y1: float, width: float) -> bool:
     return any(rule.end - rule.start > 0.9 * width for rule in between(ruling.horizontal, y0, y1))
 
 
-def _with_last_lines(rows: list[Cells], first: int, stop: int, ruling: Ruling) -> int:
+def _with_last_lines(rows: list[Cells], first: int, stop: int, ruling: RulingLines) -> int:
     """Takes in the lone lines below: what wraps from the last row, or all down to a closing rule."""
     fullest = max(rows[first:stop], key=len)
     x0, _, x1, _ = around([cell for row in rows[first:stop] for cell in row])
@@ -212,7 +214,7 @@ def _with_last_lines(rows: list[Cells], first: int, stop: int, ruling: Ruling) -
             break
         if _has_full_rule(ruling, above[0].y1 - 2, line.y0 + 2, x1 - x0):
             break
-        if _is_figures(above) and line.text[0].isupper() and line.text[-1] == ".":
+        if _has_numbers(above) and line.text[0].isupper() and line.text[-1] == ".":
             break
         wraps = end == index and (line.x0 > fullest[0].x1 or line.text[0].islower())
         if wraps or _has_full_rule(ruling, line.y1 - 2, line.y1 + line.size, x1 - x0):
@@ -220,7 +222,7 @@ def _with_last_lines(rows: list[Cells], first: int, stop: int, ruling: Ruling) -
     return end
 
 
-def _is_open_table(grid: Grid, ruling: Ruling) -> bool:
+def _is_borderless_table(grid: Grid, ruling: RulingLines) -> bool:
     """Formulas, contents, code, lists, forms and text boxes line up too; rules and figures mean a table."""
     entries = grid.entries
     full = [row for row in grid.rows if len(row) > 1]
@@ -259,7 +261,7 @@ def _is_written_by_column(grid: Grid) -> bool:
     return sum(one[1] != other[1] for one, other in pairwise(written)) < grid.column_count and not is_regular
 
 
-def _is_contents(rows: list[list[Entry]]) -> bool:
+def _is_contents(rows: list[list[GridCell]]) -> bool:
     """Titles, each followed by a page number that is no lower than the last."""
     pages = [row[-1].lines[-1].text for row in rows]
     numbers = [int(page) for page in pages if page.isdecimal() and len(page) < 4]

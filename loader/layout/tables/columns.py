@@ -5,19 +5,18 @@ from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
-from pincite.loader.layout.lines import Line, count_figures, merge, words
+from pincite.loader.layout.lines import Line, count_numbers, merge, words
 from pincite.loader.layout.patterns import BULLET, CURRENCY, LEADER, NUMBER, ONLY_MARKER
 from pincite.loader.layout.ruling_lines import Rule, between
+from pincite.loader.model.thresholds import CELL_GAP, DOUBLE_RULE
 
 _CLOSERS = frozenset({")", "%", ")%", "%)", "*", "**", "***"})
 _WORD_OR_DOTS = re.compile(r"\.{2,}|…+|(?:(?!\.\.)[^ …])+")
 _MOST_VALLEYS = 300  # no table has so many columns, and each costs a look at every cell
-_SAME_WALL = 4.0  # points
-_INSIDE_A_CELL = 0.5  # font sizes; a narrower gap is a space
 
 
 @dataclass(slots=True, eq=False)
-class Entry:
+class GridCell:
     """The text of one cell, or of one line of it, from column `first` to column `last`."""
 
     lines: list[Line]
@@ -26,7 +25,7 @@ class Entry:
     row: int = 0
     last_row: int = 0
 
-    def shares_a_column(self, other: "Entry") -> bool:
+    def shares_a_column(self, other: "GridCell") -> bool:
         return self.first <= other.last and other.first <= self.last
 
     @property
@@ -34,23 +33,23 @@ class Entry:
         return NUMBER.fullmatch(self.lines[-1].text) is not None
 
 
-def cells_in(row: list[Line], walls: list[Rule]) -> list[Line]:
+def cells_in(row: list[Line], column_rules: list[Rule]) -> list[Line]:
     """The row's lines, cut where they hold two cells and joined where a sign stands off from its number."""
     y = (row[0].y0 + row[0].y1) / 2
-    uprights = [wall for wall in walls if wall.start <= y <= wall.end]
+    verticals = [column_rule for column_rule in column_rules if column_rule.start <= y <= column_rule.end]
     cells: list[Line] = []
     for line in row:
-        for piece in _pieces(line, uprights):
-            if cells and _belong_together(cells[-1], piece) and not _parted(cells[-1], piece, uprights):
+        for piece in _pieces(line, verticals):
+            if cells and _belong_together(cells[-1], piece) and not _parted(cells[-1], piece, verticals):
                 cells[-1] = merge([cells[-1], piece])
             else:
                 cells.append(piece)
     return cells
 
 
-def _parted(left: Line, right: Line, uprights: list[Rule]) -> bool:
+def _parted(left: Line, right: Line, verticals: list[Rule]) -> bool:
     return bool(
-        uprights and between(uprights, min(left.x1, right.x0) - 0.4 * left.size, right.x0 + 0.4 * left.size)
+        verticals and between(verticals, min(left.x1, right.x0) - 0.4 * left.size, right.x0 + 0.4 * left.size)
     )
 
 
@@ -63,17 +62,17 @@ def _belong_together(left: Line, right: Line) -> bool:
     if len(left.text) == 1 and BULLET.match(left.text):
         return gap < 3 and len(right.text) > 3
     return (
-        gap < _INSIDE_A_CELL
+        gap < CELL_GAP
         and right.order != left.order
         and not NUMBER.fullmatch(right.text)
         and right.text not in CURRENCY
     )
 
 
-def _pieces(line: Line, uprights: list[Rule]) -> list[Line]:
+def _pieces(line: Line, verticals: list[Rule]) -> list[Line]:
     if ".." in line.text or ". . ." in line.text or "…" in line.text:
-        return [piece for part in _without_leaders(line) for piece in _split_cells(part, uprights)]
-    return _split_cells(line, uprights)
+        return [piece for part in _without_leaders(line) for piece in _split_cells(part, verticals)]
+    return _split_cells(line, verticals)
 
 
 def _without_leaders(line: Line) -> list[Line]:
@@ -92,13 +91,13 @@ def _without_leaders(line: Line) -> list[Line]:
     return merged
 
 
-def _split_cells(line: Line, uprights: list[Rule]) -> list[Line]:
+def _split_cells(line: Line, verticals: list[Rule]) -> list[Line]:
     text = line.text
     if " " not in text:
         return [line]
     cell_starts = _cell_starts(line)
     if not (
-        cell_starts or _may_hold_figures(text) or (uprights and between(uprights, line.x0 + 2, line.x1 - 2))
+        cell_starts or _may_hold_numbers(text) or (verticals and between(verticals, line.x0 + 2, line.x1 - 2))
     ):
         return [line]
     parts = words(line)
@@ -106,8 +105,8 @@ def _split_cells(line: Line, uprights: list[Rule]) -> list[Line]:
     for left, right in pairwise(parts):
         if (
             right.x0 in cell_starts
-            or _parted(left, right, uprights)
-            or _are_two_figures(left, right)
+            or _parted(left, right, verticals)
+            or _are_two_numbers(left, right)
             or (right is parts[-1] and right.text in CURRENCY)
         ):
             groups.append([])
@@ -115,7 +114,7 @@ def _split_cells(line: Line, uprights: list[Rule]) -> list[Line]:
     return [line] if len(groups) == 1 else [merge(group) for group in groups]
 
 
-def _are_two_figures(left: Line, right: Line) -> bool:
+def _are_two_numbers(left: Line, right: Line) -> bool:
     """As opposed to one figure with a space in it: "12 500", "3 - 5", "4.1 (0.2)"."""
     if not NUMBER.fullmatch(left.text) or left.text[-1] in ",-–" or right.text in "-–":
         return False
@@ -134,16 +133,16 @@ def _cell_starts(line: Line) -> set[float]:
         for a, b in pairwise(line.spans)
         if a.text != " " != b.text and not ONLY_MARKER.fullmatch(a.text)
     ]
-    starts = {x for gap, x in gaps if gap > _INSIDE_A_CELL * line.size}
+    starts = {x for gap, x in gaps if gap > CELL_GAP * line.size}
     return starts if len(starts) == 1 or 2 * len(starts) <= line.text.count(" ") else set()
 
 
-def _may_hold_figures(text: str) -> bool:
+def _may_hold_numbers(text: str) -> bool:
     *_, before, last = text.rsplit(" ", 2)
     return last in CURRENCY or (before[-1] in "0123456789)%—" and NUMBER.fullmatch(last) is not None)
 
 
-def split_off_figure(cell: Line, model: list[Line]) -> list[Line]:
+def split_off_number(cell: Line, model: list[Line]) -> list[Line]:
     """Parts a label from a figure that it nearly touches, if that stands in a column of the model row."""
     label, _, figure = cell.text.rpartition(" ")
     if label and NUMBER.fullmatch(figure) and cell.x0 < model[0].x1 and len(parts := words(cell)) > 1:
@@ -157,7 +156,7 @@ def split_off_figure(cell: Line, model: list[Line]) -> list[Line]:
     return [cell]
 
 
-def find_dividers(rows: list[list[Line]], walls: list[float]) -> list[float]:
+def find_dividers(rows: list[list[Line]], column_rules: list[float]) -> list[float]:
     """Where columns part: at the walls, and at white gaps that more rows respect than cross."""
     cells = [cell for row in rows for cell in row]
     edges = sorted({cell.x0 for cell in cells} | {cell.x1 for cell in cells})
@@ -169,37 +168,45 @@ def find_dividers(rows: list[list[Line]], walls: list[float]) -> list[float]:
             steps[place[cell.x1]] -= 1
     cover = list(accumulate(steps))
     gaps = [(left, right, index) for index, row in enumerate(rows) for left, right in pairwise(row)]
-    gaps = [gap for gap in gaps if bisect_left(walls, gap[0].x1 - 3) == bisect_right(walls, gap[1].x0 + 3)]
+    gaps = [
+        gap
+        for gap in gaps
+        if bisect_left(column_rules, gap[0].x1 - 3) == bisect_right(column_rules, gap[1].x0 + 3)
+    ]
     valleys = [
         (cover[index], edges[index] - edges[index + 1], (edges[index] + edges[index + 1]) / 2)
         for index in range(1, len(edges) - 1)
         if cover[index - 1] >= cover[index] <= cover[index + 1] and (steps[index] < 0 or steps[index + 1] > 0)
     ]
-    dividers = list(walls)
+    dividers = list(column_rules)
     for crossings, _, x in sorted(valleys)[:_MOST_VALLEYS]:
         parted = [gap for gap in gaps if gap[0].x1 <= x <= gap[1].x0]
-        if parted and _is_divider(x, parted, crossings, rows, bool(walls)):
+        if parted and _is_divider(x, parted, crossings, rows, bool(column_rules)):
             dividers.append(x)
             gaps = [gap for gap in gaps if not gap[0].x1 <= x <= gap[1].x0]
     return sorted(dividers)
 
 
 def _is_divider(
-    x: float, parted: list[tuple[Line, Line, int]], crossings: int, rows: list[list[Line]], walled: bool
+    x: float,
+    parted: list[tuple[Line, Line, int]],
+    crossings: int,
+    rows: list[list[Line]],
+    has_column_rules: bool,
 ) -> bool:
     if crossings:  # cells above the first parted row are spanning headers, and no evidence against
         below = rows[parted[0][2] :]
         crossings = sum(cell.x0 < x < cell.x1 for row in below if len(row) > 1 for cell in row)
         if len(parted) < 2 and (crossings or len(rows) > 3):
             return False
-    if walled:
-        figures = count_figures(right for _, right, _ in parted)
+    if has_column_rules:
+        figures = count_numbers(right for _, right, _ in parted)
         return figures >= max(3, 0.6 * len(parted), 3 * crossings)
     return len(parted) > 1.5 * crossings
 
 
-def find_walls(
-    uprights: list[Rule], x0: float, x1: float, cells: list[Line], *, across: bool = False
+def find_inner_rules(
+    verticals: list[Rule], x0: float, x1: float, cells: list[Line], *, across: bool = False
 ) -> list[float]:
     """The places of the rules inside a table, a double rule counted once."""
     size = cells[0].size
@@ -208,22 +215,22 @@ def find_walls(
 
     def has_room(left: float, right: float) -> bool:
         return right - left > blank or (
-            right - left > _SAME_WALL and bisect_left(centres, left) < bisect_left(centres, right)
+            right - left > DOUBLE_RULE and bisect_left(centres, left) < bisect_left(centres, right)
         )
 
-    walls = [x0]
-    for upright in uprights:
+    column_rules = [x0]
+    for upright in verticals:
         if (
             upright.end - upright.start > 0.8 * size
-            and has_room(walls[-1], upright.at)
+            and has_room(column_rules[-1], upright.at)
             and has_room(upright.at, x1)
         ):
-            walls.append(upright.at)
-    return walls[1:]
+            column_rules.append(upright.at)
+    return column_rules[1:]
 
 
-def place_in_columns(row: list[Line], dividers: list[float]) -> list[Entry]:
-    entries: list[Entry] = []
+def place_in_columns(row: list[Line], dividers: list[float]) -> list[GridCell]:
+    entries: list[GridCell] = []
     for cell in row:
         slack = min(0.5 * cell.size, (cell.x1 - cell.x0) / 2)
         first, last = bisect_left(dividers, cell.x0 + slack), bisect_left(dividers, cell.x1 - slack)
@@ -235,5 +242,5 @@ def place_in_columns(row: list[Line], dividers: list[float]) -> list[Entry]:
             else:
                 entries[-1].lines = [merge([*entries[-1].lines, cell])]
                 continue
-        entries.append(Entry([cell], first, max(first, last)))
+        entries.append(GridCell([cell], first, max(first, last)))
     return entries

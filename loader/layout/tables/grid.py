@@ -4,15 +4,19 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from itertools import pairwise
 
-from pincite.loader.layout.blocks import Block
+from pincite.loader.layout.blocks import Block, CellText, TablePart
 from pincite.loader.layout.lines import Line
-from pincite.loader.layout.ruling_lines import Rule, Ruling, between
-from pincite.loader.layout.tables.columns import Entry, cells_in, find_dividers, find_walls, place_in_columns
-from pincite.loader.layout.tables.rows import Strip, bottom, header_tiers, is_record, split_band, top
-from pincite.loader.model.elements import Cell, Row, Table
+from pincite.loader.layout.ruling_lines import Rule, RulingLines, between
+from pincite.loader.layout.tables.columns import (
+    GridCell,
+    cells_in,
+    find_dividers,
+    find_inner_rules,
+    place_in_columns,
+)
+from pincite.loader.layout.tables.rows import GridRow, bottom, header_tiers, is_record, split_band, top
 from pincite.loader.model.frames import Frame, rows_of
-from pincite.loader.model.page_content import Rect
-from pincite.loader.text.cleaning import join_lines
+from pincite.loader.model.geometry import Rect
 
 _MOST_HEADER_LINES = 8
 
@@ -21,7 +25,7 @@ _MOST_HEADER_LINES = 8
 class Grid:
     """The filled cells, row by row, and the edges of the columns and rows."""
 
-    rows: list[Strip]
+    rows: list[GridRow]
     xs: list[float]
     ys: list[float]
     header_rows: int
@@ -31,11 +35,11 @@ class Grid:
         return len(self.xs) - 1
 
     @property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[GridCell]:
         return [entry for row in self.rows for entry in row]
 
 
-def open_grid(rows: list[list[Line]], ruling: Ruling, rect: Rect) -> Grid:
+def borderless_grid(rows: list[list[Line]], ruling: RulingLines, rect: Rect) -> Grid:
     """The grid of a table whose cells are not boxed. `rows` hold cells already."""
     dividers = find_dividers(rows, [])
     xs = [rect[0], *dividers, rect[2]]
@@ -44,7 +48,7 @@ def open_grid(rows: list[list[Line]], ruling: Ruling, rect: Rect) -> Grid:
     levels = [rule.at for rule in _dividing_rules(ruling.horizontal, extents)]
     count = _count_header_lines(strips, ruling.horizontal, rect)
     tiers = header_tiers(strips[:count], ruling.horizontal, extents) if count else []
-    bands: dict[int, list[Strip]] = {}
+    bands: dict[int, list[GridRow]] = {}
     for strip in strips[count:]:
         bands.setdefault(bisect_left(levels, (top(strip) + bottom(strip)) / 2), []).append(strip)
     wide = _dividing_rules(ruling.horizontal, [(extents[0][0], extents[-1][1])])
@@ -65,23 +69,23 @@ def open_grid(rows: list[list[Line]], ruling: Ruling, rect: Rect) -> Grid:
     return Grid(grid_rows, xs, ys, len(tiers) or _styled_header(grid_rows))
 
 
-def boxed_grid(lines: list[Line], ruling: Ruling, rect: Rect) -> Grid:
+def ruled_grid(lines: list[Line], ruling: RulingLines, rect: Rect) -> Grid:
     """The grid of a table whose rules cross. A missing rule merges the cells on either side."""
-    walls = find_walls(ruling.vertical, rect[0], rect[2], lines)
-    rules = _dividing_rules(ruling.horizontal, list(pairwise([rect[0], *walls, rect[2]])), share=0.93)
-    levels = find_walls([Rule(rule.at, 0, 99) for rule in rules], rect[1], rect[3], lines, across=True)
+    column_rules = find_inner_rules(ruling.vertical, rect[0], rect[2], lines)
+    rules = _dividing_rules(ruling.horizontal, list(pairwise([rect[0], *column_rules, rect[2]])), share=0.93)
+    levels = find_inner_rules([Rule(rule.at, 0, 99) for rule in rules], rect[1], rect[3], lines, across=True)
     printed: list[list[Line]] = [[] for _ in range(len(levels) + 1)]
     for line in lines:
         printed[bisect_left(levels, (line.y0 + line.y1) / 2)].append(line)
     banded = [
         [cells for row in rows_of(band) if (cells := cells_in(row, ruling.vertical))] for band in printed
     ]
-    dividers = find_dividers([row for band in banded for row in band], walls)
+    dividers = find_dividers([row for band in banded for row in band], column_rules)
     xs = [rect[0], *dividers, rect[2]]
     bands = [[place_in_columns(row, dividers) for row in band] for band in banded]
     right_edges = [right for _, right in _text_extents([strip for band in bands for strip in band], xs)]
     ruled = _is_ruled_by_row(bands)
-    rows: list[Strip] = []
+    rows: list[GridRow] = []
     ys = [rect[1]]
     for band, level in zip(bands, [*levels, rect[3]], strict=True):
         is_header = not rows and len(bands) > 1 and len(band) <= _MOST_HEADER_LINES
@@ -94,7 +98,7 @@ def boxed_grid(lines: list[Line], ruling: Ruling, rect: Rect) -> Grid:
             entry.row = entry.last_row = index
         _span_columns(row, xs, (ys[index] + ys[index + 1]) / 2, ruling.vertical)
     _span_rows(rows, xs, ys, levels, rules)
-    return _without_slivers(Grid(rows, xs, ys, _boxed_header(rows)), lines[0].size)
+    return _without_slivers(Grid(rows, xs, ys, _ruled_header(rows)), lines[0].size)
 
 
 def _without_slivers(grid: Grid, size: float) -> Grid:
@@ -106,7 +110,7 @@ def _without_slivers(grid: Grid, size: float) -> Grid:
     return Grid([grid.rows[n] for n in kept], grid.xs, ys, bisect_left(kept, grid.header_rows))
 
 
-def _text_extents(strips: list[Strip], xs: list[float]) -> list[tuple[float, float]]:
+def _text_extents(strips: list[GridRow], xs: list[float]) -> list[tuple[float, float]]:
     columns: list[list[Line]] = [[] for _ in xs[1:]]
     for strip in strips:
         for entry in strip:
@@ -127,7 +131,7 @@ def _dividing_rules(rules: list[Rule], extents: list[tuple[float, float]], share
     ]
 
 
-def _is_ruled_by_row(bands: list[list[Strip]]) -> bool:
+def _is_ruled_by_row(bands: list[list[GridRow]]) -> bool:
     """Whether rules part all rows, and not just the header and totals from the body."""
     longest = max(bands, key=len, default=[])
     if len(bands) >= 4 or len(longest) <= 0.5 * sum(map(len, bands)):
@@ -137,7 +141,7 @@ def _is_ruled_by_row(bands: list[list[Strip]]) -> bool:
     return len(starts) < 3 or not is_level
 
 
-def _count_header_lines(strips: list[Strip], rules: list[Rule], rect: Rect) -> int:
+def _count_header_lines(strips: list[GridRow], rules: list[Rule], rect: Rect) -> int:
     """The lines above the first rule across the table, or else above the first row of figures."""
     first_record = next(
         (n for n, strip in enumerate(strips) if is_record(strip) and strip[0].first == 0), None
@@ -168,11 +172,11 @@ def _count_header_lines(strips: list[Strip], rules: list[Rule], rect: Rect) -> i
     return count
 
 
-def _styled_header(rows: list[Strip]) -> int:
-    return int(bool(rows) and not is_record(rows[0]))
+def _styled_header(rows: list[GridRow]) -> int:
+    return 1 if rows and not is_record(rows[0]) else 0
 
 
-def _boxed_header(rows: list[Strip]) -> int:
+def _ruled_header(rows: list[GridRow]) -> int:
     if len(rows) < 2 or not rows[0] or (is_record(rows[0]) and not rows[0][-1].lines[0].style.bold):
         return 0
     count = max(entry.last_row for entry in rows[0]) + 1
@@ -185,9 +189,9 @@ def _boxed_header(rows: list[Strip]) -> int:
     return min(count, len(rows) - 1)
 
 
-def _span_columns(row: Strip, xs: list[float], y: float, uprights: list[Rule]) -> None:
+def _span_columns(row: GridRow, xs: list[float], y: float, verticals: list[Rule]) -> None:
     """Spreads a cell that is alone between two rules over the columns between them."""
-    here = [rule for rule in uprights if rule.start <= y <= rule.end]
+    here = [rule for rule in verticals if rule.start <= y <= rule.end]
     stops = [0, *(n for n, x in enumerate(xs[1:-1], 1) if between(here, x - 6, x + 6)), len(xs) - 1]
     for first, stop in pairwise(stops):
         inside = [entry for entry in row if first <= entry.first < stop]
@@ -196,7 +200,7 @@ def _span_columns(row: Strip, xs: list[float], y: float, uprights: list[Rule]) -
 
 
 def _span_rows(
-    rows: list[Strip], xs: list[float], ys: list[float], levels: list[float], rules: list[Rule]
+    rows: list[GridRow], xs: list[float], ys: list[float], levels: list[float], rules: list[Rule]
 ) -> None:
     """Merges cells down a column where a rule that parts the other columns is missing."""
     for column, (x0, x1) in enumerate(pairwise(xs)):
@@ -226,17 +230,17 @@ def _span_rows(
             for entry in inside:
                 rows[entry.row].remove(entry)
             lines = [line for entry in inside for line in entry.lines]
-            rows[first].append(Entry(lines, column, inside[0].last, first, stop - 1))
+            rows[first].append(GridCell(lines, column, inside[0].last, first, stop - 1))
             rows[first].sort(key=lambda entry: entry.first)
 
 
-def _are_apart(high: Entry, low: Entry) -> bool:
+def _are_apart(high: GridCell, low: GridCell) -> bool:
     return (high.is_number and low.is_number) or low.lines[0].y0 - high.lines[-1].y1 > 0.7 * low.lines[0].size
 
 
-def _owners(grid: Grid) -> dict[tuple[int, int], Entry]:
+def _owners(grid: Grid) -> dict[tuple[int, int], GridCell]:
     """The entry at each filled position. Where entries overlap, the later one gives way or is joined."""
-    owners: dict[tuple[int, int], Entry] = {}
+    owners: dict[tuple[int, int], GridCell] = {}
     for index, row in enumerate(grid.rows):
         for entry in row:
             columns = range(entry.first, entry.last + 1)
@@ -253,34 +257,27 @@ def _owners(grid: Grid) -> dict[tuple[int, int], Entry]:
 
 
 def table_block(grid: Grid, frame: Frame) -> Block:
-    """The finished table: every position has one cell, blank if need be."""
-    xs, ys = grid.xs, grid.ys
+    """The block for a grid that has been accepted as a table."""
     lines = [line for entry in grid.entries for line in entry.lines]
     owners = _owners(grid)
     rows = []
     for index in range(len(grid.rows)):
         cells = []
         for column in range(grid.column_count):
-            entry = owners.get((index, column)) or Entry([], column, column, index, index)
-            if entry.row == index and entry.first == column:
-                height, width = entry.last_row - index + 1, entry.last - column + 1
-                text = join_lines([line.text for line in entry.lines])[0] if entry.lines else ""
-                box = frame.to_box((xs[column], ys[index], xs[column + width], ys[index + height]))
-                cells.append(Cell(text, index, column, box, height, width, index < grid.header_rows))
-        rows.append(Row(frame.page, frame.to_box((xs[0], ys[index], xs[-1], ys[index + 1])), cells))
-    rect = xs[0], ys[0], xs[-1], ys[-1]
-    table = Table(
-        type="table", page=frame.page, bbox=frame.to_box(rect), rows=rows, column_count=grid.column_count
-    )
-    block = Block(
-        "table",
-        frame,
-        *rect,
-        style=lines[len(lines) // 2].style,
-        order=min(line.order for line in lines),
-        table=table,
-    )
+            if (entry := owners.get((index, column))) is None:
+                cells.append(CellText([], column))
+            elif entry.row == index and entry.first == column:
+                spans = entry.last_row - index + 1, entry.last - column + 1
+                cells.append(CellText([line.text for line in entry.lines], column, *spans))
+        rows.append(cells)
     # A first row of words counts as a header anyway; only one that looks different shows a new table.
     head = [entry for row in grid.rows[: grid.header_rows] for entry in row]
-    block.headed = bool(head) and (head[-1].lines[0].style != lines[-1].style or is_record(grid.rows[-1]))
-    return block
+    is_distinct = bool(head) and (head[-1].lines[0].style != lines[-1].style or is_record(grid.rows[-1]))
+    return Block(
+        "table",
+        frame,
+        *Rect(grid.xs[0], grid.ys[0], grid.xs[-1], grid.ys[-1]),
+        style=lines[len(lines) // 2].style,
+        order=min(line.order for line in lines),
+        table=TablePart(rows, grid.xs, grid.ys, grid.header_rows, is_distinct),
+    )

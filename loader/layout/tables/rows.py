@@ -6,22 +6,22 @@ from itertools import pairwise
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.patterns import BULLET, YEAR
 from pincite.loader.layout.ruling_lines import Rule, between
-from pincite.loader.layout.tables.columns import Entry
+from pincite.loader.layout.tables.columns import GridCell
 
-Strip = list[Entry]  # one printed line across the table, or one row
+GridRow = list[GridCell]  # one printed line across the table, or one row
 
 _OPEN_ENDED = re.compile(r"(?:[,&/-]|\b(?:and|or|of|to|for|in|on|by|with|from|the|at|per))$")
 
 
-def top(strip: Strip) -> float:
+def top(strip: GridRow) -> float:
     return min([entry.lines[0].y0 for entry in strip])
 
 
-def bottom(strip: Strip) -> float:
+def bottom(strip: GridRow) -> float:
     return max([entry.lines[-1].y1 for entry in strip])
 
 
-def is_record(strip: Strip) -> bool:
+def is_record(strip: GridRow) -> bool:
     """Whether the strip holds figures, as opposed to the years or units that head columns."""
     values = [entry for entry in strip if entry.first > 0]
     figures = [
@@ -30,7 +30,7 @@ def is_record(strip: Strip) -> bool:
     return bool(figures) and 3 * len(figures) >= len(values)
 
 
-def split_band(strips: list[Strip], right_edges: list[float], *, ruled: bool) -> list[Strip]:
+def split_band(strips: list[GridRow], right_edges: list[float], *, ruled: bool) -> list[GridRow]:
     """The rows between two rules. In a table that is `ruled` row by row, only stacked records part."""
     if len(strips) == 1:
         return strips
@@ -51,13 +51,13 @@ def split_band(strips: list[Strip], right_edges: list[float], *, ruled: bool) ->
     return rows
 
 
-def _has_stacked_labels(strips: list[Strip]) -> bool:
+def _has_stacked_labels(strips: list[GridRow]) -> bool:
     records = [strip for strip in strips if is_record(strip)]
     labels = [strip[0].lines[0] for strip in records if strip[0].first == records[0][0].first]
     return len(records) > 3 or any(not _reads_on(high, low) for high, low in pairwise(labels))
 
 
-def _row_gap(gaps: list[float], strips: list[Strip]) -> float | None:
+def _row_gap(gaps: list[float], strips: list[GridRow]) -> float | None:
     """A gap wider than those inside cells and narrower than those between rows, if the spacing shows one."""
     distinct = sorted(gap for gap in gaps if gap > -0.2)
     step = next(((low + high) / 2 for low, high in pairwise(distinct) if high - low > 0.15), None)
@@ -72,15 +72,15 @@ def _row_gap(gaps: list[float], strips: list[Strip]) -> float | None:
     return step if 4 * rows <= len(tight) else None
 
 
-def _overlaps(upper: Strip, lower: Strip) -> list[tuple[Entry, Entry]]:
+def _overlaps(upper: GridRow, lower: GridRow) -> list[tuple[GridCell, GridCell]]:
     return [(high, low) for high in upper for low in lower if high.shares_a_column(low)]
 
 
-def _clash(upper: Strip, lower: Strip) -> bool:
+def _clash(upper: GridRow, lower: GridRow) -> bool:
     return any(high.is_number and low.is_number for high, low in _overlaps(upper, lower))
 
 
-def _any_reads_on(upper: Strip, lower: Strip) -> bool:
+def _any_reads_on(upper: GridRow, lower: GridRow) -> bool:
     return any(_reads_on(high.lines[-1], low.lines[0]) for high, low in _overlaps(upper, lower))
 
 
@@ -101,7 +101,7 @@ def _is_full(above: Line, below: Line, right_edge: float) -> bool:
 
 
 def _starts_row(
-    row: Strip, strip: Strip, gap: float, row_gap: float | None, right_edges: list[float]
+    row: GridRow, strip: GridRow, gap: float, row_gap: float | None, right_edges: list[float]
 ) -> bool:
     if _clash(row, strip):
         return True
@@ -137,7 +137,7 @@ def _starts_row(
     return not (_reads_on(above, below) and (is_full or len(strip) < len(row)))
 
 
-def _extended(row: Strip, strip: Strip) -> Strip:
+def _extended(row: GridRow, strip: GridRow) -> GridRow:
     row = list(row)
     for entry in strip:
         same = next((own for own in row if own.shares_a_column(entry)), None)
@@ -150,9 +150,11 @@ def _extended(row: Strip, strip: Strip) -> Strip:
     return sorted(row, key=lambda entry: entry.first)
 
 
-def header_tiers(strips: list[Strip], rules: list[Rule], extents: list[tuple[float, float]]) -> list[Strip]:
+def header_tiers(
+    strips: list[GridRow], rules: list[Rule], extents: list[tuple[float, float]]
+) -> list[GridRow]:
     """The rows of a header without boxes: lines stack into one cell, and a spanning cell makes a tier."""
-    cells: list[Entry] = []
+    cells: list[GridCell] = []
     for strip, below in zip(strips, [*strips[1:], []], strict=True):
         for entry in strip:
             if below:
@@ -171,7 +173,7 @@ def header_tiers(strips: list[Strip], rules: list[Rule], extents: list[tuple[flo
 
 
 def _widen(
-    entry: Entry, strip: Strip, below: Strip, rules: list[Rule], extents: list[tuple[float, float]]
+    entry: GridCell, strip: GridRow, below: GridRow, rules: list[Rule], extents: list[tuple[float, float]]
 ) -> None:
     """Spreads a header over the columns that the rule under it marks, or that it is centred over."""
     line = entry.lines[0]
@@ -207,7 +209,7 @@ def _widen(
     entry.first, entry.last = choose(fitting, key=lambda span: span[1] - span[0], default=own)
 
 
-def _is_centred_apart(entry: Entry, below: Strip) -> bool:
+def _is_centred_apart(entry: GridCell, below: GridRow) -> bool:
     """Whether the header shares no edge or centre with a line under it, and so is not that line's start."""
     line = entry.lines[0]
     shifts = ((low.x0 - line.x0, low.x1 - line.x1) for other in below for low in other.lines)

@@ -3,56 +3,63 @@
 from bisect import bisect_left
 
 from pincite.loader.layout.blocks import Block
-from pincite.loader.layout.lines import Line, count_figures
+from pincite.loader.layout.lines import Line, count_numbers
 from pincite.loader.layout.patterns import CAPTION, NUMBER, SOURCE_NOTE, YEAR
-from pincite.loader.layout.ruling_lines import Ruling, between, lattices
-from pincite.loader.layout.tables.grid import Grid, boxed_grid, table_block
+from pincite.loader.layout.ruling_lines import RulingLines, between, lattices
+from pincite.loader.layout.tables.grid import Grid, ruled_grid, table_block
 from pincite.loader.layout.tables.rows import is_record
 from pincite.loader.model.frames import Frame, is_inside, rows_of
-from pincite.loader.model.geometry import area_of
-from pincite.loader.model.page_content import Rect, Shape
+from pincite.loader.model.geometry import Rect, area_of
+from pincite.loader.model.page_content import Shape
 
 
-def find_boxed_tables(
-    lines: list[Line], ruling: Ruling, drawn: list[Shape], frame: Frame
+def find_ruled_tables(
+    lines: list[Line], ruling: RulingLines, drawn: list[Shape], frame: Frame
 ) -> tuple[list[Block], list[Rect], list[Line]]:
     """The tables, the lattices that turned out to be the axes of charts, and the lines in no table."""
     tables: list[Block] = []
     axes = []
-    for rect, has_walls in lattices(ruling):
+    for rect, has_column_rules in lattices(ruling):
         inside = [line for line in lines if is_inside(line, rect)]
-        if not has_walls and not (
+        if not has_column_rules and not (
             between(ruling.drawn_vertical, rect[0] - 2, rect[0] + 2)
             and all(len(row) == 1 for row in rows_of(inside))
         ):
             continue
         area = area_of(rect)
-        marks = [(shape.x1 - shape.x0) * (shape.y1 - shape.y0) for shape in drawn if is_inside(shape, rect)]
+        drawn_areas = [
+            (shape.x1 - shape.x0) * (shape.y1 - shape.y0) for shape in drawn if is_inside(shape, rect)
+        ]
         inked = sum((line.x1 - line.x0) * line.size for line in inside)
-        if sum(mark for mark in marks if mark < 0.9 * area) > max(inked, 0.02 * area):
+        if sum(mark for mark in drawn_areas if mark < 0.9 * area) > max(inked, 0.02 * area):
             axes.append(rect)
             continue
         if any(is_inside(table, rect) for table in tables):
             continue
         if not inside or _is_mere_shading(rect, inside, lines, ruling):
             continue
-        rect = _with_open_header(_without_captions(rect, inside, ruling), lines, ruling)
+        rect = _with_header_above(_without_captions(rect, inside, ruling), lines, ruling)
         inside = [line for line in lines if is_inside(line, rect)]
         if len(inside) < 2:
             continue
-        grid = boxed_grid(inside, ruling.within(rect), rect)
-        if _is_boxed_table(grid, lines):
+        grid = ruled_grid(inside, ruling.within(rect), rect)
+        if _is_ruled_table(grid, lines):
             tables.append(table_block(grid, frame))
             taken = set(inside)
             lines = [line for line in lines if line not in taken]
     return tables, axes, lines
 
 
-def _is_mere_shading(rect: Rect, inside: list[Line], lines: list[Line], ruling: Ruling) -> bool:
+def _is_mere_shading(rect: Rect, inside: list[Line], lines: list[Line], ruling: RulingLines) -> bool:
     """Whether the lattice is just some shaded rows of an open table that goes on above or below it."""
     x0, y0, x1, y1 = rect
-    walls = between(ruling.drawn_vertical, x0 + 9, x1 - 9)
-    if any(wall.start < y1 and wall.end > y0 and wall.end - wall.start > 0.3 * (y1 - y0) for wall in walls):
+    column_rules = between(ruling.drawn_vertical, x0 + 9, x1 - 9)
+    if any(
+        column_rule.start < y1
+        and column_rule.end > y0
+        and column_rule.end - column_rule.start > 0.3 * (y1 - y0)
+        for column_rule in column_rules
+    ):
         return False
     size = inside[0].size
     rows = rows_of(inside)
@@ -64,10 +71,10 @@ def _is_mere_shading(rect: Rect, inside: list[Line], lines: list[Line], ruling: 
     ]
     outside = [line for line in near if not is_inside(line, rect)]
     has_header_over = any(len(row) > 1 for row in rows_of([line for line in outside if line.y1 < y0 + 2]))
-    return count_figures(outside) >= 2 or (has_header_over and 3 * count_figures(inside) > len(inside))
+    return count_numbers(outside) >= 2 or (has_header_over and 3 * count_numbers(inside) > len(inside))
 
 
-def _without_captions(rect: Rect, lines: list[Line], ruling: Ruling) -> Rect:
+def _without_captions(rect: Rect, lines: list[Line], ruling: RulingLines) -> Rect:
     """A frame may hold the caption and the notes too, above and below the inner uprights."""
     x0, y0, x1, y1 = rect
     inner = [rule for rule in ruling.within(rect).vertical if x0 + 9 < rule.at < x1 - 9]
@@ -77,25 +84,27 @@ def _without_captions(rect: Rect, lines: list[Line], ruling: Ruling) -> Rect:
         below = [line for line in lines if line.y0 > low - 2]
         y0 = high if any(CAPTION.match(line.text) for line in above) else y0
         y1 = low if any(SOURCE_NOTE.match(line.text) or CAPTION.match(line.text) for line in below) else y1
-    return x0, y0, x1, y1
+    return Rect(x0, y0, x1, y1)
 
 
-def _with_open_header(rect: Rect, lines: list[Line], ruling: Ruling) -> Rect:
+def _with_header_above(rect: Rect, lines: list[Line], ruling: RulingLines) -> Rect:
     """Column names may stand over the rules: one to a column, for all but perhaps the first."""
     x0, y0, x1, y1 = rect
     over = [
         line for line in lines if -0.5 < (y0 - line.y1) / line.size < 1.5 and line.x1 > x0 and line.x0 < x1
     ]
-    walls = sorted({round(r.at) for r in ruling.within(rect).vertical if x0 + 9 < r.at < x1 - 9})
-    columns = [{bisect_left(walls, line.x0 + 2), bisect_left(walls, line.x1 - 2)} for line in over]
+    column_rules = sorted({round(r.at) for r in ruling.within(rect).vertical if x0 + 9 < r.at < x1 - 9})
+    columns = [
+        {bisect_left(column_rules, line.x0 + 2), bisect_left(column_rules, line.x1 - 2)} for line in over
+    ]
     named = set().union(*columns)
-    is_header = len(named) >= max(len(walls), 2) and all(len(column) == 1 for column in columns)
+    is_header = len(named) >= max(len(column_rules), 2) and all(len(column) == 1 for column in columns)
     if not is_header or any(CAPTION.match(line.text) for line in over):
         return rect
-    return x0, min(line.y0 for line in over) - 1, x1, y1
+    return Rect(x0, min(line.y0 for line in over) - 1, x1, y1)
 
 
-def _is_boxed_table(grid: Grid, lines: list[Line]) -> bool:
+def _is_ruled_table(grid: Grid, lines: list[Line]) -> bool:
     entries = grid.entries
     if grid.column_count < 2:  # a stack of boxes, each with a line or two
         inked = sum(line.size for entry in entries for line in entry.lines)
@@ -113,7 +122,7 @@ def _is_boxed_table(grid: Grid, lines: list[Line]) -> bool:
         for line in lines
         if 0 < (line.y0 + line.y1) / 2 - y1 < 3 * size and x0 <= line.x0 and line.x1 <= x1 + 2
     ]
-    if count_figures(under) >= 2 and not any(map(is_record, grid.rows)):
+    if count_numbers(under) >= 2 and not any(map(is_record, grid.rows)):
         return False
     filled = sum((e.last - e.first + 1) * (e.last_row - e.row + 1) for e in entries)
     return filled >= 0.3 * grid.column_count * len(grid.rows) or len(grid.rows[0]) >= grid.column_count - 1

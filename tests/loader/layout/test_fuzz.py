@@ -9,7 +9,8 @@ import pytest
 from pincite.loader.export.markdown import element_markdown
 from pincite.loader.layout.document.assemble import assemble
 from pincite.loader.layout.page.analysis import analyse_page
-from pincite.loader.model.page_content import PageMarks, Shape, Span, Style
+from pincite.loader.model.geometry import Rect
+from pincite.loader.model.page_content import PageContent, Shape, Span, Style
 
 WORDS = [
     *(
@@ -49,7 +50,7 @@ WORDS = [
 
 
 def random_page(rng, number):
-    marks = PageMarks(number, 612, 792)
+    content = PageContent(number, 612, 792)
     columns = sorted(rng.uniform(20, 560) for _ in range(rng.randint(1, 6)))
     y = rng.uniform(10, 80)
     while y < 780 and rng.random() < 0.97:
@@ -58,18 +59,18 @@ def random_page(rng, number):
         for x in (x for x in columns if rng.random() < 0.8):
             text = " ".join(rng.choices(WORDS, k=rng.choice([1, 1, 1, 2, 4])))
             top = y + rng.choice([0, 0, 0, 0, -3, 5])
-            turn = rng.choice([1, 3, 4]) if rng.random() < 0.03 else 0
-            marks.spans.append(Span(text, x, top, x + 0.45 * size * len(text), top + size, style, turn))
+            rotation = rng.choice([1, 3, 4]) if rng.random() < 0.03 else 0
+            content.spans.append(Span(text, x, top, x + 0.45 * size * len(text), top + size, style, rotation))
         if rng.random() < 0.4:
-            marks.shapes.append(
+            content.shapes.append(
                 Shape(rng.choice(columns) - 5, y - 2, 590, y + rng.choice([-1.5, 12]), True, False, 99)
             )
         y += rng.choice([4, 12, 12, 12, 18, 40])
     for x in (x for x in columns if rng.random() < 0.4):
-        marks.shapes.append(Shape(x - 4, rng.uniform(0, y), x - 3.5, y, True, True, 0))
+        content.shapes.append(Shape(x - 4, rng.uniform(0, y), x - 3.5, y, True, True, 0))
     if rng.random() < 0.3:
-        marks.images.append((100, 100, rng.uniform(100, 500), rng.uniform(100, 500)))
-    return marks
+        content.images.append(Rect(100, 100, rng.uniform(100, 500), rng.uniform(100, 500)))
+    return content
 
 
 def letters(texts):

@@ -12,7 +12,7 @@ import pymupdf
 import pytest
 
 import pincite
-from pincite.loader.pipeline import page as reading
+from pincite.loader.pipeline import text_layer as reading
 from pincite.loader.text.accounting import count_characters
 from tests.commands import EXAMPLES, run
 from tests.pdfs import PROSE, WHITE, Pdf, outline, texts
@@ -73,16 +73,15 @@ def test_pdfplumber_reads_a_page_that_pymupdf_garbles():
     assert texts(doc) == ["Chlorine is dosed at the outlet."] and doc.report.pages[0].reader == "pdfplumber"
 
 
-def test_pdfplumber_reads_a_table_whose_cells_pymupdf_runs_together():
+def test_a_table_whose_cells_run_across_its_rules_is_flagged_and_pdfplumber_parts_them():
     pdf = Pdf()
     page = pdf.page()
     page.table(100, [["Station", "Status", "Note"], *[["", "", "Checked"]] * 4], edges=(72, 200, 330, 460))
     for y in (130.5, 148.5, 166.5, 184.5):
         # The space falls on the rule, far from where usual widths would put it.
         page.text(78.5, y, f"{'Æ' * 12} {'í' * 16}")
-    assert "ragged table" in pdf.load(reader="pymupdf").report.pages[0].flags
-    doc = pdf.load()
-    assert doc.report.pages[0].reader == "pdfplumber"
+    assert "ragged table" in pdf.load().report.pages[0].flags
+    doc = pdf.load(reader="pdfplumber")
     assert doc.tables[0].grid()[1] == ["Æ" * 12, "í" * 16, "Checked"]
 
 

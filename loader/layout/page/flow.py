@@ -1,0 +1,64 @@
+"""Puts a page's lines, ruled tables and figures into reading order, column by column."""
+
+from pincite.loader.layout.blocks import Block
+from pincite.loader.layout.lines import Line
+from pincite.loader.layout.page.columns import LineOrBlock, split_columns
+from pincite.loader.layout.page.line_order import sequence
+from pincite.loader.layout.page.margins import split_margins
+from pincite.loader.layout.page.paragraphs import leadings, paragraphs
+from pincite.loader.layout.ruling_lines import RulingLines, between
+from pincite.loader.layout.tables.borderless_tables import find_borderless_tables
+from pincite.loader.model.frames import Frame, around, is_inside, rows_of
+
+
+def in_reading_order(
+    items: list[LineOrBlock], lines: list[Line], ruling: RulingLines, frame: Frame, size: float
+) -> list[Block]:
+    """Blocks for the `items`. `lines` are all those of the page, which show its usual line spacing."""
+    leading = leadings(lines)
+    top, body, bottom = split_margins(items, frame, size)
+    columns = [top, *split_columns(body, ruling.horizontal, size), bottom]
+    return [block for column in columns if column for block in _column_blocks(column, leading, ruling, frame)]
+
+
+def _column_blocks(
+    column: list[LineOrBlock], leading: dict[float, float], ruling: RulingLines, frame: Frame
+) -> list[Block]:
+    rows = rows_of([item for item in column if isinstance(item, Line)])
+    blocks: list[Block] = []
+    done = 0
+    figures = [item for item in column if isinstance(item, Block) and item.type == "image" and item.lines]
+    tables = [
+        found
+        for found in find_borderless_tables(rows, ruling, frame)
+        if not any(is_inside(f, found[2].rect) for f in figures)
+    ]
+    for start, stop, table in [*tables, (len(rows), len(rows), None)]:
+        blocks += paragraphs(sequence(rows[done:start]), leading, frame)
+        blocks += [table] if table else []
+        done = stop
+    placed = [item for item in column if isinstance(item, Block)]
+    for fixed in sorted(placed, key=lambda block: (round(block.y0 / 20), block.x0)):
+        after = (n for n, block in enumerate(blocks) if block.y0 > fixed.y0 + 2 and block.type != "image")
+        blocks.insert(next(after, len(blocks)), fixed)
+    left, _, right, _ = around(column)
+    for block in blocks:
+        block.left, block.right = left, right
+        if block.type == "paragraph" and ruling.horizontal:
+            _note_rules(block, ruling)
+    return blocks
+
+
+def _note_rules(block: Block, ruling: RulingLines) -> None:
+    line = block.lines[-1]
+    under = between(ruling.horizontal, line.baseline, line.y1 + 0.15 * line.size)
+    block.underlined = any(
+        abs(rule.end - line.x1) < line.size and -line.size < rule.start - line.x0 < 4 * line.size
+        for rule in under
+    )
+    over = between(ruling.horizontal, block.y0 - 1.5 * line.size, block.y0)
+    block.under_rule = any(
+        abs(rule.start - block.left) < 2 * line.size
+        and rule.end < block.right - 0.3 * (block.right - block.left)
+        for rule in over
+    )

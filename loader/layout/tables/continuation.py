@@ -1,0 +1,44 @@
+"""Tells whether a table goes on from the page before."""
+
+from collections.abc import Iterator
+from itertools import takewhile
+
+from pincite.loader.layout.blocks import Block, CellText, TablePart
+from pincite.loader.text.cleaning import join_lines
+
+_SAME_WIDTH = 48.0  # points by which the parts of one table may differ
+_NEAR_THE_FOOT = 0.6  # of the page's height
+
+
+def repeated_rows(first: Block, block: Block) -> int | None:
+    """If the block continues the table that starts in `first`: how many rows of the header it repeats."""
+    last = first.continued[-1] if first.continued else first
+    table, more = first.table, block.table
+    assert table and more
+    is_next = block.page == last.page + 1 and last.y1 >= _NEAR_THE_FOOT * last.frame.height
+    if not is_next or more.column_count != table.column_count:
+        return None
+    pairs = zip(_rows_so_far(first), more.rows[:-1], strict=False)
+    repeated = len(list(takewhile(lambda pair: _texts(pair[0]) == _texts(pair[1]), pairs)))
+    is_as_wide = abs((last.x1 - last.x0) - (block.x1 - block.x0)) < _SAME_WIDTH
+    if repeated < max(header_depth(table), 1) and (more.has_distinct_header or not is_as_wide):
+        return None
+    header = enumerate(more.rows[:repeated])
+    reaches_into_body = any(index + cell.row_span > repeated for index, row in header for cell in row)
+    return None if reaches_into_body else repeated
+
+
+def header_depth(table: TablePart) -> int:
+    """Its header rows, with any below them that only cells of the header cover."""
+    below = table.rows[table.header_rows :]
+    return len(table.rows) - len(below) + len(list(takewhile(lambda row: not row, below)))
+
+
+def _rows_so_far(first: Block) -> Iterator[list[CellText]]:
+    for part in (first, *first.continued):
+        assert part.table
+        yield from part.table.rows[part.repeated_rows :]
+
+
+def _texts(row: list[CellText]) -> list[str]:
+    return [join_lines(cell.lines)[0] if cell.lines else "" for cell in row]

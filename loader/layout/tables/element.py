@@ -1,0 +1,51 @@
+"""Makes the public `Table` of a table's parts on one or more pages."""
+
+from collections.abc import Callable
+
+from pincite.loader.layout.blocks import Block
+from pincite.loader.model.elements import Cell, LineBox, Row, Table
+from pincite.loader.model.geometry import Rect
+from pincite.loader.text.cleaning import join_lines, stack_lines
+
+
+def table_element(first: Block, is_used: Callable[[str], bool]) -> Table:
+    """`is_used` tells whether the document has a word, which decides a hyphen at the end of a cell's line."""
+    assert first.table
+    rows: list[Row] = []
+    for part in (first, *first.continued):
+        rows += _rows(part, len(rows), first.table.header_rows if part is first else 0, is_used)
+    texts = [row.text for row in rows]
+    text, starts = stack_lines(texts)
+    placed = zip(rows, starts, texts, strict=True)
+    return Table(
+        type="table",
+        page=first.page,
+        bbox=first.frame.to_box(first.rect),
+        text=text,
+        lines=[LineBox(row.page, row.bbox, start, start + len(own)) for row, start, own in placed],
+        font=first.style.font,
+        font_size=first.style.size,
+        color=first.style.color,
+        rows=rows,
+        column_count=first.table.column_count,
+    )
+
+
+def repeated_header(part: Block) -> str:
+    """The text at the top of a later part that the table leaves out."""
+    rows = part.table.rows[: part.repeated_rows] if part.table else []
+    return " ".join(join_lines(cell.lines)[0] if cell.lines else "" for row in rows for cell in row)
+
+
+def _rows(part: Block, first_number: int, header_rows: int, is_used: Callable[[str], bool]) -> list[Row]:
+    assert part.table
+    xs, ys, to_box = part.table.xs, part.table.ys, part.frame.to_box
+    rows = []
+    for number, index in enumerate(range(part.repeated_rows, len(part.table.rows)), first_number):
+        cells = []
+        for lines, column, height, width in part.table.rows[index]:
+            text = join_lines(lines, is_used)[0] if lines else ""
+            box = to_box(Rect(xs[column], ys[index], xs[column + width], ys[index + height]))
+            cells.append(Cell(text, number, column, box, height, width, index < header_rows))
+        rows.append(Row(part.page, to_box(Rect(xs[0], ys[index], xs[-1], ys[index + 1])), cells))
+    return rows

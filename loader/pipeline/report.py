@@ -1,0 +1,42 @@
+"""The document's report: that of each page, with what became of its characters."""
+
+from collections import defaultdict
+from dataclasses import replace
+from functools import partial
+
+from pincite.loader.layout.tables.element import repeated_header
+from pincite.loader.model.elements import Element, Table
+from pincite.loader.model.paging import page_parts
+from pincite.loader.model.report import LOST, PageReport, Report, SetAside
+from pincite.loader.pdf.source import OpenPdf
+from pincite.loader.pipeline.page_result import PageResult
+from pincite.loader.text.accounting import count_characters
+
+
+def document_report(file: OpenPdf, results: list[PageResult], elements: list[Element]) -> Report:
+    kept = _texts_by_page(elements)
+    pages = [_accounted(result, "\n".join(kept[result.report.page])) for result in results]
+    is_repaired = file.pdf.is_repaired or any("repaired" in page.flags for page in pages)
+    lost = file.lost_pages + sum(page.unread == LOST for page in pages)
+    return Report(
+        pages, "pikepdf" if file.is_rebuilt else "MuPDF" if is_repaired else "", lost, [*file.losses]
+    )
+
+
+def _accounted(result: PageResult, kept: str) -> PageReport:
+    headers = [repeated_header(block) for block in result.layout.blocks if block.repeated_rows]
+    set_aside = result.report.set_aside + [SetAside(header, "repeated header") for header in headers]
+    counting = partial(count_characters, result.printed.text, kept, set_aside)
+    return replace(result.report, set_aside=set_aside, count_characters=counting)
+
+
+def _texts_by_page(elements: list[Element]) -> defaultdict[int, list[str]]:
+    texts: defaultdict[int, list[str]] = defaultdict(list)
+    for element in elements:
+        if isinstance(element, Table):
+            for row in element.rows:
+                texts[row.page] += [cell.text for cell in row.cells]
+        else:
+            for part in page_parts(element):
+                texts[part.page].append(part.text)
+    return texts
