@@ -11,8 +11,8 @@ from PIL import Image
 
 from pincite.server import create_app
 from pincite.server.security import HOST
+from tests.loader.layout.test_geometry import FRAMES, UPRIGHT
 from tests.pdfs import PROSE, Pdf
-from tests.test_pitfalls_geometry import FRAMES, UPRIGHT
 
 # Each rotation, with its text upright or sideways, on a whole or a cropped page.
 TURNS = [

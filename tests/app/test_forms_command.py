@@ -15,7 +15,7 @@ import pincite
 from pincite.forms.sql import forms_table
 from tests.commands import need, run
 from tests.forms import filled
-from tests.test_scans import original, pasted, picture_of
+from tests.loader.ocr.test_scans import original, pasted, picture_of
 
 
 @pytest.fixture

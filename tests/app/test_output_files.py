@@ -11,8 +11,8 @@ import pytest
 import pincite
 from tests.commands import run
 from tests.forms import filled
+from tests.loader.ocr.test_scans import original, pasted, picture_of
 from tests.pdfs import Pdf
-from tests.test_scans import original, pasted, picture_of
 
 
 @pytest.fixture(autouse=True)
