@@ -10,8 +10,9 @@ from contextlib import ExitStack
 import pytest
 
 import pincite
-from pincite.loader import Limits, convert_many, reading
+from pincite.loader import Limits, convert_many
 from pincite.loader.model.errors import CrashError, LimitError
+from pincite.loader.pipeline import page as reading
 from tests import hostile
 from tests.commands import EXAMPLES, run
 from tests.pdfs import PROSE, Pdf, texts
