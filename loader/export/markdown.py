@@ -39,7 +39,7 @@ def element_markdown(element: Element) -> str:
     if isinstance(element, Heading) and element.run_in:  # Markdown has no such heading: it stays as printed
         return f"**{escape(element.text, stars_around=4)}**"
     if isinstance(element, Heading):
-        return "#" * element.level + " " + re.sub(r"(?<= )#+$", r"\\\g<0>", escape(element.text))
+        return "#" * element.level + " " + re.sub(r"(?<![^ ])#+$", r"\\\g<0>", escape(element.text))
     if isinstance(element, Table):
         return table_markdown(element)
     if isinstance(element, ListBlock):
