@@ -4,12 +4,13 @@ import glob
 import json
 import logging
 import os
+import re
+import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from inspect import signature
 from itertools import groupby
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, get_args
 
 from langchain_core.callbacks import AsyncCallbackManagerForRetrieverRun, CallbackManagerForRetrieverRun
 from langchain_core.document_loaders import BaseBlobParser, BaseLoader, Blob
@@ -22,22 +23,54 @@ from pydantic import Field
 import pincite
 from pincite.chunking import Chunk, chunk
 from pincite.chunking.hub import DEFAULT_MAX_TOKENS, DEFAULT_MODEL
+from pincite.chunking.model import UNNAMED_SOURCE, digest
 from pincite.chunking.tokens import TokenizerLike
 from pincite.loader.export.markdown import element_markdown
 from pincite.loader.model.elements import Element, with_headings
 from pincite.loader.model.errors import LoadError, UnreadableFileError
 from pincite.loader.model.geometry import Location, location_values, read_locations
-from pincite.loader.model.options import check_choice
+from pincite.loader.model.options import LoadOptions, Pages, check_choice, check_names
 from pincite.loader.model.paging import by_page
 from pincite.loader.pdf.metadata import INFO_KEYS
-from pincite.loader.pdf.source import Source, glob_readings, is_pdf_name
+from pincite.loader.pdf.source import Paths, Source, glob_readings, is_pdf_name
+
+if TYPE_CHECKING:
+    from pincite.indexing.models.rerankers import Reranker
+    from pincite.indexing.search.ranking import Mode as SearchMode
 
 Mode = Literal["chunks", "elements", "page", "single"]
+Format = Literal["markdown", "text"]
 Metadata = dict[str, str | int | float]
 
 _PLAIN_SOURCES = str, os.PathLike, bytes, bytearray, memoryview
+_MEMORY_ADDRESS = re.compile(r" at 0x\w+")
+# Stores such as Qdrant take only UUIDs as ids. To change this is to change every document's id.
+_CHUNK_NAMESPACE = uuid.uuid5(uuid.NAMESPACE_URL, "pincite:chunk")
 
 logger = logging.getLogger("pincite")
+
+
+class ParserOptions(LoadOptions, total=False):
+    """The keyword arguments of `PinciteParser`, other than `workers`."""
+
+    mode: Mode
+    format: Format
+    pages_delimiter: str
+    max_tokens: int
+    overlap: int
+    tokenizer: TokenizerLike | None
+
+
+class SearchOptions(TypedDict, total=False):
+    """The keyword arguments of `Index.search`."""
+
+    k: int
+    mode: "SearchMode"
+    files: Paths | None
+    pages: Pages
+    heading: str | None
+    types: str | Iterable[str] | None
+    rerank: "bool | str | Reranker"
 
 
 def locations(document: Document) -> list[Location]:
@@ -56,41 +89,57 @@ class PinciteParser(BaseBlobParser):
         self,
         *,
         mode: Mode = "chunks",
-        format: Literal["markdown", "text"] = "markdown",
+        format: Format = "markdown",
         pages_delimiter: str = "\n\f",
         max_tokens: int = DEFAULT_MAX_TOKENS,
         overlap: int = 0,
         tokenizer: TokenizerLike | None = None,
-        **load_options: Any,
+        workers: int | None = None,
+        **load_options: Unpack[LoadOptions],
     ) -> None:
         check_choice("mode", mode, get_args(Mode))
-        check_choice("format", format, ("markdown", "text"))
-        if unknown := load_options.keys() - signature(pincite.load).parameters.keys():
-            raise TypeError(f"{min(unknown)!r} is an option of neither this loader nor `pincite.load`")
+        check_choice("format", format, get_args(Format))
+        check_names(load_options, LoadOptions)
         self.mode, self.format, self.pages_delimiter = mode, format, pages_delimiter
         self.max_tokens, self.overlap, self.tokenizer = max_tokens, overlap, tokenizer
-        self.load_options: dict[str, Any] = {"audit": False, **load_options}  # no report is passed on
+        self.workers = workers
+        self.load_options: LoadOptions = {"audit": False, **load_options}  # no report is passed on
 
     def lazy_parse(self, blob: Blob) -> Iterator[Document]:
         try:
             pdf = pincite.load(
-                blob.path if blob.data is None and blob.path else blob.as_bytes(), **self.load_options
+                blob.path if blob.data is None and blob.path else blob.as_bytes(),
+                workers=self.workers,
+                **self.load_options,
             )
         except LoadError as error:
             raise type(error)(blob.source or error.source, error.cause) from None
-        for document in self.convert(replace(pdf, source=blob.source or pdf.source)):
+        pdf = replace(pdf, source=blob.source or pdf.source)
+        is_file = blob.data is None and blob.path is not None
+        for document in self._convert(pdf, blob.metadata, is_file=is_file):
             document.metadata = blob.metadata | document.metadata
             yield document
 
     def convert(self, pdf: pincite.Document) -> Iterator[Document]:
         """LangChain's documents for one that is loaded already."""
+        return self._convert(pdf, {}, is_file=pdf.source != UNNAMED_SOURCE)
+
+    def _convert(self, pdf: pincite.Document, owner: dict[Any, Any], *, is_file: bool) -> Iterator[Document]:
+        """`owner` is a blob's metadata, which keeps two customers' copies of one PDF apart."""
         for problem in pdf.report.problems:
             logger.warning("%s: %s", pdf.source, problem)
-        shared = _file_metadata(pdf)
+        owner_text = json.dumps(sorted(owner.items(), key=str), default=_stable_text) if owner else ""
+        source = pdf.source
+        if source == UNNAMED_SOURCE:  # LangChain's `index` takes all with one source for versions of one file
+            source = f"<bytes {digest(pdf.digest + owner_text)}>"
+        shared = _file_metadata(pdf, source)
         labels = {page.number: page.label for page in pdf.pages}
         if self.mode == "chunks":
             for one in chunk(pdf, max_tokens=self.max_tokens, overlap=self.overlap, tokenizer=self.tokenizer):
-                yield _chunk_document(one, shared)
+                file_id, _, name = one.id.partition("-")
+                if owner or not is_file:  # and a name that is no path must not depend on the working folder
+                    file_id = digest((file_id if is_file else source) + owner_text, 6)
+                yield _chunk_document(replace(one, id=f"{file_id}-{name}", source=source), shared)
         elif self.mode == "elements":
             for element, headings in with_headings(pdf.content()):
                 if text := self._render([element]):
@@ -122,14 +171,14 @@ class PinciteLoader(BaseLoader):
         self,
         file_path: Source | Iterable[Source],
         *,
-        strict: bool = False,
         workers: int | None = None,
-        **options: Any,
+        **options: Unpack[ParserOptions],
     ) -> None:
         is_one = hasattr(file_path, "read") or isinstance(file_path, _PLAIN_SOURCES)
         self.file_path = file_path
         self.sources: list[Any] = [file_path] if is_one else list(file_path)  # type: ignore[arg-type]
-        self.strict, self.workers = strict, workers
+        self.strict = bool(options.pop("strict", False))  # here it is about files, not `load`'s pages
+        self.workers = workers
         self.parser = PinciteParser(**options)
         self.errors: list[LoadError] = []
 
@@ -197,19 +246,25 @@ class PinciteRetriever(BaseRetriever):
             self.index = pincite.Index(self.index, create=False)
 
     def _get_relevant_documents(
-        self, query: str, *, run_manager: CallbackManagerForRetrieverRun, **options: Any
+        self, query: str, *, run_manager: CallbackManagerForRetrieverRun, **options: Unpack[SearchOptions]
     ) -> list[Document]:
         hits = self.index.search(query, **{"k": self.k} | self.search_kwargs | options)
         if self.widen:
             hits = [self.index.widen(hit, self.widen) for hit in hits]
         pages = {file.path: file.pages for file in self.index.files([hit.chunk.source for hit in hits])}
-        return [
-            _chunk_document(hit.chunk, {"score": hit.score, "total_pages": pages.get(hit.chunk.source, 0)})
-            for hit in hits
-        ]
+        documents = []
+        for hit in hits:
+            total_pages = pages.get(hit.chunk.source, 0)
+            metadata: Metadata = {"score": hit.score, "status": hit.status, "total_pages": total_pages}
+            documents.append(_chunk_document(hit.chunk, metadata))
+        return documents
 
     async def _aget_relevant_documents(
-        self, query: str, *, run_manager: AsyncCallbackManagerForRetrieverRun, **options: Any
+        self,
+        query: str,
+        *,
+        run_manager: AsyncCallbackManagerForRetrieverRun,
+        **options: Unpack[SearchOptions],
     ) -> list[Document]:
         search = self._get_relevant_documents
         return await run_in_executor(None, search, query, run_manager=run_manager.get_sync(), **options)
@@ -226,12 +281,19 @@ def _expand(path: str) -> list[str]:
     return sorted(wanted) or [path]
 
 
-def _file_metadata(pdf: pincite.Document) -> Metadata:
+def _stable_text(value: object) -> str:
+    """Text for a value that JSON lacks, which is the same in every run."""
+    if isinstance(value, set | frozenset):
+        return str(sorted(map(str, value)))
+    return _MEMORY_ADDRESS.sub("", str(value))
+
+
+def _file_metadata(pdf: pincite.Document, source: str) -> Metadata:
     """The keys of `PyPDFLoader` and `PyMuPDFLoader`."""
     about = pdf.metadata
     return {name: getattr(about, name) for name in INFO_KEYS} | {
-        "source": pdf.source,
-        "file_path": pdf.source,
+        "source": source,
+        "file_path": source,
         "total_pages": pdf.page_count,
         "format": f"PDF {about.pdf_version}",
         "creationdate": about.created,
@@ -249,9 +311,9 @@ def _place(headings: Iterable[str], boxes: list[Location], label: str) -> Metada
 
 
 def _chunk_document(one: Chunk, shared: Mapping[str, str | int | float]) -> Document:
-    own: Metadata = {"source": one.source, "title": one.title, "tokens": one.tokens}
+    own: Metadata = {"source": one.source, "title": one.title, "tokens": one.tokens, "chunk_id": one.id}
     return Document(
         one.embed_text,
-        id=one.id,
+        id=str(uuid.uuid5(_CHUNK_NAMESPACE, one.id)),
         metadata={**shared, **own, **_place(one.headings, one.locations, one.page_labels[0])},
     )

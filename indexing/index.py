@@ -1,40 +1,40 @@
-"""The index, as its users see it."""
+"""`Index`, the public face of syncing, searching and storage."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from types import EllipsisType
-from typing import Any, Self, get_args
-
-import numpy as np
+from typing import Self, Unpack, get_args
 
 from pincite.chunking import Chunk
-from pincite.chunking.chunker import FEWEST_TOKENS
+from pincite.chunking.parameters import FEWEST_TOKENS
 from pincite.indexing.errors import EmbedderError
-from pincite.indexing.models.embedders import CUSTOM, NO_EMBEDDER, Embeddings, load_embedder, unit
+from pincite.indexing.models.embedders import Embeddings, normalized
 from pincite.indexing.models.rerankers import Reranker
-from pincite.indexing.search.filters import allowed, select_files
+from pincite.indexing.search.filters import allowed_chunks, select_files
 from pincite.indexing.search.hits import Hit, Hits
+from pincite.indexing.search.parameters import RERANKED_HITS
 from pincite.indexing.search.ranking import Mode, rank
 from pincite.indexing.search.reranking import reranked
 from pincite.indexing.search.snapshot import Snapshot
 from pincite.indexing.search.widen import widen
-from pincite.indexing.storage.records import IndexedFile, file_status
+from pincite.indexing.storage.records import IndexedFile, file_status, indexed_file
+from pincite.indexing.storage.server_address import public_location
+from pincite.indexing.storage.sink import SETTINGS
 from pincite.indexing.storage.store import Store
-from pincite.indexing.sync.report import SyncReport
-from pincite.indexing.sync.run import Progress, carry_out, make_plan
-from pincite.indexing.sync.settings import Choices, Settings
-from pincite.loader.model.options import Pages, check_choice
+from pincite.indexing.sync.local import sync_locally
+from pincite.indexing.sync.report import Progress, SyncReport
+from pincite.indexing.sync.settings import RequestedSettings, Settings
+from pincite.loader.model.options import Pages, ReadingOptions, check_choice
 from pincite.loader.pdf.source import PathLike, Paths, as_paths, printable
-
-RERANKED = 20
 
 
 class Index:
     """PDFs made searchable, in a folder or on a Chroma server (`http://host:port`). Threads may share one.
 
     `embedder` is a model's name or folder, any LangChain `Embeddings`, or None for keyword search alone.
-    What is not given is what the index was last synced with, or else the default.
+    What is not given is what the index was last synced with, or else the default. Without `create`, an
+    index that does not exist is an error. The attribute `location` never holds a URL's password.
     """
 
     def __init__(
@@ -48,14 +48,14 @@ class Index:
         create: bool = True,
         lock_timeout: float | None = 600,
     ) -> None:
-        self.location = location
+        self.location = public_location(location)
         self.lock_timeout = lock_timeout
-        self._choices = Choices.of(embedder, max_tokens, overlap, tokenizer)
+        self._requested = RequestedSettings.of(self.location, embedder, max_tokens, overlap, tokenizer)
         self._store = Store(location, create=create)
         self._snapshot: Snapshot | None = None
         try:
             self._store.refresh()
-            self._choices.check(self._store.catalog.get("settings"), location)
+            self._requested.checked(self._store.get(SETTINGS))
         except BaseException:
             self.close()
             raise
@@ -72,7 +72,8 @@ class Index:
 
     @property
     def settings(self) -> Settings:
-        return self._choices.over(self._store.catalog.get("settings"), self.location)
+        """What the next sync will use: the settings that were given, over those that are recorded."""
+        return self._requested.merged(self._store.get(SETTINGS))
 
     def sync(
         self,
@@ -80,24 +81,23 @@ class Index:
         progress: Progress | None = None,
         password: str | None = None,
         workers: int | None = None,
-        **reading: Any,
+        **reading: Unpack[ReadingOptions],
     ) -> SyncReport:
         """Brings the index in line with these files and folders, and leaves all others alone.
 
-        A file that fails is in the report, and keeps what it had. `reading` takes `ocr`, `ocr_language`,
-        `reader` and `use_struct_tree`, as `load` does; the index keeps them for later syncs.
+        A file that fails is in the report. `reading` takes `ocr`, `ocr_language`, `reader` and
+        `use_struct_tree`, as `load` does; the index keeps them for later syncs.
         """
-        store, roots = self._store, as_paths(*paths)
-        store.refresh()
-        plan = make_plan(store, roots, self.settings.with_reading(reading))
-        if not plan.has_work and store.is_finished:
-            return SyncReport(unchanged=plan.unchanged, failed=plan.failed)
-        with store.writing(self.lock_timeout):
-            settings = self.settings.with_reading(reading)
-            plan = make_plan(store, roots, settings, plan)
-            return carry_out(
-                store, plan, settings, self._load_embedder, progress, password=password, workers=workers
-            )
+        return sync_locally(
+            self._store,
+            as_paths(*paths),
+            current_settings=lambda: self.settings.with_reading(reading),
+            load_embedder=self._load_embedder,
+            lock_timeout=self.lock_timeout,
+            progress=progress,
+            password=password,
+            workers=workers,
+        )
 
     def remove(self, *paths: Paths) -> list[str]:
         """Takes out the files at or under these paths, or with these names, and returns them."""
@@ -114,39 +114,23 @@ class Index:
             records = {record.path: record for record in snapshot.records}
             failures = self._store.catalog.failures()
         known = [*records, *failures]
-        files = []
-        for path in sorted(set(known) if paths is None else select_files(known, paths)):
-            file = IndexedFile(path, "failed", error=failures.get(path, ""))
-            if record := records.get(path):
-                file = IndexedFile(
-                    path,
-                    file_status(record),
-                    record.title,
-                    record.pages,
-                    record.chunks,
-                    record.unread_pages,
-                    record.problems,
-                    digest=record.digest,
-                )
-            files.append(replace(file, status="failed", error=failures[path]) if path in failures else file)
-        return files
+        selected = set(known) if paths is None else select_files(known, paths)
+        return [indexed_file(path, records.get(path), failures.get(path)) for path in sorted(selected)]
 
     def chunks(self, paths: Paths | None = None) -> list[Chunk]:
         """The stored chunks of all files, or of those that `paths` select, in reading order."""
         with self._reading() as snapshot:
-            files = dict(
-                zip((record.path for record in snapshot.records), snapshot.file_ids.tolist(), strict=True)
-            )
-            selected = files.keys() if paths is None else select_files(list(files), paths)
-            return [
-                c for path in files if path in selected for c in snapshot.catalog.chunks(files[path], path)
-            ]
+            known = [record.path for record in snapshot.records]
+            file_ids = dict(zip(known, snapshot.file_ids.tolist(), strict=True))
+            selected = set(known) if paths is None else select_files(known, paths)
+            wanted = [path for path in known if path in selected]
+            return [chunk for path in wanted for chunk in snapshot.catalog.chunks(file_ids[path], path)]
 
     def get(self, chunk_id: str) -> Chunk | None:
         """The chunk with this id, if the index still has it."""
         with self._reading() as snapshot:
             position = snapshot.find(chunk_id)
-            return None if position is None else snapshot.chunks(position, position)[0]
+            return None if position is None else snapshot.chunk(position)
 
     def search(
         self,
@@ -168,20 +152,23 @@ class Index:
         check_choice("mode", mode, get_args(Mode))
         query = printable(query)
         self._store.refresh()
-        if k < 1 or not query.strip() or not self._store.catalog.get("settings"):
+        if k < 1 or not query.strip() or not self._store.get(SETTINGS):
             return Hits()
         embedder = None if mode == "keyword" else self._load_embedder()
         if mode == "vector" and embedder is None:
             raise EmbedderError(
                 f"{self.location}: the index has no embedder, so it can only search by keyword"
             )
-        vector = unit(embedder.embed_query(query)) if embedder else None
-        self._store.check_vectors(np.empty(0, np.float32) if vector is None else vector)
+        vector = normalized(embedder.embed_query(query)) if embedder else None
+        if vector is not None:
+            self._store.check_dimensions(vector)
         with self._reading() as snapshot:
-            mask = allowed(snapshot, files, pages, heading, types)
-            count = max(k, RERANKED) if rerank else k
+            mask = allowed_chunks(snapshot, files, pages, heading, types)
+            count = max(k, RERANKED_HITS) if rerank else k
             best = rank(snapshot, query, vector, mode, mask, count, self._store.nearest) if mask.any() else []
-            hits = [Hit(snapshot.chunks(position, position)[0], score, query) for position, score in best]
+            found = [(snapshot.chunk(position), score, snapshot.record(position)) for position, score in best]
+        statuses = {record: file_status(record) for record in {record for *_, record in found}}
+        hits = [Hit(chunk, score, query, statuses[record]) for chunk, score, record in found]
         return Hits(reranked(hits, query, rerank)[:k] if rerank and hits else hits)
 
     def widen(self, hit: Hit, max_tokens: int = 1000, *, section: bool = False) -> Hit:
@@ -206,12 +193,4 @@ class Index:
             yield self._snapshot
 
     def _load_embedder(self) -> Embeddings | None:
-        name = self.settings.embedder
-        if self._choices.embedder or name == NO_EMBEDDER:
-            return self._choices.embedder
-        if name.startswith(CUSTOM):
-            raise EmbedderError(
-                f"{self.location}: the index was built with the embedder {name}. "
-                "Pass that object as `embedder`, or search by keyword."
-            )
-        return load_embedder(name)
+        return self._requested.load_embedder(self.settings, self._store)

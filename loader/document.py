@@ -7,7 +7,7 @@ from operator import attrgetter
 from pathlib import PurePath
 from typing import Any
 
-from pincite.loader.export.escaping import for_terminal
+from pincite.loader.export.escaping import escaped_json, for_terminal
 from pincite.loader.export.highlight import highlight_pdf, highlight_png
 from pincite.loader.export.html_output import html_page
 from pincite.loader.export.json_output import document_json
@@ -15,7 +15,7 @@ from pincite.loader.export.markdown import element_markdown
 from pincite.loader.export.notebook import document_html
 from pincite.loader.export.pages import page_dicts, texts_with_page_markers
 from pincite.loader.model.elements import FURNITURE, Element, Table
-from pincite.loader.model.geometry import Box, Location
+from pincite.loader.model.geometry import Box, Edges, Location
 from pincite.loader.model.records import Annotation, Bookmark, Field, Link, Metadata, Page
 from pincite.loader.model.report import Report
 from pincite.loader.pdf.source import PathLike
@@ -84,7 +84,8 @@ class Document:
 
         `hidden_text` adds the words that a reader cannot see, and the values of password fields.
         """
-        return json.dumps(self.to_dict(hidden_text=hidden_text), ensure_ascii=False, indent=indent) + "\n"
+        text = json.dumps(self.to_dict(hidden_text=hidden_text), ensure_ascii=False, indent=indent) + "\n"
+        return text if self.source.isprintable() else escaped_json(text)  # all other text was cleaned
 
     def highlight_png(
         self, locations: Iterable[Location], path: PathLike | None = None, **options: Any
@@ -105,9 +106,9 @@ class Document:
     def _repr_html_(self) -> str:
         return document_html(self)
 
-    def region(self, page: int, bbox: Box) -> Region:
+    def region(self, page: int, bbox: Edges) -> Region:
         """The part of a page inside `bbox`: left, bottom, right and top, in points from the bottom left."""
-        return Region(self, page, bbox)
+        return Region(self, page, Box(bbox))
 
     def find(self, label: str, *, page: int | None = None) -> list[Region]:
         """Each place where `label` is printed as whole words, in any case."""

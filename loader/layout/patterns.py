@@ -52,7 +52,6 @@ PAGE_NUMBER = re.compile(
     r"(?: ?(?:of|/|von|de|sur) ?\d{1,4})?[-–—|\]). ]*"
 )
 _LAST_NUMBER = re.compile(r"[ .…](\d{1,4}|[ivx]{1,5})$")
-SENTENCE_END = re.compile(r"[.!?:;。！？：؟][\"'”’)\]）」]*[⁰¹²³⁴-⁹,]*$")
 _MATH_FONT = re.compile(r"(?i)math|cmmi|cmsy|cmex|msbm|mtmi|mtsy|txmi|txsy|pxmi|pxsy|mt-?extra|stix")
 
 

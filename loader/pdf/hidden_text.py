@@ -6,13 +6,14 @@ from statistics import median_high
 from typing import TYPE_CHECKING
 
 from pincite.loader.model.frames import is_inside
-from pincite.loader.model.geometry import area_of
-from pincite.loader.model.page_content import SCAN_SHARE, PageMarks, Rect, Span
+from pincite.loader.model.geometry import Rect, area_of
+from pincite.loader.model.page_content import PageContent, Span
 from pincite.loader.model.report import Reason, SetAside
+from pincite.loader.model.thresholds import SCAN_SHARE
 from pincite.loader.pdf.covers import find_suspects
 from pincite.loader.pdf.garbled_text import garbled_spans
 from pincite.loader.pdf.painting import Painting
-from pincite.loader.pdf.redactions import Piece, pieces_of, with_placeholders
+from pincite.loader.pdf.redactions import Fragment, fragments_of, with_placeholders
 from pincite.loader.pdf.rendering import PagePicture
 
 if TYPE_CHECKING:
@@ -25,12 +26,12 @@ _LONGEST_LISTED = 1000  # characters
 _OCR_WOBBLE = 0.2
 
 
-def without_hidden_text(page: PageMarks, painting: Painting, picture: PagePicture) -> PageMarks:
+def without_hidden_text(page: PageContent, painting: Painting, picture: PagePicture) -> PageContent:
     """The page with only the text that can be seen in its spans, and the rest set aside with reasons."""
     ocr_layer = _ocr_layer(page, painting.unpainted)
     _even_out_sizes([page.spans[index] for index in ocr_layer])
-    reasons, kept = _plain_reasons(page, painting.unpainted, ocr_layer)
-    hidden = _painted_over(page, painting, picture, kept, ocr_layer)
+    reasons, kept, reprinted = _plain_reasons(page, painting.unpainted, ocr_layer)
+    hidden = _painted_over(page, replace(painting, reprinted=reprinted), picture, kept, ocr_layer)
     if ocr_layer:  # the scan that it was read from is the page itself, and no figure on it
         page = replace(page, images=[image for image in page.images if not _is_scan(image, page)])
     if not (reasons or hidden):
@@ -38,7 +39,9 @@ def without_hidden_text(page: PageMarks, painting: Painting, picture: PagePictur
     pieces = []
     for index, span in enumerate(page.spans):
         pieces += (
-            pieces_of(span, hidden[index], page) if index in hidden else [Piece(span, reasons.get(index))]
+            fragments_of(span, hidden[index], page)
+            if index in hidden
+            else [Fragment(span, reasons.get(index))]
         )
     spans: list[Span] = []
     set_aside: list[SetAside] = []
@@ -51,12 +54,12 @@ def without_hidden_text(page: PageMarks, painting: Painting, picture: PagePictur
 
 
 def _plain_reasons(
-    page: PageMarks, unpainted: set[int], ocr_layer: set[int]
-) -> tuple[dict[int, Reason], list[int]]:
-    """The reasons that take no rendering, by the index of the span, and the indexes of the other words."""
+    page: PageContent, unpainted: set[int], ocr_layer: set[int]
+) -> tuple[dict[int, Reason], list[int], set[int]]:
+    """The reasons that take no rendering, by span; the other spans; and those that had a duplicate."""
     garbled = garbled_spans(page.spans)
     reasons: dict[int, Reason] = {}
-    kept = []
+    kept, twins = [], set()
     rows: defaultdict[float, list[Span]] = defaultdict(list)
     for index, span in enumerate(page.spans):
         if span.text.isspace():
@@ -69,15 +72,16 @@ def _plain_reasons(
             reasons[index] = "garbled"
         elif index in unpainted and index not in ocr_layer:
             reasons[index] = "unpainted"
-        elif index not in unpainted and _is_duplicate(span, rows):
+        elif index not in unpainted and (twin := _twin_of(span, rows)):
             reasons[index] = "duplicate"
+            twins.add(id(twin))
         elif span.text:
             kept.append(index)
-    return reasons, kept
+    return reasons, kept, {index for index in kept if id(page.spans[index]) in twins} if twins else set()
 
 
 def _painted_over(
-    page: PageMarks, painting: Painting, picture: PagePicture, kept: list[int], ocr_layer: set[int]
+    page: PageContent, painting: Painting, picture: PagePicture, kept: list[int], ocr_layer: set[int]
 ) -> dict[int, "Hidden"]:
     """Finds the spans that a shape or a black part of a scan may cover, then renders each to confirm it."""
     suspects = find_suspects(page, painting, kept)
@@ -104,19 +108,19 @@ def _list(listed: list[SetAside], text: str, reason: Reason) -> None:
     listed.append(SetAside(text, reason))
 
 
-def _ocr_layer(marks: PageMarks, unpainted: set[int]) -> set[int]:
+def _ocr_layer(content: PageContent, unpainted: set[int]) -> set[int]:
     """Unpainted text over a picture is what an earlier OCR read there, unless painted text outweighs it."""
     layer: set[int] = set()
     if unpainted:
-        for image in marks.images:
-            over = [index for index, span in enumerate(marks.spans) if is_inside(span, image)]
-            weight = sum(len(marks.spans[index].text) * (1 if index in unpainted else -1) for index in over)
+        for image in content.images:
+            over = [index for index, span in enumerate(content.spans) if is_inside(span, image)]
+            weight = sum(len(content.spans[index].text) * (1 if index in unpainted else -1) for index in over)
             if weight > 0:
                 layer.update(over)
     return layer
 
 
-def _is_scan(image: Rect, page: PageMarks) -> bool:
+def _is_scan(image: Rect, page: PageContent) -> bool:
     return area_of(image) >= SCAN_SHARE * area_of(page.rect)
 
 
@@ -128,8 +132,8 @@ def _even_out_sizes(spans: list[Span]) -> None:
             span.style = span.style._replace(size=max(round(usual), _SMALLEST_LEGIBLE))
 
 
-def _is_duplicate(span: Span, rows: defaultdict[float, list[Span]]) -> bool:
-    """Whether the same text was printed here before, for a bold look or a shadow."""
+def _twin_of(span: Span, rows: defaultdict[float, list[Span]]) -> Span | None:
+    """The span in which the same text was printed here before, for a bold look or a shadow."""
     near = min(0.15 * span.style.size, 0.4 * (span.x1 - span.x0))
     high, low, right = (span.y0 - near) // _ROW, (span.y0 + near) // _ROW, span.x1 - near
     for row in (high,) if high == low else (high, low):
@@ -138,8 +142,8 @@ def _is_duplicate(span: Span, rows: defaultdict[float, list[Span]]) -> bool:
             if is_over and (text := span.text.strip()) in twin.text:
                 if text == twin.text.strip():
                     twin.style = twin.style._replace(bold=True) if twin.x0 != span.x0 else twin.style
-                    return True
+                    return twin
                 if len(text) > 2:
-                    return True
+                    return twin
     rows[span.y0 // _ROW].append(span)
-    return False
+    return None

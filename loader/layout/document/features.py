@@ -16,10 +16,10 @@ from pincite.loader.layout.patterns import (
     LIST_MARKER,
     MAIN_SECTION,
     NAMED_SECTION,
-    SENTENCE_END,
     SOURCE_NOTE,
 )
 from pincite.loader.model.page_content import Style, contrast
+from pincite.loader.text.sentences import SENTENCE_END
 
 LONGEST_TITLE = 400  # characters
 _SHORT = 100  # characters

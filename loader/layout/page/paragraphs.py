@@ -15,11 +15,11 @@ from pincite.loader.layout.patterns import (
     NOTE_MARKER,
     NOTE_SIGNS,
     SECTION_NUMBER,
-    SENTENCE_END,
     SOURCE_NOTE,
     ends_in_page_number,
 )
 from pincite.loader.model.frames import Frame
+from pincite.loader.text.sentences import SENTENCE_END
 
 # All in font sizes.
 _WIDEST_LEADING = 2.7
