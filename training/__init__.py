@@ -1,0 +1,1 @@
+"""Makes the corpus and fits the layout models. Not installed."""

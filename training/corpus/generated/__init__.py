@@ -1,0 +1,1 @@
+"""Documents that are made up, so that their structure is known exactly."""

@@ -1,0 +1,1 @@
+"""Each module sets the same document model with one real PDF producer."""

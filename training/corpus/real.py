@@ -1,0 +1,75 @@
+"""Chooses the real PDFs of the corpus and saves each with the truth that it offers."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+
+import pymupdf
+
+from training.corpus import debian
+from training.corpus.bookmarks import MAX_PAGES, read_bookmarks
+from training.corpus.overlap import ScoredFiles
+from training.corpus.tags import read_tags
+from training.corpus.teacher import read_layout
+from training.corpus.truth import Truth, save
+
+UNKNOWN_LANGUAGE = "und"
+TEACHER_PAGES = 6
+MIN_WORDS = 100  # fewer, and the PDF is a logo or a figure
+
+NamedPdfs = Iterator[tuple[str, pymupdf.Document]]
+
+
+@dataclass(frozen=True)
+class RealSources:
+    """Where the real PDFs come from and go to. Each `build_` method makes one source."""
+
+    out: Path
+    cache: Path
+    tagged: list[Path]
+    scored: ScoredFiles
+    seed: int
+
+    def build_bookmarks(self) -> None:
+        for package, quota in debian.PDF_QUOTAS.items():
+            marked = ((name, pdf, read_bookmarks(pdf)) for name, pdf in self._package_pdfs(package))
+            for name, pdf, blocks in islice((found for found in marked if found[2]), quota):
+                truth = Truth("bookmarks", "manual", UNKNOWN_LANGUAGE, False, blocks)
+                save(self.out, name, _first_pages(pdf, MAX_PAGES), truth)
+
+    def build_tagged(self) -> None:
+        for name, pdf in self._tagged_pdfs():
+            # Headers and footers are untagged, and authors leave many headings tagged as paragraphs.
+            save(self.out, name, pdf, Truth("tagged", "report", UNKNOWN_LANGUAGE, False, read_tags(pdf)))
+
+    def build_teacher(self) -> None:
+        unmarked = (
+            islice(((name, pdf) for name, pdf in self._package_pdfs(package) if not pdf.get_toc()), quota)
+            for package, quota in debian.PDF_QUOTAS.items()
+        )
+        for name, pdf in chain(self._tagged_pdfs(), *unmarked):
+            part = _first_pages(pdf, TEACHER_PAGES)
+            save(self.out, name, part, Truth("teacher", "other", UNKNOWN_LANGUAGE, True, read_layout(part)))
+
+    def _package_pdfs(self, package: str) -> NamedPdfs:
+        paths = debian.pdf_paths(package, self.cache)
+        random.Random(self.seed).shuffle(paths)
+        return self._usable(debian.open_pdfs(package, paths))
+
+    def _tagged_pdfs(self) -> NamedPdfs:
+        return self._usable((path.stem, pymupdf.open(path)) for path in self.tagged)
+
+    def _usable(self, pdfs: NamedPdfs) -> NamedPdfs:
+        for name, pdf in pdfs:
+            words = sum(len(pdf[number].get_text().split()) for number in range(min(len(pdf), TEACHER_PAGES)))
+            if words >= MIN_WORDS and not self.scored.overlaps(pdf):
+                yield name, pdf
+
+
+def _first_pages(pdf: pymupdf.Document, count: int) -> pymupdf.Document:
+    part = pymupdf.open()
+    part.insert_pdf(pdf, to_page=count - 1, links=False, annots=False)
+    part.set_metadata(pdf.metadata or {})
+    return part
