@@ -16,6 +16,8 @@ from training.corpus.teacher import read_layout
 from training.corpus.truth import Truth, save
 
 UNKNOWN_LANGUAGE = "und"
+# The teacher is slow, so it spends more of its time on office documents than on manuals.
+TEACHER_PAGES_TAGGED = 16
 TEACHER_PAGES = 6
 MIN_WORDS = 100  # fewer, and the PDF is a logo or a figure
 
@@ -49,8 +51,12 @@ class RealSources:
             islice(((name, pdf) for name, pdf in self._package_pdfs(package) if not pdf.get_toc()), quota)
             for package, quota in debian.PDF_QUOTAS.items()
         )
-        for name, pdf in chain(self._tagged_pdfs(), *unmarked):
-            part = _first_pages(pdf, TEACHER_PAGES)
+        self._teach(self._tagged_pdfs(), TEACHER_PAGES_TAGGED)
+        self._teach(chain(*unmarked), TEACHER_PAGES)
+
+    def _teach(self, pdfs: NamedPdfs, pages: int) -> None:
+        for name, pdf in pdfs:
+            part = _first_pages(pdf, pages)
             save(self.out, name, part, Truth("teacher", "other", UNKNOWN_LANGUAGE, True, read_layout(part)))
 
     def _package_pdfs(self, package: str) -> NamedPdfs:

@@ -13,7 +13,7 @@ from training.corpus.generated.writer import Writer
 
 def brochure(writer: Writer) -> list[Part]:
     """Pages of an annual report, a brochure or a fact sheet."""
-    tabs = "      ".join(writer.prose.label()[:16] for _ in writer.times(3, 4))
+    tabs = matter.WIDE_SPACE.join(writer.prose.label()[:16] for _ in writer.times(3, 4))
     furniture = Furniture(
         writer, writer.prose.fill("{company}"), header=(tabs, "", "") if writer.chance(0.4) else None
     )
@@ -26,7 +26,7 @@ def brochure(writer: Writer) -> list[Part]:
             ]
             banner = [
                 *writer.pick(kicker, [], [], []),
-                *writer.heading(1),
+                *writer.heading(1, writer.prose.headline() if writer.chance(0.15) else None),
                 *writer.pick(panels.standfirst(writer), []),
             ]
         name = writer.outline[-1][2] if banner else writer.title()
@@ -128,11 +128,11 @@ def _side_headings(writer: Writer) -> list[Node]:
 
 def slides(writer: Writer) -> list[Part]:
     title = writer.title()
-    writer.longest = 1
+    writer.longest, headlines = 1, writer.pick(0.05, 0.3, 0.9)
     furniture = Furniture(writer, title, header=("", "", ""))
     parts = [matter.cover(writer, title)] if writer.chance(0.6) else []
     for _ in writer.times(3, 6):
-        heading = writer.heading(1, writer.prose.fragment(13) if writer.chance(0.35) else None)
+        heading = writer.heading(1, writer.prose.headline() if writer.chance(headlines) else None)
         half = writer.pick(displays.chart, displays.photo, panels.pull_quote, _titled_items)
         bodies: list[Piece] = [
             Writer.items,

@@ -22,6 +22,11 @@ TERMS = (
     ("log p(y|θ)", r"\log p(y|\theta)", "log p(y|theta)"),
     ("λR_t", r"\lambda R_t", "lambda R_t"),
     ("Ae^t", "Ae^t", "A e^t"),
+    ("max{u, v}", r"\max\{u,v\}", "max{u,v}"),
+    ("∂L/∂z_j", r"\frac{\partial L}{\partial z_j}", "(partial L)/(partial z_j)"),
+    ("cost(N)", r"\mathrm{cost}(N)", '"cost"(N)'),
+    ("(1 + r)^n", "(1+r)^n", "(1+r)^n"),
+    ("2π", r"2\pi", "2 pi"),
 )
 
 

@@ -48,7 +48,7 @@ def report(writer: Writer) -> list[Part]:
 
 
 def book(writer: Writer) -> list[Part]:
-    writer.footnote_chance, writer.longest = writer.pick(0, 0.3, 0.6), 8
+    writer.footnote_chance, writer.longest = writer.pick(0, 0.3, 0.6, 0.95), 8
     title, with_authors = writer.title(), writer.chance(0.35)
     has_front_matter = writer.chance(0.5)
     if not has_front_matter:
@@ -71,12 +71,23 @@ def book(writer: Writer) -> list[Part]:
     if not has_front_matter:
         return [*parts, writer.pick(Part(body=matter.references(writer)), matter.index(writer))]
     half_title = [Part(body=[writer.line(title, writer.theme.display.scaled(1.4), align="center")])]
-    contents = furniture.on(Part(body=matter.contents(writer, with_authors)), writer.prose.words.contents)
+    contents = Part(body=matter.contents(writer, with_authors))
+    front = [furniture.on(contents, writer.prose.words.contents, folio="vii")]
+    if writer.chance(0.5):
+        name = (
+            writer.pick("Preface", "Contributors", "Acknowledgements", "Abbreviations")
+            if writer.prose.language == "en"
+            else writer.title()
+        )
+        preface = writer.heading(1, name, numbered=False) + writer.pick(Writer.paragraph, Writer.definitions)(
+            writer
+        )
+        front.append(furniture.on(Part(body=preface), name, folio=writer.pick("ix", "xi", "xiii")))
     return [
         *writer.pick(half_title, []),
         matter.cover(writer, title),
         matter.copyright_page(writer),
-        contents,
+        *front,
         *parts,
     ]
 

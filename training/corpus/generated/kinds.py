@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from training.corpus.generated import designed, flowing
 from training.corpus.generated.model import Document, Part
-from training.corpus.generated.numbering import CHAPTERS, DECIMAL, FILING, LEGAL, OUTLINE, UNNUMBERED
+from training.corpus.generated.numbering import CHAPTERS, DECIMAL, FILING, LEGAL, OUTLINE, STEPS, UNNUMBERED
 from training.corpus.generated.prose import Library, Prose, Register
 from training.corpus.generated.theme import PORTRAIT, Brief, sample_theme
 from training.corpus.generated.writer import Writer
@@ -26,7 +26,7 @@ class Kind(NamedTuple):
 PLAIN = Brief([UNNUMBERED], top_scales=(1, 1, 1.2, 1.4))
 KINDS = {
     "paper": Kind(
-        10,
+        13,
         flowing.paper,
         "academic",
         Brief(
@@ -123,7 +123,7 @@ KINDS = {
         designed.slides,
         "business",
         Brief(
-            [UNNUMBERED],
+            [*[UNNUMBERED] * 6, STEPS, DECIMAL[2]],
             sizes=(12, 14, 16, 18, 20),
             papers=((960, 540), (720, 540), (842, 595)),
             margins=(36, 48),

@@ -7,6 +7,9 @@ from training.corpus.generated.model import EMPTY, PAGE_NUMBER, Node, Part, Run,
 from training.corpus.generated.writer import Writer, hung
 
 
+WIDE_SPACE = "\xa0" * 5
+
+
 def title_block(writer: Writer, title: str, drop: float = 0, details: int = 3) -> list[Node]:
     """The title among lines that are no headings: a subtitle, authors, a date. `drop` is the space above."""
     top, prose = writer.theme.headings[0], writer.prose
@@ -128,9 +131,7 @@ def references(writer: Writer) -> list[Node]:
 def index(writer: Writer) -> Part:
     inner = writer.within(writer.theme.page.column_width(2))
     terms = sorted({writer.prose.label() for _ in range(50)})
-    entries = [
-        inner.line(term + writer.prose.fill(", {small}, {small}"), role="contents", after=0) for term in terms
-    ]
+    entries = [inner.line(term + writer.prose.fill(", {small}, {small}"), after=0) for term in terms]
     return Part(writer.heading(1, "Index", numbered=False), entries, columns=2)
 
 
@@ -148,7 +149,7 @@ class Furniture:
             (EMPTY, ("", "", f"{name}  |  {page}")),
             ((name, "", page), EMPTY),
             (("", name, page), EMPTY),
-            (("", "", f"{name}    {page}"), EMPTY),
+            (("", "", f"{name}{WIDE_SPACE}{page}"), EMPTY),
             (("", name, ""), ("", number, "")),
             (("", "", name), (stamp, "", number)),
             (("{title}", "", "{section}"), (stamp, number, "")),
@@ -159,10 +160,12 @@ class Furniture:
         self.title, self.mirrored, self.caps = title, not header and writer.chance(0.4), writer.chance(0.25)
         self.most_letters = int(writer.theme.page.text_width / writer.theme.page.furniture_font.size / 1.6)
 
-    def on(self, part: Part, section: str) -> Part:
+    def on(self, part: Part, section: str, folio: str = PAGE_NUMBER) -> Part:
+        """The part with its headers and footers. Front matter gives a roman `folio` for its page number."""
+
         def fill(slots: Slots, section: str) -> Slots:
             left, center, right = (
-                slot.format(title=self._cut(self.title), section=self._cut(section), page=PAGE_NUMBER)
+                slot.format(title=self._cut(self.title), section=self._cut(section), page=folio)
                 for slot in slots
             )
             return left, center, right

@@ -95,7 +95,10 @@ class Text:
     @property
     def runs_with_note_mark(self) -> list[Run]:
         if self.footnote and self.footnote.marker:
-            return [*self.runs, Run(self.footnote.marker.text, replace(self.runs[-1].font, script="super"))]
+            return [
+                *self.runs,
+                Run(self.footnote.marker.text.rstrip("."), replace(self.runs[-1].font, script="super")),
+            ]
         return list(self.runs)
 
 
@@ -157,6 +160,7 @@ class Page:
     gutter: float
     furniture_font: Font
     header_rule: bool = False
+    footnote_rule: bool = True
     background: str = WHITE
     first_number: int = 1
 

@@ -49,6 +49,7 @@ LEGAL: tuple[Scheme, ...] = (
     ("{n}.", "{path}", "{path}", "({a})"),
     ("{n}.", "{path}", "({a})", "({i})"),
 )
+STEPS: Scheme = ("Step {n}", "", "", "")
 FILING: tuple[Scheme, ...] = (
     ("PART {I}", "Item {running}.", "", ""),
     ("Part {I}.", "Item {running}.", "", ""),

@@ -134,9 +134,18 @@ class Prose:
         start = sentence[: 2 * count] if self.language in CJK else " ".join(sentence.split()[:count])
         return start.strip(" .,;:。")
 
+    def headline(self) -> str:
+        """A title that is a whole statement."""
+        sentence = self.sentence()
+        return (
+            sentence.rstrip(".。")
+            if len(sentence) < (60 if self.language in CJK else 170)
+            else self.fragment(16)
+        )
+
     def title(self) -> str:
-        if self.rng.random() < 0.05:
-            return self.fragment(16)
+        if self.rng.random() < 0.06:
+            return self.rng.choice((self.headline(), self.fragment(16)))
         if self.register != "technical" and self.rng.random() < (
             0.6 if self.register == "academic" else 0.95
         ):

@@ -15,13 +15,14 @@ PAPER: Mix = {
     Writer.paragraph: 20,
     Writer.introduced_items: 1,
     Writer.remark: 2,
-    displays.formula: 4,
+    displays.formula: 9,
     displays.figure: 2,
     displays.captioned_table: 1.5,
 }
 MANUAL: Mix = {
     **PLAIN,
     Writer.code: 7,
+    displays.formula: 0.7,
     Writer.definitions: 2.5,
     Writer.remark: 1,
     panels.notice: 1.5,
@@ -29,7 +30,13 @@ MANUAL: Mix = {
     displays.table: 1,
     displays.captioned_table: 0.7,
 }
-BOOK: Mix = {Writer.paragraph: 20, Writer.quotation: 2.5, Writer.introduced_items: 0.6, displays.figure: 0.5}
+BOOK: Mix = {
+    Writer.paragraph: 20,
+    displays.formula: 0.5,
+    Writer.quotation: 2.5,
+    Writer.introduced_items: 0.6,
+    displays.figure: 0.5,
+}
 REPORT: Mix = {
     **PLAIN,
     Writer.fields: 1,

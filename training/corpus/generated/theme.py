@@ -32,10 +32,14 @@ EMPHASES = (
     "bold",
     "bold other_family",
     "medium other_family",
+    "bold caps smaller other_family",
+    "bold smaller other_family",
     "small_caps",
     "bold italic",
     "bold italic",
     "medium color",
+    "caps spaced smaller color",
+    "caps spaced smaller",
     "color",
     "underline",
     "italic center",
@@ -121,11 +125,12 @@ def sample_theme(rng: Random, brief: Brief, language: str) -> Theme:
         gutter=rng.choice((12, 14, 18, 22, 28)),
         furniture_font=replace(
             rng.choice((body, body, display)),
-            size=min(11, round(size * rng.choice((0.75, 0.85, 0.9, 1)), 1)),
+            size=min(12, round(size * rng.choice((0.75, 0.85, 0.9, 1, 1)), 1)),
             italic=rng.random() < 0.25,
             weight=BOLD if rng.random() < 0.2 else REGULAR,
         ),
         header_rule=rng.random() < 0.35,
+        footnote_rule=rng.random() < 0.55,
         background=_color(hue, 0.14, saturation) if dark else WHITE,
     )
     scheme = rng.choice(brief.schemes)
@@ -164,6 +169,8 @@ def _heading_styles(
         traits = set(emphasis.split())
         size = body.size if "run_in" in traits else body.size * (1 + (top - 1) * shrink**depth)
         size = body.size if size < 1.05 * body.size or depth == 3 else round(2 * size) / 2
+        if "smaller" in traits:
+            size = round(0.87 * size, 1)
         font = Font(
             other_family if "other_family" in traits else display.family,
             size,

@@ -31,6 +31,8 @@ class Writer:
         self.code_titles = 0.0  # the chance that a lower heading names a function or an option
         self.title_ending = self.pick("", "", "", "", "", "", "", "", "", ":", ".")
         self.run_in_ending = self.pick(".", ".", ".", ".", ":", ".—")
+        self.raised_note_marks = self.chance(0.5)
+        self.note_ending = self.pick("", "", ".")
         self.sloppy = False  # headings are formatted one by one, and not quite alike
         self.longest = self.pick(3, 4, 5, 7)  # sentences in a paragraph
 
@@ -115,7 +117,12 @@ class Writer:
         if first and not layout.after:
             layout = replace(layout, first_line=0)
         footnote = self.footnote() if self.chance(self.footnote_chance) else None
-        runs = self.emphasized(self.prose.sentences(1, self.longest))
+        text = self.prose.sentences(1, self.longest)
+        if self.chance(0.03):  # starts like a caption or a numbered heading
+            word = self.pick(self.prose.words.figure, self.prose.words.table, self.prose.words.chapter)
+            verb = "shows that " if self.prose.language == "en" else ""
+            text = f"{word} {self.rng.randint(1, 9)} {verb}{text[0].lower()}{text[1:]}"
+        runs = self.emphasized(text)
         return [Text("paragraph", runs, layout, footnote=footnote)]
 
     def emphasized(self, text: str) -> list[Run]:
@@ -138,9 +145,19 @@ class Writer:
 
     def footnote(self) -> Text:
         font = self.body.scaled(0.8)
-        text = self.prose.sentences(1, 2) if self.chance(0.5) else self.reference()
-        mark = Run(str(self.count("footnote")), replace(font, script="super"))
-        return hung(self.line(text, font, "note", after=1, leading=1.15), mark, 0)
+        text = self.pick(
+            self.reference(), self.reference(), self.prose.sentences(1, 2), self.prose.sentences(1, 7)
+        )
+        note = self.line(text, font, "note", after=1, leading=1.15, align=self.theme.paragraph.align)
+        if self.chance(0.12):
+            link = Run(
+                self.prose.fill(" https://example.org/{place}/{number}").lower(), self.theme.mono.scaled(0.8)
+            )
+            note = replace(note, runs=[*note.runs, link])
+        number = str(self.count("footnote"))
+        if self.raised_note_marks:
+            return hung(note, Run(number, replace(font, script="super")), 0)
+        return hung(note, Run(number + self.note_ending, font), 2 * font.size)
 
     def reference(self) -> str:
         return (
@@ -153,6 +170,7 @@ class Writer:
         theme, prose = self.theme, self.prose
         template = numbers or self.pick(*ITEM_NUMBERS, *[theme.bullet if not depth else "–"] * 14)
         marker_font = replace(self.body, family=SYMBOLS) if template in "●▪►✓" else self.body
+        short_font = self.body.bold if self.chance(0.12) else self.body
         content = self.pick("fragment", "title", "sentence", "sentence", "lead")
         layout = replace(theme.paragraph, first_line=0, after=theme.list_gap)
         layout = replace(layout, left=theme.list_indent + depth * 2 * self.body.size)
@@ -162,7 +180,7 @@ class Writer:
             if content == "lead":
                 runs.insert(0, Run(f"{prose.label()}: ", self.body.bold))
             elif content != "sentence":
-                runs = [Run(prose.fragment(12) if content == "fragment" else self.title(), self.body)]
+                runs = [Run(prose.fragment(12) if content == "fragment" else self.title(), short_font)]
             marker = Run(spell(template, index + 1), marker_font)
             nodes.append(
                 hung(Text("list_item", runs, layout), marker, (0.9 + len(template) / 4) * self.body.size)
@@ -172,7 +190,9 @@ class Writer:
         return nodes if depth else self.set_apart(nodes)
 
     def introduced_items(self) -> list[Node]:
-        lead_in = Text("paragraph", [Run(self.prose.fragment(14) + ":", self.body)], self.theme.paragraph)
+        font = self.pick(self.body.bold, self.italic) if self.chance(0.15) else self.body
+        text = self.prose.fragment(14) if font == self.body else self.prose.headline()
+        lead_in = Text("paragraph", [Run(f"{text}:", font)], self.theme.paragraph)
         return [lead_in, *self.items()]
 
     def clauses(self, level: int) -> list[Node]:

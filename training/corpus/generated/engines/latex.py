@@ -48,6 +48,7 @@ def _source(document: Document) -> str:
     page = document.page
     lines = [
         PREAMBLE,
+        "" if page.footnote_rule else r"\def\footnoterule{}",
         rf"\usepackage[papersize={{{page.width}bp,{page.height}bp}},hmargin={page.margin_x}bp,"
         rf"vmargin={page.margin_y}bp,headheight=14bp,headsep=12bp,footskip=24bp]{{geometry}}",
         rf"\columnsep{page.gutter}bp\begin{{document}}\setcounter{{page}}{{{page.first_number}}}",

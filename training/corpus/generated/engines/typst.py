@@ -33,6 +33,7 @@ def _source(document: Document) -> str:
     lines = [
         f'set text(lang: "{document.language}", top-edge: 0.8em, bottom-edge: -0.2em)',
         "show footnote.entry: entry => entry.note.body",
+        "" if page.footnote_rule else "set footnote.entry(separator: none)",
         f"set page(width: {page.width}pt, height: {page.height}pt, fill: {_color(page.background)}, "
         f"margin: (x: {page.margin_x}pt, y: {page.margin_y}pt))",
     ]
