@@ -6,7 +6,6 @@ from training.corpus.generated import displays, panels
 from training.corpus.generated.model import EMPTY, PAGE_NUMBER, Node, Part, Run, Slots, Text
 from training.corpus.generated.writer import Writer, hung
 
-
 WIDE_SPACE = "\xa0" * 5
 
 
