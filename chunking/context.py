@@ -23,7 +23,8 @@ _PLACEHOLDER = re.compile(
 )
 # What a form or a template prints in large type on every document of its kind.
 _BOILERPLATE = re.compile(
-    r"(?:united states|securities and exchange commission|washington,? d\.? ?c\.?,? ?\d{0,5}|form \d{1,2}-?[a-z](?:/a)?"
+    r"(?:united states|securities and exchange commission|washington,? d\.? ?c\.?,? ?\d{0,5}"
+    r"|form \d{1,2}-?[a-z](?:/a)?"
     r"|(?:current|annual|quarterly|transition) report pursuant.*|current report|(?:table of )?contents|\W)+",
     re.IGNORECASE,
 )

@@ -60,7 +60,7 @@ class Sample:
 def read_sample(path: Path) -> Sample:
     with open_pdf(path.read_bytes(), path.name, None) as file:
         reader = PageReader(file, Options(ocr="off", audit=False, reader="pymupdf"))
-        pages = [reader.best_result(number + 1).layout.blocks for number in range(file.pdf.page_count)]
+        pages = [reader.read(number + 1).layout.blocks for number in range(file.pdf.page_count)]
     source = path.parent.name
     label = {"teacher": labels_by_box, "tagged": labels_by_box, "bookmarks": labels_by_bookmark}.get(
         source, labels_by_text

@@ -283,7 +283,7 @@ def _with_strangers(values: Matrix, names: list[str], seed: int) -> Matrix:
     """
     random, values = np.random.default_rng(seed), values.copy()
     for group in SURROUNDINGS:
-        columns = [index for index, name in enumerate(names) if name.startswith(group)]
+        columns = np.flatnonzero([name.startswith(group) for name in names])
         rows = np.flatnonzero(random.random(len(values)) < STRANGERS)
         values[np.ix_(rows, columns)] = values[np.ix_(random.permutation(len(values))[: len(rows)], columns)]
     return values

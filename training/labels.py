@@ -10,6 +10,7 @@ from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.furniture import depth_of
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.patterns import PAGE_NUMBER
+from pincite.loader.model.frames import around
 from training.corpus import truth
 from training.corpus.truth import letters
 
@@ -41,7 +42,7 @@ def labels_by_box(pages: list[list[Block]], blocks: list[truth.Block]) -> Labels
         boxes.sort(key=lambda entry: (entry[0][2] - entry[0][0]) * (entry[0][3] - entry[0][1]))
         for block in page:
             for line in block.lines:
-                x0, y0, x1, y1 = block.frame.leave((line.x0, line.y0, line.x1, line.y1))
+                x0, y0, x1, y1 = block.frame.leave(around([line]))
                 x, y = (x0 + x1) / 2, (y0 + y1) / 2
                 for (left, top, right, bottom), place in boxes:
                     if left <= x <= right and top <= y <= bottom:

@@ -30,6 +30,7 @@ class TablePart:
     ys: list[float]  # and of its rows
     header_rows: int
     has_distinct_header: bool  # one that looks unlike the body, and so shows that a new table starts
+    title: Line | None = None  # the first row, if it is one line of text, which may be a heading instead
 
     @property
     def column_count(self) -> int:

@@ -104,8 +104,8 @@ class Session:
         if helpers_pages and any("repaired" in result.report.flags for result in self._results):
             self.read(self.open(self.job))
             return self.finish([], convert)
-        context = read_context(self._file, self.job.options, self._numbers, lambda: self._allow(1))
-        self._allow(1 + _FINISHING * (len(self._numbers) + len(context)))
+        context = read_context(self._file, self.job.options, self._numbers, lambda: self._allow_time(1))
+        self._allow_time(1 + _FINISHING_SHARE * (len(self._numbers) + len(context)))
         self._results.sort(key=lambda result: result.layout.number)
         document = make_document(self._file, self._results, context)
         self._results = []

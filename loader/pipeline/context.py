@@ -38,5 +38,5 @@ def read_context(
         for number in numbers:
             before_page()
             with suppress(PageLimitError):
-                pages.append(reader.best_result(number).layout.blocks)
+                pages.append(reader.read(number).layout.blocks)
     return pages

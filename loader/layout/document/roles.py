@@ -7,6 +7,7 @@ likeliest wins, and a block with no likely role is a paragraph. Tags and bookmar
 import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
+from dataclasses import replace
 from itertools import pairwise, takewhile
 from typing import Literal, NamedTuple
 
@@ -18,10 +19,10 @@ from pincite.loader.layout.document.numbering import numbering_of
 from pincite.loader.layout.document.styles import TITLE_PAGES, is_prose, look_of
 from pincite.loader.layout.document.toc_titles import Listed, TocEntry, contents_features, title_key
 from pincite.loader.layout.forest import forest
-from pincite.loader.layout.page.margins import MARGIN
 from pincite.loader.layout.patterns import BULLET, CAPTION, LIST_MARKER, MAIN_SECTION
 from pincite.loader.model.frames import around
 from pincite.loader.model.page_content import Style
+from pincite.loader.model.thresholds import MARGIN
 
 Role = Literal["heading", "list item", "caption", "footnote", "code", "formula", "contents", "furniture"]
 Odds = dict[Block, dict[Role, float]]  # as logarithms
@@ -44,7 +45,7 @@ class Proposal(NamedTuple):
 
     block: Block
     roles: dict[Role, dict[str, float]]
-    within: Block | None = None  # the figure that it would be taken from
+    within: Block | None = None  # the figure or table that it would be taken from
 
 
 def propose_roles(pages: list[list[Block]], body: Style, entries: list[list[TocEntry]]) -> Iterator[Proposal]:
@@ -55,8 +56,8 @@ def propose_roles(pages: list[list[Block]], body: Style, entries: list[list[TocE
         among_entries = contents_features(page, own_entries)
         at_foot = footnote_features(page, body.size)
         for block in page:
-            if block.type == "image":
-                for title in _titles_in(block):
+            if block.type in ("image", "table"):
+                if title := _title_in(block):
                     yield Proposal(title, {"heading": survey.features(title, block)}, block)
                 continue
             is_open = block.type == "paragraph" or (block.type == "formula" and not block.tagged)
@@ -91,13 +92,14 @@ def _possible_roles(block: Block, body: Style) -> Iterator[Role]:
         yield "formula"
 
 
-def _titles_in(figure: Block) -> Iterator[Block]:
-    """A drawing's extent may take in the heading over it."""
-    for line in figure.lines[:1] if not figure.tagged else ():
-        if line.y0 < figure.y0 + 2 * line.size and not CAPTION.match(line.text):
-            title = text_block([line], figure.frame)
-            title.left, title.right = figure.left, figure.right
-            yield title
+def _title_in(display: Block) -> Block | None:
+    """The extent of a drawing or a table may take in the heading over it."""
+    line = display.table.title if display.table else display.lines[0] if display.lines else None
+    if not line or display.tagged or line.y0 > display.y0 + 2 * line.size or CAPTION.match(line.text):
+        return None
+    title = text_block([line], display.frame)
+    title.left, title.right = display.left, display.right
+    return title
 
 
 def decide_roles(pages: list[list[Block]], proposals: list[Proposal], listed: Listed) -> None:
@@ -113,11 +115,16 @@ def decide_roles(pages: list[list[Block]], proposals: list[Proposal], listed: Li
     _heed_tags(pages, proposals, odds)
     _heed_bookmarks(listed, odds)
     by_number = {page[0].page: page for page in pages if page}
-    for block, _, figure in proposals:
+    sections = {look_of(p.block) for p in proposals if not p.within and _is_heading(odds[p.block])}
+    for block, _, display in proposals:
         role = _likeliest(odds[block])
-        if figure:
-            if odds[block][role] > _IN_A_FIGURE:
-                _take_from(figure, block, by_number[block.page])
+        if display:
+            # A table's own first row stands out too, so it must look like the headings of sections.
+            is_section = look_of(block) in sections and (
+                numbering_of(block.text) or block.style.size > 1.1 * display.style.size
+            )
+            if odds[block][role] > _IN_A_FIGURE and (is_section or not display.table):
+                _take_from(display, block, by_number[block.page])
         elif odds[block][role] <= 0:
             block.type = "paragraph" if "formula" in odds[block] else block.type
         elif role == "furniture":
@@ -135,6 +142,10 @@ def _likeliest(odds: dict[Role, float]) -> Role:
     return next(by_place, None) or max(odds, key=odds.__getitem__)
 
 
+def _is_heading(odds: dict[Role, float]) -> bool:
+    return odds.get("heading", 0) > 0 and _likeliest(odds) == "heading"
+
+
 def _heed_series(odds: Odds) -> None:
     """Blocks in one style are mostly all headings, or none of them is."""
     series: defaultdict[Hashable, list[dict[Role, float]]] = defaultdict(list)
@@ -150,12 +161,10 @@ def _heed_series(odds: Odds) -> None:
 
 def _doubt_subtitles(pages: list[list[Block]], odds: Odds) -> None:
     """Between a title and the text stand its subtitle and authors, in looks that no section has."""
-    headings = [
-        block for block, own in odds.items() if own.get("heading", 0) > 0 and _likeliest(own) == "heading"
-    ]
+    headings = {block for block, own in odds.items() if _is_heading(own)}
     looks = Counter(map(look_of, headings))
     for page in pages[:TITLE_PAGES]:
-        front = [b for b in takewhile(lambda b: not is_prose(b), page) if b in odds and b in headings]
+        front = [b for b in takewhile(lambda b: not is_prose(b), page) if b in headings]
         if len(front) < 2 or len(front) == len(headings) or page[0].page > TITLE_PAGES:
             continue
         title = max(front, key=lambda block: block.style.size)
@@ -192,11 +201,18 @@ def _heed_bookmarks(listed: Listed, odds: Odds) -> None:
         odds[max(blocks, key=lambda block: odds[block]["heading"])] = {"heading": _CERTAIN}
 
 
-def _take_from(figure: Block, title: Block, page: list[Block]) -> None:
+def _take_from(display: Block, title: Block, page: list[Block]) -> None:
     title.type = "heading"
-    figure.lines = figure.lines[1:]
-    figure.text = " ".join(line.text for line in figure.lines)
-    page.insert(page.index(figure), title)
+    page.insert(page.index(display), title)
+    if table := display.table:
+        header_rows = max(table.header_rows - 1, min(table.header_rows, 1))
+        display.table = replace(
+            table, rows=table.rows[1:], ys=table.ys[1:], header_rows=header_rows, title=None
+        )
+        display.y0 = table.ys[1]
+    else:
+        display.lines = display.lines[1:]
+        display.text = " ".join(line.text for line in display.lines)
 
 
 def _complete_captions(page: list[Block]) -> None:

@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pincite.loader.layout.blocks import Block
-from pincite.loader.layout.page.margins import MARGIN
 from pincite.loader.model.page_content import Style
+from pincite.loader.model.thresholds import MARGIN
 
 TITLE_PAGES = 6  # covers and title pages are among a document's first so many
 _RUNNING_TEXT = 150  # characters

@@ -142,7 +142,8 @@ def _compact(block: Block) -> None:
         fonts = math_fonts(spans)
         if fonts and _is_formula(block, spans, fonts):
             block.type = "formula"
-    for line in block.lines:
+    title = block.table and block.table.title
+    for line in [title] if title else block.lines:
         line.spans, line.tag = [replace(line.spans[0], tag=None)] if line.lead else [], None
 
 

@@ -273,11 +273,19 @@ def table_block(grid: Grid, frame: Frame) -> Block:
     # A first row of words counts as a header anyway; only one that looks different shows a new table.
     head = [entry for row in grid.rows[: grid.header_rows] for entry in row]
     is_distinct = bool(head) and (head[-1].lines[0].style != lines[-1].style or is_record(grid.rows[-1]))
+    first = grid.rows[0]
+    is_title = (
+        len(grid.rows) > 2 and len(first) == len(first[0].lines) == 1 and not first[0].last_row
+        if first
+        else False
+    )
     return Block(
         "table",
         frame,
         *Rect(grid.xs[0], grid.ys[0], grid.xs[-1], grid.ys[-1]),
         style=lines[len(lines) // 2].style,
         order=min(line.order for line in lines),
-        table=TablePart(rows, grid.xs, grid.ys, grid.header_rows, is_distinct),
+        table=TablePart(
+            rows, grid.xs, grid.ys, grid.header_rows, is_distinct, first[0].lines[0] if is_title else None
+        ),
     )
