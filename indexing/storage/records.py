@@ -100,9 +100,8 @@ class IndexedFile:
     digest: str = field(default="", repr=False)  # the SHA-256 of the version that is indexed
 
 
-def size_and_times(path: str) -> str:
+def size_and_times(stat: os.stat_result) -> str:
     """The `Stamp.version` of a local file."""
-    stat = Path(path).stat()
     return f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
 
 
@@ -121,7 +120,7 @@ def file_status(record: FileRecord) -> Status:
     if is_remote(record.path):
         return "current"  # in an object store, which only its writer can see
     try:
-        if is_surely_unchanged(record, size_and_times(record.path)):
+        if is_surely_unchanged(record, size_and_times(Path(record.path).stat())):
             return "current"
         return "current" if file_digest(record.path) == record.digest else "changed"
     except OSError:

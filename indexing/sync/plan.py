@@ -86,8 +86,8 @@ def _foreign_files(
 ) -> set[str]:
     """The indexed files that another machine wrote from a disk of its own.
 
-    A machine shares a synced folder with this one, as on a network mount, if any of its files there has exactly the
-    size and times that it recorded. No copy has those.
+    A machine shares a synced folder with this one, as on a network mount, if any of its files there has
+    exactly the size and times that it recorded. No copy has those.
     """
     # Files that are given singly, as by a shell's glob, are judged together with those beside them.
     folders = {next(folders_above(root)) if root in listing.found else root for root in source.roots}

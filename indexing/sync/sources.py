@@ -6,8 +6,9 @@ may still hold it.
 
 import os
 import stat
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Protocol
 
@@ -50,15 +51,18 @@ class LocalSource:
         known = [path for path in indexed if not is_remote(path)]
         paths = _one_path_a_file([str(path) for path in find_pdfs(self.roots)], known)
         listing = Listing()
+        inode_of = cache(lambda folder: str(Path(folder).stat().st_ino))
         for path in paths:
             try:
-                listing.found[path] = self._stamp(path)
+                listing.found[path] = self._stamp(path, inode_of)
             except OSError as error:
                 listing.errors.append(unreadable(path, error))
         folders = {root for root in self.roots if os.path.isdir(root)}  # noqa: PTH112 (Path's raises if denied)
-        emptied = folders.difference(paths, (folder for path in paths for folder in folders_above(path)))
         unseen = [path for path in sorted(set(known).difference(paths)) if _folder_of(path, folders)]
-        identities = {_identity(path) for path in paths} if unseen else set()
+        if not unseen:
+            return listing
+        emptied = folders.difference(paths, (folder for path in paths for folder in folders_above(path)))
+        identities = {_identity(path) for path in paths}
         for path in unseen:
             identity = _identity(path)
             if identity is None and (folder := _folder_of(path, emptied) or _offline_folder(indexed[path])):
@@ -70,10 +74,11 @@ class LocalSource:
     def is_gone(self, path: str) -> bool:
         return not is_remote(path) and _identity(path) is None
 
-    def _stamp(self, path: str) -> Stamp:
-        if Path(path).is_dir():  # `find_pdfs` passes on a folder that it cannot list, so this names the cause
-            os.scandir(path).close()
-        return Stamp(size_and_times(path), str(Path(path).parent.stat().st_ino), self._machine)
+    def _stamp(self, path: str, inode_of: Callable[[str], str]) -> Stamp:
+        status = os.stat(path)  # noqa: PTH116 (this runs for every file, and Path is slow)
+        if stat.S_ISDIR(status.st_mode):  # `find_pdfs` passes on a folder that it cannot list
+            os.scandir(path).close()  # raises the cause
+        return Stamp(size_and_times(status), inode_of(next(folders_above(path))), self._machine)
 
 
 class RemoteSource:
