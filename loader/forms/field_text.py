@@ -12,7 +12,9 @@ from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import ASCENT, DESCENT, PageContent, Span, Style
 from pincite.loader.model.records import value_text
 from pincite.loader.model.report import SetAside
+from pincite.loader.model.thresholds import VALUE_GAP
 from pincite.loader.text.cutting import cut
+from pincite.loader.text.phrases import phrases_of
 from pincite.loader.text.widths import advances
 from pincite.loader.text.words import same_row, text_of, text_under
 
@@ -92,16 +94,7 @@ def _without_blanks(content: PageContent, filled: list[Span]) -> PageContent:
 
 def _phrases(spans: list[Span]) -> list[Line]:
     """Runs of spans that have words and no wide gap."""
-    runs: list[list[Span]] = []
-    for span in spans:
-        if span.rotation or not span.text.strip(" _"):
-            continue
-        last = runs[-1][-1] if runs else None
-        gap = span.x0 - last.x1 if last else 0
-        if last and same_row(last, span) and -2 < gap < span.style.size:
-            runs[-1].append(span)
-        else:
-            runs.append([span])
+    runs = phrases_of([span for span in spans if not span.rotation and span.text.strip(" _")], VALUE_GAP)
     lines = [
         Line(text_of(run), *around(run), run[0].style, run[0].style.size, run, order, False, run[0].tag)
         for order, run in enumerate(runs)

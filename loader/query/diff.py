@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from pincite.loader.layout.patterns import BULLETS
 from pincite.loader.model.elements import CELL_SEPARATOR, Element, Table, with_headings
 from pincite.loader.text.scripts import CJK
+from pincite.loader.text.sentences import SENTENCE_BREAK, SENTENCE_END
 
 if TYPE_CHECKING:
     from pincite.loader.document import Document
@@ -18,8 +19,8 @@ if TYPE_CHECKING:
 Kind = Literal["added", "removed", "changed"]
 
 _TOKEN = re.compile(rf"[{CJK}]|\w+")
-_SENTENCE_END = re.compile(r"(?<=[.!?]) +|(?<=[。！？])|\n")
-_HAS_ENDED = re.compile(r"[.!?。！？]$")
+
+
 # Where lines break decides spaces and the hyphens within words, so neither is compared.
 _LINE_BREAK_NOISE = re.compile(r"(?<=[^\W\d])-\s*(?=[^\W\d])|(?<!\d)\s+|\s+(?!\d)")
 # The shape of a list's bullet is a matter of style. That of a check mark, or of a sign in a cell, is not.
@@ -89,7 +90,7 @@ def _texts_with_pages(element: Element) -> Iterator[tuple[str, int]]:
         yield from ((element.text[line.start : line.end], line.page) for line in element.lines)
     elif element.type != "contents":
         start = line = 0
-        for end in [*(match.end() for match in _SENTENCE_END.finditer(element.text)), len(element.text)]:
+        for end in [*(match.end() for match in SENTENCE_BREAK.finditer(element.text)), len(element.text)]:
             while line + 1 < len(element.lines) and element.lines[line].end <= start:
                 line += 1
             yield element.text[start:end].strip(), element.lines[line].page if element.lines else element.page
@@ -141,7 +142,7 @@ def _similarity(one: _Unit, other: _Unit) -> float:
 def _is_whole_sentence(units: list[_Unit], index: int) -> bool:
     """Whether it is more than a part of a sentence that a page or column break cut in two."""
     pairs = (units[at : at + 2] for at in (index - 1, index) if 0 <= at < len(units) - 1)
-    return not any(after.text[0].islower() and not _HAS_ENDED.search(first.text) for first, after in pairs)
+    return not any(after.text[0].islower() and not SENTENCE_END.search(first.text) for first, after in pairs)
 
 
 def _runs_by_section(old: list[_Unit], new: list[_Unit]) -> Iterator[tuple[list[_Unit], list[_Unit]]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import chain, pairwise
+from itertools import chain
 from typing import TYPE_CHECKING, Literal
 
 from pincite.loader.model.elements import Element, Row, Table
@@ -11,7 +11,9 @@ from pincite.loader.model.frames import Frame, around, is_inside, reading_frame,
 from pincite.loader.model.geometry import Box, Rect, to_rect, union
 from pincite.loader.model.page_content import Span
 from pincite.loader.model.paging import page_parts
+from pincite.loader.model.thresholds import VALUE_GAP
 from pincite.loader.text.cleaning import clean
+from pincite.loader.text.phrases import phrases_of
 from pincite.loader.text.words import same_row, text_of
 
 if TYPE_CHECKING:
@@ -19,7 +21,6 @@ if TYPE_CHECKING:
 
 Direction = Literal["right", "left", "below", "above"]
 
-_PHRASE_GAP = 1.0  # line heights; a wider gap ends a value
 _LABEL_PUNCTUATION = " :.#*"  # ignored at either end of a label
 _UNLIMITED_REACH = 1e6  # points
 
@@ -106,7 +107,7 @@ def _matches(document: "Document", label: str, page: int | None) -> Iterator[tup
         if not page and not set(wanted) <= set(_key(document.printed[number].text)):
             continue
         words, frame = _words(document, number)
-        for phrase in (phrase for row in rows_of(words) for phrase in _phrases(row)):
+        for phrase in (phrase for row in rows_of(words) for phrase in phrases_of(row, VALUE_GAP)):
             for start, stop in _runs([_key(word.text) for word in phrase], wanted):
                 is_apart = not start and (stop == len(phrase) or phrase[stop - 1].text.endswith(":"))
                 yield frame, Span(label, *around(phrase[start:stop]), phrase[0].style), is_apart
@@ -123,15 +124,6 @@ def _runs(keys: list[str], wanted: str) -> Iterator[tuple[int, int]]:
                 break
             if not wanted.startswith(found.lstrip(_LABEL_PUNCTUATION)):
                 break
-
-
-def _phrases(row: list[Span]) -> list[list[Span]]:
-    phrases = [row[:1]] if row else []
-    for before, word in pairwise(row):
-        if word.x0 - before.x1 > _PHRASE_GAP * (word.y1 - word.y0):
-            phrases.append([])
-        phrases[-1].append(word)
-    return phrases
 
 
 def find(document: "Document", label: str, page: int | None) -> list[Region]:
@@ -159,7 +151,9 @@ def beside(
     if direction in ("right", "left"):
         area = (x1, y0, x1 + far, y1) if direction == "right" else (x0 - far, y0, x0, y1)
         row = [w for w in words if same_row(w, anchor) and area[0] < (w.x0 + w.x1) / 2 < area[2]]
-        phrases = _phrases(sorted((w for w in row if w.text.strip("._…")), key=lambda word: word.x0))
+        phrases = phrases_of(
+            sorted((w for w in row if w.text.strip("._…")), key=lambda word: word.x0), VALUE_GAP
+        )
         if direction == "left":
             phrases.reverse()
         # A currency sign is often set apart from its amount.
@@ -168,7 +162,7 @@ def beside(
     else:
         area = (x0, y1, x1, y1 + far) if direction == "below" else (x0, y0 - far, x1, y0)
         rows = rows_of([word for word in words if area[1] < (word.y0 + word.y1) / 2 < area[3]])
-        phrases = [p for row in rows for p in _phrases(row) if p[0].x0 < x1 and x0 < p[-1].x1]
+        phrases = [p for row in rows for p in phrases_of(row, VALUE_GAP) if p[0].x0 < x1 and x0 < p[-1].x1]
         nearest = phrases[:1] if direction == "below" else phrases[-1:]
     found = nearest if reach is None else phrases
     edge = {

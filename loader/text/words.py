@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from pincite.loader.model.frames import Boxed, is_inside, reading_frame, rows_of
 from pincite.loader.model.geometry import Rect
-from pincite.loader.model.page_content import Span, Style
+from pincite.loader.model.page_content import ASCENT, DESCENT, Span, Style
 from pincite.loader.text.bidi import RIGHT_TO_LEFT, in_logical_order, reads_leftward
 from pincite.loader.text.cleaning import clean
 from pincite.loader.text.cutting import cut
@@ -40,7 +40,9 @@ class Printed:
         spans = []
         for index, text in enumerate(self.text.split("\n") if self.edges else []):
             x0, y0, x1, y1 = self.edges[4 * index : 4 * index + 4]
-            spans.append(Span(text, x0, y0, x1, y1, Style("", 0), self.rotations[index]))
+            rotation = self.rotations[index]
+            size = (x1 - x0 if rotation % 2 else y1 - y0) / (ASCENT + DESCENT)
+            spans.append(Span(text, x0, y0, x1, y1, Style("", size), rotation))
         return [word for span in spans for word in cut(span, WORD)]
 
 

@@ -55,7 +55,7 @@ def _vocabulary(blocks: list[Block]) -> Callable[[str], bool]:
 def _element(block: Block, is_used: Callable[[str], bool]) -> Element:
     style = block.style
     if block.table:
-        return table_element(block, lambda word: False)
+        return table_element(block, is_used)
     placed = [(part, line) for part in (block, *block.continued) for line in part.lines]
     if block.type == "code":
         text, starts = stack_lines(_indented(placed))

@@ -287,3 +287,21 @@ def test_dot_leaders_end_a_row_in_a_table_without_rules_between_its_rows():
         ["Wiring change", "Up to 79 hours at the usual rate", "Up to $3,790", "Up to $10,505"],
         ["Sensor test", "40 hours", "None", "Up to $3,400"],
     ]
+
+
+def test_a_hyphen_at_the_end_of_a_cells_line_is_decided_by_the_rest_of_the_document():
+    pdf = Pdf()
+    page = pdf.page()
+    y = page.prose(
+        90, "Each pump-house has a meter, and the lowland works have two of them in case one fails."
+    )
+    page.table(
+        y + 20,
+        [
+            ["Site", "Note", "Cost"],
+            ["North", "New pump-\nhouse", "10"],
+            ["South", "Old low-\nland site", "20"],
+        ],
+        (72, 200, 330, 460),
+    )
+    assert [row[1] for row in pdf.load().tables[0].grid()[1:]] == ["New pump-house", "Old lowland site"]
