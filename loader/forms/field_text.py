@@ -94,7 +94,7 @@ def _without_blanks(content: PageContent, filled: list[Span]) -> PageContent:
 
 def _phrases(spans: list[Span]) -> list[Line]:
     """Runs of spans that have words and no wide gap."""
-    runs = phrases_of([span for span in spans if not span.rotation and span.text.strip(" _")], VALUE_GAP)
+    runs = phrases_of([span for span in spans if not span.rotation and span.text.strip(" _{}")], VALUE_GAP)
     lines = [
         Line(text_of(run), *around(run), run[0].style, run[0].style.size, run, order, False, run[0].tag)
         for order, run in enumerate(runs)
