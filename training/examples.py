@@ -129,6 +129,8 @@ def _role_examples(sample: Sample) -> Iterator[Example]:
 
 def _is_reliable(sample: Sample, label: Label, role: Role, features: Features) -> bool:
     """Whether the label settles if the block has this role."""
+    if role in ("code", "list item") and _ROLES.get(label.role, role) != role:
+        return False  # these are only asked about once the other roles are ruled out
     if sample.is_exact:
         return not (label.run_in and role == "list item")
     if sample.source == "teacher":

@@ -14,8 +14,8 @@ def test_the_loader_evaluates_a_fitted_model_as_lightgbm_does(tmp_path):
     named = [dict(zip("abc", row, strict=True)) for row in rows.tolist()]
     examples = fit.Examples()
     for index, row in enumerate(named):
-        examples.add([Example("toy", row, row["a"] * row["b"] > row["c"], "")], tmp_path / f"{index}.pdf", 1)
-    booster = fit.fit("toy", examples, seed=0)
+        examples.add([Example("break", row, row["a"] * row["b"] > row["c"], "")], tmp_path / f"{index}.pdf")
+    booster = fit.fit("break", examples, seed=0)
     forest = Forest(json.loads(fit.model_text(booster, examples.names)))
     expected = booster.predict(rows, raw_score=True)
     assert [forest.log_odds(row) for row in named] == pytest.approx(expected, abs=0.02)

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.numbering import roman_value
-from pincite.loader.layout.patterns import PAGE_NUMBER, YEAR
+from pincite.loader.layout.patterns import NOTE_SIGNS, PAGE_NUMBER, YEAR
 from pincite.loader.model.frames import rows_of
 
 _NUMBERS = re.compile(r"(?<!\d)\d{1,8}(?!\d)")  # journals and legal bundles count their pages far
@@ -15,6 +15,7 @@ _ROMAN_AT_AN_END = re.compile(r"^[ivx]{1,6}(?= |$)|(?<= )[ivx]{1,6}$")
 _NUMBER_AT_AN_END = re.compile(r"^(?:\d{1,4}|[ivx]{1,6}) | (?:\d{1,4}|[ivx]{1,6})$")
 _OUTERMOST = 3  # rows at either end of a page
 _MOST_LINES = 4
+_TITLE_SIZE = 1.25  # of the body's size
 _DEEPEST = 0.25  # of the page's height
 _SIDE = 0.13  # of the page's width
 NEARBY = 4  # pages; a chapter's header recurs within this many
@@ -62,7 +63,16 @@ def furniture_features(pages: list[list[Block]], body_size: float) -> dict[Block
     for block, features in found.items():
         slot = slots[round(block.y0), block.style]
         features["slot recurs"] = sum(slot) / (len(slot) + 1)
-    return found
+    return {
+        block: features for block, features in found.items() if not _is_content(block, features, body_size)
+    }
+
+
+def _is_content(block: Block, features: dict[str, float], body_size: float) -> bool:
+    """Slides' titles and footnotes can keep pace with the pages too."""
+    is_large = is_at_top(block) and block.style.size > _TITLE_SIZE * body_size and not features["page number"]
+    is_note = not is_at_top(block) and block.text[0] in NOTE_SIGNS
+    return (is_large or is_note) and not features["same text"]
 
 
 def recurs(features: dict[str, float]) -> bool:

@@ -1,11 +1,12 @@
 """Joins what a column or page break cut in two: paragraphs, code, headings and tables."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.numbering import numbering_of
 from pincite.loader.layout.forest import Features, forest
 from pincite.loader.layout.patterns import LIST_MARKER, SOURCE_NOTE
+from pincite.loader.layout.running_text import is_next_line
 from pincite.loader.layout.tables.continuation import repeated_rows
 from pincite.loader.model.elements import FURNITURE
 from pincite.loader.text.sentences import SENTENCE_END
@@ -25,7 +26,7 @@ def join_blocks(blocks: list[Block], is_one: Judge = _by_model) -> list[Block]:
     text: Block | None = None
     table: Block | None = None
     interrupted = False
-    for block in blocks:
+    for block in _with_rests_moved_up(blocks):
         if block.type == "table":
             if table and (repeated := repeated_rows(table, block)) is not None:
                 block.repeated_rows = repeated
@@ -48,6 +49,21 @@ def join_blocks(blocks: list[Block], is_one: Judge = _by_model) -> list[Block]:
             text, interrupted = block, False
         kept.append(block)
     return kept
+
+
+def _with_rests_moved_up(blocks: list[Block]) -> Iterator[Block]:
+    """Where a cut between columns ran through a paragraph, its rest comes straight after its start."""
+    by_start = {(block.page, block.lines[0].order): block for block in blocks if block.type == "paragraph"}
+    done: set[Block] = set()
+    for block in blocks:
+        part: Block | None = block
+        while part and part not in done:
+            done.add(part)
+            yield part
+            end = part.lines[-1] if part.type in ("paragraph", "list item") and not part.tagged else None
+            rest = by_start.get((part.page, end.order + 1)) if end else None
+            is_rest = end and rest and rest.text[0].islower() and is_next_line(end, rest.lines[0])
+            part = rest if is_rest else None
 
 
 def _is_aside(block: Block, text: Block) -> bool:

@@ -1,7 +1,7 @@
 """Decides each block's role, once the whole document is known.
 
 Plain conditions propose the roles that a block could have, and a model for each role weighs it. The
-likeliest wins, and a block with no likely role is a paragraph. Tags and bookmarks overrule the models.
+first likely role wins, and a block with none is a paragraph. Tags and bookmarks overrule the models.
 """
 
 import math
@@ -16,7 +16,7 @@ from pincite.loader.layout.document.features import LONGEST_TITLE, Survey
 from pincite.loader.layout.document.furniture import depth_of, furniture_features, is_at_top, recurs
 from pincite.loader.layout.document.notes import footnote_features
 from pincite.loader.layout.document.numbering import numbering_of
-from pincite.loader.layout.document.styles import TITLE_PAGES, is_prose, look_of
+from pincite.loader.layout.document.styles import TITLE_PAGES, Look, is_prose, look_of
 from pincite.loader.layout.document.toc_titles import Listed, TocEntry, contents_features, title_key
 from pincite.loader.layout.forest import forest
 from pincite.loader.layout.patterns import BULLET, CAPTION, LIST_MARKER, MAIN_SECTION
@@ -27,17 +27,29 @@ from pincite.loader.model.thresholds import MARGIN
 Role = Literal["heading", "list item", "caption", "footnote", "code", "formula", "contents", "furniture"]
 Odds = dict[Block, dict[Role, float]]  # as logarithms
 
-_BY_PLACE: tuple[Role, ...] = ("furniture", "contents", "footnote", "caption")
+# The roles, in the order in which they are tried, and what is added to each model's log-odds. The corpus is
+# tidier than real files, so a model is less sure of those than it should be.
+PRIORS: dict[Role, float] = {
+    "furniture": 0.0,
+    "contents": 0.0,
+    "footnote": 0.0,
+    "caption": 0.0,
+    "formula": 0.0,
+    "heading": 0.4,
+    "code": 1.0,
+    "list item": 1.0,
+}
+
 _MOST_TITLE_LINES = 6
 _MOST_CAPTION_LINES = 20
 _BARE_LABEL = 14  # characters, as in "Figure 7."
 
 # In log-odds.
 _TAGGED_AS_TEXT = 3.0  # against a heading, where the tags mark others but not this one
-_IN_A_FIGURE = 1.5
+_SERIES = 1.5  # the most that the other blocks in its style count for, either way
+_IN_A_DISPLAY = 1.5  # what a line needs to be taken from a figure or a table
 _SUBTITLE = 6.0
 _CERTAIN = 99.0
-BIAS = [0.4, 1.5]
 
 
 class Proposal(NamedTuple):
@@ -80,7 +92,7 @@ def propose_roles(pages: list[list[Block]], body: Style, entries: list[list[TocE
 
 def _possible_roles(block: Block, body: Style) -> Iterator[Role]:
     text, lines = block.text, block.lines
-    if len(text) <= LONGEST_TITLE and len(lines) <= _MOST_TITLE_LINES and not BULLET.match(text):
+    if len(text) <= LONGEST_TITLE and len(lines) <= _MOST_TITLE_LINES and _may_be_title(block):
         yield "heading"
     if (marker := LIST_MARKER.match(text)) and marker.end() < len(text):
         yield "list item"
@@ -90,6 +102,11 @@ def _possible_roles(block: Block, body: Style) -> Iterator[Role]:
         yield "code"
     if block.type == "formula":
         yield "formula"
+
+
+def _may_be_title(block: Block) -> bool:
+    has_affiliations = sum(len(line.notes) for line in block.lines) > 2
+    return not (has_affiliations or BULLET.match(block.text))
 
 
 def _title_in(display: Block) -> Block | None:
@@ -103,47 +120,39 @@ def _title_in(display: Block) -> Block | None:
 
 
 def decide_roles(pages: list[list[Block]], proposals: list[Proposal], listed: Listed) -> None:
+    """Sets the type of each proposal's block."""
     odds = {
-        proposal.block: {role: forest(role).log_odds(features) for role, features in proposal.roles.items()}
-        for proposal in proposals
+        block: {role: forest(role).log_odds(features) + PRIORS[role] for role, features in roles.items()}
+        for block, roles, _ in proposals
     }
-    for own in odds.values():
-        if "heading" in own:
-            own["heading"] += BIAS[0]
     _heed_series(odds)
     _doubt_subtitles(pages, odds)
     _heed_tags(pages, proposals, odds)
     _heed_bookmarks(listed, odds)
-    by_number = {page[0].page: page for page in pages if page}
-    sections = {look_of(p.block) for p in proposals if not p.within and _is_heading(odds[p.block])}
-    for block, _, display in proposals:
-        role = _likeliest(odds[block])
-        if display:
-            # A table's own first row stands out too, so it must look like the headings of sections.
-            is_section = look_of(block) in sections and (
-                numbering_of(block.text) or block.style.size > 1.1 * display.style.size
-            )
-            if odds[block][role] > _IN_A_FIGURE and (is_section or not display.table):
-                _take_from(display, block, by_number[block.page])
-        elif odds[block][role] <= 0:
-            block.type = "paragraph" if "formula" in odds[block] else block.type
-        elif role == "furniture":
+    for block, roles, display in proposals:
+        role = _role_of(odds[block])
+        if role == "furniture":
             block.type = "header" if is_at_top(block) else "footer"
-        else:
-            block.type = role
+        elif not display and (role or "formula" in roles):
+            block.type = role or "paragraph"
+    by_number = {page[0].page: page for page in pages if page}
+    sections = {look_of(block) for page in pages for block in page if block.type == "heading"}
+    for block, _, display in proposals:
+        if display and odds[block]["heading"] > _IN_A_DISPLAY and _may_leave(block, display, sections):
+            _take_from(display, block, by_number[block.page])
     for page in pages:
         _complete_captions(page)
         _put_footnotes_last(page)
 
 
-def _likeliest(odds: dict[Role, float]) -> Role:
-    """The models for the roles that a block's place gives it know more than the others, so they go first."""
-    by_place = (role for role in _BY_PLACE if odds.get(role, 0) > 0)
-    return next(by_place, None) or max(odds, key=odds.__getitem__)
+def _role_of(odds: dict[Role, float]) -> Role | None:
+    return next((role for role in PRIORS if odds.get(role, 0) > 0), None)
 
 
-def _is_heading(odds: dict[Role, float]) -> bool:
-    return odds.get("heading", 0) > 0 and _likeliest(odds) == "heading"
+def _may_leave(title: Block, display: Block, sections: set[Look]) -> bool:
+    """A table's own first row stands out too, so that must look like the headings of sections."""
+    is_marked = numbering_of(title.text) is not None or title.style.size > 1.1 * display.style.size
+    return not display.table or (is_marked and look_of(title) in sections)
 
 
 def _heed_series(odds: Odds) -> None:
@@ -156,12 +165,12 @@ def _heed_series(odds: Odds) -> None:
         votes = [math.tanh(own["heading"] / 2) for own in group]
         total = sum(votes)
         for own, vote in zip(group, votes, strict=True):
-            own["heading"] += BIAS[1] * (total - vote) / len(group)
+            own["heading"] += _SERIES * (total - vote) / len(group)
 
 
 def _doubt_subtitles(pages: list[list[Block]], odds: Odds) -> None:
     """Between a title and the text stand its subtitle and authors, in looks that no section has."""
-    headings = {block for block, own in odds.items() if _is_heading(own)}
+    headings = {block for block, own in odds.items() if _role_of(own) == "heading"}
     looks = Counter(map(look_of, headings))
     for page in pages[:TITLE_PAGES]:
         front = [b for b in takewhile(lambda b: not is_prose(b), page) if b in headings]

@@ -7,6 +7,7 @@ from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.lines import Line, length_of, merge
 from pincite.loader.layout.patterns import CAPTION, NUMBER, SOURCE_NOTE
 from pincite.loader.layout.ruling_lines import RulingLines, between
+from pincite.loader.layout.running_text import running_texts
 from pincite.loader.model.frames import Frame, around, is_inside, rows_of
 from pincite.loader.model.geometry import Rect, area_of
 from pincite.loader.model.page_content import Shape
@@ -63,6 +64,7 @@ def find_figures(
     figures = []
     long = (line for line in lines if line.text.count(" ") >= _PROSE_WORDS or CAPTION.match(line.text))
     prose = {line.order: line for line in long} if parts else {}
+    running = {line for text in running_texts(lines) for line in text} if parts else set()
     for rect, weight in _clusters(parts):
         if weight < _FEWEST_PATHS or min(rect[2] - rect[0], rect[3] - rect[1]) < _SMALLEST:
             continue
@@ -74,13 +76,16 @@ def find_figures(
             line
             for line in lines
             if is_inside(line, rect)
-            and (weight >= _PATHS_IN_A_MAP or _is_label(line, body_size))
+            and (weight >= _PATHS_IN_A_MAP or (_is_label(line, body_size) and line not in running))
             and not CAPTION.match(line.text)
             and not _follows_prose(line, prose)
         ]
         if labels or rect not in images:
             labels, rect = _with_labels_around(
-                labels, rect, [line for line in lines if not _follows_prose(line, prose)], body_size
+                labels,
+                rect,
+                [line for line in lines if not (line in running or _follows_prose(line, prose))],
+                body_size,
             )
         taken = set(labels)
         lines = [line for line in lines if line not in taken]

@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 from pincite.loader.layout.lines import Line, merge
+from pincite.loader.layout.running_text import running_texts
 from pincite.loader.model.frames import rows_of
 
 Rows = list[list[Line]]
@@ -16,9 +17,27 @@ _WIDEST_STEP = 4.5
 def sequence(rows: Rows) -> list[Line]:
     """One line a row, but where rows mix texts that were written apart, each text in turn."""
     mixed = [index for index, row in enumerate(rows) if len(row) > 1 and _mixes_texts(row)]
+    parted: Rows = []
     if len(mixed) > 1 or (mixed and len(rows[mixed[0]]) > 2):
-        rows = _by_place(rows, mixed[0], mixed[-1] + 1) or _by_content_order(rows) or rows
-    return [merge(row) for row in rows]
+        parted = _by_place(rows, mixed[0], mixed[-1] + 1) or _by_content_order(rows)
+    return [merge(row) for row in parted or (_with_paragraphs_whole(rows) if mixed else rows)]
+
+
+def _with_paragraphs_whole(rows: Rows) -> Rows:
+    """Takes running text out of the rows that it shares with other text, such as a chart's labels."""
+    shared = {line for row in rows if _mixes_texts(row) for line in row}
+    texts = [
+        text for text in running_texts([line for row in rows for line in row]) if shared.intersection(text)
+    ]
+    starts, taken = {text[0]: text for text in texts}, {line for text in texts for line in text}
+    parted: Rows = []
+    for row in rows:
+        rest = [line for line in row if line not in taken]
+        own = [[line] for first in row for line in starts.get(first, ())]
+        if rest and own and rest[-1].x1 <= own[0][0].x0 and rest[-1].order + 1 == own[0][0].order:
+            own[0], rest = rest + own[0], []  # its marker
+        parted += filter(None, [*own, rest])
+    return parted
 
 
 def _mixes_texts(row: list[Line]) -> bool:

@@ -63,7 +63,7 @@ def possible_breaks(lines: list[Line], leading: dict[float, float]) -> Iterator[
         marked = None  # the latest line that starts with the marker of an item or a note
         for index, (above, line) in enumerate(pairwise(run), 1):
             marked = above if LIST_MARKER.match(above.text) or NOTE_MARKER.match(above.text) else marked
-            if _are_apart(above, line):
+            if _are_apart(above, line) or (marked and _is_next_note(marked, line)):
                 yield start + index, None
             elif not _runs_on(above, line, leading, right):
                 features = _spacing(run, index, leading) | _alignment(run, index, left, right, marked)
@@ -77,6 +77,10 @@ def _are_apart(above: Line, line: Line) -> bool:
         or _is_subsection_of(above, line)
         or line.y1 - above.y1 > _FARTHEST * max(above.size, line.size)
     )
+
+
+def _is_next_note(note: Line, line: Line) -> bool:
+    return note.text[0] in NOTE_SIGNS and line.text[0] in NOTE_SIGNS and abs(line.x0 - note.x0) < line.size
 
 
 def _is_subsection_of(above: Line, line: Line) -> bool:

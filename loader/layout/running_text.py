@@ -1,0 +1,35 @@
+"""Lines that plainly read on from one to the next, and so must stay together whatever stands beside them."""
+
+from pincite.loader.layout.lines import Line
+from pincite.loader.model.thresholds import NARROWEST_PROSE
+
+_WIDEST_PITCH = 1.8  # font sizes
+_FEWEST_LINES = 3
+
+
+def is_next_line(above: Line, line: Line) -> bool:
+    """Whether it was written straight after a long line, and stands directly under it."""
+    size = line.size
+    return (
+        line.order == above.order + 1
+        and above.size == size
+        and 0.8 * size < line.y1 - above.y1 < _WIDEST_PITCH * size
+        and abs(line.x0 - above.x0) < 2 * size
+        and above.x1 - above.x0 > NARROWEST_PROSE * size
+    )
+
+
+def running_texts(lines: list[Line]) -> list[list[Line]]:
+    """The paragraphs among the lines, as far as the order of writing shows them."""
+    texts: list[list[Line]] = []
+    for line in sorted(lines, key=lambda line: line.order):
+        if texts and is_next_line(texts[-1][-1], line):
+            texts[-1].append(line)
+        else:
+            texts.append([line])
+    return [
+        text
+        for text in texts
+        if len(text) >= _FEWEST_LINES
+        and 2 * sum(line.text[0].islower() for line in text[1:]) >= len(text) - 1
+    ]
