@@ -136,9 +136,11 @@ def _is_reliable(sample: Sample, label: Label, role: Role, features: Features) -
     if sample.source == "teacher":
         # It knows no code, and often takes notes and list items for text.
         return role in ("furniture", "formula") or (role == "heading" and not features["monospace"])
+    if sample.source == "tagged" and role == "heading":
+        return False  # authors tag by the look that they want; the teacher labels these files too
     if label.role == "heading":
         return role != "furniture" or not features["same words"]
-    # Authors leave minor headings out of their bookmarks, and tag others as paragraphs.
+    # Authors leave minor headings out of their bookmarks.
     is_marked = any(
         features[mark] > 0 for mark in ("weight", "italic", "capitals", "underlined", "number depth")
     )

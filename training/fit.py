@@ -31,6 +31,7 @@ STAGES: dict[str, Callable[[Sample], Iterator[Example]]] = {
 }
 SETTINGS = tomllib.loads(Path(__file__).with_name("models.toml").read_text("utf-8"))
 MOST_PER_DOCUMENT = 150  # examples for one model; those of a longer document weigh less
+DESIGNED_WEIGHT = 3  # designed pages are few and short, and the hardest
 HELD_OUT = 10  # one document in this many
 
 
@@ -52,7 +53,8 @@ class Examples:
             self.values.extend(map(example.features.__getitem__, self.names))
         self.answers += [example.answer for example in examples]
         self.texts += [f"{path.parent.name}/{path.stem}: {example.text[:120]}" for example in examples]
-        self.weights += [min(1, MOST_PER_DOCUMENT / len(examples))] * len(examples)
+        weight = DESIGNED_WEIGHT if path.stem.endswith(("-brochure", "-slides")) else 1
+        self.weights += [weight * min(1, MOST_PER_DOCUMENT / len(examples))] * len(examples)
         self.held_out += [zlib.crc32(path.name.encode()) % HELD_OUT == 0] * len(examples)
 
 
@@ -90,8 +92,8 @@ def fit(model: str, examples: Examples, seed: int) -> lightgbm.Booster:
     answers, weights, held_out = map(np.array, (examples.answers, examples.weights, examples.held_out))
     parameters = {
         "objective": "binary",
-        "num_leaves": MOST_LEAVES,
-        "learning_rate": min(20 / settings["trees"], 0.25),
+        "num_leaves": settings.get("leaves", MOST_LEAVES),
+        "learning_rate": 0.2,
         "min_data_in_leaf": 30,
         "lambda_l2": 10,
         "feature_fraction": 0.4,
@@ -104,7 +106,7 @@ def fit(model: str, examples: Examples, seed: int) -> lightgbm.Booster:
         "num_threads": 1,
         "verbose": -1,
     }
-    known = _with_strangers(values[~held_out], examples.names, settings, seed)
+    known = _with_noise(values[~held_out], settings.get("noise", 0), seed)
     data = lightgbm.Dataset(known, answers[~held_out], weight=weights[~held_out])
     booster = lightgbm.train(parameters, data, settings["trees"])
     said, true = np.asarray(booster.predict(values[held_out], num_threads=1)) > 0.5, answers[held_out]
@@ -120,18 +122,17 @@ def _direction(settings: dict[str, Any], feature: str) -> int:
     return 1 if feature in settings.get("rising", ()) else -1 if feature in settings.get("falling", ()) else 0
 
 
-def _with_strangers(values: Matrix, names: list[str], settings: dict[str, Any], seed: int) -> Matrix:
-    """Gives some examples the surroundings of others.
+def _with_noise(values: Matrix, share: float, seed: int) -> Matrix:
+    """Gives a share of the examples another example's value, feature by feature.
 
-    In generated documents those alone give a heading away, whereas on real pages the reading order is often
-    disturbed. This makes the model lean on a block's own look and wording too.
+    In generated documents a few features give the answer away, which on real pages often fail. This makes
+    the model lean on all of them.
     """
-    random, values = np.random.default_rng(seed), values.copy()
-    for group in map(tuple, settings.get("surroundings", ())):
-        columns = np.flatnonzero([name.startswith(group) for name in names])
-        rows = np.flatnonzero(random.random(len(values)) < settings["strangers"])
-        values[np.ix_(rows, columns)] = values[np.ix_(random.permutation(len(values))[: len(rows)], columns)]
-    return values
+    random, noisy = np.random.default_rng(seed), values.copy()
+    for column in range(values.shape[1]):
+        rows = np.flatnonzero(random.random(len(values)) < share)
+        noisy[rows, column] = values[random.integers(len(values), size=len(rows)), column]
+    return noisy
 
 
 def model_text(booster: lightgbm.Booster, names: list[str]) -> str:

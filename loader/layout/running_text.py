@@ -4,7 +4,6 @@ from pincite.loader.layout.lines import Line
 from pincite.loader.model.thresholds import NARROWEST_PROSE
 
 _WIDEST_PITCH = 1.8  # font sizes
-_FEWEST_LINES = 3
 
 
 def is_next_line(above: Line, line: Line) -> bool:
@@ -30,6 +29,5 @@ def running_texts(lines: list[Line]) -> list[list[Line]]:
     return [
         text
         for text in texts
-        if len(text) >= _FEWEST_LINES
-        and 2 * sum(line.text[0].islower() for line in text[1:]) >= len(text) - 1
+        if len(text) > 1 and 2 * sum(line.text[0].islower() for line in text[1:]) >= len(text) - 1
     ]

@@ -1,10 +1,9 @@
 """What the role models know of a block: its look, wording and place, and the rest of the document."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass
-from itertools import pairwise
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.numbering import Numbering, numbering_of
@@ -24,6 +23,7 @@ from pincite.loader.text.sentences import SENTENCE_END
 LONGEST_TITLE = 400  # characters
 _SHORT = 100  # characters
 _KEY_FIGURE = 16  # characters
+_DETOUR = 12  # blocks
 _LONGEST_SECTION = 8  # blocks; more need no counting
 _FAR = 9.0  # font sizes; stands for the gap to a block in another column or page
 _DIGIT = re.compile(r"\d")
@@ -49,7 +49,6 @@ class _Profile:
     leads: bool = False  # text in another look follows it
     section: int = 0  # how much text follows, up to the next block that is as prominent
     to_sibling: float = -1  # how many blocks away the nearest neighbour in its count is, if there is one
-    has_child: bool = False
     has_parent: bool = False
 
     @property
@@ -80,15 +79,15 @@ class Survey:
         self._flow = [_profile(block) for page in pages for block in page if block.type != "watermark"]
         self._places = {own.block: index for index, own in enumerate(self._flow)}
         self._listed = {title_key(entry.title): entry.block.page for entry in entries}
-        self._repeats = Counter(own.key for own in self._flow)
         self._largest: dict[str, float] = {}
         for own in self._flow:
             self._largest[own.key] = max(self._largest.get(own.key, 0), own.look.size)
-        for own, following in pairwise(self._flow):
-            own.leads = following.look != own.look and own.length < 2 * _SHORT
+        for index, own in enumerate(self._flow):
+            following = self._neighbour(index, 1) if own.length < 2 * _SHORT else None
+            own.leads = following is not None and self._flow[following].look != own.look
         self._measure_sections()
         self._link_numbers()
-        self._pages = {page[0].page: self._page_features(page) for page in pages if page}
+        self._sizes = {page[0].page: _sizes_on(page) for page in pages if page}
         self._text_starts = next(
             (n for n, own in enumerate(self._flow) if is_prose(own.block)), len(self._flow)
         )
@@ -96,15 +95,15 @@ class Survey:
         for own in self._flow:
             if own.length:
                 members[own.series].append(own)
-        total = sum(own.length for own in self._flow)
-        self._series = {name: self._series_features(group, total) for name, group in members.items()}
+        self._series = {name: _series_features(group) for name, group in members.items()}
 
     def features(self, block: Block, within: Block | None = None) -> dict[str, float]:
         """`within` is the figure or table that the block would be taken from."""
         index = self._places[within or block]
         own = _profile(block) if within else self._flow[index]
-        before = self._flow[max(index - 2, 0) : index][::-1]
-        after = self._flow[index : index + 2] if within else self._flow[index + 1 : index + 3]
+        before = self._neighbours(index, -1)
+        after = [self._flow[index]] if within else self._neighbours(index, 1)
+        text_size, largest = self._sizes[block.page]
         listed_on = self._listed.get(own.key, block.page) if own.key else block.page
         return {
             **_look_features(own, self._body),
@@ -112,20 +111,34 @@ class Survey:
             **_place_features(block),
             **_features_of_previous(own, before, self._body),
             **_features_of_next(own, after, self._body),
-            **self._pages[block.page],
-            **(self._series.get(own.series) or self._series_features([own], 10**6)),
-            "size over the page's largest": own.look.size
-            / self._pages[block.page]["largest size"]
-            / self._body.size,
-            "size over the page's text": own.look.size
-            / self._pages[block.page]["text size"]
-            / self._body.size,
+            **(self._series.get(own.series) or _series_features([own])),
+            "size over the page's largest": own.look.size / largest,
+            "size over the page's text": own.look.size / text_size,
             "section length": own.section,
             "before the text starts": index < self._text_starts,
             "listed": listed_on != block.page,
-            "repeats": self._repeats[own.key] if own.key else 1,
             "larger elsewhere": bool(own.key) and self._largest.get(own.key, 0) > own.look.size,
         }
+
+    def _neighbours(self, index: int, step: int) -> list[_Profile]:
+        """The next two blocks up or down, the nearest first."""
+        first = self._neighbour(index, step)
+        second = None if first is None else self._neighbour(first, step)
+        return [self._flow[place] for place in (first, second) if place is not None]
+
+    def _neighbour(self, index: int, step: int) -> int | None:
+        """The next in reading order; but on a designed page, that directly over or under it may come later."""
+        block = self._flow[index].block
+        if not 0 <= index + step < len(self._flow):
+            return None
+        for place in range(index + step, min(max(index + step * _DETOUR, -1), len(self._flow)), step):
+            other = self._flow[place].block
+            if other.page != block.page:
+                break
+            gap = other.y0 - block.y1 if step > 0 else block.y0 - other.y1
+            if other.x0 < block.x1 and block.x0 < other.x1 and gap > -block.style.size:
+                return place if gap < 3 * block.style.size else index + step
+        return index + step
 
     def _measure_sections(self) -> None:
         for index, own in enumerate(self._flow):
@@ -143,51 +156,41 @@ class Survey:
     def _link_numbers(self) -> None:
         """Finds 2.1 and 2.3 for 2.2. Headings have text between them, whereas a list's items are close."""
         latest: dict[tuple[str, tuple[int, ...], float], int] = {}
-        by_parts: dict[tuple[int, ...], _Profile] = {}
+        seen: set[tuple[int, ...]] = set()
         for index, own in enumerate(self._flow):
             if not (number := own.number):
                 continue
             *outer, last = number.parts
             if (at := latest.get((number.scheme, (*outer, last - 1), own.look.size))) is not None:
                 own.to_sibling = self._flow[at].to_sibling = index - at
-            if parent := by_parts.get(tuple(outer)):
-                own.has_parent = parent.has_child = True
+            own.has_parent = tuple(outer) in seen
             latest[number.scheme, number.parts, own.look.size] = index
-            by_parts[number.parts] = own
+            seen.add(number.parts)
 
-    def _page_features(self, page: list[Block]) -> dict[str, float]:
-        texts = [block for block in page if block.lines and block.type != "watermark"]
-        longest = max(texts, key=lambda block: len(block.text), default=page[0])
-        return {
-            "page": min(page[0].page, 8),
-            "landscape": page[0].frame.width > page[0].frame.height,
-            "longest on the page": len(longest.text),
-            "text size": (longest.style.size or 1) / self._body.size,
-            "largest size": (max([block.style.size for block in texts], default=0) or 1) / self._body.size,
-        }
 
-    def _series_features(self, group: list[_Profile], total: int) -> dict[str, float]:
-        """Of all the blocks in one look and font."""
-        count, length = len(group), sum(own.length for own in group)
-        return {
-            "series: blocks": min(count, 12),
-            "series: pages": min(len({own.block.page for own in group}), 4),
-            "series: share of the text": length / total,
-            "series: length": length / count,
-            "series: short": sum(own.length < _SHORT for own in group) / count,
-            "series: sentences": sum(own.is_sentence for own in group) / count,
-            "series: leading": sum(own.leads for own in group) / count,
-            "series: section length": sum(own.section for own in group) / count,
-            "series: with digits": sum(own.is_number for own in group) / count,
-            "series: numbered": sum(own.number is not None for own in group) / count,
-            "series: listed": sum(own.key in self._listed for own in group if own.key) / count,
-            "series: distinct": len({own.key or own.length for own in group}) / count,
-        }
+def _series_features(group: list[_Profile]) -> dict[str, float]:
+    """Of all the blocks in one look and font."""
+    count = len(group)
+    return {
+        "series: blocks": min(count, 12),
+        "series: pages": min(len({own.block.page for own in group}), 4),
+        "series: length": sum(own.length for own in group) / count,
+        "series: sentences": sum(own.is_sentence for own in group) / count,
+        "series: leading": sum(own.leads for own in group) / count,
+        "series: section length": sum(own.section for own in group) / count,
+        "series: with digits": sum(own.is_number for own in group) / count,
+    }
+
+
+def _sizes_on(page: list[Block]) -> tuple[float, float]:
+    """That of the page's longest text, and the largest."""
+    texts = [block for block in page if block.type != "watermark"] or page
+    longest = max(texts, key=lambda block: len(block.text) if block.style.size else 0)
+    return longest.style.size or 1, max([block.style.size for block in texts]) or 1
 
 
 def _look_features(own: _Profile, body: Style) -> dict[str, float]:
     block, style = own.block, own.block.style
-    first = block.lines[0]
     return {
         "size": style.size / body.size,
         "bold": style.bold and not body.bold,
@@ -195,16 +198,14 @@ def _look_features(own: _Profile, body: Style) -> dict[str, float]:
         "italic": style.italic and not body.italic,
         "monospace": 0 if body.mono else sum(line.style.mono for line in block.lines) / len(block.lines),
         "plain share": sum(line.plain for line in block.lines) / len(block.text),
-        "lead": first.lead,
+        "lead": block.lines[0].lead,
         "other font": style.font != body.font,
         "other family": family_of(style.font) != family_of(body.font),
         "contrast": contrast(style.color, body.color),
         "hue": contrast(style.color, (style.color & 255) * 0x10101),
         "capitals": own.look.capitals,
         "underlined": block.underlined,
-        "under a short rule": block.under_rule,
         "set as mathematics": block.type == "formula",
-        "spread": max((first.x1 - first.x0) / len(first.text) / (first.size or 1), 0.75),
     }
 
 
@@ -223,16 +224,13 @@ def _wording_features(own: _Profile) -> dict[str, float]:
         "share of letters": len(_LETTER.findall(title)) / (len(title) or 1),
         "share of digits": len(_DIGIT.findall(title)) / (len(title) or 1),
         "starts small": title[:1].islower(),
-        "starts with a letter": title[:1].isalpha(),
         "starts with a quote or bracket": text[0] in '“"‘«„([',
         "sentence": own.is_sentence,
         "ends in a colon": end in ":：",
-        "ends in a comma": end in ",;",
         "ends in a digit": end.isdigit(),
         "question": end in "?？",
         "digits": own.is_number,
         "commas": text.count(","),
-        "inner colon": ": " in title,
         "inner stop": _INNER_STOP.search(title) is not None,
         "address": _ADDRESS.search(text) is not None,
         "relation": _RELATION.search(text) is not None,
@@ -241,7 +239,6 @@ def _wording_features(own: _Profile) -> dict[str, float]:
         "worded number": number is not None and number.is_worded,
         "lettered": number is not None and number.scheme[0] == "A",
         "blocks to sibling": own.to_sibling,
-        "has a child": own.has_child,
         "has a parent": own.has_parent,
         "named section": NAMED_SECTION.match(text) is not None,
         "usual section": MAIN_SECTION.match(title) is not None,
@@ -286,13 +283,9 @@ def _features_of_previous(own: _Profile, before: list[_Profile], body: Style) ->
         "previous: same look": sum(
             near.series == own.series for near in before[: 2 if other.series == own.series else 1]
         ),
-        "previous: bold": other.look.bold,
         "previous: sentence": other.is_sentence,
         "previous: colon": other.block.text[-1:] == ":",
         "previous: marker": other.has_marker,
-        "previous: only a number": other.number is not None and other.number.end >= other.length,
-        "previous: only a label": other.length < 14 and CAPTION.match(other.block.text) is not None,
-        "previous: digits": other.is_number,
         "previous: shift": (other.block.x0 - block.x0) / size,
     }
 
@@ -302,7 +295,6 @@ def _features_of_next(own: _Profile, after: list[_Profile], body: Style) -> dict
     size, second = block.style.size or 1, after[-1] if after else own
     return {
         "gap below": _gap(block, other.block, body),
-        "last on the page": other is own or other.block.page != block.page,
         "next: size": other.look.size / size,
         "next: size over the body's": other.look.size / body.size,
         "next: length": other.length,
@@ -311,16 +303,10 @@ def _features_of_next(own: _Profile, after: list[_Profile], body: Style) -> dict
         "next: same look": sum(
             near.series == own.series for near in after[: 2 if other.series == own.series else 1]
         ),
-        "next: bold": other.look.bold,
-        "next: monospace": other.block.style.mono,
         "next: sentence": other.is_sentence,
-        "next: starts small": other.block.text[:1].islower(),
-        "next: digits": other.is_number,
         "next: marker": other.has_marker,
-        "next: number depth": len(other.number.parts) if other.number else 0,
         "next: shift": (other.block.x0 - block.x0) / size,
         "next: centred": is_centred(other.block),
-        "second next: length": second.length,
         "second next: size": second.look.size / size,
         "second next: table": second.block.type == "table",
     }

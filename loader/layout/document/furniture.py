@@ -134,7 +134,7 @@ def _outermost(page: list[Block], body_size: float) -> Iterator[tuple[Block, dic
                     "page number": is_number,
                     "page number in its row": any(PAGE_NUMBER.fullmatch(b.text) for b in row[:2] + row[-2:]),
                     "number at an end": _NUMBER_AT_AN_END.search(text) is not None,
-                    "parted by bars": any(bar in text for bar in "|·•/"),
+                    "spread": (block.x1 - block.x0) / len(text) / (block.style.size or 1),
                 },
             )
 

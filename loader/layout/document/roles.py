@@ -5,6 +5,7 @@ first likely role wins, and a block with none is a paragraph. Tags and bookmarks
 """
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
@@ -40,6 +41,7 @@ PRIORS: dict[Role, float] = {
     "list item": 1.0,
 }
 
+_NO_TITLE = re.compile(r"\w@\w+\.\w|https?://|www\.|[,;]$")
 _MOST_TITLE_LINES = 6
 _MOST_CAPTION_LINES = 20
 _BARE_LABEL = 14  # characters, as in "Figure 7."
@@ -105,8 +107,8 @@ def _possible_roles(block: Block, body: Style) -> Iterator[Role]:
 
 
 def _may_be_title(block: Block) -> bool:
-    has_affiliations = sum(len(line.notes) for line in block.lines) > 2
-    return not (has_affiliations or BULLET.match(block.text))
+    has_affiliations = sum(len(line.notes) for line in block.lines) > 1
+    return not (has_affiliations or BULLET.match(block.text) or _NO_TITLE.search(block.text))
 
 
 def _title_in(display: Block) -> Block | None:

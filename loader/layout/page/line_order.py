@@ -17,10 +17,9 @@ _WIDEST_STEP = 4.5
 def sequence(rows: Rows) -> list[Line]:
     """One line a row, but where rows mix texts that were written apart, each text in turn."""
     mixed = [index for index, row in enumerate(rows) if len(row) > 1 and _mixes_texts(row)]
-    parted: Rows = []
     if len(mixed) > 1 or (mixed and len(rows[mixed[0]]) > 2):
-        parted = _by_place(rows, mixed[0], mixed[-1] + 1) or _by_content_order(rows)
-    return [merge(row) for row in parted or (_with_paragraphs_whole(rows) if mixed else rows)]
+        rows = _by_place(rows, mixed[0], mixed[-1] + 1) or _by_content_order(rows) or rows
+    return [merge(row) for row in (_with_paragraphs_whole(rows) if mixed else rows)]
 
 
 def _with_paragraphs_whole(rows: Rows) -> Rows:
