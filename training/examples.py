@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.joins import join_blocks
-from pincite.loader.layout.document.roles import Role, decide_roles, propose_roles
+from pincite.loader.layout.document.proposals import Role, propose_roles
+from pincite.loader.layout.document.roles import decide_roles
 from pincite.loader.layout.document.styles import body_style
 from pincite.loader.layout.document.toc_titles import listed_titles, toc_entries
 from pincite.loader.layout.forest import Features

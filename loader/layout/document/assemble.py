@@ -7,7 +7,8 @@ from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.build import build_elements
 from pincite.loader.layout.document.joins import join_blocks
 from pincite.loader.layout.document.levels import set_levels
-from pincite.loader.layout.document.roles import decide_roles, propose_roles
+from pincite.loader.layout.document.proposals import propose_roles
+from pincite.loader.layout.document.roles import decide_roles
 from pincite.loader.layout.document.run_ins import split_run_ins
 from pincite.loader.layout.document.styles import body_style
 from pincite.loader.layout.document.toc_titles import listed_titles, toc_entries

@@ -127,7 +127,7 @@ class Survey:
         return [self._flow[place] for place in (first, second) if place is not None]
 
     def _neighbour(self, index: int, step: int) -> int | None:
-        """The next in reading order; but on a designed page, that directly over or under it may come later."""
+        """The next in reading order, unless the one directly over or under it comes later."""
         block = self._flow[index].block
         if not 0 <= index + step < len(self._flow):
             return None

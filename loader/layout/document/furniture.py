@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.numbering import roman_value
-from pincite.loader.layout.patterns import NOTE_SIGNS, PAGE_NUMBER, YEAR
+from pincite.loader.layout.patterns import NOTE_SIGNS, PAGE_NUMBER, SECTION_NUMBER, YEAR
 from pincite.loader.model.frames import rows_of
 
 _NUMBERS = re.compile(r"(?<!\d)\d{1,8}(?!\d)")  # journals and legal bundles count their pages far
@@ -69,14 +69,26 @@ def furniture_features(pages: list[list[Block]], body_size: float) -> dict[Block
 
 
 def _is_content(block: Block, features: dict[str, float], body_size: float) -> bool:
-    """Slides' titles and footnotes can keep pace with the pages too."""
-    is_large = is_at_top(block) and block.style.size > _TITLE_SIZE * body_size and not features["page number"]
-    is_note = not is_at_top(block) and block.text[0] in NOTE_SIGNS
-    return (is_large or is_note) and not features["same text"]
+    """Slides' titles, numbered sections and footnotes can keep pace with the pages too."""
+    if features["same text"] or features["page number"]:
+        return False
+    if not is_at_top(block):
+        return block.text[0] in NOTE_SIGNS
+    is_one_phrase = features["spread"] < 0.8 and not features["same words"]
+    is_section = is_one_phrase and block.style.bold and SECTION_NUMBER.match(block.text) is not None
+    return is_section or block.style.size > _TITLE_SIZE * body_size
 
 
 def recurs(features: dict[str, float]) -> bool:
     return features["same words"] > 0 or features["same count"] > 0
+
+
+def runs(features: dict[str, float]) -> bool:
+    """Whether it stands on most pages, or is outermost and counts the pages from where others do too."""
+    if features["same text"] > 1 and features["pages with its words"] >= 0.5:
+        return features["rows further out"] < 2 and features["depth"] < _DEEPEST
+    counts = features["number at an end"] > 0 and features["same count"] > 1
+    return counts and features["slot recurs"] > 0.6 and not features["rows further out"]
 
 
 def _count_nearby(pages: list[int], page: int) -> int:

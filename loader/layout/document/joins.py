@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.numbering import numbering_of
+from pincite.loader.layout.document.styles import look_of
 from pincite.loader.layout.forest import Features, forest
 from pincite.loader.layout.patterns import LIST_MARKER, SOURCE_NOTE
 from pincite.loader.layout.running_text import is_next_line
@@ -13,6 +14,7 @@ from pincite.loader.text.sentences import SENTENCE_END
 
 Judge = Callable[[Block, Block, Features], bool]  # whether two blocks are one paragraph
 
+_DISPLAY_SIZE = 15  # points; larger titles are often broken by hand
 _INTERRUPTIONS = FURNITURE | {"footnote", "image", "caption", "table"}
 
 
@@ -81,8 +83,8 @@ def _continues(first: Block, block: Block, interrupted: bool, is_one: Judge) -> 
             block.type != "formula"
             or (last.page == block.page and block.y0 - last.y0 > 0 and block.y0 - last.y1 < block.style.size)
         )
-    if block.type == "heading":
-        return not interrupted and _is_title_of(last, block)
+    if first.type == block.type == "heading":
+        return not (interrupted or block.run_in) and _is_rest_of_heading(last, block)
     if first.type not in ("paragraph", "list item") or block.type != "paragraph":
         return False
     is_moved = (last.page, last.left, last.right) != (
@@ -101,14 +103,16 @@ def _continues(first: Block, block: Block, interrupted: bool, is_one: Judge) -> 
     )
 
 
-def _is_title_of(label: Block, block: Block) -> bool:
-    """Whether the heading belongs to one over it that is only a number, such as "Chapter 2"."""
-    number = numbering_of(label.text)
-    is_label = number is not None and number.end == len(label.text)
-    is_near = label.page == block.page and block.y1 > label.y0 and not block.run_in
-    return (
-        label.type == "heading" and is_label and is_near and not label.tagged and not numbering_of(block.text)
-    )
+def _is_rest_of_heading(last: Block, block: Block) -> bool:
+    """Whether it is the title for a number such as "Chapter 2", or goes on close under one in its style."""
+    if last.page != block.page or block.y1 < last.y0 or last.tagged or numbering_of(block.text):
+        return False
+    number = numbering_of(last.text)
+    is_label = number is not None and number.end == len(last.text)
+    is_close = -2 < block.y0 - last.y1 < 0.8 * block.style.size and block.x0 < last.x1 and last.x0 < block.x1
+    is_centred_under = abs(last.x0 + last.x1 - block.x0 - block.x1) < 2 < abs(last.x0 - block.x0)
+    runs_on = block.text[0].islower() or block.style.size >= _DISPLAY_SIZE or is_centred_under
+    return is_label or (is_close and runs_on and look_of(last) == look_of(block))
 
 
 def _join_features(last: Block, block: Block, interrupted: bool) -> Features:

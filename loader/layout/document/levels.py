@@ -64,7 +64,9 @@ def set_levels(blocks: list[Block], listed: Listed) -> None:
     title = _title(headings, front, ranks)
     path: list[_Heading] = []
     for heading, numbered_next in zip(headings, _next_numbered(headings), strict=True):
-        kept = 0 if heading.number or heading.stated else _open_for(numbered_next, path)
+        kept = 0 if heading.stated else _open_for(heading if heading.number else numbered_next, path)
+        if kept and heading.number:
+            del path[kept:]  # 2.1 goes directly under 2, whatever stands between
         while len(path) > kept and not (path[-1] is title or _holds(path[-1], heading, ranks, front)):
             path.pop()
         level = path[-1].block.level + 1 if path else 1
@@ -205,6 +207,9 @@ def _nestings(headings: list[_Heading], ranks: dict[Hashable, float]) -> Iterato
             continue
         if not heading.stated and (parent := by_number.get(number.parts[:-1])):
             yield parent.series, heading.series
+        is_alike = abs(ranks[before.series] - ranks[heading.series]) < 4 * _WEIGHT
+        if index and is_alike and number.parts == (1,) and before.number and not number.is_worded:
+            yield before.series, heading.series  # a count that starts under another
         by_number[number.parts] = heading
         start = latest.get(heading.series, index)
         latest[heading.series] = index
@@ -251,7 +256,7 @@ def _title(headings: list[_Heading], front: set[_Heading], ranks: dict[Hashable,
 
 
 def _open_for(following: _Heading | None, path: list[_Heading]) -> int:
-    """How much of the path must stay open, because a numbered subsection of it is still to come."""
+    """How much of the path must stay open, for a numbered subsection of it that is still to come."""
     prefix = following.number.parts[:-1] if following and following.number else ()
     depths = (n for n, other in enumerate(path, 1) if other.number and other.number.parts == prefix)
     return max(depths, default=0)

@@ -8,6 +8,7 @@ from pincite.loader.layout.patterns import LIST_MARKER, SECTION_NUMBER
 
 _MOST_WORDS = 8
 _SHORTEST_SECTION = 120  # characters; less is a label's value
+_NUMBERED_TITLE = re.compile(r"\d{1,2}\) [A-Z].{2,60}:")
 _ABSTRACT = re.compile(r"(?i)abstract\s?[—–:.-]+\s?(?=\S)")
 # "Theorem 2." and "Step 3:" number things within a section; "Note:" is an aside.
 _LABEL = re.compile(r"(?i)\w+ ?\d|notes?\b|proof|warning|caution|source|key ?words")
@@ -16,9 +17,16 @@ _LABEL = re.compile(r"(?i)\w+ ?\d|notes?\b|proof|warning|caution|source|key ?wor
 def split_run_ins(page: list[Block]) -> None:
     for index in reversed(range(len(page))):
         block = page[index]
-        if block.type != "paragraph" or block.tagged or len(block.text) < _SHORTEST_SECTION:
+        if (
+            block.type not in ("paragraph", "list item")
+            or block.tagged
+            or len(block.text) < _SHORTEST_SECTION
+        ):
             continue
-        if length := _title_length(block):
+        if length := _italic_title_length(block) or (
+            _title_length(block) if block.type == "paragraph" else 0
+        ):
+            block.type = "paragraph"
             line = block.lines[0]
             x = line.x0 + (line.x1 - line.x0) * length / len(line.text)
             style = line.spans[0].style if line.spans else line.style
@@ -29,6 +37,13 @@ def split_run_ins(page: list[Block]) -> None:
             heading.left, heading.right = block.left, block.right
             heading.run_in = not (SECTION_NUMBER.match(title.text) or _ABSTRACT.match(line.text))
             page.insert(index, heading)
+
+
+def _italic_title_length(block: Block) -> int:
+    """Of one such as "2) Settling basins:", indented like a paragraph, whereas a list's item hangs."""
+    first, last = block.lines[0], block.lines[-1]
+    title = _NUMBERED_TITLE.fullmatch(first.text[: first.lead])
+    return first.lead if title and first.spans[0].style.italic and last.x0 < first.x0 - 2 else 0
 
 
 def _title_length(block: Block) -> int:

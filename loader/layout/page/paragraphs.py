@@ -24,6 +24,7 @@ from pincite.loader.text.sentences import SENTENCE_END
 # All in font sizes.
 _WIDEST_LEADING = 2.7
 _FARTHEST = 4.0  # from line to line within a block
+_SIZE_CHANGE = 0.11
 _UNKNOWN = -9.0  # stands for a distance to a line that is not there
 
 _LABEL = 16  # characters
@@ -71,11 +72,13 @@ def possible_breaks(lines: list[Line], leading: dict[float, float]) -> Iterator[
 
 
 def _are_apart(above: Line, line: Line) -> bool:
+    size = max(above.size, line.size)
     is_beside = (line.x0 > above.x1 or line.x1 < above.x0) and not (line.style.mono and above.style.mono)
     return (
         is_beside
+        or abs(line.size - above.size) > _SIZE_CHANGE * size
         or _is_subsection_of(above, line)
-        or line.y1 - above.y1 > _FARTHEST * max(above.size, line.size)
+        or line.y1 - above.y1 > _FARTHEST * size
     )
 
 

@@ -1,0 +1,150 @@
+"""Each block's odds for its roles: what its models say, then what other blocks, tags and bookmarks add."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Hashable
+from itertools import pairwise, takewhile
+
+from pincite.loader.layout.blocks import Block
+from pincite.loader.layout.document.furniture import depth_of, recurs, runs
+from pincite.loader.layout.document.numbering import numbering_of
+from pincite.loader.layout.document.proposals import Proposal, Role
+from pincite.loader.layout.document.styles import TITLE_PAGES, is_prose, look_of
+from pincite.loader.layout.document.toc_titles import Listed, title_key
+from pincite.loader.layout.forest import forest
+from pincite.loader.layout.patterns import MAIN_SECTION
+from pincite.loader.model.thresholds import MARGIN
+
+Odds = dict[Block, dict[Role, float]]  # as logarithms, like all the numbers below
+
+# The roles, in the order in which they are tried, and what is added to each model's answer. The corpus is
+# tidier than real files, so a model is less sure of those than it should be.
+PRIORS: dict[Role, float] = {
+    "furniture": 0.0,
+    "contents": 0.0,
+    "footnote": 0.0,
+    "caption": 0.0,
+    "formula": 0.0,
+    "heading": 0.4,
+    "code": 1.0,
+    "list item": 1.0,
+}
+_SERIES = 1.5  # the most that the other blocks in its style count for a heading, or against it
+_RUNNING = 3.0  # for furniture that plainly runs from page to page
+_AMONG_ENTRIES = 6.0
+_SUBTITLE = 6.0
+_KICKER = 3.0
+_TAGGED_AS_TEXT = 3.0  # against a heading, where the tags mark others but not this one
+_CERTAIN = 99.0
+
+_BLOCKS_ON_A_COVER = 12
+
+
+def weigh(pages: list[list[Block]], proposals: list[Proposal], listed: Listed) -> Odds:
+    odds = {
+        block: {role: forest(role).log_odds(features) + PRIORS[role] for role, features in roles.items()}
+        for block, roles, _ in proposals
+    }
+    for block, roles, _ in proposals:
+        if "furniture" in roles and runs(roles["furniture"]):
+            odds[block]["furniture"] += _RUNNING
+    _heed_entries(proposals, odds)
+    _heed_series(odds)
+    _doubt_subtitles(pages, odds)
+    _doubt_kickers(pages, odds)
+    _heed_tags(pages, proposals, odds)
+    _heed_bookmarks(listed, odds)
+    return odds
+
+
+def role_of(odds: dict[Role, float]) -> Role | None:
+    """The first that is more likely than not."""
+    return next((role for role in PRIORS if odds.get(role, 0) > 0), None)
+
+
+def _heed_entries(proposals: list[Proposal], odds: Odds) -> None:
+    """Between the entries of a table of contents stand authors, parts, and the first lines of long titles."""
+    pages: defaultdict[int, list[Block]] = defaultdict(list)
+    for block, roles, _ in proposals:
+        if (own := roles.get("contents")) and own["after the first entry"] >= 0 <= own[
+            "before the last entry"
+        ]:
+            pages[block.page].append(block)
+    for blocks in pages.values():
+        sure = [line for block in blocks if odds[block]["contents"] > 0 for line in block.lines]
+        if len(sure) > max(3, 0.4 * sum(len(block.lines) for block in blocks)):
+            largest = max(line.size for line in sure)
+            for block in blocks:
+                if block.style.size < 1.15 * largest and not is_prose(block):
+                    odds[block]["contents"] += _AMONG_ENTRIES
+
+
+def _heed_series(odds: Odds) -> None:
+    """Blocks in one style are mostly all headings, or none of them is."""
+    series: defaultdict[Hashable, list[dict[Role, float]]] = defaultdict(list)
+    for block, own in odds.items():
+        if "heading" in own and role_of(own) not in ("furniture", "contents"):
+            series[look_of(block), block.style.font].append(own)
+    for group in series.values():
+        votes = [math.tanh(own["heading"] / 2) for own in group]
+        total = sum(votes)
+        for own, vote in zip(group, votes, strict=True):
+            own["heading"] += _SERIES * (total - vote) / len(group)
+
+
+def _doubt_subtitles(pages: list[list[Block]], odds: Odds) -> None:
+    """Between a title and the text stand its subtitle and authors: on a cover, or in looks of their own."""
+    headings = {block for block, own in odds.items() if role_of(own) == "heading"}
+    looks = Counter(map(look_of, headings))
+    for page in takewhile(lambda page: page[0].page <= TITLE_PAGES, filter(None, pages)):
+        before_text = list(takewhile(lambda block: not is_prose(block), page))
+        front = [block for block in before_text if block in headings]
+        if len(front) < 2 or len(front) == len(headings):
+            continue
+        title = max(front, key=lambda block: block.style.size)
+        if looks[look_of(title)] > 3 or numbering_of(title.text):
+            continue
+        is_cover = len(before_text) == len(page) <= _BLOCKS_ON_A_COVER and len(pages) > TITLE_PAGES
+        in_front = Counter(map(look_of, front))
+        for block in front[front.index(title) + 1 :]:
+            has_own_look = looks[look_of(block)] == in_front[look_of(block)] < 3
+            if (is_cover or has_own_look) and not (
+                numbering_of(block.text) or MAIN_SECTION.match(block.text)
+            ):
+                odds[block]["heading"] -= _SUBTITLE
+
+
+def _doubt_kickers(pages: list[list[Block]], odds: Odds) -> None:
+    """A line straight over a larger heading would have an empty section."""
+    for block, below in (pair for page in pages for pair in pairwise(page)):
+        is_over = (
+            below.style.size > 1.15 * block.style.size and 0 < below.y1 - block.y1 < 4 * below.style.size
+        )
+        if is_over and "heading" in odds.get(block, ()) and role_of(odds.get(below, {})) == "heading":
+            odds[block]["heading"] -= 0 if numbering_of(block.text) else _KICKER
+
+
+def _heed_tags(pages: list[list[Block]], proposals: list[Proposal], odds: Odds) -> None:
+    tags_mark_headings = sum(block.type == "heading" for page in pages for block in page) >= 2
+    for block, roles, _ in proposals:
+        if block.tagged and "heading" in roles and tags_mark_headings:
+            odds[block]["heading"] -= _TAGGED_AS_TEXT
+        if block.tagged and "furniture" in roles and not recurs(roles["furniture"]):
+            odds[block]["furniture"] = -_CERTAIN
+        if block.untagged and "furniture" in roles and depth_of(block) < MARGIN:
+            odds[block]["furniture"] = _CERTAIN
+
+
+def _heed_bookmarks(listed: Listed, odds: Odds) -> None:
+    """Of the blocks on its page with a bookmark's title, the one most like a heading is one."""
+    named: defaultdict[tuple[int, str], list[Block]] = defaultdict(list)
+    for block, own in odds.items() if listed.bookmarks else ():
+        is_elsewhere = role_of(own) in ("furniture", "contents", "caption")
+        if (
+            "heading" in own
+            and not is_elsewhere
+            and (key := (block.page, title_key(block.text))) in listed.bookmarks
+        ):
+            named[key].append(block)
+    for blocks in named.values():
+        odds[max(blocks, key=lambda block: odds[block]["heading"])] = {"heading": _CERTAIN}
