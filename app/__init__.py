@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from pincite.forms import FormTable, read_forms
 from pincite.loader import Document, Limits, LoadOptions, convert_many, find_pdfs, load, load_many
+from pincite.loader.citation import Citation
 from pincite.loader.export.annotated import annotated_pdf
 from pincite.loader.export.highlight import highlight_pdf, highlight_png
 from pincite.loader.export.inspection import inspect
@@ -50,7 +51,7 @@ if TYPE_CHECKING:
     from pincite.indexing import Hit, Index
 
 __all__ = [
-    "Annotation", "Box", "Caption", "Cell", "Change", "ChangedFileError", "Chunk", "CrashError",
+    "Annotation", "Box", "Caption", "Cell", "Change", "ChangedFileError", "Chunk", "Citation", "CrashError",
     "DamagedPdfError", "Document", "DownloadError", "Element", "EmptyFileError", "Field", "Footnote",
     "FormTable", "Heading", "Hit", "Image", "Index", "LabelNotFoundError", "LimitError", "Limits", "Link",
     "ListBlock", "ListItem", "LoadError", "LoadOptions", "Location", "NotPdfError", "PageRangeError",

@@ -6,9 +6,9 @@ from operator import attrgetter
 
 from pincite.chunking.parameters import EDGE_TOLERANCE, WIDEST_LINE_GAP
 from pincite.chunking.pieces import Piece
-from pincite.chunking.segments import cell_lines
 from pincite.loader.model.elements import LineBox
 from pincite.loader.model.geometry import Box, Location
+from pincite.loader.query.passages import cell_lines
 
 _START, _END = attrgetter("start"), attrgetter("end")
 

@@ -2,12 +2,12 @@
 
 import hashlib
 from dataclasses import dataclass, field, fields
-from itertools import groupby
 from pathlib import Path
 from typing import Any, Self
 
 from pincite.loader.export.highlight import DEFAULT_DPI, highlight_pdf, highlight_png
 from pincite.loader.export.notebook import passage_html
+from pincite.loader.export.pages import page_range
 from pincite.loader.model.geometry import Location, location_values, read_locations
 from pincite.loader.pdf.source import PathLike, Source, name_of
 
@@ -51,8 +51,7 @@ class Chunk:
     @property
     def page_range(self) -> str:
         """Such as "page 4", or "pages ii–iii (PDF pages 2–3)" where other numbers are printed."""
-        printed, counted = _page_range(self.page_labels), _page_range([str(page) for page in self.pages])
-        return printed if printed == counted else f"{printed} (PDF {counted})"
+        return page_range(self.pages, self.page_labels)
 
     def highlight_png(
         self,
@@ -82,11 +81,6 @@ class Chunk:
     def _repr_html_(self) -> str:
         facts = [self.page_range, f"{self.tokens} tokens"]
         return passage_html(self.source, facts, self.headings, [(self.text, False)], self.highlight_png)
-
-
-def _page_range(labels: list[str]) -> str:
-    first, *rest = (label for label, _ in groupby(labels))
-    return f"pages {first}–{rest[-1]}" if rest else f"page {first}"
 
 
 def digest(text: str, size: int = 8) -> str:

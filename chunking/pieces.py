@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pincite.chunking.parameters import USUAL_CHARACTERS_A_TOKEN, WORD_RUN_DIVISOR
 from pincite.chunking.segments import Boundary, Section, Segment
 from pincite.loader.model.elements import HeadingPath
-from pincite.loader.text.sentences import SENTENCE_BREAK, SENTENCE_OR_CELL_BREAK
+from pincite.loader.text.sentences import SENTENCE_BREAK, SENTENCE_OR_CELL_BREAK, sentence_ranges
 
 _LINE_END = re.compile(r"\n")
 
@@ -88,19 +88,9 @@ def text_of(joined: Sequence[Piece]) -> str:
 
 
 def _sentences(segment: Segment) -> Iterator[tuple[int, int]]:
-    text = segment.text
     if segment.row:
-        ends = SENTENCE_OR_CELL_BREAK
-    elif segment.element.type == "code":
-        ends = _LINE_END
-    else:
-        ends = SENTENCE_BREAK
-    start, last = 0, len(text.rstrip())
-    for match in ends.finditer(text):
-        if (end := match.end()) < last and not text[start:end].isspace():
-            yield start, end
-            start = end
-    yield start, len(text)
+        return sentence_ranges(segment.text, SENTENCE_OR_CELL_BREAK)
+    return sentence_ranges(segment.text, _LINE_END if segment.element.type == "code" else SENTENCE_BREAK)
 
 
 def _word_runs(

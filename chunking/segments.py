@@ -6,7 +6,6 @@ from enum import IntEnum
 
 from pincite.loader.document import Document
 from pincite.loader.model.elements import (
-    CELL_SEPARATOR,
     FURNITURE,
     Caption,
     Element,
@@ -19,6 +18,7 @@ from pincite.loader.model.elements import (
     Table,
     with_headings,
 )
+from pincite.loader.query.passages import row_text
 
 _LEFT_OUT = FURNITURE | {"contents"}
 
@@ -79,19 +79,6 @@ def sections(document: Document) -> list[Section]:
     return [section for section in found if section.segments]
 
 
-def cell_lines(row: Row) -> list[LineBox]:
-    """Where each cell of a row's text is printed, for a row too long to keep whole."""
-    lines = []
-    start = column = 0
-    for cell in row.cells:
-        start += len(CELL_SEPARATOR) * (cell.column - column)
-        column, end = cell.column, start + len(cell.text)
-        if end > start:
-            lines.append(LineBox(row.page, cell.bbox, start, end))
-        start = end
-    return lines
-
-
 def _belong_together(first: Element, second: Element, captions: Mapping[int | None, Caption]) -> bool:
     """Whether they are a heading and its text, or a caption and its table or figure in either order."""
     return first.type == "heading" or first is captions.get(second.id) or second is captions.get(first.id)
@@ -118,7 +105,7 @@ def _rows(table: Table, caption: Caption | None) -> Iterator[Segment]:
         header = (Segment(table.caption, [], table, Boundary.KEEP_TOGETHER),)
     header_rows = table.first_data_row
     for number, row in enumerate(table.rows):
-        if not (text := _row_text(row)).strip():
+        if not (text := row_text(row)).strip():
             continue
         before = Boundary.KEEP_TOGETHER if number <= header_rows else Boundary.ITEM
         segment = Segment(text, [LineBox(row.page, row.bbox, 0, len(text))], table, before, row=row)
@@ -127,14 +114,3 @@ def _rows(table: Table, caption: Caption | None) -> Iterator[Segment]:
         elif number:
             segment.header = header
         yield segment
-
-
-def _row_text(row: Row) -> str:
-    """Blank cells keep their place, so that a reader can count columns."""
-    texts: list[str] = []
-    for cell in row.cells:
-        if cell.text:
-            if cell.column > len(texts):
-                texts += [""] * (cell.column - len(texts))
-            texts.append(cell.text)
-    return CELL_SEPARATOR.join(texts).replace("\n", " ")

@@ -7,6 +7,7 @@ from operator import attrgetter
 from pathlib import PurePath
 from typing import Any
 
+from pincite.loader.citation import Citation
 from pincite.loader.export.escaping import escaped_json, for_terminal
 from pincite.loader.export.highlight import highlight_pdf, highlight_png
 from pincite.loader.export.html_output import html_page
@@ -18,8 +19,11 @@ from pincite.loader.model.elements import FURNITURE, Element, Table
 from pincite.loader.model.geometry import Box, Edges, Location
 from pincite.loader.model.records import Annotation, Bookmark, Field, Link, Metadata, Page
 from pincite.loader.model.report import Report
-from pincite.loader.pdf.source import PathLike
+from pincite.loader.pdf.source import PathLike, Source
+from pincite.loader.query.passages import passages_of
+from pincite.loader.query.quotes.matching import match_quote
 from pincite.loader.query.regions import Region, beside, find
+from pincite.loader.query.word_boxes import word_boxes
 from pincite.loader.text.words import Printed
 
 
@@ -105,6 +109,23 @@ class Document:
 
     def _repr_html_(self) -> str:
         return document_html(self)
+
+    def cite(
+        self, quote: str, *, source: Source | None = None, password: str | None = None
+    ) -> Citation | None:
+        """Where the document prints the quote, or a sentence that supports it. None if it does not say so.
+
+        The boxes are measured in the PDF, which is `source` if it was not loaded from a path. If that file
+        is missing, locked or changed, they are estimated.
+        """
+        match = match_quote(quote, passages_of(self.elements, self.metadata.title))
+        if match is None:
+            return None
+        locations = word_boxes(match.excerpts, source or self.source, self.digest, password)
+        labels = {page.number: page.label for page in self.pages}
+        return Citation.of(
+            match.excerpts, locations, match.score, source=self.source, labels=labels, digest=self.digest
+        )
 
     def region(self, page: int, bbox: Edges) -> Region:
         """The part of a page inside `bbox`: left, bottom, right and top, in points from the bottom left."""

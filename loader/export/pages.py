@@ -1,6 +1,7 @@
 """Outputs that go page by page."""
 
 from collections.abc import Callable
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from pincite.loader.export.json_output import field_json, record_json
@@ -46,3 +47,14 @@ def page_dicts(document: "Document", elements: list[Element]) -> list[dict[str, 
         if field.page:
             pages[field.page]["fields"].append(field_json(field))
     return list(pages.values())
+
+
+def page_range(pages: list[int], labels: list[str]) -> str:
+    """Such as "page 4", or "pages ii–iii (PDF pages 2–3)" where other numbers are printed."""
+    printed, counted = _first_to_last(labels), _first_to_last([str(page) for page in pages])
+    return printed if printed == counted else f"{printed} (PDF {counted})"
+
+
+def _first_to_last(labels: list[str]) -> str:
+    first, *rest = (label for label, _ in groupby(labels))
+    return f"pages {first}–{rest[-1]}" if rest else f"page {first}"

@@ -1,6 +1,7 @@
 """Where sentences end."""
 
 import re
+from collections.abc import Iterator
 
 _STOPS = ".!?。！？؟"
 # At the end of a line: a stop, a colon or a semicolon, with any closing marks and footnote numbers.
@@ -9,3 +10,13 @@ SENTENCE_END = re.compile(rf"[{_STOPS}:;：][\"'”’)\]）」]*[⁰¹²³⁴-�
 _AFTER_STOP = r"""(?<=[.!?])(?<!\b[A-Z].)(?<!\b[A-Z][a-z].)["'”’)\]]*(?= +[^a-z ])|(?<![.!?|])[」』”）]*"""
 SENTENCE_BREAK = re.compile(rf"[{_STOPS}।\n](?:{_AFTER_STOP})")
 SENTENCE_OR_CELL_BREAK = re.compile(rf"[{_STOPS}।|](?:{_AFTER_STOP}|(?<= \|)(?= ))")
+
+
+def sentence_ranges(text: str, breaks: re.Pattern[str] = SENTENCE_BREAK) -> Iterator[tuple[int, int]]:
+    """The start and end of each sentence. The ranges cover the text: a space goes with what follows it."""
+    start, last = 0, len(text.rstrip())
+    for match in breaks.finditer(text):
+        if (end := match.end()) < last and not text[start:end].isspace():
+            yield start, end
+            start = end
+    yield start, len(text)

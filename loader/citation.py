@@ -1,0 +1,109 @@
+"""`Citation`: the words that a quote rests on, and where they are printed."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any, Self
+
+from pincite.loader.export.highlight import DEFAULT_DPI, highlight_pdf, highlight_png
+from pincite.loader.export.notebook import passage_html
+from pincite.loader.export.pages import page_range
+from pincite.loader.model.geometry import Location, location_values
+from pincite.loader.pdf.source import PathLike, Source
+from pincite.loader.query.passages import Excerpt
+
+
+@dataclass(slots=True, frozen=True, kw_only=True)
+class Citation:
+    """`text` is as printed, and `locations` has a box around its words on each line.
+
+    `exact` is true if the quote is the printed wording, whose `score` is 1. A paraphrase scores lower.
+    """
+
+    source: str
+    text: str
+    pages: list[int]
+    page_labels: list[str]
+    locations: list[Location] = field(repr=False)
+    exact: bool
+    score: float
+    digest: str = field(default="", repr=False)  # the SHA-256 of the file that `locations` are in
+    file: str = field(default="", repr=False)  # where that file is kept, if not at `source`
+
+    @classmethod
+    def of(
+        cls,
+        excerpts: Sequence[Excerpt],
+        locations: list[Location],
+        score: float,
+        *,
+        source: str,
+        labels: Mapping[int, str],
+        digest: str = "",
+        file: str = "",
+    ) -> Self:
+        """The citation of these excerpts. `labels` are the numbers printed on the pages."""
+        pages = sorted({location.page for location in locations})
+        return cls(
+            source=source,
+            text=_joined(excerpts),
+            pages=pages,
+            page_labels=[labels.get(page) or str(page) for page in pages],
+            locations=locations,
+            exact=score == 1,
+            score=score,
+            digest=digest,
+            file=file,
+        )
+
+    @property
+    def page_range(self) -> str:
+        """Such as "page 4", or "pages ii–iii (PDF pages 2–3)" where other numbers are printed."""
+        return page_range(self.pages, self.page_labels)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The citation as JSON values."""
+        names = ("source", "text", "pages", "page_labels", "locations", "exact", "score")
+        return {name: getattr(self, name) for name in names} | {"locations": location_values(self.locations)}
+
+    def highlight_png(
+        self,
+        path: PathLike | None = None,
+        *,
+        source: Source | None = None,
+        crop: bool = False,
+        dpi: float = DEFAULT_DPI,
+        password: str | None = None,
+    ) -> bytes:
+        """A PNG of its pages with its words marked, also written to `path`. See `pincite.highlight_png`.
+
+        `source` is the PDF, if it has moved or was never a file.
+        """
+        pdf = (self.file or self.source) if source is None else source
+        return highlight_png(
+            pdf, self.locations, path, crop=crop, dpi=dpi, password=password, digest=self.digest
+        )
+
+    def highlight_pdf(
+        self, path: PathLike | None = None, *, source: Source | None = None, password: str | None = None
+    ) -> bytes:
+        """A copy of its PDF with its words marked, also written to `path`. See `highlight_png`."""
+        pdf = (self.file or self.source) if source is None else source
+        return highlight_pdf(pdf, self.locations, path, password=password, digest=self.digest)
+
+    def _repr_html_(self) -> str:
+        facts = [self.page_range, "exact" if self.exact else f"score {self.score:.2f}"]
+        return passage_html(self.source, facts, [], [(self.text, False)], self.highlight_png)
+
+
+def _joined(excerpts: Sequence[Excerpt]) -> str:
+    """A line for each passage, and an ellipsis where words within one are left out."""
+    text = excerpts[0].text
+    for before, excerpt in pairwise(excerpts):
+        if excerpt.passage is not before.passage:
+            text += "\n"
+        else:
+            omitted = excerpt.passage.text[before.end : excerpt.start]
+            text += omitted if omitted.isspace() else " … "
+        text += excerpt.text
+    return text

@@ -1,0 +1,68 @@
+"""The boxes of single characters, for the few lines that a citation marks."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import pymupdf
+
+from pincite.loader.model.errors import LoadError
+from pincite.loader.model.geometry import Box, Location, to_rect, union
+from pincite.loader.model.page_content import ASCENT, DESCENT
+from pincite.loader.pdf.mupdf_checks import run_page
+from pincite.loader.pdf.source import Source, digest_of, name_of, open_pdf, read_bytes
+
+_MARGIN = 2  # points
+
+
+class Glyph(NamedTuple):
+    """A character, and its box on the page as displayed."""
+
+    text: str
+    bbox: Box
+
+
+def read_glyphs(
+    source: Source, digest: str, areas: Iterable[Location], password: str | None = None
+) -> dict[int, list[Glyph]]:
+    """The characters in and around the areas, by page and in the order in which they are painted.
+
+    There are none if the file is missing or locked, or if its SHA-256 is no longer `digest`.
+    """
+    boxes: dict[int, list[Box]] = {}
+    for area in areas:
+        boxes.setdefault(area.page, []).append(area.bbox)
+    if not (boxes and digest):
+        return {}
+    try:
+        data = read_bytes(source)
+        if digest_of(data) != digest:
+            return {}
+        with open_pdf(data, name_of(source), password) as file:
+            return {number: _glyphs_in(file.pdf[number - 1], union(here)) for number, here in boxes.items()}
+    except LoadError:
+        return {}
+
+
+def _glyphs_in(page: pymupdf.Page, area: Box) -> list[Glyph]:
+    height = page.rect.height
+    text_page = run_page(page, pymupdf.mupdf.FZ_STEXT_CLIP)
+    # PyMuPDF turns only what lies inside this box into Python objects, which is most of the work.
+    clip = text_page.m_internal.mediabox
+    left, top, right, bottom = to_rect(area, height)
+    clip.x0, clip.y0, clip.x1, clip.y1 = left - _MARGIN, top - _MARGIN, right + _MARGIN, bottom + _MARGIN
+    glyphs = []
+    for block in pymupdf.TextPage(text_page).extractRAWDICT()["blocks"]:
+        for line in block.get("lines", ()):
+            is_level = line["dir"][0] > 0.99
+            for span in line["spans"]:
+                size = span["size"]
+                for character in span["chars"]:
+                    x0, y0, x1, y1 = character["bbox"]
+                    if is_level:  # fonts often state wrong heights
+                        baseline = character["origin"][1]
+                        y0, y1 = baseline - ASCENT * size, baseline + DESCENT * size
+                    elif line["wmode"]:  # MuPDF places a vertical font's boxes one glyph too far along
+                        y0, y1 = y0 - size, y1 - size
+                    if not character["c"].isspace():
+                        glyphs.append(Glyph(character["c"], Box((x0, height - y1, x1, height - y0))))
+    return glyphs

@@ -1,0 +1,82 @@
+"""The steps of matching a quote, from the strictest to the most lenient."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from pincite.loader.query.passages import Excerpt, Passage
+from pincite.loader.query.quotes.paraphrase import HIGHEST_SCORE, find_support
+from pincite.loader.query.quotes.spelling import clean_quote, fold, plain, without_footnote_marks
+from pincite.loader.query.quotes.verbatim import Wording
+from pincite.loader.text.sentences import sentence_ranges
+
+LONGEST_QUOTE = 20_000  # characters
+_LINE_NUMBER = re.compile(r"^\d{1,4}(?= |$)")
+
+
+class Match(NamedTuple):
+    """`score` is 1 for the printed wording, and lower for a paraphrase."""
+
+    excerpts: list[Excerpt]
+    score: float
+
+
+def match_quote(quote: str, passages: Sequence[Passage]) -> Match | None:
+    """Where the passages, which are in reading order, print or support the quote."""
+    if len(quote) > LONGEST_QUOTE:
+        raise ValueError(f"the quote has {len(quote):,} characters; the limit is {LONGEST_QUOTE:,}")
+    texts = [plain(passage.text) for passage in passages]
+    wordings = [Wording(passages, texts)]
+    if (unmarked := [without_footnote_marks(text) for text in texts]) != texts:
+        wordings.append(Wording(passages, unmarked))
+    cleaned = clean_quote(quote)
+    if excerpts := _find(cleaned, wordings):
+        return Match(excerpts, 1.0)
+    body = clean_quote(_without_furniture(quote, passages))
+    if body != cleaned and (excerpts := _find(body, wordings)):
+        return Match(excerpts, HIGHEST_SCORE)
+    return _paraphrase(cleaned, wordings[0]) or _match_each_sentence(cleaned, wordings)
+
+
+def _find(quote: str, wordings: list[Wording]) -> list[Excerpt] | None:
+    return next(filter(None, (wording.find(quote) for wording in wordings)), None) if fold(quote) else None
+
+
+def _paraphrase(quote: str, wording: Wording) -> Match | None:
+    support = find_support(quote, wording)
+    return Match([support[0]], support[1]) if support else None
+
+
+def _without_furniture(quote: str, passages: Sequence[Passage]) -> str:
+    """Lines copied from a viewer bring along the headers, page numbers and line numbers among them."""
+    if "\n" not in quote:
+        return quote
+    furniture = [passage for passage in passages if passage.is_furniture]
+    printed = {fold(p.text[line.start : line.end]) for p in furniture for line in p.lines}
+    printed.update(fold(passage.text) for passage in furniture)
+    lines = [line for line in quote.splitlines() if fold(line) not in printed]
+    numbers = [int(number[0]) for line in lines if (number := _LINE_NUMBER.match(line))]
+    are_line_numbers = len(numbers) > 1 and all(b - a in (1, 2, 5) for a, b in pairwise(numbers))
+    if are_line_numbers or all(str(number) in printed for number in numbers):
+        lines = [_LINE_NUMBER.sub("", line, 1) for line in lines]
+    return "\n".join(lines)
+
+
+def _match_each_sentence(quote: str, wordings: list[Wording]) -> Match | None:
+    """Sentences that are printed apart support a quote only if every one of them is there."""
+    sentences = [quote[start:end] for start, end in sentence_ranges(quote) if fold(quote[start:end])]
+    if len(sentences) < 2:
+        return None
+    excerpts: list[Excerpt] = []
+    score = HIGHEST_SCORE
+    for sentence in sentences:
+        # "Acme Inc." and "5 million" may both be printed somewhere, and prove nothing.
+        is_fragment = len(sentence.split()) < 4 and len(fold(sentence)) < 20
+        printed = _find(sentence.strip(), wordings)
+        match = Match(printed, 1.0) if printed else _paraphrase(sentence, wordings[0])
+        if is_fragment or match is None:
+            return None
+        excerpts += match.excerpts
+        score = min(score, match.score)
+    return Match(list(dict.fromkeys(excerpts)), score)

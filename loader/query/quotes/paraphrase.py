@@ -1,0 +1,138 @@
+"""Finds the sentence or table row that says what a quote says in other words."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from heapq import nlargest
+from itertools import pairwise
+from typing import NamedTuple
+
+from pincite.loader.query.passages import Excerpt, Passage
+from pincite.loader.query.quotes.contradictions import Statement, contradicts
+from pincite.loader.query.quotes.spelling import fold
+from pincite.loader.query.quotes.terms import MEANINGS, Term, terms_of
+from pincite.loader.query.quotes.verbatim import Wording
+from pincite.loader.text.sentences import sentence_ranges
+
+HIGHEST_SCORE = 0.95
+_LEAST_COVERAGE = 0.7  # of the quote's terms
+_LEAST_COVERAGE_OF_SEVERAL = 0.9  # where it takes more than one sentence
+_FEWEST_SHARED = 2
+_AS_ALIKE = 0.08  # a candidate this near the likest may stand in for it
+_LONGEST_ROW = 400  # characters; a longer row holds prose
+_MOST_PASSAGES = 12
+_MOST_SENTENCES = 3
+_WIDEST_SPREAD = 4  # the shared terms lie within this many times the quote's length
+_CLAUSE_START = re.compile(r".*[,;:]\s", re.DOTALL)
+_CLAUSE_END = re.compile(r"[,;:.]\s|\s(?:and|but|or|that|which|if|unless)\s")
+_OPENING = 3  # terms; a negation among these, as in "In no event", governs the whole sentence
+
+
+class _Candidate(NamedTuple):
+    """`likeness` ranks it: the shares of the quote's terms and of its pairs of terms that it has."""
+
+    excerpt: Excerpt
+    score: float
+    likeness: float
+    is_contradicted: bool
+
+
+def find_support(quote: str, wording: Wording) -> tuple[Excerpt, float] | None:
+    """The sentence or row that is most like the quote, and its score, unless that one contradicts it."""
+    claim = terms_of(quote)
+    candidates = [
+        candidate
+        for number in _likely_passages(claim, wording)
+        for candidate in _candidates(claim, wording.passages[number], wording.texts[number])
+    ]
+    least = max((candidate.likeness for candidate in candidates), default=0) - _AS_ALIKE
+    supports = [one for one in candidates if one.likeness >= least and not one.is_contradicted]
+    best = max(supports, key=lambda one: (one.likeness, one.score), default=None)
+    return (best.excerpt, best.score) if best else None
+
+
+def _content(terms: Sequence[Term]) -> list[Term]:
+    return [term for term in terms if term.kind not in ("function word", "negation")]
+
+
+def _sense(term: Term) -> object:
+    """What a term shares with its synonyms."""
+    return MEANINGS.get(term.key, term.key)
+
+
+def _likely_passages(claim: list[Term], wording: Wording) -> list[int]:
+    keys = {fold(term.key) for term in _content(claim)}
+    lengths = [sum([len(key) for key in keys if key in letters]) for letters in wording.folded]
+    best = nlargest(_MOST_PASSAGES, range(len(lengths)), key=lengths.__getitem__)
+    return sorted(number for number in best if lengths[number])
+
+
+def _candidates(claim: list[Term], passage: Passage, text: str) -> Iterator[_Candidate]:
+    """The sentences, or runs of a few, that have most of the claim's terms."""
+    claimed = [_sense(term) for term in _content(claim)]
+    wanted, wanted_pairs = Counter(claimed), set(pairwise(claimed))
+    context = terms_of("\n".join((passage.context, *passage.columns)))
+    implied = set(map(_sense, context)) & wanted.keys()
+    is_row = bool(passage.columns) and len(text) <= _LONGEST_ROW
+    ranges = [(0, len(text))] if is_row else list(sentence_ranges(text))
+    sentences = [terms_of(text, start, end) for start, end in ranges]
+    # A row leans on its header; a sentence must say most of it itself.
+    fewest = max(_FEWEST_SHARED, len(wanted) / (4 if is_row else 2))
+    for first, last, shared in _runs([set(map(_sense, terms)) & wanted.keys() for terms in sentences]):
+        coverage = len(shared | implied) / len(wanted)
+        if len(shared) < fewest or coverage < (
+            _LEAST_COVERAGE if first == last else _LEAST_COVERAGE_OF_SEVERAL
+        ):
+            continue
+        terms = [term for sentence in sentences[first : last + 1] for term in sentence]
+        stretch = terms if is_row else _stretch(wanted, terms, text)
+        if not is_row and len(stretch) > _WIDEST_SPREAD * len(claim) + 10:
+            continue
+        printed = [_sense(term) for term in _content(stretch)]
+        start, end = ranges[first][0], ranges[last][1]
+        start = end - len(text[start:end].lstrip())
+        precision = len(shared) / len(shared.union(printed))
+        in_order = len(wanted_pairs.intersection(pairwise(printed))) / len(wanted_pairs)
+        yield _Candidate(
+            Excerpt(passage, start, start + len(text[start:end].rstrip())),
+            round(HIGHEST_SCORE * coverage * (0.8 + 0.2 * precision), 3),
+            coverage + (in_order + precision) / 4,
+            contradicts(claim, Statement(passage, terms, stretch, context, is_row)),
+        )
+
+
+def _runs(senses: list[set[object]]) -> Iterator[tuple[int, int, set[object]]]:
+    """The first and last of each short run of sentences that all add something, and what they hold."""
+    for first in range(len(senses)):
+        shared: set[object] = set()
+        for last in range(first, min(first + _MOST_SENTENCES, len(senses))):
+            if senses[last] <= shared:
+                break
+            shared = shared | senses[last]
+            yield first, last, shared
+
+
+def _stretch(wanted: Counter[object], terms: list[Term], text: str) -> list[Term]:
+    """The clauses that hold the wanted terms: a negation elsewhere in a long sentence is not about them."""
+    senses = [_sense(term) for term in terms]
+    needed = wanted & Counter(senses)
+    shortest = 0, len(terms) - 1
+    missing, first = needed.total(), 0
+    for last, sense in enumerate(senses):
+        if needed[sense] > 0:
+            missing -= 1
+        needed[sense] -= 1
+        while not missing:
+            shortest = min(shortest, (first, last), key=lambda pair: pair[1] - pair[0])
+            needed[senses[first]] += 1
+            if needed[senses[first]] > 0:
+                missing += 1
+            first += 1
+    clause_start = _CLAUSE_START.match(text, terms[0].start, terms[shortest[0]].start)
+    clause_end = _CLAUSE_END.search(text, terms[shortest[1]].end)
+    start, end = clause_start.end() if clause_start else 0, clause_end.start() if clause_end else len(text)
+    return [
+        term
+        for number, term in enumerate(terms)
+        if start <= term.start < end or (number < _OPENING and term.kind == "negation")
+    ]

@@ -1,0 +1,120 @@
+"""A sentence as terms: its words, names, numbers and negations, in a form that can be compared."""
+
+import re
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from pincite.loader.query.quotes.spelling import fold
+from pincite.loader.query.quotes.vocabulary import (
+    CONTRASTS,
+    FUNCTION_WORDS,
+    NEGATIONS,
+    NUMBER_WORDS,
+    QUANTITY_WORDS,
+    UNIT_SIGNS,
+)
+from pincite.loader.text.scripts import UNSPACED
+
+Kind = Literal["function word", "word", "name", "number", "negation"]
+
+_MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0de3"  # `\w` lacks combining marks
+_LETTER = rf"(?:(?![{UNSPACED}])[^\W\d_⁰¹²³⁴-⁹₀-₉]|[{_MARKS}])"
+_TERM = re.compile(
+    rf"""(?P<idiom>(?i:\b(?:not\ (?:be\ )?limited|not\ only|without\ limit\w+|or\ not)\b|\bno\.(?=\ ?\d)))
+    |(?P<number>(?:\d+|(?<![\w.])(?=\.\d))(?:[.,٫٬]\d+)*|[⁰¹²³⁴-⁹]+|[₀-₉]+|[¼-¾⅐-⅞])
+    |(?:[A-Z]\.){{2,}}|{_LETTER}+(?:['’]t\b)?|[{UNSPACED}]|(?P<relation>[≤≥≠]|[<>](?=\ ?[$\d]))""",
+    re.VERBOSE,
+)
+_THOUSANDS = re.compile(r"[,٬](?=\d{3}(?!\d))")
+_SIGN_BEFORE = re.compile(r"([$€£¥₹])[\s(|−–-]{0,4}$")
+_SIGN_AFTER = re.compile(r"[\s)]{0,2}([%‰€]|(?i:per ?cent\b|dollars?\b|euros?\b|yen\b))")
+_MINUS = re.compile(r"(?:^|[\s(=:|$€£¥])[−–-][$€£¥]?$")
+_MAY_BE_MINUS = re.compile(r"(?:[−–—(-]|minus|negative)[\s$€£¥\u200b]{0,3}$")
+_LOOK_BACK = 12  # characters
+_SUFFIX = re.compile(r"(?<=...)(?:ie[sd]|y?(?:ing|ed|s(?<!ss))|es|y|e)$")
+
+
+class Term(NamedTuple):
+    """`key` is the same for the forms of a word, and for the ways to write a number.
+
+    A number may have a `unit`: a currency or "%". Its `sign` is "?" after a bracket or a dash that stands
+    apart, which may or may not make it negative.
+    """
+
+    key: str
+    kind: Kind
+    start: int
+    end: int
+    unit: str = ""
+    sign: Literal["+", "-", "?"] = "+"
+
+
+def terms_of(text: str, start: int = 0, end: int | None = None) -> list[Term]:
+    """The terms of `text[start:end]`, with their offsets in the whole text."""
+    terms: list[Term] = []
+    for match in _TERM.finditer(text, start, len(text) if end is None else end):
+        if match["idiom"]:
+            terms.append(Term(fold(match[0]), "function word", *match.span()))
+        elif match["relation"]:
+            terms.append(Term(match[0], "name", *match.span()))  # like a name, it must be printed
+        elif match["number"]:
+            terms.append(_number(_value(match[0]), text, *match.span()))
+        elif (word := fold(match[0])) in NUMBER_WORDS:
+            terms.append(_number(NUMBER_WORDS[word], text, *match.span()))
+        elif word:
+            terms.append(Term(*_word(match[0], is_first=not terms), *match.span()))
+    return terms
+
+
+def _value(digits: str) -> str:
+    parts = re.split("[.,٫٬]", _THOUSANDS.sub("", digits))
+    if len(parts) == 2 and not parts[0]:
+        parts[0] = "0"
+    return ".".join(map(fold, parts))
+
+
+def _number(value: str, text: str, start: int, end: int) -> Term:
+    before = text[max(start - _LOOK_BACK, 0) : start]
+    unit = _SIGN_AFTER.match(text, end) or _SIGN_BEFORE.search(before)
+    name = UNIT_SIGNS[unit[1].lower().replace(" ", "")] if unit else ""
+    if _MINUS.search(before):
+        return Term(value, "number", start, end, name, "-")
+    return Term(value, "number", start, end, name, "?" if _MAY_BE_MINUS.search(before) else "+")
+
+
+@lru_cache(maxsize=20_000)
+def _word(printed: str, is_first: bool) -> tuple[str, Kind]:
+    word = fold(printed)
+    if word in NEGATIONS or printed.lower().endswith(("n't", "n’t")):
+        return "not", "negation"
+    if word in QUANTITY_WORDS:
+        return stem(word), "number"
+    is_capitalised = printed != printed.lower()
+    if word in FUNCTION_WORDS or word in UNIT_SIGNS:
+        is_name = printed.isupper() and not (is_first and len(word) == 1) and word != "i"  # "US", "Class A"
+        return word, "name" if is_name else "function word"
+    # Where a script has no capitals, any word may be a name.
+    is_caseless = printed.lower() == printed.upper()
+    if is_caseless or (is_capitalised and not (is_first and word.endswith("ly"))):
+        return stem(word), "name"
+    return stem(word), "word"
+
+
+def stem(word: str) -> str:
+    """A folded English word without its ending: "replace", "replaced" and "replacing" have one stem."""
+    return _SUFFIX.sub("", word)
+
+
+def is_same_number(quoted: Term, printed: Term) -> bool:
+    """A unit may be left out on either side, as a table gives it only once."""
+    has_other_unit = quoted.unit and printed.unit and quoted.unit != printed.unit
+    return quoted.key == printed.key and not has_other_unit and {quoted.sign, printed.sign} != {"+", "-"}
+
+
+# For each stem: which of the `CONTRASTS` it belongs to, and which of its meanings it has.
+MEANINGS = {
+    stem(word): (contrast, meaning)
+    for contrast, entry in enumerate(CONTRASTS)
+    for meaning, words in enumerate(entry.split("|"))
+    for word in words.split()
+}

@@ -1,0 +1,221 @@
+import pymupdf
+import pytest
+
+import pincite
+from pincite.loader.query.passages import Passage
+from pincite.loader.query.quotes.matching import match_quote
+from tests.documents import Builder
+from tests.pdfs import PROSE, Pdf
+
+TEXT = [
+    "Leakage fell from 18% to 14% of supply, the lowest level since meters were installed.",
+    "The Buyer shall pay the Seller $1,250.50 within 30 days. The Seller is not liable for delays.",
+    "Renewals were 91% in Europe and 85% in the US. In no event shall the Agent be bound by a forecast.",
+    "The margin was -4.5% in “Northern” stores, and the café didn't open. It is unlawful to resell tickets.",
+]
+TABLE = [["Measure", "US", "Europe"], ["Churn", "7%", "12%"], ["Net income", "(644)", "1,020"]]
+
+
+@pytest.fixture(scope="module")
+def document():
+    return Builder().heading("Results").paragraph(*TEXT).table(TABLE, "Table 1: Regions").document()
+
+
+def words_under(path, locations):
+    found = []
+    with pymupdf.open(path) as pdf:
+        for at in locations:
+            page = pdf[at.page - 1]
+            box = pymupdf.Rect(pincite.to_top_left(at.bbox, page.rect.width, page.rect.height))
+            for x0, y0, x1, y1, word, *_ in page.get_text("words"):
+                if pymupdf.Point((x0 + x1) / 2, (y0 + y1) / 2) * page.rotation_matrix in box:
+                    found.append(word)
+    return " ".join(found)
+
+
+def saved(pdf, folder):
+    path = folder / "file.pdf"
+    path.write_bytes(pdf.to_bytes())
+    return path
+
+
+@pytest.mark.parametrize(
+    ("quote", "printed"),
+    [
+        ("leakage FELL from 18%", "Leakage fell from 18%"),
+        ("> **Leakage** fell [from](https://example.org) `18%`", "Leakage fell from 18%"),
+        ("the low-\nest level", "the lowest level"),
+        (
+            '-4.5% in "Northern" stores, and the cafe didn’t',
+            "-4.5% in “Northern” stores, and the café didn't",
+        ),
+        ("$1250.50 within 30 days.", "$1,250.50 within 30 days."),
+        ("Leakage fell ... to 14% […] since meters", "Leakage fell … to 14% … since meters"),
+        ("installed. The Buyer", "installed.\nThe Buyer"),
+        ("| Churn | 7% | 12% |", "Churn | 7% | 12%"),
+        ("<td>Net income</td><td>(644)</td>", "Net income | (644)"),
+    ],
+)
+def test_the_printed_wording_is_exact_however_it_is_copied(document, quote, printed):
+    citation = document.cite(quote)
+    assert (citation.text, citation.exact, citation.score) == (printed, True, 1)
+
+
+@pytest.mark.parametrize(
+    ("quote", "start"),
+    [
+        ("Leakage dropped to 14 percent of supply", "Leakage fell"),
+        ("The Buyer must pay the Seller $1,250.50 in thirty days", "The Buyer"),
+        ("The Seller isn't liable for any delay", "The Seller is not"),
+        ("renewals were 85% in the U.S.", "Renewals"),
+        ("churn was 7% in the US", "Churn | 7%"),
+        ("Europe had a churn of 12%", "Churn | 7%"),
+        ("net income in the US was -644", "Net income"),
+        ("The Seller is not liable for delays. Leakage fell from 18% to 14% of supply.", "The Seller"),
+    ],
+)
+def test_a_paraphrase_gets_its_sentence_or_row_and_a_lower_score(document, quote, start):
+    citation = document.cite(quote)
+    assert citation.text.startswith(start) and not citation.exact and 0.5 < citation.score < 1
+
+
+@pytest.mark.parametrize(
+    "quote",
+    [
+        "Leakage fell from 18% to 15% of supply",
+        "Leakage fell from 14% to 18% of supply",
+        "Leakage fell from 18% to 1.4% of supply",
+        "Leakage rose from 18% to 14% of supply",
+        "Leakage fell from 18% to 1",
+        "The Seller shall pay the Buyer $1,250.50 within 30 days",
+        "The Lender shall pay the Seller $1,250.50 within 30 days",
+        "the lender shall pay the seller $1,250.50 within 30 days",
+        "The Buyer shall pay the Seller €1,250.50 within 30 days",
+        "The Buyer shall pay the Seller $1,250.50 within 30 months",
+        "The Buyer shall not pay the Seller $1,250.50 within 30 days",
+        "The Buyer may pay the Seller $1,250.50 within 30 days",
+        "The Seller is liable for delays",
+        "The Seller is ... liable for delays",
+        "liable for delays",
+        "The Agent shall be bound by a forecast",
+        "Renewals were 91% in the US",
+        "Renewals were 85% in Europe",
+        "The margin was 4.5% in Northern stores",
+        "the café did open",
+        "lawful to resell tickets",
+        "churn was 12% in the US",
+        "churn was 12% in the US and 7% in Europe",
+        "Churn 71 2",
+        "The Seller is not liable for delays. The Seller makes sourdough bread.",
+        "Feed the starter twice a day",
+        "",
+        "…",
+    ],
+)
+def test_an_altered_or_invented_quote_is_refused(document, quote):
+    assert document.cite(quote) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "quote"),
+    [
+        (r"The rate $\alpha \leq \frac{1}{2}$ holds for all runs.", "The rate α ≤ 1/2 holds"),
+        (r"The rate $\alpha_{i}$ holds for all runs.", r"rate $\alpha_i$ holds"),
+        ("Costs doubled[^3] in the spring.", "Costs doubled in the spring"),
+        ("Costs doubled[^3] in the spring.", "Costs doubled3 in the spring"),
+        ("Sales in 2019¹ beat the plan.", "Sales in 2019 beat the plan"),
+        ("Call `open_pdf` to read it.", "Call open_pdf to read it"),
+        ("Pay [redacted] by Friday at noon.", "Pay … by Friday at noon"),
+        ("売上は平成28年に増加した。", "平成２８年に増加"),
+        ("بلغ العدد ٤٩ طالبًا في الصف", "العدد 49 طالبا"),
+    ],
+)
+def test_words_around_markup_and_in_other_scripts_are_exact(text, quote):
+    assert match_quote(quote, [Passage(text)]).score == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "quote"),
+    [
+        (r"The rate $\alpha \leq 2$ holds for all runs.", "The rate α ≥ 2 holds for all runs"),
+        ("The tank holds 10⁶ litres of water.", "The tank holds 10 litres of water"),
+        ("Pay [redacted] by Friday at noon.", "Pay $500 by Friday at noon"),
+        ("Acme's sales were 5 million and Globex's sales were 7 million.", "Acme's sales were 7 million"),
+        ("Sales rose to 5 million and costs to 7 million.", "Sales rose to 7 million"),
+        ("公司不承担任何责任。", "公司承担任何责任"),
+        ("Der Vertrag kann nicht gekündigt werden.", "Der Vertrag kann gekündigt werden"),
+    ],
+)
+def test_markup_and_other_scripts_hide_no_change(text, quote):
+    assert match_quote(quote, [Passage(text)]) is None
+
+
+def test_a_sentence_is_followed_past_a_footnote_and_a_footer():
+    builder = Builder().paragraph("The pumps are tested every").paragraph("1 See the log.", type="footnote")
+    document = builder.paragraph("Page 4", type="footer").paragraph("week by the crew.").document()
+    assert document.cite("tested every week by the crew").text == "tested every\nweek by the crew"
+    assert document.cite("Page 4\nThe pumps are tested").text == "The pumps are tested"
+
+
+@pytest.mark.parametrize("rotation", [0, 90, 180])
+def test_boxes_hold_just_the_words_across_lines_and_pages(tmp_path, rotation):
+    pdf = Pdf()
+    for lines in (
+        ["WWW MMM illicit little lilies fill it, while the mill", "wheel turns and"],
+        ["so on. End"],
+    ):
+        page = pdf.page()
+        page.lines(700 if len(lines) > 1 else 90, lines, font="tibo")
+        page.entries["Rotate"] = str(rotation)
+    path = saved(pdf, tmp_path)
+    quote = "it, while the mill wheel turns and so"
+    citation = pincite.load(path).cite(quote)
+    assert words_under(path, citation.locations) == quote
+    assert (citation.pages, citation.page_labels, len(citation.locations)) == ([1, 2], ["1", "2"], 3)
+
+
+def test_boxes_hold_just_the_quoted_cells_and_the_right_one_of_repeated_words(tmp_path):
+    pdf = Pdf()
+    page = pdf.page()
+    page.prose(90, "Test the pump, then test the valve, then test the alarm.")
+    page.table(200, [["Item", "North", "South", "Note"], ["Pipes", "12", "12", "laid in May"], list("abcd")])
+    document = pincite.load(path := saved(pdf, tmp_path))
+    assert words_under(path, document.cite("12 laid in").locations) == "12 laid in"
+    assert document.cite("12 laid in").locations[0].bbox[0] > 320
+    assert words_under(path, document.cite("test the valve,").locations) == "test the valve,"
+
+
+def test_boxes_are_estimated_when_the_file_is_gone_or_changed(tmp_path):
+    pdf = Pdf()
+    pdf.page().prose(90, *PROSE[:2])
+    document = pincite.load(path := saved(pdf, tmp_path))
+    quote = "by gravity to the treatment works, where screens remove"
+    other = Pdf()
+    other.page().prose(90, "x x x x x x x x " + PROSE[0])
+    saved(other, tmp_path)
+    changed = document.cite(quote)
+    path.unlink()
+    assert document.cite(quote) == changed
+    assert words_under(saved(pdf, tmp_path), changed.locations) == quote
+
+
+def test_a_citation_is_json_and_a_picture(tmp_path):
+    citation = pincite.load("examples/report.pdf").cite("Viaduct Road cost $1,134,000")
+    assert list(citation.to_dict()) == [
+        "source",
+        "text",
+        "pages",
+        "page_labels",
+        "locations",
+        "exact",
+        "score",
+    ]
+    assert citation.text == "Viaduct Road | Mill Lane | Ductile iron | 1,260 | 1,134,000"
+    assert citation.highlight_png(crop=True).startswith(b"\x89PNG")
+    with pymupdf.open(stream=citation.highlight_pdf()) as copy:
+        assert [page.number + 1 for page in copy if page.first_annot] == citation.pages
+
+
+def test_an_endless_quote_is_refused(document):
+    with pytest.raises(ValueError, match="the limit is 20,000"):
+        document.cite("word " * 5000)
