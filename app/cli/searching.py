@@ -33,6 +33,7 @@ from pincite.cli.syncing import (
     sync_options,
     waiting,
 )
+from pincite.cli.watching import Watcher
 from pincite.loader.export.escaping import for_terminal, json_line
 from pincite.loader.model.options import LoadOptions
 
@@ -91,6 +92,7 @@ def chunk(
 @click.option(
     "--parquet", metavar="DIR", help="With --ray, write Parquet to this folder or URL, not an index."
 )
+@click.option("--watch", is_flag=True, help="Go on running, and sync whenever the PDFs change.")
 def index_command(
     paths: tuple[str, ...],
     location: str,
@@ -100,11 +102,14 @@ def index_command(
     tokenizer: str | None,
     address: str | None,
     parquet: str | None,
+    watch: bool,
     **options: Unpack[SyncOptions],
 ) -> None:
     """Bring the index in line with these PDFs. Only what changed is read again."""
     from pincite.indexing import sync_on_ray
 
+    if address and watch:
+        raise click.UsageError("--watch cannot be used with --ray")
     if address:
         source = click.get_current_context().get_parameter_source("location")
         has_index = source == ParameterSource.COMMANDLINE or not parquet
@@ -128,6 +133,9 @@ def index_command(
         with open_index(
             location, embedder, max_tokens=max_tokens, overlap=overlap, tokenizer=tokenizer
         ) as index:
+            if watch:
+                Watcher(index, [*map(Path, paths)], options).run()
+                return
             report = sync(index, paths, **options)
     click.echo(report, err=True)
 

@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 import click
 
 from pincite.cli.syncing import SyncOptions, embedder_option, index_option, open_index, sync, sync_options
+from pincite.cli.watching import Watcher
 from pincite.loader.export.escaping import for_terminal
 from pincite.loader.model.errors import PinciteError
 
@@ -55,7 +56,7 @@ def serve(
     embedder: str | None,
     **reading: Unpack[SyncOptions],
 ) -> None:
-    """Search the index on a local web page, and see each hit on its page. With PATHs, first sync those."""
+    """Search the index on a local web page, and see each hit on its page. Syncs and follows any PATHs."""
     import uvicorn
 
     from pincite.server import create_app, sign_in_link
@@ -79,6 +80,7 @@ def serve(
             click.echo(f"Pincite is at {sign_in_link(app, url)} (Ctrl-C stops it)", err=True)
             if opens:
                 click.launch(cleanup.enter_context(_redirect_page(sign_in_link(app, url))).as_uri())
+            cleanup.enter_context(Watcher(index, paths, reading).in_background())
             uvicorn.Server(config).run([listener])
         warming.join()
 
