@@ -44,7 +44,10 @@ def verbatim_matches(snapshot: Snapshot, stems: Term) -> Integers:
 
 
 def bm25(terms: Sequence[Postings], lengths: Floats, unit_of: Integers | None = None) -> Floats:
-    """Each chunk's BM25 score, as a share of the best. `lengths` are the chunks' numbers of words."""
+    """Each chunk's BM25 score, as a share of the best. `lengths` are the chunks' numbers of words.
+
+    `unit_of` numbers a larger unit for each chunk, such as its section. Each then gets its unit's score.
+    """
     if unit_of is not None:
         lengths = np.bincount(unit_of, lengths).astype(np.float32)
     k1, b = parameters.BM25_K1, parameters.BM25_B
