@@ -161,6 +161,11 @@ def test_an_archive_to_parquet_redoes_only_what_changed(joined, tmp_path):
     assert [chunk.headings[-1] for chunk in chunks[:4]] == ["Sources", "Settling", "Billing", "Sources"]
     assert len({chunk.id for chunk in chunks}) == len(vectors) == 9
 
+    archive(packed, {name.replace("docs/", "old/"): file for name, file in files.items()})
+    assert len(sync(f"zip://old::{packed}").removed) == 3
+    archive(packed, files)
+    assert (sync().embedded, stored(out)[0]) == (0, chunks)
+
     times = [path.stat().st_mtime_ns for path in sorted(out.iterdir())]
     assert len(sync().unchanged) == 3
     packed.unlink()
