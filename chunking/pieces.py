@@ -9,6 +9,7 @@ from typing import NamedTuple
 from pincite.chunking.parameters import USUAL_CHARACTERS_A_TOKEN, WORD_RUN_DIVISOR
 from pincite.chunking.segments import Boundary, Section, Segment
 from pincite.loader.model.elements import HeadingPath
+from pincite.loader.model.formulas import formula_ranges
 from pincite.loader.text.sentences import SENTENCE_BREAK, SENTENCE_OR_CELL_BREAK, sentence_ranges
 
 _LINE_END = re.compile(r"\n")
@@ -50,7 +51,7 @@ def cut(section: Section, count: Callable[[str], int], limits: PieceLimits) -> l
             continue
         before, limit = segment.before, limits.row if segment.row else limits.sentence
         for start, end in _sentences(segment):
-            for first, last, tokens in _word_runs(text, start, end, count, limit):
+            for first, last, tokens in _runs(segment, start, end, count, limit, limits.row):
                 pieces.append(Piece(segment, first, last, tokens, before, section.path))
                 before = Boundary.WORD
             before = Boundary.CELL if segment.row else Boundary.SENTENCE
@@ -88,9 +89,30 @@ def text_of(joined: Sequence[Piece]) -> str:
 
 
 def _sentences(segment: Segment) -> Iterator[tuple[int, int]]:
+    """A stop or a bar within a formula ends none."""
+    text = segment.text
+    for start, end, _ in formula_ranges(text, segment.element.formulas):
+        text = text[:start] + "$" * (end - start) + text[end:]
     if segment.row:
-        return sentence_ranges(segment.text, SENTENCE_OR_CELL_BREAK)
-    return sentence_ranges(segment.text, _LINE_END if segment.element.type == "code" else SENTENCE_BREAK)
+        return sentence_ranges(text, SENTENCE_OR_CELL_BREAK)
+    return sentence_ranges(text, _LINE_END if segment.element.type == "code" else SENTENCE_BREAK)
+
+
+def _runs(
+    segment: Segment, start: int, end: int, count: Callable[[str], int], limit: int, formula_limit: int
+) -> list[tuple[int, int, int]]:
+    """As `_word_runs`, but a formula of up to `formula_limit` tokens is one run."""
+    text = segment.text
+    formulas = formula_ranges(text[start:end], segment.element.formulas)
+    if not formulas or count(text[start:end]) <= limit:
+        return _word_runs(text, start, end, count, limit)
+    runs, done = [], start
+    for first, last, _ in formulas:
+        first = done + len(text[done : start + first].rstrip(" "))  # a space goes with what follows it
+        runs += _word_runs(text, done, first, count, limit) if done < first else []
+        done = start + last
+        runs += _word_runs(text, first, done, count, max(limit, formula_limit))
+    return runs + (_word_runs(text, done, end, count, limit) if done < end else [])
 
 
 def _word_runs(

@@ -67,7 +67,8 @@ def sections(document: Document) -> list[Section]:
             section.segments = []  # "Contents" goes with the table that it heads
         if element.type in _LEFT_OUT or not (segments := _segments(element, caption)):
             continue
-        segments[0].before = Boundary.ELEMENT
+        # A displayed formula is part of the sentence that leads to it.
+        segments[0].before = Boundary.CELL if element.type == "formula" else Boundary.ELEMENT
         if isinstance(element, Heading):
             section = Section(path)
             found.append(section)

@@ -11,6 +11,7 @@ _PIPE_TABLE = re.compile(
 )
 _HTML_TABLE = re.compile(r"<table\b.*?</table>", re.DOTALL | re.IGNORECASE)
 _CODE_FENCE = re.compile(r"^ {0,3}(```+|~~~+)[^`\n]*\n.*?^ {0,3}\1", re.DOTALL | re.MULTILINE)
+_FORMULA = re.compile(r"\\.|\$\$((?:\\.|[^\\$])+)\$\$|\$((?:\\.|(?!\n\n)[^\\$])+)\$", re.DOTALL)
 
 
 class Cell(NamedTuple):
@@ -75,3 +76,9 @@ def headings(markdown: str) -> Iterator[tuple[int, str]]:
     """The level and title of each heading outside code fences, without HTML tags such as `<u>`."""
     for marks, title in HEADING.findall(_CODE_FENCE.sub("", markdown)):
         yield len(marks), re.sub(r"(?<!\\)</?[a-z][^<>]*>", "", title)
+
+
+def formulas(markdown: str) -> list[str]:
+    """The LaTeX between `$` or `$$`, outside code fences."""
+    matches = _FORMULA.finditer(_CODE_FENCE.sub("", markdown))
+    return [latex for match in matches if (latex := match[1] or match[2])]

@@ -12,14 +12,14 @@ import click
 import pymupdf
 
 import pincite
-from eval import running, set_metrics, structure_metrics, tree_metrics
+from eval import formula_metrics, running, set_metrics, structure_metrics, tree_metrics
 from eval.parsers import PARSERS, Job, Output
 
 TABLE_SETS = ("icdar2013", "report-tables", "paper-tables")
 # Any other folder has no truth, and is scored by word coverage.
 TRUTH_SUFFIXES = {
     **dict.fromkeys(("dp-bench", "readoc", "outlines"), ".md"),
-    **dict.fromkeys(("business", *TABLE_SETS), ".json"),
+    **dict.fromkeys(("business", "formulas", *TABLE_SETS), ".json"),
 }
 METRICS = (
     "overall",
@@ -32,6 +32,9 @@ METRICS = (
     "unbroken",
     "recall",
     "tree F1",
+    "exact",
+    "display",
+    "inline",
     "coverage",
     "with report",
 )
@@ -99,8 +102,9 @@ def score(set_name: str, sample: Sample, output: Output, cache: Path) -> Result:
         return Result(sample, output, set_metrics.readoc(sample.truth, output.markdown))
     if set_name == "outlines":
         return Result(sample, output, structure_metrics.outlines(sample.truth, output.markdown))
-    if set_name == "business":
-        shares = structure_metrics.business(sample.truth, output.markdown)
+    if set_name in ("business", "formulas"):
+        metric = structure_metrics.business if set_name == "business" else formula_metrics.formulas
+        shares = metric(sample.truth, output.markdown)
         scores = {name: share.part / share.whole for name, share in shares.items() if share.whole}
         return Result(sample, output, scores, weights={name: share.whole for name, share in shares.items()})
     missing, total = set_metrics.missing_words(sample.truth, output.markdown)

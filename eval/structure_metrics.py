@@ -8,15 +8,14 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from eval import markdown
+from eval import latex, markdown
 
 _SAME_TITLE = 85
 _IN_ONE_PIECE = 95
 _SHORTEST_PARAGRAPH = 80  # letters and digits
 _LINK_TARGET = re.compile(r"(?<=\])\([^()\s]*\)")
 _TAG = re.compile(r"(?<!\\)</?[a-z][^<>]*>")
-_FORMULA = re.compile(r"(?<!\\)\$\$?[^$]*\\[^$]*\$")
-_LATEX_COMMAND = re.compile(r"\\[a-zA-Z]+")
+_FORMULA = re.compile(r"(?<!\\)\$\$?([^$]*\\[^$]*)(?<!\\)\$")
 _LEADING_NUMBER = re.compile(
     r"^[\s*_]*(?:(?i:chapter|part|section|appendix)\s+\w+"
     r"|(?:\d+(?:\.\d+)*|[IVX]+|[A-Z](?:\.\d+)*)[.):]?[\s*_]+)"
@@ -37,8 +36,8 @@ class Title(NamedTuple):
 
 
 def plain(text: str) -> str:
-    """Letters and digits alone, without link targets, tags or LaTeX commands."""
-    text = _FORMULA.sub(lambda formula: _LATEX_COMMAND.sub("", formula[0]), text)
+    """Letters and digits alone, without link targets or tags, and with formulas as their characters."""
+    text = _FORMULA.sub(lambda formula: latex.characters(html.unescape(formula[1])), text)
     text = html.unescape(_TAG.sub("", _LINK_TARGET.sub("", text)))
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).lower()))
 

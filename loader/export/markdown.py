@@ -2,25 +2,44 @@
 
 import html
 import re
+from collections.abc import Sequence
 from urllib.parse import quote
 
 from pincite.loader.model.elements import Element, Heading, Image, ListBlock, ListItem, Table
+from pincite.loader.model.formulas import Formula, formula_ranges
 
 # Only what could start markup is escaped, so that ordinary text reads as it is printed.
-_INLINE = re.compile(r"\\(?=[!-/:-@\[-`{-~]|$)|`|<(?=[A-Za-z/!?])|&(?=#?\w+;)|\](?=[(\[:])")
+_INLINE = re.compile(r"\\(?=[\0!-/:-@\[-`{-~]|$)|`|<(?=[A-Za-z/!?])|&(?=#?\w+;)|\](?=[(\[:])")
 _STARS = re.compile(r"\*")
 _EDGE_UNDERSCORES = re.compile(r"(?<!\w)_+(?=[^\s_].*_)")
 _LINE_START = re.compile(r"(?m)^(\s*)(#{1,6}(?= |$)|>|[-+*](?= |$)|[-=_*](?=[-=_* ]*$)|\|)")
 _NUMBER_START = re.compile(r"(?m)^(\d{1,9})(?=[.)](?: |$))")
 _ORDERED = re.compile(r"\d+[.)]")
-_SPECIAL = re.compile(r"[\\`<&\]~*_]")
+_SPECIAL = re.compile(r"[\\`<&\]~*_$]")
+_KEPT = "\0"  # holds the place of markup while the text around it is escaped; no text has it
 
 
-def escape(text: str, *, stars_around: int = 0) -> str:
-    """Text that is safe within a line. A single star or tilde has nothing to pair with."""
+def escape(text: str, formulas: Sequence[Formula] = (), *, stars_around: int = 0) -> str:
+    """Text that is safe within a line, with its formulas as they are."""
+    ranges = formula_ranges(text, formulas) if formulas else []
+    if not ranges:
+        return _escape_plain(text, stars_around)
+    ends = [0, *(end for _, end, _ in ranges)]
+    starts = [*(start for start, _, _ in ranges), len(text)]
+    plain = _escape_plain(
+        _KEPT.join(text[end:start] for end, start in zip(ends, starts, strict=True)), stars_around
+    )
+    kept = [*(formula.markup for _, _, formula in ranges), ""]
+    return "".join(part + markup for part, markup in zip(plain.split(_KEPT), kept, strict=True))
+
+
+def _escape_plain(text: str, stars_around: int) -> str:
+    """A single star, tilde or dollar sign has nothing to pair with."""
     if not _SPECIAL.search(text):
         return text
     text = _INLINE.sub(r"\\\g<0>", text)
+    if text.count("$") > 1 or _KEPT in text:
+        text = text.replace("$", r"\$")
     if text.count("~") > 1:
         text = text.replace("~", r"\~")
     if text.count("*") + stars_around > 1:
@@ -28,8 +47,8 @@ def escape(text: str, *, stars_around: int = 0) -> str:
     return _EDGE_UNDERSCORES.sub(lambda match: r"\_" * len(match[0]), text) if "_" in text else text
 
 
-def _escape_block(text: str) -> str:
-    text = escape(text)
+def _escape_block(text: str, formulas: Sequence[Formula]) -> str:
+    text = escape(text, formulas)
     if text[:1].isalpha() and "\n" not in text:
         return text
     return _NUMBER_START.sub(r"\1\\", _LINE_START.sub(r"\1\\\2", text))
@@ -37,9 +56,13 @@ def _escape_block(text: str) -> str:
 
 def element_markdown(element: Element) -> str:
     if isinstance(element, Heading) and element.run_in:  # Markdown has no such heading: it stays as printed
-        return f"**{escape(element.text, stars_around=4)}**"
+        return f"**{escape(element.text, element.formulas, stars_around=4)}**"
     if isinstance(element, Heading):
-        return "#" * element.level + " " + re.sub(r"(?<![^ ])#+$", r"\\\g<0>", escape(element.text))
+        return (
+            "#" * element.level
+            + " "
+            + re.sub(r"(?<![^ ])#+$", r"\\\g<0>", escape(element.text, element.formulas))
+        )
     if isinstance(element, Table):
         return table_markdown(element)
     if isinstance(element, ListBlock):
@@ -48,12 +71,18 @@ def element_markdown(element: Element) -> str:
         alt = re.sub(r"[][\\`<&*_~]", r"\\\g<0>", element.alt)
         target = quote(element.source or "")
         return "\n\n".join(
-            filter(None, [f"![{alt}]({target})" if alt or target else "", _escape_block(element.text)])
+            filter(
+                None,
+                [
+                    f"![{alt}]({target})" if alt or target else "",
+                    _escape_block(element.text, element.formulas),
+                ],
+            )
         )
     if element.type == "code":
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", element.text))])
         return f"{fence}\n{element.text}\n{fence}"
-    return _escape_block(element.text)
+    return _escape_block(element.text, element.formulas)
 
 
 def _list_markdown(items: list[ListItem]) -> str:
@@ -71,7 +100,7 @@ def _list_markdown(items: list[ListItem]) -> str:
             lines.append("")
         depth = item.depth
         indents[item.depth + 1 :] = [indents[item.depth] + len(marker) + 1]
-        lines.append(f"{' ' * indents[item.depth]}{marker} {_escape_block(text)}")
+        lines.append(f"{' ' * indents[item.depth]}{marker} {_escape_block(text, item.formulas)}")
     return "\n".join(lines)
 
 
@@ -80,7 +109,9 @@ def table_markdown(table: Table) -> str:
     if any(cell.row_span > 1 or cell.column_span > 1 for row in table.rows for cell in row.cells):
         return table_html(table)
     rows = [
-        "| " + " | ".join([escape(cell.text).replace("|", r"\|") for cell in row.cells]) + " |"
+        "| "
+        + " | ".join([escape(cell.text, table.formulas).replace("|", r"\|") for cell in row.cells])
+        + " |"
         for row in table.rows
     ]
     rows.insert(1, "|" + " --- |" * table.column_count)

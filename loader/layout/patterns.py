@@ -1,9 +1,6 @@
 """The shapes of text that hint at a role."""
 
 import re
-from functools import lru_cache
-
-from pincite.loader.model.page_content import Span
 
 BULLETS = "•·●○◦▪▫■□‣⁃∙❖➢➤►▶▸◆◇♦✓✔☐☑☒➔→⚫⦁\ue000-\uf8ff"
 _ENUMERATOR = r"(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5}|[IVX]{1,5})"
@@ -50,13 +47,3 @@ PAGE_NUMBER = re.compile(
     r"(?i)[-–—|\[( ]*(?:page|p\.|seite|página|pagina)? ?(?:[A-Z]-)?(?:\d{1,4}|[ivx]{1,6})"
     r"(?: ?(?:of|/|von|de|sur) ?\d{1,4})?[-–—|\]). ]*"
 )
-_MATH_FONT = re.compile(r"(?i)math|cmmi|cmsy|cmex|msbm|mtmi|mtsy|txmi|txsy|pxmi|pxsy|mt-?extra|stix")
-
-
-def math_fonts(spans: list[Span]) -> set[str]:
-    return set(filter(_is_math_font, {span.style.font for span in spans}))
-
-
-@lru_cache(maxsize=1024)
-def _is_math_font(name: str) -> bool:
-    return _MATH_FONT.search(name) is not None

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from pincite.loader.model.formulas import Formula
 from pincite.loader.model.geometry import Box, Location, union
 from pincite.loader.model.table_data import column_names, csv_text
 
@@ -60,6 +61,7 @@ class Element:
     font_size: float = 0.0
     color: int = 0  # 0xRRGGBB
     id: int = 0
+    formulas: list[Formula] = field(default_factory=list, repr=False)  # those in `text`, in order
 
     @property
     def locations(self) -> list[Location]:

@@ -6,6 +6,7 @@ Coordinates here are in points from the top left of the page as displayed, with 
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from pincite.loader.model.formulas import FormulaLine
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.report import SetAside
 
@@ -57,6 +58,7 @@ class Span:
     tag: Tag | None = None
     opens_strike: bool = False  # it is the first word of a passage that is struck out
     closes_strike: bool = False
+    formula: FormulaLine | None = None  # then `text` is its LaTeX between dollar signs, and is never cut
 
     @property
     def rect(self) -> Rect:

@@ -9,7 +9,7 @@ Reason = Literal[
     "duplicate", "garbled", "blank of a filled field", "repeated header", "read again by OCR",
     "OCR noise", "redacted",
 ]  # fmt: skip
-Flag = Literal["empty", "scanned", "garbled", "sparse", "ragged table", "repaired"]
+Flag = Literal["empty", "scanned", "garbled", "sparse", "ragged table", "repaired", "unsure formula"]
 ReaderName = Literal["pymupdf", "pdfplumber"]
 # Text set aside for any other reason may be hidden from readers, even a duplicate or what OCR read again.
 _SURELY_VISIBLE: tuple[Reason, ...] = ("repeated header", "blank of a filled field")

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 
 from pincite.loader.model.page_content import Span
+from pincite.loader.pdf.math_fonts import is_math_font, is_symbol_font
 
 _ENOUGH_LETTERS = 200
 _LETTER_WIDTHS = 0.1, 3.0  # font sizes; no real font's letters are, on average, narrower or wider
@@ -78,6 +79,8 @@ def _unmapped_spans(spans: list[Span]) -> set[int]:
         texts[span.style.font].append(span.text)
     signs: dict[str, re.Pattern[str]] = {}
     for font, parts in texts.items():
+        if is_math_font(font) and not is_symbol_font(font):
+            continue  # its glyphs are known by their names
         text = "".join(parts).replace(" ", "")
         share = len(_UNMAPPED.findall(text)) / (len(text) or 1)
         if share > 0.5:  # then even what looks like letters is chance

@@ -5,6 +5,7 @@ from pincite.loader.forms.fields import gather_fields
 from pincite.loader.layout.document.assemble import assemble
 from pincite.loader.layout.document.furniture import printed_numbers
 from pincite.loader.layout.document.page_labels import with_unnumbered
+from pincite.loader.layout.formulas.elements import add_formulas
 from pincite.loader.model.elements import Element
 from pincite.loader.model.errors import DamagedPdfError
 from pincite.loader.model.geometry import Box
@@ -32,6 +33,7 @@ def make_document(file: OpenPdf, results: list[PageResult]) -> Document:
     elements = (
         portfolio_elements(file.members, layouts, outline) if file.members else assemble(blocks, outline)
     )
+    add_formulas(elements, [formula for layout in layouts for formula in layout.formulas])
     labels = page_labels(pdf) or with_unnumbered(printed_numbers(blocks), pdf.page_count)
     widgets = [widget for result in results for widget in result.widgets]
     fields = gather_fields(pdf, widgets, is_whole=is_whole)

@@ -50,6 +50,8 @@ def page_report(
         flags.append("sparse" if length else "empty")
     if has_ragged_table:
         flags.append("ragged table")
+    if not all(formula.is_sure for formula in layout.formulas):
+        flags.append("unsure formula")
     return PageReport(
         page=content.number,
         method=layout.method,

@@ -6,6 +6,7 @@ from functools import partial
 
 from pincite.loader.layout.tables.element import repeated_header
 from pincite.loader.model.elements import Element, Table
+from pincite.loader.model.formulas import printed_text
 from pincite.loader.model.paging import page_parts
 from pincite.loader.model.report import LOST, PageReport, Report, SetAside
 from pincite.loader.pdf.source import OpenPdf
@@ -35,8 +36,8 @@ def _texts_by_page(elements: list[Element]) -> defaultdict[int, list[str]]:
     for element in elements:
         if isinstance(element, Table):
             for row in element.rows:
-                texts[row.page] += [cell.text for cell in row.cells]
+                texts[row.page] += [printed_text(cell.text, element.formulas) for cell in row.cells]
         else:
             for part in page_parts(element):
-                texts[part.page].append(part.text)
+                texts[part.page].append(printed_text(part.text, element.formulas))
     return texts

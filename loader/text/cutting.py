@@ -48,6 +48,8 @@ def cut_with_spaces(span: Span, pattern: re.Pattern[str]) -> list[Span]:
 
 def without_padding(span: Span) -> list[Span]:
     """The span cleaned, with its runs of spaces as " " spans, so that they hide no gap."""
+    if span.formula:
+        return [span]
     text = clean(span.text)
     if not text or text.isspace():
         return [span if span.text == " " else _with_text(span, " ")] if text else []

@@ -5,15 +5,17 @@ from itertools import pairwise
 from typing import Literal
 
 from pincite.loader.layout.blocks import Block
+from pincite.loader.layout.formulas.displays import with_displays
+from pincite.loader.layout.formulas.spans import inline_formulas
 from pincite.loader.layout.lines import Line, body_size, build_lines
 from pincite.loader.layout.page.figures import bars, find_figures
 from pincite.loader.layout.page.flow import in_reading_order
 from pincite.loader.layout.page.margins import stamps_and_line_numbers
 from pincite.loader.layout.page.ornaments import join_ornaments, with_vertical_columns
 from pincite.loader.layout.page.tagged import drop_stray_tags, is_sound, tagged_blocks
-from pincite.loader.layout.patterns import math_fonts
 from pincite.loader.layout.ruling_lines import RulingLines, sort_shapes
 from pincite.loader.layout.tables.ruled_tables import find_ruled_tables
+from pincite.loader.model.formulas import Formula
 from pincite.loader.model.frames import Frame, around, is_inside, reading_frame, rows_of
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import SLANTED, PageContent, Shape, Span, Tag
@@ -29,6 +31,7 @@ class PageLayout:
     height: float
     blocks: list[Block]
     method: Literal["layout", "tags"]
+    formulas: list[Formula]
 
 
 def analyse_page(content: PageContent, *, force_tags: bool = False) -> PageLayout:
@@ -54,11 +57,14 @@ def analyse_page(content: PageContent, *, force_tags: bool = False) -> PageLayou
             rotated += [_laid_into(frame, line, own, len(lines)) for line in own_lines]
     passages.insert(0, _blocks(lines, rotated, content, frame, force_tags))
     blocks = [block for passage, _ in passages for block in passage]
+    if formulas := inline_formulas(content):
+        blocks, displayed = with_displays(blocks)
+        formulas += displayed
     for block in blocks:
         _compact(block)
     used_tags = any(is_tagged for _, is_tagged in passages)
     return PageLayout(
-        content.number, content.width, content.height, blocks, "tags" if used_tags else "layout"
+        content.number, content.width, content.height, blocks, "tags" if used_tags else "layout", formulas
     )
 
 
@@ -137,18 +143,5 @@ def _column_around(block: Block, blocks: list[Block]) -> tuple[float, float]:
 
 def _compact(block: Block) -> None:
     """Drops the spans, which are most of a page's memory, once the last question about them is answered."""
-    if block.type == "paragraph" and block.lines:
-        spans = [span for line in block.lines for span in line.spans]
-        fonts = math_fonts(spans)
-        if fonts and _is_formula(block, spans, fonts):
-            block.type = "formula"
     for line in block.lines:
-        line.spans, line.tag = [replace(line.spans[0], tag=None)] if line.lead else [], None
-
-
-def _is_formula(block: Block, spans: list[Span], fonts: set[str]) -> bool:
-    symbols = sum(len(span.text) for span in spans if span.style.font in fonts)
-    words = sum(
-        len(word) for word in block.text.split() if len(word) > 3 and word.isascii() and word.isalpha()
-    )
-    return symbols > words
+        line.spans, line.tag = [replace(line.spans[0], tag=None, formula=None)] if line.lead else [], None

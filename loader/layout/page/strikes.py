@@ -48,7 +48,7 @@ def mark_struck(content: PageContent, areas: list[Rect]) -> PageContent:
     pieces: list[tuple[Span, bool]] = []
     for span in content.spans:
         near = [area for area in areas if area[1] < span.y1 and span.y0 < area[3]]
-        has_words = span.text.strip() and not span.text.startswith(REDACTED)
+        has_words = span.text.strip() and not (span.text.startswith(REDACTED) or span.formula)
         words = cut(span, _WORD_AND_SPACE) if near and has_words else []
         states = [any(is_inside(w, area) for w in cut(word, WORD) for area in near) for word in words]
         if any(states):

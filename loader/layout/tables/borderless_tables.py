@@ -11,7 +11,6 @@ from pincite.loader.layout.patterns import (
     PAGE_NUMBER,
     SOURCE_NOTE,
     YEAR,
-    math_fonts,
 )
 from pincite.loader.layout.ruling_lines import Rule, RulingLines, between
 from pincite.loader.layout.tables.columns import GridCell, cells_in, split_off_number
@@ -249,9 +248,7 @@ def _is_borderless_table(grid: Grid, ruling: RulingLines) -> bool:
 
 
 def _is_formula(lines: list[Line]) -> bool:
-    fonts = math_fonts([span for line in lines for span in line.spans])
-    mathematical = (any(span.style.font in fonts for span in line.spans) for line in lines)
-    return bool(fonts) and sum(mathematical) > 0.35 * len(lines)
+    return sum(line.text.startswith("$") and line.text.endswith("$") for line in lines) > 0.6 * len(lines)
 
 
 def _is_written_by_column(grid: Grid) -> bool:

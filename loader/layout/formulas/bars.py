@@ -1,0 +1,157 @@
+"""Builds what a horizontal bar makes: a fraction, a root or an overline. Other bars are left alone."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from itertools import accumulate
+
+from pincite.loader.layout.formulas.fences import rows_in
+from pincite.loader.layout.formulas.nodes import Node, built, glyphs_of, main_node
+from pincite.loader.layout.formulas.symbols import DELIMITERS
+from pincite.loader.model.formulas import UNKNOWN
+from pincite.loader.model.frames import BY_X, around
+from pincite.loader.model.geometry import Rect
+
+_BAND = 8  # points; nodes are looked up by bands of this height
+# All in font sizes.
+_OVERHANG = 0.15  # of a part beyond its bar
+_WIDEST_MARGIN = 0.5  # of a bar beyond its wider part; a table's rule has more
+_CELL_GAP = 0.7
+_FARTHEST_PART = 0.85
+_FARTHEST_LIMIT = 0.32  # a wider gap parts two lines
+
+
+def build_on_bars(nodes: list[Node], bars: list[Rect]) -> tuple[list[Node], list[Rect]]:
+    """The nodes, with those at each bar made one; and the bars that were used. Inner bars are shorter."""
+    if not bars:
+        return nodes, []
+    page = _Page(nodes)
+    used = []
+    for bar in sorted(bars, key=lambda bar: bar[2] - bar[0]):
+        if node := page.root(bar) or page.fraction(bar) or page.overline(bar):
+            node.x0, node.x1, node.y0 = min(node.x0, bar[0]), max(node.x1, bar[2]), min(node.y0, bar[1])
+            page.put(node)
+            used.append(bar)
+    return [node for node in page.slots if node], used
+
+
+class _Page:
+    """The nodes by their height, and by their order of painting, in which a formula's part is one run."""
+
+    def __init__(self, nodes: list[Node]) -> None:
+        self.slots: list[Node | None] = [None] * (nodes[-1].order + 1)
+        self.bands: defaultdict[float, list[Node]] = defaultdict(list)
+        self.signs: dict[Node, Node] = {}  # each root's radical sign
+        for node in nodes:
+            self.put(node)
+
+    def put(self, node: Node) -> None:
+        for member in (child for part in node.parts for child in part):
+            self.slots[member.order] = None
+        if sign := self.signs.get(node):
+            self.slots[sign.order] = None
+        self.slots[node.order] = node
+        for band in {node.y0 // _BAND, node.y1 // _BAND}:
+            self.bands[band].append(node)
+
+    def near(self, bar: Rect) -> list[Node]:
+        band = bar[1] // _BAND
+        nodes = (node for step in range(-2, 3) for node in self.bands.get(band + step, ()))
+        return [n for n in nodes if n.x1 > bar[0] - 2 and n.x0 < bar[2] and self.slots[n.order] is n]
+
+    def run(self, seed: Node, belongs: Callable[[Node], bool]) -> list[Node]:
+        """The seed and the nodes painted just before and after it, as far as they belong."""
+        found = [seed]
+        for orders in range(seed.order - 1, -1, -1), range(seed.order + 1, len(self.slots)):
+            for node in filter(None, map(self.slots.__getitem__, orders)):
+                if not belongs(node):
+                    break
+                found.append(node)
+        return sorted(found, key=lambda node: node.order)
+
+    def part(self, bar: Rect, *, above: bool, floor: float | None = None) -> list[Node]:
+        """What stands on the bar or hangs from it. A `floor` is the lowest that it may reach."""
+        left, y, right, _ = bar
+
+        def distance(node: Node) -> float:
+            return y - node.y1 if above else node.y0 - y
+
+        def belongs(node: Node) -> bool:
+            middle, slack = (node.y0 + node.y1) / 2, _OVERHANG * node.size
+            is_on_side = middle < y if above else y < middle and (floor is None or middle < floor)
+            return is_on_side and left - slack < node.x0 and node.x1 < right + slack
+
+        seed = min(filter(belongs, self.near(bar)), key=distance, default=None)
+        if seed is None or (floor is None and distance(seed) > _FARTHEST_PART * seed.size):
+            return []
+        run = self.run(seed, belongs)
+        if floor is not None:
+            return run
+        reach, size = distance(seed), max(node.size for node in run)
+        for node in sorted(run, key=distance):
+            if distance(node) > reach + _FARTHEST_LIMIT * size:
+                break
+            reach = max(reach, distance(node) + max(node.y1 - node.y0, 0.5 * node.size))
+        return [node for node in run if distance(node) <= reach]
+
+    def root(self, bar: Rect) -> Node | None:
+        left, y = bar[:2]
+        for sign in self.near(bar):
+            slack = 0.25 * sign.size
+            is_radical = sign.kind == "glyph" and sign.text in ("√", UNKNOWN)
+            is_joined = abs(sign.x1 - left) < slack and abs(sign.y0 - y) < slack
+            if is_radical and is_joined and (radicand := self.part(bar, above=False, floor=sign.y1)):
+                root = built("root", "", main_node(radicand), [sign], radicand, self._index(sign))
+                self.signs[root] = sign
+                return root
+        return None
+
+    def _index(self, sign: Node) -> list[Node]:
+        def belongs(node: Node) -> bool:
+            is_raised = sign.y0 - node.size < node.baseline < sign.y1 - 0.3 * (sign.y1 - sign.y0)
+            return node.size < 0.75 * sign.size and is_raised and sign.x0 - 2 * sign.size < node.x0 < sign.x1
+
+        index = [node for node in self.run(sign, belongs) if node is not sign and node.middle < sign.x1]
+        return index if any(node.x1 > sign.x0 + 0.15 * sign.size for node in index) else []
+
+    def fraction(self, bar: Rect) -> Node | None:
+        if not ((top := self.part(bar, above=True)) and (bottom := self.part(bar, above=False))):
+            return None
+        if _has_cells(top) or _has_cells(bottom):
+            return None
+        size = max(main_node(top).size, main_node(bottom).size)
+        margins = [_margins(part, bar) for part in (top, bottom)]
+        is_centred = all(abs(before - after) < 0.45 * size for before, after in margins)
+        is_filled = min(map(max, margins)) < _WIDEST_MARGIN * size
+        first, second = sorted((top, bottom), key=lambda part: part[0].order)
+        if not (is_centred and is_filled) or any(self.slots[first[-1].order + 1 : second[0].order]):
+            return None
+        node = built("fraction", "", top[0], [], top, bottom)
+        node.axis, node.size, node.is_centred = (bar[1] + bar[3]) / 2, size, True
+        return node
+
+    def overline(self, bar: Rect) -> Node | None:
+        if not (under := self.part(bar, above=False)) or _has_cells(under):
+            return None
+        main = main_node(under)
+        is_close = (
+            around(under)[1] - bar[3] < 0.3 * main.size and max(_margins(under, bar)) < 0.25 * main.size
+        )
+        glyphs = [glyph for node in under for glyph in glyphs_of(node)]
+        is_maths = any(glyph.in_math_font for glyph in glyphs) or all(len(glyph.text) < 3 for glyph in glyphs)
+        return built("accent", r"\overline", main, [], under) if is_close and is_maths else None
+
+
+def _has_cells(part: list[Node]) -> bool:
+    """Whether it is a piece of a table. A matrix has gaps and rows too, but between tall delimiters."""
+    if len(part) == 1 or any(node.text in DELIMITERS and node.is_centred for node in part):
+        return False
+    by_x = sorted(part, key=BY_X)
+    edges = accumulate((node.x1 for node in by_x), max)
+    gap = _CELL_GAP * max(node.size for node in part)
+    has_gap = any(node.x0 - edge > gap for edge, node in zip(edges, by_x[1:], strict=False))
+    return has_gap or (not any(node.is_centred for node in part) and len(rows_in(part)) > 1)
+
+
+def _margins(part: list[Node], bar: Rect) -> tuple[float, float]:
+    left, _, right, _ = around(part)
+    return left - bar[0], bar[2] - right

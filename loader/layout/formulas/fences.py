@@ -1,0 +1,118 @@
+"""Pairs tall delimiters, and builds a matrix of whatever has several rows between them."""
+
+from bisect import bisect_right
+
+from pincite.loader.layout.formulas.nodes import SCRIPT_SIZE, Node, built
+from pincite.loader.layout.formulas.symbols import BARS, CLOSING, OPENING
+
+# All in font sizes.
+_ROW_PITCH = 0.7  # the least
+_COLUMN_GAP = 0.45
+_WIDEST_GAP = 6.0
+
+
+def build_fences(nodes: list[Node]) -> list[Node]:
+    nodes = list(nodes)
+    for index in reversed(range(len(nodes))):
+        node = nodes[index]
+        if not (node.is_centred and node.kind == "glyph"):
+            continue
+        if node.text in OPENING or node.text in BARS:
+            _close(nodes, index)
+    for index in reversed(range(len(nodes))):
+        if (
+            index < len(nodes)
+            and nodes[index].text == "}"
+            and nodes[index].is_centred
+            and not nodes[index].side
+        ):
+            _gather_before(nodes, index)
+    return nodes
+
+
+def _close(nodes: list[Node], start: int) -> None:
+    """Finds the partner of the delimiter at `start`; cases have none. Inner ones are done by now."""
+    left, right = nodes[start], None
+    stop, edge = start + 1, left.x1
+    while stop < len(nodes) and _is_beside(node := nodes[stop], left) and left.x0 < node.x0:
+        if node.x0 > edge + _WIDEST_GAP * left.size:
+            break
+        if _is_partner(node, left):
+            right = node
+            break
+        stop, edge = stop + 1, max(edge, node.x1)
+    inner = nodes[start + 1 : stop]
+    if (right or left.text == "{") and len(rows := rows_in(inner)) > 1:
+        own = [left, right] if right else [left]
+        nodes[start : start + len(inner) + len(own)] = [
+            _matrix(rows, own, left.text + (right.text if right else "."))
+        ]
+    elif right:
+        left.side, right.side = r"\left", r"\right"
+
+
+def _gather_before(nodes: list[Node], index: int) -> None:
+    """Rows that only a brace on their right holds together."""
+    brace, start = nodes[index], index
+    while start and _is_beside(nodes[start - 1], brace) and nodes[start - 1].x0 < brace.x0:
+        start -= 1
+    if len(rows := rows_in(nodes[start:index])) > 1:
+        nodes[start : index + 1] = [_matrix(rows, [brace], ".}")]
+
+
+def _is_beside(node: Node, delimiter: Node) -> bool:
+    slack = 0.25 * delimiter.size
+    return node.kind != "number" and delimiter.y0 - slack < node.axis < delimiter.y1 + slack
+
+
+def _is_partner(node: Node, left: Node) -> bool:
+    closes = node.text == left.text if left.text in BARS else node.text in CLOSING
+    is_alike = abs(node.y0 - left.y0) + abs(node.y1 - left.y1) < 0.3 * left.size
+    return closes and is_alike and node.kind == "glyph" and not node.side
+
+
+def rows_in(nodes: list[Node]) -> list[list[Node]]:
+    """The nodes by row, from the top. A script goes with what was painted before it."""
+    size = max((node.size for node in nodes if not node.is_centred), default=0) or 1
+    size = max([size, *(node.size for node in nodes if node.kind == "fraction")])
+    axes: list[float] = []
+    for node in sorted(nodes, key=lambda node: node.is_centred):
+        is_main = node.is_centred or node.size > SCRIPT_SIZE * size
+        if is_main and all(abs(node.axis - axis) > _ROW_PITCH * size for axis in axes):
+            axes.append(node.axis)
+    rows: dict[float, list[Node]] = {axis: [] for axis in sorted(axes)}
+    last = None
+    for node in nodes:
+        nearest = min(axes, key=lambda axis: abs(axis - node.axis))
+        if (
+            last is None
+            or node.is_centred
+            or node.size > SCRIPT_SIZE * size
+            or node.x0 < rows[last][-1].x0 - size
+        ):
+            last = nearest
+        rows[last].append(node)
+    # Rows that share no stretch of x are one row with a large script.
+    found = [row for row in rows.values() if row]
+    lefts, rights = [min(n.x0 for n in row) for row in found], [max(n.x1 for n in row) for row in found]
+    return found if len(found) > 2 or (found and max(lefts) < min(rights)) else [nodes]
+
+
+def _matrix(rows: list[list[Node]], delimiters: list[Node], text: str) -> Node:
+    nodes = sorted((node for row in rows for node in row), key=lambda node: node.x0)
+    gap = _COLUMN_GAP * max(node.size for node in nodes)
+    starts, edge = [], nodes[0].x1
+    for node in nodes:
+        if node.x0 > edge + gap:
+            starts.append(node.x0)
+        edge = max(edge, node.x1)
+    if text == "{.":  # a value and its condition; further gaps are spaces within the condition
+        del starts[1:]
+    columns = len(starts) + 1
+    cells: list[list[Node]] = [[] for _ in range(columns * len(rows))]
+    for number, row in enumerate(rows):
+        for node in row:
+            cells[number * columns + bisect_right(starts, node.x0)].append(node)
+    matrix = built("matrix", text, delimiters[0], delimiters, *cells)
+    matrix.columns = columns
+    return matrix

@@ -1,0 +1,129 @@
+"""Makes one node of each sign that is printed as several glyphs: tall brackets, long arrows, dots, ≠."""
+
+import re
+import unicodedata
+
+from pincite.loader.layout.formulas.nodes import Node, built
+from pincite.loader.layout.formulas.symbols import DELIMITERS, LATEX, RELATIONS
+from pincite.loader.model.formulas import UNKNOWN
+
+_PIECES = {
+    piece: whole
+    for whole, pieces in zip("()[]{}", ["⎛⎜⎝", "⎞⎟⎠", "⎡⎢⎣", "⎤⎥⎦", "⎧⎨⎩", "⎫⎬⎭"], strict=True)
+    for piece in pieces
+}
+_EXTENDERS = frozenset("⎪⏐⎮" + UNKNOWN)
+_STACKABLE = frozenset([*_PIECES, *_EXTENDERS, *DELIMITERS, *"√⎷∫↑↓"])
+_HALF_BRACKETS = {"⎡⎢": "⌈", "⎢⎣": "⌊", "⎤⎥": "⌉", "⎥⎦": "⌋"}
+# Two glyphs that overlap, and the sign that they make.
+_OVERLAPPING = {
+    "−→": "⟶", "−−": "−", "←−": "⟵", "⟵−": "⟵", "←→": "⟷", "=⇒": "⟹", "⇐=": "⟸", "⇐⇒": "⟺", "↦→": "↦",
+    "↦−": "⟼", "⟼→": "⟼", "↪→": "↪", "←↩": "↩", "|=": "⊨", "∼=": "≅", "▷◁": "⋈", "¯h": "ℏ",
+    "ℏh": "ℏ", "/∈": "∉", "∈/": "∉", "∫∫": "∬", "∬∫": "∭",
+    "−⇀": "⇀", "↽−": "↽", "↽⇀": "⇌", "⇀↽": "⇌", "⇌−": "⇌",
+}  # fmt: skip
+_NEGATION = "\u0338"
+_HORIZONTAL_BRACES = "⏞⏟"
+_TWO_WORD_FUNCTIONS = frozenset({"limsup", "liminf", "argmax", "argmin"})
+_EQUATION_NUMBER = re.compile(r"\((?:[A-Z]{1,4}[.-]?)?\d{1,3}(?:[.-]\d{1,3}){0,3}[a-z′']?\)|\([∗*†]+\)")
+
+
+def join_signs(nodes: list[Node]) -> list[Node]:
+    joined: list[Node] = []
+    index = 0
+    while index < len(nodes):
+        node, count = nodes[index], 1
+        if node.text in _STACKABLE:
+            node, count = _equation_number(nodes, index) or _stack(nodes, index)
+        elif node.text in ".·⋅":
+            node, count = _dots(nodes[index : index + 3])
+        if joined and (whole := _pair(joined[-1], node)):
+            joined[-1] = whole
+        else:
+            joined.append(node)
+        index += count
+    return joined
+
+
+def _sign(text: str, like: Node, pieces: list[Node]) -> Node:
+    sign = built("glyph", text, like, pieces)
+    sign.in_math_font = any(piece.in_math_font for piece in pieces)
+    return sign
+
+
+def _stack(nodes: list[Node], start: int) -> tuple[Node, int]:
+    """The delimiter whose pieces start here, one on top of the other, and how many they are."""
+    pieces = [first := nodes[start]]
+    top, bottom, slack = first.y0, first.y1, 0.08 * first.size
+    while first.in_math_font and start + len(pieces) < len(nodes):
+        node = nodes[start + len(pieces)]
+        touches = node.y0 < bottom + slack and node.y1 > top - slack
+        if not (node.text in _STACKABLE and abs(node.x0 - first.x0) < slack and touches):
+            break
+        pieces.append(node)
+        top, bottom = min(top, node.y0), max(bottom, node.y1)
+    if len(pieces) == 1 and first.text not in _PIECES:
+        return first, 1
+    texts = sorted({piece.text for piece in pieces} - _EXTENDERS) or [
+        "|" if first.text != UNKNOWN else UNKNOWN
+    ]
+    text = _HALF_BRACKETS.get("".join(texts)) or _PIECES.get(texts[0], texts[0])
+    sign = _sign(text.replace("⎷", "√"), first, pieces)
+    sign.axis, sign.is_centred = (top + bottom) / 2, True
+    return sign, len(pieces)
+
+
+def _dots(three: list[Node]) -> tuple[Node, int]:
+    first, last = three[0], three[-1]
+    across, down = (last.x0 - first.x0) / first.size, (last.axis - first.axis) / first.size
+    if len(three) < 3 or any(node.text != first.text for node in three) or not -0.1 < across < 1.2:
+        return first, 1
+    if abs(down) < 0.05:
+        return _sign("…" if first.text == "." else "⋯", first, three), 3
+    if 0.4 < down < 1:
+        return _sign("⋮" if across < 0.1 else "⋱", last, three), 3
+    return first, 1
+
+
+def _pair(left: Node, right: Node) -> Node | None:
+    gap, text = (right.x0 - left.x1) / right.size, left.text + right.text
+    if gap > 0.2 or right.x1 < left.x0 or abs(left.axis - right.axis) > 0.5 * right.size:
+        return _brace(left, right) if right.text in _HORIZONTAL_BRACES else None
+    if text in _TWO_WORD_FUNCTIONS:
+        return _sign(text, left, [left, right])
+    if text in _OVERLAPPING and (gap < -0.08 or (left.text in "↦↪" and gap < 0.1)):
+        return _sign(_OVERLAPPING[text], right, [left, right])
+    if (
+        _NEGATION in text
+        and gap < -0.1
+        and (other := right if left.text == _NEGATION else left).text in RELATIONS
+    ):
+        negated = unicodedata.normalize("NFC", other.text + _NEGATION)
+        return _sign(negated if negated in LATEX else _NEGATION + other.text, other, [left, right])
+    return _brace(left, right) if right.text in _HORIZONTAL_BRACES else None
+
+
+def _brace(left: Node, right: Node) -> Node | None:
+    """TeX draws a horizontal brace as four tips, of which the first shows the way that it opens."""
+    is_next_tip = (
+        left.text in _HORIZONTAL_BRACES and abs(left.axis - right.axis) < 0.1 and len(left.glyphs) < 4
+    )
+    return _sign(left.text, left, [left, right]) if is_next_tip else None
+
+
+def _equation_number(nodes: list[Node], start: int) -> tuple[Node, int] | None:
+    """A label such as "(2.1)" that stands apart at one end of its line."""
+    first = nodes[start]
+    if first.text != "(":
+        return None
+    texts = [node.text for node in nodes[start : start + 10]]
+    if not (label := _EQUATION_NUMBER.match("".join(texts))):
+        return None
+    stop = start + texts.index(")") + 1
+    is_apart_before = start == 0 or not -3 * first.size < first.x0 - nodes[start - 1].x1 < 0.7 * first.size
+    is_apart_after = stop == len(nodes) or not -first.size < nodes[stop].x0 - nodes[stop - 1].x1 < first.size
+    if not (is_apart_before and is_apart_after):
+        return None
+    number = built("number", label[0][1:-1], first, nodes[start:stop])
+    number.in_math_font = False
+    return number, stop - start

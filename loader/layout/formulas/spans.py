@@ -1,0 +1,175 @@
+"""Matches glyphs with the page's spans, and puts formulas in the place of theirs."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+
+from pincite.loader.model.formulas import Formula, FormulaLine, Glyph
+from pincite.loader.model.frames import around
+from pincite.loader.model.geometry import to_box
+from pincite.loader.model.page_content import ASCENT, DESCENT, REDACTED, PageContent, Span, Style
+
+UNBREAKABLE_SPACE = "\xa0"  # layout cuts lines at plain spaces only
+_BAND = 6  # points; spans are looked up by bands of this height
+
+
+@dataclass(slots=True, eq=False)
+class Placed:
+    """A formula, and where it stands in its line of text."""
+
+    formula: FormulaLine
+    x0: float
+    x1: float
+    baseline: float
+    size: float
+
+
+def spans_by_glyph(content: PageContent, glyphs: list[Glyph]) -> dict[Glyph, int]:
+    """The index of each glyph's span. The spans are the visible text, so a hidden glyph is left out."""
+    bands: defaultdict[float, list[int]] = defaultdict(list)
+    spans = content.spans
+    for index, span in enumerate(spans):
+        if not span.rotation and span.text != REDACTED:
+            bands[span.y1 // _BAND].append(index)
+    has_hidden_text = any(part.reason != "duplicate" for part in content.set_aside)
+
+    def distance(index: int, glyph: Glyph) -> float:
+        span, middle = spans[index], (glyph.x0 + glyph.x1) / 2
+        is_same = abs(span.style.size - glyph.size) < 0.3 * glyph.size and glyph.extracted[0] in span.text
+        across = max(span.x0 - middle, middle - span.x1, 0)
+        down = abs(span.y1 - DESCENT * glyph.size - glyph.baseline)
+        if has_hidden_text and glyph.extracted.isalnum() and (across or glyph.extracted not in span.text):
+            return glyph.size
+        return 2 * across + down / 4 + (0 if is_same else 0.5 * glyph.size)
+
+    owners: dict[Glyph, int] = {}
+    last, owner = None, 0
+    for glyph in glyphs:
+        if last and _is_reprint(glyph, last):
+            continue
+        likely = [
+            index for index in (owner, owner + 1) if index < len(spans) and spans[index].text != REDACTED
+        ]
+        best = next((index for index in likely if distance(index, glyph) < 0.1), None)
+        if best is None:
+            band = (glyph.baseline + DESCENT * glyph.size) // _BAND
+            near = [
+                index
+                for step in range(-2, 3)
+                for index in bands.get(band + step, ())
+                if spans[index].x0 - glyph.size < glyph.x0 < spans[index].x1 + glyph.size
+            ]
+            best = min(near, key=lambda index: distance(index, glyph), default=None)
+        if best is not None and distance(best, glyph) < (0.5 if has_hidden_text else 0.9) * glyph.size:
+            owners[glyph] = owner = best
+            last = glyph
+        elif (
+            last
+            and not glyph.extracted.isalnum()
+            and abs(glyph.x0 - last.x0) < glyph.size
+            and not has_hidden_text
+        ):
+            owners[glyph] = owner  # a piece of a tall sign, or an accent, that the text layer has elsewhere
+    return owners
+
+
+def _is_reprint(glyph: Glyph, last: Glyph) -> bool:
+    """Whether it is painted again almost in the same place, for a bold look."""
+    shift = abs(glyph.x0 - last.x0) + abs(glyph.baseline - last.baseline)
+    return glyph.text == last.text and shift < 0.08 * glyph.size
+
+
+def with_formula_spans(spans: list[Span], owners: dict[Glyph, int], placed: list[Placed]) -> list[Span]:
+    """A span that a formula shares with other text is cut into that text's words."""
+    formula_of = {glyph: one for one in placed for glyph in one.formula.glyphs}
+    glyphs_in: defaultdict[int, list[Glyph]] = defaultdict(list)
+    for glyph, index in owners.items():
+        glyphs_in[index].append(glyph)
+    touched = {owners[glyph] for glyph in formula_of}
+    style = _text_style([span for index, span in enumerate(spans) if index not in touched] or spans)
+    result: list[Span] = []
+    done: set[Placed] = set()
+    for index, span in enumerate(spans):
+        if index not in touched:
+            if index in glyphs_in or not _is_leftover(span, placed):
+                result.append(span)
+            continue
+        for glyph in glyphs_in[index]:
+            if (one := formula_of.get(glyph)) is None:
+                result.append(_word_span(glyph, span))
+            elif one not in done:
+                done.add(one)
+                result.append(_formula_span(one, _style_beside(one, result) or style, span))
+    return result
+
+
+def _text_style(spans: list[Span]) -> Style:
+    lengths: Counter[Style] = Counter()
+    for span in spans:
+        lengths[span.style] += len(span.text)
+    return max(lengths, key=lengths.__getitem__)
+
+
+def _style_beside(one: Placed, before: list[Span]) -> Style | None:
+    """That of the text before it on its line, so that a heading with a formula stays in one style."""
+    for span in reversed(before[-3:]):
+        is_on_line = abs(span.y1 - DESCENT * one.size - one.baseline) < 0.1 * one.size
+        if is_on_line and abs(span.style.size - one.size) < 0.1 * one.size and len(span.text) > 1:
+            return span.style
+    return None
+
+
+def _is_leftover(span: Span, placed: list[Placed]) -> bool:
+    """Whether a span with no glyph of its own, such as a space, lies within a formula."""
+    x, y = (span.x0 + span.x1) / 2, (span.y0 + span.y1) / 2
+    return (
+        not span.rotation
+        and span.text != REDACTED
+        and any(
+            one.x0 <= x <= one.x1 and abs(one.baseline - 0.3 * one.size - y) < 0.7 * one.size
+            for one in placed
+        )
+    )
+
+
+def _word_span(glyph: Glyph, span: Span) -> Span:
+    top, bottom = glyph.baseline - ASCENT * glyph.size, glyph.baseline + DESCENT * glyph.size
+    if glyph.y1 - glyph.y0 > glyph.size:  # a large sign hangs from its baseline
+        top, bottom = glyph.y0, glyph.y1
+    text = glyph.text if glyph.in_math_font else glyph.extracted
+    return Span(text, glyph.x0, top, glyph.x1, bottom, span.style, 0, span.tag)
+
+
+def _formula_span(one: Placed, style: Style, first: Span) -> Span:
+    """It is as tall as a line of text, whatever it holds, so that it stays in its line."""
+    formula = one.formula
+    x0 = min(one.x0, min(glyph.x0 for glyph in formula.glyphs))
+    x1 = max(one.x1, max(glyph.x1 for glyph in formula.glyphs))
+    size = style.size if abs(style.size - one.size) < 0.1 * style.size else round(one.size, 1)
+    top, bottom = one.baseline - ASCENT * size, one.baseline + DESCENT * size
+    text = f"${formula.inline_latex}$".replace(" ", UNBREAKABLE_SPACE)
+    style = style._replace(size=size, mono=False)
+    return replace(first, text=text, x0=x0, y0=top, x1=x1, y1=bottom, style=style, formula=formula)
+
+
+def as_printed(spans: list[Span]) -> list[Span]:
+    """The spans, with each formula as its glyphs again."""
+    if not any(span.formula for span in spans):
+        return spans
+    return [
+        part
+        for span in spans
+        for part in ([_word_span(g, span) for g in span.formula.glyphs] if span.formula else [span])
+    ]
+
+
+def inline_formulas(content: PageContent) -> list[Formula]:
+    return [
+        Formula(
+            span.formula.inline_latex,
+            span.formula.printed,
+            content.number,
+            to_box(content.on_page(around([span, *span.formula.glyphs])), content.height),
+        )
+        for span in content.spans
+        if span.formula
+    ]

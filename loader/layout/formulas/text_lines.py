@@ -1,0 +1,50 @@
+"""Chains a page's nodes into its lines of text, each with its scripts."""
+
+from dataclasses import dataclass
+
+from pincite.loader.layout.formulas.nodes import SCRIPT_SIZE, Node, is_level
+
+
+@dataclass(slots=True)
+class TextLine:
+    """`main` is a node on its baseline, `base` the last such node, and `right` its right edge."""
+
+    nodes: list[Node]
+    main: Node
+    base: Node
+    right: float
+
+
+def text_lines(nodes: list[Node]) -> list[TextLine]:
+    lines: list[TextLine] = []
+    for node in nodes:
+        if lines and _takes(line := lines[-1], node):
+            line.nodes.append(node)
+            line.right = max(line.right, node.x1)
+        else:
+            lines.append(TextLine([node], node, node, node.x1))
+    return lines
+
+
+def _takes(line: TextLine, node: Node) -> bool:
+    """Whether the node continues the line, whose `main` and `base` it may then become."""
+    main, base = line.main, line.base
+    size = max(main.size, node.size)
+    if node.x0 < base.x0 - size:
+        return False
+    is_larger = main.size < SCRIPT_SIZE * node.size
+    if is_level(node, main):
+        if not node.is_centred and (main.is_centred or is_larger):
+            line.main = node
+        if node.is_centred or node.size > SCRIPT_SIZE * main.size:
+            line.base = node
+        return True
+    if node.x0 > line.right + size:
+        return False
+    if is_larger and abs(node.axis - main.axis) < 0.75 * size:  # the line began with a script
+        line.main = line.base = node
+        return True
+    may_be_script = node.size < SCRIPT_SIZE * max(size, base.size) or node.is_centred
+    is_by_base = min(base.y0, main.axis - 0.5 * size) - 0.5 * size < node.axis < base.y1 + 0.45 * size
+    is_by_last = abs(node.axis - line.nodes[-1].axis) < 0.6 * node.size
+    return may_be_script and node.x0 > base.x0 and (is_by_base or is_by_last)

@@ -1,0 +1,127 @@
+"""What a maths font's glyph stands for. Its name says more than its Unicode map, which is often wrong."""
+
+import re
+import string
+import unicodedata
+from functools import lru_cache
+
+from pymupdf import mupdf
+
+from pincite.loader.model.formulas import UNKNOWN
+from pincite.loader.pdf.math_fonts import is_symbol_font
+
+
+def _pairs(table: str) -> dict[str, str]:
+    words = table.split()
+    return dict(zip(words[::2], words[1::2], strict=True))
+
+
+# The names that Adobe's glyph list lacks, or gives another meaning.
+_TEX_NAMES = _pairs(
+    """
+    Delta Δ Omega Ω mu μ phi ϕ phi1 φ epsilon ε epsilon1 ϵ theta1 ϑ pi1 ϖ rho1 ϱ sigma1 ς kappa1 ϰ lscript ℓ
+    weierstrass ℘ dotlessj ȷ vector ⃗ tie ⁀ star ⋆ flat ♭ natural ♮ sharp ♯ slurbelow ⌣ slurabove ⌢
+    triangleright ▷ triangleleft ◁ triangle △ triangleinv ▽ arrowhookleft ↪ arrowhookright ↩
+    arrowlefttophalf ↼ arrowleftbothalf ↽ arrowrighttophalf ⇀ arrowrightbothalf ⇁ harpoonleftright ⇋
+    harpoonrightleft ⇌ diamondmath ⋄ minusplus ∓ circleminus ⊖ circledivide ⊘ circledot ⊙ circlecopyrt ◯
+    openbullet ∘ equivasymptotic ≍ precedesequal ⪯ followsequal ⪰ lessmuch ≪ greatermuch ≫ follows ≻
+    precedes ≺ similarequal ≃ simequal ≅ arrownortheast ↗ arrowsoutheast ↘ arrownorthwest ↖
+    arrowsouthwest ↙ prime ′ owner ∋ negationslash ̸ mapsto ↦ mapstochar ↦ Rfractur ℜ Ifractur ℑ
+    latticetop ⊤ unionmulti ⊎ turnstileleft ⊢ turnstileright ⊣ floorleft ⌊ floorright ⌋ ceilingleft ⌈
+    ceilingright ⌉ angbracketleft ⟨ angbracketright ⟩ angleleft ⟨ angleright ⟩ bardbl ‖ arrowbothv ↕
+    arrowdblbothv ⇕ wreathproduct ≀ coproduct ∐ nabla ∇ unionsq ⊔ intersectionsq ⊓ subsetsqequal ⊑
+    supersetsqequal ⊒ club ♣ diamond ♢ heart ♡ spade ♠ contintegral ∮ vextendsingle | vextenddouble ‖
+    hat ˆ tilde ˜ nequal ≠ nelement ∉ planckover2pi ℏ planckover2pi1 ℏ hbar ℏ square □ squaresolid ■
+    lessorequalslant ⩽ greaterorequalslant ⩾ lessorsimilar ≲ greaterorsimilar ≳ defines ≜ subsetnoteql ⊊
+    notsubsetoreql ⊊ subsetnotequal ⊊ supersetnoteql ⊋ notsubseteql ⊈ notexistential ∄ notbar ∤
+    notparallel ∦ forces ⊩ satisfies ⊨ dblarrowheadright ↠ squiggleright ⇝ complement ∁ fork ⋔
+    multicloseleft ⋉ multicloseright ⋊ squaremultiply ⊠ squareplus ⊞ check ✓ lozenge ◊ beth ℶ gimel ℷ
+    harpoonupright ↾ lessorgreater ≶ triangleleftequal ⊴ trianglerightequal ⊵ intercal ⊺ colonequal ≔
+    dblarrowright ⇉ dblbracketleft ⟦ dblbracketright ⟧ llbracket ⟦ rrbracket ⟧ doubleintegral ∬ iintegral ∬
+    parenlefttp ⎛ parenleftex ⎜ parenleftbt ⎝ parenrighttp ⎞ parenrightex ⎟ parenrightbt ⎠
+    bracketlefttp ⎡ bracketleftex ⎢ bracketleftbt ⎣ bracketrighttp ⎤ bracketrightex ⎥ bracketrightbt ⎦
+    bracelefttp ⎧ braceleftmid ⎨ braceleftbt ⎩ braceex ⎪ bracerighttp ⎫ bracerightmid ⎬ bracerightbt ⎭
+    radicalbt √ radicalvertex ⏐ radicaltp ⏐ arrowvertex ⏐ arrowtp ↑ arrowbt ↓ integraltp ∫ integralex ⎮
+    integralbt ⎮ bracehtipdownleft ⏞ bracehtipdownright ⏞ bracehtipupleft ⏟ bracehtipupright ⏟
+    """
+)
+_SIZE_SUFFIX = re.compile(r"(?:[bB]igg?\d*|wide(?:r|st)?\d*|text|display)$")
+_LARGE_OPERATORS = dict(zip("∪∩⊎∧∨⊔⊙⊕⊗", "⋃⋂⨄⋀⋁⨆⨀⨁⨂", strict=True))
+_STIX_SCRIPT = {f"uni{code:X}": letter for code, letter in enumerate(string.ascii_uppercase, 0xE22D)}
+_DOUBLE_STRUCK = re.compile(r"([A-Z])bbb")
+# Adobe's Symbol encoding, in which word processors leave that font's signs, from U+F020 on.
+_SYMBOL_ENCODING = {
+    **dict(enumerate(" !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾", 0xF020)),
+    **dict(enumerate("αβχδεϕγηιφκλμνοπθρστυϖωξψζ{|}∼", 0xF061)),
+    **dict(enumerate("ϒ′≤/∞ƒ♣♢♡♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…⏐−↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓", 0xF0A1)),
+    **dict(enumerate("◊⟨®©™∑⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪ ⟩∫∫⎮⎮⎞⎟⎠⎤⎥⎦⎫⎬⎭", 0xF0E0)),
+}
+_ITALIC_LETTERS = "".join(map(chr, range(0x1D434, 0x1D468))).replace("\U0001d455", "ℎ")
+_ITALIC_GREEK = "".join(map(chr, range(0x1D6FC, 0x1D71C)))
+# By glyph number. Word maps none of the larger and smaller forms of Cambria Math's signs to Unicode.
+_CAMBRIA_MATH = {
+    **dict(enumerate(_ITALIC_LETTERS, 0x723)),
+    **dict(enumerate(_ITALIC_GREEK, 0x7D9)),
+    **dict(enumerate(string.digits + "+−=()", 0xB34)),
+    **dict(enumerate(_ITALIC_LETTERS, 0xBBA)),
+    **dict(enumerate(_ITALIC_GREEK, 0xC08)),
+    **dict(enumerate("+−±×", 0xD45)),
+    **dict(enumerate("=≠≈<>≤≥", 0xD4C)),
+    **dict(enumerate("{{{{}}}}[[[[]]]](((())))", 0xD5B)),
+    **dict(enumerate("()", 0x123A)),
+    **dict(enumerate("{}[]()[]{}()[]{}", 0x123C)),
+    **dict.fromkeys([0xDA5, 0xDA7, 0xDA8, 0xDA9, 0xDAA], "√"),
+    **dict.fromkeys([0xE2B, 0xE2C, 0xE2D, 0x125A, 0x1264], "|"),
+    0xDCD: "∑",
+    0xDD1: "∏",
+    0xDB1: "∫",
+    0x5EC: "∫",
+    0xE2E: "‖",
+    0x1250: "{",
+    0x1251: "}",
+    0xDDC: "ˆ",
+    0xDE0: "ˆ",
+    0xDE1: "ˆ",
+    0xDE4: "˜",
+    0xDE8: "˜",
+    0xDE9: "˜",
+    0xD24: "¯",
+    0xD25: "¯",
+    0x1236: "˙",
+    0x1237: "¨",
+    0x526: "⃗",
+}
+
+
+def character_of(font: str, name: str, glyph: int, mapped: str) -> str:
+    """`glyph` is its number in the font, and `mapped` its Unicode by the file."""
+    if font.startswith("CambriaMath") and mapped in (UNKNOWN, chr(glyph)) and glyph > 0x100:
+        return _CAMBRIA_MATH.get(glyph, UNKNOWN)
+    named = _named(name)
+    if named and (not is_symbol_font(font) or name in _TEX_NAMES or not _is_usable(mapped)):
+        return named
+    if is_symbol_font(font) and ord(mapped) in _SYMBOL_ENCODING:
+        return _SYMBOL_ENCODING[ord(mapped)]
+    if _is_usable(mapped):
+        return mapped
+    return _STIX_SCRIPT.get(name, UNKNOWN) if font.startswith("STIX") else UNKNOWN
+
+
+def _is_usable(character: str) -> bool:
+    return character not in ("", UNKNOWN) and not unicodedata.category(character).startswith("C")
+
+
+@lru_cache(maxsize=4096)
+def _named(name: str) -> str:
+    """The character of that name, in any of its sizes; or nothing."""
+    name = name.partition(".")[0]
+    if letter := _DOUBLE_STRUCK.fullmatch(name):
+        block = "" if letter[1] in "CHNPQRZ" else "MATHEMATICAL "
+        return unicodedata.lookup(f"{block}DOUBLE-STRUCK CAPITAL {letter[1]}")
+    base = _SIZE_SUFFIX.sub("", name)
+    character = _TEX_NAMES.get(base) or chr(mupdf.ll_fz_unicode_from_glyph_name_strict(base))
+    if name.endswith(("text", "display")):
+        character = _LARGE_OPERATORS.get(character, character)
+    if not _is_usable(character) and re.fullmatch("u(?:ni)?[0-9A-F]{4,5}", base):
+        character = chr(int(base.lstrip("uni"), 16))
+    return character if _is_usable(character) else ""
