@@ -27,6 +27,7 @@ from pincite.loader.model.errors import (
     ChangedFileError,
     CrashError,
     DamagedPdfError,
+    DocumentJsonError,
     DownloadError,
     EmptyFileError,
     LabelNotFoundError,
@@ -36,6 +37,7 @@ from pincite.loader.model.errors import (
     PageRangeError,
     PasswordError,
     PinciteError,
+    SectionNotFoundError,
     UnreadableFileError,
     UnreadPageError,
     WriteError,
@@ -45,6 +47,7 @@ from pincite.loader.model.records import Annotation, Field, Link
 from pincite.loader.model.report import Report
 from pincite.loader.query.diff import Change, diff
 from pincite.loader.query.regions import Region
+from pincite.loader.query.sections import Section
 
 if TYPE_CHECKING:
     from pincite.chunking import Chunk, chunk
@@ -52,12 +55,13 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Annotation", "Box", "Caption", "Cell", "Change", "ChangedFileError", "Chunk", "Citation", "CrashError",
-    "DamagedPdfError", "Document", "DownloadError", "Element", "EmptyFileError", "Field", "Footnote",
-    "FormTable", "Heading", "Hit", "Image", "Index", "LabelNotFoundError", "LimitError", "Limits", "Link",
-    "ListBlock", "ListItem", "LoadError", "LoadOptions", "Location", "NotPdfError", "PageRangeError",
-    "PasswordError", "PinciteError", "Region", "Report", "Row", "Table", "UnreadPageError",
-    "UnreadableFileError", "WriteError", "annotated_pdf", "chunk", "convert_many", "diff", "find_pdfs",
-    "highlight_pdf", "highlight_png", "inspect", "load", "load_many", "read_forms", "to_top_left",
+    "DamagedPdfError", "Document", "DocumentJsonError", "DownloadError", "Element", "EmptyFileError", "Field",
+    "Footnote", "FormTable", "Heading", "Hit", "Image", "Index", "LabelNotFoundError", "LimitError", "Limits",
+    "Link", "ListBlock", "ListItem", "LoadError", "LoadOptions", "Location", "NotPdfError", "PageRangeError",
+    "PasswordError", "PinciteError", "Region", "Report", "Row", "Section", "SectionNotFoundError", "Table",
+    "UnreadPageError", "UnreadableFileError", "WriteError", "annotated_pdf", "chunk", "convert_many", "diff",
+    "find_pdfs", "highlight_pdf", "highlight_png", "inspect", "load", "load_many", "read_forms",
+    "to_top_left",
 ]  # fmt: skip
 
 # Imported on first use, so that loading a PDF does not wait for tokenizers and databases.

@@ -7,7 +7,7 @@ from operator import attrgetter
 from pincite.chunking.parameters import EDGE_TOLERANCE, WIDEST_LINE_GAP
 from pincite.chunking.pieces import Piece
 from pincite.loader.model.elements import LineBox
-from pincite.loader.model.geometry import Box, Location
+from pincite.loader.model.geometry import Box, Location, rounded_box
 from pincite.loader.query.passages import cell_lines
 
 _START, _END = attrgetter("start"), attrgetter("end")
@@ -40,13 +40,7 @@ def locate(pieces: Iterable[Piece]) -> list[Location]:
                 page, left, bottom, right, top = line_page, x0, y0, x1, y1
             element = segment.element
     runs.append((page, (left, bottom, right, top)))
-    return [
-        Location(
-            page,
-            Box((round(x0 * 100) / 100, round(y0 * 100) / 100, round(x1 * 100) / 100, round(y1 * 100) / 100)),
-        )
-        for page, (x0, y0, x1, y1) in runs[1:]
-    ]
+    return [Location(page, rounded_box(Box(edges))) for page, edges in runs[1:]]
 
 
 def _part_lines(piece: Piece) -> Sequence[LineBox]:

@@ -32,7 +32,7 @@ def current_output() -> Files:
         # A chunk's id and source depend on where the clone lies.
         chunks = [chunk.to_dict() | {"id": "", "source": path.name} for chunk in pincite.chunk(document)]
         files[f"{path.stem}.md"] = document.to_markdown()
-        files[f"{path.stem}.json"] = _json_lines(document.to_dict())
+        files[f"{path.stem}.json"] = _json_lines(document.to_dict() | {"source": path.name})
         files[f"{path.stem}.chunks.json"] = _json_lines({"chunks": chunks})
     return files
 

@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import PurePath
-from typing import Any
+from typing import Any, Self
 
 from pincite.loader.citation import Citation
 from pincite.loader.export.escaping import escaped_json, for_terminal
 from pincite.loader.export.highlight import highlight_pdf, highlight_png
 from pincite.loader.export.html_output import html_page
+from pincite.loader.export.json_input import document_attributes
 from pincite.loader.export.json_output import document_json
 from pincite.loader.export.markdown import element_markdown
 from pincite.loader.export.notebook import document_html
@@ -23,6 +24,7 @@ from pincite.loader.pdf.source import PathLike, Source
 from pincite.loader.query.passages import passages_of
 from pincite.loader.query.quotes.matching import match_quote
 from pincite.loader.query.regions import Region, beside, find
+from pincite.loader.query.sections import Section, cut_to, find_section, sections_of
 from pincite.loader.query.word_boxes import word_boxes
 from pincite.loader.text.words import Printed
 
@@ -47,6 +49,11 @@ class Document:
     digest: str = field(default="", repr=False)  # the SHA-256 of the file
     report: Report = field(default_factory=Report, repr=False)
     printed: dict[int, Printed] = field(default_factory=dict, repr=False)  # for regions, by page
+
+    @classmethod
+    def from_json(cls, data: str | bytes | dict[str, Any]) -> Self:
+        """Reads back what `to_json` or `to_dict` gave. Raises `DocumentJsonError` for anything else."""
+        return cls(**document_attributes(data))
 
     @property
     def tables(self) -> list[Table]:
@@ -109,6 +116,17 @@ class Document:
 
     def _repr_html_(self) -> str:
         return document_html(self)
+
+    def sections(self) -> list[Section]:
+        """Each heading in reading order, with the pages and size of all that stands under it."""
+        return sections_of(self.elements)
+
+    def section(self, name: str | int) -> "Document":
+        """A heading and all under it, as a document. Raises `SectionNotFoundError` if no heading fits.
+
+        `name` is the title or a part of it in any case, "Outer > Inner", or the heading's id.
+        """
+        return cut_to(self, find_section(self, name))
 
     def cite(
         self, quote: str, *, source: Source | None = None, password: str | None = None

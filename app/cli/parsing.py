@@ -35,6 +35,7 @@ class _Output(NamedTuple):
 @click.option("--format", "kind", type=click.Choice(list(_SUFFIXES)), default="markdown", show_default=True)
 @folder_option(file_okay=True)
 @overwrite_option
+@click.option("--section", metavar="NAME", help="Only the section with this heading, or part of one.")
 @click.option("--keep-furniture", is_flag=True, help="Keep headers, footers and page numbers.")
 @click.option("--page-markers", is_flag=True, help="Mark where each page starts, in Markdown and text.")
 @click.option(
@@ -46,6 +47,7 @@ def parse(
     paths: tuple[Path, ...],
     kind: str,
     folder: Path | None,
+    section: str | None,
     keep_furniture: bool,
     page_markers: bool,
     hidden_text: bool,
@@ -65,18 +67,20 @@ def parse(
     render = partial(
         _output, kind=kind, keep_furniture=keep_furniture, page_markers=page_markers, hidden_text=hidden_text
     )
-    # Text is rendered in the workers, unless it depends on where it is written.
-    is_rendered_here = kind == "pdf" or (folder and options["images"])
+    # Text is rendered in the workers, unless it depends on where it is written, or may fail.
+    is_rendered_here = kind == "pdf" or section is not None or (folder and options["images"])
     convert: Callable[[Document], Document | _Output] = whole if is_rendered_here else render
     options["audit"] = kind == "json"
     separator = ""
     for path, result in converted(files, convert, workers, **options):
         target = targets.get(path)
         try:
+            if section is not None and isinstance(result, Document):
+                result = result.section(section)
             if isinstance(result, _Output):
                 output = result
-            elif target and kind != "pdf":
-                output = render(_with_images_from(target.parent, result))
+            elif kind != "pdf":
+                output = render(_with_images_from(target.parent, result) if target else result)
             else:
                 output = _Output(annotated_pdf(result, password=typed_password(path) or options["password"]))
             if target:

@@ -1,7 +1,9 @@
 """A document as JSON. `document.schema.json`, beside this file, describes it and changes with it."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import MISSING, asdict, fields, is_dataclass
+from dataclasses import Field as Attribute
+from functools import cache
 from itertools import count, groupby
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
@@ -16,6 +18,7 @@ from pincite.loader.model.elements import (
     Image,
     ListBlock,
     ListItem,
+    Row,
     Table,
     with_items,
 )
@@ -30,6 +33,11 @@ Json = dict[str, Any]
 
 # Types that the schema lacks are written as the nearest that it has, with their own name as `role`.
 _NEAREST_TYPE = {"contents": "paragraph", "watermark": "header"}
+# Attributes of elements, rows and cells that have keys of OpenDataLoader's, or follow from those.
+_RENAMED = frozenset({
+    "type", "page", "bbox", "text", "color", "level", "linked_id", "items", "numbering", "depth", "rows",
+    "column_count", "cells", "row", "column", "is_header",
+})  # fmt: skip
 
 
 def document_json(document: "Document", *, hidden_text: bool = False) -> Json:
@@ -38,6 +46,8 @@ def document_json(document: "Document", *, hidden_text: bool = False) -> Json:
     return {
         "schema version": SCHEMA_VERSION,
         "file name": PurePath(document.source).name,
+        "source": document.source,
+        "digest": document.digest,
         "number of pages": document.page_count,
         "author": metadata.author or None,
         "title": metadata.title or None,
@@ -52,7 +62,38 @@ def document_json(document: "Document", *, hidden_text: bool = False) -> Json:
         "links": [record_json(link) for link in document.links],
         "annotations": [record_json(annotation) for annotation in document.annotations],
         "report": document.report.to_dict(hidden_text=hidden_text),
+        "printed": [{"page": page, "spans": printed.rows()} for page, printed in document.printed.items()],
     }
+
+
+@cache
+def plain_attributes(kind: Any) -> dict[str, Attribute[Any]]:
+    """The attributes that are written under their own names, with spaces for underscores, by key."""
+    kept = (attribute for attribute in fields(kind) if attribute.compare and attribute.name not in _RENAMED)
+    return {attribute.name.replace("_", " "): attribute for attribute in kept}
+
+
+def _with_attributes(data: Json, part: Element | Row | Cell) -> Json:
+    """Adds the part's plain attributes, unless they are empty or have their default."""
+    kind: type = type(part)
+    for key, attribute in plain_attributes(kind).items():
+        if key not in data:
+            value = getattr(part, attribute.name)
+            if value != (
+                attribute.default if attribute.default_factory is MISSING else attribute.default_factory()
+            ):
+                data[key] = _json_value(value)
+    return data
+
+
+def _json_value(value: Any) -> Any:
+    if isinstance(value, float):
+        return round(value, 2)
+    if isinstance(value, list | tuple):
+        return [_json_value(item) for item in value]
+    if is_dataclass(value):
+        return {attribute.name: _json_value(getattr(value, attribute.name)) for attribute in fields(value)}
+    return value
 
 
 def record_json(record: Link | Annotation) -> Json:
@@ -83,7 +124,7 @@ def _kids(elements: list[Element]) -> Iterator[Json]:
         if isinstance(element, Table):
             first, *later = _table_parts(element, spare_ids)
             later_parts += later
-            yield first
+            yield _with_attributes(first, element)
         elif isinstance(element, Heading):
             level = "Doctitle" if element is title else "Subtitle"
             yield _text_json(element) | {"heading level": element.level, "level": level}
@@ -108,7 +149,7 @@ def _text_json(element: Element) -> Json:
         data["role"] = element.type
     if len(element.lines) > 1 and len(locations := element.locations) > 1:
         data["locations"] = location_values(locations)
-    return data
+    return _with_attributes(data, element)
 
 
 def _element_json(element: Element, spare_ids: Iterator[int]) -> Json:
@@ -152,11 +193,15 @@ def _table_parts(table: Table, spare_ids: Iterator[int]) -> list[Json]:
         if parts:
             part["previous table id"], parts[-1]["next table id"] = parts[-1]["id"], part["id"]
         part["rows"] = [
-            {
-                "type": "table row",
-                "row number": number,
-                "cells": [_cell_json(cell, table, page, rows_before, spare_ids) for cell in row.cells],
-            }
+            _with_attributes(
+                {
+                    "type": "table row",
+                    "row number": number,
+                    "bounding box": rounded(row.bbox),
+                    "cells": [_cell_json(cell, table, page, rows_before, spare_ids) for cell in row.cells],
+                },
+                row,
+            )
             for number, row in enumerate(rows, 1)
         ]
         parts.append(part)
@@ -171,7 +216,7 @@ def _cell_json(cell: Cell, table: Table, page: int, rows_before: int, spare_ids:
         if cell.text
         else None
     )
-    return data | {
+    data |= {
         "row number": cell.row - rows_before + 1,
         "column number": cell.column + 1,
         "row span": cell.row_span,
@@ -179,3 +224,4 @@ def _cell_json(cell: Cell, table: Table, page: int, rows_before: int, spare_ids:
         "is_header": cell.is_header,
         "kids": [text] if text else [],
     }
+    return _with_attributes(data, cell)

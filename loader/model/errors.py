@@ -61,8 +61,16 @@ class CrashError(LoadError):
     """The PDF engine or the loader broke down on the file."""
 
 
+class DocumentJsonError(LoadError):
+    """The JSON is not a document's, or lacks what is asked of it."""
+
+
 class LabelNotFoundError(PinciteError):
     """The label that a region is relative to is not printed in the document."""
+
+
+class SectionNotFoundError(PinciteError):
+    """No heading of the document fits the name."""
 
 
 class WriteError(PinciteError):

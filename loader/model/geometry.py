@@ -61,6 +61,11 @@ def rounded(bbox: Box) -> list[float]:
     return [round(edge, 2) for edge in bbox]
 
 
+def rounded_box(box: Box) -> Box:
+    """The box as it would come back from JSON."""
+    return Box((round(box[0], 2), round(box[1], 2), round(box[2], 2), round(box[3], 2)))
+
+
 def location_values(locations: Iterable[Location]) -> list[dict[str, Any]]:
     """The locations as JSON values."""
     return [{"page": location.page, "bbox": rounded(location.bbox)} for location in locations]

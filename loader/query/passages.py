@@ -15,6 +15,8 @@ from pincite.loader.model.elements import (
     with_headings,
 )
 
+_TALLEST_LINE = 2.0  # font sizes
+
 
 @dataclass(slots=True, frozen=True, eq=False)
 class Passage:
@@ -57,9 +59,18 @@ def passages_of(elements: Iterable[Element], title: str = "") -> list[Passage]:
             passages += _rows(element, context)
             continue
         for part in element.items if isinstance(element, ListBlock) else [element]:
-            lines = part.lines or [LineBox(part.page, part.bbox, 0, len(part.text))]
-            passages.append(Passage(part.text, lines, context, (), part.font, element.type in FURNITURE))
+            passages.append(_passage(part, context))
     return passages
+
+
+def _passage(element: Element, context: str) -> Passage:
+    lines = element.lines or [LineBox(element.page, element.bbox, 0, len(element.text))]
+    left, bottom, right, top = lines[0].bbox
+    # JSON from earlier releases has boxes for whole paragraphs only.
+    is_loose = 0 < _TALLEST_LINE * element.font_size < min(right - left, top - bottom)
+    if is_loose:
+        lines = [line._replace(start=0, end=len(element.text)) for line in lines]
+    return Passage(element.text, lines, context, (), element.font, element.type in FURNITURE, is_loose)
 
 
 def _rows(table: Table, context: str) -> Iterator[Passage]:

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Literal
 
 from pincite.loader.model.elements import Element, Row, Table
-from pincite.loader.model.errors import LabelNotFoundError, PageRangeError
+from pincite.loader.model.errors import DocumentJsonError, LabelNotFoundError, PageRangeError
 from pincite.loader.model.frames import Frame, around, is_inside, reading_frame, rows_of
 from pincite.loader.model.geometry import Box, Rect, to_rect, union
 from pincite.loader.model.page_content import Span
@@ -14,7 +14,7 @@ from pincite.loader.model.paging import page_parts
 from pincite.loader.model.thresholds import VALUE_GAP
 from pincite.loader.text.cleaning import clean
 from pincite.loader.text.phrases import phrases_of
-from pincite.loader.text.words import same_row, text_of
+from pincite.loader.text.words import Printed, same_row, text_of
 
 if TYPE_CHECKING:
     from pincite.loader.document import Document
@@ -91,9 +91,17 @@ def _words(document: "Document", number: int) -> tuple[list[Span], Frame]:
     page = next((page for page in document.pages if page.number == number), None)
     if page is None:
         raise PageRangeError(document.source, f"page {number} is not among those loaded")
-    words = document.printed[number].words()
+    words = _printed(document, number).words()
     frame = reading_frame(words, number, page.width, page.height)
     return frame.enter_spans(words), frame
+
+
+def _printed(document: "Document", number: int) -> Printed:
+    if number not in document.printed:
+        raise DocumentJsonError(
+            document.source, "its JSON does not say where each word is; load the PDF again"
+        )
+    return document.printed[number]
 
 
 def _key(text: str) -> str:
@@ -103,8 +111,8 @@ def _key(text: str) -> str:
 def _matches(document: "Document", label: str, page: int | None) -> Iterator[tuple[Frame, Span, bool]]:
     """Each place where the label is printed as whole words, and whether it stands apart from other text."""
     wanted = _key(label).strip(_LABEL_PUNCTUATION) or _key(label)
-    for number in [page] if page else document.printed:
-        if not page and not set(wanted) <= set(_key(document.printed[number].text)):
+    for number in [page] if page else [loaded.number for loaded in document.pages]:
+        if not page and not set(wanted) <= set(_key(_printed(document, number).text)):
             continue
         words, frame = _words(document, number)
         for phrase in (phrase for row in rows_of(words) for phrase in phrases_of(row, VALUE_GAP)):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 
 from pincite.loader.model.elements import LineBox
-from pincite.loader.model.geometry import Box, Location, union
+from pincite.loader.model.geometry import Box, Location, rounded_box, union
 from pincite.loader.pdf.glyphs import Glyph, read_glyphs
 from pincite.loader.pdf.source import Source
 from pincite.loader.query.passages import Excerpt, Passage
@@ -49,11 +49,7 @@ def locate(excerpts: Iterable[Excerpt], glyphs: Mapping[int, Sequence[Glyph]]) -
                 locations.append(Location(lines[0].page, lines[0].bbox))
             else:
                 locations += _measured(excerpt, lines, glyphs) or _estimated(excerpt, lines)
-    return [Location(at.page, _rounded(at.bbox)) for at in dict.fromkeys(locations)]
-
-
-def _rounded(box: Box) -> Box:
-    return Box((round(box[0], 2), round(box[1], 2), round(box[2], 2), round(box[3], 2)))
+    return [Location(at.page, rounded_box(at.bbox)) for at in dict.fromkeys(locations)]
 
 
 def _line_groups(excerpt: Excerpt) -> Iterable[list[LineBox]]:

@@ -36,6 +36,12 @@ class Printed:
         edges = array("f", b"".join([_EDGES.pack(s.x0, s.y0, s.x1, s.y1) for s in spans]))
         return cls(text, edges, bytes([span.rotation for span in spans]))
 
+    def rows(self) -> list[list[str | float]]:
+        """For each span, its text, its four edges and its rotation."""
+        edges = [round(edge, 2) for edge in self.edges]
+        texts = self.text.split("\n") if edges else []
+        return [[text, *edges[4 * n : 4 * n + 4], self.rotations[n]] for n, text in enumerate(texts)]
+
     def words(self) -> list[Span]:
         spans = []
         for index, text in enumerate(self.text.split("\n") if self.edges else []):

@@ -1,0 +1,50 @@
+"""The `outline` command."""
+
+from pathlib import Path
+from typing import Unpack
+
+import click
+
+from pincite.cli.loading import converted, found_pdfs
+from pincite.cli.options import json_option, load_options, paths_argument
+from pincite.cli.outputs import emit
+from pincite.loader import Document, LoadOptions
+from pincite.loader.export.escaping import for_terminal, json_line
+from pincite.loader.model.report import page_ranges
+from pincite.loader.query.sections import Section
+
+
+@click.command()
+@paths_argument
+@click.option("--depth", type=click.IntRange(1), help="Show only this many levels of headings.")
+@json_option(help="A line a file, with its sections.")
+@load_options
+def outline(
+    paths: tuple[Path, ...],
+    depth: int | None,
+    as_json: bool,
+    workers: int | None,
+    **options: Unpack[LoadOptions],
+) -> None:
+    """Print the tree of headings, with each section's pages and words."""
+    options["audit"] = False
+    is_several = len(paths) > 1 or paths[0].is_dir()
+    for path, sections in converted(found_pdfs(paths), Document.sections, workers, **options):
+        shown = [section for section in sections if depth is None or len(section.path) <= depth]
+        if as_json:
+            emit(json_line({"source": str(path), "sections": [section.to_dict() for section in shown]}))
+        elif is_several:
+            emit(f"{for_terminal(str(path))}\n" + "".join(f"  {_line(section)}" for section in shown))
+        elif shown:
+            emit("".join(map(_line, shown)))
+        else:
+            click.echo(f"{for_terminal(str(path))}: no headings were found", err=True)
+
+
+def _line(section: Section) -> str:
+    pages = page_ranges(list(range(section.first_page, section.last_page + 1)))
+    words = "1 word" if section.words == 1 else f"{section.words:,} words"
+    return f"{'  ' * (len(section.path) - 1)}{for_terminal(section.title)}  ({pages}, {words})\n"
+
+
+COMMANDS = [outline]

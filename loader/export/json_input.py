@@ -1,0 +1,226 @@
+"""Reads back what `json_output` writes. What older JSON lacks is filled in as far as it can be."""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache, partial
+from itertools import accumulate
+from typing import Any, TypeVar
+
+from pincite.loader.export.json_output import SCHEMA_VERSION, Json, plain_attributes
+from pincite.loader.layout.patterns import LIST_MARKER
+from pincite.loader.model.elements import (
+    Caption,
+    Cell,
+    Element,
+    Footnote,
+    Heading,
+    Image,
+    LineBox,
+    ListBlock,
+    ListItem,
+    Row,
+    Table,
+)
+from pincite.loader.model.errors import DocumentJsonError
+from pincite.loader.model.geometry import Location, area_of, read_locations, union
+from pincite.loader.model.page_content import Span, Style
+from pincite.loader.model.records import Annotation, Bookmark, Field, Link, Metadata, Page
+from pincite.loader.model.report import Characters, PageReport, Report
+from pincite.loader.text.cleaning import stack_lines
+from pincite.loader.text.words import Printed
+
+T = TypeVar("T")
+_CLASSES: dict[str, type[Element]] = {
+    "heading": Heading,
+    "caption": Caption,
+    "footnote": Footnote,
+    "image": Image,
+    "list item": ListItem,
+}
+
+
+def document_attributes(data: str | bytes | Json) -> dict[str, Any]:
+    """The arguments of `Document`, from its JSON."""
+    name = "<JSON>"
+    try:
+        values = json.loads(data) if isinstance(data, str | bytes) else data
+        name = values["file name"]
+        if (version := values["schema version"]) != SCHEMA_VERSION:
+            raise DocumentJsonError(
+                name, f"the JSON has schema version {version}; upgrade Pincite to read it"
+            )
+        return _attributes(values)
+    except KeyError as error:
+        raise DocumentJsonError(name, f"not a document's JSON: it lacks the key {error}") from error
+    except (ValueError, TypeError, AttributeError, IndexError, RecursionError) as error:
+        cause = " ".join(" ".join(str(error).splitlines()[:3]).partition("[type=")[0].split())
+        raise DocumentJsonError(name, f"not a document's JSON: {cause}") from error
+
+
+def _attributes(values: Json) -> dict[str, Any]:
+    return {
+        "source": values.get("source", values["file name"]),
+        "digest": values.get("digest", ""),
+        "page_count": values["number of pages"],
+        "is_tagged": values["is_tagged"],
+        "metadata": _built(Metadata, values["metadata"]),
+        "outline": [_built(Bookmark, one) for one in values["outline"]],
+        "pages": [_built(Page, one) for one in values["pages"]],
+        "elements": _elements(values["kids"]),
+        "fields": [_field(one) for one in values["fields"]],
+        "links": [_built(Link, one) for one in values["links"]],
+        "annotations": [_built(Annotation, one) for one in values["annotations"]],
+        "report": _report(values["report"]),
+        "printed": {one["page"]: _printed(one["spans"]) for one in values.get("printed", [])},
+    }
+
+
+@cache
+def _adapter(kind: Any) -> Any:
+    from pydantic import TypeAdapter  # slow to import
+
+    return TypeAdapter(kind)
+
+
+def _built(kind: Callable[..., T], attributes: dict[str, Any]) -> T:
+    """The dataclass, with each value checked against its attribute's type and converted to it."""
+    built: T = _adapter(kind).validate_python(attributes)
+    return built
+
+
+def _part(kind: Callable[..., T], data: Json, **attributes: Any) -> T:
+    """An element, row or cell: the given attributes, and the others from the keys that are named for them."""
+    named = {attribute.name: data[key] for key, attribute in plain_attributes(kind).items() if key in data}
+    return _built(kind, named | attributes)
+
+
+def _elements(kids: list[Json]) -> list[Element]:
+    by_id = {kid["id"]: kid for kid in kids}
+    elements: list[Element] = []
+    for kid in kids:
+        if kid["type"] == "list":
+            elements.append(_list(kid))
+        elif kid["type"] != "table":
+            elements.append(_element(kid))
+        elif "previous table id" not in kid:
+            parts = [by_id.pop(kid["id"])]
+            while "next table id" in parts[-1]:
+                parts.append(by_id.pop(parts[-1]["next table id"]))
+            elements.append(_table(parts))
+    captions = {element.linked_id: element.text for element in elements if isinstance(element, Caption)}
+    for table in elements:
+        if isinstance(table, Table) and not table.caption:
+            table.caption = captions.get(table.id, "")
+    return elements
+
+
+def _shared(data: Json) -> dict[str, Any]:
+    """The attributes that every element has."""
+    red, green, blue = (round(part * 255) for part in json.loads(data.get("text color", "[0, 0, 0]")))
+    return {
+        "type": data.get("role", data["type"]),
+        "page": data["page number"],
+        "bbox": data["bounding box"],
+        "color": red << 16 | green << 8 | blue,
+    }
+
+
+def _element(data: Json, **attributes: Any) -> Element:
+    kind = _CLASSES.get(data["type"], Element)
+    attributes |= {"level": data.get("heading level"), "linked_id": data.get("linked content id")}
+    element = _part(kind, data, **_shared(data), **attributes, text=data["content"])
+    if "lines" not in data and element.text:
+        places = read_locations(data.get("locations", [])) or [Location(element.page, element.bbox)]
+        element.lines = _spread(element.text, places)
+        if isinstance(element, ListItem) and (marker := LIST_MARKER.match(element.text)):
+            element.marker = marker[0]
+    return element
+
+
+def _spread(text: str, places: list[Location]) -> list[LineBox]:
+    """Where only the boxes of an element's parts are known, each gets words in proportion to its area."""
+    areas = list(accumulate(area_of(place.bbox) or 1 for place in places))
+    lines = []
+    start = 0
+    for place, area in zip(places, areas, strict=True):
+        end = text.find(" ", max(start, round(len(text) * area / areas[-1]))) % (len(text) + 1)
+        lines.append(LineBox(place.page, place.bbox, start, end))
+        start = min(end + 1, len(text))
+    return lines
+
+
+def _list(data: Json) -> ListBlock:
+    items = list(_items(data, 0))
+    text, starts = stack_lines(["  " * item.depth + item.text for item in items])
+    whole = _part(ListBlock, data, **_shared(data), text=text, items=items, numbering=data["numbering style"])
+    whole.lines = whole.lines or [
+        line._replace(start=line.start + offset, end=line.end + offset)
+        for item, start in zip(items, starts, strict=True)
+        for offset in [start + 2 * item.depth]
+        for line in item.lines
+    ]
+    return whole
+
+
+def _items(data: Json, depth: int) -> Iterator[ListItem]:
+    for values in data["list items"]:
+        if isinstance(item := _element(values, depth=depth), ListItem):
+            yield item
+        for sublist in values["kids"]:
+            yield from _items(sublist, depth + 1)
+
+
+def _table(parts: list[Json]) -> Table:
+    rows: list[Row] = []
+    for part in parts:
+        for row in part["rows"]:
+            cells = [_cell(cell, len(rows)) for cell in row["cells"]]
+            bbox = row.get("bounding box") or union([cell.bbox for cell in cells] or [part["bounding box"]])
+            rows.append(_part(Row, row, page=part["page number"], bbox=bbox, cells=cells))
+    texts = [row.text for row in rows]
+    text, starts = stack_lines(texts)
+    # A table's font and colour stand with its cells' text.
+    styled = (kid for row in parts[0]["rows"] for cell in row["cells"] for kid in cell["kids"])
+    data = next(styled, {}) | parts[0]
+    table = _part(Table, data, **_shared(data), text=text, rows=rows, column_count=data["number of columns"])
+    table.lines = table.lines or [
+        LineBox(row.page, row.bbox, start, start + len(text))
+        for row, start, text in zip(rows, starts, texts, strict=True)
+    ]
+    return table
+
+
+def _cell(data: Json, row: int) -> Cell:
+    return _part(
+        Cell,
+        data,
+        text="".join(kid["content"] for kid in data["kids"]),
+        row=row,
+        column=data["column number"] - 1,
+        bbox=data["bounding box"],
+        is_header=data["is_header"],
+    )
+
+
+def _field(data: Json) -> Field:
+    field = _built(Field, data)
+    return replace(field, value=None, hidden_value=data["value"]) if field.is_password else field
+
+
+def _report(data: Json) -> Report:
+    # A partial, unlike a lambda, can be sent to another process.
+    pages = [
+        _built(
+            PageReport, page | {"count_characters": partial(replace, _built(Characters, page["characters"]))}
+        )
+        for page in data["pages"]
+    ]
+    return _built(Report, data | {"repaired": data["repaired"] or "", "pages": pages})
+
+
+def _printed(spans: list[list[Any]]) -> Printed:
+    style = Style("", 0)
+    return Printed.of(
+        [Span(text, x0, y0, x1, y1, style, rotation) for text, x0, y0, x1, y1, rotation in spans]
+    )
