@@ -3,15 +3,16 @@
 from pincite.chunking.context import document_title, full_title
 from pincite.chunking.fitting import Draft, Fitter
 from pincite.chunking.hub import DEFAULT_MAX_TOKENS
-from pincite.chunking.locations import locate
+from pincite.chunking.locations import locate, locate_header
 from pincite.chunking.model import UNNAMED_SOURCE, Chunk, digest, source_id
 from pincite.chunking.packing import merge_sections
 from pincite.chunking.parameters import FEWEST_TOKENS
+from pincite.chunking.pieces import text_of
 from pincite.chunking.segments import sections
 from pincite.chunking.tokens import TokenizerLike, get_tokenizer
 from pincite.loader.document import Document
 
-CHUNKER_VERSION = 1  # raise it when the same document gives other chunks, so that indexes redo their files
+CHUNKER_VERSION = 2  # raise it when the same document gives other chunks, so that indexes redo their files
 
 
 def chunk(
@@ -61,10 +62,8 @@ def _chunk_ids(drafts: list[Draft], document: Document) -> list[str]:
 
 
 def _finished(draft: Draft, chunk_id: str, document: Document, title: str, labels: dict[int, str]) -> Chunk:
-    # A repeated header is shown where it is printed beside these rows; it is no reason to cite its page.
-    first_page = draft.body[0].segment.lines[0].page
-    header = [one for one in draft.header if one.segment.lines and one.segment.lines[0].page == first_page]
-    locations = locate(header + draft.body)
+    header_locations = locate_header(draft.header, draft.body[0].segment.lines[0].page)
+    locations = header_locations + locate(draft.body)
     pages = sorted({location.page for location in locations})
     elements = [piece.segment.element for piece in draft.body]
     headings = [" ".join(element.text.split()) for element in elements if element.type == "heading"]
@@ -82,5 +81,7 @@ def _finished(draft: Draft, chunk_id: str, document: Document, title: str, label
         types=sorted({element.type for element in elements}),
         subheadings=[heading for heading in headings if heading not in draft.path],
         repeated=draft.repeated,
+        header_length=len(text_of(draft.header)),
+        header_boxes=len(header_locations),
         digest=document.digest,
     )

@@ -43,6 +43,21 @@ def locate(pieces: Iterable[Piece]) -> list[Location]:
     return [Location(page, rounded_box(Box(edges))) for page, edges in runs[1:]]
 
 
+def locate_header(header: Iterable[Piece], page: int) -> list[Location]:
+    """Where a table's repeated caption and header rows are printed on `page`, that of the chunk's first row.
+
+    They are no reason to cite another page. A caption that was shortened gets no box, as its lines would
+    take in words that the chunk lacks.
+    """
+    return locate(
+        piece
+        for piece in header
+        if piece.segment.lines
+        and piece.segment.lines[0].page == page
+        and (piece.segment.row or piece.end == len(piece.segment.text))
+    )
+
+
 def _part_lines(piece: Piece) -> Sequence[LineBox]:
     """The lines, or the cells, that a part of a segment touches."""
     lines = cell_lines(piece.segment.row) if piece.segment.row else piece.segment.lines

@@ -34,6 +34,9 @@ class Chunk:
     types: list[str] = field(default_factory=list, repr=False)  # of the elements in `text`
     subheadings: list[str] = field(default_factory=list, repr=False)  # in `text`, but not in `headings`
     repeated: int = field(default=0, repr=False)  # leading characters of `text` that earlier chunks have too
+    # A table's later chunks start with its caption and header: so many characters, and so many `locations`.
+    header_length: int = field(default=0, repr=False)
+    header_boxes: int = field(default=0, repr=False)
     digest: str = field(default="", repr=False)  # the SHA-256 of the file that `locations` are in
 
     def to_dict(self) -> dict[str, Any]:

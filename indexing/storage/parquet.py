@@ -37,6 +37,8 @@ SCHEMA = pa.schema(
         "types": _TEXTS,
         "subheadings": _TEXTS,
         "repeated": pa.int32(),
+        "header_length": pa.int32(),
+        "header_boxes": pa.int32(),
         "digest": pa.string(),
         "vector": pa.list_(pa.float32()),
     }

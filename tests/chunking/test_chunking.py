@@ -141,6 +141,16 @@ def test_a_table_is_cut_between_rows_and_repeats_caption_and_header():
     )
 
 
+@pytest.mark.parametrize(("caption", "boxed"), [("Table 1: Hours", ["Table 1: Hours"]), (PROSE[0], [])])
+def test_a_repeated_header_has_its_own_boxes_and_a_shortened_caption_has_none(caption, boxed):
+    builder = Builder().table([["Pump", "Hours"], *([f"P{n}", f"{n}00"] for n in range(25))], caption=caption)
+    last = chunk(builder.document(), max_tokens=96)[-1]
+    assert last.text[: last.header_length].endswith("\n\nPump | Hours")
+    assert builder.under(last.locations[: last.header_boxes]) == [*boxed, "Pump Hours"]
+    own_rows = last.text[last.header_length :].replace(" | ", " ").strip().splitlines()
+    assert builder.under(last.locations[last.header_boxes :]) == own_rows
+
+
 def test_overlap_repeats_text_and_its_boxes():
     builder = Builder().paragraph(" ".join(PROSE))
     for before, after in pairwise(chunk(builder.document(), max_tokens=100, overlap=35)):
