@@ -15,6 +15,7 @@ from pincite.indexing.search.filters import allowed_chunks, select_files
 from pincite.indexing.search.hits import Hit, Hits
 from pincite.indexing.search.parameters import RERANKED_HITS
 from pincite.indexing.search.ranking import Mode, rank
+from pincite.indexing.search.refining import refined
 from pincite.indexing.search.reranking import reranked
 from pincite.indexing.search.snapshot import Snapshot
 from pincite.indexing.search.widen import widen
@@ -165,10 +166,14 @@ class Index:
         with self._reading() as snapshot:
             mask = allowed_chunks(snapshot, files, pages, heading, types)
             count = max(k, RERANKED_HITS) if rerank else k
-            best = rank(snapshot, query, vector, mode, mask, count, self._store.nearest) if mask.any() else []
-            found = [(snapshot.chunk(position), score, snapshot.record(position)) for position, score in best]
+            ranking = rank(snapshot, query, vector, mode, mask, count, self._store.nearest)
+            found = [
+                (snapshot.chunk(position), score, snapshot.record(position))
+                for position, score in ranking.best
+            ]
         statuses = {record: file_status(record) for record in {record for *_, record in found}}
         hits = [Hit(chunk, score, query, statuses[record]) for chunk, score, record in found]
+        hits = refined(hits, ranking, embedder)
         return Hits(reranked(hits, query, rerank)[:k] if rerank and hits else hits)
 
     def widen(self, hit: Hit, max_tokens: int = 1000, *, section: bool = False) -> Hit:

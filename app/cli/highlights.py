@@ -44,7 +44,7 @@ def save_highlights(hits: Sequence["Hit"], png: Path | None, pdf: Path | None, p
                     _save(output_files, png / f"{name}.png", hit.highlight_png(password=password))
             if pdf:
                 name, best = next(iter(named.items()))
-                locations = [location for hit in named.values() for location in hit.chunk.locations]
+                locations = [at for hit in named.values() for at in hit.marked(password=password).locations]
                 copy = highlight_pdf(source, locations, password=password, digest=best.chunk.digest)
                 _save(output_files, pdf / f"{name}.pdf", copy)
         except LoadError as error:

@@ -3,6 +3,7 @@
 import os
 import sys
 import textwrap
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,17 +15,31 @@ if TYPE_CHECKING:
     from pincite.indexing import Hit
 
 _WIDTH = 100
+_LONGEST_SNIPPET = 450
+
+
+def report_fit(hits: Sequence["Hit"]) -> None:
+    """Says so if there are no hits, or only weak ones."""
+    if not hits:
+        click.echo("Nothing found.", err=True)
+    elif all(hit.is_weak for hit in hits):
+        click.echo("Nothing fits the query well. These hits are only the nearest.", err=True)
 
 
 def print_hit(number: int, hit: "Hit", *, whole: bool) -> None:
-    """Prints its rank, file, pages and headings, then a snippet or its `whole` text, with matches marked."""
+    """Prints its rank, file, pages and headings, then its pinpoint or `whole` text, with matches marked."""
+    from pincite.indexing.search.snippets import snippet
+
     found = hit.chunk
+    pages = found.page_range if whole or len(found.pages) == 1 else hit.pinpoint.page_range
     note = "" if hit.status == "current" else f"  [{hit.status} since it was indexed]"
-    click.secho(for_terminal(f"{number}. {shown_path(found.source)}, {found.page_range}{note}"), bold=True)
+    if hit.is_weak:
+        note += "  [weak fit]"
+    click.secho(for_terminal(f"{number}. {shown_path(found.source)}, {pages}{note}"), bold=True)
     if found.headings:
         click.secho(f"   {for_terminal(' > '.join(found.headings))}", fg="cyan")
     # Marks go in before wrapping as one character each, which no cleaned text can hold.
-    runs = hit.snippet(len(found.text) if whole else 3 * _WIDTH - 30)
+    runs = snippet(found.text, hit.matches, len(found.text)) if whole else hit.snippet(_LONGEST_SNIPPET)
     marked = "".join(
         f"\x02{for_terminal(text)}\x03" if is_match else for_terminal(text) for text, is_match in runs
     )

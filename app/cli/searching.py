@@ -10,7 +10,7 @@ from click.core import ParameterSource
 
 import pincite
 from pincite.cli.highlights import pdf_option, png_option, save_highlights
-from pincite.cli.hits import print_hit, shown_path
+from pincite.cli.hits import print_hit, report_fit, shown_path
 from pincite.cli.loading import documents
 from pincite.cli.messages import note, report_failure
 from pincite.cli.options import (
@@ -209,8 +209,7 @@ def search(
             emit(json_line(hit.to_dict()))
         else:
             print_hit(number, hit, whole=is_widened)
-    if not hits:
-        click.echo("Nothing found.", err=True)
+    report_fit(hits)
     if any(hit.status == "missing" for hit in hits):
         note("`pincite remove PATH` takes a file or folder that is gone out of the index")
     save_highlights(hits, png, pdf, options["password"])

@@ -50,7 +50,7 @@ def search(request: Request) -> Response:
     found = []
     for hit, values in zip(hits, _chunks_json(request, [hit.chunk for hit in hits]), strict=True):
         snippet = [{"text": text, "match": is_match} for text, is_match in hit.snippet(_SNIPPET_CHARACTERS)]
-        found.append(values | {"score": hit.score, "status": hit.status, "snippet": snippet})
+        found.append(hit.to_dict() | values | {"snippet": snippet})
     return JSONResponse({"hits": found})
 
 

@@ -4,8 +4,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pincite.chunking import Chunk
+from pincite.indexing.search.parameters import WEAK_FIT
+from pincite.indexing.search.pinpoints import Answer
 from pincite.indexing.search.snippets import matched_spans, snippet
 from pincite.indexing.storage.records import Status
+from pincite.loader.citation import Citation
 from pincite.loader.export.highlight import DEFAULT_DPI
 from pincite.loader.export.notebook import passage_html
 from pincite.loader.pdf.source import PathLike, Source
@@ -17,13 +20,26 @@ _PICTURED_HITS = 10
 class Hit:
     """A chunk found by `query`. Higher scores are better; they compare only within one search.
 
-    `status` says whether the file was still as indexed at the time of the search.
+    `status` says whether the file was still as indexed at the time of the search. `fit`, from 0 to 1,
+    says how likely the chunk is to be about the query at all, and compares across searches.
     """
 
     chunk: Chunk
     score: float
     query: str = field(default="", repr=False)
     status: Status = "current"
+    fit: float = 1
+    answer: Answer | None = field(default=None, repr=False)  # None stands for the whole chunk
+
+    @property
+    def is_weak(self) -> bool:
+        """Whether the chunk is probably not about the query, but only the nearest that the index has."""
+        return self.fit < WEAK_FIT
+
+    @property
+    def pinpoint(self) -> Citation:
+        """The sentences or table rows that answer. The PDF is read on first use, for their boxes."""
+        return self._answer.citation
 
     @property
     def matches(self) -> list[tuple[int, int]]:
@@ -31,12 +47,25 @@ class Hit:
         return matched_spans(self.chunk.text, self.query)
 
     def snippet(self, width: int = 300) -> list[tuple[str, bool]]:
-        """The best `width` characters on one line, as runs of text and whether each is a match."""
-        return snippet(self.chunk.text, self.matches, width)
+        """The pinpoint's best `width` characters on one line, as runs of text and whether each is a match."""
+        text = self._answer.text
+        return snippet(text, matched_spans(text, self.query), width)
 
     def to_dict(self) -> dict[str, Any]:
-        """The chunk's JSON values, with `score` and `status`."""
-        return self.chunk.to_dict() | {"score": self.score, "status": self.status}
+        """The chunk's JSON values, with `score`, `fit`, `weak`, `status` and `pinpoint`."""
+        return self.chunk.to_dict() | {
+            "score": self.score,
+            "fit": self.fit,
+            "weak": self.is_weak,
+            "status": self.status,
+            "pinpoint": self.pinpoint.to_dict(),
+        }
+
+    def marked(self, source: Source | None = None, password: str | None = None) -> Citation | Chunk:
+        """What a highlight shows: the pinpoint, or all of a widened hit."""
+        if self._answer.chunk != self.chunk:
+            return self.chunk
+        return self._answer.cite(source, password) if source or password else self.pinpoint
 
     def highlight_png(
         self,
@@ -47,17 +76,25 @@ class Hit:
         dpi: float = DEFAULT_DPI,
         password: str | None = None,
     ) -> bytes:
-        """As `Chunk.highlight_png`."""
-        return self.chunk.highlight_png(path, source=source, crop=crop, dpi=dpi, password=password)
+        """As `Chunk.highlight_png`, with the pinpoint marked."""
+        return self.marked(source, password).highlight_png(
+            path, source=source, crop=crop, dpi=dpi, password=password
+        )
 
     def highlight_pdf(
         self, path: PathLike | None = None, *, source: Source | None = None, password: str | None = None
     ) -> bytes:
-        """As `Chunk.highlight_pdf`."""
-        return self.chunk.highlight_pdf(path, source=source, password=password)
+        """As `Chunk.highlight_pdf`, with the pinpoint marked."""
+        return self.marked(source, password).highlight_pdf(path, source=source, password=password)
+
+    @property
+    def _answer(self) -> Answer:
+        return self.answer or Answer(self.chunk, ((0, len(self.chunk.text)),))
 
     def _repr_html_(self, has_picture: bool = True) -> str:
         facts = [self.chunk.page_range, f"score {self.score:.2f}"]
+        if self.is_weak:
+            facts.append("weak fit")
         draw = self.highlight_png if has_picture else None
         return passage_html(self.chunk.source, facts, self.chunk.headings, self.snippet(), draw)
 

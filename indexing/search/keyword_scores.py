@@ -1,5 +1,6 @@
 """Scores chunks and files by a query's terms. Each term's occurrences are read once, and serve all scores."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -8,7 +9,7 @@ import numpy as np
 
 from pincite.indexing.arrays import Floats, Integers
 from pincite.indexing.search import parameters
-from pincite.indexing.search.query import Term
+from pincite.indexing.search.query import Term, whole_words
 from pincite.indexing.search.snapshot import COLUMN_BITS, OCCURRENCE_BITS, OFFSET_BITS, Snapshot
 
 _NO_LIMIT = 1 << 62
@@ -37,6 +38,19 @@ def postings(snapshot: Snapshot, terms: Mapping[Term, float], heading_weight: fl
     return lists
 
 
+def term_idfs(snapshot: Snapshot, terms: Mapping[Term, float]) -> dict[Term, float]:
+    """How rare each term is among the chunks. A word that none has is the rarest; such a pair is left out."""
+    find = partial(snapshot.occurrences, limit=parameters.MOST_OCCURRENCES)
+    words = whole_words(terms)
+    idfs = {}
+    for term in terms:
+        having = len(np.unique(_occurrences(term, find) >> OCCURRENCE_BITS))
+        is_too_common = not having and len(term) == 1 and snapshot.has_word(term[0])
+        if not is_too_common and (having or term in words):
+            idfs[term] = _idf(having, len(snapshot))
+    return idfs
+
+
 def verbatim_matches(snapshot: Snapshot, stems: Term) -> Integers:
     """The positions of the chunks that have the whole query, word for word."""
     find = partial(snapshot.occurrences, limit=parameters.MOST_OCCURRENCES)
@@ -56,7 +70,7 @@ def bm25(terms: Sequence[Postings], lengths: Floats, unit_of: Integers | None = 
     for weight, positions, frequencies in terms:
         if unit_of is not None:
             positions, frequencies = _sum_by_key(unit_of[positions], frequencies)
-        idf = np.log(1 + (len(lengths) - len(positions) + 0.5) / (len(positions) + 0.5))
+        idf = _idf(len(positions), len(lengths))
         scores[positions] += weight * idf * frequencies / (frequencies + length_norms[positions])
     scores /= scores.max() or 1
     return scores if unit_of is None else scores[unit_of]
@@ -66,10 +80,8 @@ def file_name_scores(snapshot: Snapshot, terms: Mapping[Term, float]) -> Floats:
     """For each file, how surely the query names it, by the terms in its name, title and opening."""
     column_weights = np.array(parameters.NAME_TITLE_OPENING_WEIGHTS, np.float32)
     scores = np.zeros(len(snapshot.records), np.float32)
-    for term in terms:
+    for term in whole_words(terms):
         first = term[0]
-        if len(term) > 1 and (first,) in terms:
-            continue  # pairs count only where they stand for words, in scripts without spaces
         found = _occurrences(term, snapshot.file_occurrences)
         matches = np.zeros_like(scores)
         np.maximum.at(matches, found >> OCCURRENCE_BITS, column_weights[_column(found)])
@@ -91,6 +103,11 @@ def file_topic_scores(snapshot: Snapshot, terms: Sequence[Postings]) -> Floats:
         share = (having + smoothing * expected) / (snapshot.sizes + smoothing)
         scores += weight * np.log((1 + share / expected) / 2)  # half of a query's words are not its topic
     return scores / np.float32(max(len(terms), 1) ** 0.5)
+
+
+def _idf(having: int, total: int) -> float:
+    """BM25's inverse document frequency."""
+    return math.log(1 + (total - having + 0.5) / (having + 0.5))
 
 
 def _occurrences(term: Term, find: Callable[[str], Integers]) -> Integers:

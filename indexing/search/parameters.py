@@ -39,5 +39,27 @@ LOWEST_COSINE_STD, USUAL_COSINE_STD = 0.02, 0.15
 EXACT_LIMIT = 50_000  # up to so many chunks, comparing every vector is quicker than opening Chroma
 CANDIDATES = 300  # beyond the hits wanted, so many of the best get all signals
 
+SHORTEST_SENTENCE = 40  # characters
+EMBEDDED_CHARACTERS = 7000  # of the best hits' sentences, in one search
+SENTENCE_KEYWORD_WEIGHT = 4  # for having all of the query's terms
+CONTEXT_TERM_WEIGHT = 0.3  # of a term that a sentence's heading or table header has too
+# Beside the best sentence, a pinpoint takes those within the margin of its score, up to so many characters.
+PINPOINT_MARGIN = 1.5
+PINPOINT_CHARACTERS = 400
+
+
+@dataclass(slots=True, frozen=True)
+class FitModel:
+    """A logistic regression of whether a hit is about the query."""
+
+    intercept: float
+    coverage: float
+    similarity: float = 0
+
+
+FIT_BY_WORDS = FitModel(-2, 7)
+FIT_BY_WORDS_AND_MEANING = FitModel(-4.5, 6, 15)
+WEAK_FIT = 0.5
+
 RERANKED_HITS = 20
 RERANKER_WEIGHT = 0.25  # of a cross-encoder's logit, when added to a hit's score

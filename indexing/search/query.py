@@ -1,7 +1,7 @@
 """Turns a query into keyword terms. It goes through the same steps as a chunk, so none of it is syntax."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
 from pincite.indexing.storage.keywords import is_unspaced, stems, words
@@ -44,6 +44,23 @@ def query_terms(stemmed: Term, pair_weight: float = 1) -> dict[Term, float]:
         is_word = is_unspaced(stemmed[first]) and is_unspaced(stemmed[last])
         terms[stemmed[first : last + 1]] = 1 if is_word else pair_weight
     return terms
+
+
+def whole_words(terms: Collection[Term]) -> list[Term]:
+    """The terms that are words: pairs count only in scripts without spaces, where they stand for words."""
+    return [term for term in terms if len(term) == 1 or term[:1] not in terms]
+
+
+def terms_in(text: str, terms: Collection[Term]) -> list[Term]:
+    """Those of the terms that the text has."""
+    places: dict[str, set[int]] = {}
+    for place, stem in enumerate(stems(words(text))):
+        places.setdefault(stem, set()).add(place)
+
+    def starts_at(start: int, term: Term) -> bool:
+        return all(not word or place in places.get(word, ()) for place, word in enumerate(term, start))
+
+    return [term for term in terms if any(starts_at(start, term) for start in places.get(term[0], ()))]
 
 
 def with_neighbours(stemmed: Sequence[str]) -> Iterator[tuple[str, str, str]]:

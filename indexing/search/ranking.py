@@ -1,6 +1,7 @@
 """Finds the best chunks for a query, by a weighted sum of keyword, vector and file signals."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -12,9 +13,10 @@ from pincite.indexing.search.keyword_scores import (
     file_name_scores,
     file_topic_scores,
     postings,
+    term_idfs,
     verbatim_matches,
 )
-from pincite.indexing.search.query import fts_phrase, query_stems, query_terms, quoted_phrases
+from pincite.indexing.search.query import Term, fts_phrase, query_stems, query_terms, quoted_phrases
 from pincite.indexing.search.snapshot import Snapshot
 from pincite.indexing.storage.keywords import words
 from pincite.indexing.storage.schema import TYPE_BITS
@@ -26,6 +28,17 @@ Nearest = Callable[[Floats, int], list[str] | None]
 _FEW_CHUNKS = 10  # times the candidates: so few vectors are read singly, rather than all of a large index
 
 
+@dataclass(slots=True, frozen=True)
+class Ranking:
+    """The positions and scores of the `best` chunks, best first, and what it takes to look closer at them."""
+
+    best: list[tuple[int, float]] = field(default_factory=list)
+    idf: dict[Term, float] = field(default_factory=dict)  # of the query's terms
+    vector: Floats | None = None  # the query's
+    similarities: Floats | None = None  # of each of the best to the query, from 0 if unrelated to 1
+    cosine_std: float = 1
+
+
 def rank(
     snapshot: Snapshot,
     query: str,
@@ -34,11 +47,13 @@ def rank(
     allowed: Mask,
     count: int,
     nearest: Nearest,
-) -> list[tuple[int, float]]:
-    """The positions and scores of the best `count` of the `allowed` chunks, best first.
+) -> Ranking:
+    """The best `count` of the `allowed` chunks.
 
     `vector` is the query's, or None to rank by keywords alone.
     """
+    if not allowed.any():
+        return Ranking()
     weights = parameters.WEIGHTS
     scores = np.zeros(len(snapshot), np.float32)
     if mode != "vector":
@@ -54,7 +69,19 @@ def rank(
         positions = _best(positions, scores, parameters.CANDIDATES + count)
         penalties = np.minimum(_better_neighbours(snapshot, positions), parameters.MOST_VARIETY_PENALTIES)
         scores[positions] -= weights.variety * penalties
-    return [(int(position), float(scores[position])) for position in _best(positions, scores, count)]
+    positions = _best(positions, scores, count)
+    best = [(int(position), float(scores[position])) for position in positions]
+    idf = term_idfs(snapshot, query_terms(query_stems(query)))
+    if vector is None or not best:
+        return Ranking(best, idf)
+    return Ranking(best, idf, vector, _similarities(snapshot, vector, positions), snapshot.cosine_std)
+
+
+def _similarities(snapshot: Snapshot, vector: Floats, positions: Integers) -> Floats:
+    """Cosines on a scale that starts at unrelated text, which some models put at 0 and others at 0.7."""
+    sample = snapshot.sample_vectors
+    unrelated = (sample @ vector).min() if len(sample) >= parameters.SMALLEST_COSINE_SAMPLE else 0
+    return np.asarray((snapshot.vectors_at(positions) @ vector - unrelated) / max(1 - unrelated, 1e-6))
 
 
 def _keyword_scores(snapshot: Snapshot, query: str) -> tuple[Floats, Mask]:

@@ -67,9 +67,14 @@ class Snapshot:
         return vectors
 
     @cached_property
+    def sample_vectors(self) -> Floats:
+        """The vectors of chunks from all over the index."""
+        return self.vectors_at(np.arange(0, len(self), max(1, len(self) // parameters.COSINE_SAMPLE)))
+
+    @cached_property
     def cosine_std(self) -> float:
         """The standard deviation of the cosine between chunks, which differs fivefold from model to model."""
-        sample = self.vectors_at(np.arange(0, len(self), max(1, len(self) // parameters.COSINE_SAMPLE)))
+        sample = self.sample_vectors
         if len(sample) < parameters.SMALLEST_COSINE_SAMPLE:
             return parameters.USUAL_COSINE_STD
         cosines = (sample @ sample.T)[np.triu_indices(len(sample), 1)]
@@ -119,6 +124,9 @@ class Snapshot:
         mask = np.zeros(len(self), np.bool_)
         mask[self._positions(found)] = True
         return mask
+
+    def has_word(self, word: str) -> bool:
+        return bool(list(self.catalog.query("SELECT 1 FROM chunk_terms WHERE term = ? LIMIT 1", word)))
 
     def file_occurrences(self, term: str) -> Integers:
         """Like `occurrences`, in the files' names, titles and openings."""

@@ -25,6 +25,8 @@ _PLAIN_LETTERS = str.maketrans(
 )
 is_unspaced = re.compile(f"[{SEARCHED_BY_CHARACTER}]").match
 _stemming = fork_safe_lock()
+_known_stems: dict[str, str] = {}
+_MOST_KNOWN_STEMS = 50_000
 
 
 def words(text: str) -> list[str]:
@@ -38,11 +40,15 @@ def words(text: str) -> list[str]:
 def stems(found: Sequence[str]) -> list[str]:
     """Each word as the keyword index stores it. SQLite does the stemming, here as there."""
     with _stemming:
-        database = _stemmer()
-        database.executemany("INSERT INTO words(rowid, word) VALUES (?, ?)", enumerate(found))
-        terms = dict(database.execute("SELECT doc, term FROM terms"))
-        database.rollback()
-    return [terms.get(number, word) for number, word in enumerate(found)]
+        if len(_known_stems) > _MOST_KNOWN_STEMS:
+            _known_stems.clear()
+        if new := [word for word in set(found) if word not in _known_stems]:
+            database = _stemmer()
+            database.executemany("INSERT INTO words(rowid, word) VALUES (?, ?)", enumerate(new))
+            terms = dict(database.execute("SELECT doc, term FROM terms"))
+            database.rollback()
+            _known_stems.update((word, terms.get(number, word)) for number, word in enumerate(new))
+        return [_known_stems[word] for word in found]
 
 
 @cache

@@ -88,10 +88,10 @@ def index(tmp_path):
 def test_a_hit_is_drawn_in_one_call_until_its_file_changes(index, tmp_path):
     (hit,) = index.search("chlorine")
     assert hit.highlight_png(tmp_path / "out/hit.png") == (tmp_path / "out/hit.png").read_bytes()
-    assert_only_black_is_highlighted(hit.highlight_png())
+    assert_only_black_is_highlighted(hit.chunk.highlight_png())
     assert "Chlorine" in pincite.load(hit.highlight_pdf()).annotations[0].text
     document = pincite.load(tmp_path / "works.pdf")
-    assert document.highlight_png(hit.chunk.locations) == hit.highlight_png()
+    assert document.highlight_png(hit.pinpoint.locations) == hit.highlight_png()
     write_pdf(tmp_path / "works.pdf", ["Chlorine"])
     for stale in (hit, index.widen(hit), pincite.Chunk.from_dict(hit.to_dict()), pincite.chunk(document)[0]):
         for draw in (stale.highlight_png, stale.highlight_pdf):
@@ -129,7 +129,7 @@ def test_a_notebook_shows_hits_chunks_and_documents(index, tmp_path):
         html = shown._repr_html_()
         assert "&lt;i&gt;.pdf" in html and "Drought &lt;u&gt;" in html and "alert(1)" in html
         assert not any(tag in html for tag in ("<script", "<u>", "<i>"))
-    assert "<mark>Drought</mark>" in hits._repr_html_() and "data:image/png;base64" in hits._repr_html_()
+    assert "<mark>script</mark>" in hits._repr_html_() and "data:image/png;base64" in hits._repr_html_()
     path.unlink()
     assert "No picture: no such file" in hits._repr_html_()
     table = pincite.load(EXAMPLES / "report.pdf")._repr_html_()

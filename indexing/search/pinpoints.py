@@ -1,0 +1,71 @@
+"""Scores a chunk's sentences for a query, and picks those that answer it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from pincite.chunking import Chunk
+from pincite.indexing.search import parameters
+from pincite.indexing.search.query import Term, terms_in
+from pincite.indexing.search.sentences import Sentence
+from pincite.loader.citation import Citation
+from pincite.loader.model.elements import LineBox
+from pincite.loader.pdf.source import Source
+from pincite.loader.query.passages import Excerpt, Passage
+from pincite.loader.query.word_boxes import word_boxes
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The ranges of `chunk.text` that answer a query, in order."""
+
+    chunk: Chunk
+    spans: tuple[tuple[int, int], ...]
+
+    @property
+    def text(self) -> str:
+        """The sentences on one line, with an ellipsis wherever the chunk has other text."""
+        text, done = "", 0
+        for start, end in self.spans:
+            follows_on = self.chunk.text[done:start] in ("", " ")
+            text += self.chunk.text[done:end] if follows_on else f" … {self.chunk.text[start:end].strip()}"
+            done = end
+        return (f"{text} …" if done < len(self.chunk.text) else text).strip()
+
+    @cached_property
+    def citation(self) -> Citation:
+        return self.cite()
+
+    def cite(self, source: Source | None = None, password: str | None = None) -> Citation:
+        """Measures the words' boxes in the PDF. If that cannot be read, they are the chunk's boxes."""
+        chunk = self.chunk
+        places = chunk.locations[chunk.header_boxes :]
+        lines = [LineBox(at.page, at.bbox, chunk.header_length, len(chunk.text)) for at in places]
+        passage = Passage(chunk.text, lines, is_loose=True)
+        excerpts = [Excerpt(passage, start, end) for start, end in self.spans]
+        locations = word_boxes(excerpts, source or chunk.source, chunk.digest, password)
+        labels = dict(zip(chunk.pages, chunk.page_labels, strict=True))
+        return Citation.of(excerpts, locations, 1, source=chunk.source, labels=labels, digest=chunk.digest)
+
+
+def keyword_share(sentence: Sentence, idf: Mapping[Term, float]) -> float:
+    """The share of the query's terms, by their `idf`, that the sentence has.
+
+    Those that its context has too count less: they tell it from no other sentence under the same heading.
+    """
+    own, shared = terms_in(sentence.text, idf), terms_in(sentence.context, idf)
+    found = sum(idf[term] * (parameters.CONTEXT_TERM_WEIGHT if term in shared else 1) for term in own)
+    return found / (sum(idf.values()) or 1)
+
+
+def best_answer(chunk: Chunk, sentences: Sequence[Sentence], scores: Sequence[float]) -> Answer:
+    """The best sentence, and those that score nearly as well, while they keep it short."""
+    best, *others = sorted(range(len(scores)), key=lambda number: -scores[number])
+    chosen, length = [best], len(sentences[best].text)
+    for number in others:
+        is_close = scores[number] > max(scores[best] - parameters.PINPOINT_MARGIN, min(scores))
+        has_room = length + len(sentences[number].text) <= parameters.PINPOINT_CHARACTERS
+        if is_close and has_room and not sentences[number].is_header:
+            chosen.append(number)
+            length += len(sentences[number].text)
+    return Answer(chunk, tuple((sentences[n].start, sentences[n].end) for n in sorted(chosen)))

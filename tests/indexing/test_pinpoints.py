@@ -1,0 +1,108 @@
+import json
+
+import pymupdf
+import pytest
+
+from pincite.indexing import Index
+from tests.indexes import TOPICS, write_pdf
+from tests.pdfs import Pdf
+
+AUDIT = "The Buyer may audit the accounts and records of the Seller once in each year."
+CLAUSES = [
+    "The Seller shall deliver the goods to the warehouse within ten days of an order.",
+    AUDIT,
+    "Notices must be sent by registered post to the addresses given on the first page.",
+]
+TOWNS = [
+    f"{start}{end}"
+    for start in ("Ash", "Birch", "Cedar", "Elm", "Fir")
+    for end in ("ford", "ton", "by", "ham")
+]
+
+
+@pytest.fixture(scope="module")
+def docs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("docs")
+    write_pdf(folder / "manual.pdf", TOPICS)
+    pdf = Pdf()
+    page = pdf.page()
+    page.prose(page.heading(100, "Duties"), " ".join(CLAUSES))
+    page = pdf.page()
+    rows = [[town, f"{760 + n},865", f"{n + 11}.5", f"{n + 40}"] for n, town in enumerate(TOWNS)]
+    page.table(page.heading(100, "Branches"), [["Town", "Revenue 2023", "Margin", "Staff"], *rows])
+    (folder / "deal.pdf").write_bytes(pdf.to_bytes())
+    return folder
+
+
+@pytest.fixture(scope="module")
+def index(tmp_path_factory, docs):
+    with Index(tmp_path_factory.mktemp("index"), max_tokens=100) as index:
+        index.sync(docs)
+        yield index
+
+
+def words_under(source, locations):
+    with pymupdf.open(source) as pdf:
+        return [
+            text
+            for at in locations
+            for x0, y0, x1, y1, text, *_ in pdf[at.page - 1].get_text("words")
+            if at.bbox[0] < (x0 + x1) / 2 < at.bbox[2]
+            and at.bbox[1] < pdf[at.page - 1].rect.height - (y0 + y1) / 2 < at.bbox[3]
+        ]
+
+
+@pytest.mark.parametrize(("query", "mode"), [("who can inspect the books?", "hybrid"), ("audit", "keyword")])
+def test_a_pinpoint_is_the_sentence_that_answers_with_boxes_around_just_that(index, query, mode):
+    hit = index.search(query, mode=mode, files="deal.pdf", pages=1)[0]
+    assert CLAUSES[0] in hit.chunk.text
+    assert hit.pinpoint.text == AUDIT
+    assert words_under(hit.chunk.source, hit.pinpoint.locations) == AUDIT.split()
+    assert "".join(text for text, _ in hit.snippet()) == f"… {AUDIT} …"
+    assert json.loads(json.dumps(hit.to_dict()))["pinpoint"]["pages"] == [1]
+
+
+@pytest.mark.parametrize("mode", ["hybrid", "keyword"])
+@pytest.mark.parametrize("number", [1, 13])
+def test_a_pinpoint_in_a_table_is_the_row_and_not_the_header(index, mode, number):
+    hit = index.search(f"revenue of {TOWNS[number]} in 2023", mode=mode)[0]
+    row = [TOWNS[number], f"{760 + number},865", f"{number + 11}.5", f"{number + 40}"]
+    assert hit.pinpoint.text == " | ".join(row)
+    assert words_under(hit.chunk.source, hit.pinpoint.locations) == row
+
+
+def test_no_hit_shows_a_repeated_header(index):
+    later = [hit for hit in index.search("revenue margin staff", 10) if hit.chunk.repeated]
+    assert len(later) > 1
+    assert not any("Revenue" in hit.pinpoint.text for hit in later)
+
+
+def test_a_highlight_marks_the_pinpoint_unless_the_hit_is_widened(index):
+    hit = index.search("audit")[0]
+    assert hit.highlight_png() == hit.pinpoint.highlight_png() != hit.chunk.highlight_png()
+    wide = index.widen(hit)
+    assert wide.pinpoint == hit.pinpoint
+    assert wide.highlight_png() == wide.chunk.highlight_png()
+
+
+def test_without_the_file_a_pinpoint_has_the_chunks_boxes(tmp_path, docs):
+    (tmp_path / "deal.pdf").write_bytes((docs / "deal.pdf").read_bytes())
+    with Index(tmp_path / "index", embedder=None) as index:
+        index.sync(tmp_path / "deal.pdf")
+        (tmp_path / "deal.pdf").unlink()
+        hit = index.search("audit")[0]
+    assert (hit.pinpoint.text, hit.pinpoint.locations) == (AUDIT, hit.chunk.locations)
+
+
+@pytest.mark.parametrize(
+    "query", ["How do I feed a sourdough starter?", "xqzt blorf wibble", "football scores"]
+)
+def test_hits_are_weak_when_nothing_fits(index, query):
+    hits = index.search(query)
+    assert [hit.is_weak for hit in hits] == [True] * 5
+    assert hits[0].to_dict()["weak"] is True
+
+
+@pytest.mark.parametrize("query", ["When must the goods be delivered?", "disinfection of tap water", "Elmby"])
+def test_a_hit_that_has_the_words_or_the_meaning_is_not_weak(index, query):
+    assert not index.search(query)[0].is_weak
