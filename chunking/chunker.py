@@ -21,14 +21,15 @@ def chunk(
     max_tokens: int = DEFAULT_MAX_TOKENS,
     overlap: int = 0,
     tokenizer: TokenizerLike | None = None,
+    title: str | None = None,
 ) -> list[Chunk]:
     """Cuts a document along its headings into chunks whose `embed_text` has at most `max_tokens` tokens.
 
     Within a section, a chunk repeats up to `overlap` tokens of the one before. The defaults are the default
-    embedder's tokenizer and limit.
+    embedder's tokenizer and limit. A `title` takes the place of the document's own.
     """
     check_sizes(max_tokens, overlap)
-    title = document_title(document)
+    title = title or document_title(document)
     fitter = Fitter(full_title(title, document.source), get_tokenizer(tokenizer), max_tokens, overlap)
     pieces = [fitter.pieces(section) for section in sections(document)]
     runs = merge_sections(pieces, max_tokens)

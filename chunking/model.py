@@ -38,16 +38,19 @@ class Chunk:
     header_length: int = field(default=0, repr=False)
     header_boxes: int = field(default=0, repr=False)
     digest: str = field(default="", repr=False)  # the SHA-256 of the file that `locations` are in
+    file: str = field(default="", repr=False, compare=False)  # the PDF, where `source` is only a name
 
     def to_dict(self) -> dict[str, Any]:
         """The chunk as JSON values."""
-        values = {attribute.name: getattr(self, attribute.name) for attribute in fields(self)}
+        values = {
+            attribute.name: getattr(self, attribute.name) for attribute in fields(self) if attribute.compare
+        }
         return values | {"locations": location_values(self.locations)}
 
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> Self:
         """Reads `to_dict` back. Other keys, such as a hit's score, are ignored."""
-        known = {key.name: values[key.name] for key in fields(cls) if key.name in values}
+        known = {key.name: values[key.name] for key in fields(cls) if key.compare and key.name in values}
         known["locations"] = read_locations(values["locations"])
         return cls(**known)
 
@@ -69,7 +72,7 @@ class Chunk:
 
         `source` is the PDF, if it has moved or was never a file.
         """
-        pdf = self.source if source is None else source
+        pdf = (self.file or self.source) if source is None else source
         return highlight_png(
             pdf, self.locations, path, crop=crop, dpi=dpi, password=password, digest=self.digest
         )
@@ -78,7 +81,7 @@ class Chunk:
         self, path: PathLike | None = None, *, source: Source | None = None, password: str | None = None
     ) -> bytes:
         """A copy of its PDF with its lines marked, also written to `path`. See `highlight_png`."""
-        pdf = self.source if source is None else source
+        pdf = (self.file or self.source) if source is None else source
         return highlight_pdf(pdf, self.locations, path, password=password, digest=self.digest)
 
     def _repr_html_(self) -> str:

@@ -1,10 +1,12 @@
 """Chunks to a searchable index."""
 
 from pincite.indexing.errors import (
+    AmbiguousNameError,
     ClusterError,
     EmbedderError,
     IndexFormatError,
     IndexLockedError,
+    NotIndexedError,
     StorageError,
 )
 from pincite.indexing.index import Index
@@ -14,6 +16,7 @@ from pincite.indexing.storage.records import IndexedFile
 from pincite.indexing.sync.report import SyncReport
 
 __all__ = [
+    "AmbiguousNameError",
     "ClusterError",
     "EmbedderError",
     "Hit",
@@ -21,6 +24,7 @@ __all__ = [
     "IndexFormatError",
     "IndexLockedError",
     "IndexedFile",
+    "NotIndexedError",
     "StorageError",
     "SyncReport",
     "sync_on_ray",

@@ -15,6 +15,14 @@ class IndexLockedError(StorageError):
     """Another process is writing to the index."""
 
 
+class AmbiguousNameError(PinciteError, ValueError):
+    """A name fits several files, where it has to mean one."""
+
+
+class NotIndexedError(PinciteError, LookupError):
+    """The index has no such file."""
+
+
 class EmbedderError(PinciteError):
     """The embedder is not the index's, is not installed, or does not fit the chunk settings."""
 

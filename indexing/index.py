@@ -1,6 +1,6 @@
 """`Index`, the public face of syncing, searching and storage."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from types import EllipsisType
@@ -8,26 +8,33 @@ from typing import Self, Unpack, get_args
 
 from pincite.chunking import Chunk
 from pincite.chunking.parameters import FEWEST_TOKENS
-from pincite.indexing.errors import EmbedderError
+from pincite.indexing.errors import EmbedderError, NotIndexedError
 from pincite.indexing.models.embedders import Embeddings, normalized
 from pincite.indexing.models.rerankers import Reranker
-from pincite.indexing.search.filters import allowed_chunks, select_files
+from pincite.indexing.search.filters import allowed_chunks, ambiguous, select_files, selected_records
 from pincite.indexing.search.hits import Hit, Hits
 from pincite.indexing.search.parameters import RERANKED_HITS
 from pincite.indexing.search.ranking import Mode, rank
 from pincite.indexing.search.refining import refined
 from pincite.indexing.search.reranking import reranked
 from pincite.indexing.search.snapshot import Snapshot
+from pincite.indexing.search.where import Where, predicate
 from pincite.indexing.search.widen import widen
-from pincite.indexing.storage.records import IndexedFile, file_status, indexed_file
+from pincite.indexing.storage.documents import unpack
+from pincite.indexing.storage.metadata import Metadata, Value
+from pincite.indexing.storage.records import FileRecord, IndexedFile, file_status, indexed_file
 from pincite.indexing.storage.server_address import public_location
 from pincite.indexing.storage.sink import SETTINGS
 from pincite.indexing.storage.store import Store
-from pincite.indexing.sync.local import sync_locally
+from pincite.indexing.sync.descriptions import Description, MetadataOption, TitleOption, describer
+from pincite.indexing.sync.local import LocalRun, sync_locally
 from pincite.indexing.sync.report import Progress, SyncReport
 from pincite.indexing.sync.settings import RequestedSettings, Settings
+from pincite.indexing.sync.uploads import add_file, redo_added_files
+from pincite.loader import Document, Limits, load
+from pincite.loader.model.errors import LoadError
 from pincite.loader.model.options import Pages, ReadingOptions, check_choice
-from pincite.loader.pdf.source import PathLike, Paths, as_paths, printable
+from pincite.loader.pdf.source import PathLike, Paths, Source, as_paths, printable
 
 
 class Index:
@@ -79,59 +86,115 @@ class Index:
     def sync(
         self,
         *paths: Paths,
+        metadata: MetadataOption = None,
+        title: TitleOption = None,
         progress: Progress | None = None,
         password: str | None = None,
         workers: int | None = None,
+        limits: Limits | None = None,
         **reading: Unpack[ReadingOptions],
     ) -> SyncReport:
         """Brings the index in line with these files and folders, and leaves all others alone.
 
-        A file that fails is in the report. `reading` takes `ocr`, `ocr_language`, `reader` and
-        `use_struct_tree`, as `load` does; the index keeps them for later syncs.
-        """
-        return sync_locally(
-            self._store,
-            as_paths(*paths),
-            current_settings=lambda: self.settings.with_reading(reading),
-            load_embedder=self._load_embedder,
-            lock_timeout=self.lock_timeout,
-            progress=progress,
-            password=password,
-            workers=workers,
-        )
+        A file that fails is in the report. `metadata` and `title` are values for all the files, or functions
+        of a file's `Path`; with None, a file keeps what it has. `reading` takes `ocr`, `ocr_language`,
+        `reader` and `use_struct_tree`, as `load` does; the index keeps them for later syncs.
 
-    def remove(self, *paths: Paths) -> list[str]:
-        """Takes out the files at or under these paths, or with these names, and returns them."""
+        With no paths, it brings the added files in line with the index's settings.
+        """
+        run = self._local_run(password, workers, limits, reading)
+        if paths:
+            return sync_locally(run, as_paths(*paths), describer(metadata, title), progress)
+        if metadata is not None or title is not None:
+            raise ValueError("`metadata` and `title` need paths; to change an added file's, add it again")
+        return redo_added_files(run, progress)
+
+    def add(
+        self,
+        source: Source,
+        name: str | None = None,
+        *,
+        metadata: Mapping[str, Value] | None = None,
+        title: str | None = None,
+        password: str | None = None,
+        workers: int | None = None,
+        limits: Limits | None = None,
+        **reading: Unpack[ReadingOptions],
+    ) -> IndexedFile:
+        """Indexes bytes, a binary file or a path under `name`, in place of any file of that name.
+
+        The index keeps the PDF. `name` defaults to the file's own, and the other options are as in `sync`.
+        A file that fails raises its `LoadError`, and changes nothing.
+        """
+        run = self._local_run(password, workers, limits, reading)
+        record = add_file(run, source, name, Description.checked(metadata, title))
+        return indexed_file(record.path, record, None)
+
+    def remove(self, *paths: Paths, where: Where | None = None) -> list[str]:
+        """Erases the files at or under these paths, or with these names, and returns them.
+
+        `where` narrows those down, or selects by itself if no path is given. A name that fits several files
+        raises `AmbiguousNameError`, and nothing is removed.
+        """
+        passes = predicate(where)
         with self._store.writing(self.lock_timeout):
-            catalog = self._store.catalog
-            known = [*(record.path for record in catalog.files().values()), *catalog.failures()]
-            removed = sorted(select_files(known, as_paths(*paths)))
-            self._store.delete(removed)
+            metadata: dict[str, Metadata] = {path: {} for path in self._store.failures()} | {
+                record.path: record.metadata for record in self._store.records()
+            }
+            known = [path for path in metadata if passes(metadata[path])]
+            is_by_filter = where is not None and not paths
+            removed = sorted(known if is_by_filter else select_files(known, as_paths(*paths), is_strict=True))
+            self._store.erase(removed)
         return removed
 
-    def files(self, paths: Paths | None = None) -> list[IndexedFile]:
-        """The indexed files, or those that `paths` select, each checked against the disk."""
+    def files(self, paths: Paths | None = None, *, where: Where | None = None) -> list[IndexedFile]:
+        """The indexed files, or those that `paths` and `where` select, each checked against the disk."""
+        passes = predicate(where)
         with self._reading() as snapshot:
             records = {record.path: record for record in snapshot.records}
             failures = self._store.catalog.failures()
-        known = [*records, *failures]
-        selected = set(known) if paths is None else select_files(known, paths)
+        known = [
+            path
+            for path in {*records, *failures}
+            if passes(records[path].metadata if path in records else {})
+        ]
+        selected = known if paths is None else select_files(known, paths)
         return [indexed_file(path, records.get(path), failures.get(path)) for path in sorted(selected)]
 
-    def chunks(self, paths: Paths | None = None) -> list[Chunk]:
-        """The stored chunks of all files, or of those that `paths` select, in reading order."""
+    def chunks(self, paths: Paths | None = None, *, where: Where | None = None) -> list[Chunk]:
+        """The stored chunks of all files, or of those that `paths` and `where` select, in reading order."""
         with self._reading() as snapshot:
-            known = [record.path for record in snapshot.records]
-            file_ids = dict(zip(known, snapshot.file_ids.tolist(), strict=True))
-            selected = set(known) if paths is None else select_files(known, paths)
-            wanted = [path for path in known if path in selected]
-            return [chunk for path in wanted for chunk in snapshot.catalog.chunks(file_ids[path], path)]
+            selected = selected_records(snapshot, paths, predicate(where))
+            return [chunk for item in selected.items() for chunk in snapshot.catalog.chunks(*item)]
 
-    def get(self, chunk_id: str) -> Chunk | None:
-        """The chunk with this id, if the index still has it."""
+    def get(self, chunk_id: str, *, where: Where | None = None) -> Chunk | None:
+        """The chunk with this id, if the index still has it and its file passes `where`."""
+        passes = predicate(where)
         with self._reading() as snapshot:
             position = snapshot.find(chunk_id)
-            return None if position is None else snapshot.chunk(position)
+            if position is None or not passes(snapshot.record(position).metadata):
+                return None
+            return snapshot.chunk(position)
+
+    def pdf(self, source: PathLike, *, where: Where | None = None) -> bytes:
+        """The bytes that were indexed under this path or name. Raises a `LoadError` if they are gone."""
+        return self._store.pdf(self._one_record(source, where))
+
+    def document(
+        self, source: PathLike, *, where: Where | None = None, password: str | None = None
+    ) -> Document:
+        """The file's document as it was indexed. That of a file of format 1 is loaded from its PDF."""
+        record = self._one_record(source, where)
+        if packed := self._store.document(record):
+            document = unpack(packed, record.path)
+        else:
+            try:
+                document = load(
+                    self._store.pdf(record), password=password, audit=False, **self.settings.reading
+                )
+            except LoadError as error:
+                raise type(error)(record.path, error.cause) from None
+        return replace(document, source=record.path, file=self._store.catalog.kept_file(record))
 
     def search(
         self,
@@ -139,6 +202,7 @@ class Index:
         k: int = 5,
         *,
         mode: Mode = "hybrid",
+        where: Where | None = None,
         files: Paths | None = None,
         pages: Pages = None,
         heading: str | None = None,
@@ -147,11 +211,12 @@ class Index:
     ) -> list[Hit]:
         """The best `k` chunks, best first.
 
+        `where` filters by the files' metadata, as in Chroma: `{"year": {"$gte": 2022}}`.
         `files` are paths, folders, names or globs; `heading` is a phrase in one of a chunk's headings.
         `rerank` is True for the default cross-encoder, another's name, or a function.
         """
         check_choice("mode", mode, get_args(Mode))
-        query = printable(query)
+        query, passes = printable(query), predicate(where)
         self._store.refresh()
         if k < 1 or not query.strip() or not self._store.get(SETTINGS):
             return Hits()
@@ -164,7 +229,7 @@ class Index:
         if vector is not None:
             self._store.check_dimensions(vector)
         with self._reading() as snapshot:
-            mask = allowed_chunks(snapshot, files, pages, heading, types)
+            mask = allowed_chunks(snapshot, files, pages, heading, types, passes)
             count = max(k, RERANKED_HITS) if rerank else k
             ranking = rank(snapshot, query, vector, mode, mask, count, self._store.nearest)
             found = [
@@ -172,7 +237,10 @@ class Index:
                 for position, score in ranking.best
             ]
         statuses = {record: file_status(record) for record in {record for *_, record in found}}
-        hits = [Hit(chunk, score, query, statuses[record]) for chunk, score, record in found]
+        hits = [
+            Hit(chunk, score, query, statuses[record], metadata=dict(record.metadata))
+            for chunk, score, record in found
+        ]
         hits = refined(hits, ranking, embedder)
         return Hits(reranked(hits, query, rerank)[:k] if rerank and hits else hits)
 
@@ -180,8 +248,8 @@ class Index:
         """The hit with its neighbours, or with `section` those under its heading, within `max_tokens`."""
         with self._reading() as snapshot:
             position = snapshot.find(hit.chunk.id)
-            if position is None:
-                return hit
+            if position is None or (hit.metadata and hit.metadata != snapshot.record(position).metadata):
+                return hit  # it is gone, or may no longer pass the filter that found it
             reach = min(max_tokens // FEWEST_TOKENS, len(snapshot))
             first = max(position - reach, int(snapshot.starts[snapshot.file_of[position]]))
             around = snapshot.chunks(first, position + reach)
@@ -196,6 +264,28 @@ class Index:
             if self._snapshot is None or self._snapshot.generation != catalog.get("generation"):
                 self._snapshot = Snapshot(catalog)
             yield self._snapshot
+
+    def _one_record(self, source: PathLike, where: Where | None) -> FileRecord:
+        with self._reading() as snapshot:
+            records = list(selected_records(snapshot, source, predicate(where)).values())
+        if not records:
+            raise NotIndexedError(f"{source}: not in the index")
+        if len(records) > 1:
+            raise ambiguous(str(source), [record.path for record in records])
+        return records[0]
+
+    def _local_run(
+        self, password: str | None, workers: int | None, limits: Limits | None, reading: ReadingOptions
+    ) -> LocalRun:
+        return LocalRun(
+            store=self._store,
+            current_settings=lambda: self.settings.with_reading(reading),
+            load_embedder=self._load_embedder,
+            lock_timeout=self.lock_timeout,
+            password=password,
+            workers=workers,
+            limits=limits or Limits(),
+        )
 
     def _load_embedder(self) -> Embeddings | None:
         return self._requested.load_embedder(self.settings, self._store)

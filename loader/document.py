@@ -47,6 +47,7 @@ class Document:
     annotations: list[Annotation] = field(default_factory=list, repr=False)
     is_tagged: bool = False
     digest: str = field(default="", repr=False)  # the SHA-256 of the file
+    file: str = field(default="", repr=False, compare=False)  # the PDF, where `source` is only a name
     report: Report = field(default_factory=Report, repr=False)
     printed: dict[int, Printed] = field(default_factory=dict, repr=False)  # for regions, by page
 
@@ -103,7 +104,7 @@ class Document:
     ) -> bytes:
         """The pages of `locations` as one picture. `options` are those of `pincite.highlight_png`."""
         return highlight_png(
-            options.pop("source", self.source), locations, path, digest=self.digest, **options
+            options.pop("source", self.file or self.source), locations, path, digest=self.digest, **options
         )
 
     def highlight_pdf(
@@ -111,7 +112,7 @@ class Document:
     ) -> bytes:
         """A copy of the PDF with `locations` highlighted. `options` are those of `pincite.highlight_pdf`."""
         return highlight_pdf(
-            options.pop("source", self.source), locations, path, digest=self.digest, **options
+            options.pop("source", self.file or self.source), locations, path, digest=self.digest, **options
         )
 
     def _repr_html_(self) -> str:
@@ -139,10 +140,16 @@ class Document:
         match = match_quote(quote, passages_of(self.elements, self.metadata.title))
         if match is None:
             return None
-        locations = word_boxes(match.excerpts, source or self.source, self.digest, password)
+        locations = word_boxes(match.excerpts, source or self.file or self.source, self.digest, password)
         labels = {page.number: page.label for page in self.pages}
         return Citation.of(
-            match.excerpts, locations, match.score, source=self.source, labels=labels, digest=self.digest
+            match.excerpts,
+            locations,
+            match.score,
+            source=self.source,
+            labels=labels,
+            digest=self.digest,
+            file=self.file,
         )
 
     def region(self, page: int, bbox: Edges) -> Region:

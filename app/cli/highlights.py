@@ -45,7 +45,9 @@ def save_highlights(hits: Sequence["Hit"], png: Path | None, pdf: Path | None, p
             if pdf:
                 name, best = next(iter(named.items()))
                 locations = [at for hit in named.values() for at in hit.marked(password=password).locations]
-                copy = highlight_pdf(source, locations, password=password, digest=best.chunk.digest)
+                copy = highlight_pdf(
+                    best.chunk.file or source, locations, password=password, digest=best.chunk.digest
+                )
                 _save(output_files, pdf / f"{name}.pdf", copy)
         except LoadError as error:
             report_failure(f"{shown_path(source)}: {error.cause}")

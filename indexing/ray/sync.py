@@ -12,6 +12,7 @@ from pincite.indexing.storage.records import is_remote
 from pincite.indexing.storage.remote import Remote
 from pincite.indexing.storage.server_address import ServerAddress, is_url
 from pincite.indexing.storage.sink import SETTINGS
+from pincite.indexing.sync.descriptions import MetadataOption, TitleOption, describer
 from pincite.indexing.sync.machines import machine_name
 from pincite.indexing.sync.plan import plan_sync
 from pincite.indexing.sync.report import Progress, ProgressCounter, SyncReport
@@ -32,6 +33,8 @@ def sync_on_ray(
     max_tokens: int | None = None,
     overlap: int | None = None,
     tokenizer: str | None = None,
+    metadata: MetadataOption = None,
+    title: TitleOption = None,
     password: str | None = None,
     storage_options: dict[str, Any] | None = None,
     parquet_options: dict[str, Any] | None = None,
@@ -69,6 +72,6 @@ def sync_on_ray(
         password = given_password(password)  # here, as workers have environments of their own
         options = Options(password=password, audit=False, limits=limits or Limits(), **settings.reading)
         config = TaskConfig(output, requested, settings, settings.config_fingerprint(), options, remotes)
-        plan = plan_sync(sources, sink, settings, machine)
+        plan = plan_sync(sources, sink, settings, machine, describer(metadata, title))
         with closing(run_on_cluster(plan, config, address, workers, resources or {})) as outcomes:
             return complete_sync(plan, outcomes, sources, sink, ProgressCounter(progress, len(plan.pending)))

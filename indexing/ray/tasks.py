@@ -12,6 +12,7 @@ import ray
 from ray.exceptions import RayActorError
 
 from pincite.indexing.errors import ClusterError
+from pincite.indexing.storage.documents import LoadedDocument, pack
 from pincite.indexing.storage.parquet import ParquetFolder
 from pincite.indexing.storage.records import FileRecord, is_within
 from pincite.indexing.storage.remote import Remote
@@ -20,7 +21,6 @@ from pincite.indexing.storage.server_address import ServerAddress
 from pincite.indexing.storage.sink import Sink
 from pincite.indexing.sync.pipeline import Outcome, Pipeline
 from pincite.indexing.sync.settings import RequestedSettings, Settings
-from pincite.loader.document import Document, whole
 from pincite.loader.model.errors import LoadError, PinciteError
 from pincite.loader.model.options import Options
 from pincite.loader.parallel.session import Job, Session
@@ -129,7 +129,7 @@ class _TaskLoader:
     def digest(self, path: str) -> str:
         return digest_of(self._bytes(path))
 
-    def documents(self, paths: Sequence[str]) -> Generator[Document | LoadError, None, None]:
+    def documents(self, paths: Sequence[str]) -> Generator[LoadedDocument | LoadError, None, None]:
         for path in paths:
             try:
                 yield self._load(path)
@@ -144,8 +144,8 @@ class _TaskLoader:
                     return read_bytes(file, most)
         return read_bytes(path, most)
 
-    def _load(self, path: str) -> Document:
+    def _load(self, path: str) -> LoadedDocument:
         job = Job(path, self._bytes(path), self._options)
         with closing(Watchdog(file=2)) as watchdog, closing(Session(watchdog.allow)) as session:
             session.call(Session.read, session.call(Session.open, job))
-            return session.call(Session.finish, [], whole)
+            return session.call(Session.finish, [], pack)

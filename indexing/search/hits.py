@@ -7,6 +7,7 @@ from pincite.chunking import Chunk
 from pincite.indexing.search.parameters import WEAK_FIT
 from pincite.indexing.search.pinpoints import Answer
 from pincite.indexing.search.snippets import matched_spans, snippet
+from pincite.indexing.storage.metadata import Metadata
 from pincite.indexing.storage.records import Status
 from pincite.loader.citation import Citation
 from pincite.loader.export.highlight import DEFAULT_DPI
@@ -30,6 +31,7 @@ class Hit:
     status: Status = "current"
     fit: float = 1
     answer: Answer | None = field(default=None, repr=False)  # None stands for the whole chunk
+    metadata: Metadata = field(default_factory=dict)  # the user's, of its file
 
     @property
     def is_weak(self) -> bool:
@@ -52,12 +54,13 @@ class Hit:
         return snippet(text, matched_spans(text, self.query), width)
 
     def to_dict(self) -> dict[str, Any]:
-        """The chunk's JSON values, with `score`, `fit`, `weak`, `status` and `pinpoint`."""
+        """The chunk's JSON values, with `score`, `fit`, `weak`, `status`, `metadata` and `pinpoint`."""
         return self.chunk.to_dict() | {
             "score": self.score,
             "fit": self.fit,
             "weak": self.is_weak,
             "status": self.status,
+            "metadata": self.metadata,
             "pinpoint": self.pinpoint.to_dict(),
         }
 

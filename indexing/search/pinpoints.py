@@ -43,9 +43,11 @@ class Answer:
         lines = [LineBox(at.page, at.bbox, chunk.header_length, len(chunk.text)) for at in places]
         passage = Passage(chunk.text, lines, is_loose=True)
         excerpts = [Excerpt(passage, start, end) for start, end in self.spans]
-        locations = word_boxes(excerpts, source or chunk.source, chunk.digest, password)
+        locations = word_boxes(excerpts, source or chunk.file or chunk.source, chunk.digest, password)
         labels = dict(zip(chunk.pages, chunk.page_labels, strict=True))
-        return Citation.of(excerpts, locations, 1, source=chunk.source, labels=labels, digest=chunk.digest)
+        return Citation.of(
+            excerpts, locations, 1, source=chunk.source, labels=labels, digest=chunk.digest, file=chunk.file
+        )
 
 
 def keyword_share(sentence: Sentence, idf: Mapping[Term, float]) -> float:

@@ -6,7 +6,6 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from pincite.chunking import Chunk
-from pincite.chunking.model import source_id
 from pincite.indexing.arrays import Floats, Integers, Mask
 from pincite.indexing.search import parameters
 from pincite.indexing.storage import schema
@@ -97,17 +96,13 @@ class Snapshot:
         """The chunks from position `first` to `last`, or to the end of the first one's file."""
         file = self.file_of[first]
         start = int(self.starts[file])
-        return self.catalog.chunks(
-            int(self.file_ids[file]), self.records[file].path, first - start, last - start
-        )
+        return self.catalog.chunks(int(self.file_ids[file]), self.records[file], first - start, last - start)
 
     def find(self, chunk_id: str) -> int | None:
         """The position of the chunk with this id."""
         source, _, name = printable(chunk_id).partition("-")
         found = self._positions(self._numbers("SELECT group_concat(id) FROM chunks WHERE name = ?", name))
-        return next(
-            (p for p in found.tolist() if source_id(self.records[self.file_of[p]].path) == source), None
-        )
+        return next((p for p in found.tolist() if self.record(p).source_id == source), None)
 
     def positions_of(self, chroma_ids: Iterable[str]) -> Integers:
         """The positions of Chroma's records, less those of file versions that this generation lacks."""

@@ -1,4 +1,4 @@
-"""The SQLite file that holds all of an index: settings, files, chunks, keywords and vectors."""
+"""The SQLite file that holds all of an index: settings, files, documents, chunks, keywords and vectors."""
 
 import json
 import os
@@ -17,11 +17,12 @@ from pincite.indexing.arrays import Floats
 from pincite.indexing.errors import StorageError
 from pincite.indexing.forks import fork_safe_lock
 from pincite.indexing.storage import schema
-from pincite.indexing.storage.records import VECTOR_TYPE, FileRecord, StoredFile, check_format
+from pincite.indexing.storage.kept import KeptPdfs
+from pincite.indexing.storage.migration import connect, up_to_date
+from pincite.indexing.storage.records import VECTOR_TYPE, FileRecord, StoredFile
 from pincite.loader.pdf.source import printable
 
 FILE_NAME = "pincite.sqlite3"
-BUSY_SECONDS = 120
 
 
 class Catalog:
@@ -32,24 +33,23 @@ class Catalog:
 
     def __init__(self, folder: Path, *, movable: bool = True) -> None:
         self.folder = folder
+        self.kept = KeptPdfs(folder)
         self._movable = movable
         self._lock = fork_safe_lock(is_outer=True)
         with self._reporting():
             if not (folder / FILE_NAME).exists():
                 _create_private(folder)
-            # No WAL: with a rollback journal, a full or read-only disk can be read, and no old text stays.
-            self._database = sqlite3.connect(
-                folder / FILE_NAME, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
-            )
-            self._database.execute("PRAGMA secure_delete = ON")
-            (version,) = self._database.execute("PRAGMA user_version").fetchone()
-            check_format(version, folder)
-            if not version:
-                self._database.executescript(schema.TABLES)
+            self._file = self._database = connect(folder / FILE_NAME)
+            try:
+                self._open()
+            except BaseException:
+                self.close()
+                raise
 
     def close(self) -> None:
         with self._lock:
             self._database.close()
+            self._file.close()
 
     @contextmanager
     def transaction(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
@@ -58,6 +58,8 @@ class Catalog:
             if self._database.in_transaction:
                 yield self._database
                 return
+            if self._database is not self._file and self._file_version() != self._opened_version:
+                self._open()
             self._database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             with self._database:
                 yield self._database
@@ -77,15 +79,19 @@ class Catalog:
 
     def files(self) -> dict[int, FileRecord]:
         """The records by id, in order of path."""
+        return self._records("ORDER BY path")
+
+    def record(self, path: str) -> FileRecord | None:
+        return next(iter(self._records("WHERE path = ?", os.fsencode(path)).values()), None)
+
+    def document(self, record: FileRecord) -> bytes | None:
+        """The stored document of this version of a file, if there is one."""
         with self.transaction():
-            old_home = self._old_home()
-            rows = self.query(f"SELECT id, {', '.join(schema.FILE_COLUMNS)} FROM files ORDER BY path")
-        records = {}
-        for file_id, *values in rows:
-            stored = dict(zip(schema.FILE_COLUMNS, values, strict=True))
-            path = self._follow(os.fsdecode(stored["path"]), old_home)
-            records[file_id] = FileRecord.from_stored(stored | {"path": path})
-        return records
+            for file_id, stored in self._records("WHERE digest = ?", record.digest).items():
+                if stored.key == record.key:
+                    rows = self.query("SELECT document FROM documents WHERE file = ?", file_id)
+                    return rows[0][0] if rows else None
+        return None
 
     def failures(self) -> dict[str, str]:
         """The paths whose latest version could not be loaded, each with the cause."""
@@ -93,12 +99,22 @@ class Catalog:
             old_home, rows = self._old_home(), self.query("SELECT path, cause FROM failures")
         return {self._follow(os.fsdecode(path), old_home): cause for path, cause in rows}
 
-    def chunks(self, file_id: int, source: str, first: int = 0, last: int | None = None) -> list[Chunk]:
-        """A file's chunks numbered `first` to `last`, from 0. `source` is the file's path."""
+    def chunks(
+        self, file_id: int, record: FileRecord, first: int = 0, last: int | None = None
+    ) -> list[Chunk]:
+        """A file's chunks numbered `first` to `last`, from 0."""
         low, high = schema.row_range(file_id)
         bounds = low + first, high if last is None else min(high, low + last)
         rows = self.query("SELECT data FROM chunks WHERE id BETWEEN ? AND ?", *bounds)
-        return [schema.decode_chunk(data, source) for (data,) in rows]
+        chunks = [schema.decode_chunk(data, record) for (data,) in rows]
+        file = self.kept_file(record)
+        for chunk in chunks:
+            chunk.file = file
+        return chunks
+
+    def kept_file(self, record: FileRecord) -> str:
+        """The path of an added file's PDF. It is empty for a synced file, which has its own."""
+        return str(self.kept.path(record.digest)) if record.is_added else ""
 
     def vectors(self, file_id: int) -> Floats:
         return self._vectors(
@@ -113,33 +129,30 @@ class Catalog:
 
     def known_vectors(self, texts: Iterable[str]) -> dict[str, Floats]:
         """The vectors of those texts that any file already has."""
+        statement = "SELECT id FROM chunks JOIN vectors USING (id) WHERE digest = ? LIMIT 1"
         with self.transaction():
-            rows = {
-                t: self.query("SELECT id FROM chunks WHERE digest = ? LIMIT 1", digest(t, 16)) for t in texts
-            }
+            rows = {text: self.query(statement, digest(text, 16)) for text in texts}
             known = {text: found[0][0] for text, found in rows.items() if found}
             return dict(zip(known, self.vectors_at(list(known.values())), strict=True))
 
     def put(self, file: StoredFile) -> None:
         """Adds a file, in place of any other version of it."""
         record, chunks = file.record, file.chunks
-        terms = [schema.chunk_words(chunk) for chunk in chunks]
         rows = [(c.id.partition("-")[2], digest(c.embed_text, 16), schema.encode_chunk(c)) for c in chunks]
-        features = schema.chunk_features(chunks, [text for text, _ in terms])
         vectors = [(vector.tobytes(),) for vector in file.vectors.astype(VECTOR_TYPE)]
         with self.transaction(write=True) as database:
             self.delete([record.path])
             stored = record.to_stored() | {"path": os.fsencode(record.path)}
+            stored["metadata"] = json.dumps(record.metadata)
             names = ", ".join(f":{column}" for column in schema.FILE_COLUMNS)
             file_id = database.execute(f"INSERT INTO files VALUES (NULL, {names})", stored).lastrowid or 0
-            first, _ = schema.row_range(file_id)
-            database.execute("INSERT INTO shapes VALUES (?,?)", (file_id, features))
-            database.executemany("INSERT INTO vectors VALUES (?,?)", _numbered(vectors, first))
-            database.executemany("INSERT INTO chunks VALUES (?,?,?,?)", _numbered(rows, first))
-            database.executemany(
-                "INSERT INTO chunk_words (rowid, text, headings) VALUES (?,?,?)", _numbered(terms, first)
-            )
-            self._name_file(file_id, record, chunks)
+            database.executemany("INSERT INTO vectors VALUES (?,?)", schema.numbered(vectors, file_id))
+            database.executemany("INSERT INTO chunks VALUES (?,?,?,?)", schema.numbered(rows, file_id))
+            schema.insert_words(database, file_id, record, chunks)
+            if file.document:
+                database.execute("INSERT INTO documents VALUES (?,?)", (file_id, file.document))
+            if file.pdf:
+                self.kept.put(record.digest, file.pdf)
             if file.vectors.size:
                 self.set("dimensions", file.vectors.shape[1])
 
@@ -152,12 +165,21 @@ class Catalog:
                 self.set("generation", secrets.token_hex(8))
 
     def scrub(self) -> None:
-        """Rewrites the keyword indexes, which keep the terms of deleted and replaced files until then."""
-        if self.get("unscrubbed"):
-            with self.transaction(write=True) as database:
+        """Erases what deleted and replaced files have left: kept PDFs, and terms in the keyword indexes.
+
+        Call it outside any transaction.
+        """
+        with self.transaction(write=True) as database:
+            needed = {digest for (digest,) in self.query("SELECT digest FROM files WHERE is_added")}
+            self.kept.delete(self.kept.names() - needed)
+            if self.get("unscrubbed"):
                 database.execute("INSERT INTO chunk_words (chunk_words) VALUES ('optimize')")
                 database.execute("INSERT INTO file_words (file_words) VALUES ('optimize')")
                 self.set("unscrubbed", False)
+        if self.get("uncompacted"):
+            with self._lock, self._reporting():
+                self._database.execute("VACUUM")  # rows that SQLite moved between pages leave copies behind
+            self.set("uncompacted", False)
 
     def restamp(self, records: Iterable[FileRecord]) -> None:
         """Stores the new stamps of files whose bytes are as indexed, and clears their failures."""
@@ -192,10 +214,33 @@ class Catalog:
             self.set("home", str(self.folder))
             self.set("generation", secrets.token_hex(8))
 
+    def _open(self) -> None:
+        """An index of an older format that cannot be written is read through a copy, until it changes."""
+        previous, self._opened_version = self._database, self._file_version()
+        self._database = up_to_date(self._file, self.folder)
+        if previous is not self._file:
+            previous.close()
+
+    def _file_version(self) -> int:
+        return int(self._file.execute("PRAGMA data_version").fetchone()[0])
+
+    def _records(self, clause: str, *values: object) -> dict[int, FileRecord]:
+        with self.transaction():
+            old_home = self._old_home()
+            rows = self.query(f"SELECT id, {', '.join(schema.FILE_COLUMNS)} FROM files {clause}", *values)
+        records = {}
+        for file_id, *row in rows:
+            stored = dict(zip(schema.FILE_COLUMNS, row, strict=True))
+            path, is_added = os.fsdecode(stored["path"]), bool(stored["is_added"])
+            stored["path"] = path if is_added else self._follow(path, old_home)
+            stored |= {"metadata": json.loads(stored["metadata"]), "is_added": is_added}
+            records[file_id] = FileRecord.from_stored(stored)
+        return records
+
     def _delete_rows(self, file_id: int) -> None:
         for table in ("chunks", "chunk_words", "vectors"):
             self.query(f"DELETE FROM {table} WHERE rowid BETWEEN ? AND ?", *schema.row_range(file_id))
-        for table in ("files", "file_words", "shapes"):
+        for table in ("files", "file_words", "shapes", "documents"):
             self.query(f"DELETE FROM {table} WHERE rowid = ?", file_id)
         self.set("unscrubbed", True)
 
@@ -218,13 +263,6 @@ class Catalog:
             return path
         return path if Path(path).exists() and not Path(moved).exists() else moved
 
-    def _name_file(self, file_id: int, record: FileRecord, chunks: Sequence[Chunk]) -> None:
-        self.query(
-            "INSERT INTO file_words (rowid, name, title, opening) VALUES (?,?,?,?)",
-            file_id,
-            *schema.file_words(record.path, record.title, chunks),
-        )
-
     @contextmanager
     def _reporting(self) -> Iterator[None]:
         try:
@@ -239,7 +277,3 @@ def _create_private(folder: Path) -> None:
     if not any(folder.iterdir()):  # a folder with other things in it is not ours to lock
         folder.chmod(0o700)
     (folder / FILE_NAME).touch(mode=0o600)
-
-
-def _numbered(rows: Iterable[tuple[object, ...]], first: int) -> Iterator[tuple[object, ...]]:
-    return ((number, *row) for number, row in enumerate(rows, first))

@@ -21,6 +21,7 @@ from pincite.indexing.arrays import Floats
 from pincite.indexing.errors import StorageError
 from pincite.indexing.forks import fork_safe_lock
 from pincite.indexing.storage.catalog import Catalog
+from pincite.indexing.storage.metadata import for_chroma
 from pincite.indexing.storage.records import FileRecord
 from pincite.loader.model.errors import PinciteError
 from pincite.loader.model.geometry import location_values
@@ -75,10 +76,16 @@ def publish(catalog: Catalog) -> None:
         with suppress(StorageError):
             _write(catalog, dict(catalog.query("SELECT key, chunks FROM published")))
             return
+    discard(catalog)
+    _write(catalog, {})
+
+
+def discard(catalog: Catalog) -> None:
+    """Deletes the collection, the one way to be rid of what its files hold of deleted records."""
     release(catalog)
     catalog.set("published", None)
-    shutil.rmtree(catalog.folder / FOLDER_NAME, ignore_errors=True)
-    _write(catalog, {})
+    with _reporting(catalog.folder / FOLDER_NAME), suppress(FileNotFoundError):
+        shutil.rmtree(catalog.folder / FOLDER_NAME)
 
 
 def nearest(catalog: Catalog, vector: Floats, count: int) -> list[str] | None:
@@ -158,13 +165,14 @@ def _records(catalog: Catalog, files: Sequence[tuple[int, FileRecord]]) -> Itera
     """Each chunk's id, vector and metadata. The text stays out, as Chroma cannot erase it for good."""
     for file_id, record in files:
         metadata = [
-            {
+            for_chroma(record.metadata)
+            | {
                 "id": chunk.id,
                 "source": printable(record.path),
                 "page": chunk.pages[0] - 1,
                 "locations": json.dumps(location_values(chunk.locations)),
             }
-            for chunk in catalog.chunks(file_id, record.path)
+            for chunk in catalog.chunks(file_id, record)
         ]
         yield from zip(record_ids(record.key, record.chunks), catalog.vectors(file_id), metadata, strict=True)
 

@@ -41,11 +41,13 @@ SCHEMA = pa.schema(
         "header_boxes": pa.int32(),
         "digest": pa.string(),
         "vector": pa.list_(pa.float32()),
+        "metadata": pa.string(),  # the user's, as JSON
     }
 )
 _RECORD = b"pincite"
 _VALUES = "_pincite.json"  # readers of a dataset pass over names that start with "_" or "."
 _FAILED = "_failed-"
+_DOCUMENT = "_document-"
 _FOOTERS_AT_ONCE = 32
 _FOOTER_BYTES = 1 << 16
 
@@ -58,7 +60,10 @@ class ParquetFolder:
         with self._reporting():
             self._system, self._root = folder.open()
             self._system.makedirs(self._root, exist_ok=True)
-        check_format(self.get("format") or 0, folder.name)
+        version = self.get("format") or 0
+        check_format(version, folder.name)
+        if 0 < version < FORMAT_VERSION:  # older files are read as they are
+            self.set("format", FORMAT_VERSION)
 
     def close(self) -> None:
         """Nothing stays open."""
@@ -80,10 +85,22 @@ class ParquetFolder:
         files = filter(None, map(self.read, likely))
         return {text: vector for file in files for text, vector in file.vectors_by_text().items()}
 
+    def document(self, record: FileRecord) -> bytes | None:
+        """It is in a file of its own, after the key of the version that it belongs to."""
+        with self._reporting(), suppress(FileNotFoundError):
+            key, _, document = bytes(self._system.cat_file(self._document_path(record.path))).partition(b"\n")
+            return document if key == record.key.encode() else None
+        return None
+
     def put(self, file: StoredFile) -> None:
+        if file.document:
+            self._write(
+                self._document_path(file.record.path), f"{file.record.key}\n".encode() + file.document
+            )
+        metadata = json.dumps(file.record.metadata, ensure_ascii=False)
         vectors = file.vectors if file.vectors.size else [None] * len(file.chunks)
         rows = [
-            chunk.to_dict() | {"source": printable(chunk.source), "vector": vector}
+            chunk.to_dict() | {"source": printable(chunk.source), "vector": vector, "metadata": metadata}
             for chunk, vector in zip(file.chunks, vectors, strict=True)
         ]
         table = pa.Table.from_pylist(
@@ -113,6 +130,7 @@ class ParquetFolder:
 
     def delete(self, paths: Sequence[str]) -> None:
         for path in paths:
+            self._remove(self._document_path(path))
             self._remove(self._path(path))
             self._remove(self._path(path, is_failed=True))
 
@@ -136,6 +154,9 @@ class ParquetFolder:
 
     def _path(self, source: str, *, is_failed: bool = False) -> str:
         return f"{self._root}/{_FAILED if is_failed else ''}{digest(source)}.parquet"
+
+    def _document_path(self, source: str) -> str:
+        return f"{self._root}/{_DOCUMENT}{digest(source)}"
 
     def _remove(self, path: str) -> None:
         with self._reporting(), suppress(FileNotFoundError):

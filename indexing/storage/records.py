@@ -1,6 +1,7 @@
 """What an index stores about a file, and whether the file on disk still matches it."""
 
 import hashlib
+import json
 import os
 import sys
 from dataclasses import asdict, dataclass, field
@@ -8,11 +9,12 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
 from pincite.chunking import Chunk
-from pincite.chunking.model import digest
+from pincite.chunking.model import digest, source_id
 from pincite.indexing.arrays import Floats
 from pincite.indexing.errors import IndexFormatError
+from pincite.indexing.storage.metadata import Metadata
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 VECTOR_TYPE = "<f2"
 
 # Windows gives a file's creation time as st_ctime, so an edit that keeps the size and mtime would not show.
@@ -41,7 +43,7 @@ class Stamp(NamedTuple):
 class FileRecord:
     """One version of a file."""
 
-    path: str  # absolute, or a URL
+    path: str  # absolute, or a URL; or the name of an added file
     stamp: Stamp = field(default_factory=Stamp)
     digest: str = ""  # the SHA-256 of its bytes
     config_fingerprint: str = ""  # the versions of the parser and chunker, and the settings, that read it
@@ -50,19 +52,35 @@ class FileRecord:
     chunks: int = 0
     unread_pages: int = 0
     problems: str = ""
+    metadata: Metadata = field(default_factory=dict, hash=False)  # the user's
+    own_title: str = ""  # the user's, which `title` then equals
+    is_added: bool = False  # whether it came through `add`, and the index keeps its PDF
+    reading_fingerprint: str = ""  # the parser's version and options; empty if no document is stored
+    missing_vectors: int = 0  # how many of its chunks are still to be embedded
 
     @property
     def key(self) -> str:
-        """The name of this version in Chroma's record ids."""
-        return digest(f"{self.path} {self.digest} {self.config_fingerprint}")
+        """The name of this version in Chroma's record ids. A file of format 1 keeps the one that it had."""
+        additions = self.metadata, self.own_title, self.is_added
+        suffix = json.dumps(additions, sort_keys=True) if any(additions) else ""
+        return digest(f"{self.path} {self.digest} {self.config_fingerprint}{suffix}")
+
+    @property
+    def source_id(self) -> str:
+        """The part of its chunks' ids before the dash. A name is no path, so it is not resolved."""
+        return digest(f"added {self.path}", 6) if self.is_added else source_id(self.path)
 
     @property
     def is_placeholder(self) -> bool:
         """Whether it only marks a write to a server that has begun and not ended."""
         return not self.digest
 
+    def placeholder(self, stamp: Stamp) -> "FileRecord":
+        """A mark for this file, which `remove` finds by the same name and filters."""
+        return FileRecord(self.path, stamp, metadata=self.metadata, is_added=self.is_added)
+
     def to_stored(self) -> dict[str, Any]:
-        """The record as JSON values, under the names of format 1."""
+        """The record as JSON values. Those of format 1 lack the keys from `metadata` on."""
         values = asdict(self) | {"stamp": self.stamp.encode()}
         values["recipe"] = values.pop("config_fingerprint")
         return values
@@ -80,6 +98,8 @@ class StoredFile:
     record: FileRecord
     chunks: list[Chunk]
     vectors: Floats
+    document: bytes | None = None  # see `documents`
+    pdf: bytes | None = None  # of an added file
 
     def vectors_by_text(self) -> dict[str, Floats]:
         return dict(zip((chunk.embed_text for chunk in self.chunks), self.vectors, strict=False))
@@ -98,6 +118,8 @@ class IndexedFile:
     problems: str = ""  # why some of its text is missing
     error: str = ""
     digest: str = field(default="", repr=False)  # the SHA-256 of the version that is indexed
+    metadata: Metadata = field(default_factory=dict, hash=False)
+    is_added: bool = False  # then `path` is its name, and the index keeps its PDF
 
 
 def size_and_times(stat: os.stat_result) -> str:
@@ -117,6 +139,8 @@ def file_digest(path: str) -> str:
 
 def file_status(record: FileRecord) -> Status:
     """Whether the file on disk still has the bytes that were indexed."""
+    if record.is_added:
+        return "current"
     if is_remote(record.path):
         return "current"  # in an object store, which only its writer can see
     try:
@@ -140,6 +164,8 @@ def indexed_file(path: str, record: FileRecord | None, failure: str | None) -> I
         record.problems,
         failure or "",
         record.digest,
+        dict(record.metadata),
+        record.is_added,
     )
 
 

@@ -1,7 +1,8 @@
 """The catalog's tables, and how a file's chunks are laid out in them. A change here is a new format."""
 
 import json
-from collections.abc import Sequence
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
 
@@ -9,9 +10,8 @@ import numpy as np
 
 from pincite.chunking import Chunk
 from pincite.chunking.context import file_name
-from pincite.chunking.model import source_id
 from pincite.indexing.storage.keywords import FTS_TOKENIZER, words
-from pincite.indexing.storage.records import FORMAT_VERSION
+from pincite.indexing.storage.records import FORMAT_VERSION, FileRecord
 
 ORDINAL_BITS = 24  # a chunk's row id is its file's id, then its place in the file
 OPENING_WORDS, OPENING_CHUNKS = 150, 8  # a file's opening is at most so long
@@ -25,7 +25,17 @@ CHUNK_FEATURES = np.dtype(
     [(name, "<i4") for name in ("words", "section", "first_page", "last_page", "types")]
 )
 
-FILE_COLUMNS = ("path", "stamp", "digest", "recipe", "title", "pages", "chunks", "unread_pages", "problems")
+FORMAT_2_FILE_COLUMNS = (
+    "metadata TEXT DEFAULT '{}'",
+    "own_title TEXT DEFAULT ''",
+    "is_added INTEGER DEFAULT 0",
+    "reading_fingerprint TEXT DEFAULT ''",
+    "missing_vectors INTEGER DEFAULT 0",
+)
+FILE_COLUMNS = (
+    *("path", "stamp", "digest", "recipe", "title", "pages", "chunks", "unread_pages", "problems"),
+    *(column.split()[0] for column in FORMAT_2_FILE_COLUMNS),
+)
 
 # The values in `meta`:
 #   settings, embedder_revision   what the files were read and embedded with
@@ -33,17 +43,19 @@ FILE_COLUMNS = ("path", "stamp", "digest", "recipe", "title", "pages", "chunks",
 #   generation                    a random text that changes whenever the chunks do
 #   home                          the index's folder at its last write
 #   unscrubbed                    whether the keyword tables still hold words of deleted files
+#   uncompacted                   whether the database may still hold bytes of files that `remove` took out
 #   published, receipt            the generation that the Chroma collection has, and its size then
 #   copied                        in a server's copy, the server's generation that it has
+# A chunk has a row in `vectors` only once it is embedded, and a file of format 1 has none in `documents`.
 TABLES = f"""
-BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS meta (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS files (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     path BLOB NOT NULL UNIQUE,
     stamp TEXT, digest TEXT, recipe TEXT, title TEXT, pages INTEGER, chunks INTEGER,
-    unread_pages INTEGER, problems TEXT
+    unread_pages INTEGER, problems TEXT, {", ".join(FORMAT_2_FILE_COLUMNS)}
 );
+CREATE TABLE IF NOT EXISTS documents (file INTEGER PRIMARY KEY, document BLOB);
 CREATE TABLE IF NOT EXISTS shapes (file INTEGER PRIMARY KEY, shape BLOB);
 CREATE TABLE IF NOT EXISTS vectors (id INTEGER PRIMARY KEY, vector BLOB);
 CREATE TABLE IF NOT EXISTS chunks (id INTEGER PRIMARY KEY, name TEXT, digest TEXT, data TEXT);
@@ -56,7 +68,6 @@ CREATE VIRTUAL TABLE IF NOT EXISTS chunk_terms USING fts5vocab(chunk_words, inst
 CREATE VIRTUAL TABLE IF NOT EXISTS file_words USING fts5(name, title, opening, tokenize="{FTS_TOKENIZER}");
 CREATE VIRTUAL TABLE IF NOT EXISTS file_terms USING fts5vocab(file_words, instance);
 PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
 """
 
 
@@ -72,12 +83,33 @@ def encode_chunk(chunk: Chunk) -> str:
     return json.dumps(values, ensure_ascii=False, separators=(",", ":"))
 
 
-def decode_chunk(data: str, source: str) -> Chunk:
-    """Reads `encode_chunk` back, for the file that is now at `source`."""
+def decode_chunk(data: str, record: FileRecord) -> Chunk:
+    """Reads `encode_chunk` back, for the file as `record` has it now."""
     chunk = Chunk.from_dict(json.loads(data))
-    chunk.id, chunk.source = f"{source_id(source)}-{chunk.id}", source
+    chunk.id, chunk.source = f"{record.source_id}-{chunk.id}", record.path
     chunk.embed_text += chunk.text
     return chunk
+
+
+def numbered(rows: Iterable[tuple[object, ...]], file_id: int) -> Iterator[tuple[object, ...]]:
+    """A row for each chunk of a file, with the chunk's row id in front."""
+    return ((number, *row) for number, row in enumerate(rows, row_range(file_id)[0]))
+
+
+def insert_words(
+    database: sqlite3.Connection, file_id: int, record: FileRecord, chunks: Sequence[Chunk]
+) -> None:
+    """Writes all of a file's rows that depend on how text is split into words."""
+    terms = [chunk_words(chunk) for chunk in chunks]
+    features = chunk_features(chunks, [text for text, _ in terms])
+    database.execute("INSERT INTO shapes VALUES (?,?)", (file_id, features))
+    database.executemany(
+        "INSERT INTO chunk_words (rowid, text, headings) VALUES (?,?,?)", numbered(terms, file_id)
+    )
+    database.execute(
+        "INSERT INTO file_words (rowid, name, title, opening) VALUES (?,?,?,?)",
+        (file_id, *file_words(record.path, record.title, chunks)),
+    )
 
 
 def chunk_words(chunk: Chunk) -> tuple[str, str]:

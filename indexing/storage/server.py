@@ -1,7 +1,8 @@
 """An index on a Chroma server, which any number of machines can write to and read.
 
 Chunks go to one collection, under ids that name their file's version. A second collection holds JSON values,
-and among them one record a file that says which version counts, so a file changes in one step.
+and among them one record a file that says which version counts, so a file changes in one step. A third holds
+stored documents and kept PDFs.
 """
 
 import json
@@ -16,9 +17,11 @@ from pincite.chunking.model import digest
 from pincite.indexing.arrays import Floats
 from pincite.indexing.storage import schema
 from pincite.indexing.storage.chroma import record_ids
-from pincite.indexing.storage.records import FORMAT_VERSION, FileRecord, StoredFile, check_format
+from pincite.indexing.storage.metadata import for_chroma
+from pincite.indexing.storage.records import FORMAT_VERSION, FileRecord, Stamp, StoredFile, check_format
 from pincite.indexing.storage.server_address import ServerAddress
 from pincite.indexing.storage.server_api import ChromaApi, RemoteCollection
+from pincite.indexing.storage.server_blobs import Blobs
 from pincite.loader.pdf.source import printable
 
 _NO_VECTOR = [1.0]  # Chroma wants one for every record
@@ -32,6 +35,7 @@ class Server:
         self._api = ChromaApi(address)
         self._chunks = RemoteCollection(self._api, address.collection)
         self._values = RemoteCollection(self._api, f"{address.collection}-files")
+        self._blobs = Blobs(RemoteCollection(self._api, f"{address.collection}-blobs"))
         check_format(self.get("format") or 0, address.url)
 
     def close(self) -> None:
@@ -60,12 +64,23 @@ class Server:
         files = filter(None, map(self.read, likely))
         return {text: vector for file in files for text, vector in file.vectors_by_text().items()}
 
+    def document(self, record: FileRecord) -> bytes | None:
+        return self._blobs.get(record, "document")
+
+    def pdf(self, record: FileRecord) -> bytes | None:
+        return self._blobs.get(record, "pdf") if record.is_added else None
+
     def put(self, file: StoredFile) -> None:
         record, file_id = file.record, _FILE + digest(file.record.path)
         unfinished = record.stamp._replace(version="")  # no file has it, so the next sync comes back here
         if self.get(file_id) is None:
-            self._commit(FileRecord(record.path, unfinished))
-        shared = {"source": printable(record.path), "file": file_id, "version": record.key}
+            self._commit(record.placeholder(unfinished))
+        owner = {"file": file_id, "version": record.key}
+        if file.document:
+            self._blobs.put(record, "document", file.document, owner)
+        if file.pdf:
+            self._blobs.put(record, "pdf", file.pdf, owner)
+        shared = for_chroma(record.metadata) | owner | {"source": printable(record.path)}
         self._chunks.upsert(
             ids=record_ids(record.key, record.chunks),
             embeddings=file.vectors.tolist() if file.vectors.size else [_NO_VECTOR] * record.chunks,
@@ -82,7 +97,9 @@ class Server:
         """Also drops each file's other versions, which a write that broke off may have left."""
         for record in records:
             name = digest(record.path)
-            self._chunks.delete(where={"$and": [{"file": _FILE + name}, {"version": {"$ne": record.key}}]})
+            others = {"$and": [{"file": _FILE + name}, {"version": {"$ne": record.key}}]}
+            self._chunks.delete(where=others)
+            self._blobs.delete(others)
             self._values.delete(ids=[_FAILURE + name])
             self._commit(record)
 
@@ -94,8 +111,10 @@ class Server:
     def delete(self, paths: Sequence[str]) -> None:
         for path in paths:
             name = digest(path)
-            self._commit(FileRecord(path))
+            if stored := self.get(_FILE + name):
+                self._commit(FileRecord.from_stored(stored).placeholder(Stamp()))
             self._chunks.delete(where={"file": _FILE + name})
+            self._blobs.delete({"file": _FILE + name})
             self._values.delete(ids=[_FILE + name, _FAILURE + name])
             self.set("format", FORMAT_VERSION)  # for its new generation
 
@@ -108,7 +127,7 @@ class Server:
         found = self._chunks.get(ids, "metadatas", "embeddings")
         if len(found) < len(ids):
             return None
-        chunks = [schema.decode_chunk(found[id][0]["chunk"], record.path) for id in ids]
+        chunks = [schema.decode_chunk(found[id][0]["chunk"], record) for id in ids]
         vectors = np.array([found[id][1] for id in ids], np.float32)
         has_vectors = vectors.size > len(ids) * len(_NO_VECTOR)
         return StoredFile(record, chunks, vectors if has_vectors else vectors[:0])

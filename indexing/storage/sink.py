@@ -30,6 +30,9 @@ class Sink(Protocol):
     def known_vectors(self, texts: Iterable[str], likely: Sequence[FileRecord]) -> dict[str, Floats]:
         """Stored vectors by their text. A sink that cannot look up `texts` gives the `likely` files'."""
 
+    def document(self, record: FileRecord) -> bytes | None:
+        """The stored document of this version of a file, if there is one."""
+
     def put(self, file: StoredFile) -> None:
         """Adds a file, in place of any other version of it or any failure."""
 

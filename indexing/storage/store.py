@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,8 @@ from pincite.indexing.storage.records import FileRecord, StoredFile
 from pincite.indexing.storage.server import Server
 from pincite.indexing.storage.server_address import ServerAddress, is_url
 from pincite.indexing.storage.sink import EMBEDDER_REVISION, SETTINGS
-from pincite.loader.pdf.source import PathLike
+from pincite.loader.model.errors import ChangedFileError, LoadError
+from pincite.loader.pdf.source import PathLike, digest_of, read_bytes
 
 
 def cache_folder() -> Path:
@@ -63,7 +65,9 @@ class Store:
     @property
     def is_finished(self) -> bool:
         """Whether the last writer left nothing to do."""
-        return not (self.catalog.get("unscrubbed") or self._needs_publishing())
+        return not (
+            self.catalog.get("unscrubbed") or self.catalog.get("uncompacted") or self._needs_publishing()
+        )
 
     @contextmanager
     def writing(self, timeout: float | None) -> Iterator[None]:
@@ -104,6 +108,20 @@ class Store:
     def known_vectors(self, texts: Iterable[str], likely: Sequence[FileRecord]) -> dict[str, Floats]:
         return self.catalog.known_vectors(texts)
 
+    def document(self, record: FileRecord) -> bytes | None:
+        """A server's documents are not copied, but fetched when they are needed."""
+        return self.catalog.document(record) or (self.server.document(record) if self.server else None)
+
+    def pdf(self, record: FileRecord) -> bytes:
+        """The very bytes that were indexed, from the kept PDF or the file's own path, or a `LoadError`."""
+        try:
+            data = read_bytes(self.catalog.kept_file(record) or record.path)
+        except LoadError as error:
+            raise type(error)(record.path, error.cause) from None
+        if digest_of(data) != record.digest:
+            raise ChangedFileError(record.path, "changed since it was indexed; index it again")
+        return data
+
     def put(self, file: StoredFile) -> None:
         self.check_dimensions(file.vectors)
         for place in self._places():
@@ -120,6 +138,13 @@ class Store:
     def delete(self, paths: Sequence[str]) -> None:
         for place in self._places():
             place.delete(paths)
+
+    def erase(self, paths: Sequence[str]) -> None:
+        """As `delete`, and by the end of `writing` none of their bytes are left in the folder."""
+        if paths:
+            chroma.discard(self.catalog)
+            self.catalog.set("uncompacted", True)
+            self.delete(paths)
 
     def _places(self) -> list[Server | Catalog]:
         return [self.server, self.catalog] if self.server else [self.catalog]
@@ -141,10 +166,12 @@ def _copy(server: Server, catalog: Catalog) -> None:
             old = copied.pop(record.path, None)
             if not old or old.key != record.key:
                 if file := server.read(record):
-                    catalog.put(file)
+                    catalog.put(replace(file, pdf=server.pdf(record)))
+                elif old:  # its metadata may no longer be the file's
+                    copied[old.path] = old
             elif old.stamp != record.stamp:
                 catalog.restamp([record])
         catalog.delete(list(copied))
         catalog.replace_failures(server.failures())
-        catalog.scrub()
         catalog.set("copied", generation)
+    catalog.scrub()

@@ -1,53 +1,77 @@
 """A sync on this machine, with worker processes that load and threads that embed."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pincite.indexing.models.embedders import Embeddings
+from pincite.indexing.storage.documents import LoadedDocument, pack
 from pincite.indexing.storage.records import file_digest
 from pincite.indexing.storage.store import Store
+from pincite.indexing.sync.descriptions import Describe
 from pincite.indexing.sync.machines import machine_name
+from pincite.indexing.sync.moves import MoveFinder
 from pincite.indexing.sync.pipeline import Pipeline
 from pincite.indexing.sync.plan import plan_sync
 from pincite.indexing.sync.report import Progress, ProgressCounter, SyncReport
 from pincite.indexing.sync.run import complete_sync
 from pincite.indexing.sync.settings import Settings
 from pincite.indexing.sync.sources import LocalSource, unreadable
-from pincite.loader import load_many
-from pincite.loader.document import Document
 from pincite.loader.model.errors import LoadError
+from pincite.loader.model.limits import Limits
+from pincite.loader.model.options import Options
+from pincite.loader.parallel.batch import convert_files
 from pincite.loader.parallel.cores import cpu_count
 
 
+@dataclass(slots=True, kw_only=True)
+class LocalRun:
+    """What a sync or an upload on this machine works with."""
+
+    store: Store
+    current_settings: Callable[[], Settings]  # another writer may change them
+    load_embedder: Callable[[], Embeddings | None]
+    lock_timeout: float | None
+    password: str | None = field(repr=False)
+    workers: int | None
+    limits: Limits
+
+    @property
+    def threads(self) -> int:
+        return max(self.workers or cpu_count(), 1)
+
+    def load(
+        self, files: Iterable[Path | bytes], settings: Settings
+    ) -> Generator[LoadedDocument | LoadError, None, None]:
+        """Loads in worker processes, where a file that hangs or crashes costs only itself."""
+        options = Options(password=self.password, audit=False, limits=self.limits, **settings.reading)
+        with closing(convert_files(files, pack, self.threads, options)) as results:
+            yield from (result for _, result in results)
+
+
 def sync_locally(
-    store: Store,
-    paths: Sequence[str],
-    *,
-    current_settings: Callable[[], Settings],
-    load_embedder: Callable[[], Embeddings | None],
-    lock_timeout: float | None,
-    progress: Progress | None,
-    password: str | None,
-    workers: int | None,
+    run: LocalRun, paths: Sequence[str], describe: Describe, progress: Progress | None
 ) -> SyncReport:
     """Plans, and if there is work, takes the write lock, plans again and carries that plan out."""
+    store = run.store
     machine = machine_name() if store.server else ""
     sources = [LocalSource(paths, machine)]
     store.refresh()
-    plan = plan_sync(sources, store, current_settings(), machine)
+    plan = plan_sync(sources, store, run.current_settings(), machine, describe)
     if not plan.has_work and store.is_finished:
         return complete_sync(plan, [], sources, store, ProgressCounter(None, 0))
-    with store.writing(lock_timeout):
-        settings = current_settings()  # another writer may have changed them, and the files, meanwhile
-        plan = plan_sync(sources, store, settings, machine)
+    with store.writing(run.lock_timeout):
+        settings = run.current_settings()
+        plan = plan_sync(sources, store, settings, machine, describe)
         counter = ProgressCounter(progress, len(plan.pending))
         pipeline = Pipeline(
             sink=store,
             settings=settings,
-            loader=_WorkerLoader(settings, password, workers),
-            load_embedder=load_embedder,
-            threads=workers or cpu_count(),
+            loader=_WorkerLoader(run, settings),
+            load_embedder=run.load_embedder,
+            moved_from=MoveFinder(plan, sources).origin,
+            threads=run.threads,
             report_share=counter.report_share,
         )
         with closing(pipeline.run(plan.pending)) as outcomes:
@@ -55,10 +79,10 @@ def sync_locally(
 
 
 class _WorkerLoader:
-    """A `DocumentLoader` whose files are loaded by worker processes."""
+    """A `DocumentLoader` for files on this machine."""
 
-    def __init__(self, settings: Settings, password: str | None, workers: int | None) -> None:
-        self._settings, self._password, self._workers = settings, password, workers
+    def __init__(self, run: LocalRun, settings: Settings) -> None:
+        self._run, self._settings = run, settings
 
     def digest(self, path: str) -> str:
         try:
@@ -66,9 +90,5 @@ class _WorkerLoader:
         except OSError as error:
             raise unreadable(path, error) from error
 
-    def documents(self, paths: Sequence[str]) -> Generator[Document | LoadError, None, None]:
-        results = load_many(
-            map(Path, paths), self._workers, password=self._password, audit=False, **self._settings.reading
-        )
-        with closing(results):
-            yield from (result for _, result in results)
+    def documents(self, paths: Sequence[str]) -> Generator[LoadedDocument | LoadError, None, None]:
+        return self._run.load(map(Path, paths), self._settings)

@@ -16,13 +16,13 @@ class MoveFinder:
         self._sources = sources
         self._renamed: dict[str, tuple[str, str]] = {}  # each folder's old path and machine, by its new path
 
+    def origin(self, new: FileRecord) -> FileRecord | None:
+        """The record that a new file had before it was moved: of several, that with the most similar path."""
+        return max(self._moved(new), key=lambda old: _common_end(old.path, new.path), default=None)
+
     def old_paths(self, new: FileRecord) -> list[str]:
         """Where the file that was just written has been moved from."""
-        moved = [
-            old
-            for old in self._by_digest.get(new.digest, [])
-            if _is_on_the_same_disk(old, new) and self._is_gone(old.path)
-        ]
+        moved = self._moved(new)
         for old in moved:
             old_folder, new_folder = _without_common_end(old.path, new.path)
             self._renamed[new_folder] = old_folder, old.stamp.machine
@@ -40,8 +40,16 @@ class MoveFinder:
                         old_paths.append(old.path)
         return old_paths
 
+    def _moved(self, new: FileRecord) -> list[FileRecord]:
+        alike = self._by_digest.get(new.digest, [])
+        return [old for old in alike if _is_on_the_same_disk(old, new) and self._is_gone(old.path)]
+
     def _is_gone(self, path: str) -> bool:
         return any(source.is_gone(path) for source in self._sources)
+
+
+def _common_end(old: str, new: str) -> int:
+    return len(new) - len(_without_common_end(old, new)[1])
 
 
 def _without_common_end(old: str, new: str) -> tuple[str, str]:

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import NamedTuple, Protocol
 
@@ -13,12 +13,12 @@ from more_itertools import chunked
 from pincite.chunking import Chunk
 from pincite.indexing.arrays import Floats
 from pincite.indexing.models.embedders import Embeddings, NamedEmbedder, OnnxEmbedder, normalized
+from pincite.indexing.storage.documents import LoadedDocument, unpack
 from pincite.indexing.storage.records import FileRecord, StoredFile
 from pincite.indexing.storage.sink import EMBEDDER_REVISION, SETTINGS, Sink
 from pincite.indexing.sync.machines import MACHINE_VARIABLE
 from pincite.indexing.sync.plan import PendingFile
 from pincite.indexing.sync.settings import Settings
-from pincite.loader.document import Document
 from pincite.loader.model.errors import LoadError
 
 TEXTS_A_CALL = 64  # for embedders other than the built-in one
@@ -32,7 +32,7 @@ class Written(NamedTuple):
 
 
 class Unchanged(NamedTuple):
-    path: str
+    record: FileRecord
 
 
 Outcome = Written | Unchanged | LoadError
@@ -44,7 +44,7 @@ class DocumentLoader(Protocol):
     def digest(self, path: str) -> str:
         """The SHA-256 of the file's bytes. Raises a `LoadError` if they cannot be read."""
 
-    def documents(self, paths: Sequence[str]) -> Generator[Document | LoadError, None, None]:
+    def documents(self, paths: Sequence[str]) -> Generator[LoadedDocument | LoadError, None, None]:
         """One result for each path, in order."""
 
 
@@ -53,8 +53,9 @@ class _ChunkedFile:
     """A file that waits for its vectors. Each of `calls` is some texts and the embedder's work on them."""
 
     record: FileRecord
-    is_new: bool
+    pending: PendingFile
     chunks: list[Chunk]
+    document: bytes
     vectors: dict[str, Floats] = field(default_factory=dict)
     calls: list[tuple[list[str], Future[list[list[float]]]]] = field(default_factory=list)
 
@@ -69,6 +70,10 @@ class Pipeline:
     load_embedder: Callable[[], Embeddings | None]  # not called until a file has loaded
     # The indexed files of other paths that have these bytes, for a sink that cannot look vectors up by text.
     records_with_digest: Callable[[str], list[FileRecord]] = lambda digest: []
+    moved_from: Callable[[FileRecord], FileRecord | None] = lambda new: (
+        None
+    )  # a moved file keeps its metadata
+    writing: Callable[[], AbstractContextManager[None]] = nullcontext  # around each file's write
     threads: int = 1
     report_share: Callable[[float], None] = lambda share: None  # of the next file, as it is embedded
 
@@ -79,10 +84,10 @@ class Pipeline:
         for file in files:
             digest = self._digest_to_compare(file)
             has_same_bytes = file.old is not None and file.old.digest == digest
-            if file.old and has_same_bytes and self.settings.fits(file.old):
+            if file.old and has_same_bytes and self._is_up_to_date(file, file.old):
                 if file.has_failed or not (file.is_foreign or file.old.stamp == file.stamp):
                     restamped.append(replace(file.old, stamp=file.stamp))
-                yield Unchanged(file.path)
+                yield Unchanged(file.old)
             elif file.old and file.is_foreign and not has_same_bytes:
                 yield _taken_by_another_machine(file.old)
             else:
@@ -97,11 +102,17 @@ class Pipeline:
         A file that is as it was indexed stays in search, as when a sync lacks the password that it needs.
         """
         old = file.old
+        if file.pdf is not None:
+            return error  # its caller is told, and the version before it stays
         if old and (old.digest == digest if digest else old.stamp.version == file.stamp.version):
             self.sink.restamp([replace(old, stamp=file.stamp)] if file.has_failed else [])
         elif not file.is_foreign:
             self.sink.fail(file.path, error.cause)
         return error
+
+    def _is_up_to_date(self, file: PendingFile, old: FileRecord) -> bool:
+        is_same_kind = old.is_added == (file.pdf is not None)
+        return is_same_kind and self.settings.fits(old) and file.description.fits(old)
 
     def _digest_to_compare(self, file: PendingFile) -> str:
         """Empty for a new file, and for an unreadable one, whose load will name the cause."""
@@ -115,15 +126,15 @@ class Pipeline:
         # The built-in embedder takes one text a call on each thread. Others may not be thread-safe.
         many_threads, one_thread = ThreadPoolExecutor(self.threads), ThreadPoolExecutor(1)
         try:
-            with closing(self.loader.documents([file.path for file, _ in files])) as documents:
-                for (file, digest), document in zip(files, documents, strict=True):
-                    if isinstance(document, LoadError):
-                        yield self.fail(file, document, digest)
+            with closing(self._documents(files)) as documents:
+                for file, digest, loaded in documents:
+                    if isinstance(loaded, LoadError):
+                        yield self.fail(file, loaded, digest)
                         continue
                     embedder = self.load_embedder()
                     is_built_in = isinstance(embedder, OnnxEmbedder)
                     pool, batch_size = (many_threads, 1) if is_built_in else (one_thread, TEXTS_A_CALL)
-                    waiting.append(self._chunk(file, document, embedder))
+                    waiting.append(self._chunk(file, loaded, embedder))
                     if embedder:
                         self._start_embedding(waiting[-1], file.old, embedder, pool, batch_size)
                     while waiting and (not waiting[0].calls or self._is_far_ahead(waiting, batch_size)):
@@ -134,10 +145,37 @@ class Pipeline:
             many_threads.shutdown(cancel_futures=True)
             one_thread.shutdown(cancel_futures=True)
 
-    def _chunk(self, file: PendingFile, document: Document, embedder: Embeddings | None) -> _ChunkedFile:
-        chunks = self.settings.chunks(document, embedder)
-        record = self.settings.record(file.path, file.stamp, document, chunks)
-        return _ChunkedFile(record, file.old is None, chunks)
+    def _documents(
+        self, files: list[tuple[PendingFile, str]]
+    ) -> Generator[tuple[PendingFile, str, LoadedDocument | LoadError], None, None]:
+        """Each file and digest with its document: the stored one if that still holds, or else a new one."""
+        to_load = []
+        for file, digest in files:
+            old = file.old
+            packed = (
+                old and old.digest == digest and self.settings.fits_document(old) and self.sink.document(old)
+            )
+            if packed:
+                yield file, digest, LoadedDocument(unpack(packed, file.path), packed)
+            else:
+                to_load.append((file, digest))
+        with closing(self.loader.documents([file.path for file, _ in to_load])) as documents:
+            for (file, digest), loaded in zip(to_load, documents, strict=True):
+                yield file, digest, loaded
+
+    def _chunk(self, file: PendingFile, loaded: LoadedDocument, embedder: Embeddings | None) -> _ChunkedFile:
+        record = self.settings.record(file.path, file.stamp, loaded.document)
+        metadata, own_title = file.description.over(file.old or self.moved_from(record))
+        chunks = self.settings.chunks(loaded.document, embedder, own_title)
+        record = replace(
+            record,
+            title=own_title or record.title,
+            chunks=len(chunks),
+            metadata=metadata,
+            own_title=own_title,
+            is_added=file.pdf is not None,
+        )
+        return _ChunkedFile(record, file, chunks, loaded.packed)
 
     def _start_embedding(
         self,
@@ -163,9 +201,13 @@ class Pipeline:
             self.report_share(done / len(file.calls))
             file.vectors.update(zip(texts, normalized(call.result()), strict=True))
         vectors = [file.vectors[chunk.embed_text] for chunk in file.chunks] if file.vectors else []
-        self._record_settings()  # only now that they have proved to work
-        self.sink.put(StoredFile(file.record, file.chunks, np.array(vectors, np.float32)))
-        return Written(file.record, file.is_new, sum(len(texts) for texts, _ in file.calls))
+        stored = StoredFile(
+            file.record, file.chunks, np.array(vectors, np.float32), file.document, file.pending.pdf
+        )
+        with self.writing():
+            self._record_settings()  # only now that they have proved to work
+            self.sink.put(stored)
+        return Written(file.record, file.pending.old is None, sum(len(texts) for texts, _ in file.calls))
 
     def _record_settings(self) -> None:
         if self.sink.get(SETTINGS) != asdict(self.settings):

@@ -7,19 +7,22 @@ from typing import NamedTuple
 
 from pincite.indexing.storage.records import FileRecord, Stamp, is_remote, is_surely_unchanged
 from pincite.indexing.storage.sink import Sink
+from pincite.indexing.sync.descriptions import Describe, Description
 from pincite.indexing.sync.settings import Settings
 from pincite.indexing.sync.sources import Listing, Source, folders_above
 from pincite.loader.model.errors import LoadError
 
 
 class PendingFile(NamedTuple):
-    """A file that may have to be read: it is new, has failed, or has another stamp or other settings."""
+    """A file to look at: it is new or has failed, or its stamp, description or settings differ."""
 
     path: str
     stamp: Stamp
+    description: Description
     old: FileRecord | None = None  # the version that is indexed
     has_failed: bool = False
     is_foreign: bool = False  # whether `old` is another machine's, which must not be overwritten
+    pdf: bytes | None = None  # of a file that is being added
 
 
 @dataclass(slots=True)
@@ -44,10 +47,15 @@ class Plan:
         return dict(records)
 
 
-def plan_sync(sources: Sequence[Source], sink: Sink, settings: Settings, machine: str) -> Plan:
+def plan_sync(
+    sources: Sequence[Source], sink: Sink, settings: Settings, machine: str, describe: Describe
+) -> Plan:
     """`machine` is this writer's name in an index that machines share, and else empty."""
     failures = sink.failures()
-    indexed = {path: FileRecord(path) for path in failures} | {old.path: old for old in sink.records()}
+    records = sink.records()
+    added = {old.path for old in records if old.is_added}  # these are no business of a sync
+    indexed = {path: FileRecord(path) for path in failures}
+    indexed |= {old.path: old for old in records if not old.is_added}
     plan = Plan()
     found: dict[str, Stamp] = {}
     for source in sources:
@@ -59,17 +67,22 @@ def plan_sync(sources: Sequence[Source], sink: Sink, settings: Settings, machine
                 continue
             found[path] = stamp
             old = indexed[path] if path in indexed and not indexed[path].is_placeholder else None
-            if (
+            if path in added:
+                plan.errors.append(LoadError(path, "a file was added under this name; remove that first"))
+            elif (
                 old
                 and path not in failures
                 and is_surely_unchanged(old, stamp.version)
                 and settings.fits(old)
+                and describe(path).fits(old)
             ):
                 plan.unchanged.append(path)
             else:
                 # Release 0.1.0 named no machine, so any may update what it wrote.
                 is_foreign = bool(path in foreign and old and old.stamp.machine)
-                plan.pending.append(PendingFile(path, stamp, old, path in failures, is_foreign))
+                plan.pending.append(
+                    PendingFile(path, stamp, describe(path), old, path in failures, is_foreign)
+                )
         for path in [*listing.gone, *listing.offline]:
             if path in foreign:
                 plan.foreign.append(path)

@@ -28,8 +28,8 @@ def complete_sync(
     progress.report_share(0)
     for outcome in outcomes:
         match outcome:
-            case Unchanged(path):
-                report.unchanged.append(path)
+            case Unchanged(record):
+                report.unchanged.append(record.path)
             case Written(record, is_new, embedded):
                 (report.added if is_new else report.updated).append(record.path)
                 report.embedded += embedded

@@ -46,21 +46,32 @@ class Settings:
         )
 
     def config_fingerprint(self, *, has_unread_pages: bool = False) -> str:
-        """All that decides a file's chunks but its bytes. A file is read again when this changes.
+        """All that decides a file's chunks but its bytes. A file is chunked again when this changes.
 
         For a file with unread pages, that includes whether OCR data is installed.
         """
-        has_ocr = has_unread_pages and ocr_available(self.reading.get("ocr_language", DEFAULT_LANGUAGE))
         versions = PARSER_VERSION, CHUNKER_VERSION
         options = self.max_tokens, self.overlap, self.tokenizer, self.reading
-        return json.dumps([*versions, *options, has_ocr], sort_keys=True)
+        return json.dumps([*versions, *options, has_unread_pages and self._has_ocr()], sort_keys=True)
+
+    def reading_fingerprint(self, *, has_unread_pages: bool) -> str:
+        """The part of `config_fingerprint` that decides a file's document."""
+        return json.dumps(
+            [PARSER_VERSION, self.reading, has_unread_pages and self._has_ocr()], sort_keys=True
+        )
+
+    def fits_document(self, record: FileRecord) -> bool:
+        """Whether the file has a stored document, and that was loaded as it would be now."""
+        return record.reading_fingerprint == self.reading_fingerprint(
+            has_unread_pages=record.unread_pages > 0
+        )
 
     def fits(self, record: FileRecord) -> bool:
         """Whether the file was read as it would be now."""
         return record.config_fingerprint == self.config_fingerprint(has_unread_pages=record.unread_pages > 0)
 
-    def record(self, path: str, stamp: Stamp, document: Document, chunks: list[Chunk]) -> FileRecord:
-        """The record of a file that was read with these settings.
+    def record(self, path: str, stamp: Stamp, document: Document) -> FileRecord:
+        """The record of a file that was read with these settings, before it is chunked.
 
         Its digest is that of the very bytes that were loaded. The stamp must be from before the load, so
         that an edit in between is noticed by the next sync.
@@ -73,17 +84,19 @@ class Settings:
             config_fingerprint=self.config_fingerprint(has_unread_pages=unread > 0),
             title=document_title(document),
             pages=document.page_count,
-            chunks=len(chunks),
             unread_pages=unread,
             problems="; ".join(document.report.problems),
+            reading_fingerprint=self.reading_fingerprint(has_unread_pages=unread > 0),
         )
 
-    def chunks(self, document: Document, embedder: Embeddings | None) -> list[Chunk]:
+    def chunks(self, document: Document, embedder: Embeddings | None, title: str = "") -> list[Chunk]:
         """The document's chunks, none of which the embedder would cut short."""
         limits = chunk_limits(embedder)
         if not limits:
             max_tokens = self.max_tokens or DEFAULT_MAX_TOKENS
-            return chunk(document, max_tokens=max_tokens, overlap=self.overlap, tokenizer=self.tokenizer)
+            return chunk(
+                document, max_tokens=max_tokens, overlap=self.overlap, tokenizer=self.tokenizer, title=title
+            )
         tokenizer, limit = limits
         if self.tokenizer or (self.max_tokens or 0) > limit:
             raise EmbedderError(
@@ -91,7 +104,10 @@ class Settings:
                 "give no other tokenizer and no higher limit"
             )
         max_tokens = self.max_tokens or min(limit, DEFAULT_MAX_TOKENS)
-        return chunk(document, max_tokens=max_tokens, overlap=self.overlap, tokenizer=tokenizer)
+        return chunk(document, max_tokens=max_tokens, overlap=self.overlap, tokenizer=tokenizer, title=title)
+
+    def _has_ocr(self) -> bool:
+        return ocr_available(self.reading.get("ocr_language", DEFAULT_LANGUAGE))
 
 
 @dataclass(slots=True, frozen=True)

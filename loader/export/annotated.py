@@ -41,7 +41,7 @@ def annotated_pdf(
             boxes[location.page].append(location.bbox)
         for number, here in boxes.items():
             by_page[number].append((element, here))
-    data = read_bytes(document.source if source is None else source)
+    data = read_bytes((document.file or document.source) if source is None else source)
     with open_pdf(data, document.source, password) as file:
         for number, elements in by_page.items():
             _draw(file.pdf[number - 1], number, elements)

@@ -21,6 +21,7 @@ from pincite.loader.parallel.session import Job
 from pincite.loader.pdf.source import name_of, read_bytes
 
 T = TypeVar("T")
+File = TypeVar("File", bound=Path | bytes)
 
 _FILES_AHEAD_PER_WORKER = 4
 _BYTES_PER_WORKER = 100_000  # a guess at what repays starting one, for before the pages are counted
@@ -28,9 +29,9 @@ _POLL_SECONDS = 0.2  # on Windows, Ctrl-C does not end an endless wait
 
 
 def convert_files(
-    paths: Iterable[Path], convert: Callable[[Document], T], workers: int, options: Options
-) -> Generator[tuple[Path, T | LoadError], None, None]:
-    """Yields each path with what `convert` makes of its document, or with its error.
+    paths: Iterable[File], convert: Callable[[Document], T], workers: int, options: Options
+) -> Generator[tuple[File, T | LoadError], None, None]:
+    """Yields each path, or PDF as bytes, with what `convert` makes of its document, or with its error.
 
     `convert` runs in the worker if that can import it, and else in this process.
     """
@@ -44,7 +45,7 @@ def convert_files(
     first = list(islice(waiting, most_ahead))
     convert_and_pickle = partial(_pickled, convert)
 
-    def load_one(path: Path, result: Future[bytes], session: AnySession) -> None:
+    def load_one(path: File, result: Future[bytes], session: AnySession) -> None:
         try:
             job = Job(name_of(path), read_bytes(path, options.limits.file_bytes), options)
             result.set_result(load_with_helpers(session, job, pool, workers - 1, convert_and_pickle))
@@ -53,7 +54,7 @@ def convert_files(
 
     with closing(Pool(workers, options.limits.memory_bytes)) as pool:
         pool.grow(max(len(first), sum(map(_size, first)) // _BYTES_PER_WORKER + 1) if first else 0)
-        started: deque[tuple[Path, Future[bytes]]] = deque()
+        started: deque[tuple[File, Future[bytes]]] = deque()
         for path in chain(first, waiting):
             started.append((path, Future()))
             pool.submit(partial(load_one, *started[-1]))
@@ -69,7 +70,9 @@ def _can_be_imported(function: object) -> bool:
     return False
 
 
-def _size(path: Path) -> int:
+def _size(path: Path | bytes) -> int:
+    if isinstance(path, bytes):
+        return len(path)
     with suppress(OSError, ValueError):
         return os.stat(path).st_size  # noqa: PTH116
     return 0
@@ -80,7 +83,7 @@ def _pickled(convert: Callable[[Document], object], document: Document) -> bytes
     return pickle.dumps(convert(document), pickle.HIGHEST_PROTOCOL)
 
 
-def _wait_for(path: Path, result: Future[bytes]) -> tuple[Path, Any]:
+def _wait_for(path: File, result: Future[bytes]) -> tuple[File, Any]:
     while not wait([result], _POLL_SECONDS).done:
         pass
     if isinstance(error := result.exception(), LoadError):

@@ -1,0 +1,45 @@
+"""The user's own metadata of a file: what it may hold, and how it goes into Chroma."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from pincite.loader.pdf.source import printable
+
+Value = str | int | float | bool
+Metadata = dict[str, Value]
+
+_RESERVED_STARTS = ("$", "#", "chroma:")  # operators, and Chroma's own keys
+_LARGEST_INTEGER = 2**63 - 1
+# Pincite's own keys on a Chroma record, in a folder or on a server.
+_OWN_KEYS = frozenset({"id", "source", "page", "locations", "file", "version", "chunk"})
+
+
+def checked_metadata(given: object) -> Metadata:
+    """A copy, in order of key. Raises `ValueError` for what a filter or Chroma could not take."""
+    if not isinstance(given, Mapping):
+        raise ValueError(f"metadata must be a dictionary, not {given!r}")
+    for key, value in given.items():
+        if not _is_text(key) or not key or key.startswith(_RESERVED_STARTS):
+            raise ValueError(
+                f"metadata: the key {key!r} must be text that starts with none of $, # and chroma:"
+            )
+        if not is_value(value):
+            raise ValueError(f"metadata: {key!r} is {value!r}; give text, a number, True or False")
+    return dict(sorted(given.items()))
+
+
+def is_value(value: object) -> bool:
+    """Whether it is text, a finite number or a boolean."""
+    if isinstance(value, int):
+        return abs(value) <= _LARGEST_INTEGER
+    return math.isfinite(value) if isinstance(value, float) else _is_text(value)
+
+
+def for_chroma(metadata: Metadata) -> dict[str, Any]:
+    """The metadata under its own keys, except that one that Pincite uses, as `id`, becomes `metadata.id`."""
+    return {f"metadata.{key}" if key in _OWN_KEYS else key: value for key, value in metadata.items()}
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) and printable(value) == value and "\0" not in value

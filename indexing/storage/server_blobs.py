@@ -1,0 +1,48 @@
+"""Stored documents and kept PDFs on a Chroma server, which holds only small records of text."""
+
+import base64
+from typing import Literal
+
+from more_itertools import sliced
+
+from pincite.indexing.storage.records import FileRecord
+from pincite.indexing.storage.server_api import Json, RemoteCollection
+
+Kind = Literal["document", "pdf"]
+
+_PART_CHARACTERS = 1 << 16
+
+
+class Blobs:
+    """Each is cut into parts of base 64. They go in metadata, since Chroma would index a document's text."""
+
+    def __init__(self, collection: RemoteCollection) -> None:
+        self._collection = collection
+
+    def put(self, record: FileRecord, kind: Kind, data: bytes, owner: Json) -> None:
+        """`owner` is the metadata by which `delete` will find it."""
+        parts = list(sliced(base64.b64encode(data).decode(), _PART_CHARACTERS))
+        self._collection.upsert(
+            ids=_ids(record, kind, len(parts)),
+            embeddings=[[1.0]] * len(parts),
+            metadatas=[owner | {"parts": len(parts), "data": part} for part in parts],
+        )
+
+    def get(self, record: FileRecord, kind: Kind) -> bytes | None:
+        """None if this version of the file has none, or has been replaced meanwhile."""
+        first = self._collection.get(_ids(record, kind, 1), "metadatas")
+        if not first:
+            return None
+        ((metadata,),) = first.values()
+        ids = _ids(record, kind, metadata["parts"])
+        found = first | self._collection.get(ids[1:], "metadatas")
+        if len(found) < len(ids):
+            return None
+        return base64.b64decode("".join(found[id][0]["data"] for id in ids))
+
+    def delete(self, where: Json) -> None:
+        self._collection.delete(where=where)
+
+
+def _ids(record: FileRecord, kind: Kind, count: int) -> list[str]:
+    return [f"{record.key}:{kind}:{number}" for number in range(count)]
