@@ -289,11 +289,12 @@ def _stable_text(value: object) -> str:
 
 
 def _file_metadata(pdf: pincite.Document, source: str) -> Metadata:
-    """The keys of `PyPDFLoader` and `PyMuPDFLoader`."""
+    """The keys of `PyPDFLoader` and `PyMuPDFLoader`, and the file's SHA-256."""
     about = pdf.metadata
     return {name: getattr(about, name) for name in INFO_KEYS} | {
         "source": source,
         "file_path": source,
+        "digest": pdf.digest,
         "total_pages": pdf.page_count,
         "format": f"PDF {about.pdf_version}",
         "creationdate": about.created,
@@ -312,6 +313,7 @@ def _place(headings: Iterable[str], boxes: list[Location], label: str) -> Metada
 
 def _chunk_document(one: Chunk, shared: Mapping[str, str | int | float]) -> Document:
     own: Metadata = {"source": one.source, "title": one.title, "tokens": one.tokens, "chunk_id": one.id}
+    own |= {"digest": one.digest, "text_length": len(one.text)}
     return Document(
         one.embed_text,
         id=str(uuid.uuid5(_CHUNK_NAMESPACE, one.id)),

@@ -1,9 +1,10 @@
-"""A LangChain chain that answers a question, and shows the lines behind each citation.
+"""A LangChain chain that answers a question, and checks each of the answer's quotes against the page.
 
 python examples/rag_with_citations.py ["QUESTION" [PROVIDER:MODEL]]
 
 A chat model, such as huggingface:HuggingFaceTB/SmolLM2-135M-Instruct, needs `langchain`, its provider's
-package and any key. Without one, the answer is the retrieved sentence that is closest to the question.
+package and any key. Without one, a stand-in quotes the closest sentence, and then misquotes it to show the
+check at work.
 """
 
 import re
@@ -16,44 +17,61 @@ from langchain_core.runnables import RunnableLambda, RunnablePassthrough
 from langchain_core.vectorstores import InMemoryVectorStore
 
 import pincite
-from pincite.langchain import PinciteEmbeddings, PinciteRetriever, locations
+from pincite.langchain import PinciteEmbeddings, PinciteRetriever
 
-RULES = "Answer from the passages alone, and cite each claim like [1]. If they do not say, say so."
+RULES = (
+    "Answer from the passages alone. Back each claim with the passages' own words between <q> and </q>. "
+    "If they do not say, say so."
+)
+QUOTE = re.compile(r"<q>(.+?)</q>", re.DOTALL)
 prompt = ChatPromptTemplate([("system", RULES), ("human", "{context}"), ("human", "{question}")])
 
 
-def numbered(state):
-    return "\n".join(f"[{n}] {' '.join(p.page_content.split())}" for n, p in enumerate(state["passages"], 1))
+def context(state):
+    return "\n\n".join(passage.page_content for passage in state["passages"])
 
 
-def quote_a_sentence(messages):
+def quote_and_misquote(messages):
     """Stands in for a chat model."""
-    _, context, question = (message.text for message in messages.to_messages())
-    passages = [line.split(" ", 1) for line in context.splitlines()]
-    quotes = [f"{sentence} {mark}" for mark, text in passages for sentence in re.split(r"(?<=\.) ", text)]
-    store = InMemoryVectorStore.from_texts(quotes, PinciteEmbeddings())
-    return store.similarity_search(question, k=1)[0].page_content
+    _, passages, question = (message.text for message in messages.to_messages())
+    store = InMemoryVectorStore.from_texts(re.split(r"(?<=\.) |\n+", passages), PinciteEmbeddings())
+    sentence = store.similarity_search(question, k=1)[0].page_content.removeprefix("• ")
+    return f"It says <q>{sentence}</q> It also says <q>{sentence.rstrip('.')} in 1987.</q>"
+
+
+def checked(answer, passages, index):
+    """The answer with a mark after each quote, and the citations that the marks' numbers stand for."""
+    citations = []
+
+    def mark(quote):
+        citation = index.cite(quote[1], among=passages)
+        if citation is None:
+            return f"“{quote[1]}” [NOT IN THE SOURCES]"
+        citations.append(citation)
+        return f"“{quote[1]}” [{len(citations)}{'' if citation.exact else ', paraphrased'}]"
+
+    marked, quotes = QUOTE.subn(mark, answer)
+    return marked if quotes else f"{answer} [NO QUOTE TO CHECK]", citations
 
 
 question = sys.argv[1] if len(sys.argv) > 1 else "How long did the average repair take?"
 if len(sys.argv) > 2:
     from langchain.chat_models import init_chat_model
 
-    # A local model would repeat the prompt, whose numbers would pass for citations.
+    # A local model would repeat the prompt, whose tags would pass for a quote.
     local = {"pipeline_kwargs": {"return_full_text": False}} if sys.argv[2].startswith("huggingface:") else {}
     model = init_chat_model(sys.argv[2], **local)
 else:
-    model = RunnableLambda(quote_a_sentence)
+    model = RunnableLambda(quote_and_misquote)
 
 with pincite.Index(".pincite") as index:
     index.sync(Path(__file__).parent)
     retrieve = {"passages": PinciteRetriever(index=index, k=3), "question": RunnablePassthrough()}
-    answer = RunnablePassthrough.assign(context=numbered) | prompt | model | StrOutputParser()
+    answer = RunnablePassthrough.assign(context=context) | prompt | model | StrOutputParser()
     result = (retrieve | RunnablePassthrough.assign(answer=answer)).invoke(question)
+    text, citations = checked(result["answer"], result["passages"], index)
 
-print(result["answer"])
-for number, passage in enumerate(result["passages"], 1):
-    if f"[{number}]" in result["answer"]:
-        source, picture = passage.metadata["source"], f"citations/{number}.png"
-        pincite.highlight_png(source, locations(passage), picture, crop=True)
-        print(f"[{number}] {Path(source).name}, page {passage.metadata['page_label']}: {picture}")
+print(text)
+for number, citation in enumerate(citations, 1):
+    citation.highlight_png(picture := f"citations/{number}.png", crop=True)
+    print(f"[{number}] {Path(citation.source).name}, {citation.page_range}: {picture}")

@@ -7,10 +7,12 @@ from types import EllipsisType
 from typing import Self, Unpack, get_args
 
 from pincite.chunking import Chunk
+from pincite.chunking.citing import cite_in_chunks
 from pincite.chunking.parameters import FEWEST_TOKENS
 from pincite.indexing.errors import EmbedderError, NotIndexedError
 from pincite.indexing.models.embedders import Embeddings, normalized
 from pincite.indexing.models.rerankers import Reranker
+from pincite.indexing.search.citing import Among, given_runs, likely_runs
 from pincite.indexing.search.filters import allowed_chunks, ambiguous, select_files, selected_records
 from pincite.indexing.search.hits import Hit, Hits
 from pincite.indexing.search.parameters import RERANKED_HITS
@@ -32,6 +34,7 @@ from pincite.indexing.sync.report import Progress, SyncReport
 from pincite.indexing.sync.settings import RequestedSettings, Settings
 from pincite.indexing.sync.uploads import add_file, redo_added_files
 from pincite.loader import Document, Limits, load
+from pincite.loader.citation import Citation
 from pincite.loader.model.errors import LoadError
 from pincite.loader.model.options import Pages, ReadingOptions, check_choice
 from pincite.loader.pdf.source import PathLike, Paths, Source, as_paths, printable
@@ -243,6 +246,32 @@ class Index:
         ]
         hits = refined(hits, ranking, embedder)
         return Hits(reranked(hits, query, rerank)[:k] if rerank and hits else hits)
+
+    def cite(
+        self,
+        quote: str,
+        *,
+        among: Among | None = None,
+        where: Where | None = None,
+        files: Paths | None = None,
+        pages: Pages = None,
+        heading: str | None = None,
+        types: str | Iterable[str] | None = None,
+        password: str | None = None,
+    ) -> Citation | None:
+        """Where an indexed file prints the quote, or a sentence that supports it. None if none says so.
+
+        `among` limits it to these hits, chunks or LangChain documents, which need not be from this index.
+        The filters are those of `search`. `password` opens a locked file, to measure the boxes.
+        """
+        is_filtered = any(one is not None for one in (where, files, pages, heading, types))
+        with self._reading() as snapshot:
+            mask = allowed_chunks(snapshot, files, pages, heading, types, predicate(where))
+            if among is None:
+                runs = likely_runs(snapshot, quote, mask, self._store.nearest)
+            else:
+                runs = given_runs(snapshot, among, mask if is_filtered else None)
+        return cite_in_chunks(quote, runs, password)
 
     def widen(self, hit: Hit, max_tokens: int = 1000, *, section: bool = False) -> Hit:
         """The hit with its neighbours, or with `section` those under its heading, within `max_tokens`."""

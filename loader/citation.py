@@ -8,7 +8,7 @@ from typing import Any, Self
 from pincite.loader.export.highlight import DEFAULT_DPI, highlight_pdf, highlight_png
 from pincite.loader.export.notebook import passage_html
 from pincite.loader.export.pages import page_range
-from pincite.loader.model.geometry import Location, location_values
+from pincite.loader.model.geometry import WHOLE_PAGE, Location, location_values
 from pincite.loader.pdf.source import PathLike, Source
 from pincite.loader.query.passages import Excerpt
 
@@ -49,7 +49,7 @@ class Citation:
             text=_joined(excerpts),
             pages=pages,
             page_labels=[labels.get(page) or str(page) for page in pages],
-            locations=locations,
+            locations=[location for location in locations if location.bbox != WHOLE_PAGE],
             exact=score == 1,
             score=score,
             digest=digest,
@@ -59,7 +59,7 @@ class Citation:
     @property
     def page_range(self) -> str:
         """Such as "page 4", or "pages ii–iii (PDF pages 2–3)" where other numbers are printed."""
-        return page_range(self.pages, self.page_labels)
+        return page_range(self.pages, self.page_labels) if self.pages else "page unknown"
 
     def to_dict(self) -> dict[str, Any]:
         """The citation as JSON values."""

@@ -42,7 +42,8 @@ def test_search_with_highlights(run, folder):
 
 def test_rag_with_citations(run, folder):
     answer, citation = run("rag_with_citations").splitlines()
-    assert "5.2 hours" in answer and citation.startswith(f"{answer[-3:]} report.pdf, page ")
+    assert "5.2 hours, against a target of six.” [1]" in answer and answer.endswith("[NOT IN THE SOURCES]")
+    assert citation.startswith("[1] report.pdf, page 1")
     assert colours((folder / citation.split()[-1]).read_bytes())[2].any()
 
 

@@ -41,19 +41,20 @@ def save_highlights(hits: Sequence["Hit"], png: Path | None, pdf: Path | None, p
         try:
             if png:
                 for name, hit in named.items():
-                    _save(output_files, png / f"{name}.png", hit.highlight_png(password=password))
+                    save(output_files, png / f"{name}.png", hit.highlight_png(password=password))
             if pdf:
                 name, best = next(iter(named.items()))
                 locations = [at for hit in named.values() for at in hit.marked(password=password).locations]
                 copy = highlight_pdf(
                     best.chunk.file or source, locations, password=password, digest=best.chunk.digest
                 )
-                _save(output_files, pdf / f"{name}.pdf", copy)
+                save(output_files, pdf / f"{name}.pdf", copy)
         except LoadError as error:
             report_failure(f"{shown_path(source)}: {error.cause}")
 
 
-def _save(output_files: OutputFiles, path: Path, content: bytes) -> None:
+def save(output_files: OutputFiles, path: Path, content: bytes) -> None:
+    """Writes the file and says so, or reports why it could not."""
     try:
         output_files.write(path, content)
     except WriteError as error:

@@ -12,7 +12,7 @@ import pincite
 from pincite.cli.highlights import pdf_option, png_option, save_highlights
 from pincite.cli.hits import print_hit, report_fit, shown_path
 from pincite.cli.loading import documents
-from pincite.cli.messages import note, report_failure
+from pincite.cli.messages import note
 from pincite.cli.options import (
     json_option,
     load_options,
@@ -29,6 +29,7 @@ from pincite.cli.syncing import (
     open_index,
     progress_bar,
     report_problems,
+    report_unknown,
     sync,
     sync_options,
     waiting,
@@ -189,7 +190,7 @@ def search(
     """Search the index. With PATHs, first sync those, and search only them."""
     with open_index(location, embedder, create=bool(paths)) as index:
         scope = _synced_scope(index, paths, files, options) if paths else list(files) or None
-        _report_unknown(index, files)
+        report_unknown(index, files)
         with as_usage_error():
             hits = index.search(
                 query,
@@ -240,7 +241,7 @@ def files_command(paths: tuple[str, ...], as_json: bool, location: str) -> None:
 def remove(paths: tuple[str, ...], location: str) -> None:
     """Take files or folders out of the index. The PDFs stay where they are."""
     with open_index(location, create=False) as index:
-        _report_unknown(index, paths)
+        report_unknown(index, paths)
         for path in waiting(index, lambda: index.remove(paths)):
             click.echo(f"Removed {for_terminal(shown_path(path))}", err=True)
 
@@ -255,12 +256,6 @@ def _synced_scope(
     failed = [error.source for error in report.failed]
     scope = [*report.added, *report.updated, *report.unchanged, *report.kept, *failed]
     return list({file.path for file in index.files(files)}.intersection(scope)) if files else scope
-
-
-def _report_unknown(index: "Index", paths: Sequence[str]) -> None:
-    for path in paths:
-        if not index.files(path):
-            report_failure(f"{path}: not in the index")
 
 
 def _checked_sizes(max_tokens: int | None, overlap: int | None) -> tuple[int, int]:

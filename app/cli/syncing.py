@@ -113,6 +113,13 @@ def report_problems(report: "SyncReport", paths: Sequence[Path | str]) -> None:
         report_failure(f"{', '.join(map(_without_secrets, paths))}: no PDF files there")
 
 
+def report_unknown(index: "Index", paths: Sequence[str]) -> None:
+    """Reports each path that selects no indexed file as a failure."""
+    for path in paths:
+        if not index.files(path):
+            report_failure(f"{path}: not in the index")
+
+
 def waiting(index: "Index", write: Callable[[], T]) -> T:
     """Calls `write`. If another process is writing, says which, and waits for it."""
     from pincite.indexing import IndexLockedError

@@ -15,6 +15,7 @@ from pincite.chunking import Chunk
 from pincite.chunking.segments import sections
 from pincite.indexing import IndexedFile
 from pincite.indexing.search.ranking import Mode
+from pincite.loader.citation import Citation
 from pincite.loader.export.highlight import highlight_pdf, highlight_png
 from pincite.loader.model.elements import Element, Heading
 from pincite.loader.model.errors import LoadError, PasswordError
@@ -52,6 +53,25 @@ def search(request: Request) -> Response:
         snippet = [{"text": text, "match": is_match} for text, is_match in hit.snippet(_SNIPPET_CHARACTERS)]
         found.append(hit.to_dict() | values | {"snippet": snippet})
     return JSONResponse({"hits": found})
+
+
+def cite(request: Request) -> Response:
+    if (citation := _requested_citation(request)) is None:
+        return JSONResponse({"citation": None})
+    file = _file_cache(request).file(file_id(citation.source))
+    values = citation.to_dict() | {"source": printable(citation.source), "file": _file_json(request, file)}
+    stale: Json = {} if (file.status, file.digest) == ("current", citation.digest) else {"locations": []}
+    return JSONResponse({"citation": values | stale})
+
+
+def cite_png(request: Request) -> Response:
+    if (citation := _requested_citation(request)) is None:
+        raise ApiError(404, "unknown", "nothing supports this quote")
+    cache = _file_cache(request)
+    request.state.file = file = cache.file(file_id(citation.source))
+    pdf, crop = cache.open(file, citation.digest), request.query_params.get("crop") == "true"
+    picture = highlight_png(pdf.data, citation.locations, crop=crop, password=pdf.password)
+    return Response(picture, media_type="image/png")
 
 
 def get_chunk(request: Request) -> Response:
@@ -128,6 +148,8 @@ def error_response(request: Request, error: Exception) -> Response:
 
 ROUTES = [
     Route("/search", search),
+    Route("/cite", cite),
+    Route("/cite.png", cite_png),
     Route("/chunks/{id}.png", chunk_png),
     Route("/chunks/{id}.pdf", chunk_pdf),
     Route("/chunks/{id}", get_chunk),
@@ -156,8 +178,21 @@ def _requested_page(request: Request, file: IndexedFile) -> int:
     return number
 
 
+def _requested_citation(request: Request) -> Citation | None:
+    cache, given = _file_cache(request), request.query_params
+    if not 0 < len(quoted := given.get("q", "")) <= LONGEST_QUERY:
+        raise ApiError(400, "invalid", f"q must have from 1 to {LONGEST_QUERY} characters")
+    paths = [cache.file(id).path for id in given.getlist("file")]
+    chunks = [_chunk(request, id) for id in given.getlist("chunk")]
+    return cache.index.cite(quoted, among=chunks or None, files=paths or None, password=cache.password)
+
+
 def _requested_chunk(request: Request) -> Chunk:
-    if chunk := _file_cache(request).index.get(request.path_params["id"]):
+    return _chunk(request, request.path_params["id"])
+
+
+def _chunk(request: Request, id: str) -> Chunk:
+    if chunk := _file_cache(request).index.get(id):
         return chunk
     raise ApiError(404, "unknown", "no indexed chunk has this id")
 

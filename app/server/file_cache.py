@@ -72,7 +72,7 @@ class FileCache:
 
     def __init__(self, index: Index, password: str | None = None) -> None:
         self.index = index
-        self._password = password
+        self.password = password
         self._paths: dict[str, str] = {}
         self._read = lru_cache(_CACHED_FILES)(self._read_unchanged)
 
@@ -109,7 +109,7 @@ class FileCache:
         data = read_bytes(path)
         if digest_of(data) != indexed_digest:
             raise LookupError(path)
-        return CachedPdf(path, data, self._password)
+        return CachedPdf(path, data, self.password)
 
 
 def file_id(path: str) -> str:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, NewType
 
 Edges = tuple[float, float, float, float]  # of either type, or as a user gives them
 Box = NewType("Box", Edges)  # left, bottom, right, top, from the bottom left of the page as displayed
+WHOLE_PAGE = Box((0, 0, 1e6, 1e6))  # for text that is known to be on a page, but not where
 
 
 class Rect(NamedTuple):

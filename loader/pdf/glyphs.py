@@ -26,19 +26,20 @@ def read_glyphs(
 ) -> dict[int, list[Glyph]]:
     """The characters in and around the areas, by page and in the order in which they are painted.
 
-    There are none if the file is missing or locked, or if its SHA-256 is no longer `digest`.
+    There are none if the file is missing or locked, or if there is a `digest` and its SHA-256 is another.
     """
     boxes: dict[int, list[Box]] = {}
     for area in areas:
         boxes.setdefault(area.page, []).append(area.bbox)
-    if not (boxes and digest):
+    if not boxes:
         return {}
     try:
         data = read_bytes(source)
-        if digest_of(data) != digest:
+        if digest and digest_of(data) != digest:
             return {}
         with open_pdf(data, name_of(source), password) as file:
-            return {number: _glyphs_in(file.pdf[number - 1], union(here)) for number, here in boxes.items()}
+            numbers = [number for number in boxes if 1 <= number <= file.pdf.page_count]
+            return {number: _glyphs_in(file.pdf[number - 1], union(boxes[number])) for number in numbers}
     except LoadError:
         return {}
 

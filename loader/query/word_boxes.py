@@ -43,13 +43,19 @@ def areas_to_read(excerpts: Iterable[Excerpt]) -> list[Location]:
 def locate(excerpts: Iterable[Excerpt], glyphs: Mapping[int, Sequence[Glyph]]) -> list[Location]:
     """As `word_boxes`, from glyphs that have been read already, or from none."""
     locations: list[Location] = []
+    whole_chunks: list[Location] = []
     for excerpt in excerpts:
         for lines in _line_groups(excerpt):
             if _is_whole_line(excerpt, lines):
                 locations.append(Location(lines[0].page, lines[0].bbox))
+            elif measured := _measured(excerpt, lines, glyphs):
+                locations += measured
+            elif excerpt.passage.is_loose and glyphs.get(lines[0].page):
+                # Such as a repeated header, which is printed elsewhere: it must not drown what was found.
+                whole_chunks += _estimated(excerpt, lines)
             else:
-                locations += _measured(excerpt, lines, glyphs) or _estimated(excerpt, lines)
-    return [Location(at.page, rounded_box(at.bbox)) for at in dict.fromkeys(locations)]
+                locations += _estimated(excerpt, lines)
+    return [Location(at.page, rounded_box(at.bbox)) for at in dict.fromkeys(locations or whole_chunks)]
 
 
 def _line_groups(excerpt: Excerpt) -> Iterable[list[LineBox]]:

@@ -119,7 +119,7 @@ def test_every_route_needs_the_token(api, index):
     with serving(index) as url, client_of(url, {}) as stranger:
         for route in ROUTES:
             id = hit["id"] if "chunks" in route.path else hit["file"]["id"]
-            path = route.path_format.format(id=id, page=1)
+            path = route.path_format.format(id=id, page=1) + "?q=chlorine"
             assert stranger.get(path, headers=AUTHORIZATION).status_code == 200
             for headers in wrong:
                 assert error_of(stranger.get(path, headers=headers)) == (401, "unauthorized")

@@ -14,6 +14,8 @@ from pincite.loader.text.sentences import sentence_ranges
 LONGEST_QUOTE = 20_000  # characters
 _LINE_NUMBER = re.compile(r"^\d{1,4}(?= |$)")
 
+Readings = list[Wording]  # of one text: with its footnote marks, and without if it has any
+
 
 class Match(NamedTuple):
     """`score` is 1 for the printed wording, and lower for a paraphrase."""
@@ -22,29 +24,38 @@ class Match(NamedTuple):
     score: float
 
 
-def match_quote(quote: str, passages: Sequence[Passage]) -> Match | None:
-    """Where the passages, which are in reading order, print or support the quote."""
+def match_quote(quote: str, *texts: Sequence[Passage]) -> Match | None:
+    """Where the texts print or support the quote, the earliest first. Each is passages in reading order."""
+    check_quote(quote)
+    readings = [_readings(passages) for passages in texts]
+    cleaned = clean_quote(quote)
+    if excerpts := _find(cleaned, readings):
+        return Match(excerpts, 1.0)
+    body = clean_quote(_without_furniture(quote, [passage for passages in texts for passage in passages]))
+    if body != cleaned and (excerpts := _find(body, readings)):
+        return Match(excerpts, HIGHEST_SCORE)
+    return _paraphrase(cleaned, readings) or _match_each_sentence(cleaned, readings)
+
+
+def check_quote(quote: str) -> None:
+    """Raises a `ValueError` if the quote is past the limit."""
     if len(quote) > LONGEST_QUOTE:
         raise ValueError(f"the quote has {len(quote):,} characters; the limit is {LONGEST_QUOTE:,}")
+
+
+def _readings(passages: Sequence[Passage]) -> Readings:
     texts = [plain(passage.text) for passage in passages]
-    wordings = [Wording(passages, texts)]
-    if (unmarked := [without_footnote_marks(text) for text in texts]) != texts:
-        wordings.append(Wording(passages, unmarked))
-    cleaned = clean_quote(quote)
-    if excerpts := _find(cleaned, wordings):
-        return Match(excerpts, 1.0)
-    body = clean_quote(_without_furniture(quote, passages))
-    if body != cleaned and (excerpts := _find(body, wordings)):
-        return Match(excerpts, HIGHEST_SCORE)
-    return _paraphrase(cleaned, wordings[0]) or _match_each_sentence(cleaned, wordings)
+    unmarked = [without_footnote_marks(text) for text in texts]
+    return [Wording(passages, one) for one in ([texts] if unmarked == texts else [texts, unmarked])]
 
 
-def _find(quote: str, wordings: list[Wording]) -> list[Excerpt] | None:
-    return next(filter(None, (wording.find(quote) for wording in wordings)), None) if fold(quote) else None
+def _find(quote: str, readings: list[Readings]) -> list[Excerpt] | None:
+    found = (wording.find(quote) for wordings in readings for wording in wordings)
+    return next(filter(None, found), None) if fold(quote) else None
 
 
-def _paraphrase(quote: str, wording: Wording) -> Match | None:
-    support = find_support(quote, wording)
+def _paraphrase(quote: str, readings: list[Readings]) -> Match | None:
+    support = find_support(quote, [wordings[0] for wordings in readings])
     return Match([support[0]], support[1]) if support else None
 
 
@@ -63,7 +74,7 @@ def _without_furniture(quote: str, passages: Sequence[Passage]) -> str:
     return "\n".join(lines)
 
 
-def _match_each_sentence(quote: str, wordings: list[Wording]) -> Match | None:
+def _match_each_sentence(quote: str, readings: list[Readings]) -> Match | None:
     """Sentences that are printed apart support a quote only if every one of them is there."""
     sentences = [quote[start:end] for start, end in sentence_ranges(quote) if fold(quote[start:end])]
     if len(sentences) < 2:
@@ -73,8 +84,8 @@ def _match_each_sentence(quote: str, wordings: list[Wording]) -> Match | None:
     for sentence in sentences:
         # "Acme Inc." and "5 million" may both be printed somewhere, and prove nothing.
         is_fragment = len(sentence.split()) < 4 and len(fold(sentence)) < 20
-        printed = _find(sentence.strip(), wordings)
-        match = Match(printed, 1.0) if printed else _paraphrase(sentence, wordings[0])
+        printed = _find(sentence.strip(), readings)
+        match = Match(printed, 1.0) if printed else _paraphrase(sentence, readings)
         if is_fragment or match is None:
             return None
         excerpts += match.excerpts

@@ -37,13 +37,13 @@ class _Candidate(NamedTuple):
     is_contradicted: bool
 
 
-def find_support(quote: str, wording: Wording) -> tuple[Excerpt, float] | None:
+def find_support(quote: str, wordings: Sequence[Wording]) -> tuple[Excerpt, float] | None:
     """The sentence or row that is most like the quote, and its score, unless that one contradicts it."""
     claim = terms_of(quote)
     candidates = [
         candidate
-        for number in _likely_passages(claim, wording)
-        for candidate in _candidates(claim, wording.passages[number], wording.texts[number])
+        for passage, text in _likely_passages(claim, wordings)
+        for candidate in _candidates(claim, passage, text)
     ]
     least = max((candidate.likeness for candidate in candidates), default=0) - _AS_ALIKE
     supports = [one for one in candidates if one.likeness >= least and not one.is_contradicted]
@@ -60,11 +60,16 @@ def _sense(term: Term) -> object:
     return MEANINGS.get(term.key, term.key)
 
 
-def _likely_passages(claim: list[Term], wording: Wording) -> list[int]:
+def _likely_passages(claim: list[Term], wordings: Sequence[Wording]) -> list[tuple[Passage, str]]:
+    """Those that have the most letters of the claim's terms, each with its text without markup."""
     keys = {fold(term.key) for term in _content(claim)}
-    lengths = [sum([len(key) for key in keys if key in letters]) for letters in wording.folded]
-    best = nlargest(_MOST_PASSAGES, range(len(lengths)), key=lengths.__getitem__)
-    return sorted(number for number in best if lengths[number])
+    weighed = [
+        (sum([len(key) for key in keys if key in letters]), passage, text)
+        for wording in wordings
+        for passage, text, letters in zip(wording.passages, wording.texts, wording.folded, strict=True)
+    ]
+    best = nlargest(_MOST_PASSAGES, weighed, key=lambda entry: entry[0])
+    return [(passage, text) for weight, passage, text in best if weight]
 
 
 def _candidates(claim: list[Term], passage: Passage, text: str) -> Iterator[_Candidate]:

@@ -1,3 +1,5 @@
+import unicodedata
+
 import pymupdf
 import pytest
 
@@ -30,7 +32,7 @@ def words_under(path, locations):
             for x0, y0, x1, y1, word, *_ in page.get_text("words"):
                 if pymupdf.Point((x0 + x1) / 2, (y0 + y1) / 2) * page.rotation_matrix in box:
                     found.append(word)
-    return " ".join(found)
+    return unicodedata.normalize("NFKC", " ".join(found))
 
 
 def saved(pdf, folder):

@@ -1,0 +1,62 @@
+"""Reads a LangChain document back as a chunk, whichever store it came from, without importing LangChain."""
+
+import html
+import json
+import re
+from typing import Any, Protocol
+
+from pincite.chunking.model import Chunk
+from pincite.loader.model.elements import CELL_SEPARATOR
+from pincite.loader.model.geometry import WHOLE_PAGE, Location, read_locations
+
+_HTML_CELL_BREAK = re.compile(r"</t[dh]><t[dh]\b[^<>]*>")
+_TABLE_MARKUP = re.compile(r"(?m)</?(?:table|t[rdh])\b[^<>]*>|^\|(?: --- \|)+\n|^\| | \|$")
+
+
+class ForeignDocument(Protocol):
+    """LangChain's `Document`."""
+
+    page_content: str
+    metadata: dict[Any, Any]
+
+
+def chunk_of(document: ForeignDocument) -> Chunk:
+    """As much of a chunk as the document tells. Without boxes, it is anywhere on its `page`."""
+    if not hasattr(document, "page_content"):
+        raise TypeError(f"among takes hits, chunks and LangChain documents, not {type(document).__name__}")
+    about = document.metadata
+    boxes = about.get("locations", "[]")
+    locations = read_locations(json.loads(boxes) if isinstance(boxes, str) else boxes)
+    if not locations and "page" in about:
+        locations = [Location(int(about["page"]) + 1, WHOLE_PAGE)]
+    pages = sorted({location.page for location in locations})
+    return Chunk(
+        id=about.get("chunk_id", ""),
+        source=str(about.get("source", "")),
+        title=about.get("title", ""),
+        headings=[about.get("headings", "")],
+        text=_own_text(document),
+        embed_text=document.page_content,
+        tokens=0,
+        pages=pages,
+        page_labels=_labels(pages, str(about.get("page_label", ""))),
+        locations=locations,
+        digest=about.get("digest", ""),
+    )
+
+
+def _own_text(document: ForeignDocument) -> str:
+    """Without the title and headings that a chunk's content starts with, or the markup of a page's tables."""
+    content, about = document.page_content, document.metadata
+    if "text_length" in about:
+        return content[-int(about["text_length"]) :]
+    if "chunk_id" in about:  # stored by release 0.1.0
+        return content.partition("\n\n")[2] or content
+    return html.unescape(_TABLE_MARKUP.sub("", _HTML_CELL_BREAK.sub(CELL_SEPARATOR, content)))
+
+
+def _labels(pages: list[int], first: str) -> list[str]:
+    """Only the first page's label is stored. Later pages count on from it, if it is a number."""
+    if first.isdecimal():
+        return [str(int(first) + page - pages[0]) for page in pages]
+    return [first if first and page == pages[0] else str(page) for page in pages]

@@ -1,0 +1,81 @@
+"""Chooses the chunks in which `Index.cite` looks for a quote."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+
+from pincite.chunking import Chunk
+from pincite.chunking.foreign import ForeignDocument, chunk_of
+from pincite.indexing.arrays import Mask
+from pincite.indexing.search.hits import Hit
+from pincite.indexing.search.query import fts_phrase
+from pincite.indexing.search.ranking import Nearest, rank
+from pincite.indexing.search.snapshot import Snapshot
+from pincite.loader.pdf.source import printable
+from pincite.loader.query.quotes.spelling import clean_quote
+
+Among = Iterable[Hit | Chunk | ForeignDocument]
+
+_RANKED_CHUNKS = 12
+_CHUNKS_A_PHRASE = 6
+_PHRASE_WORDS = 7
+_RANKED_WORDS = 60
+_SHORT_CHUNK = 400  # characters; a quote may reach one more neighbour for each
+
+
+def given_runs(snapshot: Snapshot, among: Among, allowed: Mask | None) -> list[list[Chunk]]:
+    """The given chunks in their order, with those that are neighbours in the index together.
+
+    With a mask of `allowed` chunks, only those count that the index has and the mask allows.
+    """
+    placed: dict[int, Chunk] = {}
+    alone: list[tuple[int, list[Chunk]]] = []
+    order: dict[int, int] = {}
+    for number, one in enumerate(among):
+        chunk = one.chunk if isinstance(one, Hit) else one if isinstance(one, Chunk) else chunk_of(one)
+        position = snapshot.find(chunk.id)
+        stored = None if position is None else snapshot.chunk(position)
+        if position is None or stored is None or stored.digest != chunk.digest:
+            alone += [(number, [chunk])] if allowed is None else []
+        elif allowed is not None and not allowed[position]:
+            continue
+        elif stored.text == chunk.text:
+            placed[position] = stored  # a store keeps less of a chunk than the index does
+            order.setdefault(position, number)
+        else:  # a widened hit
+            alone.append((number, [replace(chunk, file=stored.file)]))
+    together = [(min(order[p] for p in run), [placed[p] for p in run]) for run in _runs(snapshot, placed)]
+    return [run for _, run in sorted(alone + together, key=lambda numbered: numbered[0])]
+
+
+def likely_runs(snapshot: Snapshot, quote: str, allowed: Mask, nearest: Nearest) -> list[list[Chunk]]:
+    """The allowed chunks that have the quote's words, with their neighbours, the likeliest first."""
+    if not allowed.any():
+        return []
+    words = printable(clean_quote(quote)).split()
+    # Ranking alone may prefer near copies, as in the filings of other years.
+    phrases = dict.fromkeys(" ".join(part) for part in (words, words[:_PHRASE_WORDS], words[-_PHRASE_WORDS:]))
+    found: list[int] = []
+    for phrase in phrases:
+        found += np.flatnonzero(snapshot.matching(fts_phrase(phrase)) & allowed)[:_CHUNKS_A_PHRASE].tolist()
+    # In quotation marks, words would be a phrase that every hit must have.
+    query = " ".join(word.strip('"“”„«»「」') for word in words[:_RANKED_WORDS])
+    ranking = rank(snapshot, query, None, "keyword", allowed, _RANKED_CHUNKS, nearest)
+    found += [position for position, _ in ranking.best]
+    reach = 1 + len(quote) // _SHORT_CHUNK
+    order: dict[int, int] = {}
+    for number, position in enumerate(found):
+        for near in range(max(position - reach, 0), min(position + reach + 1, len(snapshot))):
+            if allowed[near] and snapshot.file_of[near] == snapshot.file_of[position]:
+                order.setdefault(near, number)
+    runs = sorted(_runs(snapshot, order), key=lambda run: min(order[position] for position in run))
+    return [snapshot.chunks(run[0], run[-1]) for run in runs]
+
+
+def _runs(snapshot: Snapshot, positions: Iterable[int]) -> list[list[int]]:
+    """The positions in order, with those that follow one another in a file together."""
+    numbered = enumerate(sorted(positions))
+    groups = groupby(numbered, key=lambda pair: (pair[1] - pair[0], snapshot.file_of[pair[1]]))
+    return [[position for _, position in group] for _, group in groups]

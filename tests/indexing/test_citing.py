@@ -1,0 +1,162 @@
+"""`Index.cite`, and the command and API over it."""
+
+import json
+import shutil
+
+import httpx
+import pytest
+from langchain_core.documents import Document
+from langchain_core.vectorstores import InMemoryVectorStore
+
+import pincite
+from pincite.langchain import PinciteLoader, PinciteRetriever
+from tests.commands import EXAMPLES, run
+from tests.indexes import WordEmbeddings, write_pdf
+from tests.loader.query.test_citations import words_under
+from tests.servers import AUTHORIZATION, colours, serving
+
+QUOTE = "a rise in flow at that hour usually means a leak. Each district has"
+REPORT = EXAMPLES / "report.pdf"
+
+
+@pytest.fixture(scope="module")
+def index(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("citing")
+    write_pdf(folder / "works.pdf", ["Sources", "Filters"])
+    with pincite.Index(folder / "index", embedder=WordEmbeddings(), max_tokens=64) as index:
+        index.sync(REPORT, folder / "works.pdf")
+        yield index
+
+
+@pytest.fixture
+def empty(tmp_path):
+    with pincite.Index(tmp_path / "empty", embedder=None) as index:
+        yield index
+
+
+def test_a_quote_over_several_chunks_is_found_and_boxed_to_the_word(index):
+    quote = f"{QUOTE} a meter that reports its night flow daily. Acoustic loggers on the"
+    assert not any(quote in chunk.text for chunk in index.chunks())
+    for citation in (index.cite(quote), index.cite(quote, among=index.chunks()[::-1])):
+        assert citation.exact and citation.source == str(REPORT.resolve())
+        assert words_under(REPORT, citation.locations) == quote
+
+
+def test_altered_and_invented_quotes_are_refused(index, empty):
+    assert index.cite("Burst mains fell from 212 to 146") is None
+    assert index.cite('Feed the "sourdough" twice a day') is None
+    assert index.cite(" ") is None and empty.cite(QUOTE) is None
+
+
+def test_a_row_is_read_with_its_repeated_header_and_boxed_alone(index):
+    citation = index.cite("the length of Willow Bank was 720")
+    assert words_under(REPORT, citation.locations) == "Willow Bank Northfield Polyethylene 720 288,000"
+    assert index.cite("the cost of Willow Bank was 720") is None
+
+
+def test_every_chunk_is_an_exact_quote_of_itself(index):
+    for chunk in index.chunks(REPORT):
+        citation = index.cite(chunk.text, among=[chunk])
+        assert citation.exact and citation.pages == chunk.pages
+
+
+def test_only_the_given_hits_count(index):
+    quote = "Burst mains fell from 212"
+    assert index.cite(quote, among=index.search("burst mains fell", 2)).exact
+    assert index.cite(quote, among=index.search("Rain reservoirs gravity", 2)) is None
+    assert index.cite(quote, among=[]) is None
+    widened = index.widen(index.search("Burst mains fell from 212", 1)[0], 300)
+    assert words_under(REPORT, index.cite("Leakage fell", among=[widened]).locations) == "Leakage fell"
+    with pytest.raises(TypeError, match="not str"):
+        index.cite(quote, among=["Burst mains fell from 212"])
+
+
+def test_chunks_that_are_not_neighbours_are_not_joined(index):
+    first, _, third = index.chunks("works.pdf")[:3]
+    assert index.cite(f"{first.text.split()[-1]} {third.text.split()[0]}", among=[first, third]) is None
+
+
+@pytest.mark.parametrize(
+    "filters", [{"files": "works.pdf"}, {"pages": 3}, {"heading": "Summary"}, {"types": "table"}]
+)
+def test_no_citation_crosses_a_filter(index, filters):
+    assert index.cite(QUOTE, **filters) is None
+    assert index.cite(QUOTE, among=index.chunks(), **filters) is None
+    assert index.cite(QUOTE, files="report.pdf", heading="Night flow", types="paragraph").exact
+
+
+def test_an_upload_is_cited_from_its_kept_copy_and_only_for_its_owner(empty):
+    empty.add(REPORT.read_bytes(), name="acme/q4.pdf", metadata={"customer": "acme"})
+    retrieved = PinciteRetriever(index=empty).invoke(QUOTE)
+    for among in (None, retrieved):
+        citation = empty.cite(QUOTE, among=among, where={"customer": "acme"})
+        assert citation.source == "acme/q4.pdf" and words_under(REPORT, citation.locations) == QUOTE
+        assert citation.highlight_png().startswith(b"\x89PNG")
+        assert empty.cite(QUOTE, among=among, where={"customer": "globex"}) is None
+
+
+@pytest.mark.parametrize("mode", ["chunks", "elements", "page"])
+def test_langchain_documents_from_another_store_are_cited_to_the_word(empty, mode):
+    store = InMemoryVectorStore.from_documents(PinciteLoader(REPORT, mode=mode).load(), WordEmbeddings())
+    found = store.similarity_search(QUOTE, k=3)
+    citation = empty.cite(QUOTE, among=found)
+    assert words_under(REPORT, citation.locations) == QUOTE
+    assert citation.digest == found[0].metadata["digest"] == pincite.load(REPORT).digest
+
+
+def test_a_retrievers_context_line_is_not_citable(index):
+    found = PinciteRetriever(index=index, k=1).invoke("night flow rise hour leak")
+    assert "Finding and fixing leaks" in found[0].page_content
+    assert index.cite("Finding and fixing leaks > 2.1 Night flow", among=found) is None
+
+
+def test_documents_of_other_loaders_are_cited_by_their_page(empty):
+    page = Document(f"So {QUOTE} a meter.", metadata={"source": str(REPORT), "page": 1})
+    assert words_under(REPORT, empty.cite(QUOTE, among=[page]).locations) == QUOTE
+    page.metadata["source"] = "gone.pdf"
+    citation = empty.cite(QUOTE, among=[page])
+    assert (citation.pages, citation.locations) == ([2], [])
+
+
+def test_a_changed_file_gives_the_chunks_boxes_and_no_picture(tmp_path, empty):
+    path = shutil.copy(REPORT, tmp_path)
+    (chunk,) = [one for one in pincite.chunk(pincite.load(path)) if QUOTE in one.text]
+    shutil.copy(EXAMPLES / "paper.pdf", path)
+    citation = empty.cite(QUOTE, among=[chunk])
+    assert citation.locations == chunk.locations
+    with pytest.raises(pincite.ChangedFileError):
+        citation.highlight_png()
+
+
+def test_the_command_prints_the_place_or_exits_1(index, tmp_path):
+    where = "--index", index.location
+    found = run("cite", "burst mains fell from 212", *where, "--png", tmp_path, "--pdf", tmp_path / "a.pdf")
+    assert found.stdout.endswith("report.pdf, page 1 (PDF page 2) [exact]\n   Burst mains fell from 212\n")
+    assert colours((tmp_path / "cite-report.png").read_bytes())[2].any()
+    assert pincite.load(tmp_path / "a.pdf").annotations[0].text == "Burst mains fell from 212"
+    missing = run("cite", "burst mains fell from 213", *where, "--json")
+    assert (missing.exit_code, missing.stdout) == (1, "null\n")
+    assert run("cite", QUOTE, *where, "--file", "works.pdf").exit_code == 1
+
+
+def test_the_command_reads_paths_without_an_index(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    quote = "Burst mains dropped from 212 to 164"
+    assert (
+        json.loads(run("cite", quote, EXAMPLES, "--json").stdout)
+        == pincite.load(REPORT).cite(quote).to_dict()
+    )
+    assert run("cite", quote, REPORT, "--exact").exit_code == 1
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_api_cites(index):
+    with serving(index) as url, httpx.Client(base_url=url, headers=AUTHORIZATION, trust_env=False) as api:
+        citation = api.get("/api/cite", params={"q": QUOTE}).json()["citation"]
+        assert citation.pop("file")["name"] == "report.pdf" and citation == index.cite(QUOTE).to_dict()
+        assert colours(api.get("/api/cite.png", params={"q": QUOTE, "crop": "true"}).content)[2].any()
+        elsewhere = {"q": QUOTE, "chunk": index.chunks("works.pdf")[0].id}
+        assert api.get("/api/cite", params=elsewhere).json() == {"citation": None}
+        assert api.get("/api/cite.png", params=elsewhere).status_code == 404
+        assert api.get("/api/cite", params={"q": QUOTE, "chunk": "no-such"}).status_code == 404
+        assert api.get("/api/cite").status_code == 400
