@@ -62,7 +62,9 @@ class Line:
 
 def build_lines(spans: list[Span], mirrored: bool) -> list[Line]:
     """One line for each phrase, in the order of the page's content."""
-    parts = [part for span in spans for part in without_padding(span)]
+    parts: list[Span] = []
+    for span in spans:
+        parts += without_padding(span)
     accents = [part for part in parts if part.text in _ACCENTS]
     chains = phrases_of([part for part in parts if part.text not in _ACCENTS] if accents else parts)
     if accents:
@@ -108,7 +110,8 @@ def compose(spans: list[Span], order: int, mirrored: bool) -> Line:
     if len(spans) == 1:
         style, text = first.style, _finished(worded(first))
         plain = 0 if style.bold or style.italic else len(text)
-        return Line(text, *first.rect, style, style.size, spans, order, mirrored, first.tag, 0, plain)
+        edges = first.x0, first.y0, first.x1, first.y1
+        return Line(text, *edges, style, style.size, spans, order, mirrored, first.tag, 0, plain)
 
     inked = [span for span in spans if span.text != " "]
     if any(

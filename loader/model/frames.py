@@ -88,6 +88,8 @@ class Frame:
 
     def enter(self, rect: Rect) -> Rect:
         """A rectangle of the page as displayed, in this frame."""
+        if not (self.rotation or self.mirrored):
+            return rect
         x0, y0, x1, y1 = rect
         width, height = self.page_width, self.page_height
         for _ in range(self.rotation):

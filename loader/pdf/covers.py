@@ -49,12 +49,19 @@ def find_suspects(page: PageContent, painting: Painting, indexes: list[int]) -> 
     suspects = []
     for index in indexes:
         span = page.spans[index]
-        if span.rotation not in strips_by_rotation:
-            strips_by_rotation[span.rotation] = _covers_by_strip(page, painting, frame_of(span, page))
-        left, top, right, bottom = frame_of(span, page).enter(span.rect) if span.rotation else span.rect
-        x, y, own = (left + right) / 2, (top + bottom) / 2, span.style.color
+        if (strips := strips_by_rotation.get(span.rotation)) is None:
+            strips = strips_by_rotation[span.rotation] = _covers_by_strip(
+                page, painting, frame_of(span, page)
+            )
+        own = span.style.color
+        if own == BLACK and not strips:  # as most text is, with nothing on the page that could hide it
+            continue
+        left, top, right, bottom = span.x0, span.y0, span.x1, span.y1
+        if span.rotation:
+            left, top, right, bottom = frame_of(span, page).enter(span.rect)
+        x, y = (left + right) / 2, (top + bottom) / 2
         background, covers = WHITE, []
-        for cover in strips_by_rotation[span.rotation].get(int(y // _STRIP), ()):
+        for cover in strips.get(int(y // _STRIP), ()):
             x0, y0, x1, y1, _, color, spans_before = cover
             if y0 <= y <= y1 and x0 < right and left < x1:
                 if spans_before <= index and x0 <= x <= x1:

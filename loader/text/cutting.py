@@ -50,7 +50,10 @@ def without_padding(span: Span) -> list[Span]:
     """The span cleaned, with its runs of spaces as " " spans, so that they hide no gap."""
     if span.formula:
         return [span]
-    text = clean(span.text)
+    text = span.text
+    if text.isascii() and text.isprintable() and text and text[0] != " " != text[-1] and "   " not in text:
+        return [span]  # as most are
+    text = clean(text)
     if not text or text.isspace():
         return [span if span.text == " " else _with_text(span, " ")] if text else []
     if text != span.text:

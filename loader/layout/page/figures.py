@@ -136,7 +136,9 @@ def _clusters(parts: list[tuple[Rect, int]], near: float = _NEAR) -> list[tuple[
             for index in range(len(clusters) - 1, max(len(clusters) - 40, -1), -1):
                 (left, top, right, bottom), total = clusters[index]
                 if x0 < right + near and left < x1 + near and y0 < bottom + near and top < y1 + near:
-                    united = Rect(min(x0, left), min(y0, top), max(x1, right), max(y1, bottom))
+                    united = clusters[index][0]
+                    if x0 < left or y0 < top or x1 > right or y1 > bottom:
+                        united = Rect(min(x0, left), min(y0, top), max(x1, right), max(y1, bottom))
                     clusters[index] = united, total + weight
                     break
             else:

@@ -21,6 +21,8 @@ _FEWEST_IN_A_COLUMN = 4
 
 def with_vertical_columns(spans: list[Span]) -> list[Span]:
     """The spans, with CJK glyphs that were set one under another, in a font meant for rows, running down."""
+    if not _CJK_GLYPH.search("".join([span.text for span in spans])):
+        return spans
     turned: dict[int, Span] = {}  # by the id of the glyph
     run: list[Span] = []
     for span in [*spans, None]:
