@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from pincite.forms import FormTable, read_forms
 from pincite.loader import Document, Limits, LoadOptions, convert_many, find_pdfs, load, load_many
+from pincite.loader.citation import Citation
 from pincite.loader.export.annotated import annotated_pdf
 from pincite.loader.export.highlight import highlight_pdf, highlight_png
 from pincite.loader.export.inspection import inspect
@@ -26,6 +27,7 @@ from pincite.loader.model.errors import (
     ChangedFileError,
     CrashError,
     DamagedPdfError,
+    DocumentJsonError,
     DownloadError,
     EmptyFileError,
     LabelNotFoundError,
@@ -35,6 +37,7 @@ from pincite.loader.model.errors import (
     PageRangeError,
     PasswordError,
     PinciteError,
+    SectionNotFoundError,
     UnreadableFileError,
     UnreadPageError,
     WriteError,
@@ -44,19 +47,21 @@ from pincite.loader.model.records import Annotation, Field, Link
 from pincite.loader.model.report import Report
 from pincite.loader.query.diff import Change, diff
 from pincite.loader.query.regions import Region
+from pincite.loader.query.sections import Section
 
 if TYPE_CHECKING:
     from pincite.chunking import Chunk, chunk
     from pincite.indexing import Hit, Index
 
 __all__ = [
-    "Annotation", "Box", "Caption", "Cell", "Change", "ChangedFileError", "Chunk", "CrashError",
-    "DamagedPdfError", "Document", "DownloadError", "Element", "EmptyFileError", "Field", "Footnote",
-    "FormTable", "Heading", "Hit", "Image", "Index", "LabelNotFoundError", "LimitError", "Limits", "Link",
-    "ListBlock", "ListItem", "LoadError", "LoadOptions", "Location", "NotPdfError", "PageRangeError",
-    "PasswordError", "PinciteError", "Region", "Report", "Row", "Table", "UnreadPageError",
-    "UnreadableFileError", "WriteError", "annotated_pdf", "chunk", "convert_many", "diff", "find_pdfs",
-    "highlight_pdf", "highlight_png", "inspect", "load", "load_many", "read_forms", "to_top_left",
+    "Annotation", "Box", "Caption", "Cell", "Change", "ChangedFileError", "Chunk", "Citation", "CrashError",
+    "DamagedPdfError", "Document", "DocumentJsonError", "DownloadError", "Element", "EmptyFileError", "Field",
+    "Footnote", "FormTable", "Heading", "Hit", "Image", "Index", "LabelNotFoundError", "LimitError", "Limits",
+    "Link", "ListBlock", "ListItem", "LoadError", "LoadOptions", "Location", "NotPdfError", "PageRangeError",
+    "PasswordError", "PinciteError", "Region", "Report", "Row", "Section", "SectionNotFoundError", "Table",
+    "UnreadPageError", "UnreadableFileError", "WriteError", "annotated_pdf", "chunk", "convert_many", "diff",
+    "find_pdfs", "highlight_pdf", "highlight_png", "inspect", "load", "load_many", "read_forms",
+    "to_top_left",
 ]  # fmt: skip
 
 # Imported on first use, so that loading a PDF does not wait for tokenizers and databases.

@@ -2,12 +2,12 @@
 
 import hashlib
 from dataclasses import dataclass, field, fields
-from itertools import groupby
 from pathlib import Path
 from typing import Any, Self
 
 from pincite.loader.export.highlight import DEFAULT_DPI, highlight_pdf, highlight_png
 from pincite.loader.export.notebook import passage_html
+from pincite.loader.export.pages import page_range
 from pincite.loader.model.geometry import Location, location_values, read_locations
 from pincite.loader.pdf.source import PathLike, Source, name_of
 
@@ -34,25 +34,30 @@ class Chunk:
     types: list[str] = field(default_factory=list, repr=False)  # of the elements in `text`
     subheadings: list[str] = field(default_factory=list, repr=False)  # in `text`, but not in `headings`
     repeated: int = field(default=0, repr=False)  # leading characters of `text` that earlier chunks have too
+    # A table's later chunks start with its caption and header: so many characters, and so many `locations`.
+    header_length: int = field(default=0, repr=False)
+    header_boxes: int = field(default=0, repr=False)
     digest: str = field(default="", repr=False)  # the SHA-256 of the file that `locations` are in
+    file: str = field(default="", repr=False, compare=False)  # the PDF, where `source` is only a name
 
     def to_dict(self) -> dict[str, Any]:
         """The chunk as JSON values."""
-        values = {attribute.name: getattr(self, attribute.name) for attribute in fields(self)}
+        values = {
+            attribute.name: getattr(self, attribute.name) for attribute in fields(self) if attribute.compare
+        }
         return values | {"locations": location_values(self.locations)}
 
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> Self:
         """Reads `to_dict` back. Other keys, such as a hit's score, are ignored."""
-        known = {key.name: values[key.name] for key in fields(cls) if key.name in values}
+        known = {key.name: values[key.name] for key in fields(cls) if key.compare and key.name in values}
         known["locations"] = read_locations(values["locations"])
         return cls(**known)
 
     @property
     def page_range(self) -> str:
         """Such as "page 4", or "pages ii–iii (PDF pages 2–3)" where other numbers are printed."""
-        printed, counted = _page_range(self.page_labels), _page_range([str(page) for page in self.pages])
-        return printed if printed == counted else f"{printed} (PDF {counted})"
+        return page_range(self.pages, self.page_labels)
 
     def highlight_png(
         self,
@@ -67,7 +72,7 @@ class Chunk:
 
         `source` is the PDF, if it has moved or was never a file.
         """
-        pdf = self.source if source is None else source
+        pdf = (self.file or self.source) if source is None else source
         return highlight_png(
             pdf, self.locations, path, crop=crop, dpi=dpi, password=password, digest=self.digest
         )
@@ -76,17 +81,12 @@ class Chunk:
         self, path: PathLike | None = None, *, source: Source | None = None, password: str | None = None
     ) -> bytes:
         """A copy of its PDF with its lines marked, also written to `path`. See `highlight_png`."""
-        pdf = self.source if source is None else source
+        pdf = (self.file or self.source) if source is None else source
         return highlight_pdf(pdf, self.locations, path, password=password, digest=self.digest)
 
     def _repr_html_(self) -> str:
         facts = [self.page_range, f"{self.tokens} tokens"]
         return passage_html(self.source, facts, self.headings, [(self.text, False)], self.highlight_png)
-
-
-def _page_range(labels: list[str]) -> str:
-    first, *rest = (label for label, _ in groupby(labels))
-    return f"pages {first}–{rest[-1]}" if rest else f"page {first}"
 
 
 def digest(text: str, size: int = 8) -> str:

@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import PurePath
-from typing import Any
+from typing import Any, Self
 
+from pincite.loader.citation import Citation
 from pincite.loader.export.escaping import escaped_json, for_terminal
 from pincite.loader.export.highlight import highlight_pdf, highlight_png
 from pincite.loader.export.html_output import html_page
+from pincite.loader.export.json_input import document_attributes
 from pincite.loader.export.json_output import document_json
 from pincite.loader.export.markdown import element_markdown
 from pincite.loader.export.notebook import document_html
@@ -18,8 +20,12 @@ from pincite.loader.model.elements import FURNITURE, Element, Table
 from pincite.loader.model.geometry import Box, Edges, Location
 from pincite.loader.model.records import Annotation, Bookmark, Field, Link, Metadata, Page
 from pincite.loader.model.report import Report
-from pincite.loader.pdf.source import PathLike
+from pincite.loader.pdf.source import PathLike, Source
+from pincite.loader.query.passages import passages_of
+from pincite.loader.query.quotes.matching import match_quote
 from pincite.loader.query.regions import Region, beside, find
+from pincite.loader.query.sections import Section, cut_to, find_section, sections_of
+from pincite.loader.query.word_boxes import word_boxes
 from pincite.loader.text.words import Printed
 
 
@@ -41,8 +47,14 @@ class Document:
     annotations: list[Annotation] = field(default_factory=list, repr=False)
     is_tagged: bool = False
     digest: str = field(default="", repr=False)  # the SHA-256 of the file
+    file: str = field(default="", repr=False, compare=False)  # the PDF, where `source` is only a name
     report: Report = field(default_factory=Report, repr=False)
     printed: dict[int, Printed] = field(default_factory=dict, repr=False)  # for regions, by page
+
+    @classmethod
+    def from_json(cls, data: str | bytes | dict[str, Any]) -> Self:
+        """Reads back what `to_json` or `to_dict` gave. Raises `DocumentJsonError` for anything else."""
+        return cls(**document_attributes(data))
 
     @property
     def tables(self) -> list[Table]:
@@ -92,7 +104,7 @@ class Document:
     ) -> bytes:
         """The pages of `locations` as one picture. `options` are those of `pincite.highlight_png`."""
         return highlight_png(
-            options.pop("source", self.source), locations, path, digest=self.digest, **options
+            options.pop("source", self.file or self.source), locations, path, digest=self.digest, **options
         )
 
     def highlight_pdf(
@@ -100,11 +112,45 @@ class Document:
     ) -> bytes:
         """A copy of the PDF with `locations` highlighted. `options` are those of `pincite.highlight_pdf`."""
         return highlight_pdf(
-            options.pop("source", self.source), locations, path, digest=self.digest, **options
+            options.pop("source", self.file or self.source), locations, path, digest=self.digest, **options
         )
 
     def _repr_html_(self) -> str:
         return document_html(self)
+
+    def sections(self) -> list[Section]:
+        """Each heading in reading order, with the pages and size of all that stands under it."""
+        return sections_of(self.elements)
+
+    def section(self, name: str | int) -> "Document":
+        """A heading and all under it, as a document. Raises `SectionNotFoundError` if no heading fits.
+
+        `name` is the title or a part of it in any case, "Outer > Inner", or the heading's id.
+        """
+        return cut_to(self, find_section(self, name))
+
+    def cite(
+        self, quote: str, *, source: Source | None = None, password: str | None = None
+    ) -> Citation | None:
+        """Where the document prints the quote, or a sentence that supports it. None if it does not say so.
+
+        The boxes are measured in the PDF, which is `source` if it was not loaded from a path. If that file
+        is missing, locked or changed, they are estimated.
+        """
+        match = match_quote(quote, passages_of(self.elements, self.metadata.title))
+        if match is None:
+            return None
+        locations = word_boxes(match.excerpts, source or self.file or self.source, self.digest, password)
+        labels = {page.number: page.label for page in self.pages}
+        return Citation.of(
+            match.excerpts,
+            locations,
+            match.score,
+            source=self.source,
+            labels=labels,
+            digest=self.digest,
+            file=self.file,
+        )
 
     def region(self, page: int, bbox: Edges) -> Region:
         """The part of a page inside `bbox`: left, bottom, right and top, in points from the bottom left."""

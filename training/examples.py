@@ -30,7 +30,6 @@ _ROLES: dict[truth.Role, Role] = {
     "caption": "caption",
     "note": "footnote",
     "code": "code",
-    "formula": "formula",
     "furniture": "furniture",
     "contents": "contents",
 }
@@ -130,13 +129,18 @@ def _role_examples(sample: Sample) -> Iterator[Example]:
 
 def _is_reliable(sample: Sample, label: Label, role: Role, features: Features) -> bool:
     """Whether the label settles if the block has this role."""
-    if role in ("code", "list item") and _ROLES.get(label.role, role) != role:
+    if role in ("code", "list item") and label.role not in (
+        "paragraph",
+        "table",
+        "figure",
+        "code" if role == "code" else "list_item",
+    ):
         return False  # these are only asked about once the other roles are ruled out
     if sample.is_exact:
         return not (label.run_in and role == "list item")
     if sample.source == "teacher":
         # It knows no code, and often takes notes and list items for text.
-        return role in ("furniture", "formula") or (role == "heading" and not features["monospace"])
+        return role == "furniture" or (role == "heading" and not features["monospace"])
     if sample.source == "tagged" and role == "heading":
         return False  # authors tag by the look that they want; the teacher labels these files too
     if label.role == "heading":

@@ -10,9 +10,9 @@ from click.core import ParameterSource
 
 import pincite
 from pincite.cli.highlights import pdf_option, png_option, save_highlights
-from pincite.cli.hits import print_hit, shown_path
+from pincite.cli.hits import print_hit, report_fit, shown_path
 from pincite.cli.loading import documents
-from pincite.cli.messages import note, report_failure
+from pincite.cli.messages import note
 from pincite.cli.options import (
     json_option,
     load_options,
@@ -29,10 +29,12 @@ from pincite.cli.syncing import (
     open_index,
     progress_bar,
     report_problems,
+    report_unknown,
     sync,
     sync_options,
     waiting,
 )
+from pincite.cli.watching import Watcher
 from pincite.loader.export.escaping import for_terminal, json_line
 from pincite.loader.model.options import LoadOptions
 
@@ -91,6 +93,7 @@ def chunk(
 @click.option(
     "--parquet", metavar="DIR", help="With --ray, write Parquet to this folder or URL, not an index."
 )
+@click.option("--watch", is_flag=True, help="Go on running, and sync whenever the PDFs change.")
 def index_command(
     paths: tuple[str, ...],
     location: str,
@@ -100,11 +103,14 @@ def index_command(
     tokenizer: str | None,
     address: str | None,
     parquet: str | None,
+    watch: bool,
     **options: Unpack[SyncOptions],
 ) -> None:
     """Bring the index in line with these PDFs. Only what changed is read again."""
     from pincite.indexing import sync_on_ray
 
+    if address and watch:
+        raise click.UsageError("--watch cannot be used with --ray")
     if address:
         source = click.get_current_context().get_parameter_source("location")
         has_index = source == ParameterSource.COMMANDLINE or not parquet
@@ -128,6 +134,9 @@ def index_command(
         with open_index(
             location, embedder, max_tokens=max_tokens, overlap=overlap, tokenizer=tokenizer
         ) as index:
+            if watch:
+                Watcher(index, [*map(Path, paths)], options).run()
+                return
             report = sync(index, paths, **options)
     click.echo(report, err=True)
 
@@ -181,7 +190,7 @@ def search(
     """Search the index. With PATHs, first sync those, and search only them."""
     with open_index(location, embedder, create=bool(paths)) as index:
         scope = _synced_scope(index, paths, files, options) if paths else list(files) or None
-        _report_unknown(index, files)
+        report_unknown(index, files)
         with as_usage_error():
             hits = index.search(
                 query,
@@ -201,8 +210,7 @@ def search(
             emit(json_line(hit.to_dict()))
         else:
             print_hit(number, hit, whole=is_widened)
-    if not hits:
-        click.echo("Nothing found.", err=True)
+    report_fit(hits)
     if any(hit.status == "missing" for hit in hits):
         note("`pincite remove PATH` takes a file or folder that is gone out of the index")
     save_highlights(hits, png, pdf, options["password"])
@@ -233,7 +241,7 @@ def files_command(paths: tuple[str, ...], as_json: bool, location: str) -> None:
 def remove(paths: tuple[str, ...], location: str) -> None:
     """Take files or folders out of the index. The PDFs stay where they are."""
     with open_index(location, create=False) as index:
-        _report_unknown(index, paths)
+        report_unknown(index, paths)
         for path in waiting(index, lambda: index.remove(paths)):
             click.echo(f"Removed {for_terminal(shown_path(path))}", err=True)
 
@@ -248,12 +256,6 @@ def _synced_scope(
     failed = [error.source for error in report.failed]
     scope = [*report.added, *report.updated, *report.unchanged, *report.kept, *failed]
     return list({file.path for file in index.files(files)}.intersection(scope)) if files else scope
-
-
-def _report_unknown(index: "Index", paths: Sequence[str]) -> None:
-    for path in paths:
-        if not index.files(path):
-            report_failure(f"{path}: not in the index")
 
 
 def _checked_sizes(max_tokens: int | None, overlap: int | None) -> tuple[int, int]:

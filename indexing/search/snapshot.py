@@ -6,7 +6,6 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from pincite.chunking import Chunk
-from pincite.chunking.model import source_id
 from pincite.indexing.arrays import Floats, Integers, Mask
 from pincite.indexing.search import parameters
 from pincite.indexing.storage import schema
@@ -67,9 +66,14 @@ class Snapshot:
         return vectors
 
     @cached_property
+    def sample_vectors(self) -> Floats:
+        """The vectors of chunks from all over the index."""
+        return self.vectors_at(np.arange(0, len(self), max(1, len(self) // parameters.COSINE_SAMPLE)))
+
+    @cached_property
     def cosine_std(self) -> float:
         """The standard deviation of the cosine between chunks, which differs fivefold from model to model."""
-        sample = self.vectors_at(np.arange(0, len(self), max(1, len(self) // parameters.COSINE_SAMPLE)))
+        sample = self.sample_vectors
         if len(sample) < parameters.SMALLEST_COSINE_SAMPLE:
             return parameters.USUAL_COSINE_STD
         cosines = (sample @ sample.T)[np.triu_indices(len(sample), 1)]
@@ -92,17 +96,13 @@ class Snapshot:
         """The chunks from position `first` to `last`, or to the end of the first one's file."""
         file = self.file_of[first]
         start = int(self.starts[file])
-        return self.catalog.chunks(
-            int(self.file_ids[file]), self.records[file].path, first - start, last - start
-        )
+        return self.catalog.chunks(int(self.file_ids[file]), self.records[file], first - start, last - start)
 
     def find(self, chunk_id: str) -> int | None:
         """The position of the chunk with this id."""
         source, _, name = printable(chunk_id).partition("-")
         found = self._positions(self._numbers("SELECT group_concat(id) FROM chunks WHERE name = ?", name))
-        return next(
-            (p for p in found.tolist() if source_id(self.records[self.file_of[p]].path) == source), None
-        )
+        return next((p for p in found.tolist() if self.record(p).source_id == source), None)
 
     def positions_of(self, chroma_ids: Iterable[str]) -> Integers:
         """The positions of Chroma's records, less those of file versions that this generation lacks."""
@@ -119,6 +119,9 @@ class Snapshot:
         mask = np.zeros(len(self), np.bool_)
         mask[self._positions(found)] = True
         return mask
+
+    def has_word(self, word: str) -> bool:
+        return bool(list(self.catalog.query("SELECT 1 FROM chunk_terms WHERE term = ? LIMIT 1", word)))
 
     def file_occurrences(self, term: str) -> Integers:
         """Like `occurrences`, in the files' names, titles and openings."""

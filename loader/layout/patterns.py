@@ -1,9 +1,6 @@
 """The shapes of text that hint at a role."""
 
 import re
-from functools import lru_cache
-
-from pincite.loader.model.page_content import Span
 
 BULLETS = "•·●○◦▪▫■□‣⁃∙❖➢➤►▶▸◆◇♦✓✔☐☑☒➔→⚫⦁\ue000-\uf8ff"
 _ENUMERATOR = r"(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5}|[IVX]{1,5})"
@@ -52,19 +49,9 @@ PAGE_NUMBER = re.compile(
     r"(?: ?(?:of|/|von|de|sur) ?\d{1,4})?[-–—|\]). ]*"
 )
 _LAST_NUMBER = re.compile(r"[ .…](\d{1,4}|[ivx]{1,5})$")
-_MATH_FONT = re.compile(r"(?i)math|cmmi|cmsy|cmex|msbm|mtmi|mtsy|txmi|txsy|pxmi|pxsy|mt-?extra|stix")
 
 
 def ends_in_page_number(text: str) -> str | None:
     """The number that the text ends in, if it could be a page's."""
     match = _LAST_NUMBER.search(text[-7:]) if text[-1] in "0123456789ivx" else None
     return match[1] if match else None
-
-
-def math_fonts(spans: list[Span]) -> set[str]:
-    return set(filter(_is_math_font, {span.style.font for span in spans}))
-
-
-@lru_cache(maxsize=1024)
-def _is_math_font(name: str) -> bool:
-    return _MATH_FONT.search(name) is not None

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, NewType
 
 Edges = tuple[float, float, float, float]  # of either type, or as a user gives them
 Box = NewType("Box", Edges)  # left, bottom, right, top, from the bottom left of the page as displayed
+WHOLE_PAGE = Box((0, 0, 1e6, 1e6))  # for text that is known to be on a page, but not where
 
 
 class Rect(NamedTuple):
@@ -59,6 +60,11 @@ def to_top_left(bbox: Edges, width: float, height: float, *, fractions: bool = F
 
 def rounded(bbox: Box) -> list[float]:
     return [round(edge, 2) for edge in bbox]
+
+
+def rounded_box(box: Box) -> Box:
+    """The box as it would come back from JSON."""
+    return Box((round(box[0], 2), round(box[1], 2), round(box[2], 2), round(box[3], 2)))
 
 
 def location_values(locations: Iterable[Location]) -> list[dict[str, Any]]:

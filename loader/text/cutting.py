@@ -48,7 +48,12 @@ def cut_with_spaces(span: Span, pattern: re.Pattern[str]) -> list[Span]:
 
 def without_padding(span: Span) -> list[Span]:
     """The span cleaned, with its runs of spaces as " " spans, so that they hide no gap."""
-    text = clean(span.text)
+    if span.formula:
+        return [span]
+    text = span.text
+    if text.isascii() and text.isprintable() and text and text[0] != " " != text[-1] and "   " not in text:
+        return [span]  # as most are
+    text = clean(text)
     if not text or text.isspace():
         return [span if span.text == " " else _with_text(span, " ")] if text else []
     if text != span.text:

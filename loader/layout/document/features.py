@@ -205,7 +205,7 @@ def _look_features(own: _Profile, body: Style) -> dict[str, float]:
         "hue": contrast(style.color, (style.color & 255) * 0x10101),
         "capitals": own.look.capitals,
         "underlined": block.underlined,
-        "set as mathematics": block.type == "formula",
+        "mathematics": block.text.count("$") > 1 and block.text[0] == "$",
     }
 
 

@@ -24,7 +24,6 @@ PRIORS: dict[Role, float] = {
     "contents": 0.0,
     "footnote": 0.0,
     "caption": 0.0,
-    "formula": 0.0,
     "heading": 0.4,
     "code": 1.0,
     "list item": 1.0,

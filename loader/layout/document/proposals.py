@@ -12,7 +12,7 @@ from pincite.loader.layout.document.toc_titles import TocEntry, contents_feature
 from pincite.loader.layout.patterns import BULLET, CAPTION, LIST_MARKER
 from pincite.loader.model.page_content import Style
 
-Role = Literal["heading", "list item", "caption", "footnote", "code", "formula", "contents", "furniture"]
+Role = Literal["heading", "list item", "caption", "footnote", "code", "contents", "furniture"]
 
 _MOST_TITLE_LINES = 6
 _MOST_CAPTION_LINES = 20
@@ -40,8 +40,7 @@ def propose_roles(pages: list[list[Block]], body: Style, entries: list[list[TocE
                 if title := _title_in(block):
                     yield Proposal(title, {"heading": survey.features(title, block)}, block)
                 continue
-            is_open = block.type == "paragraph" or (block.type == "formula" and not block.tagged)
-            is_open = is_open and not block.settled
+            is_open = block.type == "paragraph" and not block.settled
             extras: dict[Role, dict[str, float]] = {}
             if is_open:
                 extras = {role: {} for role in _possible_roles(block, body)}
@@ -49,7 +48,7 @@ def propose_roles(pages: list[list[Block]], body: Style, entries: list[list[TocE
                 extras["contents"] = among_entries[block]
             if is_open and block in at_foot:
                 extras["footnote"] = at_foot[block]
-            if block in at_edges:
+            if block in at_edges and block.type != "formula":
                 extras["furniture"] = at_edges[block]
             if extras:
                 features = survey.features(block)
@@ -68,8 +67,6 @@ def _possible_roles(block: Block, body: Style) -> Iterator[Role]:
         yield "caption"
     if not body.mono and 2 * sum(line.style.mono for line in lines) > len(lines):
         yield "code"
-    if block.type == "formula":
-        yield "formula"
 
 
 def _may_be_title(block: Block) -> bool:
