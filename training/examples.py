@@ -121,7 +121,7 @@ def _role_examples(sample: Sample) -> Iterator[Example]:
         if figure or not label or (not sample.is_exact and "contents" in roles and label.role != "heading"):
             continue
         for role, features in roles.items():
-            if _is_reliable(sample, label, role, features):
+            if features and _is_reliable(sample, label, role, features):
                 yield Example(
                     role, features, _ROLES.get(label.role) == role, f"{label.role} p{block.page} {block.text}"
                 )
@@ -129,12 +129,7 @@ def _role_examples(sample: Sample) -> Iterator[Example]:
 
 def _is_reliable(sample: Sample, label: Label, role: Role, features: Features) -> bool:
     """Whether the label settles if the block has this role."""
-    if role in ("code", "list item") and label.role not in (
-        "paragraph",
-        "table",
-        "figure",
-        "code" if role == "code" else "list_item",
-    ):
+    if role in ("code", "list item") and _ROLES.get(label.role, role) != role:
         return False  # these are only asked about once the other roles are ruled out
     if sample.is_exact:
         return not (label.run_in and role == "list item")
@@ -145,12 +140,14 @@ def _is_reliable(sample: Sample, label: Label, role: Role, features: Features) -
         return False  # authors tag by the look that they want; the teacher labels these files too
     if label.role == "heading":
         return role != "furniture" or not features["same words"]
+    if role != "heading":
+        return _ROLES.get(label.role) == role
     # Authors leave minor headings out of their bookmarks.
     is_marked = any(
         features[mark] > 0 for mark in ("weight", "italic", "capitals", "underlined", "number depth")
     )
     is_plain = features["size"] < 1.03 and not is_marked
-    return (is_plain or features["sentence"] > 0) if role == "heading" else _ROLES.get(label.role) == role
+    return is_plain or features["sentence"] > 0
 
 
 def _label_of(block: Block, labels: Labels) -> Label | None:

@@ -10,7 +10,6 @@ from pincite.loader.layout.document.numbering import Numbering, numbering_of
 from pincite.loader.layout.document.styles import Look, family_of, is_centred, is_prose, look_of, weight_of
 from pincite.loader.layout.document.toc_titles import TocEntry, title_key
 from pincite.loader.layout.patterns import (
-    BULLET,
     CAPTION,
     LIST_MARKER,
     MAIN_SECTION,
@@ -65,7 +64,7 @@ def _profile(block: Block) -> _Profile:
         len(text),
         None if is_number and not text.isdecimal() else numbering_of(text),
         LIST_MARKER.match(text) is not None,
-        SENTENCE_END.search(text[-12:]) is not None and text[-1] not in ":?",
+        is_sentence(text),
         is_number,
         title_key(text) if len(text) < 2 * _SHORT else "",
     )
@@ -79,9 +78,6 @@ class Survey:
         self._flow = [_profile(block) for page in pages for block in page if block.type != "watermark"]
         self._places = {own.block: index for index, own in enumerate(self._flow)}
         self._listed = {title_key(entry.title): entry.block.page for entry in entries}
-        self._largest: dict[str, float] = {}
-        for own in self._flow:
-            self._largest[own.key] = max(self._largest.get(own.key, 0), own.look.size)
         for index, own in enumerate(self._flow):
             following = self._neighbour(index, 1) if own.length < 2 * _SHORT else None
             own.leads = following is not None and self._flow[following].look != own.look
@@ -98,7 +94,7 @@ class Survey:
         self._series = {name: _series_features(group) for name, group in members.items()}
 
     def features(self, block: Block, within: Block | None = None) -> dict[str, float]:
-        """`within` is the figure or table that the block would be taken from."""
+        """Those beyond the basic ones. `within` is the figure or table that it would be taken from."""
         index = self._places[within or block]
         own = _profile(block) if within else self._flow[index]
         before = self._neighbours(index, -1)
@@ -117,8 +113,13 @@ class Survey:
             "section length": own.section,
             "before the text starts": index < self._text_starts,
             "listed": listed_on != block.page,
-            "larger elsewhere": bool(own.key) and self._largest.get(own.key, 0) > own.look.size,
         }
+
+    def is_ranked(self, block: Block) -> bool:
+        """Whether it has a subsection's number, or a named one, or is listed in the contents."""
+        own = self._flow[self._places[block]]
+        is_numbered = own.number is not None and (len(own.number.parts) > 1 or own.number.is_worded)
+        return is_numbered or (bool(own.key) and own.key in self._listed)
 
     def _neighbours(self, index: int, step: int) -> list[_Profile]:
         """The next two blocks up or down, the nearest first."""
@@ -189,14 +190,36 @@ def _sizes_on(page: list[Block]) -> tuple[float, float]:
     return longest.style.size or 1, max([block.style.size for block in texts]) or 1
 
 
-def _look_features(own: _Profile, body: Style) -> dict[str, float]:
-    block, style = own.block, own.block.style
+def basic_features(block: Block, body: Style) -> dict[str, float]:
+    """Those that every role's model has. They are quick, and need nothing of the rest of the document."""
+    text, style = block.text[:LONGEST_TITLE], block.style
     return {
         "size": style.size / body.size,
         "bold": style.bold and not body.bold,
-        "weight": weight_of(style) - weight_of(body),
         "italic": style.italic and not body.italic,
-        "monospace": 0 if body.mono else sum(line.style.mono for line in block.lines) / len(block.lines),
+        "monospace": 0 if body.mono else sum([line.style.mono for line in block.lines]) / len(block.lines),
+        "length": len(block.text),
+        "lines": len(block.lines),
+        "sentence": is_sentence(block.text),
+        "commas": text.count(","),
+        "share of digits": len(_DIGIT.findall(text)) / len(text),
+        "address": _ADDRESS.search(text) is not None,
+        "relation": _RELATION.search(text) is not None,
+        "marker": LIST_MARKER.match(text) is not None,
+        "caption label": CAPTION.match(text) is not None,
+        "source note": SOURCE_NOTE.match(text) is not None,
+        "height on the page": block.y0 / (block.frame.height or 1),
+    }
+
+
+def is_sentence(text: str) -> bool:
+    return SENTENCE_END.search(text[-12:]) is not None and text[-1] not in ":?"
+
+
+def _look_features(own: _Profile, body: Style) -> dict[str, float]:
+    block, style = own.block, own.block.style
+    return {
+        "weight": weight_of(style) - weight_of(body),
         "plain share": sum(line.plain for line in block.lines) / len(block.text),
         "lead": block.lines[0].lead,
         "other font": style.font != body.font,
@@ -205,7 +228,6 @@ def _look_features(own: _Profile, body: Style) -> dict[str, float]:
         "hue": contrast(style.color, (style.color & 255) * 0x10101),
         "capitals": own.look.capitals,
         "underlined": block.underlined,
-        "mathematics": block.text.count("$") > 1 and block.text[0] == "$",
     }
 
 
@@ -217,23 +239,16 @@ def _wording_features(own: _Profile) -> dict[str, float]:
     after_label = text[label.end() :].lstrip()[:1] if label else ""
     end = own.block.text[-1]
     return {
-        "length": own.length,
-        "lines": len(own.block.lines),
         "words": title.count(" ") + 1 if title else 0,
         "capitalised words": sum(word[0].isupper() for word in words) / len(words) if words else -1,
         "share of letters": len(_LETTER.findall(title)) / (len(title) or 1),
-        "share of digits": len(_DIGIT.findall(title)) / (len(title) or 1),
         "starts small": title[:1].islower(),
         "starts with a quote or bracket": text[0] in '“"‘«„([',
-        "sentence": own.is_sentence,
         "ends in a colon": end in ":：",
         "ends in a digit": end.isdigit(),
         "question": end in "?？",
         "digits": own.is_number,
-        "commas": text.count(","),
         "inner stop": _INNER_STOP.search(title) is not None,
-        "address": _ADDRESS.search(text) is not None,
-        "relation": _RELATION.search(text) is not None,
         "superscripts": sum(len(line.notes) for line in own.block.lines),
         "number depth": len(number.parts) if number else 0,
         "worded number": number is not None and number.is_worded,
@@ -242,19 +257,14 @@ def _wording_features(own: _Profile) -> dict[str, float]:
         "has a parent": own.has_parent,
         "named section": NAMED_SECTION.match(text) is not None,
         "usual section": MAIN_SECTION.match(title) is not None,
-        "marker": own.has_marker,
-        "bullet": BULLET.match(text) is not None,
-        "caption label": label is not None,
         "label in a sentence": after_label.islower() or after_label in (",", ")"),
         "label set off": after_label in (":", ".", "-", "–", "—", "|"),
-        "source note": SOURCE_NOTE.match(text) is not None,
     }
 
 
 def _place_features(block: Block) -> dict[str, float]:
     size, frame = block.style.size or 1, block.frame
     return {
-        "height on the page": block.y0 / (frame.height or 1),
         "indent": (block.x0 - block.left) / size,
         "share of the column": (block.x1 - block.x0) / max(block.right - block.left, 1),
         "column width": (block.right - block.left) / (frame.width or 1),

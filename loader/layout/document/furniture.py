@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterator
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.numbering import roman_value
+from pincite.loader.layout.document.styles import is_prose
 from pincite.loader.layout.patterns import NOTE_SIGNS, PAGE_NUMBER, SECTION_NUMBER, YEAR
 from pincite.loader.model.frames import rows_of
 
@@ -72,6 +73,13 @@ def _is_content(block: Block, features: dict[str, float], body_size: float) -> b
     """Slides' titles, numbered sections and footnotes can keep pace with the pages too."""
     if features["same text"] or features["page number"]:
         return False
+    if (
+        features["outside the text"] < 0
+        and len(block.lines) > 1
+        and is_prose(block)
+        and not features["same words"]
+    ):
+        return True
     if not is_at_top(block):
         return block.text[0] in NOTE_SIGNS
     is_one_phrase = features["spread"] < 0.8 and not features["same words"]
@@ -143,6 +151,8 @@ def _outermost(page: list[Block], body_size: float) -> Iterator[tuple[Block, dic
                     "text further out": sum(len(b.text) if b.text else 200 for near in further for b in near),
                     "gap inwards": min(gaps, default=20 * body_size) / body_size,
                     "blocks in its row": len(row),
+                    "off centre": abs(block.x0 + block.x1 - width) / width,
+                    "capitals": text.isupper(),
                     "page number": is_number,
                     "page number in its row": any(PAGE_NUMBER.fullmatch(b.text) for b in row[:2] + row[-2:]),
                     "number at an end": _NUMBER_AT_AN_END.search(text) is not None,

@@ -6,6 +6,7 @@ from collections.abc import Hashable
 from itertools import pairwise, takewhile
 
 from pincite.loader.layout.blocks import Block
+from pincite.loader.layout.document.features import LONGEST_TITLE
 from pincite.loader.layout.document.furniture import depth_of, recurs, runs
 from pincite.loader.layout.document.numbering import numbering_of
 from pincite.loader.layout.document.proposals import Proposal, Role
@@ -41,7 +42,10 @@ _BLOCKS_ON_A_COVER = 12
 
 def weigh(pages: list[list[Block]], proposals: list[Proposal], listed: Listed) -> Odds:
     odds = {
-        block: {role: forest(role).log_odds(features) + PRIORS[role] for role, features in roles.items()}
+        block: {
+            role: forest(role).log_odds(features) + PRIORS[role] if features else _CERTAIN
+            for role, features in roles.items()
+        }
         for block, roles, _ in proposals
     }
     for block, roles, _ in proposals:
@@ -52,7 +56,7 @@ def weigh(pages: list[list[Block]], proposals: list[Proposal], listed: Listed) -
     _doubt_subtitles(pages, odds)
     _doubt_kickers(pages, odds)
     _heed_tags(pages, proposals, odds)
-    _heed_bookmarks(listed, odds)
+    _heed_bookmarks(pages, listed, odds)
     return odds
 
 
@@ -134,16 +138,20 @@ def _heed_tags(pages: list[list[Block]], proposals: list[Proposal], odds: Odds) 
             odds[block]["furniture"] = _CERTAIN
 
 
-def _heed_bookmarks(listed: Listed, odds: Odds) -> None:
+def _heed_bookmarks(pages: list[list[Block]], listed: Listed, odds: Odds) -> None:
     """Of the blocks on its page with a bookmark's title, the one most like a heading is one."""
+    marked = {page for page, _ in listed.bookmarks}
     named: defaultdict[tuple[int, str], list[Block]] = defaultdict(list)
-    for block, own in odds.items() if listed.bookmarks else ():
-        is_elsewhere = role_of(own) in ("furniture", "contents", "caption")
+    for block in (block for page in pages for block in page if block.page in marked):
+        is_open = block.type == "paragraph" and not block.settled and len(block.text) <= LONGEST_TITLE
+        key = block.page, title_key(block.text) if is_open else ""
         if (
-            "heading" in own
-            and not is_elsewhere
-            and (key := (block.page, title_key(block.text))) in listed.bookmarks
+            key[1]
+            and key in listed.bookmarks
+            and role_of(odds.get(block, {})) not in ("furniture", "contents", "caption")
         ):
             named[key].append(block)
     for blocks in named.values():
-        odds[max(blocks, key=lambda block: odds[block]["heading"])] = {"heading": _CERTAIN}
+        odds[max(blocks, key=lambda block: odds.get(block, {}).get("heading", -_CERTAIN))] = {
+            "heading": _CERTAIN
+        }

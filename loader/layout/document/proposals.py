@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from pincite.loader.layout.blocks import Block, text_block
-from pincite.loader.layout.document.features import LONGEST_TITLE, Survey
+from pincite.loader.layout.document.features import LONGEST_TITLE, Survey, basic_features, is_sentence
 from pincite.loader.layout.document.furniture import furniture_features
 from pincite.loader.layout.document.notes import footnote_features
 from pincite.loader.layout.document.toc_titles import TocEntry, contents_features
@@ -13,6 +13,7 @@ from pincite.loader.layout.patterns import BULLET, CAPTION, LIST_MARKER
 from pincite.loader.model.page_content import Style
 
 Role = Literal["heading", "list item", "caption", "footnote", "code", "contents", "furniture"]
+Features = dict[str, float]
 
 _MOST_TITLE_LINES = 6
 _MOST_CAPTION_LINES = 20
@@ -21,10 +22,10 @@ _NO_TITLE = re.compile(r"\w@\w+\.\w|https?://|www\.|[,;]$")
 
 
 class Proposal(NamedTuple):
-    """The roles that a block could have, and its features for each."""
+    """The roles that a block could have, and its features for each; none, if it plainly has the role."""
 
     block: Block
-    roles: dict[Role, dict[str, float]]
+    roles: dict[Role, Features]
     within: Block | None = None  # the figure or table that it would be taken from
 
 
@@ -33,46 +34,63 @@ def propose_roles(pages: list[list[Block]], body: Style, entries: list[list[TocE
     survey = Survey(pages, body, [entry for own in entries for entry in own])
     at_edges = furniture_features(pages, body.size)
     for page, own_entries in zip(pages, entries, strict=True):
-        among_entries = contents_features(page, own_entries)
-        at_foot = footnote_features(page, body.size)
+        by_place: dict[Role, dict[Block, Features]] = {
+            "furniture": at_edges,
+            "contents": contents_features(page, own_entries),
+            "footnote": footnote_features(page, body.size),
+        }
         for block in page:
             if block.type in ("image", "table"):
                 if title := _title_in(block):
-                    yield Proposal(title, {"heading": survey.features(title, block)}, block)
-                continue
-            is_open = block.type == "paragraph" and not block.settled
-            extras: dict[Role, dict[str, float]] = {}
-            if is_open:
-                extras = {role: {} for role in _possible_roles(block, body)}
-            if is_open and block in among_entries:
-                extras["contents"] = among_entries[block]
-            if is_open and block in at_foot:
-                extras["footnote"] = at_foot[block]
-            if block in at_edges and block.type != "formula":
-                extras["furniture"] = at_edges[block]
-            if extras:
-                features = survey.features(block)
-                yield Proposal(
-                    block, {role: features | more if more else features for role, more in extras.items()}
-                )
+                    features = basic_features(title, body) | survey.features(title, block)
+                    yield Proposal(title, {"heading": features}, block)
+            elif block.type == "paragraph" and not block.settled:
+                if roles := _open_roles(block, body, survey, by_place):
+                    yield Proposal(block, roles)
+            elif block in at_edges and block.type != "formula":
+                yield Proposal(block, {"furniture": basic_features(block, body) | at_edges[block]})
 
 
-def _possible_roles(block: Block, body: Style) -> Iterator[Role]:
-    text, lines = block.text, block.lines
-    if len(text) <= LONGEST_TITLE and len(lines) <= _MOST_TITLE_LINES and _may_be_title(block):
-        yield "heading"
+def _open_roles(
+    block: Block, body: Style, survey: Survey, by_place: dict[Role, dict[Block, Features]]
+) -> dict[Role, Features]:
+    extras = {role: blocks[block] for role, blocks in by_place.items() if block in blocks}
+    text, monospaced = block.text, 0 if body.mono else sum([line.style.mono for line in block.lines])
+    plain: dict[Role, Features] = {}
+    if 1 < monospaced == len(block.lines):
+        plain["code"] = {}
+    elif 2 * monospaced > len(block.lines):
+        extras["code"] = {}
+    surveyed: list[Role] = ["heading"] if _may_be_title(block, body, survey) else []
+    if CAPTION.match(text) and len(block.lines) <= _MOST_CAPTION_LINES:
+        surveyed.append("caption")
     if (marker := LIST_MARKER.match(text)) and marker.end() < len(text):
-        yield "list item"
-    if CAPTION.match(text) and len(lines) <= _MOST_CAPTION_LINES:
-        yield "caption"
-    if not body.mono and 2 * sum(line.style.mono for line in lines) > len(lines):
-        yield "code"
+        if BULLET.match(text):
+            plain["list item"] = {}
+        else:
+            surveyed.append("list item")
+    if surveyed:
+        extras |= dict.fromkeys(surveyed, survey.features(block))
+    basic = basic_features(block, body) if extras else {}
+    return plain | {role: basic | more for role, more in extras.items()}
 
 
-def _may_be_title(block: Block) -> bool:
-    has_affiliations = sum(len(line.notes) for line in block.lines) > 1
-    is_lead_in = block.text[-1] == ":" and block.text.count(" ") >= _LEAD_IN
-    return not (has_affiliations or is_lead_in or BULLET.match(block.text) or _NO_TITLE.search(block.text))
+def _may_be_title(block: Block, body: Style, survey: Survey) -> bool:
+    text, style, lines = block.text, block.style, block.lines
+    if (
+        len(text) > LONGEST_TITLE
+        or len(lines) > _MOST_TITLE_LINES
+        or BULLET.match(text)
+        or _NO_TITLE.search(text)
+    ):
+        return False
+    has_affiliations = sum([len(line.notes) for line in lines]) > 1
+    is_lead_in = text[-1] == ":" and text.count(" ") >= _LEAD_IN
+    is_marked = style.bold or block.underlined or text.isupper() or style.size > 1.02 * body.size
+    is_text = style == body and (is_sentence(text) or text[0].islower() or len(lines) > 2)
+    is_code = style.mono and not body.mono
+    is_ordinary = (is_text or is_code) and not (is_marked or survey.is_ranked(block))
+    return not (has_affiliations or is_lead_in or is_ordinary)
 
 
 def _title_in(display: Block) -> Block | None:

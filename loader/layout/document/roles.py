@@ -19,11 +19,11 @@ _BARE_LABEL = 14  # characters, as in "Figure 7."
 def decide_roles(pages: list[list[Block]], proposals: list[Proposal], listed: Listed) -> None:
     """Sets the type of each proposal's block."""
     odds = weigh(pages, proposals, listed)
-    for block, _, display in proposals:
+    for block in (block for page in pages for block in page if block in odds):
         role = role_of(odds[block])
         if role == "furniture":
             block.type = "header" if is_at_top(block) else "footer"
-        elif role and not display:
+        elif role:
             block.type = role
     by_number = {page[0].page: page for page in pages if page}
     sections = {look_of(block) for page in pages for block in page if block.type == "heading"}

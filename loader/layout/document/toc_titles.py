@@ -96,6 +96,7 @@ def contents_features(page: list[Block], entries: list[TocEntry]) -> dict[Block,
             found[block] = shared | {
                 "own entries": sum(line in ends for line in block.lines) / len(block.lines),
                 "is flush": abs(right - block.x1) < block.style.size,
+                "numbered": numbering_of(block.text) is not None,
                 "is led": LEADER.search(block.text) is not None,
                 "after the first entry": min(index - first, 3),
                 "before the last entry": min(last - index, 3),

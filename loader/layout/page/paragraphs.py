@@ -24,6 +24,7 @@ from pincite.loader.text.sentences import SENTENCE_END
 # All in font sizes.
 _WIDEST_LEADING = 2.7
 _FARTHEST = 4.0  # from line to line within a block
+_PARAGRAPH_SPACE = 0.9  # more than the usual, at the end of a sentence
 _SIZE_CHANGE = 0.11
 _UNKNOWN = -9.0  # stands for a distance to a line that is not there
 
@@ -64,21 +65,25 @@ def possible_breaks(lines: list[Line], leading: dict[float, float]) -> Iterator[
         marked = None  # the latest line that starts with the marker of an item or a note
         for index, (above, line) in enumerate(pairwise(run), 1):
             marked = above if LIST_MARKER.match(above.text) or NOTE_MARKER.match(above.text) else marked
-            if _are_apart(above, line) or (marked and _is_next_note(marked, line)):
+            if _are_apart(above, line, leading) or (marked and _is_next_note(marked, line)):
                 yield start + index, None
             elif not _runs_on(above, line, leading, right):
                 features = _spacing(run, index, leading) | _alignment(run, index, left, right, marked)
                 yield start + index, features | _styles(above, line) | _wording(above, line)
 
 
-def _are_apart(above: Line, line: Line) -> bool:
+def _are_apart(above: Line, line: Line, leading: dict[float, float]) -> bool:
     size = max(above.size, line.size)
     is_beside = (line.x0 > above.x1 or line.x1 < above.x0) and not (line.style.mono and above.style.mono)
+    is_ended = above.text[-1] in ".:" or line.text[0].isupper()
+    farthest = leading[size] + _PARAGRAPH_SPACE * size if is_ended and size in leading else _FARTHEST * size
     return (
         is_beside
+        or BULLET.match(line.text) is not None
+        or (above.text[-1].isdigit() and ("...." in above.text or ". . ." in above.text))
         or abs(line.size - above.size) > _SIZE_CHANGE * size
         or _is_subsection_of(above, line)
-        or line.y1 - above.y1 > _FARTHEST * size
+        or line.y1 - above.y1 > farthest
     )
 
 
@@ -162,16 +167,11 @@ def _styles(above: Line, line: Line) -> dict[str, float]:
         "same colour": old.color == new.color,
         "bold above": old.bold,
         "bold": new.bold,
-        "italic above": old.italic,
-        "italic": new.italic,
         "monospace above": old.mono,
         "monospace": new.mono,
         "plain share above": above.plain / len(above.text),
         "plain share": line.plain / len(line.text),
-        "lead above": above.lead,
         "bold lead": line.lead if line.lead and line.spans[0].style.bold else 0,
-        "lead": line.lead,
-        "capitals above": above.text.isupper(),
         "capitals": line.text.isupper(),
     }
 
@@ -191,9 +191,7 @@ def _wording(above: Line, line: Line) -> dict[str, float]:
         "next ends a sentence": SENTENCE_END.search(text[-12:]) is not None,
         "starts small": text[0].islower(),
         "starts with a capital": text[0].isupper(),
-        "starts with a digit": text[0].isdigit(),
         "in brackets": text[0] == "(" and text[-1] == ")",
-        "bullet": BULLET.match(text) is not None,
         "marker": LIST_MARKER.match(text) is not None,
         "marker above": LIST_MARKER.match(end) is not None,
         "numbered": (SECTION_NUMBER.match(text) or NAMED_SECTION.match(text)) is not None,
