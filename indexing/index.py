@@ -15,6 +15,7 @@ from pincite.indexing.models.rerankers import Reranker
 from pincite.indexing.search.citing import Among, given_runs, likely_runs
 from pincite.indexing.search.filters import allowed_chunks, ambiguous, select_files, selected_records
 from pincite.indexing.search.hits import Hit, Hits
+from pincite.indexing.search.languages import understands
 from pincite.indexing.search.parameters import RERANKED_HITS
 from pincite.indexing.search.ranking import Mode, rank
 from pincite.indexing.search.refining import refined
@@ -228,6 +229,8 @@ class Index:
             raise EmbedderError(
                 f"{self.location}: the index has no embedder, so it can only search by keyword"
             )
+        if embedder and mode == "hybrid" and not understands(embedder, query):
+            embedder = None
         vector = normalized(embedder.embed_query(query)) if embedder else None
         if vector is not None:
             self._store.check_dimensions(vector)

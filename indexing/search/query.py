@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
-from pincite.indexing.storage.keywords import is_unspaced, stems, words
+from pincite.indexing.storage.keywords import indexed_words, is_unspaced, stems, ungrouped_numbers, words
 
 Term = tuple[str, ...]  # stems in a row, of which "" matches any word
 
@@ -30,13 +30,14 @@ def query_stems(query: str) -> Term:
     return tuple(" ".join(stemmed).strip().split(" ")) if found else ()
 
 
-def query_terms(stemmed: Term, pair_weight: float = 1) -> dict[Term, float]:
+def query_terms(query: str, pair_weight: float = 1) -> dict[Term, float]:
     """Each word, and each pair of neighbours, with its weight.
 
     Pairs reward the query's own order, as in "cost of sales" or "XR-200". In a script without spaces, pairs
     of characters stand for words.
     """
-    terms: dict[Term, float] = {}
+    stemmed = query_stems(query)
+    terms: dict[Term, float] = {(number,): 1 for number in ungrouped_numbers(query)}
     for before, word, after in with_neighbours(stemmed):
         if word and not (is_unspaced(word) and (is_unspaced(before) or is_unspaced(after))):
             terms[(word,)] = 1
@@ -54,7 +55,7 @@ def whole_words(terms: Collection[Term]) -> list[Term]:
 def terms_in(text: str, terms: Collection[Term]) -> list[Term]:
     """Those of the terms that the text has."""
     places: dict[str, set[int]] = {}
-    for place, stem in enumerate(stems(words(text))):
+    for place, stem in enumerate(stems(indexed_words(text))):
         places.setdefault(stem, set()).add(place)
 
     def starts_at(start: int, term: Term) -> bool:

@@ -18,7 +18,7 @@ from pincite.indexing.search.keyword_scores import (
 )
 from pincite.indexing.search.query import Term, fts_phrase, query_stems, query_terms, quoted_phrases
 from pincite.indexing.search.snapshot import Snapshot
-from pincite.indexing.storage.keywords import words
+from pincite.indexing.storage.keywords import GROUPED_NUMBER, as_one_word, words
 from pincite.indexing.storage.schema import TYPE_BITS
 
 Mode = Literal["hybrid", "keyword", "vector"]
@@ -71,7 +71,8 @@ def rank(
         scores[positions] -= weights.variety * penalties
     positions = _best(positions, scores, count)
     best = [(int(position), float(scores[position])) for position in positions]
-    idf = term_idfs(snapshot, query_terms(query_stems(query)))
+    with_whole_numbers = GROUPED_NUMBER.sub(lambda number: as_one_word(number[0]), query)
+    idf = term_idfs(snapshot, query_terms(with_whole_numbers))
     if vector is None or not best:
         return Ranking(best, idf)
     return Ranking(best, idf, vector, _similarities(snapshot, vector, positions), snapshot.cosine_std)
@@ -88,7 +89,7 @@ def _keyword_scores(snapshot: Snapshot, query: str) -> tuple[Floats, Mask]:
     """Each chunk's sum of all signals but vectors and variety, and whether it has any term of the query."""
     weights = parameters.WEIGHTS
     stems = query_stems(query)
-    terms = query_terms(stems, weights.word_pairs)
+    terms = query_terms(query, weights.word_pairs)
     found = postings(snapshot, terms, weights.headings)
     chunk_scores = bm25(found, snapshot.word_counts)
     file_scores = weights.file_name * file_name_scores(snapshot, terms)

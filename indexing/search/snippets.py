@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from pincite.indexing.search.query import query_stems, query_terms, with_neighbours
-from pincite.indexing.storage.keywords import WORD, stems, words
+from pincite.indexing.search.query import query_terms, with_neighbours
+from pincite.indexing.storage.keywords import GROUPED_NUMBER, WORD, as_one_word, stems
 
 Span = tuple[int, int]
 
@@ -15,14 +15,19 @@ _WORD_BREAK_DIVISOR = 8
 
 def matched_spans(text: str, query: str) -> list[Span]:
     """The start and end of each of the query's words in `text`. Matches that touch are one span."""
-    wanted = query_terms(query_stems(query))
+    wanted = query_terms(query)
     found = list(WORD.finditer(text))
-    stemmed = stems(["".join(words(match[0])) for match in found])
-    spans: list[Span] = []
+    stemmed = stems([as_one_word(match[0]) for match in found])
+    matches = [number for number in GROUPED_NUMBER.finditer(text) if (as_one_word(number[0]),) in wanted]
     for match, (before, word, after) in zip(found, with_neighbours(stemmed), strict=True):
         if (word,) in wanted or (before, word) in wanted or (word, after) in wanted:
-            touches = spans and spans[-1][1] == match.start()
-            spans.append((spans.pop()[0] if touches else match.start(), match.end()))
+            matches.append(match)
+    spans: list[Span] = []
+    for start, end in sorted(match.span() for match in matches):
+        if spans and start <= spans[-1][1]:
+            spans[-1] = spans[-1][0], max(end, spans[-1][1])
+        else:
+            spans.append((start, end))
     return spans
 
 

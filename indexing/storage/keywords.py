@@ -21,7 +21,17 @@ WORD = re.compile(
 _ASCII_WORD = re.compile(r"\d+|[A-Za-z]+")
 _MARKS = re.compile(f"[{_OPTIONAL_MARKS}]")
 _PLAIN_LETTERS = str.maketrans(
-    {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ی": "ي", "ک": "ك"}
+    {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
+    | {"ی": "ي", "ى": "ي", "ک": "ك", "ة": "ه", "ٱ": "ا"}
+)
+_OTHER_DIGIT = re.compile(r"[^\D0-9]")
+_RAISED_AFTER_NUMBER = re.compile(r"(?<=\d)(?=[⁰¹²³⁴-⁹])")  # a footnote's mark is no part of the number
+# With any particle before it. Repeated, since a word that itself starts so must come out as with an article.
+_ARABIC_ARTICLE = re.compile(r"\b(?:[وفبك]?ال|و?لل)+(?=\w\w)")
+# Digits in groups of three, or as in India.
+GROUPED_NUMBER = re.compile(
+    r"(?<!\d)(?<!\d[.,])(?!0)"
+    r"(?:\d{1,3}([,.'’ \u00a0\u2009\u202f\u066c])\d{3}(?:\1\d{3})*|\d\d?(?:,\d\d){1,6},\d{3})(?!\d)"
 )
 is_unspaced = re.compile(f"[{SEARCHED_BY_CHARACTER}]").match
 _stemming = fork_safe_lock()
@@ -30,11 +40,27 @@ _MOST_KNOWN_STEMS = 50_000
 
 
 def words(text: str) -> list[str]:
-    """The words of `text`, without case, accents or special forms."""
+    """The words of `text`, without case, accents, special forms or the Arabic article. Digits are ASCII."""
     if text.isascii():
         return _ASCII_WORD.findall(text.lower())
-    plain = _MARKS.sub("", unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN_LETTERS))
+    plain = unicodedata.normalize("NFKD", _RAISED_AFTER_NUMBER.sub(" ", text))
+    plain = _MARKS.sub("", plain.casefold().translate(_PLAIN_LETTERS))
+    plain = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), _ARABIC_ARTICLE.sub("", plain))
     return WORD.findall(unicodedata.normalize("NFC", plain))
+
+
+def ungrouped_numbers(text: str) -> list[str]:
+    """Each number that `text` prints in groups, as one word: "766865" for "$766,865"."""
+    return [as_one_word(number[0]) for number in GROUPED_NUMBER.finditer(text)]
+
+
+def as_one_word(text: str) -> str:
+    return "".join(words(text))
+
+
+def indexed_words(text: str) -> list[str]:
+    """What finds `text`. Whole numbers come last, so that the words of a phrase stay in a row."""
+    return words(text) + ungrouped_numbers(text)
 
 
 def stems(found: Sequence[str]) -> list[str]:

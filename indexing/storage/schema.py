@@ -10,7 +10,7 @@ import numpy as np
 
 from pincite.chunking import Chunk
 from pincite.chunking.context import file_name
-from pincite.indexing.storage.keywords import FTS_TOKENIZER, words
+from pincite.indexing.storage.keywords import FTS_TOKENIZER, indexed_words, words
 from pincite.indexing.storage.records import FORMAT_VERSION, FileRecord
 
 ORDINAL_BITS = 24  # a chunk's row id is its file's id, then its place in the file
@@ -114,7 +114,8 @@ def insert_words(
 
 def chunk_words(chunk: Chunk) -> tuple[str, str]:
     """A chunk's row in the keyword index: the words of its text, and of its headings."""
-    return " ".join(words(chunk.text)), " ".join(words(" ".join(chunk.headings + chunk.subheadings)))
+    headings = "\n".join(chunk.headings + chunk.subheadings)
+    return " ".join(indexed_words(chunk.text)), " ".join(indexed_words(headings))
 
 
 def file_words(path: str, title: str, chunks: Sequence[Chunk]) -> tuple[str, str, str]:

@@ -4,9 +4,12 @@ import re
 import unicodedata
 from collections.abc import Callable
 
-from pincite.loader.text.scripts import UNSPACED
+from pincite.loader.text.scripts import CJK, UNSPACED
 
 SOFT_HYPHEN = "\xad"
+# CJK lines may wrap anywhere, even between the digits of a number.
+_START_OF_CJK_NUMBER = re.compile(f"[{CJK}] ?[0-9]{{1,7}}$")
+_REST_OF_CJK_NUMBER = re.compile(f"^([0-9]+) ?(?=[{CJK}])")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 
 # Ligatures and Arabic presentation forms only: normalising everything would flatten ² and ½.
@@ -99,9 +102,12 @@ def join_lines(
     """
     if len(texts) == 1:
         return texts[0].replace(SOFT_HYPHEN, ""), [0]
-    parts, starts, length = [], [], 0
+    parts: list[str] = []
+    starts, length = [], 0
     for text, following in zip(texts, [*texts[1:], ""], strict=True):
         part = _with_joint(text, following, is_used) if text and following else text
+        if parts and _is_wrapped_number(parts[-1], part):
+            part = _REST_OF_CJK_NUMBER.sub(r"\1", part)
         if SOFT_HYPHEN in part:
             part = part.replace(SOFT_HYPHEN, "")
         parts.append(part)
@@ -110,8 +116,14 @@ def join_lines(
     return "".join(parts), starts
 
 
+def _is_wrapped_number(text: str, following: str) -> bool:
+    return bool(_REST_OF_CJK_NUMBER.match(following) and _START_OF_CJK_NUMBER.search(text))
+
+
 def _with_joint(text: str, following: str, is_used: Callable[[str], bool]) -> str:
     last = text[-1]
+    if last.isdecimal() and _is_wrapped_number(text, following):
+        return text
     if last.isascii() and last not in "-/" and following[0].isascii():
         return text + " "
     if last == SOFT_HYPHEN or _UNSPACED.match(last) or _UNSPACED.match(following):
