@@ -25,6 +25,8 @@ from pincite.chunking import Chunk, chunk
 from pincite.chunking.hub import DEFAULT_MAX_TOKENS, DEFAULT_MODEL
 from pincite.chunking.model import UNNAMED_SOURCE, digest
 from pincite.chunking.tokens import TokenizerLike
+from pincite.indexing.storage.metadata import under_free_keys
+from pincite.indexing.sync.descriptions import Description, MetadataOption, TitleOption, describer
 from pincite.loader.export.markdown import element_markdown
 from pincite.loader.model.elements import Element, with_headings
 from pincite.loader.model.errors import LoadError, UnreadableFileError
@@ -37,6 +39,7 @@ from pincite.loader.pdf.source import Paths, Source, glob_readings, is_pdf_name
 if TYPE_CHECKING:
     from pincite.indexing.models.rerankers import Reranker
     from pincite.indexing.search.ranking import Mode as SearchMode
+    from pincite.indexing.search.where import Where
 
 Mode = Literal["chunks", "elements", "page", "single"]
 Format = Literal["markdown", "text"]
@@ -46,6 +49,7 @@ _PLAIN_SOURCES = str, os.PathLike, bytes, bytearray, memoryview
 _MEMORY_ADDRESS = re.compile(r" at 0x\w+")
 # Stores such as Qdrant take only UUIDs as ids. To change this is to change every document's id.
 _CHUNK_NAMESPACE = uuid.uuid5(uuid.NAMESPACE_URL, "pincite:chunk")
+_KEYS_OF_A_SAVE = ("digest", "moddate", "creationdate")  # these differ between saves of the same content
 
 logger = logging.getLogger("pincite")
 
@@ -55,6 +59,7 @@ class ParserOptions(LoadOptions, total=False):
 
     mode: Mode
     format: Format
+    context: bool
     pages_delimiter: str
     max_tokens: int
     overlap: int
@@ -66,6 +71,7 @@ class SearchOptions(TypedDict, total=False):
 
     k: int
     mode: "SearchMode"
+    where: "Where | None"
     files: Paths | None
     pages: Pages
     heading: str | None
@@ -78,11 +84,19 @@ def locations(document: Document) -> list[Location]:
     return read_locations(json.loads(document.metadata.get("locations", "[]")))
 
 
+def content_key(document: Document) -> str:
+    """A `key_encoder` for LangChain's `index`, with which a PDF that is only saved again embeds nothing."""
+    metadata = {key: value for key, value in document.metadata.items() if key not in _KEYS_OF_A_SAVE}
+    text = json.dumps([document.page_content, metadata], sort_keys=True, default=_stable_text)
+    return str(uuid.uuid5(_CHUNK_NAMESPACE, text))
+
+
 class PinciteParser(BaseBlobParser):
     """Turns a PDF into one document for each chunk, element or page, or into a single one.
 
-    A chunk's content is its `embed_text`, since that is what a vector store will embed. The others are
-    Markdown, or plain text with `format="text"`. `load_options` are those of `pincite.load`.
+    A chunk's content is its `embed_text`, since that is what a vector store will embed, or without `context`
+    its bare `text`. The others are Markdown, or plain text with `format="text"`.
+    `load_options` are those of `pincite.load`.
     """
 
     def __init__(
@@ -90,6 +104,7 @@ class PinciteParser(BaseBlobParser):
         *,
         mode: Mode = "chunks",
         format: Format = "markdown",
+        context: bool = True,
         pages_delimiter: str = "\n\f",
         max_tokens: int = DEFAULT_MAX_TOKENS,
         overlap: int = 0,
@@ -102,7 +117,7 @@ class PinciteParser(BaseBlobParser):
         check_names(load_options, LoadOptions)
         self.mode, self.format, self.pages_delimiter = mode, format, pages_delimiter
         self.max_tokens, self.overlap, self.tokenizer = max_tokens, overlap, tokenizer
-        self.workers = workers
+        self.context, self.workers = context, workers
         self.load_options: LoadOptions = {"audit": False, **load_options}  # no report is passed on
 
     def lazy_parse(self, blob: Blob) -> Iterator[Document]:
@@ -120,26 +135,41 @@ class PinciteParser(BaseBlobParser):
             document.metadata = blob.metadata | document.metadata
             yield document
 
-    def convert(self, pdf: pincite.Document) -> Iterator[Document]:
-        """LangChain's documents for one that is loaded already."""
-        return self._convert(pdf, {}, is_file=pdf.source != UNNAMED_SOURCE)
+    def convert(self, pdf: pincite.Document, description: Description | None = None) -> Iterator[Document]:
+        """LangChain's documents for one that is loaded already, with the user's metadata and title."""
+        metadata, title = (description or Description()).over(None)
+        is_file = pdf.source != UNNAMED_SOURCE
+        for document in self._convert(pdf, {} if is_file else metadata, is_file=is_file, title=title):
+            taken = document.metadata.keys() - set(INFO_KEYS) | {
+                "title"
+            }  # an author or subject may be replaced
+            document.metadata |= under_free_keys(metadata, taken)
+            yield document
 
-    def _convert(self, pdf: pincite.Document, owner: dict[Any, Any], *, is_file: bool) -> Iterator[Document]:
-        """`owner` is a blob's metadata, which keeps two customers' copies of one PDF apart."""
+    def _convert(
+        self, pdf: pincite.Document, owner: dict[Any, Any], *, is_file: bool, title: str = ""
+    ) -> Iterator[Document]:
+        """`owner` is the metadata of a blob or bytes. It keeps two customers' copies of one PDF apart."""
         for problem in pdf.report.problems:
             logger.warning("%s: %s", pdf.source, problem)
         owner_text = json.dumps(sorted(owner.items(), key=str), default=_stable_text) if owner else ""
         source = pdf.source
         if source == UNNAMED_SOURCE:  # LangChain's `index` takes all with one source for versions of one file
             source = f"<bytes {digest(pdf.digest + owner_text)}>"
-        shared = _file_metadata(pdf, source)
+        shared = _file_metadata(pdf, source) | ({"title": title} if title else {})
         labels = {page.number: page.label for page in pdf.pages}
         if self.mode == "chunks":
-            for one in chunk(pdf, max_tokens=self.max_tokens, overlap=self.overlap, tokenizer=self.tokenizer):
+            chunks = chunk(
+                pdf, max_tokens=self.max_tokens, overlap=self.overlap, tokenizer=self.tokenizer, title=title
+            )
+            for one in chunks:
                 file_id, _, name = one.id.partition("-")
                 if owner or not is_file:  # and a name that is no path must not depend on the working folder
                     file_id = digest((file_id if is_file else source) + owner_text, 6)
-                yield _chunk_document(replace(one, id=f"{file_id}-{name}", source=source), shared)
+                text = one.embed_text if self.context else one.text
+                yield _chunk_document(
+                    replace(one, id=f"{file_id}-{name}", source=source, embed_text=text), shared
+                )
         elif self.mode == "elements":
             for element, headings in with_headings(pdf.content()):
                 if text := self._render([element]):
@@ -164,13 +194,15 @@ class PinciteLoader(BaseLoader):
     """Loads files, folders, globs and bytes, a file at a time. `options` are those of `PinciteParser`.
 
     Among several files, one that fails is logged and kept in `errors`, and the rest load. Its error is raised
-    if `strict`, or if no file loads at all.
+    if `strict`, or if no file loads at all. `metadata` and `title` are as in `Index.sync`.
     """
 
     def __init__(
         self,
         file_path: Source | Iterable[Source],
         *,
+        metadata: MetadataOption = None,
+        title: TitleOption = None,
         workers: int | None = None,
         **options: Unpack[ParserOptions],
     ) -> None:
@@ -180,15 +212,16 @@ class PinciteLoader(BaseLoader):
         self.strict = bool(options.pop("strict", False))  # here it is about files, not `load`'s pages
         self.workers = workers
         self.parser = PinciteParser(**options)
+        self.metadata, self.title = metadata, title
         self.errors: list[LoadError] = []
 
     def lazy_load(self) -> Iterator[Document]:
         self.errors = []
-        has_loaded = False
+        has_loaded, describe = False, describer(self.metadata, self.title)
         for result in self._results():
             if not isinstance(result, LoadError):
                 has_loaded = True
-                yield from self.parser.convert(result)
+                yield from self.parser.convert(result, describe(result.source))
             elif self.strict:
                 raise result
             else:
@@ -233,6 +266,7 @@ class PinciteRetriever(BaseRetriever):
     """Searches an `Index`, or the one at a path or URL.
 
     `search_kwargs` go to `Index.search`, as do those of `invoke`. `widen` grows each hit to that many tokens.
+    A `where` in `search_kwargs` always holds: that of `invoke` only narrows it.
     """
 
     index: Any = ".pincite"
@@ -248,6 +282,9 @@ class PinciteRetriever(BaseRetriever):
     def _get_relevant_documents(
         self, query: str, *, run_manager: CallbackManagerForRetrieverRun, **options: Unpack[SearchOptions]
     ) -> list[Document]:
+        if (fixed := self.search_kwargs.get("where")) is not None:
+            given = options.get("where")
+            options["where"] = fixed if given is None else {"$and": [fixed, given]}
         hits = self.index.search(query, **{"k": self.k} | self.search_kwargs | options)
         if self.widen:
             hits = [self.index.widen(hit, self.widen) for hit in hits]
@@ -256,7 +293,9 @@ class PinciteRetriever(BaseRetriever):
         for hit in hits:
             total_pages = pages.get(hit.chunk.source, 0)
             metadata: Metadata = {"score": hit.score, "status": hit.status, "total_pages": total_pages}
-            documents.append(_chunk_document(hit.chunk, metadata))
+            document = _chunk_document(hit.chunk, metadata)
+            document.metadata |= under_free_keys(hit.metadata, document.metadata)
+            documents.append(document)
         return documents
 
     async def _aget_relevant_documents(

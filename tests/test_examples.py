@@ -52,6 +52,14 @@ def test_own_embedder_and_store(run):
     assert ours == theirs and ours.startswith("2.2 Sensors Location(page=1")
 
 
+def test_two_customers(run, folder):
+    *_, refused, acme, globex, erased = run("two_customers").splitlines()
+    assert refused == "refused: globex/notes.pdf: not a PDF"
+    assert acme.startswith("acme: acme/report.pdf, page") and globex == "globex: nothing on that"
+    assert colours((folder / "acme.png").read_bytes())[2].any()
+    assert erased == "erased: acme/report.pdf"
+
+
 def test_forms_to_database(run, folder):
     assert run("forms_to_database") == run("forms_to_database")
     with closing(sqlite3.connect(folder / "forms.db")) as database:

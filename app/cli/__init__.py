@@ -8,7 +8,19 @@ from typing import Any
 
 import click
 
-from pincite.cli import cite, diff, forms, inspecting, outline, parsing, region, searching, serving, tables
+from pincite.cli import (
+    adding,
+    cite,
+    diff,
+    forms,
+    inspecting,
+    outline,
+    parsing,
+    region,
+    searching,
+    serving,
+    tables,
+)
 from pincite.cli.messages import report_failure
 from pincite.loader.model.errors import PinciteError
 
@@ -31,7 +43,19 @@ class _Commands(click.Group):
     cls=_Commands,
     commands=[
         command
-        for module in (parsing, outline, searching, cite, serving, tables, forms, region, inspecting, diff)
+        for module in (
+            parsing,
+            outline,
+            searching,
+            adding,
+            cite,
+            serving,
+            tables,
+            forms,
+            region,
+            inspecting,
+            diff,
+        )
         for command in module.COMMANDS
     ],
     context_settings={"help_option_names": ["-h", "--help"]},

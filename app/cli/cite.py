@@ -3,7 +3,7 @@
 import textwrap
 from functools import partial
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 import click
 
@@ -11,6 +11,7 @@ from pincite.cli.highlights import save
 from pincite.cli.hits import shown_path
 from pincite.cli.loading import converted, found_pdfs, typed_password
 from pincite.cli.messages import note, report_failure
+from pincite.cli.metadata import where_option
 from pincite.cli.options import json_option, load_options
 from pincite.cli.output_files import OutputFiles, output_path, overwrite_option
 from pincite.cli.outputs import emit
@@ -27,6 +28,7 @@ _PLACE = click.Path(path_type=Path)
 @click.argument("quote")
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(path_type=Path, readable=False))
 @click.option("--exact", is_flag=True, help="Accept only the printed wording, and no paraphrase.")
+@where_option
 @click.option("--file", "files", multiple=True, help="Only in this indexed file, folder, name or glob.")
 @click.option("--heading", help="Only under a heading with this phrase, in the index.")
 @click.option("--type", "types", multiple=True, help="Only in indexed chunks with such an element.")
@@ -40,6 +42,7 @@ def cite(
     quote: str,
     paths: tuple[Path, ...],
     exact: bool,
+    where: dict[str, Any] | None,
     files: tuple[str, ...],
     heading: str | None,
     types: tuple[str, ...],
@@ -57,8 +60,10 @@ def cite(
     with as_usage_error():
         check_quote(quote)
     password = options["password"]
-    if paths and (files or heading or types):
-        raise click.UsageError("--file, --heading and --type filter the index; give them without a PATH")
+    if paths and (where or files or heading or types):
+        raise click.UsageError(
+            "--where, --file, --heading and --type filter the index; give them without a PATH"
+        )
     if paths:
         citation = _best_in_files(quote, paths, workers, options)
     else:
@@ -66,6 +71,7 @@ def cite(
             report_unknown(index, files)
             citation = index.cite(
                 quote,
+                where=where,
                 files=files or None,
                 pages=options["pages"],
                 heading=heading,

@@ -7,6 +7,7 @@ from typing import TypeVar, get_args
 
 import click
 
+from pincite.cli.limits import limit_options
 from pincite.loader.model.options import OcrMode, Options, ReaderChoice, parse_ranges
 
 T = TypeVar("T")
@@ -57,5 +58,7 @@ strict_option = click.option("--strict", is_flag=True, help="Fail a file that ha
 
 def load_options(command: Callable[..., T]) -> Callable[..., T]:
     """Adds --workers, and the options that a command takes as `**options: Unpack[LoadOptions]`."""
-    reading = ocr_option(ocr_language_option(reader_option(strict_option(workers_option(command)))))
+    reading = ocr_option(
+        ocr_language_option(reader_option(strict_option(workers_option(limit_options(command)))))
+    )
     return pages_option(password_option(reading))

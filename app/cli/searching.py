@@ -12,7 +12,8 @@ import pincite
 from pincite.cli.highlights import pdf_option, png_option, save_highlights
 from pincite.cli.hits import print_hit, report_fit, shown_path
 from pincite.cli.loading import documents
-from pincite.cli.messages import note
+from pincite.cli.messages import note, report_failure
+from pincite.cli.metadata import description_options, where_option
 from pincite.cli.options import (
     json_option,
     load_options,
@@ -41,6 +42,7 @@ from pincite.loader.model.options import LoadOptions
 if TYPE_CHECKING:
     from pincite.indexing import Index
     from pincite.indexing.search.ranking import Mode
+    from pincite.indexing.search.where import Where
 
 max_tokens_option = click.option(
     "--max-tokens", type=int, help="The most in a chunk, with its context.  [default: 256]"
@@ -77,7 +79,8 @@ def chunk(
 
 
 @click.command("index")
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(readable=False))
+@click.argument("paths", metavar="PATH...", nargs=-1, type=click.Path(readable=False))
+@description_options
 @index_option
 @embedder_option
 @max_tokens_option
@@ -94,6 +97,7 @@ def chunk(
     "--parquet", metavar="DIR", help="With --ray, write Parquet to this folder or URL, not an index."
 )
 @click.option("--watch", is_flag=True, help="Go on running, and sync whenever the PDFs change.")
+@click.option("--added", is_flag=True, help="In place of PATHs, apply the index's settings to added files.")
 def index_command(
     paths: tuple[str, ...],
     location: str,
@@ -104,11 +108,14 @@ def index_command(
     address: str | None,
     parquet: str | None,
     watch: bool,
+    added: bool,
     **options: Unpack[SyncOptions],
 ) -> None:
     """Bring the index in line with these PDFs. Only what changed is read again."""
     from pincite.indexing import sync_on_ray
 
+    if added == bool(paths) or (added and (address or watch)):
+        raise click.UsageError("give either PATHs, or --added without --ray and --watch")
     if address and watch:
         raise click.UsageError("--watch cannot be used with --ray")
     if address:
@@ -137,7 +144,7 @@ def index_command(
             if watch:
                 Watcher(index, [*map(Path, paths)], options).run()
                 return
-            report = sync(index, paths, **options)
+            report = sync(index, None if added else paths, **options)
     click.echo(report, err=True)
 
 
@@ -148,6 +155,7 @@ def index_command(
 @click.option(
     "--mode", type=click.Choice(["hybrid", "keyword", "vector"]), default="hybrid", show_default=True
 )
+@where_option
 @click.option("--file", "files", multiple=True, help="Only in this file, folder, name or glob. Repeatable.")
 @pages_option
 @click.option("--heading", help="Only under a heading with this phrase.")
@@ -172,6 +180,7 @@ def search(
     paths: tuple[Path, ...],
     k: int,
     mode: "Mode",
+    where: "Where | None",
     files: Sequence[str],
     pages: str | None,
     heading: str | None,
@@ -196,6 +205,7 @@ def search(
                 query,
                 k,
                 mode=mode,
+                where=where,
                 files=scope,
                 pages=pages,
                 heading=heading,
@@ -218,12 +228,13 @@ def search(
 
 @click.command("files")
 @click.argument("paths", metavar="[PATH]...", nargs=-1)
+@where_option
 @json_option(help="Print one JSON object a line.")
 @index_option
-def files_command(paths: tuple[str, ...], as_json: bool, location: str) -> None:
+def files_command(paths: tuple[str, ...], where: "Where | None", as_json: bool, location: str) -> None:
     """List the indexed files, and whether each is current, changed, missing or failed."""
     with open_index(location, create=False) as index:
-        files = index.files(paths or None)
+        files = index.files(paths or None, where=where)
     if files and not as_json:
         click.echo(f"{'STATUS':<8}{'PAGES':>6}{'CHUNKS':>8}  FILE")
     for file in files:
@@ -236,13 +247,18 @@ def files_command(paths: tuple[str, ...], as_json: bool, location: str) -> None:
 
 
 @click.command()
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@click.argument("paths", metavar="[PATH]...", nargs=-1)
+@where_option
 @index_option
-def remove(paths: tuple[str, ...], location: str) -> None:
-    """Take files or folders out of the index. The PDFs stay where they are."""
+def remove(paths: tuple[str, ...], where: "Where | None", location: str) -> None:
+    """Erase files or folders from the index. Synced PDFs stay where they are."""
+    if not (paths or where):
+        raise click.UsageError("give a PATH, or --where")
     with open_index(location, create=False) as index:
-        report_unknown(index, paths)
-        for path in waiting(index, lambda: index.remove(paths)):
+        report_unknown(index, paths, where)
+        if not paths and not index.files(where=where):
+            report_failure("no indexed file passes --where")
+        for path in waiting(index, lambda: index.remove(*paths, where=where)):
             click.echo(f"Removed {for_terminal(shown_path(path))}", err=True)
 
 

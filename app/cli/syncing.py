@@ -4,18 +4,21 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, TypedDict, TypeVar, Unpack, get_args
+from typing import TYPE_CHECKING, Any, NotRequired, TypedDict, TypeVar, Unpack, get_args
 
 import click
 
 import pincite
 from pincite.cli.hits import shown_path
+from pincite.cli.limits import limit_options
 from pincite.cli.messages import note, report_failure
 from pincite.cli.options import password_option, workers_option
+from pincite.loader.model.limits import Limits
 from pincite.loader.model.options import OcrMode
 
 if TYPE_CHECKING:
     from pincite.indexing import Index, SyncReport
+    from pincite.indexing.search.where import Where
     from pincite.indexing.sync.report import Progress
 
 T = TypeVar("T")
@@ -37,12 +40,15 @@ embedder_option = click.option(
 
 
 class SyncOptions(TypedDict):
-    """The values of `sync_options`."""
+    """The values of `sync_options`, and of `description_options` where a command has those."""
 
     password: str | None
     ocr: OcrMode | None
     ocr_language: str | None
     workers: int | None
+    limits: NotRequired[Limits]
+    metadata: NotRequired[dict[str, Any] | None]
+    title: NotRequired[str | None]
 
 
 def sync_options(command: Callable[..., T]) -> Callable[..., T]:
@@ -50,7 +56,7 @@ def sync_options(command: Callable[..., T]) -> Callable[..., T]:
     kept = "  [default: the index's]"
     ocr = click.option("--ocr", type=click.Choice(get_args(OcrMode)), help=f"When to use OCR.{kept}")
     language = click.option("--ocr-language", metavar="NAME", help=f"Such as deu, or eng+fra.{kept}")
-    return password_option(ocr(language(workers_option(command))))
+    return password_option(ocr(language(workers_option(limit_options(command)))))
 
 
 def open_index(
@@ -75,11 +81,12 @@ def open_index(
         )
 
 
-def sync(index: "Index", paths: Sequence[Path | str], **options: Unpack[SyncOptions]) -> "SyncReport":
-    """Syncs the paths, after any other writer, and reports each file that failed."""
-    with progress_bar() as progress:
-        report = waiting(index, lambda: index.sync(paths, progress=progress, **options))
-    report_problems(report, paths)
+def sync(index: "Index", paths: Sequence[Path | str] | None, **options: Unpack[SyncOptions]) -> "SyncReport":
+    """Syncs the paths, or with None the added files, after any other writer. Reports each failure."""
+    groups = [] if paths is None else [paths]
+    with progress_bar() as progress, as_usage_error():
+        report = waiting(index, lambda: index.sync(*groups, progress=progress, **options))
+    report_problems(report, paths or [str(index.location)])
     return report
 
 
@@ -113,10 +120,10 @@ def report_problems(report: "SyncReport", paths: Sequence[Path | str]) -> None:
         report_failure(f"{', '.join(map(_without_secrets, paths))}: no PDF files there")
 
 
-def report_unknown(index: "Index", paths: Sequence[str]) -> None:
+def report_unknown(index: "Index", paths: Sequence[str], where: "Where | None" = None) -> None:
     """Reports each path that selects no indexed file as a failure."""
     for path in paths:
-        if not index.files(path):
+        if not index.files(path, where=where):
             report_failure(f"{path}: not in the index")
 
 

@@ -24,6 +24,7 @@ from pincite.loader.model.paging import page_parts
 from pincite.loader.pdf.source import printable
 from pincite.server.errors import ApiError
 from pincite.server.file_cache import CachedPdf, FileCache, file_id
+from pincite.server.filters import permitted, requested_where
 
 MOST_HITS = 100
 LONGEST_QUERY = 2000
@@ -34,7 +35,14 @@ Json = dict[str, Any]
 
 
 def list_files(request: Request) -> Response:
-    return JSONResponse({"files": [_file_json(request, file) for file in _file_cache(request).files()]})
+    return JSONResponse(
+        {
+            "files": [
+                _file_json(request, file)
+                for file in _file_cache(request).files(where=requested_where(request))
+            ]
+        }
+    )
 
 
 def search(request: Request) -> Response:
@@ -45,7 +53,7 @@ def search(request: Request) -> Response:
     paths = [cache.file(id).path for id in given.getlist("file")]
     k, mode = _int_parameter(request, "k", 10, MOST_HITS), cast(Mode, given.get("mode", "hybrid"))
     try:
-        hits = cache.index.search(query, k, mode=mode, files=paths or None)
+        hits = cache.index.search(query, k, mode=mode, where=requested_where(request), files=paths or None)
     except ValueError as error:
         raise ApiError(400, "invalid", str(error)) from error
     found = []
@@ -184,7 +192,13 @@ def _requested_citation(request: Request) -> Citation | None:
         raise ApiError(400, "invalid", f"q must have from 1 to {LONGEST_QUERY} characters")
     paths = [cache.file(id).path for id in given.getlist("file")]
     chunks = [_chunk(request, id) for id in given.getlist("chunk")]
-    return cache.index.cite(quoted, among=chunks or None, files=paths or None, password=cache.password)
+    return cache.index.cite(
+        quoted,
+        where=requested_where(request),
+        among=chunks or None,
+        files=paths or None,
+        password=cache.password,
+    )
 
 
 def _requested_chunk(request: Request) -> Chunk:
@@ -192,7 +206,7 @@ def _requested_chunk(request: Request) -> Chunk:
 
 
 def _chunk(request: Request, id: str) -> Chunk:
-    if chunk := _file_cache(request).index.get(id):
+    if chunk := _file_cache(request).index.get(id, where=requested_where(request)):
         return chunk
     raise ApiError(404, "unknown", "no indexed chunk has this id")
 
@@ -205,7 +219,7 @@ def _requested_chunk_and_pdf(request: Request) -> tuple[Chunk, CachedPdf]:
 
 def _requested_file_and_pdf(request: Request) -> tuple[IndexedFile, CachedPdf]:
     cache = _file_cache(request)
-    request.state.file = file = cache.file(request.path_params["id"])
+    request.state.file = file = permitted(request, cache.file(request.path_params["id"]))
     return file, cache.open(file, request.query_params.get("digest", ""))
 
 

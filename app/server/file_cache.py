@@ -8,11 +8,13 @@ from typing import Any
 
 from pincite.chunking.model import Chunk, digest
 from pincite.indexing import Index, IndexedFile
+from pincite.indexing.search.where import Where
 from pincite.loader import Document, load
 from pincite.loader.export.highlight import page_png
+from pincite.loader.model.errors import ChangedFileError
 from pincite.loader.pdf.metadata import page_labels
 from pincite.loader.pdf.objects import ENGINE_ERRORS
-from pincite.loader.pdf.source import digest_of, open_pdf, printable, read_bytes
+from pincite.loader.pdf.source import digest_of, open_pdf, printable
 from pincite.server.errors import ApiError
 
 _CACHED_FILES = 3  # their bytes and elements stay in memory
@@ -76,8 +78,8 @@ class FileCache:
         self._paths: dict[str, str] = {}
         self._read = lru_cache(_CACHED_FILES)(self._read_unchanged)
 
-    def files(self, paths: list[str] | None = None) -> list[IndexedFile]:
-        files = self.index.files(paths)
+    def files(self, paths: list[str] | None = None, where: Where | None = None) -> list[IndexedFile]:
+        files = self.index.files(paths, where=where)
         self._paths.update({file_id(file.path): file.path for file in files})
         return files
 
@@ -96,7 +98,7 @@ class FileCache:
             raise _stale_error(file, "outdated")
         try:
             return self._read(file.path, file.digest)
-        except LookupError:
+        except (LookupError, ChangedFileError):
             raise _stale_error(file, "changed") from None
 
     def chunks(self, file: IndexedFile) -> list[Chunk]:
@@ -106,7 +108,7 @@ class FileCache:
         return chunks
 
     def _read_unchanged(self, path: str, indexed_digest: str) -> CachedPdf:
-        data = read_bytes(path)
+        data = self.index.pdf(path)
         if digest_of(data) != indexed_digest:
             raise LookupError(path)
         return CachedPdf(path, data, self.password)

@@ -8,6 +8,7 @@ import multiprocessing
 import os
 import shutil
 import sqlite3
+import struct
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -21,7 +22,7 @@ from pincite.indexing.arrays import Floats
 from pincite.indexing.errors import StorageError
 from pincite.indexing.forks import fork_safe_lock
 from pincite.indexing.storage.catalog import Catalog
-from pincite.indexing.storage.metadata import for_chroma
+from pincite.indexing.storage.metadata import under_free_keys
 from pincite.indexing.storage.records import FileRecord
 from pincite.loader.model.errors import PinciteError
 from pincite.loader.model.geometry import location_values
@@ -33,6 +34,8 @@ COLLECTION_CONFIGURATION = {"hnsw": {"space": "cosine"}}
 RECORDS_A_CALL = 1000
 OLDEST_SQLITE = (3, 35)
 _ENGINE_MODULE = "chromadb.api.rust"  # Chroma imports it when its first embedded client starts
+# The start of hnswlib's header.bin: a version, an offset, the graph's capacity and its number of vectors.
+_GRAPH_HEADER = struct.Struct("<i3Q")
 
 
 class _OpenCollection(NamedTuple):
@@ -153,6 +156,7 @@ def _write(catalog: Catalog, published: dict[str, int]) -> None:
             for batch in chunked(_records(catalog, new), RECORDS_A_CALL):
                 ids, vectors, metadata = map(list, zip(*batch, strict=True))
                 collection.add(ids=ids, embeddings=vectors, metadatas=metadata)
+        _blank_empty_graph(folder)
     with catalog.transaction(write=True) as database:
         database.execute("DELETE FROM published")
         counts = [(key, record.chunks) for key, (_, record) in files.items()]
@@ -165,7 +169,7 @@ def _records(catalog: Catalog, files: Sequence[tuple[int, FileRecord]]) -> Itera
     """Each chunk's id, vector and metadata. The text stays out, as Chroma cannot erase it for good."""
     for file_id, record in files:
         metadata = [
-            for_chroma(record.metadata)
+            under_free_keys(record.metadata)
             | {
                 "id": chunk.id,
                 "source": printable(record.path),
@@ -175,6 +179,19 @@ def _records(catalog: Catalog, files: Sequence[tuple[int, FileRecord]]) -> Itera
             for chunk in catalog.chunks(file_id, record)
         ]
         yield from zip(record_ids(record.key, record.chunks), catalog.vectors(file_id), metadata, strict=True)
+
+
+def _blank_empty_graph(folder: Path) -> None:
+    """Until Chroma first saves its graph, the graph's files hold uninitialised memory of this process.
+
+    That can be a password, or the text of a file that has been removed.
+    """
+    for header in folder.glob("*/header.bin"):
+        version, _, _, vectors = _GRAPH_HEADER.unpack_from(header.read_bytes())
+        if (version, vectors) == (1, 0):
+            for file in (header.with_name("data_level0.bin"), header.with_name("length.bin")):
+                with file.open("r+b") as graph:
+                    graph.write(bytes(file.stat().st_size))
 
 
 def _size(folder: Path) -> int:

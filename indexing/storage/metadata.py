@@ -1,8 +1,7 @@
 """The user's own metadata of a file: what it may hold, and how it goes into Chroma."""
 
 import math
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Container, Mapping
 
 from pincite.loader.pdf.source import printable
 
@@ -12,7 +11,7 @@ Metadata = dict[str, Value]
 _RESERVED_STARTS = ("$", "#", "chroma:")  # operators, and Chroma's own keys
 _LARGEST_INTEGER = 2**63 - 1
 # Pincite's own keys on a Chroma record, in a folder or on a server.
-_OWN_KEYS = frozenset({"id", "source", "page", "locations", "file", "version", "chunk"})
+_CHROMA_KEYS = frozenset({"id", "source", "page", "locations", "file", "version", "chunk"})
 
 
 def checked_metadata(given: object) -> Metadata:
@@ -36,9 +35,9 @@ def is_value(value: object) -> bool:
     return math.isfinite(value) if isinstance(value, float) else _is_text(value)
 
 
-def for_chroma(metadata: Metadata) -> dict[str, Any]:
-    """The metadata under its own keys, except that one that Pincite uses, as `id`, becomes `metadata.id`."""
-    return {f"metadata.{key}" if key in _OWN_KEYS else key: value for key, value in metadata.items()}
+def under_free_keys(metadata: Metadata, taken: Container[str] = _CHROMA_KEYS) -> Metadata:
+    """Metadata to put beside Pincite's own. A key that is `taken`, such as `id`, becomes `metadata.id`."""
+    return {f"metadata.{key}" if key in taken else key: value for key, value in metadata.items()}
 
 
 def _is_text(value: object) -> bool:

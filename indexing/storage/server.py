@@ -17,7 +17,7 @@ from pincite.chunking.model import digest
 from pincite.indexing.arrays import Floats
 from pincite.indexing.storage import schema
 from pincite.indexing.storage.chroma import record_ids
-from pincite.indexing.storage.metadata import for_chroma
+from pincite.indexing.storage.metadata import under_free_keys
 from pincite.indexing.storage.records import FORMAT_VERSION, FileRecord, Stamp, StoredFile, check_format
 from pincite.indexing.storage.server_address import ServerAddress
 from pincite.indexing.storage.server_api import ChromaApi, RemoteCollection
@@ -80,7 +80,7 @@ class Server:
             self._blobs.put(record, "document", file.document, owner)
         if file.pdf:
             self._blobs.put(record, "pdf", file.pdf, owner)
-        shared = for_chroma(record.metadata) | owner | {"source": printable(record.path)}
+        shared = under_free_keys(record.metadata) | owner | {"source": printable(record.path)}
         self._chunks.upsert(
             ids=record_ids(record.key, record.chunks),
             embeddings=file.vectors.tolist() if file.vectors.size else [_NO_VECTOR] * record.chunks,

@@ -137,3 +137,26 @@ def test_a_search_of_an_emptied_folder_wipes_nothing_and_says_that_its_hits_are_
     assert "pincite: docs: no PDFs there now" in result.stderr
     assert json.loads(result.stdout)["status"] == "missing"
     assert len(objects("files", "--json")) == 2
+
+
+def test_metadata_goes_in_and_filters_every_command():
+    run("index", "docs/a.pdf", "--embedder", "none", "--metadata", "customer=acme", "--metadata", "year=2023")
+    run("add", "docs/b.pdf", "--name", "globex/a.pdf", "--metadata", "customer=007", "--title", "Rules")
+    hits = objects("search", "water", "docs/a.pdf", "--json", "--where", '{"year": {"$gte": 2022}}')
+    assert hits and all(hit["metadata"] == {"customer": "acme", "year": 2023} for hit in hits)
+    (file,) = objects("files", "--json", "--where", "customer=007")
+    assert (file["path"], file["title"], file["metadata"]) == ("globex/a.pdf", "Rules", {"customer": "007"})
+    assert run("search", "hoses", "--png", "out", "--pdf", "out").stderr.count("Saved") == 2
+    run("cite", "crushed coal", "--where", "customer=acme")
+    run("cite", "crushed coal", "--where", "customer=007", code=1)
+    assert "1 updated" in run("index", "--added", "--max-tokens", "32").stderr
+    for faulty in ("", "year>=2022", "{}", '{"year": {"$near": 1}}'):
+        run("remove", "--where", faulty, code=2)
+    assert "give one of" in run("remove", "a.pdf", code=1).stderr
+    assert run("remove", "--where", "customer=007").stderr == "Removed globex/a.pdf\n"
+
+
+def test_limits_have_flags():
+    for command in (["index", "--embedder", "none"], ["add", "--embedder", "none"], ["parse"]):
+        result = run(*command, "docs/a.pdf", "--max-pages", "1", "--max-megabytes", "5", code=1)
+        assert "a.pdf: has 2 pages; the limit is 1" in result.stderr

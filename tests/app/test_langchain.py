@@ -2,6 +2,7 @@ import asyncio
 import io
 import uuid
 
+import pymupdf
 import pytest
 from chromadb import Settings
 from langchain_chroma import Chroma
@@ -13,7 +14,14 @@ from langchain_core.vectorstores import InMemoryVectorStore
 from langchain_tests.integration_tests import EmbeddingsIntegrationTests, RetrieversIntegrationTests
 
 import pincite
-from pincite.langchain import PinciteEmbeddings, PinciteLoader, PinciteParser, PinciteRetriever, locations
+from pincite.langchain import (
+    PinciteEmbeddings,
+    PinciteLoader,
+    PinciteParser,
+    PinciteRetriever,
+    content_key,
+    locations,
+)
 from tests.indexes import TOPICS, write_pdf
 from tests.pdfs import PROSE, Pdf, wrap
 
@@ -177,3 +185,39 @@ class TestRetriever(RetrieversIntegrationTests):
     @property
     def retriever_constructor_params(self):
         return {"index": self.index}
+
+
+def test_the_loader_takes_metadata_a_title_and_gives_bare_text(docs):
+    def metadata(path):
+        return {"folder": path.parent.name, "page": "cover", "author": "Ann"}
+
+    (one,) = PinciteLoader(docs / "sub", metadata=metadata, title="Rules").load()
+    expected = {"folder": "sub", "metadata.page": "cover", "page": 0, "author": "Ann", "title": "Rules"}
+    assert one.metadata.items() >= expected.items()
+    (bare,) = PinciteLoader(docs / "sub", title="Rules", context=False).load()
+    assert bare.page_content == pincite.chunk(pincite.load(docs / "sub/b.pdf"))[0].text
+    assert one.page_content.startswith("Rules") and one.page_content.endswith(bare.page_content)
+    data = (docs / "sub/b.pdf").read_bytes()
+    assert len({PinciteLoader(data, metadata={"customer": name}).load()[0].id for name in "ab"}) == 2
+
+
+def test_a_file_that_is_only_saved_again_embeds_nothing(tmp_path):
+    path = write_pdf(tmp_path / "a.pdf", ["Drought", "Leaks"])
+    store, records = InMemoryVectorStore(DeterministicFakeEmbedding(size=8)), InMemoryRecordManager("a")
+    added = []
+    for year in (2023, 2024):
+        with pymupdf.open(path) as pdf:
+            pdf.set_metadata(pdf.metadata | {"modDate": f"D:{year}0101000000"})
+            pdf.saveIncr()
+        added.append(
+            langchain_index(PinciteLoader(path), records, store, key_encoder=content_key)["num_added"]
+        )
+    assert added == [2, 0]
+
+
+def test_a_call_cannot_lift_the_retrievers_filter(docs, tmp_path):
+    with pincite.Index(tmp_path, embedder=None) as index:
+        index.sync(docs, metadata=lambda path: {"folder": path.parent.name})
+        retriever = PinciteRetriever(index=index, search_kwargs={"where": {"folder": "sub"}})
+        for where in (None, {"folder": {"$ne": ""}}):
+            assert [one.metadata["folder"] for one in retriever.invoke("hoses coal", where=where)] == ["sub"]

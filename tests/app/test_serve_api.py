@@ -60,6 +60,20 @@ def error_of(response):
     return response.status_code, response.json()["code"]
 
 
+def test_an_added_file_is_served_and_no_route_crosses_a_filter(api, index, tmp_path):
+    data = write_pdf(tmp_path / "upload.pdf", ["Drought"]).read_bytes()
+    index.add(data, name="acme/a.pdf", metadata={"customer": "acme"})
+    ours, theirs = {"where": '{"customer": "acme"}'}, {"where": '{"customer": "globex"}'}
+    (hit,) = api.get("/search", params=ours | {"q": "water"}).json()["hits"]
+    assert (hit["source"], hit["metadata"]) == ("acme/a.pdf", {"customer": "acme"})
+    assert api.get("/files", params=ours).json()["files"] == [hit["file"]]
+    file, quote = f"/files/{hit['file']['id']}", {"q": TOPICS["Drought"]}
+    for route in (f"/chunks/{hit['id']}.png", f"{file}/pages/1.png", f"{file}/pages/1", "/cite.png"):
+        assert [api.get(route, params=one | quote).status_code for one in (ours, theirs)] == [200, 404]
+    for faulty in ("", "null", "{}", '{"customer": {"$like": "a"}}'):
+        assert api.get("/search", params={"q": "water", "where": faulty}).status_code == 400
+
+
 def test_a_hit_leads_to_its_chunk_file_and_page(api, index):
     hit = best(api, "chlorine dose")
     assert hit.items() >= index.search("chlorine dose")[0].to_dict().items()

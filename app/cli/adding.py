@@ -1,0 +1,45 @@
+"""The command that adds a PDF under a name."""
+
+import sys
+from pathlib import Path
+from typing import Unpack
+
+import click
+
+from pincite.cli.messages import note
+from pincite.cli.metadata import description_options
+from pincite.cli.syncing import (
+    SyncOptions,
+    as_usage_error,
+    embedder_option,
+    index_option,
+    open_index,
+    sync_options,
+    waiting,
+)
+from pincite.loader.export.escaping import for_terminal
+from pincite.loader.model.limits import Limits
+from pincite.loader.pdf.source import read_bytes
+
+
+@click.command()
+@click.argument("file", type=click.Path(readable=False, allow_dash=True))
+@click.option("--name", help="Its name in the index.  [default: the file's]")
+@description_options
+@index_option
+@embedder_option
+@sync_options
+def add(
+    file: str, name: str | None, location: str, embedder: str | None, **options: Unpack[SyncOptions]
+) -> None:
+    """Add a PDF under a name, in place of any of that name. The index keeps a copy. - is standard input."""
+    most = (options.get("limits") or Limits()).file_bytes
+    source = read_bytes(sys.stdin.buffer, most) if file == "-" else Path(file)
+    with open_index(location, embedder) as index, as_usage_error():
+        added = waiting(index, lambda: index.add(source, name, **options))
+    if added.problems:
+        note(f"{added.path}: {added.problems}")
+    click.echo(f"Added {for_terminal(added.path)}", err=True)
+
+
+COMMANDS = [add]
