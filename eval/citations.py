@@ -77,7 +77,8 @@ class FileTest:
 
     def altered_quotes(self, sentence: Sentence) -> None:
         quotes = {name: alter(sentence.text, self.chance) for name, alter in ALTERATIONS.items()}
-        quotes["two halves spliced"] = spliced(sentence.text, self.chance.choice(self.sentences).text)
+        if (other := self.chance.choice(self.sentences)) != sentence:
+            quotes["two halves spliced"] = spliced(sentence.text, other.text)
         for kind, quote in quotes.items():
             if quote:
                 self.false_quote(kind, quote, sentence)

@@ -12,7 +12,8 @@ import pypdfium2
 
 _SENTENCE = re.compile(r"(?:(?<=[a-z]{2}[.?!])\s+|\A)([A-Z].*?[a-z)%]{2}[.?!])(?=\s+[A-Z]|\s*\Z)", re.DOTALL)
 _WORD = re.compile(r"[^\s\ufffe\x02]+")
-_NUMBER = re.compile(r"(?<![\w.,])\d+(?:[.,]\d+)*(?!\w)")
+# A number that starts a line is left alone: it may be the line's own number, and no part of the sentence.
+_NUMBER = re.compile(r"(?<![\w.,\n])\d+(?:[.,]\d+)*(?!\w)")
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}\b")
 _AUXILIARY = re.compile(r"\b(?:is|are|was|were|will|shall|may|can|must|should|has|have|does)\b(?!\s+no)")
 _NEGATION = re.compile(r"(?<!but)(?<!or) (?:not|no|never)\b(?! only)(?!\.)")

@@ -36,6 +36,7 @@ def contradicts(claim: Terms, printed: Statement) -> bool:
         or _differs_in_negation(claim, printed.stretch)
         or _has_opposite(claim, printed.stretch)
         or _has_other_unit(claim, printed.terms)
+        or _has_other_role(claim, printed.terms)
         or _has_misplaced_term(claim, printed)
     )
 
@@ -100,6 +101,15 @@ def _has_other_unit(claim: Terms, sentence: Terms) -> bool:
         a.key for a, b in pairwise(sentence) if a.kind == "number" and b.kind == "word" and b.key not in ours
     }
     return any(a.key in replaced and b.kind == "word" and b.key not in theirs for a, b in pairwise(claim))
+
+
+def _has_other_role(claim: Terms, sentence: Terms) -> bool:
+    """Whether it says "fell by 164" where the page says "fell to 164"."""
+    ours, theirs = (
+        {(a.key, b.key) for a, b in _pairs(terms) if a.key in ROLE_WORDS and b.kind == "number"}
+        for terms in (claim, sentence)
+    )
+    return bool({number for _, number in ours - theirs} & {number for _, number in theirs - ours})
 
 
 def _has_misplaced_term(claim: Terms, printed: Statement) -> bool:

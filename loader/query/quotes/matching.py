@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from pincite.loader.query.passages import Excerpt, Passage
@@ -12,7 +11,7 @@ from pincite.loader.query.quotes.verbatim import Wording
 from pincite.loader.text.sentences import sentence_ranges
 
 LONGEST_QUOTE = 20_000  # characters
-_LINE_NUMBER = re.compile(r"^\d{1,4}(?= |$)")
+_LINE_NUMBER = re.compile(r"^\d{1,4} (?=\D)")
 
 Readings = list[Wording]  # of one text: with its footnote marks, and without if it has any
 
@@ -66,12 +65,14 @@ def _without_furniture(quote: str, passages: Sequence[Passage]) -> str:
     furniture = [passage for passage in passages if passage.is_furniture]
     printed = {fold(p.text[line.start : line.end]) for p in furniture for line in p.lines}
     printed.update(fold(passage.text) for passage in furniture)
-    lines = [line for line in quote.splitlines() if fold(line) not in printed]
-    numbers = [int(number[0]) for line in lines if (number := _LINE_NUMBER.match(line))]
-    are_line_numbers = len(numbers) > 1 and all(b - a in (1, 2, 5) for a, b in pairwise(numbers))
-    if are_line_numbers or all(str(number) in printed for number in numbers):
-        lines = [_LINE_NUMBER.sub("", line, 1) for line in lines]
-    return "\n".join(lines)
+    lines = [line for line in quote.splitlines() if line.strip()]
+    kept = []
+    for number, line in enumerate(lines):
+        # Leaving out a number at either end would hide that it differs from the page.
+        is_number_at_end = number in (0, len(lines) - 1) and fold(line).isdecimal()
+        if is_number_at_end or fold(line) not in printed:
+            kept.append(_LINE_NUMBER.sub("", line) if kept else line)
+    return "\n".join(kept)
 
 
 def _match_each_sentence(quote: str, readings: list[Readings]) -> Match | None:

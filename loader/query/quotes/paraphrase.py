@@ -15,9 +15,12 @@ from pincite.loader.query.quotes.verbatim import Wording
 from pincite.loader.text.sentences import sentence_ranges
 
 HIGHEST_SCORE = 0.95
-_LEAST_COVERAGE = 0.7  # of the quote's terms
+_LEAST_COVERAGE = 0.76  # of the quote's terms: just over three in four
 _LEAST_COVERAGE_OF_SEVERAL = 0.9  # where it takes more than one sentence
+_MOST = 0.7  # of the terms of each such sentence are in the quote
 _FEWEST_SHARED = 2
+_MOST_NEW_TERMS = 4
+_CLAUSE = 5  # terms; three new ones among so many are a statement of their own
 _AS_ALIKE = 0.08  # a candidate this near the likest may stand in for it
 _LONGEST_ROW = 400  # characters; a longer row holds prose
 _MOST_PASSAGES = 12
@@ -89,6 +92,8 @@ def _candidates(claim: list[Term], passage: Passage, text: str) -> Iterator[_Can
             _LEAST_COVERAGE if first == last else _LEAST_COVERAGE_OF_SEVERAL
         ):
             continue
+        if last > first and not all(_is_mostly_among(one, wanted) for one in sentences[first : last + 1]):
+            continue  # the start of one sentence and the end of the next say something new
         terms = [term for sentence in sentences[first : last + 1] for term in sentence]
         stretch = terms if is_row else _stretch(wanted, terms, text)
         if not is_row and len(stretch) > _WIDEST_SPREAD * len(claim) + 10:
@@ -102,8 +107,28 @@ def _candidates(claim: list[Term], passage: Passage, text: str) -> Iterator[_Can
             Excerpt(passage, start, start + len(text[start:end].rstrip())),
             round(HIGHEST_SCORE * coverage * (0.8 + 0.2 * precision), 3),
             coverage + (in_order + precision) / 4,
-            contradicts(claim, Statement(passage, terms, stretch, context, is_row)),
+            _adds_a_clause(claimed, printed, implied)
+            or contradicts(claim, Statement(passage, terms, stretch, context, is_row)),
         )
+
+
+def _is_mostly_among(sentence: list[Term], wanted: Counter[object]) -> bool:
+    senses = [_sense(term) for term in _content(sentence)]
+    return len([sense for sense in senses if sense in wanted]) >= _MOST * len(senses)
+
+
+def _adds_a_clause(claimed: list[object], printed: list[object], implied: set[object]) -> bool:
+    """Whether the claim's new terms are too many, or too close together, to be other words for the same."""
+    surplus = Counter(claimed) - Counter(printed)
+    new = [n for n, sense in enumerate(claimed) if sense in surplus and sense not in implied]
+    # Of a term that is printed less often than claimed, only the surplus is new.
+    new = [n for n in new if claimed[n] not in printed or not _has_printed_neighbour(claimed, n, printed)]
+    is_close = any(third - first < _CLAUSE for first, third in zip(new, new[2:], strict=False))
+    return is_close or len(new) > _MOST_NEW_TERMS
+
+
+def _has_printed_neighbour(claimed: list[object], place: int, printed: list[object]) -> bool:
+    return not set(pairwise(claimed[max(place - 1, 0) : place + 2])).isdisjoint(pairwise(printed))
 
 
 def _runs(senses: list[set[object]]) -> Iterator[tuple[int, int, set[object]]]:

@@ -11,6 +11,7 @@ from pincite.loader.query.quotes.vocabulary import (
     NEGATIONS,
     NUMBER_WORDS,
     QUANTITY_WORDS,
+    SPELLINGS,
     UNIT_SIGNS,
 )
 from pincite.loader.text.scripts import UNSPACED
@@ -84,7 +85,7 @@ def _number(value: str, text: str, start: int, end: int) -> Term:
 
 @lru_cache(maxsize=20_000)
 def _word(printed: str, is_first: bool) -> tuple[str, Kind]:
-    word = fold(printed)
+    word = SPELLINGS.get(fold(printed)) or fold(printed)
     if word in NEGATIONS or printed.lower().endswith(("n't", "n’t")):
         return "not", "negation"
     if word in QUANTITY_WORDS:
@@ -95,7 +96,8 @@ def _word(printed: str, is_first: bool) -> tuple[str, Kind]:
         return word, "name" if is_name else "function word"
     # Where a script has no capitals, any word may be a name.
     is_caseless = printed.lower() == printed.upper()
-    if is_caseless or (is_capitalised and not (is_first and word.endswith("ly"))):
+    is_plain_opening = is_first and (word.endswith("ly") or stem(word) in MEANINGS)
+    if is_caseless or (is_capitalised and not is_plain_opening):
         return stem(word), "name"
     return stem(word), "word"
 

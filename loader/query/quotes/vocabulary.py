@@ -34,9 +34,13 @@ NUMBER_WORDS = {
 }
 # Numbers that are not turned into digits.
 QUANTITY_WORDS = _words(
-    """hundred thousand million billion trillion hundreds thousands millions billions dozen half twice double
-    doubled triple tripled halved first second third fourth fifth sixth seventh eighth ninth tenth"""
+    """hundred thousand million billion trillion hundreds thousands millions billions dozen half quarter twice
+    double doubled triple tripled halved first second third fourth fifth sixth seventh eighth ninth tenth"""
 )
+SPELLINGS = {
+    "bn": "billion", "mn": "million", "km": "kilometre", "kilometers": "kilometre", "kg": "kilogram",
+    "liters": "litre", "meters": "metre", "meter": "metre", "hrs": "hour", "versus": "against",
+}  # fmt: skip
 UNIT_SIGNS = {
     **{sign: sign for sign in "%‰$€£¥₹"},
     "percent": "%",
@@ -63,7 +67,7 @@ CONTRASTS = [
     "profit income earnings | loss",
     "buy bought purchase acquire | sell sold",
     "begin began start | end stop stopped",
-    "succeed success pass | fail failure",
+    "succeed success pass meet met | fail failure",
     "all every always | few rarely seldom sometimes",
     "positive | negative",
     "true | false",
@@ -71,7 +75,8 @@ CONTRASTS = [
     "longer | shorter",
     "better | worse",
     "inside internal within | outside external",
-    "minute | hour | day | week | month | quarter | year",
+    "minute | hour | day | week | month | year",
+    "daytime morning | night evening",
     "hourly | daily | weekly | monthly | quarterly | annually yearly",
 ]
 NEGATING_PREFIXES = ("un", "non", "in", "im", "ir", "il", "dis")

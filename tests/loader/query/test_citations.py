@@ -89,6 +89,8 @@ def test_a_paraphrase_gets_its_sentence_or_row_and_a_lower_score(document, quote
         "Leakage fell from 18% to 1.4% of supply",
         "Leakage rose from 18% to 14% of supply",
         "Leakage fell from 18% to 1",
+        "Leakage fell by 14% of supply",
+        "Leakage fell from 18% to 14% of supply, the lowest level since angry local crews struck",
         "The Seller shall pay the Buyer $1,250.50 within 30 days",
         "The Lender shall pay the Seller $1,250.50 within 30 days",
         "the lender shall pay the seller $1,250.50 within 30 days",
@@ -156,6 +158,8 @@ def test_a_sentence_is_followed_past_a_footnote_and_a_footer():
     builder = Builder().paragraph("The pumps are tested every").paragraph("1 See the log.", type="footnote")
     document = builder.paragraph("Page 4", type="footer").paragraph("week by the crew.").document()
     assert document.cite("tested every week by the crew").text == "tested every\nweek by the crew"
+    assert document.cite("The pumps\n12 are tested").score == 0.95  # a line's number
+    assert document.cite("4 pumps are\ntested every") is None
     assert document.cite("Page 4\nThe pumps are tested").text == "The pumps are tested"
 
 
