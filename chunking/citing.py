@@ -1,24 +1,31 @@
 """Cites a quote in chunks, which have their text and boxes but not the document's lines."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from pincite.chunking.context import file_name
 from pincite.chunking.model import Chunk
 from pincite.loader.citation import Citation
+from pincite.loader.document import Document
 from pincite.loader.model.elements import CELL_SEPARATOR, LineBox
-from pincite.loader.query.passages import Passage
+from pincite.loader.model.geometry import Box, Location
+from pincite.loader.pdf.glyphs import read_glyphs
+from pincite.loader.query.passages import Excerpt, Passage, passages_of
 from pincite.loader.query.quotes.matching import match_quote
-from pincite.loader.query.word_boxes import word_boxes
+from pincite.loader.query.word_boxes import areas_to_read, locate
 
 _LONGEST_CAPTION = 400  # characters
 
 
 def cite_in_chunks(
-    quote: str, runs: Sequence[Sequence[Chunk]], password: str | None = None
+    quote: str,
+    runs: Sequence[Sequence[Chunk]],
+    password: str | None = None,
+    document_of: Callable[[Chunk], Document | None] = lambda chunk: None,
 ) -> Citation | None:
     """Where the chunks print or support the quote; of several places, that in the earliest run.
 
-    Each of `runs` is chunks that follow one another in one file.
+    Each of `runs` is chunks that follow one another in one file. `document_of` gives a chunk's document, if
+    that is at hand; its lines place the words where the PDF cannot, as on a scan.
     """
     owners: dict[Passage, Chunk] = {}
     texts = []
@@ -35,7 +42,11 @@ def cite_in_chunks(
     first = chunks[0]
     if any((chunk.source, chunk.digest) != (first.source, first.digest) for chunk in chunks):
         return None  # its sentences are in several files, so no one citation holds
-    locations = word_boxes(match.excerpts, first.file or first.source, first.digest, password)
+    glyphs = read_glyphs(first.file or first.source, first.digest, areas_to_read(match.excerpts), password)
+    locations = locate(match.excerpts, glyphs)
+    has_text_layer = 2 * sum(map(len, glyphs.values())) >= sum(len(one.text) for one in match.excerpts)
+    if not has_text_layer and (document := document_of(first)):
+        locations = _estimated(match.excerpts, document) or locations
     labels = {page: label for one in chunks for page, label in zip(one.pages, one.page_labels, strict=True)}
     return Citation.of(
         match.excerpts,
@@ -46,6 +57,26 @@ def cite_in_chunks(
         digest=first.digest,
         file=first.file,
     )
+
+
+def _estimated(excerpts: list[Excerpt], document: Document) -> list[Location]:
+    """The excerpts' boxes, from those of the document's lines that lie in the chunks' boxes."""
+    areas = areas_to_read(excerpts)
+    passages = [
+        passage
+        for passage in passages_of(document.elements)
+        if any(
+            area.page == line.page and _holds(area.bbox, line.bbox)
+            for line in passage.lines
+            for area in areas
+        )
+    ]
+    matches = (match_quote(excerpt.text, passages) for excerpt in excerpts)
+    return locate([one for match in matches if match and match.score == 1 for one in match.excerpts], {})
+
+
+def _holds(area: Box, line: Box) -> bool:
+    return area[0] <= (line[0] + line[2]) / 2 <= area[2] and area[1] <= (line[1] + line[3]) / 2 <= area[3]
 
 
 def chunk_passages(chunk: Chunk, start: int = 0) -> list[Passage]:

@@ -274,7 +274,7 @@ class Index:
                 runs = likely_runs(snapshot, quote, mask, self._store.nearest)
             else:
                 runs = given_runs(snapshot, among, mask if is_filtered else None)
-        return cite_in_chunks(quote, runs, password)
+        return cite_in_chunks(quote, runs, password, self._stored_document)
 
     def widen(self, hit: Hit, max_tokens: int = 1000, *, section: bool = False) -> Hit:
         """The hit with its neighbours, or with `section` those under its heading, within `max_tokens`."""
@@ -318,6 +318,11 @@ class Index:
             workers=workers,
             limits=limits or Limits(),
         )
+
+    def _stored_document(self, chunk: Chunk) -> Document | None:
+        record = self._store.catalog.record(chunk.source)
+        packed = record and record.digest == chunk.digest and self._store.document(record)
+        return unpack(packed, chunk.source) if packed else None
 
     def _load_embedder(self) -> Embeddings | None:
         return self._requested.load_embedder(self.settings, self._store)

@@ -118,6 +118,13 @@ def test_documents_of_other_loaders_are_cited_by_their_page(empty):
     assert (citation.pages, citation.locations) == ([2], [])
 
 
+def test_without_the_pdf_the_words_are_placed_in_the_stored_lines(tmp_path, empty):
+    path = tmp_path / "report.pdf"
+    empty.sync(shutil.copy(REPORT, path))
+    path.unlink()
+    assert words_under(REPORT, empty.cite(QUOTE).locations) == QUOTE
+
+
 def test_a_changed_file_gives_the_chunks_boxes_and_no_picture(tmp_path, empty):
     path = shutil.copy(REPORT, tmp_path)
     (chunk,) = [one for one in pincite.chunk(pincite.load(path)) if QUOTE in one.text]

@@ -66,7 +66,7 @@ def _without_furniture(quote: str, passages: Sequence[Passage]) -> str:
     printed = {fold(p.text[line.start : line.end]) for p in furniture for line in p.lines}
     printed.update(fold(passage.text) for passage in furniture)
     lines = [line for line in quote.splitlines() if line.strip()]
-    kept = []
+    kept: list[str] = []
     for number, line in enumerate(lines):
         # Leaving out a number at either end would hide that it differs from the page.
         is_number_at_end = number in (0, len(lines) - 1) and fold(line).isdecimal()

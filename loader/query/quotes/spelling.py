@@ -12,7 +12,8 @@ BLANK = "\u200b"  # takes the place of markup, so that the text keeps its offset
 # Accents, and the vowel points of Hebrew and Arabic: people leave them out. And what only stretches a word.
 _OPTIONAL_MARK = re.compile("[\u02b0-\u036f\u0591-\u05c7\u0610-\u061a\u0640\u064b-\u065f\u0670]")
 _COMMAND = re.compile(r"\\(?:(?:begin|end)\{[a-z*]+\}(?:\{[lcr|]+\})?|[A-Za-z]+)")
-_FORMULA = re.compile(r"\$\$.+?\$\$|\$[^$]+\$", re.DOTALL)
+# From the first `$` to the last: a price among the formulas would put pairs of them out of step.
+_FORMULAS = re.compile(r"\$.+\$", re.DOTALL)
 _PRINTED_AS_WORDS = frozenset(
     ["arg", "cos", "det", "dim", "exp", "inf", "lim", "ln", "log", "max", "min", "sin", "sup", "tan", "tanh"]
 )
@@ -64,7 +65,7 @@ def plain(text: str) -> str:
         return text
     if "$" not in text and "{" in text:  # a formula without its delimiters
         return _COMMAND.sub(_as_printed, text)
-    return _FORMULA.sub(lambda formula: _COMMAND.sub(_as_printed, formula[0]), text)
+    return _FORMULAS.sub(lambda formula: _COMMAND.sub(_as_printed, formula[0]), text)
 
 
 def _as_printed(command: re.Match[str]) -> str:

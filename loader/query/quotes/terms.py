@@ -77,7 +77,7 @@ def _value(digits: str) -> str:
 def _number(value: str, text: str, start: int, end: int) -> Term:
     before = text[max(start - _LOOK_BACK, 0) : start]
     unit = _SIGN_AFTER.match(text, end) or _SIGN_BEFORE.search(before)
-    name = UNIT_SIGNS[unit[1].lower().replace(" ", "")] if unit else ""
+    name = UNIT_SIGNS[fold(unit[1]) or unit[1]] if unit else ""
     if _MINUS.search(before):
         return Term(value, "number", start, end, name, "-")
     return Term(value, "number", start, end, name, "?" if _MAY_BE_MINUS.search(before) else "+")

@@ -2,6 +2,8 @@ import unicodedata
 
 import pymupdf
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import pincite
 from pincite.loader.query.passages import Passage
@@ -125,6 +127,7 @@ def test_an_altered_or_invented_quote_is_refused(document, quote):
     [
         (r"The rate $\alpha \leq \frac{1}{2}$ holds for all runs.", "The rate α ≤ 1/2 holds"),
         (r"The rate $\alpha_{i}$ holds for all runs.", r"rate $\alpha_i$ holds"),
+        (r"It costs $5 when $\alpha$ is small.", "costs $5 when α is small"),
         ("Costs doubled[^3] in the spring.", "Costs doubled in the spring"),
         ("Costs doubled[^3] in the spring.", "Costs doubled3 in the spring"),
         ("Sales in 2019¹ beat the plan.", "Sales in 2019 beat the plan"),
@@ -220,6 +223,20 @@ def test_a_citation_is_json_and_a_picture(tmp_path):
     assert citation.highlight_png(crop=True).startswith(b"\x89PNG")
     with pymupdf.open(stream=citation.highlight_pdf()) as copy:
         assert [page.number + 1 for page in copy if page.first_annot] == citation.pages
+
+
+PIECES = st.sampled_from(
+    [*"a1 .,|$-…\n½²ßİ水٤\u0301\ud800", "not ", "No. ", "\\alpha", " | ", "Pump ", "12% ", "[^1]"]
+)
+
+
+@settings(max_examples=150, deadline=None, derandomize=True)
+@given(*[st.lists(PIECES, max_size=14).map("".join)] * 3)
+def test_any_quote_gets_none_or_words_of_the_document(first, second, quote):
+    document = Builder().paragraph(f"x {first}").table([["Pump", "2020"], [first, second]]).document()
+    for one in (quote, first + quote, f"{first} {second}", f"x {first}"):
+        citation = document.cite(one)
+        assert citation is None or (citation.text and citation.pages == [1])
 
 
 def test_an_endless_quote_is_refused(document):
