@@ -12,7 +12,7 @@ from pincite.chunking.segments import sections
 from pincite.chunking.tokens import TokenizerLike, get_tokenizer
 from pincite.loader.document import Document
 
-CHUNKER_VERSION = 2  # raise it when the same document gives other chunks, so that indexes redo their files
+CHUNKER_VERSION = 3  # raise it when the same document gives other chunks, so that indexes redo their files
 
 
 def chunk(

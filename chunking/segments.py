@@ -7,6 +7,7 @@ from enum import IntEnum
 from pincite.loader.document import Document
 from pincite.loader.model.elements import (
     FURNITURE,
+    PARENT_SEPARATOR,
     Caption,
     Element,
     Heading,
@@ -43,7 +44,7 @@ class Segment:
     lines: list[LineBox]
     element: Element
     before: Boundary
-    header: tuple["Segment", ...] = ()  # for a row, the caption and header rows to repeat before it
+    header: tuple["Segment", ...] = ()  # for a row: the title, unit, header and section rows to repeat
     row: Row | None = None
 
 
@@ -80,8 +81,15 @@ def sections(document: Document) -> list[Section]:
     return [section for section in found if section.segments]
 
 
+def _introduces(line: Element, table: Table) -> bool:
+    """Whether the line is just the table's title or its unit."""
+    return bool(line.text) and line.text.strip("()") in (table.title, table.unit)
+
+
 def _belong_together(first: Element, second: Element, captions: Mapping[int | None, Caption]) -> bool:
     """Whether they are a heading and its text, or a caption and its table or figure in either order."""
+    if isinstance(second, Table) and _introduces(first, second):
+        return True
     return first.type == "heading" or first is captions.get(second.id) or second is captions.get(first.id)
 
 
@@ -99,19 +107,43 @@ def _lines(element: Element) -> list[LineBox]:
 
 
 def _rows(table: Table, caption: Caption | None) -> Iterator[Segment]:
-    header: tuple[Segment, ...] = ()
-    if caption:
-        header = (Segment(caption.text, _lines(caption), caption, Boundary.KEEP_TOGETHER),)
-    elif table.caption:
-        header = (Segment(table.caption, [], table, Boundary.KEEP_TOGETHER),)
+    header = _title_and_unit(table, caption)
     header_rows = table.first_data_row
+    before = Boundary.KEEP_TOGETHER
     for number, row in enumerate(table.rows):
         if not (text := row_text(row)).strip():
             continue
-        before = Boundary.KEEP_TOGETHER if number <= header_rows else Boundary.ITEM
-        segment = Segment(text, [LineBox(row.page, row.bbox, 0, len(text))], table, before, row=row)
+        segment = Segment(text, [LineBox(row.page, row.bbox, 0, len(text))], table, before, header, row)
         if number < header_rows:
             header = (*header, segment)
-        elif number:
-            segment.header = header
+        else:
+            if row.parents:
+                segment.header = (*header, _unplaced(PARENT_SEPARATOR.join(row.parents), table))
+            is_section_row = (
+                table.column_count > 1 and text == row.cells[0].text and _has_children(table, number)
+            )
+            before = Boundary.KEEP_TOGETHER if is_section_row else Boundary.ITEM
         yield segment
+
+
+def _has_children(table: Table, number: int) -> bool:
+    return any(
+        len(row.parents) > len(table.rows[number].parents) for row in table.rows[number + 1 : number + 2]
+    )
+
+
+def _title_and_unit(table: Table, caption: Caption | None) -> tuple[Segment, ...]:
+    """What neither the chunk's heading path nor the table's header says already."""
+    header = []
+    if caption:
+        header.append(Segment(caption.text, _lines(caption), caption, Boundary.KEEP_TOGETHER))
+    elif (title := table.title or table.caption) and title not in table.headings:
+        header.append(_unplaced(title, table))
+    said = [table.title, *table.headings[-1:], *(row.text for row in table.rows[: table.first_data_row])]
+    if table.unit and not any(table.unit in text for text in said):
+        header.append(_unplaced(f"({table.unit})", table))
+    return tuple(header)
+
+
+def _unplaced(text: str, table: Table) -> Segment:
+    return Segment(text, [], table, Boundary.KEEP_TOGETHER)

@@ -18,7 +18,7 @@ from pincite.loader.pdf.source import Source, name_of, read_bytes
 T = TypeVar("T")
 
 # Raise this whenever the same file would load differently, so that indexes read their files again.
-PARSER_VERSION = 3
+PARSER_VERSION = 4
 
 
 def load(source: Source, *, workers: int | None = None, **options: Unpack[LoadOptions]) -> Document:

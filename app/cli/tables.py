@@ -21,6 +21,11 @@ from pincite.loader.model.errors import WriteError
 @click.command()
 @paths_argument
 @click.option("--format", "kind", type=click.Choice(["csv", "json"]), default="csv", show_default=True)
+@click.option("--numbers", is_flag=True, help='Give -644 for "(644)", and no value for a dash.')
+@click.option("--parents", is_flag=True, help='Start a label with its parent rows: "Revenue > Product".')
+@click.option(
+    "--heading", metavar="TEXT", help="Only tables with TEXT in their title or headings, in any case."
+)
 @folder_option()
 @overwrite_option
 @delimiter_option
@@ -28,6 +33,9 @@ from pincite.loader.model.errors import WriteError
 def tables(
     paths: tuple[Path, ...],
     kind: str,
+    numbers: bool,
+    parents: bool,
+    heading: str | None,
     folder: Path | None,
     delimiter: str,
     workers: int | None,
@@ -38,10 +46,14 @@ def tables(
     stems, output_files = output_stems(paths, files), OutputFiles(files)
     separator = ""
     for path, found in converted(files, attrgetter("tables"), workers, **options):
-        if not found:
-            note(f"{path}: no tables")
-        for number, table in enumerate(found, 1):
-            text = table.to_csv(delimiter) if kind == "csv" else _table_json(table, path, number)
+        chosen = _numbered(found, heading or "")
+        if not chosen:
+            note(f'{path}: no tables under "{heading}"' if heading else f"{path}: no tables")
+        for number, table in chosen:
+            if kind == "csv":
+                text = table.to_csv(delimiter, numbers=numbers, parents=parents)
+            else:
+                text = _table_json(table, path, number, numbers=numbers, parents=parents)
             if not folder:
                 emit(separator + text)
                 separator = "\r\n" if kind == "csv" else ""
@@ -53,10 +65,41 @@ def tables(
                 report_failure(error)
 
 
-def _table_json(table: Table, path: Path, number: int) -> str:
-    pages = sorted({row.page for row in table.rows})
-    about = {"source": str(path), "table": number, "pages": pages, "caption": table.caption}
-    return json_line(about | {"rows": table.to_dicts()})
+def _numbered(tables: list[Table], heading: str) -> list[tuple[int, Table]]:
+    """The tables under the heading, each with its number among all.
+
+    A sentence that leads into a table may name another in passing, so it counts only if nothing else does.
+    """
+    wanted = " ".join(heading.casefold().split())
+    numbered = list(enumerate(tables, 1))
+    in_title = [(number, table) for number, table in numbered if wanted in table.title.casefold()]
+    by_name = [
+        (number, table)
+        for number, table in numbered
+        if any(wanted in name.casefold() for name in _names(table))
+    ]
+    return by_name or in_title
+
+
+def _names(table: Table) -> list[str]:
+    is_sentence = table.title.endswith((":", "."))
+    return [*table.headings, table.caption if is_sentence else table.title]
+
+
+def _table_json(table: Table, path: Path, number: int, *, numbers: bool, parents: bool) -> str:
+    return json_line(
+        {
+            "source": str(path),
+            "table": number,
+            "pages": sorted({row.page for row in table.rows}),
+            "caption": table.caption,
+            "title": table.title,
+            "unit": table.unit,
+            "headings": table.headings,
+            "rows": table.to_dicts(numbers=numbers, parents=parents),
+            "parents": [row.parents for row in table.rows[table.first_data_row :]],
+        }
+    )
 
 
 COMMANDS = [tables]

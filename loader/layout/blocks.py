@@ -30,6 +30,7 @@ class TablePart:
     ys: list[float]  # and of its rows
     header_rows: int
     has_distinct_header: bool  # one that looks unlike the body, and so shows that a new table starts
+    indents: list[float]  # of each row's label
 
     @property
     def column_count(self) -> int:
@@ -61,6 +62,7 @@ class Block:
     level: int = 0  # of a heading, or the depth of a list item
     table: TablePart | None = None
     repeated_rows: int = 0  # of a table that goes on from the page before: those of its header
+    finishes_row: bool = False  # its next row is the rest of one that the page break cut
     alt: str = ""
     continued: "list[Block]" = field(default_factory=list)  # its parts in later columns and pages
 

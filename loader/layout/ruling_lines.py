@@ -36,6 +36,11 @@ class RulingLines:
         return RulingLines(
             [r for r in between(self.horizontal, y0 - margin, y1 + margin) if r.start < x1 and r.end > x0],
             [r for r in between(self.vertical, x0 - margin, x1 + margin) if r.start < y1 and r.end > y0],
+            [
+                r
+                for r in between(self.drawn_vertical, x0 - margin, x1 + margin)
+                if r.start < y1 and r.end > y0
+            ],
         )
 
 

@@ -3,11 +3,12 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from pincite.loader.model.formulas import Formula
 from pincite.loader.model.geometry import Box, Location, union
-from pincite.loader.model.table_data import column_names, csv_text
+from pincite.loader.model.numbers import DecimalMark
+from pincite.loader.model.table_data import column_names, csv_text, with_numbers
 
 if TYPE_CHECKING:
     import pandas
@@ -32,6 +33,7 @@ ElementType = Literal[
 # Printed on the page, but no part of the text: left out of outputs unless asked for.
 FURNITURE: frozenset[ElementType] = frozenset({"header", "footer", "watermark"})
 CELL_SEPARATOR = " | "
+PARENT_SEPARATOR = " > "
 
 HeadingPath = tuple[str, ...]  # outermost first
 
@@ -142,6 +144,8 @@ class Row:
     page: int
     bbox: Box
     cells: list[Cell]
+    parents: tuple[str, ...] = ()  # the labels of the rows that it stands under, outermost first
+    indent: float = field(default=0.0, repr=False, compare=False)  # of its label, in points
 
     @property
     def text(self) -> str:
@@ -155,6 +159,10 @@ class Table(Element):
     rows: list[Row] = field(default_factory=list, repr=False)
     column_count: int = 0
     caption: str = ""
+    title: str = ""  # its caption, or else the heading, line or sentence that introduces it
+    unit: str = ""  # as printed: "in millions"
+    headings: HeadingPath = ()
+    decimal_mark: DecimalMark = ""  # the document's, for a table whose own numbers do not show it
 
     @property
     def header_rows(self) -> int:
@@ -167,6 +175,13 @@ class Table(Element):
         """That below the header; or the very first, where the header is all there is."""
         return self.header_rows if self.header_rows < len(self.rows) else 0
 
+    @property
+    def title_rows(self) -> int:
+        """How many rows at the top of the header span all columns, and so name none."""
+        header = self.rows[: max(self.first_data_row - 1, 0)]
+        is_title = [len(row.cells) == 1 and row.cells[0].column_span == self.column_count for row in header]
+        return [*is_title, False].index(False)
+
     def grid(self) -> list[list[str]]:
         """The text at every position, with a merged cell's text repeated over its span."""
         texts = [[""] * self.column_count for _ in self.rows]
@@ -176,27 +191,38 @@ class Table(Element):
                     covered[cell.column : cell.column + cell.column_span] = [cell.text] * cell.column_span
         return texts
 
-    def data(self) -> tuple[list[str], list[list[str]]]:
-        """The columns' names, unique and with tiered headers joined, and the rows below the header."""
-        grid, top = self.grid(), self.first_data_row
-        return column_names(grid[:top], self.column_count), grid[top:]
+    def data(self, *, numbers: bool = False, parents: bool = False) -> tuple[list[str], list[list[Any]]]:
+        """The columns' names, unique and with tiered headers joined, and the rows below the header.
 
-    def to_dicts(self) -> list[dict[str, str]]:
-        names, rows = self.data()
+        Values are text, as printed. With `numbers`, "(644)" is -644, and a dash or blank among numbers is
+        None. With `parents`, a row's label starts with those of its parent rows: "Revenue > Product".
+        """
+        grid, top = self.grid(), self.first_data_row
+        body = grid[top:]
+        rows: list[list[Any]] = with_numbers(body, self.decimal_mark) if numbers else body
+        if parents:
+            for row, values in zip(self.rows[top:], rows, strict=True):
+                if row.parents:
+                    values[0] = PARENT_SEPARATOR.join(filter(None, [*row.parents, str(values[0])]))
+        return column_names(grid[self.title_rows : top], self.column_count), rows
+
+    def to_dicts(self, *, numbers: bool = False, parents: bool = False) -> list[dict[str, Any]]:
+        """A dictionary for each row of `data`."""
+        names, rows = self.data(numbers=numbers, parents=parents)
         return [dict(zip(names, row, strict=True)) for row in rows]
 
-    def to_json(self) -> str:
-        return json.dumps(self.to_dicts(), ensure_ascii=False) + "\n"
+    def to_json(self, *, numbers: bool = False, parents: bool = False) -> str:
+        return json.dumps(self.to_dicts(numbers=numbers, parents=parents), ensure_ascii=False) + "\n"
 
-    def to_csv(self, delimiter: str = ",") -> str:
-        names, rows = self.data()
+    def to_csv(self, delimiter: str = ",", *, numbers: bool = False, parents: bool = False) -> str:
+        names, rows = self.data(numbers=numbers, parents=parents)
         return csv_text([names, *rows], delimiter)
 
-    def to_dataframe(self) -> "pandas.DataFrame":
-        """Values are text, as printed. Needs the extra `pandas`."""
+    def to_dataframe(self, *, numbers: bool = False, parents: bool = False) -> "pandas.DataFrame":
+        """The rows of `data`. Needs the extra `pandas`."""
         import pandas
 
-        names, rows = self.data()
+        names, rows = self.data(numbers=numbers, parents=parents)
         return pandas.DataFrame(rows, columns=names)
 
 

@@ -7,12 +7,12 @@ from typing import Any, Literal
 Reason = Literal[
     "unpainted", "same colour as background", "covered", "tiny", "clipped", "off page", "hidden layer",
     "duplicate", "garbled", "blank of a filled field", "repeated header", "read again by OCR",
-    "OCR noise", "redacted",
+    "OCR noise", "redacted", "ruby",
 ]  # fmt: skip
 Flag = Literal["empty", "scanned", "garbled", "sparse", "ragged table", "repaired", "unsure formula"]
 ReaderName = Literal["pymupdf", "pdfplumber"]
 # Text set aside for any other reason may be hidden from readers, even a duplicate or what OCR read again.
-_SURELY_VISIBLE: tuple[Reason, ...] = ("repeated header", "blank of a filled field")
+_SURELY_VISIBLE: tuple[Reason, ...] = ("repeated header", "blank of a filled field", "ruby")
 LOST = "lost to damage"
 PARTLY_LOST = "partly lost to damage"
 OCR_IS_OFF = "OCR is off"

@@ -43,6 +43,11 @@ class Writing:
         return self.pieces >= 3 and self.purity > 0.5
 
     @property
+    def is_few_lines(self) -> bool:
+        """Such as an address. A logo's name has fewer pieces."""
+        return self.pieces >= 8 and self.share > 0.12 and self.purity > 0.4 and not self.is_sideways
+
+    @property
     def is_dense(self) -> bool:
         """Prose, code or a table, rather than the labels of a chart."""
         if self.is_sideways:

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 _LITTLE_TEXT = 200  # characters; a header, a stamp or a slide's title
 _LARGE = 0.08  # of the page's area
+_SMALL = 0.01  # the same, for a sender's details that are pasted as a picture
+_LETTERHEAD_PAGES = 3  # on later pages they only repeat
 _MOSTLY_TEXT = 0.13  # of a picture's area; a chart's labels cover less
 _TEST_SCALE = 1.25
 _ILLEGIBLE = "OCR found nothing legible in language {}"
@@ -61,7 +63,7 @@ def read_scanned(page: pymupdf.Page, content: PageContent, mode: OcrMode, langua
     for area in areas:
         known = [s.rect for s in scan.content.spans if s.text.strip() and is_inside(s, area, 20)]
         writing = _find_writing(page, area, known)
-        if not (writing.is_likely if is_all else writing.is_dense):
+        if not (writing.is_likely if is_all else writing.is_dense or _is_letterhead(area, writing, content)):
             continue
         if mode == "off":
             scan = replace(scan, unread=OCR_IS_OFF)
@@ -105,14 +107,20 @@ def _suspects(content: PageContent, length: int, mode: OcrMode) -> tuple[list[Re
     for rect in sorted(pictures, key=area_of, reverse=True):
         over = sum(len(span.text) for span in inner if is_inside(span, rect))
         is_new = all(area_of(around([rect, other])) > 1.05 * area_of(other) for other in suspects)
+        is_letterhead = content.number <= _LETTERHEAD_PAGES and rect.x1 - rect.x0 > 0.2 * content.width
         if (
-            area_of(rect) > _LARGE * area_of(content.rect)
+            area_of(rect) > (_SMALL if is_letterhead else _LARGE) * area_of(content.rect)
             and over < _LITTLE_TEXT / 2
             and is_new
             and len(suspects) < 12
         ):
             suspects.append(rect)
     return suspects, False
+
+
+def _is_letterhead(area: Rect, writing: "Writing", content: PageContent) -> bool:
+    """Whether a small picture is a few lines of text and little else."""
+    return area_of(area) <= _LARGE * area_of(content.rect) and writing.is_few_lines
 
 
 def _find_writing(page: pymupdf.Page, area: Rect, known: list[Rect]) -> "Writing":

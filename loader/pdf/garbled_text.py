@@ -20,6 +20,15 @@ _PRIVATE = re.compile("[\ue000-\uf8ff]")
 _PRIVATE_WORD = re.compile(_PRIVATE.pattern + "{4}")
 _UNMAPPED_OR_PRIVATE = re.compile(f"{_UNMAPPED.pattern}|{_PRIVATE.pattern}")
 _ANYTHING = re.compile("")
+_LEGACY_INDIC = re.compile(
+    r"(?i)preeti|kantipur|himalb|sagarmatha|kruti ?dev|devlys|chanakya|shusha|sutonny ?mj|bamini"
+)
+_COMMON_FONT = re.compile(
+    r"(?i)times|arial|helvet|calibri|cambria|roman|sans|serif|math|symbol|^(?:CM|SF|LM)"
+)
+_SMALL_LETTERS = re.compile(r"[!-/:-~]*[a-z][!-/:-~]*[a-z][!-/:-~]*")  # in ASCII, with no digits
+_UNSPEAKABLE = re.compile(r"^[^aeiouyAEIOUY]*$|^[^\[{]*[a-z][\]}]|[;+{|][a-z]")
+_FEWEST_ODD_WORDS = 8
 _MOST_ORNAMENTS = 8  # a row of a few kinds of sign is not text
 
 
@@ -29,6 +38,7 @@ def garbled_spans(spans: list[Span]) -> set[int]:
     if _is_out_of_scale(spans, len(text)):
         return set(range(len(spans)))
     fonts = _enciphered_fonts(spans) if _lacks_vowels(text) else set()
+    fonts |= _legacy_indic_fonts(spans)
     enciphered = {n for n, span in enumerate(spans) if span.style.font in fonts} if fonts else set()
     has_only_real_characters = text.replace("\xa0", " ").isprintable() and "\ufffd" not in text
     return enciphered if has_only_real_characters else enciphered | _unmapped_spans(spans)
@@ -68,6 +78,21 @@ def _enciphered_fonts(spans: list[Span]) -> set[str]:
         if is_wordy and _lacks_vowels(text) and len(counts) > 15:
             coincidence = sum(count * (count - 1) for count in counts.values()) / counts.total() ** 2
             if coincidence > _UNEVEN:
+                fonts.add(font)
+    return fonts
+
+
+def _legacy_indic_fonts(spans: list[Span]) -> set[str]:
+    """Old Indic fonts put their glyphs on ASCII codes, so that a word reads "k}n'g'" or "ljdkj"."""
+    fonts = set()
+    for font in {span.style.font for span in spans}:
+        if _LEGACY_INDIC.search(font):
+            fonts.add(font)
+        elif not _COMMON_FONT.search(font):
+            text = " ".join([span.text for span in spans if span.style.font == font and not span.style.mono])
+            words = {word for word in text[:1500].split() if len(word) > 2 and _SMALL_LETTERS.fullmatch(word)}
+            odd = sum(_UNSPEAKABLE.search(word) is not None for word in words)
+            if odd >= max(_FEWEST_ODD_WORDS, 0.45 * len(words)):
                 fonts.add(font)
     return fonts
 

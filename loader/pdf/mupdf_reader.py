@@ -23,6 +23,7 @@ from pincite.loader.model.page_content import (
     Word,
 )
 from pincite.loader.model.thresholds import THICKEST_RULE
+from pincite.loader.pdf.drawn_marks import with_drawn_marks
 from pincite.loader.pdf.hidden_text import without_hidden_text
 from pincite.loader.pdf.mupdf_checks import FAR, run_page, unshown_text
 from pincite.loader.pdf.objects import rect_of
@@ -91,6 +92,7 @@ def read_page(page: pymupdf.Page, *, with_tags: bool, audit: bool, limits: Limit
     if any(tag.role == "Figure" for tag in content.tags):
         add_alt_texts(page, content.tags)
     content = without_hidden_text(content, painting, picture_of(page, content.width, content.height))
+    content = with_drawn_marks(page, content)
     unshown = unshown_text(page, shown, text) if audit else []
     return replace(content, set_aside=content.set_aside + unshown) if unshown else content
 

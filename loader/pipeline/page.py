@@ -16,6 +16,7 @@ from pincite.loader.pdf.math_fonts import has_maths
 from pincite.loader.pdf.math_glyphs import read_glyphs
 from pincite.loader.pdf.objects import ENGINE_ERRORS
 from pincite.loader.pdf.source import OpenPdf
+from pincite.loader.pipeline.mending import mended
 from pincite.loader.pipeline.page_result import PageResult, page_report
 from pincite.loader.pipeline.text_layer import TextLayer, TextLayers, damage_cause
 from pincite.loader.text.words import Printed
@@ -38,6 +39,7 @@ class PageReader:
         if layer.page and not scan.slant and has_maths(content.spans):
             content = read_formulas(content, *read_glyphs(layer.page))  # each becomes one span of LaTeX
         content, strikes = (content, []) if scan.is_used else lift_drawn_strikes(content)
+        content = mended(content)  # symbols, vowel signs, fractions and ruby
         content, widgets = with_field_values(content, layer.widgets) if layer.widgets else (content, [])
         printed = Printed.of(as_printed(content.spans))  # kept for regions and citations
         content = mark_struck(content, markup.struck + strikes)

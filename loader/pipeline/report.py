@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import partial
 
-from pincite.loader.layout.tables.element import repeated_header
+from pincite.loader.layout.tables.element import repeated_header, rest_of_row
 from pincite.loader.model.elements import Element, Table
 from pincite.loader.model.formulas import printed_text
 from pincite.loader.model.paging import page_parts
@@ -27,7 +27,8 @@ def document_report(file: OpenPdf, results: list[PageResult], elements: list[Ele
 def _accounted(result: PageResult, kept: str) -> PageReport:
     headers = [repeated_header(block) for block in result.layout.blocks if block.repeated_rows]
     set_aside = result.report.set_aside + [SetAside(header, "repeated header") for header in headers]
-    counting = partial(count_characters, result.printed.text, kept, set_aside)
+    moved = [text for block in result.layout.blocks for cell in rest_of_row(block) for text in cell.lines]
+    counting = partial(count_characters, result.printed.text, "\n".join([kept, *moved]), set_aside)
     return replace(result.report, set_aside=set_aside, count_characters=counting)
 
 

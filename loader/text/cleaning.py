@@ -46,6 +46,7 @@ _SUPERSCRIPTS = str.maketrans("0123456789+-−–=(),", "⁰¹²³⁴⁵⁶⁷�
 _SUBSCRIPTS = str.maketrans("0123456789+-−–=(),", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎,")
 _HAS_SCRIPT_FORM = re.compile(r"[0-9+\-−–=(), ]+")
 _ORDINALS = frozenset({"st", "nd", "rd", "th", "er", "re", "e", "ème", "o"})
+_ADDRESS = re.compile(r"[(<\[“\"]?(?:https?:/|ftp:/|www\.|(?:[a-z\d-]+\.)+[a-z]{2,}/)")
 _WORD_END = re.compile(r"[\w-]*\w(?=-$)")
 _WORD_START = re.compile(r"[\w-]*\w")
 # First parts that nearly always keep their hyphen, and last parts that do.
@@ -124,6 +125,8 @@ def _with_joint(text: str, following: str, is_used: Callable[[str], bool]) -> st
     last = text[-1]
     if last.isdecimal() and _is_wrapped_number(text, following):
         return text
+    if ("/" in text or "www." in text) and _ADDRESS.match(word := text.rpartition(" ")[2]):
+        return text if _continues_address(word, following.partition(" ")[0]) else text + " "
     if last.isascii() and last not in "-/" and following[0].isascii():
         return text + " "
     if last == SOFT_HYPHEN or _UNSPACED.match(last) or _UNSPACED.match(following):
@@ -136,6 +139,18 @@ def _with_joint(text: str, following: str, is_used: Callable[[str], bool]) -> st
     if after[0] in ("and", "or") and not is_used(before[0].lower() + after[0]):
         return text + " "  # "pre- and post-war"
     return text if _is_compound(before[0], after[0], is_used) else text[:-1]
+
+
+def _continues_address(word: str, following: str) -> bool:
+    """Whether a web address that ends a line goes on in the next. Its hyphens are its own."""
+    if _ADDRESS.match(following) and not word.endswith("//"):
+        return False
+    if word[-1] in "-_=&?#%~\xad" or word.endswith("//") or following[0] in "/?#=_":
+        return True
+    is_path = (word[-1] == "/" and following[-1] in ".,)") or re.search(
+        r"[/_=]|\w[-.]\w", following
+    ) is not None
+    return word[-1] in "/." and is_path and not (word[-1] == "." and following[0].isupper())
 
 
 def _is_compound(before: str, after: str, is_used: Callable[[str], bool]) -> bool:

@@ -12,6 +12,7 @@ from pincite.loader.layout.document.lists import with_lists
 from pincite.loader.layout.document.roles import NOTE_MARKER
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.patterns import CAPTION, LIST_MARKER
+from pincite.loader.layout.tables.context import describe_tables
 from pincite.loader.layout.tables.element import table_element
 from pincite.loader.model.elements import (
     Caption,
@@ -39,6 +40,7 @@ def build_elements(blocks: list[Block]) -> list[Element]:
     for _, group in groupby(blocks, key=lambda block: block.page):
         _link_captions(list(group), built)
     _link_footnotes(blocks, built)
+    describe_tables(elements)
     return elements
 
 

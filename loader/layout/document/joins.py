@@ -2,7 +2,7 @@
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.patterns import LIST_MARKER, NAMED_SECTION, SECTION_NUMBER, SOURCE_NOTE
-from pincite.loader.layout.tables.continuation import repeated_rows
+from pincite.loader.layout.tables.continuation import finishes_row, repeated_rows
 from pincite.loader.model.elements import FURNITURE
 from pincite.loader.text.sentences import SENTENCE_END
 
@@ -19,6 +19,7 @@ def join_blocks(blocks: list[Block]) -> list[Block]:
         if block.type == "table":
             if table and (repeated := repeated_rows(table, block)) is not None:
                 block.repeated_rows = repeated
+                block.finishes_row = finishes_row(table, block)
                 table.continued.append(block)
                 continue
             table = block

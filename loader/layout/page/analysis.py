@@ -12,6 +12,7 @@ from pincite.loader.layout.page.figures import bars, find_figures
 from pincite.loader.layout.page.flow import in_reading_order
 from pincite.loader.layout.page.margins import stamps_and_line_numbers
 from pincite.loader.layout.page.ornaments import join_ornaments, with_vertical_columns
+from pincite.loader.layout.page.starred_notes import settle_starred_notes
 from pincite.loader.layout.page.tagged import drop_stray_tags, is_sound, tagged_blocks
 from pincite.loader.layout.ruling_lines import RulingLines, sort_shapes
 from pincite.loader.layout.tables.ruled_tables import find_ruled_tables
@@ -60,6 +61,7 @@ def analyse_page(content: PageContent, *, force_tags: bool = False) -> PageLayou
     if formulas := inline_formulas(content):
         blocks, displayed = with_displays(blocks)
         formulas += displayed
+    settle_starred_notes(blocks)
     for block in blocks:
         _compact(block)
     used_tags = any(is_tagged for _, is_tagged in passages)

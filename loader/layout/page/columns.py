@@ -3,19 +3,25 @@
 The tallest gutter is cut first. What spans it stands above or below the cut, so it is read in its place.
 """
 
+import math
 from bisect import bisect_left
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median_high
 
 from pincite.loader.layout.blocks import Block
-from pincite.loader.layout.lines import Line, count_numbers
+from pincite.loader.layout.lines import Line, body_size, count_numbers
+from pincite.loader.layout.page.side_by_side import are_independent, side_notes
+from pincite.loader.layout.pairs import face_each_other
 from pincite.loader.layout.patterns import NUMBER, ONLY_MARKER
 from pincite.loader.layout.ruling_lines import Rule, between
+from pincite.loader.layout.tables.values import is_value
 from pincite.loader.model.thresholds import NARROWEST_GUTTER, NARROWEST_PROSE, SECTION_GAP
 
 LineOrBlock = Line | Block
 
+
+_TALLEST_HEADER = 7.0
 
 _FLOWING = 4  # lines that run on into the next show a column of prose
 _SHORTEST_SENTENCE = 22  # characters
@@ -47,15 +53,62 @@ def split_columns(
     gutters = _gutters(slabs, NARROWEST_GUTTER * size) if depth < _DEEPEST else []
     for gutter in sorted(gutters, key=lambda g: (slabs[g.first].y0 - slabs[g.last].y1, g.x0)):
         x = (gutter.x0 + gutter.x1) / 2
-        if not (stretch := _columned_stretch(slabs, gutter, rules, size)):
+        stretch = _columned_stretch(slabs, gutter, rules, size) or _unlike_sides(slabs, gutter, rules, size)
+        if not stretch:
             continue
         first, stop = stretch
         left, right = _sides(slabs[first:stop], x)
+        beside = _notes_and_text(left, right) or _notes_and_text(right, left) or [left, right]
         above = [item for slab in slabs[:first] for item in slab.items]
         below = [item for slab in slabs[stop:] for item in slab.items]
-        parts = (part for part in (above, left, right, below) if part)
+        parts = (part for part in (above, *beside, below) if part)
         return [column for part in parts for column in split_columns(part, rules, size, depth + 1)]
     return [items] if items else []
+
+
+def _notes_and_text(margin: list[LineOrBlock], text: list[LineOrBlock]) -> list[list[LineOrBlock]]:
+    """Each note of a margin before the part of the text that it names; nothing if the margin has no notes."""
+    notes = side_notes(_lines(margin), _lines(text)) if len(_lines(margin)) == len(margin) else []
+    tops = [-math.inf, *(note[0].y0 - 0.7 * note[0].size for note in notes), math.inf]
+    parts: list[list[LineOrBlock]] = []
+    for note, (top, bottom) in zip([[], *notes], pairwise(tops), strict=True):
+        parts += [[*note], [item for item in text if top <= item.y0 < bottom]]
+    return parts if notes else []
+
+
+def _lines(items: list[LineOrBlock]) -> list[Line]:
+    return [item for item in items if isinstance(item, Line)]
+
+
+def _unlike_sides(
+    slabs: list[_Slab], gutter: _Gutter, rules: list[Rule], size: float
+) -> tuple[int, int] | None:
+    """The slabs along the gutter with two tables, an address and details, or small notes and text."""
+    x = (gutter.x0 + gutter.x1) / 2
+    first, stop = gutter.first, gutter.last + 1
+    starts = (next((x0 for x0, _ in slab.covered if x0 > x), None) for slab in slabs[first:stop])
+    worded = [
+        item
+        for slab, start in zip(slabs[first:stop], starts, strict=True)
+        for item in slab.items
+        if item.x0 == start and len(item.text) > 2 and not is_value(item.text)
+    ]
+    if len(worded) < max(2, 0.15 * (stop - first)):
+        return None
+    left, right = map(_lines, _sides(slabs[first:stop], x))
+    for margin, text in ((left, right), (right, left)):
+        is_small = margin and text and body_size(margin) < 0.95 * body_size(text)
+        if is_small and side_notes(margin, text):
+            return first, stop
+    for space in (2.0, 1.1):
+        breaks = [n for n in range(first + 1, stop) if slabs[n].y0 - slabs[n - 1].y1 > space * size]
+        for start, end in pairwise([first, *breaks, stop]):
+            while start < end and len(slabs[start].covered) < 2 and slabs[start].covered[0][1] < x:
+                start += 1  # a heading over both
+            left, right = map(_lines, _sides(slabs[start:end], x))
+            if are_independent(left, right, rules):
+                return start, end
+    return None
 
 
 def _slabs(items: list[LineOrBlock], narrowest: float) -> list[_Slab]:
@@ -135,8 +188,21 @@ def _columned_stretch(
         left, right = _sides(slabs[start:end], x)
         is_most = slabs[end - 1].y1 - tops[start] > 0.6 * (slabs[stop - 1].y1 - tops[first])
         if _are_columns(left, right, gutter, sure=len(cuts) > 1 and not is_most):
-            return start, end
+            is_header = _is_table_header(slabs[start:end], slabs[end : min(stop, end + 4)], size)
+            return None if is_header or face_each_other(_lines(left), _lines(right)) else (start, end)
     return None
+
+
+def _is_table_header(slabs: list[_Slab], below: list[_Slab], size: float) -> bool:
+    """Column names of several lines look like columns of text, but years or numbers follow them closely."""
+    row = next((slab for slab in below if len(slab.items) > 2), None)
+    if not row or row.y0 - slabs[0].y0 > _TALLEST_HEADER * size:
+        return False
+    if any(
+        len(item.text) > 2 * _SHORTEST_SENTENCE and item.text[0] != "(" for s in slabs for item in s.items
+    ):
+        return False
+    return 3 * count_numbers(_lines(row.items)) >= len(row.items)
 
 
 def _trimmed(slabs: list[_Slab], first: int, stop: int, x: float, size: float) -> tuple[int, int]:
@@ -171,8 +237,7 @@ def _orders(items: list[LineOrBlock]) -> list[int]:
 
 def _are_columns(left: list[LineOrBlock], right: list[LineOrBlock], gutter: _Gutter, *, sure: bool) -> bool:
     """`sure` asks for running text on both sides, where rules across the gutter suggest a table."""
-    left_lines = [item for item in left if isinstance(item, Line)]
-    right_lines = [item for item in right if isinstance(item, Line)]
+    left_lines, right_lines = _lines(left), _lines(right)
     if not (left_lines and right_lines):
         return False
     sequence = sorted([(order, 0) for order in _orders(left)] + [(order, 1) for order in _orders(right)])

@@ -1,14 +1,16 @@
 """Puts a page's lines, ruled tables and figures into reading order, column by column."""
 
-from pincite.loader.layout.blocks import Block
+from pincite.loader.layout.blocks import Block, text_block
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.page.columns import LineOrBlock, split_columns
-from pincite.loader.layout.page.line_order import sequence
+from pincite.loader.layout.page.line_order import passages
 from pincite.loader.layout.page.margins import split_margins
+from pincite.loader.layout.page.panels import find_panels, number_of
 from pincite.loader.layout.page.paragraphs import leadings, paragraphs
 from pincite.loader.layout.ruling_lines import RulingLines, between
 from pincite.loader.layout.tables.borderless_tables import find_borderless_tables
 from pincite.loader.model.frames import Frame, around, is_inside, rows_of
+from pincite.loader.model.geometry import Rect
 
 
 def in_reading_order(
@@ -16,9 +18,36 @@ def in_reading_order(
 ) -> list[Block]:
     """Blocks for the `items`. `lines` are all those of the page, which show its usual line spacing."""
     leading = leadings(lines)
+    if panels := find_panels(lines, ruling, frame):
+        return _panel_blocks(items, panels, leading, ruling, frame, size)
     top, body, bottom = split_margins(items, frame, size)
     columns = [top, *split_columns(body, ruling.horizontal, size), bottom]
     return [block for column in columns if column for block in _column_blocks(column, leading, ruling, frame)]
+
+
+def _panel_blocks(
+    items: list[LineOrBlock],
+    panels: list[Rect],
+    leading: dict[float, float],
+    ruling: RulingLines,
+    frame: Frame,
+    size: float,
+) -> list[Block]:
+    """What stands above the panels, then each panel with its page number as a footer, then the rest."""
+
+    def blocks_of(part: list[LineOrBlock], rules: RulingLines) -> list[Block]:
+        columns = split_columns(part, rules.horizontal, size)
+        return [block for column in columns for block in _column_blocks(column, leading, rules, frame)]
+
+    rest = [item for item in items if not any(is_inside(item, panel) for panel in panels)]
+    top = min(panel.y0 for panel in panels)
+    blocks = blocks_of([item for item in rest if item.y0 < top], ruling)
+    for panel in panels:
+        inside = [item for item in items if is_inside(item, panel)]
+        number = number_of(panel, [item for item in inside if isinstance(item, Line)])
+        blocks += blocks_of([item for item in inside if item is not number], ruling.within(panel, -5))
+        blocks += [text_block([number], frame, "footer")] if number else []
+    return blocks + blocks_of([item for item in rest if item.y0 >= top], ruling)
 
 
 def _column_blocks(
@@ -34,7 +63,8 @@ def _column_blocks(
         if not any(is_inside(f, found[2].rect) for f in figures)
     ]
     for start, stop, table in [*tables, (len(rows), len(rows), None)]:
-        blocks += paragraphs(sequence(rows[done:start]), leading, frame)
+        for passage in passages(rows[done:start]):
+            blocks += paragraphs(passage, leading, frame)
         blocks += [table] if table else []
         done = stop
     placed = [item for item in column if isinstance(item, Block)]

@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 from pincite.loader.layout.lines import Line, merge
+from pincite.loader.layout.pairs import with_pairs_joined
 from pincite.loader.model.frames import rows_of
 
 Rows = list[list[Line]]
@@ -11,14 +12,40 @@ Rows = list[list[Line]]
 _APART = 0.3
 _WIDEST_PITCH = 3.5
 _WIDEST_STEP = 4.5
+_FAR = 3.0
 
 
 def sequence(rows: Rows) -> list[Line]:
     """One line a row, but where rows mix texts that were written apart, each text in turn."""
+    if any(len(row) > 1 and _mixes_texts(row) for row in rows):
+        rows = with_pairs_joined(rows)
     mixed = [index for index, row in enumerate(rows) if len(row) > 1 and _mixes_texts(row)]
     if len(mixed) > 1 or (mixed and len(rows[mixed[0]]) > 2):
         rows = _by_place(rows, mixed[0], mixed[-1] + 1) or _by_content_order(rows) or rows
     return [merge(row) for row in rows]
+
+
+def passages(rows: Rows) -> list[list[Line]]:
+    """The column's lines in `sequence`, parted where small print stands far off on a title's line."""
+    if sum(len(row) > 1 for row in rows[:6]) > 2:  # texts side by side, which `sequence` parts
+        return [sequence(rows)]
+    found = []
+    start = 0
+    for index, row in enumerate(rows):
+        if len(row) > 1 and (cut := _corner_of(row)):
+            found += [sequence([*rows[start:index], row[:cut]]), [merge(row[cut:])]]
+            start = index + 1
+    return [*found, sequence(rows[start:])]
+
+
+def _corner_of(row: list[Line]) -> int:
+    """Where a row changes from a title to small print, across a wide gap; or 0. A page number stays."""
+    for index, (left, right) in enumerate(pairwise(row), 1):
+        is_smaller = left.size > (1.2 if left.style.bold > right.style.bold else 1.4) * right.size
+        are_words = min(len(left.text), len(right.text)) > 4
+        if len(row) <= 3 and is_smaller and are_words and right.x0 - left.x1 > _FAR * left.size:
+            return index
+    return 0
 
 
 def _mixes_texts(row: list[Line]) -> bool:

@@ -1,16 +1,20 @@
 """What stands in a page's margins or across it, apart from the flow of its text."""
 
+import re
 from itertools import pairwise
 
 from pincite.loader.layout.blocks import Block, text_block
-from pincite.loader.layout.lines import Line
+from pincite.loader.layout.lines import Line, merge, words
 from pincite.loader.layout.page.columns import LineOrBlock
-from pincite.loader.model.frames import Frame, around
+from pincite.loader.model.frames import Frame, around, rows_of
 from pincite.loader.model.page_content import SLANTED
 from pincite.loader.model.thresholds import MARGIN, SIDE_MARGIN
 
 _SET_OFF = 1.0  # font sizes between a margin's text and the body
 _FEWEST_LINE_NUMBERS = 4
+_FEWEST_TRANSCRIPT_LINES = 20
+_USUAL_COUNTS = (24, 25, 26, 28)  # of the lines on a court's paper
+_COUNTED = re.compile(r"\d\d?(?: |$)")
 
 
 def split_margins(
@@ -51,7 +55,8 @@ def stamps_and_line_numbers(
         or (line.x1 < min(left, 0.1 * frame.width) or line.x0 > max(right, 0.9 * frame.width))
     ]
     stamps += [line for line in lines if line.size > 3 * size and _lies_across(line, lines)]
-    numbers = list(dict.fromkeys(_line_numbers(lines, frame.width)))
+    lines, numbers = _transcript_numbers(lines, frame)
+    numbers = numbers or list(dict.fromkeys(_line_numbers(lines, frame.width)))
     if not stamps and not numbers:
         return [], lines, rotated
     blocks = [
@@ -69,6 +74,35 @@ def _lies_across(big: Line, lines: list[Line]) -> bool:
     middle = (big.x0 + big.x1) / 2
     under = [line for line in lines if line.x0 < middle < line.x1 and big.y0 < line.y0 and line.y1 < big.y1]
     return len(big.text) > 2 and len(under) >= 2
+
+
+def _transcript_numbers(lines: list[Line], frame: Frame) -> tuple[list[Line], list[Line]]:
+    """The lines, and among them the numbers that count evenly from 1 down the whole page, text or no text.
+
+    A number that was typed close to its text is cut from it.
+    """
+    counted = [line for line in lines if line.x0 < 0.25 * frame.width and _COUNTED.match(line.text)]
+    if len(counted) < _FEWEST_TRANSCRIPT_LINES:
+        return lines, []
+    cut = {line: words(line) for line in counted}
+    run: list[Line] = []
+    for line in sorted(counted, key=lambda line: line.y1):
+        number = cut[line][0]
+        is_in_line = not run or abs(number.x0 - cut[run[-1]][0].x0) < 1.2 * number.size
+        if number.text == str(len(run) + 1) and is_in_line:
+            run.append(line)
+    numbers = [cut[line][0] for line in run]
+    pitches = [low.y1 - high.y1 for high, low in pairwise(numbers)]
+    if len(run) < _FEWEST_TRANSCRIPT_LINES or max(pitches) > 1.3 * min(pitches):
+        return lines, []
+    taken = set(run)
+    text = [line for line in lines if line not in taken] + [merge(cut[n][1:]) for n in run if cut[n][1:]]
+    rows = rows_of([line for line in text if numbers[0].y0 < line.y1 and line.y0 < numbers[-1].y1])
+    is_table = sum(len(row) > 1 for row in rows) > 0.6 * len(run)
+    is_list = len(rows) == len(run) and not numbers[0].style.mono and len(run) not in _USUAL_COUNTS
+    if is_table or is_list or sum(pitches) < 0.6 * frame.height:
+        return lines, []
+    return sorted(text + numbers, key=lambda line: line.order), numbers
 
 
 def _line_numbers(lines: list[Line], width: float) -> list[Line]:

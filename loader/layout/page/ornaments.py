@@ -80,7 +80,8 @@ def _with_spaced_letters(lines: list[Line]) -> list[Line]:
         run = list(group)
         gaps = [(right.x0 - left.x1) / left.size for left, right in pairwise(run)] if level else []
         is_word = len(gaps) >= 3 and min(gaps) > 0 and median_high(gaps) < _WIDEST_LETTER_GAP
-        joined += [merge(run)] if is_word else run
+        are_letters = is_word and 2 * sum(len(line.text) == 1 for line in run) >= len(run)
+        joined += [merge(run)] if are_letters else run
     return joined
 
 

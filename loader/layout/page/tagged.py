@@ -9,7 +9,8 @@ from pincite.loader.layout.lines import Line, length_of, merge
 from pincite.loader.layout.page.figures import figure_block
 from pincite.loader.layout.ruling_lines import RulingLines
 from pincite.loader.layout.tables.columns import GridCell, cells_in
-from pincite.loader.layout.tables.grid import Grid, borderless_grid, ruled_grid, table_block
+from pincite.loader.layout.tables.grid import Grid, borderless_grid, table_block
+from pincite.loader.layout.tables.ruled_grid import ruled_grid
 from pincite.loader.model.elements import ElementType
 from pincite.loader.model.frames import Frame, around, rows_of
 from pincite.loader.model.page_content import Tag

@@ -1,21 +1,23 @@
 """Finds the tables whose cells are not boxed, by rows that line up."""
 
+import re
 from itertools import pairwise
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.patterns import (
+    BULLET,
     CAPTION,
     NUMBER,
     ONLY_MARKER,
     PAGE_NUMBER,
     SOURCE_NOTE,
-    YEAR,
 )
 from pincite.loader.layout.ruling_lines import Rule, RulingLines, between
 from pincite.loader.layout.tables.columns import GridCell, cells_in, split_off_number
 from pincite.loader.layout.tables.grid import Grid, borderless_grid, table_block
 from pincite.loader.layout.tables.rows import is_record
+from pincite.loader.layout.tables.values import is_amount, is_value
 from pincite.loader.model.frames import Frame, around
 
 Cells = list[Line]
@@ -26,6 +28,7 @@ _WIDEST_HEADER_GAP = 1.3
 _TABLE_GAP = 1.45  # past this, rows that differ in kind belong to two tables
 
 _LONG_CELL = 65  # characters
+_CLAUSE_END = re.compile(r"[a-z][.!?]$")
 _MOST_LONE_LINES = 6  # in a row, between two lines that have several cells
 
 
@@ -39,6 +42,7 @@ def find_borderless_tables(
         if any(len(near) > 1 for near in rows[max(index - 1, 0) : index + 2])
         or _rule_over(row, ruling)
         or "...." in row[0].text
+        or _is_cut_by_rule(row[0], ruling)
         else row
         for index, row in enumerate(rows)
     ]
@@ -48,7 +52,7 @@ def find_borderless_tables(
         if not _has_columns(cells[index]):
             index += 1
             continue
-        stop = _last_aligned(cells, index) + 1
+        stop = _last_aligned(cells, index, ruling) + 1
         closed = _closed_by_rule(cells, index, stop, ruling)
         if sum(map(_has_columns, cells[index:stop])) < 2 and not closed:
             index += 1
@@ -64,6 +68,11 @@ def find_borderless_tables(
             floor = stop = end
         index = stop
     return found
+
+
+def _is_cut_by_rule(line: Line, ruling: RulingLines) -> bool:
+    crossing = between(ruling.drawn_vertical, line.x0 + line.size, line.x1 - line.size)
+    return any(rule.start < line.y0 + 2 and rule.end > line.y1 - 2 for rule in crossing)
 
 
 def _rule_over(row: Cells, ruling: RulingLines) -> Rule | None:
@@ -100,10 +109,18 @@ def _has_columns(row: Cells) -> bool:
     if len(row) < 2 or CAPTION.match(first.text):
         return False
     gaps = [(right.x0 - left.x1) / first.size for left, right in pairwise(row)]
-    is_sentence = len(first.text) > _LONG_CELL and gaps[-1] < 0.5  # one that ends in figures
-    # The words of a justified line are far apart, but equally so.
-    is_justified = len(row) > 3 and max(gaps) - min(gaps) < 0.15 and max(gaps) < 2.5
-    return not is_sentence and (not is_justified or NUMBER.fullmatch(row[-1].text) is not None)
+    is_sentence = len(first.text) > _LONG_CELL and gaps[-1] < 0.5  # one that ends in numbers
+    return not is_sentence and (is_value(row[-1].text) or not _is_justified(row, gaps))
+
+
+def _is_justified(row: Cells, gaps: list[float]) -> bool:
+    """The words of a justified line are far apart, but equally so, except after a full stop."""
+    if max(gaps) > 2.5:
+        return False
+    spaces = [gap for gap, cell in zip(gaps, row, strict=False) if not _CLAUSE_END.search(cell.text)]
+    if not spaces:
+        return max(gaps) < 2 and any(cell.text.count(" ") > 1 for cell in row)
+    return len(spaces) > 2 and max(spaces) - min(spaces) < 0.15
 
 
 def _gap(upper: Cells, lower: Cells) -> float:
@@ -115,31 +132,89 @@ def _crossed(line: Line, row: Cells) -> int:
     return sum(line.x0 < left.x1 and line.x1 > right.x0 for left, right in pairwise(row))
 
 
-def _last_aligned(rows: list[Cells], first: int) -> int:
+def _last_aligned(rows: list[Cells], first: int, ruling: RulingLines) -> int:
     """The last row with columns that belongs to the same table as the first."""
     last = first
     fullest = rows[first]
     has_numbers = False
+    size = max(cell.size for cell in fullest)
     for index in range(first + 1, len(rows)):
         if len(rows[index]) < len(fullest):
             rows[index] = [part for cell in rows[index] for part in split_off_number(cell, fullest)]
         row, line = rows[index], rows[index][0]
         gap = _gap(rows[index - 1], row)
-        is_title = CAPTION.match(line.text) or line.size > 1.25 * max(cell.size for cell in fullest)
+        if not has_numbers and line.size > size:
+            size = max(size, _size_of_numbers(rows[index : index + 3]))  # a header may be in small type
+        is_title = CAPTION.match(line.text) or line.size > 1.25 * size
         if gap > _WIDEST_ROW_GAP or is_title or _is_prose(row, fullest, has_numbers):
             break
+        if _is_item_of_entry(row, rows[first : last + 1], ruling):
+            break
         if _has_columns(row):
+            if _heads_a_table(rows, index, rows[first : last + 1], ruling):
+                break
             is_numeric = _has_numbers(row)
             is_next_header = (
                 has_numbers and not is_numeric and _widest_gap(rows[last : index + 1]) > _TABLE_GAP
             )
-            if is_next_header or (gap > _TABLE_GAP and last > first and _is_misaligned(row, fullest)):
+            width = fullest[-1].x1 - fullest[0].x0
+            is_ruled_off = (
+                has_numbers and not is_numeric and _has_full_rule(ruling, rows[last][0].y1, line.y0, width)
+            )
+            is_apart = gap > _TABLE_GAP or (is_ruled_off and gap > 0.7)
+            if is_next_header or (is_apart and last > first and _is_misaligned(row, fullest)):
                 break
             last, has_numbers = index, has_numbers or is_numeric
-            fullest = row if len(row) >= len(fullest) else fullest
+            if len(row) >= len(fullest):
+                fullest, size = row, max(cell.size for cell in row)
         elif index - last > _MOST_LONE_LINES and line.x0 < fullest[0].x1:
             break
     return last
+
+
+def _size_of_numbers(rows: list[Cells]) -> float:
+    return next((row[-1].size for row in rows if len(row) > 1 and _has_numbers(row)), 0.0)
+
+
+def _is_item_of_entry(row: Cells, above: list[Cells], ruling: RulingLines) -> bool:
+    """Whether the row is a list item under an entry such as a CV's: a title, with its dates at the side."""
+    line = row[0]
+    if not BULLET.match(line.text) or len(row) > 2 or len(above) > 3 or _has_columns(row):
+        return False
+    x0, y0, x1, _ = around([cell for cells in above for cell in cells])
+    is_ruled = _has_full_rule(ruling, y0, line.y0, x1 - x0)
+    return not is_ruled and all(len(cells) <= 2 and not _has_numbers(cells) for cells in above)
+
+
+def _heads_a_table(rows: list[Cells], index: int, above: list[Cells], ruling: RulingLines) -> bool:
+    """Whether the row names all the columns of the numbers under it, and those above are no part of that.
+
+    They may be the dates and references at the head of an invoice.
+    """
+    row = rows[index]
+    body = next((cells for cells in rows[index + 1 : index + 4] if len(cells) > 1), None)
+    if len(row) < 3 or not body or not _has_numbers(body) or any(is_value(cell.text) for cell in row):
+        return False
+    starts_left = [cells[0] for cells in above if cells[0].x0 < row[0].x1 + row[0].size]
+    if len(row) < len(body) or not starts_left or starts_left[0].text[0] == "(":
+        return False
+    has_details = any(
+        cell.text[-1] == ":" or ": " in cell.text or any(map(str.isdigit, cell.text))
+        for cells in above
+        for cell in cells
+    )
+    fullest = max(above, key=len)
+    in_line = sum(any(_lines_up(cell, name) for name in row) for cell in fullest[1:])
+    x0, _, x1, y1 = around(row)
+    is_ruled = _has_full_rule(ruling, y1 - 2, body[0].y0 + 2, x1 - x0)
+    is_set_off = _gap(rows[index - 1], row) > (0.7 if is_ruled or row[0].style.bold else 1.2)
+    has_labels = sum(":" in cell.text for cells in above for cell in cells) > 1
+    return is_set_off and has_details and (has_labels or in_line < max(len(fullest) - 1, 2))
+
+
+def _lines_up(one: Line, other: Line) -> bool:
+    left, right = one.x0 - other.x0, one.x1 - other.x1
+    return min(abs(left), abs(right), abs(left + right) / 2) < 0.3 * one.size
 
 
 def _is_prose(row: Cells, model: Cells, has_numbers: bool) -> bool:
@@ -166,7 +241,7 @@ def _widest_gap(rows: list[Cells]) -> float:
 
 
 def _has_numbers(row: Cells) -> bool:
-    return any(NUMBER.fullmatch(cell.text) and not YEAR.fullmatch(cell.text) for cell in row[1:])
+    return any(is_amount(cell.text) for cell in row[1:])
 
 
 def _with_header(rows: list[Cells], first: int, stop: int, floor: int, ruling: RulingLines) -> int:
@@ -234,17 +309,52 @@ def _is_borderless_table(grid: Grid, ruling: RulingLines) -> bool:
     is_headed = rules >= 2 and not last_name.is_number and last_name.lines[0].text[0] not in "Pp"
     if (rules < 2 and _is_formula(lines)) or (not is_headed and _is_contents(full)):
         return False
+    if records < 2 and rules < 3 and _is_diagram(grid, ruling):
+        return False
     if rules >= 2 and (records or len(full) > 2 or rules > 2):
+        return True
+    if len(grid.rows) == 2 and grid.column_count > 2 and _is_one_record(*full):
         return True
     if not records and (all(line.style.mono for line in lines) or _is_written_by_column(grid)):
         return False
     if grid.column_count == 2:
         labels = [row[0].lines[0].text for row in full]
-        markers = sum(ONLY_MARKER.fullmatch(label) is not None or label.isdigit() for label in labels)
+        markers = sum(
+            ONLY_MARKER.fullmatch(label) is not None or label.isdigit() or len(label) == 1 for label in labels
+        )
         is_form = 2 * sum(label.endswith(":") for label in labels) >= len(full)
-        return len(full) >= 3 and not is_form and not markers > 0.6 * len(full) > records
+        is_parted = any(
+            rule.end - rule.start > 0.8 * (grid.ys[-1] - grid.ys[0]) for rule in _inner(grid, ruling)
+        )
+        return len(full) >= 3 and (is_parted or not is_form) and not markers > 0.6 * len(full) > records
     dense = sum(len(row) >= 3 for row in full)
     return (len(full) >= 3 and (dense >= 2 or records >= 2)) or (dense == 2 and records > 0)
+
+
+def _is_diagram(grid: Grid, ruling: RulingLines) -> bool:
+    """Whether its words stand in boxes of their own, or between the rows of the others."""
+    height = grid.ys[-1] - grid.ys[0]
+    size = grid.entries[0].lines[0].size
+    sides = [rule for rule in ruling.vertical if 1.5 * size < rule.end - rule.start < 0.6 * height]
+    has_boxes = len(sides) >= 4 and len({round(rule.start) for rule in sides}) > 1
+    return has_boxes or any(cell.row < cell.last_row for row in grid.rows[1:] for cell in row)
+
+
+def _inner(grid: Grid, ruling: RulingLines) -> list[Rule]:
+    return between(ruling.drawn_vertical, grid.xs[0] + 1, grid.xs[-1] - 1)
+
+
+def _is_one_record(header: list[GridCell], row: list[GridCell]) -> bool:
+    """Whether each cell of the row stands under a short name, in line with it, and the two differ in kind."""
+    names, values = ([cell.lines[0] for cell in cells] for cells in (header, row))
+    if len(names) != len(values) or not all(map(_lines_up, names, values)):
+        return False
+    are_names = all(len(name.text) < 30 and not any(map(str.isdigit, name.text)) for name in names)
+    are_flush = all(abs(name.x0 - value.x0) < 1 for name, value in zip(names, values, strict=True))
+    has_digits = any(letter.isdigit() for value in values for letter in value.text)
+    are_marked = all(name.text[-1] == ":" or name.style.bold > values[0].style.bold for name in names)
+    has_labels = any(value.text[-1] == ":" for value in values)
+    return are_names and not has_labels and (has_digits or (are_flush and (are_marked or len(names) > 3)))
 
 
 def _is_formula(lines: list[Line]) -> bool:

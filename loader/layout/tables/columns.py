@@ -5,10 +5,13 @@ from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
-from pincite.loader.layout.lines import Line, count_numbers, merge, words
+from pincite.loader.layout.lines import Line, merge, words
 from pincite.loader.layout.patterns import BULLET, CURRENCY, LEADER, NUMBER, ONLY_MARKER
 from pincite.loader.layout.ruling_lines import Rule, between
+from pincite.loader.layout.tables.values import is_value
 from pincite.loader.model.thresholds import CELL_GAP, DOUBLE_RULE
+
+Extent = tuple[float, float]
 
 _CLOSERS = frozenset({")", "%", ")%", "%)", "*", "**", "***"})
 _WORD_OR_DOTS = re.compile(r"\.{2,}|…+|(?:(?!\.\.)[^ …])+")
@@ -30,21 +33,35 @@ class GridCell:
 
     @property
     def is_number(self) -> bool:
-        return NUMBER.fullmatch(self.lines[-1].text) is not None
+        return is_value(self.lines[-1].text)
 
 
 def cells_in(row: list[Line], column_rules: list[Rule]) -> list[Line]:
     """The row's lines, cut where they hold two cells and joined where a sign stands off from its number."""
     y = (row[0].y0 + row[0].y1) / 2
     verticals = [column_rule for column_rule in column_rules if column_rule.start <= y <= column_rule.end]
+    pieces = [piece for line in row for piece in _pieces(line, verticals)]
+    signs_trail = _signs_trail(pieces)
     cells: list[Line] = []
-    for line in row:
-        for piece in _pieces(line, verticals):
-            if cells and _belong_together(cells[-1], piece) and not _parted(cells[-1], piece, verticals):
-                cells[-1] = merge([cells[-1], piece])
-            else:
-                cells.append(piece)
+    for piece in pieces:
+        is_same = cells and _belong_together(cells[-1], piece, signs_trail=signs_trail)
+        if is_same and not _parted(cells[-1], piece, verticals):
+            cells[-1] = merge([cells[-1], piece])
+        else:
+            cells.append(piece)
     return cells
+
+
+def _signs_trail(pieces: list[Line]) -> bool:
+    """Whether the row's currency signs stand after their numbers. If so, no number follows the last."""
+    signs = [index for index, piece in enumerate(pieces) if piece.text in CURRENCY]
+    if not signs or not all(index and pieces[index - 1].text[-1] in "0123456789)-–" for index in signs):
+        return False
+    sign, before = pieces[signs[-1]], pieces[signs[-1] - 1]
+    after = pieces[signs[-1] + 1] if sign is not pieces[-1] else None
+    if not (after and NUMBER.fullmatch(after.text)):
+        return True
+    return sign.text == "€" and sign.x0 - before.x1 < min(0.5 * sign.size, after.x0 - sign.x1)
 
 
 def _parted(left: Line, right: Line, verticals: list[Rule]) -> bool:
@@ -53,10 +70,14 @@ def _parted(left: Line, right: Line, verticals: list[Rule]) -> bool:
     )
 
 
-def _belong_together(left: Line, right: Line) -> bool:
+def _belong_together(left: Line, right: Line, *, signs_trail: bool) -> bool:
+    if signs_trail and right.text in CURRENCY:
+        return True
     if left.text in CURRENCY:
         return right.text not in CURRENCY and NUMBER.fullmatch(right.text) is not None
     gap = (right.x0 - left.x1) / left.size
+    if left.text[-1] == "±" or right.text[0] == "±":
+        return gap < 1 and is_value(f"{left.text} {right.text}")
     if right.text in _CLOSERS:
         return gap < 2 and left.text[-1] in "0123456789)—–"
     if len(left.text) == 1 and BULLET.match(left.text):
@@ -108,6 +129,7 @@ def _split_cells(line: Line, verticals: list[Rule]) -> list[Line]:
             or _parted(left, right, verticals)
             or _are_two_numbers(left, right)
             or (right is parts[-1] and right.text in CURRENCY)
+            or (left is not parts[0] and left.text in CURRENCY and len(groups[-1]) == 1)
         ):
             groups.append([])
         groups[-1].append(right)
@@ -184,7 +206,11 @@ def find_dividers(rows: list[list[Line]], column_rules: list[float]) -> list[flo
         if parted and _is_divider(x, parted, crossings, rows, bool(column_rules)):
             dividers.append(x)
             gaps = [gap for gap in gaps if not gap[0].x1 <= x <= gap[1].x0]
-    return sorted(dividers)
+    dividers.sort()
+    if column_rules:
+        return dividers
+    centres = sorted((cell.x0 + cell.x1) / 2 for cell in cells)
+    return list({bisect_left(centres, x): x for x in dividers}.values())  # no column is empty
 
 
 def _is_divider(
@@ -200,8 +226,11 @@ def _is_divider(
         if len(parted) < 2 and (crossings or len(rows) > 3):
             return False
     if has_column_rules:
-        figures = count_numbers(right for _, right, _ in parted)
-        return figures >= max(3, 0.6 * len(parted), 3 * crossings)
+        values = sum(is_value(right.text) for _, right, _ in parted)
+        markers = [left for left, _, _ in parted if ONLY_MARKER.fullmatch(left.text)]
+        are_markers = 2 * len(markers) > len(parted) > 2 * values
+        runs_through = len(parted) >= max(2, 0.6 * len(rows)) and not crossings and not are_markers
+        return runs_through or values >= max(3, 0.6 * len(parted), 3 * crossings)
     return len(parted) > 1.5 * crossings
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from pincite.loader.layout.blocks import Block, CellText, TablePart
+from pincite.loader.layout.tables.values import is_value
 from pincite.loader.text.cleaning import join_lines
 
 _SAME_WIDTH = 48.0  # points by which the parts of one table may differ
@@ -26,6 +27,28 @@ def repeated_rows(first: Block, block: Block) -> int | None:
     header = enumerate(more.rows[:repeated])
     reaches_into_body = any(index + cell.row_span > repeated for index, row in header for cell in row)
     return None if reaches_into_body else repeated
+
+
+def finishes_row(first: Block, block: Block) -> bool:
+    """Whether the first row below the block's repeated header is what the page break cut off a row."""
+    assert block.table
+    before = first.continued[-1] if first.continued else first
+    assert before.table
+    above = before.table.rows[before.repeated_rows + (1 if before.finishes_row else 0) :]
+    if not above:
+        return False
+    row, last = block.table.rows[block.repeated_rows], above[-1]
+    if len(row) != len(last) or any(cell.row_span > 1 for cell in row):
+        return False
+    pairs = [(high.lines, low.lines) for high, low in zip(last, row, strict=True) if low.lines]
+    if not pairs or not all(high and not is_value(low[0]) for high, low in pairs):
+        return False
+    starts_small = [low[0][0].islower() and not high[0][0].islower() for high, low in pairs]
+    if row[0].lines:
+        return starts_small[0] and (len(pairs) < len(row) or all(starts_small))
+    always_labelled = all(cells and cells[0].column == 0 and cells[0].lines for cells in above[1:])
+    is_partial = len(pairs) < sum(bool(cell.lines) for cell in last[1:])
+    return any(starts_small) or (always_labelled and (is_partial or len(row) == 2))
 
 
 def header_depth(table: TablePart) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from pincite.loader.layout.blocks import Block
+from pincite.loader.layout.blocks import Block, CellText
 from pincite.loader.model.elements import Cell, LineBox, Row, Table
 from pincite.loader.model.geometry import Rect
 from pincite.loader.text.cleaning import join_lines, stack_lines
@@ -13,6 +13,9 @@ def table_element(first: Block, is_used: Callable[[str], bool]) -> Table:
     assert first.table
     rows: list[Row] = []
     for part in (first, *first.continued):
+        if part.finishes_row:
+            for cell, rest in zip(rows[-1].cells, rest_of_row(part), strict=True):
+                cell.text = join_lines([cell.text, *rest.lines], is_used)[0]
         rows += _rows(part, len(rows), first.table.header_rows if part is first else 0, is_used)
     texts = [row.text for row in rows]
     text, starts = stack_lines(texts)
@@ -37,15 +40,22 @@ def repeated_header(part: Block) -> str:
     return " ".join(join_lines(cell.lines)[0] if cell.lines else "" for row in rows for cell in row)
 
 
+def rest_of_row(part: Block) -> list[CellText]:
+    """The cells at the top of a later part that finish the last row of the page before."""
+    return part.table.rows[part.repeated_rows] if part.table and part.finishes_row else []
+
+
 def _rows(part: Block, first_number: int, header_rows: int, is_used: Callable[[str], bool]) -> list[Row]:
     assert part.table
     xs, ys, to_box = part.table.xs, part.table.ys, part.frame.to_box
     rows = []
-    for number, index in enumerate(range(part.repeated_rows, len(part.table.rows)), first_number):
+    start = part.repeated_rows + (1 if part.finishes_row else 0)
+    for number, index in enumerate(range(start, len(part.table.rows)), first_number):
         cells = []
         for lines, column, height, width in part.table.rows[index]:
             text = join_lines(lines, is_used)[0] if lines else ""
             box = to_box(Rect(xs[column], ys[index], xs[column + width], ys[index + height]))
             cells.append(Cell(text, number, column, box, height, width, index < header_rows))
-        rows.append(Row(part.page, to_box(Rect(xs[0], ys[index], xs[-1], ys[index + 1])), cells))
+        box = to_box(Rect(xs[0], ys[index], xs[-1], ys[index + 1]))
+        rows.append(Row(part.page, box, cells, indent=part.table.indents[index]))
     return rows

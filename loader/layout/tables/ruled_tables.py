@@ -1,14 +1,21 @@
 """Finds the tables whose rules cross."""
 
-from bisect import bisect_left
-
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.lines import Line, count_numbers
-from pincite.loader.layout.patterns import CAPTION, NUMBER, SOURCE_NOTE, YEAR
+from pincite.loader.layout.patterns import NUMBER, YEAR
 from pincite.loader.layout.ruling_lines import RulingLines, between, lattices
-from pincite.loader.layout.tables.grid import Grid, ruled_grid, table_block
+from pincite.loader.layout.tables.grid import Grid, table_block
+from pincite.loader.layout.tables.lattice_extents import (
+    inner_verticals,
+    with_header_above,
+    with_interrupted_parts,
+    with_labels_beside,
+    without_captions,
+)
+from pincite.loader.layout.tables.nested_tables import as_lines, is_in_a_cell, without_rules_of
 from pincite.loader.layout.tables.rows import is_record
-from pincite.loader.model.frames import Frame, is_inside, rows_of
+from pincite.loader.layout.tables.ruled_grid import ruled_grid
+from pincite.loader.model.frames import Frame, around, is_inside, rows_of
 from pincite.loader.model.geometry import Rect, area_of
 from pincite.loader.model.page_content import Shape
 
@@ -34,20 +41,35 @@ def find_ruled_tables(
         if sum(mark for mark in drawn_areas if mark < 0.9 * area) > max(inked, 0.02 * area):
             axes.append(rect)
             continue
-        if any(is_inside(table, rect) for table in tables):
+        if not inside or _is_backdrop(rect, inside, ruling) or _is_mere_shading(rect, inside, lines, ruling):
             continue
-        if not inside or _is_mere_shading(rect, inside, lines, ruling):
-            continue
-        rect = _with_header_above(_without_captions(rect, inside, ruling), lines, ruling)
+        inner = [table for table in tables if is_inside(table, rect)]
+        rect = with_interrupted_parts(rect, lines, ruling, inside[0].size)
+        rect = with_header_above(without_captions(rect, inside, ruling), lines, ruling)
+        rect, near = with_labels_beside(rect, lines, ruling)
         inside = [line for line in lines if is_inside(line, rect)]
-        if len(inside) < 2:
+        near = without_rules_of(inner, near) if inner else near
+        if len(inside) < 2 or not all(is_in_a_cell(table, rect, near) for table in inner):
             continue
-        grid = ruled_grid(inside, ruling.within(rect), rect)
+        grid = ruled_grid(inside + [line for table in inner for line in as_lines(table)], near, rect)
         if _is_ruled_table(grid, lines):
-            tables.append(table_block(grid, frame))
+            tables = [*(table for table in tables if table not in inner), table_block(grid, frame)]
             taken = set(inside)
             lines = [line for line in lines if line not in taken]
     return tables, axes, lines
+
+
+def _is_backdrop(rect: Rect, inside: list[Line], ruling: RulingLines) -> bool:
+    """Whether the lattice is a sheet on a background: its tall outer columns are blank on both sides."""
+    height = rect.y1 - rect.y0
+    tall = [rule.at for rule in inner_verticals(rect, ruling) if rule.end - rule.start > 0.8 * height]
+    text = around(inside)
+    return (
+        len(tall) > 1
+        and tall[0] < text.x0
+        and text.x1 < tall[-1]
+        and not any(text.x0 < x < text.x1 for x in tall)
+    )
 
 
 def _is_mere_shading(rect: Rect, inside: list[Line], lines: list[Line], ruling: RulingLines) -> bool:
@@ -74,36 +96,6 @@ def _is_mere_shading(rect: Rect, inside: list[Line], lines: list[Line], ruling: 
     return count_numbers(outside) >= 2 or (has_header_over and 3 * count_numbers(inside) > len(inside))
 
 
-def _without_captions(rect: Rect, lines: list[Line], ruling: RulingLines) -> Rect:
-    """A frame may hold the caption and the notes too, above and below the inner uprights."""
-    x0, y0, x1, y1 = rect
-    inner = [rule for rule in ruling.within(rect).vertical if x0 + 9 < rule.at < x1 - 9]
-    if inner:
-        high, low = min(rule.start for rule in inner), max(rule.end for rule in inner)
-        above = [line for line in lines if line.y1 < high + 2]
-        below = [line for line in lines if line.y0 > low - 2]
-        y0 = high if any(CAPTION.match(line.text) for line in above) else y0
-        y1 = low if any(SOURCE_NOTE.match(line.text) or CAPTION.match(line.text) for line in below) else y1
-    return Rect(x0, y0, x1, y1)
-
-
-def _with_header_above(rect: Rect, lines: list[Line], ruling: RulingLines) -> Rect:
-    """Column names may stand over the rules: one to a column, for all but perhaps the first."""
-    x0, y0, x1, y1 = rect
-    over = [
-        line for line in lines if -0.5 < (y0 - line.y1) / line.size < 1.5 and line.x1 > x0 and line.x0 < x1
-    ]
-    column_rules = sorted({round(r.at) for r in ruling.within(rect).vertical if x0 + 9 < r.at < x1 - 9})
-    columns = [
-        {bisect_left(column_rules, line.x0 + 2), bisect_left(column_rules, line.x1 - 2)} for line in over
-    ]
-    named = set().union(*columns)
-    is_header = len(named) >= max(len(column_rules), 2) and all(len(column) == 1 for column in columns)
-    if not is_header or any(CAPTION.match(line.text) for line in over):
-        return rect
-    return Rect(x0, min(line.y0 for line in over) - 1, x1, y1)
-
-
 def _is_ruled_table(grid: Grid, lines: list[Line]) -> bool:
     entries = grid.entries
     if grid.column_count < 2:  # a stack of boxes, each with a line or two
@@ -124,5 +116,7 @@ def _is_ruled_table(grid: Grid, lines: list[Line]) -> bool:
     ]
     if count_numbers(under) >= 2 and not any(map(is_record, grid.rows)):
         return False
+    if len(grid.rows) > 4 and all(len(row) > 1 and row[0].first == 0 for row in grid.rows):
+        return True  # however sparse, such as a schedule with one mark to a row
     filled = sum((e.last - e.first + 1) * (e.last_row - e.row + 1) for e in entries)
     return filled >= 0.3 * grid.column_count * len(grid.rows) or len(grid.rows[0]) >= grid.column_count - 1

@@ -59,7 +59,7 @@ def test_the_library_gives_reasons_and_counts_and_the_words_on_request(path):
 def test_only_text_that_was_surely_visible_keeps_its_words():
     report = PageReport(1, set_aside=[SetAside(HIDDEN, reason) for reason in get_args(Reason)])
     with_words = {part["reason"] for part in report.to_dict()["set_aside"] if part["text"]}
-    assert with_words == {"repeated header", "blank of a filled field"}
+    assert with_words == {"repeated header", "ruby", "blank of a filled field"}
 
 
 @pytest.mark.parametrize("field", ['<field name="pin">', '<field name="box"><bind ref="$.permit.pin"/>'])

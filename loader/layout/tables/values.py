@@ -1,0 +1,39 @@
+"""Tells a table's values from its words."""
+
+import re
+from functools import lru_cache
+
+from pincite.loader.layout.patterns import CURRENCY, NUMBER, YEAR
+
+TICK, CROSS = "✓", "✗"
+
+_DIGITS = r"[-–−+]? ?\.?\d[\d.,]*(?: \d{3}(?!\d)[\d.,]*)* ?%?[*∗†‡⁰¹²³⁴-⁾₀-₎]*"
+_UNCERTAINTY = rf" ?(?:[±→×+−]|\+/-|[eE](?=[-+−]))(?: ?{_DIGITS})| ?[(\[]{_DIGITS}(?:[,;] ?{_DIGITS})?[)\]]"
+_UNIT = rf"(?: ?(?:[{CURRENCY}°]|[A-Z]{{3}}|zł|Kč|kr\.))?"
+_VALUE = re.compile(
+    rf"[≈∼~<>≤≥(]? ?[-−]?[{CURRENCY}]? ?{_DIGITS}(?:{_UNCERTAINTY}){{0,3}}\)?[*∗†‡↑↓ ]*{_UNIT}"
+    rf"|[{TICK}{CROSS}✔✘×]"
+)
+_DAY = re.compile(r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d\d?,?$")
+_LONGEST = 40  # characters
+_PERIOD = re.compile(r"(?:FY ?)?(?:19|20)\d\d(?: ?\(\w\))?\D{0,4}")
+
+
+@lru_cache(maxsize=4096)
+def is_value(text: str) -> bool:
+    """A number, also with its unit or uncertainty, such as "42,50 €" or "23.9 ± 0.2"; or a tick or a dash."""
+    return bool(NUMBER.fullmatch(text) or (len(text) <= _LONGEST and _VALUE.fullmatch(text)))
+
+
+def is_year(text: str) -> bool:
+    return bool(YEAR.fullmatch(text) or _PERIOD.fullmatch(text))
+
+
+def is_period(text: str) -> bool:
+    """A year, or a date or its first part: "December 31,"."""
+    return is_year(text[-4:]) or is_year(text) or _DAY.search(text) is not None
+
+
+def is_amount(text: str) -> bool:
+    """A value that is no year, and so is not likely to be a column's name."""
+    return is_value(text) and not is_year(text)

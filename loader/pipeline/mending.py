@@ -1,0 +1,50 @@
+"""Turns what was drawn into what a reader reads, where the two differ."""
+
+from dataclasses import replace
+from itertools import accumulate
+
+from pincite.loader.layout.page.fractions import with_flat_fractions
+from pincite.loader.layout.page.ruby import READING, without_ruby
+from pincite.loader.model.page_content import PageContent, Span
+from pincite.loader.text.indic import LEFT_VOWEL_SIGN, in_spoken_order
+from pincite.loader.text.symbol_fonts import PRIVATE_CODE, with_symbols
+
+
+def mended(content: PageContent) -> PageContent:
+    """The content with symbols decoded, vowel signs in order, fractions flat and ruby set aside."""
+    text = "".join([span.text for span in content.spans])
+    if not text.isascii():
+        if PRIVATE_CODE.search(text):
+            content = replace(content, spans=_with_symbols(content.spans))
+        if LEFT_VOWEL_SIGN.search(text):
+            content = replace(content, spans=_in_spoken_order(content.spans))
+        if READING.search(text):
+            content = without_ruby(content)
+    return with_flat_fractions(content)
+
+
+def _with_symbols(spans: list[Span]) -> list[Span]:
+    return [
+        replace(span, text=with_symbols(span.text, span.style.font, is_in_line=_follows(before, span)))
+        for before, span in zip([None, *spans], spans, strict=False)
+    ]
+
+
+def _in_spoken_order(spans: list[Span]) -> list[Span]:
+    """A word may lie in several spans, so all are reordered as one text."""
+    joints = [
+        "" if _follows(before, span) else "\n" for before, span in zip([None, *spans], spans, strict=False)
+    ]
+    parts = [joint + span.text for joint, span in zip(joints, spans, strict=True)]
+    text = in_spoken_order("".join(parts))
+    ends = accumulate(map(len, parts))
+    return [
+        replace(span, text=text[end - len(span.text) : end]) for span, end in zip(spans, ends, strict=True)
+    ]
+
+
+def _follows(before: Span | None, span: Span) -> bool:
+    size = span.style.size
+    return (
+        before is not None and abs(before.y1 - span.y1) < 0.5 * size and abs(span.x0 - before.x1) < 0.5 * size
+    )

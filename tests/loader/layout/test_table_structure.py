@@ -1,0 +1,148 @@
+"""Headers, rows and columns of tables that have few rules to show them."""
+
+import pytest
+
+from tests.pdfs import PALE, PROSE, Pdf, only, page_with_gap, texts, width_of
+
+RIGHTS = (360, 420, 480, 540)
+
+
+def numbers_row(page, y, label, values, size=10, font="helv", indent=0):
+    if label:
+        page.text(74 + indent, y, label, font, size)
+    for right, value in zip(RIGHTS, values, strict=False):
+        if value:
+            page.text(right, y, value, font, size, align=1)
+
+
+@pytest.mark.parametrize("header_size", [6, 7.5, 10])
+@pytest.mark.parametrize("shaded", [False, True], ids=["plain", "shaded"])
+def test_periods_in_small_type_head_the_table_over_a_section_row(header_size, shaded):
+    pdf, page, y = page_with_gap(150)
+    for right, words in ((420, "Three Months Ended"), (540, "Nine Months Ended")):
+        page.text(right, y, words, "hebo", header_size, align=1)
+        page.text(right, y + 1.15 * header_size, "March 31,", "hebo", header_size, align=1)
+    page.text(74, y + 1.15 * header_size, "(In millions)", "hebo", header_size)
+    page.rule(72, y + 16, 542, y + 16)
+    numbers_row(page, y + 28, "", ["2024", "2023", "2024", "2023"], header_size, "hebo")
+    page.text(74, y + 44, "Revenue", "hebo", header_size)
+    body = [["Water", "410", "398", "1,220", "1,190"], ["Drains", "85", "81", "260", "244"]]
+    body += [["Meters", "12", "14", "37", "40"], ["Total", "507", "493", "1,517", "1,474"]]
+    for index, (label, *values) in enumerate(body):
+        if shaded and index % 2 == 0:
+            page.box(72, y + 50 + 14 * index, 542, y + 64 + 14 * index, PALE)
+        numbers_row(page, y + 60 + 14 * index, label, values)
+    table = only(pdf.load(), "table")
+    names, rows = table.data()
+    assert names[1:] == [
+        f"{n} Months Ended March 31, {year}" for n in ("Three", "Nine") for year in (2024, 2023)
+    ]
+    assert rows == [["Revenue", "", "", "", ""], *body]
+    assert table.unit == "In millions"
+
+
+def test_values_with_their_uncertainty_are_rows_between_sparse_rules():
+    rows = [["w/o filter", "23.9±0.2", "0.055*** (0.009)"], ["w/o dosing", "36.5±0.8", "0.026** (0.006)"]]
+    pdf, page, y = page_with_gap(130)
+    page.rule(72, y, 430, y)
+    for group in ([["Variant", "Clarity", "Effect"]], rows, rows, rows):
+        for row in group:
+            y += 13
+            for x, text in zip((76, 220, 320), row, strict=True):
+                page.text(x, y, text)
+        y += 5
+        page.rule(72, y, 430, y)
+    assert only(pdf.load(), "table").grid()[1:] == rows * 3
+
+
+@pytest.mark.parametrize("count", [2, 3, 4])
+def test_a_label_centred_on_its_rows_spans_them(count):
+    pdf, page, y = page_with_gap(150)
+    page.rule(72, y, 430, y)
+    for x, name in zip((76, 180, 300, 370), ("Works", "Season", "Flow", "Loss"), strict=True):
+        page.text(x, y + 12, name, "hebo")
+    y += 17
+    for works in ("Harbour", "Ridge"):
+        page.rule(72, y, 430, y)
+        page.text(76, y + 13 + 6.5 * (count - 1), works)
+        for index, season in enumerate(["Spring", "Summer", "Autumn", "Winter"][:count]):
+            for x, text in zip((180, 300, 370), (season, f"{31 + index}.5", f"{index}.25"), strict=True):
+                page.text(x, y + 13 + 13 * index, text)
+        y += 13 * count + 6
+    page.rule(72, y, 430, y)
+    grid = only(pdf.load(), "table").grid()
+    assert [row[0] for row in grid[1:]] == ["Harbour"] * count + ["Ridge"] * count
+    assert [row[1] for row in grid[1:3]] == ["Spring", "Summer"]
+
+
+def test_columns_between_vertical_rules_part_under_a_tiered_header():
+    pdf, page, y = page_with_gap(110)
+    page.text(76, y + 19, "Method")
+    for left, title in ((170, "Day"), (290, "Night")):
+        page.rule(left, y, left, y + 76)
+        page.text(left + 60, y + 12, title, align=0.5)
+        for x, name in ((left + 30, "Mean"), (left + 90, "Peak")):
+            page.text(x, y + 26, name, align=0.5)
+            for index, word in enumerate(("Low", "High", "Mixed")):
+                page.text(x, y + 44 + 13 * index, word, align=0.5)
+    for index, label in enumerate(("Sand", "Coal", "Cloth")):
+        page.text(76, y + 44 + 13 * index, label)
+    for level in (0, 31, 76):
+        page.rule(72, y + level, 410, y + level)
+    names, rows = only(pdf.load(), "table").data()
+    assert names == ["Method", "Day Mean", "Day Peak", "Night Mean", "Night Peak"]
+    assert rows[1] == ["Coal", *["High"] * 4]
+
+
+def test_prose_with_wide_sentence_spaces_stays_out_of_the_table_above_it():
+    pdf = Pdf()
+    page = pdf.page()
+    rows = [
+        ["Station", "Pumps", "Flow"],
+        ["Harbour", "4", "310"],
+        ["Ridge", "2", "145"],
+        ["Dock", "3", "220"],
+    ]
+    y = page.table(90, rows, edges=(72, 160, 225, 297), rules="t") - 8
+    end = page.text(72, y, "The pumps were new.")
+    page.text(end + 12, y, "They run at night and")
+    page.text(72, y + 13, "stop at dawn.")
+    doc = pdf.load()
+    assert only(doc, "table").grid() == rows
+    assert " ".join(texts(doc, "paragraph")) == "The pumps were new. They run at night and stop at dawn."
+
+
+def test_a_sparse_schedule_keeps_each_mark_in_its_column():
+    rows = [
+        [task, *("X" if week == index else "" for week in range(8))] for index, task in enumerate("ABCDEF")
+    ]
+    rows = [[f"Task {row[0]}", *row[1:]] for row in rows]
+    pdf, page, y = page_with_gap(130)
+    page.table(y, rows, edges=(72, *range(200, 521, 40)), header_font="helv")
+    assert only(pdf.load(), "table").grid() == rows
+
+
+@pytest.mark.parametrize("rules", ["hv", "h", ""])
+def test_labels_and_values_have_no_header(rules):
+    rows = [["Policy:", "HX-2291"], ["Holder:", "Park Office"], ["Excess:", "250"], ["Cover:", "Flood"]]
+    if not rules:
+        rows = [[label.rstrip(":"), value] for label, value in rows]
+    pdf, page, y = page_with_gap(100)
+    page.table(y, rows, edges=(72, 200, 400), rules=rules, header_font="helv")
+    table = only(pdf.load(), "table")
+    assert (table.header_rows, table.grid()) == (0, rows)
+
+
+def test_column_names_that_nearly_touch_part_over_their_columns():
+    pdf, page, y = page_with_gap(100)
+    gap = 5
+    names = ["Net", "Tax rate", "Total with tax"]
+    rights = [540 - sum(width_of(name, "hebo") + gap for name in names[n + 1 :]) for n in range(3)]
+    rows = [["Article", *names], ["Hose", "4", "9%", "4.36"], ["Saw", "9", "21%", "10.89"]]
+    for index, (label, *values) in enumerate(rows):
+        page.text(72, y + 15 * index, label, "helv" if index else "hebo")
+        for right, value in zip(rights, values, strict=True):
+            page.text(right, y + 15 * index, value, "helv" if index else "hebo", align=1)
+    doc = pdf.load()
+    assert only(doc, "table").grid() == rows
+    assert PROSE[0] in texts(doc)

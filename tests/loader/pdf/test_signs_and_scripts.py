@@ -1,0 +1,107 @@
+"""Text that is drawn one way and read another: symbols, vowel signs, ruby, fractions and web addresses."""
+
+import pymupdf
+import pytest
+
+import pincite
+from tests.pdfs import PROSE, Pdf, page_with_gap, texts
+
+
+def line_in_font(name, before, shown, after=""):
+    """A line whose middle is in a font of that name, with a Unicode map that gives `shown`."""
+    pdf, page, y = page_with_gap()
+    stand_ins = dict(
+        zip(dict.fromkeys(shown), "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz", strict=False)
+    )
+    page.runs(y, before, ("".join(map(stand_ins.get, shown)), {"font": "serif"}), after)
+    for letter, stand_in in stand_ins.items():
+        pdf.fonts["serif"][pdf.encode(stand_in, "serif")] = letter.encode("utf-16-be").hex()
+    with pymupdf.open(stream=pdf.to_bytes()) as file:
+        for xref in range(1, file.xref_length()):
+            if "Nimbus" in file.xref_get_key(xref, "BaseFont")[1]:
+                file.xref_set_key(xref, "BaseFont", f"/{name}")
+            if "Nimbus" in file.xref_get_key(xref, "FontName")[1]:
+                file.xref_set_key(xref, "FontName", f"/{name}")
+        return pincite.load(file.tobytes(), ocr="off")
+
+
+@pytest.mark.parametrize("font", ["SymbolMT", "Symbol", "CIDFont+F3"])
+@pytest.mark.parametrize("code, sign", [("\uf06d", "µ"), ("\uf0b3", "≥"), ("\uf0b0", "°"), ("\uf057", "Ω")])
+def test_the_symbol_fonts_private_codes_become_signs(font, code, sign):
+    assert f"The limit is 5 {sign} at most." in texts(
+        line_in_font(font, "The limit is 5 ", code, " at most.")
+    )
+
+
+@pytest.mark.parametrize(
+    "drawn, spoken",
+    [
+        ("िदन की िस्थित", "दिन की स्थिति"),
+        ("दिन की स्थिति", "दिन की स्थिति"),
+        ("অধিকার বিষয়", "অধিকার বিষয়"),
+        ("িদন েদশ", "দিন দেশ"),
+    ],
+)
+def test_a_vowel_sign_comes_after_its_consonants(drawn, spoken):
+    assert spoken in line_in_font("Mangal", "Read: ", drawn).to_text()
+
+
+@pytest.mark.parametrize(
+    "font, codes",
+    [
+        ("KrutiDev010", "Hkkjr ljdkj dk ea=ky; vkSj"),
+        ("Old", "g]kfn ;/sf/ sfof{no ldlt k|b]z gu/ lgj]bg jflif{s k|ltj]bg ;+:yf lzIff"),
+    ],
+)
+def test_an_old_indic_font_on_ascii_codes_is_not_given_as_latin(font, codes):
+    doc = line_in_font(font, "", codes)
+    assert codes.split()[1] not in doc.to_text()
+    assert PROSE[0] in texts(doc)
+    assert "garbled" in doc.report.pages[0].flags
+
+
+def test_ruby_is_set_aside_and_the_sentence_stays_whole():
+    pdf = Pdf()
+    page = pdf.page()
+    for y, line, readings in (
+        (100, "水は山から町へ流れ", {0: "みず", 2: "やま"}),
+        (126, "て海に出ます。", {1: "うみ"}),
+    ):
+        for place, reading in readings.items():
+            page.text(72 + 14 * place, y - 13.5, reading, "japan", 7)
+        page.text(72, y, line, "japan", 14)
+    doc = pdf.load()
+    assert "".join(texts(doc)) == "水は山から町へ流れて海に出ます。"
+    assert [(part.reason, part.text) for part in doc.report.pages[0].set_aside] == [
+        ("ruby", "みず やま うみ")
+    ]
+
+
+@pytest.mark.parametrize(
+    "before, read", [("Use a pipe of ", "Use a pipe of 5/16"), ("Use a pipe of 2", "Use a pipe of 2 5/16")]
+)
+def test_a_stacked_fraction_reads_as_a_fraction_in_its_place(before, read):
+    pdf, page, y = page_with_gap()
+    x = page.text(72, y + 10, before) + 1
+    page.text(x + 4, y + 5.5, "5", size=7, align=0.5)
+    page.rule(x, y + 7, x + 8, y + 7)
+    page.text(x + 4, y + 13.5, "16", size=7, align=0.5)
+    page.text(x + 9, y + 10, " inch for the branch.")
+    assert f"{read} inch for the branch." in texts(pdf.load())
+
+
+@pytest.mark.parametrize(
+    "end, start, whole",
+    [
+        ("https://example.org/water-", "quality/tests", "https://example.org/water-quality/tests"),
+        ("https://example.org/forms/", "meter.pdf", "https://example.org/forms/meter.pdf"),
+        ("www.example.", "org/meters", "www.example.org/meters"),
+        ("https://example.org/find?id=", "204", "https://example.org/find?id=204"),
+        ("https://example.org/forms/", "or", "https://example.org/forms/ or"),
+    ],
+)
+def test_a_web_address_that_wraps_comes_out_whole(end, start, whole):
+    pdf, page, y = page_with_gap()
+    lead = "Every result of the weekly tests is published in full for all to read at"
+    page.lines(y, [f"{lead} {end}", f"{start} in the town library."])
+    assert f"{whole} in the town" in pdf.load().to_text()
