@@ -26,7 +26,7 @@ class Watcher:
     index: "Index"
     paths: Sequence[Path]
     options: SyncOptions
-    state: str = "starting to read the files"  # what it is doing, for a reader; empty while it waits
+    state: str = "about to be synced"  # completes "The index is ..."; empty while it is up to date
     _stop: threading.Event = field(default_factory=threading.Event)
 
     def run(self) -> None:
@@ -62,7 +62,7 @@ class Watcher:
             report = self.index.sync(paths, progress=self._count, **self.options)
         except PinciteError as error:  # such as a server that is down for now
             note(str(error))
-            self.state = f"the last sync failed: {error}"
+            self.state = f"out of date, as its sync failed: {error}"
             return
         self.state = ""
         report_problems(report, paths)
@@ -72,4 +72,4 @@ class Watcher:
     def _count(self, done: float, total: int) -> None:
         if self._stop.is_set():
             raise InterruptedError
-        self.state = f"still indexing: {int(done)} of {total} files are done"
+        self.state = f"still being filled: {int(done)} of {total} files are done"

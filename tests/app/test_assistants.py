@@ -1,0 +1,93 @@
+"""The agent tools, through the MCP SDK's client and through LangChain."""
+
+import asyncio
+import re
+import sys
+
+import pytest
+from mcp import Client, StdioServerParameters
+
+import pincite
+from pincite.agents.langchain import langchain_tools
+from tests.commands import EXAMPLES
+
+
+def test_an_assistant_searches_reads_views_and_cites_over_mcp(tmp_path):
+    arguments = ["mcp", str(EXAMPLES), "--index", str(tmp_path / "index"), "--embedder", "none"]
+    server = StdioServerParameters(
+        command=sys.executable, args=["-c", "from pincite.cli import main; main()", *arguments]
+    )
+
+    async def converse():
+        async with asyncio.timeout(120), Client(server) as client:
+
+            async def ask(tool, **arguments):
+                (content,) = (await client.call_tool(tool, arguments)).content
+                return content.text if content.type == "text" else content
+
+            names = [tool.name for tool in (await client.list_tools()).tools]
+            assert names == ["files", "outline", "read", "search", "view", "cite"]
+            while "[The index is" in (listed := await ask("files")):
+                await asyncio.sleep(0.1)
+            assert [line.split(" | ")[0] for line in listed.splitlines()] == [
+                "form.pdf",
+                "paper.pdf",
+                "report.pdf",
+            ]
+            found = await ask("search", query="London plane cooled the pavement", k=1)
+            file, hit = re.match(r"\[(\S+), p\. \S+, id ([\w-]+)", found).groups()
+            assert "13.2" in await ask("read", file=file, id=hit)
+            assert (await ask("view", file=file, id=hit)).mime_type == "image/png"
+            assert (await ask("cite", quote="cooled the pavement most, by 13.2")).startswith(
+                "Exact: paper.pdf, page 2"
+            )
+            assert (await ask("cite", quote="cooled the pavement most, by 14.2")).startswith("Not found")
+            refused = await client.call_tool("read", {"file": __file__})
+            assert refused.is_error and "no file is named" in refused.content[0].text
+
+    asyncio.run(converse())
+
+
+@pytest.fixture(scope="module")
+def index(tmp_path_factory):
+    with pincite.Index(tmp_path_factory.mktemp("index"), embedder=None) as index:
+        for customer, name in ("acme", "report.pdf"), ("bolt", "paper.pdf"):
+            index.add((EXAMPLES / name).read_bytes(), f"{customer}/{name}", metadata={"customer": customer})
+        yield index
+
+
+def asker(index, **scope):
+    tools = {tool.name: tool for tool in langchain_tools(index, **scope)}
+    return lambda tool, **arguments: tools[tool].invoke(arguments)
+
+
+def test_a_file_is_read_in_parts_that_keep_to_the_budget_and_lose_nothing(index):
+    ask = asker(index)
+    whole, parts, start = ask("read", file="report", max_tokens=20_000), [], 0
+    while start is not None:
+        parts.append(ask("read", file="report", start=start, max_tokens=200))
+        start = int(more[1]) if (more := re.search(r"start=(\d+)]$", parts[-1])) else None
+    assert len(parts) > 5 and all(part.startswith("[page ") and len(part) < 1400 for part in parts)
+    assert set(whole.splitlines()) <= {line for part in parts for line in part.splitlines()}
+    header = re.search(r"\[table, id \d+] (.*Cost.*)", whole)[1]
+    assert all(header in part for part in parts if part.count(" | ") > 20 and "Road" in part)
+
+
+def test_the_ids_of_an_outline_lead_to_its_sections(index):
+    ask = asker(index)
+    section = re.search(r"3.2 Species \(id (\d+), p. 2, \d+ tokens", ask("outline", file="paper.pdf"))[1]
+    text = ask("read", file="paper.pdf", id=section)
+    assert "London plane cooled" in text and "Introduction" not in text
+    assert text == ask("read", file="paper.pdf", id="Species")
+    assert ask("view", file="paper.pdf", page=2)[0]["mime_type"] == "image/png"
+    assert "pages 1 to" in ask("view", file="paper.pdf", page=99)
+
+
+def test_no_tool_reaches_a_file_outside_its_filter(index):
+    ask, theirs = asker(index, where={"customer": "acme"}), index.search("London plane")[0].chunk
+    assert "paper" not in ask("files") + ask("search", query="London plane cooled")
+    assert ask("cite", quote="London plane cooled the pavement most").startswith("Not found")
+    for tool in "outline", "read", "view":
+        assert "no file is named" in ask(tool, file=theirs.source)
+    assert "London" not in ask("read", file="report.pdf", id=theirs.id)
+    assert asker(index, where={"customer": "nobody"})("search", query="London plane") == "Nothing found."
