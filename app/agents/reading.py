@@ -13,7 +13,8 @@ from pincite.loader.model.paging import by_page
 from pincite.loader.query.sections import Section
 
 # The model's own tokenizer is unknown. Usual ones take a short word, three digits or a sign at a time.
-_TOKEN = re.compile(r"[A-Za-z]{1,8}|\d{1,3}|\S")
+_TOKEN = re.compile(r"[A-Za-z]{1,8}|\d{1,3}|\S| (?=\d)")
+_UNNAMED = re.compile(r"^column_\d+$")
 _LONGEST_LINE = 2000  # characters
 _OUTLINE_LINES = 70
 
@@ -40,9 +41,9 @@ def _lines_of(element: Element, page: int) -> Iterator[TextLine]:
     if isinstance(element, Table):
         # Tiers of the header are joined, so that each number stands under one name.
         names, rows = element.data()
-        header = CELL_SEPARATOR.join(names) if element.first_data_row else ""
+        header = _row_text([_UNNAMED.sub("", name) for name in names]) if element.first_data_row else ""
         yield TextLine(page, f"[table, id {element.id}] {header}".rstrip())
-        yield from (TextLine(page, CELL_SEPARATOR.join(row), header) for row in rows)
+        yield from (TextLine(page, _row_text(row), header) for row in rows)
         return
     is_figure = isinstance(element, Image)
     text = (
@@ -52,6 +53,10 @@ def _lines_of(element: Element, page: int) -> Iterator[TextLine]:
     )
     for line in text.splitlines():
         yield from (TextLine(page, part) for part in textwrap.wrap(line, _LONGEST_LINE))
+
+
+def _row_text(cells: list[str]) -> str:
+    return CELL_SEPARATOR.join(cells).rstrip(CELL_SEPARATOR)
 
 
 def excerpt(lines: Sequence[TextLine], start: int, max_tokens: int) -> tuple[str, int | None]:
