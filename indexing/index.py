@@ -15,6 +15,7 @@ from pincite.indexing.models.rerankers import Reranker
 from pincite.indexing.search.citing import Among, given_runs, likely_runs
 from pincite.indexing.search.filters import allowed_chunks, ambiguous, select_files, selected_records
 from pincite.indexing.search.hits import Hit, Hits
+from pincite.indexing.search.languages import understands
 from pincite.indexing.search.parameters import RERANKED_HITS
 from pincite.indexing.search.ranking import Mode, rank
 from pincite.indexing.search.refining import refined
@@ -228,6 +229,8 @@ class Index:
             raise EmbedderError(
                 f"{self.location}: the index has no embedder, so it can only search by keyword"
             )
+        if embedder and mode == "hybrid" and not understands(embedder, query):
+            embedder = None
         vector = normalized(embedder.embed_query(query)) if embedder else None
         if vector is not None:
             self._store.check_dimensions(vector)
@@ -271,7 +274,7 @@ class Index:
                 runs = likely_runs(snapshot, quote, mask, self._store.nearest)
             else:
                 runs = given_runs(snapshot, among, mask if is_filtered else None)
-        return cite_in_chunks(quote, runs, password)
+        return cite_in_chunks(quote, runs, password, self._stored_document)
 
     def widen(self, hit: Hit, max_tokens: int = 1000, *, section: bool = False) -> Hit:
         """The hit with its neighbours, or with `section` those under its heading, within `max_tokens`."""
@@ -315,6 +318,11 @@ class Index:
             workers=workers,
             limits=limits or Limits(),
         )
+
+    def _stored_document(self, chunk: Chunk) -> Document | None:
+        record = self._store.catalog.record(chunk.source)
+        packed = record and record.digest == chunk.digest and self._store.document(record)
+        return unpack(packed, chunk.source) if packed else None
 
     def _load_embedder(self) -> Embeddings | None:
         return self._requested.load_embedder(self.settings, self._store)

@@ -8,7 +8,7 @@ from pincite.loader.layout.document.styles import look_of
 from pincite.loader.layout.forest import Features, forest
 from pincite.loader.layout.patterns import LIST_MARKER, SOURCE_NOTE
 from pincite.loader.layout.running_text import is_next_line
-from pincite.loader.layout.tables.continuation import repeated_rows
+from pincite.loader.layout.tables.continuation import finishes_row, repeated_rows
 from pincite.loader.model.elements import FURNITURE
 from pincite.loader.text.sentences import SENTENCE_END
 
@@ -32,6 +32,7 @@ def join_blocks(blocks: list[Block], is_one: Judge = _by_model) -> list[Block]:
         if block.type == "table":
             if table and (repeated := repeated_rows(table, block)) is not None:
                 block.repeated_rows = repeated
+                block.finishes_row = finishes_row(table, block)
                 table.continued.append(block)
                 continue
             table = block

@@ -47,7 +47,12 @@ def _take_from(display: Block, title: Block, page: list[Block]) -> None:
     if table := display.table:
         header_rows = max(table.header_rows - 1, min(table.header_rows, 1))
         display.table = replace(
-            table, rows=table.rows[1:], ys=table.ys[1:], header_rows=header_rows, title=None
+            table,
+            rows=table.rows[1:],
+            ys=table.ys[1:],
+            indents=table.indents[1:],
+            header_rows=header_rows,
+            title=None,
         )
         display.y0 = table.ys[1]
     else:

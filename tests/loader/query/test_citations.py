@@ -2,6 +2,8 @@ import unicodedata
 
 import pymupdf
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import pincite
 from pincite.loader.query.passages import Passage
@@ -89,6 +91,8 @@ def test_a_paraphrase_gets_its_sentence_or_row_and_a_lower_score(document, quote
         "Leakage fell from 18% to 1.4% of supply",
         "Leakage rose from 18% to 14% of supply",
         "Leakage fell from 18% to 1",
+        "Leakage fell by 14% of supply",
+        "Leakage fell from 18% to 14% of supply, the lowest level since angry local crews struck",
         "The Seller shall pay the Buyer $1,250.50 within 30 days",
         "The Lender shall pay the Seller $1,250.50 within 30 days",
         "the lender shall pay the seller $1,250.50 within 30 days",
@@ -123,6 +127,7 @@ def test_an_altered_or_invented_quote_is_refused(document, quote):
     [
         (r"The rate $\alpha \leq \frac{1}{2}$ holds for all runs.", "The rate α ≤ 1/2 holds"),
         (r"The rate $\alpha_{i}$ holds for all runs.", r"rate $\alpha_i$ holds"),
+        (r"It costs $5 when $\alpha$ is small.", "costs $5 when α is small"),
         ("Costs doubled[^3] in the spring.", "Costs doubled in the spring"),
         ("Costs doubled[^3] in the spring.", "Costs doubled3 in the spring"),
         ("Sales in 2019¹ beat the plan.", "Sales in 2019 beat the plan"),
@@ -156,6 +161,8 @@ def test_a_sentence_is_followed_past_a_footnote_and_a_footer():
     builder = Builder().paragraph("The pumps are tested every").paragraph("1 See the log.", type="footnote")
     document = builder.paragraph("Page 4", type="footer").paragraph("week by the crew.").document()
     assert document.cite("tested every week by the crew").text == "tested every\nweek by the crew"
+    assert document.cite("The pumps\n12 are tested").score == 0.95  # a line's number
+    assert document.cite("4 pumps are\ntested every") is None
     assert document.cite("Page 4\nThe pumps are tested").text == "The pumps are tested"
 
 
@@ -216,6 +223,20 @@ def test_a_citation_is_json_and_a_picture(tmp_path):
     assert citation.highlight_png(crop=True).startswith(b"\x89PNG")
     with pymupdf.open(stream=citation.highlight_pdf()) as copy:
         assert [page.number + 1 for page in copy if page.first_annot] == citation.pages
+
+
+PIECES = st.sampled_from(
+    [*"a1 .,|$-…\n½²ßİ水٤\u0301\ud800", "not ", "No. ", "\\alpha", " | ", "Pump ", "12% ", "[^1]"]
+)
+
+
+@settings(max_examples=150, deadline=None, derandomize=True)
+@given(*[st.lists(PIECES, max_size=14).map("".join)] * 3)
+def test_any_quote_gets_none_or_words_of_the_document(first, second, quote):
+    document = Builder().paragraph(f"x {first}").table([["Pump", "2020"], [first, second]]).document()
+    for one in (quote, first + quote, f"{first} {second}", f"x {first}"):
+        citation = document.cite(one)
+        assert citation is None or (citation.text and citation.pages == [1])
 
 
 def test_an_endless_quote_is_refused(document):
