@@ -39,6 +39,7 @@ class _Profile:
 
     block: Block
     look: Look
+    centred: bool
     length: int
     number: Numbering | None
     has_marker: bool
@@ -50,9 +51,12 @@ class _Profile:
     to_sibling: float = -1  # how many blocks away the nearest neighbour in its count is, if there is one
     has_parent: bool = False
 
+    def looks_like(self, other: "_Profile") -> bool:
+        return self.look == other.look and self.centred == other.centred
+
     @property
     def series(self) -> Hashable:
-        return self.look, self.block.style.font
+        return self.look, self.block.style.font, self.centred
 
 
 def _profile(block: Block) -> _Profile:
@@ -61,6 +65,7 @@ def _profile(block: Block) -> _Profile:
     return _Profile(
         block,
         look_of(block),
+        len(text) < _SHORT and is_centred(block),
         len(text),
         None if is_number and not text.isdecimal() else numbering_of(text),
         LIST_MARKER.match(text) is not None,
@@ -80,7 +85,7 @@ class Survey:
         self._listed = {title_key(entry.title): entry.block.page for entry in entries}
         for index, own in enumerate(self._flow):
             following = self._neighbour(index, 1) if own.length < 2 * _SHORT else None
-            own.leads = following is not None and self._flow[following].look != own.look
+            own.leads = following is not None and not own.looks_like(self._flow[following])
         self._measure_sections()
         self._link_numbers()
         self._sizes = {page[0].page: _sizes_on(page) for page in pages if page}
@@ -144,7 +149,7 @@ class Survey:
     def _measure_sections(self) -> None:
         for index, own in enumerate(self._flow):
             for other in self._flow[index + 1 : index + _LONGEST_SECTION] if own.leads else ():
-                is_peer = other.look == own.look or (
+                is_peer = own.looks_like(other) or (
                     other.look.size > 1.1 * own.look.size and other.length < _SHORT
                 )
                 if other.length and is_peer:

@@ -10,6 +10,7 @@ from pincite.loader.layout.document.numbering import roman_value
 from pincite.loader.layout.document.styles import is_prose
 from pincite.loader.layout.patterns import NOTE_SIGNS, PAGE_NUMBER, SECTION_NUMBER, YEAR
 from pincite.loader.model.frames import rows_of
+from pincite.loader.model.thresholds import MARGIN
 
 _NUMBERS = re.compile(r"(?<!\d)\d{1,8}(?!\d)")  # journals and legal bundles count their pages far
 _ROMAN_AT_AN_END = re.compile(r"^[ivx]{1,6}(?= |$)|(?<= )[ivx]{1,6}$")
@@ -70,16 +71,13 @@ def furniture_features(pages: list[list[Block]], body_size: float) -> dict[Block
 
 
 def _is_content(block: Block, features: dict[str, float], body_size: float) -> bool:
-    """Slides' titles, numbered sections and footnotes can keep pace with the pages too."""
+    """What is never furniture. Slides' titles, numbered sections and notes can keep pace with pages too."""
     if features["same text"] or features["page number"]:
         return False
-    if (
-        features["outside the text"] < 0
-        and len(block.lines) > 1
-        and is_prose(block)
-        and not features["same words"]
-    ):
-        return True
+    if not recurs(features) and features["slot recurs"] < 0.5:  # then only its place speaks for it
+        is_in_margin = features["depth"] < MARGIN or features["depth from the side"] < _SIDE
+        if not is_in_margin or len(block.lines) > 2 or is_prose(block) or block.text.count(": ") > 1:
+            return True
     if not is_at_top(block):
         return block.text[0] in NOTE_SIGNS
     is_one_phrase = features["spread"] < 0.8 and not features["same words"]

@@ -47,8 +47,12 @@ def propose_roles(pages: list[list[Block]], body: Style, entries: list[list[TocE
             elif block.type == "paragraph" and not block.settled:
                 if roles := _open_roles(block, body, survey, by_place):
                     yield Proposal(block, roles)
-            elif block in at_edges and block.type != "formula":
-                yield Proposal(block, {"furniture": basic_features(block, body) | at_edges[block]})
+            elif block.type not in ("formula", "watermark"):
+                # Its type is given, but it may still be furniture, or a starred note a footnote.
+                left: tuple[Role, ...] = ("furniture",) if block.tagged else ("furniture", "footnote")
+                if extras := {role: by_place[role][block] for role in left if block in by_place[role]}:
+                    basic = basic_features(block, body)
+                    yield Proposal(block, {role: basic | more for role, more in extras.items()})
 
 
 def _open_roles(

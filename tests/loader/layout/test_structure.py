@@ -105,6 +105,48 @@ def test_a_heading_is_taken_back_from_the_top_of_a_figure():
     assert texts(doc, "image") == [""]
 
 
+def test_a_heading_is_taken_back_from_the_top_of_a_table():
+    rows = [["Station", "Pumps", "Flow"], ["Harbour", "4", "310"], ["Ridge", "3", "220"]]
+    pdf = Pdf()
+    page = pdf.page()
+    y = add_sections(page, 70, ("2.1 Settling", {"size": 12}), ("2.2 Filtering", {"size": 12})) + 10
+    page.box(72, y, 420, y + 20)
+    page.text(77, y + 14, "2.3 Storage", "hebo", 12)
+    y = page.table(y + 20, rows, edges=(72, 220, 320, 420))
+    add_sections(page, y, ("2.4 Pumping", {"size": 12}), prose=PROSE[4:])
+    doc = pdf.load()
+    assert texts(doc, "heading") == ["2.1 Settling", "2.2 Filtering", "2.3 Storage", "2.4 Pumping"]
+    assert [(table.grid(), table.header_rows) for table in doc.tables] == [(rows, 1)]
+
+
+def test_a_paragraph_stays_whole_beside_a_label_on_one_of_its_baselines():
+    pdf = Pdf()
+    page = pdf.page()
+    y = page.prose(80, *PROSE[:2])
+    page.prose(page.prose(y, PROSE[2], width=200), *PROSE[3:5])
+    page.text(400, y + 13, "Target for the year")
+    assert PROSE[2] in texts(pdf.load(), "paragraph")
+
+
+def test_headers_close_over_the_text_that_count_roman_pages_are_furniture():
+    pdf = Pdf()
+    headers = ["x Contributors", "Contributors xi", "xii Preface", "Preface xiii", "xiv Preface"]
+    for index, header in enumerate(headers):
+        page = pdf.page()
+        page.text(72, 62, header, "heit")
+        page.prose(80, *PROSE[index : index + 4])
+    assert texts(pdf.load(), "header") == headers
+
+
+def test_numbered_sections_that_keep_pace_with_the_pages_are_no_headers():
+    titles = ["1 Treatment", "2 Storage", "3 Pumping", "4 Billing"]
+    pdf = Pdf()
+    for index, title in enumerate(titles):
+        page = pdf.page()
+        page.prose(page.heading(60, title, 11) + 10, *PROSE[index : index + 4])
+    assert texts(pdf.load(), "heading") == titles
+
+
 @pytest.mark.parametrize(
     ("pieces", "title"),
     [
