@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterator
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.numbering import roman_value
 from pincite.loader.layout.document.styles import is_prose
-from pincite.loader.layout.patterns import NOTE_SIGNS, PAGE_NUMBER, SECTION_NUMBER, YEAR
+from pincite.loader.layout.patterns import NAMED_SECTION, NOTE_SIGNS, PAGE_NUMBER, SECTION_NUMBER, YEAR
 from pincite.loader.model.frames import rows_of
 from pincite.loader.model.thresholds import MARGIN
 
@@ -82,7 +82,10 @@ def _is_content(block: Block, features: dict[str, float], body_size: float) -> b
         return block.text[0] in NOTE_SIGNS
     is_one_phrase = features["spread"] < 0.8 and not features["same words"]
     is_section = is_one_phrase and block.style.bold and SECTION_NUMBER.match(block.text) is not None
-    return is_section or block.style.size > _TITLE_SIZE * body_size
+    is_named = NAMED_SECTION.match(block.text) and (
+        not features["same words"] or NAMED_SECTION.fullmatch(block.text)
+    )
+    return is_section or bool(is_named and block.style.bold) or block.style.size > _TITLE_SIZE * body_size
 
 
 def recurs(features: dict[str, float]) -> bool:

@@ -57,11 +57,13 @@ def set_levels(blocks: list[Block], listed: Listed) -> None:
     headings = list(_headings(blocks, listed))
     if not headings:
         return
+    _drop_initials(headings)
     _settle_looks(headings)
     _form_series(headings)
     ranks = _ranks(headings)
     front = _front_matter(headings, blocks)
     title = _title(headings, front, ranks)
+    ranks |= dict.fromkeys(_bylines(headings), -math.inf)
     path: list[_Heading] = []
     for heading, numbered_next in zip(headings, _next_numbered(headings), strict=True):
         kept = 0 if heading.stated else _open_for(heading if heading.number else numbered_next, path)
@@ -88,6 +90,15 @@ def _headings(blocks: list[Block], listed: Listed) -> Iterator[_Heading]:
             yield _Heading(
                 block, number, stated, listed.indent(block), look_of(main), is_centred(main), is_stacked
             )
+
+
+def _drop_initials(headings: list[_Heading]) -> None:
+    """The "J." of "J. Smith" is no number, as no heading has "I." or "K."."""
+    letters = {h.number.parts[0] for h in headings if h.number and h.number.scheme == "A"}
+    for heading in headings:
+        number = heading.number
+        if number and number.scheme == "A" and len(number.parts) == 1 and number.parts[0] > 1:
+            heading.number = number if letters & {number.parts[0] - 1, number.parts[0] + 1} else None
 
 
 def _settle_looks(headings: list[_Heading]) -> None:
@@ -219,6 +230,13 @@ def _nestings(headings: list[_Heading], ranks: dict[Hashable, float]) -> Iterato
                 is_inner = not other.number or (other.number.parts[-1] == 1 and other.number.scheme != "part")
                 if is_inner and not other.stated and ranks[name] - ranks[heading.series] < _CLEARLY_LARGER:
                     yield heading.series, name
+
+
+def _bylines(headings: list[_Heading]) -> set[Hashable]:
+    """The series that only ever stand straight under a title, as a chapter's author does."""
+    counts = Counter(heading.series for heading in headings)
+    leading = {h.series for h in headings if h.number or h.stated or not h.is_stacked}
+    return {name for name, count in counts.items() if count > 1 and name not in leading}
 
 
 def _front_matter(headings: list[_Heading], blocks: list[Block]) -> set[_Heading]:

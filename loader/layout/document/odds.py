@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from itertools import pairwise, takewhile
 
 from pincite.loader.layout.blocks import Block
-from pincite.loader.layout.document.features import LONGEST_TITLE
+from pincite.loader.layout.document.features import LONGEST_TITLE, is_sentence
 from pincite.loader.layout.document.furniture import depth_of, recurs, runs
 from pincite.loader.layout.document.numbering import numbering_of
 from pincite.loader.layout.document.proposals import Proposal, Role
@@ -33,7 +33,7 @@ _SERIES = 1.5  # the most that the other blocks in its style count for a heading
 _RUNNING = 3.0  # for furniture that plainly runs from page to page
 _AMONG_ENTRIES = 6.0
 _SUBTITLE = 6.0
-_KICKER = 3.0
+_STACKED = 3.0
 _TAGGED_AS_TEXT = 3.0  # against a heading, where the tags mark others but not this one
 _CERTAIN = 99.0
 
@@ -51,10 +51,16 @@ def weigh(pages: list[list[Block]], proposals: list[Proposal], listed: Listed) -
     for block, roles, _ in proposals:
         if "furniture" in roles and runs(roles["furniture"]):
             odds[block]["furniture"] += _RUNNING
+        elif (
+            "furniture" in roles
+            and not recurs(roles["furniture"])
+            and odds[block].get("heading", 0) > _RUNNING
+        ):
+            odds[block]["furniture"] -= odds[block]["heading"]
     _heed_entries(proposals, odds)
     _heed_series(odds)
     _doubt_subtitles(pages, odds)
-    _doubt_kickers(pages, odds)
+    _heed_stacks(pages, odds)
     _heed_tags(pages, proposals, odds)
     _heed_bookmarks(pages, listed, odds)
     return odds
@@ -83,13 +89,15 @@ def _heed_entries(proposals: list[Proposal], odds: Odds) -> None:
 
 
 def _heed_series(odds: Odds) -> None:
-    """Blocks in one style are mostly all headings, or none of them is."""
+    """Blocks in one style are mostly all headings, or none of them is; still more so those in one count."""
     series: defaultdict[Hashable, list[dict[Role, float]]] = defaultdict(list)
     for block, own in odds.items():
         if "heading" in own and role_of(own) not in ("furniture", "contents"):
             series[look_of(block), block.style.font].append(own)
-    for group in series.values():
-        votes = [math.tanh(own["heading"] / 2) for own in group]
+            if number := numbering_of(block.text):
+                series[look_of(block), number.scheme, len(number.parts)].append(own)
+    ballots = [(group, [math.tanh(own["heading"] / 2) for own in group]) for group in series.values()]
+    for group, votes in ballots:
         total = sum(votes)
         for own, vote in zip(group, votes, strict=True):
             own["heading"] += _SERIES * (total - vote) / len(group)
@@ -117,14 +125,18 @@ def _doubt_subtitles(pages: list[list[Block]], odds: Odds) -> None:
                 odds[block]["heading"] -= _SUBTITLE
 
 
-def _doubt_kickers(pages: list[list[Block]], odds: Odds) -> None:
-    """A line straight over a larger heading would have an empty section."""
+def _heed_stacks(pages: list[list[Block]], odds: Odds) -> None:
+    """A chapter's number has its title under it. Another line over a larger heading would head nothing."""
     for block, below in (pair for page in pages for pair in pairwise(page)):
-        is_over = (
-            below.style.size > 1.15 * block.style.size and 0 < below.y1 - block.y1 < 4 * below.style.size
-        )
-        if is_over and "heading" in odds.get(block, ()) and role_of(odds.get(below, {})) == "heading":
-            odds[block]["heading"] -= 0 if numbering_of(block.text) else _KICKER
+        if "heading" not in odds.get(block, ()) or "heading" not in odds.get(below, ()):
+            continue
+        number, size = numbering_of(block.text), below.style.size
+        if not 0 < below.y1 - block.y1 < 4 * size:
+            continue
+        if number and number.end == len(block.text) and role_of(odds[block]) == "heading":
+            odds[below]["heading"] += _STACKED if not is_sentence(below.text) else 0
+        elif not number and size > 1.15 * block.style.size and role_of(odds[below]) == "heading":
+            odds[block]["heading"] -= _STACKED
 
 
 def _heed_tags(pages: list[list[Block]], proposals: list[Proposal], odds: Odds) -> None:

@@ -138,8 +138,12 @@ def test_headers_close_over_the_text_that_count_roman_pages_are_furniture():
     assert texts(pdf.load(), "header") == headers
 
 
-def test_numbered_sections_that_keep_pace_with_the_pages_are_no_headers():
-    titles = ["1 Treatment", "2 Storage", "3 Pumping", "4 Billing"]
+@pytest.mark.parametrize(
+    "titles",
+    [["1 Treatment", "2 Storage", "3 Pumping", "4 Billing"], ["PART I", "PART II", "PART III", "PART IV"]],
+    ids=str,
+)
+def test_numbered_sections_that_keep_pace_with_the_pages_are_no_headers(titles):
     pdf = Pdf()
     for index, title in enumerate(titles):
         page = pdf.page()
