@@ -39,6 +39,12 @@ class _Heading:
     centred: bool
     is_stacked: bool  # it stands directly under another heading
     series: Hashable = None
+    is_main: bool = False  # such as "References", in a look that only such sections have
+
+    @property
+    def depth(self) -> int:
+        """How many parts its number has."""
+        return len(self.number.parts) if self.number else 0
 
     @property
     def prominence(self) -> float:
@@ -125,15 +131,17 @@ def _form_series(headings: list[_Heading]) -> None:
         number = heading.number
         if not number:
             heading.series = heading.look, heading.centred, heading.indent, heading.block.run_in
-        elif len(number.parts) > 1:
-            heading.series = len(number.parts)
+        elif heading.depth > 1:
+            heading.series = heading.depth
         elif number.scheme in _OUTER_WORDS:
             heading.series = number.scheme
         else:
             heading.series = number.scheme, round(heading.look.size), heading.look.bold
     _adopt_unnumbered(headings)
+    others = {heading.series for heading in headings if not MAIN_SECTION.match(heading.block.text)}
     latest: dict[Hashable, int] = {}
     for heading in headings:
+        heading.is_main = heading.series not in others
         if heading.stated:
             latest[heading.series] = heading.stated
         if level := latest.get(heading.series):
@@ -142,33 +150,28 @@ def _form_series(headings: list[_Heading]) -> None:
 
 def _adopt_unnumbered(headings: list[_Heading]) -> None:
     """A preface or an appendix belongs to the numbered series whose look it has, unless it interrupts it."""
-    hosts: dict[Look, _Heading] = {}
-    for heading in sorted(
-        (h for h in headings if h.number), key=lambda h: len(h.number.parts) if h.number else 0
-    ):
-        hosts.setdefault(heading.look, heading)
-    series = [heading.series for heading in headings]
-    last = {name: index for index, name in enumerate(series)}
-    first = {name: index for index, name in reversed(list(enumerate(series)))}
+    places: defaultdict[Hashable, list[int]] = defaultdict(list)
+    for index, heading in enumerate(headings):
+        places[heading.series].append(index)
+    hosts: dict[Look, tuple[Hashable, int]] = {}
+    for heading in sorted(headings, key=lambda heading: heading.depth):
+        is_stray = heading.number and heading.number.scheme in ("I", "A") and len(places[heading.series]) == 1
+        if heading.number and not is_stray:
+            hosts.setdefault(heading.look, (heading.series, heading.depth))
     for index, (heading, following) in enumerate(zip(headings, _next_numbered(headings), strict=True)):
-        host = hosts.get(heading.look)
-        if not host or not host.number or heading.block.run_in or host.series == heading.series:
+        series, depth = hosts.get(heading.look, (heading.series, 0))
+        if series == heading.series or heading.block.run_in:
             continue
-        depth = len(host.number.parts)
-        if heading.number:
-            is_apart = first[series[index]] > last[host.series] and len(heading.number.parts) == 1
-            is_apart = is_apart and (heading.number.scheme == "A" or heading.number.is_worded) and depth == 1
+        first, last, next_depth = places[series][0], places[series][-1], following.depth if following else 0
+        if number := heading.number:
+            is_appendix = (number.scheme == "A" or number.is_worded) and heading.depth == depth == 1
+            belongs = is_appendix and places[heading.series][0] > last
         elif depth == 1:
-            is_apart = not first[host.series] < index < last[host.series] and not (
-                index > first[host.series]
-                and following
-                and following.number
-                and len(following.number.parts) > 1
-            )
+            belongs = index < first or (index > last and next_depth < 2)
         else:
-            is_apart = not (following and following.number and len(following.number.parts) >= depth)
-        if is_apart:
-            heading.series = host.series
+            belongs = next_depth < depth
+        if belongs:
+            heading.series = series
 
 
 def _next_numbered(headings: list[_Heading]) -> list[_Heading | None]:
@@ -289,6 +292,4 @@ def _holds(outer: _Heading, heading: _Heading, ranks: dict[Hashable, float], fro
         return False
     if not outer.number and heading.number and len(heading.number.parts) > 1 and heading.number.parts[-1] > 1:
         return False  # it merely stands between 2.1 and 2.2
-    lead = ranks[outer.series] - ranks[heading.series]
-    is_main = not heading.number and MAIN_SECTION.match(heading.block.text)
-    return lead > (_CLEARLY_LARGER / 2 if is_main else 0)
+    return ranks[outer.series] - ranks[heading.series] > (_CLEARLY_LARGER / 2 if heading.is_main else 0)

@@ -9,7 +9,7 @@ from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.features import LONGEST_TITLE, is_sentence
 from pincite.loader.layout.document.furniture import depth_of, recurs, runs
 from pincite.loader.layout.document.numbering import numbering_of
-from pincite.loader.layout.document.proposals import Proposal, Role
+from pincite.loader.layout.document.proposals import Features, Proposal, Role
 from pincite.loader.layout.document.styles import TITLE_PAGES, is_prose, look_of
 from pincite.loader.layout.document.toc_titles import Listed, title_key
 from pincite.loader.layout.forest import forest
@@ -30,7 +30,7 @@ PRIORS: dict[Role, float] = {
     "list item": 1.0,
 }
 _SERIES = 1.5  # the most that the other blocks in its style count for a heading, or against it
-_RUNNING = 3.0  # for furniture that plainly runs from page to page
+_PLAIN_SIGN = 3.0
 _AMONG_ENTRIES = 6.0
 _SUBTITLE = 6.0
 _STACKED = 3.0
@@ -49,14 +49,7 @@ def weigh(pages: list[list[Block]], proposals: list[Proposal], listed: Listed) -
         for block, roles, _ in proposals
     }
     for block, roles, _ in proposals:
-        if "furniture" in roles and runs(roles["furniture"]):
-            odds[block]["furniture"] += _RUNNING
-        elif (
-            "furniture" in roles
-            and not recurs(roles["furniture"])
-            and odds[block].get("heading", 0) > _RUNNING
-        ):
-            odds[block]["furniture"] -= odds[block]["heading"]
+        _heed_plain_signs(roles, odds[block])
     _heed_entries(proposals, odds)
     _heed_series(odds)
     _doubt_subtitles(pages, odds)
@@ -69,6 +62,17 @@ def weigh(pages: list[list[Block]], proposals: list[Proposal], listed: Listed) -
 def role_of(odds: dict[Role, float]) -> Role | None:
     """The first that is more likely than not."""
     return next((role for role in PRIORS if odds.get(role, 0) > 0), None)
+
+
+def _heed_plain_signs(roles: dict[Role, Features], odds: dict[Role, float]) -> None:
+    """The models spread their trust over many features, and so make too little of those that settle it."""
+    heading, furniture = roles.get("heading"), roles.get("furniture")
+    if heading and heading["named section"] and heading["bold"] and heading["lines"] < 3:
+        odds["heading"] += _PLAIN_SIGN
+    if furniture and runs(furniture):
+        odds["furniture"] += _PLAIN_SIGN
+    elif furniture and not recurs(furniture) and odds.get("heading", 0) > _PLAIN_SIGN:
+        odds["furniture"] -= odds["heading"]
 
 
 def _heed_entries(proposals: list[Proposal], odds: Odds) -> None:

@@ -41,8 +41,8 @@ def test_items_hold_the_larger_headings_between_them():
     item, inner = {"size": 10}, {"size": 11}
     titles = [
         ("Item 6. Reserves", item),
-        ("Item 7. Discussion", item),
-        ("Overview", inner),
+        ("Item 7.DISCUSSION", item),
+        ("Introduction", inner),
         ("Outlook", inner),
     ]
     pdf = Pdf()
