@@ -7,6 +7,7 @@ from pincite.loader.model.frames import rows_of
 
 _LONGEST_LABEL = 32  # characters
 _LONGEST_VALUE = 40
+_FARTHEST = 15  # font sizes from the start of a label to its value
 _DIGITS_IN_A_VALUE = 0.3  # of its characters
 
 
@@ -20,12 +21,20 @@ def is_label(line: Line) -> bool:
 
 
 def is_pair(label: Line, value: Line) -> bool:
-    """Whether the wording alone shows it: the label has a colon, or the value is a number, date or code."""
+    """Whether the two alone show it: by a colon, by a number, date or code, or by a label's own type."""
     if not is_label(label) or value.text[-1] == ":" or not 0.75 < label.size / value.size < 1.3:
         return False
     digits = sum(map(str.isdigit, value.text))
     is_short = 3 < len(value.text) <= _LONGEST_VALUE and ": " not in value.text
-    return label.text[-1] == ":" or (is_short and digits >= _DIGITS_IN_A_VALUE * len(value.text))
+    if label.text[-1] == ":" or (is_short and digits >= _DIGITS_IN_A_VALUE * len(value.text)):
+        return True
+    is_marked = label.style.bold > value.style.bold or label.style.color > value.style.color
+    return is_short and is_marked and _is_near(label, value)
+
+
+def _is_near(label: Line, value: Line) -> bool:
+    """Two addresses or signatures stand farther apart."""
+    return value.x0 - label.x0 < _FARTHEST * label.size
 
 
 def with_pairs_joined(rows: list[list[Line]]) -> list[list[Line]]:
@@ -50,7 +59,7 @@ def with_pairs_joined(rows: list[list[Line]]) -> list[list[Line]]:
 
 def _is_in_line(label: Line, value: Line, pairs: list[tuple[Line, Line]]) -> bool:
     alike = [pair for pair in pairs if _share_an_edge(label, pair[0]) and _share_an_edge(value, pair[1])]
-    return len(alike) >= 2 and alike[0][0].style == label.style
+    return len(alike) >= (1 if _is_near(label, value) else 2) and alike[0][0].style == label.style
 
 
 def _share_an_edge(one: Line, other: Line) -> bool:
@@ -63,4 +72,7 @@ def face_each_other(left: list[Line], right: list[Line]) -> bool:
     facing = [(a, b) for row in rows for a, b in pairwise(row) if b in on_right and a not in on_right]
     pairs = sum(is_pair(label, value) for label, value in facing)
     values = sum(row[-1] in on_right for row in rows)
-    return pairs >= max(2, 0.5 * values) and sum(is_label(label) for label, _ in facing) >= 0.7 * values
+    fewest = (
+        1 if all(_is_near(*pair) for pair in facing) and len(facing) == values > 1 else max(2, 0.5 * values)
+    )
+    return pairs >= fewest and sum(is_label(label) for label, _ in facing) >= 0.7 * values

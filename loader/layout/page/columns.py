@@ -6,6 +6,7 @@ The tallest gutter is cut first. What spans it stands above or below the cut, so
 import math
 from bisect import bisect_left
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from statistics import median_high
 
@@ -28,7 +29,7 @@ _SHORTEST_SENTENCE = 22  # characters
 _DEEPEST = 12
 
 
-@dataclass(slots=True)
+@dataclass
 class _Slab:
     """Items between two horizontal cuts, and the stretches of x that they cover."""
 
@@ -36,6 +37,16 @@ class _Slab:
     y0: float
     y1: float
     covered: list[tuple[float, float]]
+
+    @cached_property
+    def gaps_before_words(self) -> list[tuple[float, float]]:
+        """The gaps that have words, and not a number, on their right."""
+        worded = {item.x0 for item in self.items if len(item.text) > 2 and not is_value(item.text)}
+        return [
+            (end, start)
+            for (_, end), (start, _) in pairwise([(0.0, -math.inf), *self.covered])
+            if start in worded
+        ]
 
 
 @dataclass(slots=True)
@@ -86,13 +97,7 @@ def _unlike_sides(
     """The slabs along the gutter with two tables, an address and details, or small notes and text."""
     x = (gutter.x0 + gutter.x1) / 2
     first, stop = gutter.first, gutter.last + 1
-    starts = (next((x0 for x0, _ in slab.covered if x0 > x), None) for slab in slabs[first:stop])
-    worded = [
-        item
-        for slab, start in zip(slabs[first:stop], starts, strict=True)
-        for item in slab.items
-        if item.x0 == start and len(item.text) > 2 and not is_value(item.text)
-    ]
+    worded = [n for n in range(first, stop) for x0, x1 in slabs[n].gaps_before_words if x0 < x < x1]
     if len(worded) < max(2, 0.15 * (stop - first)):
         return None
     left, right = map(_lines, _sides(slabs[first:stop], x))
@@ -105,9 +110,10 @@ def _unlike_sides(
         for start, end in pairwise([first, *breaks, stop]):
             while start < end and len(slabs[start].covered) < 2 and slabs[start].covered[0][1] < x:
                 start += 1  # a heading over both
-            left, right = map(_lines, _sides(slabs[start:end], x))
-            if are_independent(left, right, rules):
-                return start, end
+            if sum(start <= n < end for n in worded) >= max(2, 0.3 * (end - start)):
+                left, right = map(_lines, _sides(slabs[start:end], x))
+                if are_independent(left, right, rules):
+                    return start, end
     return None
 
 
@@ -188,19 +194,17 @@ def _columned_stretch(
         left, right = _sides(slabs[start:end], x)
         is_most = slabs[end - 1].y1 - tops[start] > 0.6 * (slabs[stop - 1].y1 - tops[first])
         if _are_columns(left, right, gutter, sure=len(cuts) > 1 and not is_most):
-            is_header = _is_table_header(slabs[start:end], slabs[end : min(stop, end + 4)], size)
+            is_header = _is_table_header(right, slabs[end : min(stop, end + 4)], size)
             return None if is_header or face_each_other(_lines(left), _lines(right)) else (start, end)
     return None
 
 
-def _is_table_header(slabs: list[_Slab], below: list[_Slab], size: float) -> bool:
+def _is_table_header(right: list[LineOrBlock], below: list[_Slab], size: float) -> bool:
     """Column names of several lines look like columns of text, but years or numbers follow them closely."""
     row = next((slab for slab in below if len(slab.items) > 2), None)
-    if not row or row.y0 - slabs[0].y0 > _TALLEST_HEADER * size:
+    if not row or row.y0 - min(item.y0 for item in right) > _TALLEST_HEADER * size:
         return False
-    if any(
-        len(item.text) > 2 * _SHORTEST_SENTENCE and item.text[0] != "(" for s in slabs for item in s.items
-    ):
+    if any(len(item.text) > 2 * _SHORTEST_SENTENCE and item.text[0] != "(" for item in right):
         return False
     return 3 * count_numbers(_lines(row.items)) >= len(row.items)
 

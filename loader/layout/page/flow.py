@@ -2,6 +2,7 @@
 
 from pincite.loader.layout.blocks import Block, text_block
 from pincite.loader.layout.lines import Line
+from pincite.loader.layout.page.asides import with_aside_apart
 from pincite.loader.layout.page.columns import LineOrBlock, split_columns
 from pincite.loader.layout.page.line_order import passages
 from pincite.loader.layout.page.margins import split_margins
@@ -64,7 +65,9 @@ def _column_blocks(
     ]
     for start, stop, table in [*tables, (len(rows), len(rows), None)]:
         for passage in passages(rows[done:start]):
-            blocks += paragraphs(passage, leading, frame)
+            blocks += [
+                part for block in paragraphs(passage, leading, frame) for part in with_aside_apart(block)
+            ]
         blocks += [table] if table else []
         done = stop
     placed = [item for item in column if isinstance(item, Block)]

@@ -15,6 +15,9 @@ _DROP_CAP = 2.0
 _BULLET_SIZES = 0.2, 0.6
 _BULLET_REACH = 2.2
 _WIDEST_LETTER_GAP = 1.8
+_WIDEST_DOT_GAP = 1.6
+
+_FEWEST_DOTS = 12
 _CJK_GLYPH = re.compile(f"[{CJK}]")
 _FEWEST_IN_A_COLUMN = 4
 
@@ -43,7 +46,7 @@ def with_vertical_columns(spans: list[Span]) -> list[Span]:
 
 
 def join_ornaments(lines: list[Line], shapes: list[Shape]) -> list[Line]:
-    lines = _with_spaced_letters(lines)
+    lines = _with_spaced_letters(_without_spaced_dots(lines))
     capitals = [line for line in lines if len(line.text) == 1 and line.text.isupper()]
     smallest = min([line.size for line in lines]) if capitals else 0
     for cap in [line for line in capitals if line.size > _DROP_CAP * smallest]:
@@ -69,6 +72,19 @@ def _prefix(line: Line, text: str, x0: float, x1: float) -> None:
     whole = compose([prefix, *line.spans], line.order, line.mirrored)
     line.text, line.x0, line.spans = whole.text, x0, whole.spans
     line.plain, line.lead = whole.plain, whole.lead
+
+
+def _without_spaced_dots(lines: list[Line]) -> list[Line]:
+    """Leaders whose dots are so far apart that each came as a line, as in tax forms, would make columns."""
+    dots = {line for line in lines if not line.text.strip(". ")}
+    close = (
+        a
+        for a, b in pairwise(lines)
+        if a in dots and b in dots and 0 < b.x0 - a.x1 < _WIDEST_DOT_GAP * a.size
+    )
+    if len(dots) < _FEWEST_DOTS or sum(1 for _ in close) < len(dots) / 2:
+        return lines
+    return [line for line in lines if line not in dots]
 
 
 def _with_spaced_letters(lines: list[Line]) -> list[Line]:

@@ -2,7 +2,9 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import replace
+from operator import attrgetter
 
 from pincite.loader.model.page_content import PageContent, Span
 from pincite.loader.model.report import SetAside
@@ -10,15 +12,21 @@ from pincite.loader.model.report import SetAside
 READING = re.compile("[\u3041-\u30ff\u3105-\u312f][\u3041-\u30ff\u3105-\u312fˊˇˋ˙ \u3000]*")  # kana or zhuyin
 _HAN = re.compile("[\u3005\u3400-\u9fff\uf900-\ufaff]")
 _LARGEST = 0.68  # of its word's size
+_TOP, _RIGHT = attrgetter("y0"), attrgetter("x1")
 _REACH = 0.45  # of its word's size
 
 
 def without_ruby(content: PageContent) -> PageContent:
     """The content with its readings set aside, so that they do not break the sentences beneath."""
-    words = sorted((span for span in content.spans if _HAN.search(span.text)), key=_near_edge)
+    words = [span for span in content.spans if _HAN.search(span.text)]
     largest = max((word.style.size for word in words), default=0.0)
-    small = (span for span in content.spans if span.style.size < _LARGEST * largest)
-    readings = [span for span in small if READING.fullmatch(span.text.strip()) and _has_word(span, words)]
+    small = [
+        s for s in content.spans if s.style.size < _LARGEST * largest and READING.fullmatch(s.text.strip())
+    ]
+    by_top = sorted((word for word in words if word.rotation == 0), key=_TOP)
+    # Vertical text may be set glyph by glyph, in a font that is meant for rows.
+    by_right = sorted((word for word in words if word.rotation == 1 or len(word.text) == 1), key=_RIGHT)
+    readings = [span for span in small if _is_over(span, by_top) or _is_right_of(span, by_right)]
     if not readings:
         return content
     taken = set(map(id, readings))
@@ -29,21 +37,28 @@ def without_ruby(content: PageContent) -> PageContent:
     )
 
 
-def _near_edge(word: Span) -> float:
-    """The edge that a reading stands at: the top, or in vertical text the right."""
-    return -word.x1 if word.rotation == 1 else word.y0
-
-
-def _has_word(reading: Span, words: list[Span]) -> bool:
+def _is_over(reading: Span, by_top: list[Span]) -> bool:
     size = reading.style.size
-    for is_vertical, edge in ((False, reading.y1), (True, -reading.x0)):
-        first, stop = (bisect_left(words, edge + n * size, key=_near_edge) for n in (-1.5, 1.5))
-        for word in words[first:stop]:
-            if is_vertical:
-                is_along = word.rotation == 1 and word.y0 < reading.y1 and reading.y0 < word.y1
-            else:
-                is_along = word.rotation == 0 and word.x0 < reading.x1 and reading.x0 < word.x1
-            is_near = abs(_near_edge(word) - edge) < _REACH * word.style.size
-            if is_along and is_near and size < _LARGEST * word.style.size:
-                return True
-    return False
+    return any(
+        word.x0 - size / 2 < reading.x1 and reading.x0 < word.x1 + size / 2
+        for word in _larger_near(reading, reading.y1, by_top, _TOP)
+    )
+
+
+def _is_right_of(reading: Span, by_right: list[Span]) -> bool:
+    size = reading.style.size
+    return (reading.rotation == 1 or len(reading.text) == 1) and any(
+        word.y0 - size / 2 < reading.y1 and reading.y0 < word.y1 + size / 2
+        for word in _larger_near(reading, reading.x0, by_right, _RIGHT)
+    )
+
+
+def _larger_near(reading: Span, at: float, words: list[Span], edge: Callable[[Span], float]) -> list[Span]:
+    """The words in larger type that have their `edge`, by which they are sorted, close to `at`."""
+    size = reading.style.size
+    first, stop = (bisect_left(words, at + n * size, key=edge) for n in (-1.5, 1.5))
+    return [
+        word
+        for word in words[first:stop]
+        if size < _LARGEST * word.style.size and abs(edge(word) - at) < _REACH * word.style.size
+    ]

@@ -36,7 +36,8 @@ def are_independent(left: list[Line], right: list[Line], rules: list[Rule]) -> b
         )
         is_level = abs(one.y0 - other.y0) < reach
         return have_rules or (is_level and (have_titles or all(map(_has_centred_title, sides))))
-    return _is_address(sides[0]) and _is_details(sides[1])
+    level = sum(any(abs(row[0].y1 - line.y1) < 0.1 * line.size for line in right) for row in sides[0])
+    return _is_address(sides[0]) and _is_details(sides[1], is_level=2 * level > len(sides[0]))
 
 
 def _is_table(rows: list[list[Line]]) -> bool:
@@ -56,8 +57,8 @@ def _is_address(rows: list[list[Line]]) -> bool:
     return len(rows) <= 8 and all(len(row) == 1 for row in rows) and not any(map(_is_mark, lines))
 
 
-def _is_details(rows: list[list[Line]]) -> bool:
-    """Without colons they could be a table's last two columns, but its values would be of one kind."""
+def _is_details(rows: list[list[Line]], *, is_level: bool) -> bool:
+    """Without colons they could be a table's last columns, which are level with the first and of one kind."""
     pairs = [row for row in rows if len(row) == 2 and is_label(row[0])]
     has_colons = sum(row[0].text[-1] == ":" for row in pairs) >= 2
     sure = [row for row in pairs if is_pair(*row)]
@@ -65,7 +66,9 @@ def _is_details(rows: list[list[Line]]) -> bool:
     has_terms = any(
         word in row[0].text.lower() for row in sure for word in ("date", "datum", "no.", "number")
     )
-    return len(pairs) >= max(2, 0.7 * len(rows)) and (has_colons or (has_terms and False in kinds))
+    return len(pairs) >= max(2, 0.7 * len(rows)) and (
+        has_colons or (bool(sure) and not is_level) or (has_terms and False in kinds)
+    )
 
 
 def _is_mark(line: Line) -> bool:

@@ -29,6 +29,7 @@ _TABLE_GAP = 1.45  # past this, rows that differ in kind belong to two tables
 
 _LONG_CELL = 65  # characters
 _CLAUSE_END = re.compile(r"[a-z][.!?]$")
+_SUM = re.compile(r"\d[.,]\d\d\b")
 _MOST_LONE_LINES = 6  # in a row, between two lines that have several cells
 
 
@@ -326,7 +327,12 @@ def _is_borderless_table(grid: Grid, ruling: RulingLines) -> bool:
         is_parted = any(
             rule.end - rule.start > 0.8 * (grid.ys[-1] - grid.ys[0]) for rule in _inner(grid, ruling)
         )
-        return len(full) >= 3 and (is_parted or not is_form) and not markers > 0.6 * len(full) > records
+        are_sums = all(_SUM.search(row[-1].lines[0].text) for row in full) and records == len(full)
+        return (
+            (len(full) >= 3 or are_sums)
+            and (is_parted or not is_form)
+            and not markers > 0.6 * len(full) > records
+        )
     dense = sum(len(row) >= 3 for row in full)
     return (len(full) >= 3 and (dense >= 2 or records >= 2)) or (dense == 2 and records > 0)
 

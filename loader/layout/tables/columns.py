@@ -14,6 +14,7 @@ from pincite.loader.model.thresholds import CELL_GAP, DOUBLE_RULE
 Extent = tuple[float, float]
 
 _CLOSERS = frozenset({")", "%", ")%", "%)", "*", "**", "***"})
+_NOTE_MARK = re.compile(r"(?:\(\w\) ?)+")
 _WORD_OR_DOTS = re.compile(r"\.{2,}|…+|(?:(?!\.\.)[^ …])+")
 _MOST_VALLEYS = 300  # no table has so many columns, and each costs a look at every cell
 
@@ -78,6 +79,12 @@ def _belong_together(left: Line, right: Line, *, signs_trail: bool) -> bool:
     gap = (right.x0 - left.x1) / left.size
     if left.text[-1] == "±" or right.text[0] == "±":
         return gap < 1 and is_value(f"{left.text} {right.text}")
+    if (
+        right.size < 0.85 * left.size
+        and right.y1 < left.y1 - 0.2 * left.size
+        and _NOTE_MARK.fullmatch(right.text)
+    ):
+        return gap < 1
     if right.text in _CLOSERS:
         return gap < 2 and left.text[-1] in "0123456789)—–"
     if len(left.text) == 1 and BULLET.match(left.text):

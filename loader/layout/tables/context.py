@@ -20,7 +20,7 @@ _COMPANY = re.compile(r"(?i).{1,60} (?:inc\.?|corporation|company|plc|ltd\.?|lim
 _MOST_LINES_ABOVE = 4  # elements between a table and its title: the unit, the period, "(unaudited)"
 _LONGEST_TITLE = 120  # characters
 _LONGEST_LEAD_IN = 250
-_ENOUGH_NUMBERS = 300  # to tell a document's decimal mark
+_ENOUGH_NUMBERS = 100  # to tell a document's decimal mark
 
 
 def describe_tables(elements: list[Element]) -> None:
@@ -110,5 +110,5 @@ def _numbers(content: list[Element]) -> Iterator[str]:
         if isinstance(element, Table):
             texts = (cell.text for row in element.rows for cell in row.cells[1:])
             yield from (text for text in texts if re.search(r"\d[.,]\d", text))
-        else:
+        elif any(sign in element.text for sign in "%$€£"):
             yield from amounts_in(element.text)

@@ -11,7 +11,16 @@ from pincite.loader.layout.tables.columns import Extent, GridCell, find_dividers
 from pincite.loader.layout.tables.crowded_cells import part_crowded_cells
 from pincite.loader.layout.tables.headers import count_header_lines, header_tiers, names_columns
 from pincite.loader.layout.tables.row_spans import lift_centred_cells, span_rows
-from pincite.loader.layout.tables.rows import GridRow, bottom, is_record, middle, number_rows, split_band, top
+from pincite.loader.layout.tables.rows import (
+    GridRow,
+    bottom,
+    is_address,
+    is_record,
+    middle,
+    number_rows,
+    split_band,
+    top,
+)
 from pincite.loader.model.frames import Frame
 from pincite.loader.model.geometry import Rect
 
@@ -57,7 +66,9 @@ def grid_of_strips(strips: list[GridRow], xs: list[float], ruling: RulingLines, 
     span_rows(body, lifted, ruling.horizontal, extents)
     rows = tiers + body
     number_rows(rows)
-    return Grid(rows, xs, sorted(ys), len(tiers) or (1 if names_columns(rows) else 0))
+    # Two columns of words in one type, with nothing to set off the first row, are labels and their values.
+    is_plain = len(xs) == 3 and len({row[-1].lines[0].style for row in rows[:3] if row}) == 1
+    return Grid(rows, xs, sorted(ys), len(tiers) or (1 if names_columns(rows) and not is_plain else 0))
 
 
 def _body_rows(
@@ -118,7 +129,7 @@ def is_ruled_by_row(bands: list[list[GridRow]]) -> bool:
     longest = max(bands, key=len, default=[])
     if sum(is_record(strip) and strip[0].first == 0 for strip in longest) > 3:
         return False
-    if len(bands) >= 4 or len(longest) <= 0.5 * sum(map(len, bands)):
+    if len(bands) >= 4 or is_address(longest) or len(longest) <= 0.5 * sum(map(len, bands)):
         return True
     starts = [s for s in longest if s[0].first == 0 and len(s) > 1 and not s[0].lines[0].text[0].islower()]
     is_level = all(abs(strip[0].lines[0].y1 - strip[-1].lines[0].y1) < 1.5 for strip in starts)

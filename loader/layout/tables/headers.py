@@ -48,7 +48,8 @@ def _starts_with_pair(rows: list[GridRow]) -> bool:
     next_label = rows[1][0].lines[-1]
     if label.text[-1] == ":":
         return is_alike and value.text[-1] != ":" and next_label.text[-1] == ":"
-    return is_alike and len(rows[0]) == 2 and is_pair(label, value) and not is_period(value.text)
+    heads_numbers = is_period(value.text) and 2 * sum(map(is_record, rows)) >= len(rows)
+    return is_alike and len(rows[0]) == 2 and is_pair(label, value) and not heads_numbers
 
 
 def _ends_corner(cell: GridCell, above: GridRow, rules: list[Rule]) -> bool:

@@ -26,7 +26,7 @@ def inner_verticals(rect: Rect, ruling: RulingLines) -> list[Rule]:
 def with_interrupted_parts(rect: Rect, lines: list[Line], ruling: RulingLines, size: float) -> Rect:
     """Vertical rules may stop at a row that spans the table, or at the space around a horizontal rule."""
     x0, y0, x1, y1 = rect
-    if between(ruling.drawn_vertical, x0 - TOUCHING, x0 + TOUCHING):
+    if y1 - y0 < 2 * size or between(ruling.drawn_vertical, x0 - TOUCHING, x0 + TOUCHING):
         return rect
     levels = [r.at for r in ruling.horizontal if abs(r.start - x0) + abs(r.end - x1) < TOUCHING]
     places = [rule.at for rule in inner_verticals(rect, ruling)]

@@ -11,6 +11,7 @@ from pincite.loader.layout.tables.values import is_amount
 GridRow = list[GridCell]  # one printed line across the table, or one row
 
 _OPEN_ENDED = re.compile(r"(?:[,&/-]|\b(?:and|or|of|to|for|in|on|by|with|from|the|at|per))$")
+_HOUSE_OR_POSTCODE = re.compile(r"^\d+\w? [A-Z]|\d{4}")
 _LONG_LINE = 20  # characters
 _LONGEST_LABEL = 25
 
@@ -76,11 +77,25 @@ def _has_stacked_rows(strips: list[GridRow], extents: list[Extent]) -> bool:
     if any(_count_clashes(high, low) > 1 and low[-1].lines[0].text[0] not in "([" for high, low in pairs):
         return True
     fresh = [(high, low) for high, low in pairs if starts_afresh(high, low, extents)]
-    if any(len(low[0].lines[0].text) > _LONGEST_LABEL or len(low) < len(high) - 1 for high, low in pairs):
+    if not all(_is_short_label(low[0].lines[0].text) and len(low) >= len(high) - 1 for high, low in pairs):
         fresh = [(high, low) for high, low in fresh if clash(high, low)]
     if len(pairs) == 1:
         return any(_count_clashes(high, low) or low[0].lines[0].text[-1] == ":" for high, low in fresh)
     return bool(pairs) and len(fresh) >= max(2, 0.6 * (len(strips) - 1))
+
+
+def is_address(strips: list[GridRow]) -> bool:
+    return (
+        2 < len(strips) < 8
+        and not any(map(is_record, strips))
+        and any(_HOUSE_OR_POSTCODE.search(strip[0].lines[0].text) for strip in strips[1:])
+        and not _HOUSE_OR_POSTCODE.search(strips[0][0].lines[0].text)
+    )
+
+
+def _is_short_label(text: str) -> bool:
+    """As opposed to a line of prose or of an address."""
+    return len(text) <= _LONGEST_LABEL and not _HOUSE_OR_POSTCODE.search(text)
 
 
 def starts_afresh(upper: GridRow, lower: GridRow, extents: list[Extent]) -> bool:

@@ -1,6 +1,7 @@
 """Makes the cells of a table whose rules cross."""
 
 from bisect import bisect_left
+from collections import Counter
 from itertools import pairwise
 
 from pincite.loader.layout.lines import Line
@@ -30,7 +31,9 @@ from pincite.loader.model.thresholds import TOUCHING
 
 def ruled_grid(lines: list[Line], ruling: RulingLines, rect: Rect) -> Grid:
     """A missing rule merges the cells on either side, unless the table has only a few rules anyway."""
-    column_rules = find_inner_rules(ruling.vertical, rect.x0, rect.x1, lines)
+    column_rules = find_inner_rules(
+        _without_combs(ruling.vertical, rect, lines[0].size), rect.x0, rect.x1, lines
+    )
     rules = dividing_rules(ruling.horizontal, list(pairwise([rect.x0, *column_rules, rect.x1])), share=0.93)
     has_frame = bool(between(ruling.drawn_vertical, rect.x0 - 4, rect.x0 + 4))
     if has_frame:
@@ -66,6 +69,18 @@ def ruled_grid(lines: list[Line], ruling: RulingLines, rect: Rect) -> Grid:
         )
     _span_rows(rows, xs, ys, levels, rules)
     return _without_slivers(Grid(rows, xs, ys, _ruled_header(rows)), lines[0].size)
+
+
+def _without_combs(verticals: list[Rule], rect: Rect, size: float) -> list[Rule]:
+    """A tall form has boxes for single digits and ticks here and there, which make no columns."""
+    height = rect.y1 - rect.y0
+    if height < 30 * size:
+        return verticals
+    lengths: Counter[int] = Counter()
+    for rule in verticals:
+        lengths[round(rule.at)] += round(rule.end - rule.start)
+    short = {at for at, length in lengths.items() if length < 0.1 * height}
+    return [rule for rule in verticals if round(rule.at) not in short] if len(short) > 8 else verticals
 
 
 def _is_underline(rule: Rule, verticals: list[Rule]) -> bool:

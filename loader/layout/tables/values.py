@@ -15,6 +15,7 @@ _VALUE = re.compile(
     rf"|[{TICK}{CROSS}✔✘×]"
 )
 _DAY = re.compile(r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d\d?,?$")
+_DATE = re.compile(r"\d\d?[./]\d\d?[./](?:19|20)\d\d")
 _LONGEST = 40  # characters
 _PERIOD = re.compile(r"(?:FY ?)?(?:19|20)\d\d(?: ?\(\w\))?\D{0,4}")
 
@@ -31,7 +32,12 @@ def is_year(text: str) -> bool:
 
 def is_period(text: str) -> bool:
     """A year, or a date or its first part: "December 31,"."""
-    return is_year(text[-4:]) or is_year(text) or _DAY.search(text) is not None
+    return (
+        is_year(text.rpartition(" ")[2])
+        or is_year(text)
+        or _DATE.fullmatch(text) is not None
+        or _DAY.search(text) is not None
+    )
 
 
 def is_amount(text: str) -> bool:

@@ -283,3 +283,47 @@ def test_a_note_that_opens_with_an_asterisk_keeps_it():
     page.prose(page.lines(y, ["* Waived for members"], size=9) + 10, PROSE[0])
     markdown = pdf.load().to_markdown().replace("\\", "")
     assert markdown.index("Call-out*") < markdown.index("\n* Waived for members")
+
+
+def test_a_label_in_bold_keeps_its_value_without_any_digits():
+    pairs = [("Customer", "Harbour Foods"), ("Contact", "Front desk"), ("Project", "Cold store")]
+    pdf, page, y = page_with_gap(70)
+    page.lines(y + 10, [label for label, _ in pairs], font="hebo")
+    page.lines(y + 10, [value for _, value in pairs], 160)
+    text = pdf.load().to_text().replace(" |", "")
+    assert all(f"{label} {value}" in text for label, value in pairs)
+
+
+def test_addresses_in_boxes_stay_whole():
+    rows = [["Bill to", "Ship to"], ["Alder Tools\n1 Mill Lane\nAshby", "The Depot\n22 Ridge Road\nColley"]]
+    pdf, page, y = page_with_gap(90)
+    page.table(y, rows, edges=(72, 250, 430))
+    assert only(pdf.load(), "table").grid()[1] == [cell.replace("\n", " ") for cell in rows[1]]
+
+
+def test_the_widely_spaced_dots_of_a_form_make_no_columns():
+    rows = [
+        ["Line", "Income", "Amount"],
+        ["7", "Wages", "31,200"],
+        ["8", "Interest", "140"],
+        ["9", "Rents", "6,000"],
+    ]
+    pdf, page, y = page_with_gap(90)
+    draw_rows(page, y + 10, rows, (72, 110, 540), aligns=(0, 0, 1))
+    for index in (1, 2, 3):
+        for x in range(180, 480, 12):
+            page.text(x, y + 10 + 14 * index, ".")
+    assert only(pdf.load(), "table").grid() == rows
+
+
+@pytest.mark.parametrize("remark", ["(unaudited)", "(in thousands, except for meters)"])
+def test_a_bold_heading_stays_one_before_a_remark_in_plain_type(remark):
+    pdf = Pdf()
+    page = pdf.page()
+    y, titles = 80, ["Item 1. Sources", "Item 2. Accounts", "Item 3. Plans"]
+    for title, paragraph in zip(titles, PROSE, strict=False):
+        page.runs(y, (title, {"font": "hebo"}), f" {remark}" if "2" in title else "")
+        y = page.prose(y + 20, paragraph) + 10
+    doc = pdf.load()
+    assert texts(doc, "heading") == titles
+    assert remark in doc.to_text()

@@ -172,3 +172,13 @@ def test_a_diagram_full_of_labels_is_not_given_to_ocr():
             page.draw_line((108 + 100 * column, 60 * step), (75 + 100 * column, 60 * step + 60), width=1.5)
     writing = image_analysis.find_writing(image_analysis.render(page, (0, 0, 400, 300), 1.25)[0], [])
     assert replace(writing, in_rows=1).is_dense and not writing.is_dense
+
+
+def test_a_senders_details_pasted_as_a_small_picture_are_read(tesseract):
+    source, host = Pdf(), Pdf()
+    details = ["Harbour Pipe Supplies", "4 Quay Street, Northmead", "Please pay within thirty days"]
+    source.page().lines(90, details, size=12)
+    host.page().prose(90, *PROSE[:3])
+    picture = picture_of(source.to_bytes(), clip=(65, 75, 265, 130))
+    text = pincite.load(pasted(picture, host.to_bytes(), (65, 690, 265, 745))).to_text()
+    assert all(line in text for line in details)
