@@ -3,14 +3,16 @@
 import base64
 from typing import Literal
 
-from more_itertools import sliced
+from more_itertools import chunked, sliced
 
 from pincite.indexing.storage.records import FileRecord
 from pincite.indexing.storage.server_api import Json, RemoteCollection
 
 Kind = Literal["document", "pdf"]
 
-_PART_CHARACTERS = 1 << 16
+# Chroma Cloud takes 32 metadata values a record, of 4,096 bytes each.
+_VALUE_CHARACTERS = 4000
+_KEYS = [f"data{number}" for number in range(24)]
 
 
 class Blobs:
@@ -21,11 +23,12 @@ class Blobs:
 
     def put(self, record: FileRecord, kind: Kind, data: bytes, owner: Json) -> None:
         """`owner` is the metadata by which `delete` will find it."""
-        parts = list(sliced(base64.b64encode(data).decode(), _PART_CHARACTERS))
+        values = sliced(base64.b64encode(data).decode(), _VALUE_CHARACTERS)
+        parts = [dict(zip(_KEYS, part, strict=False)) for part in chunked(values, len(_KEYS))]
         self._collection.upsert(
             ids=_ids(record, kind, len(parts)),
             embeddings=[[1.0]] * len(parts),
-            metadatas=[owner | {"parts": len(parts), "data": part} for part in parts],
+            metadatas=[owner | {"parts": len(parts)} | part for part in parts],
         )
 
     def get(self, record: FileRecord, kind: Kind) -> bytes | None:
@@ -38,7 +41,7 @@ class Blobs:
         found = first | self._collection.get(ids[1:], "metadatas")
         if len(found) < len(ids):
             return None
-        return base64.b64decode("".join(found[id][0]["data"] for id in ids))
+        return base64.b64decode("".join(found[id][0].get(key, "") for id in ids for key in _KEYS))
 
     def delete(self, where: Json) -> None:
         self._collection.delete(where=where)

@@ -167,7 +167,7 @@ def _copy(server: Server, catalog: Catalog) -> None:
             if not old or old.key != record.key:
                 if file := server.read(record):
                     catalog.put(replace(file, pdf=server.pdf(record)))
-                elif old:  # its metadata may no longer be the file's
+                elif old and old.metadata != record.metadata:  # it must not go on passing the old filters
                     copied[old.path] = old
             elif old.stamp != record.stamp:
                 catalog.restamp([record])

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
-from pathlib import PurePath
+from dataclasses import replace
+from pathlib import Path, PurePath
 
 from pincite.indexing.storage.documents import LoadedDocument
 from pincite.indexing.storage.records import FileRecord, Stamp
@@ -28,6 +29,8 @@ def add_file(run: LocalRun, source: Source, name: str | None, description: Descr
         raise type(error)(name, error.cause) from None
     run.store.refresh()
     old = run.store.catalog.record(name)
+    if old and old.is_added and not Path(run.store.catalog.kept_file(old)).exists():
+        old = replace(old, config_fingerprint="")  # so that even the same bytes are stored again
     file = PendingFile(name, Stamp(), description, old if old and not old.is_placeholder else None, pdf=data)
     if isinstance(outcome := _index(run, file), LoadError):
         raise outcome

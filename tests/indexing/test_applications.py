@@ -15,6 +15,7 @@ import pytest
 import pincite
 from pincite import Index, Limits
 from pincite.indexing import AmbiguousNameError, NotIndexedError
+from pincite.indexing.storage import server_blobs
 from pincite.indexing.sync import local, settings
 from tests import hostile
 from tests.indexes import TOPICS, WordEmbeddings, chroma_metadata, write_pdf
@@ -61,6 +62,7 @@ def sources(hits):
 
 
 def test_an_upload_is_kept_cited_and_replaced(location, another_user, pdfs, tmp_path, monkeypatch):
+    monkeypatch.setattr(server_blobs, "_VALUE_CHARACTERS", 20)  # so that a small PDF takes several records
     with Index(location, embedder=WordEmbeddings()) as index:
         added = index.add(io.BytesIO(pdfs["Filters"]), name="acme/q4.pdf", metadata=ACME, title="Q4")
         assert (added.path, added.status, added.title, added.pages) == ("acme/q4.pdf", "current", "Q4", 2)
@@ -99,6 +101,16 @@ def test_a_sync_and_a_move_leave_added_files_alone(pdfs, tmp_path, monkeypatch):
         assert index.search("hoses", files="a.pdf")[0].highlight_pdf().startswith(b"%PDF")
 
 
+def test_adding_a_file_again_brings_back_its_lost_copy(pdfs, tmp_path):
+    with Index(tmp_path, embedder=None) as index:
+        index.add(pdfs["Leaks"], name="a.pdf")
+        shutil.rmtree(tmp_path / "kept")
+        with pytest.raises(pincite.UnreadableFileError, match=r"^a\.pdf: "):
+            index.pdf("a.pdf")
+        index.add(pdfs["Leaks"], name="a.pdf")
+        assert index.pdf("a.pdf") == pdfs["Leaks"]
+
+
 def test_a_bad_upload_costs_only_itself(pdfs, tmp_path):
     with Index(tmp_path / "index", embedder=None, lock_timeout=0) as index, ThreadPoolExecutor() as pool:
         index.add(pdfs["Filters"], name="a.pdf")
@@ -118,18 +130,16 @@ def test_a_bad_upload_costs_only_itself(pdfs, tmp_path):
 def test_a_file_that_is_removed_while_it_is_chunked_again_stays_removed(pdfs, tmp_path):
     started, removed = threading.Event(), threading.Event()
 
-    class Waiting(WordEmbeddings):
-        def embed_documents(self, texts):
-            started.set()
-            assert removed.wait(60)
-            return super().embed_documents(texts)
+    def embed_after_the_removal(texts):
+        started.set()
+        assert removed.wait(60)
+        return WordEmbeddings().embed_documents(texts)
 
-    Waiting.__name__, Waiting.__qualname__, Waiting.__module__ = (
-        getattr(WordEmbeddings, name) for name in ("__name__", "__qualname__", "__module__")
-    )
+    waiting = WordEmbeddings()
+    waiting.embed_documents = embed_after_the_removal
     with Index(tmp_path / "index", embedder=WordEmbeddings()) as index, ThreadPoolExecutor() as pool:
         index.add(pdfs["Filters"], name="a.pdf")
-        with Index(tmp_path / "index", embedder=Waiting(), max_tokens=32) as other:
+        with Index(tmp_path / "index", embedder=waiting, max_tokens=32) as other:
             syncing = pool.submit(other.sync)
             assert started.wait(60)
             index.remove("a.pdf")
