@@ -27,7 +27,7 @@ from pincite.chunking.model import UNNAMED_SOURCE, digest
 from pincite.chunking.tokens import TokenizerLike
 from pincite.indexing.storage.metadata import under_free_keys
 from pincite.indexing.sync.descriptions import Description, MetadataOption, TitleOption, describer
-from pincite.loader.export.markdown import element_markdown
+from pincite.loader.export.markdown import MarkdownWriter
 from pincite.loader.model.elements import Element, with_headings
 from pincite.loader.model.errors import LoadError, UnreadableFileError
 from pincite.loader.model.geometry import Location, location_values, read_locations
@@ -186,7 +186,8 @@ class PinciteParser(BaseBlobParser):
                 yield Document(text, metadata=shared | {"page": number - 1, "page_label": label})
 
     def _render(self, elements: list[Element]) -> str:
-        texts = (element_markdown(one) if self.format == "markdown" else one.text for one in elements)
+        writer = MarkdownWriter(elements)
+        texts = (writer.write(one) if self.format == "markdown" else one.text for one in elements)
         return "\n\n".join(filter(None, texts))
 
 

@@ -11,8 +11,10 @@ from pincite.chunking.pieces import text_of
 from pincite.chunking.segments import sections
 from pincite.chunking.tokens import TokenizerLike, get_tokenizer
 from pincite.loader.document import Document
+from pincite.loader.model.elements import Caption, Image
+from pincite.loader.model.geometry import Location, rounded_box
 
-CHUNKER_VERSION = 3  # raise it when the same document gives other chunks, so that indexes redo their files
+CHUNKER_VERSION = 4  # raise it when the same document gives other chunks, so that indexes redo their files
 
 
 def chunk(
@@ -35,8 +37,9 @@ def chunk(
     runs = merge_sections(pieces, max_tokens)
     drafts = [draft for run in runs for draft in fitter.drafts(run)]
     labels = {page.number: page.label for page in document.pages}
+    figures = _figures(document)
     return [
-        _finished(draft, chunk_id, document, title, labels)
+        _finished(draft, chunk_id, document, title, labels, figures)
         for draft, chunk_id in zip(drafts, _chunk_ids(drafts, document), strict=True)
     ]
 
@@ -62,7 +65,21 @@ def _chunk_ids(drafts: list[Draft], document: Document) -> list[str]:
     return ids
 
 
-def _finished(draft: Draft, chunk_id: str, document: Document, title: str, labels: dict[int, str]) -> Chunk:
+def _figures(document: Document) -> dict[int, Location]:
+    """Where each figure is, by its own id and by its caption's."""
+    figures = {e.id: Location(e.page, rounded_box(e.bbox)) for e in document.elements if isinstance(e, Image)}
+    captions = (element for element in document.elements if isinstance(element, Caption))
+    return figures | {one.id: figures[one.linked_id] for one in captions if one.linked_id in figures}
+
+
+def _finished(
+    draft: Draft,
+    chunk_id: str,
+    document: Document,
+    title: str,
+    labels: dict[int, str],
+    figures: dict[int, Location],
+) -> Chunk:
     header_locations = locate_header(draft.header, draft.body[0].segment.lines[0].page)
     locations = header_locations + locate(draft.body)
     pages = sorted({location.page for location in locations})
@@ -81,6 +98,7 @@ def _finished(draft: Draft, chunk_id: str, document: Document, title: str, label
         locations=locations,
         types=sorted({element.type for element in elements}),
         subheadings=[heading for heading in headings if heading not in draft.path],
+        figures=list(dict.fromkeys(figures[element.id] for element in elements if element.id in figures)),
         repeated=draft.repeated,
         header_length=len(text_of(draft.header)),
         header_boxes=len(header_locations),

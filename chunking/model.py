@@ -5,9 +5,16 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
 
-from pincite.loader.export.highlight import DEFAULT_DPI, highlight_pdf, highlight_png
+from pincite.loader.export.highlight import (
+    DEFAULT_DPI,
+    boxes_png,
+    highlight_pdf,
+    highlight_png,
+    open_unchanged,
+)
 from pincite.loader.export.notebook import passage_html
 from pincite.loader.export.pages import page_range
+from pincite.loader.model.elements import PICTURE_DPI
 from pincite.loader.model.geometry import Location, location_values, read_locations
 from pincite.loader.pdf.source import PathLike, Source, name_of
 
@@ -33,6 +40,7 @@ class Chunk:
     locations: list[Location] = field(repr=False)
     types: list[str] = field(default_factory=list, repr=False)  # of the elements in `text`
     subheadings: list[str] = field(default_factory=list, repr=False)  # in `text`, but not in `headings`
+    figures: list[Location] = field(default_factory=list, repr=False)  # those whose text or caption it has
     repeated: int = field(default=0, repr=False)  # leading characters of `text` that earlier chunks have too
     # A table's later chunks start with its caption and header: so many characters, and so many `locations`.
     header_length: int = field(default=0, repr=False)
@@ -45,13 +53,14 @@ class Chunk:
         values = {
             attribute.name: getattr(self, attribute.name) for attribute in fields(self) if attribute.compare
         }
-        return values | {"locations": location_values(self.locations)}
+        return values | {name: location_values(values[name]) for name in ("locations", "figures")}
 
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> Self:
         """Reads `to_dict` back. Other keys, such as a hit's score, are ignored."""
         known = {key.name: values[key.name] for key in fields(cls) if key.compare and key.name in values}
         known["locations"] = read_locations(values["locations"])
+        known["figures"] = read_locations(values.get("figures") or [])
         return cls(**known)
 
     @property
@@ -83,6 +92,16 @@ class Chunk:
         """A copy of its PDF with its lines marked, also written to `path`. See `highlight_png`."""
         pdf = (self.file or self.source) if source is None else source
         return highlight_pdf(pdf, self.locations, path, password=password, digest=self.digest)
+
+    def figure_pngs(
+        self, *, source: Source | None = None, dpi: float = PICTURE_DPI, password: str | None = None
+    ) -> list[bytes]:
+        """A PNG of each of its `figures`. `source` is as in `highlight_png`."""
+        pdf = (self.file or self.source) if source is None else source
+        if not self.figures:
+            return []
+        with open_unchanged(pdf, password, self.digest) as opened:
+            return [boxes_png(opened, [figure], dpi) for figure in self.figures]
 
     def _repr_html_(self) -> str:
         facts = [self.page_range, f"{self.tokens} tokens"]

@@ -33,3 +33,4 @@ CAPTION_LENGTH_WEIGHT = 4  # a repeated caption is shortened before a header row
 # their left and right edges differ by less.
 WIDEST_LINE_GAP = 1.2
 EDGE_TOLERANCE = 2.0
+FARTHEST_NOTE = 200  # characters of a paragraph that may stand between a sentence and its footnote

@@ -46,7 +46,8 @@ def cut(section: Section, count: Callable[[str], int], limits: PieceLimits) -> l
         if segment.before is Boundary.KEEP_TOGETHER and pieces and not segment.row:
             limit -= pieces[-1].tokens
         # Text that looks too long is not counted whole, so most text is counted just once.
-        if len(text) <= limit * USUAL_CHARACTERS_A_TOKEN and (tokens := count(text)) <= limit:
+        may_fit = len(text) <= limit * USUAL_CHARACTERS_A_TOKEN and not segment.has_note
+        if may_fit and (tokens := count(text)) <= limit:
             pieces.append(Piece(segment, 0, len(text), tokens, segment.before, section.path))
             continue
         before, limit = segment.before, limits.row if segment.row else limits.sentence

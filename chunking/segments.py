@@ -4,12 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
+from pincite.chunking.parameters import FARTHEST_NOTE
 from pincite.loader.document import Document
 from pincite.loader.model.elements import (
+    DESCRIPTION_LABEL,
     FURNITURE,
     PARENT_SEPARATOR,
     Caption,
     Element,
+    Footnote,
     Heading,
     HeadingPath,
     Image,
@@ -19,9 +22,13 @@ from pincite.loader.model.elements import (
     Table,
     with_headings,
 )
+from pincite.loader.model.formulas import formula_ranges
+from pincite.loader.model.notes import notes_by_element, references
 from pincite.loader.query.passages import row_text
+from pincite.loader.text.sentences import sentence_ranges
 
 _LEFT_OUT = FURNITURE | {"contents"}
+_WITHOUT_MARKERS = str.maketrans(dict.fromkeys("⁰¹²³⁴⁵⁶⁷⁸⁹*∗†‡", ")"))  # a sentence ends after its marker
 
 
 class Boundary(IntEnum):
@@ -46,6 +53,7 @@ class Segment:
     before: Boundary
     header: tuple["Segment", ...] = ()  # for a row: the title, unit, header and section rows to repeat
     row: Row | None = None
+    has_note: bool = False  # a footnote follows, which must stay with its last sentence
 
 
 @dataclass(slots=True)
@@ -59,6 +67,8 @@ class Section:
 def sections(document: Document) -> list[Section]:
     """The document's sections in reading order, without headers, footers, watermarks and contents pages."""
     captions = {element.linked_id: element for element in document.elements if isinstance(element, Caption)}
+    notes = notes_by_element(one for one in document.elements if one.type not in _LEFT_OUT)
+    placed = {note.id for own in notes.values() for note in own}
     section = Section(())
     found = [section]
     previous: Element | None = None
@@ -66,7 +76,9 @@ def sections(document: Document) -> list[Section]:
         caption = captions.get(element.id)
         if element.type == "contents" and previous and previous.type == "heading":
             section.segments = []  # "Contents" goes with the table that it heads
-        if element.type in _LEFT_OUT or not (segments := _segments(element, caption)):
+        if element.type in _LEFT_OUT or (isinstance(element, Footnote) and element.id in placed):
+            continue
+        if not (segments := _segments(element, caption, notes)):
             continue
         # A displayed formula is part of the sentence that leads to it.
         segments[0].before = Boundary.CELL if element.type == "formula" else Boundary.ELEMENT
@@ -93,13 +105,53 @@ def _belong_together(first: Element, second: Element, captions: Mapping[int | No
     return first.type == "heading" or first is captions.get(second.id) or second is captions.get(first.id)
 
 
-def _segments(element: Element, caption: Caption | None) -> list[Segment]:
+def _segments(
+    element: Element, caption: Caption | None, notes: Mapping[int, list[Footnote]]
+) -> list[Segment]:
     if isinstance(element, Table):
         return list(_rows(element, caption))
     parts: Sequence[Element] = element.items if isinstance(element, ListBlock) else [element]
-    if isinstance(element, Image) and element.alt:
-        parts = [replace(element, text=element.alt, lines=[]), element]
-    return [Segment(part.text, _lines(part), element, Boundary.ITEM) for part in parts if part.text.strip()]
+    if isinstance(element, Image):
+        described = element.description and DESCRIPTION_LABEL + element.description
+        alt, description = (replace(element, text=text, lines=[]) for text in (element.alt, described))
+        parts = [alt, element, description]
+    return [
+        segment
+        for part in parts
+        if part.text.strip()
+        for segment in _with_notes(part, element, notes.get(part.id, []))
+    ]
+
+
+def _with_notes(part: Element, whole: Element, notes: list[Footnote]) -> Iterator[Segment]:
+    """The part, then its footnotes. Where much of it follows a marker, that note comes after its sentence."""
+    text, start = part.text, 0
+    waiting: list[Footnote] = []
+    found = references(part, notes)
+    for number, (_, marker_end, note) in enumerate(found, 1):
+        waiting.append(note)
+        ends = (end for _, end in sentence_ranges(text.translate(_WITHOUT_MARKERS)) if end >= marker_end)
+        end = next(ends, len(text))
+        is_in_formula = any(first < end < last for first, last, _ in formula_ranges(text, part.formulas))
+        if len(text) - end < FARTHEST_NOTE or is_in_formula:
+            end = len(text)
+        if number == len(found) or found[number].start >= end:
+            yield replace(_slice(part, whole, start, end), has_note=True)
+            yield from (Segment(one.text, _lines(one), one, Boundary.KEEP_TOGETHER) for one in waiting)
+            waiting, start = [], len(text) - len(text[end:].lstrip())
+    if start < len(text):
+        yield _slice(part, whole, start, len(text))
+
+
+def _slice(part: Element, whole: Element, start: int, end: int) -> Segment:
+    lines = _lines(part)
+    if end - start < len(part.text):
+        lines = [
+            line._replace(start=max(line.start, start) - start, end=min(line.end, end) - start)
+            for line in lines
+            if line.start < end and line.end > start
+        ]
+    return Segment(part.text[start:end], lines, whole, Boundary.ITEM)
 
 
 def _lines(element: Element) -> list[LineBox]:

@@ -36,6 +36,7 @@ from pincite.indexing.sync.settings import RequestedSettings, Settings
 from pincite.indexing.sync.uploads import add_file, redo_added_files
 from pincite.loader import Document, Limits, load
 from pincite.loader.citation import Citation
+from pincite.loader.export.images import DescribeFigure
 from pincite.loader.model.errors import LoadError
 from pincite.loader.model.options import Pages, ReadingOptions, check_choice
 from pincite.loader.pdf.source import PathLike, Paths, Source, as_paths, printable
@@ -96,6 +97,7 @@ class Index:
         password: str | None = None,
         workers: int | None = None,
         limits: Limits | None = None,
+        describe: DescribeFigure | None = None,
         **reading: Unpack[ReadingOptions],
     ) -> SyncReport:
         """Brings the index in line with these files and folders, and leaves all others alone.
@@ -103,10 +105,11 @@ class Index:
         A file that fails is in the report. `metadata` and `title` are values for all the files, or functions
         of a file's `Path`; with None, a file keeps what it has. `reading` takes `ocr`, `ocr_language`,
         `reader` and `use_struct_tree`, as `load` does; the index keeps them for later syncs.
+        `describe` is as in `load`, for the files that this call reads.
 
         With no paths, it brings the added files in line with the index's settings.
         """
-        run = self._local_run(password, workers, limits, reading)
+        run = self._local_run(password, workers, limits, describe, reading)
         if paths:
             return sync_locally(run, as_paths(*paths), describer(metadata, title), progress)
         if metadata is not None or title is not None:
@@ -123,6 +126,7 @@ class Index:
         password: str | None = None,
         workers: int | None = None,
         limits: Limits | None = None,
+        describe: DescribeFigure | None = None,
         **reading: Unpack[ReadingOptions],
     ) -> IndexedFile:
         """Indexes bytes, a binary file or a path under `name`, in place of any file of that name.
@@ -130,7 +134,7 @@ class Index:
         The index keeps the PDF. `name` defaults to the file's own, and the other options are as in `sync`.
         A file that fails raises its `LoadError`, and changes nothing.
         """
-        run = self._local_run(password, workers, limits, reading)
+        run = self._local_run(password, workers, limits, describe, reading)
         record = add_file(run, source, name, Description.checked(metadata, title))
         return indexed_file(record.path, record, None)
 
@@ -307,7 +311,12 @@ class Index:
         return records[0]
 
     def _local_run(
-        self, password: str | None, workers: int | None, limits: Limits | None, reading: ReadingOptions
+        self,
+        password: str | None,
+        workers: int | None,
+        limits: Limits | None,
+        describe: DescribeFigure | None,
+        reading: ReadingOptions,
     ) -> LocalRun:
         return LocalRun(
             store=self._store,
@@ -317,6 +326,7 @@ class Index:
             password=password,
             workers=workers,
             limits=limits or Limits(),
+            describe_figure=describe,
         )
 
     def _stored_document(self, chunk: Chunk) -> Document | None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypeVar, Unpack
 
 from pincite.loader.document import Document, whole
+from pincite.loader.export.images import DescribeFigure, describe_figures
 from pincite.loader.model.errors import LoadError
 from pincite.loader.model.options import LoadOptions, Options
 from pincite.loader.parallel.batch import convert_files
@@ -18,32 +19,49 @@ from pincite.loader.pdf.source import Source, name_of, read_bytes
 T = TypeVar("T")
 
 # Raise this whenever the same file would load differently, so that indexes read their files again.
-PARSER_VERSION = 4
+PARSER_VERSION = 5
 
 
-def load(source: Source, *, workers: int | None = None, **options: Unpack[LoadOptions]) -> Document:
+def load(
+    source: Source,
+    *,
+    workers: int | None = None,
+    describe: DescribeFigure | None = None,
+    **options: Unpack[LoadOptions],
+) -> Document:
     """Loads a PDF from a path, bytes or a binary file. Raises a `LoadError` that names the cause.
 
     `options`, such as `pages`, `password` and `ocr`, are described in `LoadOptions`. `workers` processes
     share the pages, this one among them; by default as many as there are cores, once the file has proved
-    long enough to repay them.
+    long enough to repay them. `describe` is called here with each figure as a PNG and its caption, and what
+    it returns becomes the figure's `description`.
     """
     checked = Options.of(options)
     job = Job(name_of(source), read_bytes(source, checked.limits.file_bytes), checked)
     helpers = max(cpu_count() if workers is None else workers, 1) - 1
     with closing(Session()) as session, closing(Pool(helpers, checked.limits.memory_bytes)) as pool:
-        return load_with_helpers(session, job, pool, helpers, whole, is_eager=workers is not None)
+        document = load_with_helpers(session, job, pool, helpers, whole, is_eager=workers is not None)
+    return describe_figures(document, job.data, checked.password, describe) if describe else document
 
 
 def load_many(
-    paths: Iterable[Path], workers: int | None = None, **options: Unpack[LoadOptions]
+    paths: Iterable[Path],
+    workers: int | None = None,
+    *,
+    describe: DescribeFigure | None = None,
+    **options: Unpack[LoadOptions],
 ) -> Generator[tuple[Path, Document | LoadError], None, None]:
     """Yields each path with its document, or with the error that names its fault, in order.
 
     Files are read in `workers` other processes, by default up to one a core, and only a few ahead of
-    the caller. One that hangs, crashes or exhausts memory costs only itself.
+    the caller. One that hangs, crashes or exhausts memory costs only itself. `describe` is as in `load`.
     """
-    return convert_many(paths, whole, workers, **options)
+    if describe is None:
+        return convert_many(paths, whole, workers, **options)
+    password = options.get("password")
+    return convert_many(
+        paths, lambda one: describe_figures(one, one.source, password, describe), workers, **options
+    )
 
 
 def convert_many(

@@ -11,12 +11,13 @@ from pincite.loader.citation import Citation
 from pincite.loader.export.escaping import escaped_json, for_terminal
 from pincite.loader.export.highlight import highlight_pdf, highlight_png
 from pincite.loader.export.html_output import html_page
+from pincite.loader.export.images import PdfRenderer
 from pincite.loader.export.json_input import document_attributes
 from pincite.loader.export.json_output import document_json
-from pincite.loader.export.markdown import element_markdown
+from pincite.loader.export.markdown import MarkdownWriter
 from pincite.loader.export.notebook import document_html
 from pincite.loader.export.pages import page_dicts, texts_with_page_markers
-from pincite.loader.model.elements import FURNITURE, Element, Table
+from pincite.loader.model.elements import FURNITURE, Element, Table, with_items
 from pincite.loader.model.geometry import Box, Edges, Location
 from pincite.loader.model.records import Annotation, Bookmark, Field, Link, Metadata, Page
 from pincite.loader.model.report import Report
@@ -51,6 +52,15 @@ class Document:
     report: Report = field(default_factory=Report, repr=False)
     printed: dict[int, Printed] = field(default_factory=dict, repr=False)  # for regions, by page
 
+    def __post_init__(self) -> None:
+        self.bind_elements()
+
+    def bind_elements(self) -> None:
+        """Tells the elements which PDF their `png` draws from, as is needed after a change of `source`."""
+        renderer = PdfRenderer(self.file or self.source, self.digest)
+        for element in with_items(self.elements):
+            element.renderer = renderer
+
     @classmethod
     def from_json(cls, data: str | bytes | dict[str, Any]) -> Self:
         """Reads back what `to_json` or `to_dict` gave. Raises `DocumentJsonError` for anything else."""
@@ -65,9 +75,12 @@ class Document:
         """The elements, less headers, footers and watermarks unless those are to be kept."""
         return [element for element in self.elements if keep_furniture or element.type not in FURNITURE]
 
-    def to_markdown(self, *, keep_furniture: bool = False, page_markers: bool = False) -> str:
-        """The content as Markdown. With `page_markers`, a comment starts each page."""
-        return self._joined(element_markdown, keep_furniture, "<!-- page {} -->" if page_markers else None)
+    def to_markdown(
+        self, *, keep_furniture: bool = False, page_markers: bool = False, links: bool = False
+    ) -> str:
+        """The content as Markdown. `page_markers` starts each page with a comment; `links` keeps URLs."""
+        writer = MarkdownWriter(self.content(keep_furniture), self.links if links else ())
+        return self._joined(writer.write, keep_furniture, "<!-- page {} -->" if page_markers else None)
 
     def to_text(self, *, keep_furniture: bool = False, page_markers: bool = False) -> str:
         """The content as plain text. With `page_markers`, a line starts each page."""

@@ -7,8 +7,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from pincite.loader import Document
-from pincite.loader.export.markdown import element_markdown
-from pincite.loader.model.elements import CELL_SEPARATOR, FURNITURE, Element, Image, Table
+from pincite.loader.export.markdown import MarkdownWriter
+from pincite.loader.model.elements import CELL_SEPARATOR, DESCRIPTION_LABEL, FURNITURE, Element, Image, Table
 from pincite.loader.model.paging import by_page
 from pincite.loader.query.sections import Section
 
@@ -49,8 +49,10 @@ def _lines_of(element: Element, page: int) -> Iterator[TextLine]:
     text = (
         f"[figure, id {element.id}] {' '.join(element.text.split())}"
         if is_figure
-        else element_markdown(element)
+        else MarkdownWriter().write(element)
     )
+    if isinstance(element, Image) and element.description:
+        text += f"\n{DESCRIPTION_LABEL}{element.description}"
     for line in text.splitlines():
         yield from (TextLine(page, part) for part in textwrap.wrap(line, _LONGEST_LINE))
 

@@ -38,6 +38,7 @@ class _Output(NamedTuple):
 @click.option("--section", metavar="NAME", help="Only the section with this heading, or part of one.")
 @click.option("--keep-furniture", is_flag=True, help="Keep headers, footers and page numbers.")
 @click.option("--page-markers", is_flag=True, help="Mark where each page starts, in Markdown and text.")
+@click.option("--links", is_flag=True, help="Keep the targets of links, in Markdown.")
 @click.option(
     "--images", metavar="DIR", type=click.Path(file_okay=False), help="Export pictures to this folder."
 )
@@ -50,6 +51,7 @@ def parse(
     section: str | None,
     keep_furniture: bool,
     page_markers: bool,
+    links: bool,
     hidden_text: bool,
     workers: int | None,
     **options: Unpack[LoadOptions],
@@ -57,6 +59,8 @@ def parse(
     """Convert PDFs to Markdown, JSON, text, HTML, a JSON line a page, or an annotated PDF."""
     if hidden_text and kind != "json":
         raise click.UsageError("--hidden-text needs --format json")
+    if links and kind != "markdown":
+        raise click.UsageError("--links needs --format markdown")
     files = found_pdfs(paths)
     if kind == "pdf" and not folder and (len(files) > 1 or sys.stdout.isatty()):
         raise click.UsageError("--format pdf needs -o DIR, or one file and a redirected output")
@@ -65,7 +69,12 @@ def parse(
     targets = _targets(paths, files, folder, f".{_SUFFIXES[kind]}") if folder else {}
     output_files = OutputFiles(files)
     render = partial(
-        _output, kind=kind, keep_furniture=keep_furniture, page_markers=page_markers, hidden_text=hidden_text
+        _output,
+        kind=kind,
+        keep_furniture=keep_furniture,
+        page_markers=page_markers,
+        links=links,
+        hidden_text=hidden_text,
     )
     # Text is rendered in the workers, unless it depends on where it is written, or may fail.
     is_rendered_here = kind == "pdf" or section is not None or (folder and options["images"])
@@ -125,18 +134,18 @@ def _with_images_from(folder: Path, document: Document) -> Document:
 
 
 def _output(
-    document: Document, kind: str, keep_furniture: bool, page_markers: bool, hidden_text: bool
+    document: Document, kind: str, keep_furniture: bool, page_markers: bool, links: bool, hidden_text: bool
 ) -> _Output:
     is_unread = bool(document.report.unread_pages) and not any(one.text for one in document.content())
-    return _Output(_rendered(document, kind, keep_furniture, page_markers, hidden_text), is_unread)
+    return _Output(_rendered(document, kind, keep_furniture, page_markers, links, hidden_text), is_unread)
 
 
 def _rendered(
-    document: Document, kind: str, keep_furniture: bool, page_markers: bool, hidden_text: bool
+    document: Document, kind: str, keep_furniture: bool, page_markers: bool, links: bool, hidden_text: bool
 ) -> str:
     match kind:
         case "markdown":
-            return document.to_markdown(keep_furniture=keep_furniture, page_markers=page_markers)
+            return document.to_markdown(keep_furniture=keep_furniture, page_markers=page_markers, links=links)
         case "text":
             return document.to_text(keep_furniture=keep_furniture, page_markers=page_markers)
         case "html":

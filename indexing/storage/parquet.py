@@ -22,6 +22,7 @@ from pincite.indexing.storage.remote import Remote
 from pincite.loader.pdf.source import printable
 
 _TEXTS = pa.list_(pa.string())
+_LOCATIONS = pa.list_(pa.struct({"page": pa.int32(), "bbox": pa.list_(pa.float64())}))
 SCHEMA = pa.schema(
     {
         "id": pa.string(),
@@ -33,9 +34,10 @@ SCHEMA = pa.schema(
         "tokens": pa.int32(),
         "pages": pa.list_(pa.int32()),
         "page_labels": _TEXTS,
-        "locations": pa.list_(pa.struct({"page": pa.int32(), "bbox": pa.list_(pa.float64())})),
+        "locations": _LOCATIONS,
         "types": _TEXTS,
         "subheadings": _TEXTS,
+        "figures": _LOCATIONS,
         "repeated": pa.int32(),
         "header_length": pa.int32(),
         "header_boxes": pa.int32(),

@@ -18,6 +18,7 @@ from pincite.indexing.sync.report import Progress, ProgressCounter, SyncReport
 from pincite.indexing.sync.run import complete_sync
 from pincite.indexing.sync.settings import Settings
 from pincite.indexing.sync.sources import LocalSource, unreadable
+from pincite.loader.export.images import DescribeFigure, describe_figures
 from pincite.loader.model.errors import LoadError
 from pincite.loader.model.limits import Limits
 from pincite.loader.model.options import Options
@@ -36,6 +37,7 @@ class LocalRun:
     password: str | None = field(repr=False)
     workers: int | None
     limits: Limits
+    describe_figure: DescribeFigure | None = None
 
     @property
     def threads(self) -> int:
@@ -47,7 +49,12 @@ class LocalRun:
         """Loads in worker processes, where a file that hangs or crashes costs only itself."""
         options = Options(password=self.password, audit=False, limits=self.limits, **settings.reading)
         with closing(convert_files(files, pack, self.threads, options)) as results:
-            yield from (result for _, result in results)
+            for file, result in results:
+                if self.describe_figure and not isinstance(result, LoadError):
+                    result = pack(
+                        describe_figures(result.document, file, self.password, self.describe_figure)
+                    )
+                yield result
 
 
 def sync_locally(

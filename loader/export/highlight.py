@@ -18,6 +18,7 @@ from pincite.loader.pdf.source import PathLike, Source, digest_of, name_of, open
 DEFAULT_DPI = 144
 _HIGHLIGHT_COLOR = 1, 0.925, 0.54
 _CROP_MARGIN = 30  # points kept above and below the boxes of a cropped page
+_PADDING = -2, -2, 2, 2  # points around an element, for its outermost strokes
 _GAP, _GAP_GREY = 6, 200  # between pages, in points
 _AFTER_FILL_COLOR = re.compile(rb"(?s)(?<= rg\n).*")  # in an appearance stream: the path that is filled
 
@@ -69,25 +70,57 @@ def page_png(page: pymupdf.Page, width: int) -> bytes:
     return _stacked_png([(page, page.rect)], width / page.rect.width)
 
 
+def regions_png(
+    source: Source,
+    locations: Sequence[Location],
+    path: PathLike | None,
+    dpi: float,
+    password: str | None,
+    digest: str,
+) -> bytes:
+    """A PNG of just those boxes, unmarked and one below the other, also written to `path`."""
+    with open_unchanged(source, password, digest) as pdf:
+        picture = boxes_png(pdf, locations, dpi)
+    return _saved(picture, path, source)
+
+
+def boxes_png(pdf: pymupdf.Document, locations: Sequence[Location], dpi: float) -> bytes:
+    if dpi <= 0:
+        raise ValueError(f"dpi is {dpi}; it must be above 0")
+    parts = []
+    for location in locations:
+        page = pdf[location.page - 1]
+        area = pymupdf.Rect(to_top_left(location.bbox, page.rect.width, page.rect.height))
+        parts.append((page, (area + _PADDING) & page.rect))
+    return _stacked_png(parts, dpi / 72)
+
+
 @contextmanager
-def _open_highlighted(
-    source: Source, locations: Iterable[Location], password: str | None, digest: str
-) -> Iterator[tuple[pymupdf.Document, dict[int, list[Box]]]]:
-    """The open PDF with its highlights added, and their boxes by page."""
+def open_unchanged(source: Source, password: str | None, digest: str) -> Iterator[pymupdf.Document]:
+    """The PDF that a document was read from, if it still has that `digest`."""
     if source == name_of(b""):
         raise UnreadableFileError(name_of(b""), "not loaded from a path; pass the same PDF as `source`")
     name, data = name_of(source), read_bytes(source)
     if digest and digest_of(data) != digest:
         raise ChangedFileError(name, "changed since it was read, so its lines may have moved; read it again")
+    with open_pdf(data, name, password) as file:
+        yield file.pdf
+
+
+@contextmanager
+def _open_highlighted(
+    source: Source, locations: Iterable[Location], password: str | None, digest: str
+) -> Iterator[tuple[pymupdf.Document, dict[int, list[Box]]]]:
+    """The open PDF with its highlights added, and their boxes by page."""
     boxes = defaultdict(list)
     for location in dict.fromkeys(locations):
         boxes[location.page].append(location.bbox)
-    with open_pdf(data, name, password) as file:
+    with open_unchanged(source, password, digest) as pdf:
         for number, here in boxes.items():
-            if not 1 <= number <= file.pdf.page_count:
-                raise PageRangeError(name, f"has no page {number}")
-            _annotate(file.pdf[number - 1], here)
-        yield file.pdf, boxes
+            if not 1 <= number <= pdf.page_count:
+                raise PageRangeError(name_of(source), f"has no page {number}")
+            _annotate(pdf[number - 1], here)
+        yield pdf, boxes
 
 
 def _annotate(page: pymupdf.Page, boxes: list[Box]) -> None:

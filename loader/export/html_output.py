@@ -6,7 +6,15 @@ from html import escape
 from urllib.parse import quote
 
 from pincite.loader.export.markdown import table_html
-from pincite.loader.model.elements import Element, Heading, Image, ListBlock, ListItem, Table
+from pincite.loader.model.elements import (
+    DESCRIPTION_LABEL,
+    Element,
+    Heading,
+    Image,
+    ListBlock,
+    ListItem,
+    Table,
+)
 
 _PAGE = """<!DOCTYPE html>
 <html>
@@ -52,7 +60,8 @@ def element_html(element: Element) -> str:
         shown = escape(element.alt)
         if element.source:
             shown = f'<img src="{quote(element.source, errors="surrogateescape")}" alt="{shown}">'
-        inside = "\n".join(filter(None, [shown, text]))
+        described = escape(DESCRIPTION_LABEL + element.description) if element.description else ""
+        inside = "\n".join(filter(None, [shown, text, described]))
         return f"<figure {place}>{inside}</figure>" if inside else ""
     if element.type == "code":
         return f"<pre {place}><code>{text}</code></pre>"

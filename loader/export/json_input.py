@@ -109,9 +109,9 @@ def _elements(kids: list[Json]) -> list[Element]:
                 parts.append(by_id.pop(parts[-1]["next table id"]))
             elements.append(_table(parts))
     captions = {element.linked_id: element.text for element in elements if isinstance(element, Caption)}
-    for table in elements:
-        if isinstance(table, Table) and not table.caption:
-            table.caption = captions.get(table.id, "")
+    for subject in elements:
+        if isinstance(subject, Table | Image) and not subject.caption:
+            subject.caption = captions.get(subject.id, "")
     return elements
 
 

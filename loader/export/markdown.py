@@ -1,124 +1,162 @@
-"""Elements as Markdown. What the PDF says stays text: it never becomes markup."""
+"""Elements as Markdown, with GitHub's tables, footnotes and formulas."""
 
 import html
 import re
-from collections.abc import Sequence
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
 from urllib.parse import quote
 
-from pincite.loader.model.elements import Element, Heading, Image, ListBlock, ListItem, Table
-from pincite.loader.model.formulas import Formula, formula_ranges
+from pincite.loader.export.markdown_text import Mark, address, backticks_for, block, inline
+from pincite.loader.model.elements import (
+    DESCRIPTION_LABEL,
+    Cell,
+    Element,
+    Footnote,
+    Heading,
+    Image,
+    LineBox,
+    ListBlock,
+    ListItem,
+    Row,
+    Table,
+    range_of,
+)
+from pincite.loader.model.formulas import formula_ranges
+from pincite.loader.model.notes import notes_by_element, references
+from pincite.loader.model.records import Link
 
-# Only what could start markup is escaped, so that ordinary text reads as it is printed.
-_INLINE = re.compile(r"\\(?=[\0!-/:-@\[-`{-~]|$)|`|<(?=[A-Za-z/!?])|&(?=#?\w+;)|\](?=[(\[:])")
-_STARS = re.compile(r"\*")
-_EDGE_UNDERSCORES = re.compile(r"(?<!\w)_+(?=[^\s_].*_)")
-_LINE_START = re.compile(r"(?m)^(\s*)(#{1,6}(?= |$)|>|[-+*](?= |$)|[-=_*](?=[-=_* ]*$)|\|)")
-_NUMBER_START = re.compile(r"(?m)^(\d{1,9})(?=[.)](?: |$))")
 _ORDERED = re.compile(r"\d+[.)]")
-_SPECIAL = re.compile(r"[\\`<&\]~*_$]")
-_KEPT = "\0"  # holds the place of markup while the text around it is escaped; no text has it
+_HARMLESS_URL = re.compile("(?i)(?:https?|ftp|mailto|tel):")  # others, such as javascript:, are left out
 
 
-def escape(text: str, formulas: Sequence[Formula] = (), *, stars_around: int = 0) -> str:
-    """Text that is safe within a line, with its formulas as they are."""
-    ranges = formula_ranges(text, formulas) if formulas else []
-    if not ranges:
-        return _escape_plain(text, stars_around)
-    ends = [0, *(end for _, end, _ in ranges)]
-    starts = [*(start for start, _, _ in ranges), len(text)]
-    plain = _escape_plain(
-        _KEPT.join(text[end:start] for end, start in zip(ends, starts, strict=True)), stars_around
-    )
-    kept = [*(formula.markup for _, _, formula in ranges), ""]
-    return "".join(part + markup for part, markup in zip(plain.split(_KEPT), kept, strict=True))
+class MarkdownWriter:
+    """Writes any of `elements`, or a page's part of one. It keeps the targets of `links`."""
+
+    def __init__(self, elements: Iterable[Element] = (), links: Iterable[Link] = ()) -> None:
+        self._notes = notes_by_element(elements)
+        self._labels: dict[int, str] = {}
+        uses: Counter[str] = Counter()
+        for note in (note for notes in self._notes.values() for note in notes):
+            name = note.marker if note.marker.isalnum() else "note"
+            uses[name] += 1  # numbers start again on each page, or in each chapter
+            self._labels[note.id] = name if uses[name] == 1 else f"{name}-{uses[name]}"
+        self._links: defaultdict[int, list[Link]] = defaultdict(list)
+        for link in links:
+            if link.url and _HARMLESS_URL.match(link.url):
+                self._links[link.page].append(link)
+
+    def write(self, element: Element) -> str:
+        text = element.text
+        if isinstance(element, Table):
+            return self._table(element)
+        if isinstance(element, ListBlock):
+            return self._list(element.items)
+        if element.type == "code":
+            fence = backticks_for(text, 3)
+            return f"{fence}\n{text}\n{fence}"
+        if isinstance(element, Footnote) and element.id in self._labels:
+            size = len(element.marker)
+            has_marker = unicodedata.normalize("NFKC", text[:size]) == element.marker
+            body = block(*self._after(element, size if has_marker else 0))
+            return f"[^{self._labels[element.id]}]: {body}" if has_marker else body
+        marks = self._marks(element)
+        if isinstance(element, Heading) and element.run_in:  # Markdown has none: it stays as printed
+            return f"**{inline(text, marks, stars_around=4)}**"
+        if isinstance(element, Heading):
+            return "#" * element.level + " " + re.sub(r"(?<![^ ])#+$", r"\\\g<0>", inline(text, marks))
+        if isinstance(element, Image):
+            return _figure(element, inline(text, marks))
+        return block(text, marks)
+
+    def _marks(self, element: Element) -> list[Mark]:
+        marks = [
+            Mark(start, end, "formula") for start, end, _ in formula_ranges(element.text, element.formulas)
+        ]
+        for start, end, note in references(element, self._notes.get(element.id, ())):
+            marks.append(Mark(start, end, "note", self._labels[note.id]))
+        code = (range_of(element, one.text, one.page, one.bbox) for one in element.inline_code)
+        marks += _joined([Mark(*found, "code") for found in code if found], element.text)
+        return marks + self._link_marks(element) if self._links else marks
+
+    def _link_marks(self, element: Element) -> list[Mark]:
+        links = (link for page in {line.page for line in element.lines} for link in self._links.get(page, ()))
+        marks = [
+            Mark(*found, "link", link.url or "")
+            for link in links
+            if (found := range_of(element, link.text, link.page, link.bbox))
+        ]
+        return _joined(marks, element.text)
+
+    def _after(self, element: Element, length: int) -> tuple[str, list[Mark]]:
+        """The text and marks after a marker of that length."""
+        text = element.text[length:].lstrip()
+        shift = len(element.text) - len(text)
+        marks = [mark for mark in self._marks(element) if mark.start >= shift]
+        return text, [mark._replace(start=mark.start - shift, end=mark.end - shift) for mark in marks]
+
+    def _list(self, items: list[ListItem]) -> str:
+        lines = []
+        indents = [0]
+        depth = 0
+        for item in items:
+            is_ordered = _ORDERED.fullmatch(item.marker)
+            # Markdown has no letters or brackets for markers, so those stay in the item's text.
+            is_kept = not is_ordered and len(item.marker) > 1
+            marker = item.marker if is_ordered else "-"
+            text = block(*self._after(item, 0 if is_kept else len(item.marker)))
+            # Only a list that starts at 1 may follow text directly; any other would read as more of it.
+            if item.depth > depth and is_ordered and int(marker[:-1]) != 1:
+                lines.append("")
+            depth = item.depth
+            indents[item.depth + 1 :] = [indents[item.depth] + len(marker) + 1]
+            lines.append(f"{' ' * indents[item.depth]}{marker} {text}")
+        return "\n".join(lines)
+
+    def _table(self, table: Table) -> str:
+        """A pipe table, or an HTML table where cells are merged."""
+        if any(cell.row_span > 1 or cell.column_span > 1 for row in table.rows for cell in row.cells):
+            return table_html(table, self)
+        rows = []
+        for row in table.rows:
+            cells = (inline(cell.text, self.cell_marks(table, row, cell)) for cell in row.cells)
+            rows.append("| " + " | ".join([cell.replace("|", r"\|") for cell in cells]) + " |")
+        rows.insert(1, "|" + " --- |" * table.column_count)
+        return "\n".join(rows)
+
+    def cell_marks(self, table: Table, row: Row, cell: Cell) -> list[Mark]:
+        if not (table.formulas or self._links):
+            return []
+        line = LineBox(row.page, cell.bbox, 0, len(cell.text))
+        return self._marks(replace(table, text=cell.text, lines=[line]))
 
 
-def _escape_plain(text: str, stars_around: int) -> str:
-    """A single star, tilde or dollar sign has nothing to pair with."""
-    if not _SPECIAL.search(text):
-        return text
-    text = _INLINE.sub(r"\\\g<0>", text)
-    if text.count("$") > 1 or _KEPT in text:
-        text = text.replace("$", r"\$")
-    if text.count("~") > 1:
-        text = text.replace("~", r"\~")
-    if text.count("*") + stars_around > 1:
-        text = _STARS.sub(r"\\*", text)
-    return _EDGE_UNDERSCORES.sub(lambda match: r"\_" * len(match[0]), text) if "_" in text else text
+def _joined(marks: list[Mark], text: str) -> list[Mark]:
+    """One mark for each that goes on over a line's end."""
+    joined: list[Mark] = []
+    for mark in sorted(marks):
+        if joined and joined[-1].target == mark.target and not text[joined[-1].end : mark.start].strip(" "):
+            joined[-1] = joined[-1]._replace(end=max(mark.end, joined[-1].end))
+        else:
+            joined.append(mark)
+    return joined
 
 
-def _escape_block(text: str, formulas: Sequence[Formula]) -> str:
-    text = escape(text, formulas)
-    if text[:1].isalpha() and "\n" not in text:
-        return text
-    return _NUMBER_START.sub(r"\1\\", _LINE_START.sub(r"\1\\\2", text))
+def _figure(image: Image, labels: str) -> str:
+    """A picture with no text, file or description is left out: its caption, if any, marks its place."""
+    alt = re.sub(r"[][\\`<&*_~$]", r"\\\g<0>", image.alt)
+    target = quote(image.source or "")
+    parts = [f"![{alt}]({target})"] if alt or target else []
+    if labels:
+        parts.append(f"> Figure: {' '.join(labels.split())}")
+    if image.description:
+        parts.append(f"> {DESCRIPTION_LABEL}{inline(' '.join(image.description.split()))}")
+    return "\n\n".join(parts)
 
 
-def element_markdown(element: Element) -> str:
-    if isinstance(element, Heading) and element.run_in:  # Markdown has no such heading: it stays as printed
-        return f"**{escape(element.text, element.formulas, stars_around=4)}**"
-    if isinstance(element, Heading):
-        return (
-            "#" * element.level
-            + " "
-            + re.sub(r"(?<![^ ])#+$", r"\\\g<0>", escape(element.text, element.formulas))
-        )
-    if isinstance(element, Table):
-        return table_markdown(element)
-    if isinstance(element, ListBlock):
-        return _list_markdown(element.items)
-    if isinstance(element, Image):
-        alt = re.sub(r"[][\\`<&*_~]", r"\\\g<0>", element.alt)
-        target = quote(element.source or "")
-        return "\n\n".join(
-            filter(
-                None,
-                [
-                    f"![{alt}]({target})" if alt or target else "",
-                    _escape_block(element.text, element.formulas),
-                ],
-            )
-        )
-    if element.type == "code":
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", element.text))])
-        return f"{fence}\n{element.text}\n{fence}"
-    return _escape_block(element.text, element.formulas)
-
-
-def _list_markdown(items: list[ListItem]) -> str:
-    lines = []
-    indents = [0]
-    depth = 0
-    for item in items:
-        is_ordered = _ORDERED.fullmatch(item.marker)
-        # Markdown has no letters or brackets for markers, so those stay in the item's text.
-        is_kept = not is_ordered and len(item.marker) > 1
-        marker = item.marker if is_ordered else "-"
-        text = item.text if is_kept else item.text[len(item.marker) :].lstrip()
-        # Only a list that starts at 1 may follow text directly; any other would be read as more of that text.
-        if item.depth > depth and is_ordered and int(marker[:-1]) != 1:
-            lines.append("")
-        depth = item.depth
-        indents[item.depth + 1 :] = [indents[item.depth] + len(marker) + 1]
-        lines.append(f"{' ' * indents[item.depth]}{marker} {_escape_block(text, item.formulas)}")
-    return "\n".join(lines)
-
-
-def table_markdown(table: Table) -> str:
-    """A pipe table, or an HTML table where cells are merged."""
-    if any(cell.row_span > 1 or cell.column_span > 1 for row in table.rows for cell in row.cells):
-        return table_html(table)
-    rows = [
-        "| "
-        + " | ".join([escape(cell.text, table.formulas).replace("|", r"\|") for cell in row.cells])
-        + " |"
-        for row in table.rows
-    ]
-    rows.insert(1, "|" + " --- |" * table.column_count)
-    return "\n".join(rows)
-
-
-def table_html(table: Table) -> str:
+def table_html(table: Table, writer: MarkdownWriter | None = None) -> str:
+    """With a `writer`, cells keep its links."""
     lines = ["<table>"]
     for row in table.rows:
         cells = []
@@ -126,6 +164,16 @@ def table_html(table: Table) -> str:
             tag = "th" if cell.is_header else "td"
             spans = f' rowspan="{cell.row_span}"' if cell.row_span > 1 else ""
             spans += f' colspan="{cell.column_span}"' if cell.column_span > 1 else ""
-            cells.append(f"<{tag}{spans}>{html.escape(cell.text, quote=False)}</{tag}>")
+            marks = writer.cell_marks(table, row, cell) if writer else []
+            cells.append(f"<{tag}{spans}>{_cell_html(cell.text, marks)}</{tag}>")
         lines.append(f"<tr>{''.join(cells)}</tr>")
     return "\n".join([*lines, "</table>"])
+
+
+def _cell_html(text: str, marks: list[Mark]) -> str:
+    markup, done = "", 0
+    for start, end, kind, url in marks:
+        if kind == "link" and start >= done:
+            anchor = f'<a href="{html.escape(address(url))}">{html.escape(text[start:end], quote=False)}</a>'
+            markup, done = markup + html.escape(text[done:start], quote=False) + anchor, end
+    return markup + html.escape(text[done:], quote=False)

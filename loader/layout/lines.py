@@ -12,6 +12,7 @@ from pincite.loader.layout.patterns import NUMBER
 from pincite.loader.model.frames import BY_X
 from pincite.loader.model.page_content import ASCENT, DESCENT, Span, Style, Tag
 from pincite.loader.model.thresholds import (
+    CODE_WORD_GAP,
     OVERPRINT,
     SCRIPT_DROP,
     SCRIPT_RISE,
@@ -49,6 +50,7 @@ class Line:
     plain: int = 0  # how many characters are neither bold nor italic
     notes: tuple[str, ...] = ()  # its superscripts, which may be footnote markers
     is_led: bool = False  # dots lead on from it, along a table's row
+    verbatim: str = ""  # its text with every space, if it is in a typewriter font
 
     @property
     def baseline(self) -> float:
@@ -130,10 +132,11 @@ def compose(spans: list[Span], order: int, mirrored: bool) -> Line:
     right = inked[0].x0
     for span in spans:
         text, own = worded(span) if span.opens_strike or span.closes_strike else span.text, span.style
+        word_gap = CODE_WORD_GAP if own.mono and style.mono else WORD_GAP
         if (
             pieces
             and pieces[-1] != " "
-            and (text == " " or not -OVERPRINT * size < span.x0 - right <= WORD_GAP * size)
+            and (text == " " or not -OVERPRINT * size < span.x0 - right <= word_gap * size)
         ):
             pieces.append(" ")
         if text == " ":

@@ -1,7 +1,9 @@
 """The typed elements that a document is made of."""
 
 import json
-from collections.abc import Iterable, Iterator
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -34,6 +36,8 @@ ElementType = Literal[
 FURNITURE: frozenset[ElementType] = frozenset({"header", "footer", "watermark"})
 CELL_SEPARATOR = " | "
 PARENT_SEPARATOR = " > "
+PICTURE_DPI = 200
+DESCRIPTION_LABEL = "Description of the figure (not printed): "
 
 HeadingPath = tuple[str, ...]  # outermost first
 
@@ -45,6 +49,19 @@ class LineBox(NamedTuple):
     bbox: Box
     start: int
     end: int
+
+
+@dataclass(slots=True, frozen=True)
+class InlineCode:
+    """Words in a typewriter font within other text."""
+
+    text: str
+    page: int
+    bbox: Box
+
+
+# Makes a PNG from locations in a document's PDF, and from the arguments of `Element.png`.
+Renderer = Callable[[list[Location], str | os.PathLike[str] | None, Any, float, str | None], bytes]
 
 
 @dataclass(slots=True, kw_only=True)
@@ -64,6 +81,24 @@ class Element:
     color: int = 0  # 0xRRGGBB
     id: int = 0
     formulas: list[Formula] = field(default_factory=list, repr=False)  # those in `text`, in order
+    inline_code: list[InlineCode] = field(default_factory=list, repr=False)
+    renderer: Renderer | None = field(default=None, repr=False, compare=False)  # its document sets it
+
+    def png(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        source: Any = None,
+        dpi: float = PICTURE_DPI,
+        password: str | None = None,
+    ) -> bytes:
+        """A PNG of the element as it is printed, also written to `path`. Its parts stand one below the other.
+
+        `source` is the PDF, as `load` takes it, if that has moved or was never a file.
+        """
+        if self.renderer is None:
+            raise ValueError("the element is in no document")
+        return self.renderer(self.locations, path, source, dpi, password)
 
     @property
     def locations(self) -> list[Location]:
@@ -105,6 +140,8 @@ class Image(Element):
     """A picture or drawing. Its `text` is what is printed inside it, such as a chart's labels."""
 
     alt: str = ""
+    caption: str = ""
+    description: str = ""  # not printed: what the `describe` function of a load said of it
     source: str | None = None  # the file it was exported to
 
 
@@ -224,6 +261,22 @@ class Table(Element):
 
         names, rows = self.data(numbers=numbers, parents=parents)
         return pandas.DataFrame(rows, columns=names)
+
+
+def range_of(element: Element, text: str, page: int, bbox: Box) -> tuple[int, int] | None:
+    """Where the words that are printed in the box stand in the element's text, if it has them there."""
+    x, y = (bbox[0] + bbox[2]) / 2, (bbox[1] + bbox[3]) / 2
+    for line in element.lines:
+        left, bottom, right, top = line.bbox
+        if line.page == page and left <= x <= right and bottom <= y <= top:
+            own = element.text[line.start : line.end]
+            wanted = text if text in own else text.rstrip("-\xad")  # a broken word has lost its hyphen
+            starts = [match.start() for match in re.finditer(re.escape(wanted), own)] if wanted else []
+            expected = len(own) * (bbox[0] - left) / (right - left or 1)
+            if starts:
+                start = line.start + min(starts, key=lambda start: abs(start - expected))
+                return start, start + len(wanted)
+    return None
 
 
 def with_items(elements: Iterable[Element]) -> Iterator[Element]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from pincite.loader.model.geometry import Box
 
@@ -24,7 +24,8 @@ Alphabet = Literal[
 ]
 
 
-class Formula(NamedTuple):
+@dataclass(slots=True, frozen=True)
+class Formula:
     """A formula in an element, whose text has it as `markup`. `printed` is its glyphs, with no structure."""
 
     latex: str

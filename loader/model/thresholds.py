@@ -5,6 +5,7 @@ in points, as strokes are as thin under large type as under small.
 """
 
 # Within a line, in font sizes.
+CODE_WORD_GAP = 0.22  # in a typewriter font; LaTeX's `listings` leaves nearly that much around punctuation
 WORD_GAP = 0.15  # a wider gap between two spans is a space
 PHRASE_GAP = 0.8  # a wider gap ends a line, so that none crosses a gutter or a table's columns
 MONOSPACE_PHRASE_GAP = 1.3  # two spaces of a typewriter

@@ -106,6 +106,7 @@ class Session:
         document = make_document(self._file, sorted(self._results, key=lambda result: result.layout.number))
         self._results = []
         document.digest = digest_of(self.job.data)
+        document.bind_elements()
         options = self.job.options
         if options.strict and (problems := document.report.problems):
             raise UnreadPageError(self.job.name, "; ".join(problems))

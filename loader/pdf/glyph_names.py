@@ -9,6 +9,7 @@ from pymupdf import mupdf
 
 from pincite.loader.model.formulas import UNKNOWN
 from pincite.loader.pdf.math_fonts import is_symbol_font
+from pincite.loader.pdf.tex_fonts import EXTENSION, ITALIC, SYMBOLS
 
 
 def _pairs(table: str) -> dict[str, str]:
@@ -92,11 +93,23 @@ _CAMBRIA_MATH = {
     0x526: "⃗",
 }
 
+# Many journals are set in Advent's copies of TeX's fonts, whose glyphs have the names of their codes.
+_ADVENT_ENCODINGS = {
+    ("AdvP4C4E51", "TeXCMMathsItalic"): ITALIC,
+    ("AdvP4C4E74", "TeXCMMathsSymbols"): SYMBOLS,
+    ("AdvP4C4E46", "TeXCMMathsExtension"): EXTENSION,
+}
+_ADVENT_SIGNS = {"onequarter": "=", "thorn": "+", "eth": "(", "Thorn": ")", "onehalf": "[", "C138": "]"}
+
 
 def character_of(font: str, name: str, glyph: int, mapped: str) -> str:
     """`glyph` is its number in the font, and `mapped` its Unicode by the file."""
     if font.startswith("CambriaMath") and mapped in (UNKNOWN, chr(glyph)) and glyph > 0x100:
         return _CAMBRIA_MATH.get(glyph, UNKNOWN)
+    for encoding in (signs for names, signs in _ADVENT_ENCODINGS.items() if font.startswith(names)):
+        if re.fullmatch(r"C\d+", name) and int(name[1:]) < len(encoding):
+            return encoding[int(name[1:])]
+        return _ADVENT_SIGNS.get(name) or (encoding[ord(mapped)] if " " < mapped < "\x7f" else UNKNOWN)
     named = _named(name)
     if named and (not is_symbol_font(font) or name in _TEX_NAMES or not _is_usable(mapped)):
         return named

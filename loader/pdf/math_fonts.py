@@ -9,16 +9,19 @@ from pincite.loader.model.page_content import Span
 _MATH = re.compile(
     r"(?i)math|^(?:cmb?(?:mi|sy|ex)|cmbr(?:mi|sy)|ms[abxy]m|eu[frs][mb]|euex|rsfs|lasy|stmary|wasy|esint|bbm|bbold|dsrom"
     r"|r?n?[tp]xb?(?:mi|sy|ex)|newtxb?mi|r?mt2?(?:mi|sy|ex)|blex|rblmi|mt-?extra|mnsymbol|fdsymbol|kp--m|pazo"
-    r"|stix(?:size|integrals|variants|nonuni)|euclid(?:symbol|extra|fraktur)|advp4c4e)"
+    r"|stix(?:size|integrals|variants|nonuni)|euclid(?:symbol|extra|fraktur)|advp4c4e(?:51|74|46))"
 )
 # Word processors take Greek letters, operators and bullets from these, in formulas and in prose alike.
 _SYMBOL = re.compile(r"(?i)^(?:symbol|opensymbol|standardsym)")
 _ALPHABETS: list[tuple[re.Pattern[str], Alphabet]] = [
     (re.compile(r"(?i)msbm|msym|bbm|bbold|dsrom|[tp]xsyb|-syb|blackboard|mathbb"), "double-struck"),
     (re.compile(r"(?i)euf[mb]|frak|[tp]xmia"), "fraktur"),
-    (re.compile(r"(?i)cmb?r?sy|[tp]xb?sy|mt2?sy|-sy|math.*symbol|eus[mb]|rsfs|callig|script"), "script"),
+    (
+        re.compile(r"(?i)cmb?r?sy|[tp]xb?sy|mt2?sy|-sy|math.*symbol|eus[mb]|rsfs|callig|script|4c4e74"),
+        "script",
+    ),
     (re.compile(r"(?i)cmmib|[tp]xbmi|eurb|mathitalic.*bold|(?:bold|medium).*italic"), "bold italic"),
-    (re.compile(r"(?i)mi\d*$|eurm|italic"), "italic"),
+    (re.compile(r"(?i)mi\d*$|eurm|italic|4c4e51"), "italic"),
 ]
 _SANS_SERIF = re.compile(r"(?i)^(?:cm|sf|rtx)ss|sans|sanl|^sf-")
 # A maths font that prints only these is there for list bullets, note marks or dotted lines.

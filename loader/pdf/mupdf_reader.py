@@ -22,7 +22,7 @@ from pincite.loader.model.page_content import (
     Tag,
     Word,
 )
-from pincite.loader.model.thresholds import THICKEST_RULE
+from pincite.loader.model.thresholds import CODE_WORD_GAP, THICKEST_RULE
 from pincite.loader.pdf.drawn_marks import with_drawn_marks
 from pincite.loader.pdf.hidden_text import without_hidden_text
 from pincite.loader.pdf.mupdf_checks import FAR, run_page, unshown_text
@@ -39,6 +39,7 @@ _PAINTED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED | mupdf.FZ_STEXT_CLIPP
 _OUTLINED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED
 _TEXT, _IMAGE, _STRUCT, _VECTOR = range(4)
 _SPACE = 0.45  # font sizes; the widest gap that is surely just a space
+_UNEVEN_PITCH = 0.03
 _MOST_BYTES = 500  # that MuPDF takes for an object, on the average
 _MOST_EXACT = 3000  # paths; a page with more is a drawing, whatever their exact boxes
 _ACCENT = re.compile(f"[{ACCENTS}]")
@@ -79,9 +80,10 @@ def read_page(page: pymupdf.Page, *, with_tags: bool, audit: bool, limits: Limit
     # Only the glyphs' own boxes show the order of right-to-left text, or which letter a loose accent is on.
     is_plain = text.isascii()
     needs_all = (not is_plain and RIGHT_TO_LEFT.search(text)) or _LETTER_SPACED.search("\n" + text)
-    if needs_all or (not is_plain and _ACCENT.search(text)):
+    spread = _spread_typewriter_fonts(content.spans)
+    if needs_all or spread or (not is_plain and _ACCENT.search(text)):
         pairs = zip(blocks, text_page.extractRAWDICT()["blocks"], strict=True)
-        blocks = [raw if needs_all or _has_accent(block) else block for block, raw in pairs]
+        blocks = [raw if needs_all or _needs_glyphs(block, spread) else block for block, raw in pairs]
         content, painting = _filled(blank, blocks, pictures)
     if any(s.stroked and min(s.x1 - s.x0, s.y1 - s.y0) > THICKEST_RULE for s in content.shapes):
         painting.is_complete = len(content.shapes) < _MOST_EXACT
@@ -97,9 +99,26 @@ def read_page(page: pymupdf.Page, *, with_tags: bool, audit: bool, limits: Limit
     return replace(content, set_aside=content.set_aside + unshown) if unshown else content
 
 
-def _has_accent(block: dict[str, Any]) -> bool:
-    text = "".join([span["text"] for line in block.get("lines", ()) for span in line["spans"]])
-    return bool(_ACCENT.search(text)) or any(map(_has_accent, block.get("blocks", ())))
+def _spread_typewriter_fonts(spans: list[Span]) -> set[str]:
+    """Those whose characters are unevenly spaced, as by LaTeX's `listings`: MuPDF guesses spaces there."""
+    pitches: dict[Style, float] = {}
+    return {
+        span.style.font
+        for span in spans
+        if span.style.mono and not span.rotation and len(span.text) > 2 and span.text.isascii()
+        for pitch in [(span.x1 - span.x0) / len(span.text)]
+        if abs(pitches.setdefault(span.style, pitch) - pitch) > _UNEVEN_PITCH * pitch
+    }
+
+
+def _needs_glyphs(block: dict[str, Any], fonts: set[str]) -> bool:
+    """Whether it has a loose accent, or text in one of the fonts."""
+    spans = [span for line in block.get("lines", ()) for span in line["spans"]]
+    if any(span["font"] in fonts for span in spans) or _ACCENT.search(
+        "".join([span["text"] for span in spans])
+    ):
+        return True
+    return any(_needs_glyphs(child, fonts) for child in block.get("blocks", ()))
 
 
 def _glyph_boxes(blocks: list[dict[str, Any]]) -> Iterator[Rect]:
@@ -229,6 +248,8 @@ def _collect_line(line: dict[str, Any], tag: Tag | None, spans: list[Span], pain
         text = raw["text"] if "text" in raw else "".join([glyph["c"] for glyph in raw["chars"]])
         if "chars" in raw and not rotation:
             glyphs = [Word(c["c"], *c["bbox"]) for c in raw["chars"]]
+            if style.mono:
+                glyphs = [g for g in glyphs if g.text != " " or g.x1 - g.x0 > CODE_WORD_GAP * size]
             spans += [Span(word.text, word.x0, y0, word.x1, y1, style, 0, tag) for word in words_of(glyphs)]
         elif (
             growing

@@ -1,7 +1,8 @@
 """Mends Type 3 fonts in memory, before a page is read. The page looks the same afterwards.
 
 Old TeX files draw bitmap glyphs at any scale, so that text claims to be 0.1 or 120 points high, and MuPDF
-finds neither its words nor its lines. Nor do they say which glyphs are ligatures, dashes or quotation marks.
+finds neither its words nor its lines. Nor do they say which glyphs are ligatures, dashes or quotation marks,
+or which fonts are for maths.
 """
 
 import math
@@ -13,6 +14,7 @@ import pymupdf
 from pymupdf import mupdf
 
 from pincite.loader.pdf.objects import entries_of, items_of, stream_of
+from pincite.loader.pdf.tex_fonts import GlyphBox, TexFont, recognise
 
 _TRUE_SCALES = 0.3, 3.5  # a font whose glyphs are within these multiples of its stated size is left alone
 _CAPITAL_HEIGHT = 0.69  # font sizes
@@ -40,6 +42,12 @@ class _Glyph(NamedTuple):
     width: float
     bottom: float
     top: float
+    left: float
+    right: float
+
+    @property
+    def box(self) -> GlyphBox:
+        return GlyphBox(self.width, self.left, self.bottom, self.right, self.top)
 
 
 class Type3Fonts:
@@ -97,9 +105,18 @@ class Type3Fonts:
         """Returns the factor by which its glyphs were shrunk, and so by which its text must grow."""
         matrix = [mupdf.pdf_to_real(part) for part in items_of(mupdf.pdf_dict_gets(font, "FontMatrix"))]
         glyphs = _glyphs(font, matrix) if len(matrix) == 6 else {}
-        if not (size := _true_size(glyphs)):
+        tex = _tex_font(glyphs)
+        if not tex and sum(glyph.bottom + glyph.top for glyph in glyphs.values()) < 0:
+            glyphs = _upside_down(glyphs)  # as some drivers draw them
+            tex = _tex_font(glyphs)
+        if tex and tex.is_maths:
+            size, characters = tex.size, tex.characters
+            mupdf.pdf_dict_puts(font, "Name", mupdf.pdf_new_name(tex.name))
+        elif size := _true_size(glyphs):
+            characters = (tex.characters if tex else {}) | _tex_characters(glyphs, size)
+        else:
             return 1
-        if characters := _tex_characters(glyphs, size):
+        if characters:
             known = stream_of(mupdf.pdf_dict_gets(font, "ToUnicode"))
             unicode_map = _buffer(_unicode_map(characters, known))
             mupdf.pdf_dict_puts(
@@ -129,11 +146,21 @@ def _glyphs(font: Any, matrix: list[float]) -> dict[int, _Glyph]:
         if 0 <= code < 256 and (box := _GLYPH_BOX.match(stream_of(mupdf.pdf_dict_get(procedures, item)))):
             low, high = sorted((float(box[2]) * up, float(box[4]) * up))
             width = abs(mupdf.pdf_to_real(mupdf.pdf_array_get(widths, code - first))) * across
-            glyphs[code] = _Glyph(mupdf.pdf_to_name(item), width, low, high)
+            glyphs[code] = _Glyph(
+                mupdf.pdf_to_name(item), width, low, high, float(box[1]) * across, float(box[3]) * across
+            )
         code += 1
-    if sum(glyph.bottom + glyph.top for glyph in glyphs.values()) < 0:  # they are drawn upside down
-        return {code: glyph._replace(bottom=-glyph.top, top=-glyph.bottom) for code, glyph in glyphs.items()}
     return glyphs
+
+
+def _upside_down(glyphs: dict[int, _Glyph]) -> dict[int, _Glyph]:
+    return {code: glyph._replace(bottom=-glyph.top, top=-glyph.bottom) for code, glyph in glyphs.items()}
+
+
+def _tex_font(glyphs: dict[int, _Glyph]) -> TexFont | None:
+    if not all(_is_named_by_code(glyph, code) for code, glyph in glyphs.items()):
+        return None
+    return recognise({code: glyph.box for code, glyph in glyphs.items()})
 
 
 def _true_size(glyphs: dict[int, _Glyph]) -> float:
@@ -158,7 +185,7 @@ def _tex_characters(glyphs: dict[int, _Glyph], size: float) -> dict[int, str]:
     characters = {}
     is_text = any(ord(mark) in glyphs for mark in ".,")
     for code, glyph in glyphs.items():
-        width, bottom, top = (length / size for length in glyph[1:])
+        width, bottom, top = (length / size for length in glyph[1:4])
         if not _is_named_by_code(glyph, code):
             continue
         ligature, usual_width = _LIGATURES.get(code, ("", 0))

@@ -4,6 +4,7 @@ from pincite.loader.document import Document
 from pincite.loader.forms.fields import gather_fields
 from pincite.loader.layout.document.assemble import assemble
 from pincite.loader.layout.document.furniture import printed_numbers
+from pincite.loader.layout.document.inline_code import add_inline_code
 from pincite.loader.layout.document.page_labels import with_unnumbered
 from pincite.loader.layout.formulas.elements import add_formulas
 from pincite.loader.model.elements import Element
@@ -34,6 +35,7 @@ def make_document(file: OpenPdf, results: list[PageResult]) -> Document:
         portfolio_elements(file.members, layouts, outline) if file.members else assemble(blocks, outline)
     )
     add_formulas(elements, [formula for layout in layouts for formula in layout.formulas])
+    add_inline_code(elements, [run for layout in layouts for run in layout.inline_code])
     labels = page_labels(pdf) or with_unnumbered(printed_numbers(blocks), pdf.page_count)
     widgets = [widget for result in results for widget in result.widgets]
     fields = gather_fields(pdf, widgets, is_whole=is_whole)

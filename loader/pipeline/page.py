@@ -7,6 +7,7 @@ from pincite.loader.layout.formulas.page import read_formulas
 from pincite.loader.layout.formulas.spans import as_printed
 from pincite.loader.layout.page.analysis import analyse_page
 from pincite.loader.layout.page.strikes import lift_drawn_strikes, mark_struck
+from pincite.loader.layout.page.underscores import with_drawn_underscores
 from pincite.loader.layout.tables.ragged import is_ragged
 from pincite.loader.model.options import Options
 from pincite.loader.ocr.scans import Scan, read_scanned
@@ -38,6 +39,7 @@ class PageReader:
         content = scan.content
         if layer.page and not scan.slant and has_maths(content.spans):
             content = read_formulas(content, *read_glyphs(layer.page))  # each becomes one span of LaTeX
+        content = with_drawn_underscores(content)
         content, strikes = (content, []) if scan.is_used else lift_drawn_strikes(content)
         content = mended(content)  # symbols, vowel signs, fractions and ruby
         content, widgets = with_field_values(content, layer.widgets) if layer.widgets else (content, [])

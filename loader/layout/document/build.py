@@ -104,11 +104,11 @@ def _indented(placed: list[tuple[Block, Line]]) -> list[str]:
     """Lines of code, with the indents and blank lines that their positions show."""
     margin = min(line.x0 - part.left for part, line in placed)
     longest = max((line for _, line in placed), key=lambda line: len(line.text))
-    pitch = (longest.x1 - longest.x0) / len(longest.text) or 1
+    pitch = (longest.x1 - longest.x0) / len(longest.verbatim or longest.text) or 1
     texts = []
     for index, (part, line) in enumerate(placed):
         is_apart = index and line is part.lines[0] and line.y0 - placed[index - 1][1].y1 > line.size
-        indented = " " * min(round((line.x0 - part.left - margin) / pitch), 80) + line.text
+        indented = " " * min(round((line.x0 - part.left - margin) / pitch), 80) + (line.verbatim or line.text)
         texts.append(f"\n{indented}" if is_apart else indented)
     return texts
 
@@ -131,7 +131,7 @@ def _link_captions(page: list[Block], built: dict[Block, Element]) -> None:
         if near:
             subject = built[min(near, key=lambda other: (other.type != wanted, distances[other]))]
             caption.linked_id = subject.id
-            if isinstance(subject, Table):
+            if isinstance(subject, Table | Image):
                 subject.caption = caption.text
 
 

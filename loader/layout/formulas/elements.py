@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 
 from pincite.loader.layout.formulas.spans import UNBREAKABLE_SPACE
 from pincite.loader.layout.formulas.symbols import BREAK_POINTS
@@ -58,7 +59,7 @@ def _rejoin(element: Element, rest: Formula, number: int) -> bool:
     element.lines = [
         line._replace(start=shifted(line.start), end=shifted(line.end)) for line in element.lines
     ]
-    element.formulas[-1] = first._replace(
-        latex=f"{first.latex} {rest.latex}", printed=first.printed + rest.printed
+    element.formulas[-1] = replace(
+        first, latex=f"{first.latex} {rest.latex}", printed=first.printed + rest.printed
     )
     return True

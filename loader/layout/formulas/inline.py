@@ -22,7 +22,8 @@ _AFTER_SCRIPT = 0.04  # TeX adds it to any space
 
 _BINARY = frozenset([*symbols.RELATIONS, *symbols.OPERATORS])
 _PUNCTUATION = frozenset(",.;:!?")
-_BULLETS = frozenset("•◦∙■□▪►▶")
+_BULLETS = frozenset("•◦∙■□▪►▶⊠☐")
+_QUOTES = frozenset('“”‘’—"')
 _MARKS = _BULLETS | frozenset("·†‡§¶∗*⋆✓©®™°♣♢♡♠◯")  # of lists and notes
 _SHORT_WORDS = "a an and are as at be by for from if in is it of on or so that the then to we when where with"
 _PROSE = frozenset(_SHORT_WORDS.split())
@@ -61,9 +62,12 @@ class LineReading:
             for left, right in pairwise(atoms)
         ]
         words = [atom.base for atom in atoms if atom.base and len(atom.text) > 2 and atom.text.isalpha()]
-        self.is_italic = 2 * sum(word.alphabet == "italic" for word in words) > max(len(words), 2)
+        self.is_italic = 2 * sum(word.alphabet == "italic" for word in words) > len(words)
         self.italic_variables = italic_variables
         self.roles = [self._role(atom) for atom in atoms]
+        is_numbering = len(atoms) > 2 and atoms[1].text == "." and not atoms[1].nodes[0].in_math_font
+        if atoms[0].text in _BULLETS or (is_numbering and not self._in_math_font(0)):
+            self.roles[0] = Role.OTHER
         spaces = [
             gap
             for gap, roles in zip(self.gaps, pairwise(self.roles), strict=True)
@@ -136,6 +140,8 @@ class LineReading:
         gap, left, right = self.gaps[index], self.roles[index], self.roles[index + 1]
         if "number" in (atom.base.kind for atom in self.atoms[index : index + 2] if atom.base):
             return False
+        if any(atom.text in _QUOTES for atom in self.atoms[index : index + 2]):
+            return False
         if gap < _TOUCHING:
             return not self._is_suffix(index)
         if gap > max(_WIDEST_SPACE, 1.3 * self.space) and not self._is_stretched(index):
@@ -150,6 +156,8 @@ class LineReading:
             return self._is_operand(index, gap, self._gap(index + 1), step=-1)
         if self._is_maths_comma(index) or self._opens_modulus(index + 1, gap):
             return right is not Role.WORD or gap < self.space - 0.05
+        if right is Role.WORD and self._is_in_sentence(index + 1, step=1):
+            return False
         is_thin = gap < min(_THIN_SPACE + 0.04 * (Role.MATHS in (left, right)), self.space - 0.03)
         if is_thin or (left, right) in _SURELY_TIED:
             return True
@@ -179,13 +187,24 @@ class LineReading:
         if role is not Role.WORD:
             return not is_sign or role in (Role.OPERATOR, Role.MATHS, Role.CLOSING, Role.FUNCTION)
         beyond = index + step
-        is_attached = (
-            self._gap(min(index, beyond)) < _THIN_SPACE and self.roles[beyond] is not Role.PUNCTUATION
+        is_attached = self._gap(min(index, beyond)) < _THIN_SPACE and self.roles[beyond] not in (
+            Role.PUNCTUATION,
+            Role.OTHER,
         )
+        if text.lower() in _PROSE:
+            return False
         if is_attached or self.atoms[index].lower or self._is_italic_run(index):
             return not is_sign
         is_even = abs(gap - other_gap) < 0.04 or (other_gap > 1 and abs(gap - self.space) > 0.03)
-        return is_even and text.lower() not in _PROSE
+        return is_even and not self._is_in_sentence(index, step=step)
+
+    def _is_in_sentence(self, index: int, *, step: int) -> bool:
+        """Whether it is a plain word with another beyond it, and so no name within a formula."""
+        beyond, text = index + step, self.atoms[index].text
+        has_neighbour = 0 <= beyond < len(self.atoms) and self.roles[beyond] is Role.WORD
+        return text in _PROSE or (
+            has_neighbour and text.islower() and len(text) > 3 and not self._is_italic_run(index)
+        )
 
     def _is_italic_run(self, index: int) -> bool:
         base = self.atoms[index].base
@@ -201,10 +220,8 @@ class LineReading:
         return gap < 1.5 and [atom.text for atom in self.atoms[index : index + 2]] == ["(", "mod"]
 
     def _is_suffix(self, index: int) -> bool:
-        """Whether prose touches a formula here, as in "n-dimensional", "“x”" or "nth"."""
+        """Whether prose touches a formula here, as in "n-dimensional" or "nth"."""
         left, right = self.atoms[index : index + 2]
-        if any(atom.text in ("“", "”", "‘", "’", "—", '"') for atom in (left, right)):
-            return True
         for at in index, index + 1:
             if self.atoms[at].text in ("-", "–") and Role.WORD in self.roles[max(at - 1, 0) : at + 2]:
                 return True
@@ -259,9 +276,7 @@ class LineReading:
                 is_sentence_mark and self.roles[last] is Role.PUNCTUATION and not self._is_operator(last)
             ) or (self._is_stray(last, run, Role.CLOSING) and not (first == 0 and self.atoms[last].upper)):
                 run = run[:-1]
-            elif (self._is_stray(first, run, Role.OPENING) and not is_broken_off) or (
-                first == 0 and self.atoms[0].text in _BULLETS
-            ):
+            elif self._is_stray(first, run, Role.OPENING) and not is_broken_off:
                 run = run[1:]
             else:
                 break

@@ -2,7 +2,7 @@
 
 import unicodedata
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from pincite.loader.layout.formulas import symbols
 from pincite.loader.layout.formulas.bars import build_on_bars
@@ -19,6 +19,7 @@ from pincite.loader.model.page_content import PageContent
 
 _WIDEST_DISPLAY_GAP = 4.5  # font sizes, between the formulas of one displayed line
 _MOST_DISPLAY_WORDS = 8
+_CLOSING_MARKS = frozenset(".,;:)-”’")
 
 
 def read_formulas(content: PageContent, glyphs: list[Glyph], bars: list[Rect]) -> PageContent:
@@ -28,8 +29,9 @@ def read_formulas(content: PageContent, glyphs: list[Glyph], bars: list[Rect]) -
         return content
     nodes = join_signs([glyph_node(glyph, order) for order, glyph in enumerate(owners)])
     nodes, used_bars = build_on_bars(nodes, bars)
-    italic_variables = not any(glyph.in_math_font and _is_italic_letter(glyph) for glyph in owners)
-    placed = _formulas_in(text_lines(with_structures(nodes)), italic_variables=italic_variables)
+    placed = _formulas_in(
+        text_lines(with_structures(nodes)), italic_variables=_has_italic_variables(list(owners))
+    )
     if not placed:
         return content
     centres = [((x0 + x1) / 2, (y0 + y1) / 2) for x0, y0, x1, y1 in used_bars]
@@ -41,8 +43,21 @@ def read_formulas(content: PageContent, glyphs: list[Glyph], bars: list[Rect]) -
     )
 
 
-def _is_italic_letter(glyph: Glyph) -> bool:
-    return glyph.alphabet == "italic" and glyph.text.isascii() and glyph.text.isalpha()
+def _has_italic_variables(glyphs: list[Glyph]) -> bool:
+    """Whether the page's formulas take their letters from the text's italic font, as those in Times do."""
+    own = borrowed = 0
+    for glyph, following in pairwise(glyphs):
+        if (
+            glyph.alphabet == "italic"
+            and len(glyph.text) < 3
+            and glyph.text.isascii()
+            and glyph.text.isalpha()
+        ):
+            if glyph.in_math_font:
+                own += 1
+            elif following.in_math_font or following.text in ("=", "+", "(") or following.size < glyph.size:
+                borrowed += 1
+    return borrowed > own
 
 
 def _is_at(rect: Rect, centres: list[tuple[float, float]]) -> bool:
@@ -72,11 +87,11 @@ def _formulas_in(lines: list[TextLine], *, italic_variables: bool) -> list[Place
         runs = reading.formulas(continues=continues)
         continues = bool(runs) and reading.is_open_ended(runs[-1])
         if runs and _is_one_display(reading, runs, is_numbered=number is not None):
-            placed.append(display := _placed(atoms, line.main))
+            placed.append(display := _placed(atoms, range(len(atoms)), line.main))
             if number and (numbers or _is_number_of(number, display)):
                 _add_number(display, number)
         else:
-            placed += [_placed(atoms[run.start : run.stop], line.main) for run in runs]
+            placed += [_placed(atoms, run, line.main) for run in runs]
     return placed
 
 
@@ -120,7 +135,12 @@ def _add_number(display: Placed, number: Node) -> None:
     display.formula.glyphs += glyphs_of(number)
 
 
-def _placed(atoms: list[Atom], main: Node) -> Placed:
+def _placed(line: list[Atom], run: range, main: Node) -> Placed:
+    atoms = line[run.start : run.stop]
+    right = max(atom.x1 for atom in atoms)
+    for mark in line[run.stop : run.stop + 1]:  # the room after a script or a slanted letter is no space
+        if mark.text in _CLOSING_MARKS and 0 < mark.x0 - right < 0.3 * main.size:
+            right = mark.x0
     parts = [unicodedata.normalize("NFC", part) for part in latex_parts(atoms)]
     starts = accumulate(map(len, parts), initial=0)
     anchors = [
@@ -128,4 +148,4 @@ def _placed(atoms: list[Atom], main: Node) -> Placed:
     ]
     glyphs = [glyph for atom in atoms for node in atom.nodes for glyph in glyphs_of(node)]
     formula = FormulaLine("".join(parts), glyphs, anchors=tuple(anchors))
-    return Placed(formula, atoms[0].x0, max(atom.x1 for atom in atoms), main.baseline, main.size)
+    return Placed(formula, atoms[0].x0, right, main.baseline, main.size)

@@ -120,7 +120,8 @@ def _equation_number(nodes: list[Node], start: int) -> tuple[Node, int] | None:
     if not (label := _EQUATION_NUMBER.match("".join(texts))):
         return None
     stop = start + texts.index(")") + 1
-    is_apart_before = start == 0 or not -3 * first.size < first.x0 - nodes[start - 1].x1 < 0.7 * first.size
+    least = (0.3 if first.in_math_font else 0.7) * first.size  # in Word, it may be typed within the formula
+    is_apart_before = start == 0 or not -3 * first.size < first.x0 - nodes[start - 1].x1 < least
     is_apart_after = stop == len(nodes) or not -first.size < nodes[stop].x0 - nodes[stop - 1].x1 < first.size
     if not (is_apart_before and is_apart_after):
         return None

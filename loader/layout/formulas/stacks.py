@@ -1,5 +1,7 @@
 """Builds what stands over or under something else with no bar between: accents, limits and braces."""
 
+from itertools import dropwhile, takewhile
+
 from pincite.loader.layout.formulas.nodes import SCRIPT_SIZE, Node, built, main_node
 from pincite.loader.layout.formulas.symbols import ACCENTS, FUNCTIONS, LARGE_OPERATORS, RELATIONS
 
@@ -63,35 +65,35 @@ def build_limits(nodes: list[Node]) -> list[Node]:
     while index < len(nodes):
         base = nodes[index]
         if base.text in _TAKES_LIMITS and base.kind != "limits":
-            before = _off_line(nodes[max(index - _LONGEST_PART, 0) : index][::-1], base)
-            after = _off_line(nodes[index + 1 : index + _LONGEST_PART], base)
+            before, after = (
+                nodes[max(index - _LONGEST_PART, 0) : index][::-1],
+                nodes[index + 1 : index + _LONGEST_PART],
+            )
             lower = _limit(after, base, above=False) or _limit(before, base, above=False)
             upper = _limit(before, base, above=True) or _limit(after, base, above=True)
             if lower or upper:
-                taken = {base, *lower, *upper}
+                taken = {*lower, *upper}
                 start, stop = index - len(before), index + len(after) + 1
-                rest_before = [node for node in nodes[start:index] if node not in taken]
-                rest_after = [node for node in nodes[index:stop] if node not in taken]
-                whole = built("limits", base.text, base, [], [base], lower, upper)
-                nodes[start:stop] = [*rest_before, whole, *rest_after]
-                index = start + len(rest_before)
+                nodes[index] = whole = built("limits", base.text, base, [], [base], lower, upper)
+                nodes[start:stop] = [node for node in nodes[start:stop] if node not in taken]
+                index = nodes.index(whole, start)
         index += 1
     return nodes
 
 
-def _off_line(neighbours: list[Node], base: Node) -> list[Node]:
-    """The first of them, as far as they are small and lie over or under the base's line."""
-    for count, node in enumerate(neighbours):
-        distance = max(base.y0 - node.axis, node.axis - base.y1)
-        is_small = node.size < SCRIPT_SIZE * base.size or node.text in ("⋃", "⋂", "∑")
-        if not (is_small and 0 < distance < 2.2 * base.size):
-            return neighbours[:count]
-    return neighbours
+def _limit(neighbours: list[Node], base: Node, *, above: bool) -> list[Node]:
+    """The longest run of small neighbours on that side of the base that is centred on it."""
 
+    def is_off_line(node: Node) -> bool:
+        is_small = node.size < SCRIPT_SIZE * base.size or node.text in LARGE_OPERATORS
+        return is_small and 0 < max(base.y0 - node.axis, node.axis - base.y1) < 2.2 * base.size
 
-def _limit(candidates: list[Node], base: Node, *, above: bool) -> list[Node]:
-    """The longest run of the candidates on one side that is centred on the base."""
-    run = [node for node in candidates if (node.axis < base.axis) == above]
+    def is_elsewhere(node: Node) -> bool:
+        return not (is_off_line(node) and abs(node.middle - base.middle) < 3 * base.size)
+
+    if base.is_tall:  # Word paints the operand first
+        neighbours = list(dropwhile(is_elsewhere, neighbours))
+    run = [node for node in takewhile(is_off_line, neighbours) if (node.axis < base.axis) == above]
     slack = (0.5 if base.text in "∫∬∮" else 0.2) * base.size
     while run:
         left, right = min(node.x0 for node in run), max(node.x1 for node in run)

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 
 from pincite.loader.layout.formulas.nodes import SCRIPT_SIZE, Node, is_level
+from pincite.loader.layout.formulas.symbols import LARGE_OPERATORS
+
+_LONGEST_OPERAND = 80  # nodes
 
 
 @dataclass(slots=True)
@@ -30,8 +33,11 @@ def _takes(line: TextLine, node: Node) -> bool:
     """Whether the node continues the line, whose `main` and `base` it may then become."""
     main, base = line.main, line.base
     size = max(main.size, node.size)
-    if node.x0 < base.x0 - size:
-        return False
+    if node.x0 < base.x0 - size:  # only Word comes back, for the limits beside an operator
+        is_script = node.size < SCRIPT_SIZE * size and abs(node.axis - main.axis) < size
+        return is_script and any(
+            n.text in LARGE_OPERATORS and n.x0 < node.x0 for n in line.nodes[-_LONGEST_OPERAND:]
+        )
     is_larger = main.size < SCRIPT_SIZE * node.size
     if is_level(node, main):
         if not node.is_centred and (main.is_centred or is_larger):

@@ -8,14 +8,17 @@ from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.formulas.displays import with_displays
 from pincite.loader.layout.formulas.spans import inline_formulas
 from pincite.loader.layout.lines import Line, body_size, build_lines
+from pincite.loader.layout.page.captioned_figures import captioned_figures, outside_figures
 from pincite.loader.layout.page.figures import bars, find_figures
 from pincite.loader.layout.page.flow import in_reading_order
+from pincite.loader.layout.page.listings import inline_code, keep_spacing, split_line_numbers
 from pincite.loader.layout.page.margins import stamps_and_line_numbers
 from pincite.loader.layout.page.ornaments import join_ornaments, with_vertical_columns
 from pincite.loader.layout.page.starred_notes import settle_starred_notes
 from pincite.loader.layout.page.tagged import drop_stray_tags, is_sound, tagged_blocks
 from pincite.loader.layout.ruling_lines import RulingLines, sort_shapes
 from pincite.loader.layout.tables.ruled_tables import find_ruled_tables
+from pincite.loader.model.elements import InlineCode
 from pincite.loader.model.formulas import Formula
 from pincite.loader.model.frames import Frame, around, is_inside, reading_frame, rows_of
 from pincite.loader.model.geometry import Rect
@@ -33,6 +36,7 @@ class PageLayout:
     blocks: list[Block]
     method: Literal["layout", "tags"]
     formulas: list[Formula]
+    inline_code: list[InlineCode]
 
 
 def analyse_page(content: PageContent, *, force_tags: bool = False) -> PageLayout:
@@ -62,11 +66,19 @@ def analyse_page(content: PageContent, *, force_tags: bool = False) -> PageLayou
         blocks, displayed = with_displays(blocks)
         formulas += displayed
     settle_starred_notes(blocks)
+    code = inline_code(blocks)
     for block in blocks:
+        keep_spacing(block)
         _compact(block)
     used_tags = any(is_tagged for _, is_tagged in passages)
     return PageLayout(
-        content.number, content.width, content.height, blocks, "tags" if used_tags else "layout", formulas
+        content.number,
+        content.width,
+        content.height,
+        blocks,
+        "tags" if used_tags else "layout",
+        formulas,
+        code,
     )
 
 
@@ -103,6 +115,8 @@ def _blocks(
     stamps, lines, rotated = stamps_and_line_numbers(
         lines, [line for line in rotated if line.text], frame, size
     )
+    numbers, lines = split_line_numbers(lines, stamps, frame)
+    stamps += numbers
     if content.tags and not force_tags:
         drop_stray_tags(lines, frame)
     if content.tags and frame.rotation == 0 and (force_tags or is_sound(lines, frame)):
@@ -110,14 +124,21 @@ def _blocks(
             lines + rotated, content.tags, ruling, frame, size, force_tags
         ) + stamps, True
 
+    images = [frame.enter(image) for image in content.images]
+    captioned, labels = captioned_figures(lines + rotated, shapes, images, frame, size)
+    if captioned:
+        ruling, fills, drawn = sort_shapes(outside_figures(shapes, captioned), frame.width * frame.height)
+        images = [image for image in images if not any(is_inside(image, f.rect) for f in captioned)]
+        lines, rotated = ([line for line in own if line not in labels] for own in (lines, rotated))
     drawn += bars(fills, lines)
     tables, axes, loose = find_ruled_tables(lines + rotated, ruling, drawn, frame)
     drawn += [Shape(*rect, True, True, 0) for rect in axes]
     drawn = [shape for shape in drawn if not any(is_inside(shape, table.rect) for table in tables)]
-    images = [frame.enter(image) for image in content.images]
     figures, loose = find_figures(images, drawn, ruling, loose, frame, size)
     figures = [f for f in figures if f.lines or not any(is_inside(f, table.rect) for table in tables)]
-    return in_reading_order([*loose, *tables, *figures], lines, ruling, frame, size) + stamps, False
+    return in_reading_order(
+        [*loose, *tables, *figures, *captioned], lines, ruling, frame, size
+    ) + stamps, False
 
 
 def _blocks_from_tags(

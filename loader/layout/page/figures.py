@@ -12,7 +12,7 @@ from pincite.loader.model.geometry import Rect, area_of
 from pincite.loader.model.page_content import Shape
 
 _NEAR = 8.0  # points between the parts of one drawing
-_SMALLEST = 28.0  # points; anything smaller is a bullet or an icon
+SMALLEST_FIGURE = 28.0  # points; anything smaller is a bullet or an icon
 _FEWEST_PATHS = 5
 _PATHS_IN_A_MAP = 300
 _PROSE_WORDS = 7
@@ -57,14 +57,14 @@ def find_figures(
     images = [rect for rect, _ in parts]
     # One long stroke can be a whole line chart, whereas one filled path is a panel behind text.
     parts += [
-        (p.rect, 1 if min(p.x1 - p.x0, p.y1 - p.y0) < _SMALLEST else _FEWEST_PATHS if p.stroked else 2)
+        (p.rect, 1 if min(p.x1 - p.x0, p.y1 - p.y0) < SMALLEST_FIGURE else _FEWEST_PATHS if p.stroked else 2)
         for p in paths
     ]
     figures = []
     long = (line for line in lines if line.text.count(" ") >= _PROSE_WORDS or CAPTION.match(line.text))
     prose = {line.order: line for line in long} if parts else {}
     for rect, weight in _clusters(parts):
-        if weight < _FEWEST_PATHS or min(rect[2] - rect[0], rect[3] - rect[1]) < _SMALLEST:
+        if weight < _FEWEST_PATHS or min(rect[2] - rect[0], rect[3] - rect[1]) < SMALLEST_FIGURE:
             continue
         if _is_backdrop(rect, lines, is_map=weight >= _PATHS_IN_A_MAP):
             continue

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from pincite.loader.export.markdown import element_markdown
+from pincite.loader.export.markdown import MarkdownWriter
 from pincite.loader.model.elements import Cell, Element, Heading, Image, ListBlock, ListItem, Row, Table
 
 READER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -46,7 +46,7 @@ KINDS = {
 @given(text=TEXTS)
 def test_text_never_becomes_markup(kind, text):
     make, tags = KINDS[kind]
-    page = READER.render(element_markdown(make(text)))
+    page = READER.render(MarkdownWriter().write(make(text)))
     assert re.findall(r"<(\w+)", page) == tags.split()
     assert html.unescape(re.sub(r"<[^>]*>", "", page)).strip() == text
 
@@ -55,11 +55,11 @@ def test_text_never_becomes_markup(kind, text):
 @given(alt=TEXTS)
 def test_alternative_text_stays_inside_its_image(alt):
     image = Image(type="image", alt=alt, source="my images/a (1).png", **PLACE)
-    page = READER.render(element_markdown(image))
+    page = READER.render(MarkdownWriter().write(image))
     assert re.findall(r"<(\w+)", page) == ["p", "img"]
     assert 'src="my%20images/a%20%281%29.png"' in page
 
 
 def test_ordinary_text_is_written_as_printed():
     text = "Net income* rose 5% (to $1.2m) where x < y & flow_rate > 3 [see 4]."
-    assert element_markdown(Element(type="paragraph", text=text, **PLACE)) == text
+    assert MarkdownWriter().write(Element(type="paragraph", text=text, **PLACE)) == text

@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from pincite.loader.export.markdown import element_markdown
+from pincite.loader.export.markdown import MarkdownWriter
 from pincite.loader.layout.document.assemble import assemble
 from pincite.loader.layout.page.analysis import analyse_page
 from pincite.loader.model.geometry import Rect
@@ -86,7 +86,7 @@ def test_no_letter_is_lost_or_invented(seed):
     elements = assemble([analyse_page(page).blocks for page in pages], [])
     assert letters(element.text for element in elements) == printed
     for element in elements:
-        element_markdown(element)
+        MarkdownWriter().write(element)
         assert all(0 <= line.start <= line.end <= len(element.text) for line in element.lines)
         assert all(
             0 <= left <= right <= 612 and 0 <= low <= high <= 792

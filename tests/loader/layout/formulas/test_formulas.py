@@ -25,7 +25,7 @@ def formulas_of(doc):
     return [formula for element in doc.elements for formula in element.formulas]
 
 
-@pytest.mark.parametrize("engine", ["pdftex-unmapped", "pdftex-times", "luatex"])
+@pytest.mark.parametrize("engine", ["pdftex-unmapped", "pdftex-bitmap", "pdftex-times", "luatex"])
 def test_every_structure_is_read_from_each_engine(engine):
     found = formulas_of(load(engine))
     assert [flattened(formula.latex) for formula in found] == [flattened(s["latex"]) for s in SAMPLES]

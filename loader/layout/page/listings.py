@@ -1,0 +1,124 @@
+"""Code: the exact spacing of listings, their line numbers, and typewriter words within other text."""
+
+import cmath
+import math
+import re
+from itertools import groupby, pairwise
+
+from pincite.loader.layout.blocks import Block, text_block
+from pincite.loader.layout.lines import Line, compose
+from pincite.loader.model.elements import InlineCode
+from pincite.loader.model.frames import Frame, around
+from pincite.loader.model.page_content import Span
+
+_WIDEST_CELL = (
+    1.25  # glyph widths; LaTeX's `listings` centres each word in cells that are wider than its font's
+)
+_PITCH_STEPS = 50
+_MEASURED_SPANS = 40
+_ON_GRID = 0.9  # of a perfect fit
+_ADDRESS = re.compile(r"https?:|www\.|\S+@\S+\.\w")
+
+
+def split_line_numbers(
+    lines: list[Line], stamps: list[Block], frame: Frame
+) -> tuple[list[Block], list[Line]]:
+    """A listing's numbers that are not yet among the `stamps`, and the lines without them.
+
+    Those stand so close to the code as to be part of its lines, or beside a blank line.
+    """
+    numbered = [line for line in lines if _starts_with_number(line)]
+    steps = [
+        (above, below)
+        for above, below in pairwise(numbered)
+        if int(below.spans[0].text) > int(above.spans[0].text)
+        and abs(above.spans[0].x1 - below.spans[0].x1) < 1
+    ]
+    counted = dict.fromkeys(line for pair in steps for line in pair)
+    numbers = [compose(line.spans[:1], line.order, line.mirrored) for line in counted]
+    known = numbers + [line for stamp in stamps for line in stamp.lines if line.text.isdecimal()]
+    if not known:
+        return [], lines
+    places = {(number.style, round(number.x1)) for number in known}
+    alone = [line for line in lines if line.text.isdecimal() and (line.style, round(line.x1)) in places]
+    rest = [
+        compose(_inked(line)[1:], line.order, line.mirrored) if line in counted else line
+        for line in lines
+        if line not in alone
+    ]
+    return [text_block(numbers + alone, frame, "watermark")] if numbers or alone else [], rest
+
+
+def _inked(line: Line) -> list[Span]:
+    return [span for span in line.spans if span.text != " "]
+
+
+def _starts_with_number(line: Line) -> bool:
+    number = line.spans[0]
+    if not (number.text.isdecimal() and len(number.text) < 6 and len(spans := _inked(line)) > 1):
+        return False
+    code = spans[1]
+    is_set_off = number.style.font != code.style.font or number.style.size < code.style.size
+    is_level = abs(number.y1 - code.y1) < 0.2 * code.style.size  # a footnote's number is raised
+    return code.style.mono and is_set_off and is_level and code.x0 - number.x1 > 0.3 * code.style.size
+
+
+def keep_spacing(block: Block) -> None:
+    """Gives each typewriter line its `verbatim` text, in case the block proves to be code."""
+    lines = [line for line in block.lines if line.style.mono and not line.mirrored]
+    spans = [span for line in lines for span in _inked(line) if span.style.mono]
+    if block.table or not spans:
+        return
+    pitch = _pitch(spans)
+    for line in lines:
+        text, end = "", None
+        for span in _inked(line):
+            start, stop = _cells(span, pitch) if span.style.mono else (span.x0, span.x1)
+            gap = 0 if end is None else (start - end) / pitch
+            text, end = text + " " * max(round(gap), 1 if gap > 0.4 else 0) + span.text, stop
+        if "".join(text.split()) == "".join(line.text.split()):  # else it has scripts or accents
+            line.verbatim = text
+
+
+def _cells(span: Span, pitch: float) -> tuple[float, float]:
+    middle, half = (span.x0 + span.x1) / 2, len(span.text) * pitch / 2
+    return (middle - half, middle + half) if span.text.isascii() else (span.x0, span.x1)
+
+
+def _pitch(spans: list[Span]) -> float:
+    """The width of a character's cell: that at which the words stand in columns."""
+    longest = max(spans, key=lambda span: len(span.text))
+    narrowest = max((longest.x1 - longest.x0) / len(longest.text), 0.1)
+
+    def fit(pitch: float) -> float:
+        measured = spans[:_MEASURED_SPANS]
+        return abs(sum(cmath.rect(1, math.tau * _cells(span, pitch)[0] / pitch) for span in measured)) / len(
+            measured
+        )
+
+    if fit(narrowest) > _ON_GRID:
+        return narrowest
+    best = max((narrowest * _WIDEST_CELL ** (step / _PITCH_STEPS) for step in range(_PITCH_STEPS)), key=fit)
+    return best if fit(best) > _ON_GRID**2 else narrowest
+
+
+def inline_code(blocks: list[Block]) -> list[InlineCode]:
+    """The runs of typewriter words in blocks that have other words too. An address is no code."""
+    found = []
+    for block in blocks:
+        spans = [span for line in block.lines for span in line.spans]
+        if block.table or block.type == "image" or not any(span.style.mono for span in spans):
+            continue
+        if not any(not span.style.mono and any(map(str.isalpha, span.text)) for span in spans):
+            continue
+        for line in block.lines:
+            for is_code, group in groupby(_inked(line), key=lambda span: span.style.mono):
+                run = list(group)
+                if is_code and not _ADDRESS.search(text := _text_of(run, line)):
+                    found.append(InlineCode(text, block.page, block.frame.to_box(around(run))))
+    return found
+
+
+def _text_of(run: list[Span], line: Line) -> str:
+    first, last = (next(n for n, span in enumerate(line.spans) if span is end) for end in (run[0], run[-1]))
+    return compose(line.spans[first : last + 1], line.order, line.mirrored).text

@@ -1,0 +1,60 @@
+import pymupdf
+import pytest
+
+import pincite
+from tests.commands import run
+from tests.pdfs import PROSE, Pdf
+
+
+def page_with_note(pdf, note, after=""):
+    page = pdf.page()
+    x = page.text(72, 200, "The works were rebuilt after the flood.")
+    x = page.text(x, 196, "1", size=6)
+    page.text(x, 200, " Nothing of the old pump house or of its engine now remains and")
+    y = page.prose(212, f"nobody misses it. {after}".strip())
+    for text in PROSE[5:8]:
+        y = page.prose(y + 10, text)
+    page.raw(f"q 0.4 w 72 {page.height - 700} m 200 {page.height - 700} l S Q", 700)
+    x = page.text(72, 711, "1", size=5)
+    page.text(x + 1, 714, note, size=8)
+
+
+def test_footnotes_are_markdown_footnotes_with_labels_of_their_own():
+    pdf = Pdf()
+    page_with_note(pdf, "The flood came in the spring of a wet year.")
+    page_with_note(pdf, "Others say that it was a burst main, and no flood.")
+    text = pdf.load().to_markdown()
+    assert "flood.[^1] Nothing" in text and "\n\n[^1]: The flood came in" in text
+    assert "flood.[^1-2] Nothing" in text and "\n\n[^1-2]: Others say" in text
+
+
+@pytest.mark.parametrize("after", ["", " ".join(PROSE[:5])])
+def test_a_footnote_travels_with_the_chunk_that_refers_to_it(after):
+    pdf = Pdf()
+    page_with_note(pdf, "The flood came in the spring of a wet year.", after)
+    chunks = pincite.chunk(pdf.load(), max_tokens=96)
+    (chunk,) = [chunk for chunk in chunks if "spring of a wet year" in chunk.text]
+    assert "after the flood.¹" in chunk.text
+    assert min(location.bbox[1] for location in chunk.locations) < 130
+    assert all(text in " ".join(chunk.text for chunk in chunks) for text in ("nobody misses it", "remains"))
+
+
+@pytest.fixture
+def linked(tmp_path):
+    with pymupdf.open() as pdf:
+        page = pdf.new_page()
+        page.insert_text((72, 90), "Read the manual [v2] or the script, but read the manual first.")
+        for words, url in ("manual [v2]", "https://example.org/a (b)"), ("script,", "javascript:alert(1)"):
+            page.insert_link({"kind": pymupdf.LINK_URI, "from": page.search_for(words)[0], "uri": url})
+        pdf.save(tmp_path / "linked.pdf")
+    return tmp_path / "linked.pdf"
+
+
+def test_links_keep_their_targets_when_asked(linked):
+    doc = pincite.load(linked)
+    expected = (
+        r"Read the [manual \[v2\]](https://example.org/a%20%28b%29) or the script, but read the manual first."
+    )
+    assert doc.to_markdown(links=True).strip() == expected
+    assert "example.org" not in doc.to_markdown()
+    assert run("parse", linked, "--links").stdout.strip() == expected
