@@ -56,11 +56,11 @@ def turned_pdf(rotation, frame, upright):
     return pdf.to_bytes()
 
 
-def colours(png):
-    """Masks of a picture's black, blue and highlighted pixels."""
+def colours(png, palest=170):
+    """Masks of a picture's black, blue and highlighted pixels. The last have less blue than `palest`."""
     red, green, blue = np.asarray(Image.open(io.BytesIO(png)).convert("RGB"), int).transpose(2, 0, 1)
     is_black = (red < 110) & (green < 110) & (blue <= red + 8)
-    return is_black, blue > red + 100, (red > 240) & (green > 220) & (blue < 170)
+    return is_black, blue > red + 100, (red > 240) & (green > 205) & (blue < palest)
 
 
 def extent(mask):
@@ -68,8 +68,8 @@ def extent(mask):
     return columns.min(), rows.min(), columns.max(), rows.max()
 
 
-def assert_only_black_is_highlighted(png):
-    black, blue, yellow = colours(png)
+def assert_only_black_is_highlighted(png, palest=170):
+    black, blue, yellow = colours(png, palest)
     assert black.sum() > 200 and blue.sum() > 200
     left, top, right, bottom = extent(yellow)
     slack = len(black) / 70  # under a line's height

@@ -4,8 +4,9 @@ import os
 import socket
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 from urllib.parse import urlsplit
@@ -15,7 +16,7 @@ import click
 from pincite.cli.syncing import SyncOptions, embedder_option, index_option, open_index, sync, sync_options
 from pincite.cli.watching import Watcher
 from pincite.loader.export.escaping import for_terminal
-from pincite.loader.model.errors import PinciteError
+from pincite.loader.model.errors import PinciteError, system_cause
 
 if TYPE_CHECKING:
     from pincite.indexing import Index
@@ -63,6 +64,7 @@ def serve(
     from pincite.server.security import HOST
     from pincite.server.tokens import TOKEN_VARIABLE, token_file
 
+    _check_paths(paths)
     with _listening(HOST, port) as listener, open_index(location, embedder, create=bool(paths)) as index:
         if paths:
             click.echo(sync(index, paths, **reading), err=True)
@@ -71,6 +73,8 @@ def serve(
         app.state.credentials.on_sign_in = lambda: click.echo(
             f"A browser has signed in. For another, open {sign_in_link(app, url)}", err=True
         )
+        watcher = Watcher(index, paths, reading)
+        app.state.file_cache.served.on_reopen = partial(setattr, watcher, "index")
         config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2)
         warming = threading.Thread(target=_warm_up, args=[index])
         warming.start()
@@ -80,9 +84,18 @@ def serve(
             click.echo(f"Pincite is at {sign_in_link(app, url)} (Ctrl-C stops it)", err=True)
             if opens:
                 click.launch(cleanup.enter_context(_redirect_page(sign_in_link(app, url))).as_uri())
-            cleanup.enter_context(Watcher(index, paths, reading).in_background())
+            cleanup.enter_context(watcher.in_background())
             uvicorn.Server(config).run([listener])
         warming.join()
+
+
+def _check_paths(paths: Sequence[Path]) -> None:
+    """A mistyped path would otherwise leave an empty index behind, and be served."""
+    for path in paths:
+        try:
+            path.stat()
+        except OSError as error:
+            raise PinciteError(f"{path}: {system_cause(error)}") from error
 
 
 @contextmanager

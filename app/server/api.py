@@ -1,47 +1,50 @@
 """The JSON API behind the web page. Starlette runs each of these plain functions in a thread."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 from urllib.parse import quote
 
+from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from pincite.chunking import Chunk
-from pincite.chunking.segments import sections
-from pincite.indexing import IndexedFile
+from pincite.indexing import Hit, IndexedFile
 from pincite.indexing.search.ranking import Mode
 from pincite.loader.citation import Citation
 from pincite.loader.export.highlight import highlight_pdf, highlight_png
-from pincite.loader.model.elements import Element, Heading
-from pincite.loader.model.errors import LoadError, PasswordError
-from pincite.loader.model.geometry import location_values
-from pincite.loader.model.paging import page_parts
+from pincite.loader.model.errors import LoadError, PasswordError, PinciteError
 from pincite.loader.pdf.source import printable
+from pincite.server.advice import Advice
 from pincite.server.errors import ApiError
 from pincite.server.file_cache import CachedPdf, FileCache, file_id
 from pincite.server.filters import permitted, requested_where
+from pincite.server.inspection import (
+    chunk_json,
+    headings,
+    page_chunks,
+    page_elements,
+    text_origin,
+    token_limit,
+)
+from pincite.server.rich_text import Json, citation_blocks, excerpt
 
 MOST_HITS = 100
 LONGEST_QUERY = 2000
 WIDEST_PICTURE = 4000
 _SNIPPET_CHARACTERS = 220
 
-Json = dict[str, Any]
-
 
 def list_files(request: Request) -> Response:
+    files = [_file_json(request, file) for file in _file_cache(request).files(where=requested_where(request))]
+    advice, (_, port) = _advice(request), request.scope["server"]
+    serve = advice.serve_command(port, request.app.state.origins)
     return JSONResponse(
-        {
-            "files": [
-                _file_json(request, file)
-                for file in _file_cache(request).files(where=requested_where(request))
-            ]
-        }
+        {"files": files, "commands": {"index": advice.command("index", "FOLDER"), "serve": serve}}
     )
 
 
@@ -56,11 +59,12 @@ def search(request: Request) -> Response:
         hits = cache.index.search(query, k, mode=mode, where=requested_where(request), files=paths or None)
     except ValueError as error:
         raise ApiError(400, "invalid", str(error)) from error
-    found = []
-    for hit, values in zip(hits, _chunks_json(request, [hit.chunk for hit in hits]), strict=True):
-        snippet = [{"text": text, "match": is_match} for text, is_match in hit.snippet(_SNIPPET_CHARACTERS)]
-        found.append(hit.to_dict() | values | {"snippet": snippet})
-    return JSONResponse({"hits": found})
+    except PinciteError:
+        raise
+    except Exception as error:  # the user's own embedder may raise anything
+        raise ApiError(503, "unavailable", f"the search failed: {type(error).__name__}: {error}") from error
+    chunks = _chunks_json(request, [hit.chunk for hit in hits])
+    return JSONResponse({"hits": [_hit_json(cache, *pair) for pair in zip(hits, chunks, strict=True)]})
 
 
 def cite(request: Request) -> Response:
@@ -69,7 +73,7 @@ def cite(request: Request) -> Response:
     file = _file_cache(request).file(file_id(citation.source))
     values = citation.to_dict() | {"source": printable(citation.source), "file": _file_json(request, file)}
     stale: Json = {} if (file.status, file.digest) == ("current", citation.digest) else {"locations": []}
-    return JSONResponse({"citation": values | stale})
+    return JSONResponse({"citation": values | stale | {"blocks": citation_blocks(citation.text)}})
 
 
 def cite_png(request: Request) -> Response:
@@ -110,6 +114,19 @@ def get_file(request: Request) -> Response:
     return JSONResponse(_file_json(request, file) | {"sheets": pdf.page_sizes(labels)})
 
 
+def get_outline(request: Request) -> Response:
+    _, pdf = _requested_file_and_pdf(request)
+    return JSONResponse({"headings": headings(pdf.document(_file_cache(request).index))})
+
+
+async def unlock(request: Request) -> Response:
+    """The password is the request's body, since a URL may be logged."""
+    password = (await request.body()).decode(errors="replace")
+    file, _ = await run_in_threadpool(_requested_file_and_pdf, request)
+    await run_in_threadpool(_file_cache(request).unlock, file, password)
+    return JSONResponse(_file_json(request, file))
+
+
 def page_png(request: Request) -> Response:
     file, pdf = _requested_file_and_pdf(request)
     width = _int_parameter(request, "width", 1200, WIDEST_PICTURE)
@@ -120,22 +137,19 @@ def get_page(request: Request) -> Response:
     cache = _file_cache(request)
     file, pdf = _requested_file_and_pdf(request)
     number = _requested_page(request, file)
-    chunks = enumerate(cache.chunks(file), 1)
-    document = pdf.document(number, cache.index.settings.reading)
-    chunked = {one.element.id for section in sections(document) for one in section.segments}
-    parts = [(one, part) for one in document.elements for part in page_parts(one) if part.page == number]
-    elements = [
-        {"order": order, "in_chunks": whole.id in chunked} | _element_json(whole, part)
-        for order, (whole, part) in enumerate(parts, 1)
-    ]
+    document = pdf.document(cache.index)
     report = next(page for page in document.report.pages if page.page == number)
+    shows_hidden = request.query_params.get("hidden_text") == "true"
+    origin = text_origin(report, pdf)
     return JSONResponse(
         {
             "page": number,
-            "is_alone": len(document.pages) < document.page_count,
-            "report": report.to_dict(hidden_text=request.query_params.get("hidden_text") == "true"),
-            "elements": elements,
-            "chunks": [_chunk_json(one) | {"order": order} for order, one in chunks if number in one.pages],
+            "report": pdf.read_again(number).to_dict(hidden_text=True) if shows_hidden else report.to_dict(),
+            "text_from": origin,
+            "advice": _advice(request).for_page(file, report, origin, pdf.reading),
+            "max_tokens": token_limit(cache.index.settings),
+            "elements": page_elements(document, number),
+            "chunks": page_chunks(cache.chunks(file), document, number),
         }
     )
 
@@ -150,7 +164,11 @@ def error_response(request: Request, error: Exception) -> Response:
         failure = ApiError(409, code, f"{file.path if file else error.source}: {error.cause}", file)
     else:
         failure = ApiError(503, "unavailable", str(error))
-    about = {"file": _file_json(request, failure.file)} if failure.file else {}
+    about: Json = {"file": _file_json(request, failure.file)} if failure.file else {}
+    if failure.file and failure.code in ("changed", "missing", "failed"):
+        about["advice"] = _advice(request).for_file(failure.file)
+    elif failure.code == "deleted":
+        about["advice"] = _advice(request).for_deleted_index()
     return JSONResponse({"error": printable(str(failure)), "code": failure.code} | about, failure.status)
 
 
@@ -163,6 +181,8 @@ ROUTES = [
     Route("/chunks/{id}", get_chunk),
     Route("/files", list_files),
     Route("/files/{id}", get_file),
+    Route("/files/{id}/outline", get_outline),
+    Route("/files/{id}/password", unlock, methods=["POST"]),
     Route("/files/{id}/pages/{page:int}.png", page_png),
     Route("/files/{id}/pages/{page:int}", get_page),
 ]
@@ -170,6 +190,10 @@ ROUTES = [
 
 def _file_cache(request: Request) -> FileCache:
     return cast(FileCache, request.app.state.file_cache)
+
+
+def _advice(request: Request) -> Advice:
+    return Advice(_file_cache(request).served.location)
 
 
 def _int_parameter(request: Request, name: str, default: int, most: int) -> int:
@@ -192,13 +216,13 @@ def _requested_citation(request: Request) -> Citation | None:
         raise ApiError(400, "invalid", f"q must have from 1 to {LONGEST_QUERY} characters")
     paths = [cache.file(id).path for id in given.getlist("file")]
     chunks = [_chunk(request, id) for id in given.getlist("chunk")]
-    return cache.index.cite(
-        quoted,
-        where=requested_where(request),
-        among=chunks or None,
-        files=paths or None,
-        password=cache.password,
+    find = partial(
+        cache.index.cite, quoted, where=requested_where(request), among=chunks or None, files=paths or None
     )
+    citation = find(password=cache.password)
+    if citation and (password := cache.password_of(citation.source)) != cache.password:
+        return find(password=password)  # its words can be measured only with its own
+    return citation
 
 
 def _requested_chunk(request: Request) -> Chunk:
@@ -224,19 +248,25 @@ def _requested_file_and_pdf(request: Request) -> tuple[IndexedFile, CachedPdf]:
 
 
 def _file_json(request: Request, file: IndexedFile) -> Json:
-    path, location = Path(printable(file.path)), printable(str(_file_cache(request).index.location))
-    steps = [("remove", path), ("index", "FOLDER")] if file.status == "missing" else [("index", path)]
-    where = ["--index", location] if location != ".pincite" else []
+    verb = "remove" if file.status == "missing" else "index"
     return asdict(file) | {
         "id": file_id(file.path),
         "path": printable(file.path),
-        "name": path.name,
-        "reindex": " && ".join(shlex.join(["pincite", verb, str(what), *where]) for verb, what in steps),
+        "name": Path(printable(file.path)).name,
+        "reindex": "" if file.is_added else _advice(request).command(verb, file.path),
     }
 
 
-def _chunk_json(chunk: Chunk) -> Json:
-    return chunk.to_dict() | {"source": printable(chunk.source)}
+def _hit_json(cache: FileCache, hit: Hit, chunk: Json) -> Json:
+    values = hit.to_dict() | chunk
+    if password := cache.password_of(hit.chunk.source):  # its words can be measured only with that
+        values["pinpoint"] = hit.marked(password=password).to_dict()
+    stale: Json = {} if chunk["locations"] else {"locations": []}
+    return values | {
+        "pinpoint": values["pinpoint"] | {"source": chunk["source"]} | stale,
+        "snippet": [{"text": text, "match": match} for text, match in hit.snippet(_SNIPPET_CHARACTERS)],
+        "blocks": excerpt(hit.chunk, hit.answer.spans if hit.answer else [(0, 0)], hit.query),
+    }
 
 
 def _chunks_json(request: Request, chunks: Sequence[Chunk]) -> list[Json]:
@@ -246,17 +276,5 @@ def _chunks_json(request: Request, chunks: Sequence[Chunk]) -> list[Json]:
     for chunk in chunks:
         file = files.get(chunk.source) or IndexedFile(chunk.source, "missing")  # removed just now
         stale: Json = {} if (file.status, file.digest) == ("current", chunk.digest) else {"locations": []}
-        found.append(_chunk_json(chunk) | stale | {"file": _file_json(request, file)})
+        found.append(chunk_json(chunk) | stale | {"file": _file_json(request, file)})
     return found
-
-
-def _element_json(whole: Element, part: Element) -> Json:
-    return {
-        "id": whole.id,
-        "type": whole.type,
-        "level": whole.level if isinstance(whole, Heading) else None,
-        "text": part.text,
-        "font": whole.font,
-        "font_size": whole.font_size,
-        "locations": location_values(part.locations),
-    }

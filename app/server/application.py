@@ -18,6 +18,7 @@ from pincite.loader.model.errors import PinciteError
 from pincite.server.api import ROUTES, error_response
 from pincite.server.file_cache import FileCache
 from pincite.server.security import refuse_other_sites, require_token, sign_in
+from pincite.server.served_index import ServedIndex
 from pincite.server.tokens import Credentials, index_token
 
 _STATIC = Path(__file__).resolve().parent / "static"
@@ -43,12 +44,18 @@ def create_app(
         ],
         middleware=[
             Middleware(refuse_other_sites, origins),
-            Middleware(CORSMiddleware, allow_origins=origins, allow_headers=["Authorization"]),
+            Middleware(
+                CORSMiddleware,
+                allow_origins=origins,
+                allow_methods=["GET", "POST"],
+                allow_headers=["Authorization"],
+            ),
         ],
         exception_handlers={PinciteError: error_response, HTTPException: _no_route},
     )
     app.state.credentials = credentials
-    app.state.file_cache = FileCache(index, password)
+    app.state.file_cache = FileCache(ServedIndex(index), password)
+    app.state.origins = origins
     return app
 
 

@@ -1,5 +1,6 @@
 """Opens PDFs for the server: only indexed ones, and only while they have the digest that was indexed."""
 
+import json
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -12,12 +13,16 @@ from pincite.indexing.search.where import Where
 from pincite.loader import Document, load
 from pincite.loader.export.highlight import page_png
 from pincite.loader.model.errors import ChangedFileError
+from pincite.loader.model.geometry import area_of
+from pincite.loader.model.report import PageReport
+from pincite.loader.model.thresholds import SCAN_SHARE
 from pincite.loader.pdf.metadata import page_labels
 from pincite.loader.pdf.objects import ENGINE_ERRORS
 from pincite.loader.pdf.source import digest_of, open_pdf, printable
 from pincite.server.errors import ApiError
+from pincite.server.served_index import ServedIndex
 
-_CACHED_FILES = 3  # their bytes and elements stay in memory
+_CACHED_FILES = 3  # their bytes and documents stay in memory
 _STALE_CAUSES = {
     "changed": "changed since it was indexed",
     "missing": "moved or deleted since it was indexed",
@@ -27,13 +32,13 @@ _STALE_CAUSES = {
 
 @dataclass(slots=True, eq=False)
 class CachedPdf:
-    """The bytes of a file, known to be those that were indexed."""
+    """The bytes of a file, known to be those that were indexed, and the index's `reading` options."""
 
     path: str
     data: bytes = field(repr=False)
     password: str | None = field(repr=False)
-    _text_layer: Document | None = None
-    _ocr_pages: dict[int, Document] = field(default_factory=dict)
+    reading: dict[str, Any]
+    _document: Document | None = None
     _loading: threading.Lock = field(default_factory=threading.Lock)
 
     def page_sizes(self, known_labels: dict[int, str]) -> list[dict[str, Any]]:
@@ -41,11 +46,12 @@ class CachedPdf:
         sheets = []
         with open_pdf(self.data, self.path, self.password) as file:
             labels = page_labels(file.pdf) | known_labels
-            width, height = 612.0, 792.0
+            width, height, label = 612.0, 792.0, "0"
             for number in range(1, file.pdf.page_count + 1):
                 with suppress(*ENGINE_ERRORS):  # a page lost to damage takes the size of the one before
                     width, height = file.pdf[number - 1].rect[2:]
-                label = labels.get(number) or str(number)
+                # A blank page has no label, and its own number may be printed on another page.
+                label = labels.get(number) or str(int(label) + 1 if label.isdecimal() else number)
                 sheets.append({"page": number, "label": label, "width": width, "height": height})
         return sheets
 
@@ -53,30 +59,46 @@ class CachedPdf:
         with open_pdf(self.data, self.path, self.password) as file:
             return page_png(file.pdf[number - 1], width)
 
-    def document(self, number: int, reading: dict[str, Any]) -> Document:
-        """A document that has page `number`, loaded with the index's `reading` options.
+    def has_old_ocr(self, number: int) -> bool:
+        """Whether the page is a scan whose text is mostly unpainted, or painted before the scan."""
+        with open_pdf(self.data, self.path, self.password) as file:
+            page = file.pdf[number - 1]
+            painted, scan_area = page.get_bboxlog(), SCAN_SHARE * page.rect.get_area()
+        hidden = shown = 0.0
+        has_scan = False
+        for kind, rect in painted:
+            if kind in ("fill-image", "fill-imgmask") and area_of(rect) > scan_area:
+                has_scan, hidden, shown = True, hidden + shown, 0.0
+            elif kind == "ignore-text":
+                hidden += area_of(rect)
+            elif kind.endswith("-text"):
+                shown += area_of(rect)
+        return has_scan and hidden > shown
 
-        Roles and heading levels depend on all pages, but OCR of them all would take minutes. So a page
-        that needs OCR is read alone, and any other with the whole file's text layer.
-        """
-        options: dict[str, Any] = reading | {"password": self.password}
-        alone = self._ocr_pages.get(number) or load(self.data, pages=number, **options)
-        if alone.report.pages[0].ocr or alone.report.unread_pages:
-            return self._ocr_pages.setdefault(number, alone)
+    def document(self, index: Index) -> Document:
+        """The document as it was indexed, which has no hidden words."""
         with self._loading:
-            options["ocr"] = "off"
-            self._text_layer = self._text_layer or load(self.data, **options)
-            return self._text_layer
+            self._document = self._document or index.document(self.path, password=self.password)
+            return self._document
+
+    def read_again(self, number: int) -> PageReport:
+        """The page's report, with its hidden words."""
+        return load(self.data, pages=number, password=self.password, **self.reading).report.pages[0]
 
 
 class FileCache:
     """Finds indexed files by id, and keeps the last few in memory. Threads may share one."""
 
-    def __init__(self, index: Index, password: str | None = None) -> None:
-        self.index = index
+    def __init__(self, served: ServedIndex, password: str | None = None) -> None:
+        self.served = served
         self.password = password
+        self._own_passwords: dict[str, str] = {}  # by path
         self._paths: dict[str, str] = {}
         self._read = lru_cache(_CACHED_FILES)(self._read_unchanged)
+
+    @property
+    def index(self) -> Index:
+        return self.served.current()
 
     def files(self, paths: list[str] | None = None, where: Where | None = None) -> list[IndexedFile]:
         files = self.index.files(paths, where=where)
@@ -97,9 +119,17 @@ class FileCache:
         if digest and digest != file.digest:
             raise _stale_error(file, "outdated")
         try:
-            return self._read(file.path, file.digest)
+            return self._read(file, self.password_of(file.path), json.dumps(self.index.settings.reading))
         except (LookupError, ChangedFileError):
             raise _stale_error(file, "changed") from None
+
+    def password_of(self, path: str) -> str | None:
+        return self._own_passwords.get(path, self.password)
+
+    def unlock(self, file: IndexedFile, password: str) -> None:
+        """Keeps the file's password in memory. Raises `PasswordError` if it is wrong."""
+        with open_pdf(self.open(file).data, file.path, password):
+            self._own_passwords[file.path] = password
 
     def chunks(self, file: IndexedFile) -> list[Chunk]:
         chunks = self.index.chunks([file.path])
@@ -107,11 +137,12 @@ class FileCache:
             raise _stale_error(file, "outdated")
         return chunks
 
-    def _read_unchanged(self, path: str, indexed_digest: str) -> CachedPdf:
-        data = self.index.pdf(path)
-        if digest_of(data) != indexed_digest:
-            raise LookupError(path)
-        return CachedPdf(path, data, self.password)
+    def _read_unchanged(self, file: IndexedFile, password: str | None, reading: str) -> CachedPdf:
+        """The arguments are the cache's key, so a file that a sync read in another way is fetched anew."""
+        data = self.index.pdf(file.path)
+        if digest_of(data) != file.digest:
+            raise LookupError(file.path)
+        return CachedPdf(file.path, data, password, json.loads(reading))
 
 
 def file_id(path: str) -> str:

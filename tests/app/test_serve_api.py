@@ -134,9 +134,10 @@ def test_every_route_needs_the_token(api, index):
         for route in ROUTES:
             id = hit["id"] if "chunks" in route.path else hit["file"]["id"]
             path = route.path_format.format(id=id, page=1) + "?q=chlorine"
-            assert stranger.get(path, headers=AUTHORIZATION).status_code == 200
+            method = max(route.methods - {"HEAD"})
+            assert stranger.request(method, path, headers=AUTHORIZATION).status_code == 200
             for headers in wrong:
-                assert error_of(stranger.get(path, headers=headers)) == (401, "unauthorized")
+                assert error_of(stranger.request(method, path, headers=headers)) == (401, "unauthorized")
 
 
 def test_a_link_holds_no_token_sets_no_cookie_and_works_once(index):
@@ -242,7 +243,7 @@ def test_a_name_that_is_not_utf_8_is_served(api, index, folder):
         assert api.get(path).status_code == 200
 
 
-def test_the_inspector_reads_a_scan_alone(api, index, folder):
+def test_the_inspector_shows_a_scan_as_it_was_indexed(api, index, folder):
     need(ocr_available("eng"), "Tesseract's English data")
     with pymupdf.open(write_pdf(folder.parent / "plain.pdf", ["Drought", "Testing"])) as pdf:
         scan = pdf[0].get_pixmap(dpi=150, colorspace="gray")
@@ -252,7 +253,11 @@ def test_the_inspector_reads_a_scan_alone(api, index, folder):
     index.sync(folder)
     pages = f"/files/{best(api, 'drought hoses')['file']['id']}/pages"
     scanned, native = api.get(f"{pages}/1").json(), api.get(f"{pages}/2").json()
-    assert (scanned["is_alone"], scanned["report"]["flags"], native["is_alone"]) == (True, ["scanned"], False)
+    assert (scanned["text_from"], scanned["report"]["flags"], native["text_from"]) == (
+        "OCR",
+        ["scanned"],
+        "text layer",
+    )
     assert "hoses" in scanned["elements"][1]["text"]
 
 
@@ -310,6 +315,10 @@ def test_the_command_names_a_taken_port_and_a_missing_index(tmp_path):
     assert result.exit_code == 1 and "in use; choose another with --port" in result.stderr
     result = run("serve", "--port", 0, "--index", tmp_path)
     assert result.exit_code == 1 and "no index here" in result.stderr
+    result = run("serve", tmp_path / "typo", "--port", 0, "--index", tmp_path / "index")
+    assert (
+        result.exit_code == 1 and "typo: no such file" in result.stderr and not (tmp_path / "index").exists()
+    )
 
 
 def test_the_docs_name_every_route():

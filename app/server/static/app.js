@@ -1,29 +1,42 @@
 // Ties the list, the pages and the inspector to the URL, the toolbar and the keyboard.
 
-import { byId, failure, get, loading, make, pageRange, phone, request, turns } from "./common.js";
+import { byId, get, loading, make, phone, request, turns } from "./common.js";
+import { failure } from "./failures.js";
 import { inspect } from "./inspector.js";
-import { arrive, go, note, place } from "./place.js";
-import { listFiles, markChosen, moveBy, showResults } from "./results.js";
-import { highlight, open, reveal, turnTo, viewer, zoomBy, zoomTo } from "./viewer.js";
+import { arrive, go, note, notePlace, place, QUOTE } from "./place.js";
+import { listedHits, markChosen, moveBy, showResults } from "./results.js";
+import { showToolbar, turnBy } from "./toolbar.js";
+import { highlight, land, linkedPage, open, restore, rotate, spot, turnTo, viewer, zoomBy } from "./viewer.js";
 
 const nextTurn = turns();
 let hit = null;
+let isShown = false; // whether the pages are those that the URL names
 let noting;
 
 addEventListener("place", async ({ detail: changed }) => {
   const has = (...keys) => keys.some((key) => changed.includes(key));
-  clearTimeout(noting);
   markChosen();
   document.title = place.q ? `${place.q} · Pincite` : "Pincite";
+  const isNewSearch = has("q", "in", "mode", "k");
+  if (isNewSearch) showResults();
   if (has("hit", "file", "page")) read();
   else if (has("view")) inspect();
-  if (!has("q", "in", "mode")) return;
+  if (!isNewSearch) return;
   byId("query").value = place.q;
+  byId("query").placeholder = place.mode === QUOTE ? "Paste a quote to check" : "Ask your PDFs a question";
   byId("only").value = place.in;
   byId("mode").value = place.mode;
-  const [best] = await showResults();
+  const [best] = await listedHits();
   if (best && !place.hit && !place.file && !phone.matches) go({ hit: best.id }, { replace: true });
 });
+
+// The list has a hit's pinpoint, which depends on the question. Its chunk tells whether that is still up to date.
+async function findHit(id, signal) {
+  const listed = (await listedHits()).find((one) => one.id === id);
+  if (id === QUOTE) return listed ?? null;
+  const chunk = await get(`chunks/${encodeURIComponent(id)}`, {}, signal);
+  return listed?.digest === chunk.digest ? { ...chunk, pinpoint: listed.pinpoint } : chunk;
+}
 
 // Opens the hit or file that the URL names. It is fetched anew each time, as the file may have changed.
 async function read() {
@@ -31,20 +44,23 @@ async function read() {
   const { hit: hitId, file: fileId, page } = place;
   document.body.classList.toggle("is-reading", Boolean(hitId || fileId));
   hit = null;
+  isShown = false;
   if (!hitId && !fileId) return showInstead(byId("welcome").content.cloneNode(true));
   if (!viewer.file) showInstead(loading("Opening the PDF…"));
   try {
-    hit = hitId ? await get(`chunks/${encodeURIComponent(hitId)}`, {}, signal) : null;
+    const found = hitId ? await findHit(hitId, signal) : null;
+    if (signal.aborted) return;
+    hit = found;
+    if (hitId && !hit) return go({ hit: "" }, { replace: true });
     const file = await get(`files/${encodeURIComponent(hit?.file.id ?? fileId)}`, { digest: hit?.digest }, signal);
     byId("notice").replaceChildren();
     open(file);
-    showToolbar(file);
-    const boxes = highlight(hit?.locations ?? []);
-    if (page || !boxes.length) turnTo(Number(page));
-    else {
-      if (phone.matches) zoomTo(boxes);
-      reveal(boxes);
-    }
+    showToolbar(file, hit);
+    highlight(hit?.locations.slice(hit.header_boxes) ?? [], hit?.pinpoint?.locations ?? []);
+    if (history.state) restore(history.state);
+    else if (page || !hit?.locations.length) turnTo(Number(page));
+    else land();
+    isShown = true;
     inspect();
   } catch (error) {
     if (!signal.aborted) showFailure(error);
@@ -52,9 +68,10 @@ async function read() {
 }
 
 function showInstead(content, file) {
+  isShown = false;
   open(null);
   inspect();
-  showToolbar(file);
+  showToolbar(file, hit);
   byId("notice").replaceChildren(content);
 }
 
@@ -62,14 +79,6 @@ function showFailure(error) {
   const notice = failure(error, () => arrive());
   if (hit) notice.append(make("h3", {}, "The passage as it was indexed"), make("blockquote", { dir: "auto" }, hit.text));
   showInstead(notice, error.file);
-}
-
-function showToolbar(file) {
-  byId("toolbar").hidden = !place.hit && !place.file;
-  byId("toolbar").classList.toggle("is-bare", !viewer.file);
-  byId("title").textContent = file?.title || file?.name || "";
-  byId("subtitle").replaceChildren(make("bdi", { title: file?.path ?? "" }, file?.name), hit ? ` · ${pageRange(hit)}` : "");
-  byId("download").hidden = !hit;
 }
 
 // A plain link could not send the token.
@@ -85,72 +94,49 @@ async function download() {
 }
 
 viewer.addEventListener("failure", ({ detail: error }) => showFailure(error));
-viewer.addEventListener("page", () => {
-  const { page, file } = viewer;
-  byId("page-number").value = page;
-  byId("page-count").textContent = `of ${file.sheets.length}`;
-  byId("previous").disabled = page === 1;
-  byId("next").disabled = page === file.sheets.length;
+viewer.addEventListener("move", () => {
   clearTimeout(noting); // browsers limit how often the URL may change
-  noting = setTimeout(notePage, 250);
-  inspect();
+  noting = setTimeout(notePlace, 150);
 });
-
-// On its first page, a hit's link leads to its lines.
-function notePage() {
-  if (viewer.file) note({ page: viewer.page === (hit?.pages[0] ?? 1) ? "" : `${viewer.page}` });
-}
-
-async function share() {
-  notePage();
-  const toast = byId("toast");
-  try {
-    await navigator.clipboard.writeText(location.href);
-    toast.textContent = "Link copied";
-  } catch {
-    toast.textContent = "Copy the link from the address bar";
-  }
-  setTimeout(() => toast.replaceChildren(), 2000);
-}
+addEventListener("note", () => isShown && note({ page: linkedPage() }, spot()));
 
 function search(event) {
   event.preventDefault();
   const fields = Object.fromEntries(new FormData(byId("search")));
-  go({ in: "", ...fields, q: fields.q.trim(), hit: "", file: "", page: "" });
+  go({ in: "", ...fields, q: fields.q.trim(), k: "", hit: "", file: "", page: "" });
   if (phone.matches) byId("query").blur();
 }
 
-const turnBy = (step) => viewer.file && turnTo(viewer.page + step);
+// In a narrow window the PDF covers the question.
+function focusQuestion() {
+  if (phone.matches && (place.hit || place.file)) close();
+  byId("query").focus();
+  byId("query").select();
+}
+
 const close = () => go({ hit: "", file: "", page: "", view: "" });
 const toggleView = (view) => viewer.file && go({ view: place.view === view ? "" : view }, { replace: true });
 
 byId("search").onsubmit = byId("only").onchange = byId("mode").onchange = search;
 byId("back").onclick = close;
-byId("previous").onclick = () => turnBy(-1);
-byId("next").onclick = () => turnBy(1);
-byId("smaller").onclick = () => zoomBy(-1);
-byId("larger").onclick = () => zoomBy(1);
-byId("share").onclick = share;
 byId("download").onclick = download;
-byId("page-number").onfocus = ({ target }) => target.select();
-byId("page-number").onchange = ({ target }) => {
-  const labelled = viewer.file.sheets.find(({ label }) => label === target.value.trim());
-  turnTo(Number(target.value) || labelled?.page || viewer.page);
-  target.value = viewer.page;
-};
-for (const choice of byId("views").children) choice.onclick = () => go({ view: choice.dataset.view }, { replace: true });
+for (const choice of byId("views").children) choice.onclick = () => toggleView(choice.dataset.view);
 
 const KEYS = {
-  "/": () => (byId("query").focus(), byId("query").select()),
+  "/": focusQuestion,
   ArrowDown: () => moveBy(1),
   ArrowUp: () => moveBy(-1),
   j: () => moveBy(1),
   k: () => moveBy(-1),
   ArrowRight: () => turnBy(1),
   ArrowLeft: () => turnBy(-1),
+  n: () => byId("continues").hidden || byId("continues").click(),
+  r: () => viewer.file && rotate(),
+  o: () => toggleView("outline"),
   e: () => toggleView("elements"),
   c: () => toggleView("chunks"),
   "+": () => zoomBy(1),
+  "=": () => zoomBy(1),
   "-": () => zoomBy(-1),
   Escape: () => (place.view ? toggleView(place.view) : close()),
 };
@@ -168,5 +154,4 @@ addEventListener("keydown", (event) => {
 });
 
 arrive();
-if (place.q) listFiles().catch(() => {}); // the search tells of the same failure
 if (!place.hit && !place.file && !phone.matches) byId("query").focus();

@@ -1,6 +1,6 @@
 // What the parts of the page share. Text from a PDF only ever becomes a text node.
 
-import { authorization, keepToken } from "./token.js";
+import { authorization } from "./token.js";
 
 export const byId = (id) => document.getElementById(id);
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
@@ -16,11 +16,11 @@ export function make(selector, properties, ...children) {
 }
 
 // Rejects with an Error that has the API's `code` and, where a file is the cause, its `file`.
-export async function request(path, parameters, signal) {
+export async function request(path, parameters, signal, options) {
   const given = Object.entries(parameters).filter(([, value]) => value);
   let response;
   try {
-    response = await fetch(`api/${path}?${new URLSearchParams(given)}`, { signal, headers: authorization() });
+    response = await fetch(`api/${path}?${new URLSearchParams(given)}`, { signal, headers: authorization(), ...options });
   } catch {
     throw Object.assign(new Error("No answer"), { code: "offline" });
   }
@@ -54,49 +54,9 @@ export const STATUSES = { changed: "Changed since indexed", missing: "Moved or d
 export const state = (title, ...parts) => make("div.state", {}, make("h2", {}, title), ...parts);
 export const loading = (text) => make("div.state.loading", {}, make("span.spinner", {}), make("p", {}, text));
 export const button = (text, onclick) => make("button.action", { onclick }, text);
-export const command = (text) => make("pre.command", {}, text);
 
-function signInForm() {
-  const token = make("input", { type: "password", placeholder: "Token", ariaLabel: "Token", required: true, pattern: "\\s*[!-~]+\\s*" });
-  const onsubmit = (event) => {
-    event.preventDefault();
-    keepToken(token.value.trim());
-    location.reload();
-  };
-  return make("form.sign-in", { onsubmit }, token, make("button.action", {}, "Sign in"));
-}
-
-// What went wrong and what to do next.
-export function failure(error, retry) {
-  const { file } = error;
-  const say = (text) => make("p", {}, text);
-  const reindex = file && command(file.reindex);
-  const [title, ...parts] = {
-    offline: ["The server does not answer", say("Start it again, then try once more."), command("pincite serve")],
-    unauthorized: [
-      "This browser is not signed in",
-      say("Open the newest link that pincite serve printed; each works once. Or give the server's token:"),
-      signInForm(),
-    ],
-    changed: [
-      "This PDF has changed since it was indexed",
-      say("Its lines may have moved, so nothing is drawn on it. Index it again:"),
-      reindex,
-    ],
-    outdated: ["This PDF was just indexed again", say("Load its new version to go on.")],
-    missing: [
-      "This PDF has been moved or deleted",
-      say(`It is no longer at ${file?.path}. Put it back, or index the folder that now holds it:`),
-      reindex,
-    ],
-    failed: ["This PDF could not be read", say(`${error.message}. Once that is put right, index it again:`), reindex],
-    locked: ["This PDF is locked", say("Start the server with its password:"), command("pincite serve --password …")],
-    unknown: [
-      "This is no longer in the index",
-      say("Its file was edited, moved or removed after this link was made. Search for it again."),
-    ],
-  }[error.code] ?? ["That did not work", say(error.message)];
-  const node = state(title, ...parts, error.code !== "unknown" && button("Try again", retry));
-  node.classList.add("failure");
-  return node;
+// The API's advice: sentences, each with a command in which the user may have a word to fill in.
+export function steps(advice) {
+  const words = (command) => command.split(/(?<= )(FOLDER|PASSWORD|LANGUAGE)(?= )/).map((part, n) => (n % 2 ? make("var", {}, part) : part));
+  return advice.flatMap(({ text, command }) => [make("p", {}, text), command && make("pre.command", {}, words(command))]);
 }

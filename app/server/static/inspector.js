@@ -1,7 +1,10 @@
-// Lays a page's elements or chunks over it, and lists their text beside it under the page's report.
+// The panel beside the pages. It lays a page's elements or chunks over it and lists them under its report, or shows the outline.
 
-import { button, byId, count, failure, get, linger, loading, make, pageRange, turns } from "./common.js";
+import { button, byId, count, get, linger, loading, make, pageRange, steps, turns } from "./common.js";
+import { failure } from "./failures.js";
+import { markCurrent, outline } from "./outline.js";
 import { place } from "./place.js";
+import { blocks } from "./text.js";
 import { draw, erase, reveal, viewer } from "./viewer.js";
 
 const CHUNK_COLOURS = 5;
@@ -13,26 +16,41 @@ const FLAGS = {
   "ragged table": "A table's rows do not agree on their columns.",
   repaired: "The file is damaged, and was repaired in memory.",
 };
+const ORIGINS = {
+  "text layer": "Read from the text layer",
+  "old OCR layer": "Read from an old OCR layer that came with the scan",
+  OCR: "Read by OCR",
+  "text layer and OCR": "Read from the text layer, with only a picture read by OCR",
+};
+const ENDINGS = {
+  document: "Ends with the document",
+  section: "Ends before a new heading",
+  element: "The next element would not fit",
+  row: "Cut at the limit, between table rows",
+  item: "Cut at the limit, between list items",
+  sentence: "Cut at the limit, between sentences",
+  word: "Cut at the limit, inside a long sentence or row",
+};
 const panel = byId("inspector");
 const nextTurn = turns();
+
+viewer.addEventListener("page", () => place.view === "outline" || inspect());
 
 export async function inspect() {
   const signal = nextTurn();
   const { file, page } = viewer;
-  const view = ["elements", "chunks"].includes(place.view) && file && page ? place.view : "";
+  const view = ["outline", "elements", "chunks"].includes(place.view) && file && page ? place.view : "";
   for (const choice of byId("views").children) choice.ariaPressed = choice.dataset.view === view;
   erase("overlay");
   panel.hidden = !view;
   if (!view) return;
-  panel.replaceChildren(loading("Reading the page. The first one of a long file takes a few seconds."));
+  panel.replaceChildren(loading("Reading the file…"));
   try {
     await linger();
-    const found = await get(`files/${file.id}/pages/${page}`, { digest: file.digest }, signal);
-    const entries = view === "elements" ? found.elements.map(elementEntry) : found.chunks.map(chunkEntry);
-    const nothing = make("p.state", {}, `No ${view} on this page. The report above says what was read.`);
-    panel.replaceChildren(report(found, view), entries.length ? make("ol", {}, entries.map((entry) => lay(entry, page))) : nothing);
+    panel.replaceChildren(...(view === "outline" ? await outline(signal) : await pageView(view, signal)));
     panel.scrollTop = 0;
-    if (view === "chunks") panel.querySelector(".is-hit")?.scrollIntoView({ block: "nearest" });
+    panel.querySelector(".is-hit")?.scrollIntoView({ block: "nearest" });
+    markCurrent();
   } catch (error) {
     if (signal.aborted) return;
     if (error.file && error.code !== "unreadable") viewer.dispatchEvent(new CustomEvent("failure", { detail: error }));
@@ -40,10 +58,18 @@ export async function inspect() {
   }
 }
 
+async function pageView(view, signal) {
+  const { file, page } = viewer;
+  const found = await get(`files/${file.id}/pages/${page}`, { digest: file.digest }, signal);
+  const entries = view === "elements" ? found.elements.map(elementEntry) : found.chunks.map((chunk) => chunkEntry(chunk, found));
+  const nothing = make("p.state", {}, `No ${view} on this page. The report above says what was read.`);
+  return [report(found, view), entries.length ? make("ol", {}, entries.map((entry) => lay(entry, page))) : nothing];
+}
+
 function report(found, view) {
-  const { page, report: about, is_alone: isAlone, [view]: entries } = found;
+  const { page, report: about, [view]: entries } = found;
   const { label } = viewer.file.sheets[page - 1];
-  const method = `${about.ocr ? "OCR" : "Text layer"}, ordered by ${about.method === "tags" ? "the PDF's tags" : "layout"}`;
+  const method = `${ORIGINS[found.text_from]}, and ordered by ${about.method === "tags" ? "the PDF's tags" : "layout"}`;
   const flags = about.flags.map((flag) => make("p.flag", {}, make("span.badge.warning", {}, flag), FLAGS[flag]));
   return make(
     "header",
@@ -52,7 +78,7 @@ function report(found, view) {
     make("p", {}, method, flags.length ? "." : ". No flags."),
     flags,
     about.unread && make("p.flag", {}, make("span.badge.warning", {}, "unread"), about.unread),
-    isAlone && make("p", {}, "Read on its own, so heading levels and running headers may differ from the index's."),
+    steps(found.advice),
     about.set_aside.length > 0 && setAside(about),
   );
 }
@@ -75,29 +101,34 @@ function setAside({ page, set_aside: parts, characters }) {
   return make("details", {}, make("summary", {}, `${count(parts.length, "text")} set aside`), list, show);
 }
 
-function elementEntry({ order, type, level, text, font, font_size: size, in_chunks: inChunks, locations }) {
+function elementEntry({ order, type, level, blocks: content, font, font_size: size, in_chunks: inChunks, locations }) {
   const facts = [font && `${font} ${Math.round(size * 10) / 10} pt`, !inChunks && "in no chunk"];
-  return { number: order, name: level ? `${type} ${level}` : type, colour: type, facts, text, locations };
+  return { number: order, name: level ? `${type} ${level}` : type, colour: type, facts, content, locations };
 }
 
-function chunkEntry(chunk) {
-  const { id, order, tokens, headings, text, locations } = chunk;
-  const facts = [count(tokens, "token"), pageRange(chunk)];
+function chunkEntry(chunk, { max_tokens: limit }) {
+  const { id, order, tokens, headings, text, repeated, locations, blocks: content } = chunk;
+  const facts = [`${tokens} of ${limit} tokens`, pageRange(chunk)];
   const context = chunk.embed_text.endsWith(text) ? chunk.embed_text.slice(0, -text.length).trim() : headings.join(" › ");
-  return { number: order, name: "chunk", colour: order % CHUNK_COLOURS, facts, context, text, locations, isHit: id === place.hit };
+  const remark = `${repeated ? "Repeats the text in grey. " : ""}${ENDINGS[chunk.ends_with]}.`;
+  const repeatedBoxes = locations.slice(0, chunk.header_boxes);
+  return { number: order, name: "chunk", colour: order % CHUNK_COLOURS, facts, context, content, remark, locations, repeatedBoxes, isHit: id === place.hit };
 }
 
 // Draws an entry's boxes and returns its row. Choosing either one marks both.
-function lay({ number, name, colour, facts, context, text, locations, isHit }, page) {
-  const boxes = locations
-    .filter((location) => location.page === page)
-    .map((location) => draw("overlay", location, make("div.box", {}, make("span", {}, `${number}`), make("b", {}, name))));
+function lay({ number, name, colour, facts, context, content, remark, locations, repeatedBoxes = [], isHit }, page) {
+  const box = (location) =>
+    repeatedBoxes.includes(location)
+      ? make("div.box.is-repeated", {}, make("b", {}, `repeated in chunk ${number}`))
+      : make("div.box", {}, make("span", {}, `${number}`), make("b", {}, name));
+  const boxes = locations.filter((location) => location.page === page).map((location) => draw("overlay", location, box(location)));
   const row = make(
     "button.entry",
     {},
     make("span.about", {}, make("span.number", {}, `${number}`), make("b", {}, name), make("span", {}, facts.filter(Boolean).join(" · "))),
     context && make("span.context", { dir: "auto", title: "Embedded before the text" }, context),
-    text && make("span.text", { dir: "auto" }, text),
+    make("div.text", {}, blocks(content)),
+    remark && make("span.remark", {}, remark),
   );
   row.classList.toggle("is-hit", Boolean(isHit));
   const both = [row, ...boxes];

@@ -1,8 +1,10 @@
 // All that the page shows follows from its URL, so any view can be shared, reloaded and gone back to.
+// The zoom and the exact scroll position suit one window only, so they are kept in `history.state`.
 
-const KEYS = ["q", "in", "mode", "hit", "file", "page", "view"];
+const KEYS = ["q", "in", "mode", "k", "hit", "file", "page", "view"];
 
 export const place = {};
+export const QUOTE = "quote"; // the `mode` that checks a quote, and the `hit` that stands for its citation
 
 export function href(changes) {
   const given = Object.entries({ ...place, ...changes }).filter(([, value]) => value);
@@ -10,15 +12,19 @@ export function href(changes) {
 }
 
 // Changes the URL to match what is shown already.
-export function note(changes) {
-  history.replaceState(null, "", href(changes));
+export function note(changes, spot = history.state) {
+  history.replaceState(spot, "", href(changes));
   Object.assign(place, changes);
 }
 
+// Asks whoever shows the pages to `note` where they stand.
+export const notePlace = () => dispatchEvent(new Event("note"));
+
 // A "place" event tells which keys changed. Those in `changes` count as changed even if they are the same.
 export function go(changes, { replace = false } = {}) {
+  notePlace();
   const url = new URL(href(changes), location.href).href;
-  history[replace || url === location.href ? "replaceState" : "pushState"](null, "", url);
+  history[replace || url === location.href ? "replaceState" : "pushState"]("hit" in changes ? null : history.state, "", url);
   arrive(Object.keys(changes));
 }
 
@@ -30,4 +36,4 @@ export function arrive(forced = KEYS) {
   dispatchEvent(new CustomEvent("place", { detail: changed }));
 }
 
-addEventListener("popstate", () => arrive([]));
+addEventListener("popstate", () => arrive(["page"]));

@@ -1,43 +1,54 @@
 // The list beside the pages: the hits of a question, or else the indexed files.
 
-import { STATUSES, button, byId, command, count, failure, get, loading, make, pageRange, state, turns } from "./common.js";
-import { go, href, place } from "./place.js";
+import { STATUSES, button, byId, count, get, loading, make, pageRange, state, steps, turns } from "./common.js";
+import { failure } from "./failures.js";
+import { commands, fileName, listFiles } from "./files.js";
+import { arrive, go, href, note, place, QUOTE } from "./place.js";
+import { blocks } from "./text.js";
 
 const BATCH = 10;
 const MOST_HITS = 100;
 const MOST_FILES = 200;
 const list = byId("results");
 const nextTurn = turns();
+let listing;
+
+export const showResults = (options) => (listing = fetchAndShow(options));
 
 // Resolves to the hits, once they are shown.
-export async function showResults(k = BATCH) {
+export const listedHits = () => listing;
+
+async function fetchAndShow({ isMore = false } = {}) {
   const signal = nextTurn();
   const { q, mode, in: only } = place;
-  if (k === BATCH) show("", loading(q ? "Searching…" : "Reading the index…"));
+  const k = Math.min(Number.parseInt(place.k) || BATCH, MOST_HITS);
+  if (!isMore) show("", loading(q ? "Searching…" : "Reading the index…"));
   try {
-    if (!q) {
-      showFiles(await listFiles(signal));
-      return [];
-    }
-    const { hits } = await get("search", { q, mode, k, file: only }, signal);
-    if (hits.length) showHits(hits, k);
-    else showNothing(await listFiles(signal));
+    const searching = q && (mode === QUOTE ? cite(q, only, signal) : get("search", { q, mode, k, file: only }, signal));
+    const [listed, searched] = await Promise.allSettled([listFiles(signal), searching]);
+    if (listed.reason) throw listed.reason;
+    const [files, hits] = [listed.value, searched.value?.hits ?? []];
+    if (only && !files.some(({ id }) => id === only)) show("", state("That file is not in the index", allFilesButton()));
+    else if (searched.reason) throw searched.reason;
+    else if (!files.length) showEmpty();
+    else if (!q) showFiles(files);
+    else if (mode === QUOTE) showCitation(hits[0]);
+    else if (hits.length) showHits(hits, k);
+    else showNothing();
+    if (!isMore) list.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
     return hits;
   } catch (error) {
-    if (!signal.aborted) show("", failure(error, () => showResults()));
+    if (signal.aborted) return [];
+    const byWords = error.code === "unavailable" && q && mode !== "keyword" && button("Search by words only", () => go({ mode: "keyword" }));
+    show("", failure(error, () => arrive()), byWords);
     return [];
   }
 }
 
-// Fetches the files, and brings the filter and the totals in line with them.
-export async function listFiles(signal) {
-  const { files } = await get("files", {}, signal);
-  const options = files.filter((file) => file.chunks).map((file) => new Option(file.name, file.id));
-  byId("only").replaceChildren(new Option("All files", ""), ...options);
-  byId("only").value = place.in;
-  const pages = files.reduce((sum, file) => sum + file.pages, 0);
-  byId("totals").textContent = `${count(files.length, "file")} · ${count(pages, "page")}`;
-  return files;
+// A citation is shown as a hit that is all pinpoint.
+async function cite(q, file, signal) {
+  const { citation } = await get("cite", { q, file }, signal);
+  return { hits: citation ? [{ ...citation, id: QUOTE, headings: [], digest: citation.file.digest, pinpoint: citation }] : [] };
 }
 
 export function markChosen() {
@@ -59,43 +70,58 @@ export function moveBy(step) {
 
 function show(summary, ...nodes) {
   byId("summary").textContent = summary;
+  byId("check").hidden = !place.q || place.mode === QUOTE;
   list.replaceChildren(...nodes.filter(Boolean));
   markChosen();
 }
 
 function showHits(hits, k) {
   const more = async () => {
-    await showResults(k + BATCH);
+    note({ k: `${k + BATCH}` });
+    await showResults({ isMore: true });
     list.querySelectorAll(".card")[k]?.focus();
   };
   const files = new Set(hits.map((hit) => hit.file.id));
   show(
     `${count(hits.length, "hit")} in ${count(files.size, "file")}`,
+    hits.every(({ weak }) => weak) && verdict("is-doubtful", "No hit fits well", "These are only the nearest passages. The PDFs may not hold the answer."),
     make("ol", {}, hits.map(hitCard)),
     hits.length === k && k < MOST_HITS && button("Show more", more),
   );
 }
+
+function showCitation(citation) {
+  if (!citation) {
+    const advice = make("p", {}, "Nothing indexed says this. A changed number, name or negation is enough to refuse a quote.");
+    return show("", state("The quote was not found", advice, button("Search for its words", () => go({ mode: "" })), place.in && allFilesButton()));
+  }
+  const heading = citation.exact
+    ? verdict("is-sure", "Printed word for word")
+    : verdict("is-doubtful", "Not the printed wording", "This passage is close to it. Compare the two before you rely on it.");
+  show("Quote", heading, make("ol", {}, hitCard(citation)));
+}
+
+const verdict = (kind, title, text) => make(`p.verdict.${kind}`, {}, make("b", {}, title), text);
 
 function hitCard(hit) {
   const headings = hit.headings.slice(hit.headings.length > 1 && hit.headings[0] === hit.title ? 1 : 0);
   return card(
     hit.id,
     { hit: hit.id, file: "", page: "" },
-    make("span.source", {}, make("bdi", { title: hit.source }, hit.file.name), make("span.cite", {}, pageRange(hit))),
+    make("span.source", {}, fileName(hit.file), make("span.cite", {}, pageRange(hit))),
     headings.length > 0 && make("span.headings", { dir: "auto" }, headings.join(" › ")),
-    make("span.snippet", { dir: "auto" }, hit.snippet.map(({ text, match }) => (match ? make("mark", {}, text) : text))),
-    statusBadge(hit.file),
+    make("div.snippet", {}, blocks(hit.blocks)),
+    statusBadge(hit.file) || (hit.weak && make("span.badge", {}, "Weak fit")),
   );
 }
 
 function showFiles(all) {
-  if (!all.length) return showNothing(all);
   const files = all.filter((file) => !place.in || file.id === place.in);
   const cards = files.slice(0, MOST_FILES).map((file) =>
     card(
       file.id,
       { file: file.id, hit: "", page: "" },
-      make("span.source", {}, make("bdi", { title: file.path }, file.name), make("span.cite", {}, count(file.pages, "page"))),
+      make("span.source", {}, fileName(file), make("span.cite", {}, count(file.pages, "page"))),
       file.title && make("span.headings", { dir: "auto" }, file.title),
       (file.error || file.problems) && make("span.snippet", {}, file.error || file.problems),
       statusBadge(file),
@@ -105,14 +131,17 @@ function showFiles(all) {
   show("Indexed files", make("ol", {}, cards), rest > 0 && make("p.state", {}, `Pick any of ${rest} more in the filter.`));
 }
 
-function showNothing(files) {
-  if (!files.length) {
-    const advice = make("p", {}, "Add a folder of PDFs. This page can stay open meanwhile.");
-    return show("", state("The index is empty", advice, command("pincite index FOLDER"), button("Look again", () => showResults())));
-  }
-  const advice = make("p", {}, "Try other words, or fewer. A phrase in quotes has to match exactly.");
-  show("No hits", state("Nothing found", advice, place.in && button("Search all files", () => go({ in: "" }))));
+function showEmpty() {
+  const advice = steps([{ text: "Add a folder of PDFs, with its name as FOLDER. This page can stay open meanwhile.", command: commands.index }]);
+  show("", state("The index is empty", advice, button("Look again", () => showResults())));
 }
+
+function showNothing() {
+  const advice = make("p", {}, "Try other words, or fewer. A phrase in quotes has to match exactly.");
+  show("No hits", state("Nothing found", advice, place.in && allFilesButton()));
+}
+
+const allFilesButton = () => button("Search all files", () => go({ in: "" }));
 
 function card(id, changes, ...parts) {
   const link = make("a.card", { href: href(changes) }, ...parts);
@@ -124,5 +153,7 @@ function card(id, changes, ...parts) {
   };
   return make("li", {}, link);
 }
+
+byId("check").onclick = () => go({ mode: QUOTE, k: "", hit: "", file: "", page: "" });
 
 const statusBadge = (file) => file.status in STATUSES && make("span.badge.warning", {}, STATUSES[file.status]);

@@ -1,0 +1,128 @@
+"""What to do about a file or a page, with commands that work from any folder."""
+
+import shlex
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypedDict
+
+from pincite.indexing import IndexedFile
+from pincite.indexing.storage.records import file_digest, is_remote
+from pincite.loader.model.errors import LoadError, PasswordError
+from pincite.loader.model.options import DEFAULT_LANGUAGE
+from pincite.loader.model.report import OCR_IS_OFF, PageReport
+from pincite.loader.ocr.tesseract import how_to_install
+from pincite.loader.pdf.source import open_pdf, printable, read_bytes
+from pincite.server.inspection import TextOrigin
+
+
+class Step(TypedDict):
+    """A sentence for the user, and the command that it leads to. A word in capitals is theirs to fill in."""
+
+    text: str
+    command: str
+
+
+@dataclass(slots=True, frozen=True)
+class Advice:
+    """Advice for the index at `location`, which is a URL or an absolute path."""
+
+    location: str
+
+    def command(self, *arguments: object) -> str:
+        words = [printable(str(word)) for word in ("pincite", *arguments, "--index", self.location)]
+        return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
+
+    def serve_command(self, port: int, origins: Sequence[str]) -> str:
+        allowed = [word for origin in origins for word in ("--allow-origin", origin)]
+        return self.command("serve", "--port", port, *allowed)
+
+    def for_file(self, file: IndexedFile) -> list[Step]:
+        """The ways to bring the index in line with a file that is not `current`."""
+        if not _is_on_this_disk(file):
+            return []
+        if not Path(file.path).exists():
+            return self._for_missing(file)
+        if _is_locked(file.path):
+            text = "Index it again, with its password in the place of PASSWORD:"
+            return [self._step(text, "index", file.path, "--password", "PASSWORD")]
+        if file.status == "failed":
+            return [
+                self._step("Once it is repaired or replaced, index it again:", "index", file.path),
+                self._step("Or take it out of the index:", "remove", file.path),
+            ]
+        return [self._step("Index it again:", "index", file.path)]
+
+    def for_deleted_index(self) -> list[Step]:
+        return [self._step("Build it again, with the folder of your PDFs as FOLDER:", "index", "FOLDER")]
+
+    def for_page(
+        self, file: IndexedFile, report: PageReport, origin: TextOrigin, reading: Mapping[str, Any]
+    ) -> list[Step]:
+        """The option of a sync that could read this page better, if there is one."""
+        if not _is_on_this_disk(file):
+            return []
+        may_lack_text = origin != "text layer" or {"garbled", "sparse"} & set(report.flags)
+        if report.unread == OCR_IS_OFF:
+            text, option = "Turn OCR on", ["--ocr", "auto"]
+        elif report.unread == how_to_install(reading.get("ocr_language", DEFAULT_LANGUAGE)):
+            return [self._step("Once that is installed, index the file again:", "index", file.path)]
+        elif origin == "OCR" or (report.unread and "scanned" in report.flags):
+            text = "If the page is in another language, give that as LANGUAGE, such as deu"
+            option = ["--ocr-language", "LANGUAGE"]
+        elif may_lack_text and reading.get("ocr") != "force":
+            text, option = "If words are wrong or missing, read whole pages by OCR", ["--ocr", "force"]
+        else:
+            return []
+        return [
+            self._step(f"{text}. The index keeps the option for later syncs.", "index", file.path, *option)
+        ]
+
+    def _for_missing(self, file: IndexedFile) -> list[Step]:
+        """A folder that is gone is mended as a whole."""
+        path = Path(file.path)
+        gone = next(part for part in [*reversed(path.parents), path] if not part.exists())
+        what = "it" if gone == path else f"the folder {printable(gone.name)}"
+        if renamed := _renamed_folder(gone, file):
+            return [
+                self._step(
+                    f"Its folder is now called {printable(renamed.name)}. Index that:", "index", renamed
+                )
+            ]
+        return [
+            self._step(
+                f"If {what} was moved, index it there, with that folder as FOLDER:", "index", "FOLDER"
+            ),
+            self._step(f"If {what} was deleted, take it out of the index:", "remove", gone),
+        ]
+
+    def _step(self, text: str, *arguments: object) -> Step:
+        return {"text": text, "command": self.command(*arguments)}
+
+
+def _is_on_this_disk(file: IndexedFile) -> bool:
+    """A plain `pincite index` reaches neither a file that a program added, nor one in an object store."""
+    return not (file.is_added or is_remote(file.path))
+
+
+def _is_locked(path: str) -> bool:
+    try:
+        with open_pdf(read_bytes(path), path) as file:
+            return bool(file.pdf.needs_pass)  # as when $PINCITE_PASSWORD opened it
+    except LoadError as error:
+        return isinstance(error, PasswordError)
+
+
+def _renamed_folder(gone: Path, file: IndexedFile) -> Path | None:
+    """The one folder beside `gone` that holds the same file under the same name."""
+    inside = Path(file.path).relative_to(gone)
+    found = []
+    with suppress(OSError):
+        for folder in gone.parent.iterdir() if inside.name else []:
+            with suppress(OSError):
+                if (folder / inside).is_file() and file_digest(str(folder / inside)) == file.digest:
+                    found.append(folder)
+    return found[0] if len(found) == 1 else None

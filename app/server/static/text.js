@@ -1,0 +1,25 @@
+// Builds the API's `blocks`: paragraphs and tables, with formulas and matching words. No markup is ever parsed.
+
+import { make } from "./common.js";
+
+const MATHML = "http://www.w3.org/1998/Math/MathML";
+
+export const blocks = (given) => given.map((block) => (block.rows ? table(block.rows) : words("p", block)));
+
+function table(rows) {
+  const cell = (one) => words(one.is_header ? "th" : "td", one, { rowSpan: one.row_span ?? 1, colSpan: one.column_span ?? 1 });
+  return make("div.table", {}, make("table", { dir: "auto" }, rows.map((cells) => make("tr", {}, cells.map(cell)))));
+}
+
+function words(tag, { runs, repeated }, properties = { dir: "auto" }) {
+  const node = make(tag, properties, runs.map(({ text, match, math }) => (math ? formula(math) : match ? make("mark", {}, text) : text)));
+  node.classList.toggle("is-repeated", Boolean(repeated));
+  return node;
+}
+
+function formula([tag, attributes, ...children]) {
+  const node = document.createElementNS(MATHML, tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children.map((child) => (Array.isArray(child) ? formula(child) : child)));
+  return node;
+}
