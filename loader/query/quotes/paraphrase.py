@@ -18,6 +18,8 @@ HIGHEST_SCORE = 0.95
 _LEAST_COVERAGE = 0.76  # of the quote's terms: just over three in four
 _LEAST_COVERAGE_OF_SEVERAL = 0.9  # where it takes more than one sentence
 _MOST = 0.7  # of the terms of each such sentence are in the quote
+_PHRASE = 5  # words
+_MOST_IMPLIED = 3  # terms that a sentence may take from its headings
 _FEWEST_SHARED = 2
 _MOST_NEW_TERMS = 4
 _CLAUSE = 5  # terms; three new ones among so many are a statement of their own
@@ -51,7 +53,23 @@ def find_support(quote: str, wordings: Sequence[Wording]) -> tuple[Excerpt, floa
     least = max((candidate.likeness for candidate in candidates), default=0) - _AS_ALIKE
     supports = [one for one in candidates if one.likeness >= least and not one.is_contradicted]
     best = max(supports, key=lambda one: (one.likeness, one.score), default=None)
-    return (best.excerpt, best.score) if best else None
+    if best is None or _is_stitched(quote, claim, best.excerpt, wordings):
+        return None
+    return best.excerpt, best.score
+
+
+def _is_stitched(quote: str, claim: list[Term], support: Excerpt, wordings: Sequence[Wording]) -> bool:
+    """Whether a phrase that the sentence lacks is printed elsewhere: it was copied in, and is no rewording."""
+    printed = set(map(_sense, terms_of("\n".join((support.text, *support.passage.columns)))))
+    if support.passage.columns:
+        printed.update(map(_sense, terms_of(support.passage.context)))
+    phrases = (claim[start : start + _PHRASE] for start in range(len(claim) - _PHRASE + 1))
+    return any(
+        wording.has_letters(quote[phrase[0].start : phrase[-1].end])
+        for phrase in phrases
+        if any(term.kind == "word" and _sense(term) not in printed for term in phrase)
+        for wording in wordings
+    )
 
 
 def _content(terms: Sequence[Term]) -> list[Term]:
@@ -80,13 +98,16 @@ def _candidates(claim: list[Term], passage: Passage, text: str) -> Iterator[_Can
     claimed = [_sense(term) for term in _content(claim)]
     wanted, wanted_pairs = Counter(claimed), set(pairwise(claimed))
     context = terms_of("\n".join((passage.context, *passage.columns)))
-    implied = set(map(_sense, context)) & wanted.keys()
     is_row = bool(passage.columns) and len(text) <= _LONGEST_ROW
+    in_context = set(map(_sense, context)) & wanted.keys()
     ranges = [(0, len(text))] if is_row else list(sentence_ranges(text))
     sentences = [terms_of(text, start, end) for start, end in ranges]
     # A row leans on its header; a sentence must say most of it itself.
     fewest = max(_FEWEST_SHARED, len(wanted) / (4 if is_row else 2))
     for first, last, shared in _runs([set(map(_sense, terms)) & wanted.keys() for terms in sentences]):
+        implied = in_context - shared
+        if not is_row and len(implied) > _MOST_IMPLIED:
+            implied = set()
         coverage = len(shared | implied) / len(wanted)
         if len(shared) < fewest or coverage < (
             _LEAST_COVERAGE if first == last else _LEAST_COVERAGE_OF_SEVERAL

@@ -51,6 +51,10 @@ class Wording:
             in_furniture = in_furniture or excerpts
         return in_furniture
 
+    def has_letters(self, phrase: str) -> bool:
+        """Whether the phrase's letters and digits are printed in a row."""
+        return fold(phrase) in self._letters
+
     def _whole(self, quote: str) -> Iterator[list[Excerpt]]:
         return (excerpts for _, excerpts in self._places(quote, 0, len(self._letters)))
 

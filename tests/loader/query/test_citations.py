@@ -91,6 +91,8 @@ def test_a_paraphrase_gets_its_sentence_or_row_and_a_lower_score(document, quote
         "Leakage fell from 18% to 1.4% of supply",
         "Leakage rose from 18% to 14% of supply",
         "Leakage fell from 18% to 1",
+        "It is unlawful to fell from 18% to 14% of supply, the lowest level since meters were installed",
+        "Leakage fell from 18% to 14% of supply, the lowest level to be bound by a forecast",
         "Leakage fell by 14% of supply",
         "Leakage fell from 18% to 14% of supply, the lowest level since angry local crews struck",
         "The Seller shall pay the Buyer $1,250.50 within 30 days",
