@@ -6,7 +6,7 @@ from pincite.chunking.context import file_name
 from pincite.chunking.model import Chunk
 from pincite.loader.citation import Citation
 from pincite.loader.document import Document
-from pincite.loader.model.elements import CELL_SEPARATOR, LineBox
+from pincite.loader.model.elements import CELL_SEPARATOR, DESCRIPTION_LABEL, LineBox
 from pincite.loader.model.geometry import Box, Location
 from pincite.loader.pdf.glyphs import read_glyphs
 from pincite.loader.query.passages import Excerpt, Passage, passages_of
@@ -84,7 +84,7 @@ def chunk_passages(chunk: Chunk, start: int = 0) -> list[Passage]:
     passages = []
     for offset, line, caption, columns in _lines(chunk):
         text = line[max(start - offset, 0) :]
-        if not text.strip():
+        if not text.strip() or line.startswith(DESCRIPTION_LABEL):  # a figure's description is not printed
             continue
         if offset < chunk.header_length:
             places, boxed_from = chunk.locations[: chunk.header_boxes], 0
@@ -104,15 +104,18 @@ def chunk_passages(chunk: Chunk, start: int = 0) -> list[Passage]:
 
 
 def _lines(chunk: Chunk) -> Iterator[tuple[int, str, str, list[str]]]:
-    """Each line with its offset. A row has the text before its table, and the names of the columns, too."""
+    """Each line with its offset. A row has what it stands under, and the names of the columns, too."""
     offset = 0
     previous = ""
     for element in chunk.text.split("\n\n"):
         lines = element.split("\n")
         columns = _column_names(lines)
         caption = previous if columns and len(previous) <= _LONGEST_CAPTION else ""
+        label = ""
         for line in lines:
-            yield offset, line, caption, columns
+            if columns and CELL_SEPARATOR not in line:  # a title, a unit, or the label of the rows below
+                label = f"{label}\n{line}" if offset < chunk.header_length else line
+            yield offset, line, f"{caption}\n{label}", columns
             offset += len(line) + 1
         offset += 1
         previous = element

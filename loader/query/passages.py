@@ -79,7 +79,7 @@ def _rows(table: Table, context: str) -> Iterator[Passage]:
     columns = [" ".join(dict.fromkeys(tiers)) for tiers in zip(*header, strict=True)]
     for row, texts in zip(table.rows, grid, strict=True):
         # The first cell may be merged with the one above, and so be no part of this row's text.
-        row_context = "\n".join((context, table.caption, *texts[:1]))
+        row_context = "\n".join((context, table.caption, table.title, table.unit, *row.parents, *texts[:1]))
         yield Passage(row_text(row), cell_lines(row), row_context, columns, table.font)
 
 

@@ -11,6 +11,7 @@ from langchain_core.vectorstores import InMemoryVectorStore
 import pincite
 from pincite.langchain import PinciteLoader, PinciteRetriever
 from tests.commands import EXAMPLES, run
+from tests.documents import Builder
 from tests.indexes import WordEmbeddings, write_pdf
 from tests.loader.query.test_citations import words_under
 from tests.servers import AUTHORIZATION, colours, serving
@@ -116,6 +117,17 @@ def test_documents_of_other_loaders_are_cited_by_their_page(empty):
     page.metadata["source"] = "gone.pdf"
     citation = empty.cite(QUOTE, among=[page])
     assert (citation.pages, citation.locations) == ([2], [])
+
+
+def test_a_figures_description_is_not_citable(empty):
+    document = Builder().paragraph("Flow is shown below.").document()
+    described = pincite.Image(
+        type="image", page=1, bbox=(9, 9, 99, 99), description="Flow peaks in June.", id=2
+    )
+    document.elements.append(described)
+    chunks = pincite.chunk(document)
+    assert "Flow peaks in June." in chunks[0].text
+    assert empty.cite("Flow peaks in June.", among=chunks) is None
 
 
 def test_without_the_pdf_the_words_are_placed_in_the_stored_lines(tmp_path, empty):

@@ -6,7 +6,13 @@ from typing import NamedTuple
 
 from pincite.loader.query.passages import Excerpt, Passage
 from pincite.loader.query.quotes.paraphrase import HIGHEST_SCORE, find_support
-from pincite.loader.query.quotes.spelling import clean_quote, fold, plain, without_footnote_marks
+from pincite.loader.query.quotes.spelling import (
+    clean_quote,
+    fold,
+    plain,
+    without_footnote_marks,
+    without_note_references,
+)
 from pincite.loader.query.quotes.verbatim import Wording
 from pincite.loader.text.sentences import sentence_ranges
 
@@ -28,12 +34,13 @@ def match_quote(quote: str, *texts: Sequence[Passage]) -> Match | None:
     check_quote(quote)
     readings = [_readings(passages) for passages in texts]
     cleaned = clean_quote(quote)
-    if excerpts := _find(cleaned, readings):
-        return Match(excerpts, 1.0)
+    for wording in dict.fromkeys([cleaned, unmarked := without_note_references(cleaned)]):
+        if excerpts := _find(wording, readings):
+            return Match(excerpts, 1.0)
     body = clean_quote(_without_furniture(quote, [passage for passages in texts for passage in passages]))
     if body != cleaned and (excerpts := _find(body, readings)):
         return Match(excerpts, HIGHEST_SCORE)
-    return _paraphrase(cleaned, readings) or _match_each_sentence(cleaned, readings)
+    return _paraphrase(unmarked, readings) or _match_each_sentence(unmarked, readings)
 
 
 def check_quote(quote: str) -> None:

@@ -59,7 +59,7 @@ def find_support(quote: str, wordings: Sequence[Wording]) -> tuple[Excerpt, floa
 
 
 def _is_stitched(quote: str, claim: list[Term], support: Excerpt, wordings: Sequence[Wording]) -> bool:
-    """Whether a phrase that the sentence lacks is printed elsewhere: it was copied in, and is no rewording."""
+    """Whether a phrase that the sentence lacks is printed elsewhere, and so was copied in."""
     printed = set(map(_sense, terms_of("\n".join((support.text, *support.passage.columns)))))
     if support.passage.columns:
         printed.update(map(_sense, terms_of(support.passage.context)))

@@ -20,10 +20,11 @@ _PRINTED_AS_WORDS = frozenset(
 _RELATIONS = {"le": "≤", "leq": "≤", "ge": "≥", "geq": "≥", "ne": "≠", "neq": "≠", "pm": "±", "ell": "l"}
 # After a number, raised digits are a power, unless the number is a year.
 _FOOTNOTE_MARK = re.compile(r"\[\^[^\]\s]+\]|(?:(?<!\d)|(?<=\d{4}))[⁰¹²³⁴-⁹]+|\^[a-z]\b")
+_NOTE_REFERENCE = re.compile(r"\[\^[^\]\s]+\]")
 _LINK = re.compile(r"!?\[([^\]]*)\]\((?:\w+:|#|[^\s)]*[./])[^\s)]*\)")
 _TAG = re.compile(r"</?(?:t[dhr]|table|thead|tbody|br|p|li)\b[^<>]*>|<!--.*?-->")
 _INLINE_TAG = re.compile(r"</?(?:su[bp]|b|i|em|strong|mark|code)>")
-_BLOCK_QUOTE = re.compile(r"^(?:> )+", re.MULTILINE)
+_BLOCK_QUOTE = re.compile(r"^(?:> )+(?:Figure: )?", re.MULTILINE)  # the label is from Pincite's Markdown
 _ESCAPE = re.compile(r"\\(?=[!-/:-@\[-`{-~])")
 _BROKEN_WORD = re.compile(r"(?<=[^\W\d])(?:-\r?\n|[\xad\ufffe\x02]\s*)(?=[^\W\d])")
 
@@ -82,6 +83,11 @@ def without_footnote_marks(text: str) -> str:
     if text.isascii() and "^" not in text:
         return text
     return _FOOTNOTE_MARK.sub(lambda mark: BLANK * len(mark[0]), text)
+
+
+def without_note_references(quote: str) -> str:
+    """Markdown numbers footnotes through the document, so its numbers need not be the printed ones."""
+    return _NOTE_REFERENCE.sub("", quote)
 
 
 def clean_quote(quote: str) -> str:
