@@ -16,7 +16,7 @@ from pincite.indexing.search.citing import Among, given_runs, likely_runs
 from pincite.indexing.search.filters import allowed_chunks, ambiguous, select_files, selected_records
 from pincite.indexing.search.hits import Hit, Hits
 from pincite.indexing.search.languages import understands
-from pincite.indexing.search.parameters import RERANKED_HITS
+from pincite.indexing.search.parameters import RERANKED_HITS, RESCORED_HITS
 from pincite.indexing.search.ranking import Mode, rank
 from pincite.indexing.search.refining import refined
 from pincite.indexing.search.reranking import reranked
@@ -241,17 +241,19 @@ class Index:
         with self._reading() as snapshot:
             mask = allowed_chunks(snapshot, files, pages, heading, types, passes)
             count = max(k, RERANKED_HITS) if rerank else k
-            ranking = rank(snapshot, query, vector, mode, mask, count, self._store.nearest)
+            ranking = rank(
+                snapshot, query, vector, mode, mask, max(count, RESCORED_HITS), self._store.nearest
+            )
             found = [
                 (snapshot.chunk(position), score, snapshot.record(position))
-                for position, score in ranking.best
+                for position, score in zip(ranking.positions.tolist(), ranking.scores.tolist(), strict=True)
             ]
         statuses = {record: file_status(record) for record in {record for *_, record in found}}
         hits = [
             Hit(chunk, score, query, statuses[record], metadata=dict(record.metadata))
             for chunk, score, record in found
         ]
-        hits = refined(hits, ranking, embedder)
+        hits = refined(hits, ranking, embedder, count)
         return Hits(reranked(hits, query, rerank)[:k] if rerank and hits else hits)
 
     def cite(

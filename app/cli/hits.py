@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from pincite.indexing import Hit
 
 _WIDTH = 100
-_LONGEST_SNIPPET = 450
+_LONGEST_SNIPPET = 500
 
 
 def report_fit(hits: Sequence["Hit"]) -> None:

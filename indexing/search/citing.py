@@ -63,7 +63,7 @@ def likely_runs(snapshot: Snapshot, quote: str, allowed: Mask, nearest: Nearest)
     # In quotation marks, words would be a phrase that every hit must have.
     query = " ".join(word.strip('"“”„«»「」') for word in words[:_RANKED_WORDS])
     ranking = rank(snapshot, query, None, "keyword", allowed, _RANKED_CHUNKS, nearest)
-    found += [position for position, _ in ranking.best]
+    found += ranking.positions.tolist()
     reach = 1 + len(quote) // _SHORT_CHUNK
     order: dict[int, int] = {}
     for number, position in enumerate(found):

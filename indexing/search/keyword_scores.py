@@ -1,18 +1,19 @@
 """Scores chunks and files by a query's terms. Each term's occurrences are read once, and serve all scores."""
 
-import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from pincite.indexing.arrays import Floats, Integers
+from pincite.indexing.arrays import Floats, Integers, Mask
 from pincite.indexing.search import parameters
 from pincite.indexing.search.query import Term, whole_words
 from pincite.indexing.search.snapshot import COLUMN_BITS, OCCURRENCE_BITS, OFFSET_BITS, Snapshot
 
 _NO_LIMIT = 1 << 62
+_YEAR = re.compile(r"(19|20)\d\d")
 
 
 class Postings(NamedTuple):
@@ -47,7 +48,7 @@ def term_idfs(snapshot: Snapshot, terms: Mapping[Term, float]) -> dict[Term, flo
         having = len(np.unique(_occurrences(term, find) >> OCCURRENCE_BITS))
         is_too_common = not having and len(term) == 1 and snapshot.has_word(term[0])
         if not is_too_common and (having or term in words):
-            idfs[term] = _idf(having, len(snapshot))
+            idfs[term] = float(_idf(having, len(snapshot)))
     return idfs
 
 
@@ -57,23 +58,41 @@ def verbatim_matches(snapshot: Snapshot, stems: Term) -> Integers:
     return _occurrences(stems, find) >> OCCURRENCE_BITS
 
 
-def bm25(terms: Sequence[Postings], lengths: Floats, unit_of: Integers | None = None) -> Floats:
-    """Each chunk's BM25 score, as a share of the best. `lengths` are the chunks' numbers of words.
+def chunk_bm25(
+    terms: Sequence[Postings], lengths: Floats, allowed: Mask, group_of: Integers | None = None
+) -> Floats:
+    """Each allowed chunk's BM25 score, as a share of the best. `lengths` are the chunks' numbers of words.
 
-    `unit_of` numbers a larger unit for each chunk, such as its section. Each then gets its unit's score.
+    A term's rarity is that among the allowed chunks, or among those of them in the chunk's own group.
     """
-    if unit_of is not None:
-        lengths = np.bincount(unit_of, lengths).astype(np.float32)
-    k1, b = parameters.BM25_K1, parameters.BM25_B
-    length_norms = k1 * (1 - b + b * lengths / lengths.mean())
+    groups = np.zeros(len(lengths), np.int64) if group_of is None else group_of
+    sizes = np.bincount(groups[allowed])
+    length_norms = _length_norms(lengths)
     scores = np.zeros(len(lengths), np.float32)
     for weight, positions, frequencies in terms:
-        if unit_of is not None:
-            positions, frequencies = _sum_by_key(unit_of[positions], frequencies)
-        idf = _idf(len(positions), len(lengths))
-        scores[positions] += weight * idf * frequencies / (frequencies + length_norms[positions])
-    scores /= scores.max() or 1
-    return scores if unit_of is None else scores[unit_of]
+        positions, frequencies = positions[allowed[positions]], frequencies[allowed[positions]]
+        idfs = _idf(np.bincount(groups[positions], minlength=len(sizes)), sizes)[groups[positions]]
+        scores[positions] += weight * idfs * frequencies / (frequencies + length_norms[positions])
+    return np.asarray(scores / (scores.max() or 1))
+
+
+def section_bm25(terms: Sequence[Postings], lengths: Floats, allowed: Mask, section_of: Integers) -> Floats:
+    """For each chunk, the BM25 score of its whole section, as a share of the best among the allowed."""
+    length_norms = _length_norms(np.bincount(section_of, lengths).astype(np.float32))
+    scores = np.zeros(len(length_norms), np.float32)
+    for weight, positions, frequencies in terms:
+        sections, frequencies = _sum_by_key(section_of[positions], frequencies)
+        idf = _idf(len(sections), len(scores))
+        scores[sections] += weight * idf * frequencies / (frequencies + length_norms[sections])
+    return np.asarray(scores[section_of] / (scores[section_of[allowed]].max() or 1))
+
+
+def files_of_latest_year(snapshot: Snapshot, stems: Term) -> Floats:
+    """1 for each file that is named for the query's latest year. A report covers the years before it too."""
+    scores = np.zeros(len(snapshot.records), np.float32)
+    if years := [stem for stem in stems if _YEAR.fullmatch(stem)]:
+        scores[snapshot.files_with_name_prefix(max(years))] = 1
+    return scores
 
 
 def file_name_scores(snapshot: Snapshot, terms: Mapping[Term, float]) -> Floats:
@@ -105,9 +124,14 @@ def file_topic_scores(snapshot: Snapshot, terms: Sequence[Postings]) -> Floats:
     return scores / np.float32(max(len(terms), 1) ** 0.5)
 
 
-def _idf(having: int, total: int) -> float:
+def _idf(having: int | Integers, total: int | Integers) -> Floats:
     """BM25's inverse document frequency."""
-    return math.log(1 + (total - having + 0.5) / (having + 0.5))
+    return np.asarray(np.log(1 + (total - having + 0.5) / (having + 0.5)), np.float32)
+
+
+def _length_norms(lengths: Floats) -> Floats:
+    k1, b = parameters.BM25_K1, parameters.BM25_B
+    return np.asarray(k1 * (1 - b + b * lengths / lengths.mean()), np.float32)
 
 
 def _occurrences(term: Term, find: Callable[[str], Integers]) -> Integers:

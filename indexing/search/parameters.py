@@ -7,16 +7,22 @@ from dataclasses import dataclass
 class Weights:
     """What each signal adds to a chunk's score. A point is about a factor of e in its odds."""
 
-    keywords: float = 4  # for the best BM25 among chunks
+    keywords: float = 2  # for the best BM25 among chunks
+    keywords_in_file: float = 2  # the same, with each word as rare as it is in the chunk's own file
     word_pairs: float = 1  # of a pair of neighbouring query words in BM25, against a single word
     verbatim: float = 4  # for having the whole query, word for word
     headings: float = 1  # of a word in a heading in BM25, against one in the text
-    section: float = 1.5  # for the best BM25 among sections
-    vectors: float = 2  # for each standard deviation of the cosine
-    file_name: float = 1
-    file_topic: float = 1.5
+    section: float = 2  # for the best BM25 among sections
+    vectors: float = 1.5  # for each standard deviation of the cosine
+    best_sentence: float = 2  # the same, of the chunk's best sentence, row or heading
+    heading_vector: float = 0.8  # the same, of its best heading
+    reference: float = 5  # for being the "Table 2" or "section 4.1" of the query
+    latest_year: float = 2  # for a file that is named for the latest year in the query
+    file_name: float = 1.2
+    file_topic: float = 1.75
+    depth: float = 0.3  # taken off for the log of the chunk's place in its file: summaries come first
     tables: float = 1  # they are mostly numbers, which both keywords and vectors underrate
-    variety: float = 1.5  # taken off for each better hit from the same page or section
+    variety: float = 1.2  # taken off for each better hit from the same page
 
 
 WEIGHTS = Weights()
@@ -39,13 +45,19 @@ LOWEST_COSINE_STD, USUAL_COSINE_STD = 0.02, 0.15
 EXACT_LIMIT = 50_000  # up to so many chunks, comparing every vector is quicker than opening Chroma
 CANDIDATES = 300  # beyond the hits wanted, so many of the best get all signals
 
+READ_FOR_A_REFERENCE = 40  # of the chunks that mention a "Table 2", so many are read to find the table
+
+RESCORED_HITS = 20
 SHORTEST_SENTENCE = 40  # characters
-EMBEDDED_CHARACTERS = 7000  # of the best hits' sentences, in one search
-SENTENCE_KEYWORD_WEIGHT = 4  # for having all of the query's terms
+# What one search may embed of its best hits' sentences, with a model of the default one's size.
+EMBEDDED_CHARACTERS, USUAL_DIMENSIONS = 9000, 384
+CHARACTERS_A_CALL = 25  # a call to the model costs as much time as so many more characters
+LONGEST_HEADING = 200  # characters that are embedded
+SENTENCE_KEYWORD_WEIGHT = 2  # standard deviations of the cosine, for having all of the query's terms
 CONTEXT_TERM_WEIGHT = 0.3  # of a term that a sentence's heading or table header has too
 # Beside the best sentence, a pinpoint takes those within the margin of its score, up to so many characters.
-PINPOINT_MARGIN = 1.5
-PINPOINT_CHARACTERS = 400
+PINPOINT_MARGIN = 1
+PINPOINT_CHARACTERS = 500
 
 
 @dataclass(slots=True, frozen=True)

@@ -1,7 +1,7 @@
-"""Finds the best chunks for a query, by a weighted sum of keyword, vector and file signals."""
+"""The first pass of a search: the best chunks, by a weighted sum of keyword, vector and file signals."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -9,15 +9,19 @@ import numpy as np
 from pincite.indexing.arrays import Floats, Integers, Mask
 from pincite.indexing.search import parameters
 from pincite.indexing.search.keyword_scores import (
-    bm25,
+    chunk_bm25,
     file_name_scores,
     file_topic_scores,
+    files_of_latest_year,
     postings,
+    section_bm25,
     term_idfs,
     verbatim_matches,
 )
 from pincite.indexing.search.query import Term, fts_phrase, query_stems, query_terms, quoted_phrases
+from pincite.indexing.search.references import references
 from pincite.indexing.search.snapshot import Snapshot
+from pincite.indexing.search.variety import with_variety
 from pincite.indexing.storage.keywords import GROUPED_NUMBER, as_one_word, words
 from pincite.indexing.storage.schema import TYPE_BITS
 
@@ -29,14 +33,29 @@ _FEW_CHUNKS = 10  # times the candidates: so few vectors are read singly, rather
 
 
 @dataclass(slots=True, frozen=True)
-class Ranking:
-    """The positions and scores of the `best` chunks, best first, and what it takes to look closer at them."""
+class Meaning:
+    """The query's `vector`, its `cosines` with the best chunks, and the scale of those in this index."""
 
-    best: list[tuple[int, float]] = field(default_factory=list)
-    idf: dict[Term, float] = field(default_factory=dict)  # of the query's terms
-    vector: Floats | None = None  # the query's
-    similarities: Floats | None = None  # of each of the best to the query, from 0 if unrelated to 1
-    cosine_std: float = 1
+    vector: Floats
+    cosines: Floats
+    std: float
+    unrelated: float  # the cosine with unrelated text, which some models put at 0 and others at 0.7
+
+    def similarity(self, cosine: float) -> float:
+        """The cosine on a scale from 0, for unrelated text, to 1."""
+        return float((cosine - self.unrelated) / max(1 - self.unrelated, 1e-6))
+
+
+@dataclass(slots=True, frozen=True)
+class Ranking:
+    """The `positions` of the best chunks, best first, and what the second pass needs to know of them."""
+
+    mode: Mode
+    positions: Integers
+    scores: Floats  # before the penalty for variety, which depends on the final order
+    pages: Integers  # equal for chunks that start on the same page of a file
+    idf: dict[Term, float]  # of the query's terms
+    meaning: Meaning | None = None
 
 
 def rank(
@@ -53,11 +72,11 @@ def rank(
     `vector` is the query's, or None to rank by keywords alone.
     """
     if not allowed.any():
-        return Ranking()
+        return Ranking(mode, np.empty(0, np.int64), np.empty(0, np.float32), np.empty(0, np.int64), {})
     weights = parameters.WEIGHTS
     scores = np.zeros(len(snapshot), np.float32)
     if mode != "vector":
-        scores, has_a_term = _keyword_scores(snapshot, query)
+        scores, has_a_term = _keyword_scores(snapshot, query, allowed)
         if vector is None:
             allowed = allowed & has_a_term
         allowed = _with_quoted_phrases(snapshot, query, allowed, mode)
@@ -65,45 +84,57 @@ def rank(
     if vector is not None and len(positions):
         positions, cosines = _cosines(snapshot, vector, positions, scores, count, nearest)
         scores[positions] += cosines if mode == "vector" else cosines * weights.vectors / snapshot.cosine_std
-    if mode != "vector":
+    if mode == "vector":
+        positions = _best(positions, scores, count)
+    else:
+        scores[_referred_to(snapshot, query, positions, scores)] += weights.reference
         positions = _best(positions, scores, parameters.CANDIDATES + count)
-        penalties = np.minimum(_better_neighbours(snapshot, positions), parameters.MOST_VARIETY_PENALTIES)
-        scores[positions] -= weights.variety * penalties
-    positions = _best(positions, scores, count)
-    best = [(int(position), float(scores[position])) for position in positions]
+        varied = with_variety(scores[positions], snapshot.page_of[positions])
+        positions = positions[np.argsort(-varied, kind="stable")[:count]]
     with_whole_numbers = GROUPED_NUMBER.sub(lambda number: as_one_word(number[0]), query)
     idf = term_idfs(snapshot, query_terms(with_whole_numbers))
-    if vector is None or not best:
-        return Ranking(best, idf)
-    return Ranking(best, idf, vector, _similarities(snapshot, vector, positions), snapshot.cosine_std)
+    meaning = None if vector is None or not len(positions) else _meaning(snapshot, vector, positions)
+    return Ranking(mode, positions, scores[positions], snapshot.page_of[positions], idf, meaning)
 
 
-def _similarities(snapshot: Snapshot, vector: Floats, positions: Integers) -> Floats:
-    """Cosines on a scale that starts at unrelated text, which some models put at 0 and others at 0.7."""
+def _meaning(snapshot: Snapshot, vector: Floats, positions: Integers) -> Meaning:
     sample = snapshot.sample_vectors
-    unrelated = (sample @ vector).min() if len(sample) >= parameters.SMALLEST_COSINE_SAMPLE else 0
-    return np.asarray((snapshot.vectors_at(positions) @ vector - unrelated) / max(1 - unrelated, 1e-6))
+    unrelated = float((sample @ vector).min()) if len(sample) >= parameters.SMALLEST_COSINE_SAMPLE else 0
+    return Meaning(vector, snapshot.vectors_at(positions) @ vector, snapshot.cosine_std, unrelated)
 
 
-def _keyword_scores(snapshot: Snapshot, query: str) -> tuple[Floats, Mask]:
-    """Each chunk's sum of all signals but vectors and variety, and whether it has any term of the query."""
+def _keyword_scores(snapshot: Snapshot, query: str, allowed: Mask) -> tuple[Floats, Mask]:
+    """Each chunk's sum of the signals that come from the keyword index, and whether it has any term."""
     weights = parameters.WEIGHTS
     stems = query_stems(query)
     terms = query_terms(query, weights.word_pairs)
     found = postings(snapshot, terms, weights.headings)
-    chunk_scores = bm25(found, snapshot.word_counts)
+    chunk_scores = chunk_bm25(found, snapshot.word_counts, allowed)
     file_scores = weights.file_name * file_name_scores(snapshot, terms)
     file_scores += weights.file_topic * file_topic_scores(snapshot, found)
+    file_scores += weights.latest_year * files_of_latest_year(snapshot, stems)
     has_table = snapshot.features["types"] & TYPE_BITS["table"] != 0
     scores = (
         weights.keywords * chunk_scores
-        + weights.section * bm25(found, snapshot.word_counts, snapshot.section_of)
+        + weights.keywords_in_file * chunk_bm25(found, snapshot.word_counts, allowed, snapshot.file_of)
+        + weights.section * section_bm25(found, snapshot.word_counts, allowed, snapshot.section_of)
         + np.where(has_table, weights.tables, 0)
+        - weights.depth * np.log1p(np.arange(len(snapshot)) - snapshot.starts[snapshot.file_of])
         + file_scores[snapshot.file_of]
     )
     if stems:
         scores[verbatim_matches(snapshot, stems)] += weights.verbatim
     return scores.astype(np.float32), chunk_scores > 0
+
+
+def _referred_to(snapshot: Snapshot, query: str, positions: Integers, scores: Floats) -> list[int]:
+    """Those of `positions` that hold a figure, table or section that the query names by its number."""
+    found = set()
+    for reference in references(query):
+        mentions = positions[snapshot.matching(reference.expression)[positions]]
+        likeliest = _best(mentions, scores, parameters.READ_FOR_A_REFERENCE).tolist()
+        found |= {position for position in likeliest if reference.is_in(snapshot.chunk(position))}
+    return list(found)
 
 
 def _with_quoted_phrases(snapshot: Snapshot, query: str, allowed: Mask, mode: Mode) -> Mask:
@@ -135,21 +166,6 @@ def _cosines(
             positions = np.union1d(near, _best(positions, scores, wanted))
             return positions, snapshot.vectors_at(positions) @ vector
     return positions, (snapshot.vectors @ vector)[positions]
-
-
-def _better_neighbours(snapshot: Snapshot, ranked: Integers) -> Integers:
-    """For each ranked chunk, how many before it are from its page, or from its section if those are more."""
-    from_page = _earlier_equals(snapshot.page_of[ranked])
-    from_section = _earlier_equals(snapshot.section_of[ranked])
-    return np.asarray(np.maximum(from_page, from_section))
-
-
-def _earlier_equals(values: Integers) -> Integers:
-    """For each value, how often it has occurred before: [7, 4, 7, 7] gives [0, 0, 1, 2]."""
-    order = np.argsort(values, kind="stable")
-    counts = np.empty(len(values), np.int64)
-    counts[order] = np.arange(len(values)) - np.searchsorted(values[order], values[order])
-    return counts
 
 
 def _best(positions: Integers, scores: Floats, count: int) -> Integers:

@@ -1,51 +1,79 @@
-"""The second pass of a search, which reads the hits sentence by sentence."""
+"""The second pass of a search, which reads the best hits sentence by sentence."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
+from pincite.chunking import Chunk
 from pincite.indexing.arrays import Floats
-from pincite.indexing.models.embedders import Embeddings, NamedEmbedder, normalized
+from pincite.indexing.models.embedders import Embeddings, NamedEmbedder
 from pincite.indexing.search import parameters
-from pincite.indexing.search.fit import fit, word_coverage
+from pincite.indexing.search.fit import fit
 from pincite.indexing.search.hits import Hit
 from pincite.indexing.search.pinpoints import best_answer, keyword_share
-from pincite.indexing.search.ranking import Ranking
+from pincite.indexing.search.ranking import Meaning, Ranking
+from pincite.indexing.search.sentence_vectors import heading_cosines, sentence_cosines
 from pincite.indexing.search.sentences import Sentence, sentences_of
+from pincite.indexing.search.variety import with_variety
 
 
-def refined(hits: Sequence[Hit], ranking: Ranking, embedder: Embeddings | None) -> list[Hit]:
-    """The hits of `ranking`, each with its answering sentences and its fit."""
+class _CloseReading(NamedTuple):
+    """What each hit's score `gains`, and the `cosines` of those sentences that were embedded, by hit."""
+
+    gains: Floats
+    cosines: dict[int, Floats]
+
+
+def refined(hits: Sequence[Hit], ranking: Ranking, embedder: Embeddings | None, count: int) -> list[Hit]:
+    """The best `count` of the hits of `ranking`, each with its final score, its answer and its fit."""
     sentences = [sentences_of(hit.chunk) for hit in hits]
-    cosines = _sentence_cosines(sentences, ranking.vector, embedder)
-    refined_hits = []
-    for place, hit in enumerate(hits):
+    meaning = ranking.meaning
+    reading = _CloseReading(np.zeros(len(hits), np.float32), {})
+    # An embedder of the user's own is left alone, since each text may cost a request and money.
+    if meaning and isinstance(embedder, NamedEmbedder):
+        reading = _read_closely([hit.chunk for hit in hits], sentences, ranking, meaning, embedder)
+    scores = ranking.scores
+    if ranking.mode != "vector":
+        scores = with_variety(scores + reading.gains, ranking.pages)
+    best = []
+    for place in np.argsort(-scores, kind="stable")[:count].tolist():
+        hit = hits[place]
         shares = np.array([keyword_share(sentence, ranking.idf) for sentence in sentences[place]])
-        scores = parameters.SENTENCE_KEYWORD_WEIGHT * shares
-        if place < len(cosines):
-            scores += parameters.WEIGHTS.vectors * cosines[place] / ranking.cosine_std
-        similarity = None if ranking.similarities is None else float(ranking.similarities[place])
-        answer = best_answer(hit.chunk, sentences[place], scores.tolist())
-        refined_hits.append(
-            replace(hit, answer=answer, fit=fit(word_coverage(hit.chunk, ranking.idf), similarity))
-        )
-    return refined_hits
+        sentence_scores = parameters.SENTENCE_KEYWORD_WEIGHT * shares
+        similarity = None
+        if meaning:
+            cosines = reading.cosines.get(place, np.zeros(len(shares), np.float32))
+            sentence_scores += cosines / meaning.std
+            similarity = meaning.similarity(max(meaning.cosines[place], cosines.max()))
+        answer = best_answer(hit.chunk, sentences[place], sentence_scores.tolist())
+        fit_here = fit(hit.chunk, hit.query, ranking.idf, similarity)
+        best.append(replace(hit, score=float(scores[place]), answer=answer, fit=fit_here))
+    return best
 
 
-def _sentence_cosines(
-    by_hit: Sequence[Sequence[Sentence]], vector: Floats | None, embedder: Embeddings | None
-) -> list[Floats]:
-    """Each sentence's cosine with the query, for as many of the first hits as there is time to embed.
+def _read_closely(
+    chunks: Sequence[Chunk],
+    sentences: Sequence[list[Sentence]],
+    ranking: Ranking,
+    meaning: Meaning,
+    embedder: NamedEmbedder,
+) -> _CloseReading:
+    """Embeds the headings of the best hits, and then the sentences of the likeliest of those.
 
-    An embedder of the user's own is left alone, since each text may cost a request and money.
+    One sentence that answers is lost in the vector of a chunk that is mostly about other things.
     """
-    if vector is None or not isinstance(embedder, NamedEmbedder):
-        return []
-    lengths = np.cumsum([sum(len(sentence.text) for sentence in sentences) for sentences in by_hit])
-    affordable = by_hit[: max(1, int(np.searchsorted(lengths, parameters.EMBEDDED_CHARACTERS)))]
-    texts = list({sentence.text for sentences in affordable for sentence in sentences})
-    if not texts:
-        return []
-    cosines = dict(zip(texts, normalized(embedder.embed_documents(texts)) @ vector, strict=True))
-    return [np.array([cosines[sentence.text] for sentence in sentences]) for sentences in affordable]
+    weights = parameters.WEIGHTS
+    count = min(len(chunks), parameters.RESCORED_HITS)
+    headings = heading_cosines(chunks[:count], meaning.vector, embedder)
+    likeliest = np.argsort(-ranking.scores[:count] - weights.heading_vector * headings / meaning.std)
+    cosines = sentence_cosines({n: sentences[n] for n in likeliest.tolist()}, meaning.vector, embedder)
+    best_parts = meaning.cosines[:count].copy()
+    for place, own in cosines.items():
+        # A table answers by its header and rows together, so the whole of it stays in the running.
+        is_table = "table" in chunks[place].types
+        best_parts[place] = max(own.max(), best_parts[place]) if is_table else own.max()
+    gains = weights.best_sentence * np.maximum(best_parts, headings) + weights.heading_vector * headings
+    # None falls behind the hits that were not read.
+    return _CloseReading(np.pad((gains - gains.min()) / meaning.std, (0, len(chunks) - count)), cosines)

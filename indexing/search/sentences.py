@@ -9,6 +9,7 @@ from pincite.indexing.search.parameters import SHORTEST_SENTENCE
 from pincite.loader.model.elements import CELL_SEPARATOR
 from pincite.loader.text.sentences import sentence_ranges
 
+_HAS_A_WORD = re.compile(r"[^\W\d_]{2}")
 _LINE = re.compile(r"[^\n]*\S")
 
 
@@ -24,6 +25,13 @@ class Sentence(NamedTuple):
     context: str
     is_row: bool = False
     is_header: bool = False
+
+    @property
+    def embed_text(self) -> str:
+        """A row goes without its numbers, which mean little to a model and cost many tokens."""
+        if not self.is_row:
+            return self.text
+        return " ".join(cell for cell in self.text.split(CELL_SEPARATOR) if _HAS_A_WORD.search(cell))
 
 
 def sentences_of(chunk: Chunk) -> list[Sentence]:

@@ -1,0 +1,74 @@
+"""Each test takes one signal away, to show that it is that signal which finds the answer."""
+
+from dataclasses import replace
+
+import pytest
+
+from pincite.indexing import Index
+from pincite.indexing.search import parameters
+from tests.indexes import TOPICS, WordEmbeddings, write_pdf
+
+NOISE = " ".join(TOPICS[name] for name in ("Pumping", "Billing"))
+
+
+def first(index, query, without=None):
+    with pytest.MonkeyPatch.context() as patch:
+        if without:
+            patch.setattr(parameters, "WEIGHTS", replace(parameters.WEIGHTS, **{without: 0}))
+        return index.search(query)[0].chunk
+
+
+def test_one_sentence_that_answers_lifts_a_chunk_about_other_things(tmp_path):
+    sections = {
+        "Part One": "Dogs need a walk each day. Cats sleep for most of it, and rabbits eat hay.",
+        "Part Two": f"{NOISE} Tenants are not allowed to have animals in the flat. {TOPICS['Leaks']}",
+    }
+    with Index(tmp_path / "index") as index:
+        index.sync(write_pdf(tmp_path / "a.pdf", sections))
+        query = "May renters keep pets in an apartment?"
+        assert "Tenants" in first(index, query).text
+        assert "Tenants" not in first(index, query, without="best_sentence").text
+
+
+@pytest.mark.parametrize(
+    ("query", "heading"),
+    [("What is in Figure 3?", "Figure 3: Flow"), ("fig 3", "Figure 3: Flow"), ("clause 8.2", "8.2 Notices")],
+)
+def test_a_figure_or_clause_comes_before_its_mentions(tmp_path, query, heading):
+    sections = {
+        "Guide": "The next pages have Figure 3. Read 8.2 of this clause.",
+        "Figure 30: Cost": TOPICS["Billing"],
+        "8.21 Keys": TOPICS["Leaks"],
+        "Figure 3: Flow": TOPICS["Pumping"],
+        "8.2 Notices": TOPICS["Drought"],
+    }
+    with Index(tmp_path / "index", embedder=None) as index:
+        index.sync(write_pdf(tmp_path / "a.pdf", sections))
+        assert heading in first(index, query).text
+        assert first(index, query, without="reference").headings == ["Guide"]
+
+
+def test_of_the_years_in_a_query_the_latest_names_the_file(tmp_path):
+    for year in (2021, 2022):
+        write_pdf(tmp_path / f"report_{year}.pdf", {"Debt": "Debt rose from 2021 to 2022."})
+    with Index(tmp_path / "index", embedder=None) as index:
+        index.sync(tmp_path)
+        assert "2022" in first(index, "debt in 2022 and 2021").source[-8:]
+        assert "2021" in first(index, "debt in 2022 and 2021", without="latest_year").source[-8:]
+
+
+def test_fewer_hits_are_the_first_of_more(tmp_path):
+    with Index(tmp_path / "index", max_tokens=40) as index:
+        index.sync(write_pdf(tmp_path / "a.pdf", TOPICS))
+        many = index.search("where does the water go at night?", 30)
+        assert len(many) > parameters.RESCORED_HITS
+        assert [hit.score for hit in many] == sorted((hit.score for hit in many), reverse=True)
+        assert [hit.chunk for hit in index.search(many[0].query, 3)] == [hit.chunk for hit in many[:3]]
+
+
+def test_a_search_asks_an_embedder_of_the_users_own_for_nothing_but_the_query(tmp_path):
+    with Index(tmp_path / "index", embedder=(embedder := WordEmbeddings())) as index:
+        index.sync(write_pdf(tmp_path / "a.pdf", TOPICS))
+        embedder.texts.clear()
+        assert "crushed coal" in index.search("crushed coal")[0].pinpoint.text
+        assert not embedder.texts
