@@ -3,30 +3,40 @@
 import hashlib
 import sqlite3
 import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
-from pincite.indexing.models.embedders import load_embedder
+from pincite.indexing.models.embedders import NamedEmbedder, load_embedder
 
 
-class CachedEmbeddings:
-    def __init__(self, cache: Path) -> None:
-        cache.mkdir(parents=True, exist_ok=True)
-        self._database = sqlite3.connect(cache / "embeddings.sqlite3", 60, check_same_thread=False)
-        self._database.execute("CREATE TABLE IF NOT EXISTS vectors (text BLOB PRIMARY KEY, vector BLOB)")
-        self._database.execute("PRAGMA synchronous = OFF")
-        self._lock = threading.Lock()
+@contextmanager
+def cached_embedder(cache: Path) -> Iterator[NamedEmbedder]:
+    """Within the block, every index with the default embedder takes its vectors from the cache."""
+    cache.mkdir(parents=True, exist_ok=True)
+    embedder = load_embedder()
+    embed, lock = embedder.embed_documents, threading.Lock()
+    with closing(sqlite3.connect(cache / "embeddings.sqlite3", 60, check_same_thread=False)) as database:
+        database.execute("CREATE TABLE IF NOT EXISTS vectors (text BLOB PRIMARY KEY, vector BLOB)")
+        database.execute("PRAGMA synchronous = OFF")
 
-    def embed_documents(self, texts: list[str]) -> list[list[float]]:
-        return [self.embed_query(text) for text in texts]
+        def embed_documents(texts: list[str]) -> list[list[float]]:
+            keys = {text: hashlib.sha256(text.encode(errors="replace")).digest() for text in texts}
+            with lock:
+                select = "SELECT vector FROM vectors WHERE text = ?"
+                found = {
+                    text: row[0] for text, key in keys.items() for row in database.execute(select, (key,))
+                }
+            if new := [text for text in keys if text not in found]:
+                found.update(zip(new, map(bytes, np.array(embed(new), np.float32)), strict=True))
+                with lock, database:
+                    database.executemany(
+                        "REPLACE INTO vectors VALUES (?, ?)", [(keys[t], found[t]) for t in new]
+                    )
+            return [np.frombuffer(found[text], np.float32).tolist() for text in texts]
 
-    def embed_query(self, text: str) -> list[float]:
-        key = hashlib.sha256(text.encode(errors="replace")).digest()
-        with self._lock:
-            rows = self._database.execute("SELECT vector FROM vectors WHERE text = ?", (key,)).fetchall()
-        if not rows:
-            rows = [(np.array(load_embedder().embed_query(text), np.float32).tobytes(),)]
-            with self._lock, self._database:
-                self._database.execute("REPLACE INTO vectors VALUES (?, ?)", (key, *rows[0]))
-        return list(np.frombuffer(rows[0][0], np.float32).tolist())
+        with patch.object(embedder, "embed_documents", embed_documents):
+            yield embedder

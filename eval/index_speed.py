@@ -18,11 +18,11 @@ import click
 import numpy as np
 
 import pincite
-from eval.retrieval import read_questions
 from eval.retrieval_baselines import split_pages
 from pincite.chunking import get_tokenizer
 from pincite.chunking.hub import DEFAULT_MODEL, model_file
 from pincite.chunking.tokens import encoder, read_tokenizer
+from pincite.indexing.evaluation import read_questions
 from pincite.indexing.models.embedders import load_embedder, normalized
 from pincite.indexing.storage.records import Stamp, StoredFile
 from pincite.indexing.storage.sink import SETTINGS
@@ -133,7 +133,7 @@ def main(folder: Path, chunks: int, keep: Path | None) -> None:
         large = keep or Path(scratch, "large")
         if not large.exists():
             fill(large, documents, chunks)
-        questions = [question.question for question in read_questions(folder)]
+        questions = [question.question for question in read_questions(folder / "questions.jsonl")]
         with pincite.Index(large) as index:
             index.search("warm up")
             times = [1000 * seconds(partial(index.search, question)) for question in questions]

@@ -1,10 +1,8 @@
 """Scores search on folders of PDFs with questions: `python -m eval.retrieval DATA`."""
 
-import json
 import random
-from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
-from functools import partial
+from collections.abc import Iterator, Sequence
+from dataclasses import fields, replace
 from pathlib import Path
 from unittest.mock import patch
 
@@ -12,51 +10,29 @@ import click
 import numpy as np
 
 from eval import running
-from eval.embedding_cache import CachedEmbeddings
-from eval.retrieval_baselines import CHUNKERS, Passage, Search, baselines
-from eval.structure_metrics import plain
+from eval.embedding_cache import cached_embedder
+from eval.retrieval_baselines import CHUNKERS, Search, baselines
 from pincite.indexing import Index
+from pincite.indexing.evaluation import Evaluation, Question, evaluate, read_questions
+from pincite.indexing.evaluation.scores import DEPTH
 from pincite.indexing.search import parameters
 
+SETS = ("financebench", "mmlongbench", "contracts")
 HITS = 5
-RECIPROCAL_DEPTH = 20
-SHARED_RUN = 40
 RESAMPLES = 10_000
 QUOTATIONS, QUOTED_WORDS = 200, 6
+TIMED_QUESTIONS = 60
+
+Ranks = Sequence[int | None]
 
 
-@dataclass(slots=True, frozen=True)
-class Question:
-    """One with `spans`, the passages that answer it, is asked of its own file alone."""
-
-    question: str
-    file: str
-    pages: list[int]
-    spans: list[str]
-
-    def is_answered_by(self, passage: Passage) -> bool:
-        if passage.file != self.file:
-            return False
-        if self.spans:
-            return any(shares_a_run(passage.text, span) for span in self.spans)
-        return not set(passage.pages).isdisjoint(self.pages)
-
-    def rank(self, search: Search) -> float:
-        """The place of the first passage that answers the question, from 1."""
-        found = search(self.question, self.file if self.spans else None)
-        return next((place for place, one in enumerate(found, 1) if self.is_answered_by(one)), np.inf)
+def index_of(folder: Path, cache: Path) -> Index:
+    return Index(running.cache_file(cache, "default embedder", str(folder.resolve())).with_suffix(".index"))
 
 
-def shares_a_run(text: str, span: str) -> bool:
-    """Whether the two have `SHARED_RUN` letters and digits in a row in common, or all of a shorter span."""
-    text, span = plain(text), plain(span)
-    starts = range(max(1, len(span) - SHARED_RUN + 1))
-    return bool(span) and any(span[start : start + SHARED_RUN] in text for start in starts)
-
-
-def read_questions(folder: Path) -> list[Question]:
-    rows = map(json.loads, (folder / "questions.jsonl").read_text("utf-8").splitlines())
-    return [Question(row["question"], row["file"], row["pages"], row.get("spans", [])) for row in rows]
+def is_asked_of_own_file(questions: Sequence[Question]) -> bool:
+    """The questions with spans say "this contract", and so do not tell which file they mean."""
+    return all(question.spans for question in questions)
 
 
 def interval(values: np.ndarray) -> str:
@@ -66,22 +42,33 @@ def interval(values: np.ndarray) -> str:
     return f"{values.mean():6.3f} ({low:5.2f} to {high:5.2f})"
 
 
-def print_scores(name: str, search: Search, questions: list[Question], full: np.ndarray | None) -> np.ndarray:
-    """Prints a row, with the change from the hits of `full` on the same questions, and returns its own."""
-    ranks = np.array([question.rank(search) for question in questions])
-    hits = (ranks <= HITS).astype(float)
-    reciprocal = np.where(ranks <= RECIPROCAL_DEPTH, 1 / ranks, 0)
-    change = "" if full is None else interval(hits - full)
-    first = (ranks == 1).astype(float)
-    print(
-        f"{name:<42}{interval(first):<26}{interval(hits):<26}{interval(reciprocal):<26}{change}", flush=True
-    )
-    return hits
+def print_scores(name: str, ranks: Ranks, full: Ranks | None = None) -> None:
+    """Prints a row, with the change from the ranks of `full` on the same questions."""
+    places = np.array([rank or np.inf for rank in ranks])
+    hits = (places <= HITS).astype(float)
+    change = "" if full is None else interval(hits - [0 < (rank or 0) <= HITS for rank in full])
+    columns = (interval(values) for values in ((places == 1).astype(float), hits, 1 / places))
+    print(f"{name:<42}{''.join(f'{column:<26}' for column in columns)}{change}", flush=True)
 
 
-def search_index(index: Index, question: str, file: str | None, **options: object) -> list[Passage]:
-    hits = index.search(question, RECIPROCAL_DEPTH, files=file, **options)
-    return [Passage(Path(hit.chunk.source).name, hit.chunk.pages, hit.chunk.text) for hit in hits]
+def ranks_of(evaluation: Evaluation) -> Ranks:
+    return [outcome.rank for outcome in evaluation.outcomes]
+
+
+def baseline_ranks(search: Search, questions: Sequence[Question]) -> Ranks:
+    own_file = is_asked_of_own_file(questions)
+    ranks = []
+    for question in questions:
+        found = search(question.question, question.file if own_file else None)[:DEPTH]
+        ranks.append(next((n for n, one in enumerate(found, 1) if question.is_answered_by(*one)), None))
+    return ranks
+
+
+def print_pinpoints(evaluation: Evaluation) -> None:
+    length = np.mean([len(outcome.pinpoint) for outcome in evaluation.outcomes])
+    right = np.array([outcome.is_pinpointed for outcome in evaluation.outcomes], float)
+    score = "" if evaluation.pinpoint_rate is None else interval(right)
+    print(f"{f'  pinpoints, of {length:.0f} characters':<42}{score}")
 
 
 def print_quotations(index: Index) -> None:
@@ -96,29 +83,32 @@ def print_quotations(index: Index) -> None:
     print(f"{f'  {QUOTATIONS} pasted lines':<68}{interval(np.array(found, float))}")
 
 
-def ablations(index: Index) -> Iterator[tuple[str, Search]]:
+def print_times(index: Index, questions: Sequence[Question]) -> None:
+    """Call it where the embedder has no cache."""
+    sample = random.Random(0).sample(questions, min(len(questions), TIMED_QUESTIONS))
+    outcomes = evaluate(index, sample, own_file=is_asked_of_own_file(questions)).outcomes
+    median, slow = np.percentile([outcome.seconds * 1000 for outcome in outcomes], [50, 95])
+    print(f"  a search takes {median:.0f} ms, and {slow:.0f} ms at the 95th percentile")
+
+
+def ablations(index: Index, questions: Sequence[Question]) -> Iterator[tuple[str, Evaluation]]:
     """Pincite with one signal at a time taken away."""
+    own_file = is_asked_of_own_file(questions)
     for mode in ("keyword", "vector"):
-        yield f"  {mode} mode", partial(search_index, index, mode=mode)
+        yield f"  {mode} mode", evaluate(index, questions, mode=mode, own_file=own_file)
     for signal in fields(parameters.WEIGHTS):
         with patch.object(parameters, "WEIGHTS", replace(parameters.WEIGHTS, **{signal.name: 0})):
-            yield f"  without {signal.name.replace('_', ' ')}", partial(search_index, index)
+            yield f"  without {signal.name.replace('_', ' ')}", evaluate(index, questions, own_file=own_file)
 
 
 @click.command(context_settings={"show_default": True})
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option(
-    "-s",
-    "--set",
-    "sets",
-    multiple=True,
-    default=("financebench", "mmlongbench", "contracts"),
-    help="Repeatable.",
-)
+@click.option("-s", "--set", "sets", multiple=True, default=SETS, help="Repeatable.")
 @click.option(
     "-b", "--baseline", "chunkers", multiple=True, type=click.Choice(list(CHUNKERS)), help="Repeatable."
 )
 @click.option("--ablation", is_flag=True, help="Also score Pincite without each of its signals.")
+@click.option("--pasted", is_flag=True, help="Also look for lines pasted from the text.")
 @click.option("--rerank", metavar="MODEL", help="Also score Pincite with this reranker.")
 @click.option("--cache", type=Path, default=running.DEFAULT_CACHE, help="For indexes, chunks and vectors.")
 def main(
@@ -126,27 +116,34 @@ def main(
     sets: tuple[str, ...],
     chunkers: tuple[str, ...],
     ablation: bool,
+    pasted: bool,
     rerank: str | None,
     cache: Path,
 ) -> None:
     """Score retrieval on the sets in DATA, each a folder of PDFs with a questions.jsonl."""
     for folder in (data / name for name in sets):
-        questions = read_questions(folder)
+        questions = read_questions(folder / "questions.jsonl")
+        own_file = is_asked_of_own_file(questions)
         title = f"{folder.name}, {len(questions)} questions"
         print(f"\n{title:<42}{'hit@1':<26}{'hit@5':<26}{'MRR':<26}change in hit@5")
-        location = running.cache_file(cache, str(folder.resolve())).with_suffix(".index")
-        with Index(location, embedder=CachedEmbeddings(cache)) as index:
-            for error in index.sync(folder).failed:
-                print(error)
-            full = print_scores("pincite", partial(search_index, index), questions, None)
-            print_quotations(index)
-            if rerank:
-                print_scores("  reranked", partial(search_index, index, rerank=rerank), questions, full)
-            for name, search in ablations(index) if ablation else ():
-                print_scores(name, search, questions, full)
+        with index_of(folder, cache) as index:
+            with cached_embedder(cache):
+                for error in index.sync(folder).failed:
+                    print(error)
+                full = evaluate(index, questions, own_file=own_file)
+                print_scores("pincite", ranks_of(full))
+                print_pinpoints(full)
+                if pasted:
+                    print_quotations(index)
+                if rerank:
+                    reranked = evaluate(index, questions, own_file=own_file, rerank=rerank)
+                    print_scores("  reranked", ranks_of(reranked), ranks_of(full))
+                for name, evaluation in ablations(index, questions) if ablation else ():
+                    print_scores(name, ranks_of(evaluation), ranks_of(full))
+            print_times(index, questions)
         for chunker in chunkers:
             for name, search in baselines(chunker, sorted(folder.rglob("*.pdf")), cache).items():
-                print_scores(name, search, questions, full)
+                print_scores(name, baseline_ranks(search, questions), ranks_of(full))
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ import pymupdf
 from numpy.typing import NDArray
 
 from eval import running
-from eval.embedding_cache import CachedEmbeddings
+from eval.embedding_cache import cached_embedder
 from pincite.loader.pdf.source import printable
 
 DEPTH = 100
@@ -53,8 +53,8 @@ CHUNKERS = {"splitter": split_pages, "pymupdf4llm": layout_chunks}
 
 def baselines(chunker: str, pdfs: list[Path], cache: Path) -> dict[str, Search]:
     passages = [passage for path in pdfs for passage in _cached_passages(chunker, path, cache)]
-    embeddings = CachedEmbeddings(cache)
-    vectors = np.array(embeddings.embed_documents([passage.text for passage in passages]))
+    with cached_embedder(cache) as embeddings:
+        vectors = np.array(embeddings.embed_documents([passage.text for passage in passages]))
     texts = _keyword_index([passage.text for passage in passages])
     files, file_of = np.unique([passage.file for passage in passages], return_inverse=True)
     names = _keyword_index([_apart(Path(file).stem) for file in files])

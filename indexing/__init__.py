@@ -7,6 +7,7 @@ from pincite.indexing.errors import (
     IndexFormatError,
     IndexLockedError,
     NotIndexedError,
+    QuestionsError,
     StorageError,
 )
 from pincite.indexing.index import Index
@@ -25,6 +26,7 @@ __all__ = [
     "IndexLockedError",
     "IndexedFile",
     "NotIndexedError",
+    "QuestionsError",
     "StorageError",
     "SyncReport",
     "sync_on_ray",

@@ -29,3 +29,7 @@ class EmbedderError(PinciteError):
 
 class ClusterError(PinciteError):
     """Ray is not installed, its cluster is out of reach, or its workers cannot run Pincite."""
+
+
+class QuestionsError(PinciteError):
+    """A file of questions to evaluate on cannot be read, or has a faulty line."""

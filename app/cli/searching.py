@@ -33,6 +33,7 @@ from pincite.cli.syncing import (
     report_unknown,
     sync,
     sync_options,
+    synced_scope,
     waiting,
 )
 from pincite.cli.watching import Watcher
@@ -40,7 +41,6 @@ from pincite.loader.export.escaping import for_terminal, json_line
 from pincite.loader.model.options import LoadOptions
 
 if TYPE_CHECKING:
-    from pincite.indexing import Index
     from pincite.indexing.search.ranking import Mode
     from pincite.indexing.search.where import Where
 
@@ -198,7 +198,7 @@ def search(
 ) -> None:
     """Search the index. With PATHs, first sync those, and search only them."""
     with open_index(location, embedder, create=bool(paths)) as index:
-        scope = _synced_scope(index, paths, files, options) if paths else list(files) or None
+        scope = synced_scope(index, paths, files, options) if paths else list(files) or None
         report_unknown(index, files)
         with as_usage_error():
             hits = index.search(
@@ -260,18 +260,6 @@ def remove(paths: tuple[str, ...], where: "Where | None", location: str) -> None
             report_failure("no indexed file passes --where")
         for path in waiting(index, lambda: index.remove(*paths, where=where)):
             click.echo(f"Removed {for_terminal(shown_path(path))}", err=True)
-
-
-def _synced_scope(
-    index: "Index", paths: Sequence[Path], files: Sequence[str], options: SyncOptions
-) -> list[str]:
-    """Syncs the paths, and returns the indexed files there, or those of them that `files` select."""
-    report = sync(index, paths, **options)
-    if report.added or report.updated or report.removed:
-        click.echo(report, err=True)
-    failed = [error.source for error in report.failed]
-    scope = [*report.added, *report.updated, *report.unchanged, *report.kept, *failed]
-    return list({file.path for file in index.files(files)}.intersection(scope)) if files else scope
 
 
 def _checked_sizes(max_tokens: int | None, overlap: int | None) -> tuple[int, int]:

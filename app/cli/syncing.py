@@ -90,6 +90,18 @@ def sync(index: "Index", paths: Sequence[Path | str] | None, **options: Unpack[S
     return report
 
 
+def synced_scope(
+    index: "Index", paths: Sequence[Path], files: Sequence[str], options: SyncOptions
+) -> list[str]:
+    """Syncs the paths, and returns the indexed files there, or those of them that `files` select."""
+    report = sync(index, paths, **options)
+    if report.added or report.updated or report.removed:
+        click.echo(report, err=True)
+    failed = [error.source for error in report.failed]
+    scope = [*report.added, *report.updated, *report.unchanged, *report.kept, *failed]
+    return list({file.path for file in index.files(files)}.intersection(scope)) if files else scope
+
+
 @contextmanager
 def progress_bar() -> Iterator["Progress"]:
     """A `progress` function for a sync. It shows a bar on a terminal, once the sync has taken a second."""

@@ -6,13 +6,6 @@ from eval import retrieval
 from tests.indexes import TOPICS, write_pdf
 
 
-def test_a_text_touches_a_span_that_it_shares_forty_letters_and_digits_with():
-    span = "This Agreement shall be governed by the laws of the State of Minnesota."
-    assert retrieval.shares_a_run("it SHALL be gov-\nerned by the laws of the State of Minn", span)
-    assert not retrieval.shares_a_run("governed by the laws of the State of Texas", span)
-    assert retrieval.shares_a_run("It ends on 1 May 2030.", "1 May, 2030")
-
-
 def test_a_question_with_spans_is_asked_of_its_own_file_and_judged_by_them(tmp_path):
     for name in "ab":
         write_pdf(tmp_path / f"deals/{name}.pdf", ["Filters", "Leaks"])
