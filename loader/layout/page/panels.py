@@ -1,8 +1,5 @@
 """Finds the pages on a sheet that holds several, such as a handout of slides."""
 
-from collections import defaultdict
-from itertools import pairwise
-
 from pincite.loader.layout.lines import Line, length_of
 from pincite.loader.layout.patterns import PAGE_NUMBER
 from pincite.loader.layout.ruling_lines import RulingLines, between
@@ -13,6 +10,7 @@ from pincite.loader.model.thresholds import TOUCHING
 _SMALLEST = 0.035  # of the sheet's area
 _LEAST_COVERED = 0.2
 _LEAST_TEXT = 0.8  # of the sheet's
+_MOST_SIDES = 64
 _CORNER = 0.18  # of a panel's height
 
 
@@ -39,20 +37,26 @@ def number_of(panel: Rect, lines: list[Line]) -> Line | None:
 
 def _frames(ruling: RulingLines, frame: Frame) -> list[Rect]:
     sheet = frame.width * frame.height
-    sides: defaultdict[tuple[int, int], list[float]] = defaultdict(list)
-    for rule in ruling.vertical:
-        if rule.end - rule.start > 0.1 * frame.height:
-            sides[round(rule.start / 2), round(rule.end / 2)].append(rule.at)
-    by_size: defaultdict[tuple[int, int], list[Rect]] = defaultdict(list)
-    for (top, bottom), places in sides.items():
-        edges = between(ruling.horizontal, 2 * top - TOUCHING, 2 * top + TOUCHING)
-        for x0, x1 in pairwise(places):
-            rect = Rect(x0, 2 * top, x1, 2 * bottom)
-            is_closed = any(abs(rule.start - x0) + abs(rule.end - x1) < 2 * TOUCHING for rule in edges)
-            if is_closed and area_of(rect) > _SMALLEST * sheet:
-                by_size[round((x1 - x0) / 12), round((bottom - top) / 6)].append(rect)
-    alike = max(by_size.values(), key=len, default=[])
+    sides = [rule for rule in ruling.vertical if rule.end - rule.start > 0.1 * frame.height]
+    boxes = []
+    for index, left in enumerate(sides if len(sides) <= _MOST_SIDES else []):
+        level = (
+            r for r in sides[index + 1 :] if abs(r.start - left.start) + abs(r.end - left.end) < TOUCHING
+        )
+        if right := next(level, None):
+            tops = between(ruling.horizontal, left.start - TOUCHING, left.start + TOUCHING)
+            box = Rect(left.at, left.start, right.at, left.end)
+            is_closed = any(abs(rule.start - box.x0) + abs(rule.end - box.x1) < 2 * TOUCHING for rule in tops)
+            if is_closed and area_of(box) > _SMALLEST * sheet:
+                boxes.append(box)
+    alike = max(([other for other in boxes if _are_alike(box, other)] for box in boxes), key=len, default=[])
     return alike if len(alike) > 1 and sum(map(area_of, alike)) > _LEAST_COVERED * sheet else []
+
+
+def _are_alike(one: Rect, other: Rect) -> bool:
+    return (
+        abs(one.x1 - one.x0 - other.x1 + other.x0) + abs(one.y1 - one.y0 - other.y1 + other.y0) < 2 * TOUCHING
+    )
 
 
 def _numbered_parts(lines: list[Line], frame: Frame) -> list[Rect]:

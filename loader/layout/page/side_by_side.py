@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from pincite.loader.layout.lines import Line, body_size
 from pincite.loader.layout.pairs import is_label, is_pair
-from pincite.loader.layout.patterns import NUMBER, ONLY_MARKER
+from pincite.loader.layout.patterns import CAPTION, NUMBER, ONLY_MARKER
 from pincite.loader.layout.ruling_lines import Rule, between
 from pincite.loader.layout.tables.values import is_value
 from pincite.loader.model.frames import around, rows_of
@@ -97,7 +97,7 @@ def side_notes(notes: list[Line], text: list[Line]) -> list[list[Line]]:
     are_notes = all(
         len(group) <= _MOST_NOTE_LINES
         and any(map(str.isalpha, group[0].text))
-        and not _is_mark(group[0])
+        and not (_is_mark(group[0]) or CAPTION.match(group[0].text))
         and any(abs(start.y0 - group[0].y0) < 0.7 * size for start in starts)
         for group in groups
     )

@@ -310,7 +310,7 @@ def _is_borderless_table(grid: Grid, ruling: RulingLines) -> bool:
     is_headed = rules >= 2 and not last_name.is_number and last_name.lines[0].text[0] not in "Pp"
     if (rules < 2 and _is_formula(lines)) or (not is_headed and _is_contents(full)):
         return False
-    if records < 2 and rules < 3 and _is_diagram(grid, ruling):
+    if records < 3 and rules < 2 and _is_diagram(grid, ruling):
         return False
     if rules >= 2 and (records or len(full) > 2 or rules > 2):
         return True
@@ -338,12 +338,9 @@ def _is_borderless_table(grid: Grid, ruling: RulingLines) -> bool:
 
 
 def _is_diagram(grid: Grid, ruling: RulingLines) -> bool:
-    """Whether its words stand in boxes of their own, or between the rows of the others."""
-    height = grid.ys[-1] - grid.ys[0]
-    size = grid.entries[0].lines[0].size
-    sides = [rule for rule in ruling.vertical if 1.5 * size < rule.end - rule.start < 0.6 * height]
-    has_boxes = len(sides) >= 4 and len({round(rule.start) for rule in sides}) > 1
-    return has_boxes or any(cell.row < cell.last_row for row in grid.rows[1:] for cell in row)
+    """Whether some words stand between the rows of the others, with no rule to make them a table."""
+    is_staggered = any(cell.row < cell.last_row for cell in grid.entries)
+    return is_staggered and not ruling.horizontal
 
 
 def _inner(grid: Grid, ruling: RulingLines) -> list[Rule]:

@@ -76,6 +76,8 @@ def _has_stacked_rows(strips: list[GridRow], extents: list[Extent]) -> bool:
     pairs = list(pairwise(strip for strip in strips if len(strip) > 1))
     if any(_count_clashes(high, low) > 1 and low[-1].lines[0].text[0] not in "([" for high, low in pairs):
         return True
+    if sum(low[0].first == high[0].first == 0 and clash(high[1:], low[1:]) for high, low in pairs) > 3:
+        return True
     fresh = [(high, low) for high, low in pairs if starts_afresh(high, low, extents)]
     if not all(_is_short_label(low[0].lines[0].text) and len(low) >= len(high) - 1 for high, low in pairs):
         fresh = [(high, low) for high, low in fresh if clash(high, low)]
@@ -157,7 +159,7 @@ def _reads_on(cell: GridCell, below: Line) -> bool:
 
 def _is_full(above: Line, below: Line, column: Extent) -> bool:
     """Whether the upper line had no room for the lower one's first word."""
-    may_wrap = " " in above.text and not above.text.endswith(":")
+    may_wrap = (" " in above.text or "://" in above.text) and not above.text.endswith(":")
     return may_wrap and above.x1 + below.first_word_width > column[1]
 
 
@@ -183,8 +185,8 @@ def _starts_row(
     above = cell.lines[-1]
     is_full = _is_full(above, below, extents[cell.last])
     if strip[0].first > row[0].first:  # nothing under the label
-        is_aside = is_full and len(strip) == 1 and below.text[0] == "("
-        if any(high.is_number for high, _ in pairs) or (not is_aside and any(c.is_number for c in strip)):
+        ends_text = is_full and len(strip) == 1 and (below.text[0] == "(" or above.text.count(" ") > 5)
+        if any(high.is_number for high, _ in pairs) or (not ends_text and any(c.is_number for c in strip)):
             return True
         return not (row_gap is not None or is_full or _any_reads_on(row, strip) or BULLET.match(below.text))
     if above.text.endswith(":") or (

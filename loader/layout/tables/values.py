@@ -16,6 +16,7 @@ _VALUE = re.compile(
 )
 _DAY = re.compile(r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d\d?,?$")
 _DATE = re.compile(r"\d\d?[./]\d\d?[./](?:19|20)\d\d")
+_NUMBER_IN_LATEX = re.compile(r"\$(?:[-+<>]|\\[a-z]+ ?)?\d(?:[^A-Za-z$]|\\[a-z]+(?![a-z]))*+\$")
 _LONGEST = 40  # characters
 _PERIOD = re.compile(r"(?:FY ?)?(?:19|20)\d\d(?: ?\(\w\))?\D{0,4}")
 
@@ -23,6 +24,8 @@ _PERIOD = re.compile(r"(?:FY ?)?(?:19|20)\d\d(?: ?\(\w\))?\D{0,4}")
 @lru_cache(maxsize=4096)
 def is_value(text: str) -> bool:
     """A number, also with its unit or uncertainty, such as "42,50 €" or "23.9 ± 0.2"; or a tick or a dash."""
+    if text.endswith("$") and _NUMBER_IN_LATEX.fullmatch(text):
+        return True
     return bool(NUMBER.fullmatch(text) or (len(text) <= _LONGEST and _VALUE.fullmatch(text)))
 
 

@@ -146,3 +146,17 @@ def test_column_names_that_nearly_touch_part_over_their_columns():
     doc = pdf.load()
     assert only(doc, "table").grid() == rows
     assert PROSE[0] in texts(doc)
+
+
+def test_rows_with_one_number_each_part_under_a_shaded_header():
+    rows = [[f"A{n}", "Meter code", "string", str(4 + n), "Part two"] for n in range(6)]
+    header = ["Key", "Field", "Type", "Length", "Source"]
+    pdf, page, y = page_with_gap(200)
+    for group in ([header], rows, [header], rows[:1], [header], rows[:1]):
+        page.rule(72, y, 500, y)
+        for row in group:
+            y += 13
+            for x, text in zip((76, 130, 240, 330, 410), row, strict=True):
+                page.text(x, y, text)
+        y += 5
+    assert only(pdf.load(), "table").grid()[1:7] == rows
