@@ -8,19 +8,20 @@ import multiprocessing
 import os
 import shutil
 import sqlite3
-import struct
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 from more_itertools import chunked
 
 from pincite.indexing.arrays import Floats
 from pincite.indexing.errors import StorageError
 from pincite.indexing.forks import fork_safe_lock
+from pincite.indexing.storage import chroma_files
 from pincite.indexing.storage.catalog import Catalog
 from pincite.indexing.storage.metadata import under_free_keys
 from pincite.indexing.storage.records import FileRecord
@@ -34,8 +35,9 @@ COLLECTION_CONFIGURATION = {"hnsw": {"space": "cosine"}}
 RECORDS_A_CALL = 1000
 OLDEST_SQLITE = (3, 35)
 _ENGINE_MODULE = "chromadb.api.rust"  # Chroma imports it when its first embedded client starts
-# The start of hnswlib's header.bin: a version, an offset, the graph's capacity and its number of vectors.
-_GRAPH_HEADER = struct.Struct("<i3Q")
+# The graph is saved at every call, so that no later client has to replay a log, which holds deleted vectors.
+_LOCAL_CONFIGURATION = {"hnsw": {"space": "cosine", "sync_threshold": 2, "batch_size": 2}}
+_ERASING_COST = 4  # to erase a record and reuse its node takes about as long as to add this many
 
 
 class _OpenCollection(NamedTuple):
@@ -70,21 +72,22 @@ def needs_publishing(catalog: Catalog) -> bool:
 
 
 def runs_in_this_process() -> bool:
-    return not _has_dead_engine and _can_be_imported()
+    return sqlite3.sqlite_version_info >= OLDEST_SQLITE and not _has_dead_engine and _can_be_imported()
 
 
 def publish(catalog: Catalog) -> None:
     """Brings the collection in line with the catalog. The caller holds the write lock."""
-    if _is_intact(catalog):
+    published = dict(catalog.query("SELECT key, chunks FROM published"))
+    if _is_intact(catalog) and _is_worth_updating(catalog, published):
         with suppress(StorageError):
-            _write(catalog, dict(catalog.query("SELECT key, chunks FROM published")))
+            _write(catalog, published)
             return
     discard(catalog)
     _write(catalog, {})
 
 
 def discard(catalog: Catalog) -> None:
-    """Deletes the collection, the one way to be rid of what its files hold of deleted records."""
+    """Deletes the collection, which the next writer that can run Chroma builds again."""
     release(catalog)
     catalog.set("published", None)
     with _reporting(catalog.folder / FOLDER_NAME), suppress(FileNotFoundError):
@@ -132,9 +135,21 @@ def _is_intact(catalog: Catalog) -> bool:
     Release 0.1.0 left no such receipt, so its collections, which have no boxes, are built anew too.
     """
     receipt = catalog.get("receipt")
-    if not receipt or receipt["generation"] != catalog.get("published"):
+    if not receipt or "keys" not in receipt or receipt["generation"] != catalog.get("published"):
         return False
     return bool(_size(catalog.folder / FOLDER_NAME) >= receipt["bytes"])
+
+
+def _is_worth_updating(catalog: Catalog, published: dict[str, int]) -> bool:
+    """Not where building it anew is quicker, nor where a metadata key is gone: Chroma never forgets one."""
+    records = list(catalog.files().values())
+    kept = sum(published.get(record.key, 0) for record in records)
+    stale = sum(published.values()) - kept
+    return stale * _ERASING_COST <= kept and _metadata_keys(records) >= set(catalog.get("receipt")["keys"])
+
+
+def _metadata_keys(records: Iterable[FileRecord]) -> set[str]:
+    return {key for record in records for key in record.metadata}
 
 
 def _write(catalog: Catalog, published: dict[str, int]) -> None:
@@ -152,17 +167,23 @@ def _write(catalog: Catalog, published: dict[str, int]) -> None:
             if collection.count() != sum(published.values()):
                 raise StorageError(f"{folder}: Chroma has other records than were written to it")
             for ids in chunked(stale, RECORDS_A_CALL):
+                # A deleted node stays in the graph, so its vector is overwritten first.
+                noise = np.random.default_rng().normal(size=(len(ids), catalog.get("dimensions")))
+                collection.update(ids=ids, embeddings=noise)
                 collection.delete(ids=ids)
             for batch in chunked(_records(catalog, new), RECORDS_A_CALL):
                 ids, vectors, metadata = map(list, zip(*batch, strict=True))
                 collection.add(ids=ids, embeddings=vectors, metadatas=metadata)
-        _blank_empty_graph(folder)
+        chroma_files.blank_unused_nodes(folder)
+        if stale:
+            chroma_files.compact(folder)
     with catalog.transaction(write=True) as database:
         database.execute("DELETE FROM published")
         counts = [(key, record.chunks) for key, (_, record) in files.items()]
         database.executemany("INSERT INTO published VALUES (?,?)", counts)
         catalog.set("published", generation)
-        catalog.set("receipt", {"generation": generation, "bytes": _size(folder)})
+        keys = sorted(_metadata_keys(record for _, record in files.values()))
+        catalog.set("receipt", {"generation": generation, "bytes": _size(folder), "keys": keys})
 
 
 def _records(catalog: Catalog, files: Sequence[tuple[int, FileRecord]]) -> Iterator[tuple[Any, ...]]:
@@ -181,21 +202,8 @@ def _records(catalog: Catalog, files: Sequence[tuple[int, FileRecord]]) -> Itera
         yield from zip(record_ids(record.key, record.chunks), catalog.vectors(file_id), metadata, strict=True)
 
 
-def _blank_empty_graph(folder: Path) -> None:
-    """Until Chroma first saves its graph, the graph's files hold uninitialised memory of this process.
-
-    That can be a password, or the text of a file that has been removed.
-    """
-    for header in folder.glob("*/header.bin"):
-        version, _, _, vectors = _GRAPH_HEADER.unpack_from(header.read_bytes())
-        if (version, vectors) == (1, 0):
-            for file in (header.with_name("data_level0.bin"), header.with_name("length.bin")):
-                with file.open("r+b") as graph:
-                    graph.write(bytes(file.stat().st_size))
-
-
 def _size(folder: Path) -> int:
-    """The bytes of Chroma's database and vector files, which only ever grow."""
+    """The bytes of Chroma's database and vector files, which only a writer makes smaller."""
     with suppress(OSError):
         return sum(file.stat().st_size for file in [folder / "chroma.sqlite3", *folder.glob("*/*.bin")])
     return 0
@@ -227,7 +235,7 @@ def _client(folder: Path) -> Any:
 
 def _collection(client: Any) -> Any:
     return client.get_or_create_collection(
-        COLLECTION, configuration=COLLECTION_CONFIGURATION, embedding_function=None
+        COLLECTION, configuration=_LOCAL_CONFIGURATION, embedding_function=None
     )
 
 

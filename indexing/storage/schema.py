@@ -44,7 +44,7 @@ FILE_COLUMNS = (
 #   home                          the index's folder at its last write
 #   unscrubbed                    whether the keyword tables still hold words of deleted files
 #   uncompacted                   whether the database may still hold bytes of files that `remove` took out
-#   published, receipt            the generation that the Chroma collection has, and its size then
+#   published, receipt            the generation that the Chroma collection has, its size and metadata keys
 #   copied                        in a server's copy, the server's generation that it has
 # A chunk has a row in `vectors` only once it is embedded, and a file of format 1 has none in `documents`.
 TABLES = f"""

@@ -142,7 +142,8 @@ class Store:
     def erase(self, paths: Sequence[str]) -> None:
         """As `delete`, and by the end of `writing` none of their bytes are left in the folder."""
         if paths:
-            chroma.discard(self.catalog)
+            if not (self.server or chroma.runs_in_this_process()):
+                chroma.discard(self.catalog)
             self.catalog.set("uncompacted", True)
             self.delete(paths)
 

@@ -15,7 +15,7 @@ import pytest
 import pincite
 from pincite import Index, Limits
 from pincite.indexing import AmbiguousNameError, NotIndexedError
-from pincite.indexing.storage import server_blobs
+from pincite.indexing.storage import chroma, server_blobs
 from pincite.indexing.sync import local, settings
 from tests import hostile
 from tests.indexes import TOPICS, WordEmbeddings, chroma_metadata, write_pdf
@@ -279,18 +279,28 @@ def test_a_faulty_filter_is_an_error_even_in_an_empty_index(tmp_path, where):
                 use("a", where=where)
 
 
-def test_remove_leaves_no_trace_in_the_folder(pdfs, tmp_path):
+@pytest.mark.parametrize(("erasing_cost", "key"), [(0, "customer"), (0, "wombat"), (100, "customer")])
+def test_remove_leaves_no_trace_in_the_folder(pdfs, tmp_path, monkeypatch, erasing_cost, key):
+    """At no cost, Chroma's records are erased in place, as in a large index. Otherwise it is built anew."""
+    monkeypatch.setattr(chroma, "_ERASING_COST", erasing_cost)
+
     def stored():
         return b"".join(file.read_bytes() for file in folder.rglob("*") if file.is_file()).lower()
+
+    def has_node_like(vector):
+        """Chroma scales a vector, so its bytes differ."""
+        (file,) = folder.glob("*/*/data_level0.bin")
+        windows = np.lib.stride_tricks.sliding_window_view(np.fromfile(file, "<f4"), len(vector))
+        return np.isclose(windows, vector, atol=1e-3).all(axis=1).any()
 
     folder, embedder = tmp_path / "index", WordEmbeddings()
     secret = write_pdf(tmp_path / "zanzibar.pdf", {f"Quokka {n}": f"Xylophone {n} " * 20 for n in range(12)})
     with Index(folder, embedder=embedder) as index:
-        index.add(secret, name="zanzibar/q4.pdf", metadata={"customer": "wombat"}, title="Narwhal")
+        index.add(secret, name="zanzibar/q4.pdf", metadata={key: "wombat"}, title="Narwhal")
         vector = np.array(embedder.embed_query(embedder.texts[0]), np.float32)
         vector = (vector / np.linalg.norm(vector)).astype("<f2")
-        index.sync(secret, metadata={"customer": "wombat"})
-        index.add(pdfs["Leaks"], name="other.pdf")
+        index.sync(secret, metadata={key: "wombat"})
+        index.add(pdfs["Leaks"], name="other.pdf", metadata=ACME)
         ((packed,),) = index._store.catalog.query("SELECT document FROM documents ORDER BY file LIMIT 1")
         traces = [
             b"zanzibar",
@@ -301,10 +311,12 @@ def test_remove_leaves_no_trace_in_the_folder(pdfs, tmp_path):
             packed[50:90],
             secret.read_bytes(),
         ]
-        traces = [one.lower() for one in (*traces, vector.tobytes(), vector.astype("<f4").tobytes())]
+        traces = [one.lower() for one in (*traces, vector.tobytes())]
         assert [trace in stored() for trace in traces] == [True] * len(traces)
-        assert len(index.remove(where={"customer": "wombat"})) == 2
+        assert has_node_like(vector)
+        assert len(index.remove(where={key: "wombat"})) == 2
         assert [trace for trace in traces if trace in stored()] == []
+        assert not has_node_like(vector)
         index.add(pdfs["Drought"], name="later.pdf")
         assert [trace for trace in traces if trace in stored()] == []
         assert index.search("leaks")[0].highlight_pdf() and len(chroma_metadata(folder)) == 4

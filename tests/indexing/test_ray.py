@@ -201,6 +201,18 @@ def test_moved_failed_and_offline_files_fare_as_in_a_local_sync(joined, tmp_path
         assert len(assert_alike(docs, ["Filters", "Sources"]).kept) == 2
 
 
+def test_metadata_and_new_chunk_sizes_come_from_the_stored_document(joined, tmp_path):
+    with pymupdf.open(write_pdf(tmp_path / "plain.pdf", ["Billing"])) as pdf:
+        pdf.save(locked := tmp_path / "locked.pdf", encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="sesame")
+    sync_on_ray(locked, parquet=tmp_path / "out", embedder=None, password="sesame")
+    # Without its password, it cannot be parsed again.
+    report = sync_on_ray(
+        locked, parquet=tmp_path / "out", max_tokens=32, metadata=lambda path: {"a": path.stem}
+    )
+    rows = pq.read_table(tmp_path / "out").to_pylist()
+    assert report.updated and len(rows) > 1 and {row["metadata"] for row in rows} == {'{"a": "locked"}'}
+
+
 def test_an_http_source_without_an_etag_is_compared_by_its_bytes(joined, tmp_path):
     headers = {"Accept-Ranges": "none", "Last-Modified": "Fri, 01 Jan 2027 00:00:00 GMT"}
     pdf = write_pdf(tmp_path / "a.pdf", ["Sources"])
