@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from functools import lru_cache
 
 from pincite.loader.model.page_content import Span
 from pincite.loader.pdf.math_fonts import is_math_font, is_symbol_font
@@ -86,15 +87,22 @@ def _legacy_indic_fonts(spans: list[Span]) -> set[str]:
     """Old Indic fonts put their glyphs on ASCII codes, so that a word reads "k}n'g'" or "ljdkj"."""
     fonts = set()
     for font in {span.style.font for span in spans}:
+        if _is_common(font):
+            continue
         if _LEGACY_INDIC.search(font):
             fonts.add(font)
-        elif not _COMMON_FONT.search(font):
+        else:
             text = " ".join([span.text for span in spans if span.style.font == font and not span.style.mono])
             words = {word for word in text[:1500].split() if len(word) > 2 and _SMALL_LETTERS.fullmatch(word)}
             odd = sum(_UNSPEAKABLE.search(word) is not None for word in words)
             if odd >= max(_FEWEST_ODD_WORDS, 0.45 * len(words)):
                 fonts.add(font)
     return fonts
+
+
+@lru_cache(maxsize=1024)
+def _is_common(font: str) -> bool:
+    return _COMMON_FONT.search(font) is not None
 
 
 def _unmapped_spans(spans: list[Span]) -> set[int]:

@@ -1,5 +1,6 @@
 """Turns what was drawn into what a reader reads, where the two differ."""
 
+import re
 from dataclasses import replace
 from itertools import accumulate
 
@@ -9,11 +10,13 @@ from pincite.loader.model.page_content import PageContent, Span
 from pincite.loader.text.indic import LEFT_VOWEL_SIGN, in_spoken_order
 from pincite.loader.text.symbol_fonts import PRIVATE_CODE, with_symbols
 
+_UNUSUAL = re.compile("[\u0900-\u0d7f\u3041-\u312f\uf020-\uf0ff]")  # one search rules out most pages
+
 
 def mended(content: PageContent) -> PageContent:
     """The content with symbols decoded, vowel signs in order, fractions flat and ruby set aside."""
     text = "".join([span.text for span in content.spans])
-    if not text.isascii():
+    if not text.isascii() and _UNUSUAL.search(text):
         if PRIVATE_CODE.search(text):
             content = replace(content, spans=_with_symbols(content.spans))
         if LEFT_VOWEL_SIGN.search(text):

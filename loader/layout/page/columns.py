@@ -40,13 +40,13 @@ class _Slab:
 
     @cached_property
     def gaps_before_words(self) -> list[tuple[float, float]]:
-        """The gaps that have words, and not a number, on their right."""
+        """The gaps that have more than a marker on their left, and words on their right."""
+        if len(self.covered) < 2:
+            return []
         worded = {item.x0 for item in self.items if len(item.text) > 2 and not is_value(item.text)}
-        return [
-            (end, start)
-            for (_, end), (start, _) in pairwise([(0.0, -math.inf), *self.covered])
-            if start in worded
-        ]
+        marked = {item.x1 for item in self.items if len(item.text) < 5 and ONLY_MARKER.fullmatch(item.text)}
+        gaps = [(end, start) for (_, end), (start, _) in pairwise(self.covered)]
+        return [(end, start) for end, start in gaps if start in worded and end not in marked]
 
 
 @dataclass(slots=True)
@@ -98,19 +98,23 @@ def _unlike_sides(
     x = (gutter.x0 + gutter.x1) / 2
     first, stop = gutter.first, gutter.last + 1
     worded = [n for n in range(first, stop) for x0, x1 in slabs[n].gaps_before_words if x0 < x < x1]
-    if len(worded) < max(2, 0.15 * (stop - first)):
+    if len(worded) < max(2, 0.1 * (stop - first)):
         return None
-    left, right = map(_lines, _sides(slabs[first:stop], x))
-    for margin, text in ((left, right), (right, left)):
-        is_small = margin and text and body_size(margin) < 0.95 * body_size(text)
-        if is_small and side_notes(margin, text):
+    if any(len({item.style.size for item in slabs[n].items}) > 1 for n in worded[:2]):
+        left, right = map(_lines, _sides(slabs[first:stop], x))
+        margin, text = sorted((left, right), key=len)
+        if margin and body_size(margin) < 0.95 * body_size(text) and side_notes(margin, text):
             return first, stop
+    tried = set()
     for space in (2.0, 1.1):
         breaks = [n for n in range(first + 1, stop) if slabs[n].y0 - slabs[n - 1].y1 > space * size]
         for start, end in pairwise([first, *breaks, stop]):
             while start < end and len(slabs[start].covered) < 2 and slabs[start].covered[0][1] < x:
                 start += 1  # a heading over both
-            if sum(start <= n < end for n in worded) >= max(2, 0.3 * (end - start)):
+            if (start, end) not in tried and sum(start <= n < end for n in worded) >= max(
+                2, 0.4 * (end - start)
+            ):
+                tried.add((start, end))
                 left, right = map(_lines, _sides(slabs[start:end], x))
                 if are_independent(left, right, rules):
                     return start, end

@@ -81,7 +81,11 @@ def _transcript_numbers(lines: list[Line], frame: Frame) -> tuple[list[Line], li
 
     A number that was typed close to its text is cut from it.
     """
-    counted = [line for line in lines if line.x0 < 0.25 * frame.width and _COUNTED.match(line.text)]
+    counted = [
+        line
+        for line in lines
+        if line.text[0].isdigit() and line.x0 < 0.25 * frame.width and _COUNTED.match(line.text)
+    ]
     if len(counted) < _FEWEST_TRANSCRIPT_LINES:
         return lines, []
     cut = {line: words(line) for line in counted}

@@ -79,8 +79,10 @@ def _body_rows(
     bands = _bands(strips, levels)
     wide = dividing_rules(rules, [(extents[0][0], extents[-1][1])])
     ruled = is_ruled_by_row(bands) and len(wide) >= max(len(bands) - 1, 1)
-    strips, lifted = lift_centred_cells(strips, extents, ruled=ruled)
-    return [row for band in _bands(strips, levels) for row in split_band(band, extents, ruled=ruled)], lifted
+    kept, lifted = lift_centred_cells(strips, extents, ruled=ruled)
+    if len(kept) < len(strips):
+        bands = _bands(kept, levels)
+    return [row for band in bands for row in split_band(band, extents, ruled=ruled)], lifted
 
 
 def _bands(strips: list[GridRow], levels: list[float]) -> list[list[GridRow]]:

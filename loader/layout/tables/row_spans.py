@@ -32,7 +32,7 @@ def lift_centred_cells(
     Between two lines of one wrapped cell, they are instead joined with those lines. In a table that is
     `ruled` row by row, cells are often centred in their boxes, so only numbers show two rows.
     """
-    if all(high[0].first == low[0].first and len(high) == len(low) for high, low in pairwise(strips)):
+    if all(strip[0].first == 0 for strip in strips):
         return strips, []
     kept: list[GridRow] = []
     lifted: list[GridCell] = []

@@ -43,6 +43,7 @@ def is_period(text: str) -> bool:
     )
 
 
+@lru_cache(maxsize=4096)
 def is_amount(text: str) -> bool:
     """A value that is no year, and so is not likely to be a column's name."""
     return is_value(text) and not is_year(text)
