@@ -142,7 +142,8 @@ class Store:
     def erase(self, paths: Sequence[str]) -> None:
         """As `delete`, and by the end of `writing` none of their bytes are left in the folder."""
         if paths:
-            chroma.discard(self.catalog)
+            if not (self.server or chroma.runs_in_this_process()):
+                chroma.discard(self.catalog)
             self.catalog.set("uncompacted", True)
             self.delete(paths)
 
@@ -167,7 +168,7 @@ def _copy(server: Server, catalog: Catalog) -> None:
             if not old or old.key != record.key:
                 if file := server.read(record):
                     catalog.put(replace(file, pdf=server.pdf(record)))
-                elif old:  # its metadata may no longer be the file's
+                elif old and old.metadata != record.metadata:  # it must not go on passing the old filters
                     copied[old.path] = old
             elif old.stamp != record.stamp:
                 catalog.restamp([record])

@@ -29,6 +29,7 @@ _TABLE_GAP = 1.45  # past this, rows that differ in kind belong to two tables
 
 _LONG_CELL = 65  # characters
 _CLAUSE_END = re.compile(r"[a-z][.!?]$")
+_SUM = re.compile(r"\d[.,]\d\d\b")
 _MOST_LONE_LINES = 6  # in a row, between two lines that have several cells
 
 
@@ -309,7 +310,7 @@ def _is_borderless_table(grid: Grid, ruling: RulingLines) -> bool:
     is_headed = rules >= 2 and not last_name.is_number and last_name.lines[0].text[0] not in "Pp"
     if (rules < 2 and _is_formula(lines)) or (not is_headed and _is_contents(full)):
         return False
-    if records < 2 and rules < 3 and _is_diagram(grid, ruling):
+    if records < 3 and rules < 2 and _is_diagram(grid, ruling):
         return False
     if rules >= 2 and (records or len(full) > 2 or rules > 2):
         return True
@@ -326,18 +327,20 @@ def _is_borderless_table(grid: Grid, ruling: RulingLines) -> bool:
         is_parted = any(
             rule.end - rule.start > 0.8 * (grid.ys[-1] - grid.ys[0]) for rule in _inner(grid, ruling)
         )
-        return len(full) >= 3 and (is_parted or not is_form) and not markers > 0.6 * len(full) > records
+        are_sums = all(_SUM.search(row[-1].lines[0].text) for row in full) and records == len(full)
+        return (
+            (len(full) >= 3 or are_sums)
+            and (is_parted or not is_form)
+            and not markers > 0.6 * len(full) > records
+        )
     dense = sum(len(row) >= 3 for row in full)
     return (len(full) >= 3 and (dense >= 2 or records >= 2)) or (dense == 2 and records > 0)
 
 
 def _is_diagram(grid: Grid, ruling: RulingLines) -> bool:
-    """Whether its words stand in boxes of their own, or between the rows of the others."""
-    height = grid.ys[-1] - grid.ys[0]
-    size = grid.entries[0].lines[0].size
-    sides = [rule for rule in ruling.vertical if 1.5 * size < rule.end - rule.start < 0.6 * height]
-    has_boxes = len(sides) >= 4 and len({round(rule.start) for rule in sides}) > 1
-    return has_boxes or any(cell.row < cell.last_row for row in grid.rows[1:] for cell in row)
+    """Whether some words stand between the rows of the others, with no rule to make them a table."""
+    is_staggered = any(cell.row < cell.last_row for cell in grid.entries)
+    return is_staggered and not ruling.horizontal
 
 
 def _inner(grid: Grid, ruling: RulingLines) -> list[Rule]:

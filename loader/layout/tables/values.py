@@ -15,6 +15,8 @@ _VALUE = re.compile(
     rf"|[{TICK}{CROSS}✔✘×]"
 )
 _DAY = re.compile(r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d\d?,?$")
+_DATE = re.compile(r"\d\d?[./]\d\d?[./](?:19|20)\d\d")
+_NUMBER_IN_LATEX = re.compile(r"\$(?:[-+<>]|\\[a-z]+ ?)?\d(?:[^A-Za-z$]|\\[a-z]+(?![a-z]))*+\$")
 _LONGEST = 40  # characters
 _PERIOD = re.compile(r"(?:FY ?)?(?:19|20)\d\d(?: ?\(\w\))?\D{0,4}")
 
@@ -22,6 +24,8 @@ _PERIOD = re.compile(r"(?:FY ?)?(?:19|20)\d\d(?: ?\(\w\))?\D{0,4}")
 @lru_cache(maxsize=4096)
 def is_value(text: str) -> bool:
     """A number, also with its unit or uncertainty, such as "42,50 €" or "23.9 ± 0.2"; or a tick or a dash."""
+    if text.endswith("$") and _NUMBER_IN_LATEX.fullmatch(text):
+        return True
     return bool(NUMBER.fullmatch(text) or (len(text) <= _LONGEST and _VALUE.fullmatch(text)))
 
 
@@ -31,9 +35,15 @@ def is_year(text: str) -> bool:
 
 def is_period(text: str) -> bool:
     """A year, or a date or its first part: "December 31,"."""
-    return is_year(text[-4:]) or is_year(text) or _DAY.search(text) is not None
+    return (
+        is_year(text.rpartition(" ")[2])
+        or is_year(text)
+        or _DATE.fullmatch(text) is not None
+        or _DAY.search(text) is not None
+    )
 
 
+@lru_cache(maxsize=4096)
 def is_amount(text: str) -> bool:
     """A value that is no year, and so is not likely to be a column's name."""
     return is_value(text) and not is_year(text)
