@@ -19,7 +19,7 @@ from pincite.loader.pdf.source import Source, name_of, read_bytes
 T = TypeVar("T")
 
 # Raise this whenever the same file would load differently, so that indexes read their files again.
-PARSER_VERSION = 5
+PARSER_VERSION = 6
 
 
 def load(

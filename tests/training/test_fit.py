@@ -38,4 +38,5 @@ def test_a_running_header_does_not_take_the_label_of_the_heading_that_it_repeats
         (example.model, example.features["size"]) for example in role_examples(sample) if example.answer
     ]
     assert said_yes == [("furniture", 0.8), ("heading", 1.4)]
-    assert sum(example.answer for example in break_examples(sample)) == 2
+    # The break under the heading is plain from its size, so only that between the paragraphs is asked about.
+    assert sum(example.answer for example in break_examples(sample)) == 1

@@ -65,7 +65,8 @@ def possible_breaks(lines: list[Line], leading: dict[float, float]) -> Iterator[
         marked = None  # the latest line that starts with the marker of an item or a note
         for index, (above, line) in enumerate(pairwise(run), 1):
             marked = above if LIST_MARKER.match(above.text) or NOTE_MARKER.match(above.text) else marked
-            if _are_apart(above, line, leading) or (marked and _is_next_note(marked, line)):
+            is_next_item = marked is not None and _is_next_item(marked, above, line)
+            if is_next_item or _are_apart(above, line, leading) or _is_indented(run, index):
                 yield start + index, None
             elif not _runs_on(above, line, leading, right):
                 features = _spacing(run, index, leading) | _alignment(run, index, left, right, marked)
@@ -87,8 +88,21 @@ def _are_apart(above: Line, line: Line, leading: dict[float, float]) -> bool:
     )
 
 
-def _is_next_note(note: Line, line: Line) -> bool:
-    return note.text[0] in NOTE_SIGNS and line.text[0] in NOTE_SIGNS and abs(line.x0 - note.x0) < line.size
+def _is_next_item(marked: Line, above: Line, line: Line) -> bool:
+    """A note in line with the last, or a marker that stands out to the left of the text over it."""
+    if marked.text[0] in NOTE_SIGNS and line.text[0] in NOTE_SIGNS:
+        return abs(line.x0 - marked.x0) < line.size
+    return line.x0 < min(above.x0 - line.size, marked.x0 + 2) and LIST_MARKER.match(line.text) is not None
+
+
+def _is_indented(run: list[Line], index: int) -> bool:
+    """Whether it alone is indented, after the end of a sentence: a paragraph's first line."""
+    if not 1 < index < len(run) - 1 or run[index].x0 - run[index - 1].x0 < 0.6 * run[index].size:
+        return False
+    before, above, line, after = run[index - 2 : index + 2]
+    is_flush = abs(before.x0 - above.x0) < 1 and abs(after.x0 - above.x0) < 1
+    goes_on = after.text[0].islower() or line.x1 > before.x1 - line.size
+    return is_flush and goes_on and above.text[-1] in ".!?" and not LIST_MARKER.match(after.text)
 
 
 def _is_subsection_of(above: Line, line: Line) -> bool:

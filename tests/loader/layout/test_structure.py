@@ -3,7 +3,7 @@
 import pytest
 
 import pincite
-from tests.pdfs import PROSE, Pdf, outline, texts, width_of
+from tests.pdfs import PROSE, Pdf, outline, texts, width_of, wrap
 
 
 def add_sections(page, y, *headings, prose=PROSE):
@@ -126,6 +126,15 @@ def test_a_paragraph_stays_whole_beside_a_label_on_one_of_its_baselines():
     page.prose(page.prose(y, PROSE[2], width=200), *PROSE[3:5])
     page.text(400, y + 13, "Target for the year")
     assert PROSE[2] in texts(pdf.load(), "paragraph")
+
+
+def test_an_indent_alone_parts_paragraphs_after_a_full_line():
+    first, second = wrap(PROSE[0], 300), wrap(PROSE[1], 288)
+    pdf = Pdf()
+    page = pdf.page()
+    for index, line in enumerate(first + second):
+        page.text(84 if index == len(first) else 72, 100 + 12 * index, line)
+    assert texts(pdf.load()) == PROSE[:2]
 
 
 def test_headers_close_over_the_text_that_count_roman_pages_are_furniture():

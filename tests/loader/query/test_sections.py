@@ -78,8 +78,8 @@ def test_a_section_is_a_document_of_its_own_pages():
 
 def test_the_outline_command_prints_the_tree():
     lines = run("outline", EXAMPLES / "report.pdf").stdout.splitlines()
-    assert lines[3].startswith("    2.1 Night flow monitoring  (page ") and lines[3].endswith(" words)")
-    (line,) = run("outline", EXAMPLES / "report.pdf", "--json", "--depth", "2").stdout.splitlines()
+    assert lines[3].startswith("  2.1 Night flow monitoring  (page ") and lines[3].endswith(" words)")
+    (line,) = run("outline", EXAMPLES / "report.pdf", "--json", "--depth", "1").stdout.splitlines()
     titles = [section["title"] for section in json.loads(line)["sections"]]
     assert titles[1:3] == ["1 Summary", "2 Finding and fixing leaks"] and len(titles) == 5
 
