@@ -18,7 +18,7 @@ Features = dict[str, float]
 _MOST_TITLE_LINES = 6
 _MOST_CAPTION_LINES = 20
 _LEAD_IN = 12  # words; more before a colon are a sentence
-_NO_TITLE = re.compile(r"\w@\w+\.\w|https?://|www\.|[,;]$")
+_NO_TITLE = re.compile(r"\w@\w+\.\w|https?://|www\.|[,;]$|^\[.*\]$")
 
 
 class Proposal(NamedTuple):
@@ -91,7 +91,7 @@ def _may_be_title(block: Block, body: Style, survey: Survey) -> bool:
     has_affiliations = sum([len(line.notes) for line in lines]) > 1
     is_lead_in = text[-1] == ":" and text.count(" ") >= _LEAD_IN
     is_marked = style.bold or block.underlined or text.isupper() or style.size > 1.02 * body.size
-    is_text = style == body and (is_sentence(text) or text[0].islower() or text[0] == "[" or len(lines) > 2)
+    is_text = style == body and (is_sentence(text) or text[0].islower() or len(lines) > 2)
     is_code = style.mono and not body.mono
     is_ordinary = (is_text or is_code) and not (is_marked or survey.is_ranked(block))
     return not (has_affiliations or is_lead_in or is_ordinary)
