@@ -25,11 +25,11 @@ PRIORS: dict[Role, float] = {
     "contents": 0.0,
     "footnote": 0.0,
     "caption": 0.0,
-    "heading": 0.4,
+    "heading": 0.7,
     "code": 1.0,
     "list item": 1.0,
 }
-_SERIES = 1.5  # the most that the other blocks in its style count for a heading, or against it
+_SERIES = 2.2  # the most that the other blocks in its style count for a heading, or against it
 _PLAIN_SIGN = 3.0
 _AMONG_ENTRIES = 6.0
 _SUBTITLE = 6.0
