@@ -172,6 +172,7 @@ def test_the_command_reads_paths_without_an_index(tmp_path, monkeypatch):
 def test_the_api_cites(index):
     with serving(index) as url, httpx.Client(base_url=url, headers=AUTHORIZATION, trust_env=False) as api:
         citation = api.get("/api/cite", params={"q": QUOTE}).json()["citation"]
+        assert citation.pop("blocks")[0]["runs"][0]["text"].startswith("a rise in flow")
         assert citation.pop("file")["name"] == "report.pdf" and citation == index.cite(QUOTE).to_dict()
         assert colours(api.get("/api/cite.png", params={"q": QUOTE, "crop": "true"}).content)[2].any()
         elsewhere = {"q": QUOTE, "chunk": index.chunks("works.pdf")[0].id}
