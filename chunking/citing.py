@@ -9,9 +9,12 @@ from pincite.loader.document import Document
 from pincite.loader.model.elements import CELL_SEPARATOR, DESCRIPTION_LABEL, LineBox
 from pincite.loader.model.geometry import Box, Location
 from pincite.loader.pdf.glyphs import read_glyphs
+from pincite.loader.pdf.source import Source
 from pincite.loader.query.passages import Excerpt, Passage, passages_of
 from pincite.loader.query.quotes.matching import match_quote
 from pincite.loader.query.word_boxes import areas_to_read, locate
+
+DocumentOf = Callable[[Chunk], Document | None]
 
 _LONGEST_CAPTION = 400  # characters
 
@@ -20,7 +23,7 @@ def cite_in_chunks(
     quote: str,
     runs: Sequence[Sequence[Chunk]],
     password: str | None = None,
-    document_of: Callable[[Chunk], Document | None] = lambda chunk: None,
+    document_of: DocumentOf = lambda chunk: None,
 ) -> Citation | None:
     """Where the chunks print or support the quote; of several places, that in the earliest run.
 
@@ -42,11 +45,7 @@ def cite_in_chunks(
     first = chunks[0]
     if any((chunk.source, chunk.digest) != (first.source, first.digest) for chunk in chunks):
         return None  # its sentences are in several files, so no one citation holds
-    glyphs = read_glyphs(first.file or first.source, first.digest, areas_to_read(match.excerpts), password)
-    locations = locate(match.excerpts, glyphs)
-    has_text_layer = 2 * sum(map(len, glyphs.values())) >= sum(len(one.text) for one in match.excerpts)
-    if not has_text_layer and (document := document_of(first)):
-        locations = _estimated(match.excerpts, document) or locations
+    locations = excerpt_boxes(match.excerpts, first, password, document_of)
     labels = {page: label for one in chunks for page, label in zip(one.pages, one.page_labels, strict=True)}
     return Citation.of(
         match.excerpts,
@@ -57,6 +56,24 @@ def cite_in_chunks(
         digest=first.digest,
         file=first.file,
     )
+
+
+def excerpt_boxes(
+    excerpts: list[Excerpt],
+    chunk: Chunk,
+    password: str | None,
+    document_of: DocumentOf,
+    source: Source | None = None,
+) -> list[Location]:
+    """Boxes around the words of excerpts from the chunk's file, which is at `source` if it has moved."""
+    glyphs = read_glyphs(
+        source or chunk.file or chunk.source, chunk.digest, areas_to_read(excerpts), password
+    )
+    locations = locate(excerpts, glyphs)
+    has_text_layer = 2 * sum(map(len, glyphs.values())) >= sum(len(one.text) for one in excerpts)
+    if not has_text_layer and (document := document_of(chunk)):
+        return _estimated(excerpts, document) or locations
+    return locations
 
 
 def _estimated(excerpts: list[Excerpt], document: Document) -> list[Location]:

@@ -253,7 +253,7 @@ class Index:
             Hit(chunk, score, query, statuses[record], metadata=dict(record.metadata))
             for chunk, score, record in found
         ]
-        hits = refined(hits, ranking, embedder, count)
+        hits = refined(hits, ranking, embedder, count, self._stored_document)
         return Hits(reranked(hits, query, rerank)[:k] if rerank and hits else hits)
 
     def cite(

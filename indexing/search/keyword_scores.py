@@ -24,6 +24,14 @@ class Postings(NamedTuple):
     frequencies: Floats
 
 
+class Rarity(NamedTuple):
+    """The `idf` of a query's terms among so many `chunks`, and the share of its words that none has."""
+
+    idf: dict[Term, float]
+    unknown: float
+    chunks: int
+
+
 def postings(snapshot: Snapshot, terms: Mapping[Term, float], heading_weight: float) -> list[Postings]:
     """The postings of those terms that occur. Very common words count only if the query has no others."""
     column_weights = np.array([1, heading_weight], np.float32)
@@ -39,17 +47,21 @@ def postings(snapshot: Snapshot, terms: Mapping[Term, float], heading_weight: fl
     return lists
 
 
-def term_idfs(snapshot: Snapshot, terms: Mapping[Term, float]) -> dict[Term, float]:
-    """How rare each term is among the chunks. A word that none has is the rarest; such a pair is left out."""
+def term_rarity(snapshot: Snapshot, terms: Mapping[Term, float], allowed: Mask) -> Rarity:
+    """How rare the terms are among the allowed chunks. The very commonest words are left out."""
     find = partial(snapshot.occurrences, limit=parameters.MOST_OCCURRENCES)
-    words = whole_words(terms)
-    idfs = {}
+    words, chunks = whole_words(terms), int(allowed.sum())
+    idf, unknown = {}, 0
     for term in terms:
-        having = len(np.unique(_occurrences(term, find) >> OCCURRENCE_BITS))
-        is_too_common = not having and len(term) == 1 and snapshot.has_word(term[0])
-        if not is_too_common and (having or term in words):
-            idfs[term] = float(_idf(having, len(snapshot)))
-    return idfs
+        found = np.unique(_occurrences(term, find) >> OCCURRENCE_BITS)
+        if not len(found) and len(term) == 1 and snapshot.has_word(term[0]):
+            continue
+        having = int(allowed[found].sum())
+        if having or term in words:
+            idf[term] = float(_idf(having, chunks))
+        if not having and term in words:
+            unknown += 1
+    return Rarity(idf, unknown / (len(words) or 1), chunks)
 
 
 def verbatim_matches(snapshot: Snapshot, stems: Term) -> Integers:

@@ -62,15 +62,19 @@ PINPOINT_CHARACTERS = 500
 
 @dataclass(slots=True, frozen=True)
 class FitModel:
-    """A logistic regression of whether a hit is about the query."""
+    """A logistic regression of whether a hit is about the query. `python -m eval.retrieval_fit` tests it."""
 
     intercept: float
-    coverage: float
+    word_share: float  # for the share of the query's words that the chunk has
+    unknown_words: float  # for the share that no searched chunk has, times the log of their number
+    size: float = 0  # for that log: among more chunks, one is nearer by chance
     similarity: float = 0
 
 
-FIT_BY_WORDS = FitModel(-2, 7)
-FIT_BY_WORDS_AND_MEANING = FitModel(-4.5, 6, 15)
+FIT_BY_WORDS = FitModel(1.6, word_share=3.1, unknown_words=-1.5)
+FIT_BY_WORDS_AND_MEANING = FitModel(4.4, word_share=1.6, unknown_words=-1.6, size=-1, similarity=15.9)
+FIT_CHUNKS = 30, 25_000  # about the range that the models were fitted on
+SURE_SIMILARITY, SURE_FIT = 0.55, 0.9
 WEAK_FIT = 0.5
 
 RERANKED_HITS = 20

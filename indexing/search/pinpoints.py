@@ -1,10 +1,12 @@
 """Scores a chunk's sentences for a query, and picks those that answer it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import InitVar, dataclass
 from functools import cached_property
+from typing import Any
 
 from pincite.chunking import Chunk
+from pincite.chunking.citing import DocumentOf, excerpt_boxes
 from pincite.indexing.search import parameters
 from pincite.indexing.search.query import Term, terms_in
 from pincite.indexing.search.sentences import Sentence
@@ -12,15 +14,24 @@ from pincite.loader.citation import Citation
 from pincite.loader.model.elements import LineBox
 from pincite.loader.pdf.source import Source
 from pincite.loader.query.passages import Excerpt, Passage
-from pincite.loader.query.word_boxes import word_boxes
 
 
-@dataclass(frozen=True)
+@dataclass
 class Answer:
-    """The ranges of `chunk.text` that answer a query, in order."""
+    """The ranges of `chunk.text` that answer a query, in order.
+
+    `document_of` gives the stored document, whose lines place the words where the PDF cannot, as on a scan.
+    """
 
     chunk: Chunk
     spans: tuple[tuple[int, int], ...]
+    document_of: InitVar[DocumentOf | None] = None
+
+    def __post_init__(self, document_of: DocumentOf | None) -> None:
+        self._document_of = document_of or (lambda chunk: None)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Answer, (self.chunk, self.spans)  # an open index cannot be pickled
 
     @property
     def text(self) -> str:
@@ -37,13 +48,13 @@ class Answer:
         return self.cite()
 
     def cite(self, source: Source | None = None, password: str | None = None) -> Citation:
-        """Measures the words' boxes in the PDF. If that cannot be read, they are the chunk's boxes."""
+        """The answer with boxes around its words, or, where those cannot be placed, the chunk's boxes."""
         chunk = self.chunk
         places = chunk.locations[chunk.header_boxes :]
         lines = [LineBox(at.page, at.bbox, chunk.header_length, len(chunk.text)) for at in places]
         passage = Passage(chunk.text, lines, is_loose=True)
         excerpts = [Excerpt(passage, start, end) for start, end in self.spans]
-        locations = word_boxes(excerpts, source or chunk.file or chunk.source, chunk.digest, password)
+        locations = excerpt_boxes(excerpts, chunk, password, self._document_of, source)
         labels = dict(zip(chunk.pages, chunk.page_labels, strict=True))
         return Citation.of(
             excerpts, locations, 1, source=chunk.source, labels=labels, digest=chunk.digest, file=chunk.file
@@ -60,7 +71,7 @@ def keyword_share(sentence: Sentence, idf: Mapping[Term, float]) -> float:
     return found / (sum(idf.values()) or 1)
 
 
-def best_answer(chunk: Chunk, sentences: Sequence[Sentence], scores: Sequence[float]) -> Answer:
+def best_spans(sentences: Sequence[Sentence], scores: Sequence[float]) -> tuple[tuple[int, int], ...]:
     """The best sentence, and those that score nearly as well, while they keep it short."""
     best, *others = sorted(range(len(scores)), key=lambda number: -scores[number])
     chosen, length = [best], len(sentences[best].text)
@@ -70,4 +81,4 @@ def best_answer(chunk: Chunk, sentences: Sequence[Sentence], scores: Sequence[fl
         if is_close and has_room and not sentences[number].is_header:
             chosen.append(number)
             length += len(sentences[number].text)
-    return Answer(chunk, tuple((sentences[n].start, sentences[n].end) for n in sorted(chosen)))
+    return tuple((sentences[n].start, sentences[n].end) for n in sorted(chosen))

@@ -9,16 +9,17 @@ import numpy as np
 from pincite.indexing.arrays import Floats, Integers, Mask
 from pincite.indexing.search import parameters
 from pincite.indexing.search.keyword_scores import (
+    Rarity,
     chunk_bm25,
     file_name_scores,
     file_topic_scores,
     files_of_latest_year,
     postings,
     section_bm25,
-    term_idfs,
+    term_rarity,
     verbatim_matches,
 )
-from pincite.indexing.search.query import Term, fts_phrase, query_stems, query_terms, quoted_phrases
+from pincite.indexing.search.query import fts_phrase, query_stems, query_terms, quoted_phrases
 from pincite.indexing.search.references import references
 from pincite.indexing.search.snapshot import Snapshot
 from pincite.indexing.search.variety import with_variety
@@ -54,7 +55,7 @@ class Ranking:
     positions: Integers
     scores: Floats  # before the penalty for variety, which depends on the final order
     pages: Integers  # equal for chunks that start on the same page of a file
-    idf: dict[Term, float]  # of the query's terms
+    rarity: Rarity
     meaning: Meaning | None = None
 
 
@@ -72,8 +73,10 @@ def rank(
     `vector` is the query's, or None to rank by keywords alone.
     """
     if not allowed.any():
-        return Ranking(mode, np.empty(0, np.int64), np.empty(0, np.float32), np.empty(0, np.int64), {})
-    weights = parameters.WEIGHTS
+        return Ranking(
+            mode, np.empty(0, np.int64), np.empty(0, np.float32), np.empty(0, np.int64), Rarity({}, 0, 0)
+        )
+    weights, searched = parameters.WEIGHTS, allowed
     scores = np.zeros(len(snapshot), np.float32)
     if mode != "vector":
         scores, has_a_term = _keyword_scores(snapshot, query, allowed)
@@ -92,14 +95,16 @@ def rank(
         varied = with_variety(scores[positions], snapshot.page_of[positions])
         positions = positions[np.argsort(-varied, kind="stable")[:count]]
     with_whole_numbers = GROUPED_NUMBER.sub(lambda number: as_one_word(number[0]), query)
-    idf = term_idfs(snapshot, query_terms(with_whole_numbers))
+    rarity = term_rarity(snapshot, query_terms(with_whole_numbers), searched)
     meaning = None if vector is None or not len(positions) else _meaning(snapshot, vector, positions)
-    return Ranking(mode, positions, scores[positions], snapshot.page_of[positions], idf, meaning)
+    return Ranking(mode, positions, scores[positions], snapshot.page_of[positions], rarity, meaning)
 
 
 def _meaning(snapshot: Snapshot, vector: Floats, positions: Integers) -> Meaning:
     sample = snapshot.sample_vectors
-    unrelated = float((sample @ vector).min()) if len(sample) >= parameters.SMALLEST_COSINE_SAMPLE else 0
+    unrelated = (
+        max(0, float((sample @ vector).min())) if len(sample) >= parameters.SMALLEST_COSINE_SAMPLE else 0
+    )
     return Meaning(vector, snapshot.vectors_at(positions) @ vector, snapshot.cosine_std, unrelated)
 
 

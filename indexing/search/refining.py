@@ -7,16 +7,19 @@ from typing import NamedTuple
 import numpy as np
 
 from pincite.chunking import Chunk
+from pincite.chunking.citing import DocumentOf
 from pincite.indexing.arrays import Floats
+from pincite.indexing.errors import StorageError
 from pincite.indexing.models.embedders import Embeddings, NamedEmbedder
 from pincite.indexing.search import parameters
 from pincite.indexing.search.fit import fit
 from pincite.indexing.search.hits import Hit
-from pincite.indexing.search.pinpoints import best_answer, keyword_share
+from pincite.indexing.search.pinpoints import Answer, best_spans, keyword_share
 from pincite.indexing.search.ranking import Meaning, Ranking
 from pincite.indexing.search.sentence_vectors import heading_cosines, sentence_cosines
 from pincite.indexing.search.sentences import Sentence, sentences_of
 from pincite.indexing.search.variety import with_variety
+from pincite.loader.document import Document
 
 
 class _CloseReading(NamedTuple):
@@ -26,7 +29,9 @@ class _CloseReading(NamedTuple):
     cosines: dict[int, Floats]
 
 
-def refined(hits: Sequence[Hit], ranking: Ranking, embedder: Embeddings | None, count: int) -> list[Hit]:
+def refined(
+    hits: Sequence[Hit], ranking: Ranking, embedder: Embeddings | None, count: int, document_of: DocumentOf
+) -> list[Hit]:
     """The best `count` of the hits of `ranking`, each with its final score, its answer and its fit."""
     sentences = [sentences_of(hit.chunk) for hit in hits]
     meaning = ranking.meaning
@@ -37,18 +42,20 @@ def refined(hits: Sequence[Hit], ranking: Ranking, embedder: Embeddings | None, 
     scores = ranking.scores
     if ranking.mode != "vector":
         scores = with_variety(scores + reading.gains, ranking.pages)
+    stored = _once_a_file(document_of)
     best = []
     for place in np.argsort(-scores, kind="stable")[:count].tolist():
         hit = hits[place]
-        shares = np.array([keyword_share(sentence, ranking.idf) for sentence in sentences[place]])
+        shares = np.array([keyword_share(sentence, ranking.rarity.idf) for sentence in sentences[place]])
         sentence_scores = parameters.SENTENCE_KEYWORD_WEIGHT * shares
         similarity = None
         if meaning:
-            cosines = reading.cosines.get(place, np.zeros(len(shares), np.float32))
-            sentence_scores += cosines / meaning.std
-            similarity = meaning.similarity(max(meaning.cosines[place], cosines.max()))
-        answer = best_answer(hit.chunk, sentences[place], sentence_scores.tolist())
-        fit_here = fit(hit.chunk, hit.query, ranking.idf, similarity)
+            sentence_scores += reading.cosines.get(place, 0) / meaning.std
+            similarity = meaning.similarity(meaning.cosines[place])
+        spans = best_spans(sentences[place], sentence_scores.tolist())
+        # A reader of a server's index may have none of the files, and would fetch a document for every hit.
+        answer = Answer(hit.chunk, spans, stored if hit.status == "current" else None)
+        fit_here = fit(hit.chunk, hit.query, ranking.rarity, similarity)
         best.append(replace(hit, score=float(scores[place]), answer=answer, fit=fit_here))
     return best
 
@@ -77,3 +84,17 @@ def _read_closely(
     gains = weights.best_sentence * np.maximum(best_parts, headings) + weights.heading_vector * headings
     # None falls behind the hits that were not read.
     return _CloseReading(np.pad((gains - gains.min()) / meaning.std, (0, len(chunks) - count)), cosines)
+
+
+def _once_a_file(document_of: DocumentOf) -> DocumentOf:
+    documents: dict[str, Document | None] = {}
+
+    def stored(chunk: Chunk) -> Document | None:
+        if chunk.source not in documents:
+            try:
+                documents[chunk.source] = document_of(chunk)
+            except StorageError:  # hits outlive their index
+                return None
+        return documents[chunk.source]
+
+    return stored

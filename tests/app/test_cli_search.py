@@ -78,6 +78,17 @@ def test_wrong_usage_and_a_missing_index(tmp_path):
     assert not (tmp_path / ".pincite").exists()
 
 
+def test_search_says_when_nothing_fits(tmp_path):
+    arguments = (
+        str(write_pdf(tmp_path / "works.pdf", ["Filters", "Leaks"])),
+        "--index",
+        str(tmp_path / "index"),
+    )
+    weak, good = (run("search", query, *arguments) for query in ("sourdough recipe", "crushed coal"))
+    assert weak.exit_code == 0 and "Nothing fits" in weak.stderr and weak.stdout.count("[weak fit]") == 2
+    assert "Nothing fits" not in good.stderr and "weak" not in good.stdout.splitlines()[0]
+
+
 def run_offline(*arguments, **variables):
     """Every download goes to a closed port on this machine."""
     closed = f"http://127.0.0.1:{free_port()}"

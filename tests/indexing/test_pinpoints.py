@@ -1,4 +1,5 @@
 import json
+import pickle
 
 import pymupdf
 import pytest
@@ -85,6 +86,17 @@ def test_a_highlight_marks_the_pinpoint_unless_the_hit_is_widened(index):
     assert wide.highlight_png() == wide.chunk.highlight_png()
 
 
+def test_where_the_pdf_cannot_be_read_the_stored_lines_place_the_words(tmp_path, docs):
+    with pymupdf.open(docs / "deal.pdf") as pdf:
+        pdf.save(tmp_path / "locked.pdf", encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="secret")
+    with Index(tmp_path / "index", embedder=None) as index:
+        index.sync(tmp_path / "locked.pdf", password="secret")
+        assert words_under(docs / "deal.pdf", index.search("audit")[0].pinpoint.locations) == AUDIT.split()
+        hit = index.search("audit")[0]
+    assert hit.pinpoint.locations == hit.chunk.locations
+    assert pickle.loads(pickle.dumps(hit)) == hit
+
+
 def test_without_the_file_a_pinpoint_has_the_chunks_boxes(tmp_path, docs):
     (tmp_path / "deal.pdf").write_bytes((docs / "deal.pdf").read_bytes())
     with Index(tmp_path / "index", embedder=None) as index:
@@ -106,3 +118,13 @@ def test_hits_are_weak_when_nothing_fits(index, query):
 @pytest.mark.parametrize("query", ["When must the goods be delivered?", "disinfection of tap water", "Elmby"])
 def test_a_hit_that_has_the_words_or_the_meaning_is_not_weak(index, query):
     assert not index.search(query)[0].is_weak
+
+
+def test_a_quoted_phrase_that_no_chunk_has_is_weak(index):
+    assert not index.search('"audit the accounts"')[0].is_weak
+    assert all(hit.is_weak for hit in index.search('"audit the goods"'))
+
+
+def test_only_the_files_that_are_searched_count_for_the_fit(index):
+    assert not index.search("Where is chlorine dosed?")[0].is_weak
+    assert all(hit.is_weak for hit in index.search("Where is chlorine dosed?", files="deal.pdf"))
