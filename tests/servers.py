@@ -9,8 +9,10 @@ import numpy as np
 import uvicorn
 from PIL import Image
 
+import pincite
 from pincite.server import create_app
 from pincite.server.security import HOST
+from tests.indexes import write_pdf
 from tests.loader.layout.test_geometry import FRAMES, UPRIGHT
 from tests.pdfs import PROSE, Pdf
 
@@ -42,6 +44,18 @@ def serving(index, *, app=None, **options):
         finally:
             server.should_exit = True
             thread.join()
+
+
+def template(folder, files, location, **options):
+    """A folder with these PDFs and their index, for tests to copy, since a sync takes most of a second.
+
+    It is renamed, so that each copy's index takes the PDFs beside it for its own.
+    """
+    for name, sections in files.items():
+        write_pdf(folder / "built/pdfs" / name, sections)
+    with pincite.Index(folder / "built" / location, **options) as index:
+        index.sync(folder / "built/pdfs")
+    return (folder / "built").rename(folder / "template")
 
 
 def turned_pdf(rotation, frame, upright):

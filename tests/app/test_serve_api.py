@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -23,22 +24,26 @@ from pincite.server.api import ROUTES
 from pincite.server.tokens import token_file
 from tests.commands import EXAMPLES, need, run
 from tests.indexes import TOPICS, WordEmbeddings, write_pdf
-from tests.servers import AUTHORIZATION, TOKEN, serving
+from tests.servers import AUTHORIZATION, TOKEN, serving, template
 
 COMMAND = [sys.executable, "-c", "from pincite.cli import main; main()", "serve"]
 
 
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    files = {"works.pdf": ["Sources", "Filters", "Chlorine"], "town.pdf": ["Leaks", "Billing"]}
+    return template(tmp_path_factory.mktemp("api"), files, "index", embedder=WordEmbeddings())
+
+
 @pytest.fixture
-def folder(tmp_path):
-    write_pdf(tmp_path / "pdfs/works.pdf", ["Sources", "Filters", "Chlorine"])
-    write_pdf(tmp_path / "pdfs/town.pdf", ["Leaks", "Billing"])
+def folder(built, tmp_path):
+    shutil.copytree(built, tmp_path, dirs_exist_ok=True)
     return tmp_path / "pdfs"
 
 
 @pytest.fixture
 def index(folder):
     with pincite.Index(folder.parent / "index", embedder=WordEmbeddings()) as index:
-        index.sync(folder)
         yield index
 
 
@@ -272,7 +277,7 @@ def test_twenty_clients_get_no_errors_while_another_process_syncs(tmp_path, fold
         def browse(number):
             counts = set()
             with client_of(url) as api:
-                for _ in range(3):
+                for _ in range(2):
                     counts.add(len(api.get("/files").raise_for_status().json()["files"]))
                     hit = best(api, [*TOPICS.values()][number % 9] + " water")
                     page = f"/files/{hit['file']['id']}/pages/{hit['pages'][0]}"

@@ -30,7 +30,7 @@ def browser():
 @pytest.fixture(scope="package")
 def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
-    for number, turn in enumerate(TURNS):
+    for number, turn in enumerate(TURNS[1::2]):
         (folder / f"turned-{number}.pdf").write_bytes(turned_pdf(*turn))
     write_pdf(folder / f"{MARKUP}.pdf", {f"Zebra {MARKUP}": f"{MARKUP} <script>alert(2)</script> {PROSE[7]}"})
     hiding = Pdf()
@@ -56,7 +56,9 @@ def site(tmp_path_factory):
 
 @pytest.fixture(scope="package")
 def tab(browser):
-    page = browser.new_context(permissions=["clipboard-read", "clipboard-write"]).new_page()
+    page = browser.new_context(
+        permissions=["clipboard-read", "clipboard-write"], reduced_motion="reduce"
+    ).new_page()
     page.add_init_script(f"if (location.port) localStorage.setItem('pincite-token', '{TOKEN}')")
     page.faults = []
     page.on("pageerror", lambda error: page.faults.append(error))

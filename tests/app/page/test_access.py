@@ -20,7 +20,11 @@ def test_the_printed_link_lets_one_browser_in_and_a_shared_link_holds_no_secret(
     with pincite.Index(tmp_path / "index", embedder=None) as index:
         index.sync(write_pdf(tmp_path / "works.pdf", ["Sources", "Chlorine"]))
         app = create_app(index, token=TOKEN)
-        with serving(index, app=app) as url, browser.new_page() as owner, browser.new_page() as other:
+        with (
+            serving(index, app=app) as url,
+            browser.new_page(reduced_motion="reduce") as owner,
+            browser.new_page(reduced_motion="reduce") as other,
+        ):
             owner.goto(url)
             expect(owner.locator("#results")).to_contain_text("not signed in")
             owner.goto(link := sign_in_link(app, url))

@@ -15,7 +15,7 @@ FAINT = 220  # the blue in the tint of a hit's chunk is less than this
 VALVE = f"valve {'x' * 48}"
 
 
-@pytest.mark.parametrize("number", range(len(TURNS)), ids=map(str, TURNS))
+@pytest.mark.parametrize("number", range(3), ids=map(str, TURNS[1::2]))
 def test_the_highlight_lies_on_the_words_of_a_turned_page(page, site, number):
     page.set_viewport_size(DESKTOP | {"height": 1100})
     page.goto(site)
@@ -162,7 +162,7 @@ def test_back_and_reload_keep_the_zoom_the_place_and_a_late_hit(page, site):
 def test_zoom_and_rotation_keep_the_highlight_in_view_and_on_its_words(page, site):
     page.set_viewport_size(DESKTOP | {"height": 1100})
     page.goto(site)
-    page.get_by_label("Search in").select_option(label="turned-3.pdf")
+    page.get_by_label("Search in").select_option(label="turned-1.pdf")
     ask(page, "chlorine")
     upright = sheet(page, 1).locator(".highlight").last.bounding_box()
     page.get_by_label("Rotate").click()

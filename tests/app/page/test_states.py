@@ -18,16 +18,22 @@ from tests.app.page.actions import ask, open_file, sheet
 from tests.commands import need, run
 from tests.indexes import WordEmbeddings, write_pdf
 from tests.pdfs import PROSE
-from tests.servers import TOKEN, serving
+from tests.servers import TOKEN, serving, template
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    return template(
+        tmp_path_factory.mktemp("states"), {"works.pdf": ["Sources", "Chlorine"]}, ".pincite", embedder=None
+    )
 
 
 @pytest.fixture
-def index(tmp_path, monkeypatch):
+def index(built, tmp_path, monkeypatch):
     """It is opened by a relative path, in a folder whose name needs quotes."""
-    (tmp_path / "Ann's work").mkdir()
+    shutil.copytree(built, tmp_path / "Ann's work")
     monkeypatch.chdir(tmp_path / "Ann's work")
     with pincite.Index(embedder=None) as index:
-        index.sync(write_pdf(Path("pdfs/works.pdf"), ["Sources", "Chlorine"]))
         yield index
 
 
