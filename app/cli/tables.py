@@ -1,5 +1,6 @@
 """The `tables` command."""
 
+import re
 from operator import attrgetter
 from pathlib import Path
 from typing import Unpack
@@ -70,14 +71,11 @@ def _numbered(tables: list[Table], heading: str) -> list[tuple[int, Table]]:
 
     A sentence that leads into a table may name another in passing, so it counts only if nothing else does.
     """
-    wanted = " ".join(heading.casefold().split())
+    # From the start of a word, so that "balance sheet" does not pick "Off-Balance Sheet Arrangements".
+    wanted = re.compile(r"(?i)(?<![a-z-])" + re.escape(" ".join(heading.split())))
     numbered = list(enumerate(tables, 1))
-    in_title = [(number, table) for number, table in numbered if wanted in table.title.casefold()]
-    by_name = [
-        (number, table)
-        for number, table in numbered
-        if any(wanted in name.casefold() for name in _names(table))
-    ]
+    in_title = [(number, table) for number, table in numbered if wanted.search(table.title)]
+    by_name = [(number, table) for number, table in numbered if any(map(wanted.search, _names(table)))]
     return by_name or in_title
 
 

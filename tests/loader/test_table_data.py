@@ -101,6 +101,7 @@ def test_the_command_picks_a_table_by_its_heading_and_gives_numbers(tmp_path):
     assert (found["table"], found["title"], found["rows"][-1]["2024"]) == (2, "Balance Sheets", 42)
     lines = run("tables", path, "--heading", "INCOME", "--numbers", "--parents").stdout.splitlines()
     assert lines[2:4] == ["Revenue > Product,192052,180400", "Revenue > Service,8000,"]
+    assert not run("tables", path, "--heading", "lance sheet").stdout
     assert 'no tables under "cash flow"' in run("tables", path, "--heading", "cash flow").stderr
 
 
