@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import accumulate
 
 from pincite.loader.layout.page.fractions import with_flat_fractions
+from pincite.loader.layout.page.redaction_bars import with_redaction_marks
 from pincite.loader.layout.page.ruby import READING, without_ruby
 from pincite.loader.model.page_content import PageContent, Span
 from pincite.loader.text.indic import LEFT_VOWEL_SIGN, in_spoken_order
@@ -14,7 +15,7 @@ _UNUSUAL = re.compile("[\u0900-\u0d7f\u3041-\u312f\uf020-\uf0ff]")  # one search
 
 
 def mended(content: PageContent) -> PageContent:
-    """The content with symbols decoded, vowel signs in order, fractions flat and ruby set aside."""
+    """Symbols decoded, vowel signs in order, fractions flat, ruby set aside and bars marked."""
     text = "".join([span.text for span in content.spans])
     if not text.isascii() and _UNUSUAL.search(text):
         if PRIVATE_CODE.search(text):
@@ -23,7 +24,7 @@ def mended(content: PageContent) -> PageContent:
             content = replace(content, spans=_in_spoken_order(content.spans))
         if READING.search(text):
             content = without_ruby(content)
-    return with_flat_fractions(content)
+    return with_redaction_marks(with_flat_fractions(content))
 
 
 def _with_symbols(spans: list[Span]) -> list[Span]:

@@ -105,3 +105,27 @@ def test_a_web_address_that_wraps_comes_out_whole(end, start, whole):
     lead = "Every result of the weekly tests is published in full for all to read at"
     page.lines(y, [f"{lead} {end}", f"{start} in the town library."])
     assert f"{whole} in the town" in pdf.load().to_text()
+
+
+@pytest.mark.parametrize(
+    "before, after",
+    [
+        ("The valve was sold to", "for a small sum."),
+        ("Account holder:", ""),
+        ("", "signed for the delivery."),
+    ],
+)
+def test_a_bar_where_words_were_removed_shows_that_they_are_missing(before, after):
+    pdf, page, y = page_with_gap()
+    x = page.text(72, y + 10, before) + 3
+    page.box(x, y + 1, x + 80, y + 12, (0, 0, 0))
+    page.text(x + 83, y + 10, after)
+    assert f"{before} [redacted] {after}".strip() in pdf.load().to_text()
+
+
+def test_the_black_bars_of_a_chart_are_no_redactions():
+    pdf, page, y = page_with_gap(80)
+    for index, (name, length) in enumerate([("Harbour", 120), ("Ridge", 60), ("Dock", 200)]):
+        page.text(146, y + 10 + 18 * index, name, align=1)
+        page.box(150, y + 18 * index, 150 + length, y + 12 + 18 * index, (0, 0, 0))
+    assert "[redacted]" not in pdf.load().to_text()
