@@ -10,11 +10,11 @@ class Weights:
     keywords: float = 2  # for the best BM25 among chunks
     keywords_in_file: float = 2  # the same, with each word as rare as it is in the chunk's own file
     word_pairs: float = 1  # of a pair of neighbouring query words in BM25, against a single word
-    verbatim: float = 4  # for having the whole query, word for word
+    verbatim: float = 12  # for having the whole query, word for word
     headings: float = 1  # of a word in a heading in BM25, against one in the text
     section: float = 2  # for the best BM25 among sections
     vectors: float = 1.5  # for each standard deviation of the cosine
-    best_sentence: float = 2  # the same, of the chunk's best sentence, row or heading
+    best_sentence: float = 2.25  # the same, of the chunk's best sentence, row or heading
     heading_vector: float = 0.8  # the same, of its best heading
     reference: float = 5  # for being the "Table 2" or "section 4.1" of the query
     latest_year: float = 2  # for a file that is named for the latest year in the query
@@ -53,7 +53,8 @@ SHORTEST_SENTENCE = 40  # characters
 EMBEDDED_CHARACTERS, USUAL_DIMENSIONS = 9000, 384
 CHARACTERS_A_CALL = 25  # a call to the model costs as much time as so many more characters
 LONGEST_HEADING = 200  # characters that are embedded
-SENTENCE_KEYWORD_WEIGHT = 2  # standard deviations of the cosine, for having all of the query's terms
+SENTENCE_KEYWORD_WEIGHT = 1  # standard deviations of the cosine, for having all of the query's terms
+SENTENCE_VERBATIM_WEIGHT = 3  # likewise, for having the whole query word for word
 CONTEXT_TERM_WEIGHT = 0.3  # of a term that a sentence's heading or table header has too
 # Beside the best sentence, a pinpoint takes those within the margin of its score, up to so many characters.
 PINPOINT_MARGIN = 1

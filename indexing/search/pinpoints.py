@@ -61,22 +61,26 @@ class Answer:
         )
 
 
-def keyword_share(sentence: Sentence, idf: Mapping[Term, float]) -> float:
-    """The share of the query's terms, by their `idf`, that the sentence has.
+def keyword_score(sentence: Sentence, stems: Term, idf: Mapping[Term, float]) -> float:
+    """For the share of the query's terms, by their `idf`, that the sentence has, and for all its `stems`.
 
-    Those that its context has too count less: they tell it from no other sentence under the same heading.
+    Terms that its context has too count less: they tell it from no other sentence under the same heading.
     """
     own, shared = terms_in(sentence.text, idf), terms_in(sentence.context, idf)
     found = sum(idf[term] * (parameters.CONTEXT_TERM_WEIGHT if term in shared else 1) for term in own)
-    return found / (sum(idf.values()) or 1)
+    score = parameters.SENTENCE_KEYWORD_WEIGHT * found / (sum(idf.values()) or 1)
+    is_verbatim = stems and own and terms_in(sentence.text, [stems])
+    return score + parameters.SENTENCE_VERBATIM_WEIGHT if is_verbatim else score
 
 
 def best_spans(sentences: Sequence[Sentence], scores: Sequence[float]) -> tuple[tuple[int, int], ...]:
     """The best sentence, and those that score nearly as well, while they keep it short."""
     best, *others = sorted(range(len(scores)), key=lambda number: -scores[number])
+    # Where the scores differ little, as they do by keywords alone, only the upper half is close.
+    margin = min(parameters.PINPOINT_MARGIN, (scores[best] - min(scores)) / 2)
     chosen, length = [best], len(sentences[best].text)
     for number in others:
-        is_close = scores[number] > max(scores[best] - parameters.PINPOINT_MARGIN, min(scores))
+        is_close = scores[number] > scores[best] - margin
         has_room = length + len(sentences[number].text) <= parameters.PINPOINT_CHARACTERS
         if is_close and has_room and not sentences[number].is_header:
             chosen.append(number)

@@ -14,7 +14,8 @@ from pincite.indexing.models.embedders import Embeddings, NamedEmbedder
 from pincite.indexing.search import parameters
 from pincite.indexing.search.fit import fit
 from pincite.indexing.search.hits import Hit
-from pincite.indexing.search.pinpoints import Answer, best_spans, keyword_share
+from pincite.indexing.search.pinpoints import Answer, best_spans, keyword_score
+from pincite.indexing.search.query import query_stems
 from pincite.indexing.search.ranking import Meaning, Ranking
 from pincite.indexing.search.sentence_vectors import heading_cosines, sentence_cosines
 from pincite.indexing.search.sentences import Sentence, sentences_of
@@ -46,8 +47,10 @@ def refined(
     best = []
     for place in np.argsort(-scores, kind="stable")[:count].tolist():
         hit = hits[place]
-        shares = np.array([keyword_share(sentence, ranking.rarity.idf) for sentence in sentences[place]])
-        sentence_scores = parameters.SENTENCE_KEYWORD_WEIGHT * shares
+        stems = query_stems(hit.query)
+        sentence_scores = np.array(
+            [keyword_score(one, stems, ranking.rarity.idf) for one in sentences[place]]
+        )
         similarity = None
         if meaning:
             sentence_scores += reading.cosines.get(place, 0) / meaning.std
