@@ -9,6 +9,9 @@ import time
 import pincite
 from tests.commands import EXAMPLES
 
+# A background job inherits an order to ignore Ctrl-C.
+PROGRAM = "from signal import *; signal(SIGINT, default_int_handler); from pincite.cli import main; main()"
+
 
 def wait_for(condition):
     deadline = time.monotonic() + 90
@@ -23,7 +26,7 @@ def test_a_watch_follows_its_folder_and_reads_no_half_written_file(tmp_path):
     (folder / "form.pdf").write_bytes((EXAMPLES / "form.pdf").read_bytes())
     (folder / "report.pdf").write_bytes(report[: len(report) // 2])
     location = folder / ".pincite"
-    command = [sys.executable, "-c", "from pincite.cli import main; main()", "index", folder, "--watch"]
+    command = [sys.executable, "-c", PROGRAM, "index", folder, "--watch"]
     with pincite.Index(location, embedder=None) as index:
 
         def names():
