@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from pincite.indexing.forks import fork_safe_lock
+from pincite.loader.layout.formulas.symbols import GREEK
 from pincite.loader.text.scripts import SEARCHED_BY_CHARACTER
 
 # Marks count as letters, or words in Indic scripts would fall apart.
@@ -33,6 +34,8 @@ GROUPED_NUMBER = re.compile(
     r"(?<!\d)(?<!\d[.,])(?!0)"
     r"(?:\d{1,3}([,.'’ \u00a0\u2009\u202f\u066c])\d{3}(?:\1\d{3})*|\d\d?(?:,\d\d){1,6},\d{3})(?!\d)"
 )
+_COMMAND = re.compile(r"\\[A-Za-z]+")
+_GREEK_LETTERS = {command: letter for letter, command in GREEK.items()}  # so that "β" finds $\beta$
 is_unspaced = re.compile(f"[{SEARCHED_BY_CHARACTER}]").match
 _stemming = fork_safe_lock()
 _known_stems: dict[str, str] = {}
@@ -59,8 +62,9 @@ def as_one_word(text: str) -> str:
 
 
 def indexed_words(text: str) -> list[str]:
-    """What finds `text`. Whole numbers come last, so that the words of a phrase stay in a row."""
-    return words(text) + ungrouped_numbers(text)
+    """What finds `text`. Whole numbers and Greek letters come last, so that phrases stay in a row."""
+    letters = [_GREEK_LETTERS.get(command, "") for command in _COMMAND.findall(text)]
+    return words(text) + ungrouped_numbers(text) + words(" ".join(letters))
 
 
 def stems(found: Sequence[str]) -> list[str]:

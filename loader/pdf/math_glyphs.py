@@ -1,6 +1,8 @@
 """A second look at a page with maths: each glyph with its ink, and the thin bars among them."""
 
+import ctypes
 import re
+import struct
 import unicodedata
 from typing import Any, NamedTuple, get_args
 
@@ -17,6 +19,7 @@ from pincite.loader.pdf.objects import rect_of
 _THICKEST_BAR = 1.6  # points
 _LETTER_GAP = 0.1  # font sizes; kerning stays below it, and a thin space is above
 _LETTER_TOP, _LETTER_DEPTH = 0.68, 0.05  # font sizes; a text font's letters are not measured
+_ITEM = struct.Struct("3f3i")  # MuPDF's fz_text_item: x, y, advance, glyph, Unicode and code in the font
 _SUBSET = re.compile(r"^[A-Z]{6}\+")
 _ALPHABET_NAMES = sorted(get_args(Alphabet), key=len, reverse=True)
 
@@ -51,21 +54,26 @@ class _Font:
         )
         self.outlines: dict[int, _Outline] = {}
 
-    def outline(self, item: Any) -> _Outline:
-        text = extracted = chr(item.ucs) if item.ucs > 0 else UNKNOWN
+    def outline(self, number: int, code: int, advance: float) -> _Outline:
+        text = extracted = chr(code) if code > 0 and not 0xD800 <= code < 0xE000 else UNKNOWN
         if self.is_math:
-            name = mupdf.fz_get_glyph_name2(self.font, item.gid)
-            text = character_of(self.name, name, item.gid, extracted)
+            name = mupdf.fz_get_glyph_name2(self.font, number)
+            text = character_of(self.name, name, number, extracted)
         text, alphabet = _plain_letter(text, self.alphabet)
         is_letter = text.isalpha() and not "ʰ" <= text <= "Ͽ"  # neither an accent nor Greek
         is_word = is_letter and (alphabet == "upright" if self.is_math else alphabet == self.alphabet)
         run = "word" if is_word else "number" if text.isdecimal() else ""
         if run:
-            ink = Rect(0.0, -_LETTER_DEPTH, item.adv, _LETTER_TOP)
+            ink = Rect(0.0, -_LETTER_DEPTH, advance, _LETTER_TOP)
         else:
-            ink = rect_of(mupdf.fz_bound_glyph(self.font, item.gid, mupdf.FzMatrix()))
-        self.outlines[item.gid] = _Outline(text, extracted, alphabet, run, ink)
-        return self.outlines[item.gid]
+            ink = rect_of(mupdf.fz_bound_glyph(self.font, number, mupdf.FzMatrix()))
+        self.outlines[number] = _Outline(text, extracted, alphabet, run, ink)
+        return self.outlines[number]
+
+
+def _items_of(span: Any) -> bytes:
+    """The span's array of glyphs. Reading their fields through the bindings takes much longer."""
+    return ctypes.string_at(int(span.items.this), span.len * _ITEM.size) if span.len else b""
 
 
 def _plain_letter(character: str, alphabet: Alphabet) -> tuple[str, Alphabet]:
@@ -94,26 +102,27 @@ class _GlyphDevice(mupdf.FzDevice2):  # type: ignore[misc]
         span, alpha = text.head, paint[2]
         while span and alpha:
             shape = mupdf.ll_fz_concat(span.trm, matrix)
-            if shape.a > 0 > shape.d and abs(shape.b) < 0.01 * shape.a:
+            if shape.a > 0 and shape.d and abs(shape.b) < 0.01 * shape.a:
                 self._add_span(span, matrix, shape.a, -shape.d)
             span = span.next
 
-    def _add_span(self, span: Any, matrix: Any, width: float, size: float) -> None:
+    def _add_span(self, span: Any, matrix: Any, width: float, height: float) -> None:
+        """`height` is negative for a bitmap font whose glyphs are drawn upside down and then mirrored."""
+        size = abs(height)
         key = int(span.font.this)
         font = self._fonts.get(key) or self._fonts.setdefault(key, _Font(span.font))
         a, b, c, d, e, f = matrix.a, matrix.b, matrix.c, matrix.d, matrix.e, matrix.f
         glyphs, outlines, gap = self.glyphs, font.outlines, _LETTER_GAP * size
         last, last_run = None, ""
-        for item in map(mupdf.FzTextSpan(span).items, range(span.len)):
-            if (number := item.gid) < 0:  # a further letter of a ligature
-                if last and last_run == "word" and item.ucs > 0:
-                    last.text += chr(item.ucs)
-                    last.extracted += chr(item.ucs)
+        for across, up, advance, number, code, _ in _ITEM.iter_unpack(_items_of(span)):
+            if number < 0:  # a further letter of a ligature
+                if last and last_run == "word" and code > 0 and chr(code).isalpha():
+                    last.text += chr(code)
+                    last.extracted += chr(code)
                 continue
-            text, extracted, alphabet, run, ink = outlines.get(number) or font.outline(item)
-            across, up = item.x, item.y
+            text, extracted, alphabet, run, ink = outlines.get(number) or font.outline(number, code, advance)
             x, y = across * a + up * c + e, across * b + up * d + f
-            right = x + item.adv * width
+            right = x + advance * width
             if last and run and run == last_run and -2 * gap < x - last.x1 < gap and y == last.baseline:
                 last.text += text
                 last.extracted += extracted
@@ -125,7 +134,8 @@ class _GlyphDevice(mupdf.FzDevice2):  # type: ignore[misc]
                 continue
             if right == x or unicodedata.combining(text):
                 x, right = x + ink[0] * width, x + ink[2] * width
-            top, bottom = y - ink[3] * size, y - ink[1] * size
+            upward = size if run else height
+            top, bottom = sorted((y - ink.y1 * upward, y - ink.y0 * upward))
             last = Glyph(
                 text,
                 x,

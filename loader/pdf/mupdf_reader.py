@@ -39,7 +39,7 @@ _PAINTED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED | mupdf.FZ_STEXT_CLIPP
 _OUTLINED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED
 _TEXT, _IMAGE, _STRUCT, _VECTOR = range(4)
 _SPACE = 0.45  # font sizes; the widest gap that is surely just a space
-_UNEVEN_PITCH = 0.03
+_UNEVEN_PITCH = 0.015
 _MOST_BYTES = 500  # that MuPDF takes for an object, on the average
 _MOST_EXACT = 3000  # paths; a page with more is a drawing, whatever their exact boxes
 _ACCENT = re.compile(f"[{ACCENTS}]")
@@ -101,14 +101,15 @@ def read_page(page: pymupdf.Page, *, with_tags: bool, audit: bool, limits: Limit
 
 def _spread_typewriter_fonts(spans: list[Span]) -> set[str]:
     """Those whose characters are unevenly spaced, as by LaTeX's `listings`: MuPDF guesses spaces there."""
+    typed = [span for span in spans if span.style.mono and not span.rotation and span.text.isascii()]
     pitches: dict[Style, float] = {}
-    return {
-        span.style.font
-        for span in spans
-        if span.style.mono and not span.rotation and len(span.text) > 2 and span.text.isascii()
-        for pitch in [(span.x1 - span.x0) / len(span.text)]
-        if abs(pitches.setdefault(span.style, pitch) - pitch) > _UNEVEN_PITCH * pitch
-    }
+    uneven = set()
+    for word in typed:
+        if len(word.text) > 2 and " " not in word.text:
+            pitch = (word.x1 - word.x0) / len(word.text)
+            if abs(pitches.setdefault(word.style, pitch) - pitch) > _UNEVEN_PITCH * pitch:
+                uneven.add(word.style)
+    return {span.style.font for span in typed if span.style in uneven and " " in span.text.strip()}
 
 
 def _needs_glyphs(block: dict[str, Any], fonts: set[str]) -> bool:

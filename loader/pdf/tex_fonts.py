@@ -1,4 +1,4 @@
-"""TeX's maths fonts where a file gives neither their names nor those of their glyphs, as in bitmap fonts.
+"""TeX's fonts where a file gives neither their names nor those of their glyphs, as in bitmap fonts.
 
 Such a font is told by the boxes of its glyphs. `tex_fonts.json` has those of Computer Modern, by code, in
 hundredths of the font size; `python -m training.tex_fonts` writes it.
@@ -12,6 +12,8 @@ from statistics import fmean, median
 from typing import NamedTuple
 
 _LOOSEST_FIT = 0.045  # font sizes; the mean distance of the glyphs' edges from the reference's
+_CLOSE_FIT = 0.02
+_FEWEST_IN_TEXT = 8  # glyphs
 
 ITALIC = (
     "ΓΔΘΛΞΠΣΥΦΨΩαβγδϵζηθικλμνξπρστυϕχψωεϑϖϱςφ↼↽⇀⇁↪↩▷◁0123456789.,</>⋆∂"
@@ -33,7 +35,9 @@ _ENCODINGS = {
 }
 # Formulas take their Greek capitals and accents from the text font.
 _TEXT_SIGNS = (
-    dict(enumerate(ITALIC[:11])) | dict(enumerate("´ˇ˘¯˚", 19)) | {94: "ˆ", 95: "˙", 126: "˜", 127: "¨"}
+    dict(enumerate(ITALIC[:11]))
+    | dict(enumerate("ıȷ`´ˇ˘¯˚¸ßæœøÆŒØ", 16))
+    | {39: "’", 96: "‘", 94: "ˆ", 95: "˙", 126: "˜", 127: "¨"}
 )
 
 
@@ -48,24 +52,27 @@ class GlyphBox(NamedTuple):
 
 
 class TexFont(NamedTuple):
-    """`size` is that of its glyphs, in the units of their boxes."""
+    """`size` is that of its glyphs, in the units of their boxes. It has no `name` if that is in doubt."""
 
     name: str
     size: float
     characters: dict[int, str]
-    is_maths: bool
 
 
-def recognise(glyphs: dict[int, GlyphBox]) -> TexFont | None:
-    """The font that has these glyphs at these codes."""
+def recognise(glyphs: dict[int, GlyphBox], *, has_tex_codes: bool) -> TexFont | None:
+    """The font that has these glyphs at these codes. If those may be anyone's, it must fit closely."""
     fits = [(*_fit(glyphs, boxes), name) for name, boxes in _references().items()] if glyphs else []
     error, size, name = min(fits, default=(1, 0, ""))
-    if error > _LOOSEST_FIT or name.startswith("CMTT"):
+    if error > (_LOOSEST_FIT if has_tex_codes else _CLOSE_FIT):
         return None
-    signs = dict(enumerate(_ENCODINGS[name[:4]])) if name[:4] in _ENCODINGS else _TEXT_SIGNS
-    return TexFont(
-        name, size, {code: signs[code] for code in glyphs if code in signs}, name[:4] in _ENCODINGS
-    )
+    if encoding := _ENCODINGS.get(name[:4]):
+        return TexFont(name, size, {code: encoding[code] for code in glyphs if code < len(encoding)})
+    is_sure = error < _CLOSE_FIT and len(glyphs) >= _FEWEST_IN_TEXT
+    # TeX's other text encoding has the same letters, but other signs.
+    boxes = _references()[name]
+    own = [code for code, glyph in glyphs.items() if _distance(glyph, boxes[code], size) < _LOOSEST_FIT]
+    signs = {} if name.startswith("CMTT") else _TEXT_SIGNS
+    return TexFont(name if is_sure else "", size, {code: signs[code] for code in own if code in signs})
 
 
 def _fit(glyphs: dict[int, GlyphBox], boxes: list[list[int] | None]) -> tuple[float, float]:
@@ -76,7 +83,11 @@ def _fit(glyphs: dict[int, GlyphBox], boxes: list[list[int] | None]) -> tuple[fl
     size = median(100 * (own.width + own.top - own.bottom) / (box[0] + box[4] - box[2]) for own, box in pairs)
     if size <= 0:
         return 1, 0
-    return fmean(abs(a / size - b / 100) for own, box in pairs for a, b in zip(own, box, strict=True)), size
+    return fmean(_distance(own, box, size) for own, box in pairs), size
+
+
+def _distance(glyph: GlyphBox, box: list[int] | None, size: float) -> float:
+    return fmean(abs(own / size - edge / 100) for own, edge in zip(glyph, box, strict=True)) if box else 1
 
 
 @cache

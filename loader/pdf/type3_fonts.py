@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import pymupdf
 from pymupdf import mupdf
 
+from pincite.loader.pdf.math_fonts import is_math_font
 from pincite.loader.pdf.objects import entries_of, items_of, stream_of
 from pincite.loader.pdf.tex_fonts import GlyphBox, TexFont, recognise
 
@@ -109,13 +110,13 @@ class Type3Fonts:
         if not tex and sum(glyph.bottom + glyph.top for glyph in glyphs.values()) < 0:
             glyphs = _upside_down(glyphs)  # as some drivers draw them
             tex = _tex_font(glyphs)
-        if tex and tex.is_maths:
-            size, characters = tex.size, tex.characters
-            mupdf.pdf_dict_puts(font, "Name", mupdf.pdf_new_name(tex.name))
-        elif size := _true_size(glyphs):
-            characters = (tex.characters if tex else {}) | _tex_characters(glyphs, size)
-        else:
+        name, size, characters = tex or ("", 0, {})
+        if name:  # by which a font is known as bold, as a typewriter's or as one for maths
+            mupdf.pdf_dict_puts(font, "Name", mupdf.pdf_new_name(name))
+        elif not (size := _true_size(glyphs)):
             return 1
+        if not is_math_font(name):
+            characters = characters | _tex_characters(glyphs, size)
         if characters:
             known = stream_of(mupdf.pdf_dict_gets(font, "ToUnicode"))
             unicode_map = _buffer(_unicode_map(characters, known))
@@ -158,9 +159,8 @@ def _upside_down(glyphs: dict[int, _Glyph]) -> dict[int, _Glyph]:
 
 
 def _tex_font(glyphs: dict[int, _Glyph]) -> TexFont | None:
-    if not all(_is_named_by_code(glyph, code) for code, glyph in glyphs.items()):
-        return None
-    return recognise({code: glyph.box for code, glyph in glyphs.items()})
+    has_tex_codes = 2 * sum(_is_named_by_code(glyph, code) for code, glyph in glyphs.items()) > len(glyphs)
+    return recognise({code: glyph.box for code, glyph in glyphs.items()}, has_tex_codes=has_tex_codes)
 
 
 def _true_size(glyphs: dict[int, _Glyph]) -> float:

@@ -29,6 +29,9 @@ _SHORT_WORDS = "a an and are as at be by for from if in is it of on or so that t
 _PROSE = frozenset(_SHORT_WORDS.split())
 # Amounts, ranges and tolerances read well as they are.
 _QUANTITY = re.compile(r"[-−–+±∓<>≤≥∼~≈×·⋅∗*†‡§¶⋆°∘◦%/()\[\]{}↑↓→←.,:;′\d ]*")
+_PLACEHOLDER = re.compile(
+    r"\W*⟨[A-Za-z-]{2,}⟩\W*|[↪↩]"
+)  # as manuals write ⟨file name⟩, or mark a wrapped line
 _SUM = re.compile(r"[\d.()]+(?:[+−×·][\d.()]+)+=[\d.]+")
 
 
@@ -65,6 +68,11 @@ class LineReading:
         self.is_italic = 2 * sum(word.alphabet == "italic" for word in words) > len(words)
         self.italic_variables = italic_variables
         self.roles = [self._role(atom) for atom in atoms]
+        self._stands_apart = [
+            atom.text in _QUOTES
+            or (atom.base is not None and atom.base.alphabet == "monospace" and not atom.base.in_math_font)
+            for atom in atoms
+        ]
         is_numbering = len(atoms) > 2 and atoms[1].text == "." and not atoms[1].nodes[0].in_math_font
         if atoms[0].text in _BULLETS or (is_numbering and not self._in_math_font(0)):
             self.roles[0] = Role.OTHER
@@ -97,6 +105,8 @@ class LineReading:
         base, text = atom.base, atom.text
         if base is None:
             return Role.OTHER
+        if len(text) > 3 and not base.in_math_font and text.isalpha() and text not in symbols.FUNCTIONS:
+            return Role.WORD
         if base.kind == "limits" and text in _BINARY:
             return Role.OPERATOR
         if base.kind != "glyph":
@@ -138,9 +148,9 @@ class LineReading:
     def _is_tied(self, index: int) -> bool:
         """Whether the atom and the next would belong to one formula."""
         gap, left, right = self.gaps[index], self.roles[index], self.roles[index + 1]
-        if "number" in (atom.base.kind for atom in self.atoms[index : index + 2] if atom.base):
+        if left is right is Role.WORD and gap > _THIN_SPACE:
             return False
-        if any(atom.text in _QUOTES for atom in self.atoms[index : index + 2]):
+        if self._stands_apart[index] or self._stands_apart[index + 1]:
             return False
         if gap < _TOUCHING:
             return not self._is_suffix(index)
@@ -171,7 +181,8 @@ class LineReading:
         """Whether a wide gap is one of two alike around a relation, in a loose line of prose."""
         beside = (at for at in (index, index + 1) if self.atoms[at].text in symbols.RELATIONS)
         is_even = any(abs(self._gap(at - 1) - self._gap(at)) < 0.12 or at == len(self.gaps) for at in beside)
-        return is_even and self.gaps[index] < 1.1
+        has_variable = Role.MATHS in self.roles[max(index - 2, 0) : index + 4]  # else they are cells
+        return is_even and has_variable and self.gaps[index] < 1.1
 
     def _is_operand(self, index: int, gap: float, other_gap: float, *, step: int) -> bool:
         """Whether the atom belongs to the operator beside it, which has `other_gap` on its other side."""
@@ -234,7 +245,9 @@ class LineReading:
         for run in runs:
             if joined and run.start < joined[-1].stop:
                 continue
-            opened = self._unmatched(run, Role.OPENING)
+            opened = (
+                self._unmatched(run, Role.OPENING) if Role.OPENING in self.roles[run.start : run.stop] else []
+            )
             own = [at for at in opened if at > run.start or self._in_math_font(at)]
             end = self._closing_of(own[0]) if own and self._is_formula(run) else None
             if end is not None and all(gap < 1.1 for gap in self.gaps[run.start : end]):
@@ -276,7 +289,9 @@ class LineReading:
                 is_sentence_mark and self.roles[last] is Role.PUNCTUATION and not self._is_operator(last)
             ) or (self._is_stray(last, run, Role.CLOSING) and not (first == 0 and self.atoms[last].upper)):
                 run = run[:-1]
-            elif self._is_stray(first, run, Role.OPENING) and not is_broken_off:
+            elif self.atoms[first].text == ":" or (
+                self._is_stray(first, run, Role.OPENING) and not is_broken_off
+            ):
                 run = run[1:]
             else:
                 break
@@ -291,9 +306,11 @@ class LineReading:
 
     def _is_formula(self, run: range) -> bool:
         atoms, roles = self.atoms[run.start : run.stop], self.roles[run.start : run.stop]
+        if roles == [Role.WORD] and not (atoms[0].lower or atoms[0].upper):
+            return False
         scripts = [node for atom in atoms for node in (*atom.lower, *atom.upper)]
         if len(atoms) == 1 and not scripts and roles[0] is not Role.MATHS:
-            return roles[0] is Role.OPERATOR and self._is_lone_sign(run.start)
+            return roles[0] is Role.OPERATOR and self._is_lone_sign(run.start) and atoms[0].text not in "↪↩"
         nodes = [node for atom in atoms for node in atom.nodes]
         if any(node.kind in ("fraction", "root", "limits", "matrix") for node in nodes):
             return True
@@ -301,6 +318,8 @@ class LineReading:
         if _QUANTITY.fullmatch(printed := "".join([glyph.text for glyph in glyphs])):
             is_tuple = roles[0] is Role.OPENING and any(g.text == "," and g.in_math_font for g in glyphs)
             return is_tuple and roles[-1] is Role.CLOSING
+        if _PLACEHOLDER.fullmatch(printed) and not any(g.in_math_font and g.text.isalpha() for g in glyphs):
+            return False
         if _SUM.fullmatch(printed):
             return True
         if Role.MATHS in roles or any(self._is_maths_script(node) for node in scripts):

@@ -53,7 +53,11 @@ def latex_parts(atoms: list[Atom]) -> list[str]:
             latex = r"\mid"
         else:
             latex = _node(base)
-        latex = joined([r"\quad" if before > _QUAD else "", latex, _scripts(atom.lower, atom.upper)])
+        if atom.lower or atom.upper:
+            has_scripts = base is not None and (base.kind == "limits" or base.text in ("°", "’"))
+            latex = (f"{{{latex}}}" if has_scripts else latex) + _scripts(atom.lower, atom.upper)
+        if before > _QUAD:
+            latex = joined([r"\quad", latex])
         if parts and parts[-1].endswith(" }") and latex.startswith(r"\text{"):
             parts[-1], latex = parts[-1].removesuffix("}"), latex.removeprefix(r"\text{")
         elif parts and symbols.needs_space(parts[-1], latex):
@@ -63,11 +67,13 @@ def latex_parts(atoms: list[Atom]) -> list[str]:
 
 
 def _row(nodes: list[Node]) -> str:
+    if len(nodes) == 1 and len(nodes[0].text) == 1:  # as most scripts are
+        return _node(nodes[0])
     return "".join(latex_parts(atoms_of(with_structures(nodes)))) if nodes else ""
 
 
 def _gap(left: Atom, right: Atom) -> float:
-    return (right.x0 - left.x1) / max(node.size for node in (left.nodes[0], right.nodes[0]))
+    return (right.x0 - left.x1) / max(left.size, right.size)
 
 
 def _has_collision(atoms: list[Atom]) -> bool:
@@ -100,7 +106,10 @@ def _scripts(lower: list[Node], upper: list[Node]) -> str:
 
 def _is_word(node: Node) -> bool:
     is_letters = node.kind == "glyph" and len(node.text) > 1 and node.text.isalpha()
-    return is_letters and node.alphabet in ("upright", "sans-serif")
+    is_long = len(node.text) > 3 and not node.in_math_font  # fewer italic letters are a product
+    return is_letters and (
+        node.alphabet in ("upright", "sans-serif") or (is_long and node.alphabet == "italic")
+    )
 
 
 def _word(node: Node, is_spaced_before: bool, is_spaced_after: bool, *, is_applied: bool) -> str:
@@ -144,6 +153,8 @@ def _glyph(node: Node) -> str:
             text.isdigit() and not node.alphabet.startswith(("bold", "double"))
         )
         return letters if is_plain else f"{symbols.ALPHABETS[node.alphabet]}{{{letters}}}"
+    if len(text) == 2 and text[0] == "\u0338":
+        return joined([r"\not", _character(text[1])])
     return joined([_character(character) for character in text])
 
 
@@ -152,9 +163,10 @@ def _character(character: str) -> str:
         return symbols.LATEX[character]
     if character in symbols.ACCENTS:
         return symbols.ACCENTS[character] + "{}"
-    if character == UNKNOWN or unicodedata.category(character)[0] in "CM":
+    if character == UNKNOWN or unicodedata.category(unicodedata.normalize("NFC", character)[-1])[0] in "CM":
         return DOUBT
-    return character if character.isascii() else as_text(character)
+    is_letter_or_script = character.isalnum() or "⁰" <= character <= "ₜ"
+    return as_text(character) if is_letter_or_script and not character.isascii() else character
 
 
 def _limits(node: Node) -> str:

@@ -102,6 +102,8 @@ def main_node(row: list[Node]) -> Node:
 
 def is_level(node: Node, main: Node) -> bool:
     """Whether the two stand on one baseline."""
+    if node.axis == main.axis:
+        return True
     size = max(node.size, main.size)
     if node.is_centred or main.is_centred:
         # LibreOffice centres a tall delimiter on what it holds, and not on the axis.

@@ -19,6 +19,7 @@ from pincite.loader.model.page_content import PageContent
 
 _WIDEST_DISPLAY_GAP = 4.5  # font sizes, between the formulas of one displayed line
 _MOST_DISPLAY_WORDS = 8
+_MOST_ROWS = 8
 _CLOSING_MARKS = frozenset(".,;:)-”’")
 
 
@@ -67,19 +68,15 @@ def _is_at(rect: Rect, centres: list[tuple[float, float]]) -> bool:
 
 def _formulas_in(lines: list[TextLine], *, italic_variables: bool) -> list[Placed]:
     placed: list[Placed] = []
+    displays: dict[int, Placed] = {}  # by their line's index
+    lone_numbers: dict[int, Node] = {}
     continues = False
-    display: Placed | None = None  # the line before, if it was a formula and no more
-    waiting: Node | None = None  # an equation's number on the left, on a line of its own
-    for line in lines:
-        numbers = [node for node in line.nodes if node.kind == "number"]
+    for index, line in enumerate(lines):
+        number = next((node for node in reversed(line.nodes) if node.kind == "number"), None)
         nodes = [node for node in line.nodes if node.kind != "number"]
-        if not nodes:
-            if display and _is_number_of(numbers[0], display):
-                _add_number(display, numbers[0])
-            else:
-                waiting = numbers[0]
+        if number and not nodes:
+            lone_numbers[index] = number
             continue
-        display, number, waiting = None, numbers[-1] if numbers else waiting, None
         if not (continues or any(_may_be_maths(node, line.main) for node in nodes)):
             continue
         atoms = atoms_of(nodes, line.main if line.main.kind != "number" else None)
@@ -87,11 +84,19 @@ def _formulas_in(lines: list[TextLine], *, italic_variables: bool) -> list[Place
         runs = reading.formulas(continues=continues)
         continues = bool(runs) and reading.is_open_ended(runs[-1])
         if runs and _is_one_display(reading, runs, is_numbered=number is not None):
-            placed.append(display := _placed(atoms, range(len(atoms)), line.main))
-            if number and (numbers or _is_number_of(number, display)):
-                _add_number(display, number)
+            displays[index] = _placed(atoms, range(len(atoms)), line.main)
+            placed.append(displays[index])
+            if number:
+                _add_number(displays[index], number)
         else:
             placed += [_placed(atoms, run, line.main) for run in runs]
+    for index, number in lone_numbers.items():  # between its rows, under them, or painted after them all
+        near = (displays.get(other) for other in range(index - _MOST_ROWS, index + _MOST_ROWS))
+        free = {
+            one: abs(one.baseline - number.baseline) for one in near if one and _is_number_of(number, one)
+        }
+        if free:
+            _add_number(min(free, key=free.__getitem__), number)
     return placed
 
 
@@ -125,7 +130,7 @@ def _is_whole_quads(gap: float, is_exact: bool) -> bool:
 
 
 def _is_number_of(number: Node, display: Placed) -> bool:
-    is_near = abs(number.baseline - display.baseline) < 5 * display.size
+    is_near = abs(number.baseline - display.baseline) < 3 * display.size
     is_beside = number.x0 > display.x1 - 2 * display.size or number.x1 < display.x0 + 2 * display.size
     return is_near and is_beside and not display.formula.number
 

@@ -16,16 +16,14 @@ class Atom:
     base: Node | None
     x0: float
     x1: float
+    text: str  # the base's
+    size: float
     lower: list[Node] = field(default_factory=list)
     upper: list[Node] = field(default_factory=list)
 
     @property
-    def text(self) -> str:
-        return self.base.text if self.base else ""
-
-    @property
     def nodes(self) -> list[Node]:
-        return [*([self.base] if self.base else []), *self.lower, *self.upper]
+        return [self.base, *self.lower, *self.upper] if self.base else self.lower + self.upper
 
 
 def with_structures(nodes: list[Node]) -> list[Node]:
@@ -37,18 +35,24 @@ def atoms_of(row: list[Node], main: Node | None = None) -> list[Atom]:
     main = main or main_node(row)
     atoms: list[Atom] = []
     scripts: list[Node] = []
-    for node in sorted(row, key=lambda node: node.x0):
+    for node in sorted(row, key=_start):
         is_full_size = node.is_centred or node.size > SCRIPT_SIZE * main.size
         # A script's script may come back to the baseline.
         if node is main or (is_level(node, main) and (is_full_size or not scripts)):
             if scripts:
                 _add_scripts(atoms, scripts, main)
                 scripts = []
-            atoms.append(Atom(node, node.x0, node.x1))
+            atoms.append(Atom(node, node.x0, node.x1, node.text, node.size))
         else:
             scripts.append(node)
-    _add_scripts(atoms, scripts, main)
+    if scripts:
+        _add_scripts(atoms, scripts, main)
     return atoms
+
+
+def _start(node: Node) -> float:
+    """Wide limits may reach in under what stands before their operator."""
+    return node.parts[0][0].x0 if node.kind == "limits" else node.x0
 
 
 def _add_scripts(atoms: list[Atom], scripts: list[Node], main: Node) -> None:
@@ -60,10 +64,10 @@ def _add_scripts(atoms: list[Atom], scripts: list[Node], main: Node) -> None:
             (3 if has_side or (last and last.base and last.base.is_centred) else 1) * _SCRIPT_GAP * main.size
         )
         if last is None or node.x0 > last.x1 + reach or _is_staggered(last, node, is_upper):
-            atoms.append(last := Atom(None, node.x0, node.x1))
+            atoms.append(last := Atom(None, node.x0, node.x1, "", node.size))
         (last.upper if is_upper else last.lower).append(node)
         last.x1 = max(last.x1, node.x1)
-    for atom in atoms[-len(scripts) :] if scripts else ():
+    for atom in atoms[-len(scripts) :]:
         atom.lower.sort(key=lambda node: node.order)
         atom.upper.sort(key=lambda node: node.order)
 

@@ -20,7 +20,8 @@ _OVERLAPPING = {
     "−→": "⟶", "−−": "−", "←−": "⟵", "⟵−": "⟵", "←→": "⟷", "=⇒": "⟹", "⇐=": "⟸", "⇐⇒": "⟺", "↦→": "↦",
     "↦−": "⟼", "⟼→": "⟼", "↪→": "↪", "←↩": "↩", "|=": "⊨", "∼=": "≅", "▷◁": "⋈", "¯h": "ℏ",
     "ℏh": "ℏ", "/∈": "∉", "∈/": "∉", "∫∫": "∬", "∬∫": "∭",
-    "−⇀": "⇀", "↽−": "↽", "↽⇀": "⇌", "⇀↽": "⇌", "⇌−": "⇌",
+    "−⇀": "⇀", "↽−": "↽", "↽⇀": "⇌",
+    "⇀↽": "⇌", "⇌−": "⇌",
 }  # fmt: skip
 _NEGATION = "\u0338"
 _HORIZONTAL_BRACES = "⏞⏟"
@@ -86,6 +87,8 @@ def _dots(three: list[Node]) -> tuple[Node, int]:
 
 
 def _pair(left: Node, right: Node) -> Node | None:
+    if len(left.text) > 3 or len(right.text) > 3:
+        return None
     gap, text = (right.x0 - left.x1) / right.size, left.text + right.text
     if gap > 0.2 or right.x1 < left.x0 or abs(left.axis - right.axis) > 0.5 * right.size:
         return _brace(left, right) if right.text in _HORIZONTAL_BRACES else None
@@ -121,7 +124,7 @@ def _equation_number(nodes: list[Node], start: int) -> tuple[Node, int] | None:
         return None
     stop = start + texts.index(")") + 1
     least = (0.3 if first.in_math_font else 0.7) * first.size  # in Word, it may be typed within the formula
-    is_apart_before = start == 0 or not -3 * first.size < first.x0 - nodes[start - 1].x1 < least
+    is_apart_before = start == 0 or not -first.size < first.x0 - nodes[start - 1].x1 < least
     is_apart_after = stop == len(nodes) or not -first.size < nodes[stop].x0 - nodes[stop - 1].x1 < first.size
     if not (is_apart_before and is_apart_after):
         return None

@@ -25,57 +25,71 @@ class Placed:
 
 def spans_by_glyph(content: PageContent, glyphs: list[Glyph]) -> dict[Glyph, int]:
     """The index of each glyph's span. The spans are the visible text, so a hidden glyph is left out."""
+    spans = {n: span for n, span in enumerate(content.spans) if not span.rotation and span.text != REDACTED}
     bands: defaultdict[float, list[int]] = defaultdict(list)
-    spans = content.spans
-    for index, span in enumerate(spans):
-        if not span.rotation and span.text != REDACTED:
-            bands[span.y1 // _BAND].append(index)
+    for index, span in spans.items():
+        bands[span.y1 // _BAND].append(index)
     has_hidden_text = any(part.reason != "duplicate" for part in content.set_aside)
-
-    def distance(index: int, glyph: Glyph) -> float:
-        span, middle = spans[index], (glyph.x0 + glyph.x1) / 2
-        is_same = abs(span.style.size - glyph.size) < 0.3 * glyph.size and glyph.extracted[0] in span.text
-        across = max(span.x0 - middle, middle - span.x1, 0)
-        down = abs(span.y1 - DESCENT * glyph.size - glyph.baseline)
-        if has_hidden_text and glyph.extracted.isalnum() and (across or glyph.extracted not in span.text):
-            return glyph.size
-        return 2 * across + down / 4 + (0 if is_same else 0.5 * glyph.size)
-
     owners: dict[Glyph, int] = {}
     last, owner = None, 0
     for glyph in glyphs:
-        if last and _is_reprint(glyph, last):
+        if last and glyph.text == last.text and _is_reprint(glyph, last):
             continue
-        likely = [
-            index for index in (owner, owner + 1) if index < len(spans) and spans[index].text != REDACTED
-        ]
-        best = next((index for index in likely if distance(index, glyph) < 0.1), None)
-        if best is None:
+        found = _next_span(glyph, spans, owner)
+        if found is None:
             band = (glyph.baseline + DESCENT * glyph.size) // _BAND
-            near = [
-                index
-                for step in range(-2, 3)
-                for index in bands.get(band + step, ())
-                if spans[index].x0 - glyph.size < glyph.x0 < spans[index].x1 + glyph.size
-            ]
-            best = min(near, key=lambda index: distance(index, glyph), default=None)
-        if best is not None and distance(best, glyph) < (0.5 if has_hidden_text else 0.9) * glyph.size:
-            owners[glyph] = owner = best
+            near = (index for step in range(-2, 3) for index in bands.get(band + step, ()))
+            found = _nearest_span(glyph, {index: spans[index] for index in near}, is_strict=has_hidden_text)
+        if found is not None:
+            owners[glyph] = owner = found
             last = glyph
         elif (
             last
-            and not glyph.extracted.isalnum()
+            and not (has_hidden_text or glyph.extracted.isalnum())
             and abs(glyph.x0 - last.x0) < glyph.size
-            and not has_hidden_text
         ):
             owners[glyph] = owner  # a piece of a tall sign, or an accent, that the text layer has elsewhere
     return owners
 
 
+def _next_span(glyph: Glyph, spans: dict[int, Span], last: int) -> int | None:
+    """Nearly every glyph is in the span of the one before, or in one of the next."""
+    middle, bottom = (glyph.x0 + glyph.x1) / 2, glyph.baseline + DESCENT * glyph.size
+    for index in range(last, last + 3):
+        span = spans.get(index)
+        if (
+            span
+            and span.x0 <= middle <= span.x1
+            and -0.5 < span.y1 - bottom < 0.5
+            and glyph.extracted in span.text
+        ):
+            return index
+    return None
+
+
+def _nearest_span(glyph: Glyph, spans: dict[int, Span], *, is_strict: bool) -> int | None:
+    """Where some text is hidden, a letter must be right in a span that has it."""
+    middle, size = (glyph.x0 + glyph.x1) / 2, glyph.size
+    best, least = None, (0.5 if is_strict else 0.9) * size
+    for index, span in spans.items():
+        if not span.x0 - size < middle < span.x1 + size:
+            continue
+        across = max(span.x0 - middle, middle - span.x1, 0)
+        if is_strict and glyph.extracted.isalnum() and (across or glyph.extracted not in span.text):
+            continue
+        is_same = abs(span.style.size - size) < 0.3 * size and glyph.extracted[0] in span.text
+        distance = (
+            2 * across + abs(span.y1 - DESCENT * size - glyph.baseline) / 4 + (0 if is_same else 0.5 * size)
+        )
+        if distance < least:
+            best, least = index, distance
+    return best
+
+
 def _is_reprint(glyph: Glyph, last: Glyph) -> bool:
     """Whether it is painted again almost in the same place, for a bold look."""
     shift = abs(glyph.x0 - last.x0) + abs(glyph.baseline - last.baseline)
-    return glyph.text == last.text and shift < 0.08 * glyph.size
+    return shift < 0.08 * glyph.size
 
 
 def with_formula_spans(spans: list[Span], owners: dict[Glyph, int], placed: list[Placed]) -> list[Span]:

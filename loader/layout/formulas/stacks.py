@@ -17,6 +17,7 @@ _TAKES_LIMITS = frozenset(
     [*LARGE_OPERATORS, *FUNCTIONS, *RELATIONS, *_BRACES.values(), "argmax", "argmin", "E"]
 )
 _LONGEST_PART = 60  # nodes
+_MOST_WORDS = 3
 
 
 def build_accents(nodes: list[Node]) -> list[Node]:
@@ -94,6 +95,8 @@ def _limit(neighbours: list[Node], base: Node, *, above: bool) -> list[Node]:
     if base.is_tall:  # Word paints the operand first
         neighbours = list(dropwhile(is_elsewhere, neighbours))
     run = [node for node in takewhile(is_off_line, neighbours) if (node.axis < base.axis) == above]
+    if sum(len(node.text) > 3 and not node.in_math_font for node in run) > _MOST_WORDS:
+        return []  # a line of prose
     slack = (0.5 if base.text in "∫∬∮" else 0.2) * base.size
     while run:
         left, right = min(node.x0 for node in run), max(node.x1 for node in run)

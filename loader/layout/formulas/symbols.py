@@ -61,9 +61,17 @@ _OTHERS = _commands(
     ℵ aleph ℶ beth ℷ gimel ı imath ȷ jmath ′ prime ⊤ top ⊺ intercal ∠ angle △ triangle ▽ bigtriangledown
     □ square ■ blacksquare ◊ lozenge ◯ bigcirc ♭ flat ♮ natural ♯ sharp ♣ clubsuit ♢ diamondsuit ♡ heartsuit
     ♠ spadesuit † dagger ‡ ddagger § S ✓ checkmark ∁ complement √ surd … ldots ⋯ cdots ⋮ vdots ⋱ ddots
-    \\ backslash % % # # & & _ _ $ $ \u0338 not
+    \\ backslash % % # # & & _ _ $ $
     """
-) | {"″": r"\prime\prime", "‴": r"\prime\prime\prime", "°": r"{}^{\circ}", "’": "'", "–": "-", "∕": "/"}
+) | {
+    "\u0338": r"\not{}",
+    "″": r"\prime\prime",
+    "‴": r"\prime\prime\prime",
+    "°": r"{}^{\circ}",
+    "’": "{}'",
+    "–": "-",
+    "∕": "/",
+}
 LATEX = GREEK | RELATIONS | OPERATORS | LARGE_OPERATORS | DELIMITERS | _OTHERS
 BREAK_POINTS = (*RELATIONS.values(), *OPERATORS.values(), r"\mid")  # a formula may end its line with these
 

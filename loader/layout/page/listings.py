@@ -75,7 +75,7 @@ def keep_spacing(block: Block) -> None:
         for span in _inked(line):
             start, stop = _cells(span, pitch) if span.style.mono else (span.x0, span.x1)
             gap = 0 if end is None else (start - end) / pitch
-            text, end = text + " " * max(round(gap), 1 if gap > 0.4 else 0) + span.text, stop
+            text, end = text + " " * max(round(gap), 1 if gap > 0.25 else 0) + span.text, stop
         if "".join(text.split()) == "".join(line.text.split()):  # else it has scripts or accents
             line.verbatim = text
 

@@ -119,3 +119,26 @@ def test_dollar_signs_that_could_pair_are_escaped():
     page.prose(y + 20, "One costs $7. " + PROSE[1])
     text = pdf.load().to_markdown()
     assert r"It was \$5 and is now \$6." in text and "One costs $7." in text
+
+
+def test_formulas_survive_json():
+    doc = load("paper")
+    again = pincite.Document.from_json(doc.to_json())
+    assert again.to_markdown() == doc.to_markdown()
+    assert [formula.printed for formula in formulas_of(again)] == [
+        formula.printed for formula in formulas_of(doc)
+    ]
+
+
+def test_a_formula_is_cited_by_its_latex():
+    doc = load("paper")
+    citation = doc.cite(r"The secret is $q_{77}=\beta$ for now")
+    left, _, right, _ = formulas_of(doc)[0].bbox
+    assert citation.exact and citation.locations[0].bbox[0] < left < right < citation.locations[0].bbox[2]
+
+
+@pytest.mark.parametrize("query", ["β", "beta"])
+def test_a_greek_letter_is_found_by_its_sign_and_its_name(query, tmp_path):
+    with pincite.Index(tmp_path, embedder=None) as index:
+        index.sync(HERE / "paper.pdf")
+        assert r"\beta" in index.search(query)[0].chunk.text
