@@ -299,9 +299,10 @@ class Index:
         self._store.refresh()
         catalog = self._store.catalog
         with catalog.transaction():
-            if self._snapshot is None or self._snapshot.generation != catalog.get("generation"):
-                self._snapshot = Snapshot(catalog)
-            yield self._snapshot
+            known = self._snapshot
+            if known is None or known.catalog is not catalog or known.generation != catalog.get("generation"):
+                known = self._snapshot = Snapshot(catalog)
+            yield known
 
     def _one_record(self, source: PathLike, where: Where | None) -> FileRecord:
         with self._reading() as snapshot:

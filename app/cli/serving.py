@@ -6,7 +6,6 @@ import tempfile
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 from urllib.parse import urlsplit
@@ -74,7 +73,6 @@ def serve(
             f"A browser has signed in. For another, open {sign_in_link(app, url)}", err=True
         )
         watcher = Watcher(index, paths, reading)
-        app.state.file_cache.served.on_reopen = partial(setattr, watcher, "index")
         config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2)
         warming = threading.Thread(target=_warm_up, args=[index])
         warming.start()

@@ -1,8 +1,6 @@
-"""The index that a server shows. It is opened again if it was deleted and built anew."""
+"""The index that a server shows, for as long as it exists."""
 
 import os
-import threading
-from collections.abc import Callable
 from pathlib import Path
 
 from pincite.indexing import Index
@@ -17,25 +15,10 @@ class ServedIndex:
     def __init__(self, index: Index) -> None:
         given = os.fspath(index.location)
         self.location = given if is_url(given) else str(Path(given).expanduser().resolve())
-        self.on_reopen: Callable[[Index], None] = lambda index: None
-        self._index, self._inode = index, self._catalog_inode()
-        self._lock = threading.Lock()
+        self._index = index
 
     def current(self) -> Index:
-        """SQLite would go on reading a deleted file for as long as it is open."""
-        with self._lock:
-            inode = self._catalog_inode()
-            if inode is None:
-                raise ApiError(503, "deleted", f"{self.location}: the index was deleted or moved")
-            if inode != self._inode:
-                rebuilt = Index(self.location, create=False, lock_timeout=self._index.lock_timeout)
-                self._index.close()
-                self._index, self._inode = rebuilt, inode
-                self.on_reopen(rebuilt)
-            return self._index
-
-    def _catalog_inode(self) -> int | None:
-        try:
-            return 0 if is_url(self.location) else Path(self.location, FILE_NAME).stat().st_ino
-        except OSError:
-            return None
+        """An open index would go on answering from its deleted files."""
+        if not (is_url(self.location) or Path(self.location, FILE_NAME).exists()):
+            raise ApiError(503, "deleted", f"{self.location}: the index was deleted or moved")
+        return self._index

@@ -10,7 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+import pincite
 from pincite.indexing import EmbedderError, Index, IndexLockedError
+from tests.commands import EXAMPLES
 from tests.indexes import TOPICS, WordEmbeddings, contents, ids_in_chroma, write_pdf
 
 KILLS = int(os.environ.get("PINCITE_TEST_KILLS", 12))
@@ -165,3 +167,13 @@ def test_a_server_holds_what_a_folder_does(tmp_path, docs, server, embedder, mon
     shutil.rmtree(tmp_path / "other")
     with pytest.raises(EmbedderError, match="was built with"):
         Index(url, embedder="default")
+
+
+def test_an_open_index_follows_one_that_is_built_in_its_place(tmp_path):
+    with pincite.Index(tmp_path / "index", embedder=None) as reader:
+        reader.sync(EXAMPLES / "paper.pdf")
+        assert reader.search("London plane")
+        shutil.rmtree(tmp_path / "index")
+        with pincite.Index(tmp_path / "index", embedder=None) as writer:
+            writer.sync(EXAMPLES / "report.pdf")
+        assert not reader.search("plane") and reader.search("Viaduct")
