@@ -253,7 +253,7 @@ class Index:
             Hit(chunk, score, query, statuses[record], metadata=dict(record.metadata))
             for chunk, score, record in found
         ]
-        hits = refined(hits, ranking, embedder, count)
+        hits = refined(hits, ranking, embedder, count, self._stored_document)
         return Hits(reranked(hits, query, rerank)[:k] if rerank and hits else hits)
 
     def cite(
@@ -299,9 +299,10 @@ class Index:
         self._store.refresh()
         catalog = self._store.catalog
         with catalog.transaction():
-            if self._snapshot is None or self._snapshot.generation != catalog.get("generation"):
-                self._snapshot = Snapshot(catalog)
-            yield self._snapshot
+            known = self._snapshot
+            if known is None or known.catalog is not catalog or known.generation != catalog.get("generation"):
+                known = self._snapshot = Snapshot(catalog)
+            yield known
 
     def _one_record(self, source: PathLike, where: Where | None) -> FileRecord:
         with self._reading() as snapshot:
