@@ -12,7 +12,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache, reduce
 from itertools import accumulate
-from operator import and_, getitem, itemgetter
+from operator import and_, getitem
 from pathlib import Path
 from typing import Any
 
@@ -32,10 +32,9 @@ class Forest:
         for tree in trees:
             self._leaves.append({})
             self._add(tree)
-        every_leaf = (1 << MOST_LEAVES * len(trees)) - 1
+        self._every_leaf = every_leaf = (1 << MOST_LEAVES * len(trees)) - 1
         self._first_leaves = every_leaf // ((1 << MOST_LEAVES) - 1)
         self._by_tree = struct.Struct(f"<{len(trees)}H")
-        self._values_of = itemgetter(*self._ruled_out)
         self._thresholds = [sorted(tests) for tests in self._ruled_out.values()]
         # For each feature, the leaves that remain once it exceeds none, one, two... of its thresholds.
         self._remaining = [
@@ -57,8 +56,8 @@ class Forest:
 
     def log_odds(self, features: Features) -> float:
         """Above 0, the answer is more likely yes."""
-        exceeded = map(bisect_left, self._thresholds, self._values_of(features))
-        remaining: int = reduce(and_, map(getitem, self._remaining, exceeded))
+        exceeded = map(bisect_left, self._thresholds, map(features.__getitem__, self._ruled_out))
+        remaining: int = reduce(and_, map(getitem, self._remaining, exceeded), self._every_leaf)
         reached = remaining & ~(remaining - self._first_leaves)
         bits = self._by_tree.unpack(reached.to_bytes(self._by_tree.size, "little"))
         total: int = sum(map(getitem, self._leaves, bits))
