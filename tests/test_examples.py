@@ -37,7 +37,7 @@ def test_index_folder(run):
 def test_search_with_highlights(run, folder):
     assert run("search_with_highlights").startswith("hits/1.png: report.pdf")
     assert colours((folder / "hits/1.png").read_bytes())[2].any()
-    assert "night flow" in " ".join(note.text for note in pincite.load(folder / "hits/1.pdf").annotations)
+    assert "a rise in flow" in " ".join(note.text for note in pincite.load(folder / "hits/1.pdf").annotations)
 
 
 def test_rag_with_citations(run, folder):
