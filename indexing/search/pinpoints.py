@@ -1,5 +1,6 @@
 """Scores a chunk's sentences for a query, and picks those that answer it."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import InitVar, dataclass
 from functools import cached_property
@@ -73,14 +74,27 @@ def keyword_score(sentence: Sentence, stems: Term, idf: Mapping[Term, float]) ->
     return score + parameters.SENTENCE_VERBATIM_WEIGHT if is_verbatim else score
 
 
-def best_spans(sentences: Sequence[Sentence], scores: Sequence[float]) -> tuple[tuple[int, int], ...]:
-    """The best sentence, and those that score nearly as well, while they keep it short."""
+def best_spans(sentences: Sequence[Sentence], own_scores: Sequence[float]) -> tuple[tuple[int, int], ...]:
+    """The best sentence, and those that score nearly as well, while they keep it short.
+
+    A label answers nothing by itself, so the rows or the sentence under it score as well as it does.
+    """
+    scores = list(own_scores)
+    inherited = -math.inf
+    for number, sentence in enumerate(sentences):
+        if sentence.is_label:
+            inherited = scores[number]
+        elif not (sentence.is_row or sentences[number - 1].is_label):
+            inherited = -math.inf
+        scores[number] = max(scores[number], inherited)
     best, *others = sorted(range(len(scores)), key=lambda number: -scores[number])
     # Where the scores differ little, as they do by keywords alone, only the upper half is close.
     margin = min(parameters.PINPOINT_MARGIN, (scores[best] - min(scores)) / 2)
     chosen, length = [best], len(sentences[best].text)
     for number in others:
-        is_close = scores[number] > scores[best] - margin
+        is_close = scores[number] > scores[best] - margin or (
+            sentences[best].is_label and scores[number] == scores[best]
+        )
         has_room = length + len(sentences[number].text) <= parameters.PINPOINT_CHARACTERS
         if is_close and has_room and not sentences[number].is_header:
             chosen.append(number)

@@ -27,6 +27,11 @@ class Sentence(NamedTuple):
     is_header: bool = False
 
     @property
+    def is_label(self) -> bool:
+        """Whether it only introduces what follows, as "Net sales:" does in a table."""
+        return len(self.text) < SHORTEST_SENTENCE and self.text.endswith((":", "："))
+
+    @property
     def embed_text(self) -> str:
         """A row goes without its numbers, which mean little to a model and cost many tokens."""
         if not self.is_row:

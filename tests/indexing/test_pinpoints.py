@@ -4,7 +4,10 @@ import pickle
 import pymupdf
 import pytest
 
+from pincite.chunking import Chunk
 from pincite.indexing import Index
+from pincite.indexing.search.pinpoints import best_spans
+from pincite.indexing.search.sentences import sentences_of
 from tests.indexes import TOPICS, write_pdf
 from tests.pdfs import Pdf
 
@@ -128,3 +131,14 @@ def test_a_quoted_phrase_that_no_chunk_has_is_weak(index):
 def test_only_the_files_that_are_searched_count_for_the_fit(index):
     assert not index.search("Where is chlorine dosed?")[0].is_weak
     assert all(hit.is_weak for hit in index.search("Where is chlorine dosed?", files="deal.pdf"))
+
+
+def test_a_label_comes_with_the_rows_under_it():
+    lines = ["Town | 2023", "Sales:", "North | 14", "South | 17", "Costs:", "North | 9"]
+    place = {"source": "a.pdf", "pages": [1], "page_labels": ["1"], "locations": []}
+    text = "\n".join(lines)
+    chunk = Chunk(
+        id="", title="", headings=[], text=text, embed_text=text, tokens=9, types=["table"], **place
+    )
+    spans = best_spans(sentences_of(chunk), [0, 4, 0, 0, 1, 0])
+    assert [text[start:end] for start, end in spans] == lines[1:4]
