@@ -1,4 +1,9 @@
+import os
+
 import pytest
+
+# Tests start hundreds of Python processes, and each would compile the package again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @pytest.fixture(scope="session", autouse=True)
