@@ -33,5 +33,5 @@ with pincite.Index("uploads") as index:
     print(upload(index, "globex", "report.pdf", (here / "form.pdf").read_bytes()))
     print(upload(index, "globex", "notes.pdf", b"not a PDF"))
     for customer in ("acme", "globex"):
-        print(ask(index, customer, "How long did it take to repair a burst main?"))
+        print(ask(index, customer, "How long did the average repair take?"))
     print("erased:", *index.remove(where={"customer": "acme"}))
