@@ -94,7 +94,8 @@ def _may_be_title(block: Block, body: Style, survey: Survey) -> bool:
     is_text = style == body and (is_sentence(text) or text[0].islower() or len(lines) > 2)
     is_code = style.mono and not body.mono
     is_ordinary = (is_text or is_code) and not (is_marked or survey.is_ranked(block))
-    return not (has_affiliations or is_lead_in or is_ordinary)
+    is_partly_bold = style.bold and len(lines) > 2 and 2 * sum([line.plain for line in lines]) > len(text)
+    return not (has_affiliations or is_lead_in or is_ordinary or is_partly_bold)
 
 
 def _title_in(display: Block) -> Block | None:
