@@ -118,3 +118,15 @@ def test_every_chunk_of_a_table_has_its_title_unit_header_and_section_row():
         assert all(part in chunk.embed_text for part in ("Income Statements", "In millions", "2024 | 2023"))
         assert ("R district" in chunk.text) <= ("Revenue" in chunk.text)
         assert ("C district" in chunk.text) <= ("Costs" in chunk.text)
+
+
+def test_a_line_with_the_company_and_the_unit_is_not_a_tables_title():
+    pdf = Pdf()
+    page = pdf.page()
+    y = page.heading(page.prose(90, PROSE[0]), "Statements of Earnings")
+    y = page.lines(y, ["Valley Water, Inc. and Subsidiaries (In Millions)"])
+    page.table(
+        y, [["", "2023", "2022"], ["Sales", "410", "380"], ["Costs", "300", "290"]], (72, 220, 320, 420)
+    )
+    (table,) = pdf.load().tables
+    assert (table.title, table.unit) == ("Statements of Earnings", "In Millions")

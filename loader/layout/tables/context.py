@@ -52,7 +52,8 @@ def _lines_above(table: Table, before: list[Element]) -> Iterator[Element]:
 
 def _is_remark(text: str) -> bool:
     """Whether a line above a table only gives its unit, period or company, or is an aside in brackets."""
-    is_aside = (text.startswith("(") and text.endswith(")")) or _COMPANY.fullmatch(text)
+    before_brackets = text.partition("(")[0].strip() if text.endswith(")") else text
+    is_aside = not before_brackets or _COMPANY.fullmatch(before_brackets) or _COMPANY.fullmatch(text)
     return len(text) <= _LONGEST_LEAD_IN and bool(is_aside or _UNIT.match(text) or _DATE_LINE.match(text))
 
 

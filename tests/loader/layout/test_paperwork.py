@@ -327,3 +327,13 @@ def test_a_bold_heading_stays_one_before_a_remark_in_plain_type(remark):
     doc = pdf.load()
     assert texts(doc, "heading") == titles
     assert remark in doc.to_text()
+
+
+def test_short_footnotes_that_open_with_a_year_stay_apart():
+    pdf = Pdf()
+    page = pdf.page()
+    y = page.prose(90, *PROSE[:2], size=11)
+    for n, town in enumerate(["Northfield", "Upper Town", "Harbour"], 1):
+        page.runs(y + 20 * n, (f"{town} has {n}00 meters.", {"size": 11}), (str(n), {"size": 7, "rise": 4}))
+        page.runs(720 + 12 * n, (str(n), {"size": 6, "rise": 4}), f" {2017 + n} count")
+    assert texts(pdf.load(), "footnote") == ["¹ 2018 count", "² 2019 count", "³ 2020 count"]
