@@ -8,6 +8,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -64,7 +65,8 @@ def measure(files: list[Path], folder: Path) -> None:
                 chunks = settings.chunks(document, embedder)
             with timed("embed"):
                 vectors = normalized([embedder.embed_documents([chunk.embed_text])[0] for chunk in chunks])
-            stored = StoredFile(settings.record(str(file), Stamp(), document, chunks), chunks, vectors)
+            record = replace(settings.record(str(file), Stamp(), document), chunks=len(chunks))
+            stored = StoredFile(record, chunks, vectors)
             with timed("write Parquet"):
                 parquet.put(stored)
             with timed("send to Chroma"):

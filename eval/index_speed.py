@@ -105,7 +105,8 @@ def fill(location: Path, documents: list[pincite.Document], size: int) -> None:
             vectors = normalized(
                 sum(real[chance.integers(len(real), size=len(chunks))] / part for part in (1, 2, 3))
             )
-            record = settings.record(f"/{number}/{Path(document.source).name}", Stamp(), document, chunks)
+            record = settings.record(f"/{number}/{Path(document.source).name}", Stamp(), document)
+            record = replace(record, chunks=len(chunks))
             copies = [replace(chunk, source=record.path) for chunk in chunks]
             store.put(StoredFile(record, copies, vectors))
             size -= len(chunks)
