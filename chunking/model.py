@@ -6,10 +6,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from pincite.loader.export.highlight import (
-    DEFAULT_DPI,
+    Highlights,
     boxes_png,
-    highlight_pdf,
-    highlight_png,
     open_unchanged,
 )
 from pincite.loader.export.notebook import passage_html
@@ -22,7 +20,7 @@ UNNAMED_SOURCE = name_of(b"")  # what the loader calls bytes, and a stream witho
 
 
 @dataclass(slots=True, kw_only=True)
-class Chunk:
+class Chunk(Highlights):
     """A passage of a document, and where it is printed.
 
     `embed_text` is `text` after the title and the heading path; `tokens` counts it, special tokens included.
@@ -67,31 +65,6 @@ class Chunk:
     def page_range(self) -> str:
         """Such as "page 4", or "pages ii–iii (PDF pages 2–3)" where other numbers are printed."""
         return page_range(self.pages, self.page_labels)
-
-    def highlight_png(
-        self,
-        path: PathLike | None = None,
-        *,
-        source: Source | None = None,
-        crop: bool = False,
-        dpi: float = DEFAULT_DPI,
-        password: str | None = None,
-    ) -> bytes:
-        """A PNG of its pages with its lines marked, also written to `path`. See `pincite.highlight_png`.
-
-        `source` is the PDF, if it has moved or was never a file.
-        """
-        pdf = (self.file or self.source) if source is None else source
-        return highlight_png(
-            pdf, self.locations, path, crop=crop, dpi=dpi, password=password, digest=self.digest
-        )
-
-    def highlight_pdf(
-        self, path: PathLike | None = None, *, source: Source | None = None, password: str | None = None
-    ) -> bytes:
-        """A copy of its PDF with its lines marked, also written to `path`. See `highlight_png`."""
-        pdf = (self.file or self.source) if source is None else source
-        return highlight_pdf(pdf, self.locations, path, password=password, digest=self.digest)
 
     def figure_pngs(
         self, *, source: Source | None = None, dpi: float = PICTURE_DPI, password: str | None = None

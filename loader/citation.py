@@ -5,16 +5,15 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, Self
 
-from pincite.loader.export.highlight import DEFAULT_DPI, highlight_pdf, highlight_png
+from pincite.loader.export.highlight import Highlights
 from pincite.loader.export.notebook import passage_html
 from pincite.loader.export.pages import page_range
 from pincite.loader.model.geometry import WHOLE_PAGE, Location, location_values
-from pincite.loader.pdf.source import PathLike, Source
 from pincite.loader.query.passages import Excerpt
 
 
 @dataclass(slots=True, frozen=True, kw_only=True)
-class Citation:
+class Citation(Highlights):
     """`text` is as printed, and `locations` has a box around its words on each line.
 
     `exact` is true if the quote is the printed wording, whose `score` is 1. A paraphrase scores lower.
@@ -65,31 +64,6 @@ class Citation:
         """The citation as JSON values."""
         names = ("source", "text", "pages", "page_labels", "locations", "exact", "score")
         return {name: getattr(self, name) for name in names} | {"locations": location_values(self.locations)}
-
-    def highlight_png(
-        self,
-        path: PathLike | None = None,
-        *,
-        source: Source | None = None,
-        crop: bool = False,
-        dpi: float = DEFAULT_DPI,
-        password: str | None = None,
-    ) -> bytes:
-        """A PNG of its pages with its words marked, also written to `path`. See `pincite.highlight_png`.
-
-        `source` is the PDF, if it has moved or was never a file.
-        """
-        pdf = (self.file or self.source) if source is None else source
-        return highlight_png(
-            pdf, self.locations, path, crop=crop, dpi=dpi, password=password, digest=self.digest
-        )
-
-    def highlight_pdf(
-        self, path: PathLike | None = None, *, source: Source | None = None, password: str | None = None
-    ) -> bytes:
-        """A copy of its PDF with its words marked, also written to `path`. See `highlight_png`."""
-        pdf = (self.file or self.source) if source is None else source
-        return highlight_pdf(pdf, self.locations, path, password=password, digest=self.digest)
 
     def _repr_html_(self) -> str:
         facts = [self.page_range, "exact" if self.exact else f"score {self.score:.2f}"]

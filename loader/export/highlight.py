@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Protocol
 
 import pymupdf
 
@@ -63,6 +64,52 @@ def highlight_png(
         parts = [(page, _crop_area(page, boxes[page.number + 1]) if crop else page.rect) for page in pages]
         picture = _stacked_png(parts, dpi / 72)
     return _saved(picture, path, source)
+
+
+class _Located(Protocol):
+    @property
+    def source(self) -> str: ...
+    @property
+    def file(self) -> str: ...
+    @property
+    def digest(self) -> str: ...
+    @property
+    def locations(self) -> list[Location]: ...
+
+
+class Highlights:
+    """The methods of a chunk or a citation that mark its `locations` in its own PDF."""
+
+    __slots__ = ()
+
+    def highlight_png(
+        self: _Located,
+        path: PathLike | None = None,
+        *,
+        source: Source | None = None,
+        crop: bool = False,
+        dpi: float = DEFAULT_DPI,
+        password: str | None = None,
+    ) -> bytes:
+        """A PNG of its pages with its boxes marked, also written to `path`. See `pincite.highlight_png`.
+
+        `source` is the PDF, if it has moved or was never a file.
+        """
+        pdf = (self.file or self.source) if source is None else source
+        return highlight_png(
+            pdf, self.locations, path, crop=crop, dpi=dpi, password=password, digest=self.digest
+        )
+
+    def highlight_pdf(
+        self: _Located,
+        path: PathLike | None = None,
+        *,
+        source: Source | None = None,
+        password: str | None = None,
+    ) -> bytes:
+        """A copy of its PDF with its boxes marked, also written to `path`. See `highlight_png`."""
+        pdf = (self.file or self.source) if source is None else source
+        return highlight_pdf(pdf, self.locations, path, password=password, digest=self.digest)
 
 
 def page_png(page: pymupdf.Page, width: int) -> bytes:

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from pincite.loader.model.formulas import FormulaLine
-from pincite.loader.model.geometry import Rect
+from pincite.loader.model.geometry import Rect, area_of
 from pincite.loader.model.report import SetAside
+from pincite.loader.model.thresholds import SCAN_SHARE
 
 # Fonts often state wrong heights, so a line's extent above and below its baseline comes from its size.
 ASCENT = 0.8
@@ -107,6 +108,10 @@ class PageContent:
     @property
     def rect(self) -> Rect:
         return Rect(0.0, 0.0, self.width, self.height)
+
+    def is_scan(self, picture: Rect) -> bool:
+        """Whether the picture is so large that it is a scan of the page."""
+        return area_of(picture) >= SCAN_SHARE * area_of(self.rect)
 
     def on_page(self, rect: Rect) -> Rect:
         """The part of the rectangle that lies on the page."""

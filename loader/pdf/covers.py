@@ -4,9 +4,7 @@ from collections import defaultdict
 from typing import Literal, NamedTuple
 
 from pincite.loader.model.frames import Frame, is_inside
-from pincite.loader.model.geometry import area_of
 from pincite.loader.model.page_content import BLACK, SLANTED, WHITE, PageContent, Span, contrast
-from pincite.loader.model.thresholds import SCAN_SHARE
 from pincite.loader.pdf.painting import Painting
 
 SAME_TONE = 8  # of 255; colours closer than this cannot be told apart
@@ -90,7 +88,7 @@ def _covers_by_strip(page: PageContent, painting: Painting, frame: Frame) -> dic
     covers = [
         Cover(*frame.enter(rect), "picture", WHITE, spans_before)
         for spans_before, rect in painting.pictures
-        if area_of(rect) < SCAN_SHARE * area_of(page.rect)
+        if not page.is_scan(rect)
     ]
     covers += [
         Cover(*frame.enter(fill.rect), "rectangle" if fill.is_rect else "curve", fill.color, spans_before)

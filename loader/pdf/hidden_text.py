@@ -6,10 +6,8 @@ from statistics import median_high
 from typing import TYPE_CHECKING
 
 from pincite.loader.model.frames import is_inside
-from pincite.loader.model.geometry import Rect, area_of
 from pincite.loader.model.page_content import PageContent, Span
 from pincite.loader.model.report import Reason, SetAside
-from pincite.loader.model.thresholds import SCAN_SHARE
 from pincite.loader.pdf.covers import find_suspects
 from pincite.loader.pdf.garbled_text import garbled_spans
 from pincite.loader.pdf.painting import Painting
@@ -33,7 +31,7 @@ def without_hidden_text(page: PageContent, painting: Painting, picture: PagePict
     reasons, kept, reprinted = _plain_reasons(page, painting.unpainted, ocr_layer)
     hidden = _painted_over(page, replace(painting, reprinted=reprinted), picture, kept, ocr_layer)
     if ocr_layer:  # the scan that it was read from is the page itself, and no figure on it
-        page = replace(page, images=[image for image in page.images if not _is_scan(image, page)])
+        page = replace(page, images=[image for image in page.images if not page.is_scan(image)])
     if not (reasons or hidden):
         return page
     pieces = []
@@ -85,7 +83,7 @@ def _painted_over(
 ) -> dict[int, "Hidden"]:
     """Finds the spans that a shape or a black part of a scan may cover, then renders each to confirm it."""
     suspects = find_suspects(page, painting, kept)
-    scans = [before for before, rect in painting.pictures if _is_scan(rect, page)]
+    scans = [before for before, rect in painting.pictures if page.is_scan(rect)]
     under_scan = max(scans, default=0) if painting.is_complete else len(page.spans)
     on_scan = [n for n in kept if n < under_scan or n in ocr_layer] if under_scan or ocr_layer else []
     if not (suspects or on_scan):
@@ -118,10 +116,6 @@ def _ocr_layer(content: PageContent, unpainted: set[int]) -> set[int]:
             if weight > 0:
                 layer.update(over)
     return layer
-
-
-def _is_scan(image: Rect, page: PageContent) -> bool:
-    return area_of(image) >= SCAN_SHARE * area_of(page.rect)
 
 
 def _even_out_sizes(spans: list[Span]) -> None:
