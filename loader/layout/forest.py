@@ -1,18 +1,17 @@
 """Evaluates the boosted trees in `models/`, which `training/` fits.
 
 All trees of a forest are evaluated at once, as in QuickScorer (Lucchese and others, 2015). Each leaf is one
-bit of a long integer. A feature's value clears the leaves that it rules out, and each tree's first
-remaining leaf is the one reached. This is as quick as numpy on a page's few rows, and has nothing to import.
+bit of a long integer. A feature's value rules out some leaves, and each tree's first remaining
+leaf is the one reached. This is as quick as numpy on a page's few rows, and has nothing to import.
 """
 
 import json
-import struct
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache, reduce
 from itertools import accumulate
-from operator import and_, getitem
+from operator import getitem, itemgetter, lshift, or_
 from pathlib import Path
 from typing import Any
 
@@ -27,40 +26,44 @@ class Forest:
     """Answers one yes-or-no question."""
 
     def __init__(self, trees: list[Tree]) -> None:
-        self._leaves: list[dict[int, int]] = []  # for each tree, its leaves' values by their bits
-        self._ruled_out: defaultdict[str, defaultdict[float, int]] = defaultdict(lambda: defaultdict(int))
+        self._leaves: list[int] = []  # the values of all trees' leaves, in the order of their bits
+        self._tests: defaultdict[str, defaultdict[float, int]] = defaultdict(lambda: defaultdict(int))
+        self._first_leaves = 0
         for tree in trees:
-            self._leaves.append({})
+            self._first_leaves |= 1 << len(self._leaves)
             self._add(tree)
-        self._every_leaf = every_leaf = (1 << MOST_LEAVES * len(trees)) - 1
-        self._first_leaves = every_leaf // ((1 << MOST_LEAVES) - 1)
-        self._by_tree = struct.Struct(f"<{len(trees)}H")
-        self._thresholds = [sorted(tests) for tests in self._ruled_out.values()]
-        # For each feature, the leaves that remain once it exceeds none, one, two... of its thresholds.
-        self._remaining = [
-            list(accumulate([~tests[limit] for limit in sorted(tests)], and_, initial=every_leaf))
-            for tests in self._ruled_out.values()
+        self._values = itemgetter(*self._tests)
+        self._thresholds = [sorted(tests) for tests in self._tests.values()]
+        # For each feature, the leaves that are ruled out once it exceeds none, one, two... of its thresholds.
+        self._ruled_out = [
+            list(accumulate([tests[limit] for limit in sorted(tests)], or_, initial=0))
+            for tests in self._tests.values()
         ]
+        # The leaves that have each binary digit in their value. Counting those reached adds the values up.
+        lowest = min(self._leaves)
+        self._base = lowest * len(trees)
+        width = (max(self._leaves) - lowest).bit_length()
+        digits = "".join([f"{value - lowest:0{width}b}" for value in self._leaves])[::-1]
+        self._with_digit = [int(digits[place::width], 2) for place in range(width)]
+        self._places = range(width)
 
     def _add(self, tree: Tree) -> int:
-        """Notes the leaves and tests of a part of the latest tree, and returns its leaves' bits."""
-        leaves = self._leaves[-1]
+        """Notes the leaves and tests of a tree or a part of one, and returns its leaves' bits."""
         if isinstance(tree, int):
-            bit = 1 << len(leaves)
-            leaves[bit] = tree
-            return bit
+            self._leaves.append(tree)
+            return 1 << len(self._leaves) - 1
         feature, threshold, low, high = tree
         low_bits = self._add(low)
-        self._ruled_out[feature][threshold] |= low_bits << MOST_LEAVES * (len(self._leaves) - 1)
+        self._tests[feature][threshold] |= low_bits
         return low_bits | self._add(high)
 
     def log_odds(self, features: Features) -> float:
         """Above 0, the answer is more likely yes."""
-        exceeded = map(bisect_left, self._thresholds, map(features.__getitem__, self._ruled_out))
-        remaining: int = reduce(and_, map(getitem, self._remaining, exceeded), self._every_leaf)
-        reached = remaining & ~(remaining - self._first_leaves)
-        bits = self._by_tree.unpack(reached.to_bytes(self._by_tree.size, "little"))
-        total: int = sum(map(getitem, self._leaves, bits))
+        exceeded = map(bisect_left, self._thresholds, self._values(features))
+        ruled_out: int = reduce(or_, filter(None, map(getitem, self._ruled_out, exceeded)), 0)
+        reached = (ruled_out + self._first_leaves) & ~ruled_out
+        counts = map(int.bit_count, map(reached.__and__, self._with_digit))
+        total: int = sum(map(lshift, counts, self._places), self._base)
         return LEAF_UNIT * total
 
 
