@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.numbering import Numbering, numbering_of
@@ -25,8 +26,8 @@ _KEY_FIGURE = 16  # characters
 _DETOUR = 12  # blocks
 _LONGEST_SECTION = 8  # blocks; more need no counting
 _FAR = 9.0  # font sizes; stands for the gap to a block in another column or page
-_DIGIT = re.compile(r"\d")
-_LETTER = re.compile(r"[^\W\d_]")
+_DIGITS = re.compile(r"\d+")
+_LETTERS = re.compile(r"[^\W\d_]+")
 _KEY_NUMBER = re.compile(r"[^\w]*(?:[A-Z]{1,3}\W{0,2})?\d[\W\d]*(?:[a-z]{1,8}|[A-Z]{1,2}[a-z]?)?\W*")
 _INNER_STOP = re.compile(r"[a-z]{3}[.!?] [A-Z]")
 _ADDRESS = re.compile(r"@|https?:|www\.|©")
@@ -45,7 +46,7 @@ class _Profile:
     has_marker: bool
     is_sentence: bool
     is_number: bool  # a number with little else, such as "51.6 bn"
-    key: str  # empty for a long text
+    series: Hashable  # the same for all blocks in one look, font and alignment
     leads: bool = False  # text in another look follows it
     section: int = 0  # how much text follows, up to the next block that is as prominent
     to_sibling: float = -1  # how many blocks away the nearest neighbour in its count is, if there is one
@@ -54,24 +55,21 @@ class _Profile:
     def looks_like(self, other: "_Profile") -> bool:
         return self.look == other.look and self.centred == other.centred
 
-    @property
-    def series(self) -> Hashable:
-        return self.look, self.block.style.font, self.centred
-
 
 def _profile(block: Block) -> _Profile:
     text = "" if block.type in ("table", "image") else block.text
     is_number = len(text) < _KEY_FIGURE and _KEY_NUMBER.fullmatch(text) is not None
+    look, centred = look_of(block), len(text) < _SHORT and is_centred(block)
     return _Profile(
         block,
-        look_of(block),
-        len(text) < _SHORT and is_centred(block),
+        look,
+        centred,
         len(text),
         None if is_number and not text.isdecimal() else numbering_of(text),
         LIST_MARKER.match(text) is not None,
         is_sentence(text),
         is_number,
-        title_key(text) if len(text) < 2 * _SHORT else "",
+        (look, block.style.font, centred),
     )
 
 
@@ -105,7 +103,6 @@ class Survey:
         before = self._neighbours(index, -1)
         after = [self._flow[index]] if within else self._neighbours(index, 1)
         text_size, largest = self._sizes[block.page]
-        listed_on = self._listed.get(own.key, block.page) if own.key else block.page
         return {
             **_look_features(own, self._body),
             **_wording_features(own),
@@ -117,14 +114,21 @@ class Survey:
             "size over the page's text": own.look.size / text_size,
             "section length": own.section,
             "before the text starts": index < self._text_starts,
-            "listed": listed_on != block.page,
+            "listed": self._listed_on(own) not in (None, block.page),
         }
 
     def is_ranked(self, block: Block) -> bool:
         """Whether it has a subsection's number, or a named one, or is listed in the contents."""
         own = self._flow[self._places[block]]
         is_numbered = own.number is not None and (len(own.number.parts) > 1 or own.number.is_worded)
-        return is_numbered or (bool(own.key) and own.key in self._listed)
+        return is_numbered or self._listed_on(own) is not None
+
+    def _listed_on(self, own: _Profile) -> int | None:
+        """The page of the contents that has its title."""
+        if not self._listed or own.length >= 2 * _SHORT:
+            return None
+        key = title_key(own.block.text)
+        return self._listed.get(key) if key else None
 
     def _neighbours(self, index: int, step: int) -> list[_Profile]:
         """The next two blocks up or down, the nearest first."""
@@ -134,16 +138,16 @@ class Survey:
 
     def _neighbour(self, index: int, step: int) -> int | None:
         """The next in reading order, unless the one directly over or under it comes later."""
-        block = self._flow[index].block
-        if not 0 <= index + step < len(self._flow):
+        block, count = self._flow[index].block, len(self._flow)
+        if not 0 <= index + step < count:
             return None
-        for place in range(index + step, min(max(index + step * _DETOUR, -1), len(self._flow)), step):
-            other = self._flow[place].block
-            if other.page != block.page:
+        page, size = block.frame.page, block.style.size
+        for place in range(index + step, index + step * _DETOUR, step):
+            if not 0 <= place < count or (other := self._flow[place].block).frame.page != page:
                 break
             gap = other.y0 - block.y1 if step > 0 else block.y0 - other.y1
-            if other.x0 < block.x1 and block.x0 < other.x1 and gap > -block.style.size:
-                return place if gap < 3 * block.style.size else index + step
+            if other.x0 < block.x1 and block.x0 < other.x1 and gap > -size:
+                return place if gap < 3 * size else index + step
         return index + step
 
     def _measure_sections(self) -> None:
@@ -207,7 +211,7 @@ def basic_features(block: Block, body: Style) -> dict[str, float]:
         "lines": len(block.lines),
         "sentence": is_sentence(block.text),
         "commas": text.count(","),
-        "share of digits": len(_DIGIT.findall(text)) / len(text),
+        "share of digits": len("".join(_DIGITS.findall(text))) / len(text),
         "address": _ADDRESS.search(text) is not None,
         "relation": _RELATION.search(text) is not None,
         "marker": LIST_MARKER.match(text) is not None,
@@ -222,17 +226,24 @@ def is_sentence(text: str) -> bool:
 
 
 def _look_features(own: _Profile, body: Style) -> dict[str, float]:
-    block, style = own.block, own.block.style
+    block = own.block
+    return {
+        **_style_features(block.style, body),
+        "plain share": sum([line.plain for line in block.lines]) / len(block.text),
+        "lead": block.lines[0].lead,
+        "capitals": own.look.capitals,
+        "underlined": block.underlined,
+    }
+
+
+@lru_cache(maxsize=1024)
+def _style_features(style: Style, body: Style) -> dict[str, float]:
     return {
         "weight": weight_of(style) - weight_of(body),
-        "plain share": sum(line.plain for line in block.lines) / len(block.text),
-        "lead": block.lines[0].lead,
         "other font": style.font != body.font,
         "other family": family_of(style.font) != family_of(body.font),
         "contrast": contrast(style.color, body.color),
         "hue": contrast(style.color, (style.color & 255) * 0x10101),
-        "capitals": own.look.capitals,
-        "underlined": block.underlined,
     }
 
 
@@ -245,8 +256,8 @@ def _wording_features(own: _Profile) -> dict[str, float]:
     end = own.block.text[-1]
     return {
         "words": title.count(" ") + 1 if title else 0,
-        "capitalised words": sum(word[0].isupper() for word in words) / len(words) if words else -1,
-        "share of letters": len(_LETTER.findall(title)) / (len(title) or 1),
+        "capitalised words": sum([word[0].isupper() for word in words]) / len(words) if words else -1,
+        "share of letters": len("".join(_LETTERS.findall(title))) / (len(title) or 1),
         "starts small": title[:1].islower(),
         "starts with a quote or bracket": text[0] in '“"‘«„([',
         "ends in a colon": end in ":：",
@@ -254,7 +265,7 @@ def _wording_features(own: _Profile) -> dict[str, float]:
         "question": end in "?？",
         "digits": own.is_number,
         "inner stop": _INNER_STOP.search(title) is not None,
-        "superscripts": sum(len(line.notes) for line in own.block.lines),
+        "superscripts": sum([len(line.notes) for line in own.block.lines]),
         "number depth": len(number.parts) if number else 0,
         "worded number": number is not None and number.is_worded,
         "lettered": number is not None and number.scheme[0] == "A",
@@ -284,6 +295,13 @@ def _gap(high: Block, low: Block, body: Style) -> float:
     return min(max(low.y0 - high.y1, 0) / body.size, _FAR) if is_under else _FAR
 
 
+def _alike_in_a_row(own: _Profile, neighbours: list[_Profile]) -> int:
+    count = 0
+    while count < len(neighbours) and neighbours[count].series == own.series:
+        count += 1
+    return count
+
+
 def _features_of_previous(own: _Profile, before: list[_Profile], body: Style) -> dict[str, float]:
     """`before` has the nearest block first. Where there is none, the block stands in for it."""
     block, other = own.block, before[0] if before else own
@@ -295,9 +313,7 @@ def _features_of_previous(own: _Profile, before: list[_Profile], body: Style) ->
         "previous: length": other.length,
         "previous: table": other.block.type == "table",
         "previous: figure": other.block.type == "image",
-        "previous: same look": sum(
-            near.series == own.series for near in before[: 2 if other.series == own.series else 1]
-        ),
+        "previous: same look": _alike_in_a_row(own, before),
         "previous: sentence": other.is_sentence,
         "previous: colon": other.block.text[-1:] == ":",
         "previous: marker": other.has_marker,
@@ -315,9 +331,7 @@ def _features_of_next(own: _Profile, after: list[_Profile], body: Style) -> dict
         "next: length": other.length,
         "next: table": other.block.type == "table",
         "next: figure": other.block.type == "image",
-        "next: same look": sum(
-            near.series == own.series for near in after[: 2 if other.series == own.series else 1]
-        ),
+        "next: same look": _alike_in_a_row(own, after),
         "next: sentence": other.is_sentence,
         "next: marker": other.has_marker,
         "next: shift": (other.block.x0 - block.x0) / size,

@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.features import LONGEST_TITLE, is_sentence
-from pincite.loader.layout.document.furniture import depth_of, recurs, runs
+from pincite.loader.layout.document.furniture import depth_of, recurs
 from pincite.loader.layout.document.numbering import numbering_of
 from pincite.loader.layout.document.proposals import Features, Proposal, Role
 from pincite.loader.layout.document.styles import TITLE_PAGES, is_prose, look_of
@@ -61,7 +61,10 @@ def weigh(pages: list[list[Block]], proposals: list[Proposal], listed: Listed) -
 
 def role_of(odds: dict[Role, float]) -> Role | None:
     """The first that is more likely than not."""
-    return next((role for role in PRIORS if odds.get(role, 0) > 0), None)
+    for role in PRIORS:
+        if role in odds and odds[role] > 0:
+            return role
+    return None
 
 
 def _heed_plain_signs(roles: dict[Role, Features], odds: dict[Role, float]) -> None:
@@ -69,9 +72,7 @@ def _heed_plain_signs(roles: dict[Role, Features], odds: dict[Role, float]) -> N
     heading, furniture = roles.get("heading"), roles.get("furniture")
     if heading and heading["named section"] and heading["bold"] and heading["lines"] < 3:
         odds["heading"] += _PLAIN_SIGN
-    if furniture and runs(furniture):
-        odds["furniture"] += _PLAIN_SIGN
-    elif furniture and not recurs(furniture) and odds.get("heading", 0) > _PLAIN_SIGN:
+    if furniture and not recurs(furniture) and odds.get("heading", 0) > _PLAIN_SIGN:
         odds["furniture"] -= odds["heading"]
 
 
@@ -97,9 +98,10 @@ def _heed_series(odds: Odds) -> None:
     series: defaultdict[Hashable, list[dict[Role, float]]] = defaultdict(list)
     for block, own in odds.items():
         if "heading" in own and role_of(own) not in ("furniture", "contents"):
-            series[look_of(block), block.style.font].append(own)
+            look = look_of(block)
+            series[look, block.style.font].append(own)
             if number := numbering_of(block.text):
-                series[look_of(block), number.scheme, len(number.parts)].append(own)
+                series[look, number.scheme, len(number.parts)].append(own)
     ballots = [(group, [math.tanh(own["heading"] / 2) for own in group]) for group in series.values()]
     for group, votes in ballots:
         total = sum(votes)
@@ -109,7 +111,7 @@ def _heed_series(odds: Odds) -> None:
 
 def _doubt_subtitles(pages: list[list[Block]], odds: Odds) -> None:
     """Between a title and the text stand its subtitle and authors: on a cover, or in looks of their own."""
-    headings = {block for block, own in odds.items() if role_of(own) == "heading"}
+    headings = {block for block, own in odds.items() if "heading" in own and role_of(own) == "heading"}
     looks = Counter(map(look_of, headings))
     for page in takewhile(lambda page: page[0].page <= TITLE_PAGES, filter(None, pages)):
         before_text = list(takewhile(lambda block: not is_prose(block), page))
@@ -148,7 +150,7 @@ def _heed_tags(pages: list[list[Block]], proposals: list[Proposal], odds: Odds) 
     for block, roles, _ in proposals:
         if block.tagged and "heading" in roles and tags_mark_headings:
             odds[block]["heading"] -= _TAGGED_AS_TEXT
-        if block.tagged and "furniture" in roles and not recurs(roles["furniture"]):
+        if block.tagged and roles.get("furniture") and not recurs(roles["furniture"]):
             odds[block]["furniture"] = -_CERTAIN
         if block.untagged and "furniture" in roles and depth_of(block) < MARGIN:
             odds[block]["furniture"] = _CERTAIN

@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple
 
 from pincite.loader.layout.blocks import Block, text_block
 from pincite.loader.layout.document.features import LONGEST_TITLE, Survey, basic_features, is_sentence
-from pincite.loader.layout.document.furniture import furniture_features
+from pincite.loader.layout.document.furniture import furniture_features, runs
 from pincite.loader.layout.document.notes import footnote_features
+from pincite.loader.layout.document.numbering import numbering_of
 from pincite.loader.layout.document.toc_titles import TocEntry, contents_features
 from pincite.loader.layout.patterns import BULLET, CAPTION, LIST_MARKER
 from pincite.loader.model.page_content import Style
@@ -17,6 +18,7 @@ Features = dict[str, float]
 
 _MOST_TITLE_LINES = 6
 _MOST_CAPTION_LINES = 20
+_LARGER_THAN_CELLS = 1.1
 _LEAD_IN = 12  # words; more before a colon are a sentence
 _NO_TITLE = re.compile(r"\w@\w+\.\w|https?://|www\.|[,;]$|^\[.*\]$")
 
@@ -40,7 +42,9 @@ def propose_roles(pages: list[list[Block]], body: Style, entries: list[list[TocE
             "footnote": footnote_features(page, body.size),
         }
         for block in page:
-            if block.type in ("image", "table"):
+            if block in at_edges and block.type != "formula" and runs(at_edges[block]):
+                yield Proposal(block, {"furniture": {}})
+            elif block.type in ("image", "table"):
                 if title := _title_in(block):
                     features = basic_features(title, body) | survey.features(title, block)
                     yield Proposal(title, {"heading": features}, block)
@@ -60,12 +64,13 @@ def _open_roles(
 ) -> dict[Role, Features]:
     extras = {role: blocks[block] for role, blocks in by_place.items() if block in blocks}
     text, monospaced = block.text, 0 if body.mono else sum([line.style.mono for line in block.lines])
+    is_entry = "contents" in extras and extras["contents"]["is led"] and extras["contents"]["own entries"]
     plain: dict[Role, Features] = {}
     if 1 < monospaced == len(block.lines):
         plain["code"] = {}
     elif 2 * monospaced > len(block.lines):
         extras["code"] = {}
-    surveyed: list[Role] = ["heading"] if _may_be_title(block, body, survey) else []
+    surveyed: list[Role] = ["heading"] if not is_entry and _may_be_title(block, body, survey) else []
     if CAPTION.match(text) and len(block.lines) <= _MOST_CAPTION_LINES:
         surveyed.append("caption")
     if (marker := LIST_MARKER.match(text)) and marker.end() < len(text):
@@ -102,6 +107,9 @@ def _title_in(display: Block) -> Block | None:
     """The extent of a drawing or a table may take in the heading over it."""
     line = display.table.title if display.table else display.lines[0] if display.lines else None
     if not line or display.tagged or line.y0 > display.y0 + 2 * line.size or CAPTION.match(line.text):
+        return None
+    # A table's own first row stands out too, so a heading there must have a number or larger type.
+    if display.table and line.size <= _LARGER_THAN_CELLS * display.style.size and not numbering_of(line.text):
         return None
     title = text_block([line], display.frame)
     title.left, title.right = display.left, display.right

@@ -5,10 +5,9 @@ from itertools import pairwise
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.furniture import is_at_top
-from pincite.loader.layout.document.numbering import numbering_of
 from pincite.loader.layout.document.odds import role_of, weigh
 from pincite.loader.layout.document.proposals import Proposal
-from pincite.loader.layout.document.styles import Look, look_of
+from pincite.loader.layout.document.styles import look_of
 from pincite.loader.layout.document.toc_titles import Listed
 from pincite.loader.model.frames import around
 
@@ -28,17 +27,12 @@ def decide_roles(pages: list[list[Block]], proposals: list[Proposal], listed: Li
     by_number = {page[0].page: page for page in pages if page}
     sections = {look_of(block) for page in pages for block in page if block.type == "heading"}
     for block, _, display in proposals:
-        if display and odds[block]["heading"] > _IN_A_DISPLAY and _may_leave(block, display, sections):
+        is_heading = display and odds[block]["heading"] > _IN_A_DISPLAY
+        if display and is_heading and (not display.table or look_of(block) in sections):
             _take_from(display, block, by_number[block.page])
     for page in pages:
         _complete_captions(page)
         _put_footnotes_last(page)
-
-
-def _may_leave(title: Block, display: Block, sections: set[Look]) -> bool:
-    """A table's own first row stands out too, so that must look like the headings of sections."""
-    is_marked = numbering_of(title.text) is not None or title.style.size > 1.1 * display.style.size
-    return not display.table or (is_marked and look_of(title) in sections)
 
 
 def _take_from(display: Block, title: Block, page: list[Block]) -> None:
