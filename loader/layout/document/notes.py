@@ -21,7 +21,8 @@ def footnote_features(page: list[Block], body_size: float) -> dict[Block, dict[s
     size = max([body_size, *(block.style.size for block in page if len(block.lines) > 3)])
     columns = (list(column) for _, column in groupby(page, key=lambda block: (block.left, block.right)))
     feet = [(foot, len(column) - len(foot)) for column in columns if (foot := _small_print(column, size))]
-    referred_to = set(_references(page)) if feet else set()
+    has_marker = any(NOTE_MARKER.match(block.text) for foot, _ in feet for block in foot)
+    referred_to = set(_references(page)) if has_marker else set()
     found = {}
     for foot, above in feet:
         signs = [_signs(block, referred_to) for block in foot]

@@ -20,7 +20,7 @@ _MOST_TITLE_LINES = 6
 _MOST_CAPTION_LINES = 20
 _LARGER_THAN_CELLS = 1.1
 _LEAD_IN = 12  # words; more before a colon are a sentence
-_NO_TITLE = re.compile(r"\w@\w+\.\w|https?://|www\.|[,;]$|^\[.*\]$")
+_NO_TITLE = re.compile(r"@(?<=\w@)\w+\.\w|https?://|www\.|[,;]$|^\[.*\]$")
 
 
 class Proposal(NamedTuple):
@@ -86,12 +86,7 @@ def _open_roles(
 
 def _may_be_title(block: Block, body: Style, survey: Survey) -> bool:
     text, style, lines = block.text, block.style, block.lines
-    if (
-        len(text) > LONGEST_TITLE
-        or len(lines) > _MOST_TITLE_LINES
-        or BULLET.match(text)
-        or _NO_TITLE.search(text)
-    ):
+    if len(text) > LONGEST_TITLE or len(lines) > _MOST_TITLE_LINES or BULLET.match(text):
         return False
     has_affiliations = sum([len(line.notes) for line in lines]) > 1
     is_lead_in = text[-1] == ":" and text.count(" ") >= _LEAD_IN
@@ -100,7 +95,7 @@ def _may_be_title(block: Block, body: Style, survey: Survey) -> bool:
     is_code = style.mono and not body.mono
     is_ordinary = (is_text or is_code) and not (is_marked or survey.is_ranked(block))
     is_partly_bold = style.bold and len(lines) > 2 and 2 * sum([line.plain for line in lines]) > len(text)
-    return not (has_affiliations or is_lead_in or is_ordinary or is_partly_bold)
+    return not (has_affiliations or is_lead_in or is_ordinary or is_partly_bold or _NO_TITLE.search(text))
 
 
 def _title_in(display: Block) -> Block | None:
