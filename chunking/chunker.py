@@ -13,10 +13,12 @@ from pincite.chunking.tokens import TokenizerLike, get_tokenizer
 from pincite.loader.document import Document
 from pincite.loader.model.elements import Caption, Image
 from pincite.loader.model.geometry import Location, rounded_box
+from pincite.loader.parallel.gc_tuning import rare_collections
 
 CHUNKER_VERSION = 4  # raise it when the same document gives other chunks, so that indexes redo their files
 
 
+@rare_collections()
 def chunk(
     document: Document,
     *,
@@ -80,11 +82,14 @@ def _finished(
     labels: dict[int, str],
     figures: dict[int, Location],
 ) -> Chunk:
-    header_locations = locate_header(draft.header, draft.body[0].segment.lines[0].page)
+    header_locations = (
+        locate_header(draft.header, draft.body[0].segment.lines[0].page) if draft.header else []
+    )
     locations = header_locations + locate(draft.body)
     pages = sorted({location.page for location in locations})
     elements = [piece.segment.element for piece in draft.body]
     headings = [" ".join(element.text.split()) for element in elements if element.type == "heading"]
+    own_figures = [figures[element.id] for element in elements if element.id in figures]
     return Chunk(
         id=chunk_id,
         source=document.source,
@@ -98,7 +103,7 @@ def _finished(
         locations=locations,
         types=sorted({element.type for element in elements}),
         subheadings=[heading for heading in headings if heading not in draft.path],
-        figures=list(dict.fromkeys(figures[element.id] for element in elements if element.id in figures)),
+        figures=list(dict.fromkeys(own_figures)),
         repeated=draft.repeated,
         header_length=len(text_of(draft.header)),
         header_boxes=len(header_locations),

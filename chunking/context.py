@@ -1,7 +1,7 @@
 """The context line that starts a chunk's `embed_text`: the document's title and the heading path."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import takewhile
 from pathlib import PurePath
 
@@ -10,7 +10,6 @@ from pincite.chunking.parameters import (
     MOST_CHARACTERS_A_TOKEN,
     SHORT_HEADING_CHARACTERS,
 )
-from pincite.chunking.tokens import Tokenizer
 from pincite.loader.document import Document
 from pincite.loader.pdf.source import printable
 
@@ -82,13 +81,15 @@ def full_title(title: str, source: str) -> str:
     return f"{title} ({name})" if says_more else title
 
 
-def context_line(title: str, headings: Sequence[str], tokenizer: Tokenizer, limit: int) -> tuple[str, int]:
+def context_line(
+    title: str, headings: Sequence[str], count: Callable[[str], int], limit: int
+) -> tuple[str, int]:
     """`Title > Chapter > Section` and a blank line, and its tokens, shortened to at most `limit` of them."""
     names = [title, *(heading for heading in headings if not title.startswith(heading))]
     parts = [name[: MOST_CHARACTERS_A_TOKEN * limit] for name in names]
     while parts := [part for part in parts if part]:
         line = " > ".join(parts) + "\n\n"
-        if (tokens := tokenizer.count(line)) <= limit:
+        if (tokens := count(line)) <= limit:
             return line, tokens
         longest = max(parts, key=len)
         if len(longest) > SHORT_HEADING_CHARACTERS or len(parts) == 1:

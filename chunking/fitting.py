@@ -32,6 +32,7 @@ class Fitter:
 
     def __init__(self, title: str, tokenizer: Tokenizer, max_tokens: int, overlap: int) -> None:
         self._title, self._tokenizer, self._overlap = title, tokenizer, overlap
+        self._count = tokenizer.quick_counter() if tokenizer.quick_counter else tokenizer.count
         self._room = max_tokens - tokenizer.special
         self._part_limit = self._room // parameters.PART_DIVISOR
         self._context = cache(self._fit_context)
@@ -47,7 +48,7 @@ class Fitter:
             _, context_tokens = self._context(section.path)
             sentence = self._part_limit
             paragraph = int((self._room - context_tokens) * parameters.WHOLE_PARAGRAPH_SHARE)
-        return cut(section, self._tokenizer.count, PieceLimits(self._part_limit, paragraph, sentence))
+        return cut(section, self._count, PieceLimits(self._part_limit, paragraph, sentence))
 
     def drafts(self, pieces: list[Piece]) -> Iterator[Draft]:
         """Drafts that together hold all the pieces, in order.
@@ -74,7 +75,7 @@ class Fitter:
             if self._tokenizer.additive and _are_whole_words(taken):
                 tokens = context_tokens + header_tokens + totals[end] - totals[start]
             else:
-                tokens = self._tokenizer.count(context + text)
+                tokens = self._count(context + text)
             if tokens > self._room and (budget >= 0 or has_overlap):
                 excess += tokens - self._room
                 if has_overlap and end == first_new + 1:  # the new text cannot shrink, so the overlap must
@@ -90,7 +91,7 @@ class Fitter:
             first_new, excess = end, 0
 
     def _fit_context(self, path: HeadingPath) -> tuple[str, int]:
-        return context_line(self._title, path, self._tokenizer, self._part_limit)
+        return context_line(self._title, path, self._count, self._part_limit)
 
     def _fit_header(self, segments: tuple[Segment, ...]) -> tuple[list[Piece], int]:
         """What fits of a caption and header rows, and its tokens. The longest line is shortened first."""
@@ -98,7 +99,7 @@ class Fitter:
         most_characters = parameters.MOST_CHARACTERS_A_TOKEN * limit
         header = [Piece(one, 0, min(len(one.text), most_characters)) for one in segments[-limit:]]
         while header := [piece for piece in header if piece.end]:
-            if (tokens := self._tokenizer.count(text_of(header) + "\n")) <= limit:
+            if (tokens := self._count(text_of(header) + "\n")) <= limit:
                 return header, tokens
             longest = max(header, key=_weighted_length)
             longest.end = max(0, longest.segment.text.rfind(" ", 0, longest.end * 7 // 8))

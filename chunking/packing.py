@@ -54,13 +54,9 @@ def best_end(pieces: Sequence[Piece], totals: Sequence[int], start: int, first_n
         return furthest
     least = totals[first_new] + budget // parameters.SHORT_HEAD_DIVISOR
     most = totals[-1] - budget // parameters.SHORT_TAIL_DIVISOR
-
-    def merit(end: int) -> tuple[bool, Boundary, int]:
-        boundary = pieces[end].before
-        is_balanced = boundary >= _SENTENCE and least <= totals[end] <= most
-        return is_balanced, boundary, end
-
-    return max(range(first_new + 1, furthest + 1), key=merit)
+    ends = [(pieces[end].before, end) for end in range(first_new + 1, furthest + 1)]
+    balanced = [(before, end) for before, end in ends if before >= _SENTENCE and least <= totals[end] <= most]
+    return max(balanced or ends)[1]
 
 
 def overlap_start(pieces: Sequence[Piece], totals: Sequence[int], start: int, end: int, overlap: int) -> int:

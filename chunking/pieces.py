@@ -13,6 +13,7 @@ from pincite.loader.model.formulas import formula_ranges
 from pincite.loader.text.sentences import SENTENCE_BREAK, SENTENCE_OR_CELL_BREAK, sentence_ranges
 
 _LINE_END = re.compile(r"\n")
+_KEEP_TOGETHER = Boundary.KEEP_TOGETHER  # an enum's member is slow to look up in a hot loop
 
 
 @dataclass(slots=True)
@@ -43,7 +44,7 @@ def cut(section: Section, count: Callable[[str], int], limits: PieceLimits) -> l
     pieces: list[Piece] = []
     for segment in section.segments:
         text, limit = segment.text, limits.row if segment.row else limits.paragraph
-        if segment.before is Boundary.KEEP_TOGETHER and pieces and not segment.row:
+        if segment.before is _KEEP_TOGETHER and pieces and not segment.row:
             limit -= pieces[-1].tokens
         # Text that looks too long is not counted whole, so most text is counted just once.
         may_fit = len(text) <= limit * USUAL_CHARACTERS_A_TOKEN and not segment.has_note
@@ -67,6 +68,9 @@ def rejoin(pieces: Sequence[Piece]) -> list[Piece]:
         segment, end = piece.segment, piece.end
         if not piece.start:
             start = 0
+            if end == len(segment.text):  # as most are
+                joined.append(piece)
+                continue
         if end < len(segment.text) and piece is not pieces[-1]:
             continue
         if start or end < len(segment.text):

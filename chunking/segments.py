@@ -28,6 +28,7 @@ from pincite.loader.query.passages import row_text
 from pincite.loader.text.sentences import sentence_ranges
 
 _LEFT_OUT = FURNITURE | {"contents"}
+_PLAIN_CLASSES = (Element, Heading, Caption)  # their text is all there is to them
 _WITHOUT_MARKERS = str.maketrans(dict.fromkeys("⁰¹²³⁴⁵⁶⁷⁸⁹*∗†‡", ")"))  # a sentence ends after its marker
 
 
@@ -41,6 +42,10 @@ class Boundary(IntEnum):
     ITEM = 4
     ELEMENT = 5
     SECTION = 6
+
+
+# An enum's member is slow to look up in a hot loop.
+_KEEP_TOGETHER, _ITEM, _ELEMENT = Boundary.KEEP_TOGETHER, Boundary.ITEM, Boundary.ELEMENT
 
 
 @dataclass(slots=True, eq=False)
@@ -73,21 +78,21 @@ def sections(document: Document) -> list[Section]:
     found = [section]
     previous: Element | None = None
     for element, path in with_headings(document.elements):
-        caption = captions.get(element.id)
-        if element.type == "contents" and previous and previous.type == "heading":
+        kind = element.type
+        if kind == "contents" and previous and previous.type == "heading":
             section.segments = []  # "Contents" goes with the table that it heads
-        if element.type in _LEFT_OUT or (isinstance(element, Footnote) and element.id in placed):
+        if kind in _LEFT_OUT or (kind == "footnote" and element.id in placed):
             continue
-        if not (segments := _segments(element, caption, notes)):
+        if not (segments := _segments(element, captions.get(element.id), notes)):
             continue
         # A displayed formula is part of the sentence that leads to it.
-        segments[0].before = Boundary.CELL if element.type == "formula" else Boundary.ELEMENT
+        segments[0].before = Boundary.CELL if kind == "formula" else _ELEMENT
         if isinstance(element, Heading):
             section = Section(path)
             found.append(section)
             segments[0].before = Boundary.SECTION
         if previous and _belong_together(previous, element, captions):
-            segments[0].before = Boundary.KEEP_TOGETHER
+            segments[0].before = _KEEP_TOGETHER
         section.segments += segments
         previous = element
     return [section for section in found if section.segments]
@@ -108,6 +113,8 @@ def _belong_together(first: Element, second: Element, captions: Mapping[int | No
 def _segments(
     element: Element, caption: Caption | None, notes: Mapping[int, list[Footnote]]
 ) -> list[Segment]:
+    if type(element) in _PLAIN_CLASSES and element.id not in notes:  # as most are
+        return [Segment(element.text, _lines(element), element, _ITEM)] if element.text.strip() else []
     if isinstance(element, Table):
         return list(_rows(element, caption))
     parts: Sequence[Element] = element.items if isinstance(element, ListBlock) else [element]
@@ -159,9 +166,10 @@ def _lines(element: Element) -> list[LineBox]:
 
 
 def _rows(table: Table, caption: Caption | None) -> Iterator[Segment]:
-    header = _title_and_unit(table, caption)
     header_rows = table.first_data_row
-    before = Boundary.KEEP_TOGETHER
+    header = _title_and_unit(table, caption, table.rows[:header_rows])
+    with_parents: dict[tuple[str, ...], tuple[Segment, ...]] = {}  # shared, so that each is fitted once
+    before = _KEEP_TOGETHER
     for number, row in enumerate(table.rows):
         if not (text := row_text(row)).strip():
             continue
@@ -169,12 +177,14 @@ def _rows(table: Table, caption: Caption | None) -> Iterator[Segment]:
         if number < header_rows:
             header = (*header, segment)
         else:
-            if row.parents:
-                segment.header = (*header, _unplaced(PARENT_SEPARATOR.join(row.parents), table))
+            if parents := row.parents:
+                if parents not in with_parents:
+                    with_parents[parents] = (*header, _unplaced(PARENT_SEPARATOR.join(parents), table))
+                segment.header = with_parents[parents]
             is_section_row = (
-                table.column_count > 1 and text == row.cells[0].text and _has_children(table, number)
+                text == row.cells[0].text and table.column_count > 1 and _has_children(table, number)
             )
-            before = Boundary.KEEP_TOGETHER if is_section_row else Boundary.ITEM
+            before = _KEEP_TOGETHER if is_section_row else _ITEM
         yield segment
 
 
@@ -184,18 +194,19 @@ def _has_children(table: Table, number: int) -> bool:
     )
 
 
-def _title_and_unit(table: Table, caption: Caption | None) -> tuple[Segment, ...]:
+def _title_and_unit(table: Table, caption: Caption | None, header_rows: list[Row]) -> tuple[Segment, ...]:
     """What neither the chunk's heading path nor the table's header says already."""
     header = []
     if caption:
         header.append(Segment(caption.text, _lines(caption), caption, Boundary.KEEP_TOGETHER))
     elif (title := table.title or table.caption) and title not in table.headings:
         header.append(_unplaced(title, table))
-    said = [table.title, *table.headings[-1:], *(row.text for row in table.rows[: table.first_data_row])]
-    if table.unit and not any(table.unit in text for text in said):
-        header.append(_unplaced(f"({table.unit})", table))
+    if table.unit:
+        said = [table.title, *table.headings[-1:], *[row.text for row in header_rows]]
+        if not any(table.unit in text for text in said):
+            header.append(_unplaced(f"({table.unit})", table))
     return tuple(header)
 
 
 def _unplaced(text: str, table: Table) -> Segment:
-    return Segment(text, [], table, Boundary.KEEP_TOGETHER)
+    return Segment(text, [], table, _KEEP_TOGETHER)
