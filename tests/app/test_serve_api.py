@@ -327,7 +327,7 @@ def test_the_command_names_a_taken_port_and_a_missing_index(tmp_path):
 
 
 def test_the_docs_name_every_route():
-    text = (EXAMPLES.parent / "docs/serve.md").read_text()
+    text = (EXAMPLES.parent / "docs/reference/web.md").read_text()
     assert set(re.findall(r"^\| `/api(/[^`?]+)", text, re.MULTILINE)) == {
         route.path_format for route in ROUTES
     }

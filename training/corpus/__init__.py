@@ -1,1 +1,1 @@
-"""Builds PDFs whose structure is known, for fitting the layout models. See docs/training-corpus.md."""
+"""Builds PDFs whose structure is known, for fitting the layout models. See docs/models.md."""

@@ -52,7 +52,9 @@ def test_the_printed_link_lets_one_browser_in_and_a_shared_link_holds_no_secret(
 
 
 def test_the_docs_front_end_works_from_an_allowed_origin_only(browser, tmp_path):
-    script = re.search(r"```js\n(.*?)```", (EXAMPLES.parent / "docs/serve.md").read_text(), re.DOTALL)[1]
+    script = re.search(
+        r"```js\n(.*?)```", (EXAMPLES.parent / "docs/reference/web.md").read_text(), re.DOTALL
+    )[1]
     own = ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path))
     threading.Thread(target=own.serve_forever, daemon=True).start()
     origin = f"http://127.0.0.1:{own.server_port}"

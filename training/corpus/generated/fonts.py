@@ -1,4 +1,4 @@
-"""The font families that documents are set in. docs/training-corpus.md names their packages."""
+"""The font families that documents are set in. docs/models.md names their packages."""
 
 from typing import Literal, NamedTuple
 
