@@ -16,6 +16,7 @@ from pincite.loader.export.files import encoded, write_file
 from pincite.loader.model.errors import WriteError, system_cause
 
 _LONGEST_NAME = 255  # bytes, on most file systems
+_FILE_SUFFIXES = {".md", ".txt", ".html", ".json", ".jsonl", ".csv", ".tsv", ".xlsx"}
 
 
 def _remember_overwrite(context: click.Context, option: click.Parameter, is_given: bool) -> None:
@@ -31,15 +32,16 @@ overwrite_option = click.option(
 )
 
 
-def folder_option(*, file_okay: bool = False) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    return click.option(
-        "-o",
-        "--output",
-        "folder",
-        metavar="DIR",
-        type=click.Path(file_okay=file_okay, path_type=Path),
-        help="Write files into this folder, with subfolders mirrored.",
-    )
+def folder_option(help: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    return click.option("-o", "--output", "folder", metavar="DIR", type=click.Path(path_type=Path), help=help)
+
+
+def check_folder(folder: Path, advice: str) -> None:
+    """Refuses a file, and a new folder whose name shows that the user expects a file."""
+    # Unlike Path's methods, these two do not raise on a name that is too long.
+    is_file, is_folder = os.path.isfile(folder), os.path.isdir(folder)  # noqa: PTH112, PTH113
+    if is_file or (folder.suffix.lower() in _FILE_SUFFIXES and not is_folder):
+        raise click.BadParameter(f"{str(folder)!r} is not a folder; {advice}", param_hint="'-o' / '--output'")
 
 
 def output_stems(paths: Iterable[Path], files: list[Path]) -> dict[Path, str]:

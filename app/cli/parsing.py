@@ -13,7 +13,14 @@ import click
 from pincite.cli.loading import converted, found_pdfs, typed_password
 from pincite.cli.messages import report_failure
 from pincite.cli.options import hidden_text_option, load_options, paths_argument
-from pincite.cli.output_files import OutputFiles, folder_option, output_path, output_stems, overwrite_option
+from pincite.cli.output_files import (
+    OutputFiles,
+    check_folder,
+    folder_option,
+    output_path,
+    output_stems,
+    overwrite_option,
+)
 from pincite.cli.outputs import emit
 from pincite.loader import Document, LoadOptions
 from pincite.loader.document import whole
@@ -33,7 +40,7 @@ class _Output(NamedTuple):
 @click.command()
 @paths_argument
 @click.option("--format", "kind", type=click.Choice(list(_SUFFIXES)), default="markdown", show_default=True)
-@folder_option(file_okay=True)
+@folder_option("Write files into this folder, with subfolders mirrored; or one PDF's output to this file.")
 @overwrite_option
 @click.option("--section", metavar="NAME", help="Only the section with this heading, or part of one.")
 @click.option("--keep-furniture", is_flag=True, help="Keep headers, footers and page numbers.")
@@ -106,11 +113,12 @@ def parse(
 
 def _targets(paths: tuple[Path, ...], files: list[Path], output: Path, suffix: str) -> dict[Path, Path]:
     """Where each file's output goes: into the folder `output`, or to `output` itself if it has the suffix."""
-    # Unlike Path's methods, these two do not raise on a name that is too long.
+    # Unlike Path's methods, this one does not raise on a name that is too long.
     if output.suffix == suffix and files == [*paths[:1]] and not os.path.isdir(output):  # noqa: PTH112
         return {files[0]: output}
-    if os.path.isfile(output):  # noqa: PTH113
-        raise click.BadParameter(f"{str(output)!r} is a file", param_hint="'-o' / '--output'")
+    check_folder(
+        output, f"to write one file, give one PDF and a name that fits --format, such as out{suffix}"
+    )
     return {file: output_path(output, stem, suffix) for file, stem in output_stems(paths, files).items()}
 
 

@@ -11,7 +11,14 @@ from pincite.cli.csv_files import BYTE_ORDER_MARK, delimiter_option
 from pincite.cli.loading import converted, found_pdfs
 from pincite.cli.messages import note, report_failure
 from pincite.cli.options import load_options, paths_argument
-from pincite.cli.output_files import OutputFiles, folder_option, output_path, output_stems, overwrite_option
+from pincite.cli.output_files import (
+    OutputFiles,
+    check_folder,
+    folder_option,
+    output_path,
+    output_stems,
+    overwrite_option,
+)
 from pincite.cli.outputs import emit
 from pincite.loader import LoadOptions
 from pincite.loader.export.escaping import json_line
@@ -27,7 +34,7 @@ from pincite.loader.model.errors import WriteError
 @click.option(
     "--heading", metavar="TEXT", help="Only tables with TEXT in their title or headings, in any case."
 )
-@folder_option()
+@folder_option("Write each table into this folder, as NAME-table1.csv and so on.")
 @overwrite_option
 @delimiter_option
 @load_options
@@ -43,6 +50,8 @@ def tables(
     **options: Unpack[LoadOptions],
 ) -> None:
     """Extract tables as CSV or JSON."""
+    if folder:
+        check_folder(folder, "to get all tables in one file, leave out -o and redirect the output")
     files = found_pdfs(paths)
     stems, output_files = output_stems(paths, files), OutputFiles(files)
     separator = ""

@@ -92,3 +92,18 @@ def test_a_file_in_place_of_the_output_folder_is_wrong_usage(tmp_path, command):
     (taken := tmp_path / "notes.txt").write_text("mine")
     assert run(command, EXAMPLES / "paper.pdf", "-o", taken).exit_code == 2
     assert taken.read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("command", "path", "name", "advice"),
+    [
+        ("parse", "paper.pdf", "out.json", "fits --format"),
+        ("parse", ".", "all.md", "give one PDF"),
+        ("tables", "paper.pdf", "out.csv", "redirect the output"),
+    ],
+)
+def test_no_folder_is_made_where_a_file_was_meant(tmp_path, command, path, name, advice):
+    result = run(command, EXAMPLES / path, "-o", tmp_path / name)
+    assert result.exit_code == 2 and advice in result.stderr and not (tmp_path / name).exists()
+    (tmp_path / name).mkdir()
+    assert run(command, EXAMPLES / path, "-o", tmp_path / name).exit_code == 0
