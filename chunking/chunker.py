@@ -32,6 +32,8 @@ def chunk(
     Within a section, a chunk repeats up to `overlap` tokens of the one before. The defaults are the default
     embedder's tokenizer and limit. A `title` takes the place of the document's own.
     """
+    if not isinstance(document, Document):
+        raise TypeError(f"chunk takes the Document that pincite.load returns, not {type(document).__name__}")
     check_sizes(max_tokens, overlap)
     title = title or document_title(document)
     fitter = Fitter(full_title(title, document.source), get_tokenizer(tokenizer), max_tokens, overlap)

@@ -58,6 +58,11 @@ def get_tokenizer(tokenizer: TokenizerLike | None = None) -> Tokenizer:
             return _from_hugging_face(tokenizer)
         case Tokenizer():
             return tokenizer
+    if not hasattr(tokenizer, "backend_tokenizer"):
+        raise TypeError(
+            "tokenizer must be a name, a tiktoken encoding, a fast Hugging Face tokenizer "
+            f"or pincite.chunking.Tokenizer(count=function), not {type(tokenizer).__name__}"
+        )
     return _from_hugging_face(tokenizer.backend_tokenizer)  # as `transformers` wraps it
 
 

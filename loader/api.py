@@ -1,5 +1,6 @@
 """The ways in: `load` for one PDF, `load_many` and `convert_many` for several."""
 
+import os
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from pathlib import Path
@@ -14,7 +15,7 @@ from pincite.loader.parallel.cores import cpu_count
 from pincite.loader.parallel.pool import Pool
 from pincite.loader.parallel.scheduler import load_with_helpers
 from pincite.loader.parallel.session import Job, Session
-from pincite.loader.pdf.source import Source, name_of, read_bytes
+from pincite.loader.pdf.source import PathLike, Source, find_pdfs, name_of, read_bytes
 
 T = TypeVar("T")
 
@@ -45,7 +46,7 @@ def load(
 
 
 def load_many(
-    paths: Iterable[Path],
+    paths: Iterable[Path] | PathLike,
     workers: int | None = None,
     *,
     describe: DescribeFigure | None = None,
@@ -53,6 +54,7 @@ def load_many(
 ) -> Generator[tuple[Path, Document | LoadError], None, None]:
     """Yields each path with its document, or with the error that names its fault, in order.
 
+    `paths` are files, such as those of `find_pdfs`, or a single folder.
     Files are read in `workers` other processes, by default up to one a core, and only a few ahead of
     the caller. One that hangs, crashes or exhausts memory costs only itself. `describe` is as in `load`.
     """
@@ -65,7 +67,7 @@ def load_many(
 
 
 def convert_many(
-    paths: Iterable[Path],
+    paths: Iterable[Path] | PathLike,
     convert: Callable[[Document], T],
     workers: int | None = None,
     **options: Unpack[LoadOptions],
@@ -74,4 +76,6 @@ def convert_many(
 
     That takes a function that a worker can import, such as `Document.to_markdown`. Any other runs here.
     """
+    if isinstance(paths, str | os.PathLike):
+        paths = find_pdfs(paths)
     return convert_files(paths, convert, max(workers or cpu_count(), 1), Options.of(options))

@@ -125,6 +125,10 @@ def read_bytes(source: Source, most: int = Limits().file_bytes) -> bytes:
 
 
 def _read_up_to(file: BinaryIO, most: int) -> bytes:
+    if isinstance(file, io.TextIOBase):
+        raise TypeError(f'{name_of(file)}: is open as text; open it with "rb"')
+    if not hasattr(file, "read"):
+        raise TypeError(f"a PDF is a path, bytes or a binary file, not {type(file).__name__}")
     data = io.BytesIO()
     while data.tell() <= most and (part := file.read(1 << 20)):
         data.write(part)

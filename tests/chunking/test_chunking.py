@@ -282,3 +282,10 @@ def test_two_pdfs_given_as_bytes_share_no_id(tmp_path):
     pdfs = [write_pdf(tmp_path / "a.pdf", ["Sources", other]).read_bytes() for other in ("Leaks", "Drought")]
     first, second = (chunk(load(data))[0] for data in pdfs)
     assert first.embed_text == second.embed_text and first.id != second.id
+
+
+def test_arguments_of_the_wrong_kind_are_told_what_is_wanted():
+    with pytest.raises(TypeError, match=r"pincite\.load returns, not str"):
+        chunk("report.pdf")
+    with pytest.raises(TypeError, match=r"Tokenizer\(count=function\)"):
+        get_tokenizer(len)

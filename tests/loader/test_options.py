@@ -1,6 +1,7 @@
 """Every way in takes the same load options."""
 
 from dataclasses import fields
+from pathlib import Path
 
 import pytest
 
@@ -35,3 +36,17 @@ def test_none_is_the_default_and_wrong_options_are_refused(way_in):
 def test_pages_from_a_generator_hold_for_every_file():
     results = pincite.load_many([PAPER] * 3, pages=(number for number in [1]))
     assert [len(document.pages) for _, document in results] == [1, 1, 1]
+
+
+@pytest.mark.parametrize("spelling", [str, Path])
+def test_load_many_takes_a_folder(spelling):
+    results = list(pincite.load_many(spelling(EXAMPLES), workers=1, pages=1))
+    assert [path.name for path, _ in results] == ["form.pdf", "paper.pdf", "report.pdf"]
+    assert all(document.elements for _, document in results)
+
+
+def test_a_source_of_the_wrong_kind_is_told_what_is_wanted():
+    with pytest.raises(TypeError, match="a path, bytes or a binary file, not list"):
+        pincite.load([PAPER])
+    with PAPER.open() as text, pytest.raises(TypeError, match='open it with "rb"'):
+        pincite.load(text)
