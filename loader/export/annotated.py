@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 import pymupdf
 
+from pincite.loader.export.highlight import open_unchanged
 from pincite.loader.model.elements import FURNITURE, Element, Heading, ListBlock, Table
 from pincite.loader.model.geometry import Box, to_top_left
-from pincite.loader.pdf.source import Source, open_pdf, read_bytes
+from pincite.loader.pdf.source import Source
 
 if TYPE_CHECKING:
     from pincite.loader.document import Document
@@ -41,11 +42,13 @@ def annotated_pdf(
             boxes[location.page].append(location.bbox)
         for number, here in boxes.items():
             by_page[number].append((element, here))
-    data = read_bytes((document.file or document.source) if source is None else source)
-    with open_pdf(data, document.source, password) as file:
+    digest = ""
+    if source is None:
+        source, digest = document.file or document.source, document.digest
+    with open_unchanged(source, password, digest) as pdf:
         for number, elements in by_page.items():
-            _draw(file.pdf[number - 1], number, elements)
-        return bytes(file.pdf.tobytes(deflate=True, encryption=pymupdf.mupdf.PDF_ENCRYPT_KEEP))
+            _draw(pdf[number - 1], number, elements)
+        return bytes(pdf.tobytes(deflate=True, encryption=pymupdf.mupdf.PDF_ENCRYPT_KEEP))
 
 
 def _draw(page: pymupdf.Page, number: int, elements: list[tuple[Element, list[Box]]]) -> None:

@@ -159,3 +159,15 @@ def test_the_annotated_pdf_draws_each_box_around_its_text(rotation):
     (box,) = shown.get_drawings()
     assert box["rect"].intersects(shown.search_for("reservoirs")[0]) and box["color"] == (0, 0, 1)
     assert abs(box["rect"].x0 - shown.search_for("Rain")[0].x0) < 1 and "1 paragraph" in shown.get_text()
+
+
+def test_the_annotated_pdf_needs_the_file_that_was_loaded(tmp_path):
+    pdf = Pdf()
+    pdf.page().prose(200, PROSE[0])
+    with pytest.raises(pincite.UnreadableFileError, match="pass the same PDF as `source`"):
+        pincite.annotated_pdf(pdf.load())
+    (path := tmp_path / "a.pdf").write_bytes(pdf.to_bytes())
+    document = pincite.load(path)
+    path.write_bytes(pdf.to_bytes() + b"\n")
+    with pytest.raises(pincite.ChangedFileError):
+        pincite.annotated_pdf(document)
