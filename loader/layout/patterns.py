@@ -18,10 +18,9 @@ NAMED_SECTION = re.compile(
     r"(?:\d{1,3}[a-z]?|[ivx]{1,5}|[a-z])(?:\.\d+)*(?=$|[ .:–—-])"
 )
 # Sections that papers and reports have at their top level; the short ones have no subsections.
-_SHORT = (
-    "abstract|key ?words|(?:table of )?contents?|acknowledge?ments?|résumé|resumen|resumo|abstrak"
-    "|table des matières|sommaire|inhalt(?:sverzeichnis)?|índice"
-)
+_CONTENTS = "(?:table of )?contents?|table des matières|sommaire|inhalt(?:sverzeichnis)?|índice"
+_SHORT = f"abstract|key ?words|acknowledge?ments?|résumé|resumen|resumo|abstrak|{_CONTENTS}"
+CONTENTS_TITLE = re.compile(rf"(?i)(?:{_CONTENTS})\W*$")
 SHORT_SECTION = re.compile(rf"(?i)(?:{_SHORT})\W*$")
 MAIN_SECTION = re.compile(
     rf"(?i)(?:{_SHORT}|introduction|(?:materials and )?methods|methodology|results(?: and discussion)?"

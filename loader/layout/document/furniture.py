@@ -96,8 +96,10 @@ def runs(features: dict[str, float]) -> bool:
     """Whether it stands on most pages, or is outermost and counts the pages from where others do too."""
     if features["same text"] > 1 and features["pages with its words"] >= 0.5:
         return features["rows further out"] < 2 and features["depth"] < _DEEPEST
-    counts = (features["number at an end"] or features["page number"]) and features["same count"] > 1
-    return bool(counts) and features["slot recurs"] > 0.6 and not features["rows further out"]
+    has_number = features["number at an end"] > 0 or features["page number"] > 0
+    is_counting_footer = features["same text and count"] > 1 and not features["at the top"]
+    counts = (has_number and features["same count"] > 1) or is_counting_footer
+    return counts and features["slot recurs"] > 0.6 and not features["rows further out"]
 
 
 def _count_nearby(pages: list[int], page: int) -> int:

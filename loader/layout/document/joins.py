@@ -106,8 +106,11 @@ def _continues(first: Block, block: Block, interrupted: bool, is_one: Judge) -> 
 
 def _is_rest_of_heading(last: Block, block: Block) -> bool:
     """Whether it is the title for a number such as "Chapter 2", or goes on close under one in its style."""
-    if last.page != block.page or block.y1 < last.y0 or last.tagged or numbering_of(block.text):
+    if last.tagged or numbering_of(block.text):
         return False
+    if last.page != block.page or block.y1 < last.y0:  # a long one, cut by the end of its page or column
+        is_cut = last.x1 > last.right - 8 * last.style.size and not SENTENCE_END.search(last.text[-12:])
+        return is_cut and block.text[0].islower() and look_of(last) == look_of(block)
     number = numbering_of(last.text)
     is_label = number is not None and number.end == len(last.text)
     is_close = -2 < block.y0 - last.y1 < 0.8 * block.style.size and block.x0 < last.x1 and last.x0 < block.x1

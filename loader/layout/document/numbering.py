@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pincite.loader.layout.patterns import NAMED_SECTION
 
 _NUMBER = r"(?P<first>\d{1,3}|[IVX]{1,6}|[A-Z])(?P<rest>(?:[.-]\d{1,3})*)"
-_BARE = re.compile(rf"{_NUMBER}(?P<close>\.?[a-z]\b|[.):-]?)(?= |$|(?<=\.)[^\W\d]{{2}})")
+_BARE = re.compile(rf"{_NUMBER}(?P<close>(?:\.|(?<=\d))[a-z]\b|[.):-]?)(?= |$|(?<=\.)[^\W\d]{{2}})")
 _WORDED = re.compile(
     rf"(?P<word>[^\W\d_a-z][^\W\d_]{{2,}}|§|第) ?(?<![A-Z](?=[A-Z]\b|[IVX]+\b)){_NUMBER}[A-Ca-c]?"
     r"(?:[.:]?$|[.:]? ?[-–—] ?|[.:] |\.(?=[A-Z]{2})| (?=[^a-z])|[章节節条部])"
@@ -37,10 +37,10 @@ def numbering_of(text: str, *, last_letter: int = 0) -> Numbering | None:
     first, rest = match["first"], [int(part) for part in re.split("[.-]", match["rest"])[1:]]
     if first.isdecimal():
         scheme, value = "1", int(first)
-    elif first[0] in _ROMAN and not (len(first) == 1 and _letter_value(first) == last_letter + 1):
+    elif first[0] in _ROMAN and not (len(first) == 1 and letter_value(first) == last_letter + 1):
         scheme, value = "I", roman_value(first)
     else:
-        scheme, value = "A", _letter_value(first)
+        scheme, value = "A", letter_value(first)
     if match.re is _WORDED:
         scheme = match["word"].lower()
     elif scheme == "A" and not (rest or match["close"]):
@@ -50,7 +50,7 @@ def numbering_of(text: str, *, last_letter: int = 0) -> Numbering | None:
     return Numbering(scheme, (value,) if rest == [0] else (value, *rest), match.end())
 
 
-def _letter_value(letter: str) -> int:
+def letter_value(letter: str) -> int:
     return ord(letter) - ord("A") + 1
 
 

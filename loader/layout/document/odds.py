@@ -13,7 +13,7 @@ from pincite.loader.layout.document.proposals import Features, Proposal, Role
 from pincite.loader.layout.document.styles import TITLE_PAGES, is_prose, look_of
 from pincite.loader.layout.document.toc_titles import Listed, title_key
 from pincite.loader.layout.forest import forest
-from pincite.loader.layout.patterns import MAIN_SECTION
+from pincite.loader.layout.patterns import CONTENTS_TITLE, MAIN_SECTION, NAMED_SECTION
 from pincite.loader.model.thresholds import MARGIN
 
 Odds = dict[Block, dict[Role, float]]  # as logarithms, like all the numbers below
@@ -34,6 +34,7 @@ _PLAIN_SIGN = 3.0
 _AMONG_ENTRIES = 6.0
 _SUBTITLE = 6.0
 _STACKED = 3.0
+_HEADS_NOTHING = 5.0
 _TAGGED_AS_TEXT = 3.0  # against a heading, where the tags mark others but not this one
 _CERTAIN = 99.0
 
@@ -54,6 +55,7 @@ def weigh(pages: list[list[Block]], proposals: list[Proposal], listed: Listed) -
     _heed_series(odds)
     _doubt_subtitles(pages, odds)
     _heed_stacks(pages, odds)
+    _doubt_closing_remarks(pages, odds)
     _heed_tags(pages, proposals, odds)
     _heed_bookmarks(pages, listed, odds)
     return odds
@@ -79,18 +81,29 @@ def _heed_plain_signs(roles: dict[Role, Features], odds: dict[Role, float]) -> N
 def _heed_entries(proposals: list[Proposal], odds: Odds) -> None:
     """Between the entries of a table of contents stand authors, parts, and the first lines of long titles."""
     pages: defaultdict[int, list[Block]] = defaultdict(list)
+    over_entries: dict[int, Block] = {}
     for block, roles, _ in proposals:
-        if (own := roles.get("contents")) and own["after the first entry"] >= 0 <= own[
-            "before the last entry"
-        ]:
+        if not (own := roles.get("contents")) or own["before the last entry"] < 0:
+            continue
+        if own["after the first entry"] >= 0:
             pages[block.page].append(block)
-    for blocks in pages.values():
+        elif own["after the first entry"] == -1 and not CONTENTS_TITLE.match(block.text):
+            over_entries[block.page] = block
+    for page, blocks in pages.items():
         sure = [line for block in blocks if odds[block]["contents"] > 0 for line in block.lines]
-        if len(sure) > max(3, 0.4 * sum(len(block.lines) for block in blocks)):
-            largest = max(line.size for line in sure)
-            for block in blocks:
-                if block.style.size < 1.15 * largest and not is_prose(block):
-                    odds[block]["contents"] += _AMONG_ENTRIES
+        if len(sure) <= max(3, 0.4 * sum(len(block.lines) for block in blocks)):
+            continue
+        largest = max(line.size for line in sure)
+        looks = Counter(map(look_of, blocks))
+        if (first := over_entries.get(page)) and (
+            looks[look_of(first)] > 1 or NAMED_SECTION.match(first.text)
+        ):
+            blocks.append(first)
+        for block in blocks:
+            # A single larger line is the title of another list, such as that of the figures.
+            is_title = block.style.size >= 1.15 * largest and looks[look_of(block)] < 2
+            if not (is_prose(block) or (is_title and not NAMED_SECTION.match(block.text))):
+                odds[block]["contents"] += _AMONG_ENTRIES
 
 
 def _heed_series(odds: Odds) -> None:
@@ -114,7 +127,7 @@ def _doubt_subtitles(pages: list[list[Block]], odds: Odds) -> None:
     headings = {block for block, own in odds.items() if "heading" in own and role_of(own) == "heading"}
     looks = Counter(map(look_of, headings))
     for page in takewhile(lambda page: page[0].page <= TITLE_PAGES, filter(None, pages)):
-        before_text = list(takewhile(lambda block: not is_prose(block), page))
+        before_text = list(takewhile(lambda block: not (is_prose(block) or block.table), page))
         front = [block for block in before_text if block in headings]
         if len(front) < 2 or len(front) == len(headings):
             continue
@@ -143,6 +156,20 @@ def _heed_stacks(pages: list[list[Block]], odds: Odds) -> None:
             odds[below]["heading"] += _STACKED if not is_sentence(below.text) else 0
         elif not number and size > 1.15 * block.style.size and role_of(odds[below]) == "heading":
             odds[block]["heading"] -= _STACKED
+
+
+def _doubt_closing_remarks(pages: list[list[Block]], odds: Odds) -> None:
+    """A sentence in bold or italics is only a heading if it has text under it on its page."""
+    for page in pages:
+        has_text_under = False
+        for block in reversed(page):
+            own = odds.get(block, {})
+            role = role_of(own)
+            is_remark = role == "heading" and is_sentence(block.text) and not numbering_of(block.text)
+            if is_remark and not has_text_under and len(page) > 2:
+                own["heading"] -= _HEADS_NOTHING
+            if role not in ("furniture", "footnote") and block.type != "watermark":
+                has_text_under = role != "heading"
 
 
 def _heed_tags(pages: list[list[Block]], proposals: list[Proposal], odds: Odds) -> None:

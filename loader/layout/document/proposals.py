@@ -19,6 +19,7 @@ Features = dict[str, float]
 _MOST_TITLE_LINES = 6
 _MOST_CAPTION_LINES = 20
 _LARGER_THAN_CELLS = 1.1
+_SHORT_REST = 8  # characters, such as a unit after a title
 _LEAD_IN = 12  # words; more before a colon are a sentence
 _NO_TITLE = re.compile(r"@(?<=\w@)\w+\.\w|https?://|www\.|[,;]$|^\[.*\]$")
 
@@ -95,7 +96,16 @@ def _may_be_title(block: Block, body: Style, survey: Survey) -> bool:
     is_code = style.mono and not body.mono
     is_ordinary = (is_text or is_code) and not (is_marked or survey.is_ranked(block))
     is_partly_bold = style.bold and len(lines) > 2 and 2 * sum([line.plain for line in lines]) > len(text)
-    return not (has_affiliations or is_lead_in or is_ordinary or is_partly_bold or _NO_TITLE.search(text))
+    if has_affiliations or is_lead_in or is_ordinary or is_partly_bold or _opens_sentence(block, body):
+        return False
+    return any(map(str.isalnum, text)) and not _NO_TITLE.search(text)
+
+
+def _opens_sentence(block: Block, body: Style) -> bool:
+    """Whether bold words go on in plain ones, as in "**Revenue** increased, driven by:"."""
+    line = block.lines[0]
+    goes_on = line.lead > 0 and line.text[line.lead :].lstrip()[:1].islower() and line.plain > _SHORT_REST
+    return goes_on and line.size < 1.02 * body.size and not numbering_of(line.text)
 
 
 def _title_in(display: Block) -> Block | None:

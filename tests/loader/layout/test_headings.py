@@ -209,3 +209,77 @@ def test_a_subtitle_does_not_stand_above_the_sections():
     y = page.prose(page.heading(page.heading(60, "Waterworks Plan", 24), "Notes for Crews", 18), PROSE[0])
     page.prose(page.heading(page.prose(page.heading(y, "Settling"), PROSE[1]), "Filters"), PROSE[2])
     assert outline(pdf.load()) == [(1, "Waterworks Plan"), (2, "Settling"), (2, "Filters")]
+
+
+def levels_of(*headings):
+    """The levels that headings, each (text, size), get on pages of three."""
+    styled = [(text, {"size": size}) for text, size in headings]
+    found = outline(sections(*(styled[start : start + 3] for start in range(0, len(styled), 3))).load())
+    assert [text for _, text in found] == [text for text, _ in headings]
+    return [level for level, _ in found]
+
+
+def test_appendices_with_bare_letters_are_sections_of_their_own():
+    titles = [("1 Treatment", 15), ("2 Conclusion", 15), ("References", 15), ("A Pump curves", 15)]
+    titles += [("A.1 Intake", 12), ("A.2 Outlet", 12), ("B Costs", 15)]
+    assert levels_of(*titles) == [1, 1, 1, 1, 2, 2, 1]
+
+
+def test_numbered_sections_stay_under_a_chapter_without_a_number():
+    titles = [("Treatment", 20), ("1.1 Settling", 13), ("1.2 Filtering", 13), ("1.3 Dosing", 13)]
+    assert levels_of(*titles, ("Supply", 20), ("2.1 Pumps", 13)) == [1, 2, 2, 2, 1, 2]
+
+
+def test_the_only_part_holds_chapters_in_its_style():
+    titles = ["Part I Water", "Chapter 1 Treatment", "Chapter 2 Supply"]
+    assert levels_of(*((title, 18) for title in titles)) == [1, 2, 2]
+
+
+def test_a_smaller_count_within_a_section_is_not_the_parent_of_the_next_section():
+    titles = [("Supply", 20), ("2.1 Pumps", 16), ("1. Intake", 12), ("2. Outlet", 12), ("2.2 Leaks", 16)]
+    assert levels_of(*titles, ("Treatment", 20)) == [1, 2, 3, 3, 2, 1]
+
+
+def test_headings_after_the_last_part_are_not_parts_for_having_their_style():
+    titles = ["Part I Water", "Item 1. Business", "Settling", "Filtering", "Part II Money", "Item 2. Results"]
+    titles += ["Revenue", "Item 3. Risks"]
+    assert levels_of(*((title, 12) for title in titles)) == [1, 2, 3, 3, 1, 2, 3, 2]
+
+
+def test_a_short_first_word_is_no_roman_number():
+    titles = ["Pump failures", "If pumps fail", "Dry years", "An early frost", "Floods"]
+    assert levels_of(*((title, 13) for title in titles)) == [1] * 5
+
+
+def test_a_bold_sentence_with_nothing_under_it_is_no_heading():
+    pdf = sections([("Settling", {"size": 14}), ("Filtering", {"size": 14})], [("Pumps", {"size": 14})])
+    pdf.pages[0].heading(400, "See the Notes to the Accounts.", size=14)
+    assert texts(pdf.load(), "heading") == ["Settling", "Filtering", "Pumps"]
+
+
+def test_bold_words_that_open_a_sentence_are_no_heading():
+    pdf = sections([("Settling", {"size": 10}), ("Filtering", {"size": 10})])
+    pdf.pages[0].runs(400, ("Treatment and storage expense ", {"font": "hebo"}), "rose, driven by:")
+    pdf.pages[0].prose(425, PROSE[3])
+    assert texts(pdf.load(), "heading") == ["Settling", "Filtering"]
+
+
+def test_a_footer_with_its_page_number_inside_is_furniture():
+    pdf = sections(*([(title, {"size": 14})] for title in ("Settling", "Filtering", "Pumps", "Leaks")))
+    for number, page in enumerate(pdf.pages, 1):
+        page.lines(735, ["Tuesday, May 3, 2022 - 12:16 AM", f"Page {number} of 4"], x=200, size=15)
+    assert len(texts(pdf.load(), "footer")) == 4
+
+
+def test_the_part_titles_in_a_table_of_contents_are_contents():
+    pdf = Pdf()
+    page = pdf.page()
+    y = page.heading(60, "Contents", size=24)
+    for part, name in enumerate(("Treatment", "Supply", "Billing")):
+        y = page.heading(y + 8, name, size=16)
+        for index, title in enumerate(("What it is for", "How it works", "When it fails", "What it costs")):
+            x = page.text(90, y, title)
+            page.text(x + 4, y, ". " * int((524 - x) / width_of(". ")))
+            page.text(540, y, str(2 + 4 * part + index), align=1)
+            y += 16
+    assert texts(pdf.load(), "heading") == ["Contents"]

@@ -1,0 +1,208 @@
+"""Groups a document's headings into series: those that share a numbering scheme or a look."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from pincite.loader.layout.blocks import Block
+from pincite.loader.layout.document.numbering import Numbering, letter_value, numbering_of
+from pincite.loader.layout.document.styles import Look, is_centred, look_of
+from pincite.loader.layout.document.toc_titles import Listed
+from pincite.loader.layout.patterns import MAIN_SECTION, NAMED_SECTION
+
+OUTER_WORDS = ("part", "chapter", "item", "article", "section")  # outermost first
+MARK_WEIGHT = 0.012  # what a mark such as bold adds to prominence, which is the logarithm of a size
+_MORE_THAN_AN_ACRONYM = re.compile(r"[^\W\d_]{6}|\w{2} \w+ \w{2}")
+_LONE_LETTER = re.compile(r"[A-Z] [A-Z]")
+_SMALLEST_PARENT = 0.85  # of its child's size
+
+
+@dataclass(slots=True, eq=False)
+class SeriesHeading:
+    """A heading, and what is known of its place among the others."""
+
+    block: Block
+    number: Numbering | None
+    stated: int  # the level that a tag or a bookmark gives it, or 0
+    indent: int  # its depth in the table of contents, or 0
+    look: Look
+    centred: bool
+    is_stacked: bool  # it stands directly under another heading
+    series: Hashable = None
+    is_main: bool = False  # such as "References", in a look that only such sections have
+    index: int = 0  # its place among the document's headings
+    previous: "SeriesHeading | None" = None  # the one before it in its count, as 2.1 is for 2.2
+    next_index: int = 0  # the place of the one after it in its count, if there is one
+    counting_child: "SeriesHeading | None" = None  # its latest child whose count goes on
+
+    @property
+    def depth(self) -> int:
+        """How many parts its number has."""
+        return len(self.number.parts) if self.number else 0
+
+    @property
+    def prominence(self) -> float:
+        look = self.look
+        marks = {2: look.bold, 3: look.capitals, 1: self.centred, 0.5: look.underlined, -1: look.italic}
+        weight = sum(weight for weight, has in marks.items() if has) + (1.5 if self.number else 0)
+        return (
+            -math.inf
+            if self.block.run_in
+            else math.log(look.size or 1) + MARK_WEIGHT * (weight - 0.1 * self.indent)
+        )
+
+    def is_parent_of(self, other: "SeriesHeading") -> bool:
+        """By their numbers, as 2 is of 2.1. In smaller type, the 2 is of some other count."""
+        if not (self.number and other.number) or self.number.parts != other.number.parts[:-1]:
+            return False
+        return self.look.size > _SMALLEST_PARENT * other.look.size
+
+
+def heading_series(blocks: list[Block], listed: Listed) -> list[SeriesHeading]:
+    """The headings among the blocks, each with its series and its neighbours in its count."""
+    headings = list(_headings(blocks, listed))
+    _drop_initials(headings)
+    _number_appendices(headings)
+    _link_counts(headings)
+    _settle_looks(headings)
+    _form_series(headings)
+    return headings
+
+
+def _headings(blocks: list[Block], listed: Listed) -> Iterator[SeriesHeading]:
+    last_letter = 0
+    for before, block in pairwise([None, *blocks]):
+        if block and block.type == "heading":
+            number = numbering_of(block.text, last_letter=last_letter)
+            if number and number.is_worded and not NAMED_SECTION.match(block.text):
+                number = None  # such as "Windows 10": its look decides
+            last_letter = number.parts[0] if number and number.scheme == "A" else last_letter
+            stated = block.level if block.tagged else listed.bookmark_level(block)
+            is_stacked = before is not None and before.type == "heading" and before.page == block.page
+            main = max([block, *block.continued], key=lambda part: len(part.text))
+            yield SeriesHeading(
+                block, number, stated, listed.indent(block), look_of(main), is_centred(main), is_stacked
+            )
+
+
+def _drop_initials(headings: list[SeriesHeading]) -> None:
+    """The "J." of "J. Smith" is no number, as no heading has "I." or "K."."""
+    letters = {h.number.parts[0] for h in headings if h.number and h.number.scheme == "A"}
+    for heading in headings:
+        number = heading.number
+        if number and number.scheme == "A" and len(number.parts) == 1 and number.parts[0] > 1:
+            heading.number = number if letters & {number.parts[0] - 1, number.parts[0] + 1} else None
+
+
+def _number_appendices(headings: list[SeriesHeading]) -> None:
+    """The "A" of "A Proofs" is a number if "A.1" or a "B" in its look follows."""
+    lettered = [h for h in headings if not h.number and _LONE_LETTER.match(h.block.text)]
+    looks = {(h.block.text[0], h.look.size, h.look.bold) for h in lettered}
+    parents = {h.number.parts[0] for h in headings if h.number and h.number.scheme == "A" and h.depth > 1}
+    for heading in lettered:
+        letter, size, bold = heading.block.text[0], heading.look.size, heading.look.bold
+        value = letter_value(letter)
+        if value in parents or any((chr(ord(letter) + step), size, bold) in looks for step in (-1, 1)):
+            heading.number = Numbering("A", (value,), 1)
+
+
+def _link_counts(headings: list[SeriesHeading]) -> None:
+    """Links 2.1 to 2.2, or to 2.3 if that was missed, and "Item 1" to "Item 1A"."""
+    latest: dict[Hashable, SeriesHeading] = {}
+    for index, heading in enumerate(headings):
+        heading.index = index
+        if not (number := heading.number):
+            continue
+        count = number.scheme, number.parts[:-1], round(heading.look.size), heading.look.bold
+        if (last := latest.get(count)) and last.number:
+            step = number.parts[-1] - last.number.parts[-1]
+            is_lettered = step == 0 and last.block.text[: number.end] != heading.block.text[: number.end]
+            if step == 1 or (step == 2 and heading.depth > 1) or (is_lettered and number.is_worded):
+                heading.previous, last.next_index = last, index
+        latest[count] = heading
+
+
+def _settle_looks(headings: list[SeriesHeading]) -> None:
+    """An acronym only seems to be in capitals, and a full line may be centred: those go with the majority."""
+    alike: defaultdict[Look, list[SeriesHeading]] = defaultdict(list)
+    for heading in headings:
+        heading.look = heading.look._replace(color=0)  # chapters often have a colour each
+        alike[heading.look._replace(capitals=False)].append(heading)
+    for group in alike.values():
+        capitals = sum(heading.look.capitals for heading in group) / len(group)
+        centred = sum(heading.centred for heading in group) / len(group)
+        indents = Counter(heading.indent for heading in group if heading.indent)
+        for heading in group:
+            block = heading.block
+            heading.indent = heading.indent or max(indents, key=indents.__getitem__, default=0)
+            if capitals < 0.5 and not _MORE_THAN_AN_ACRONYM.search(block.text):
+                heading.look = heading.look._replace(capitals=False)
+            if not 0.2 < centred < 0.8 or block.x1 - block.x0 > 0.8 * (block.right - block.left):
+                heading.centred = centred > 0.4
+
+
+def _form_series(headings: list[SeriesHeading]) -> None:
+    for heading in headings:
+        number = heading.number
+        if not number:
+            heading.series = heading.look, heading.centred, heading.indent, heading.block.run_in
+        elif heading.depth > 1:
+            heading.series = heading.depth
+        elif number.scheme in OUTER_WORDS:
+            heading.series = number.scheme
+        else:
+            heading.series = number.scheme, round(heading.look.size), heading.look.bold
+    _adopt_unnumbered(headings)
+    others = {heading.series for heading in headings if not MAIN_SECTION.match(heading.block.text)}
+    latest: dict[Hashable, int] = {}
+    for heading in headings:
+        heading.is_main = heading.series not in others
+        if heading.stated:
+            latest[heading.series] = heading.stated
+        if level := latest.get(heading.series):
+            heading.series = "stated", level
+
+
+def _adopt_unnumbered(headings: list[SeriesHeading]) -> None:
+    """A preface or an appendix belongs to the numbered series whose look it has, unless it interrupts it."""
+    places: defaultdict[Hashable, list[int]] = defaultdict(list)
+    for heading in headings:
+        places[heading.series].append(heading.index)
+    hosts: dict[Look, SeriesHeading] = {}
+    for heading in sorted(headings, key=lambda heading: heading.depth):
+        is_stray = heading.number and heading.number.scheme in ("I", "A") and len(places[heading.series]) == 1
+        if heading.number and not is_stray:
+            hosts.setdefault(heading.look, heading)
+    host_series = {look: (host.series, host.depth) for look, host in hosts.items()}
+    interruptions: Counter[Look] = Counter()
+    for heading, following in zip(headings, next_numbered(headings), strict=True):
+        series, depth = host_series.get(heading.look, (heading.series, 0))
+        if series == heading.series or heading.block.run_in:
+            continue
+        first, last, next_depth = places[series][0], places[series][-1], following.depth if following else 0
+        if number := heading.number:
+            is_appendix = number.scheme == "A" or (number.is_worded and number.scheme not in OUTER_WORDS)
+            belongs = is_appendix and heading.depth == depth == 1 and places[heading.series][0] > last
+        elif depth == 1:
+            may_be_minor = not MAIN_SECTION.match(heading.block.text)
+            if may_be_minor and first < heading.index < last:
+                interruptions[heading.look] += 1
+            is_minor = may_be_minor and interruptions[heading.look] > 1
+            belongs = heading.index < first or (heading.index > last and next_depth < 2 and not is_minor)
+        else:
+            belongs = next_depth < depth
+        if belongs:
+            heading.series = series
+
+
+def next_numbered(headings: list[SeriesHeading]) -> list[SeriesHeading | None]:
+    """For each heading, the first later one that has a number."""
+    found: list[SeriesHeading | None] = []
+    following = None
+    for heading in reversed(headings):
+        found.append(following)
+        following = heading if heading.number else following
+    return found[::-1]
