@@ -53,14 +53,21 @@ def ocr_available(language: str = DEFAULT_LANGUAGE) -> bool:
 
 def how_to_install(language: str) -> str:
     names = [name for name in language.split("+") if not ocr_available(name)] or language.split("+")
+    if short := [name for name in names if len(name) == 2]:
+        return (
+            f"OCR has no language {short[0]!r}; Tesseract's names have three letters, as in eng, deu or fra"
+        )
     packages = " ".join(f"tesseract-ocr-{name.lower().replace('_', '-')}" for name in names)
     commands = {
         "darwin": "brew install tesseract tesseract-lang",
         "win32": "winget install UB-Mannheim.TesseractOCR",
     }
     command = commands.get(sys.platform, f"sudo apt-get install {packages}")
-    folder = os.environ.get("TESSDATA_PREFIX")
-    return f"OCR needs language data{f' in {folder}' if folder else ''}; install it with: {command}"
+    if folder := os.environ.get("TESSDATA_PREFIX"):
+        return (
+            f"OCR needs language data in {folder}; put it there, or unset TESSDATA_PREFIX and run: {command}"
+        )
+    return f"OCR needs language data; install it with: {command}"
 
 
 @cache

@@ -129,6 +129,9 @@ def test_without_language_data_pages_are_named_with_the_install_command(no_data,
     result = run("parse", path, "--ocr-language", "chi_sim+deu")
     assert result.exit_code == 0 and "scan.pdf: page 1 unread" in result.stderr
     assert "sudo apt-get install tesseract-ocr-chi-sim tesseract-ocr-deu" in result.stderr
+    assert "unset TESSDATA_PREFIX" in result.stderr
+    advice = run("parse", path, "--ocr-language", "de").stderr
+    assert "no language 'de'" in advice and "apt-get" not in advice
 
 
 def test_strict_mode_fails_on_an_unread_page(tmp_path):
