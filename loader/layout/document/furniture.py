@@ -15,6 +15,7 @@ from pincite.loader.model.thresholds import MARGIN
 _NUMBERS = re.compile(r"(?<!\d)\d{1,8}(?!\d)")  # journals and legal bundles count their pages far
 _ROMAN_AT_AN_END = re.compile(r"^[ivx]{1,6}(?= |$)|(?<= )[ivx]{1,6}$")
 _NUMBER_AT_AN_END = re.compile(r"^(?:\d{1,4}|[ivx]{1,6}) | (?:\d{1,4}|[ivx]{1,6})$")
+_PREFIXED_NUMBER = re.compile(r"(?:Page )?([A-Z]{1,3}-)\d{1,3}")
 _OUTERMOST = 3  # rows at either end of a page
 _MOST_LINES = 4
 _TITLE_SIZE = 1.25  # of the body's size
@@ -175,7 +176,7 @@ def _text_area(pages: list[list[Block]]) -> tuple[float, float]:
 def printed_numbers(pages: list[list[Block]]) -> dict[int, str]:
     """The number in each page's header or footer, where a page nearby goes on with the count."""
     counts = {
-        (block.page, int(number) - block.page)
+        (block.page, int(number) - block.page, _prefix(block.text))
         for page in pages
         for block in page
         if block.type in ("header", "footer")
@@ -183,7 +184,12 @@ def printed_numbers(pages: list[list[Block]]) -> dict[int, str]:
         if len(number) < 5 or number[0] != "0"  # a stamp such as ACME000123 is no page number
     }
     return {
-        page: str(page + offset)
-        for page, offset in sorted(counts)
-        if any((page + step, offset) in counts for step in (-2, -1, 1, 2))
+        page: f"{prefix}{page + offset}"
+        for page, offset, prefix in sorted(counts)
+        if any((page + step, offset, prefix) in counts for step in (-2, -1, 1, 2))
     }
+
+
+def _prefix(text: str) -> str:
+    """The "F-" of "F-8", where a part of the document counts its own pages."""
+    return match[1] if (match := _PREFIXED_NUMBER.fullmatch(text)) else ""

@@ -11,6 +11,14 @@ _WORDED = re.compile(
     rf"(?P<word>[^\W\d_a-z][^\W\d_]{{2,}}|§|第) ?(?<![A-Z](?=[A-Z]\b|[IVX]+\b)){_NUMBER}[A-Ca-c]?"
     r"(?:[.:]?$|[.:]? ?[-–—] ?|[.:] |\.(?=[A-Z]{2})| (?=[^a-z])|[章节節条部])"
 )
+_CLAUSE = re.compile(r"\(?([a-h]|(?<=\()\d{1,2})[.)](?= )")
+_DIVISIONS = {
+    "part": "teil deel partie parte część часть bagian",
+    "chapter": "kapitel hoofdstuk chapitre capítulo capitolo rozdział глава bab",
+    "article": "artikel artículo articolo artigo artykuł статья pasal",
+    "section": "abschnitt sección sezione seção secção раздел",
+}
+_IN_ENGLISH = {word: english for english, words in _DIVISIONS.items() for word in words.split()}
 _ROMAN = {"I": 1, "V": 5, "X": 10}
 
 
@@ -42,12 +50,22 @@ def numbering_of(text: str, *, last_letter: int = 0) -> Numbering | None:
     else:
         scheme, value = "A", letter_value(first)
     if match.re is _WORDED:
-        scheme = match["word"].lower()
+        word = match["word"].lower()
+        scheme = _IN_ENGLISH.get(word, word)
     elif scheme == "A" and not (rest or match["close"]):
         return None  # the word "A"
     elif match["close"] == ")":
         scheme += ")"
     return Numbering(scheme, (value,) if rest == [0] else (value, *rest), match.end())
+
+
+def clause_number(text: str) -> Numbering | None:
+    """One such as "(a)", "b." or "(2)", which more often starts a list's item than a heading."""
+    if not (match := _CLAUSE.match(text)):
+        return None
+    if match[1].isdecimal():
+        return Numbering("1()", (int(match[1]),), match.end())
+    return Numbering("A()", (letter_value(match[1].upper()),), match.end())
 
 
 def letter_value(letter: str) -> int:

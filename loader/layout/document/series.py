@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from pincite.loader.layout.blocks import Block
-from pincite.loader.layout.document.numbering import Numbering, letter_value, numbering_of
+from pincite.loader.layout.document.numbering import Numbering, clause_number, letter_value, numbering_of
 from pincite.loader.layout.document.styles import Look, is_centred, look_of
 from pincite.loader.layout.document.toc_titles import Listed
 from pincite.loader.layout.patterns import MAIN_SECTION, NAMED_SECTION
@@ -76,9 +76,10 @@ def _headings(blocks: list[Block], listed: Listed) -> Iterator[SeriesHeading]:
     last_letter = 0
     for before, block in pairwise([None, *blocks]):
         if block and block.type == "heading":
-            number = numbering_of(block.text, last_letter=last_letter)
-            if number and number.is_worded and not NAMED_SECTION.match(block.text):
-                number = None  # such as "Windows 10": its look decides
+            number = numbering_of(block.text, last_letter=last_letter) or clause_number(block.text)
+            is_division = number and (number.scheme in OUTER_WORDS or NAMED_SECTION.match(block.text))
+            if number and number.is_worded and not is_division:
+                number = None  # such as "Windows 10" or "Box 2": its look decides
             last_letter = number.parts[0] if number and number.scheme == "A" else last_letter
             stated = block.level if block.tagged else listed.bookmark_level(block)
             is_stacked = before is not None and before.type == "heading" and before.page == block.page

@@ -283,3 +283,19 @@ def test_the_part_titles_in_a_table_of_contents_are_contents():
             page.text(540, y, str(2 + 4 * part + index), align=1)
             y += 16
     assert texts(pdf.load(), "heading") == ["Contents"]
+
+
+def test_parts_in_another_language_hold_their_sections():
+    titles = [
+        ("Teil I Wasser", 13),
+        ("1. Becken", 13),
+        ("2. Filter", 13),
+        ("Teil II Geld", 13),
+        ("3. Preise", 13),
+    ]
+    assert levels_of(*titles) == [1, 2, 2, 1, 2]
+
+
+def test_lettered_clauses_stand_under_their_section_in_the_same_style():
+    titles = ["1. Supply", "(a) Pressure", "(b) Metering", "2. Payment", "(a) Rates", "(b) Arrears"]
+    assert levels_of(*((title, 13) for title in titles)) == [1, 2, 2, 1, 2, 2]

@@ -218,3 +218,12 @@ def test_a_footer_in_large_type_that_counts_the_pages_is_no_heading():
         page.text(72, 755, f"Printed on Tuesday, sheet {number} of the report", size=13)
     doc = pdf.load()
     assert len(texts(doc, "footer")) == 4 and not texts(doc, "heading")
+
+
+def test_a_page_number_keeps_the_letter_of_its_part():
+    pdf, labels = Pdf(), ["1", "2", "3", "F-1", "F-2", "F-3"]
+    for label, paragraph in zip(labels, PROSE, strict=False):
+        page = pdf.page()
+        page.prose(100, paragraph)
+        page.text(300, 760, label)
+    assert [page.label for page in pdf.load().pages] == labels
