@@ -2,15 +2,10 @@
 
 # Before PyMuPDF, which loads the system's C++ library; conda's SQLite needs its own, newer one.
 import sqlite3  # noqa: F401
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from pincite.forms import FormTable, read_forms
 from pincite.loader import Document, Limits, LoadOptions, convert_many, find_pdfs, load, load_many
-from pincite.loader.citation import Citation
-from pincite.loader.export.annotated import annotated_pdf
 from pincite.loader.export.highlight import highlight_pdf, highlight_png
-from pincite.loader.export.inspection import inspect
 from pincite.loader.model.elements import (
     Caption,
     Cell,
@@ -43,15 +38,20 @@ from pincite.loader.model.errors import (
     WriteError,
 )
 from pincite.loader.model.geometry import Box, Location, to_top_left
+from pincite.loader.model.lazy_names import lazy_names
 from pincite.loader.model.records import Annotation, Field, Link
 from pincite.loader.model.report import Report
-from pincite.loader.query.diff import Change, diff
-from pincite.loader.query.regions import Region
-from pincite.loader.query.sections import Section
 
 if TYPE_CHECKING:
     from pincite.chunking import Chunk, chunk
+    from pincite.forms import FormTable, read_forms
     from pincite.indexing import Hit, Index
+    from pincite.loader.citation import Citation
+    from pincite.loader.export.annotated import annotated_pdf
+    from pincite.loader.export.inspection import inspect
+    from pincite.loader.query.diff import Change, diff
+    from pincite.loader.query.regions import Region
+    from pincite.loader.query.sections import Section
 
 __all__ = [
     "Annotation", "Box", "Caption", "Cell", "Change", "ChangedFileError", "Chunk", "Citation", "CrashError",
@@ -64,12 +64,23 @@ __all__ = [
     "to_top_left",
 ]  # fmt: skip
 
-# Imported on first use, so that loading a PDF does not wait for tokenizers and databases.
-_LAZY = {"Chunk": "chunking", "chunk": "chunking", "Hit": "indexing", "Index": "indexing"}
-
 if not TYPE_CHECKING:
+    # Imported on first use, so that loading a PDF waits for nothing that it does not need.
+    __getattr__ = lazy_names(
+        __name__,
+        {
+            "pincite.chunking": "Chunk chunk",
+            "pincite.forms": "FormTable read_forms",
+            "pincite.indexing": "Hit Index",
+            "pincite.loader.citation": "Citation",
+            "pincite.loader.export.annotated": "annotated_pdf",
+            "pincite.loader.export.inspection": "inspect",
+            "pincite.loader.query.diff": "Change diff",
+            "pincite.loader.query.regions": "Region",
+            "pincite.loader.query.sections": "Section",
+        },
+    )
 
-    def __getattr__(name: str) -> Any:
-        if name not in _LAZY:
-            raise AttributeError(f"module 'pincite' has no attribute {name!r}")
-        return getattr(import_module(f"pincite.{_LAZY[name]}"), name)
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

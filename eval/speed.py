@@ -17,7 +17,7 @@ import psutil
 from eval.parsers import PARSERS
 from eval.running import PROJECT, installed_peers
 
-FOLDERS = "dp-bench", "readoc", "financebench"
+FOLDERS = "dp-bench", "readoc", "outlines", "financebench"
 FILING_PAGES = 200
 MOST_RUNS = 5
 ENOUGH_SECONDS = 3  # a shorter run is repeated, and the fastest counts

@@ -1,8 +1,8 @@
 """PDFs to documents of typed elements in reading order."""
 
-from pincite.loader.parallel.gc_tuning import rare_collections
+from pincite.loader.parallel.gc_tuning import lasting_objects
 
-with rare_collections():  # PyMuPDF defines thousands of classes
+with lasting_objects():  # PyMuPDF defines thousands of classes
     from pincite.loader.api import PARSER_VERSION, convert_many, load, load_many
     from pincite.loader.document import Document
     from pincite.loader.model.limits import Limits

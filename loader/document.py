@@ -1,33 +1,32 @@
-"""`Document`: a loaded PDF. Its methods only hand over to `export/` and `query/`."""
+"""`Document`: a loaded PDF. Its methods only hand over to `export/` and `query/`.
+
+What few programs need is imported by the method that needs it, so that a load starts sooner.
+"""
 
 import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import PurePath
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from pincite.loader.citation import Citation
 from pincite.loader.export.escaping import escaped_json, for_terminal
 from pincite.loader.export.highlight import highlight_pdf, highlight_png
-from pincite.loader.export.html_output import html_page
 from pincite.loader.export.images import PdfRenderer
-from pincite.loader.export.json_input import document_attributes
 from pincite.loader.export.json_output import document_json
 from pincite.loader.export.markdown import MarkdownWriter
-from pincite.loader.export.notebook import document_html
 from pincite.loader.export.pages import page_dicts, texts_with_page_markers
 from pincite.loader.model.elements import FURNITURE, Element, Table, with_items
 from pincite.loader.model.geometry import Box, Edges, Location
 from pincite.loader.model.records import Annotation, Bookmark, Field, Link, Metadata, Page
 from pincite.loader.model.report import Report
 from pincite.loader.pdf.source import PathLike, Source
-from pincite.loader.query.passages import passages_of
-from pincite.loader.query.quotes.matching import match_quote
-from pincite.loader.query.regions import Region, beside, find
-from pincite.loader.query.sections import Section, cut_to, find_section, sections_of
-from pincite.loader.query.word_boxes import word_boxes
 from pincite.loader.text.words import Printed
+
+if TYPE_CHECKING:
+    from pincite.loader.citation import Citation
+    from pincite.loader.query.regions import Direction, Region
+    from pincite.loader.query.sections import Section
 
 
 @dataclass(slots=True, kw_only=True)
@@ -64,6 +63,8 @@ class Document:
     @classmethod
     def from_json(cls, data: str | bytes | dict[str, Any]) -> Self:
         """Reads back what `to_json` or `to_dict` gave. Raises `DocumentJsonError` for anything else."""
+        from pincite.loader.export.json_input import document_attributes
+
         return cls(**document_attributes(data))
 
     @property
@@ -97,6 +98,8 @@ class Document:
 
     def to_html(self, *, keep_furniture: bool = False) -> str:
         """The content as one HTML page, with no scripts."""
+        from pincite.loader.export.html_output import html_page
+
         title = self.metadata.title or for_terminal(PurePath(self.source).stem)
         return html_page(title, self.content(keep_furniture))
 
@@ -129,10 +132,14 @@ class Document:
         )
 
     def _repr_html_(self) -> str:
+        from pincite.loader.export.notebook import document_html
+
         return document_html(self)
 
-    def sections(self) -> list[Section]:
+    def sections(self) -> list["Section"]:
         """Each heading in reading order, with the pages and size of all that stands under it."""
+        from pincite.loader.query.sections import sections_of
+
         return sections_of(self.elements)
 
     def section(self, name: str | int) -> "Document":
@@ -140,16 +147,23 @@ class Document:
 
         `name` is the title or a part of it in any case, "Outer > Inner", or the heading's id.
         """
+        from pincite.loader.query.sections import cut_to, find_section
+
         return cut_to(self, find_section(self, name))
 
     def cite(
         self, quote: str, *, source: Source | None = None, password: str | None = None
-    ) -> Citation | None:
+    ) -> "Citation | None":
         """Where the document prints the quote, or a sentence that supports it. None if it does not say so.
 
         The boxes are measured in the PDF, which is `source` if it was not loaded from a path. If that file
         is missing, locked or changed, they are estimated.
         """
+        from pincite.loader.citation import Citation
+        from pincite.loader.query.passages import passages_of
+        from pincite.loader.query.quotes.matching import match_quote
+        from pincite.loader.query.word_boxes import word_boxes
+
         match = match_quote(quote, passages_of(self.elements, self.metadata.title))
         if match is None:
             return None
@@ -165,32 +179,41 @@ class Document:
             file=self.file,
         )
 
-    def region(self, page: int, bbox: Edges) -> Region:
+    def region(self, page: int, bbox: Edges) -> "Region":
         """The part of a page inside `bbox`: left, bottom, right and top, in points from the bottom left."""
+        from pincite.loader.query.regions import Region
+
         return Region(self, page, Box(bbox))
 
-    def find(self, label: str, *, page: int | None = None) -> list[Region]:
+    def find(self, label: str, *, page: int | None = None) -> list["Region"]:
         """Each place where `label` is printed as whole words, in any case."""
+        from pincite.loader.query.regions import find
+
         return find(self, label, page)
 
-    def right_of(self, label: str, *, page: int | None = None, reach: float | None = None) -> Region:
+    def right_of(self, label: str, *, page: int | None = None, reach: float | None = None) -> "Region":
         """The next phrase on the label's line, or all within `reach` points of it.
 
         Raises `LabelNotFoundError` if the label is not printed in the document, or on `page`.
         """
-        return beside(self, label, "right", page, reach)
+        return self._beside(label, "right", page, reach)
 
-    def left_of(self, label: str, *, page: int | None = None, reach: float | None = None) -> Region:
+    def left_of(self, label: str, *, page: int | None = None, reach: float | None = None) -> "Region":
         """As `right_of`, for the phrase before the label."""
-        return beside(self, label, "left", page, reach)
+        return self._beside(label, "left", page, reach)
 
-    def below(self, label: str, *, page: int | None = None, reach: float | None = None) -> Region:
+    def below(self, label: str, *, page: int | None = None, reach: float | None = None) -> "Region":
         """As `right_of`, for the nearest phrase under the label."""
-        return beside(self, label, "below", page, reach)
+        return self._beside(label, "below", page, reach)
 
-    def above(self, label: str, *, page: int | None = None, reach: float | None = None) -> Region:
+    def above(self, label: str, *, page: int | None = None, reach: float | None = None) -> "Region":
         """As `right_of`, for the nearest phrase over the label."""
-        return beside(self, label, "above", page, reach)
+        return self._beside(label, "above", page, reach)
+
+    def _beside(self, label: str, direction: "Direction", page: int | None, reach: float | None) -> "Region":
+        from pincite.loader.query.regions import beside
+
+        return beside(self, label, direction, page, reach)
 
 
 def whole(document: Document) -> Document:

@@ -4,27 +4,39 @@ import atexit
 import gc
 import io
 import sys
+from collections.abc import Iterator, Mapping
+from importlib import import_module
 from typing import Any
 
 import click
 
-from pincite.cli import (
-    adding,
-    cite,
-    diff,
-    evaluating,
-    forms,
-    inspecting,
-    mcp,
-    outline,
-    parsing,
-    region,
-    searching,
-    serving,
-    tables,
-)
 from pincite.cli.messages import report_failure
 from pincite.loader.model.errors import PinciteError
+
+_MODULES = (
+    "parsing", "outline", "searching", "mcp", "adding", "cite", "evaluating", "serving", "tables", "forms",
+    "region", "inspecting", "diff",
+)  # fmt: skip
+
+
+class _LazyCommands(Mapping[str, click.Command]):
+    """The `COMMANDS` of the modules, of which only as many are imported as it takes to find one."""
+
+    def __getitem__(self, name: str) -> click.Command:
+        for command in self._commands():
+            if command.name == name:
+                return command
+        raise KeyError(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return (str(command.name) for command in self._commands())
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self._commands())
+
+    def _commands(self) -> Iterator[click.Command]:
+        for module in _MODULES:
+            yield from import_module(f"{__name__}.{module}").COMMANDS
 
 
 class _Commands(click.Group):
@@ -43,25 +55,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[
-        command
-        for module in (
-            parsing,
-            outline,
-            searching,
-            mcp,
-            adding,
-            cite,
-            evaluating,
-            serving,
-            tables,
-            forms,
-            region,
-            inspecting,
-            diff,
-        )
-        for command in module.COMMANDS
-    ],
+    commands=_LazyCommands(),
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="pincite")

@@ -22,3 +22,13 @@ def rare_collections() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*usual)
+
+
+@contextmanager
+def lasting_objects() -> Iterator[None]:
+    """For a block that makes what the program keeps to its end, as imports do: that counts as old at once."""
+    with rare_collections():
+        yield
+        if not gc.get_freeze_count():  # what the program itself has frozen must stay so
+            gc.freeze()
+            gc.unfreeze()
