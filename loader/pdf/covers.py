@@ -1,10 +1,11 @@
 """Finds the spans that a bar, stroke or picture may hide. Only the rendered page can confirm it."""
 
 from collections import defaultdict
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from pincite.loader.model.frames import Frame, is_inside
-from pincite.loader.model.page_content import BLACK, SLANTED, WHITE, PageContent, Span, contrast
+from pincite.loader.model.page_content import BLACK, SLANTED, WHITE, PageContent, Shape, Span, contrast
 from pincite.loader.pdf.painting import Painting
 
 SAME_TONE = 8  # of 255; colours closer than this cannot be told apart
@@ -33,6 +34,7 @@ class Suspect(NamedTuple):
     covers: list[Cover]
 
 
+@lru_cache(maxsize=1024)
 def is_dark(color: int) -> bool:
     return contrast(color, BLACK) < DARK
 
@@ -43,23 +45,33 @@ def frame_of(span: Span, page: PageContent) -> Frame:
 
 def find_suspects(page: PageContent, painting: Painting, indexes: list[int]) -> list[Suspect]:
     """Those of the spans at `indexes` that lie under a cover, or on one of their own colour."""
+    is_dark_on_light = all(map(_is_plain_ink, {span.style.color for span in page.spans}))
+    fills = [
+        (spans_before, fill)
+        for spans_before, fill in painting.fills
+        if fill.y1 - fill.y0 > _SMALLEST_COVER and fill.x1 - fill.x0 > _SMALLEST_COVER
+        if spans_before or not is_dark_on_light or is_dark(fill.color)  # else it is a harmless background
+    ]
+    if is_dark_on_light and not (fills or painting.pictures or painting.thick_strokes):
+        return []
     strips_by_rotation: dict[int, dict[int, list[Cover]]] = {}
     suspects = []
     for index in indexes:
         span = page.spans[index]
         if (strips := strips_by_rotation.get(span.rotation)) is None:
             strips = strips_by_rotation[span.rotation] = _covers_by_strip(
-                page, painting, frame_of(span, page)
+                page, painting, fills, frame_of(span, page)
             )
         own = span.style.color
-        if own == BLACK and not strips:  # as most text is, with nothing on the page that could hide it
-            continue
         left, top, right, bottom = span.x0, span.y0, span.x1, span.y1
         if span.rotation:
             left, top, right, bottom = frame_of(span, page).enter(span.rect)
         x, y = (left + right) / 2, (top + bottom) / 2
+        near = strips.get(int(y // _STRIP), ())
+        if is_dark_on_light and not near:
+            continue
         background, covers = WHITE, []
-        for cover in strips.get(int(y // _STRIP), ()):
+        for cover in near:
             x0, y0, x1, y1, _, color, spans_before = cover
             if y0 <= y <= y1 and x0 < right and left < x1:
                 if spans_before <= index and x0 <= x <= x1:
@@ -70,6 +82,12 @@ def find_suspects(page: PageContent, painting: Painting, indexes: list[int]) -> 
         if covers or (is_faint and not any(is_inside(span, image) for image in page.images)):
             suspects.append(Suspect(index, covers))
     return suspects
+
+
+@lru_cache(maxsize=1024)
+def _is_plain_ink(color: int) -> bool:
+    """Whether it shows on anything that is not dark."""
+    return contrast(color, BLACK) < DARK - SAME_TONE
 
 
 def _may_hide(cover: Cover, span: Span, index: int) -> bool:
@@ -83,7 +101,9 @@ def _may_hide(cover: Cover, span: Span, index: int) -> bool:
     return own != WHITE and is_dark(cover.color)
 
 
-def _covers_by_strip(page: PageContent, painting: Painting, frame: Frame) -> dict[int, list[Cover]]:
+def _covers_by_strip(
+    page: PageContent, painting: Painting, fills: list[tuple[int, Shape]], frame: Frame
+) -> dict[int, list[Cover]]:
     """A picture counts, unless it is a scan of the page, which may lie over its own text."""
     covers = [
         Cover(*frame.enter(rect), "picture", WHITE, spans_before)
@@ -92,8 +112,7 @@ def _covers_by_strip(page: PageContent, painting: Painting, frame: Frame) -> dic
     ]
     covers += [
         Cover(*frame.enter(fill.rect), "rectangle" if fill.is_rect else "curve", fill.color, spans_before)
-        for spans_before, fill in painting.fills
-        if fill.y1 - fill.y0 > _SMALLEST_COVER and fill.x1 - fill.x0 > _SMALLEST_COVER
+        for spans_before, fill in fills
     ]
     covers += [Cover(*frame.enter(rect), "stroke", BLACK, len(page.spans)) for rect in painting.thick_strokes]
     strips: defaultdict[int, list[Cover]] = defaultdict(list)

@@ -1,8 +1,9 @@
 """Reads the ticks and crosses that are drawn as paths, as in a table that compares products."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import Any
 
 import pymupdf
@@ -12,6 +13,7 @@ from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import PageContent, Shape, Span
 
 Point = tuple[float, float]
+Path = dict[str, Any]  # as PyMuPDF gives it
 
 # In points.
 _SMALLEST, _LARGEST = 4.0, 26.0
@@ -26,13 +28,17 @@ _SIGNS: dict[str, list[tuple[Point, Point]]] = {
 _OFF_THE_STROKE = 0.26  # of the side; an outline runs on both sides of its stroke
 
 
-def with_drawn_marks(page: pymupdf.Page, content: PageContent) -> PageContent:
+def with_drawn_marks(
+    page: pymupdf.Page, content: PageContent, paths: Callable[[], list[Path]]
+) -> PageContent:
     """The content with a span in place of each such path that stands on a line of text."""
     small = [s for s in content.shapes if not s.is_rect and _is_small(s.x1 - s.x0, s.y1 - s.y0)]
-    is_worth_a_look = content.spans and any(shape.x1 - shape.x0 > _SMALLEST for shape in small)
-    if not is_worth_a_look or len(small) > _MOST_MARKS or len(content.shapes) > _MOST_PATHS:
+    if not small or len(small) > _MOST_MARKS or len(content.shapes) > _MOST_PATHS:
         return content
-    found = [(sign, rect) for rect, points in _small_paths(page) if (sign := _sign_of(points, rect))]
+    if not (content.spans and any(shape.x1 - shape.x0 > _SMALLEST for shape in small)):
+        return content
+    outlines = _small_paths(paths(), page.rotation_matrix)
+    found = [(sign, rect) for rect, points in outlines if (sign := _sign_of(points, rect))]
     found = [(sign, rect) for sign, rect in found if not _touches_glyphs(rect, small)]
     has_ticks = any(sign == "✓" for sign, _ in found)
     spans, rects = list(content.spans), []
@@ -72,13 +78,13 @@ def _is_small(width: float, height: float) -> bool:
     return min(width, height) > 1.5 and max(width, height) < _LARGEST
 
 
-def _small_paths(page: pymupdf.Page) -> list[tuple[Rect, list[Point]]]:
+def _small_paths(drawn: list[Path], matrix: pymupdf.Matrix) -> list[tuple[Rect, list[Point]]]:
     """Each one's extent, and points along it. Two lines that touch count as one path."""
     paths: list[list[Point]] = []
     follows_line = False
-    for path in page.get_cdrawings():
+    for path in drawn:
         x0, y0, x1, y1 = path["rect"]
-        points = _points(path["items"], page.rotation_matrix) if _is_small(x1 - x0, y1 - y0) else []
+        points = _points(path["items"], matrix) if _is_small(x1 - x0, y1 - y0) else []
         is_line = len(path["items"]) == 1 and bool(points)
         if is_line and follows_line and min(math.dist(a, b) for a in points for b in paths[-1]) < 1:
             paths[-1] += points
@@ -109,9 +115,11 @@ def _sign_of(points: list[Point], rect: Rect) -> str:
     """The sign whose strokes the path keeps to, and reaches the ends of."""
     scaled = [((x - rect.x0) / (rect.x1 - rect.x0), (y - rect.y0) / (rect.y1 - rect.y0)) for x, y in points]
     for sign, strokes in _SIGNS.items():
-        keeps_to = all(min(_distance(p, *stroke) for stroke in strokes) < _OFF_THE_STROKE for p in scaled)
         ends = [end for stroke in strokes for end in stroke] + ([(0.5, 0.5)] if sign == "✗" else [])
-        if keeps_to and all(min(math.dist(p, end) for p in scaled) < _OFF_THE_STROKE for end in ends):
+        reaches_ends = all(min(map(math.dist, scaled, repeat(end))) < _OFF_THE_STROKE for end in ends)
+        if reaches_ends and all(
+            any(_distance(point, *stroke) < _OFF_THE_STROKE for stroke in strokes) for point in scaled
+        ):
             return sign
     return ""
 

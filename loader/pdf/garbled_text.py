@@ -14,6 +14,7 @@ _FEWEST_WORDS = 25
 _UNEVEN = 0.052  # the chance that two letters are the same: 0.04 in codes, and over 0.06 in languages
 _LATIN_WORD = re.compile("[A-Za-z]{3,}")
 _NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
+_AS_VOWEL_OR_NOT = bytes(code in b"aeioAEIO" for code in range(256))
 _GARBLED_SHARE = 0.3
 # Symbol fonts put their bullets and signs at U+F020 to U+F0FF; other private codes mean nothing to a reader.
 _UNMAPPED = re.compile("[\ufffd\x00-\x08\x0e-\x1f\ue000-\uf01f\uf100-\uf8ff]")
@@ -27,7 +28,8 @@ _LEGACY_INDIC = re.compile(
 _COMMON_FONT = re.compile(
     r"(?i)times|arial|helvet|calibri|cambria|roman|sans|serif|math|symbol|^(?:CM|SF|LM)"
 )
-_SMALL_LETTERS = re.compile(r"[!-/:-~]*[a-z][!-/:-~]*[a-z][!-/:-~]*")  # in ASCII, with no digits
+_SMALL_LETTERS = re.compile(r"(?=.*[a-z].*[a-z])[!-/:-~]{3,}")  # in ASCII, with no digits
+_VOWELS = frozenset("aeiouyAEIOUY")
 _UNSPEAKABLE = re.compile(r"^[^aeiouyAEIOUY]*$|^[^\[{]*[a-z][\]}]|[;+{|][a-z]")
 _FEWEST_ODD_WORDS = 8
 _MOST_ORNAMENTS = 8  # a row of a few kinds of sign is not text
@@ -61,9 +63,8 @@ def _is_out_of_scale(spans: list[Span], length: int) -> bool:
 
 
 def _lacks_vowels(text: str) -> bool:
-    letters = text.encode("ascii", "ignore").translate(None, _NOT_LETTERS)
-    vowels = len(letters) - len(letters.translate(None, b"aeioAEIO"))
-    return len(letters) >= _ENOUGH_LETTERS and vowels < _FEWEST_VOWELS * len(letters)
+    kinds = text.encode("ascii", "ignore").translate(_AS_VOWEL_OR_NOT, _NOT_LETTERS)
+    return len(kinds) >= _ENOUGH_LETTERS and kinds.count(1) < _FEWEST_VOWELS * len(kinds)
 
 
 def _enciphered_fonts(spans: list[Span]) -> set[str]:
@@ -93,11 +94,15 @@ def _legacy_indic_fonts(spans: list[Span]) -> set[str]:
             fonts.add(font)
         else:
             text = " ".join([span.text for span in spans if span.style.font == font and not span.style.mono])
-            words = {word for word in text[:1500].split() if len(word) > 2 and _SMALL_LETTERS.fullmatch(word)}
-            odd = sum(_UNSPEAKABLE.search(word) is not None for word in words)
-            if odd >= max(_FEWEST_ODD_WORDS, 0.45 * len(words)):
+            if _is_unspeakable(set(text[:1500].split())):
                 fonts.add(font)
     return fonts
+
+
+def _is_unspeakable(tokens: set[str]) -> bool:
+    unusual = [token for token in tokens if not token.isalpha() or _VOWELS.isdisjoint(token)]
+    odd = sum(1 for token in filter(_SMALL_LETTERS.fullmatch, unusual) if _UNSPEAKABLE.search(token))
+    return odd >= _FEWEST_ODD_WORDS and odd >= 0.45 * len([*filter(_SMALL_LETTERS.fullmatch, tokens)])
 
 
 @lru_cache(maxsize=1024)

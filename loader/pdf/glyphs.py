@@ -8,7 +8,7 @@ import pymupdf
 from pincite.loader.model.errors import LoadError
 from pincite.loader.model.geometry import Box, Location, to_rect, union
 from pincite.loader.model.page_content import ASCENT, DESCENT
-from pincite.loader.pdf.mupdf_checks import run_page
+from pincite.loader.pdf.mupdf_checks import blocks_of, run_page
 from pincite.loader.pdf.source import Source, digest_of, name_of, open_pdf, read_bytes
 
 _MARGIN = 2  # points
@@ -52,7 +52,7 @@ def _glyphs_in(page: pymupdf.Page, area: Box) -> list[Glyph]:
     left, top, right, bottom = to_rect(area, height)
     clip.x0, clip.y0, clip.x1, clip.y1 = left - _MARGIN, top - _MARGIN, right + _MARGIN, bottom + _MARGIN
     glyphs = []
-    for block in pymupdf.TextPage(text_page).extractRAWDICT()["blocks"]:
+    for block in blocks_of(text_page, with_glyphs=True):
         for line in block.get("lines", ()):
             is_level = line["dir"][0] > 0.99
             for span in line["spans"]:

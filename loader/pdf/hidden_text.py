@@ -29,7 +29,8 @@ def without_hidden_text(page: PageContent, painting: Painting, picture: PagePict
     ocr_layer = _ocr_layer(page, painting.unpainted)
     _even_out_sizes([page.spans[index] for index in ocr_layer])
     reasons, kept, reprinted = _plain_reasons(page, painting.unpainted, ocr_layer)
-    hidden = _painted_over(page, replace(painting, reprinted=reprinted), picture, kept, ocr_layer)
+    painting = replace(painting, reprinted=reprinted) if reprinted else painting
+    hidden = _painted_over(page, painting, picture, kept, ocr_layer)
     if ocr_layer:  # the scan that it was read from is the page itself, and no figure on it
         page = replace(page, images=[image for image in page.images if not page.is_scan(image)])
     if not (reasons or hidden):
@@ -58,7 +59,7 @@ def _plain_reasons(
     garbled = garbled_spans(page.spans)
     reasons: dict[int, Reason] = {}
     kept, twins = [], set()
-    rows: defaultdict[float, list[Span]] = defaultdict(list)
+    printed = _PrintedRows()
     for index, span in enumerate(page.spans):
         if span.text.isspace():
             pass
@@ -70,7 +71,7 @@ def _plain_reasons(
             reasons[index] = "garbled"
         elif index in unpainted and index not in ocr_layer:
             reasons[index] = "unpainted"
-        elif index not in unpainted and (twin := _twin_of(span, rows)):
+        elif index not in unpainted and (twin := printed.twin_of(span)):
             reasons[index] = "duplicate"
             twins.add(id(twin))
         elif span.text:
@@ -126,18 +127,43 @@ def _even_out_sizes(spans: list[Span]) -> None:
             span.style = span.style._replace(size=max(round(usual), _SMALLEST_LEGIBLE))
 
 
-def _twin_of(span: Span, rows: defaultdict[float, list[Span]]) -> Span | None:
-    """The span in which the same text was printed here before, for a bold look or a shadow."""
-    near = min(0.15 * span.style.size, 0.4 * (span.x1 - span.x0))
-    high, low, right = (span.y0 - near) // _ROW, (span.y0 + near) // _ROW, span.x1 - near
-    for row in (high,) if high == low else (high, low):
-        for twin in rows[row][-_MOST_IN_A_ROW:] if row in rows else ():
-            is_over = twin.x1 > right and twin.x0 < span.x0 + near and abs(twin.y0 - span.y0) < near
-            if is_over and (text := span.text.strip()) in twin.text:
-                if text == twin.text.strip():
-                    twin.style = twin.style._replace(bold=True) if twin.x0 != span.x0 else twin.style
-                    return twin
-                if len(text) > 2:
-                    return twin
-    rows[span.y0 // _ROW].append(span)
+class _PrintedRows:
+    """The spans so far, by the row that they start in."""
+
+    def __init__(self) -> None:
+        self._spans: defaultdict[float, list[Span]] = defaultdict(list)
+        self._right_edges: dict[float, float] = {}
+
+    def twin_of(self, span: Span) -> Span | None:
+        """The span in which the same text was printed here before, for a bold look or a shadow.
+
+        If there is none, this one is added.
+        """
+        top, right, edges = span.y0, span.x1, self._right_edges
+        near = min(0.15 * span.style.size, 0.4 * (right - span.x0))
+        for row in (top - near) // _ROW, (top + near) // _ROW:
+            # Most rows are printed from left to right, and so have not come this far.
+            if (
+                row in edges
+                and edges[row] > right - near
+                and (twin := _twin_among(self._spans[row], span, near))
+            ):
+                return twin
+        row = top // _ROW
+        self._spans[row].append(span)
+        if row not in edges or right > edges[row]:
+            edges[row] = right
+        return None
+
+
+def _twin_among(row: list[Span], span: Span, near: float) -> Span | None:
+    right = span.x1 - near
+    for twin in row[-_MOST_IN_A_ROW:]:
+        is_over = twin.x1 > right and twin.x0 < span.x0 + near and abs(twin.y0 - span.y0) < near
+        if is_over and (text := span.text.strip()) in twin.text:
+            if text == twin.text.strip():
+                twin.style = twin.style._replace(bold=True) if twin.x0 != span.x0 else twin.style
+                return twin
+            if len(text) > 2:
+                return twin
     return None

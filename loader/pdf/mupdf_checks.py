@@ -22,6 +22,21 @@ def run_page(page: pymupdf.Page, flags: int = 0) -> Any:
     return text_page
 
 
+def blocks_of(text_page: Any, *, with_glyphs: bool = False) -> list[dict[str, Any]]:
+    """Its blocks as Python data, with each span's text or else with each of its glyphs."""
+    # PyMuPDF would correct the height of every glyph, which takes a third of its time. No height is used.
+    as_set_by_host = pymupdf.TOOLS.unset_quad_corrections()
+    pymupdf.TOOLS.unset_quad_corrections(True)
+    try:
+        wrapped = pymupdf.TextPage(text_page)
+        blocks: list[dict[str, Any]] = (wrapped.extractRAWDICT if with_glyphs else wrapped.extractDICT)()[
+            "blocks"
+        ]
+    finally:
+        pymupdf.TOOLS.unset_quad_corrections(as_set_by_host)
+    return blocks
+
+
 def unshown_text(page: pymupdf.Page, shown: Any, shown_text: str) -> list[SetAside]:
     """The text that is clipped away or on a hidden layer, and so missing from the text page `shown`."""
     found = []

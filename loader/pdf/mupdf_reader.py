@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
+from operator import itemgetter
 from typing import Any
 
 import pymupdf
@@ -25,7 +26,7 @@ from pincite.loader.model.page_content import (
 from pincite.loader.model.thresholds import CODE_WORD_GAP, THICKEST_RULE
 from pincite.loader.pdf.drawn_marks import with_drawn_marks
 from pincite.loader.pdf.hidden_text import without_hidden_text
-from pincite.loader.pdf.mupdf_checks import FAR, run_page, unshown_text
+from pincite.loader.pdf.mupdf_checks import FAR, blocks_of, run_page, unshown_text
 from pincite.loader.pdf.objects import rect_of
 from pincite.loader.pdf.painting import Painting
 from pincite.loader.pdf.rendering import picture_of
@@ -37,13 +38,16 @@ from pincite.loader.text.cleaning import ACCENTS
 _GRAPHICS = mupdf.FZ_STEXT_COLLECT_VECTORS | mupdf.FZ_STEXT_PRESERVE_IMAGES
 _PAINTED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED | mupdf.FZ_STEXT_CLIPPED
 _OUTLINED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED
+_GUESSED_SPACE = mupdf.FZ_STEXT_SYNTHETIC_LARGE
+_LOOK_OF = itemgetter("font", "size", "color", "flags", "char_flags", "alpha")  # a span
+_PAINT_OF = itemgetter("isrect", "stroked", "color")  # a path
 _TEXT, _IMAGE, _STRUCT, _VECTOR = range(4)
 _SPACE = 0.45  # font sizes; the widest gap that is surely just a space
 _UNEVEN_PITCH = 0.015
 _MOST_BYTES = 500  # that MuPDF takes for an object, on the average
 _MOST_EXACT = 3000  # paths; a page with more is a drawing, whatever their exact boxes
 _ACCENT = re.compile(f"[{ACCENTS}]")
-_LETTER_SPACED = re.compile(r"\n(?:[^\W\d] ){4}")
+_LETTER_SPACED = re.compile(r"\n[^\W\d] (?:[^\W\d] ){3}")
 _INLINE_ROLES = frozenset(
     {"Span", "Link", "Em", "Strong", "Sub", "Quote", "Reference", "Annot", "Lbl", "LBody", "NonStruct"}
 )
@@ -71,8 +75,7 @@ def read_page(page: pymupdf.Page, *, with_tags: bool, audit: bool, limits: Limit
         raise too_many
     pictures = _prepared(shown.m_internal, limits.tag_depth)
 
-    text_page = pymupdf.TextPage(shown)
-    blocks = text_page.extractDICT()["blocks"]
+    blocks = blocks_of(shown)
     content, painting = _filled(blank, blocks, pictures)
     if len(content.spans) + len(content.shapes) + len(content.images) > limits.page_objects:
         raise too_many
@@ -82,19 +85,20 @@ def read_page(page: pymupdf.Page, *, with_tags: bool, audit: bool, limits: Limit
     needs_all = (not is_plain and RIGHT_TO_LEFT.search(text)) or _LETTER_SPACED.search("\n" + text)
     spread = _spread_typewriter_fonts(content.spans)
     if needs_all or spread or (not is_plain and _ACCENT.search(text)):
-        pairs = zip(blocks, text_page.extractRAWDICT()["blocks"], strict=True)
+        pairs = zip(blocks, blocks_of(shown, with_glyphs=True), strict=True)
         blocks = [raw if needs_all or _needs_glyphs(block, spread) else block for block, raw in pairs]
         content, painting = _filled(blank, blocks, pictures)
+    paths = cache(page.get_cdrawings)  # a second pass, which few pages need
     if any(s.stroked and min(s.x1 - s.x0, s.y1 - s.y0) > THICKEST_RULE for s in content.shapes):
         painting.is_complete = len(content.shapes) < _MOST_EXACT
         if painting.is_complete:
-            strokes, painting.thick_strokes = read_strokes(page)
+            strokes, painting.thick_strokes = read_strokes(page, paths())
             content = replace(content, shapes=[*(s for s in content.shapes if not s.stroked), *strokes])
-    painting.glyph_boxes = lambda: list(_glyph_boxes(text_page.extractRAWDICT()["blocks"]))
+    painting.glyph_boxes = lambda: list(_glyph_boxes(blocks_of(shown, with_glyphs=True)))
     if any(tag.role == "Figure" for tag in content.tags):
         add_alt_texts(page, content.tags)
     content = without_hidden_text(content, painting, picture_of(page, content.width, content.height))
-    content = with_drawn_marks(page, content)
+    content = with_drawn_marks(page, content, paths)
     unshown = unshown_text(page, shown, text) if audit else []
     return replace(content, set_aside=content.set_aside + unshown) if unshown else content
 
@@ -138,15 +142,16 @@ def _prepared(text_page: Any, deepest: int) -> list[tuple[int, Rect]]:
 
     def prepare(block: Any, depth: int) -> None:
         nonlocal texts
-        is_after_image = False
+        before, kind_before = None, None
         while block:
             kind = block.type
             if kind == _TEXT:
                 texts += 1
-                is_before_image = block.next and block.next.type == _IMAGE
-                if is_after_image or is_before_image or block.bbox.x0 == block.bbox.x1:
+                if kind_before == _IMAGE or (box := block.bbox).x0 == box.x1:
                     _give_width(block)
             elif kind == _IMAGE:
+                if kind_before == _TEXT:
+                    _give_width(before)
                 box = block.bbox
                 pictures.append((texts, rect_of(box)))
                 box.x0 = box.x1 = 2 * FAR  # out of sight, or PyMuPDF would encode it as a file
@@ -157,7 +162,7 @@ def _prepared(text_page: Any, deepest: int) -> list[tuple[int, Rect]]:
                     box.x1 += 1
                 here = mupdf.ll_fz_stext_page_block_iterator_begin_from(text_page, block, None)
                 prepare(mupdf.ll_fz_stext_page_block_iterator_down(here).block, depth + 1)
-            is_after_image, block = kind == _IMAGE, block.next
+            before, kind_before, block = block, kind, block.next
 
     prepare(text_page.first_block, 0)
     return pictures
@@ -207,8 +212,7 @@ def _collect(
                 _collect_line(line, tag, content.spans, painting)
             spans_after.append(len(content.spans))
         elif kind == _VECTOR and block["alpha"]:
-            x0, y0, x1, y1 = block["bbox"]
-            shape = Shape(x0, y0, x1, y1, block["isrect"], block["stroked"], block["color"])
+            shape = Shape._make(block["bbox"] + _PAINT_OF(block))
             content.shapes.append(shape)
             if not shape.stroked:
                 painting.fills.append((len(content.spans), shape))
@@ -228,13 +232,13 @@ def _collect_line(line: dict[str, Any], tag: Tag | None, spans: list[Span], pain
         0 if across > 0.99 else 1 if down > 0.99 else 2 if across < -0.99 else 3 if down < -0.99 else SLANTED
     )
     growing: Span | None = None  # the last span, while words can still be added to it
+    look = None
     for raw in line["spans"]:
-        size, flags = raw["size"], raw["char_flags"]
-        if flags & mupdf.FZ_STEXT_SYNTHETIC_LARGE and not rotation:
-            continue  # a space that MuPDF guessed from a gap; the gap itself says more
+        if raw["char_flags"] & _GUESSED_SPACE and not rotation:
+            continue  # the gap itself says more
+        if look != (look := _LOOK_OF(raw)):
+            size, style, is_painted = _appearance(look)
         x0, y0, x1, y1 = raw["bbox"]
-        font = raw["font"]
-        style = style_of(font, size, raw["color"], raw["flags"], flags)
         x, y = raw["origin"]
         if rotation == 0:
             y0, y1 = y - ASCENT * size, y + DESCENT * size
@@ -245,7 +249,6 @@ def _collect_line(line: dict[str, Any], tag: Tag | None, spans: list[Span], pain
         elif rotation == 1:
             x0, x1 = x - DESCENT * size, x + ASCENT * size
         first = len(spans)
-        is_painted = flags & _PAINTED and (raw["alpha"] or flags & mupdf.FZ_STEXT_CLIPPED)
         text = raw["text"] if "text" in raw else "".join([glyph["c"] for glyph in raw["chars"]])
         if "chars" in raw and not rotation:
             glyphs = [Word(c["c"], *c["bbox"]) for c in raw["chars"]]
@@ -268,6 +271,14 @@ def _collect_line(line: dict[str, Any], tag: Tag | None, spans: list[Span], pain
             growing = spans[-1] if is_painted and not rotation and len(text) > 2 else None
         if not is_painted:
             painting.unpainted.update(range(first, len(spans)))
+
+
+@lru_cache(maxsize=4096)
+def _appearance(look: tuple[str, float, int, int, int, int]) -> tuple[float, Style, bool]:
+    """A span's exact size, its style, and whether it is painted."""
+    font, size, color, font_flags, paint_flags, alpha = look
+    is_painted = paint_flags & _PAINTED and (alpha or paint_flags & mupdf.FZ_STEXT_CLIPPED)
+    return size, style_of(font, size, color, font_flags, paint_flags), bool(is_painted)
 
 
 @lru_cache(maxsize=4096)

@@ -1,5 +1,6 @@
 """A PDF's own dictionaries, arrays and strings, through MuPDF's low-level interface."""
 
+from collections.abc import Container
 from typing import Any
 
 import pymupdf
@@ -19,11 +20,12 @@ def items_of(array: Any) -> list[Any]:
     return [mupdf.pdf_array_get(array, index) for index in range(mupdf.pdf_array_len(array))]
 
 
-def entries_of(dictionary: Any) -> list[tuple[Any, Any]]:
-    """Its keys, as PDF names, and its values."""
-    count = mupdf.pdf_dict_len(dictionary)
+def entries_of(dictionary: Any, skip: Container[int] = ()) -> list[tuple[Any, Any]]:
+    """Its keys, as PDF names, and its values, but for the objects whose numbers are in `skip`."""
     return [
-        (mupdf.pdf_dict_get_key(dictionary, n), mupdf.pdf_dict_get_val(dictionary, n)) for n in range(count)
+        (mupdf.pdf_dict_get_key(dictionary, n), mupdf.pdf_dict_get_val(dictionary, n))
+        for n in range(mupdf.pdf_dict_len(dictionary))
+        if not skip or mupdf.ll_pdf_to_num(mupdf.ll_pdf_dict_get_val(dictionary.m_internal, n)) not in skip
     ]
 
 

@@ -1,6 +1,9 @@
 """What the structure tree holds beyond the tags that come with a page's text."""
 
 from collections import deque
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
 from typing import Any
 
 import pymupdf
@@ -42,18 +45,19 @@ def is_tagged(pdf: pymupdf.Document) -> bool:
 def tags_headings(pdf: pymupdf.Document) -> bool:
     """Whether the tree marks any heading. One that does not was made by a tool, with no eye for structure."""
     root = in_catalog(pdf, "StructTreeRoot")
-    waiting = deque([root])
-    for _ in range(_NODES_TO_SAMPLE):
-        if not waiting:
-            break
-        node = waiting.popleft()
-        role = _role(root, node)
-        if role in _HEADINGS:
-            return True
-        if role not in ("P", "Table", "L", "TOC", "Figure"):
-            kids = mupdf.pdf_dict_gets(node, "K")
-            waiting.extend(filter(mupdf.pdf_is_dict, items_of(kids) or [kids]))
-    return False
+    return any(role in _HEADINGS for role in islice(_roles_by_depth(root), _NODES_TO_SAMPLE))
+
+
+def _roles_by_depth(root: Any) -> Iterator[str]:
+    """Those of the nodes that could be headings. Of thousands of kids, only those asked for are read."""
+    parents = deque([root])
+    while parents:
+        kids = mupdf.pdf_dict_gets(parents.popleft(), "K")
+        listed = map(partial(mupdf.pdf_array_get, kids), range(mupdf.pdf_array_len(kids)))
+        for node in filter(mupdf.pdf_is_dict, listed if mupdf.pdf_is_array(kids) else [kids]):
+            yield (role := _role(root, node))
+            if role not in ("P", "Table", "L", "TOC", "Figure"):
+                parents.append(node)
 
 
 def add_alt_texts(page: pymupdf.Page, tags: list[Tag]) -> None:

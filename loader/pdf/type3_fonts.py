@@ -57,6 +57,7 @@ class Type3Fonts:
     def __init__(self, pdf: pymupdf.Document) -> None:
         self._pdf = mupdf.pdf_specifics(pdf.this)
         self._scales: dict[int, float] = {}  # by the font's object number
+        self._unscaled: set[int] = set()  # the fonts that most pages have, and that need no second look
         self._visited: set[int] = set()  # pages and forms
         self._by_resources: dict[int, dict[str, float]] = {}
 
@@ -81,14 +82,13 @@ class Type3Fonts:
         number = mupdf.pdf_to_num(resources)
         if number and number in self._by_resources:
             return self._by_resources[number]
-        fonts = entries_of(mupdf.pdf_dict_gets(resources, "Font"))
         scales = {
             f"/{mupdf.pdf_to_name(name)}": scale
-            for name, font in fonts
+            for name, font in entries_of(mupdf.pdf_dict_gets(resources, "Font"), skip=self._unscaled)
             if (scale := self._scale_of(font)) != 1
         }
         self._by_resources[number] = scales
-        for _, form in entries_of(mupdf.pdf_dict_gets(resources, "XObject")):
+        for _, form in entries_of(mupdf.pdf_dict_gets(resources, "XObject"), skip=self._visited):
             if self._is_new(form) and mupdf.pdf_to_name(mupdf.pdf_dict_gets(form, "Subtype")) == "Form":
                 own = mupdf.pdf_dict_gets(form, "Resources")
                 if inner := self._scales_in(own) if own.m_internal else scales:
@@ -100,6 +100,8 @@ class Type3Fonts:
         if not number or number not in self._scales:
             is_type3 = mupdf.pdf_to_name(mupdf.pdf_dict_gets(font, "Subtype")) == "Type3"
             self._scales[number] = self._mend_font(font) if is_type3 else 1
+            if number and self._scales[number] == 1:
+                self._unscaled.add(number)
         return self._scales[number]
 
     def _mend_font(self, font: Any) -> float:
