@@ -33,6 +33,7 @@ _SERIES = 2.2  # the most that the other blocks in its style count for a heading
 _PLAIN_SIGN = 3.0
 _AMONG_ENTRIES = 6.0
 _SUBTITLE = 6.0
+_NUMBERED_TITLE = 2.0
 _STACKED = 3.0
 _HEADS_NOTHING = 5.0
 _TAGGED_AS_TEXT = 3.0  # against a heading, where the tags mark others but not this one
@@ -74,8 +75,19 @@ def _heed_plain_signs(roles: dict[Role, Features], odds: dict[Role, float]) -> N
     heading, furniture = roles.get("heading"), roles.get("furniture")
     if heading and heading["named section"] and heading["bold"] and heading["lines"] < 3:
         odds["heading"] += _PLAIN_SIGN
+    elif heading and _is_numbered_title(heading):
+        odds["heading"] += _NUMBERED_TITLE
     if furniture and not recurs(furniture) and odds.get("heading", 0) > _PLAIN_SIGN:
         odds["furniture"] -= odds["heading"]
+
+
+def _is_numbered_title(features: Features) -> bool:
+    """Whether it is a short line of a count, over a paragraph: a heading even in the text's own style."""
+    is_counted = features["has a parent"] or features["blocks to sibling"] > 1
+    is_title = features["lines"] == 1 and features["share of the column"] < 0.7 and features["words"] > 0
+    is_clause = features["sentence"] or features["ends in a colon"] or features["starts small"]
+    is_over_text = features["next: length"] > 100 and not features["next: marker"]
+    return bool(is_counted and is_title and is_over_text and not is_clause)
 
 
 def _heed_entries(proposals: list[Proposal], odds: Odds) -> None:

@@ -299,3 +299,9 @@ def test_parts_in_another_language_hold_their_sections():
 def test_lettered_clauses_stand_under_their_section_in_the_same_style():
     titles = ["1. Supply", "(a) Pressure", "(b) Metering", "2. Payment", "(a) Rates", "(b) Arrears"]
     assert levels_of(*((title, 13) for title in titles)) == [1, 2, 2, 1, 2, 2]
+
+
+def test_numbered_titles_in_the_style_of_the_text_are_headings_over_their_paragraphs():
+    titles = ["1. Rivers", "2. ESAs", "3. Wells"]
+    pdf = sections([("Sources", {"size": 14}), *((title, {"size": 10, "font": "helv"}) for title in titles)])
+    assert outline(pdf.load()) == [(1, "Sources"), *((2, title) for title in titles)]
