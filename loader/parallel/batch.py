@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, wait
 from contextlib import closing, suppress
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -41,28 +41,47 @@ def convert_files(
             for path, result in results:
                 yield path, result if isinstance(result, LoadError) else convert(result)
         return
-    most_ahead = _FILES_AHEAD_PER_WORKER * workers
-    waiting = iter(paths)
-    first = list(islice(waiting, most_ahead))
-    convert_and_pickle = partial(_pickled, convert)
+    yield from convert_each(((path, convert) for path in paths), workers, options)
 
-    def load_one(path: File, result: Future[bytes], session: AnySession) -> None:
+
+def convert_each(
+    files: Iterable[tuple[File, Callable[[Document], T]]],
+    workers: int,
+    options: Options,
+    meanwhile: Callable[[], None] = lambda: None,
+) -> Generator[tuple[File, T | LoadError], None, None]:
+    """As `convert_files`, with a function for each file, which workers must be able to import.
+
+    `meanwhile` is called once the workers have their first files.
+    """
+    most_ahead = _FILES_AHEAD_PER_WORKER * workers
+    waiting = iter(files)
+    first = list(islice(waiting, most_ahead))
+    started: deque[tuple[File, Future[bytes]]] = deque()
+
+    def start(path: File, convert: Callable[[Document], T]) -> None:
+        started.append((path, result := Future[bytes]()))
+        pool.submit(partial(load_one, path, convert, result))
+
+    def load_one(
+        path: File, convert: Callable[[Document], T], result: Future[bytes], session: AnySession
+    ) -> None:
         try:
             job = Job(name_of(path), read_bytes(path, options.limits.file_bytes), options)
-            result.set_result(load_with_helpers(session, job, pool, workers - 1, convert_and_pickle))
+            result.set_result(load_with_helpers(session, job, pool, workers - 1, partial(_pickled, convert)))
         except Exception as error:
             result.set_exception(error)
 
     with closing(Pool(workers, options.limits.memory_bytes)) as pool:
-        pool.grow(max(len(first), sum(map(_size, first)) // _BYTES_PER_WORKER + 1) if first else 0)
-        started: deque[tuple[File, Future[bytes]]] = deque()
-        for path in chain(first, waiting):
-            started.append((path, Future()))
-            pool.submit(partial(load_one, *started[-1]))
-            if len(started) >= most_ahead:
-                yield _wait_for(*started.popleft())
+        size = sum(_size(path) for path, _ in first)
+        pool.grow(max(len(first), size // _BYTES_PER_WORKER + 1) if first else 0)
+        for file in first:
+            start(*file)
+        meanwhile()
         while started:
             yield _wait_for(*started.popleft())
+            for file in islice(waiting, 1):
+                start(*file)
 
 
 def _can_be_imported(function: object) -> bool:
