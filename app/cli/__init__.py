@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import sys
 from collections.abc import Iterator, Mapping
 from importlib import import_module
@@ -46,6 +47,8 @@ class _Commands(click.Group):
         if isinstance(sys.stdout, io.TextIOWrapper):  # data is UTF-8, whatever the locale
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
         atexit.register(gc.freeze)  # the last collection would take a tenth of a short run
+        # NumPy's threads would gain little here, and only a process without threads can fork its workers.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         try:
             super().invoke(ctx)
         except PinciteError as error:
