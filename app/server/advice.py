@@ -1,8 +1,5 @@
 """What to do about a file or a page, with commands that work from any folder."""
 
-import shlex
-import subprocess
-import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,6 +8,7 @@ from typing import Any, TypedDict
 
 from pincite.indexing import IndexedFile
 from pincite.indexing.storage.records import file_digest, is_remote
+from pincite.loader.export.escaping import shell_command
 from pincite.loader.model.errors import LoadError, PasswordError
 from pincite.loader.model.options import DEFAULT_LANGUAGE
 from pincite.loader.model.report import OCR_IS_OFF, PageReport
@@ -34,7 +32,7 @@ class Advice:
 
     def command(self, *arguments: object) -> str:
         words = [printable(str(word)) for word in ("pincite", *arguments, "--index", self.location)]
-        return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
+        return shell_command(words)
 
     def serve_command(self, port: int, origins: Sequence[str]) -> str:
         allowed = [word for origin in origins for word in ("--allow-origin", origin)]

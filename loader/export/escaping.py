@@ -2,6 +2,10 @@
 
 import json
 import re
+import shlex
+import subprocess
+import sys
+from collections.abc import Sequence
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 
@@ -9,6 +13,11 @@ _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u20
 def for_terminal(text: str) -> str:
     """The text on one line, with each control character spelled out as in Python."""
     return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def shell_command(words: Sequence[str]) -> str:
+    """The command as it is typed on this system."""
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
 
 
 def escaped_json(text: str) -> str:
