@@ -8,7 +8,6 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -17,10 +16,10 @@ import psutil
 import pincite
 from pincite.indexing.models.embedders import load_embedder, normalized
 from pincite.indexing.storage.parquet import ParquetFolder
-from pincite.indexing.storage.records import Stamp, StoredFile
 from pincite.indexing.storage.remote import Remote
 from pincite.indexing.storage.server import Server
 from pincite.indexing.storage.server_address import ServerAddress
+from pincite.indexing.sync.preparing import Preparer
 from pincite.indexing.sync.settings import Settings
 
 
@@ -52,7 +51,7 @@ def measure(files: list[Path], folder: Path) -> None:
         yield
         seconds[stage] += time.process_time() - start
 
-    settings, embedder = Settings(), load_embedder()
+    chunker, embedder = Settings().chunker(), load_embedder()
     parquet = ParquetFolder(Remote(str(folder / "parquet"), {}))
     pages = count = 0
     with chroma_server(folder / "chroma") as (url, pid):
@@ -61,12 +60,12 @@ def measure(files: list[Path], folder: Path) -> None:
         for file in files:
             with timed("load"):
                 document = pincite.load(file, workers=1, audit=False, ocr="off")
-            with timed("chunk"):
-                chunks = settings.chunks(document, embedder)
+            with timed("chunk and pack"):
+                stored = Preparer(str(file), "", chunker)(document)
+                chunks = stored.chunks
             with timed("embed"):
                 vectors = normalized([embedder.embed_documents([chunk.embed_text])[0] for chunk in chunks])
-            record = replace(settings.record(str(file), Stamp(), document), chunks=len(chunks))
-            stored = StoredFile(record, chunks, vectors)
+            stored.vectors = vectors
             with timed("write Parquet"):
                 parquet.put(stored)
             with timed("send to Chroma"):

@@ -27,6 +27,7 @@ from pincite.indexing.models.embedders import load_embedder, normalized
 from pincite.indexing.storage.records import Stamp, StoredFile
 from pincite.indexing.storage.sink import SETTINGS
 from pincite.indexing.storage.store import Store
+from pincite.indexing.sync.preparing import Preparer
 from pincite.indexing.sync.settings import Settings
 
 SAMPLE_PDF = Path(__file__).parent.parent / "examples/form.pdf"
@@ -93,22 +94,21 @@ def time_indexing(document: pincite.Document, scratch: Path) -> None:
 def fill(location: Path, documents: list[pincite.Document], size: int) -> None:
     """Copies of the documents up to `size` chunks, with mixes of a few real vectors, to save an hour."""
     settings, embedder, chance = Settings(), load_embedder(), np.random.default_rng(0)
-    chunked = [(document, settings.chunks(document, embedder)) for document in documents]
-    texts = [chunk.embed_text for _, chunks in chunked for chunk in chunks]
+    files = [Preparer(document.source, "", settings.chunker())(document) for document in documents]
+    texts = [chunk.embed_text for file in files for chunk in file.chunks]
     real = np.array(embedder.embed_documents(texts[:: max(1, len(texts) // REAL_VECTORS)]))
     store = Store(location, create=True)
     with store.writing(None):
         store.set(SETTINGS, asdict(settings))
-        for number, (document, chunks) in enumerate(cycle(chunked)):
+        for number, file in enumerate(cycle(files)):
+            chunks = file.chunks
             if size <= 0:
                 break
             vectors = normalized(
                 sum(real[chance.integers(len(real), size=len(chunks))] / part for part in (1, 2, 3))
             )
-            record = settings.record(f"/{number}/{Path(document.source).name}", Stamp(), document)
-            record = replace(record, chunks=len(chunks))
-            copies = [replace(chunk, source=record.path) for chunk in chunks]
-            store.put(StoredFile(record, copies, vectors))
+            record = replace(file.record, path=f"/{number}/{Path(file.record.path).name}")
+            store.put(StoredFile(settings.stamped(record, Stamp()), chunks, vectors, rows=file.rows))
             size -= len(chunks)
     store.close()
 

@@ -10,12 +10,14 @@ from pincite.chunking import Chunk
 from pincite.chunking.citing import cite_in_chunks
 from pincite.chunking.parameters import FEWEST_TOKENS
 from pincite.indexing.errors import EmbedderError, NotIndexedError
-from pincite.indexing.models.embedders import Embeddings, normalized
+from pincite.indexing.models.embedders import NO_EMBEDDER, Embeddings, normalized
 from pincite.indexing.models.rerankers import Reranker
+from pincite.indexing.search import parameters
 from pincite.indexing.search.citing import Among, given_runs, likely_runs
 from pincite.indexing.search.filters import allowed_chunks, ambiguous, select_files, selected_records
 from pincite.indexing.search.hits import Hit, Hits
 from pincite.indexing.search.languages import understands
+from pincite.indexing.search.on_demand import OnDemand
 from pincite.indexing.search.parameters import RERANKED_HITS, RESCORED_HITS
 from pincite.indexing.search.ranking import Mode, rank
 from pincite.indexing.search.refining import refined
@@ -25,13 +27,15 @@ from pincite.indexing.search.where import Where, predicate
 from pincite.indexing.search.widen import widen
 from pincite.indexing.storage.documents import unpack
 from pincite.indexing.storage.metadata import Metadata, Value
+from pincite.indexing.storage.missing_vectors import incomplete_files
 from pincite.indexing.storage.records import FileRecord, IndexedFile, file_status, indexed_file
 from pincite.indexing.storage.server_address import public_location
 from pincite.indexing.storage.sink import SETTINGS
 from pincite.indexing.storage.store import Store
 from pincite.indexing.sync.descriptions import Description, MetadataOption, TitleOption, describer
-from pincite.indexing.sync.local import LocalRun, sync_locally
-from pincite.indexing.sync.report import Progress, SyncReport
+from pincite.indexing.sync.embedding import embed_missing
+from pincite.indexing.sync.local import LocalRun, sync_locally, thread_count
+from pincite.indexing.sync.report import Progress, SyncReport, TwoStageProgress
 from pincite.indexing.sync.settings import RequestedSettings, Settings
 from pincite.indexing.sync.uploads import add_file, redo_added_files
 from pincite.loader import Document, Limits, load
@@ -88,11 +92,18 @@ class Index:
         """What the next sync will use: the settings that were given, over those that are recorded."""
         return self._requested.merged(self._store.get(SETTINGS))
 
+    @property
+    def missing_vectors(self) -> int:
+        """How many chunks are still to be embedded."""
+        self._store.refresh()
+        return sum(incomplete_files(self._store.catalog).values())
+
     def sync(
         self,
         *paths: Paths,
         metadata: MetadataOption = None,
         title: TitleOption = None,
+        embed: bool = True,
         progress: Progress | None = None,
         password: str | None = None,
         workers: int | None = None,
@@ -107,14 +118,47 @@ class Index:
         `reader` and `use_struct_tree`, as `load` does; the index keeps them for later syncs.
         `describe` is as in `load`, for the files that this call reads.
 
+        The text is stored first, and then `embed` is called, unless that is False. A Chroma server gets each
+        file with its vectors.
+
         With no paths, it brings the added files in line with the index's settings.
         """
         run = self._local_run(password, workers, limits, describe, reading)
-        if paths:
-            return sync_locally(run, as_paths(*paths), describer(metadata, title), progress)
-        if metadata is not None or title is not None:
+        if not paths and (metadata is not None or title is not None):
             raise ValueError("`metadata` and `title` need paths; to change an added file's, add it again")
-        return redo_added_files(run, progress)
+        embeds_later = embed and paths and not self._store.server and self.settings.embedder != NO_EMBEDDER
+        stages = TwoStageProgress(progress) if progress and embeds_later else None
+        if paths:
+            described = describer(metadata, title)
+            report = sync_locally(run, as_paths(*paths), described, stages.reading if stages else progress)
+        else:
+            report = redo_added_files(run, progress)
+        if embed:
+            report.embedded += self.embed(progress=stages.embedding if stages else None, workers=workers)
+        if stages:
+            stages.finish()
+        return report
+
+    def embed(
+        self, paths: Paths | None = None, *, progress: Progress | None = None, workers: int | None = None
+    ) -> int:
+        """Gives a vector to each chunk that lacks one, in all files or in those that `paths` select.
+
+        Returns how many were embedded. `progress` counts chunks. If it is stopped, the next call goes on.
+        """
+        self._store.refresh()
+        file_ids, publishes = None, True
+        if paths is not None:
+            with self._reading() as snapshot:
+                file_ids = selected_records(snapshot, paths, predicate(None)).keys()
+                publishes = len(snapshot) > parameters.EXACT_LIMIT  # a search of fewer does not ask Chroma
+        threads = thread_count(workers)
+        count = embed_missing(
+            self._store, file_ids, self._load_embedder, threads, self.lock_timeout, progress
+        )
+        if publishes:
+            self._store.publish(self.lock_timeout)
+        return count
 
     def add(
         self,
@@ -222,6 +266,8 @@ class Index:
         `where` filters by the files' metadata, as in Chroma: `{"year": {"$gte": 2022}}`.
         `files` are paths, folders, names or globs; `heading` is a phrase in one of a chunk's headings.
         `rerank` is True for the default cross-encoder, another's name, or a function.
+
+        Where vectors are missing, those of the best chunks by keywords are made now, and kept.
         """
         check_choice("mode", mode, get_args(Mode))
         query, passes = printable(query), predicate(where)
@@ -238,16 +284,19 @@ class Index:
         vector = normalized(embedder.embed_query(query)) if embedder else None
         if vector is not None:
             self._store.check_dimensions(vector)
+        on_demand = OnDemand(embedder) if embedder else None
         with self._reading() as snapshot:
             mask = allowed_chunks(snapshot, files, pages, heading, types, passes)
             count = max(k, RERANKED_HITS) if rerank else k
             ranking = rank(
-                snapshot, query, vector, mode, mask, max(count, RESCORED_HITS), self._store.nearest
+                snapshot, query, vector, mode, mask, max(count, RESCORED_HITS), self._store.nearest, on_demand
             )
             found = [
                 (snapshot.chunk(position), score, snapshot.record(position))
                 for position, score in zip(ranking.positions.tolist(), ranking.scores.tolist(), strict=True)
             ]
+        if on_demand:
+            on_demand.keep(snapshot.catalog)
         statuses = {record: file_status(record) for record in {record for *_, record in found}}
         hits = [
             Hit(chunk, score, query, statuses[record], metadata=dict(record.metadata))

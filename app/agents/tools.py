@@ -10,6 +10,7 @@ from pincite.agents.reading import excerpt, outline_lines, text_lines
 from pincite.chunking import Chunk
 from pincite.indexing import Hit, Index, IndexedFile
 from pincite.indexing.search.where import Where
+from pincite.indexing.storage.records import embedded_percent
 from pincite.loader import Document
 from pincite.loader.export.highlight import highlight_png, page_png
 from pincite.loader.model.errors import PinciteError
@@ -109,7 +110,12 @@ class Tools:
             if hits and all(h.is_weak for h in hits)
             else []
         )
-        return self._answer(["\n\n".join(doubt + texts) or "Nothing found."])
+        lines = ["\n\n".join(doubt + texts) or "Nothing found."]
+        if (
+            percent := embedded_percent(self._index.files(scope) if self._index.missing_vectors else [])
+        ) < 100:
+            lines.append(f"[Only {percent}% is searchable by meaning so far: try the files' own words too.]")
+        return self._answer(lines)
 
     def view(self, file: str, page: int = 1, id: str | int = "") -> bytes:
         """See a `page` as a picture; or, by its `id`, a hit, figure or table, highlighted on its page."""

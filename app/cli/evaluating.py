@@ -12,6 +12,7 @@ from pincite.cli.outputs import emit
 from pincite.cli.syncing import (
     SyncOptions,
     as_usage_error,
+    embed,
     embedder_option,
     index_option,
     open_index,
@@ -75,7 +76,11 @@ def evaluate_command(
 
     questions = read_questions(questions_path)
     with open_index(location, embedder, create=bool(paths)) as index, as_usage_error():
-        scope = synced_scope(index, paths, (), options) if paths else None
+
+        def embed_scope(scope: list[str] | None) -> int:
+            return embed(index, scope, options["workers"]) if index.missing_vectors else 0
+
+        scope = synced_scope(index, paths, (), options, embed_scope)
         modes = modes or (("keyword",) if index.settings.embedder == NO_EMBEDDER else _MODES)
         for max_tokens in sizes:
             check_sizes(max_tokens, 0)

@@ -25,22 +25,25 @@ from pincite.cli.outputs import emit
 from pincite.cli.syncing import (
     SyncOptions,
     as_usage_error,
+    embed,
     embedder_option,
     index_option,
     open_index,
     progress_bar,
     report_problems,
     report_unknown,
-    sync,
     sync_options,
+    sync_text,
     synced_scope,
     waiting,
 )
+from pincite.cli.vectors import embed_before_search, report_missing_vectors
 from pincite.cli.watching import Watcher
 from pincite.loader.export.escaping import for_terminal, json_line
 from pincite.loader.model.options import LoadOptions
 
 if TYPE_CHECKING:
+    from pincite.indexing import IndexedFile
     from pincite.indexing.search.ranking import Mode
     from pincite.indexing.search.where import Where
 
@@ -98,6 +101,9 @@ def chunk(
 )
 @click.option("--watch", is_flag=True, help="Go on running, and sync whenever the PDFs change.")
 @click.option("--added", is_flag=True, help="In place of PATHs, apply the index's settings to added files.")
+@click.option(
+    "--vectors", is_flag=True, help="In place of PATHs, only embed the chunks that have no vector yet."
+)
 def index_command(
     paths: tuple[str, ...],
     location: str,
@@ -109,13 +115,14 @@ def index_command(
     parquet: str | None,
     watch: bool,
     added: bool,
+    vectors: bool,
     **options: Unpack[SyncOptions],
 ) -> None:
     """Bring the index in line with these PDFs. Only what changed is read again."""
     from pincite.indexing import sync_on_ray
 
-    if added == bool(paths) or (added and (address or watch)):
-        raise click.UsageError("give either PATHs, or --added without --ray and --watch")
+    if [bool(paths), added, vectors].count(True) != 1 or (not paths and (address or watch)):
+        raise click.UsageError("give either PATHs, or --added or --vectors without --ray and --watch")
     if address and watch:
         raise click.UsageError("--watch cannot be used with --ray")
     if address:
@@ -137,6 +144,10 @@ def index_command(
         report_problems(report, paths)
     elif parquet or any("://" in path for path in paths):
         raise click.UsageError("--parquet, and a PATH that is a URL, need --ray")
+    elif vectors:
+        with open_index(location, embedder, create=False) as index:
+            click.echo(f"Chunks embedded: {embed(index, None, options['workers'])}.", err=True)
+        return
     else:
         with open_index(
             location, embedder, max_tokens=max_tokens, overlap=overlap, tokenizer=tokenizer
@@ -144,7 +155,8 @@ def index_command(
             if watch:
                 Watcher(index, [*map(Path, paths)], options).run()
                 return
-            report = sync(index, None if added else paths, **options)
+            report = sync_text(index, None if added else paths, options)
+            report.embedded += embed(index, None, options["workers"])
     click.echo(report, err=True)
 
 
@@ -196,9 +208,20 @@ def search(
     embedder: str | None,
     **options: Unpack[SyncOptions],
 ) -> None:
-    """Search the index. With PATHs, first sync those, and search only them."""
+    """Search the index. With PATHs, first sync those, and search only them.
+
+    It waits for missing vectors only if they take seconds, or with --mode vector.
+    """
     with open_index(location, embedder, create=bool(paths)) as index:
-        scope = synced_scope(index, paths, files, options) if paths else list(files) or None
+
+        def searched_files(scope: list[str] | None) -> list["IndexedFile"]:
+            """Empty where the index is complete, since listing them checks each against the disk."""
+            return index.files(scope, where=where) if index.missing_vectors else []
+
+        def embed_scope(scope: list[str] | None) -> int:
+            return embed_before_search(index, searched_files(scope), mode, options["workers"])
+
+        scope = synced_scope(index, paths, files, options, embed_scope)
         report_unknown(index, files)
         with as_usage_error():
             hits = index.search(
@@ -215,12 +238,14 @@ def search(
         is_widened = bool(widen or section)
         if is_widened:
             hits = [index.widen(hit, widen or 1000, section=section) for hit in hits]
+        searched = [] if mode == "keyword" else searched_files(scope)
     for number, hit in enumerate(hits, 1):
         if as_json:
             emit(json_line(hit.to_dict()))
         else:
             print_hit(number, hit, whole=is_widened)
     report_fit(hits)
+    report_missing_vectors(index, searched)
     if any(hit.status == "missing" for hit in hits):
         note("`pincite remove PATH` takes a file or folder that is gone out of the index")
     save_highlights(hits, png, pdf, options["password"])
@@ -244,6 +269,7 @@ def files_command(paths: tuple[str, ...], where: "Where | None", as_json: bool, 
         else:
             name = for_terminal(shown_path(file.path) + (f" ({remark})" if remark else ""))
             click.echo(f"{file.status:<8}{file.pages:>6}{file.chunks:>8}  {name}")
+    report_missing_vectors(index, files)
 
 
 @click.command()

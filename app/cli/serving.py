@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 import click
 
-from pincite.cli.syncing import SyncOptions, embedder_option, index_option, open_index, sync, sync_options
+from pincite.cli.syncing import SyncOptions, embedder_option, index_option, open_index, sync_options
 from pincite.cli.watching import Watcher
 from pincite.loader.export.escaping import for_terminal
 from pincite.loader.model.errors import PinciteError, system_cause
@@ -65,26 +65,28 @@ def serve(
 
     _check_paths(paths)
     with _listening(HOST, port) as listener, open_index(location, embedder, create=bool(paths)) as index:
-        if paths:
-            click.echo(sync(index, paths, **reading), err=True)
         app = create_app(index, password=reading["password"], origins=origins)
         url = f"http://{HOST}:{listener.getsockname()[1]}/"
         app.state.credentials.on_sign_in = lambda: click.echo(
             f"A browser has signed in. For another, open {sign_in_link(app, url)}", err=True
         )
         watcher = Watcher(index, paths, reading)
+        app.state.sync_state = lambda: watcher.state
         config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2)
-        warming = threading.Thread(target=_warm_up, args=[index])
-        warming.start()
         with suppress(KeyboardInterrupt), ExitStack() as cleanup:
+            cleanup.enter_context(watcher.in_background())
+            watcher.wait_for_first_files()
+            if watcher.has_failed:
+                raise click.exceptions.Exit(1)
+            warming = threading.Thread(target=_warm_up, args=[index])
+            warming.start()
+            cleanup.callback(warming.join)
             if not os.environ.get(TOKEN_VARIABLE):
                 click.echo(f"The token for programs is in {for_terminal(str(token_file(index)))}", err=True)
             click.echo(f"Pincite is at {sign_in_link(app, url)} (Ctrl-C stops it)", err=True)
             if opens:
                 click.launch(cleanup.enter_context(_redirect_page(sign_in_link(app, url))).as_uri())
-            cleanup.enter_context(watcher.in_background())
             uvicorn.Server(config).run([listener])
-        warming.join()
 
 
 def _check_paths(paths: Sequence[Path]) -> None:

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NotRequired, TypedDict, TypeVar, Unpack, get_args
+from typing import TYPE_CHECKING, Any, NotRequired, TypedDict, TypeVar, get_args
 
 import click
 
@@ -81,35 +81,68 @@ def open_index(
         )
 
 
-def sync(index: "Index", paths: Sequence[Path | str] | None, **options: Unpack[SyncOptions]) -> "SyncReport":
-    """Syncs the paths, or with None the added files, after any other writer. Reports each failure."""
+def sync_text(index: "Index", paths: Sequence[Path | str] | None, options: SyncOptions) -> "SyncReport":
+    """Syncs the paths, or with None the added files, after any other writer. Reports each failure.
+
+    Vectors are left for later where the index allows that.
+    """
     groups = [] if paths is None else [paths]
     with progress_bar() as progress, as_usage_error():
-        report = waiting(index, lambda: index.sync(*groups, progress=progress, **options))
+        report = waiting(index, lambda: index.sync(*groups, embed=False, progress=progress, **options))
     report_problems(report, paths or [str(index.location)])
     return report
 
 
+def embed(index: "Index", paths: Sequence[str] | None, workers: int | None) -> int:
+    """Completes the vectors of these files, or of all, after any other process that is at it."""
+    with progress_bar("chunks") as progress:
+        return waiting(index, lambda: index.embed(paths, progress=progress, workers=workers))
+
+
 def synced_scope(
-    index: "Index", paths: Sequence[Path], files: Sequence[str], options: SyncOptions
-) -> list[str]:
-    """Syncs the paths, and returns the indexed files there, or those of them that `files` select."""
-    report = sync(index, paths, **options)
+    index: "Index",
+    paths: Sequence[Path],
+    files: Sequence[str],
+    options: SyncOptions,
+    embed_scope: Callable[[list[str] | None], int],
+) -> list[str] | None:
+    """Syncs any paths, and returns the indexed files there, or those of them that `files` select.
+
+    Without paths, that is `files`, or None for all. `embed_scope` gets it, and says how many it embedded.
+    """
+    from pincite.indexing import SyncReport
+
+    report, scope = SyncReport(), list(files) or None
+    if paths:
+        report = sync_text(index, paths, options)
+        failed = [error.source for error in report.failed]
+        scope = [*report.added, *report.updated, *report.unchanged, *report.kept, *failed]
+        if files:
+            scope = list({file.path for file in index.files(files)}.intersection(scope))
+    report.embedded += embed_scope(scope)
     if report.added or report.updated or report.removed:
-        click.echo(report, err=True)
-    failed = [error.source for error in report.failed]
-    scope = [*report.added, *report.updated, *report.unchanged, *report.kept, *failed]
-    return list({file.path for file in index.files(files)}.intersection(scope)) if files else scope
+        click.echo(report if report.embedded else report.file_counts, err=True)
+    return scope
 
 
 @contextmanager
-def progress_bar() -> Iterator["Progress"]:
+def progress_bar(unit: str = "files") -> Iterator["Progress"]:
     """A `progress` function for a sync. It shows a bar on a terminal, once the sync has taken a second."""
     from tqdm import tqdm
 
-    layout = "{percentage:3.0f}%|{bar}| {n:.1f}/{total} files [{elapsed}<{remaining}]"
+    tqdm.monitor_interval = 0  # its thread would keep workers from being forked
+    layout = "{percentage:3.0f}%|{bar}| {n:.0f}/{total} {unit} [{elapsed}<{remaining}]"
     is_hidden = not sys.stderr.isatty()
-    with tqdm(total=1, delay=1, leave=False, smoothing=0, bar_format=layout, disable=is_hidden) as bar:
+    with tqdm(
+        total=1,
+        unit=unit,
+        delay=1,
+        leave=False,
+        miniters=0,
+        smoothing=0,
+        bar_format=layout,
+        disable=is_hidden,
+    ) as bar:
 
         def show(done: float, total: int) -> None:
             bar.total = total

@@ -15,6 +15,7 @@ from starlette.routing import Route
 from pincite.chunking import Chunk
 from pincite.indexing import Hit, IndexedFile
 from pincite.indexing.search.ranking import Mode
+from pincite.indexing.storage.records import embedded_percent
 from pincite.loader.citation import Citation
 from pincite.loader.export.highlight import highlight_pdf, highlight_png
 from pincite.loader.model.errors import LoadError, PasswordError, PinciteError
@@ -40,11 +41,17 @@ _SNIPPET_CHARACTERS = 220
 
 
 def list_files(request: Request) -> Response:
-    files = [_file_json(request, file) for file in _file_cache(request).files(where=requested_where(request))]
+    state = request.app.state.sync_state()  # first, so that an empty one vouches for the files
+    files = _file_cache(request).files(where=requested_where(request))
     advice, (_, port) = _advice(request), request.scope["server"]
     serve = advice.serve_command(port, request.app.state.origins)
     return JSONResponse(
-        {"files": files, "commands": {"index": advice.command("index", "FOLDER"), "serve": serve}}
+        {
+            "files": [_file_json(request, file) for file in files],
+            "state": printable(state),
+            "embedded_percent": embedded_percent(files),
+            "commands": {"index": advice.command("index", "FOLDER"), "serve": serve},
+        }
     )
 
 

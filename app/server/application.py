@@ -56,6 +56,7 @@ def create_app(
     app.state.credentials = credentials
     app.state.file_cache = FileCache(ServedIndex(index), password)
     app.state.origins = origins
+    app.state.sync_state = str  # gives what completes "The index is ...", while a sync is under way
     return app
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 from pincite.chunking import Chunk
 from pincite.chunking.hub import DEFAULT_MAX_TOKENS, DEFAULT_MODEL
 from pincite.chunking.segments import Segment, sections
-from pincite.indexing.models.embedders import CUSTOM, NO_EMBEDDER, load_embedder
+from pincite.indexing.models.embedders import is_named, longest_passage
 from pincite.indexing.sync.settings import Settings
 from pincite.loader import Document
 from pincite.loader.model.elements import Element, Heading
@@ -82,12 +82,9 @@ def text_origin(report: PageReport, pdf: CachedPdf) -> TextOrigin:
 
 def token_limit(settings: Settings) -> int:
     """The most tokens that a chunk of the index may have."""
-    has_usual_limit = settings.embedder in (DEFAULT_MODEL, NO_EMBEDDER) or settings.embedder.startswith(
-        CUSTOM
-    )
-    if not (settings.max_tokens or has_usual_limit):
+    if is_named(settings.embedder) and settings.embedder != DEFAULT_MODEL and not settings.max_tokens:
         with suppress(PinciteError):
-            return min(load_embedder(settings.embedder).max_tokens, DEFAULT_MAX_TOKENS)
+            return min(longest_passage(settings.embedder, None), DEFAULT_MAX_TOKENS)
     return settings.max_tokens or DEFAULT_MAX_TOKENS
 
 

@@ -4,6 +4,7 @@ import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -15,7 +16,7 @@ from pincite.chunking.hub import DEFAULT_MAX_TOKENS, DEFAULT_MODEL, local_file
 from pincite.chunking.tokens import read_tokenizer
 from pincite.indexing.arrays import Floats
 from pincite.indexing.forks import fork_safe_lock
-from pincite.indexing.models.runtimes import TORCH, OnnxModel, load_with_torch
+from pincite.indexing.models.runtimes import TORCH, OnnxModel, load_with_torch, onnx_file
 from pincite.loader.parallel.cores import cpu_count
 from pincite.loader.pdf.source import printable
 
@@ -65,15 +66,13 @@ _FAMILIES = {
 
 
 class OnnxEmbedder:
-    """A model from the hub or a folder. `tokenizer` and `max_tokens` are what to chunk by."""
+    """A model from the hub or a folder."""
 
     def __init__(self, model: str = DEFAULT_MODEL, revision: str | None = None) -> None:
         self.name = embedder_name(model)
-        self._model = OnnxModel(self.name, revision, () if self.name == DEFAULT_MODEL else _CONFIGS)
+        self._usage = _onnx_usage(self.name, revision)
+        self._model = OnnxModel(self.name, revision)
         self.revision = self._model.revision
-        self._usage = _usage(self.name, revision)
-        self.tokenizer = get_tokenizer(self._model.vocabulary)
-        self.max_tokens = self._usage.max_tokens - self.tokenizer.count(self._usage.passage_prefix)
 
     def embed_documents(self, texts: list[str]) -> list[list[float]]:
         if len(texts) == 1:
@@ -106,15 +105,14 @@ class TorchEmbedder:
         self.name = embedder_name(TORCH + model)
         self._model, self.revision = load_with_torch("SentenceTransformer", model, revision)
         self._lock = threading.Lock()  # its tokenizer is not thread-safe
-        self._usage = _with_prompts(_family(model), self._model.prompts)
-        self.tokenizer = get_tokenizer(read_tokenizer(model, revision))
-        self.max_tokens: int = self._model.max_seq_length - self.tokenizer.count(self._usage.passage_prefix)
+        usage = _with_prompts(_family(model), self._model.prompts)
+        self.usage = replace(usage, max_tokens=self._model.max_seq_length)
 
     def embed_documents(self, texts: list[str]) -> list[list[float]]:
-        return self._embed(self._usage.passage_prefix, texts)
+        return self._embed(self.usage.passage_prefix, texts)
 
     def embed_query(self, text: str) -> list[float]:
-        return self._embed(self._usage.query_prefix, [text])[0]
+        return self._embed(self.usage.query_prefix, [text])[0]
 
     def _embed(self, prefix: str, texts: list[str]) -> list[list[float]]:
         with self._lock:
@@ -161,9 +159,23 @@ def embedder_name(embedder: str | Embeddings | None) -> str:
     return CUSTOM + " ".join([type(embedder).__name__, *details])
 
 
-def chunk_limits(embedder: Embeddings | None) -> tuple[Tokenizer, int] | None:
-    """The tokenizer and the most tokens to chunk by for a built-in embedder, and None for any other."""
-    return (embedder.tokenizer, embedder.max_tokens) if isinstance(embedder, NamedEmbedder) else None
+def is_named(embedder: str) -> bool:
+    """Whether the name that an index records is that of a model which Pincite loads itself."""
+    return embedder != NO_EMBEDDER and not embedder.startswith(CUSTOM)
+
+
+@cache
+def model_tokenizer(name: str, revision: str | None) -> Tokenizer:
+    """The tokenizer of a named embedder, without its model."""
+    return get_tokenizer(read_tokenizer(name.removeprefix(TORCH), revision))
+
+
+def longest_passage(name: str, revision: str | None) -> int:
+    """The most tokens of a chunk that a named embedder reads. An ONNX model is fetched, but not loaded."""
+    embedder = load_embedder(name, revision) if name.startswith(TORCH) else None
+    usage = embedder.usage if isinstance(embedder, TorchEmbedder) else _onnx_usage(name, revision)
+    prefix = usage.passage_prefix
+    return usage.max_tokens - (model_tokenizer(name, revision).count(prefix) if prefix else 0)
 
 
 def normalized(vectors: ArrayLike) -> Floats:
@@ -172,8 +184,9 @@ def normalized(vectors: ArrayLike) -> Floats:
     return np.asarray(array / np.maximum(np.linalg.norm(array, axis=-1, keepdims=True), 1e-12), np.float32)
 
 
-def _usage(model: str, revision: str | None) -> ModelUsage:
+def _onnx_usage(model: str, revision: str | None) -> ModelUsage:
     """From the model's sentence-transformers files, and where those are silent, from its family."""
+    onnx_file(model, revision, () if model == DEFAULT_MODEL else _CONFIGS)
     if model == DEFAULT_MODEL:
         return _family(model)
     paths = [local_file(model, [name], revision) for name in _CONFIGS]

@@ -26,25 +26,16 @@ _EXTERNAL_DATA = re.compile(rb"\n\x08location\x12([\x01-\x7f])(\w[\w.-]*)")
 class OnnxModel:
     """A transformer that takes one text, or one pair, a call, on the caller's thread.
 
-    Nothing is padded, and a quantized model's output cannot depend on the other texts of a batch. Those
-    `configs` that the model has are downloaded with it. `revision` is its commit, if it is from the hub.
+    Nothing is padded, and a quantized model's output cannot depend on the other texts of a batch.
+    `revision` is its commit, if it is from the hub.
     """
 
-    def __init__(self, model: str, revision: str | None = None, configs: Sequence[str] = ()) -> None:
+    def __init__(self, model: str, revision: str | None = None) -> None:
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         onnxruntime = import_module("onnxruntime")
-        try:
-            graph = model_file(model, _ONNX_FILES, configs, revision)
-        except DownloadError as error:
-            if model == DEFAULT_MODEL:
-                raise
-            raise DownloadError(f"{error} For a model with no ONNX file, use {TORCH}{model}.") from error
+        graph = onnx_file(model, revision)
         self.revision = revision_of(model, graph)
-        if self.revision and model != DEFAULT_MODEL:
-            for name in _external_data_files(graph):
-                model_file(model, [name], revision=revision)
-        self.vocabulary = read_tokenizer(model, revision)
-        self.encode = encoder(self.vocabulary)
+        self.encode = encoder(read_tokenizer(model, revision))
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         # A tenth faster, and the error is below that of quantizing.
@@ -60,6 +51,20 @@ class OnnxModel:
         values = {"input_ids": ids, "token_type_ids": type_ids, "attention_mask": [1] * len(ids)}
         output = self._session.run(None, {name: np.array([values[name]], np.int64) for name in self._inputs})
         return np.asarray(output[0][0], np.float32)
+
+
+def onnx_file(model: str, revision: str | None, configs: Sequence[str] = ()) -> Path:
+    """The model's graph, downloaded if need be with its weights and those `configs` that it has."""
+    try:
+        graph = model_file(model, _ONNX_FILES, configs, revision)
+    except DownloadError as error:
+        if model == DEFAULT_MODEL:
+            raise
+        raise DownloadError(f"{error} For a model with no ONNX file, use {TORCH}{model}.") from error
+    if model != DEFAULT_MODEL and revision_of(model, graph):
+        for name in _external_data_files(graph):
+            model_file(model, [name], revision=revision)
+    return graph
 
 
 def load_with_torch(

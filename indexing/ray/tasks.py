@@ -12,14 +12,14 @@ import ray
 from ray.exceptions import RayActorError
 
 from pincite.indexing.errors import ClusterError
-from pincite.indexing.storage.documents import LoadedDocument, pack
 from pincite.indexing.storage.parquet import ParquetFolder
-from pincite.indexing.storage.records import FileRecord, is_within
+from pincite.indexing.storage.records import FileRecord, StoredFile, is_within
 from pincite.indexing.storage.remote import Remote
 from pincite.indexing.storage.server import Server
 from pincite.indexing.storage.server_address import ServerAddress
 from pincite.indexing.storage.sink import Sink
 from pincite.indexing.sync.pipeline import Outcome, Pipeline
+from pincite.indexing.sync.preparing import Preparer
 from pincite.indexing.sync.settings import RequestedSettings, Settings
 from pincite.loader.model.errors import LoadError, PinciteError
 from pincite.loader.model.options import Options
@@ -129,10 +129,10 @@ class _TaskLoader:
     def digest(self, path: str) -> str:
         return digest_of(self._bytes(path))
 
-    def documents(self, paths: Sequence[str]) -> Generator[LoadedDocument | LoadError, None, None]:
-        for path in paths:
+    def load(self, preparers: Sequence[Preparer]) -> Generator[StoredFile | LoadError, None, None]:
+        for preparer in preparers:
             try:
-                yield self._load(path)
+                yield self._load(preparer)
             except LoadError as error:
                 yield error
 
@@ -144,8 +144,8 @@ class _TaskLoader:
                     return read_bytes(file, most)
         return read_bytes(path, most)
 
-    def _load(self, path: str) -> LoadedDocument:
-        job = Job(path, self._bytes(path), self._options)
+    def _load(self, preparer: Preparer) -> StoredFile:
+        job = Job(preparer.path, self._bytes(preparer.path), self._options)
         with closing(Watchdog(file=2)) as watchdog, closing(Session(watchdog.allow)) as session:
             session.call(Session.read, session.call(Session.open, job))
-            return session.call(Session.finish, [], pack)
+            return session.call(Session.finish, [], preparer)

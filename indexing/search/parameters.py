@@ -42,6 +42,10 @@ TOPIC_SMOOTHING_CHUNKS = 50  # each file counts as having so many more average c
 COSINE_SAMPLE, SMALLEST_COSINE_SAMPLE = 200, 10
 LOWEST_COSINE_STD, USUAL_COSINE_STD = 0.02, 0.15
 
+# While vectors are missing, a search embeds so many of the best chunks by keywords, and a smaller sample.
+EMBEDDED_CANDIDATES, EARLY_COSINE_SAMPLE = 30, 12
+LOWEST_OF_SAMPLE = 2.75  # standard deviations below the mean: where the lowest of a whole sample would lie
+
 EXACT_LIMIT = 50_000  # up to so many chunks, comparing every vector is quicker than opening Chroma
 CANDIDATES = 300  # beyond the hits wanted, so many of the best get all signals
 

@@ -29,6 +29,8 @@ from pincite.indexing.storage.schema import TYPE_BITS
 Mode = Literal["hybrid", "keyword", "vector"]
 # Takes a vector and a count, and gives the ids of Chroma's nearest records, or None if it cannot answer.
 Nearest = Callable[[Floats, int], list[str] | None]
+# Gives a vector for each text of a chunk that has none yet.
+Embed = Callable[[list[str]], Floats]
 
 _FEW_CHUNKS = 10  # times the candidates: so few vectors are read singly, rather than all of a large index
 
@@ -40,7 +42,7 @@ class Meaning:
     vector: Floats
     cosines: Floats
     std: float
-    unrelated: float  # the cosine with unrelated text, which some models put at 0 and others at 0.7
+    unrelated: float  # the cosine with unrelated text
 
     def similarity(self, cosine: float) -> float:
         """The cosine on a scale from 0, for unrelated text, to 1."""
@@ -67,10 +69,12 @@ def rank(
     allowed: Mask,
     count: int,
     nearest: Nearest,
+    embed: Embed | None = None,
 ) -> Ranking:
     """The best `count` of the `allowed` chunks.
 
-    `vector` is the query's, or None to rank by keywords alone.
+    `vector` is the query's, or None to rank by keywords alone. With it, no chunk is ranked without its own
+    vector: of those that lack one, `embed` gets the likeliest, and the others are passed over.
     """
     if not allowed.any():
         return Ranking(
@@ -84,9 +88,15 @@ def rank(
             allowed = allowed & has_a_term
         allowed = _with_quoted_phrases(snapshot, query, allowed, mode)
     positions = np.flatnonzero(allowed)
+    if embed and len(positions) and not snapshot.vectors.is_embedded.all():
+        by_keywords = _keyword_scores(snapshot, query, allowed)[0] if mode == "vector" else scores
+        _embed_likeliest(snapshot, query, positions, by_keywords, count, embed)
+        positions = positions[snapshot.vectors.is_embedded[positions]]
     if vector is not None and len(positions):
         positions, cosines = _cosines(snapshot, vector, positions, scores, count, nearest)
-        scores[positions] += cosines if mode == "vector" else cosines * weights.vectors / snapshot.cosine_std
+        scores[positions] += (
+            cosines if mode == "vector" else cosines * weights.vectors / snapshot.vectors.cosine_std
+        )
     if mode == "vector":
         positions = _best(positions, scores, count)
     else:
@@ -101,11 +111,21 @@ def rank(
 
 
 def _meaning(snapshot: Snapshot, vector: Floats, positions: Integers) -> Meaning:
-    sample = snapshot.sample_vectors
-    unrelated = (
-        max(0, float((sample @ vector).min())) if len(sample) >= parameters.SMALLEST_COSINE_SAMPLE else 0
+    vectors = snapshot.vectors
+    return Meaning(
+        vector, vectors.at(positions) @ vector, vectors.cosine_std, vectors.unrelated_cosine(vector)
     )
-    return Meaning(vector, snapshot.vectors_at(positions) @ vector, snapshot.cosine_std, unrelated)
+
+
+def _embed_likeliest(
+    snapshot: Snapshot, query: str, positions: Integers, keyword_scores: Floats, count: int, embed: Embed
+) -> None:
+    """Sees to it that the best of `positions` by keywords have vectors, as has the sample for the scale."""
+    scores, vectors = keyword_scores.copy(), snapshot.vectors
+    scores[_referred_to(snapshot, query, positions, scores)] += parameters.WEIGHTS.reference
+    wanted = np.union1d(_best(positions, scores, max(count, parameters.EMBEDDED_CANDIDATES)), vectors.sample)
+    if len(lacking := wanted[~vectors.is_embedded[wanted]]):
+        vectors.add(lacking, embed([snapshot.chunk(position).embed_text for position in lacking.tolist()]))
 
 
 def _keyword_scores(snapshot: Snapshot, query: str, allowed: Mask) -> tuple[Floats, Mask]:
@@ -163,14 +183,14 @@ def _cosines(
     """
     wanted = parameters.CANDIDATES + count
     if len(snapshot) > parameters.EXACT_LIMIT and len(positions) <= _FEW_CHUNKS * wanted:
-        return positions, snapshot.vectors_at(positions) @ vector
+        return positions, snapshot.vectors.at(positions) @ vector
     if len(positions) > parameters.EXACT_LIMIT and (ids := nearest(vector, wanted)) is not None:
         near = snapshot.positions_of(ids)
         near = near[np.isin(near, positions, kind="table")]
         if len(near) >= count:
             positions = np.union1d(near, _best(positions, scores, wanted))
-            return positions, snapshot.vectors_at(positions) @ vector
-    return positions, (snapshot.vectors @ vector)[positions]
+            return positions, snapshot.vectors.at(positions) @ vector
+    return positions, snapshot.vectors.cosines(vector)[positions]
 
 
 def _best(positions: Integers, scores: Floats, count: int) -> Integers:

@@ -7,7 +7,7 @@ import numpy as np
 
 from pincite.chunking import Chunk
 from pincite.indexing.arrays import Floats, Integers, Mask
-from pincite.indexing.search import parameters
+from pincite.indexing.search.vectors import ChunkVectors
 from pincite.indexing.storage import schema
 from pincite.indexing.storage.catalog import Catalog
 from pincite.indexing.storage.records import FileRecord
@@ -59,31 +59,8 @@ class Snapshot:
         return self._run_numbers(self.features["first_page"])
 
     @cached_property
-    def vectors(self) -> Floats:
-        vectors = np.empty((len(self), self.catalog.get("dimensions")), np.float32)
-        for file_id, start, record in zip(self.file_ids.tolist(), self.starts, self.records, strict=True):
-            vectors[start : start + record.chunks] = self.catalog.vectors(file_id)
-        return vectors
-
-    @cached_property
-    def sample_vectors(self) -> Floats:
-        """The vectors of chunks from all over the index."""
-        return self.vectors_at(np.arange(0, len(self), max(1, len(self) // parameters.COSINE_SAMPLE)))
-
-    @cached_property
-    def cosine_std(self) -> float:
-        """The standard deviation of the cosine between chunks, which differs fivefold from model to model."""
-        sample = self.sample_vectors
-        if len(sample) < parameters.SMALLEST_COSINE_SAMPLE:
-            return parameters.USUAL_COSINE_STD
-        cosines = (sample @ sample.T)[np.triu_indices(len(sample), 1)]
-        return float(np.clip(cosines.std(), parameters.LOWEST_COSINE_STD, parameters.USUAL_COSINE_STD))
-
-    def vectors_at(self, positions: Integers) -> Floats:
-        """Reads just these vectors, where `vectors` would read all."""
-        files = self.file_of[positions]
-        row_ids = (self.file_ids[files] << schema.ORDINAL_BITS) + positions - self.starts[files]
-        return self.catalog.vectors_at(row_ids.tolist())
+    def vectors(self) -> ChunkVectors:
+        return ChunkVectors(self.catalog, self.records, self.file_ids, self.starts)
 
     def record(self, position: int) -> FileRecord:
         """The file that the chunk at this position is from."""

@@ -6,13 +6,13 @@ import secrets
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from pincite.chunking import Chunk
-from pincite.chunking.model import digest
 from pincite.indexing.arrays import Floats
 from pincite.indexing.errors import StorageError
 from pincite.indexing.forks import fork_safe_lock
@@ -77,6 +77,10 @@ class Catalog:
         with self.transaction(write=True) as database:
             database.execute("REPLACE INTO meta VALUES (?, ?)", (name, json.dumps(value)))
 
+    def note_change(self) -> None:
+        """Starts a new generation, which tells readers that their snapshots are out of date."""
+        self.set("generation", secrets.token_hex(8))
+
     def files(self) -> dict[int, FileRecord]:
         """The records by id, in order of path."""
         return self._records("ORDER BY path")
@@ -129,26 +133,32 @@ class Catalog:
 
     def known_vectors(self, texts: Iterable[str]) -> dict[str, Floats]:
         """The vectors of those texts that any file already has."""
-        statement = "SELECT id FROM chunks JOIN vectors USING (id) WHERE digest = ? LIMIT 1"
         with self.transaction():
-            rows = {text: self.query(statement, digest(text, 16)) for text in texts}
-            known = {text: found[0][0] for text, found in rows.items() if found}
-            return dict(zip(known, self.vectors_at(list(known.values())), strict=True))
+            found = {text: self._stored_vector(schema.text_digest(text)) for text in texts}
+        return {
+            text: np.frombuffer(one, VECTOR_TYPE).astype(np.float32) for text, one in found.items() if one
+        }
 
     def put(self, file: StoredFile) -> None:
-        """Adds a file, in place of any other version of it."""
-        record, chunks = file.record, file.chunks
-        rows = [(c.id.partition("-")[2], digest(c.embed_text, 16), schema.encode_chunk(c)) for c in chunks]
-        vectors = [(vector.tobytes(),) for vector in file.vectors.astype(VECTOR_TYPE)]
+        """Adds a file, in place of any other version of it.
+
+        One that comes with `missing_vectors` gets those that the catalog has for the same texts.
+        """
+        record, rows = file.record, file.rows or schema.catalog_rows(file.record, file.chunks)
+        vectors: list[bytes | None] = [vector.tobytes() for vector in file.vectors.astype(VECTOR_TYPE)]
         with self.transaction(write=True) as database:
+            if record.missing_vectors:
+                vectors = [self._stored_vector(text_digest) for _, text_digest, _ in rows.chunks]
+                record = replace(record, missing_vectors=vectors.count(None))
             self.delete([record.path])
             stored = record.to_stored() | {"path": os.fsencode(record.path)}
             stored["metadata"] = json.dumps(record.metadata)
             names = ", ".join(f":{column}" for column in schema.FILE_COLUMNS)
             file_id = database.execute(f"INSERT INTO files VALUES (NULL, {names})", stored).lastrowid or 0
-            database.executemany("INSERT INTO vectors VALUES (?,?)", schema.numbered(vectors, file_id))
-            database.executemany("INSERT INTO chunks VALUES (?,?,?,?)", schema.numbered(rows, file_id))
-            schema.insert_words(database, file_id, record, chunks)
+            embedded = (row for row in schema.numbered(zip(vectors), file_id) if row[1])
+            database.executemany("INSERT INTO vectors VALUES (?,?)", embedded)
+            database.executemany("INSERT INTO chunks VALUES (?,?,?,?)", schema.numbered(rows.chunks, file_id))
+            schema.insert_words(database, file_id, rows)
             if file.document:
                 database.execute("INSERT INTO documents VALUES (?,?)", (file_id, file.document))
             if file.pdf:
@@ -162,7 +172,7 @@ class Catalog:
                 database.execute("DELETE FROM failures WHERE path = ?", (path,))
                 for (file_id,) in self.query("SELECT id FROM files WHERE path = ?", path):
                     self._delete_rows(file_id)
-                self.set("generation", secrets.token_hex(8))
+                self.note_change()
 
     def scrub(self) -> None:
         """Erases what deleted and replaced files have left: kept PDFs, and terms in the keyword indexes.
@@ -212,7 +222,7 @@ class Catalog:
             database.executemany("UPDATE OR IGNORE files SET path = ? WHERE id = ?", moved.items())
             self.replace_failures(self.failures())
             self.set("home", str(self.folder))
-            self.set("generation", secrets.token_hex(8))
+            self.note_change()
 
     def _open(self) -> None:
         """An index of an older format that cannot be written is read through a copy, until it changes."""
@@ -247,6 +257,12 @@ class Catalog:
     def _old_home(self) -> str | None:
         """The folder that the index was in at its last write, if it has been moved since."""
         return self.get("home") if self.has_moved else None
+
+    def _stored_vector(self, text_digest: str) -> bytes | None:
+        """Chunks with one text are embedded together, so the first of what may be thousands will do."""
+        statement = "SELECT vector FROM vectors WHERE id = (SELECT id FROM chunks WHERE digest = ? LIMIT 1)"
+        row = self._database.execute(statement, (text_digest,)).fetchone()
+        return row[0] if row else None
 
     def _vectors(self, statement: str, *values: object) -> Floats:
         rows = self.query(statement, *values)

@@ -1,6 +1,7 @@
 """The embedded Chroma collection beside a catalog. Only this module imports Chroma.
 
-The collection is derived from the catalog and can always be built again, so search works without it.
+The collection is derived from the catalog and can always be built again, so search works without it. It has
+the files that have all their vectors.
 """
 
 import json
@@ -71,6 +72,10 @@ def needs_publishing(catalog: Catalog) -> bool:
     return not (_has_latest_generation(catalog) and _is_intact(catalog))
 
 
+def exists(catalog: Catalog) -> bool:
+    return (catalog.folder / FOLDER_NAME).is_dir()
+
+
 def runs_in_this_process() -> bool:
     return sqlite3.sqlite_version_info >= OLDEST_SQLITE and not _has_dead_engine and _can_be_imported()
 
@@ -125,7 +130,7 @@ def record_ids(key: str, count: int) -> list[str]:
 
 
 def _has_latest_generation(catalog: Catalog) -> bool:
-    is_there = (catalog.folder / FOLDER_NAME).is_dir() and not catalog.has_moved
+    is_there = exists(catalog) and not catalog.has_moved
     return is_there and bool(catalog.get("published") == catalog.get("generation"))
 
 
@@ -142,10 +147,14 @@ def _is_intact(catalog: Catalog) -> bool:
 
 def _is_worth_updating(catalog: Catalog, published: dict[str, int]) -> bool:
     """Not where building it anew is quicker, nor where a metadata key is gone: Chroma never forgets one."""
-    records = list(catalog.files().values())
+    records = list(_complete_files(catalog).values())
     kept = sum(published.get(record.key, 0) for record in records)
     stale = sum(published.values()) - kept
     return stale * _ERASING_COST <= kept and _metadata_keys(records) >= set(catalog.get("receipt")["keys"])
+
+
+def _complete_files(catalog: Catalog) -> dict[int, FileRecord]:
+    return {file_id: record for file_id, record in catalog.files().items() if not record.missing_vectors}
 
 
 def _metadata_keys(records: Iterable[FileRecord]) -> set[str]:
@@ -155,7 +164,7 @@ def _metadata_keys(records: Iterable[FileRecord]) -> set[str]:
 def _write(catalog: Catalog, published: dict[str, int]) -> None:
     """Adds and deletes records. `published` has the number of records of each file version that is there."""
     generation, folder = catalog.get("generation"), catalog.folder / FOLDER_NAME
-    files = {record.key: (file_id, record) for file_id, record in catalog.files().items()}
+    files = {record.key: (file_id, record) for file_id, record in _complete_files(catalog).items()}
     stale = [id for key in published.keys() - files.keys() for id in record_ids(key, published[key])]
     new = [file for key, file in files.items() if key not in published]
     catalog.set("published", "writing")  # Chroma has no transactions, so a write that breaks off must show

@@ -2,21 +2,14 @@
 
 import zlib
 from dataclasses import replace
-from typing import NamedTuple
 
 from pincite.loader.document import Document
 
 _FASTEST = 1
 
 
-class LoadedDocument(NamedTuple):
-    document: Document
-    packed: bytes
-
-
-def pack(document: Document) -> LoadedDocument:
-    """The document with its stored form. This is a `convert` for the worker that has loaded it."""
-    return LoadedDocument(document, zlib.compress(document.to_json().encode(errors="replace"), _FASTEST))
+def pack(document: Document) -> bytes:
+    return zlib.compress(document.to_json().encode(errors="replace"), _FASTEST)
 
 
 def unpack(packed: bytes, source: str) -> Document:

@@ -1,21 +1,31 @@
-"""The lock that lets one process at a time write to an index. The system releases it if that one dies."""
+"""The locks that let one process at a time write to an index. The system releases one if its holder dies."""
 
 import os
 import socket
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from pincite.indexing.errors import IndexLockedError, StorageError
 
 
+def write_lock(folder: Path, timeout: float | None) -> AbstractContextManager[None]:
+    """For changing the files or the Chroma collection."""
+    return _holding(folder, "pincite", timeout)
+
+
+def embedding_lock(folder: Path, timeout: float | None) -> AbstractContextManager[None]:
+    """For filling in missing vectors, which may take hours. It only keeps two from doing the same work."""
+    return _holding(folder, "embedding", timeout)
+
+
 @contextmanager
-def write_lock(folder: Path, timeout: float | None) -> Iterator[None]:
-    """Waits up to `timeout` seconds for another writer, or with None for as long as it takes."""
+def _holding(folder: Path, name: str, timeout: float | None) -> Iterator[None]:
+    """Waits up to `timeout` seconds for another holder, or with None for as long as it takes."""
     from filelock import FileLock, Timeout
 
-    lock = FileLock(folder / "pincite.lock", mode=0o600)
-    note = folder / "pincite.writer"
+    lock = FileLock(folder / f"{name}.lock", mode=0o600)
+    note = folder / f"{name}.writer"
     try:
         lock.acquire(-1 if timeout is None else timeout)
     except Timeout:

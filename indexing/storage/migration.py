@@ -60,6 +60,5 @@ def _index_words_again(database: sqlite3.Connection) -> None:
     for file_id, path, title in database.execute("SELECT id, path, title FROM files").fetchall():
         record = FileRecord(os.fsdecode(path), title=title)
         rows = database.execute("SELECT data FROM chunks WHERE id BETWEEN ? AND ?", schema.row_range(file_id))
-        schema.insert_words(
-            database, file_id, record, [schema.decode_chunk(data, record) for (data,) in rows]
-        )
+        chunks = [schema.decode_chunk(data, record) for (data,) in rows]
+        schema.insert_words(database, file_id, schema.catalog_rows(record, chunks))

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import sys
+from collections.abc import Collection
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
@@ -56,7 +57,7 @@ class FileRecord:
     own_title: str = ""  # the user's, which `title` then equals
     is_added: bool = False  # whether it came through `add`, and the index keeps its PDF
     reading_fingerprint: str = ""  # the parser's version and options; empty if no document is stored
-    missing_vectors: int = 0  # how many of its chunks are still to be embedded
+    missing_vectors: int = field(default=0, compare=False)  # how many of its chunks are still to be embedded
 
     @property
     def key(self) -> str:
@@ -91,15 +92,28 @@ class FileRecord:
         return cls(config_fingerprint=values.pop("recipe"), **values)
 
 
+class CatalogRows(NamedTuple):
+    """A file's chunks as a catalog's tables hold them."""
+
+    chunks: list[tuple[str, str, str]]  # each chunk's name, the digest of its text, and its JSON
+    chunk_words: list[tuple[str, str]]
+    file_words: tuple[str, str, str]
+    features: bytes
+
+
 @dataclass(slots=True)
 class StoredFile:
-    """All that is stored for a file. `vectors` has a row for each chunk, or none without an embedder."""
+    """All that is stored for a file.
+
+    `vectors` has a row for each chunk; or none, without an embedder or if the record has `missing_vectors`.
+    """
 
     record: FileRecord
     chunks: list[Chunk]
     vectors: Floats
     document: bytes | None = None  # see `documents`
     pdf: bytes | None = None  # of an added file
+    rows: CatalogRows | None = None  # if a worker has made them, so that the one writer need not
 
     def vectors_by_text(self) -> dict[str, Floats]:
         return dict(zip((chunk.embed_text for chunk in self.chunks), self.vectors, strict=False))
@@ -120,6 +134,7 @@ class IndexedFile:
     digest: str = field(default="", repr=False)  # the SHA-256 of the version that is indexed
     metadata: Metadata = field(default_factory=dict, hash=False)
     is_added: bool = False  # then `path` is its name, and the index keeps its PDF
+    missing_vectors: int = field(default=0, compare=False)  # how many of its chunks are still to be embedded
 
 
 def size_and_times(stat: os.stat_result) -> str:
@@ -166,7 +181,14 @@ def indexed_file(path: str, record: FileRecord | None, failure: str | None) -> I
         record.digest,
         dict(record.metadata),
         record.is_added,
+        record.missing_vectors,
     )
+
+
+def embedded_percent(files: Collection[IndexedFile]) -> int:
+    """How many in a hundred of the files' chunks have a vector. It is 100 only if none is missing."""
+    chunks = sum(file.chunks for file in files)
+    return 100 * (chunks - sum(file.missing_vectors for file in files)) // chunks if chunks else 100
 
 
 def is_remote(path: str) -> bool:

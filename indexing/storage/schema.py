@@ -10,8 +10,9 @@ import numpy as np
 
 from pincite.chunking import Chunk
 from pincite.chunking.context import file_name
+from pincite.chunking.model import digest
 from pincite.indexing.storage.keywords import FTS_TOKENIZER, indexed_words, words
-from pincite.indexing.storage.records import FORMAT_VERSION, FileRecord
+from pincite.indexing.storage.records import FORMAT_VERSION, CatalogRows, FileRecord
 
 ORDINAL_BITS = 24  # a chunk's row id is its file's id, then its place in the file
 OPENING_WORDS, OPENING_CHUNKS = 150, 8  # a file's opening is at most so long
@@ -40,13 +41,14 @@ FILE_COLUMNS = (
 # The values in `meta`:
 #   settings, embedder_revision   what the files were read and embedded with
 #   dimensions                    the length of a vector
-#   generation                    a random text that changes whenever the chunks do
+#   generation                    a random text that changes whenever the chunks or their vectors do
 #   home                          the index's folder at its last write
 #   unscrubbed                    whether the keyword tables still hold words of deleted files
 #   uncompacted                   whether the database may still hold bytes of files that `remove` took out
 #   published, receipt            the generation that the Chroma collection has, its size and metadata keys
 #   copied                        in a server's copy, the server's generation that it has
-# A chunk has a row in `vectors` only once it is embedded, and a file of format 1 has none in `documents`.
+# A chunk has a row in `vectors` only once it is embedded; `files.missing_vectors` counts the others.
+# A file of format 1 has no row in `documents`.
 TABLES = f"""
 CREATE TABLE IF NOT EXISTS meta (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS files (
@@ -96,19 +98,29 @@ def numbered(rows: Iterable[tuple[object, ...]], file_id: int) -> Iterator[tuple
     return ((number, *row) for number, row in enumerate(rows, row_range(file_id)[0]))
 
 
-def insert_words(
-    database: sqlite3.Connection, file_id: int, record: FileRecord, chunks: Sequence[Chunk]
-) -> None:
-    """Writes all of a file's rows that depend on how text is split into words."""
+def text_digest(embed_text: str) -> str:
+    """What chunks that share a vector have in common."""
+    return digest(embed_text, 16)
+
+
+def catalog_rows(record: FileRecord, chunks: Sequence[Chunk]) -> CatalogRows:
     terms = [chunk_words(chunk) for chunk in chunks]
-    features = chunk_features(chunks, [text for text, _ in terms])
-    database.execute("INSERT INTO shapes VALUES (?,?)", (file_id, features))
+    return CatalogRows(
+        [(c.id.partition("-")[2], text_digest(c.embed_text), encode_chunk(c)) for c in chunks],
+        terms,
+        file_words(record.path, record.title, chunks),
+        chunk_features(chunks, [text for text, _ in terms]),
+    )
+
+
+def insert_words(database: sqlite3.Connection, file_id: int, rows: CatalogRows) -> None:
+    """Writes all of a file's rows that depend on how text is split into words."""
+    database.execute("INSERT INTO shapes VALUES (?,?)", (file_id, rows.features))
     database.executemany(
-        "INSERT INTO chunk_words (rowid, text, headings) VALUES (?,?,?)", numbered(terms, file_id)
+        "INSERT INTO chunk_words (rowid, text, headings) VALUES (?,?,?)", numbered(rows.chunk_words, file_id)
     )
     database.execute(
-        "INSERT INTO file_words (rowid, name, title, opening) VALUES (?,?,?,?)",
-        (file_id, *file_words(record.path, record.title, chunks)),
+        "INSERT INTO file_words (rowid, name, title, opening) VALUES (?,?,?,?)", (file_id, *rows.file_words)
     )
 
 

@@ -75,26 +75,34 @@ class Store:
         return chroma.nearest(self.catalog, vector, count)
 
     @property
-    def is_finished(self) -> bool:
-        """Whether the last writer left nothing to do."""
-        return not (
-            self.catalog.get("unscrubbed") or self.catalog.get("uncompacted") or self._needs_publishing()
-        )
+    def is_scrubbed(self) -> bool:
+        """Whether the last writer left nothing to erase."""
+        return not (self.catalog.get("unscrubbed") or self.catalog.get("uncompacted"))
 
     @contextmanager
-    def writing(self, timeout: float | None) -> Iterator[None]:
-        """Holds the write lock. At the end, erases deleted keywords and updates the Chroma collection."""
+    def writing(self, timeout: float | None, *, publishes: bool = True) -> Iterator[None]:
+        """Holds the write lock. At the end, erases deleted keywords and updates the Chroma collection.
+
+        Without `publishes`, the collection is updated only to take deleted files out of it.
+        """
         with write_lock(self.catalog.folder, timeout):
             self.refresh()
             self.catalog.record_move()
             yield
+            is_wanted = publishes or (not self.is_scrubbed and chroma.exists(self.catalog))
             self.catalog.scrub()
-            if not self._needs_publishing():
+            if not (is_wanted and self._needs_publishing()):
                 return
             if chroma.runs_in_this_process():
                 chroma.publish(self.catalog)
                 return
         publish_in_new_process(self.catalog.folder)
+
+    def publish(self, timeout: float | None) -> None:
+        """Updates the Chroma collection. It takes no lock if that is up to date."""
+        if self._needs_publishing():
+            with self.writing(timeout):
+                pass
 
     def check_dimensions(self, vectors: Floats) -> None:
         """Refuses a vector, or rows of them, of another length than the index's."""

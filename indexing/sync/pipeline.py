@@ -1,34 +1,28 @@
 """Checks, loads, chunks, embeds and writes files, in a local sync and in a Ray task alike."""
 
-from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, nullcontext, suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, replace
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from more_itertools import chunked
 
-from pincite.chunking import Chunk
 from pincite.indexing.arrays import Floats
-from pincite.indexing.models.embedders import Embeddings, NamedEmbedder, OnnxEmbedder, normalized
-from pincite.indexing.storage.documents import LoadedDocument, unpack
+from pincite.indexing.models.embedders import NO_EMBEDDER, Embeddings, NamedEmbedder
 from pincite.indexing.storage.records import FileRecord, StoredFile
 from pincite.indexing.storage.sink import EMBEDDER_REVISION, SETTINGS, Sink
+from pincite.indexing.sync.embedding import with_vectors
 from pincite.indexing.sync.machines import MACHINE_VARIABLE
 from pincite.indexing.sync.plan import PendingFile
+from pincite.indexing.sync.preparing import Preparer
 from pincite.indexing.sync.settings import Settings
 from pincite.loader.model.errors import LoadError
-
-TEXTS_A_CALL = 64  # for embedders other than the built-in one
-TEXTS_AHEAD = 16  # for each thread: enough to keep it busy while the next file is chunked
 
 
 class Written(NamedTuple):
     record: FileRecord
     is_new: bool
-    embedded: int  # how many of its texts had no vector yet
+    embedded: int  # how many of its texts were embedded for it
 
 
 class Unchanged(NamedTuple):
@@ -44,36 +38,33 @@ class DocumentLoader(Protocol):
     def digest(self, path: str) -> str:
         """The SHA-256 of the file's bytes. Raises a `LoadError` if they cannot be read."""
 
-    def documents(self, paths: Sequence[str]) -> Generator[LoadedDocument | LoadError, None, None]:
-        """One result for each path, in order."""
+    def load(self, preparers: Sequence[Preparer]) -> Generator[StoredFile | LoadError, None, None]:
+        """What each of them makes of the file at its path, in order."""
 
 
-@dataclass(slots=True)
-class _ChunkedFile:
-    """A file that waits for its vectors. Each of `calls` is some texts and the embedder's work on them."""
+class _ReadFile(NamedTuple):
+    """A file that is ready to be written, once it has the vectors that are not `known`."""
 
-    record: FileRecord
-    pending: PendingFile
-    chunks: list[Chunk]
-    document: bytes
-    vectors: dict[str, Floats] = field(default_factory=dict)
-    calls: list[tuple[list[str], Future[list[list[float]]]]] = field(default_factory=list)
+    stored: StoredFile
+    is_new: bool
+    known: dict[str, Floats]
 
 
 @dataclass(slots=True, kw_only=True)
 class Pipeline:
-    """Threads embed one file while the next is loaded and chunked."""
+    """Threads embed one file while the next are loaded and chunked."""
 
     sink: Sink
     settings: Settings
     loader: DocumentLoader
-    load_embedder: Callable[[], Embeddings | None]  # not called until a file has loaded
+    load_embedder: Callable[[], Embeddings | None]
     # The indexed files of other paths that have these bytes, for a sink that cannot look vectors up by text.
     records_with_digest: Callable[[str], list[FileRecord]] = lambda digest: []
     moved_from: Callable[[FileRecord], FileRecord | None] = lambda new: (
         None
     )  # a moved file keeps its metadata
     writing: Callable[[], AbstractContextManager[None]] = nullcontext  # around each file's write
+    defers_vectors: bool = False  # whether to write files without them, which only a catalog allows
     threads: int = 1
     report_share: Callable[[float], None] = lambda share: None  # of the next file, as it is embedded
 
@@ -122,97 +113,77 @@ class Pipeline:
         return ""
 
     def _read(self, files: list[tuple[PendingFile, str]]) -> Iterator[Outcome]:
-        waiting: deque[_ChunkedFile] = deque()
-        # The built-in embedder takes one text a call on each thread. Others may not be thread-safe.
-        many_threads, one_thread = ThreadPoolExecutor(self.threads), ThreadPoolExecutor(1)
-        try:
-            with closing(self._documents(files)) as documents:
-                for file, digest, loaded in documents:
-                    if isinstance(loaded, LoadError):
-                        yield self.fail(file, loaded, digest)
-                        continue
-                    embedder = self.load_embedder()
-                    is_built_in = isinstance(embedder, OnnxEmbedder)
-                    pool, batch_size = (many_threads, 1) if is_built_in else (one_thread, TEXTS_A_CALL)
-                    waiting.append(self._chunk(file, loaded, embedder))
-                    if embedder:
-                        self._start_embedding(waiting[-1], file.old, embedder, pool, batch_size)
-                    while waiting and (not waiting[0].calls or self._is_far_ahead(waiting, batch_size)):
-                        yield self._write(waiting.popleft())
-            while waiting:
-                yield self._write(waiting.popleft())
-        finally:
-            many_threads.shutdown(cancel_futures=True)
-            one_thread.shutdown(cancel_futures=True)
+        with closing(self._prepared(files)) as prepared:
+            jobs = (self._embedding_job(*one) for one in prepared)
+            with closing(with_vectors(jobs, self.load_embedder, self.threads, self.report_share)) as results:
+                for file, vectors in results:
+                    yield file if isinstance(file, LoadError) else self._write(file, vectors)
 
-    def _documents(
+    def _prepared(
         self, files: list[tuple[PendingFile, str]]
-    ) -> Generator[tuple[PendingFile, str, LoadedDocument | LoadError], None, None]:
-        """Each file and digest with its document: the stored one if that still holds, or else a new one."""
+    ) -> Generator[tuple[PendingFile, StoredFile | LoadError], None, None]:
+        """Each file, chunked from its stored document if that still holds, or else from a new one."""
+        chunker = self.settings.chunker(self.sink.get(EMBEDDER_REVISION))
         to_load = []
         for file, digest in files:
             old = file.old
+            preparer = Preparer(file.path, file.description.over(old)[1], chunker)
             packed = (
                 old and old.digest == digest and self.settings.fits_document(old) and self.sink.document(old)
             )
             if packed:
-                yield file, digest, LoadedDocument(unpack(packed, file.path), packed)
+                yield file, self._described(file, preparer.from_stored(packed), preparer)
             else:
-                to_load.append((file, digest))
-        with closing(self.loader.documents([file.path for file, _ in to_load])) as documents:
-            for (file, digest), loaded in zip(to_load, documents, strict=True):
-                yield file, digest, loaded
+                to_load.append((file, digest, preparer))
+        with closing(self.loader.load([preparer for *_, preparer in to_load])) as results:
+            for (file, digest, preparer), result in zip(to_load, results, strict=True):
+                if isinstance(result, LoadError):
+                    yield file, self.fail(file, result, digest)
+                else:
+                    yield file, self._described(file, result, preparer)
 
-    def _chunk(self, file: PendingFile, loaded: LoadedDocument, embedder: Embeddings | None) -> _ChunkedFile:
-        record = self.settings.record(file.path, file.stamp, loaded.document)
-        metadata, own_title = file.description.over(file.old or self.moved_from(record))
-        chunks = self.settings.chunks(loaded.document, embedder, own_title)
-        record = replace(
-            record,
-            title=own_title or record.title,
-            chunks=len(chunks),
-            metadata=metadata,
-            own_title=own_title,
-            is_added=file.pdf is not None,
-        )
-        return _ChunkedFile(record, file, chunks, loaded.packed)
+    def _described(self, file: PendingFile, stored: StoredFile, preparer: Preparer) -> StoredFile:
+        """The file with all that its document does not tell: its stamp, metadata and kept PDF."""
+        earlier = file.old or self.moved_from(replace(stored.record, stamp=file.stamp))
+        metadata, own_title = file.description.over(earlier)
+        if own_title != preparer.own_title and stored.document:  # only its bytes could show that it has moved
+            stored = replace(preparer, own_title=own_title).from_stored(stored.document)
+        record = replace(stored.record, metadata=metadata, is_added=file.pdf is not None)
+        return replace(stored, record=self.settings.stamped(record, file.stamp), pdf=file.pdf)
 
-    def _start_embedding(
-        self,
-        file: _ChunkedFile,
-        old: FileRecord | None,
-        embedder: Embeddings,
-        pool: ThreadPoolExecutor,
-        batch_size: int,
-    ) -> None:
-        texts = list(dict.fromkeys(chunk.embed_text for chunk in file.chunks))
-        likely = [old] if old else self.records_with_digest(file.record.digest)[:1]
-        file.vectors = self.sink.known_vectors(texts, likely)
-        batches = chunked((text for text in texts if text not in file.vectors), batch_size)
-        file.calls = [(batch, pool.submit(embedder.embed_documents, batch)) for batch in batches]
+    def _embedding_job(
+        self, file: PendingFile, stored: StoredFile | LoadError
+    ) -> tuple[_ReadFile | LoadError, list[str]]:
+        """The file, and the texts to embed before it is written."""
+        if isinstance(stored, LoadError):
+            return stored, []
+        read = _ReadFile(stored, file.old is None, {})
+        if self.settings.embedder == NO_EMBEDDER:
+            return read, []
+        if self.defers_vectors:
+            stored.record = replace(stored.record, missing_vectors=len(stored.chunks))
+            return read, []
+        texts = list(dict.fromkeys(chunk.embed_text for chunk in stored.chunks))
+        likely = [file.old] if file.old else self.records_with_digest(stored.record.digest)[:1]
+        read.known.update(self.sink.known_vectors(texts, likely))
+        return read, [text for text in texts if text not in read.known]
 
-    def _is_far_ahead(self, waiting: deque[_ChunkedFile], batch_size: int) -> bool:
-        """Whether the files behind the first have enough texts to keep the threads busy."""
-        calls = sum(max(1, len(file.calls)) for file in list(waiting)[1:])
-        return calls * batch_size >= TEXTS_AHEAD * self.threads
-
-    def _write(self, file: _ChunkedFile) -> Written:
-        for done, (texts, call) in enumerate(file.calls):
-            self.report_share(done / len(file.calls))
-            file.vectors.update(zip(texts, normalized(call.result()), strict=True))
-        vectors = [file.vectors[chunk.embed_text] for chunk in file.chunks] if file.vectors else []
-        stored = StoredFile(
-            file.record, file.chunks, np.array(vectors, np.float32), file.document, file.pending.pdf
-        )
+    def _write(self, file: _ReadFile, embedded: dict[str, Floats]) -> Written:
+        stored = file.stored
+        if vectors := file.known | embedded:
+            stored.vectors = np.array([vectors[chunk.embed_text] for chunk in stored.chunks], np.float32)
         with self.writing():
-            self._record_settings()  # only now that they have proved to work
+            self._record_settings()
             self.sink.put(stored)
-        return Written(file.record, file.pending.old is None, sum(len(texts) for texts, _ in file.calls))
+        return Written(stored.record, file.is_new, len(embedded))
 
     def _record_settings(self) -> None:
-        if self.sink.get(SETTINGS) != asdict(self.settings):
+        """Only once they have proved to work, since an index takes no other embedder after its first."""
+        embedder, recorded = self.load_embedder(), self.sink.get(SETTINGS)
+        if embedder and self.defers_vectors and not recorded:
+            embedder.embed_query("test")
+        if recorded != asdict(self.settings):
             self.sink.set(SETTINGS, asdict(self.settings))
-        embedder = self.load_embedder()
         if isinstance(embedder, NamedEmbedder) and embedder.revision and not self.sink.get(EMBEDDER_REVISION):
             self.sink.set(EMBEDDER_REVISION, embedder.revision)
 

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 
 from pincite.loader.model.errors import LoadError
 
-# Gets the number of files dealt with so far, with a fraction for the one in hand, and their total.
+# Gets the number of files, or of chunks, dealt with so far, with a fraction for those begun, and their total.
 Progress = Callable[[float, int], None]
+
+_READING_SHARE = 0.1  # of a sync's time, roughly; embedding takes the rest
 
 
 @dataclass(slots=True)
@@ -23,9 +25,36 @@ class SyncReport:
     kept: list[str] = field(default_factory=list)  # not found, but perhaps offline or another machine's
 
     def __str__(self) -> str:
+        return f"{self.file_counts} Chunks embedded: {self.embedded}."
+
+    @property
+    def file_counts(self) -> str:
+        """The first sentence of the report: how many files were added, updated and so on."""
         names = ("added", "updated", "removed", "unchanged", "kept", "failed")
         counts = [f"{len(getattr(self, name))} {name}" for name in names if getattr(self, name)]
-        return f"Files: {', '.join(counts) or 'none'}. Chunks embedded: {self.embedded}."
+        return f"Files: {', '.join(counts) or 'none'}."
+
+
+class TwoStageProgress:
+    """Tells a `progress` function of reading and then embedding as one count of files, which never falls."""
+
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
+        self._files, self._share = 0, 0.0
+
+    def reading(self, done: float, total: int) -> None:
+        self._tell(total, _READING_SHARE * done / total)
+
+    def embedding(self, done: float, total: int) -> None:
+        self._tell(self._files or 1, _READING_SHARE + (1 - _READING_SHARE) * done / total)
+
+    def finish(self) -> None:
+        if self._files:
+            self._tell(self._files, 1)
+
+    def _tell(self, files: int, share: float) -> None:
+        self._files, self._share = files, max(share, self._share)
+        self._progress(self._share * files, files)
 
 
 class ProgressCounter:

@@ -5,23 +5,23 @@ from dataclasses import dataclass, field, replace
 from types import EllipsisType
 from typing import Any, Self
 
-from pincite.chunking import CHUNKER_VERSION, Chunk, chunk
+from pincite.chunking import CHUNKER_VERSION, get_tokenizer
 from pincite.chunking.chunker import check_sizes
-from pincite.chunking.context import document_title
 from pincite.chunking.hub import DEFAULT_MAX_TOKENS, DEFAULT_MODEL
 from pincite.indexing.errors import EmbedderError
 from pincite.indexing.models.embedders import (
     CUSTOM,
-    NO_EMBEDDER,
     Embeddings,
-    chunk_limits,
     embedder_name,
+    is_named,
     load_embedder,
+    longest_passage,
+    model_tokenizer,
 )
 from pincite.indexing.storage.records import FileRecord, Stamp
 from pincite.indexing.storage.sink import EMBEDDER_REVISION, Sink
+from pincite.indexing.sync.preparing import Chunker
 from pincite.loader import PARSER_VERSION, ocr_available
-from pincite.loader.document import Document
 from pincite.loader.model.options import DEFAULT_LANGUAGE, Options, ReadingOptions, check_names
 
 _DEFAULTS = Options()
@@ -70,41 +70,37 @@ class Settings:
         """Whether the file was read as it would be now."""
         return record.config_fingerprint == self.config_fingerprint(has_unread_pages=record.unread_pages > 0)
 
-    def record(self, path: str, stamp: Stamp, document: Document) -> FileRecord:
-        """The record of a file that was read with these settings, before it is chunked.
+    def stamped(self, record: FileRecord, stamp: Stamp) -> FileRecord:
+        """The record of a file that was read with these settings.
 
-        Its digest is that of the very bytes that were loaded. The stamp must be from before the load, so
-        that an edit in between is noticed by the next sync.
+        The stamp must be from before the load, so that an edit in between is noticed by the next sync.
         """
-        unread = len(document.report.unread_pages)
-        return FileRecord(
-            path,
-            stamp,
-            digest=document.digest,
-            config_fingerprint=self.config_fingerprint(has_unread_pages=unread > 0),
-            title=document_title(document),
-            pages=document.page_count,
-            unread_pages=unread,
-            problems="; ".join(document.report.problems),
-            reading_fingerprint=self.reading_fingerprint(has_unread_pages=unread > 0),
+        has_unread_pages = record.unread_pages > 0
+        return replace(
+            record,
+            stamp=stamp,
+            config_fingerprint=self.config_fingerprint(has_unread_pages=has_unread_pages),
+            reading_fingerprint=self.reading_fingerprint(has_unread_pages=has_unread_pages),
         )
 
-    def chunks(self, document: Document, embedder: Embeddings | None, title: str = "") -> list[Chunk]:
-        """The document's chunks, none of which the embedder would cut short."""
-        limits = chunk_limits(embedder)
-        if not limits:
-            max_tokens = self.max_tokens or DEFAULT_MAX_TOKENS
-            return chunk(
-                document, max_tokens=max_tokens, overlap=self.overlap, tokenizer=self.tokenizer, title=title
-            )
-        tokenizer, limit = limits
+    def chunker(self, revision: str | None = None) -> Chunker:
+        """One whose chunks the embedder, at that revision, does not cut short.
+
+        Its tokenizer is loaded here, so that no worker has to download it, and a forked one has it at hand.
+        """
+        if not is_named(self.embedder):
+            get_tokenizer(self.tokenizer)
+            return Chunker(self.max_tokens or DEFAULT_MAX_TOKENS, self.overlap, self.tokenizer)
+        limit = longest_passage(self.embedder, revision)
         if self.tokenizer or (self.max_tokens or 0) > limit:
             raise EmbedderError(
                 f"{self.embedder} reads at most {limit} tokens, counted by its own tokenizer; "
                 "give no other tokenizer and no higher limit"
             )
+        model_tokenizer(self.embedder, revision)
         max_tokens = self.max_tokens or min(limit, DEFAULT_MAX_TOKENS)
-        return chunk(document, max_tokens=max_tokens, overlap=self.overlap, tokenizer=tokenizer, title=title)
+        check_sizes(max_tokens, self.overlap)
+        return Chunker(max_tokens, self.overlap, embedder=self.embedder, revision=revision)
 
     def _has_ocr(self) -> bool:
         return ocr_available(self.reading.get("ocr_language", DEFAULT_LANGUAGE))
@@ -164,6 +160,6 @@ class RequestedSettings:
     def load_embedder(self, settings: Settings, sink: Sink) -> Embeddings | None:
         """The index's embedder, at the revision that made its vectors, or None if it has none."""
         self.check_embedder_is_at_hand(settings)
-        if self.custom_embedder or settings.embedder == NO_EMBEDDER:
+        if not is_named(settings.embedder):
             return self.custom_embedder
         return load_embedder(settings.embedder, sink.get(EMBEDDER_REVISION))

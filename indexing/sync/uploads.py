@@ -5,12 +5,12 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path, PurePath
 
-from pincite.indexing.storage.documents import LoadedDocument
-from pincite.indexing.storage.records import FileRecord, Stamp
+from pincite.indexing.storage.records import FileRecord, Stamp, StoredFile
 from pincite.indexing.sync.descriptions import Description
 from pincite.indexing.sync.local import LocalRun
 from pincite.indexing.sync.pipeline import Outcome, Pipeline
 from pincite.indexing.sync.plan import PendingFile, Plan
+from pincite.indexing.sync.preparing import Preparer
 from pincite.indexing.sync.report import Progress, ProgressCounter, SyncReport
 from pincite.indexing.sync.run import complete_sync
 from pincite.indexing.sync.settings import Settings
@@ -112,11 +112,7 @@ class _UploadLoader:
     def digest(self, path: str) -> str:
         return digest_of(self._data)
 
-    def documents(self, paths: Sequence[str]) -> Generator[LoadedDocument | LoadError, None, None]:
-        with closing(self._run.load([self._data for _ in paths], self._settings)) as results:
-            for name, result in zip(paths, results, strict=True):
-                if isinstance(result, LoadError):
-                    yield type(result)(name, result.cause)
-                else:
-                    result.document.source = name
-                    yield result
+    def load(self, preparers: Sequence[Preparer]) -> Generator[StoredFile | LoadError, None, None]:
+        with closing(self._run.load([(self._data, one) for one in preparers], self._settings)) as results:
+            for preparer, result in zip(preparers, results, strict=True):
+                yield type(result)(preparer.path, result.cause) if isinstance(result, LoadError) else result

@@ -5,18 +5,30 @@ import { place } from "./place.js";
 
 // The server's own commands. They are kept for when it no longer answers.
 export const commands = {};
+const POLL_MILLISECONDS = 2000;
 let names = new Map();
+let polling;
 
 // Fetches the files, and brings the page in line with them.
 export async function listFiles(signal) {
-  const { files, commands: given } = await get("files", {}, signal);
+  const { files, state, embedded_percent: percent, commands: given } = await get("files", {}, signal);
   Object.assign(commands, given);
   names = distinctNames(files);
   for (const node of document.querySelectorAll("[data-file]")) node.textContent = names.get(node.dataset.file) ?? node.textContent;
   fillFilter(files);
   const pages = files.reduce((sum, file) => sum + file.pages, 0);
   byId("totals").textContent = `${count(files.length, "file")} · ${count(pages, "page")}`;
+  showProgress(state, percent);
   return files;
+}
+
+// Says what the index still lacks, and looks again for as long as it does.
+function showProgress(state, percent) {
+  const lines = [state && `The index is ${state}.`, percent < 100 && `Search by meaning covers ${percent}% of the text so far.`];
+  const text = lines.filter(Boolean).join(" ");
+  Object.assign(byId("progress"), { textContent: text, hidden: !text });
+  clearTimeout(polling);
+  if (text) polling = setTimeout(() => dispatchEvent(new CustomEvent("filling", { detail: Boolean(state) })), POLL_MILLISECONDS);
 }
 
 export function fileName(file) {

@@ -154,6 +154,12 @@ function card(id, changes, ...parts) {
   return make("li", {}, link);
 }
 
+// New files join the list, unless the user is in it. Hits stay as they are.
+addEventListener("filling", ({ detail: hasNewFiles }) => {
+  if (hasNewFiles && !place.q && !list.contains(document.activeElement)) showResults({ isMore: true });
+  else listFiles().catch(() => {});
+});
+
 byId("check").onclick = () => go({ mode: QUOTE, k: "", hit: "", file: "", page: "" });
 
 const statusBadge = (file) => file.status in STATUSES && make("span.badge.warning", {}, STATUSES[file.status]);

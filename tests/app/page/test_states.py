@@ -14,6 +14,7 @@ from playwright.sync_api import expect
 import pincite
 from eval.cluster_costs import chroma_server
 from pincite.loader import ocr_available
+from pincite.server import create_app
 from tests.app.page.actions import ask, open_file, sheet
 from tests.commands import need, run
 from tests.indexes import WordEmbeddings, write_pdf
@@ -144,6 +145,21 @@ def test_new_files_and_a_rebuilt_index_show_without_a_reload(page, url, index, p
     ask(page, "drought or chlorine")
     expect(page.locator(".card bdi")).to_have_text(["dry.pdf"])
     expect(page.locator("#totals")).to_have_text("1 file · 1 page")
+
+
+def test_the_page_says_what_the_index_still_lacks_until_it_is_complete(page, tmp_path):
+    with pincite.Index(tmp_path / "index", embedder=WordEmbeddings()) as index:
+        app = create_app(index, token=TOKEN)
+        app.state.sync_state = lambda: "still being filled"
+        with serving(index, app=app) as url:
+            page.goto(url)
+            expect(page.locator("#progress")).to_have_text("The index is still being filled.")
+            index.sync(write_pdf(tmp_path / "new.pdf", ["Drought"]), embed=False)
+            app.state.sync_state = str
+            expect(page.locator(".card bdi")).to_have_text(["new.pdf"])
+            expect(page.locator("#progress")).to_have_text("Search by meaning covers 0% of the text so far.")
+            index.embed("new.pdf")
+            expect(page.locator("#progress")).to_be_hidden()
 
 
 def test_a_stopped_server_is_started_again(page, index, tmp_path):

@@ -1,0 +1,109 @@
+"""The vectors of a snapshot's chunks, of which some may be missing, and the scale of their cosines."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from math import ceil
+
+import numpy as np
+
+from pincite.indexing.arrays import Floats, Integers, Mask
+from pincite.indexing.search import parameters
+from pincite.indexing.storage import schema
+from pincite.indexing.storage.catalog import Catalog
+from pincite.indexing.storage.missing_vectors import ordinals_without_vectors
+from pincite.indexing.storage.records import VECTOR_TYPE, FileRecord
+
+
+class ChunkVectors:
+    """By a chunk's position. The arguments are by file number, as in `Snapshot`."""
+
+    def __init__(
+        self, catalog: Catalog, records: Sequence[FileRecord], file_ids: Integers, starts: Integers
+    ) -> None:
+        self._catalog = catalog
+        self._files = list(zip(records, file_ids.tolist(), starts.tolist(), strict=True))
+        offsets = np.repeat((file_ids << schema.ORDINAL_BITS) - starts, [record.chunks for record in records])
+        self._row_ids = offsets + np.arange(len(offsets))
+        self._is_stored: Mask = np.ones(len(offsets), np.bool_)
+        for record, file_id, start in self._files:
+            own = self._is_stored[start : start + record.chunks]
+            if record.missing_vectors == record.chunks:
+                own[:] = False
+            elif record.missing_vectors:
+                own[ordinals_without_vectors(catalog, file_id)] = False
+        self.is_embedded = self._is_stored.copy()
+        self._added: dict[int, Floats] = {}
+
+    def add(self, positions: Integers, vectors: Floats) -> None:
+        """Holds vectors that the catalog lacks, as it would give them back. It may be read-only."""
+        rounded = vectors.astype(VECTOR_TYPE).astype(np.float32)
+        self._added.update(zip(positions.tolist(), rounded, strict=True))
+        self.is_embedded[positions] = True
+
+    def at(self, positions: Integers) -> Floats:
+        """Reads just the vectors of these chunks, which must be embedded."""
+        stored = self._catalog.vectors_at(self._row_ids[positions[self._is_stored[positions]]].tolist())
+        if len(stored) == len(positions):
+            return stored
+        rows = iter(stored)
+        return np.array([self._added[p] if p in self._added else next(rows) for p in positions.tolist()])
+
+    def cosines(self, vector: Floats) -> Floats:
+        """Every chunk's cosine with `vector`, or 0 for one that is not embedded."""
+        cosines = np.zeros(len(self._row_ids), np.float32)
+        if len(self._stored):
+            cosines[self._is_stored] = self._stored @ vector
+        for position, added in self._added.items():
+            cosines[position] = added @ vector
+        return cosines
+
+    @cached_property
+    def sample(self) -> Integers:
+        """Positions from all over the index, which give the scale. Those that lack vectors must get them.
+
+        They are few while vectors are missing. Those that happen to be there would not do: they are of the
+        first files, or on the subject of earlier queries.
+        """
+        spread = self._whole_sample
+        if self._is_stored[spread].all():
+            return spread
+        return spread[:: ceil(len(spread) / parameters.EARLY_COSINE_SAMPLE)]
+
+    @cached_property
+    def cosine_std(self) -> float:
+        """The standard deviation of the cosine between chunks, which differs fivefold from model to model."""
+        sample = self._sample_vectors
+        if len(self._whole_sample) < parameters.SMALLEST_COSINE_SAMPLE:
+            return parameters.USUAL_COSINE_STD
+        cosines = (sample @ sample.T)[np.triu_indices(len(sample), 1)]
+        return float(np.clip(cosines.std(), parameters.LOWEST_COSINE_STD, parameters.USUAL_COSINE_STD))
+
+    def unrelated_cosine(self, vector: Floats) -> float:
+        """The cosine of `vector` with unrelated text, which some models put at 0 and others at 0.7."""
+        if len(self._whole_sample) < parameters.SMALLEST_COSINE_SAMPLE:
+            return 0
+        cosines = self._sample_vectors @ vector
+        lowest = cosines.min()
+        if len(self.sample) < len(self._whole_sample):
+            lowest = min(lowest, cosines.mean() - parameters.LOWEST_OF_SAMPLE * cosines.std())
+        return max(0, float(lowest))
+
+    @cached_property
+    def _whole_sample(self) -> Integers:
+        count = len(self._row_ids)
+        return np.arange(0, count, max(1, count // parameters.COSINE_SAMPLE))
+
+    @cached_property
+    def _sample_vectors(self) -> Floats:
+        return self.at(self.sample)
+
+    @cached_property
+    def _stored(self) -> Floats:
+        """All that the catalog has, in order of position."""
+        vectors = np.empty((self._is_stored.sum(), self._catalog.get("dimensions") or 0), np.float32)
+        start = 0
+        for record, file_id, _ in self._files:
+            if count := record.chunks - record.missing_vectors:
+                vectors[start : start + count] = self._catalog.vectors(file_id)
+                start += count
+        return vectors
