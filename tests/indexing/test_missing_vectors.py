@@ -169,7 +169,7 @@ def test_the_command_answers_first_and_says_how_to_finish(tmp_path, docs, monkey
     assert "Nothing fits" in run("search", "sourdough recipe", "--index", location).stderr
     _, *arguments = shlex.split(first.stderr.partition("To finish: ")[2])
     assert run(*arguments).stderr.startswith("Chunks embedded: ")
-    assert run("search", "disinfection", "--index", location).stderr == ""
+    assert run("search", "crushed coal", "--index", location).stderr == ""
 
 
 def test_a_first_answer_completes_few_vectors_and_does_without_chroma(tmp_path):
