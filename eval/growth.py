@@ -1,101 +1,86 @@
 """Times inputs of a usual size and of ten times that, and prints Markdown: `python -m eval.growth`."""
 
-import random
-import shutil
+import gc
+import resource
 import sys
 import tempfile
+import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import chdir
 from pathlib import Path
 
-from eval.running import PROJECT
+import click
+
 from eval.speed import Command, measure, run_of
 
-WORDS = "rain that falls on the northern hills drains into two reservoirs above the town and flows on".split()  # noqa: SIM905
-LINES = 50  # a page
+PARSE: Command = [Path(sys.executable).with_name("pincite"), "parse", "--ocr", "off"]
+# The name, the function of `growth_inputs` that makes a file, the usual size, and what is run.
+WHOLE_RUNS = [
+    ("Pages in a file", "pages", 150, PARSE),
+    ("Files, by the command", "letter", 300, PARSE),
+    ("Files, by the lazy LangChain loader", "letter", 300, run_of("langchain")),
+    ("Rows in a table", "table", 2000, PARSE),
+    ("Lines in a paragraph", "paragraph", 1000, PARSE),
+    ("Paths on a page", "paths", 6500, PARSE),
+]
 
 
-def write_pages(folder: Path, contents: list[str]) -> None:
-    import pymupdf
+def write_input(folder: Path, maker: str, size: int) -> None:
+    from eval import growth_inputs
 
-    pdf = pymupdf.open()
-    for content in contents:
-        page = pdf.new_page()
-        page.insert_text((0, 0), " ")
-        pdf.update_stream(page.get_contents()[0], content.encode())
-    pdf.save(folder / "made.pdf")
+    for number in range(size) if maker == "letter" else [size]:
+        (folder / f"{number}.pdf").write_bytes(getattr(growth_inputs, maker)(number))
 
 
-def printed(x: float, line: int, text: str) -> str:
-    return f"BT /helv 9 Tf {x} {780 - 14 * (line % LINES)} Td ({text}) Tj ET\n"
-
-
-def in_pages(lines: list[str]) -> list[str]:
-    return ["".join(lines[start : start + LINES]) for start in range(0, len(lines), LINES)]
-
-
-def pages(folder: Path, count: int) -> None:
-    import pymupdf
-
-    pdf, samples = (
-        pymupdf.open(),
-        [pymupdf.open(PROJECT / "examples" / n) for n in ("paper.pdf", "report.pdf")],
-    )
-    while len(pdf) < count:
-        for sample in samples:
-            pdf.insert_pdf(sample, to_page=min(count - len(pdf), len(sample)) - 1, final=False)
-    pdf.select(range(count))
-    pdf.save(folder / "made.pdf")
-
-
-def files(folder: Path, count: int) -> None:
-    paragraph(folder, 2000)
-    for number in range(1, count):
-        shutil.copy(folder / "made.pdf", folder / f"{number}.pdf")
-
-
-def table(folder: Path, rows: int) -> None:
-    chance = random.Random(1)
-    cells = ([f"Meter {row}", *(f"{chance.uniform(0, 999):.1f}" for _ in range(4))] for row in range(rows))
-    lines = [
-        "".join(printed(72 + 95 * n, i, text) for n, text in enumerate(row)) for i, row in enumerate(cells)
-    ]
-    write_pages(folder, in_pages(lines))
-
-
-def paragraph(folder: Path, characters: int) -> None:
-    chance = random.Random(1)
-    texts = (" ".join(chance.sample(WORDS, len(WORDS))) for _ in range(characters // len(" ".join(WORDS))))
-    write_pages(folder, in_pages([printed(72, line, text) for line, text in enumerate(texts)]))
-
-
-def paths(folder: Path, count: int) -> None:
-    chance = random.Random(1)
-    places = [(chance.randrange(20, 570), chance.randrange(20, 700)) for _ in range(count)]
-    drawing = "".join(f"{x} {y} m {x + 5} {y + 9} l S\n" for x, y in places)
-    write_pages(folder, [printed(72, 0, " ".join(WORDS)) + drawing])
-
-
-def main() -> None:
-    parse: Command = [Path(sys.executable).with_name("pincite"), "parse", "--ocr", "off"]
-    cases: list[tuple[str, Callable[[Path, int], None], int, Command]] = [
-        ("Pages in a file", pages, 300, parse),
-        ("Files, by the command", files, 1000, parse),
-        ("Files, by the lazy LangChain loader", files, 1000, run_of("langchain")),
-        ("Rows in a table", table, 2000, parse),
-        ("Characters in a paragraph", paragraph, 100_000, parse),
-        ("Paths on a page", paths, 6500, parse),
-    ]
+def print_whole_runs(wanted: str) -> None:
     print("| | Usual | CPU s | Peak MB | Ten times | CPU s | Peak MB |\n| --- |" + " ---: |" * 6)
-    for name, make, usual, command in cases:
+    for name, maker, usual, command in WHOLE_RUNS:
+        if wanted not in name:
+            continue
         row = f"| {name} |"
         for size in (usual, 10 * usual):
             # Made apart, as a new process is charged with the peak memory of its parent.
             with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1) as apart:
-                apart.submit(make, Path(folder), size).result()
+                apart.submit(write_input, Path(folder), maker, size).result()
                 cost = measure([*command, folder])
             row += f" {size:,} | {cost.cpu:.1f} | {cost.megabytes:.0f} |"
         print(row, flush=True)
+
+
+def cpu_seconds(work: Callable[[], object]) -> float:
+    """Those of this process and of its workers."""
+
+    def clock() -> float:
+        workers = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return time.process_time() + workers.ru_utime + workers.ru_stime
+
+    gc.freeze()  # no case should pay for walking the inputs of others
+    start = clock()
+    work()
+    return clock() - start
+
+
+def print_features(wanted: str) -> None:
+    from eval.growth_cases import CASES
+
+    print("| | Usual size | CPU ms | At ten times | Growth |\n| --- | --- |" + " ---: |" * 3)
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        for name, unit, usual, set_up in CASES:
+            label = f"| {name} | {usual:,} {unit} |"
+            if wanted in label:
+                set_up(usual // 4)()  # imports and models are paid for here
+                small, large = (cpu_seconds(set_up(size)) for size in (usual, 10 * usual))
+                print(f"{label} {1000 * small:,.0f} | {1000 * large:,.0f} | {large / small:.1f} |", flush=True)
+
+
+@click.command()
+@click.argument("wanted", default="")
+def main(wanted: str) -> None:
+    """Time whole runs of the loader, and then each feature; or only the rows that have WANTED in them."""
+    print_whole_runs(wanted)
+    print()
+    print_features(wanted)
 
 
 if __name__ == "__main__":
