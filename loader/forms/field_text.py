@@ -6,10 +6,11 @@ from dataclasses import replace
 from typing import Literal
 
 from pincite.loader.forms.fields import Widget
+from pincite.loader.forms.nearby import Nearby
 from pincite.loader.layout.lines import Line, body_size
 from pincite.loader.model.frames import Frame, around, is_inside, reading_frame
 from pincite.loader.model.geometry import Rect
-from pincite.loader.model.page_content import ASCENT, DESCENT, PageContent, Span, Style
+from pincite.loader.model.page_content import ASCENT, DESCENT, PageContent, Shape, Span, Style
 from pincite.loader.model.records import value_text
 from pincite.loader.model.report import SetAside
 from pincite.loader.model.thresholds import VALUE_GAP
@@ -20,6 +21,7 @@ from pincite.loader.text.words import same_row, text_of, text_under
 
 Side = Literal["left", "right", "above", "below"]
 
+_BESIDE: tuple[Side, ...] = ("left", "right")
 _PARTS = re.compile(r"_{3,}| {3,}|(?:(?!_{3}| {3}).)+")
 _LABEL_EDGE = re.compile(r"^[\s.:*_]+|(?: \.)*[\s:*_]*$|\.{2,}.*")
 _LONGEST_CAPTION = 60  # characters; more than this above a field is an instruction
@@ -48,19 +50,21 @@ def _with_values(content: PageContent, widgets: list[Widget], frame: Frame) -> P
     style = Style("form field", body_size(content.spans))
     boxes = [Span("", *frame.enter(widget.rect), style) for widget in shown]
     content = _without_blanks(content, [box for box, w in zip(boxes, shown, strict=True) if w.field.value])
-    phrases = _phrases(content.spans)
+    printed, shapes = Nearby(content.spans), Nearby(content.shapes)
+    phrases_and_boxes: Nearby[Line | Span] = Nearby([*_phrases(content.spans), *boxes])
     changes: dict[int, list[Span]] = {}  # what takes the place of a span, by its id
     loose: list[Span] = []
     taken: set[Line] = set()  # the labels that have a value
     for widget, box in zip(shown, boxes, strict=True):
-        near = _neighbours(box, phrases, boxes)
+        near = _neighbours(box, phrases_and_boxes, content.width + content.height)
         side = _label_side(near, is_button=isinstance(widget.field.value, bool))
         gap, label = near[side] if side else (0.0, None)
         widget.caption = _label_text(label)
         asked = near.get("left") or near.get("above") if side == "right" else None
         widget.question = _label_text(asked[1]) if asked else widget.caption if side != "right" else ""
         text = value_text(widget.field.value, *CHECK_MARKS)
-        is_flattened = "".join(text.split()) == "".join(text_under(content.spans, [box.rect]).split())
+        under = text_under(printed.touching(*box.rect), [box.rect])
+        is_flattened = "".join(text.split()) == "".join(under.split())
         if label and text and label.text.endswith(f": {text}"):
             is_flattened, widget.caption = True, widget.caption.removesuffix(f": {text}")
         if not text or is_flattened or widget.field.type == "signature":
@@ -69,7 +73,7 @@ def _with_values(content: PageContent, widgets: list[Widget], frame: Frame) -> P
             text = f"{widget.field.label}: {text}"
         own = style._replace(size=label.style.size) if label else style
         spans = _value_spans(text, box, own)
-        is_free = label and label not in taken and _is_free_between(label, box, content)
+        is_free = label and label not in taken and _is_free_between(label, box, printed, shapes)
         if label and side and is_free and _attach(spans, label, side, gap, changes):
             taken.add(label)
         else:
@@ -80,11 +84,13 @@ def _with_values(content: PageContent, widgets: list[Widget], frame: Frame) -> P
 def _without_blanks(content: PageContent, filled: list[Span]) -> PageContent:
     """Parts labels that share a span, and drops the underscores that a value is written on."""
     spans, set_aside = [], [*content.set_aside]
+    boxes = Nearby(filled)
     for span in content.spans:
         for part in cut(span, _PARTS) if "___" in span.text or "   " in span.text else [span]:
             is_blank = part.text.startswith("___")
             if is_blank and any(
-                box.x0 < part.x1 and part.x0 < box.x1 and same_row(box, part) for box in filled
+                box.x0 < part.x1 and part.x0 < box.x1 and same_row(box, part)
+                for box in boxes.touching(*part.rect)
             ):
                 set_aside.append(SetAside(part.text, "blank of a filled field"))
             else:
@@ -102,14 +108,28 @@ def _phrases(spans: list[Span]) -> list[Line]:
     return [line for line in lines if sum(map(str.isalpha, line.text)) >= (2 if line.text.isascii() else 1)]
 
 
-def _neighbours(box: Span, phrases: list[Line], boxes: list[Span]) -> dict[Side, tuple[float, Line]]:
+def _neighbours(box: Span, others: Nearby[Line | Span], page_size: float) -> dict[Side, tuple[float, Line]]:
     """The nearest phrase on each side that no other field hides, and how far it is."""
-    first_line = replace(box, y1=min(box.y1, box.y0 + 3 * box.style.size))
-    nearest: dict[Side, tuple[float, Line | None]] = {}
-    others: list[Line | Span] = [*phrases, *(other for other in boxes if other is not box)]
+    upright = _nearest(box, others.touching(box.x0, box.y0 - _FAR_ABOVE, box.x1, box.y1 + _CLOSE_ABOVE))
+    nearest = {side: found for side, found in upright.items() if side not in _BESIDE}
+    for side in _BESIDE:
+        reach = _CLOSE_BESIDE / 4
+        while side not in nearest and reach < 4 * page_size:
+            x0, x1 = (box.x0 - reach, box.x0 + 6) if side == "left" else (box.x1 - 4, box.x1 + reach)
+            found = _nearest(box, others.touching(x0, box.y0 - 2, x1, box.y1)).get(side)
+            if found and found[0] <= reach:
+                nearest[side] = found
+            reach *= 4
+    return {side: (gap, other) for side, (gap, other) in nearest.items() if isinstance(other, Line)}
+
+
+def _nearest(box: Span, others: list[Line | Span]) -> dict[Side, tuple[float, Line | Span]]:
+    """Of these phrases and fields, the nearest on each side of the box, and how far it is."""
+    first_line = Rect(box.x0, box.y0, box.x1, min(box.y1, box.y0 + 3 * box.style.size))
+    nearest: dict[Side, tuple[float, Line | Span]] = {}
     for other in others:
         side: Side
-        if other.y0 > box.y1 + _CLOSE_ABOVE or other.y1 < box.y0 - _FAR_ABOVE:
+        if other is box:
             continue
         if other.x1 <= box.x0 + 6 and same_row(first_line, other):
             side, gap = "left", box.x0 - other.x1
@@ -127,8 +147,8 @@ def _neighbours(box: Span, phrases: list[Line], boxes: list[Span]) -> dict[Side,
         else:
             continue
         if side not in nearest or gap < nearest[side][0]:
-            nearest[side] = gap, other if isinstance(other, Line) else None
-    return {side: (gap, phrase) for side, (gap, phrase) in nearest.items() if phrase}
+            nearest[side] = gap, other
+    return nearest
 
 
 def _label_side(near: dict[Side, tuple[float, Line]], *, is_button: bool) -> Side | None:
@@ -167,15 +187,13 @@ def _value_spans(text: str, box: Span, style: Style) -> list[Span]:
     return spans
 
 
-def _is_free_between(label: Line, box: Span, content: PageContent) -> bool:
+def _is_free_between(label: Line, box: Span, spans: Nearby[Span], shapes: Nearby[Shape]) -> bool:
     """Whether no text or upright rule parts them, as in a table, whose cells hold them together anyway."""
-    gap = min(label.x1, box.x1), label.y0, max(label.x0, box.x0), label.y1
-    return not any(
-        is_inside(span, Rect(*gap)) and span.text.strip(" _") for span in content.spans
-    ) and not any(
-        gap[0] < shape.x0 < gap[2] - 4 and shape.x1 - shape.x0 < 3 and shape.y0 <= label.y0 + 2 <= shape.y1
-        for shape in content.shapes
-    )
+    gap = Rect(min(label.x1, box.x1), label.y0, max(label.x0, box.x0), label.y1)
+    has_text = any(is_inside(span, gap) and span.text.strip(" _") for span in spans.touching(*gap))
+    crossing = shapes.touching(gap.x0, label.y0 + 2, gap.x1, label.y0 + 2)
+    has_rule = any(gap.x0 < shape.x0 < gap.x1 - 4 and shape.x1 - shape.x0 < 3 for shape in crossing)
+    return not (has_text or has_rule)
 
 
 def _attach(spans: list[Span], label: Line, side: Side, gap: float, changes: dict[int, list[Span]]) -> bool:

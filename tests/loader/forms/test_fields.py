@@ -1,9 +1,16 @@
+from itertools import product
+
 import pymupdf
 import pytest
 
 import pincite
+from pincite.loader.forms.field_text import with_field_values
+from pincite.loader.forms.fields import Widget
+from pincite.loader.model.geometry import Rect
+from pincite.loader.model.page_content import PageContent, Span, Style
 from tests.commands import EXAMPLES
 from tests.forms import Form
+from tests.work import calls_made
 
 DATASETS = (
     '<xfa:datasets xmlns:xfa="http://www.xfa.org/schema/xfa-data/1.0/"><xfa:data>'
@@ -122,3 +129,21 @@ def test_a_dynamic_xfa_form_gives_its_values_under_their_captions():
         ("permit[0].tree[0]", "tree"),
     ]
     assert "Planting site: Foundry Street" in doc.to_text()
+
+
+def labelled_fields(rows, columns):
+    """The content and widgets of a page of filled fields, each on a blank after its label."""
+    spans, widgets = [], []
+    for number, (y, x) in enumerate(product(range(0, 14 * rows, 14), range(0, 180 * columns, 180))):
+        spans += [Span(f"Meter {number}:", x, y, x + 50, y + 10, Style("helv", 9))]
+        spans += [Span("_" * 18, x + 55, y, x + 145, y + 10, Style("helv", 9))]
+        field = pincite.Field(f"m{number}", "", "text", f"{number} litres")
+        widgets.append(Widget(field, Rect(x + 55, y - 1, x + 145, y + 11)))
+    return PageContent(1, 180 * columns, 14 * rows, spans), widgets
+
+
+def test_each_of_many_fields_costs_the_same_and_finds_its_label():
+    few, many = labelled_fields(10, 10), labelled_fields(30, 30)
+    assert calls_made(with_field_values, *many) < 11 * calls_made(with_field_values, *few)
+    _, widgets = with_field_values(*many)
+    assert [widget.caption for widget in widgets] == [f"Meter {number}" for number in range(900)]
