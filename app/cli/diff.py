@@ -1,7 +1,6 @@
 """The `diff` command."""
 
 from dataclasses import asdict
-from difflib import SequenceMatcher
 from itertools import groupby
 from pathlib import Path
 from typing import Unpack
@@ -14,6 +13,7 @@ from pincite.cli.outputs import emit
 from pincite.loader import LoadOptions
 from pincite.loader.document import whole
 from pincite.loader.export.escaping import for_terminal, json_line
+from pincite.loader.query.alignment import differences
 from pincite.loader.query.diff import Change, diff
 
 
@@ -53,10 +53,12 @@ def _print_change(change: Change) -> None:
 
 def _colored(text: str, other: str, color: str) -> str:
     """The text, with the words that the other lacks in colour."""
-    words = text.split()
-    edits = SequenceMatcher(None, words, other.split()).get_opcodes()
-    runs = ((" ".join(words[start:stop]), tag) for tag, start, stop, _, _ in edits if stop > start)
-    return " ".join(run if tag == "equal" else click.style(run, fg=color) for run, tag in runs)
+    words, runs, done = text.split(), [], 0
+    for own, _ in differences(words, other.split()):
+        if words[own]:
+            runs += [*words[done : own.start], click.style(" ".join(words[own]), fg=color)]
+            done = own.stop
+    return " ".join(runs + words[done:])
 
 
 COMMANDS = [diff_command]

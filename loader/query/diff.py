@@ -1,15 +1,15 @@
 """What changed between two versions of a document, by section."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from itertools import groupby
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from pincite.loader.layout.patterns import BULLETS
 from pincite.loader.model.elements import CELL_SEPARATOR, Element, Table, with_headings
+from pincite.loader.query.alignment import differences
 from pincite.loader.text.scripts import CJK
 from pincite.loader.text.sentences import SENTENCE_BREAK, SENTENCE_END
 
@@ -99,12 +99,9 @@ def _texts_with_pages(element: Element) -> Iterator[tuple[str, int]]:
 
 def _changes(old: list[_Unit], new: list[_Unit]) -> Iterator[tuple[int, Change]]:
     """Each change, with the page of the new version to sort it by."""
-    matcher = SequenceMatcher(None, [unit.key for unit in old], [unit.key for unit in new])
-    for tag, old_start, old_stop, new_start, new_stop in matcher.get_opcodes():
-        page = new[min(new_start, len(new) - 1)].page if new else 0
-        if tag == "equal":
-            continue
-        for old_run, new_run in _aligned(old[old_start:old_stop], new[new_start:new_stop]):
+    for old_part, new_part in differences([unit.key for unit in old], [unit.key for unit in new]):
+        page = new[min(new_part.start, len(new) - 1)].page if new else 0
+        for old_run, new_run in _aligned(old[old_part], new[new_part]):
             before, after = " ".join(unit.text for unit in old_run), " ".join(unit.text for unit in new_run)
             if _key(before) != _key(after):
                 page = new_run[0].page if new_run else page
@@ -118,9 +115,12 @@ def _aligned(old: list[_Unit], new: list[_Unit]) -> Iterator[tuple[list[_Unit], 
     if _key(" ".join(unit.text for unit in old)) == _key(" ".join(unit.text for unit in new)):
         return
     window = max(_MOST_PAIRS // max(len(old), 1), _FEWEST_CANDIDATES)
+    new_words = [_words(unit) for unit in new]
     new_done = old_done = 0
     for index, unit in enumerate(old):
-        scores = {at: _similarity(unit, new[at]) for at in range(new_done, min(new_done + window, len(new)))}
+        words = _words(unit)
+        candidates = range(new_done, min(new_done + window, len(new)))
+        scores = {at: _similarity(words, new_words[at]) for at in candidates}
         best = max(scores, key=scores.__getitem__, default=None)
         if (
             best is not None
@@ -134,9 +134,14 @@ def _aligned(old: list[_Unit], new: list[_Unit]) -> Iterator[tuple[list[_Unit], 
     yield from _runs_by_section(old[old_done:], new[new_done:])
 
 
-def _similarity(one: _Unit, other: _Unit) -> float:
-    ours, theirs = (Counter(_TOKEN.findall(unit.text.lower())) for unit in (one, other))
-    return 2 * (ours & theirs).total() / max(ours.total() + theirs.total(), 1)
+def _words(unit: _Unit) -> set[tuple[str, int]]:
+    """Each word with the number of times that it came before, so that repeated ones count."""
+    counts = Counter(_TOKEN.findall(unit.text.lower()))
+    return {(word, before) for word, count in counts.items() for before in range(count)}
+
+
+def _similarity(ours: set[tuple[str, int]], theirs: set[tuple[str, int]]) -> float:
+    return 2 * len(ours & theirs) / max(len(ours) + len(theirs), 1)
 
 
 def _is_whole_sentence(units: list[_Unit], index: int) -> bool:
@@ -150,8 +155,11 @@ def _runs_by_section(old: list[_Unit], new: list[_Unit]) -> Iterator[tuple[list[
     old_runs, new_runs = (
         [list(run) for _, run in groupby(units, lambda unit: unit.section)] for units in (old, new)
     )
+    unpaired = dict(enumerate(new_runs))
+    by_section: defaultdict[tuple[str, ...], deque[int]] = defaultdict(deque)
+    for number, run in unpaired.items():
+        by_section[run[0].section].append(number)
     for run in old_runs:
-        twin = next((other for other in new_runs if other[0].section == run[0].section), [])
-        yield run, twin
-        new_runs = [other for other in new_runs if other is not twin]
-    yield from (([], run) for run in new_runs)
+        twins = by_section[run[0].section]
+        yield run, unpaired.pop(twins.popleft()) if twins else []
+    yield from (([], run) for run in unpaired.values())

@@ -1,8 +1,15 @@
 """What changed between two versions of a document."""
 
+import random
+
+import pytest
+
 import pincite
+from pincite.loader.query.alignment import differences
 from tests.commands import run
+from tests.documents import Builder
 from tests.pdfs import PROSE, Pdf, page_with_gap
+from tests.work import calls_made
 
 
 def saved(pdf, path):
@@ -71,3 +78,32 @@ def test_a_sign_in_a_cell_is_compared():
 
     (change,) = pincite.diff(version("•"), version("·"))
     assert (change.old, change.new) == ("Harbour | •", "Harbour | ·")
+
+
+def test_work_grows_in_proportion_to_a_long_paragraph():
+    def versions(count):
+        old = [f"Meter {number} was read in spring." for number in range(count)]
+        new = [text.replace("spring", "autumn") if n % 5 == 2 else text for n, text in enumerate(old)]
+        return [Builder().paragraph(" ".join(texts)).document() for texts in (old, new)]
+
+    short, long = versions(600), versions(3000)
+    assert calls_made(pincite.diff, *long) < 6 * calls_made(pincite.diff, *short)
+    expected = [f"Meter {number} was read in autumn." for number in range(2, 3000, 5)]
+    assert [change.new for change in pincite.diff(*long)] == expected
+
+
+@pytest.mark.parametrize("vocabulary", [1, 3, 30, 10_000])
+def test_what_lies_between_the_differences_is_equal(vocabulary):
+    chance = random.Random(vocabulary)
+    old = [str(chance.randrange(vocabulary)) for _ in range(3000)]
+    new = list(old)
+    for _ in range(40):
+        start = chance.randrange(len(new))
+        new[start : start + chance.randrange(4)] = ["new"] * chance.randrange(4)
+    patched = list(old)
+    found = list(differences(old, new))
+    for old_part, new_part in reversed(found):
+        patched[old_part] = new[new_part]
+    assert patched == new
+    if vocabulary > 3:
+        assert sum(len(old[part]) for part, _ in found) <= 3 * 40
