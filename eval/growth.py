@@ -71,7 +71,9 @@ def print_features(wanted: str) -> None:
             if wanted in label:
                 set_up(usual // 4)()  # imports and models are paid for here
                 small, large = (cpu_seconds(set_up(size)) for size in (usual, 10 * usual))
-                print(f"{label} {1000 * small:,.0f} | {1000 * large:,.0f} | {large / small:.1f} |", flush=True)
+                print(
+                    f"{label} {1000 * small:,.0f} | {1000 * large:,.0f} | {large / small:.1f} |", flush=True
+                )
 
 
 @click.command()

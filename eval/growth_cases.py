@@ -166,7 +166,9 @@ def evaluate_by_library(index: pincite.Index, files: int) -> None:
 def evaluate_by_command(files: int) -> Work:
     lines = (json.dumps({"question": sentence(10 * n), "file": f"{n}.pdf"}) for n in range(10))
     Path("questions.jsonl").write_text("\n".join(lines))
-    return partial(command, "evaluate", "questions.jsonl", "--mode", "keyword", "--index", library(files).location)
+    return partial(
+        command, "evaluate", "questions.jsonl", "--mode", "keyword", "--index", library(files).location
+    )
 
 
 def add_ten(index: pincite.Index, files: int) -> None:
@@ -186,7 +188,12 @@ formulas, footnotes = inputs.formulas, inputs.footnotes
 # In this order, as the last two change the library.
 CASES = [
     Case("`load`", "sections", SECTIONS, loading(manual)),
-    Case("`load` with `describe`", "sections", SECTIONS, loading(manual, describe=lambda png, caption: "A tank")),
+    Case(
+        "`load` with `describe`",
+        "sections",
+        SECTIONS,
+        loading(manual, describe=lambda png, caption: "A tank"),
+    ),
     Case("`png` of a figure", "sections", SECTIONS, on_document(manual, lambda one: one.elements[-3].png())),
     Case("Markdown, HTML and JSON", "sections", SECTIONS, on_document(manual, every_output)),
     Case("`from_json`", "sections", SECTIONS, read_back(manual)),
@@ -220,7 +227,12 @@ CASES = [
             Case("Tool `read`", unit, usual, tool_on(make, "read", pages="2")),
         )
     ),
-    Case("`to_dicts` with numbers", "rows in a table", ROWS, on_document(table, lambda one: one.tables[0].to_dicts(numbers=True))),
+    Case(
+        "`to_dicts` with numbers",
+        "rows in a table",
+        ROWS,
+        on_document(table, lambda one: one.tables[0].to_dicts(numbers=True)),
+    ),
     Case("`pincite tables --numbers`", "rows in a table", ROWS, on_file(table, "tables", "--numbers")),
     Case("`diff`", "lines in a paragraph", LINES, diff_by_library),
     Case("`pincite diff`", "lines in a paragraph", LINES, diff_by_command),
@@ -228,7 +240,12 @@ CASES = [
     Case("`search` with `files` by name", "files", FILES, on_library(search_in_named_files)),
     Case("`search` with `where`", "files", FILES, on_library(search_where)),
     Case("`index.cite`", "files", FILES, on_library(lambda index, _: index.cite(QUOTE))),
-    Case("LangChain retriever", "files", FILES, on_library(lambda index, _: PinciteRetriever(index=index).invoke(QUOTE))),
+    Case(
+        "LangChain retriever",
+        "files",
+        FILES,
+        on_library(lambda index, _: PinciteRetriever(index=index).invoke(QUOTE)),
+    ),
     Case("Tool `files`", "files", FILES, lambda files: tool(library(files), "files")),
     Case("Tool `search`", "files", FILES, lambda files: tool(library(files), "search", query=QUOTE)),
     Case("Tool `cite`", "files", FILES, lambda files: tool(library(files), "cite", quote=QUOTE)),

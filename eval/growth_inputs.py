@@ -38,7 +38,8 @@ def _in_pages(lines: list[str]) -> bytes:
 
 def _typeset(parts: list[str], separator: str) -> bytes:
     """Without tags or bookmarks, as most files are."""
-    source = "#set heading(numbering: '1.1', bookmarked: false)\n".replace("'", '"') + separator.join(parts)
+    settings = '#set heading(numbering: "1.1", bookmarked: false)\n#set super(typographic: false)\n'
+    source = settings + separator.join(parts)
     pdf = pymupdf.open(stream=typst.compile(source.encode()))
     pdf.xref_set_key(pdf.pdf_catalog(), "StructTreeRoot", "null")
     return bytes(pdf.tobytes())
@@ -61,7 +62,7 @@ def manual(sections: int) -> bytes:
     parts = [
         f"{'=' if number % 10 == 0 else '=='} District {number}\n\n"
         f"{' '.join(sentence(5 * number + n) for n in range(5))} It loses $x_{number} + alpha^2$ a day."
-        f"#footnote[As read on day {number}.]\n\n$ q = (a + {number}) / sqrt(b) $\n\n"
+        f"#footnote[{sentence(-1 - number)}]\n\n$ q = (a + {number}) / sqrt(b) $\n\n"
         f"#figure(circle(radius: {25 + number % 7}pt, fill: teal), caption: [The tank of district {number}])"
         for number in range(sections)
     ]
@@ -71,14 +72,16 @@ def manual(sections: int) -> bytes:
 @cache
 def formulas(count: int) -> bytes:
     """One paragraph, with a formula in each sentence."""
-    return _typeset([f"{sentence(number)[:-1]} at $x_{number} + alpha^2$ a day." for number in range(count)], " ")
+    return _typeset(
+        [f"{sentence(number)[:-1]} at $x_{number} + alpha^2$ a day." for number in range(count)], " "
+    )
 
 
 @cache
 def footnotes(count: int) -> bytes:
     """One paragraph, with a footnote after each third sentence."""
     texts = (" ".join(sentence(3 * number + n) for n in range(3)) for number in range(count))
-    return _typeset([f"{text}#footnote[As read on day {n}.]" for n, text in enumerate(texts)], " ")
+    return _typeset([f"{text}#footnote[{sentence(-1 - n)}]" for n, text in enumerate(texts)], " ")
 
 
 @cache
