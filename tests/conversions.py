@@ -13,3 +13,7 @@ def count_or_crash(document):
 
 def with_cpu_seconds(document):
     return document, time.process_time()
+
+
+def process_id(document):
+    return os.getpid()

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from queue import SimpleQueue
 
+from pincite.loader.parallel import spares
 from pincite.loader.parallel.session import Session
 from pincite.loader.parallel.workers import Worker
 
@@ -22,6 +23,7 @@ class Pool:
         self._tasks: SimpleQueue[Task | None] = SimpleQueue()
         self._threads: list[threading.Thread] = []
         self._workers: set[Worker] = set()
+        self._idle: set[Worker] = set()  # those whose threads wait for a task
         self._lock = threading.RLock()
         self.is_closed = False
 
@@ -40,14 +42,18 @@ class Pool:
         self._tasks.put(task)
 
     def close(self) -> None:
-        """Stops the workers at once, whatever they are doing."""
+        """Stops the workers at once, whatever they are doing. An idle one may be kept as a spare."""
         atexit.unregister(self.close)
         with self._lock:
             self.is_closed = True
+            kept = {worker for worker in self._idle & self._workers if worker.is_worth_keeping()}
+            self._workers -= kept
             workers, threads = list(self._workers), list(self._threads)
         for worker in workers:
             worker.interrupt()
         self._tasks.put(None)
+        for worker in kept:
+            spares.keep(worker)
         for thread in threads if workers else []:
             if thread is not threading.current_thread():  # the garbage collector may close us from any thread
                 thread.join(1)
@@ -56,7 +62,7 @@ class Pool:
         """A new worker, or None where no process can start."""
         with self._lock, suppress(OSError):
             if not self.is_closed:
-                self._workers.add(worker := Worker(self._memory_bytes))
+                self._workers.add(worker := spares.take(self._memory_bytes) or Worker(self._memory_bytes))
                 return worker
         return None
 
@@ -64,9 +70,9 @@ class Pool:
         while True:
             session = worker if worker and worker.has_started() else Session()
             while isinstance(session, Session) or session.is_alive:
-                if (task := self._tasks.get()) is None or self.is_closed:
+                if (task := self._next_task(session)) is None:
                     self._tasks.put(None)  # for the next thread
-                    if worker:
+                    if worker and worker in self._workers:  # and is no spare
                         worker.close()
                     return
                 task(session)
@@ -74,3 +80,13 @@ class Pool:
                     session.close()
                 del task  # it holds a file's bytes
             worker = self._start_worker()
+
+    def _next_task(self, session: AnySession) -> Task | None:
+        """Waits for one, or for the pool to close."""
+        with self._lock:
+            if isinstance(session, Worker) and not self.is_closed:
+                self._idle.add(session)
+        task = self._tasks.get()
+        with self._lock:
+            self._idle.discard(session)
+            return None if self.is_closed else task

@@ -125,6 +125,13 @@ class Session:
         self._results, self._pickled_pages = [], []
         self._cleanup.close()
 
+    def forget(self) -> None:
+        """Closes the file, and lets go of its bytes and password too."""
+        self.close()
+        self.job = Job("", b"", Options())
+        for name in ("_file", "_reader"):
+            vars(self).pop(name, None)
+
     def _allow_time(self, pages: float) -> None:
         """Gives the next step the time of so many pages, or what is left of the file's time if less."""
         limits = self.job.options.limits
