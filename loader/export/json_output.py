@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import MISSING, asdict, fields, is_dataclass
 from dataclasses import Field as Attribute
-from functools import cache
+from functools import cache, lru_cache
 from itertools import count, groupby
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
@@ -16,6 +16,7 @@ from pincite.loader.model.elements import (
     Footnote,
     Heading,
     Image,
+    LineBox,
     ListBlock,
     ListItem,
     Row,
@@ -73,20 +74,27 @@ def plain_attributes(kind: Any) -> dict[str, Attribute[Any]]:
     return {attribute.name.replace("_", " "): attribute for attribute in kept}
 
 
+@cache
+def _defaults(kind: Any) -> list[tuple[str, str, Any]]:
+    """The key, name and default of each plain attribute."""
+    return [
+        (key, one.name, one.default if one.default_factory is MISSING else one.default_factory())
+        for key, one in plain_attributes(kind).items()
+    ]
+
+
 def _with_attributes(data: Json, part: Element | Row | Cell) -> Json:
     """Adds the part's plain attributes, unless they are empty or have their default."""
     kind: type = type(part)
-    for key, attribute in plain_attributes(kind).items():
-        if key not in data:
-            value = getattr(part, attribute.name)
-            if value != (
-                attribute.default if attribute.default_factory is MISSING else attribute.default_factory()
-            ):
-                data[key] = _json_value(value)
+    for key, name, default in _defaults(kind):
+        if key not in data and (value := getattr(part, name)) != default:
+            data[key] = _json_value(value)
     return data
 
 
 def _json_value(value: Any) -> Any:
+    if isinstance(value, LineBox):  # by far the most common
+        return [value.page, rounded(value.bbox), value.start, value.end]
     if isinstance(value, float):
         return round(value, 2)
     if isinstance(value, list | tuple):
@@ -138,8 +146,13 @@ def _base_keys(kind: str, id: int, page: int, bbox: Box) -> Json:
 
 
 def _text_keys(text: str, element: Element) -> Json:
-    color = [round((element.color >> bits & 255) / 255, 3) for bits in (16, 8, 0)]
-    return {"content": text, "font": element.font, "font size": element.font_size, "text color": str(color)}
+    color = _color_text(element.color)
+    return {"content": text, "font": element.font, "font size": element.font_size, "text color": color}
+
+
+@lru_cache
+def _color_text(color: int) -> str:
+    return str([round((color >> bits & 255) / 255, 3) for bits in (16, 8, 0)])
 
 
 def _text_json(element: Element) -> Json:
@@ -211,17 +224,15 @@ def _table_parts(table: Table, spare_ids: Iterator[int]) -> list[Json]:
 
 def _cell_json(cell: Cell, table: Table, page: int, rows_before: int, spare_ids: Iterator[int]) -> Json:
     data = _base_keys("table cell", next(spare_ids), page, cell.bbox)
-    text = (
-        data | {"type": "paragraph", "id": next(spare_ids)} | _text_keys(cell.text, table)
-        if cell.text
-        else None
-    )
+    kids = []
+    if cell.text:
+        kids.append({**data, "type": "paragraph", "id": next(spare_ids), **_text_keys(cell.text, table)})
     data |= {
         "row number": cell.row - rows_before + 1,
         "column number": cell.column + 1,
         "row span": cell.row_span,
         "column span": cell.column_span,
         "is_header": cell.is_header,
-        "kids": [text] if text else [],
+        "kids": kids,
     }
     return _with_attributes(data, cell)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
 from pincite.loader.model.report import Characters, SetAside
 from pincite.loader.text.cleaning import clean
@@ -15,6 +16,7 @@ _DROPPED = {
 }
 # Letters that change when an accent or a script is put in its place, in ways that NFKD does not undo.
 _SAME = str.maketrans("ıˆˇ`−–", "i\u0302\u030c\u0300--")
+_NOT_PLAIN_ASCII = re.compile("[^\n -~]")
 
 
 def count_characters(read: str, kept: str, set_aside: Iterable[SetAside]) -> Characters:
@@ -32,7 +34,7 @@ def count_characters(read: str, kept: str, set_aside: Iterable[SetAside]) -> Cha
             extracted += length
     reasons["unprintable"] = _unprintable(read)
     lacking = before - after
-    cleaned = "\n".join(map(clean, read.split("\n")))
+    cleaned = "\n".join(map(clean, read.split("\n"))) if lacking else ""
     for cause, pattern in _DROPPED.items():
         if lacking:
             lacking -= (dropped := lacking & _letters("".join(pattern.findall(cleaned))))
@@ -44,9 +46,20 @@ def count_characters(read: str, kept: str, set_aside: Iterable[SetAside]) -> Cha
 
 
 def _letters(text: str) -> Counter[str]:
-    plain = unicodedata.normalize("NFKD", clean("".join(text.split()))).translate(_SAME)
-    return Counter(plain.replace(" ", ""))
+    letters = Counter(text.replace(" ", ""))
+    for letter, count in list(letters.items()):
+        if (plain := _plain_form(letter)) != letter:
+            del letters[letter]
+            for part in plain:
+                letters[part] += count
+    return letters
+
+
+@lru_cache(10_000)
+def _plain_form(letter: str) -> str:
+    return unicodedata.normalize("NFKD", clean(letter.strip())).translate(_SAME).replace(" ", "")
 
 
 def _unprintable(text: str) -> int:
-    return sum(text.count(letter) for letter in set(text) if not letter.isspace() and not clean(letter))
+    unusual = set(_NOT_PLAIN_ASCII.findall(text))
+    return sum(text.count(letter) for letter in unusual if not letter.isspace() and not clean(letter))
