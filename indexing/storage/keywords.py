@@ -19,7 +19,9 @@ _OPTIONAL_MARKS = "\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u06
 WORD = re.compile(
     rf"\d+|[{SEARCHED_BY_CHARACTER}]|(?:[^\W\d_{SEARCHED_BY_CHARACTER}]+|[{_INDIC}{_OPTIONAL_MARKS}])+"
 )
-_ASCII_WORD = re.compile(r"\d+|[A-Za-z]+")
+# Anything but ASCII and the signs of English print, which are in no word and stay so when they are normalized.
+_NEEDS_FOLDING = re.compile("[^\0-\x7f\xa0£§©®·‐-―‘-•…€■-◿☐-☒]")
+_ASCII_WORD = re.compile(r"[a-z]+|[0-9]+")
 _MARKS = re.compile(f"[{_OPTIONAL_MARKS}]")
 _PLAIN_LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
@@ -34,6 +36,7 @@ GROUPED_NUMBER = re.compile(
     r"(?<!\d)(?<!\d[.,])(?!0)"
     r"(?:\d{1,3}([,.'’ \u00a0\u2009\u202f\u066c])\d{3}(?:\1\d{3})*|\d\d?(?:,\d\d){1,6},\d{3})(?!\d)"
 )
+_GROUP_OF_THREE = re.compile(r"\d[,.'’ \u00a0\u2009\u202f\u066c]\d\d\d")  # far quicker to look for
 _COMMAND = re.compile(r"\\[A-Za-z]+")
 _GREEK_LETTERS = {command: letter for letter, command in GREEK.items()}  # so that "β" finds $\beta$
 is_unspaced = re.compile(f"[{SEARCHED_BY_CHARACTER}]").match
@@ -44,7 +47,7 @@ _MOST_KNOWN_STEMS = 50_000
 
 def words(text: str) -> list[str]:
     """The words of `text`, without case, accents, special forms or the Arabic article. Digits are ASCII."""
-    if text.isascii():
+    if text.isascii() or not _NEEDS_FOLDING.search(text):
         return _ASCII_WORD.findall(text.lower())
     plain = unicodedata.normalize("NFKD", _RAISED_AFTER_NUMBER.sub(" ", text))
     plain = _MARKS.sub("", plain.casefold().translate(_PLAIN_LETTERS))
@@ -54,6 +57,8 @@ def words(text: str) -> list[str]:
 
 def ungrouped_numbers(text: str) -> list[str]:
     """Each number that `text` prints in groups, as one word: "766865" for "$766,865"."""
+    if not _GROUP_OF_THREE.search(text):
+        return []
     return [as_one_word(number[0]) for number in GROUPED_NUMBER.finditer(text)]
 
 
