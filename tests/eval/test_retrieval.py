@@ -2,7 +2,7 @@ import json
 
 from click.testing import CliRunner
 
-from eval import retrieval
+from eval import first_answer, retrieval
 from tests.indexes import TOPICS, write_pdf
 
 
@@ -16,3 +16,6 @@ def test_a_question_with_spans_is_asked_of_its_own_file_and_judged_by_them(tmp_p
     lines = CliRunner().invoke(retrieval.main, arguments).output.splitlines()
     (scores,) = (line.split() for line in lines if line.startswith("pincite"))
     assert [word for word in scores if len(word) == 5 and word[-1] != ")"] == ["0.500", "1.000", "0.750"]
+    lines = CliRunner().invoke(first_answer.main, arguments, catch_exceptions=False).output.splitlines()
+    assert [line.split()[-3] for line in lines if "hit@5" in line] == ["0.500"] * 3
+    assert sum("CPU s" in line for line in lines) == 2
