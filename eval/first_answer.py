@@ -79,7 +79,9 @@ def print_scores(folder: Path, questions: Sequence[Question], cache: Path) -> No
             "first answer of `serve`, `mcp`, library": first_answers(index, questions, as_command=False),
         }
     for label, scores in evaluations.items():
-        print(f"  {label:<42}hit@1 {scores.hit_rate(1):.3f}  hit@{HITS} {scores.hit_rate(HITS):.3f}", flush=True)
+        print(
+            f"  {label:<42}hit@1 {scores.hit_rate(1):.3f}  hit@{HITS} {scores.hit_rate(HITS):.3f}", flush=True
+        )
 
 
 @click.command(context_settings={"show_default": True})
@@ -88,7 +90,9 @@ def print_scores(folder: Path, questions: Sequence[Question], cache: Path) -> No
 @click.option("--peers", type=click.Path(exists=True, path_type=Path), help="The peers' virtual environment.")
 @click.option("--runs", default=1, help="Timed runs, of which the fastest counts. 0 times nothing.")
 @click.option("--scores/--no-scores", default=True, help="Scores need the complete index of eval.retrieval.")
-@click.option("--cache", type=Path, default=running.DEFAULT_CACHE, help="For the scores' indexes and vectors.")
+@click.option(
+    "--cache", type=Path, default=running.DEFAULT_CACHE, help="For the scores' indexes and vectors."
+)
 def main(data: Path, sets: tuple[str, ...], peers: Path | None, runs: int, scores: bool, cache: Path) -> None:
     """For each set in DATA, time `pincite search QUESTION FOLDER` with no index yet, as a whole process."""
     folders = {data.resolve() / name: read_questions(data / name / "questions.jsonl") for name in sets}

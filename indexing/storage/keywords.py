@@ -19,7 +19,7 @@ _OPTIONAL_MARKS = "\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u06
 WORD = re.compile(
     rf"\d+|[{SEARCHED_BY_CHARACTER}]|(?:[^\W\d_{SEARCHED_BY_CHARACTER}]+|[{_INDIC}{_OPTIONAL_MARKS}])+"
 )
-# Anything but ASCII and the signs of English print, which are in no word and stay so when they are normalized.
+# Anything but ASCII and the signs of English print, which are in no word even when normalized.
 _NEEDS_FOLDING = re.compile("[^\0-\x7f\xa0£§©®·‐-―‘-•…€■-◿☐-☒]")
 _ASCII_WORD = re.compile(r"[a-z]+|[0-9]+")
 _MARKS = re.compile(f"[{_OPTIONAL_MARKS}]")
