@@ -24,20 +24,23 @@ class Boxed(Protocol):
 
 
 B = TypeVar("B", bound=Boxed)
-BY_X = attrgetter("x0")
+BY_X, BY_TOP, BY_BOTTOM = attrgetter("x0"), attrgetter("y0"), attrgetter("y1")
 
 
 def around(items: Sequence[Boxed]) -> Rect:
     """The smallest rectangle around the items."""
-    if len(items) == 1:
-        only = items[0]
-        return Rect(only.x0, only.y0, only.x1, only.y1)
-    return Rect(
-        min([item.x0 for item in items]),
-        min([item.y0 for item in items]),
-        max([item.x1 for item in items]),
-        max([item.y1 for item in items]),
-    )
+    first = items[0]
+    x0, y0, x1, y1 = first.x0, first.y0, first.x1, first.y1
+    for item in items:  # several times faster than `min` and `max`
+        if item.x0 < x0:
+            x0 = item.x0
+        if item.y0 < y0:
+            y0 = item.y0
+        if item.x1 > x1:
+            x1 = item.x1
+        if item.y1 > y1:
+            y1 = item.y1
+    return Rect(x0, y0, x1, y1)
 
 
 def is_inside(item: Boxed, rect: Rect, margin: float = 0.0) -> bool:
@@ -53,21 +56,23 @@ def rows_of(items: list[B]) -> list[list[B]]:
     rows: list[list[B]] = []
     top = bottom = 0.0
     for item in sorted(items, key=lambda item: item.y0 + item.y1):
-        height = item.y1 - item.y0
-        if (
-            rows
-            and item.y0 < bottom
-            and min(bottom, item.y1) - max(top, item.y0) > 0.55 * min(height, bottom - top)
-        ):
+        y0, y1 = item.y0, item.y1
+        is_level = y0 == top and y1 == bottom  # as most of a row's items are
+        if rows and y0 < bottom and (is_level or _overlap(y0, y1, top, bottom)):
             rows[-1].append(item)
-            if bottom - top < height < 1.8 * (bottom - top):
-                top, bottom = item.y0, item.y1
+            if bottom - top < y1 - y0 < 1.8 * (bottom - top):
+                top, bottom = y0, y1
         else:
             rows.append([item])
-            top, bottom = item.y0, item.y1
+            top, bottom = y0, y1
     for row in rows:
-        row.sort(key=BY_X)
+        if len(row) > 1:
+            row.sort(key=BY_X)
     return rows
+
+
+def _overlap(y0: float, y1: float, top: float, bottom: float) -> bool:
+    return min(bottom, y1) - max(top, y0) > 0.55 * min(y1 - y0, bottom - top)
 
 
 @dataclass(slots=True, frozen=True)
