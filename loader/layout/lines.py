@@ -2,10 +2,10 @@
 
 import re
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from itertools import pairwise
+from operator import attrgetter
 from statistics import median_high
 
 from pincite.loader.layout.patterns import NUMBER
@@ -52,6 +52,10 @@ class Line:
     is_led: bool = False  # dots lead on from it, along a table's row
     verbatim: str = ""  # its text with every space, if it is in a typewriter font
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickles it as its values alone, which is twice as fast."""
+        return Line, _VALUES(self)
+
     @property
     def baseline(self) -> float:
         return self.y1 - DESCENT * self.size
@@ -62,11 +66,12 @@ class Line:
         return (self.x1 - self.x0) * (len(self.text.partition(" ")[0][:20]) + 1) / len(self.text)
 
 
+_VALUES = attrgetter(*(field.name for field in fields(Line)))
+
+
 def build_lines(spans: list[Span], mirrored: bool) -> list[Line]:
     """One line for each phrase, in the order of the page's content."""
-    parts: list[Span] = []
-    for span in spans:
-        parts += without_padding(span)
+    parts = without_padding(spans)
     accents = [part for part in parts if part.text in _ACCENTS]
     chains = phrases_of([part for part in parts if part.text not in _ACCENTS] if accents else parts)
     if accents:
@@ -110,46 +115,45 @@ def compose(spans: list[Span], order: int, mirrored: bool) -> Line:
         spans.pop()
     first = spans[0]
     if len(spans) == 1:
-        style, text = first.style, _finished(worded(first))
+        style = first.style
+        text = _finished(worded(first) if first.opens_strike or first.closes_strike else first.text)
         plain = 0 if style.bold or style.italic else len(text)
-        edges = first.x0, first.y0, first.x1, first.y1
-        return Line(text, *edges, style, style.size, spans, order, mirrored, first.tag, 0, plain)
+        x0, y0, x1, y1 = first.x0, first.y0, first.x1, first.y1
+        return Line(text, x0, y0, x1, y1, style, style.size, spans, order, mirrored, first.tag, 0, plain)
 
     inked = [span for span in spans if span.text != " "]
-    if any(
-        after.x0 < before.x0 - 0.5 * before.style.size or after.x1 <= before.x0
-        for before, after in pairwise(inked)
-    ):
+    if _goes_back(inked):
         spans = sorted(spans, key=lambda span: span.x0 + span.x1)
         inked = [span for span in spans if span.text != " "]
-    style = _main_style(inked)
-    main = next(span for span in inked if span.style == style)
-    size, baseline = style.size, main.y1 - DESCENT * style.size
+    main = _main_span(inked)
+    style = main.style
+    size = style.size
+    baseline = main.y1 - DESCENT * size
 
     pieces: list[str] = []
-    notes: list[str] = []
+    notes: tuple[str, ...] = ()
     lead = plain = 0
-    right = inked[0].x0
+    left = right = inked[0].x0
+    is_after_word = False
     for span in spans:
-        text, own = worded(span) if span.opens_strike or span.closes_strike else span.text, span.style
-        word_gap = CODE_WORD_GAP if own.mono and style.mono else WORD_GAP
-        if (
-            pieces
-            and pieces[-1] != " "
-            and (text == " " or not -OVERPRINT * size < span.x0 - right <= word_gap * size)
-        ):
+        text = worded(span) if span.opens_strike or span.closes_strike else span.text
+        _, own_size, _, is_bold, is_italic, is_mono = span.style
+        word_gap = CODE_WORD_GAP if is_mono and style.mono else WORD_GAP
+        if is_after_word and (text == " " or not -OVERPRINT * size < span.x0 - right <= word_gap * size):
             pieces.append(" ")
-        if text == " ":
+        is_after_word = text != " "
+        if not is_after_word:
             continue
-        right = max(right, span.x1)
-        if own.size < SCRIPT_SIZE * size:
-            rise = (baseline - span.y1 + DESCENT * own.size) / size
+        if span.x1 > right:
+            right = span.x1
+        if own_size < SCRIPT_SIZE * size:
+            rise = (baseline - span.y1 + DESCENT * own_size) / size
             if rise > SCRIPT_RISE:
-                notes.append(text)
+                notes += (text,)
             if rise > SCRIPT_RISE or rise < -SCRIPT_DROP:
                 pieces.append(as_script(text, raised=rise > 0, after=pieces[-1] if pieces else ""))
                 continue
-        if not (own.bold or own.italic) and any(map(str.isalpha, text)):
+        if not (is_bold or is_italic) and (text[0].isalpha() or any(map(str.isalpha, text))):
             if not plain and (first.style.bold or first.style.italic):
                 lead = len(_finished("".join(pieces)))
             plain += len(text)
@@ -159,8 +163,25 @@ def compose(spans: list[Span], order: int, mirrored: bool) -> Line:
         text, lead = "".join(in_logical_order(pieces, from_right=mirrored)), 0
     elif text[1:2] == " " == text[3:4]:
         text = _spelled_out(spans) or text
-    rect = inked[0].x0, baseline - ASCENT * size, right, baseline + DESCENT * size
-    return Line(_finished(text), *rect, style, size, spans, order, mirrored, main.tag, lead, plain, (*notes,))
+    text, top, bottom = _finished(text), baseline - ASCENT * size, baseline + DESCENT * size
+    return Line(
+        text, left, top, right, bottom, style, size, spans, order, mirrored, main.tag, lead, plain, notes
+    )
+
+
+def _goes_back(spans: list[Span]) -> bool:
+    """Whether a span lies left of the one before it."""
+    for before, after in pairwise(spans):
+        if after.x1 <= before.x0 or (after.x0 < before.x0 and after.x0 < before.x0 - 0.5 * before.style.size):
+            return True
+    return False
+
+
+def _main_span(spans: list[Span]) -> Span:
+    """The first one in the style of most of the text."""
+    styles = [span.style for span in spans]
+    is_uniform = styles.count(styles[0]) == len(styles)
+    return spans[0 if is_uniform else styles.index(_main_style(spans))]
 
 
 def _main_style(spans: list[Span]) -> Style:
@@ -169,7 +190,9 @@ def _main_style(spans: list[Span]) -> Style:
         weights[span.style] = weights.get(span.style, 0) + len(span.text)
     style = max(weights, key=weights.__getitem__)
     larger = [other for other in weights if other.size * SCRIPT_SIZE > style.size]
-    if larger and not all(span.text == span.text.upper() for span in spans):  # else they are small capitals
+    if not larger:
+        return style
+    if not all(span.text == span.text.upper() for span in spans):  # else they are small capitals
         # The larger style counts only where the rest is its script.
         larger = [other for other in larger if 3 * weights[other] >= weights[style]]
     return max(larger, key=weights.__getitem__, default=style)
@@ -191,18 +214,24 @@ def _spelled_out(spans: list[Span]) -> str:
 
 def _finished(text: str) -> str:
     text = text.strip()
-    if not text.isascii() and _NUMBER_AND_MORE.search(text):
+    is_ascii = text.isascii()
+    if not is_ascii and _NUMBER_AND_MORE.search(text):
         text = _AFTER_CJK_NUMBER.sub("\\1", text)
-    return compose_accents(" ".join(text.split()) if "  " in text else text)
+    if "  " in text:
+        text = " ".join(text.split())
+    return text if is_ascii and "`" not in text else compose_accents(text)
 
 
 def merge(lines: list[Line]) -> Line:
     """One line from several that lie side by side, given left to right."""
     if len(lines) == 1:
         return lines[0]
-    return compose(
-        [span for line in lines for span in line.spans], min(line.order for line in lines), lines[0].mirrored
-    )
+    spans, order = [], lines[0].order
+    for line in lines:
+        spans += line.spans
+        if line.order < order:
+            order = line.order
+    return compose(spans, order, lines[0].mirrored)
 
 
 def words(line: Line, word: re.Pattern[str] = _WORD) -> list[Line]:
@@ -227,7 +256,8 @@ def count_numbers(lines: Iterable[Line]) -> int:
 
 def body_size(texts: Iterable[Line | Span]) -> float:
     """The font size of most of the text."""
-    sizes: Counter[float] = Counter()
+    sizes: dict[float, int] = {}
     for text in texts:
-        sizes[text.style.size] += len(text.text)
+        size = text.style.size
+        sizes[size] = sizes.get(size, 0) + len(text.text)
     return max(sizes, key=sizes.__getitem__, default=10.0)

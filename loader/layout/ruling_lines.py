@@ -1,5 +1,6 @@
 """Sorts a page's paths into rules, shaded areas and drawings."""
 
+import math
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from operator import itemgetter
@@ -12,7 +13,7 @@ from pincite.loader.model.thresholds import SAME_RULE, SHORTEST_RULE, THICKEST_R
 # In points.
 _TALLEST_SPACER = 40.0
 _SEAM = 0.3
-_AT = itemgetter(0)
+_AT, _START = itemgetter(0), itemgetter(1)
 
 
 class Rule(NamedTuple):
@@ -50,6 +51,8 @@ def between(rules: list[Rule], low: float, high: float) -> list[Rule]:
 
 def sort_shapes(shapes: list[Shape], page_area: float) -> tuple[RulingLines, list[Shape], list[Shape]]:
     """The rules, the shaded areas and the curved or slanted paths."""
+    if not shapes:
+        return RulingLines([], []), [], []
     across: list[tuple[float, float, float]] = []
     down: list[tuple[float, float, float]] = []
     fills: list[Shape] = []
@@ -60,9 +63,10 @@ def sort_shapes(shapes: list[Shape], page_area: float) -> tuple[RulingLines, lis
     for shape in shapes:
         x0, y0, x1, y1, is_rect, stroked, color = shape
         width, height = x1 - x0, y1 - y0
-        if color in shades and is_rect and not stroked and width <= THICKEST_RULE < height < _TALLEST_SPACER:
+        is_thin = width <= THICKEST_RULE or height <= THICKEST_RULE
+        if width <= THICKEST_RULE < height < _TALLEST_SPACER and color in shades and is_rect and not stroked:
             fills.append(shape)  # a narrow cell of a shaded row
-        elif min(width, height) <= THICKEST_RULE and (is_rect or max(width, height) > 3 * THICKEST_RULE):
+        elif is_thin and (is_rect or max(width, height) > 3 * THICKEST_RULE):
             if color == WHITE and not fills:
                 continue
             if height <= THICKEST_RULE and width > 0.5 * height:
@@ -80,10 +84,11 @@ def sort_shapes(shapes: list[Shape], page_area: float) -> tuple[RulingLines, lis
             fills.append(shape)
     drawn_verticals = _join_rules(down)
     fills = _join_fills(fills)
-    for x0, y0, x1, y1, *_ in fills:
+    for x0, y0, x1, y1, _, _, _ in fills:
         across += [(y0, x0, x1), (y1, x0, x1)]
         down += [(x0, y0, y1), (x1, y0, y1)]
-    return RulingLines(_join_rules(across), _join_rules(down + white_down), drawn_verticals), fills, drawings
+    verticals = _join_rules(down + white_down) if fills or white_down else list(drawn_verticals)
+    return RulingLines(_join_rules(across), verticals, drawn_verticals), fills, drawings
 
 
 def _join_fills(fills: list[Shape]) -> list[Shape]:
@@ -107,12 +112,14 @@ def _join_fills(fills: list[Shape]) -> list[Shape]:
             if fill.x0 > x1 + _SEAM:
                 bands.append(Shape(x0, y0, x1, y1, True, False, color))
                 x0 = fill.x0
-            x1 = max(x1, fill.x1)
+            if fill.x1 > x1:
+                x1 = fill.x1
         bands.append(Shape(x0, y0, x1, y1, True, False, color))
     areas: list[Shape] = []
     for band in sorted(bands, key=lambda band: (round(band.y0), band.x0 - band.x1)):
         x0, _, x1, y1, _, _, color = band
-        if not any(a[3] > y1 - 1 and a[6] == color and a[0] < x0 + 1 and a[2] > x1 - 1 for a in areas[-30:]):
+        reaching = [area for area in areas[-30:] if area[3] > y1 - 1]
+        if not (reaching and any(a.color == color and a.x0 < x0 + 1 and a.x1 > x1 - 1 for a in reaching)):
             areas.append(band)
     return areas
 
@@ -120,24 +127,22 @@ def _join_fills(fills: list[Shape]) -> list[Shape]:
 def _join_rules(pieces: list[tuple[float, float, float]]) -> list[Rule]:
     """Joins the dashes and per-cell strokes of one line."""
     pieces.sort()
-    levels: list[list[tuple[float, float, float]]] = []
-    for piece in pieces:
-        if levels and piece[0] - levels[-1][0][0] <= SAME_RULE:
-            levels[-1].append(piece)
-        else:
-            levels.append([piece])
     rules = []
-    for level in levels:
-        at = (level[0][0] + level[-1][0]) / 2
-        extents = sorted([piece[1:] for piece in level])
-        start, end = extents[0]
-        for low, high in extents:
+    stop = 0
+    while (first := stop) < len(pieces):
+        lowest = pieces[first][0]
+        stop = bisect_right(pieces, (lowest + SAME_RULE, math.inf), first + 1)
+        at = (lowest + pieces[stop - 1][0]) / 2
+        level = sorted(pieces[first:stop], key=_START)
+        _, start, end = level[0]
+        for _, low, high in level:
             if low > end + TOUCHING:
-                rules.append(Rule(at, start, end))
+                rules.append((at, start, end))
                 start = low
-            end = max(end, high)
-        rules.append(Rule(at, start, end))
-    return [rule for rule in rules if rule.end - rule.start >= SHORTEST_RULE]
+            if high > end:
+                end = high
+        rules.append((at, start, end))
+    return [Rule(at, start, end) for at, start, end in rules if end - start >= SHORTEST_RULE]
 
 
 def lattices(ruling: RulingLines) -> list[tuple[Rect, bool]]:

@@ -9,6 +9,7 @@ from pincite.loader.layout.page.redaction_bars import with_redaction_marks
 from pincite.loader.layout.page.ruby import READING, without_ruby
 from pincite.loader.model.page_content import PageContent, Span
 from pincite.loader.text.indic import LEFT_VOWEL_SIGN, in_spoken_order
+from pincite.loader.text.scripts import beyond_ascii
 from pincite.loader.text.symbol_fonts import PRIVATE_CODE, with_symbols
 
 _UNUSUAL = re.compile("[\u0900-\u0d7f\u3041-\u312f\uf020-\uf0ff]")  # one search rules out most pages
@@ -16,8 +17,8 @@ _UNUSUAL = re.compile("[\u0900-\u0d7f\u3041-\u312f\uf020-\uf0ff]")  # one search
 
 def mended(content: PageContent) -> PageContent:
     """Symbols decoded, vowel signs in order, fractions flat, ruby set aside and bars marked."""
-    text = "".join([span.text for span in content.spans])
-    if not text.isascii() and _UNUSUAL.search(text):
+    text = beyond_ascii([span.text for span in content.spans])
+    if _UNUSUAL.search(text):
         if PRIVATE_CODE.search(text):
             content = replace(content, spans=_with_symbols(content.spans))
         if LEFT_VOWEL_SIGN.search(text):

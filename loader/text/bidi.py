@@ -6,6 +6,7 @@ from itertools import groupby
 
 from pincite.loader.model.page_content import Word
 from pincite.loader.text.cleaning import ACCENTS
+from pincite.loader.text.scripts import beyond_ascii
 
 RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _TATWEEL = "\u0640"  # the stroke that stretches Arabic words to fill a line
@@ -15,10 +16,10 @@ _OPENS_BEFORE = re.compile(r"(?<![^ :])[(\[{«]|[)\]}»](?![^ .،,:])")
 _CLOSES_BEFORE = re.compile(r"(?<![^ :])[)\]}»]|[(\[{«](?![^ .،,:])")
 
 
-def reads_leftward(text: str) -> bool:
-    """Whether most of its letters are of a right-to-left script."""
-    leftward = 0 if text.isascii() else len(RIGHT_TO_LEFT.findall(text))
-    return leftward > 0 and 2 * leftward > sum(map(str.isalpha, text))
+def reads_leftward(*texts: str) -> bool:
+    """Whether most of their letters are of a right-to-left script."""
+    leftward = len(RIGHT_TO_LEFT.findall(beyond_ascii(texts)))
+    return leftward > 0 and 2 * leftward > sum(map(str.isalpha, "".join(texts)))
 
 
 def _direction(text: str) -> str:

@@ -107,7 +107,7 @@ def join_lines(
     starts, length = [], 0
     for text, following in zip(texts, [*texts[1:], ""], strict=True):
         part = _with_joint(text, following, is_used) if text and following else text
-        if parts and _is_wrapped_number(parts[-1], part):
+        if parts and not part.isascii() and _is_wrapped_number(parts[-1], part):
             part = _REST_OF_CJK_NUMBER.sub(r"\1", part)
         if SOFT_HYPHEN in part:
             part = part.replace(SOFT_HYPHEN, "")
@@ -123,7 +123,7 @@ def _is_wrapped_number(text: str, following: str) -> bool:
 
 def _with_joint(text: str, following: str, is_used: Callable[[str], bool]) -> str:
     last = text[-1]
-    if last.isdecimal() and _is_wrapped_number(text, following):
+    if last.isdecimal() and not following.isascii() and _is_wrapped_number(text, following):
         return text
     if ("/" in text or "www." in text) and _ADDRESS.match(word := text.rpartition(" ")[2]):
         return text if _continues_address(word, following.partition(" ")[0]) else text + " "

@@ -19,24 +19,26 @@ def phrases_of(spans: Iterable[Span], widest_gap: float = PHRASE_GAP) -> list[li
             if phrase:
                 phrase.append(span)
             continue
-        size, height = span.style.size, bottom - top
-        reach = (size if size > height else height) * (
-            MONOSPACE_PHRASE_GAP if span.style.mono else widest_gap
-        )
-        is_next = -0.7 * size < span.x0 - right < reach or -0.2 * size < left - span.x1 < reach
+        x0, y0, x1, y1, style = span.x0, span.y0, span.x1, span.y1, span.style
+        size, height = style.size, bottom - top
+        reach = (size if size > height else height) * (MONOSPACE_PHRASE_GAP if style.mono else widest_gap)
         if (
-            is_next
+            (-0.7 * size < x0 - right < reach or -0.2 * size < left - x1 < reach)
             and phrase
-            and min(bottom, span.y1) - max(top, span.y0) > 0.35 * min(size, height)
             and 0.4 < size / height < 2.2
             and span.tag is phrase[0].tag
+            and (
+                (y0 == top and y1 == bottom)
+                or min(bottom, y1) - max(top, y0) > 0.35 * min(size, height)  # a script, or another size
+            )
         ):
             phrase.append(span)
-            left, right = min(left, span.x0), max(right, span.x1)
+            left, right = x0 if x0 < left else left, x1 if x1 > right else right
             if size > height:
-                top, bottom = span.y0, span.y1
+                top, bottom = y0, y1
         else:
             phrase = [span]
             phrases.append(phrase)
-            left, top, right, bottom = span.x0, span.y0, span.x1, max(span.y1, span.y0 + 0.1)
+            left, top, right = x0, y0, x1
+            bottom = y1 if y1 > y0 + 0.1 else y0 + 0.1
     return phrases

@@ -42,10 +42,9 @@ class PageLayout:
 def analyse_page(content: PageContent, *, force_tags: bool = False) -> PageLayout:
     """The main text comes first, then each passage that runs another way, such as a sideways table."""
     spans = with_vertical_columns(content.spans)
-    by_rotation: dict[int, list[Span]] = {}
-    for span in spans:
-        by_rotation.setdefault(span.rotation, []).append(span)
-    main = reading_frame(spans).rotation
+    rotations = dict.fromkeys([span.rotation for span in spans])
+    by_rotation = {rotation: [span for span in spans if span.rotation == rotation] for rotation in rotations}
+    main = reading_frame(spans).rotation if any(rotations) else 0
     frame = _frame(content, main, by_rotation.get(main, []))
     lines = build_lines(frame.enter_spans(by_rotation.pop(main, [])), frame.mirrored)
 
@@ -66,10 +65,12 @@ def analyse_page(content: PageContent, *, force_tags: bool = False) -> PageLayou
         blocks, displayed = with_displays(blocks)
         formulas += displayed
     settle_starred_notes(blocks)
-    code = inline_code(blocks)
-    for block in blocks:
-        keep_spacing(block)
-        _compact(block)
+    code = []
+    if any(span.style.mono for span in spans):
+        code = inline_code(blocks)
+        for block in blocks:
+            keep_spacing(block)
+    _drop_spans(blocks)
     used_tags = any(is_tagged for _, is_tagged in passages)
     return PageLayout(
         content.number,
@@ -92,7 +93,7 @@ def _is_passage(lines: list[Line]) -> bool:
 
 
 def _frame(content: PageContent, rotation: int, spans: list[Span]) -> Frame:
-    mirrored = reads_leftward("".join([span.text for span in spans]))
+    mirrored = reads_leftward(*[span.text for span in spans])
     return Frame(content.number, content.width, content.height, rotation, mirrored)
 
 
@@ -164,8 +165,10 @@ def _column_around(block: Block, blocks: list[Block]) -> tuple[float, float]:
     return x0, x1
 
 
-def _compact(block: Block) -> None:
-    """Drops the spans, which are most of a page's memory, once the last question about them is answered."""
-    title = block.table and block.table.title
-    for line in [title] if title else block.lines:
-        line.spans, line.tag = [replace(line.spans[0], tag=None, formula=None)] if line.lead else [], None
+def _drop_spans(blocks: list[Block]) -> None:
+    """They are most of a page's memory. That of an emphasised start stays, for its style."""
+    for block in blocks:
+        title = block.table and block.table.title
+        for line in [title] if title else block.lines:
+            line.spans = [replace(line.spans[0], tag=None, formula=None)] if line.lead else []
+            line.tag = None

@@ -12,8 +12,10 @@ _MOST_LINES = 4
 def with_aside_apart(block: Block) -> list[Block]:
     """The block; or its title and the remark, so that the title is judged by its own look."""
     lines = block.lines
+    if len(lines) > _MOST_LINES or not (lines[0].lead or lines[0].style.bold):
+        return [block]
     index = next((n for n, line in enumerate(lines) if line.plain or not line.style.bold), None)
-    if index is None or len(lines) > _MOST_LINES or not (line := lines[index]).lead:
+    if index is None or not (line := lines[index]).lead:
         return [block]
     remark = " ".join([line.text[line.lead :].strip(), *(later.text for later in lines[index + 1 :])])
     if not (line.spans[0].style.bold and _REMARK.fullmatch(remark)):

@@ -10,7 +10,7 @@ from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.page.figures import SMALLEST_FIGURE, figure_block
 from pincite.loader.layout.patterns import CAPTION, SOURCE_NOTE
-from pincite.loader.model.frames import Frame, around, is_inside, rows_of
+from pincite.loader.model.frames import BY_BOTTOM, Frame, around, is_inside, rows_of
 from pincite.loader.model.geometry import Rect, area_of
 from pincite.loader.model.page_content import WHITE, Shape
 from pincite.loader.model.thresholds import THICKEST_RULE
@@ -36,12 +36,14 @@ def captioned_figures(
     lines: list[Line], shapes: list[Shape], images: list[Rect], frame: Frame, body_size: float
 ) -> tuple[list[Block], set[Line]]:
     """The figures, and the lines that are their labels."""
-    captions = [line for line in lines if _is_figure_caption(line)] if shapes else []
+    captions = (
+        [line for line in lines if line.text[0].isalpha() and _is_figure_caption(line)] if shapes else []
+    )
     if not captions:
         return [], set()
     prose = _running_text(lines, body_size)
     page_area = frame.width * frame.height
-    parts = [s for s in shapes if (s.stroked or s.color != WHITE) and area_of(s.rect) < 0.8 * page_area]
+    parts = [s for s in shapes if (s.stroked or s.color != WHITE) and area_of(s[:4]) < 0.8 * page_area]
     parts += [Shape(*image, False, False, 0) for image in images if area_of(image) < 0.8 * page_area]
     found: list[Block] = []
     taken: set[Line] = set()
@@ -51,7 +53,7 @@ def captioned_figures(
         loose = [line for line in lines if is_inside(line, room) and line not in prose and line not in taken]
         gap = (_WIDEST_GAP_UNDER_TABLE if is_under_table else _WIDEST_GAP) * body_size
         own = _connected(own, loose, room, gap, body_size)
-        if not own or all(part.rect in images for part in own[:50]):
+        if not own or all(part[:4] in images for part in own[:50]):
             continue  # pictures need no caption to be found
         left, top, right, bottom = around(own)
         drawing = Rect(max(left, 0), top, min(right, frame.width), min(bottom, room.y1))
@@ -69,12 +71,16 @@ def captioned_figures(
 
 
 def outside_figures(shapes: list[Shape], figures: list[Block]) -> list[Shape]:
-    return [shape for shape in shapes if not any(_starts_in(shape, figure.rect) for figure in figures)]
+    for figure in figures:
+        rect = figure.rect
+        shapes = [shape for shape in shapes if not _starts_in(shape, rect)]
+    return shapes
 
 
 def _starts_in(shape: Shape, rect: Rect) -> bool:
     """A plot's paths are clipped to its axes, and may run on far below them."""
-    return rect.x0 - 1 <= (shape.x0 + shape.x1) / 2 <= rect.x1 + 1 and rect.y0 - 1 <= shape.y0 <= rect.y1
+    left, top, right, bottom = rect
+    return top - 1 <= shape.y0 <= bottom and left - 1 <= (shape.x0 + shape.x1) / 2 <= right + 1
 
 
 def _is_figure_caption(line: Line) -> bool:
@@ -133,7 +139,7 @@ def _connected(parts: list[Shape], labels: list[Line], room: Rect, gap: float, s
     items: list[Shape | Line] = [*parts, *labels]
     found: list[Shape] = []
     top = room.y1
-    for item in sorted(items, key=lambda item: -item.y1):
+    for item in sorted(items, key=BY_BOTTOM, reverse=True):
         if found and item.y1 < top - gap:
             break
         is_wide_rule = item.y1 - item.y0 < THICKEST_RULE and item.x1 - item.x0 > room.x1 - room.x0 - 3 * size

@@ -4,10 +4,10 @@ The tallest gutter is cut first. What spans it stands above or below the cut, so
 """
 
 import math
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import attrgetter, itemgetter
 from statistics import median_high
 
 from pincite.loader.layout.blocks import Block
@@ -17,6 +17,7 @@ from pincite.loader.layout.pairs import face_each_other
 from pincite.loader.layout.patterns import NUMBER, ONLY_MARKER
 from pincite.loader.layout.ruling_lines import Rule, between
 from pincite.loader.layout.tables.values import is_value
+from pincite.loader.model.frames import BY_TOP, BY_X
 from pincite.loader.model.thresholds import NARROWEST_GUTTER, NARROWEST_PROSE, SECTION_GAP
 
 LineOrBlock = Line | Block
@@ -27,9 +28,13 @@ _TALLEST_HEADER = 7.0
 _FLOWING = 4  # lines that run on into the next show a column of prose
 _SHORTEST_SENTENCE = 22  # characters
 _DEEPEST = 12
+# Each gutter that is tried costs a look at every item, so on a crowded page only the likeliest are.
+_MOST_LOOKS = 20_000
+_FEWEST_TRIED = 8
+_START, _END, _ORDER = itemgetter(0), itemgetter(1), attrgetter("order")
 
 
-@dataclass
+@dataclass(slots=True)
 class _Slab:
     """Items between two horizontal cuts, and the stretches of x that they cover."""
 
@@ -38,15 +43,20 @@ class _Slab:
     y1: float
     covered: list[tuple[float, float]]
 
-    @cached_property
-    def gaps_before_words(self) -> list[tuple[float, float]]:
-        """The gaps that have more than a marker on their left, and words on their right."""
-        if len(self.covered) < 2:
-            return []
-        worded = {item.x0 for item in self.items if len(item.text) > 2 and not is_value(item.text)}
-        marked = {item.x1 for item in self.items if len(item.text) < 5 and ONLY_MARKER.fullmatch(item.text)}
-        gaps = [(end, start) for (_, end), (start, _) in pairwise(self.covered)]
-        return [(end, start) for end, start in gaps if start in worded and end not in marked]
+    def has_words_after(self, x: float) -> bool:
+        """Whether it has a gap at `x` with more than a marker on the left, and words on the right."""
+        index = bisect_right(self.covered, x, key=_START)
+        if not 0 < index < len(self.covered):
+            return False
+        end, start = self.covered[index - 1][1], self.covered[index][0]
+        for item in self.items:
+            if item.x0 == start and len(item.text) > 2 and not is_value(item.text):
+                return end < x and not any(left.x1 == end and _is_marker(left.text) for left in self.items)
+        return False
+
+
+def _is_marker(text: str) -> bool:
+    return len(text) < 5 and ONLY_MARKER.fullmatch(text) is not None
 
 
 @dataclass(slots=True)
@@ -60,9 +70,13 @@ class _Gutter:
 def split_columns(
     items: list[LineOrBlock], rules: list[Rule], size: float, depth: int = 0
 ) -> list[list[LineOrBlock]]:
+    if len(items) < 2 or depth >= _DEEPEST:
+        return [items] if items else []
     slabs = _slabs(items, NARROWEST_GUTTER * size)
-    gutters = _gutters(slabs, NARROWEST_GUTTER * size) if depth < _DEEPEST else []
-    for gutter in sorted(gutters, key=lambda g: (slabs[g.first].y0 - slabs[g.last].y1, g.x0)):
+    gutters = _gutters(slabs, NARROWEST_GUTTER * size)
+    gutters.sort(key=lambda g: (slabs[g.first].y0 - slabs[g.last].y1, g.x0 - g.x1))  # tallest, then widest
+    likeliest = gutters[: max(_FEWEST_TRIED, _MOST_LOOKS // len(items))]
+    for gutter in sorted(likeliest, key=lambda g: (slabs[g.first].y0 - slabs[g.last].y1, g.x0)):
         x = (gutter.x0 + gutter.x1) / 2
         stretch = _columned_stretch(slabs, gutter, rules, size) or _unlike_sides(slabs, gutter, rules, size)
         if not stretch:
@@ -74,7 +88,7 @@ def split_columns(
         below = [item for slab in slabs[stop:] for item in slab.items]
         parts = (part for part in (above, *beside, below) if part)
         return [column for part in parts for column in split_columns(part, rules, size, depth + 1)]
-    return [items] if items else []
+    return [items]
 
 
 def _notes_and_text(margin: list[LineOrBlock], text: list[LineOrBlock]) -> list[list[LineOrBlock]]:
@@ -97,7 +111,7 @@ def _unlike_sides(
     """The slabs along the gutter with two tables, an address and details, or small notes and text."""
     x = (gutter.x0 + gutter.x1) / 2
     first, stop = gutter.first, gutter.last + 1
-    worded = [n for n in range(first, stop) for x0, x1 in slabs[n].gaps_before_words if x0 < x < x1]
+    worded = [n for n in range(first, stop) if slabs[n].has_words_after(x)] if stop - first > 1 else []
     if len(worded) < max(2, 0.1 * (stop - first)):
         return None
     if any(len({item.style.size for item in slabs[n].items}) > 1 for n in worded[:2]):
@@ -111,9 +125,8 @@ def _unlike_sides(
         for start, end in pairwise([first, *breaks, stop]):
             while start < end and len(slabs[start].covered) < 2 and slabs[start].covered[0][1] < x:
                 start += 1  # a heading over both
-            if (start, end) not in tried and sum(start <= n < end for n in worded) >= max(
-                2, 0.4 * (end - start)
-            ):
+            count = bisect_left(worded, end) - bisect_left(worded, start)
+            if (start, end) not in tried and count >= max(2, 0.4 * (end - start)):
                 tried.add((start, end))
                 left, right = map(_lines, _sides(slabs[start:end], x))
                 if are_independent(left, right, rules):
@@ -123,37 +136,51 @@ def _unlike_sides(
 
 def _slabs(items: list[LineOrBlock], narrowest: float) -> list[_Slab]:
     slabs: list[_Slab] = []
-    for item in sorted(items, key=lambda item: item.y0):
-        if slabs and item.y0 < slabs[-1].y1 - 1:
-            slabs[-1].items.append(item)
-            slabs[-1].y1 = max(slabs[-1].y1, item.y1)
+    slab = None
+    for item in sorted(items, key=BY_TOP):
+        if slab and item.y0 < slab.y1 - 1:
+            slab.items.append(item)
+            slab.covered.append((item.x0, item.x1))
+            if item.y1 > slab.y1:
+                slab.y1 = item.y1
         else:
-            slabs.append(_Slab([item], item.y0, item.y1, []))
+            slabs.append(slab := _Slab([item], item.y0, item.y1, [(item.x0, item.x1)]))
     for slab in slabs:
-        covered = slab.covered
-        for x0, x1 in sorted([(item.x0, item.x1) for item in slab.items]):
-            if not covered or x0 - covered[-1][1] >= narrowest:
-                covered.append((x0, x1))
-            elif x1 > covered[-1][1]:
-                covered[-1] = covered[-1][0], x1
+        if len(slab.covered) > 1:
+            slab.covered = _united(slab.covered, narrowest)
     return slabs
+
+
+def _united(stretches: list[tuple[float, float]], narrowest: float) -> list[tuple[float, float]]:
+    """The stretches from left to right, joined across the gaps that are too narrow for a gutter."""
+    stretches.sort()
+    united = []
+    start, end = stretches[0]
+    for x0, x1 in stretches[1:]:
+        if x0 - end >= narrowest:
+            united.append((start, end))
+            start, end = x0, x1
+        elif x1 > end:
+            end = x1
+    united.append((start, end))
+    return united
 
 
 def _narrowed(gutter: _Gutter, slab: _Slab, narrowest: float) -> bool:
     """Narrows the gutter to its widest part that the slab leaves free, unless too little is left."""
-    best, start = (0.0, 0.0), gutter.x0
-    for x0, x1 in slab.covered:
-        if x0 >= gutter.x1:
-            break
-        if x1 > start:
-            if x0 - start > best[1] - best[0]:
-                best = start, x0
-            start = x1
-    if gutter.x1 - start > best[1] - best[0]:
-        best = start, gutter.x1
-    if best[1] - best[0] < narrowest:
+    covered, start, end = slab.covered, gutter.x0, gutter.x1
+    left = right = 0.0
+    index = bisect_right(covered, start, key=_END)
+    while index < len(covered) and covered[index][0] < end:
+        x0, x1 = covered[index]
+        if x0 - start > right - left:
+            left, right = start, x0
+        start, index = x1, index + 1
+    if end - start > right - left:
+        left, right = start, end
+    if right - left < narrowest:
         return False
-    gutter.x0, gutter.x1 = best
+    gutter.x0, gutter.x1 = left, right
     return True
 
 
@@ -161,13 +188,17 @@ def _gutters(slabs: list[_Slab], narrowest: float) -> list[_Gutter]:
     found: list[_Gutter] = []
     running: list[_Gutter] = []
     for index, slab in enumerate(slabs):
-        running = [gutter for gutter in running if _narrowed(gutter, slab, narrowest)]
-        for gutter in running:
-            gutter.last = index
-        for (_, x0), (x1, _) in pairwise(slab.covered):
-            if not any(x0 <= gutter.x0 and gutter.x1 <= x1 for gutter in running):
-                running.append(_Gutter(x0, x1, index, index))
-                found.append(running[-1])
+        if running:
+            running = [gutter for gutter in running if _narrowed(gutter, slab, narrowest)]
+            for gutter in running:
+                gutter.last = index
+        if len(slab.covered) > 1:
+            # A gutter that runs on lies wholly in one gap, which is known by the stretch after it.
+            taken = {bisect_left(slab.covered, (gutter.x1,)) for gutter in running}
+            gaps = enumerate(pairwise(slab.covered), 1)
+            new = [_Gutter(x0, x1, index, index) for after, ((_, x0), (x1, _)) in gaps if after not in taken]
+            running += new
+            found += new
     for gutter in found:
         while gutter.first and _narrowed(gutter, slabs[gutter.first - 1], narrowest):
             gutter.first -= 1
@@ -175,8 +206,12 @@ def _gutters(slabs: list[_Slab], narrowest: float) -> list[_Gutter]:
 
 
 def _sides(slabs: list[_Slab], x: float) -> tuple[list[LineOrBlock], list[LineOrBlock]]:
-    items = [item for slab in slabs for item in slab.items]
-    return [item for item in items if item.x1 <= x], [item for item in items if item.x1 > x]
+    left: list[LineOrBlock] = []
+    right: list[LineOrBlock] = []
+    for slab in slabs:
+        for item in slab.items:
+            (left if item.x1 <= x else right).append(item)
+    return left, right
 
 
 def _columned_stretch(
@@ -185,18 +220,14 @@ def _columned_stretch(
     """The slabs along the gutter that hold columns, and not the cells of a table or a list's markers."""
     x = (gutter.x0 + gutter.x1) / 2
     first, stop = gutter.first, gutter.last + 1
-    tops = [slab.y0 for slab in slabs]
-    crossing = [
-        r
-        for r in between(rules, slabs[first].y1, slabs[stop - 1].y0)
-        if r.start < gutter.x0 - size and r.end > gutter.x1 + size
-    ]
-    cuts = sorted({bisect_left(tops, rule.at - 1) for rule in crossing} - {first, stop})
+    near = between(rules, slabs[first].y1, slabs[stop - 1].y0)
+    crossing = [rule for rule in near if rule.start < gutter.x0 - size and rule.end > gutter.x1 + size]
+    cuts = sorted({bisect_left(slabs, rule.at - 1, key=BY_TOP) for rule in crossing} - {first, stop})
     parts = list(pairwise([first, *cuts, stop]))
-    for part in sorted(parts, key=lambda part: tops[part[0]] - slabs[part[1] - 1].y1)[:2]:
+    for part in sorted(parts, key=lambda part: slabs[part[0]].y0 - slabs[part[1] - 1].y1)[:2]:
         start, end = _trimmed(slabs, *part, x, size)
         left, right = _sides(slabs[start:end], x)
-        is_most = slabs[end - 1].y1 - tops[start] > 0.6 * (slabs[stop - 1].y1 - tops[first])
+        is_most = slabs[end - 1].y1 - slabs[start].y0 > 0.6 * (slabs[stop - 1].y1 - slabs[first].y0)
         if _are_columns(left, right, gutter, sure=len(cuts) > 1 and not is_most):
             is_header = _is_table_header(right, slabs[end : min(stop, end + 4)], size)
             return None if is_header or face_each_other(_lines(left), _lines(right)) else (start, end)
@@ -216,9 +247,16 @@ def _is_table_header(right: list[LineOrBlock], below: list[_Slab], size: float) 
 def _trimmed(slabs: list[_Slab], first: int, stop: int, x: float, size: float) -> tuple[int, int]:
     """Leaves out what merely lies in line with the columns: it is set off by a gap and was written apart."""
     breaks = [n for n in range(first + 1, stop) if slabs[n].y0 - slabs[n - 1].y1 > SECTION_GAP * size]
+    if not breaks:
+        return first, stop
+    left, right = ([item for item in side if item.order >= 0] for side in _sides(slabs[first:stop], x))
+    left_orders, right_orders = list(map(_ORDER, left)), list(map(_ORDER, right))
     for index in breaks if len(breaks) < 12 else [*breaks[:4], *breaks[-4:]]:
-        upper_left, upper_right = map(_orders, _sides(slabs[first:index], x))
-        lower_left, lower_right = map(_orders, _sides(slabs[index:stop], x))
+        # Each side's items come from the top down.
+        top = bisect_left(left, slabs[first].y0, key=BY_TOP), bisect_left(right, slabs[first].y0, key=BY_TOP)
+        cut = bisect_left(left, slabs[index].y0, key=BY_TOP), bisect_left(right, slabs[index].y0, key=BY_TOP)
+        upper_left, lower_left = left_orders[top[0] : cut[0]], left_orders[cut[0] :]
+        upper_right, lower_right = right_orders[top[1] : cut[1]], right_orders[cut[1] :]
         if not (upper_right and lower_left and max(upper_left + upper_right) < min(lower_left + lower_right)):
             continue
         is_by_column = (
@@ -239,8 +277,16 @@ def _trimmed(slabs: list[_Slab], first: int, stop: int, x: float, size: float) -
     return first, stop
 
 
-def _orders(items: list[LineOrBlock]) -> list[int]:
-    return [item.order for item in items if item.order >= 0]
+def _count_switches(left: list[LineOrBlock], right: list[LineOrBlock]) -> int:
+    """How often the page's content changes sides."""
+    written = sorted(
+        [(item.order, side) for side in (0, 1) for item in (left, right)[side] if item.order >= 0]
+    )
+    return len(list(groupby(written, key=_END))) - 1 if written else 0
+
+
+def _count_long(lines: list[Line]) -> int:
+    return len([line for line in lines if line.x1 - line.x0 > NARROWEST_PROSE * line.size])
 
 
 def _are_columns(left: list[LineOrBlock], right: list[LineOrBlock], gutter: _Gutter, *, sure: bool) -> bool:
@@ -248,14 +294,15 @@ def _are_columns(left: list[LineOrBlock], right: list[LineOrBlock], gutter: _Gut
     left_lines, right_lines = _lines(left), _lines(right)
     if not (left_lines and right_lines):
         return False
-    sequence = sorted([(order, 0) for order in _orders(left)] + [(order, 1) for order in _orders(right)])
-    switches = sum([one[1] != other[1] for one, other in pairwise(sequence)])
+    have_blocks = len(left) > len(left_lines) and len(right) > len(right_lines)
+    long_lines = _count_long(left_lines), _count_long(right_lines)
+    is_short = max(len(left), len(right)) < 4 or sum(long_lines) < 2
+    may_be_prose = min(long_lines) >= _FLOWING
+    if (is_short and not have_blocks) or (sure and not may_be_prose):
+        return False
+    switches = _count_switches(left, right)
     is_written_apart = not sure and switches <= max(2, min(len(left), len(right)) // 6)
-    long_lines = [
-        sum([line.x1 - line.x0 > NARROWEST_PROSE * line.size for line in side])
-        for side in (left_lines, right_lines)
-    ]
-    if not is_written_apart and min(long_lines) < _FLOWING:
+    if not (is_written_apart or may_be_prose):
         return False
     left_marks, right_marks = (sum(map(_is_mark, side)) for side in (left_lines, right_lines))
     if left_marks > 0.7 * len(left_lines) or right_marks == len(right):
@@ -265,18 +312,17 @@ def _are_columns(left: list[LineOrBlock], right: list[LineOrBlock], gutter: _Gut
         return not sure or switches < 3
     if not is_written_apart:
         return False
-    if len(left) > len(left_lines) and len(right) > len(right_lines):
+    if have_blocks:
         return True  # figures or tables side by side, each with its caption
-    if max(len(left), len(right)) < 4 or sum(long_lines) < 2:
-        return False
     has_body = [
         any(isinstance(item, Block) or len(item.text) > _SHORTEST_SENTENCE for item in side)
         for side in (left, right)
     ]
     if not all(has_body) and (max(flows) < _FLOWING or min(len(left), len(right)) < 2):
         return False  # such as the column names of a table, next to the end of the sentence over it
+    count = sum(item.order >= 0 for item in left + right)
     if max(flows) >= 3 or (
-        switches == 1 and sum(len(line.text) > 40 for line in left_lines + right_lines) > 0.5 * len(sequence)
+        switches == 1 and sum(len(line.text) > 40 for line in left_lines + right_lines) > 0.5 * count
     ):
         return True
     # Written side after side, but so is a table that was filled in column by column.
@@ -294,14 +340,14 @@ def _is_mark(line: Line) -> bool:
 def _beside(lines: list[Line], gutter: _Gutter, is_left: bool) -> list[Line]:
     """Of each row, the line nearest the gutter."""
     nearest: dict[int, Line] = {}
-    for line in sorted(lines, key=lambda line: line.x0, reverse=not is_left):
+    for line in sorted(lines, key=BY_X, reverse=not is_left):
         nearest[round(line.baseline / 2)] = line
     near = list(nearest.values())
     long = [line for line in near if line.x1 - line.x0 > NARROWEST_PROSE * line.size]
     if long:  # a row with nothing in this column shows a line of the next
         edge = median_high(line.x0 if is_left else line.x1 for line in long)
         near = [line for line in near if (line.x1 > edge if is_left else line.x0 < edge)]
-    return sorted(near, key=lambda line: line.y0)
+    return sorted(near, key=BY_TOP)
 
 
 def _flow(lines: list[Line]) -> int:

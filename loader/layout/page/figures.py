@@ -27,9 +27,10 @@ def bars(fills: list[Shape], lines: list[Line]) -> list[Shape]:
         stands[True, round(fill.y1), round((fill.x1 - fill.x0) / 2)].append(fill)
         stands[False, round(fill.x0), round((fill.y1 - fill.y0) / 2)].append(fill)
     found = []
-    for (upright, *_), group in stands.items():
-        if len({round((bar.y0 if upright else bar.x1) / 2) for bar in group}) >= 3:
-            worded = [line for line in lines if not NUMBER.fullmatch(line.text)]
+    for (upright, _, _), group in stands.items():
+        if len(group) >= 3 and len({round((bar.y0 if upright else bar.x1) / 2) for bar in group}) >= 3:
+            area = around(group[:20])
+            worded = [line for line in lines if is_inside(line, area) and not NUMBER.fullmatch(line.text)]
             if sum(any(is_inside(line, bar.rect) for line in worded) for bar in group[:20]) * 3 < len(group):
                 found += group
     return found
@@ -53,6 +54,8 @@ def find_figures(
     body_size: float,
 ) -> tuple[list[Block], list[Line]]:
     """The figures, and the lines that are in none."""
+    if not (images or paths):
+        return [], lines
     pictures = _pictures(images)
     parts = [picture for picture in pictures if not _is_backdrop(picture[0], lines)]
     images = [rect for rect, _ in parts]
@@ -61,13 +64,18 @@ def find_figures(
         (p.rect, 1 if min(p.x1 - p.x0, p.y1 - p.y0) < SMALLEST_FIGURE else _FEWEST_PATHS if p.stroked else 2)
         for p in paths
     ]
+    clusters = [
+        (rect, weight)
+        for rect, weight in _clusters(parts)
+        if weight >= _FEWEST_PATHS and min(rect[2] - rect[0], rect[3] - rect[1]) >= SMALLEST_FIGURE
+    ]
+    if not clusters:
+        return [], lines
     figures = []
     long = (line for line in lines if line.text.count(" ") >= _PROSE_WORDS or CAPTION.match(line.text))
-    prose = {line.order: line for line in long} if parts else {}
-    running = {line for text in running_texts(lines) for line in text} if parts else set()
-    for rect, weight in _clusters(parts):
-        if weight < _FEWEST_PATHS or min(rect[2] - rect[0], rect[3] - rect[1]) < SMALLEST_FIGURE:
-            continue
+    prose = {line.order: line for line in long}
+    running = {line for text in running_texts(lines) for line in text}
+    for rect, weight in clusters:
         if _is_backdrop(rect, lines, is_map=weight >= _PATHS_IN_A_MAP):
             continue
         if rect not in images:

@@ -54,10 +54,11 @@ def _panel_blocks(
 def _column_blocks(
     column: list[LineOrBlock], leading: dict[float, float], ruling: RulingLines, frame: Frame
 ) -> list[Block]:
+    placed = [item for item in column if isinstance(item, Block)]
     rows = rows_of([item for item in column if isinstance(item, Line)])
     blocks: list[Block] = []
     done = 0
-    figures = [item for item in column if isinstance(item, Block) and item.type == "image" and item.lines]
+    figures = [block for block in placed if block.type == "image" and block.lines]
     tables = [
         found
         for found in find_borderless_tables(rows, ruling, frame)
@@ -70,7 +71,6 @@ def _column_blocks(
             ]
         blocks += [table] if table else []
         done = stop
-    placed = [item for item in column if isinstance(item, Block)]
     for fixed in sorted(placed, key=lambda block: (round(block.y0 / 20), block.x0)):
         after = (n for n, block in enumerate(blocks) if block.y0 > fixed.y0 + 2 and block.type != "image")
         blocks.insert(next(after, len(blocks)), fixed)
@@ -84,14 +84,13 @@ def _column_blocks(
 
 def _note_rules(block: Block, ruling: RulingLines) -> None:
     line = block.lines[-1]
-    under = between(ruling.horizontal, line.baseline, line.y1 + 0.15 * line.size)
-    block.underlined = any(
-        abs(rule.end - line.x1) < line.size and -line.size < rule.start - line.x0 < 4 * line.size
-        for rule in under
-    )
-    over = between(ruling.horizontal, block.y0 - 1.5 * line.size, block.y0)
-    block.under_rule = any(
-        abs(rule.start - block.left) < 2 * line.size
-        and rule.end < block.right - 0.3 * (block.right - block.left)
-        for rule in over
-    )
+    size = line.size
+    if under := between(ruling.horizontal, line.baseline, line.y1 + 0.15 * size):
+        block.underlined = any(
+            abs(rule.end - line.x1) < size and -size < rule.start - line.x0 < 4 * size for rule in under
+        )
+    if over := between(ruling.horizontal, block.y0 - 1.5 * size, block.y0):
+        farthest = block.right - 0.3 * (block.right - block.left)
+        block.under_rule = any(
+            abs(rule.start - block.left) < 2 * size and rule.end < farthest for rule in over
+        )

@@ -5,7 +5,7 @@ from itertools import pairwise
 from pincite.loader.layout.lines import Line, merge
 from pincite.loader.layout.pairs import with_pairs_joined
 from pincite.loader.layout.running_text import running_texts
-from pincite.loader.model.frames import rows_of
+from pincite.loader.model.frames import BY_X, rows_of
 
 Rows = list[list[Line]]
 
@@ -18,12 +18,18 @@ _FAR = 3.0
 
 def sequence(rows: Rows) -> list[Line]:
     """One line a row, but where rows mix texts that were written apart, each text in turn."""
-    if any(len(row) > 1 and _mixes_texts(row) for row in rows):
+    if mixed := _mixed(rows):
         rows = with_pairs_joined(rows)
-    mixed = [index for index, row in enumerate(rows) if len(row) > 1 and _mixes_texts(row)]
+        mixed = _mixed(rows)
     if len(mixed) > 1 or (mixed and len(rows[mixed[0]]) > 2):
         rows = _by_place(rows, mixed[0], mixed[-1] + 1) or _by_content_order(rows) or rows
-    return [merge(row) for row in (_with_paragraphs_whole(rows) if mixed else rows)]
+    return [
+        row[0] if len(row) == 1 else merge(row) for row in (_with_paragraphs_whole(rows) if mixed else rows)
+    ]
+
+
+def _mixed(rows: Rows) -> list[int]:
+    return [index for index, row in enumerate(rows) if len(row) > 1 and _mixes_texts(row)]
 
 
 def _with_paragraphs_whole(rows: Rows) -> Rows:
@@ -45,12 +51,15 @@ def _with_paragraphs_whole(rows: Rows) -> Rows:
 
 def passages(rows: Rows) -> list[list[Line]]:
     """The column's lines in `sequence`, parted where small print stands far off on a title's line."""
-    if sum(len(row) > 1 for row in rows[:6]) > 2:  # texts side by side, which `sequence` parts
+    shared = [index for index, row in enumerate(rows) if len(row) > 1]
+    if not shared:
+        return [[row[0] for row in rows]] if rows else []
+    if len(shared) > 2 and shared[2] < 6:  # texts side by side, which `sequence` parts
         return [sequence(rows)]
     found = []
     start = 0
-    for index, row in enumerate(rows):
-        if len(row) > 1 and (cut := _corner_of(row)):
+    for index in shared:
+        if cut := _corner_of(row := rows[index]):
             found += [sequence([*rows[start:index], row[:cut]]), [merge(row[cut:])]]
             start = index + 1
     return [*found, sequence(rows[start:])]
@@ -58,28 +67,30 @@ def passages(rows: Rows) -> list[list[Line]]:
 
 def _corner_of(row: list[Line]) -> int:
     """Where a row changes from a title to small print, across a wide gap; or 0. A page number stays."""
-    for index, (left, right) in enumerate(pairwise(row), 1):
+    for index, (left, right) in enumerate(pairwise(row), 1) if len(row) <= 3 else ():
         is_smaller = left.size > (1.2 if left.style.bold > right.style.bold else 1.4) * right.size
-        are_words = min(len(left.text), len(right.text)) > 4
-        if len(row) <= 3 and is_smaller and are_words and right.x0 - left.x1 > _FAR * left.size:
+        if is_smaller and len(left.text) > 4 < len(right.text) and right.x0 - left.x1 > _FAR * left.size:
             return index
     return 0
 
 
 def _mixes_texts(row: list[Line]) -> bool:
-    return any(
-        right.order - left.order not in (0, 1)
-        and right.x0 - left.x1 > _APART * left.size
-        and len(left.text) > 4 < len(right.text)
-        for left, right in pairwise(row)
-    )
+    for left, right in pairwise(row):
+        is_written_apart = right.order - left.order not in (0, 1)
+        if (
+            is_written_apart
+            and right.x0 - left.x1 > _APART * left.size
+            and len(left.text) > 4 < len(right.text)
+        ):
+            return True
+    return False
 
 
 def _stacks(rows: Rows) -> list[list[Line]]:
     """The lines, left to right, in groups with white space between."""
     stacks: list[list[Line]] = []
     right = 0.0
-    for line in sorted((line for row in rows for line in row), key=lambda line: line.x0):
+    for line in sorted((line for row in rows for line in row), key=BY_X):
         if not stacks or line.x0 > right + line.size:
             stacks.append([])
         stacks[-1].append(line)

@@ -3,7 +3,7 @@
 import cmath
 import math
 import re
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from pincite.loader.layout.blocks import Block, text_block
 from pincite.loader.layout.lines import Line, compose
@@ -27,7 +27,9 @@ def split_line_numbers(
 
     Those stand so close to the code as to be part of its lines, or beside a blank line.
     """
-    numbered = [line for line in lines if _starts_with_number(line)]
+    numbered = [line for line in lines if line.spans[0].text.isdecimal() and _starts_with_number(line)]
+    if len(numbered) < 2 and not stamps:
+        return [], lines
     steps = [
         (above, below)
         for above, below in pairwise(numbered)
@@ -41,10 +43,11 @@ def split_line_numbers(
         return [], lines
     places = {(number.style, round(number.x1)) for number in known}
     alone = [line for line in lines if line.text.isdecimal() and (line.style, round(line.x1)) in places]
+    taken = set(alone)
     rest = [
         compose(_inked(line)[1:], line.order, line.mirrored) if line in counted else line
         for line in lines
-        if line not in alone
+        if line not in taken
     ]
     return [text_block(numbers + alone, frame, "watermark")] if numbers or alone else [], rest
 
@@ -55,7 +58,7 @@ def _inked(line: Line) -> list[Span]:
 
 def _starts_with_number(line: Line) -> bool:
     number = line.spans[0]
-    if not (number.text.isdecimal() and len(number.text) < 6 and len(spans := _inked(line)) > 1):
+    if not (len(number.text) < 6 and len(line.spans) > 1 and len(spans := _inked(line)) > 1):
         return False
     code = spans[1]
     is_set_off = number.style.font != code.style.font or number.style.size < code.style.size
@@ -66,9 +69,9 @@ def _starts_with_number(line: Line) -> bool:
 def keep_spacing(block: Block) -> None:
     """Gives each typewriter line its `verbatim` text, in case the block proves to be code."""
     lines = [line for line in block.lines if line.style.mono and not line.mirrored]
-    spans = [span for line in lines for span in _inked(line) if span.style.mono]
-    if block.table or not spans:
+    if block.table or not lines:
         return
+    spans = [span for line in lines for span in line.spans if span.style.mono and span.text != " "]
     pitch = _pitch(spans)
     for line in lines:
         text, end = "", None
@@ -90,11 +93,12 @@ def _pitch(spans: list[Span]) -> float:
     longest = max(spans, key=lambda span: len(span.text))
     narrowest = max((longest.x1 - longest.x0) / len(longest.text), 0.1)
 
+    measured = spans[:_MEASURED_SPANS]
+    # Where each one's first cell starts, as `_cells` has it: so many points less so many cells.
+    starts = [((s.x0 + s.x1) / 2, len(s.text) / 2) if s.text.isascii() else (s.x0, 0) for s in measured]
+
     def fit(pitch: float) -> float:
-        measured = spans[:_MEASURED_SPANS]
-        return abs(sum(cmath.rect(1, math.tau * _cells(span, pitch)[0] / pitch) for span in measured)) / len(
-            measured
-        )
+        return abs(sum([cmath.rect(1, math.tau * (x / pitch - cells)) for x, cells in starts])) / len(starts)
 
     if fit(narrowest) > _ON_GRID:
         return narrowest
@@ -106,19 +110,27 @@ def inline_code(blocks: list[Block]) -> list[InlineCode]:
     """The runs of typewriter words in blocks that have other words too. An address is no code."""
     found = []
     for block in blocks:
-        spans = [span for line in block.lines for span in line.spans]
-        if block.table or block.type == "image" or not any(span.style.mono for span in spans):
+        mixed = [line for line in block.lines for span in line.spans if span.style.mono]
+        if block.table or block.type == "image" or not mixed:
             continue
-        if not any(not span.style.mono and any(map(str.isalpha, span.text)) for span in spans):
+        others = (span.text for line in block.lines for span in line.spans if not span.style.mono)
+        if not any(any(map(str.isalpha, text)) for text in others):
             continue
-        for line in block.lines:
-            for is_code, group in groupby(_inked(line), key=lambda span: span.style.mono):
-                run = list(group)
-                if is_code and not _ADDRESS.search(text := _text_of(run, line)):
-                    found.append(InlineCode(text, block.page, block.frame.to_box(around(run))))
+        for line in dict.fromkeys(mixed):
+            found += [
+                InlineCode(run.text, block.page, block.frame.to_box(around(_inked(run))))
+                for run in _typewriter_runs(line)
+                if not _ADDRESS.search(run.text)
+            ]
     return found
 
 
-def _text_of(run: list[Span], line: Line) -> str:
-    first, last = (next(n for n, span in enumerate(line.spans) if span is end) for end in (run[0], run[-1]))
-    return compose(line.spans[first : last + 1], line.order, line.mirrored).text
+def _typewriter_runs(line: Line) -> list[Line]:
+    runs: list[list[Span]] = [[]]
+    for span in line.spans:
+        is_code = bool(runs[-1]) if span.text == " " else span.style.mono
+        if is_code:
+            runs[-1].append(span)
+        elif runs[-1]:
+            runs.append([])
+    return [compose(run, line.order, line.mirrored) for run in runs if run]

@@ -6,7 +6,7 @@ from itertools import pairwise
 from pincite.loader.layout.blocks import Block, text_block
 from pincite.loader.layout.lines import Line, merge, words
 from pincite.loader.layout.page.columns import LineOrBlock
-from pincite.loader.model.frames import Frame, around, rows_of
+from pincite.loader.model.frames import BY_BOTTOM, BY_TOP, Frame, around, rows_of
 from pincite.loader.model.page_content import SLANTED
 from pincite.loader.model.thresholds import MARGIN, SIDE_MARGIN
 
@@ -21,12 +21,11 @@ def split_margins(
     items: list[LineOrBlock], frame: Frame, size: float
 ) -> tuple[list[LineOrBlock], list[LineOrBlock], list[LineOrBlock]]:
     """A line or two set off at the top and at the bottom, and the rest. Columns must not run into them."""
-    items = sorted(items, key=lambda item: item.y0)
-    first = _count_set_off([(item.y0, item.y1) for item in items[:5]], MARGIN * frame.height, size)
-    rest = sorted(items[first:], key=lambda item: -item.y1)
-    last = _count_set_off(
-        [(frame.height - i.y1, frame.height - i.y0) for i in rest[:6]], MARGIN * frame.height, size
-    )
+    items = sorted(items, key=BY_TOP)
+    height = frame.height
+    first = _count_set_off([(item.y0, item.y1) for item in items[:5]], MARGIN * height, size)
+    rest = sorted(items[first:], key=BY_BOTTOM, reverse=True)
+    last = _count_set_off([(height - item.y1, height - item.y0) for item in rest[:6]], MARGIN * height, size)
     return items[:first], rest[last:], rest[:last]
 
 
@@ -47,7 +46,7 @@ def stamps_and_line_numbers(
     """Watermarks, stamps along the edge and line numbers as blocks, and the lines that remain."""
     if not lines:
         return [], lines, rotated
-    left, _, right, _ = around(lines)
+    left, _, right, _ = around(lines) if rotated else (0, 0, 0, 0)
     stamps = [
         line
         for line in rotated
@@ -81,10 +80,9 @@ def _transcript_numbers(lines: list[Line], frame: Frame) -> tuple[list[Line], li
 
     A number that was typed close to its text is cut from it.
     """
+    margin = 0.25 * frame.width
     counted = [
-        line
-        for line in lines
-        if line.text[0].isdigit() and line.x0 < 0.25 * frame.width and _COUNTED.match(line.text)
+        line for line in lines if line.x0 < margin and line.text[0].isdigit() and _COUNTED.match(line.text)
     ]
     if len(counted) < _FEWEST_TRANSCRIPT_LINES:
         return lines, []
@@ -114,8 +112,6 @@ def _line_numbers(lines: list[Line], width: float) -> list[Line]:
     numbers = [line for line in lines if len(line.text) < 5 and line.text.isdecimal()]
     if not numbers or len(numbers) == len(lines):
         return []
-    counted = set(numbers)
-    text = [line for line in lines if line not in counted]
     by_order = {line.order: line for line in lines}
     beside = {
         n: line
@@ -133,12 +129,12 @@ def _line_numbers(lines: list[Line], width: float) -> list[Line]:
         and _counts(outermost, 1e9)
     ):
         return found + outermost
-    prose = [line for line in text if len(line.text) > 40]
-    if (
-        prose
-        and 2 * len(prose) >= len(text)
-        and 4 * sum(line.text[0].islower() for line in prose) >= len(prose)
-    ):
+    if len(numbers) < _FEWEST_LINE_NUMBERS:
+        return found
+    prose = [line for line in lines if len(line.text) > 40]
+    if 2 * len(prose) >= len(lines) - len(numbers) and 4 * sum(
+        line.text[0].islower() for line in prose
+    ) >= len(prose):
         left, _, right, _ = around(prose)
         for side in ([n for n in numbers if n.x1 < left], [n for n in numbers if n.x0 > right]):
             if len(side) >= max(_FEWEST_LINE_NUMBERS, len(prose) / 7) and _counts(side, 3 * side[0].size + 6):

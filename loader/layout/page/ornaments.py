@@ -19,13 +19,14 @@ _WIDEST_LETTER_GAP = 1.8
 _WIDEST_DOT_GAP = 1.6
 
 _FEWEST_DOTS = 12
+_FEWEST_LETTERS = 4
 _CJK_GLYPH = re.compile(f"[{CJK}]")
 _FEWEST_IN_A_COLUMN = 4
 
 
 def with_vertical_columns(spans: list[Span]) -> list[Span]:
     """The spans, with CJK glyphs that were set one under another, in a font meant for rows, running down."""
-    if not _CJK_GLYPH.search("".join([span.text for span in spans])):
+    if not _CJK_GLYPH.search("".join([span.text for span in spans if len(span.text) == 1])):
         return spans
     turned: dict[int, Span] = {}  # by the id of the glyph
     run: list[Span] = []
@@ -47,7 +48,8 @@ def with_vertical_columns(spans: list[Span]) -> list[Span]:
 
 
 def join_ornaments(lines: list[Line], shapes: list[Shape]) -> list[Line]:
-    lines = list(map(close_small_capitals, _with_spaced_letters(_without_spaced_dots(lines))))
+    lines = _with_spaced_letters(_without_spaced_dots(lines))
+    lines = [close_small_capitals(line) if len(line.spans) > 2 else line for line in lines]
     capitals = [line for line in lines if len(line.text) == 1 and line.text.isupper()]
     smallest = min([line.size for line in lines]) if capitals else 0
     for cap in [line for line in capitals if line.size > _DROP_CAP * smallest]:
@@ -77,26 +79,31 @@ def _prefix(line: Line, text: str, x0: float, x1: float) -> None:
 
 def _without_spaced_dots(lines: list[Line]) -> list[Line]:
     """Leaders whose dots are so far apart that each came as a line, as in tax forms, would make columns."""
-    dots = {line for line in lines if not line.text.strip(". ")}
+    dots = {line for line in lines if line.text[0] == "." and not line.text.strip(". ")}
+    if len(dots) < _FEWEST_DOTS:
+        return lines
     close = (
         a
         for a, b in pairwise(lines)
         if a in dots and b in dots and 0 < b.x0 - a.x1 < _WIDEST_DOT_GAP * a.size
     )
-    if len(dots) < _FEWEST_DOTS or sum(1 for _ in close) < len(dots) / 2:
+    if sum(1 for _ in close) < len(dots) / 2:
         return lines
     return [line for line in lines if line not in dots]
 
 
 def _with_spaced_letters(lines: list[Line]) -> list[Line]:
     """Joins the letters of a title that are spaced so widely that each came as a line."""
+    letters = {line for line in lines if len(line.text) < 3 and line.text.isalpha()}
+    if len(letters) < _FEWEST_LETTERS:
+        return lines
     joined: list[Line] = []
-    for level, group in groupby(
-        lines, key=lambda line: len(line.text) < 3 and line.text.isalpha() and line.y1
-    ):
+    for level, group in groupby(lines, key=lambda line: line in letters and line.y1):
         run = list(group)
         gaps = [(right.x0 - left.x1) / left.size for left, right in pairwise(run)] if level else []
-        is_word = len(gaps) >= 3 and min(gaps) > 0 and median_high(gaps) < _WIDEST_LETTER_GAP
+        is_word = (
+            len(gaps) + 1 >= _FEWEST_LETTERS and min(gaps) > 0 and median_high(gaps) < _WIDEST_LETTER_GAP
+        )
         are_letters = is_word and 2 * sum(len(line.text) == 1 for line in run) >= len(run)
         joined += [merge(run)] if are_letters else run
     return joined

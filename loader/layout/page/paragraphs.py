@@ -1,21 +1,21 @@
 """Groups the lines of a column into blocks. The model `break` decides where one ends."""
 
-from collections import Counter, defaultdict
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
+from statistics import mode
 
 from pincite.loader.layout.blocks import Block, text_block
 from pincite.loader.layout.forest import Features, forest
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.patterns import (
     BULLET,
-    CAPTION,
     LIST_MARKER,
     NAMED_SECTION,
     NOTE_MARKER,
     NOTE_SIGNS,
     SECTION_NUMBER,
-    SOURCE_NOTE,
     ends_in_page_number,
 )
 from pincite.loader.model.frames import Frame
@@ -29,21 +29,24 @@ _SIZE_CHANGE = 0.11
 _UNKNOWN = -9.0  # stands for a distance to a line that is not there
 
 _LABEL = 16  # characters
+_MARKED = re.compile(f"{LIST_MARKER.pattern}|{NOTE_MARKER.pattern}")
 
 
 def leadings(lines: list[Line]) -> dict[float, float]:
     """For each font size, the usual distance between the lines of a paragraph on this page."""
-    pitches: defaultdict[float, Counter[float]] = defaultdict(Counter)
+    pitches: defaultdict[float, list[float]] = defaultdict(list)
     for above, below in pairwise(lines):
-        pitch, first = below.y1 - above.y1, below.text[0]
-        runs_on = first.isalpha() and not first.isupper() and above.x1 - above.x0 > 9 * above.size
-        if runs_on and above.size == below.size and 0.8 < pitch / above.size < _WIDEST_LEADING:
-            pitches[above.size][round(pitch * 2) / 2] += 1
-    return {size: counts.most_common(1)[0][0] for size, counts in pitches.items()}
+        size, first = above.size, below.text[0]
+        runs_on = first.isalpha() and not first.isupper() and above.x1 - above.x0 > 9 * size
+        if runs_on and size == below.size and 0.8 < (pitch := below.y1 - above.y1) / size < _WIDEST_LEADING:
+            pitches[size].append(round(pitch * 2) / 2)
+    return {size: mode(own) for size, own in pitches.items()}
 
 
 def paragraphs(lines: list[Line], leading: dict[float, float], frame: Frame) -> list[Block]:
     """`lines` go down, but may start again from the top for a text that stands beside the last."""
+    if len(lines) == 1:
+        return [text_block(lines, frame)]
     starts = [
         index
         for index, features in possible_breaks(lines, leading)
@@ -64,27 +67,34 @@ def possible_breaks(lines: list[Line], leading: dict[float, float]) -> Iterator[
         left, right = min([line.x0 for line in run]), ends[len(ends) * 9 // 10]
         marked = None  # the latest line that starts with the marker of an item or a note
         for index, (above, line) in enumerate(pairwise(run), 1):
-            marked = above if LIST_MARKER.match(above.text) or NOTE_MARKER.match(above.text) else marked
-            is_next_item = marked is not None and _is_next_item(marked, above, line)
-            if is_next_item or _are_apart(above, line, leading) or _is_indented(run, index):
+            if _MARKED.match(above.text):
+                marked = above
+            if (
+                _are_apart(above, line, leading)
+                or (marked and _is_next_item(marked, above, line))
+                or (line.x0 > above.x0 and _is_indented(run, index))
+            ):
                 yield start + index, None
             elif not _runs_on(above, line, leading, right):
-                features = _spacing(run, index, leading) | _alignment(run, index, left, right, marked)
-                yield start + index, features | _styles(above, line) | _wording(above, line)
+                features = _spacing(run, index, leading)
+                features |= _alignment(run, index, left, right, marked)
+                features |= _styles(above, line)
+                features |= _wording(above, line)
+                yield start + index, features
 
 
 def _are_apart(above: Line, line: Line, leading: dict[float, float]) -> bool:
-    size = max(above.size, line.size)
-    is_beside = (line.x0 > above.x1 or line.x1 < above.x0) and not (line.style.mono and above.style.mono)
-    is_ended = above.text[-1] in ".:" or line.text[0].isupper()
+    end, text = above.text, line.text
+    size = above.size if above.size > line.size else line.size
+    is_ended = end[-1] in ".:" or text[0].isupper()
     farthest = leading[size] + _PARAGRAPH_SPACE * size if is_ended and size in leading else _FARTHEST * size
     return (
-        is_beside
-        or BULLET.match(line.text) is not None
-        or (above.text[-1].isdigit() and ("...." in above.text or ". . ." in above.text))
+        line.y1 - above.y1 > farthest
         or abs(line.size - above.size) > _SIZE_CHANGE * size
-        or _is_subsection_of(above, line)
-        or line.y1 - above.y1 > farthest
+        or ((line.x0 > above.x1 or line.x1 < above.x0) and not (line.style.mono and above.style.mono))
+        or (not text[0].isascii() and BULLET.match(text) is not None)
+        or (end[-1].isdigit() and ("...." in end or ". . ." in end))
+        or ((len(end) < _LABEL or end[0].isdigit()) and _is_subsection_of(above, line))
     )
 
 
@@ -92,7 +102,8 @@ def _is_next_item(marked: Line, above: Line, line: Line) -> bool:
     """A note in line with the last, or a marker that stands out to the left of the text over it."""
     if marked.text[0] in NOTE_SIGNS and line.text[0] in NOTE_SIGNS:
         return abs(line.x0 - marked.x0) < line.size
-    return line.x0 < min(above.x0 - line.size, marked.x0 + 2) and LIST_MARKER.match(line.text) is not None
+    stands_out = line.x0 < above.x0 - line.size and line.x0 < marked.x0 + 2
+    return stands_out and LIST_MARKER.match(line.text) is not None
 
 
 def _is_indented(run: list[Line], index: int) -> bool:
@@ -132,7 +143,7 @@ def _spacing(run: list[Line], index: int, leading: dict[float, float]) -> dict[s
     after = run[index + 1].y1 - line.y1 if index + 1 < len(run) else None
     near = run[max(index - 5, 0) : index + 5]
     tightest = min([low.y1 - high.y1 for high, low in pairwise(near) if low.size == line.size])
-    usual = min((pitch / other for other, pitch in leading.items()), default=1.25)
+    usual = min([pitch / other for other, pitch in leading.items()]) if leading else 1.25
     return {
         "pitch": pitch / size,
         "pitch over its size's": (pitch - leading[size]) / size if size in leading else _UNKNOWN,
@@ -140,7 +151,7 @@ def _spacing(run: list[Line], index: int, leading: dict[float, float]) -> dict[s
         "pitch over the last": _UNKNOWN if before is None else (pitch - before) / size,
         "pitch over the next": _UNKNOWN if after is None else (pitch - after) / size,
         "pitch over the tightest": (pitch - tightest) / size,
-        "size over the page's": size / min(leading, default=10),
+        "size over the page's": size / (min(leading) if leading else 10),
     }
 
 
@@ -148,7 +159,7 @@ def _alignment(
     run: list[Line], index: int, left: float, right: float, marked: Line | None
 ) -> dict[str, float]:
     above, line = run[index - 1], run[index]
-    before, after = run[max(index - 2, 0)], run[min(index + 1, len(run) - 1)]
+    before, after = run[index - 2] if index > 1 else above, run[index + 1] if index + 1 < len(run) else line
     size = line.size or 1
     # A line ends by choice if the next one's first word would have fitted on it.
     needed = above.x1 + line.first_word_width
@@ -210,6 +221,4 @@ def _wording(above: Line, line: Line) -> dict[str, float]:
         "marker above": LIST_MARKER.match(end) is not None,
         "numbered": (SECTION_NUMBER.match(text) or NAMED_SECTION.match(text)) is not None,
         "numbered above": (SECTION_NUMBER.match(end) or NAMED_SECTION.match(end)) is not None,
-        "labelled": (CAPTION.match(text) or SOURCE_NOTE.match(text)) is not None,
-        "note sign": text[0] in NOTE_SIGNS or text.startswith(line.notes[:1]),
     }

@@ -17,7 +17,9 @@ def with_redaction_marks(content: PageContent) -> PageContent:
     bars = [
         shape
         for shape in content.shapes
-        if _HEIGHTS[0] < shape.y1 - shape.y0 < min(_HEIGHTS[1], (shape.x1 - shape.x0) / 1.3)
+        if _HEIGHTS[0] < shape.y1 - shape.y0 < _HEIGHTS[1]
+        and shape.color & 0xFF < _NEARLY_BLACK  # quick to rule out
+        and shape.y1 - shape.y0 < (shape.x1 - shape.x0) / 1.3
         and shape.is_rect
         and not shape.stroked
         and contrast(shape.color, BLACK) < _NEARLY_BLACK

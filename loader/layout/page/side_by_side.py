@@ -36,8 +36,10 @@ def are_independent(left: list[Line], right: list[Line], rules: list[Rule]) -> b
         )
         is_level = abs(one.y0 - other.y0) < reach
         return have_rules or (is_level and (have_titles or all(map(_has_centred_title, sides))))
+    if not _is_address(sides[0]):
+        return False
     level = sum(any(abs(row[0].y1 - line.y1) < 0.1 * line.size for line in right) for row in sides[0])
-    return _is_address(sides[0]) and _is_details(sides[1], is_level=2 * level > len(sides[0]))
+    return _is_details(sides[1], is_level=2 * level > len(sides[0]))
 
 
 def _is_table(rows: list[list[Line]]) -> bool:

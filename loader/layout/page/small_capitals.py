@@ -10,7 +10,7 @@ _WORDS = "AI"  # these initials may be words of their own
 def close_small_capitals(line: Line) -> Line:
     """ "MGM R ESORTS" becomes "MGM RESORTS"."""
     spans = line.spans
-    if len(spans) < 3 or not line.text.isupper():
+    if not line.text.isupper():
         return line
     gaps = [
         n

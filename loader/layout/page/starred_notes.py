@@ -11,7 +11,7 @@ _STARRED = re.compile(r"(?<=\S) ?\*(?![*\w])(?! ?\d)|^\*$|^\*\w")
 def settle_starred_notes(blocks: list[Block]) -> None:
     """It is a note if it is the only such block in its place, and something above carries its star."""
     for index, block in enumerate(blocks):
-        if block.type != "paragraph" or not block.text.startswith("* "):
+        if block.text[:2] != "* " or block.type != "paragraph":
             continue
         around = blocks[max(index - 1, 0) : index + 2]
         is_in_list = sum(other.text.startswith("* ") for other in around) > 1

@@ -1,44 +1,53 @@
 """Finds and marks text that is struck out."""
 
 import re
+from bisect import bisect_left, bisect_right
 from dataclasses import replace
 from itertools import groupby
 
 from pincite.loader.model.frames import is_inside
 from pincite.loader.model.geometry import Rect
-from pincite.loader.model.page_content import REDACTED, PageContent, Span
+from pincite.loader.model.page_content import REDACTED, PageContent, Shape, Span
 from pincite.loader.text.cutting import cut
 from pincite.loader.text.words import WORD
 
 _THICKEST_STRIKE = 2.0  # points
+_FARTHEST = 3.0  # points from the middle of its text
 _WORD_AND_SPACE = re.compile(rf"\s*(?:{WORD.pattern})\s*")
 
 
 def lift_drawn_strikes(content: PageContent) -> tuple[PageContent, list[Rect]]:
     """The page less each line that runs through text, in its colour and no further, and the areas struck."""
-    heights = {int(s.y0 + s.y1) // 2 for s in content.shapes if s.y1 - s.y0 <= _THICKEST_STRIKE}
-    if not heights:
+    lines = [s for s in content.shapes if s.y1 - s.y0 <= _THICKEST_STRIKE and s.x1 - s.x0 > 8 and s.is_rect]
+    if not lines:
         return content, []
-    heights |= {height + step for height in heights for step in (-2, -1, 1, 2)}
-    crossed = [
-        s for s in content.spans if int(s.y0 + s.y1 + 1) // 2 in heights and not s.rotation and s.text.strip()
-    ]
+    spans = sorted(content.spans, key=lambda span: span.y0 + span.y1)
+    middles = [(span.y0 + span.y1) / 2 for span in spans]
     strikes = {}
-    for line in content.shapes if 0 < len(crossed) * len(content.shapes) < 10**6 else []:
-        if line.y1 - line.y0 <= _THICKEST_STRIKE and line.is_rect and line.x1 - line.x0 > 8:
-            under = [
-                span
-                for span in crossed
-                if 0.4 * (span.y1 - span.y0) < (line.y0 + line.y1) / 2 - span.y0 < 0.66 * (span.y1 - span.y0)
-                and span.style.color == line.color & 0xFFFFFF
-                and min(span.x1, line.x1) - max(span.x0, line.x0) > 1
-            ]
-            covered = sum(min(span.x1, line.x1) - max(span.x0, line.x0) for span in under)
-            if covered > 0.9 * (line.x1 - line.x0) and sum(len(span.text.strip()) for span in under) > 1:
-                strikes[line] = Rect(line.x0, under[0].y0, line.x1, under[0].y1)
+    for line in lines:
+        x0, y0, x1, y1, _, _, _ = line
+        y = (y0 + y1) / 2
+        level = spans[bisect_left(middles, y - _FARTHEST) : bisect_right(middles, y + _FARTHEST)]
+        under = [span for span in level if span.x0 < x1 and x0 < span.x1 and _runs_through(line, span)]
+        if not under:
+            continue
+        covered = sum(min(span.x1, x1) - max(span.x0, x0) for span in under)
+        if covered > 0.9 * (x1 - x0) and sum(len(span.text.strip()) for span in under) > 1:
+            strikes[line] = Rect(x0, under[0].y0, x1, under[0].y1)
     if strikes:
         content = replace(content, shapes=[shape for shape in content.shapes if shape not in strikes])
     return content, list(strikes.values())
+
+
+def _runs_through(line: Shape, span: Span) -> bool:
+    height = span.y1 - span.y0
+    return (
+        0.4 * height < (line.y0 + line.y1) / 2 - span.y0 < 0.66 * height
+        and span.style.color == line.color & 0xFFFFFF
+        and min(span.x1, line.x1) - max(span.x0, line.x0) > 1
+        and not span.rotation
+        and bool(span.text.strip())
+    )
 
 
 def mark_struck(content: PageContent, areas: list[Rect]) -> PageContent:
