@@ -49,8 +49,9 @@ _MOST_EXACT = 3000  # paths; a page with more is a drawing, whatever their exact
 _ACCENT = re.compile(f"[{ACCENTS}]")
 _LETTER_SPACED = re.compile(r"\n[^\W\d] (?:[^\W\d] ){3}")
 _INLINE_ROLES = frozenset(
-    {"Span", "Link", "Em", "Strong", "Sub", "Quote", "Reference", "Annot", "Lbl", "LBody", "NonStruct"}
+    {"Span", "Link", "Em", "Strong", "Sub", "Quote", "Reference", "Annot", "Lbl", "LBody"}
 )
+_MISSPELLED_ROLES = {"NonDtruct": "NonStruct"}  # by MuPDF
 
 _BOLD = re.compile(
     r"(?i:bold|black|heavy|demi|semib|extrab|ultrab)|[-,.](Medi?|B[dI]?|Blk|Sb)(It\w*)?$|(CM|SF)\w*BX|TB$"
@@ -219,7 +220,7 @@ def _collect(
         elif kind == _STRUCT:
             child = tag
             if block["std"] not in _INLINE_ROLES:
-                child = Tag(block["std"], tag, rect=Rect(*block["bbox"]))
+                child = Tag(_MISSPELLED_ROLES.get(block["std"], block["std"]), tag, rect=Rect(*block["bbox"]))
                 content.tags.append(child)
                 if tag:
                     tag.children.append(child)

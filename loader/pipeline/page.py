@@ -6,6 +6,7 @@ from pincite.loader.forms.field_text import with_field_values
 from pincite.loader.layout.formulas.page import read_formulas
 from pincite.loader.layout.formulas.spans import as_printed
 from pincite.loader.layout.page.analysis import analyse_page
+from pincite.loader.layout.page.inline_tags import with_inline_tags_merged
 from pincite.loader.layout.page.strikes import lift_drawn_strikes, mark_struck
 from pincite.loader.layout.page.underscores import with_drawn_underscores
 from pincite.loader.layout.tables.ragged import is_ragged
@@ -36,7 +37,7 @@ class PageReader:
         layer = self._text_layers.read(number)  # the visible spans, shapes, images and tags
         scan, markup = self._scan_and_markup(layer)  # OCR where it is needed; links and comments
         damage = self._damage.of(layer.page) if layer.page else ""
-        content = scan.content
+        content = with_inline_tags_merged(scan.content)
         if layer.page and not scan.slant and has_maths(content.spans):
             content = read_formulas(content, *read_glyphs(layer.page))  # each becomes one span of LaTeX
         content = with_drawn_underscores(content)

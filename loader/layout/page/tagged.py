@@ -76,7 +76,17 @@ def is_sound(lines: list[Line], frame: Frame) -> bool:
                 or sum(len(row) > 2 for row in rows_of(own)) > 2
             ):
                 return False
-    return cut_sentences <= max(2, len(by_tag) // 5)
+    return cut_sentences <= max(2, len(by_tag) // 5) and not _has_grid_of_divisions(by_tag)
+
+
+def _has_grid_of_divisions(by_tag: dict[Tag | None, list[Line]]) -> bool:
+    """Web pages set out tables with styles alone, and then each cell is tagged as a block of its own."""
+    cells = [
+        own[0]
+        for tag, own in by_tag.items()
+        if tag and tag.role == "NonStruct" and len(own) == 1 and not _ancestor(tag, "Table", "Figure")
+    ]
+    return sum(len(row) > 1 for row in rows_of(cells)) > 2
 
 
 def _ancestor(tag: Tag | None, *roles: str) -> Tag | None:
@@ -87,12 +97,14 @@ def _ancestor(tag: Tag | None, *roles: str) -> Tag | None:
 
 def _owner(tag: Tag) -> Tag:
     """The tag whose block a line is part of."""
+    if note := _ancestor(tag, "Note", "FENote"):  # which is filed where it is referred to, as in a cell
+        return note
     table = _ancestor(tag, "Table")
     while table and (outer := _ancestor(table.parent, "Table")):
         table = outer
     if table and _ancestor(tag, "TD", "TH") and any(len(row.children) > 1 for row in _rows(table)):
         return table
-    return _ancestor(tag, "Figure") or _ancestor(tag, *_TYPES) or tag
+    return _ancestor(tag, "Figure", "Caption") or _ancestor(tag, *_TYPES) or tag
 
 
 def tagged_blocks(
@@ -100,6 +112,10 @@ def tagged_blocks(
 ) -> tuple[list[Block], list[Line]]:
     """The blocks in the tree's order, and the lines that it leaves out."""
     owners = {tag: _owner(tag) for tag in {line.tag for line in lines} if tag and tag.role != "Artifact"}
+    with_prose = {line.tag for line in lines if not line.style.mono}
+    for tag, owner in owners.items():
+        if owner.role == "LI" and tag.role == "NonStruct" and owner in with_prose and tag not in with_prose:
+            owners[tag] = tag  # a browser's `pre`, under an item's text
     owned: defaultdict[Tag, list[Line]] = defaultdict(list)
     untagged: list[Line] = []
     for line in lines:
