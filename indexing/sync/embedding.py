@@ -102,6 +102,8 @@ def embed_missing(
                     done += len(vectors)
             if incomplete() == missing:
                 break  # the counts are wrong, so no further round would change them
+    if progress and done:
+        progress(total, total)
     return done
 
 

@@ -46,7 +46,7 @@ class TwoStageProgress:
         self._tell(total, _READING_SHARE * done / total)
 
     def embedding(self, done: float, total: int) -> None:
-        self._tell(self._files or 1, _READING_SHARE + (1 - _READING_SHARE) * done / total)
+        self._tell(self._files or 1, 1 - (1 - _READING_SHARE) * (1 - done / total))
 
     def finish(self) -> None:
         if self._files:

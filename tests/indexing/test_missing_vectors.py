@@ -4,15 +4,20 @@ import shlex
 import sqlite3
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import click
 import pytest
 
+from pincite.agents.tools import Tools
 from pincite.cli import vectors as vectors_command
+from pincite.cli.watching import Watcher
 from pincite.indexing import Index, IndexLockedError
 from pincite.indexing.search import parameters
 from pincite.indexing.storage import catalog
 from pincite.indexing.sync import embedding
+from tests.app.test_watch import wait_for
 from tests.commands import run
 from tests.indexes import TOPICS, WordEmbeddings, contents, ids_in_chroma, write_pdf
 
@@ -157,6 +162,26 @@ def test_an_embedder_that_does_not_work_is_not_recorded(tmp_path, docs):
         index.sync(docs / "Avon.pdf")
     with Index(tmp_path / "index", embedder=None) as index:
         assert index.sync(docs / "Avon.pdf").added
+
+
+def test_a_watcher_answers_and_takes_new_files_while_vectors_are_behind(tmp_path, index, embedder):
+    may_go_on, embed = threading.Event(), embedder.embed_documents
+
+    def held_back(texts):
+        assert threading.current_thread() is threading.main_thread() or may_go_on.wait(60)
+        return embed(texts)
+
+    embedder.embed_documents = held_back
+    folder = write_pdf(tmp_path / "more/Derwent.pdf", {"Kestrels": TOPICS["Leaks"]}).parent
+    with click.Context(click.Command("mcp")), Watcher(index, [folder], {"workers": 1}).in_background():
+        wait_for(lambda: len(index.files()) == 4)
+        write_pdf(folder / "Eden.pdf", {"Herons": TOPICS["Leaks"]})
+        wait_for(lambda: len(index.files()) == 5)
+        answer = Tools(index).search("herons", k=1)
+        assert "Eden.pdf" in answer and "searchable by meaning so far" in answer
+        may_go_on.set()
+        wait_for(lambda: not index.missing_vectors)
+    assert "so far" not in Tools(index).search("herons")
 
 
 def test_the_command_answers_first_and_says_how_to_finish(tmp_path, docs, monkeypatch):
