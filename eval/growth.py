@@ -1,6 +1,7 @@
 """Times inputs of a usual size and of ten times that, and prints Markdown: `python -m eval.growth`."""
 
 import gc
+import re
 import resource
 import sys
 import tempfile
@@ -36,7 +37,7 @@ def write_input(folder: Path, maker: str, size: int) -> None:
 def print_whole_runs(wanted: str) -> None:
     print("| | Usual | CPU s | Peak MB | Ten times | CPU s | Peak MB |\n| --- |" + " ---: |" * 6)
     for name, maker, usual, command in WHOLE_RUNS:
-        if wanted not in name:
+        if not re.search(wanted, name):
             continue
         row = f"| {name} |"
         for size in (usual, 10 * usual):
@@ -68,7 +69,7 @@ def print_features(wanted: str) -> None:
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         for name, unit, usual, set_up in CASES:
             label = f"| {name} | {usual:,} {unit} |"
-            if wanted in label:
+            if re.search(wanted, label):
                 set_up(usual // 4)()  # imports and models are paid for here
                 small, large = (cpu_seconds(set_up(size)) for size in (usual, 10 * usual))
                 print(
@@ -79,7 +80,7 @@ def print_features(wanted: str) -> None:
 @click.command()
 @click.argument("wanted", default="")
 def main(wanted: str) -> None:
-    """Time whole runs of the loader, and then each feature; or only the rows that have WANTED in them."""
+    """Time whole runs of the loader, and then each feature; or only the rows that match the pattern WANTED."""
     print_whole_runs(wanted)
     print()
     print_features(wanted)
