@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from pincite.loader.model.elements import Element, Footnote, Table, with_items
@@ -23,37 +23,37 @@ class Reference(NamedTuple):
 def notes_by_element(elements: Iterable[Element]) -> dict[int, list[Footnote]]:
     """By the id of the paragraph, item or other element whose text has their markers. Tables are left out."""
     parts = {part.id: part for part in with_items(elements)}
-    notes: defaultdict[int, list[Footnote]] = defaultdict(list)
+    linked: defaultdict[int, dict[tuple[int, str], Footnote]] = defaultdict(dict)
     for note in parts.values():
         if isinstance(note, Footnote) and note.linked_id in parts:
-            carrier = parts[note.linked_id]
-            is_free = all(
-                other.marker != note.marker or other.page != note.page for other in notes[carrier.id]
-            )
-            if (
-                is_free
-                and not isinstance(carrier, Table)
-                and carrier.type != "code"
-                and references(carrier, [note])
-            ):
-                notes[carrier.id].append(note)
+            linked[note.linked_id].setdefault((note.page, note.marker), note)
+    notes = {}
+    for number, own in linked.items():
+        if not isinstance(carrier := parts[number], Table) and carrier.type != "code":
+            found = {reference.note.id for reference in references(carrier, list(own.values()))}
+            notes[number] = [note for note in own.values() if note.id in found]
     return {number: own for number, own in notes.items() if own}
 
 
-def references(element: Element, notes: Iterable[Footnote]) -> list[Reference]:
+def references(element: Element, notes: Sequence[Footnote]) -> list[Reference]:
     """Those that the element has, in the order of its text."""
-    found = []
-    for note in notes:
-        formulas = formula_ranges(element.text, element.formulas)
+    if not notes:
+        return []
+    text, found = element.text, []
+    in_formulas = {at for start, end, _ in formula_ranges(text, element.formulas) for at in range(start, end)}
+    lines_on = defaultdict(list)
+    for line in element.lines:
+        lines_on[line.page].append(line)
+    for note in (note for note in notes if note.marker):
+        pattern = _marker_pattern(note.marker)
         matches = [
             match
-            for line in element.lines
-            if line.page == note.page and note.marker
-            for match in _marker_pattern(note.marker).finditer(element.text, line.start, line.end)
-            if not any(start <= match.start() < end for start, end, _ in formulas)
+            for line in lines_on[note.page]
+            for match in pattern.finditer(text, line.start, line.end)
+            if match.start() not in in_formulas
         ]
         if matches:  # after a digit, it is more likely a power
-            best = min(matches, key=lambda match: element.text[: match.start()][-1:].isdigit())
+            best = min(matches, key=lambda match: text[match.start() - 1 : match.start()].isdigit())
             found.append(Reference(*best.span(), note))
     return sorted(found, key=lambda reference: reference.start)
 

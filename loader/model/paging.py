@@ -22,6 +22,8 @@ def page_parts(element: Element) -> list[Element]:
     if not element.lines or element.lines[0].page == element.lines[-1].page:
         return [element]
     parts: list[Element] = []
+    header, rows_on = _header_and_rows(element) if isinstance(element, Table) else ([], {})
+    items_on = _items_by_page(element) if isinstance(element, ListBlock) else {}
     for page, group in groupby(element.lines, key=lambda line: line.page):
         lines = list(group)
         start = lines[0].start
@@ -33,12 +35,28 @@ def page_parts(element: Element) -> list[Element]:
             lines=[line._replace(start=line.start - start, end=line.end - start) for line in lines],
         )
         if isinstance(part, Table):
-            header = part.rows[: part.header_rows]
-            part.rows = renumbered(header + [row for row in part.rows[len(header) :] if row.page == page])
+            part.rows = renumbered(header + rows_on.get(page, []))
         elif isinstance(part, ListBlock):
-            part.items = _items_on(page, part.items)
+            part.items = _items_on(page, items_on.get(page, []))
         parts.append(part)
     return parts
+
+
+def _header_and_rows(table: Table) -> tuple[list[Row], dict[int, list[Row]]]:
+    """The header, and the other rows by their page."""
+    header, rows_on = table.rows[: table.header_rows], defaultdict(list)
+    for row in table.rows[len(header) :]:
+        rows_on[row.page].append(row)
+    return header, rows_on
+
+
+def _items_by_page(block: ListBlock) -> dict[int, list[tuple[ListItem, Element]]]:
+    """Each item with its part on that page."""
+    items_on = defaultdict(list)
+    for item in block.items:
+        for part in page_parts(item):
+            items_on[part.page].append((item, part))
+    return items_on
 
 
 def renumbered(rows: list[Row]) -> list[Row]:
@@ -50,11 +68,10 @@ def renumbered(rows: list[Row]) -> list[Row]:
     ]
 
 
-def _items_on(page: int, items: list[ListItem]) -> list[ListItem]:
+def _items_on(page: int, items: list[tuple[ListItem, Element]]) -> list[ListItem]:
     here: list[ListItem] = []
-    for item in items:
-        for part in page_parts(item) if item.page <= page <= item.lines[-1].page else []:
-            if part.page == page and isinstance(part, ListItem):
-                depth = min(part.depth, here[-1].depth + 1) if here else 0
-                here.append(replace(part, depth=depth, marker=part.marker if item.page == page else ""))
+    for item, part in items:
+        if isinstance(part, ListItem):
+            depth = min(part.depth, here[-1].depth + 1) if here else 0
+            here.append(replace(part, depth=depth, marker=part.marker if item.page == page else ""))
     return here
