@@ -1,16 +1,13 @@
 """Finds the boxes of a chunk's own lines."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from operator import attrgetter
 
 from pincite.chunking.parameters import EDGE_TOLERANCE, WIDEST_LINE_GAP
 from pincite.chunking.pieces import Piece
+from pincite.chunking.segments import lines_within
 from pincite.loader.model.elements import LineBox
 from pincite.loader.model.geometry import Box, Location, rounded_box
 from pincite.loader.query.passages import cell_lines
-
-_START, _END = attrgetter("start"), attrgetter("end")
 
 
 def locate(pieces: Iterable[Piece]) -> list[Location]:
@@ -61,5 +58,4 @@ def locate_header(header: Iterable[Piece], page: int) -> list[Location]:
 def _part_lines(piece: Piece) -> Sequence[LineBox]:
     """The lines, or the cells, that a part of a segment touches."""
     lines = cell_lines(piece.segment.row) if piece.segment.row else piece.segment.lines
-    first, last = bisect_right(lines, piece.start, key=_END), bisect_left(lines, piece.end, key=_START)
-    return lines[first:last] or piece.segment.lines[:1]
+    return lines_within(lines, piece.start, piece.end) or piece.segment.lines[:1]

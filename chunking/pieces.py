@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -11,6 +12,8 @@ from pincite.chunking.segments import Boundary, Section, Segment
 from pincite.loader.model.elements import HeadingPath
 from pincite.loader.model.formulas import formula_ranges
 from pincite.loader.text.sentences import SENTENCE_BREAK, SENTENCE_OR_CELL_BREAK, sentence_ranges
+
+Ranges = list[tuple[int, int]]
 
 _LINE_END = re.compile(r"\n")
 _KEEP_TOGETHER = Boundary.KEEP_TOGETHER  # an enum's member is slow to look up in a hot loop
@@ -52,8 +55,10 @@ def cut(section: Section, count: Callable[[str], int], limits: PieceLimits) -> l
             pieces.append(Piece(segment, 0, len(text), tokens, segment.before, section.path))
             continue
         before, limit = segment.before, limits.row if segment.row else limits.sentence
-        for start, end in _sentences(segment):
-            for first, last, tokens in _runs(segment, start, end, count, limit, limits.row):
+        formulas = [(start, end) for start, end, _ in formula_ranges(text, segment.element.formulas)]
+        for start, end in _sentences(segment, formulas):
+            own = formulas and formulas[bisect_left(formulas, (start, 0)) : bisect_left(formulas, (end, 0))]
+            for first, last, tokens in _runs(text, start, end, own, count, limit, limits.row):
                 pieces.append(Piece(segment, first, last, tokens, before, section.path))
                 before = Boundary.WORD
             before = Boundary.CELL if segment.row else Boundary.SENTENCE
@@ -93,29 +98,35 @@ def text_of(joined: Sequence[Piece]) -> str:
     return "".join(parts[1:])
 
 
-def _sentences(segment: Segment) -> Iterator[tuple[int, int]]:
+def _sentences(segment: Segment, formulas: Ranges) -> Iterator[tuple[int, int]]:
     """A stop or a bar within a formula ends none."""
-    text = segment.text
-    for start, end, _ in formula_ranges(text, segment.element.formulas):
-        text = text[:start] + "$" * (end - start) + text[end:]
+    parts, done = [], 0
+    for start, end in formulas:
+        parts += [segment.text[done:start], "$" * (end - start)]
+        done = end
+    text = "".join([*parts, segment.text[done:]])
     if segment.row:
         return sentence_ranges(text, SENTENCE_OR_CELL_BREAK)
     return sentence_ranges(text, _LINE_END if segment.element.type == "code" else SENTENCE_BREAK)
 
 
 def _runs(
-    segment: Segment, start: int, end: int, count: Callable[[str], int], limit: int, formula_limit: int
+    text: str,
+    start: int,
+    end: int,
+    formulas: Ranges,
+    count: Callable[[str], int],
+    limit: int,
+    formula_limit: int,
 ) -> list[tuple[int, int, int]]:
     """As `_word_runs`, but a formula of up to `formula_limit` tokens is one run."""
-    text = segment.text
-    formulas = formula_ranges(text[start:end], segment.element.formulas)
     if not formulas or count(text[start:end]) <= limit:
         return _word_runs(text, start, end, count, limit)
     runs, done = [], start
-    for first, last, _ in formulas:
-        first = done + len(text[done : start + first].rstrip(" "))  # a space goes with what follows it
+    for first, last in formulas:
+        first = done + len(text[done:first].rstrip(" "))  # a space goes with what follows it
         runs += _word_runs(text, done, first, count, limit) if done < first else []
-        done = start + last
+        done = last
         runs += _word_runs(text, first, done, count, max(limit, formula_limit))
     return runs + (_word_runs(text, done, end, count, limit) if done < end else [])
 

@@ -1,8 +1,10 @@
 """Divides a document's body into sections, and those into segments: paragraphs, list items and table rows."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from operator import attrgetter
 
 from pincite.chunking.parameters import FARTHEST_NOTE
 from pincite.loader.document import Document
@@ -27,6 +29,7 @@ from pincite.loader.model.notes import notes_by_element, references
 from pincite.loader.query.passages import row_text
 from pincite.loader.text.sentences import sentence_ranges
 
+_START, _END = attrgetter("start"), attrgetter("end")
 _LEFT_OUT = FURNITURE | {"contents"}
 _PLAIN_CLASSES = (Element, Heading, Caption)  # their text is all there is to them
 _WITHOUT_MARKERS = str.maketrans(dict.fromkeys("⁰¹²³⁴⁵⁶⁷⁸⁹*∗†‡", ")"))  # a sentence ends after its marker
@@ -135,17 +138,21 @@ def _with_notes(part: Element, whole: Element, notes: list[Footnote]) -> Iterato
     text, start = part.text, 0
     waiting: list[Footnote] = []
     found = references(part, notes)
+    sentence_ends = [end for _, end in sentence_ranges(text.translate(_WITHOUT_MARKERS))] if found else []
+    formulas = formula_ranges(text, part.formulas) if found else []
+    in_formulas = {inside for first, last, _ in formulas for inside in range(first + 1, last)}
     for number, (_, marker_end, note) in enumerate(found, 1):
         waiting.append(note)
-        ends = (end for _, end in sentence_ranges(text.translate(_WITHOUT_MARKERS)) if end >= marker_end)
-        end = next(ends, len(text))
-        is_in_formula = any(first < end < last for first, last, _ in formula_ranges(text, part.formulas))
-        if len(text) - end < FARTHEST_NOTE or is_in_formula:
+        end = sentence_ends[bisect_left(sentence_ends, marker_end)]
+        if len(text) - end < FARTHEST_NOTE or end in in_formulas:
             end = len(text)
         if number == len(found) or found[number].start >= end:
             yield replace(_slice(part, whole, start, end), has_note=True)
             yield from (Segment(one.text, _lines(one), one, Boundary.KEEP_TOGETHER) for one in waiting)
-            waiting, start = [], len(text) - len(text[end:].lstrip())
+            waiting, start = (
+                [],
+                next((at for at in range(end, len(text)) if not text[at].isspace()), len(text)),
+            )
     if start < len(text):
         yield _slice(part, whole, start, len(text))
 
@@ -155,10 +162,14 @@ def _slice(part: Element, whole: Element, start: int, end: int) -> Segment:
     if end - start < len(part.text):
         lines = [
             line._replace(start=max(line.start, start) - start, end=min(line.end, end) - start)
-            for line in lines
-            if line.start < end and line.end > start
+            for line in lines_within(lines, start, end)
         ]
     return Segment(part.text[start:end], lines, whole, Boundary.ITEM)
+
+
+def lines_within(lines: Sequence[LineBox], start: int, end: int) -> Sequence[LineBox]:
+    """Those that have some of `text[start:end]`."""
+    return lines[bisect_right(lines, start, key=_END) : bisect_left(lines, end, key=_START)]
 
 
 def _lines(element: Element) -> list[LineBox]:

@@ -9,14 +9,16 @@ import tiktoken
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pincite import load
+from pincite import Footnote, load
 from pincite.chunking import Chunk, chunk, get_tokenizer
 from pincite.chunking.context import document_title
 from pincite.chunking.hub import DEFAULT_MODEL, model_file
 from pincite.chunking.tokens import encoder, read_tokenizer
+from pincite.loader.model.formulas import Formula
 from tests.documents import Builder
 from tests.indexes import write_pdf
 from tests.pdfs import PROSE
+from tests.work import calls_made
 
 GPT2 = "openai-community/gpt2"
 
@@ -289,3 +291,32 @@ def test_arguments_of_the_wrong_kind_are_told_what_is_wanted():
         chunk("report.pdf")
     with pytest.raises(TypeError, match=r"Tokenizer\(count=function\)"):
         get_tokenizer(len)
+
+
+def with_formulas(count):
+    text = " ".join(f"Meter {n} loses $x_{{{n}}}. Y$ a day." for n in range(count))
+    document = Builder().paragraph(text).document()
+    (paragraph,) = document.elements
+    paragraph.formulas = [Formula(f"x_{{{n}}}. Y", f"x{n}.Y", 1, paragraph.bbox) for n in range(count)]
+    return document
+
+
+def with_footnotes(count):
+    raised = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+    markers = [str(n).translate(raised) for n in range(count)]
+    builder = Builder().paragraph(" ".join(f"Meter {n} was read.{markers[n]}" for n in range(count)))
+    (paragraph,) = builder.elements
+    for n in range(count):
+        at = paragraph.text.index(f".{markers[n]}")
+        page = next(line.page for line in paragraph.lines if line.end > at)
+        place = {"page": page, "bbox": paragraph.bbox, "id": n + 2, "linked_id": paragraph.id}
+        builder.elements.append(Footnote(type="footnote", text=f"Note {n}.", marker=str(n), **place))
+    return builder.document()
+
+
+@pytest.mark.parametrize(
+    ("make", "whole"), [(with_formulas, "$x_{400}. Y$ a day."), (with_footnotes, "read.⁴⁰⁰\n\nNote 400.")]
+)
+def test_work_grows_in_proportion_to_the_formulas_and_notes_of_a_paragraph(make, whole):
+    assert any(whole in one.text for one in chunk(make(600)))
+    assert calls_made(chunk, make(600)) < 4 * calls_made(chunk, make(200))
