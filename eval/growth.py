@@ -12,6 +12,7 @@ from contextlib import chdir
 from pathlib import Path
 
 import click
+import psutil
 
 from eval.speed import Command, measure, run_of
 
@@ -54,7 +55,8 @@ def cpu_seconds(work: Callable[[], object]) -> float:
 
     def clock() -> float:
         workers = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return time.process_time() + workers.ru_utime + workers.ru_stime
+        spares = sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
+        return time.process_time() + workers.ru_utime + workers.ru_stime + float(spares)
 
     gc.freeze()  # no case should pay for walking the inputs of others
     start = clock()
@@ -80,7 +82,7 @@ def print_features(wanted: str) -> None:
 @click.command()
 @click.argument("wanted", default="")
 def main(wanted: str) -> None:
-    """Time whole runs of the loader, and then each feature; or only the rows that match the pattern WANTED."""
+    """Time whole runs of the loader, and then each feature; or only the rows that match WANTED."""
     print_whole_runs(wanted)
     print()
     print_features(wanted)
