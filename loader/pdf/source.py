@@ -5,6 +5,7 @@ import io
 import os
 import re
 import threading
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -33,6 +34,8 @@ Paths = PathLike | Iterable[PathLike]
 Source = PathLike | bytes | bytearray | memoryview | BinaryIO
 
 _engine_lock = threading.RLock()  # MuPDF is not thread-safe
+_caches_emptied = time.monotonic()
+_CACHE_SECONDS = 0.5  # its colour tables go too, and take milliseconds to make, so not after every small file
 _HEADER_WITHIN = 4096  # bytes; mail and web servers leave junk before the header
 _STAND_INS = re.compile("[\ud800-\udfff]")
 _DEEPEST_PORTFOLIO = 3
@@ -174,6 +177,16 @@ def open_pdf(data: bytes, name: str, password: str | None = None) -> Iterator[Op
             raise DamagedPdfError(name, f"damaged beyond repair ({error})") from error
         finally:
             pymupdf.TOOLS.reset_mupdf_warnings()
+            _empty_caches()
+
+
+def _empty_caches() -> None:
+    """MuPDF keeps up to 256 MB of closed files' pictures and fonts, which it can never use again."""
+    global _caches_emptied
+    if time.monotonic() - _caches_emptied > _CACHE_SECONDS:
+        pymupdf.TOOLS.glyph_cache_empty()
+        pymupdf.TOOLS.store_shrink(100)
+        _caches_emptied = time.monotonic()
 
 
 def _opened(data: bytes, name: str, password: str, depth: int = 0) -> OpenPdf:

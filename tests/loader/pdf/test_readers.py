@@ -12,6 +12,7 @@ import pymupdf
 import pytest
 
 import pincite
+from pincite.loader.pdf import source
 from pincite.loader.pipeline import text_layer as reading
 from pincite.loader.text.accounting import count_characters
 from tests.commands import EXAMPLES, run
@@ -235,3 +236,21 @@ def test_a_page_whose_content_cannot_be_unpacked_is_not_passed_off_as_empty():
     stream = pdf.xref_stream_raw(pdf[1].get_contents()[0])
     doc = pincite.load(pdf.tobytes().replace(stream, b"x" * len(stream)))
     assert texts(doc) == PROSE[:1] and doc.report.unread_pages == [2]
+
+
+def test_the_pictures_of_a_closed_file_do_not_stay_in_mupdfs_store(monkeypatch):
+    def stored():
+        listing = pymupdf.mupdf.fz_new_buffer(0)
+        pymupdf.mupdf.fz_debug_store(output := pymupdf.mupdf.FzOutput(listing))
+        output.fz_close_output()
+        return pymupdf.mupdf.fz_buffer_extract(listing).count(b"(image ")
+
+    monkeypatch.setattr(source, "_CACHE_SECONDS", 0)
+    pdf = pymupdf.open()
+    pdf.new_page().insert_image(
+        (0, 0, 500, 500), pixmap=pymupdf.Pixmap(pymupdf.csGRAY, 99, 99, bytes(9801), False)
+    )
+    with source.open_pdf(pdf.tobytes(), "picture.pdf") as file:
+        recording = file.pdf[0].get_displaylist()  # it outlives the file, as some of MuPDF's own parts do
+        assert recording.get_pixmap() and stored()
+    assert not stored()
