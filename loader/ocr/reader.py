@@ -14,6 +14,7 @@ from pincite.loader.model.frames import Frame, around
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import ASCENT, DESCENT, Shape, Span, Style, Word
 from pincite.loader.ocr import image_analysis
+from pincite.loader.ocr.image_analysis import Writing
 from pincite.loader.ocr.tesseract import SCALE, is_babble, legibility, recognise
 
 Kind = Literal["scan", "garbled", "picture"]  # a whole page of either sort, or a part of one
@@ -21,6 +22,8 @@ Kind = Literal["scan", "garbled", "picture"]  # a whole page of either sort, or 
 _SURE = 0.8  # legibility at which no other direction is tried
 _LEGIBLE = 0.68
 _MOST_JUNK = 0.14  # of the tokens in a picture; more than this are the ticks and keys of a chart
+_MOST_JUNK_IN_SAMPLE = 0.25  # more, since few words measure it roughly
+_SAMPLE_WORDS = 30
 _LEGIBLE_LINE = 0.35
 _LONGEST_CELL = 7  # words
 _MOST_MISSED = 300
@@ -52,7 +55,7 @@ class _Attempt(NamedTuple):
 
 
 def read_area(
-    page: pymupdf.Page, rect: Rect, known: list[Rect], language: str, *, is_sideways: bool, kind: Kind
+    page: pymupdf.Page, rect: Rect, known: list[Rect], language: str, *, writing: Writing, kind: Kind
 ) -> Reading | None:
     """The text in the rectangle, less what lies in the `known` ones. Nothing, if all that comes is noise."""
     picture, scale = image_analysis.render(page, rect, SCALE * image_analysis.page_scale(page))
@@ -62,10 +65,10 @@ def read_area(
         picture.paste(picture.getpixel(corner) or 0, box)
     picture, paper = image_analysis.dark_on_light(picture)
 
-    rotations = [3, 1] if is_sideways else [0, 2] if kind == "scan" else [0]
-    best = _best_attempt(picture, paper, scale, language, rotations, may_slant=kind == "scan")
+    if not (best := _best_attempt(picture, paper, scale, language, writing, kind)):
+        return None
     score, rotation, level, slant, rules, words = best
-    is_scrappy = sum(not legibility([word]) for word in words) > _MOST_JUNK * len(words)
+    is_scrappy = _junk_share(words) > _MOST_JUNK
     if score < _LEGIBLE or (kind == "picture" and is_scrappy):
         return None
     lines: list[list[Word]] = []
@@ -75,7 +78,9 @@ def read_area(
             noise.append([line.pop()])
         (lines if legibility(line) >= _LEGIBLE_LINE or _is_mark(line) else noise).append(line)
     styles = _styles(lines, level, paper, scale)
-    if lines and (len(rules) > 3 or 5 * sum(word.text[-1].isdigit() for word in words) > len(words)):
+    is_labels = is_scrappy and 4 * sum(len(line) for line in lines if len(line) > _LONGEST_CELL) < len(words)
+    may_be_table = len(rules) > 3 or 5 * sum(word.text[-1].isdigit() for word in words) > len(words)
+    if lines and may_be_table and not is_labels:
         cells = _missed_cells(level, lines, paper, language)
         lines += cells
         styles += [Counter(styles).most_common(1)[0][0]] * len(cells)
@@ -98,21 +103,26 @@ def read_area(
                 word = word._replace(x0=before.x1)
             spans.append(Span(word.text, *placed(Rect(word.x0, top, word.x1, bottom)), style, rotation))
     shapes = [Shape(*placed(rule), True, False, 0) for rule in rules]
-    is_labels = is_scrappy and 4 * sum(len(line) for line in lines if len(line) > _LONGEST_CELL) < len(words)
     return Reading(spans, shapes, slant, " ".join(word.text for line in noise for word in line), is_labels)
 
 
 def _best_attempt(
-    picture: Image.Image, paper: int, scale: float, language: str, rotations: list[int], *, may_slant: bool
-) -> _Attempt:
+    picture: Image.Image, paper: int, scale: float, language: str, writing: Writing, kind: Kind
+) -> _Attempt | None:
     """Tries the picture each way round, until one way reads well."""
+    rotations = [3, 1] if writing.is_sideways else [0, 2] if kind == "scan" else [0]
     attempts: list[_Attempt] = []
     for rotation in rotations:
         level = picture.rotate(90 * rotation, expand=True)
-        if slant := image_analysis.slant_of(level) if may_slant else 0.0:
+        if slant := image_analysis.slant_of(level) if kind == "scan" else 0.0:
             level = level.rotate(slant, Image.Resampling.BICUBIC, fillcolor=paper)
         image_analysis.lighten_bands(level, scale)
         rules = image_analysis.lift_rules(level, paper, scale)
+        # OCR's time goes by the word, so a few words decide whether a doubtful try is worth it.
+        if (attempts or kind == "picture") and (sample := _sample(level, writing, language)):
+            is_no_better = any(legibility(sample) <= attempt.score for attempt in attempts)
+            if is_no_better or (kind == "picture" and _junk_share(sample) > _MOST_JUNK_IN_SAMPLE):
+                continue
         words = recognise(level, language)
         # Tesseract reads some sideways text unasked, and its boxes are then no use.
         long = [word for word in words if len(word.text) > 3]
@@ -123,7 +133,22 @@ def _best_attempt(
         attempts.append(_Attempt(score, rotation, level, slant, rules, words))
         if score >= _SURE:
             break
-    return max(attempts, key=lambda attempt: attempt.score)
+    return max(attempts, key=lambda attempt: attempt.score, default=None)
+
+
+def _sample(picture: Image.Image, writing: Writing, language: str) -> list[Word]:
+    """The words in a band across the middle. None, if they are too few to tell, or the whole is as quick."""
+    if writing.pieces < 3 * _SAMPLE_WORDS:
+        return []
+    height = picture.height * _SAMPLE_WORDS // writing.pieces
+    top = (picture.height - height) // 2
+    words = recognise(picture.crop((0, top, picture.width, top + height)), language) if height else []
+    uncut = [word for word in words if word.y0 > 1 and word.y1 < height - 1]
+    return uncut if len(uncut) >= _SAMPLE_WORDS / 2 else []
+
+
+def _junk_share(words: list[Word]) -> float:
+    return sum(not legibility([word]) for word in words) / max(len(words), 1)
 
 
 def _missed_cells(

@@ -11,9 +11,8 @@ from pincite.loader.layout.page.figures import whole_pictures
 from pincite.loader.model.frames import around, is_inside
 from pincite.loader.model.geometry import Rect, area_of
 from pincite.loader.model.options import OcrMode
-from pincite.loader.model.page_content import PageContent, Span
+from pincite.loader.model.page_content import PageContent, Shape, Span
 from pincite.loader.model.report import OCR_IS_OFF, Flag, SetAside
-from pincite.loader.model.thresholds import SCAN_SHARE
 from pincite.loader.ocr.slant import moved
 from pincite.loader.ocr.tesseract import how_to_install, ocr_available
 
@@ -25,6 +24,8 @@ if TYPE_CHECKING:
 _LITTLE_TEXT = 200  # characters; a header, a stamp or a slide's title
 _LARGE = 0.08  # of the page's area
 _SMALL = 0.01  # the same, for a sender's details that are pasted as a picture
+_SCAN_UNDER_HEADER = 0.3  # the same, for a picture that counts as unread with OCR off
+_FEWEST_OUTLINES = 30  # on a page whose text is drawn
 _LETTERHEAD_PAGES = 3  # on later pages they only repeat
 _MOSTLY_TEXT = 0.13  # of a picture's area; a chart's labels cover less
 _TEST_SCALE = 1.25
@@ -58,16 +59,17 @@ def read_scanned(page: pymupdf.Page, content: PageContent, mode: OcrMode, langua
     scan = Scan(content, "garbled" if is_garbled(content) else None)
     if mode == "force" and ocr_available(language):
         return _read_again(page, scan, language)
-    areas, is_all = ([content.rect], True) if scan.flag else _suspects(content, length, mode)
+    if mode == "off":
+        is_unread = scan.flag or (length < _LITTLE_TEXT and _may_be_scan(content, length))
+        return Scan(content, scan.flag or "scanned", unread=OCR_IS_OFF) if is_unread else scan
+    areas, is_all = ([content.rect], True) if scan.flag else _suspects(content, length)
     kind: Kind = "garbled" if scan.flag else "scan" if is_all else "picture"
     for area in areas:
         known = [s.rect for s in scan.content.spans if s.text.strip() and is_inside(s, area, 20)]
         writing = _find_writing(page, area, known)
         if not (writing.is_likely if is_all else writing.is_dense or _is_letterhead(area, writing, content)):
             continue
-        if mode == "off":
-            scan = replace(scan, unread=OCR_IS_OFF)
-        elif not ocr_available(language):
+        if not ocr_available(language):
             scan = replace(scan, unread=how_to_install(language))
         elif read := _read(page, scan, area, known, writing, language, kind):
             scan = read
@@ -84,20 +86,37 @@ def read_scanned(page: pymupdf.Page, content: PageContent, mode: OcrMode, langua
     return scan
 
 
-def _suspects(content: PageContent, length: int, mode: OcrMode) -> tuple[list[Rect], bool]:
+def _may_be_scan(content: PageContent, length: int) -> bool:
+    """Whether a picture or outlines are all that the page has to show, bar a header. It is not rendered."""
+    if not (content.images or len(content.shapes) > _FEWEST_OUTLINES) or _has_text(_inner_spans(content)):
+        return False
+    smallest = _SCAN_UNDER_HEADER * area_of(content.rect) if length else 0
+    has_picture = any(area_of(content.on_page(rect)) > smallest for rect in whole_pictures(content.images))
+    return has_picture or len(_outlines(content)) > _FEWEST_OUTLINES
+
+
+def _inner_spans(content: PageContent) -> list[Span]:
+    """A header or stamp may be printed on a scan. Text in the middle means a background or an old OCR."""
+    margin = 0.12 * content.height
+    return [s for s in content.spans if margin < s.y1 and s.y0 < content.height - margin and s.text.strip()]
+
+
+def _has_text(spans: list[Span]) -> bool:
+    return sum(len(span.text) for span in spans) >= 20
+
+
+def _outlines(content: PageContent) -> list[Shape]:
+    """The shapes that may be letters."""
+    return [s for s in content.shapes if not (s.is_rect or s.stroked) and 2 < s.y1 - s.y0 < 40]
+
+
+def _suspects(content: PageContent, length: int) -> tuple[list[Rect], bool]:
     """The areas that may show text which is not in the text layer, and whether that is all the page has."""
-    is_bare = length < _LITTLE_TEXT
-    if not is_bare and (mode == "off" or not (content.images or 4 * len(content.shapes) > length)):
+    if length >= _LITTLE_TEXT and not (content.images or 4 * len(content.shapes) > length):
         return [], False
     pictures = [content.on_page(rect) for rect in whole_pictures(content.images)]
-    outlines = [s.rect for s in content.shapes if not (s.is_rect or s.stroked) and 2 < s.y1 - s.y0 < 40]
-    margin = 0.12 * content.height
-    # A header or stamp may be printed on a scan. Text in the middle means a background or an old OCR.
-    inner = [s for s in content.spans if margin < s.y1 and s.y0 < content.height - margin and s.text.strip()]
-    inner_length = sum(len(span.text) for span in inner)
-    if inner_length < 20 and (
-        any(area_of(rect) > SCAN_SHARE * area_of(content.rect) for rect in pictures) or len(outlines) > 30
-    ):
+    outlines, inner = _outlines(content), _inner_spans(content)
+    if not _has_text(inner) and (any(map(content.is_scan, pictures)) or len(outlines) > _FEWEST_OUTLINES):
         return [content.rect], True
     if not length and (pictures or content.shapes):
         return [content.rect], True
@@ -144,7 +163,7 @@ def _read(
     """The scan with the area's text added; nothing, if OCR finds none."""
     from pincite.loader.ocr.reader import read_area
 
-    reading = read_area(page, area, known, language, is_sideways=writing.is_sideways, kind=kind)
+    reading = read_area(page, area, known, language, writing=writing, kind=kind)
     if not (reading and reading.spans):
         return None
     content, new = scan.content, reading.spans

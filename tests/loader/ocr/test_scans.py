@@ -185,3 +185,31 @@ def test_a_senders_details_pasted_as_a_small_picture_are_read(tesseract):
     picture = picture_of(source.to_bytes(), clip=(65, 75, 265, 130))
     text = pincite.load(pasted(picture, host.to_bytes(), (65, 690, 265, 745))).to_text()
     assert all(line in text for line in details)
+
+
+def test_with_ocr_off_nothing_is_rendered_and_only_pages_with_no_text_of_their_own_are_unread(monkeypatch):
+    picture = picture_of(original())
+    captioned = Pdf()
+    captioned.page(612, 400).text(72, 340, "Figure 2: The notice on the works' gate")
+    pages = [pasted(picture), under_a_header(), pasted(picture, captioned.to_bytes(), (72, 60, 472, 320))]
+    monkeypatch.setattr(image_analysis, "render", lambda *_: pytest.fail("the page was rendered"))
+    assert [pincite.load(data, ocr="off").report.unread_pages for data in pages] == [[1], [1], []]
+
+
+@pytest.mark.parametrize(
+    ("line", "is_read"), [("Rainwater reaches the works", True), ("x=aB f(q)|z k_2=gH", False)]
+)
+def test_a_large_picture_is_read_only_if_a_sample_of_it_is_legible(tesseract, monkeypatch, line, is_read):
+    source, host = Pdf(), Pdf()
+    source.page().lines(90, [f"{line[-row % 17 :]} {line} {line[: row % 13]}" for row in range(24)], size=11)
+    host.page().prose(90, *PROSE[:2])
+    picture = picture_of(source.to_bytes(), clip=(65, 75, 385, 420))
+    heights, recognise = [], ocr_reader.recognise
+    monkeypatch.setattr(
+        ocr_reader,
+        "recognise",
+        lambda part, language: heights.append(part.height) or recognise(part, language),
+    )
+    doc = pincite.load(pasted(picture, host.to_bytes(), (65, 300, 385, 645)))
+    assert (line in doc.to_text()) == is_read
+    assert heights and (max(heights) > 500) == is_read
