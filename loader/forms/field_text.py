@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import Literal
 
 from pincite.loader.forms.fields import Widget
-from pincite.loader.forms.nearby import Nearby
 from pincite.loader.layout.lines import Line, body_size
 from pincite.loader.model.frames import Frame, around, is_inside, reading_frame
 from pincite.loader.model.geometry import Rect
+from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.page_content import ASCENT, DESCENT, PageContent, Shape, Span, Style
 from pincite.loader.model.records import value_text
 from pincite.loader.model.report import SetAside

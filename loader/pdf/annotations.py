@@ -2,21 +2,27 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import pymupdf
 from pymupdf import mupdf
 
 from pincite.loader.model.geometry import Rect, to_box
-from pincite.loader.model.page_content import PageContent
+from pincite.loader.model.nearby import Nearby
+from pincite.loader.model.page_content import PageContent, Span
 from pincite.loader.model.records import Annotation, Link
 from pincite.loader.pdf.metadata import iso_date
 from pincite.loader.pdf.objects import rect_of, text_at
 from pincite.loader.text.cleaning import clean
-from pincite.loader.text.words import text_under
+from pincite.loader.text.cutting import cut
+from pincite.loader.text.words import WORD, text_under
 
 _NAMES = {"Text": "note", "FreeText": "free text", "FileAttachment": "attachment"}
 _AROUND_TEXT = "Square", "Circle", "Highlight"
+_FEW_SEARCHES = 60  # so many take less time than making a grid
+_LONGEST_LINE = 160  # characters
 _NOT_SHOWN = mupdf.PDF_ANNOT_IS_HIDDEN | mupdf.PDF_ANNOT_IS_NO_VIEW
 
 
@@ -31,11 +37,30 @@ class Markup:
 
 def read_markup(page: pymupdf.Page, content: PageContent) -> Markup:
     """The page's links and annotations, each with the words of `content` that it lies on."""
-    return (
-        Markup(_read_links(page, content), *_read_annotations(page, content))
-        if has_annotations(page)
-        else Markup()
-    )
+    if not has_annotations(page):
+        return Markup()
+    words = _PageWords(content.spans)
+    return Markup(_read_links(page, content, words), *_read_annotations(page, content, words))
+
+
+class _PageWords:
+    """Finds the words in rectangles. On a page with many links, that must not take a look at all of them."""
+
+    def __init__(self, spans: list[Span]) -> None:
+        self._spans, self._searches = spans, 0
+
+    def under(self, rects: list[Rect]) -> str:
+        return " ".join(filter(None, (text_under(self._near(rect), [rect]) for rect in rects)))
+
+    def _near(self, rect: Rect) -> list[Span]:
+        self._searches += 1
+        return self._grid.touching(*rect) if self._searches > _FEW_SEARCHES else self._spans
+
+    @cached_property
+    def _grid(self) -> Nearby[Span]:
+        """A very long line is cut into words once, and not again for each of its links."""
+        parts = (cut(span, WORD) if len(span.text) > _LONGEST_LINE else [span] for span in self._spans)
+        return Nearby(list(chain.from_iterable(parts)))
 
 
 def has_annotations(page: pymupdf.Page) -> bool:
@@ -58,13 +83,13 @@ def _annotations_of(page: pymupdf.Page) -> Iterator[Any]:
         annot = mupdf.pdf_next_annot(annot)
 
 
-def _read_links(page: pymupdf.Page, content: PageContent) -> list[Link]:
+def _read_links(page: pymupdf.Page, content: PageContent, words: _PageWords) -> list[Link]:
     links = []
     first = mupdf.fz_load_links(page.this)  # owns the chain
     link = first.m_internal
     while link:
         rect, target = rect_of(link.rect), link.uri or ""
-        place = content.number, to_box(rect, content.height), text_under(content.spans, [rect]).rstrip(",;")
+        place = content.number, to_box(rect, content.height), words.under([rect]).rstrip(",;")
         if target.startswith("#"):
             links.append(Link(*place, target_page=_page_of(page.parent, target)))
         elif target:
@@ -81,7 +106,9 @@ def _page_of(pdf: pymupdf.Document, target: str) -> int | None:
     return int(location.page) + 1 if location.page >= 0 else None
 
 
-def _read_annotations(page: pymupdf.Page, content: PageContent) -> tuple[list[Annotation], list[Rect]]:
+def _read_annotations(
+    page: pymupdf.Page, content: PageContent, words: _PageWords
+) -> tuple[list[Annotation], list[Rect]]:
     """The annotations, and the areas that some of them strike out."""
     annotations, struck = [], []
     for annot in _annotations_of(page):
@@ -95,7 +122,7 @@ def _read_annotations(page: pymupdf.Page, content: PageContent) -> tuple[list[An
                     type=_NAMES.get(kind, kind.lower()),
                     page=content.number,
                     bbox=to_box(rect, content.height),
-                    text=text_under(content.spans, [rect] if kind in _AROUND_TEXT and not lines else lines),
+                    text=words.under([rect] if kind in _AROUND_TEXT and not lines else lines),
                     comment=text_at(source, "Contents"),
                     author=text_at(source, "T"),
                     modified=iso_date(text_at(source, "M")),

@@ -58,3 +58,18 @@ def test_links_keep_their_targets_when_asked(linked):
     assert doc.to_markdown(links=True).strip() == expected
     assert "example.org" not in doc.to_markdown()
     assert run("parse", linked, "--links").stdout.strip() == expected
+
+
+def test_each_of_many_links_on_a_page_has_its_own_words():
+    pdf = pymupdf.open()
+    page = pdf.new_page(width=1500, height=200)
+    words = [f"part{number}" for number in range(100, 220)]
+    page.insert_text((20, 40), [" ".join(words[start : start + 30]) for start in range(0, 120, 30)])
+    for *rect, word, _, _, _ in page.get_text("words"):
+        page.insert_link(
+            {"kind": pymupdf.LINK_URI, "from": pymupdf.Rect(rect), "uri": f"https://example.org/{word}"}
+        )
+    links = pincite.load(pdf.tobytes()).links
+    assert [(link.text, link.url) for link in links] == [
+        (word, f"https://example.org/{word}") for word in words
+    ]
