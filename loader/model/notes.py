@@ -10,6 +10,7 @@ from pincite.loader.model.formulas import formula_ranges
 
 _RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _RAISED = str.maketrans("0123456789", _RAISED_DIGITS)
+_RAISED_NUMBER = re.compile(f"(?<![{_RAISED_DIGITS}⁻])[{_RAISED_DIGITS}]+")
 
 
 class Reference(NamedTuple):
@@ -45,12 +46,12 @@ def references(element: Element, notes: Sequence[Footnote]) -> list[Reference]:
     for line in element.lines:
         lines_on[line.page].append(line)
     for note in (note for note in notes if note.marker):
-        pattern = _marker_pattern(note.marker)
+        pattern, printed = _marker_pattern(note.marker)
         matches = [
             match
             for line in lines_on[note.page]
             for match in pattern.finditer(text, line.start, line.end)
-            if match.start() not in in_formulas
+            if match[0] == printed and match.start() not in in_formulas
         ]
         if matches:  # after a digit, it is more likely a power
             best = min(matches, key=lambda match: text[match.start() - 1 : match.start()].isdigit())
@@ -58,7 +59,10 @@ def references(element: Element, notes: Sequence[Footnote]) -> list[Reference]:
     return sorted(found, key=lambda reference: reference.start)
 
 
-def _marker_pattern(marker: str) -> re.Pattern[str]:
-    if marker.isdecimal():
-        return re.compile(f"(?<![{_RAISED_DIGITS}⁻]){marker.translate(_RAISED)}(?![{_RAISED_DIGITS}])")
-    return re.compile(rf"\^{marker}\b" if marker.isalpha() else rf"(?<![*∗†‡]){re.escape(marker)}(?![*∗†‡])")
+def _marker_pattern(marker: str) -> tuple[re.Pattern[str], str]:
+    """What finds markers of its kind, and how the text has this one."""
+    if marker.isdecimal() and marker.isascii():
+        return _RAISED_NUMBER, marker.translate(_RAISED)
+    if marker.isalpha():
+        return re.compile(rf"\^{marker}\b"), f"^{marker}"
+    return re.compile(rf"(?<![*∗†‡]){re.escape(marker)}(?![*∗†‡])"), marker

@@ -319,4 +319,4 @@ def with_footnotes(count):
 )
 def test_work_grows_in_proportion_to_the_formulas_and_notes_of_a_paragraph(make, whole):
     assert any(whole in one.text for one in chunk(make(600)))
-    assert calls_made(chunk, make(600)) < 4 * calls_made(chunk, make(200))
+    assert calls_made(chunk, make(1200)) < 4 * calls_made(chunk, make(400))
