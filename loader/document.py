@@ -110,7 +110,7 @@ class Document:
     def to_json(self, *, indent: int | None = None, hidden_text: bool = False) -> str:
         """The whole document, headers and footers included, on one line unless there is an `indent`.
 
-        `hidden_text` adds the words that a reader cannot see, and the values of password fields.
+        `hidden_text` adds the words that a reader cannot see, and the values of password and hidden fields.
         """
         text = json.dumps(self.to_dict(hidden_text=hidden_text), ensure_ascii=False, indent=indent) + "\n"
         return text if self.source.isprintable() else escaped_json(text)  # all other text was cleaned

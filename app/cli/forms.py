@@ -44,7 +44,7 @@ _LONGEST_SAMPLE = 60  # characters
     type=click.Path(dir_okay=False, path_type=Path),
     help="Where files that fail are listed.  [default: -o's stem or `forms`, then .rejects.csv]",
 )
-@hidden_text_option(help="Also give the values of password fields.")
+@hidden_text_option(help="Also give the values of password fields and hidden ones.")
 @password_option
 @workers_option
 def forms(

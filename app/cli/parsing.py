@@ -49,7 +49,7 @@ class _Output(NamedTuple):
 @click.option(
     "--images", metavar="DIR", type=click.Path(file_okay=False), help="Export pictures to this folder."
 )
-@hidden_text_option(help="In JSON, add the words that a reader cannot see, and password fields' values.")
+@hidden_text_option(help="In JSON, add the words that a reader cannot see, in form fields too.")
 @load_options
 def parse(
     paths: tuple[Path, ...],

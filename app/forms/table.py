@@ -140,9 +140,7 @@ def tabulate(
                     "position": f"COLUMN_{len(columns) + 1}",
                 }
                 columns[key] = Column(_safe_name(choices[names]), form_field.name, form_field.label, key)
-            values[key] = (
-                form_field.hidden_value if form_field.is_password and hidden_text else form_field.value
-            )
+            values[key] = form_field.stored_value if hidden_text else form_field.value
     table.columns = _with_unique_names(list(columns.values()))
     return table
 

@@ -205,7 +205,8 @@ def _cell(data: Json, row: int) -> Cell:
 
 def _field(data: Json) -> Field:
     field = _built(Field, data)
-    return replace(field, value=None, hidden_value=data["value"]) if field.is_password else field
+    is_concealed = field.is_password or field.is_hidden
+    return replace(field, value=None, hidden_value=field.value) if is_concealed else field
 
 
 def _report(data: Json) -> Report:

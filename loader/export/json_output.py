@@ -42,7 +42,7 @@ _RENAMED = frozenset({
 
 
 def document_json(document: "Document", *, hidden_text: bool = False) -> Json:
-    """The document as JSON values. `hidden_text` adds invisible words and the values of password fields."""
+    """The document as JSON values. `hidden_text` adds invisible words, passwords and hidden values."""
     metadata = document.metadata
     return {
         "schema version": SCHEMA_VERSION,
@@ -110,12 +110,11 @@ def record_json(record: Link | Annotation) -> Json:
 
 
 def field_json(field: Field, *, hidden_text: bool = False) -> Json:
-    """A form field, under the names of its attributes. A password is written only with `hidden_text`."""
+    """A form field, under the names of its attributes. A hidden value is written only with `hidden_text`."""
     values = {name: getattr(field, name) for name in ("name", "label", "type", "value", "options", "page")}
     values["bbox"] = field.bbox and rounded(field.bbox)
-    if field.is_password:
-        values |= {"is_password": True, "value": field.hidden_value if hidden_text else None}
-    return values
+    values["value"] = field.stored_value if hidden_text else field.value
+    return values | {flag: True for flag in ("is_password", "is_hidden") if getattr(field, flag)}
 
 
 def _kids(elements: list[Element]) -> Iterator[Json]:

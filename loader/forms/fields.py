@@ -108,7 +108,7 @@ def gather_fields(pdf: pymupdf.Document, widgets: list[Widget], *, is_whole: boo
     by_name: dict[str, list[Widget]] = {}
     for widget in widgets:
         by_name.setdefault(widget.field.name, []).append(widget)
-    fields = {name: _merged(group) for name, group in by_name.items()}
+    fields = {name: _unless_hidden(_merged(group), group) for name, group in by_name.items()}
     if is_whole and in_catalog(pdf, "AcroForm").m_internal:
         xfa = read_xfa(pdf, with_labels=not widgets)
         for source in _terminal_fields(pdf):
@@ -153,6 +153,13 @@ def _merged(group: list[Widget]) -> Field:
         return replace(field, type="radio", label=label, value=chosen, options=states, bbox=union(boxes))
     value = next((widget.field.value for widget in group if widget.field.value), field.value)
     return replace(field, label=field.label or first.caption or field.name, value=value)
+
+
+def _unless_hidden(field: Field, group: list[Widget]) -> Field:
+    """A value that no widget shows is hidden text. An invisible signature is a signature all the same."""
+    if field.is_password or field.type in ("signature", "button") or any(one.is_shown for one in group):
+        return field
+    return replace(field, value=None, hidden_value=field.value, is_hidden=True)
 
 
 def _terminal_fields(pdf: pymupdf.Document) -> Iterator[Any]:

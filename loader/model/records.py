@@ -48,7 +48,7 @@ class Field:
     """`value` is a bool for a check box, a list for a choice of several, else text; `None` if unfilled.
 
     A field that is on no page, such as a value in an XFA form's data, has no `page` and `bbox`.
-    A password field's `value` is always `None`; what was typed into it is in `hidden_value`.
+    A password field, and one that `is_hidden` from the reader, has no `value`; see `hidden_value`.
     """
 
     name: str
@@ -59,7 +59,13 @@ class Field:
     page: int | None = None
     bbox: Box | None = None
     is_password: bool = False
-    hidden_value: str | None = field(default=None, repr=False)
+    hidden_value: FieldValue = field(default=None, repr=False)
+    is_hidden: bool = False
+
+    @property
+    def stored_value(self) -> FieldValue:
+        """The value, whether a reader can see it or not."""
+        return self.hidden_value if self.is_password or self.is_hidden else self.value
 
 
 @dataclass(slots=True, frozen=True)

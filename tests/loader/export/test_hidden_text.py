@@ -56,6 +56,20 @@ def test_the_library_gives_reasons_and_counts_and_the_words_on_request(path):
     assert pincite.read_forms(path, hidden_text=True).rows[0]["pin"] == PASSWORD
 
 
+@pytest.mark.parametrize(("flags", "top"), [(2, 120), (32, 120), (4, -500)])
+def test_a_field_that_no_page_shows_gives_its_value_only_on_request(tmp_path, flags, top):
+    form = Form()
+    form.entry(100, "Site:", "site", "Mill Lane")
+    for name, value in (("site", "Mill Lane"), ("rating", HIDDEN)):
+        form.widget((220, top, 460, top + 15), f"/T({name}) /V({value}) /FT/Tx /F {flags}")
+    (path := tmp_path / "form.pdf").write_bytes(form.to_bytes())
+    doc = pincite.load(path)
+    assert [(one.value, one.is_hidden) for one in doc.fields] == [("Mill Lane", False), (None, True)]
+    assert HIDDEN not in repr([doc.fields, doc.to_json(), doc.by_page(), run("forms", path).output])
+    assert pincite.Document.from_json(doc.to_json(hidden_text=True)).fields == doc.fields
+    assert pincite.read_forms(path, hidden_text=True).rows[0]["rating"] == HIDDEN
+
+
 def test_only_text_that_was_surely_visible_keeps_its_words():
     report = PageReport(1, set_aside=[SetAside(HIDDEN, reason) for reason in get_args(Reason)])
     with_words = {part["reason"] for part in report.to_dict()["set_aside"] if part["text"]}
