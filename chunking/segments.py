@@ -26,7 +26,7 @@ from pincite.loader.model.elements import (
 )
 from pincite.loader.model.formulas import formula_ranges
 from pincite.loader.model.notes import notes_by_element, references
-from pincite.loader.query.passages import row_text
+from pincite.loader.query.passages import cell_lines, row_text
 from pincite.loader.text.sentences import sentence_ranges
 
 _START, _END = attrgetter("start"), attrgetter("end")
@@ -185,6 +185,8 @@ def _rows(table: Table, caption: Caption | None) -> Iterator[Segment]:
         if not (text := row_text(row)).strip():
             continue
         segment = Segment(text, [LineBox(row.page, row.bbox, 0, len(text))], table, before, header, row)
+        if number + 1 == len(table.rows) or table.rows[number + 1].page != row.page:
+            segment.lines += [line for line in cell_lines(row) if line.page != row.page]  # past a page break
         if number < header_rows:
             header = (*header, segment)
         else:

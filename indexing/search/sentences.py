@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pincite.chunking import Chunk
 from pincite.indexing.search.parameters import SHORTEST_SENTENCE
 from pincite.loader.model.elements import CELL_SEPARATOR
+from pincite.loader.query.passages import LIKELY_FORMULA
 from pincite.loader.text.sentences import sentence_ranges
 
 _HAS_A_WORD = re.compile(r"[^\W\d_]{2}")
@@ -62,7 +63,7 @@ def sentences_of(chunk: Chunk) -> list[Sentence]:
 def _ranges(line: re.Match[str]) -> Iterator[tuple[int, int]]:
     """Each sentence's place in the chunk. A short one, such as "8.2 Term.", goes with the next."""
     text, start = line[0], 0
-    for _, end in sentence_ranges(text):
+    for _, end in sentence_ranges(LIKELY_FORMULA.sub(lambda formula: "$" * len(formula[0]), text)):
         if end - start >= SHORTEST_SENTENCE or end == len(text):
             yield line.start() + end - len(text[start:end].lstrip()), line.start() + end
             start = end

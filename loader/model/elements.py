@@ -172,6 +172,8 @@ class Cell:
     row_span: int = 1
     column_span: int = 1
     is_header: bool = False
+    # Where a page break cuts its row: the parts of `text` that later pages print.
+    continued: tuple[LineBox, ...] = field(default=(), repr=False)
 
 
 @dataclass(slots=True)

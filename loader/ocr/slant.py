@@ -2,13 +2,13 @@
 
 import math
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TypeVar
 
 from more_itertools import chunked
 
-from pincite.loader.model.elements import Element, ListBlock, Table
+from pincite.loader.model.elements import Element, LineBox, ListBlock, Table
 from pincite.loader.model.geometry import Box, Edges
 from pincite.loader.text.words import Printed
 
@@ -38,8 +38,11 @@ def slanted_words(printed: Printed, width: float, height: float, degrees: float)
 
 def with_boxes(element: E, place: Callable[[int, Box], Box]) -> E:
     """A copy of the element, with each of its boxes as `place` gives it for the page."""
-    lines = [line._replace(bbox=place(line.page, line.bbox)) for line in element.lines]
-    copy = replace(element, bbox=place(element.page, element.bbox), lines=lines)
+
+    def placed(lines: Iterable[LineBox]) -> list[LineBox]:
+        return [line._replace(bbox=place(line.page, line.bbox)) for line in lines]
+
+    copy = replace(element, bbox=place(element.page, element.bbox), lines=placed(element.lines))
     if isinstance(copy, ListBlock):
         copy.items = [with_boxes(item, place) for item in copy.items]
     if isinstance(copy, Table):
@@ -47,7 +50,10 @@ def with_boxes(element: E, place: Callable[[int, Box], Box]) -> E:
             replace(
                 row,
                 bbox=place(row.page, row.bbox),
-                cells=[replace(c, bbox=place(row.page, c.bbox)) for c in row.cells],
+                cells=[
+                    replace(c, bbox=place(row.page, c.bbox), continued=(*placed(c.continued),))
+                    for c in row.cells
+                ],
             )
             for row in copy.rows
         ]

@@ -1,5 +1,6 @@
 """Passages: the paragraphs, list items and table rows in which a quote is looked for."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -16,6 +17,9 @@ from pincite.loader.model.elements import (
 )
 
 _TALLEST_LINE = 2.0  # font sizes
+# A chunk has only its text to tell formulas by. Between two prices there is a space before the second sign,
+# or a digit after it, or else no sign of mathematics.
+LIKELY_FORMULA = re.compile(r"(\$\$?)(?=[^\d\s]|[^$]*[\\^_=<>])(?:\\.|[^\\$])++(?<! )\1(?!\d)")
 
 
 @dataclass(slots=True, frozen=True, eq=False)
@@ -48,6 +52,19 @@ class Excerpt(NamedTuple):
     @property
     def text(self) -> str:
         return self.passage.text[self.start : self.end]
+
+
+def with_whole_formulas(excerpts: Iterable[Excerpt]) -> list[Excerpt]:
+    """The excerpts, of which none starts or ends inside a formula: half of its LaTeX is no formula."""
+    widened: list[Excerpt] = []
+    for passage, start, end in excerpts:
+        for formula in LIKELY_FORMULA.finditer(passage.text):
+            if formula.start() < end and start < formula.end():
+                start, end = min(start, formula.start()), max(end, formula.end())
+        if widened and (last := widened[-1]).passage is passage and last.start <= start < last.end:
+            start, end = widened.pop().start, max(last.end, end)
+        widened.append(Excerpt(passage, start, end))
+    return widened
 
 
 def passages_of(elements: Iterable[Element], title: str = "") -> list[Passage]:
@@ -101,7 +118,10 @@ def cell_lines(row: Row) -> list[LineBox]:
     for cell in row.cells:
         start += len(CELL_SEPARATOR) * (cell.column - column)
         column, end = cell.column, start + len(cell.text)
-        if end > start:
+        if cell.continued:
+            later = [one._replace(start=start + one.start, end=start + one.end) for one in cell.continued]
+            lines += [LineBox(row.page, cell.bbox, start, later[0].start), *later]
+        elif end > start:
             lines.append(LineBox(row.page, cell.bbox, start, end))
         start = end
     return lines

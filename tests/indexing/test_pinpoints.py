@@ -4,10 +4,12 @@ import pickle
 import pymupdf
 import pytest
 
+from pincite import chunk
 from pincite.chunking import Chunk
 from pincite.indexing import Index
 from pincite.indexing.search.pinpoints import best_spans
 from pincite.indexing.search.sentences import sentences_of
+from tests.documents import Builder
 from tests.indexes import TOPICS, write_pdf
 from tests.pdfs import Pdf
 
@@ -142,3 +144,12 @@ def test_a_label_comes_with_the_rows_under_it():
     )
     spans = best_spans(sentences_of(chunk), [0, 4, 0, 0, 1, 0])
     assert [text[start:end] for start, end in spans] == lines[1:4]
+
+
+def test_no_sentence_ends_inside_a_formula():
+    texts = [
+        "The loss of each district in a year is $n! (n+1)$ litres a day.",
+        "It costs the town $5 a litre, or $9 in a drought.",
+    ]
+    (only,) = chunk(Builder().paragraph(" ".join(texts)).document())
+    assert [sentence.text for sentence in sentences_of(only)] == texts

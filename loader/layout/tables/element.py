@@ -15,7 +15,7 @@ def table_element(first: Block, is_used: Callable[[str], bool]) -> Table:
     for part in (first, *first.continued):
         if part.finishes_row:
             for cell, rest in zip(rows[-1].cells, rest_of_row(part), strict=True):
-                cell.text = join_lines([cell.text, *rest.lines], is_used)[0]
+                _continue(cell, rest, part, is_used)
         rows += _rows(part, len(rows), first.table.header_rows if part is first else 0, is_used)
     texts = [row.text for row in rows]
     text, starts = stack_lines(texts)
@@ -43,6 +43,16 @@ def repeated_header(part: Block) -> str:
 def rest_of_row(part: Block) -> list[CellText]:
     """The cells at the top of a later part that finish the last row of the page before."""
     return part.table.rows[part.repeated_rows] if part.table and part.finishes_row else []
+
+
+def _continue(cell: Cell, rest: CellText, part: Block, is_used: Callable[[str], bool]) -> None:
+    """Adds the lines that a later part has of the cell, and notes where they are."""
+    assert part.table
+    if rest.lines:
+        xs, ys, row = part.table.xs, part.table.ys, part.repeated_rows
+        box = Rect(xs[rest.column], ys[row], xs[rest.column + rest.column_span], ys[row + 1])
+        cell.text, starts = join_lines([cell.text, *rest.lines], is_used)
+        cell.continued += (LineBox(part.page, part.frame.to_box(box), starts[1], len(cell.text)),)
 
 
 def _rows(part: Block, first_number: int, header_rows: int, is_used: Callable[[str], bool]) -> list[Row]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pincite.loader.query.passages import Excerpt, Passage
+from pincite.loader.query.passages import Excerpt, Passage, with_whole_formulas
 from pincite.loader.query.quotes.paraphrase import HIGHEST_SCORE, find_support
 from pincite.loader.query.quotes.spelling import (
     clean_quote,
@@ -32,6 +32,11 @@ class Match(NamedTuple):
 def match_quote(quote: str, *texts: Sequence[Passage]) -> Match | None:
     """Where the texts print or support the quote, the earliest first. Each is passages in reading order."""
     check_quote(quote)
+    match = _match(quote, texts)
+    return match and Match(with_whole_formulas(match.excerpts), match.score)
+
+
+def _match(quote: str, texts: Sequence[Sequence[Passage]]) -> Match | None:
     readings = [_readings(passages) for passages in texts]
     cleaned = clean_quote(quote)
     for wording in dict.fromkeys([cleaned, unmarked := without_note_references(cleaned)]):

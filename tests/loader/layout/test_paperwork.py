@@ -2,6 +2,7 @@
 
 import pytest
 
+from pincite import chunk
 from tests.pdfs import NAVY, PALE, PROSE, Pdf, only, page_with_gap, texts, width_of
 
 ITEMS = [
@@ -176,6 +177,14 @@ def test_a_row_that_a_page_break_cuts_is_one_row(rest):
     whole = [f"Upper {rest[0]}".strip(), "Drain before the frost and leave the valve open.", "South"]
     assert only(doc, "table").grid()[-2:] == [whole, ["Dock", "Oil the gate.", "North"]]
     assert not any("lost" in page.characters.set_aside for page in doc.report.pages)
+    for read in (doc, type(doc).from_json(doc.to_json())):
+        quotes = ["Drain before the frost", "the frost and leave the valve", "leave the valve open"]
+        assert [read.cite(quote).pages for quote in quotes] == [[1], [1, 2], [2]]
+        holding = next(one for one in chunk(read, max_tokens=100) if "leave the valve" in one.text)
+        assert any(
+            at.page == 2 and at.bbox[0] <= 200 and at.bbox[1] < 792 - 97 < at.bbox[3]
+            for at in holding.locations
+        )
 
 
 @pytest.mark.parametrize("gap", [-3, 0, 2])

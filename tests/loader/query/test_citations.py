@@ -245,3 +245,18 @@ def test_any_quote_gets_none_or_words_of_the_document(first, second, quote):
 def test_an_endless_quote_is_refused(document):
     with pytest.raises(ValueError, match="the limit is 20,000"):
         document.cite("word " * 5000)
+
+
+@pytest.mark.parametrize(
+    ("quote", "cited"),
+    [
+        ("The loss is x0 + α2", "The loss is $x_{0}+\\alpha^{2}$"),
+        ("The loss is x0", "The loss is $x_{0}+\\alpha^{2}$"),
+        ("α2 a day", "$x_{0}+\\alpha^{2}$ a day"),
+        ("for each meter", "for each meter"),
+        ("or up to US", "or up to US"),
+    ],
+)
+def test_a_citation_takes_in_the_whole_of_a_formula_but_not_what_lies_between_prices(quote, cited):
+    text = "It costs $5 for each meter or up to US$ 9. The loss is $x_{0}+\\alpha^{2}$ a day."
+    assert [one.text for one in match_quote(quote, [Passage(text)]).excerpts] == [cited]
