@@ -1,7 +1,9 @@
 """The analysis of one page, which needs no other page and so can run in a worker."""
 
+import math
+from bisect import bisect_left
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Literal
 
 from pincite.loader.layout.blocks import Block
@@ -20,7 +22,7 @@ from pincite.loader.layout.ruling_lines import RulingLines, sort_shapes
 from pincite.loader.layout.tables.ruled_tables import find_ruled_tables
 from pincite.loader.model.elements import InlineCode
 from pincite.loader.model.formulas import Formula
-from pincite.loader.model.frames import Frame, around, is_inside, reading_frame, rows_of
+from pincite.loader.model.frames import BY_X, Frame, around, is_inside, reading_frame, rows_of
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import SLANTED, PageContent, Shape, Span, Tag
 from pincite.loader.text.bidi import reads_leftward
@@ -147,8 +149,7 @@ def _blocks_from_tags(
 ) -> list[Block]:
     """Those of the structure tree, with the text that it leaves out put in by its height on the page."""
     blocks, untagged = tagged_blocks(lines, tags, ruling, frame)
-    for block in blocks:
-        block.left, block.right = _column_around(block, blocks)
+    _set_column_edges(blocks)
     for extra in in_reading_order([*untagged], untagged, ruling, frame, size):
         place = next((n for n, block in enumerate(blocks) if block.y0 > extra.y0), len(blocks))
         extra.untagged = True
@@ -158,11 +159,14 @@ def _blocks_from_tags(
     return blocks
 
 
-def _column_around(block: Block, blocks: list[Block]) -> tuple[float, float]:
-    x0, _, x1, _ = around(
-        [block, *(other for other in blocks if other.x0 < block.x1 and block.x0 < other.x1)]
-    )
-    return x0, x1
+def _set_column_edges(blocks: list[Block]) -> None:
+    """A block's column reaches as far as any block over or under it."""
+    by_left, by_right = sorted(blocks, key=BY_X), sorted(blocks, key=lambda block: -block.x1)
+    rights = list(accumulate([block.x1 for block in by_left], max, initial=-math.inf))
+    lefts = list(accumulate([block.x0 for block in by_right], min, initial=math.inf))
+    for block in blocks:
+        block.left = min(block.x0, lefts[bisect_left(by_right, -block.x0, key=lambda other: -other.x1)])
+        block.right = max(block.x1, rights[bisect_left(by_left, block.x1, key=BY_X)])
 
 
 def _drop_spans(blocks: list[Block]) -> None:

@@ -1,14 +1,14 @@
 """Finds pictures, charts and diagrams, with the labels that belong to them."""
 
 from collections import defaultdict
-from itertools import filterfalse
 
 from pincite.loader.layout.blocks import Block
+from pincite.loader.layout.by_height import ByHeight
 from pincite.loader.layout.lines import Line, length_of, merge
 from pincite.loader.layout.patterns import CAPTION, NUMBER, SOURCE_NOTE
 from pincite.loader.layout.ruling_lines import RulingLines, between
 from pincite.loader.layout.running_text import running_texts
-from pincite.loader.model.frames import Frame, around, is_inside, rows_of
+from pincite.loader.model.frames import Frame, around, rows_of
 from pincite.loader.model.geometry import Rect, area_of
 from pincite.loader.model.page_content import Shape
 
@@ -18,6 +18,8 @@ _FEWEST_PATHS = 5
 _PATHS_IN_A_MAP = 300
 _PROSE_WORDS = 7
 _LABEL_REACH = 2.0  # font sizes
+_FARTHEST_LABEL = 150.0  # points to its centre
+_LABEL_RINGS = 3  # such as ticks, then axis titles, then a legend
 
 
 def bars(fills: list[Shape], lines: list[Line]) -> list[Shape]:
@@ -26,14 +28,16 @@ def bars(fills: list[Shape], lines: list[Line]) -> list[Shape]:
     for fill in fills:
         stands[True, round(fill.y1), round((fill.x1 - fill.x0) / 2)].append(fill)
         stands[False, round(fill.x0), round((fill.y1 - fill.y0) / 2)].append(fill)
-    found = []
-    for (upright, _, _), group in stands.items():
-        if len(group) >= 3 and len({round((bar.y0 if upright else bar.x1) / 2) for bar in group}) >= 3:
-            area = around(group[:20])
-            worded = [line for line in lines if is_inside(line, area) and not NUMBER.fullmatch(line.text)]
-            if sum(any(is_inside(line, bar.rect) for line in worded) for bar in group[:20]) * 3 < len(group):
-                found += group
-    return found
+    charts = [
+        group
+        for (upright, _, _), group in stands.items()
+        if len(group) >= 3 and len({round((bar.y0 if upright else bar.x1) / 2) for bar in group}) >= 3
+    ]
+    if not charts:
+        return []
+    worded = ByHeight([line for line in lines if not NUMBER.fullmatch(line.text)])
+    unworded = (g for g in charts if 3 * sum(bool(worded.inside(bar.rect)) for bar in g[:20]) < len(g))
+    return [bar for group in unworded for bar in group]
 
 
 def whole_pictures(images: list[Rect]) -> list[Rect]:
@@ -56,9 +60,11 @@ def find_figures(
     """The figures, and the lines that are in none."""
     if not (images or paths):
         return [], lines
-    pictures = _pictures(images)
-    parts = [picture for picture in pictures if not _is_backdrop(picture[0], lines)]
-    images = [rect for rect, _ in parts]
+    by_height = ByHeight(lines)
+    parts = [
+        (rect, weight) for rect, weight in _pictures(images) if not _is_backdrop(rect, by_height.inside(rect))
+    ]
+    pictures = {rect for rect, _ in parts}
     # One long stroke can be a whole line chart, whereas one filled path is a panel behind text.
     parts += [
         (p.rect, 1 if min(p.x1 - p.x0, p.y1 - p.y0) < SMALLEST_FIGURE else _FEWEST_PATHS if p.stroked else 2)
@@ -75,30 +81,37 @@ def find_figures(
     long = (line for line in lines if line.text.count(" ") >= _PROSE_WORDS or CAPTION.match(line.text))
     prose = {line.order: line for line in long}
     running = {line for text in running_texts(lines) for line in text}
+    strays = ByHeight(
+        [
+            line
+            for line in lines
+            if _may_stand_outside(line, body_size) and not (line in running or _follows_prose(line, prose))
+        ]
+    )
+    taken: set[Line] = set()
     for rect, weight in clusters:
-        if _is_backdrop(rect, lines, is_map=weight >= _PATHS_IN_A_MAP):
+        is_map = weight >= _PATHS_IN_A_MAP
+        if _is_backdrop(rect, [line for line in by_height.inside(rect) if line not in taken], is_map=is_map):
             continue
-        if rect not in images:
+        if rect not in pictures:
             rect = _with_axes(rect, ruling)
         labels = [
             line
-            for line in lines
-            if is_inside(line, rect)
-            and (weight >= _PATHS_IN_A_MAP or (_is_label(line, body_size) and line not in running))
+            for line in by_height.inside(rect)
+            if line not in taken
+            and (is_map or (_is_label(line, body_size) and line not in running))
             and not CAPTION.match(line.text)
             and not _follows_prose(line, prose)
         ]
-        if labels or rect not in images:
-            labels, rect = _with_labels_around(
-                labels,
-                rect,
-                [line for line in lines if not (line in running or _follows_prose(line, prose))],
-                body_size,
-            )
-        taken = set(labels)
-        lines = [line for line in lines if line not in taken]
+        taken.update(labels)
+        for _ in range(_LABEL_RINGS) if labels or rect not in pictures else ():
+            level = strays.between(rect.y0 - _FARTHEST_LABEL, rect.y1 + _FARTHEST_LABEL)
+            if not (near := [line for line in level if line not in taken and _is_near(line, rect)]):
+                break
+            labels, rect = labels + near, around([rect, *near])
+            taken.update(near)
         figures.append(figure_block(rect, labels, frame))
-    return figures, lines
+    return figures, [line for line in lines if line not in taken]
 
 
 def _with_axes(rect: Rect, ruling: RulingLines) -> Rect:
@@ -129,9 +142,8 @@ def _is_label(line: Line, body_size: float) -> bool:
     return line.size < 1.3 * body_size or len(line.text) < 8
 
 
-def _is_backdrop(rect: Rect, lines: list[Line], *, is_map: bool = False) -> bool:
+def _is_backdrop(rect: Rect, over: list[Line], *, is_map: bool = False) -> bool:
     """Whether running text is set over the area, as over a scan, a tint or a slide's background."""
-    over = [line for line in lines if line.y1 > rect[1] and line.y0 < rect[3] and is_inside(line, rect)]
     prose = [line for line in over if line.text.count(" ") >= _PROSE_WORDS - 2 or len(line.text) > 35]
     inked = sum((line.x1 - line.x0) * line.size for line in over)
     if not is_map and inked > 0.2 * area_of(rect):
@@ -161,35 +173,19 @@ def _clusters(parts: list[tuple[Rect, int]], near: float = _NEAR) -> list[tuple[
         parts = sorted(clusters, key=lambda cluster: cluster[0][1])
 
 
-def _with_labels_around(
-    labels: list[Line], rect: Rect, lines: list[Line], body_size: float
-) -> tuple[list[Line], Rect]:
+def _may_stand_outside(line: Line, body_size: float) -> bool:
     """Axis ticks, axis titles and legends stand just outside what is drawn."""
-    taken = set(labels)
-    outside = [
-        line
-        for line in lines
-        if line not in taken
-        and not (CAPTION.match(line.text) or SOURCE_NOTE.match(line.text))
-        and (
-            NUMBER.fullmatch(line.text)
-            or line.y1 - line.y0 > 1.5 * line.size
-            or (line.size < 0.95 * body_size and line.text.count(" ") < 5)
-        )
-    ]
-    for _ in range(3):
-        x0, y0, x1, y1 = rect
-        near = [
-            line
-            for line in outside
-            if max(x0 - line.x1, line.x0 - x1, y0 - line.y1, line.y0 - y1) < _LABEL_REACH * line.size
-        ]
-        if not near:
-            break
-        labels = labels + near
-        outside = list(filterfalse(set(near).__contains__, outside))
-        rect = around([rect, *near])
-    return labels, rect
+    is_small = line.size < 0.95 * body_size and line.text.count(" ") < 5
+    is_upright = line.y1 - line.y0 > 1.5 * line.size
+    if not (is_small or is_upright or NUMBER.fullmatch(line.text)):
+        return False
+    return not (CAPTION.match(line.text) or SOURCE_NOTE.match(line.text))
+
+
+def _is_near(line: Line, rect: Rect) -> bool:
+    x0, y0, x1, y1 = rect
+    reach = _LABEL_REACH * line.size
+    return x0 - line.x1 < reach and line.x0 - x1 < reach and y0 - line.y1 < reach and line.y0 - y1 < reach
 
 
 def _follows_prose(line: Line, prose: dict[int, Line]) -> bool:

@@ -1,9 +1,8 @@
 """Small stacked fractions in running text, such as a recipe's 3 over 4."""
 
-from bisect import bisect_left, bisect_right
 from dataclasses import replace
 
-from pincite.loader.model.frames import BY_BOTTOM
+from pincite.loader.layout.by_height import ByHeight
 from pincite.loader.model.page_content import PageContent, Shape, Span
 
 _MOST_DIGITS = 3
@@ -21,14 +20,13 @@ def with_flat_fractions(content: PageContent) -> PageContent:
     ]
     if len(numbers) < 2:
         return content
-    numbers.sort(key=BY_BOTTOM)
-    bottoms = [number.y1 for number in numbers]
-    reach = 2 * max([number.style.size for number in numbers])
+    by_height, reach = ByHeight(numbers), max([number.style.size for number in numbers])
     changed: dict[int, list[Span]] = {}  # by the id of the span that they replace
     for bar in bars:
-        near = numbers[bisect_left(bottoms, bar.y0 - reach) : bisect_right(bottoms, bar.y0 + reach)]
+        near = by_height.between(bar.y0 - reach, bar.y0 + reach)
         left, right = bar.x0, bar.x1
         parts = [span for span in near if span.x0 < right and left < span.x1 and _is_at(span, bar)]
+        parts.sort(key=lambda span: span.y1)
         is_stack = len(parts) == 2 and parts[0].y0 < bar.y0 - 1 and parts[1].y1 > bar.y1 + 1
         if is_stack and (word := _word_beside(bar, content.spans, parts)):
             flat = replace(word, text=f" {parts[0].text}/{parts[1].text}", x0=bar.x0 - 1, x1=bar.x1)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 from statistics import median_high
 
+from pincite.loader.layout.by_height import ByHeight
 from pincite.loader.layout.lines import Line, compose, merge
 from pincite.loader.layout.page.small_capitals import close_small_capitals
 from pincite.loader.model.page_content import Shape, Span
@@ -50,12 +51,23 @@ def with_vertical_columns(spans: list[Span]) -> list[Span]:
 def join_ornaments(lines: list[Line], shapes: list[Shape]) -> list[Line]:
     lines = _with_spaced_letters(_without_spaced_dots(lines))
     lines = [close_small_capitals(line) if len(line.spans) > 2 else line for line in lines]
+    lines = _with_drop_caps(lines)
+    _add_drawn_bullets(lines, shapes)
+    return lines
+
+
+def _with_drop_caps(lines: list[Line]) -> list[Line]:
+    """Makes each the first letter of the top line beside it."""
     capitals = [line for line in lines if len(line.text) == 1 and line.text.isupper()]
     smallest = min([line.size for line in lines]) if capitals else 0
-    for cap in [line for line in capitals if line.size > _DROP_CAP * smallest]:
+    if not (capitals := [line for line in capitals if line.size > _DROP_CAP * smallest]):
+        return lines
+    by_height = ByHeight(lines)
+    joined = set()
+    for cap in capitals:
         beside = [
             line
-            for line in lines
+            for line in by_height.between(cap.y0 - cap.size, cap.y1 + cap.size)
             if cap.size > _DROP_CAP * line.size
             and cap.y0 < line.y1 < cap.y1 + line.size
             and -3 < line.x0 - cap.x1 < 1.5 * line.size
@@ -65,9 +77,8 @@ def join_ornaments(lines: list[Line], shapes: list[Shape]) -> list[Line]:
             _prefix(first, cap.text, cap.x0, first.x0)
             for line in beside:
                 line.x0 = cap.x0
-            lines.remove(cap)
-    _add_drawn_bullets(lines, shapes)
-    return lines
+            joined.add(cap)
+    return [line for line in lines if line not in joined]
 
 
 def _prefix(line: Line, text: str, x0: float, x1: float) -> None:

@@ -22,9 +22,12 @@ from pincite.loader.model.frames import Frame
 from pincite.loader.text.sentences import SENTENCE_END
 
 # All in font sizes.
+_USUAL_LEADING = 1.5  # at the most, where the page does not show it
 _WIDEST_LEADING = 2.7
 _FARTHEST = 4.0  # from line to line within a block
 _PARAGRAPH_SPACE = 0.9  # more than the usual, at the end of a sentence
+_CLEAR_SPACE = 0.45  # more than the usual, where the wording or the type shows a break too
+_FULL_LINE = 15.0
 _SIZE_CHANGE = 0.11
 _UNKNOWN = -9.0  # stands for a distance to a line that is not there
 
@@ -75,7 +78,11 @@ def possible_breaks(lines: list[Line], leading: dict[float, float]) -> Iterator[
                 or (line.x0 > above.x0 and _is_indented(run, index))
             ):
                 yield start + index, None
-            elif not _runs_on(above, line, leading, right):
+            elif _runs_on(above, line, leading, right):
+                continue
+            elif _is_set_off(above, line, leading):
+                yield start + index, None
+            else:
                 features = _spacing(run, index, leading)
                 features |= _alignment(run, index, left, right, marked)
                 features |= _styles(above, line)
@@ -126,14 +133,28 @@ def _is_subsection_of(above: Line, line: Line) -> bool:
 
 def _runs_on(above: Line, line: Line, leading: dict[float, float], right: float) -> bool:
     """The commonest case, a sentence that goes on from a full line, needs no model."""
+    text, size = line.text, line.size
+    if above.style != line.style or line.y1 - above.y1 >= leading.get(size, 0) + 0.15 * size:
+        return False
+    if text[0].islower() and text[:2].isalpha() and above.x1 > right - 4 * size:
+        return not LIST_MARKER.match(text)
+    is_full = above.x1 - above.x0 > _FULL_LINE * size and above.x1 + line.first_word_width > right
     return (
-        line.text[:2].isalpha()
-        and line.text[0].islower()
-        and above.style == line.style
-        and above.x1 > right - 4 * line.size
-        and line.y1 - above.y1 < leading.get(line.size, 0) + 0.15 * line.size
-        and not LIST_MARKER.match(line.text)
+        is_full
+        and (above.text[-1].islower() or above.text[-1] == ",")
+        and abs(line.x0 - above.x0) < 0.3 * size
+        and not (line.style.mono or line.lead or ends_in_page_number(above.text))
+        and not (LIST_MARKER.match(text) or SECTION_NUMBER.match(text) or NAMED_SECTION.match(text))
     )
+
+
+def _is_set_off(above: Line, line: Line, leading: dict[float, float]) -> bool:
+    """Nor does the next commonest: extra space, after a sentence or before other type."""
+    size = line.size
+    usual = leading.get(size, _USUAL_LEADING * size)
+    if line.y1 - above.y1 <= usual + _CLEAR_SPACE * size or line.text[0].islower():
+        return False
+    return above.style != line.style or (size in leading and above.text[-1] in ".:" and not line.style.mono)
 
 
 def _spacing(run: list[Line], index: int, leading: dict[float, float]) -> dict[str, float]:

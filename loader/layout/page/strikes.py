@@ -1,10 +1,10 @@
 """Finds and marks text that is struck out."""
 
 import re
-from bisect import bisect_left, bisect_right
 from dataclasses import replace
 from itertools import groupby
 
+from pincite.loader.layout.by_height import ByHeight
 from pincite.loader.model.frames import is_inside
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import REDACTED, PageContent, Shape, Span
@@ -21,13 +21,12 @@ def lift_drawn_strikes(content: PageContent) -> tuple[PageContent, list[Rect]]:
     lines = [s for s in content.shapes if s.y1 - s.y0 <= _THICKEST_STRIKE and s.x1 - s.x0 > 8 and s.is_rect]
     if not lines:
         return content, []
-    spans = sorted(content.spans, key=lambda span: span.y0 + span.y1)
-    middles = [(span.y0 + span.y1) / 2 for span in spans]
+    spans = ByHeight(content.spans)
     strikes = {}
     for line in lines:
         x0, y0, x1, y1, _, _, _ = line
         y = (y0 + y1) / 2
-        level = spans[bisect_left(middles, y - _FARTHEST) : bisect_right(middles, y + _FARTHEST)]
+        level = spans.between(y - _FARTHEST, y + _FARTHEST)
         under = [span for span in level if span.x0 < x1 and x0 < span.x1 and _runs_through(line, span)]
         if not under:
             continue
@@ -55,8 +54,10 @@ def mark_struck(content: PageContent, areas: list[Rect]) -> PageContent:
     if not areas:
         return content
     pieces: list[tuple[Span, bool]] = []
+    by_height, reach = ByHeight(areas), max(area.y1 - area.y0 for area in areas) / 2
     for span in content.spans:
-        near = [area for area in areas if area[1] < span.y1 and span.y0 < area[3]]
+        level = by_height.between(span.y0 - reach, span.y1 + reach)
+        near = [area for area in level if area[0] <= span.x1 and span.x0 <= area[2]]
         has_words = span.text.strip() and not (span.text.startswith(REDACTED) or span.formula)
         words = cut(span, _WORD_AND_SPACE) if near and has_words else []
         states = [any(is_inside(w, area) for w in cut(word, WORD) for area in near) for word in words]
