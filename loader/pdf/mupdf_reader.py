@@ -58,7 +58,8 @@ _BOLD = re.compile(
 )
 _ITALIC = re.compile(r"(?i:ital|obli)|[-.]\w*(It|\bI)$|(CM|SF)\w*TI")
 _MONO = re.compile(
-    r"(?i:mono(?!type)|courier|consol|menlo|monaco|typewriter|code ?(?:pro|-|$)|txtt)|(CM|SF)TT|NimbusMon"
+    r"(?i:mono(?!type)|courier|consol|menlo|monaco|typewriter|code ?(?:pro|-|$)|t1?xtt|gyrecursor"
+    r"|lettergothic|iosevka|^hack\b)|(CM|SF)TT|CM(I|SL)TT|SF[IS]T\d|NimbusMon"
 )
 
 
@@ -108,13 +109,13 @@ def _spread_typewriter_fonts(spans: list[Span]) -> set[str]:
     """Those whose characters are unevenly spaced, as by LaTeX's `listings`: MuPDF guesses spaces there."""
     typed = [span for span in spans if span.style.mono and not span.rotation and span.text.isascii()]
     pitches: dict[Style, float] = {}
-    uneven = set()
+    is_uneven = False
     for word in typed:
         if len(word.text) > 2 and " " not in word.text:
             pitch = (word.x1 - word.x0) / len(word.text)
             if abs(pitches.setdefault(word.style, pitch) - pitch) > _UNEVEN_PITCH * pitch:
-                uneven.add(word.style)
-    return {span.style.font for span in typed if span.style in uneven and " " in span.text.strip()}
+                is_uneven = True
+    return {span.style.font for span in typed if " " in span.text.strip()} if is_uneven else set()
 
 
 def _needs_glyphs(block: dict[str, Any], fonts: set[str]) -> bool:

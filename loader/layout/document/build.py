@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from functools import cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 from pincite.loader.layout.blocks import Block
@@ -28,6 +28,7 @@ from pincite.loader.model.geometry import Rect, union
 from pincite.loader.text.cleaning import SOFT_HYPHEN, join_lines, stack_lines
 
 _CAPTION_REACH = 6  # font sizes
+_MOST_BLANK_LINES = 2
 
 
 def build_elements(blocks: list[Block]) -> list[Element]:
@@ -104,11 +105,13 @@ def _indented(placed: list[tuple[Block, Line]]) -> list[str]:
     margin = min(line.x0 - part.left for part, line in placed)
     longest = max((line for _, line in placed), key=lambda line: len(line.text))
     pitch = (longest.x1 - longest.x0) / len(longest.verbatim or longest.text) or 1
+    drops = [0, *(below.y1 - above.y1 for (_, above), (_, below) in pairwise(placed))]
+    leading = min([1.5 * longest.size, *(drop for drop in drops if drop > 0.9 * longest.size)]) or 1
     texts = []
-    for index, (part, line) in enumerate(placed):
-        is_apart = index and line.y0 - placed[index - 1][1].y1 > line.size
+    for (part, line), drop in zip(placed, drops, strict=True):
+        blank_lines = min(round(drop / leading) - 1, _MOST_BLANK_LINES)
         indented = " " * min(round((line.x0 - part.left - margin) / pitch), 80) + (line.verbatim or line.text)
-        texts.append(f"\n{indented}" if is_apart else indented)
+        texts.append("\n" * blank_lines + indented)
     return texts
 
 

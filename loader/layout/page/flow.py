@@ -1,10 +1,13 @@
 """Puts a page's lines, ruled tables and figures into reading order, column by column."""
 
+from collections.abc import Iterator
+
 from pincite.loader.layout.blocks import Block, text_block
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.page.asides import with_aside_apart
 from pincite.loader.layout.page.columns import LineOrBlock, split_columns
 from pincite.loader.layout.page.line_order import passages
+from pincite.loader.layout.page.listing_rows import find_listings
 from pincite.loader.layout.page.margins import split_margins
 from pincite.loader.layout.page.panels import find_panels, number_of
 from pincite.loader.layout.page.paragraphs import leadings, paragraphs
@@ -59,17 +62,13 @@ def _column_blocks(
     blocks: list[Block] = []
     done = 0
     figures = [block for block in placed if block.type == "image" and block.lines]
-    tables = [
-        found
-        for found in find_borderless_tables(rows, ruling, frame)
-        if not any(is_inside(f, found[2].rect) for f in figures)
-    ]
-    for start, stop, table in [*tables, (len(rows), len(rows), None)]:
+    displays = _listings_and_tables(rows, figures, ruling, frame)
+    for start, stop, display in [*displays, (len(rows), len(rows), None)]:
         for passage in passages(rows[done:start]):
             blocks += [
                 part for block in paragraphs(passage, leading, frame) for part in with_aside_apart(block)
             ]
-        blocks += [table] if table else []
+        blocks += [display] if display else []
         done = stop
     for fixed in sorted(placed, key=lambda block: (round(block.y0 / 20), block.x0)):
         after = (n for n, block in enumerate(blocks) if block.y0 > fixed.y0 + 2 and block.type != "image")
@@ -80,6 +79,20 @@ def _column_blocks(
         if block.type == "paragraph" and ruling.horizontal:
             _note_rules(block, ruling)
     return blocks
+
+
+def _listings_and_tables(
+    rows: list[list[Line]], figures: list[Block], ruling: RulingLines, frame: Frame
+) -> Iterator[tuple[int, int, Block]]:
+    """Each after the indexes at which its rows start and stop. No table reaches across a listing."""
+    done = 0
+    for start, stop, listing in [*find_listings(rows, frame), (len(rows), len(rows), None)]:
+        for first, last, table in find_borderless_tables(rows[done:start], ruling, frame):
+            if not any(is_inside(figure, table.rect) for figure in figures):
+                yield done + first, done + last, table
+        if listing:
+            yield start, stop, listing
+        done = stop
 
 
 def _note_rules(block: Block, ruling: RulingLines) -> None:

@@ -11,9 +11,8 @@ from pincite.loader.model.elements import InlineCode
 from pincite.loader.model.frames import Frame, around
 from pincite.loader.model.page_content import Span
 
-_WIDEST_CELL = (
-    1.25  # glyph widths; LaTeX's `listings` centres each word in cells that are wider than its font's
-)
+_WIDEST_CELL = 1.25  # glyph widths; LaTeX's `listings` centres words in cells wider than its font's
+_PLAIN_GAP = 0.5  # cells
 _PITCH_STEPS = 50
 _MEASURED_SPANS = 40
 _ON_GRID = 0.9  # of a perfect fit
@@ -36,20 +35,22 @@ def split_line_numbers(
         if int(below.spans[0].text) > int(above.spans[0].text)
         and abs(above.spans[0].x1 - below.spans[0].x1) < 1
     ]
-    counted = dict.fromkeys(line for pair in steps for line in pair)
-    numbers = [compose(line.spans[:1], line.order, line.mirrored) for line in counted]
-    known = numbers + [line for stamp in stamps for line in stamp.lines if line.text.isdecimal()]
-    if not known:
-        return [], lines
-    places = {(number.style, round(number.x1)) for number in known}
-    alone = [line for line in lines if line.text.isdecimal() and (line.style, round(line.x1)) in places]
-    taken = set(alone)
-    rest = [
-        compose(_inked(line)[1:], line.order, line.mirrored) if line in counted else line
-        for line in lines
-        if line not in taken
-    ]
-    return [text_block(numbers + alone, frame, "watermark")] if numbers or alone else [], rest
+    known = [line.spans[0] for pair in steps for line in pair]
+    known += [line.spans[0] for stamp in stamps for line in stamp.lines if line.text.isdecimal()]
+    places = {(number.style, round(number.x1) + slack) for number in known for slack in (-1, 0, 1)}
+
+    def is_counted(line: Line) -> bool:
+        first = line.spans[0]
+        return first.text.isdecimal() and (first.style, round(first.x1)) in places
+
+    numbers, rest = [], []
+    for line in lines:
+        if is_counted(line) and all(span.style.mono for span in _inked(line)[1:2]):
+            numbers.append(compose(line.spans[:1], line.order, line.mirrored))
+            rest += [compose(code, line.order, line.mirrored)] if (code := _inked(line)[1:]) else []
+        else:
+            rest.append(line)
+    return [text_block(numbers, frame, "watermark")] if numbers else [], rest
 
 
 def _inked(line: Line) -> list[Span]:
@@ -74,18 +75,22 @@ def keep_spacing(block: Block) -> None:
     spans = [span for line in lines for span in line.spans if span.style.mono and span.text != " "]
     pitch = _pitch(spans)
     for line in lines:
-        text, end = "", None
-        for span in _inked(line):
-            start, stop = _cells(span, pitch) if span.style.mono else (span.x0, span.x1)
-            gap = 0 if end is None else (start - end) / pitch
-            text, end = text + " " * max(round(gap), 1 if gap > 0.25 else 0) + span.text, stop
+        inked = _inked(line)
+        text = inked[0].text + "".join(" " * _spaces(*pair, pitch) + pair[1].text for pair in pairwise(inked))
         if "".join(text.split()) == "".join(line.text.split()):  # else it has scripts or accents
             line.verbatim = text
 
 
+def _spaces(before: Span, span: Span, pitch: float) -> int:
+    """How many stand between two spans. A few words may suggest too wide a pitch, so a plain gap is one."""
+    empty_cells = (_cells(span, pitch)[0] - _cells(before, pitch)[1]) / pitch
+    is_parted = empty_cells > 0.25 or span.x0 - before.x1 > _PLAIN_GAP * pitch
+    return max(round(empty_cells), 1) if is_parted else 0
+
+
 def _cells(span: Span, pitch: float) -> tuple[float, float]:
     middle, half = (span.x0 + span.x1) / 2, len(span.text) * pitch / 2
-    return (middle - half, middle + half) if span.text.isascii() else (span.x0, span.x1)
+    return (middle - half, middle + half) if span.style.mono and span.text.isascii() else (span.x0, span.x1)
 
 
 def _pitch(spans: list[Span]) -> float:

@@ -11,7 +11,7 @@ _MOST_RULES = 500  # a page with more has dashed lines
 
 
 def with_drawn_underscores(content: PageContent) -> PageContent:
-    """The page with "_" for each short rule that lies on a baseline, in a gap right after a word."""
+    """The page with "_" for each short rule that lies on a baseline, in a gap right beside a word."""
     rules = [s for s in content.shapes if s.y1 - s.y0 < _THICKEST < s.x1 - s.x0 < _WIDEST and s.is_rect]
     if not 0 < len(rules) < _MOST_RULES:
         return content
@@ -23,7 +23,7 @@ def with_drawn_underscores(content: PageContent) -> PageContent:
         size = span.style.size
         baseline = span.y1 - DESCENT * size
         level = rules[bisect_left(tops, baseline - 0.12 * size) : bisect_right(tops, baseline + 0.02 * size)]
-        for rule in level if not (span.rotation or span.formula) else ():
+        for rule in _outwards(level, span.x0) if level and not (span.rotation or span.formula) else ():
             is_own = (
                 rule not in used
                 and rule.x1 - rule.x0 < 0.6 * size
@@ -38,6 +38,11 @@ def with_drawn_underscores(content: PageContent) -> PageContent:
         if used
         else content
     )
+
+
+def _outwards(rules: list[Shape], x: float) -> list[Shape]:
+    """The nearest first, as several in a row each touch the word only once the one before is part of it."""
+    return sorted(rules, key=lambda rule: abs(rule.x0 - x))
 
 
 def _with_underscore(span: Span, rule: Shape, following: Span | None) -> Span | None:
@@ -59,4 +64,6 @@ def _with_underscore(span: Span, rule: Shape, following: Span | None) -> Span | 
     )
     if is_free and abs(rule.x0 - span.x1) < 0.15 * size and span.text.strip():
         return replace(span, text=span.text + "_", x1=rule.x1)
+    if abs(span.x0 - rule.x1) < 0.15 * size and span.style.mono and span.text[:1].strip():
+        return replace(span, text="_" + span.text, x0=rule.x0)
     return None

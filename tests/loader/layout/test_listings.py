@@ -1,9 +1,10 @@
-"""`listing.pdf` is `listing.tex` by pdflatex."""
+"""`listing.pdf` and `styled_listings.pdf` are their `.tex` files by pdflatex."""
 
+import re
 from pathlib import Path
 
 import pincite
-from tests.pdfs import PROSE, Pdf, only
+from tests.pdfs import PROSE, Pdf, only, texts
 
 HERE = Path(__file__).parent
 
@@ -39,3 +40,39 @@ def test_markup_within_inline_code_is_not_escaped():
     page.text(x, 90, " in the box at the top of the window.")
     page.prose(120, PROSE[0])
     assert "write `` *_`a`_* `` in the box" in pdf.load().to_markdown()
+
+
+def typed_in(name):
+    return re.findall(r"(?s)\\begin{(?:lstlisting|verbatim)}.*?\n(.*?)\n\\end", (HERE / name).read_text())
+
+
+def test_frames_shading_bullets_and_aligned_comments_do_not_break_a_listing():
+    assert texts(pincite.load(HERE / "styled_listings.pdf"), "code") == typed_in("styled_listings.tex")
+
+
+def test_underscores_that_tex_draws_are_kept_before_a_word():
+    assert "read `__init__.py` and `_private`, or" in pincite.load(HERE / "styled_listings.pdf").to_markdown()
+
+
+def test_a_table_keeps_its_rows_of_code():
+    rows = [
+        ["Call", "Gives"],
+        ["pump_on(1)", "flow = 4"],
+        ["pump_off(2)", "flow = 0"],
+        ["dry_run()", "a = 1"],
+    ]
+    pdf = Pdf()
+    page = pdf.page()
+    y = page.prose(90, PROSE[0]) + 20
+    for number, row in enumerate(rows):
+        for column, cell in enumerate(row):
+            page.text(80 + 150 * column, y + 15 * number, cell, "cour" if number else "hebo")
+    for top in (y - 11, y + 4, y + 50):
+        page.rule(72, top, 340, top)
+    assert [[cell.text for cell in row.cells] for row in only(pdf.load(), "table").rows] == rows
+
+
+def test_a_typewritten_page_is_no_listing():
+    pdf = Pdf()
+    pdf.page().prose(90, *PROSE[:4], font="cour", gap=6)
+    assert texts(pdf.load(), "paragraph") == PROSE[:4]
