@@ -1,5 +1,6 @@
 """Tells a paraphrase from a quote that was altered: in a number, a name, a negation or a direction."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
@@ -7,12 +8,31 @@ from typing import NamedTuple
 
 from pincite.loader.model.elements import CELL_SEPARATOR
 from pincite.loader.query.passages import Passage
-from pincite.loader.query.quotes.terms import MEANINGS, Term, is_same_number, terms_of
-from pincite.loader.query.quotes.vocabulary import NEGATING_PREFIXES, ROLE_WORDS
+from pincite.loader.query.quotes.edits import has_telling_edit
+from pincite.loader.query.quotes.rows import misreads_row
+from pincite.loader.query.quotes.terms import (
+    MEANINGS,
+    NEGATION,
+    Term,
+    direction,
+    is_same_number,
+    sense,
+    stem,
+)
+from pincite.loader.query.quotes.vocabulary import (
+    CONJUNCTIONS,
+    LINKING_WORDS,
+    NEGATING_PREFIXES,
+    RESTRICTIONS,
+    ROLE_WORDS,
+)
 
 Terms = Sequence[Term]
 Pair = tuple[Term, Term]
 _FACTS = ("name", "number")
+_NEGATIVE_WORD = re.compile(r"un(?!der|i[fotqv]|til)\w{3}")
+_RESTRICTIONS = RESTRICTIONS | set(map(stem, RESTRICTIONS))
+_SCALES = ("thousand", "million", "billion", "trillion")
 
 
 class Statement(NamedTuple):
@@ -27,25 +47,60 @@ class Statement(NamedTuple):
 
 def contradicts(claim: Terms, printed: Statement) -> bool:
     """Whether the claim differs from what is printed in anything that a paraphrase must keep."""
-    if printed.is_row and (
-        _reads_wrong_column(claim, printed.passage) or _is_out_of_order(claim, printed.terms)
-    ):
+    claim = _in_printed_order(claim, printed.terms)
+    if printed.is_row and misreads_row(claim, printed.passage, printed.terms):
         return True
     return (
         _has_new_fact(claim, [*printed.terms, *printed.context])
         or _differs_in_negation(claim, printed.stretch)
+        or _differs_in_prefix(claim, printed)
         or _has_opposite(claim, printed.stretch)
+        or _has_other_bound(claim, printed)
         or _has_other_unit(claim, printed.terms)
         or _has_other_role(claim, printed.terms)
+        or _has_other_voice(claim, printed.terms)
         or _has_misplaced_term(claim, printed)
+        or (not printed.is_row and _misreads_sentence(claim, printed.terms))
     )
+
+
+def _misreads_sentence(claim: Terms, sentence: Terms) -> bool:
+    return (
+        _has_other_measure(claim, sentence)
+        or _has_new_trend(claim, sentence)
+        or has_telling_edit(claim, sentence)
+    )
+
+
+def _has_other_measure(claim: Terms, sentence: Terms) -> bool:
+    """Whether it says "income was 5" where the page says "sales of 5"."""
+    return not _with_lone_measure(claim, sentence).isdisjoint(_with_lone_measure(sentence, claim))
+
+
+def _with_lone_measure(terms: Terms, others: Terms) -> set[str]:
+    """The numbers that are said to measure something which the other terms do not mention."""
+    known = set(map(sense, others))
+    return {
+        number.key
+        for word, link, number in zip(terms, terms[1:], terms[2:], strict=False)
+        if number.kind == "number" and link.key in LINKING_WORDS
+        if word.kind in ("word", "name") and sense(word) not in known
+    }
+
+
+def _has_new_trend(claim: Terms, sentence: Terms) -> bool:
+    """Whether it says "fell to 5" where the page gives the number and no direction."""
+    kept = [term for term in claim if term.kind != "function word"]
+    has_trend = any(direction(a) and b.kind == "number" for a, b in pairwise(kept))
+    return has_trend and not any(map(direction, sentence))
 
 
 def _has_new_fact(claim: Terms, printed: Terms) -> bool:
     # A name may be written as one word or as two.
     keys = {term.key for term in printed} | {a.key + b.key for a, b in pairwise(printed)}
     for term in claim:
-        if term.kind == "name" and term.key not in keys:
+        is_negative = _NEGATIVE_WORD.match(term.key) and term.key not in MEANINGS
+        if (term.kind == "name" or term.key in _RESTRICTIONS or is_negative) and term.key not in keys:
             return True
         if term.kind == "number" and not any(is_same_number(term, other) for other in printed):
             return True
@@ -68,20 +123,23 @@ def _differs_in_negation(claim: Terms, stretch: Terms) -> bool:
 def _negations(terms: Terms) -> list[tuple[str, str]]:
     """The words before and after each negation."""
     keys = ["", *(term.key for term in terms if term.kind != "function word"), ""]
-    return [(keys[n - 1], keys[n + 1]) for n, key in enumerate(keys) if key == "not"]
+    return [(keys[n - 1], keys[n + 1]) for n, key in enumerate(keys) if key == NEGATION]
 
 
-def _has_opposite(claim: Terms, stretch: Terms) -> bool:
-    """Whether one says "rose" or "lawful" where the other says "fell" or "unlawful"."""
-    ours, theirs = (Counter(term.key for term in terms) for terms in (claim, stretch))
+def _differs_in_prefix(claim: Terms, printed: Statement) -> bool:
+    """Whether one says "lawful" or "exclusive" where the other says "unlawful" or "non-exclusive"."""
+    ours, theirs = (Counter(term.key for term in terms) for terms in (claim, printed.terms))
     added, dropped = ours - theirs, theirs - ours
     for prefix in NEGATING_PREFIXES:
         if any(prefix + key in dropped for key in added) or any(prefix + key in added for key in dropped):
             return True
-    if "non" in added or any(
-        a.key == "non" and "non" in dropped and b.key in ours for a, b in pairwise(stretch)
-    ):
-        return True
+    return "non" in added or any(
+        a.key == "non" and "non" in dropped and b.key in ours for a, b in pairwise(printed.stretch)
+    )
+
+
+def _has_opposite(claim: Terms, stretch: Terms) -> bool:
+    """Whether one says "rose" where the other says "fell"."""
     our_meanings, their_meanings = (
         [MEANINGS[term.key] for term in terms if term.key in MEANINGS] for terms in (claim, stretch)
     )
@@ -91,16 +149,35 @@ def _has_opposite(claim: Terms, stretch: Terms) -> bool:
         Counter(our_meanings) - Counter(their_meanings),
         Counter(their_meanings) - Counter(our_meanings),
     )
-    return bool({contrast for contrast, _ in new} & {contrast for contrast, _ in lost})
+    our_ways, their_ways = (set(map(direction, terms)) - {0} for terms in (claim, stretch))
+    is_reversed = bool(our_ways and their_ways) and our_ways.isdisjoint(their_ways)  # "grew" for "lower"
+    return is_reversed or bool({contrast for contrast, _ in new} & {contrast for contrast, _ in lost})
+
+
+def _has_other_bound(claim: Terms, printed: Statement) -> bool:
+    """Whether it says "over 30" where the page says "30" or "under 30"."""
+    bounds = {(term.key, term.bound) for term in (*printed.terms, *printed.context)}
+    return any(term.bound and (term.key, term.bound) not in bounds for term in claim)
 
 
 def _has_other_unit(claim: Terms, sentence: Terms) -> bool:
-    """Whether it says "30 days" where the page says "30 months"."""
-    ours, theirs = ({term.key for term in terms} for terms in (claim, sentence))
-    replaced = {
-        a.key for a, b in pairwise(sentence) if a.kind == "number" and b.kind == "word" and b.key not in ours
+    """Whether it says "30 days" or "30" where the page says "30 months" or "30 million"."""
+    ours = {term.key for term in claim}
+    scaled = Counter(a.key for a, b in pairwise(sentence) if b.key in _SCALES and b.key not in ours)
+    numbers = Counter(term.key for term in sentence if term.kind == "number")
+    if any(scaled[key] == count for key, count in numbers.items() if key in ours):
+        return True
+    return not _with_lone_unit(claim, sentence).isdisjoint(_with_lone_unit(sentence, claim))
+
+
+def _with_lone_unit(terms: Terms, others: Terms) -> set[str]:
+    """The numbers that are followed by a word which the other terms lack."""
+    known = set(map(sense, others))
+    return {
+        a.key
+        for a, b in pairwise(terms)
+        if a.kind == "number" and b.kind == "word" and sense(b) not in known and not direction(b)
     }
-    return any(a.key in replaced and b.kind == "word" and b.key not in theirs for a, b in pairwise(claim))
 
 
 def _has_other_role(claim: Terms, sentence: Terms) -> bool:
@@ -110,6 +187,22 @@ def _has_other_role(claim: Terms, sentence: Terms) -> bool:
         for terms in (claim, sentence)
     )
     return bool({number for _, number in ours - theirs} & {number for _, number in theirs - ours})
+
+
+def _has_other_voice(claim: Terms, sentence: Terms) -> bool:
+    """Whether one says "is paid by Acme" where the other says "paid Acme" or "is paid to Acme"."""
+    ours, theirs = _objects(claim), _objects(sentence)
+    return any(("by" in ours[pair]) != ("by" in theirs[pair]) for pair in ours.keys() & theirs.keys())
+
+
+def _objects(terms: Terms) -> dict[tuple[str, str], set[str]]:
+    """For each word and the word or name after it, the function words between them."""
+    objects: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+    places = [n for n, term in enumerate(terms) if term.kind != "function word"]
+    for one, other in pairwise(places):
+        if terms[one].kind == "word" and terms[other].kind in ("word", "name"):
+            objects[terms[one].key, terms[other].key].update(term.key for term in terms[one + 1 : other])
+    return objects
 
 
 def _has_misplaced_term(claim: Terms, printed: Statement) -> bool:
@@ -127,6 +220,20 @@ def _has_misplaced_term(claim: Terms, printed: Statement) -> bool:
         or _has_other_neighbour([(b, a) for a, b in ours], [(b, a) for a, b in theirs], unknown)
         or (not printed.is_row and _has_other_owner([t for t in claim if t not in settled], printed.terms))
     )
+
+
+def _in_printed_order(claim: Terms, sentence: Terms) -> Terms:
+    """The claim with "B and A" as the page's "A and B", unless the order matters there."""
+    if any(term.key == stem("respectively") for term in sentence):
+        return claim
+    printed = {tuple(term.key for term in sentence[n : n + 3]) for n in range(len(sentence))}
+    terms = list(claim)
+    for n in range(len(terms) - 2):
+        first, middle, last = terms[n : n + 3]
+        is_list = middle.key in CONJUNCTIONS and "number" not in (first.kind, last.kind)
+        if is_list and (last.key, middle.key, first.key) in printed:
+            terms[n], terms[n + 2] = last, first
+    return terms
 
 
 def _pairs(terms: Terms) -> list[Pair]:
@@ -184,42 +291,3 @@ def _are_rivals(one: Term, other: Term) -> bool:
     if ours and theirs and ours[0] == theirs[0]:
         return ours != theirs
     return one.kind == other.kind and one.kind in _FACTS
-
-
-def _is_out_of_order(claim: Terms, row: Terms) -> bool:
-    """Whether numbers that follow one another with no word between them have another order in the row."""
-    printed = [term.key for term in row]
-    return any(
-        a.kind == b.kind == "number"
-        and a.key in printed
-        and b.key in printed
-        and b.key not in printed[printed.index(a.key) + 1 :]
-        for a, b in pairwise(claim)
-    )
-
-
-def _reads_wrong_column(claim: Terms, row: Passage) -> bool:
-    """Whether the claim's numbers stand in other columns than those that it names, or in another order."""
-    claimed = [term.key for term in claim]
-    named: dict[int, set[str]] = {}  # for each column of numbers, the words of its header that are claimed
-    quoted: dict[int, int] = {}  # for each column whose number is claimed, the place of that in the claim
-    for column, (cell, header) in enumerate(zip(row.text.split(CELL_SEPARATOR), row.columns, strict=False)):
-        terms = terms_of(cell)
-        numbers = [term.key for term in terms if term.kind == "number"]
-        if column and not any(term.kind in ("word", "name") for term in terms):
-            named[column] = {t.key for t in terms_of(header) if t.kind != "function word"} & set(claimed)
-            if numbers and numbers[0] in claimed:
-                quoted[column] = claimed.index(numbers[0])
-    for place in set(quoted.values()):
-        columns = [column for column in quoted if quoted[column] == place]  # a number may stand in several
-        if all(_is_named_less(column, named, quoted) for column in columns):
-            return True
-    # "12 in 2022 and 15 in 2023" names its columns in the order of its numbers.
-    own_words = {c: named[c].difference(*(named[other] for other in quoted if other != c)) for c in quoted}
-    places = sorted((quoted[c], min(map(claimed.index, words))) for c, words in own_words.items() if words)
-    return any(a[0] < b[0] and a[1] > b[1] for a, b in pairwise(places))
-
-
-def _is_named_less(column: int, named: dict[int, set[str]], quoted: dict[int, int]) -> bool:
-    """Whether the claim fits the header of a column whose number it does not give better than this one's."""
-    return any(len(words) > len(named[column]) for other, words in named.items() if other not in quoted)

@@ -18,6 +18,9 @@ from pincite.loader.text.sentences import sentence_ranges
 
 LONGEST_QUOTE = 20_000  # characters
 _LINE_NUMBER = re.compile(r"^\d{1,4} (?=\D)")
+_SOURCE = r"(?:the|this) (?:article|authors?|document|filing|paper|report|source|study|text)"
+_SAYS = r"(?:explain|find|found|note|report|said|say|show|state)\w*"
+_ATTRIBUTION = re.compile(rf"^(?:according to {_SOURCE},?|{_SOURCE} {_SAYS} that) ", re.IGNORECASE)
 
 Readings = list[Wording]  # of one text: with its footnote marks, and without if it has any
 
@@ -43,9 +46,11 @@ def _match(quote: str, texts: Sequence[Sequence[Passage]]) -> Match | None:
         if excerpts := _find(wording, readings):
             return Match(excerpts, 1.0)
     body = clean_quote(_without_furniture(quote, [passage for passages in texts for passage in passages]))
-    if body != cleaned and (excerpts := _find(body, readings)):
-        return Match(excerpts, HIGHEST_SCORE)
-    return _paraphrase(unmarked, readings) or _match_each_sentence(unmarked, readings)
+    claim = _ATTRIBUTION.sub("", unmarked)
+    for wording in (body, claim):
+        if wording not in (cleaned, unmarked) and (excerpts := _find(wording, readings)):
+            return Match(excerpts, HIGHEST_SCORE)
+    return _paraphrase(claim, readings) or _match_each_sentence(claim, readings)
 
 
 def check_quote(quote: str) -> None:

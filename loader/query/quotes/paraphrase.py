@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from heapq import nlargest
 from itertools import pairwise
 from typing import NamedTuple
 
 from pincite.loader.query.passages import Excerpt, Passage
 from pincite.loader.query.quotes.contradictions import Statement, contradicts
-from pincite.loader.query.quotes.spelling import fold
-from pincite.loader.query.quotes.terms import MEANINGS, Term, terms_of
+from pincite.loader.query.quotes.edits import aligned
+from pincite.loader.query.quotes.spelling import fold, plain, without_asides, without_footnote_marks
+from pincite.loader.query.quotes.terms import Term, sense, terms_of
 from pincite.loader.query.quotes.verbatim import Wording
 from pincite.loader.text.sentences import sentence_ranges
 
@@ -19,6 +20,7 @@ _LEAST_COVERAGE = 0.76  # of the quote's terms: just over three in four
 _LEAST_COVERAGE_OF_SEVERAL = 0.9  # where it takes more than one sentence
 _MOST = 0.7  # of the terms of each such sentence are in the quote
 _PHRASE = 5  # words
+_SHORTEST_END = 3  # words, that may have been taken from another sentence
 _MOST_IMPLIED = 3  # terms that a sentence may take from its headings
 _FEWEST_SHARED = 2
 _MOST_NEW_TERMS = 4
@@ -30,6 +32,7 @@ _MOST_SENTENCES = 3
 _WIDEST_SPREAD = 4  # the shared terms lie within this many times the quote's length
 _CLAUSE_START = re.compile(r".*[,;:]\s", re.DOTALL)
 _CLAUSE_END = re.compile(r"[,;:.]\s|\s(?:and|but|or|that|which|if|unless)\s")
+_CLAUSE_BREAK = re.compile(r"[,;:]\s|\s(?:and|but|because|despite|due to|which|while)\s")
 _OPENING = 3  # terms; a negation among these, as in "In no event", governs the whole sentence
 
 
@@ -48,37 +51,73 @@ def find_support(quote: str, wordings: Sequence[Wording]) -> tuple[Excerpt, floa
     candidates = [
         candidate
         for passage, text in _likely_passages(claim, wordings)
-        for candidate in _candidates(claim, passage, text)
+        for reading in _readings(text, quote)
+        for candidate in _candidates(claim, passage, reading)
     ]
     least = max((candidate.likeness for candidate in candidates), default=0) - _AS_ALIKE
     supports = [one for one in candidates if one.likeness >= least and not one.is_contradicted]
     best = max(supports, key=lambda one: (one.likeness, one.score), default=None)
-    if best is None or _is_stitched(quote, claim, best.excerpt, wordings):
+    if best is None or _has_invented_clause(quote, best.excerpt):
         return None
-    return best.excerpt, best.score
+    is_spliced = _is_stitched(quote, claim, best.excerpt, wordings) or _has_borrowed_end(
+        quote, claim, best.excerpt, wordings
+    )
+    return None if is_spliced else (best.excerpt, best.score)
+
+
+def _readings(text: str, quote: str) -> Iterable[str]:
+    """The text, and also what is left of it when footnote marks and asides are skipped, as people do."""
+    bare = without_footnote_marks(text)
+    return dict.fromkeys([text, bare if "(" in quote else without_asides(bare)])
+
+
+def _has_invented_clause(quote: str, support: Excerpt) -> bool:
+    """Whether a clause of several terms has none that the sentence or its headings have."""
+    passage = support.passage
+    printed = set(map(sense, terms_of("\n".join((plain(support.text), passage.context, *passage.columns)))))
+    clauses = (_content(terms_of(clause)) for clause in _CLAUSE_BREAK.split(quote))
+    return any(len(terms) > 1 and printed.isdisjoint(map(sense, terms)) for terms in clauses)
+
+
+def _has_borrowed_end(quote: str, claim: list[Term], support: Excerpt, wordings: Sequence[Wording]) -> bool:
+    """Whether the claim copies the sentence but for its start or end, which it copies from elsewhere."""
+    if support.passage.columns:
+        return False
+    sentence = terms_of(plain(support.text))
+    start, printed_start, length = aligned(claim, sentence).find_longest_match()
+    if start == 0:
+        own, displaced = claim[length:], sentence[printed_start + length :]
+    elif start + length == len(claim):
+        own, displaced = claim[:start], sentence[:printed_start]
+    else:
+        return False
+    names_a_pronoun = bool(displaced) and not _content(displaced)
+    senses = set(map(sense, _content(own)))
+    says_the_same = bool(senses) and senses <= set(map(sense, displaced))
+    if names_a_pronoun or says_the_same or (len(own) < _SHORTEST_END and len(senses) < _FEWEST_SHARED):
+        return False
+    return _is_from_elsewhere(quote[own[0].start : own[-1].end], support, wordings)
+
+
+def _is_from_elsewhere(phrase: str, support: Excerpt, wordings: Sequence[Wording]) -> bool:
+    return fold(phrase) not in fold(support.text) and any(one.has_letters(phrase) for one in wordings)
 
 
 def _is_stitched(quote: str, claim: list[Term], support: Excerpt, wordings: Sequence[Wording]) -> bool:
     """Whether a phrase that the sentence lacks is printed elsewhere, and so was copied in."""
-    printed = set(map(_sense, terms_of("\n".join((support.text, *support.passage.columns)))))
+    printed = set(map(sense, terms_of("\n".join((support.text, *support.passage.columns)))))
     if support.passage.columns:
-        printed.update(map(_sense, terms_of(support.passage.context)))
+        printed.update(map(sense, terms_of(support.passage.context)))
     phrases = (claim[start : start + _PHRASE] for start in range(len(claim) - _PHRASE + 1))
     return any(
-        wording.has_letters(quote[phrase[0].start : phrase[-1].end])
+        _is_from_elsewhere(quote[phrase[0].start : phrase[-1].end], support, wordings)
         for phrase in phrases
-        if any(term.kind == "word" and _sense(term) not in printed for term in phrase)
-        for wording in wordings
+        if any(term.kind == "word" and sense(term) not in printed for term in phrase)
     )
 
 
 def _content(terms: Sequence[Term]) -> list[Term]:
     return [term for term in terms if term.kind not in ("function word", "negation")]
-
-
-def _sense(term: Term) -> object:
-    """What a term shares with its synonyms."""
-    return MEANINGS.get(term.key, term.key)
 
 
 def _likely_passages(claim: list[Term], wordings: Sequence[Wording]) -> list[tuple[Passage, str]]:
@@ -95,16 +134,16 @@ def _likely_passages(claim: list[Term], wordings: Sequence[Wording]) -> list[tup
 
 def _candidates(claim: list[Term], passage: Passage, text: str) -> Iterator[_Candidate]:
     """The sentences, or runs of a few, that have most of the claim's terms."""
-    claimed = [_sense(term) for term in _content(claim)]
+    claimed = [sense(term) for term in _content(claim)]
     wanted, wanted_pairs = Counter(claimed), set(pairwise(claimed))
     context = terms_of("\n".join((passage.context, *passage.columns)))
     is_row = bool(passage.columns) and len(text) <= _LONGEST_ROW
-    in_context = set(map(_sense, context)) & wanted.keys()
+    in_context = set(map(sense, context)) & wanted.keys()
     ranges = [(0, len(text))] if is_row else list(sentence_ranges(text))
     sentences = [terms_of(text, start, end) for start, end in ranges]
     # A row leans on its header; a sentence must say most of it itself.
     fewest = max(_FEWEST_SHARED, len(wanted) / (4 if is_row else 2))
-    for first, last, shared in _runs([set(map(_sense, terms)) & wanted.keys() for terms in sentences]):
+    for first, last, shared in _runs([set(map(sense, terms)) & wanted.keys() for terms in sentences]):
         implied = in_context - shared
         if not is_row and len(implied) > _MOST_IMPLIED:
             implied = set()
@@ -119,7 +158,7 @@ def _candidates(claim: list[Term], passage: Passage, text: str) -> Iterator[_Can
         stretch = terms if is_row else _stretch(wanted, terms, text)
         if not is_row and len(stretch) > _WIDEST_SPREAD * len(claim) + 10:
             continue
-        printed = [_sense(term) for term in _content(stretch)]
+        printed = [sense(term) for term in _content(stretch)]
         start, end = ranges[first][0], ranges[last][1]
         start = end - len(text[start:end].lstrip())
         precision = len(shared) / len(shared.union(printed))
@@ -134,14 +173,14 @@ def _candidates(claim: list[Term], passage: Passage, text: str) -> Iterator[_Can
 
 
 def _is_mostly_among(sentence: list[Term], wanted: Counter[object]) -> bool:
-    senses = [_sense(term) for term in _content(sentence)]
-    return len([sense for sense in senses if sense in wanted]) >= _MOST * len(senses)
+    content = _content(sentence)
+    return len([term for term in content if sense(term) in wanted]) >= _MOST * len(content)
 
 
 def _adds_a_clause(claimed: list[object], printed: list[object], implied: set[object]) -> bool:
     """Whether the claim's new terms are too many, or too close together, to be other words for the same."""
     surplus = Counter(claimed) - Counter(printed)
-    new = [n for n, sense in enumerate(claimed) if sense in surplus and sense not in implied]
+    new = [n for n, one in enumerate(claimed) if one in surplus and one not in implied]
     # Of a term that is printed less often than claimed, only the surplus is new.
     new = [n for n in new if claimed[n] not in printed or not _has_printed_neighbour(claimed, n, printed)]
     is_close = any(third - first < _CLAUSE for first, third in zip(new, new[2:], strict=False))
@@ -153,11 +192,11 @@ def _has_printed_neighbour(claimed: list[object], place: int, printed: list[obje
 
 
 def _runs(senses: list[set[object]]) -> Iterator[tuple[int, int, set[object]]]:
-    """The first and last of each short run of sentences that all add something, and what they hold."""
+    """The first and last of each short run of sentences that all add some terms, and what they hold."""
     for first in range(len(senses)):
         shared: set[object] = set()
         for last in range(first, min(first + _MOST_SENTENCES, len(senses))):
-            if senses[last] <= shared:
+            if last > first and min(len(senses[last] - shared), len(shared - senses[last])) < _FEWEST_SHARED:
                 break
             shared = shared | senses[last]
             yield first, last, shared
@@ -165,14 +204,14 @@ def _runs(senses: list[set[object]]) -> Iterator[tuple[int, int, set[object]]]:
 
 def _stretch(wanted: Counter[object], terms: list[Term], text: str) -> list[Term]:
     """The clauses that hold the wanted terms: a negation elsewhere in a long sentence is not about them."""
-    senses = [_sense(term) for term in terms]
+    senses = [sense(term) for term in terms]
     needed = wanted & Counter(senses)
     shortest = 0, len(terms) - 1
     missing, first = needed.total(), 0
-    for last, sense in enumerate(senses):
-        if needed[sense] > 0:
+    for last, one in enumerate(senses):
+        if needed[one] > 0:
             missing -= 1
-        needed[sense] -= 1
+        needed[one] -= 1
         while not missing:
             shortest = min(shortest, (first, last), key=lambda pair: pair[1] - pair[0])
             needed[senses[first]] += 1

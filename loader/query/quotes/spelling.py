@@ -20,6 +20,7 @@ _PRINTED_AS_WORDS = frozenset(
 _RELATIONS = {"le": "≤", "leq": "≤", "ge": "≥", "geq": "≥", "ne": "≠", "neq": "≠", "pm": "±", "ell": "l"}
 # After a number, raised digits are a power, unless the number is a year.
 _FOOTNOTE_MARK = re.compile(r"\[\^[^\]\s]+\]|(?:(?<!\d)|(?<=\d{4}))[⁰¹²³⁴-⁹]+|\^[a-z]\b")
+_ASIDE = re.compile(r"\((?=[^()]*[^\W\d]{2})[^()]*\)")
 _NOTE_REFERENCE = re.compile(r"\[\^[^\]\s]+\]")
 _LINK = re.compile(r"!?\[([^\]]*)\]\((?:\w+:|#|[^\s)]*[./])[^\s)]*\)")
 _TAG = re.compile(r"</?(?:t[dhr]|table|thead|tbody|br|p|li)\b[^<>]*>|<!--.*?-->")
@@ -83,6 +84,11 @@ def without_footnote_marks(text: str) -> str:
     if text.isascii() and "^" not in text:
         return text
     return _FOOTNOTE_MARK.sub(lambda mark: BLANK * len(mark[0]), text)
+
+
+def without_asides(text: str) -> str:
+    """The text at the same length, with blanks for words in brackets."""
+    return _ASIDE.sub(lambda aside: BLANK * len(aside[0]), text)
 
 
 def without_note_references(quote: str) -> str:

@@ -171,13 +171,13 @@ class Wording:
         printed = lead + body + tail
         has_formula = "$" in quote and BLANK in quote
         signs = set(quote) & (_RELATIONS if has_formula else _RELATIONS | _UNITS)
-        if not signs <= set(printed):
+        if any(quote.count(sign) > printed.count(sign) for sign in signs):
             return False
         # Other readers flatten raised and lowered digits, or drop the markup around them.
         flat = re.sub(r"\[\^|[{}^_\u200b]", "", unicodedata.normalize("NFKC", body))
-        quoted = terms_of(quote)
+        quoted = _numbers_and_negations(quote, 0, len(quote))
         return any(
-            _agree(quoted, terms_of(lead + text + tail, len(lead), len(lead) + len(text)))
+            _agree(quoted, _numbers_and_negations(lead + text + tail, len(lead), len(lead) + len(text)))
             for text in (body, flat)
         )
 
@@ -203,9 +203,11 @@ def _is_inside_word(text: str, offset: int) -> bool:
     return len(pair) == 2 and (pair.isalpha() or pair.isdecimal()) and not _UNSPACED.search(pair)
 
 
+def _numbers_and_negations(text: str, start: int, end: int) -> list[Term]:
+    """What the same letters may hide: "1.4" is not "14", nor "now here" "nowhere"."""
+    terms = terms_of(text, start, end)
+    return [t for t in terms if t.kind == "negation" or (t.kind == "number" and not text[t.start].isalpha())]
+
+
 def _agree(quoted: list[Term], printed: list[Term]) -> bool:
-    """Whether both have the same numbers and as many negations: "now here" is not "nowhere"."""
-    ours, theirs = (
-        [t for t in terms if t.kind == "negation" or t.key[0].isdigit()] for terms in (quoted, printed)
-    )
-    return len(ours) == len(theirs) and all(map(is_same_number, ours, theirs))
+    return len(quoted) == len(printed) and all(map(is_same_number, quoted, printed))

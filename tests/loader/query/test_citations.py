@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 import pincite
 from pincite.loader.query.passages import Passage
 from pincite.loader.query.quotes.matching import match_quote
+from pincite.loader.query.quotes.terms import MEANINGS, stem
+from pincite.loader.query.quotes.vocabulary import CONTRASTS
 from tests.documents import Builder
 from tests.pdfs import PROSE, Pdf
 
@@ -134,6 +136,7 @@ def test_an_altered_or_invented_quote_is_refused(document, quote):
         ("Costs doubled[^3] in the spring.", "Costs doubled3 in the spring"),
         ("Costs doubled¹ in the spring.", "Costs doubled[^7] in the spring"),
         ("Sales in 2019¹ beat the plan.", "Sales in 2019 beat the plan"),
+        ("Four-in-ten agree.", "Four-in\ufffeten agree"),
         ("Call `open_pdf` to read it.", "Call open_pdf to read it"),
         ("Pay [redacted] by Friday at noon.", "Pay … by Friday at noon"),
         ("売上は平成28年に増加した。", "平成２８年に増加"),
@@ -158,6 +161,142 @@ def test_words_around_markup_and_in_other_scripts_are_exact(text, quote):
 )
 def test_markup_and_other_scripts_hide_no_change(text, quote):
     assert match_quote(quote, [Passage(text)]) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "true", "false"),
+    [
+        (
+            "The tenant shall give the agent the keys.",
+            "The tenant must give the agent keys",
+            "The agent shall give the tenant the keys",
+        ),
+        (
+            "Acme will invoice Globex for repairs.",
+            "Acme invoices Globex for repairs",
+            "Acme is invoiced by Globex for repairs",
+        ),
+        (
+            "Offices opened in Lyon and Porto last spring.",
+            "Offices opened in Porto and Lyon",
+            "Offices opened in Lyon or Porto last spring",
+        ),
+        (
+            "The pump did not reach full pressure.",
+            "The pump failed to reach full pressure",
+            "The pump reached full pressure",
+        ),
+        (
+            "The board has the power to sign leases.",
+            "The board has power to sign leases",
+            "The board lacks the power to sign leases",
+        ),
+        ("Note that crews work at weekends.", "Crews do work at weekends", "Not all crews work at weekends"),
+        (
+            "Where possible, logs must be kept on site.",
+            "Logs must be kept on site if possible",
+            "Where impossible, logs must be kept on site",
+        ),
+        (
+            "Staff get parental leave after the trial period.",
+            "The report says that staff get parental leave",
+            "Staff get unpaid parental leave after the trial period",
+        ),
+        (
+            "All members may vote on the budget.",
+            "Members can vote on the budget",
+            "Only members may vote on the budget",
+        ),
+        (
+            "The loan was $475 million on December 31.",
+            "The loan was $475M on Dec. 31",
+            "The loan was $475k on December 31",
+        ),
+        (
+            "The loan was $475 million in the end.",
+            "The loan was about $475 million",
+            "The loan was $475 in the end",
+        ),
+        (
+            "Group net sales of $14 million met the plan.",
+            "Group net sales were $14 million",
+            "Group net debt was $14 million",
+        ),
+        (
+            "Group net sales of $14 million met the plan.",
+            "Net sales were $14 million",
+            "Group net sales fell to $14 million",
+        ),
+        (
+            "The fund holds more than 40 listed firms.",
+            "The fund holds over 40 listed firms",
+            "The fund holds under 40 listed firms",
+        ),
+        (
+            "The fund holds 40 listed firms.",
+            "The fund holds forty listed firms",
+            "The fund holds over 40 listed firms",
+        ),
+        (
+            "The dividend is 49.0 cents a share.",
+            "The dividend is 49 cents per share",
+            "The dividend is $49 a share",
+        ),
+        (
+            "The margin of 9% fell by 50 basis points.",
+            "The margin of 9% dropped by 50 basis points",
+            "The margin of 9% fell by 50%",
+        ),
+        (
+            "Full year volumes were 3% lower than planned.",
+            "Full year volumes were 3% less than planned",
+            "Full year volumes grew 3% more than planned",
+        ),
+        (
+            "On May 9, 2021 (the “Closing Date”), Acme sold the mill.",
+            "On May 9, 2021, Acme sold the mill",
+            "On May 9, 2021, Acme bought the mill",
+        ),
+        (
+            "Its Board of Trustees meets in the Board room.",
+            "the board of trustees meets in its board room",
+            "its okafor of trustees meets in the board room",
+        ),
+        (
+            "The board declared a cash dividend on every share of common stock.",
+            "The board declared a dividend on every share",
+            "The board declared a cash dividend on every share of common stock, angering lenders",
+        ),
+        (
+            "The crew checks each valve on the ring main before winter. Refunds go to small traders.",
+            "The crew checks each valve on the main",
+            "The crew checks each valve on the ring main to small traders",
+        ),
+    ],
+)
+def test_a_rewording_is_told_from_a_small_change_of_meaning(text, true, false):
+    assert match_quote(true, [Passage(text)]).score < 1
+    assert match_quote(false, [Passage(text)]) is None
+
+
+@pytest.mark.parametrize(
+    ("true", "false"),
+    [
+        ("Sales were 14,694 million in 2023", "Net income was 14,694 million in 2023"),
+        ("Net sales rose to 14,694 million in 2023", "Net sales fell to 14,694 million in 2023"),
+        ("Net sales rose from 14,544 million to 14,694", "Net sales fell from 14,694 million to 14,544"),
+        ("Net sales fell to 14,544 million in 2022", "Net sales rose to 14,544 million in 2022"),
+    ],
+)
+def test_a_row_supports_only_its_own_label_and_trend(true, false):
+    columns = ["", "2023", "2022", "2021"]
+    row = Passage("Net sales | 14,694 | 14,544 | 15,000", context="Income, in millions", columns=columns)
+    assert match_quote(true, [row]) and not match_quote(false, [row])
+
+
+def test_no_word_has_two_meanings():
+    meanings = [set(map(stem, words.split())) for entry in CONTRASTS for words in entry.split("|")]
+    assert sum(map(len, meanings)) == len(MEANINGS)
 
 
 def test_a_sentence_is_followed_past_a_footnote_and_a_footer():
