@@ -147,23 +147,30 @@ class Tools:
         return "\n".join([*lines, f"[The index is {remark}.]"] if remark else lines)
 
     def _files(self) -> dict[str, IndexedFile]:
-        """By their name, or by their whole path where several have one name."""
+        """By their name, after as many folders as tell it from the others."""
         files = self._index.files(self._scope, where=self._where)
-        counts = Counter(PurePath(file.path).name for file in files)
-        return {name if counts[name := PurePath(file.path).name] == 1 else file.path: file for file in files}
+        endings = [_endings(file.path) for file in files]
+        counts = Counter(ending for own in endings for ending in own)
+        return {
+            next((ending for ending in own if counts[ending] == 1), file.path): file
+            for file, own in zip(files, endings, strict=True)
+        }
 
     def _file(self, name: str) -> IndexedFile:
         """Only ever one of the indexed files: a name is never opened as a path."""
         files = self._files()
-        found = [f for short, f in files.items() if name in (short, f.path)]
-        found = found or [f for f in files.values() if name.casefold() in PurePath(f.path).name.casefold()]
+        found = (
+            [short for short, f in files.items() if name in (short, f.path)]
+            or [short for short, f in files.items() if name in _endings(f.path)]
+            or [short for short in files if name.casefold() in PurePath(short).name.casefold()]
+        )
         if len(found) > 1:
-            raise ToolInputError(f"{name} could be {', '.join(file.path for file in found[:10])}")
+            raise ToolInputError(f"{name} could be {', '.join(found[:10])}")
         if not found:
             raise ToolInputError(self._answer([f"no file is named {name}; `files` lists them"]))
-        if found[0].error:
-            raise ToolInputError(f"{name} could not be read: {found[0].error}")
-        return found[0]
+        if (file := files[found[0]]).error:
+            raise ToolInputError(f"{name} could not be read: {file.error}")
+        return file
 
     def _document(self, file: IndexedFile) -> Document:
         return self._documents(file.path, file.digest)
@@ -175,6 +182,12 @@ class Tools:
     def _chunk(self, file: IndexedFile, id: str | int) -> Chunk | None:
         chunk = self._index.get(id) if isinstance(id, str) and "-" in id else None
         return chunk if chunk and chunk.source == file.path else None
+
+
+def _endings(path: str) -> list[str]:
+    """The file's name, then that after its folder, and so on."""
+    parts = PurePath(path).as_posix().split("/")
+    return ["/".join(parts[start:]) for start in reversed(range(len(parts)))]
 
 
 def _section_name(id: str | int) -> str | int:

@@ -91,3 +91,13 @@ def test_no_tool_reaches_a_file_outside_its_filter(index):
         assert "no file is named" in ask(tool, file=theirs.source)
     assert "London" not in ask("read", file="report.pdf", id=theirs.id)
     assert asker(index, where={"customer": "nobody"})("search", query="London plane") == "Nothing found."
+
+
+def test_files_of_one_name_are_told_apart_by_the_fewest_folders(tmp_path):
+    with pincite.Index(tmp_path, embedder=None) as index:
+        for folder, name in ("2022", "report.pdf"), ("2023", "paper.pdf"):
+            index.add((EXAMPLES / name).read_bytes(), f"acme/filings/{folder}/q4.pdf")
+        ask = asker(index)
+        assert ask("search", query="London plane").startswith("[2023/q4.pdf, ")
+        assert "could be 2022/q4.pdf, 2023/q4.pdf" in ask("outline", file="q4.pdf")
+        assert "Species" in ask("outline", file="filings/2023/q4.pdf")
