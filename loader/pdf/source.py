@@ -132,6 +132,8 @@ def _read_up_to(file: BinaryIO, most: int) -> bytes:
         raise TypeError(f'{name_of(file)}: is open as text; open it with "rb"')
     if not hasattr(file, "read"):
         raise TypeError(f"a PDF is a path, bytes or a binary file, not {type(file).__name__}")
+    if hasattr(file, "seekable") and file.seekable():
+        file.seek(0)  # an upload has often just been written, hashed or sniffed
     data = io.BytesIO()
     while data.tell() <= most and (part := file.read(1 << 20)):
         data.write(part)

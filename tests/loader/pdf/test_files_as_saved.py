@@ -234,3 +234,10 @@ def test_a_page_of_codes_is_not_taken_for_nonsense():
     pdf = Pdf()
     pdf.page().prose(90, " ".join(codes))
     assert pdf.load(ocr="off", strict=True).to_text().split() == codes
+
+
+@pytest.mark.parametrize("position", [5, len(REPORT)])
+def test_an_open_file_is_read_from_its_start(position):
+    file = io.BytesIO(REPORT)
+    file.seek(position)
+    assert pincite.load(file, pages=1).to_markdown() == pincite.load(REPORT, pages=1).to_markdown()
