@@ -78,9 +78,7 @@ def read_area(
             noise.append([line.pop()])
         (lines if legibility(line) >= _LEGIBLE_LINE or _is_mark(line) else noise).append(line)
     styles = _styles(lines, level, paper, scale)
-    is_labels = is_scrappy and 4 * sum(len(line) for line in lines if len(line) > _LONGEST_CELL) < len(words)
-    may_be_table = len(rules) > 3 or 5 * sum(word.text[-1].isdigit() for word in words) > len(words)
-    if lines and may_be_table and not is_labels:
+    if lines and (len(rules) > 3 or 5 * sum(word.text[-1].isdigit() for word in words) > len(words)):
         cells = _missed_cells(level, lines, paper, language)
         lines += cells
         styles += [Counter(styles).most_common(1)[0][0]] * len(cells)
@@ -103,6 +101,7 @@ def read_area(
                 word = word._replace(x0=before.x1)
             spans.append(Span(word.text, *placed(Rect(word.x0, top, word.x1, bottom)), style, rotation))
     shapes = [Shape(*placed(rule), True, False, 0) for rule in rules]
+    is_labels = is_scrappy and 4 * sum(len(line) for line in lines if len(line) > _LONGEST_CELL) < len(words)
     return Reading(spans, shapes, slant, " ".join(word.text for line in noise for word in line), is_labels)
 
 
