@@ -6,6 +6,7 @@ from pincite.loader.layout.formulas.nodes import SCRIPT_SIZE, Node, is_level
 from pincite.loader.layout.formulas.symbols import LARGE_OPERATORS
 
 _LONGEST_OPERAND = 80  # nodes
+_SMALLEST_SCRIPT = 0.47  # of its base's size; a script's script has half of it
 
 
 @dataclass(slots=True)
@@ -50,6 +51,8 @@ def _takes(line: TextLine, node: Node) -> bool:
     if is_larger and abs(node.axis - main.axis) < 0.75 * size:  # the line began with a script
         line.main = line.base = node
         return True
+    if node.size < _SMALLEST_SCRIPT * base.size and base.text.isalpha() and not base.in_math_font:
+        return False  # the lines beside a drop cap
     may_be_script = node.size < SCRIPT_SIZE * max(size, base.size) or node.is_centred
     is_by_base = min(base.y0, main.axis - 0.5 * size) - 0.5 * size < node.axis < base.y1 + 0.45 * size
     is_by_last = abs(node.axis - line.nodes[-1].axis) < 0.6 * node.size
