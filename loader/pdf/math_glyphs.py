@@ -4,6 +4,8 @@ import ctypes
 import re
 import struct
 import unicodedata
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple, get_args
 
 import pymupdf
@@ -11,15 +13,18 @@ from pymupdf import mupdf
 
 from pincite.loader.model.formulas import UNKNOWN, Alphabet, Glyph
 from pincite.loader.model.geometry import Rect
+from pincite.loader.model.page_content import PageContent
 from pincite.loader.pdf.glyph_names import character_of
 from pincite.loader.pdf.math_fonts import alphabet_of, is_math_font
 from pincite.loader.pdf.mupdf_reader import style_of
 from pincite.loader.pdf.objects import rect_of
+from pincite.loader.pdf.prose_lines import prose_baselines
 
 _THICKEST_BAR = 1.6  # points
 _LETTER_GAP = 0.1  # font sizes; kerning stays below it, and a thin space is above
 _LETTER_TOP, _LETTER_DEPTH = 0.68, 0.05  # font sizes; a text font's letters are not measured
 _ITEM = struct.Struct("3f3i")  # MuPDF's fz_text_item: x, y, advance, glyph, Unicode and code in the font
+_UP = itemgetter(1)
 _SUBSET = re.compile(r"^[A-Z]{6}\+")
 _ALPHABET_NAMES = sorted(get_args(Alphabet), key=len, reverse=True)
 
@@ -34,9 +39,12 @@ class _Outline(NamedTuple):
     ink: Rect
 
 
-def read_glyphs(page: pymupdf.Page) -> tuple[list[Glyph], list[Rect]]:
-    """The upright glyphs in the order of painting, visible or not, and the horizontal bars."""
-    device = _GlyphDevice()
+def read_glyphs(page: pymupdf.Page, content: PageContent) -> tuple[list[Glyph], list[Rect]]:
+    """The upright glyphs in the order of painting, visible or not, and the horizontal bars.
+
+    Lines of plain prose are passed over.
+    """
+    device = _GlyphDevice(prose_baselines(content))
     mupdf.fz_run_page(page.this, device, mupdf.FzMatrix(), mupdf.FzCookie())
     mupdf.fz_close_device(device)
     return device.glyphs, device.bars
@@ -73,7 +81,8 @@ class _Font:
 
 def _items_of(span: Any) -> bytes:
     """The span's array of glyphs. Reading their fields through the bindings takes much longer."""
-    return ctypes.string_at(int(span.items.this), span.len * _ITEM.size) if span.len else b""
+    count = span.len
+    return ctypes.string_at(int(span.items.this), count * _ITEM.size) if count else b""
 
 
 def _plain_letter(character: str, alphabet: Alphabet) -> tuple[str, Alphabet]:
@@ -88,8 +97,9 @@ def _plain_letter(character: str, alphabet: Alphabet) -> tuple[str, Alphabet]:
 class _GlyphDevice(mupdf.FzDevice2):  # type: ignore[misc]
     """MuPDF calls these methods as it runs the page."""
 
-    def __init__(self) -> None:
+    def __init__(self, skipped_baselines: set[int]) -> None:
         super().__init__()
+        self._skipped_baselines = skipped_baselines
         self.use_virtual_fill_text()
         self.use_virtual_fill_path()
         self.use_virtual_stroke_path()
@@ -100,21 +110,29 @@ class _GlyphDevice(mupdf.FzDevice2):  # type: ignore[misc]
 
     def fill_text(self, _context: Any, text: Any, matrix: Any, *paint: Any) -> None:
         span, alpha = text.head, paint[2]
+        placing = matrix.a, matrix.b, matrix.c, matrix.d, matrix.e, matrix.f
         while span and alpha:
             shape = mupdf.ll_fz_concat(span.trm, matrix)
-            if shape.a > 0 and shape.d and abs(shape.b) < 0.01 * shape.a:
-                self._add_span(span, matrix, shape.a, -shape.d)
+            width, height = shape.a, -shape.d
+            if width > 0 and height and abs(shape.b) < 0.01 * width:
+                self._add_span(span, placing, width, height)
             span = span.next
 
-    def _add_span(self, span: Any, matrix: Any, width: float, height: float) -> None:
+    def _add_span(self, span: Any, matrix: tuple[float, ...], width: float, height: float) -> None:
         """`height` is negative for a bitmap font whose glyphs are drawn upside down and then mirrored."""
         size = abs(height)
+        a, b, c, d, e, f = matrix
+        items: list[tuple[Any, ...]] = []
+        for up, on_baseline in groupby(_ITEM.iter_unpack(_items_of(span)), key=_UP):
+            if b or round(up * d + f) not in self._skipped_baselines:
+                items += on_baseline
+        if not items:
+            return
         key = int(span.font.this)
         font = self._fonts.get(key) or self._fonts.setdefault(key, _Font(span.font))
-        a, b, c, d, e, f = matrix.a, matrix.b, matrix.c, matrix.d, matrix.e, matrix.f
         glyphs, outlines, gap = self.glyphs, font.outlines, _LETTER_GAP * size
         last, last_run = None, ""
-        for across, up, advance, number, code, _ in _ITEM.iter_unpack(_items_of(span)):
+        for across, up, advance, number, code, _ in items:
             if number < 0:  # a further letter of a ligature
                 if last and last_run == "word" and code > 0 and chr(code).isalpha():
                     last.text += chr(code)
@@ -135,7 +153,9 @@ class _GlyphDevice(mupdf.FzDevice2):  # type: ignore[misc]
             if right == x or unicodedata.combining(text):
                 x, right = x + ink[0] * width, x + ink[2] * width
             upward = size if run else height
-            top, bottom = sorted((y - ink.y1 * upward, y - ink.y0 * upward))
+            top, bottom = y - ink.y1 * upward, y - ink.y0 * upward
+            if top > bottom:
+                top, bottom = bottom, top
             last = Glyph(
                 text,
                 x,

@@ -39,7 +39,7 @@ class PageReader:
         damage = self._damage.of(layer.page) if layer.page else ""
         content = with_inline_tags_merged(scan.content)
         if layer.page and not scan.slant and has_maths(content.spans):
-            content = read_formulas(content, *read_glyphs(layer.page))  # each becomes one span of LaTeX
+            content = read_formulas(content, *read_glyphs(layer.page, content))  # each is one span of LaTeX
         content = with_drawn_underscores(content)
         content, strikes = (content, []) if scan.is_used else lift_drawn_strikes(content)
         content = mended(content)  # symbols, vowel signs, fractions and ruby

@@ -138,6 +138,7 @@ def _is_leftover(span: Span, placed: list[Placed]) -> bool:
     return (
         not span.rotation
         and span.text != REDACTED
+        and len(span.text.split()) < 3  # the glyphs of plain prose are not read
         and any(
             one.x0 <= x <= one.x1 and abs(one.baseline - 0.3 * one.size - y) < 0.7 * one.size
             for one in placed
