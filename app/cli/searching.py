@@ -1,5 +1,6 @@
 """The commands that chunk, index and search. Their heavy imports wait until they run."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -244,6 +245,8 @@ def search(
             emit(json_line(hit.to_dict()))
         else:
             print_hit(number, hit, whole=is_widened)
+    if " " not in query and any(str(path).isalpha() and not os.path.lexists(path) for path in paths):
+        note('put a query of several words in quotes: pincite search "QUERY" [PATH]')
     report_fit(hits)
     report_missing_vectors(index, searched)
     if any(hit.status == "missing" for hit in hits):

@@ -171,3 +171,8 @@ def test_limits_have_flags():
     for command in (["index", "--embedder", "none"], ["add", "--embedder", "none"], ["parse"]):
         result = run(*command, "docs/a.pdf", "--max-pages", "1", "--max-megabytes", "5", code=1)
         assert "a.pdf: has 2 pages; the limit is 1" in result.stderr
+
+
+def test_a_query_that_lacks_its_quotes_is_told_so():
+    assert "in quotes" in run("search", "crushed", "coal", "docs", "--embedder", "none", code=1).stderr
+    assert "in quotes" not in run("search", "coal", "docs").stderr
