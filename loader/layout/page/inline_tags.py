@@ -48,16 +48,19 @@ def _inline_tags(content: PageContent, with_own_text: set[Tag | None]) -> set[Ta
     inline = {tag for tag in content.tags if tag.role in _BLOCK_OR_INLINE and _is_within_text(tag)}
     inline |= {tag for tag in content.tags if _is_code_opening_item(tag) and tag.parent not in with_own_text}
     for before, span in pairwise(span for span in content.spans if span.text.strip()):
-        if before.tag is not span.tag and _follows(before, span):
+        if before.tag is not span.tag and (_follows(before, span) or _wraps(before, span)):
             between = set(_upwards(before.tag)) ^ set(_upwards(span.tag))
             if all(tag.role in _BLOCK_OR_INLINE for tag in between):
                 inline |= between
     return inline
 
 
+def _is_bare_text(tag: Tag) -> bool:
+    return tag.role == "NonStruct" and not tag.children
+
+
 def _is_within_text(tag: Tag) -> bool:
-    is_bare_text = tag.role == "NonStruct" and not tag.children
-    if is_bare_text and tag.parent and tag.parent.role not in _SECTIONS:
+    if _is_bare_text(tag) and tag.parent and tag.parent.role not in _SECTIONS:
         return True
     above = next((one for one in _upwards(tag) if one.role not in _BLOCK_OR_INLINE), None)
     has_blocks = any(child.role not in _BLOCK_OR_INLINE for child in tag.children)
@@ -78,6 +81,14 @@ def _upwards(tag: Tag | None) -> Iterator[Tag]:
 def _is_set_off(before: Span, span: Span) -> bool:
     """Some versions of Chromium tag no paragraphs, so that only the space between them shows."""
     return span.y0 - before.y1 > _PARAGRAPH_GAP * span.style.size and not span.text[:1].islower()
+
+
+def _wraps(before: Span, span: Span) -> bool:
+    """Whether a sentence goes on at the start of the next line, under a tag beside the last."""
+    if not (before.tag and span.tag and before.tag.parent is span.tag.parent and _is_bare_text(span.tag)):
+        return False
+    is_next_line = span.x0 < before.x0 and -1 < span.y0 - before.y1 < _PARAGRAPH_GAP * span.style.size
+    return is_next_line and span.text[0].islower()
 
 
 def _follows(before: Span, span: Span) -> bool:

@@ -78,3 +78,11 @@ def test_space_parts_paragraphs_that_have_no_tags_of_their_own():
     pdf.open_tags[0].role = "Div"
     doc = pdf.load()
     assert (doc.report.pages[0].method, texts(doc, "paragraph")) == ("tags", PROSE[:5])
+
+
+def test_a_sentence_that_wraps_between_two_tags_stays_whole():
+    pdf, page, y = opened()
+    for x, down, words in (72, 0, "The fee is paid to "), (150, 0, "the board"), (72, 13, "once a year."):
+        with pdf.tag("NonStruct"):
+            page.text(x, y + down, words)
+    assert texts(pdf.load())[-1] == "The fee is paid to the board once a year."
