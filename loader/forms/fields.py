@@ -10,6 +10,7 @@ from pymupdf import mupdf
 from pincite.loader.forms.xfa import XfaData, password_names, read_xfa
 from pincite.loader.model.geometry import Rect, to_box, union
 from pincite.loader.model.records import Field, FieldType, FieldValue
+from pincite.loader.pdf.covers import DARK
 from pincite.loader.pdf.objects import as_text, in_catalog, items_of, rect_of, text_at
 from pincite.loader.text.cleaning import clean
 
@@ -49,9 +50,17 @@ def take_widgets(page: pymupdf.Page, xfa: XfaData) -> list[Widget]:
         is_shown = not is_hidden and page.rect.intersects(rect)
         field = replace(field, page=page.number + 1, bbox=to_box(rect, page.rect.height))
         widgets.append(Widget(field, rect, state, is_shown))
-        mupdf.pdf_set_annot_hidden_for_editing(annot, field.type != "signature")
+        stays = field.type == "signature" or (not field.stored_value and _is_blacked_out(source))
+        mupdf.pdf_set_annot_hidden_for_editing(annot, not stays)
         annot = mupdf.pdf_next_widget(annot)
     return widgets
+
+
+def _is_blacked_out(source: Any) -> bool:
+    """Whether the widget has a dark background, as one that is there to cover words has."""
+    parts = [mupdf.pdf_to_real(part) for part in items_of(mupdf.pdf_dict_getp(source, "MK/BG"))]
+    is_cmyk = len(parts) == 4
+    return bool(parts) and (1 - parts[3] if is_cmyk else max(parts)) < DARK / 255
 
 
 def _inherited(source: Any, key: str) -> Any:

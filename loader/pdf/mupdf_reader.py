@@ -24,6 +24,7 @@ from pincite.loader.model.page_content import (
     Word,
 )
 from pincite.loader.model.thresholds import CODE_WORD_GAP, THICKEST_RULE
+from pincite.loader.pdf.covers import SAME_TONE
 from pincite.loader.pdf.drawn_marks import with_drawn_marks
 from pincite.loader.pdf.hidden_text import without_hidden_text
 from pincite.loader.pdf.mupdf_checks import FAR, blocks_of, run_page, unshown_text
@@ -279,7 +280,7 @@ def _collect_line(line: dict[str, Any], tag: Tag | None, spans: list[Span], pain
 def _appearance(look: tuple[str, float, int, int, int, int]) -> tuple[float, Style, bool]:
     """A span's exact size, its style, and whether it is painted."""
     font, size, color, font_flags, paint_flags, alpha = look
-    is_painted = paint_flags & _PAINTED and (alpha or paint_flags & mupdf.FZ_STEXT_CLIPPED)
+    is_painted = paint_flags & _PAINTED and (alpha >= SAME_TONE or paint_flags & mupdf.FZ_STEXT_CLIPPED)
     return size, style_of(font, size, color, font_flags, paint_flags), bool(is_painted)
 
 

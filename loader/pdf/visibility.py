@@ -28,6 +28,7 @@ _BODY = 0.3, 0.74  # of a line's height: from the top of its small letters to ju
 _WIDEST_SPACE = 0.75  # font sizes; a longer stretch without ink may lack a letter
 _MOSTLY = 0.6  # of the letters under a cover; if so many are hidden, the rest only show its edge
 _SHORTEST_BAR = 0.9  # font sizes; no letter has a stroke this wide
+_MISPLACED = 0.35  # of a line's body; OCR may put its words this much too high or too low
 _LEVEL = 0.15  # font sizes between the first and last letter of a span
 _TALLEST_HIGHLIGHT = 3  # font sizes
 _PAPER = 160  # of 255; on a darker page, a dark area is no bar
@@ -105,7 +106,9 @@ class Judge:
         """A bar is solid black where a word should be, and goes on through any label printed on it."""
         frame, scale = frame_of(span, self._page), self._picture.scale
         left, top, right, bottom = frame.enter(span.rect)
-        is_solid = (self._tones(frame, _body(left, top, right, bottom)).max(axis=2) < DARK).all(axis=0)
+        is_dark = self._tones(frame, _body(left, top, right, bottom)).max(axis=2) < DARK
+        slack = int(_MISPLACED * len(is_dark))
+        is_solid = is_dark[slack:].all(axis=0) | is_dark[: len(is_dark) - slack].all(axis=0)
         shortest = scale * min(_SHORTEST_BAR * span.style.size, 0.8 * (right - left))
         solid = [(a, b) for a, b in _runs(is_solid) if b - a >= max(shortest, 0.4 * scale * span.style.size)]
         if not solid or len(span.text.strip()) < 2:  # OCR takes a square bullet for a letter

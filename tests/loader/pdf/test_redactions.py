@@ -52,6 +52,13 @@ def square_annotation(page, rect):
     square.update()
 
 
+def black_field(page, rect):
+    field = pymupdf.Widget()
+    field.rect, field.field_name, field.fill_color = rect, "cover", BLACK
+    field.field_type = pymupdf.PDF_WIDGET_TYPE_TEXT
+    page.add_widget(field)
+
+
 def whited_out(page, rect):
     page.draw_rect(rect, color=None, fill=WHITE)
 
@@ -65,7 +72,18 @@ def covered(cover, words="Acme Pipes", rotation=0, line=LINE):
     return shown.parent.tobytes()
 
 
-COVERS = [bar, bordered, navy, rounded, highlighted, thick_line, ink_marker, square_annotation, whited_out]
+COVERS = [
+    bar,
+    bordered,
+    navy,
+    rounded,
+    highlighted,
+    thick_line,
+    ink_marker,
+    square_annotation,
+    black_field,
+    whited_out,
+]
 
 
 @pytest.mark.parametrize("rotation", [0, 90, 180, 270])
@@ -157,6 +175,16 @@ def test_an_ocr_layer_loses_the_words_that_are_black_in_its_scan(label):
     def paint(draw, box):
         draw.rectangle(box, fill=(25, 25, 25))
         draw.text((box[0] + 50, box[1] + 4), label, fill="white", font_size=16)
+
+    assert scan_with_layer(paint).strip() == LINE.replace("Acme Pipes", "[redacted]")
+
+
+@pytest.mark.parametrize("edge", [1, 3], ids=["top", "bottom"])
+def test_an_ocr_layer_may_lie_a_little_off_the_bar(edge):
+    def paint(draw, box):
+        draw.rectangle(box, fill="white")
+        box[edge] += 12 if edge == 1 else -9
+        draw.rectangle(box, fill="black")
 
     assert scan_with_layer(paint).strip() == LINE.replace("Acme Pipes", "[redacted]")
 

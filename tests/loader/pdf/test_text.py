@@ -179,8 +179,8 @@ def on_a_hidden_layer(page, y):
         page.text(72, y, SECRET)
 
 
-def transparent(page, y):
-    page.pdf.resources = "/ExtGState<</clear <</ca 0>>>>"
+def transparent(page, y, opacity=0):
+    page.pdf.resources = f"/ExtGState<</clear <</ca {opacity}>>>>"
     page.text(72, y, SECRET, state="/clear gs")
 
 
@@ -212,6 +212,7 @@ UNSEEN = {
     "clipped": clipped,
     "hidden layer": on_a_hidden_layer,
     "transparent": transparent,
+    "all but transparent": lambda page, y: transparent(page, y, 0.02),
     "covered": covered,
     "under a picture": under_a_picture,
     "same colour as its fill": same_colour_as_its_fill,
