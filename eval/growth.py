@@ -19,9 +19,9 @@ from eval.speed import Command, measure, run_of
 PARSE: Command = [Path(sys.executable).with_name("pincite"), "parse", "--ocr", "off"]
 # The name, the function of `growth_inputs` that makes a file, the usual size, and what is run.
 WHOLE_RUNS = [
-    ("Pages in a file", "pages", 150, PARSE),
-    ("Files, by the command", "letter", 300, PARSE),
-    ("Files, by the lazy LangChain loader", "letter", 300, run_of("langchain")),
+    ("Pages in a file", "pages", 100, PARSE),
+    ("Files, by the command", "letter", 150, PARSE),
+    ("Files, by the lazy LangChain loader", "letter", 150, run_of("langchain")),
     ("Rows in a table", "table", 2000, PARSE),
     ("Lines in a paragraph", "paragraph", 1000, PARSE),
     ("Paths on a page", "paths", 6500, PARSE),
@@ -50,18 +50,19 @@ def print_whole_runs(wanted: str) -> None:
         print(row, flush=True)
 
 
+def workers_seconds() -> float:
+    """The CPU time of the workers that have ended, and of the spares that still run."""
+    ended = resource.getrusage(resource.RUSAGE_CHILDREN)
+    running = sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
+    return ended.ru_utime + ended.ru_stime + float(running)
+
+
 def cpu_seconds(work: Callable[[], object]) -> float:
     """Those of this process and of its workers."""
-
-    def clock() -> float:
-        workers = resource.getrusage(resource.RUSAGE_CHILDREN)
-        spares = sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
-        return time.process_time() + workers.ru_utime + workers.ru_stime + float(spares)
-
     gc.freeze()  # no case should pay for walking the inputs of others
-    start = clock()
+    workers_start, start = workers_seconds(), time.process_time()
     work()
-    return clock() - start
+    return time.process_time() - start + workers_seconds() - workers_start
 
 
 def print_features(wanted: str) -> None:

@@ -21,7 +21,7 @@ from pincite.langchain import PinciteLoader, PinciteRetriever
 Work = Callable[[], object]
 Maker = Callable[[int], bytes]
 
-SECTIONS, FILES, ROWS, LINES, NOTES = 60, 100, 500, 300, 50  # the usual sizes
+SECTIONS, FILES, ROWS, LINES, NOTES = 40, 100, 500, 300, 50  # the usual sizes
 
 
 class Case(NamedTuple):
