@@ -3,7 +3,8 @@
 from bisect import bisect_left
 from collections import defaultdict
 
-from pincite.loader.model.page_content import DESCENT, PageContent, Span
+from pincite.loader.model.geometry import Rect
+from pincite.loader.model.page_content import DESCENT, PageContent, Shape, Span
 from pincite.loader.pdf.math_fonts import is_math_font
 
 _SHORTEST_PROSE = 40  # characters; a shorter line may be a row of a matrix, or a case's condition
@@ -23,8 +24,9 @@ def prose_baselines(content: PageContent) -> set[int]:
     for before, span in zip(content.spans, content.spans[1:], strict=False):
         if is_math_font(before.style.font) or before.text.endswith(_GOES_ON):  # a formula may be wrapped here
             prose.discard(round(span.y1 - DESCENT * span.style.size))
+    drawn: list[Shape | Rect] = [*content.shapes, *content.images]
     others = sorted(lines.keys() - prose)
-    bars = sorted(bar.y0 for bar in (*content.shapes, *content.images) if bar.y1 - bar.y0 < _THICKEST_BAR)
+    bars = sorted(bar.y0 for bar in drawn if bar.y1 - bar.y0 < _THICKEST_BAR)
     return {
         baseline
         for baseline in prose
