@@ -1,5 +1,6 @@
 """Second looks at a page, taken only where the first may have missed or misjudged text."""
 
+import re
 from collections import Counter
 from typing import Any
 
@@ -9,17 +10,40 @@ from pymupdf import mupdf
 from pincite.loader.model.report import Reason, SetAside
 
 FAR = 1e6  # points; text pages reach this far, so that text off the page is read too
+_EVERYWHERE = mupdf.FzRect(-FAR, -FAR, FAR, FAR)
 _AS_PRINTED = mupdf.FZ_STEXT_PRESERVE_WHITESPACE | mupdf.FZ_STEXT_PRESERVE_LIGATURES
-_CLIPPING_OPERATORS = (b"W n", b"W\n", b"W\r", b"W*", b" Do", b"\nDo")
+_FORM = re.compile(rb"Do(?<=\sDo)\b")
+_CLIP = re.compile(rb"W(?:\s+n|[*\r\n])")
 
 
-def run_page(page: pymupdf.Page, flags: int = 0) -> Any:
-    """MuPDF's text page, in the coordinates of the page as displayed."""
-    text_page = mupdf.FzStextPage(mupdf.FzRect(-FAR, -FAR, FAR, FAR))
+def run_page(page: pymupdf.Page, flags: int = 0, recording: Any = None) -> Any:
+    """MuPDF's text page, in the coordinates of the page as displayed. The page's `recording` is quicker."""
+    text_page = mupdf.FzStextPage(_EVERYWHERE)
     device = mupdf.fz_new_stext_device(text_page, mupdf.FzStextOptions(_AS_PRINTED | flags))
-    mupdf.fz_run_page(page.this, device, mupdf.FzMatrix(), mupdf.FzCookie())
+    if recording:
+        mupdf.fz_run_display_list(recording, device, mupdf.FzMatrix(), _EVERYWHERE, mupdf.FzCookie())
+    else:
+        mupdf.fz_run_page(page.this, device, mupdf.FzMatrix(), mupdf.FzCookie())
     mupdf.fz_close_device(device)
     return text_page
+
+
+def may_clip(page: pymupdf.Page) -> bool:
+    """Whether it has a clipping path, or draws a form, which is clipped to its box."""
+    contents = page.read_contents()
+    return _CLIP.search(contents) is not None or _FORM.search(contents) is not None
+
+
+def record(page: pymupdf.Page) -> Any:
+    """All that the page paints, so that it can be read twice but interpreted once."""
+    recording = mupdf.FzDisplayList(_EVERYWHERE)
+    device = mupdf.fz_new_list_device(recording)
+    # MuPDF leaves out what is wholly clipped away, except within the tile of a pattern.
+    mupdf.fz_begin_tile(device, _EVERYWHERE, _EVERYWHERE, 2 * FAR, 2 * FAR, mupdf.FzMatrix())
+    mupdf.fz_run_page(page.this, device, mupdf.FzMatrix(), mupdf.FzCookie())
+    mupdf.fz_end_tile(device)
+    mupdf.fz_close_device(device)
+    return recording
 
 
 def blocks_of(text_page: Any, *, with_glyphs: bool = False) -> list[dict[str, Any]]:
@@ -37,12 +61,14 @@ def blocks_of(text_page: Any, *, with_glyphs: bool = False) -> list[dict[str, An
     return blocks
 
 
-def unshown_text(page: pymupdf.Page, shown: Any, shown_text: str) -> list[SetAside]:
-    """The text that is clipped away or on a hidden layer, and so missing from the text page `shown`."""
+def unshown_text(page: pymupdf.Page, recording: Any, shown: Any, shown_text: str) -> list[SetAside]:
+    """The text that is clipped away or on a hidden layer, and so missing from the text page `shown`.
+
+    Only a page that may clip has a `recording`.
+    """
     found = []
-    contents = page.read_contents()
-    if any(operator in contents for operator in _CLIPPING_OPERATORS):
-        unclipped = run_page(page)
+    if recording:
+        unclipped = run_page(page, recording=recording)
         found += _surplus(unclipped, shown, shown_text, "clipped")
         shown, shown_text = unclipped, ""
     pdf = mupdf.pdf_specifics(page.parent.this)

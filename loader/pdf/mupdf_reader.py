@@ -27,7 +27,7 @@ from pincite.loader.model.thresholds import CODE_WORD_GAP, THICKEST_RULE
 from pincite.loader.pdf.covers import SAME_TONE
 from pincite.loader.pdf.drawn_marks import with_drawn_marks
 from pincite.loader.pdf.hidden_text import without_hidden_text
-from pincite.loader.pdf.mupdf_checks import FAR, blocks_of, run_page, unshown_text
+from pincite.loader.pdf.mupdf_checks import FAR, blocks_of, may_clip, record, run_page, unshown_text
 from pincite.loader.pdf.objects import rect_of
 from pincite.loader.pdf.painting import Painting
 from pincite.loader.pdf.rendering import picture_of
@@ -67,12 +67,13 @@ _MONO = re.compile(
 def read_page(page: pymupdf.Page, *, with_tags: bool, audit: bool, limits: Limits) -> PageContent:
     """The page's visible content.
 
-    `audit` lists clipped text and hidden layers too, which takes a second pass over most pages.
+    `audit` lists clipped text and hidden layers too, for which most pages are recorded and read twice.
     """
     bounds = mupdf.fz_bound_page(page.this)
     blank = PageContent(page.number + 1, bounds.x1 - bounds.x0, bounds.y1 - bounds.y0)
     structure = mupdf.FZ_STEXT_COLLECT_STRUCTURE if with_tags else 0
-    shown = run_page(page, _GRAPHICS | mupdf.FZ_STEXT_CLIP | structure)
+    recording = record(page) if audit and may_clip(page) else None
+    shown = run_page(page, _GRAPHICS | mupdf.FZ_STEXT_CLIP | structure, recording)
     too_many = PageLimitError(f"page {blank.number} is past the limit of {limits.page_objects:,} objects")
     if mupdf.ll_fz_pool_size(shown.m_internal.pool) > _MOST_BYTES * limits.page_objects + 1e6:
         raise too_many
@@ -102,7 +103,7 @@ def read_page(page: pymupdf.Page, *, with_tags: bool, audit: bool, limits: Limit
         add_alt_texts(page, content.tags)
     content = without_hidden_text(content, painting, picture_of(page, content.width, content.height))
     content = with_drawn_marks(page, content, paths)
-    unshown = unshown_text(page, shown, text) if audit else []
+    unshown = unshown_text(page, recording, shown, text) if audit else []
     return replace(content, set_aside=content.set_aside + unshown) if unshown else content
 
 

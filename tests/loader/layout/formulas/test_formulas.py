@@ -147,10 +147,10 @@ def test_a_greek_letter_is_found_by_its_sign_and_its_name(query, tmp_path):
 def test_the_lines_beside_a_drop_cap_are_not_its_scripts():
     with pymupdf.open(HERE / "paper.pdf") as pdf:
         lines = [
-            "ater from the northern hills drains into two reservoirs",
-            "above the town and flows to the works",
+            "ATER [1] is a free-flowing good that",
+            "reaches the works (WTW) and its",
         ]
-        pdf[0].insert_text((72, 62), "W", fontsize=29, fontname="tibo")
+        pdf[0].insert_text((74, 62), "W", fontsize=29, fontname="tibo")
         pdf[0].insert_text((102, 50), lines, fontsize=10, fontname="tiro", lineheight=1.2)
         doc = pincite.load(pdf.tobytes(), ocr="off")
     assert [formula.latex for formula in formulas_of(doc)] == [f.latex for f in formulas_of(load("paper"))]
