@@ -6,6 +6,7 @@ from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.numbering import numbering_of
 from pincite.loader.layout.document.styles import look_of
 from pincite.loader.layout.forest import Features, forest
+from pincite.loader.layout.lines import Line
 from pincite.loader.layout.patterns import LIST_MARKER, SOURCE_NOTE
 from pincite.loader.layout.running_text import is_next_line
 from pincite.loader.layout.tables.continuation import finishes_row, repeated_rows
@@ -14,7 +15,9 @@ from pincite.loader.text.sentences import SENTENCE_END
 
 Judge = Callable[[Block, Block, Features], bool]  # whether two blocks are one paragraph
 
+_WIDEST_GUTTER = 8  # font sizes, from the ragged end of a line
 _DISPLAY_SIZE = 15  # points; larger titles are often broken by hand
+_RUNNING_TEXT = ("paragraph", "list item", "caption")
 _INTERRUPTIONS = FURNITURE | {"footnote", "image", "caption", "table"}
 
 
@@ -27,8 +30,12 @@ def join_blocks(blocks: list[Block], is_one: Judge = _by_model) -> list[Block]:
     kept: list[Block] = []
     text: Block | None = None
     table: Block | None = None
+    cut_off: Block | None = None  # the text before, if smaller print has interrupted it
     interrupted = False
     for block in _with_rests_moved_up(blocks):
+        if kept and _was_cut_from(kept[-1], block):
+            kept[-1].continued.append(block)
+            continue
         if block.type == "table":
             if table and (repeated := repeated_rows(table, block)) is not None:
                 block.repeated_rows = repeated
@@ -48,14 +55,19 @@ def join_blocks(blocks: list[Block], is_one: Judge = _by_model) -> list[Block]:
             text.continued.append(block)
             interrupted = False
             continue
+        elif cut_off and block.text[:1].islower() and _continues(cut_off, block, True, is_one):
+            cut_off.continued.append(block)
+            text, cut_off, interrupted = cut_off, None, False
+            continue
         else:
-            text, interrupted = block, False
+            earlier = (own for own in (cut_off, text) if own and _interrupts(block, own))
+            text, cut_off, interrupted = block, next(earlier, None), False
         kept.append(block)
     return kept
 
 
 def _with_rests_moved_up(blocks: list[Block]) -> Iterator[Block]:
-    """Where a cut between columns ran through a paragraph, its rest comes straight after its start."""
+    """The rest of a paragraph comes straight after its start, where the page's content has it so."""
     by_start = {(block.page, block.lines[0].order): block for block in blocks if block.type == "paragraph"}
     done: set[Block] = set()
     for block in blocks:
@@ -63,10 +75,34 @@ def _with_rests_moved_up(blocks: list[Block]) -> Iterator[Block]:
         while part and part not in done:
             done.add(part)
             yield part
-            end = part.lines[-1] if part.type in ("paragraph", "list item") and not part.tagged else None
+            end = part.lines[-1] if part.type in _RUNNING_TEXT and not part.tagged else None
             rest = by_start.get((part.page, end.order + 1)) if end else None
-            is_rest = end and rest and rest.text[0].islower() and is_next_line(end, rest.lines[0])
-            part = rest if is_rest else None
+            part = rest if end and rest and _may_go_on(end, rest.lines[0]) else None
+
+
+def _may_go_on(end: Line, start: Line) -> bool:
+    """Whether the sentence goes on in the line below, or at the top of the next column."""
+    is_next_column = (
+        0 < start.x0 - end.x1 < _WIDEST_GUTTER * end.size and start.y1 < end.y0 and start.style == end.style
+    )
+    is_open = not SENTENCE_END.search(end.text[-12:])
+    return start.text[0].islower() and (is_next_line(end, start) or (is_next_column and is_open))
+
+
+def _was_cut_from(first: Block, block: Block) -> bool:
+    """Whether a cut between columns ran through a paragraph or caption, and the block is its rest."""
+    last = first.continued[-1] if first.continued else first
+    if block.type != "paragraph" or first.type not in _RUNNING_TEXT or last.page != block.page:
+        return False
+    is_moved = (last.left, last.right) != (block.left, block.right)
+    return is_moved and block.text[0].islower() and is_next_line(last.lines[-1], block.lines[0])
+
+
+def _interrupts(block: Block, text: Block) -> bool:
+    """Whether it is smaller print within a sentence: a table's notes, labels or the rest of a footnote."""
+    if block.type == "heading" or text.type not in _RUNNING_TEXT or block.style.size > 0.93 * text.style.size:
+        return False
+    return not SENTENCE_END.search((text.continued or [text])[-1].text[-12:])
 
 
 def _is_aside(block: Block, text: Block) -> bool:
