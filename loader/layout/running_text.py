@@ -4,6 +4,7 @@ from pincite.loader.layout.lines import Line
 from pincite.loader.model.thresholds import NARROWEST_PROSE
 
 _WIDEST_PITCH = 1.8  # font sizes
+_SAME_SIZE = 0.035  # pdfTeX stretches a font to fill each line, which shows as a size
 
 
 def is_next_line(above: Line, line: Line) -> bool:
@@ -11,7 +12,7 @@ def is_next_line(above: Line, line: Line) -> bool:
     size = line.size
     return (
         line.order == above.order + 1
-        and above.size == size
+        and abs(above.size - size) < _SAME_SIZE * size
         and 0.8 * size < line.y1 - above.y1 < _WIDEST_PITCH * size
         and abs(line.x0 - above.x0) < 2 * size
         and above.x1 - above.x0 > NARROWEST_PROSE * size

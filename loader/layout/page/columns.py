@@ -12,10 +12,11 @@ from statistics import median_high
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.lines import Line, body_size, count_numbers
-from pincite.loader.layout.page.side_by_side import are_independent, side_notes
+from pincite.loader.layout.page.side_by_side import are_independent, are_text_boxes, side_notes
 from pincite.loader.layout.pairs import face_each_other
 from pincite.loader.layout.patterns import NUMBER, ONLY_MARKER
 from pincite.loader.layout.ruling_lines import Rule, between
+from pincite.loader.layout.running_text import is_next_line
 from pincite.loader.layout.tables.values import is_value
 from pincite.loader.model.frames import BY_TOP, BY_X
 from pincite.loader.model.thresholds import NARROWEST_GUTTER, NARROWEST_PROSE, SECTION_GAP
@@ -83,12 +84,27 @@ def split_columns(
             continue
         first, stop = stretch
         left, right = _sides(slabs[first:stop], x)
-        beside = _notes_and_text(left, right) or _notes_and_text(right, left) or [left, right]
         above = [item for slab in slabs[:first] for item in slab.items]
+        if above and _starts_with_last_line(left, slabs[first - 1]):
+            above.append(left.pop(0))
+        beside = _notes_and_text(left, right) or _notes_and_text(right, left) or [left, right]
         below = [item for slab in slabs[stop:] for item in slab.items]
         parts = (part for part in (above, *beside, below) if part)
         return [column for part in parts for column in split_columns(part, rules, size, depth + 1)]
     return [items]
+
+
+def _starts_with_last_line(column: list[LineOrBlock], over: _Slab) -> bool:
+    """Whether its top line is the short end of the paragraph or caption that spans the columns."""
+    top, *rest = column[:3]
+    return (
+        isinstance(top, Line)
+        and any(
+            is_next_line(line, top) and line.x1 > top.x1 and top.style.bold <= line.style.bold
+            for line in _lines(over.items)
+        )
+        and not any(is_next_line(top, line) for line in _lines(rest))
+    )
 
 
 def _notes_and_text(margin: list[LineOrBlock], text: list[LineOrBlock]) -> list[list[LineOrBlock]]:
@@ -311,7 +327,7 @@ def _are_columns(left: list[LineOrBlock], right: list[LineOrBlock], gutter: _Gut
     if min(flows) >= (2 * _FLOWING if sure else _FLOWING):
         return not sure or switches < 3
     if not is_written_apart:
-        return False
+        return not sure and are_text_boxes(left_lines, right_lines)
     if have_blocks:
         return True  # figures or tables side by side, each with its caption
     has_body = [

@@ -191,6 +191,9 @@ def _is_near(line: Line, rect: Rect) -> bool:
 def _follows_prose(line: Line, prose: dict[int, Line]) -> bool:
     """Whether it is the short last line of a paragraph or caption."""
     above = prose.get(line.order - 1)
-    return bool(
-        above and 0 < line.y0 - above.y0 < 1.6 * line.size and above.x0 < line.x1 and line.x0 < above.x1
-    )
+    if not above:
+        return False
+    is_close = 0 < line.y0 - above.y0 < 1.6 * line.size and above.x0 < line.x1 and line.x0 < above.x1
+    # A picture that is set within a line pushes the line's words down to its foot.
+    goes_on = line.style == above.style and above.text[-1].islower() and line.text[0].islower()
+    return is_close or (goes_on and abs(line.x0 - above.x0) < 1)

@@ -23,18 +23,37 @@ def sequence(rows: Rows) -> list[Line]:
         mixed = _mixed(rows)
     if len(mixed) > 1 or (mixed and len(rows[mixed[0]]) > 2):
         rows = _by_place(rows, mixed[0], mixed[-1] + 1) or _by_content_order(rows) or rows
-    return [
-        row[0] if len(row) == 1 else merge(row) for row in (_with_paragraphs_whole(rows) if mixed else rows)
-    ]
+    if mixed or any(_has_stray_label(row) for row in rows if len(row) > 1):
+        rows = _with_paragraphs_whole(rows)
+    return [row[0] if len(row) == 1 else merge(row) for row in rows]
 
 
 def _mixed(rows: Rows) -> list[int]:
-    return [index for index, row in enumerate(rows) if len(row) > 1 and _mixes_texts(row)]
+    """The indexes of the rows that hold parts of several texts."""
+    shared = [index for index, row in enumerate(rows) if len(row) > 1]
+    is_pair_of_rows = len(shared) == 2 and shared[1] == shared[0] + 1  # more would be a list of terms
+    if is_pair_of_rows and _are_titles_of(rows[shared[0]], rows[shared[1]]):
+        return shared
+    return [index for index in shared if _mixes_texts(rows[index])]
+
+
+def _are_titles_of(titles: list[Line], below: list[Line]) -> bool:
+    """Whether each stands over a text of its own in other type, as on cards side by side."""
+    if len(titles) != len(below) or titles[0].style == below[0].style:
+        return False
+    are_apart = all(right.x0 - left.x1 > _FAR * left.size for left, right in pairwise(titles))
+    return are_apart and all(
+        (title.style, text.style) == (titles[0].style, below[0].style)
+        and len(title.text) > 4 < len(text.text)
+        and (abs(title.x0 - text.x0) < 1 or abs(title.x0 + title.x1 - text.x0 - text.x1) < 2)
+        and text.y0 - title.y1 < _FAR * title.size
+        for title, text in zip(titles, below, strict=True)
+    )
 
 
 def _with_paragraphs_whole(rows: Rows) -> Rows:
     """Takes running text out of the rows that it shares with other text, such as a chart's labels."""
-    shared = {line for row in rows if _mixes_texts(row) for line in row}
+    shared = {line for row in rows if _mixes_texts(row) or _has_stray_label(row) for line in row}
     texts = [
         text for text in running_texts([line for row in rows for line in row]) if shared.intersection(text)
     ]
@@ -69,7 +88,8 @@ def _corner_of(row: list[Line]) -> int:
     """Where a row changes from a title to small print, across a wide gap; or 0. A page number stays."""
     for index, (left, right) in enumerate(pairwise(row), 1) if len(row) <= 3 else ():
         is_smaller = left.size > (1.2 if left.style.bold > right.style.bold else 1.4) * right.size
-        if is_smaller and len(left.text) > 4 < len(right.text) and right.x0 - left.x1 > _FAR * left.size:
+        is_title = is_smaller and not left.text[0].islower()
+        if is_title and len(left.text) > 4 < len(right.text) and right.x0 - left.x1 > _FAR * left.size:
             return index
     return 0
 
@@ -84,6 +104,16 @@ def _mixes_texts(row: list[Line]) -> bool:
         ):
             return True
     return False
+
+
+def _has_stray_label(row: list[Line]) -> bool:
+    """Whether smaller print that was written apart lies far off on the row, as a chart's ticks may."""
+    return any(
+        abs(right.order - left.order) > 1
+        and right.size < 0.9 * left.size
+        and right.x0 - left.x1 > _FAR * left.size
+        for left, right in pairwise(row)
+    )
 
 
 def _stacks(rows: Rows) -> list[list[Line]]:

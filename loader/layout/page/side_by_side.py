@@ -6,16 +6,18 @@ from pincite.loader.layout.lines import Line, body_size
 from pincite.loader.layout.pairs import is_label, is_pair
 from pincite.loader.layout.patterns import CAPTION, NUMBER, ONLY_MARKER
 from pincite.loader.layout.ruling_lines import Rule, between
+from pincite.loader.layout.running_text import is_next_line, running_texts
 from pincite.loader.layout.tables.values import is_value
 from pincite.loader.model.frames import around, rows_of
 from pincite.loader.text.sentences import SENTENCE_END
 
 _MOST_NOTE_LINES = 7
+_FEWEST_RUN_ON = 4  # lines
 _PROSE_LINE = 40  # characters
 
 
 def are_independent(left: list[Line], right: list[Line], rules: list[Rule]) -> bool:
-    """Whether they are two tables, or an address and a block of labelled values."""
+    """Whether they are two tables, a paragraph and a table, or an address and labelled values."""
     if len(left) < 2 or len(right) < 2:
         return False
     one, other = around(left), around(right)
@@ -36,10 +38,29 @@ def are_independent(left: list[Line], right: list[Line], rules: list[Rule]) -> b
         )
         is_level = abs(one.y0 - other.y0) < reach
         return have_rules or (is_level and (have_titles or all(map(_has_centred_title, sides))))
+    if (_is_paragraph(left) and _is_table(sides[1])) or (_is_paragraph(right) and _is_table(sides[0])):
+        return True
     if not _is_address(sides[0]):
         return False
     level = sum(any(abs(row[0].y1 - line.y1) < 0.1 * line.size for line in right) for row in sides[0])
     return _is_details(sides[1], is_level=2 * level > len(sides[0]))
+
+
+def are_text_boxes(left: list[Line], right: list[Line]) -> bool:
+    """Whether both sides hold paragraphs that were written in no order, as on a designer's page.
+
+    A table's wordy cells are paragraphs too, but they are written from the top row down.
+    """
+    sides = running_texts(left), running_texts(right)
+    if any(sum(len(text) - 1 for text in texts) < _FEWEST_RUN_ON for texts in sides):
+        return False
+    written = sorted(sides[0] + sides[1], key=lambda text: text[0].order)
+    return any(later[-1].y1 < text[0].y0 for text, later in pairwise(written))
+
+
+def _is_paragraph(lines: list[Line]) -> bool:
+    is_wide = len(lines) > 2 and all(len(line.text) > _PROSE_LINE for line in lines[:-1])
+    return is_wide and all(is_next_line(*pair) for pair in pairwise(lines))
 
 
 def _is_table(rows: list[list[Line]]) -> bool:

@@ -248,3 +248,100 @@ def test_code_keeps_its_line_breaks_and_indents(indent_by):
     doc = pdf.load()
     assert only(doc, "code").text == "\n".join(code)
     assert "\n".join(["```", *code, "```"]) in doc.to_markdown()
+
+
+def test_the_short_last_line_of_a_caption_over_columns_stays_in_the_caption():
+    caption = [
+        "Figure 1: The treatment works seen from the ridge, "
+        "with the settling basins in the foreground and the dam.",
+        "The reservoir lies behind it.",
+    ]
+    pdf = Pdf()
+    page = pdf.page()
+    page.picture(72, 80, 540, 240)
+    y = page.lines(256, caption, size=9) + 10
+    page.prose(y, *PROSE[:2], **LEFT)
+    page.prose(y, *PROSE[2:4], **RIGHT)
+    assert texts(pdf.load()) == ["", " ".join(caption), *PROSE[:4]]
+
+
+def test_a_sentence_goes_on_past_small_print_at_the_foot_of_its_page():
+    notice = "Published by the Water Board, 2021. Distributed under an open licence."
+    lines = wrap(PROSE[3], 468)
+    pdf = Pdf()
+    page = pdf.page()
+    page.lines(page.prose(480, *PROSE[:3]), lines[:1])
+    page.text(72, 670, notice, size=7)
+    page = pdf.page()
+    page.prose(page.lines(90, lines[1:]), *PROSE[4:7])
+    assert texts(pdf.load()) == [*PROSE[:4], notice, *PROSE[4:7]]
+
+
+def test_a_paragraph_beside_a_table_is_no_part_of_it():
+    rows = [("Leave taken", "2022", "2023"), ("Women", "3", "4"), ("Men", "14", "20"), ("Total", "17", "24")]
+    pdf = Pdf()
+    page = pdf.page()
+    for index, row in enumerate(rows):
+        for x, cell in zip((360, 450, 510), row, strict=True):
+            page.text(x, 124 + 17 * index, cell)
+    page.table(230, [("Site", "Staff"), ("Dam", "12"), ("Works", "40")], edges=(72, 355, 540), rules="")
+    page.prose(120, PROSE[0], width=250)
+    doc = pdf.load()
+    assert texts(doc, "paragraph") == [PROSE[0]]
+    assert [tuple(cell.text for cell in row.cells) for row in doc.tables[0].rows] == rows
+
+
+def test_cards_side_by_side_are_read_one_by_one():
+    pdf = Pdf()
+    page = pdf.page()
+    page.text(72, 260, "Clean water for all", size=16)
+    page.lines(260, ["Fewer leaks,", "lower bills"], x=320, size=16)
+    page.text(72, 230, "Our purpose", size=12)
+    page.text(320, 230, "Our mission", size=12)
+    assert texts(pdf.load()) == [
+        "Our purpose",
+        "Clean water for all",
+        "Our mission",
+        "Fewer leaks, lower bills",
+    ]
+
+
+def test_text_boxes_that_were_written_in_no_order_are_read_side_by_side():
+    pdf = Pdf()
+    page = pdf.page()
+    for index in (5, 2, 4, 1, 3, 0):
+        x, y = (72, 200 + 130 * index) if index < 3 else (340, 130 * index - 160)
+        page.prose(y, PROSE[index], x=x, width=160 if index % 3 else 220, size=8)
+        for row in range(6) if index in (1, 2) else ():
+            page.text(270, y + 10.4 * row, f"{row}0%", size=5)
+    found = " ".join(texts(pdf.load()))
+    places = [found.index(paragraph[:30]) for paragraph in PROSE[:6]]
+    assert places == sorted(places)
+
+
+def test_the_ticks_of_a_chart_stay_out_of_the_paragraph_beside_them():
+    lines = wrap(PROSE[0], 300)
+    pdf = Pdf()
+    page = pdf.page()
+    page.text(480, 200 + 13 * (len(lines) - 1), "40%", size=7)
+    page.lines(200, lines)
+    assert texts(pdf.load()) == [PROSE[0], "40%"]
+
+
+def test_small_print_beside_a_paragraph_does_not_break_it():
+    pdf = Pdf()
+    page = pdf.page()
+    page.prose(200, PROSE[0], width=300)
+    page.lines(213, ["See the annual", "", "report online"], x=460, size=5)
+    assert PROSE[0] in texts(pdf.load())
+
+
+def test_a_word_that_a_picture_pushed_down_stays_in_its_sentence():
+    line = "The engineers recorded the level of the reservoir on every morning of the year, as this chart"
+    pdf = Pdf()
+    page = pdf.page()
+    page.prose(100, *PROSE[:2])
+    page.text(72, 240, line)
+    page.picture(72, 246, 500, 420)
+    page.text(72, 416, "shows.")
+    assert texts(pdf.load(), "paragraph") == [*PROSE[:2], f"{line} shows."]
