@@ -7,6 +7,7 @@ from pincite.loader.layout.formulas.symbols import BARS, CLOSING, OPENING
 
 # All in font sizes.
 _ROW_PITCH = 0.7  # the least
+_LEVEL = 0.1
 _COLUMN_GAP = 0.45
 _WIDEST_GAP = 6.0
 
@@ -42,6 +43,8 @@ def _close(nodes: list[Node], start: int) -> None:
             break
         stop, edge = stop + 1, max(edge, node.x1)
     inner = nodes[start + 1 : stop]
+    if left.text == "{" and not right:
+        inner = inner[: _count_in_cases(inner, left)]
     if (right or left.text == "{") and len(rows := rows_in(inner)) > 1:
         own = [left, right] if right else [left]
         nodes[start : start + len(inner) + len(own)] = [
@@ -49,6 +52,18 @@ def _close(nodes: list[Node], start: int) -> None:
         ]
     elif right:
         left.side, right.side = r"\left", r"\right"
+
+
+def _count_in_cases(nodes: list[Node], brace: Node) -> int:
+    """Cases end where, after their lower rows, the formula goes on at the level of the brace."""
+    edge, has_lower_row = brace.x1, False
+    for count, node in enumerate(nodes):
+        drop = (node.axis - brace.axis) / brace.size
+        if has_lower_row and node.x0 >= edge and abs(drop) < _LEVEL and node.size > SCRIPT_SIZE * brace.size:
+            return count
+        edge = max(edge, node.x1)
+        has_lower_row = has_lower_row or (drop > _ROW_PITCH / 2 and node.size > SCRIPT_SIZE * brace.size)
+    return len(nodes)
 
 
 def _gather_before(nodes: list[Node], index: int) -> None:
@@ -68,7 +83,7 @@ def _is_beside(node: Node, delimiter: Node) -> bool:
 def _is_partner(node: Node, left: Node) -> bool:
     closes = node.text == left.text if left.text in BARS else node.text in CLOSING
     is_alike = abs(node.y0 - left.y0) + abs(node.y1 - left.y1) < 0.3 * left.size
-    return closes and is_alike and node.kind == "glyph" and not node.side
+    return closes and is_alike and node.is_centred and node.kind == "glyph" and not node.side
 
 
 def rows_in(nodes: list[Node]) -> list[list[Node]]:

@@ -54,8 +54,9 @@ def latex_parts(atoms: list[Atom]) -> list[str]:
         else:
             latex = _node(base)
         if atom.lower or atom.upper:
-            has_scripts = base is not None and (base.kind == "limits" or base.text in ("°", "’"))
-            latex = (f"{{{latex}}}" if has_scripts else latex) + _scripts(atom.lower, atom.upper)
+            latex = (f"{{{latex}}}" if _has_scripts_already(atom) else latex) + _scripts(
+                atom.lower, atom.upper
+            )
         if before > _QUAD:
             latex = joined([r"\quad", latex])
         if parts and parts[-1].endswith(" }") and latex.startswith(r"\text{"):
@@ -64,6 +65,14 @@ def latex_parts(atoms: list[Atom]) -> list[str]:
             latex = " " + latex
         parts.append(latex)
     return [*parts, DOUBT] if _has_collision(atoms) else parts
+
+
+def _has_scripts_already(atom: Atom) -> bool:
+    """Whether its base is written with a script. An integral's two limits may be read one each way."""
+    base = atom.base
+    if base and base.kind == "limits" and base.text in symbols.LARGE_OPERATORS:
+        return bool((base.parts[1] and atom.lower) or (base.parts[2] and atom.upper))
+    return base is not None and (base.kind == "limits" or base.text in ("°", "’"))
 
 
 def _row(nodes: list[Node]) -> str:

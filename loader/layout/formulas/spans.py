@@ -135,12 +135,13 @@ def _style_beside(one: Placed, before: list[Span]) -> Style | None:
 def _is_leftover(span: Span, placed: list[Placed]) -> bool:
     """Whether a span with no glyph of its own, such as a space, lies within a formula."""
     x, y = (span.x0 + span.x1) / 2, (span.y0 + span.y1) / 2
+    reach = 2.0 if span.x0 == span.x1 else 0.7  # an accent with no width is put after the last script
     return (
         not span.rotation
         and span.text != REDACTED
         and len(span.text.split()) < 3  # the glyphs of plain prose are not read
         and any(
-            one.x0 <= x <= one.x1 and abs(one.baseline - 0.3 * one.size - y) < 0.7 * one.size
+            one.x0 <= x <= one.x1 and abs(one.baseline - 0.3 * one.size - y) < reach * one.size
             for one in placed
         )
     )

@@ -1,4 +1,4 @@
-"""The PDFs here are `samples.json` as `python -m eval.retypeset` sets it, and `paper.tex` by pdflatex."""
+"""A PDF here is its `.tex` file by pdflatex, or `samples.json` as `python -m eval.retypeset` sets it."""
 
 import json
 from functools import cache
@@ -155,3 +155,12 @@ def test_the_lines_beside_a_drop_cap_are_not_its_scripts():
         doc = pincite.load(pdf.tobytes(), ocr="off")
     assert [formula.latex for formula in formulas_of(doc)] == [f.latex for f in formulas_of(load("paper"))]
     assert all(line in doc.to_text(keep_furniture=True) for line in lines)
+
+
+def test_cases_end_before_what_follows_and_a_tall_bracket_pairs_with_its_like():
+    assert [formula.latex for formula in formulas_of(load("fences"))] == [
+        r"g=\begin{cases}1 & \text{if }x>0 \\ 0 & \text{if }x<0\end{cases}"
+        r"\quad A=\begin{bmatrix}a & b \\ c & d\end{bmatrix}",
+        r"y=\left[f(x)\right]+\oint_{C}\vec{F}\cdot d\vec{r}",
+    ]
+    assert "\u20d7" not in load("fences").to_text()
