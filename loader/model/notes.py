@@ -11,6 +11,8 @@ from pincite.loader.model.formulas import formula_ranges
 _RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _RAISED = str.maketrans("0123456789", _RAISED_DIGITS)
 _RAISED_NUMBER = re.compile(f"(?<![{_RAISED_DIGITS}⁻])[{_RAISED_DIGITS}]+")
+# Of ten, or of a unit of length.
+_POWER = re.compile(r"(?<=(?<![\w.,])10)[⁰¹²³⁴-⁹]|(?:(?<=[\d /]m)|(?<=[\d /](?:cm|km|mm|ft)))[²³]")
 
 
 class Reference(NamedTuple):
@@ -51,7 +53,9 @@ def references(element: Element, notes: Sequence[Footnote]) -> list[Reference]:
             match
             for line in lines_on[note.page]
             for match in pattern.finditer(text, line.start, line.end)
-            if match[0] == printed and match.start() not in in_formulas
+            if match[0] == printed
+            and match.start() not in in_formulas
+            and not _POWER.match(text, match.start())
         ]
         if matches:  # after a digit, it is more likely a power
             best = min(matches, key=lambda match: text[match.start() - 1 : match.start()].isdigit())

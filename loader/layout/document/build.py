@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
 from itertools import groupby, pairwise
@@ -25,6 +26,7 @@ from pincite.loader.model.elements import (
     with_items,
 )
 from pincite.loader.model.geometry import Rect, union
+from pincite.loader.model.notes import references
 from pincite.loader.text.cleaning import SOFT_HYPHEN, join_lines, stack_lines
 
 _CAPTION_REACH = 6  # font sizes
@@ -138,15 +140,12 @@ def _link_captions(page: list[Block], built: dict[Block, Element]) -> None:
 
 
 def _link_footnotes(blocks: list[Block], built: dict[Block, Element]) -> None:
-    carriers = {
-        (part.page, marker.strip()): built[block].id
-        for block in blocks
-        if block.type != "footnote"
-        for part in (block, *block.continued)
-        for line in part.lines
-        for note in line.notes
-        for marker in note.split(",")
-    }
+    carriers: defaultdict[tuple[int, str], list[Element]] = defaultdict(list)
+    for block in (block for block in blocks if block.type != "footnote"):
+        for part in (block, *block.continued):
+            for marker in (one for line in part.lines for note in line.notes for one in note.split(",")):
+                carriers[part.page, marker.strip()].append(built[block])
     for note in built.values():
-        if isinstance(note, Footnote):
-            note.linked_id = carriers.get((note.page, note.marker))
+        if isinstance(note, Footnote) and (own := carriers.get((note.page, note.marker))):
+            # A later one may have the same digit as a power.
+            note.linked_id = next((one for one in reversed(own[1:]) if references(one, [note])), own[0]).id
