@@ -3,9 +3,11 @@
 import html
 import re
 import unicodedata
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from operator import attrgetter
 from urllib.parse import quote
 
 from pincite.loader.export.markdown_text import Mark, address, backticks_for, block, inline
@@ -28,6 +30,7 @@ from pincite.loader.model.notes import notes_by_element, references
 from pincite.loader.model.records import Link
 
 _ORDERED = re.compile(r"\d+[.)]")
+_ENDS_SENTENCE = re.compile(r"[^.]\.$")
 _HARMLESS_URL = re.compile("(?i)(?:https?|ftp|mailto|tel):")  # others, such as javascript:, are left out
 
 
@@ -87,7 +90,13 @@ class MarkdownWriter:
             for link in links
             if (found := range_of(element, link.text, link.page, link.bbox))
         ]
-        return _joined(marks, element.text)
+        # A link has whole words, and with them the full stop after it.
+        return [
+            mark._replace(end=mark.end - 1)
+            if _ENDS_SENTENCE.search(element.text, mark.start, mark.end)
+            else mark
+            for mark in _joined(marks, element.text)
+        ]
 
     def _after(self, element: Element, length: int) -> tuple[str, list[Mark]]:
         """The text and marks after a marker of that length."""
@@ -126,10 +135,13 @@ class MarkdownWriter:
         return "\n".join(rows)
 
     def cell_marks(self, table: Table, row: Row, cell: Cell) -> list[Mark]:
-        if not (table.formulas or self._links):
+        if not (table.formulas or table.inline_code or self._links):
             return []
         line = LineBox(row.page, cell.bbox, 0, len(cell.text))
-        return self._marks(replace(table, text=cell.text, lines=[line]))
+        first, stop = (bisect_left(table.inline_code, row.page + n, key=attrgetter("page")) for n in (0, 1))
+        return self._marks(
+            replace(table, text=cell.text, lines=[line], inline_code=table.inline_code[first:stop])
+        )
 
 
 def _joined(marks: list[Mark], text: str) -> list[Mark]:
@@ -156,7 +168,7 @@ def _figure(image: Image, labels: str) -> str:
 
 
 def table_html(table: Table, writer: MarkdownWriter | None = None) -> str:
-    """With a `writer`, cells keep its links."""
+    """With a `writer`, cells keep its links and inline code."""
     lines = ["<table>"]
     for row in table.rows:
         cells = []
@@ -172,8 +184,13 @@ def table_html(table: Table, writer: MarkdownWriter | None = None) -> str:
 
 def _cell_html(text: str, marks: list[Mark]) -> str:
     markup, done = "", 0
-    for start, end, kind, url in marks:
-        if kind == "link" and start >= done:
-            anchor = f'<a href="{html.escape(address(url))}">{html.escape(text[start:end], quote=False)}</a>'
-            markup, done = markup + html.escape(text[done:start], quote=False) + anchor, end
+    for start, end, kind, url in sorted(marks, key=lambda mark: (mark.start, mark.kind != "link")):
+        if kind in ("link", "code") and start >= done:
+            own = html.escape(text[start:end], quote=False)
+            own = (
+                f'<a href="{html.escape(address(url))}">{own}</a>'
+                if kind == "link"
+                else f"<code>{own}</code>"
+            )
+            markup, done = markup + html.escape(text[done:start], quote=False) + own, end
     return markup + html.escape(text[done:], quote=False)

@@ -28,6 +28,7 @@ from pincite.loader.text.scripts import CJK
 from pincite.loader.text.widths import offsets_in
 
 _WORD = re.compile(r"\[ \]|[^ ]+")  # an empty check box is one
+_CLOSING_MARK = re.compile(r"[,)]|\.(?: [^.]|$)")
 _ACCENTS = frozenset(ACCENTS)
 _AFTER_CJK_NUMBER = re.compile(f"(?<=[{CJK}])([0-9]+) (?=[{CJK}])")  # the gap is kerning, not a space
 _NUMBER_AND_MORE = re.compile("[0-9] [^\0-\xff]")  # quicker to rule out
@@ -134,16 +135,20 @@ def compose(spans: list[Span], order: int, mirrored: bool) -> Line:
     notes: tuple[str, ...] = ()
     lead = plain = 0
     left = right = inked[0].x0
-    is_after_word = False
+    is_after_word = is_after_code = False
     for span in spans:
         text = worded(span) if span.opens_strike or span.closes_strike else span.text
         _, own_size, _, is_bold, is_italic, is_mono = span.style
-        word_gap = CODE_WORD_GAP if is_mono and style.mono else WORD_GAP
+        word_gap = CODE_WORD_GAP if is_mono and is_after_code else WORD_GAP
         if is_after_word and (text == " " or not -OVERPRINT * size < span.x0 - right <= word_gap * size):
             pieces.append(" ")
         is_after_word = text != " "
         if not is_after_word:
             continue
+        if is_mono != is_after_code:
+            is_after_code = is_mono
+            if len(pieces) > 1 and pieces[-1] == " " and _is_padding(pieces[-2], text, opens_code=is_mono):
+                pieces.pop()
         if span.x1 > right:
             right = span.x1
         if own_size < SCRIPT_SIZE * size:
@@ -167,6 +172,11 @@ def compose(spans: list[Span], order: int, mirrored: bool) -> Line:
     return Line(
         text, left, top, right, bottom, style, size, spans, order, mirrored, main.tag, lead, plain, notes
     )
+
+
+def _is_padding(before: str, after: str, *, opens_code: bool) -> bool:
+    """Whether a gap at one end of inline code is that of its shaded box, as punctuation shows."""
+    return before.endswith("(") if opens_code else _CLOSING_MARK.match(after) is not None
 
 
 def _goes_back(spans: list[Span]) -> bool:

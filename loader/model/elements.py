@@ -276,9 +276,14 @@ def range_of(element: Element, text: str, page: int, bbox: Box) -> tuple[int, in
             starts = [match.start() for match in re.finditer(re.escape(wanted), own)] if wanted else []
             expected = len(own) * (bbox[0] - left) / (right - left or 1)
             if starts:
-                start = line.start + min(starts, key=lambda start: abs(start - expected))
+                whole = [at for at in starts if not _is_within_word(own, at, at + len(wanted))]
+                start = line.start + min(whole or starts, key=lambda start: abs(start - expected))
                 return start, start + len(wanted)
     return None
+
+
+def _is_within_word(text: str, start: int, end: int) -> bool:
+    return text[start - 1 : start].isalpha() or text[end : end + 1].isalpha()
 
 
 def with_items(elements: Iterable[Element]) -> Iterator[Element]:

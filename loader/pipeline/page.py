@@ -17,6 +17,7 @@ from pincite.loader.pdf.damage import DamageCheck
 from pincite.loader.pdf.math_fonts import has_maths
 from pincite.loader.pdf.math_glyphs import read_glyphs
 from pincite.loader.pdf.objects import ENGINE_ERRORS
+from pincite.loader.pdf.raised_digits import with_raised_digits
 from pincite.loader.pdf.source import OpenPdf
 from pincite.loader.pipeline.mending import mended
 from pincite.loader.pipeline.page_result import PageResult, page_report
@@ -40,6 +41,7 @@ class PageReader:
         content = with_inline_tags_merged(scan.content)
         if layer.page and not scan.slant and has_maths(content.spans):
             content = read_formulas(content, *read_glyphs(layer.page, content))  # each is one span of LaTeX
+        content = with_raised_digits(layer.page, content) if layer.page else content
         content = with_drawn_underscores(content)
         content, strikes = (content, []) if scan.is_used else lift_drawn_strikes(content)
         content = mended(content)  # symbols, vowel signs, fractions and ruby

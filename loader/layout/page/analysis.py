@@ -22,7 +22,7 @@ from pincite.loader.layout.ruling_lines import RulingLines, sort_shapes
 from pincite.loader.layout.tables.ruled_tables import find_ruled_tables
 from pincite.loader.model.elements import InlineCode
 from pincite.loader.model.formulas import Formula
-from pincite.loader.model.frames import BY_X, Frame, around, is_inside, reading_frame, rows_of
+from pincite.loader.model.frames import BY_TOP, BY_X, Frame, around, is_inside, reading_frame, rows_of
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import SLANTED, PageContent, Shape, Span, Tag
 from pincite.loader.text.bidi import reads_leftward
@@ -69,7 +69,7 @@ def analyse_page(content: PageContent, *, force_tags: bool = False) -> PageLayou
     settle_starred_notes(blocks)
     code = []
     if any(span.style.mono for span in spans):
-        code = inline_code(blocks)
+        code = inline_code(blocks, lines, frame)
         for block in blocks:
             keep_spacing(block)
     _drop_spans(blocks)
@@ -123,9 +123,9 @@ def _blocks(
     if content.tags and not force_tags:
         drop_stray_tags(lines, frame)
     if content.tags and frame.rotation == 0 and (force_tags or is_sound(lines, frame)):
-        return _blocks_from_tags(
-            lines + rotated, content.tags, ruling, frame, size, force_tags
-        ) + stamps, True
+        blocks = _blocks_from_tags(lines + rotated, content.tags, ruling, frame, size, force_tags)
+        drawings, _ = captioned_figures(lines + rotated, shapes, [], frame, size)
+        return _with_untagged_figures(blocks, drawings) + stamps, True
 
     images = [frame.enter(image) for image in content.images]
     captioned, labels = captioned_figures(lines + rotated, shapes, images, frame, size)
@@ -157,6 +157,23 @@ def _blocks_from_tags(
     for block in blocks:
         block.settled = force_tags and block.tagged
     return blocks
+
+
+def _with_untagged_figures(blocks: list[Block], drawings: list[Block]) -> list[Block]:
+    """A drawing that is tagged as no figure, as in Typst, takes the place of the paragraphs of its labels."""
+    for drawing in drawings:
+        within = [b for b in blocks if is_inside(b, drawing.rect) or is_inside(drawing, b.rect)]
+        # Then no word is lost, and none is there twice.
+        has_same_words = _letters(within) == _letters([drawing])
+        if has_same_words and all(block.type == "paragraph" for block in within):
+            blocks = [block for block in blocks if block not in within]
+            under = [b for b in blocks if b.y0 > drawing.y0 and b.x0 < drawing.x1 and drawing.x0 < b.x1]
+            blocks.insert(blocks.index(min(under, key=BY_TOP)) if under else len(blocks), drawing)
+    return blocks
+
+
+def _letters(blocks: list[Block]) -> int:
+    return sum(len(line.text.replace(" ", "")) for block in blocks for line in block.lines)
 
 
 def _set_column_edges(blocks: list[Block]) -> None:

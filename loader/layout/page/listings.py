@@ -7,8 +7,9 @@ from itertools import pairwise
 
 from pincite.loader.layout.blocks import Block, text_block
 from pincite.loader.layout.lines import Line, compose
+from pincite.loader.layout.patterns import NUMBER
 from pincite.loader.model.elements import InlineCode
-from pincite.loader.model.frames import Frame, around
+from pincite.loader.model.frames import Frame, around, is_inside
 from pincite.loader.model.page_content import Span
 
 _WIDEST_CELL = 1.25  # glyph widths; LaTeX's `listings` centres words in cells wider than its font's
@@ -111,23 +112,31 @@ def _pitch(spans: list[Span]) -> float:
     return best if fit(best) > _ON_GRID**2 else narrowest
 
 
-def inline_code(blocks: list[Block]) -> list[InlineCode]:
-    """The runs of typewriter words in blocks that have other words too. An address is no code."""
+def inline_code(blocks: list[Block], lines: list[Line], frame: Frame) -> list[InlineCode]:
+    """The runs of typewriter words in blocks that have other words too. An address is no code.
+
+    A table keeps no lines, so its own are looked for among the `lines`, which are in the page's `frame`.
+    """
     found = []
-    for block in blocks:
-        mixed = [line for line in block.lines for span in line.spans if span.style.mono]
-        if block.table or block.type == "image" or not mixed:
-            continue
-        others = (span.text for line in block.lines for span in line.spans if not span.style.mono)
-        if not any(any(map(str.isalpha, text)) for text in others):
-            continue
-        for line in dict.fromkeys(mixed):
+    for block in (block for block in blocks if block.type != "image"):
+        own = block.lines
+        if block.table and block.frame == frame:
+            own = [line for line in lines if is_inside(line, block.rect)]
+        mixed = [line for line in own if any(span.style.mono for span in line.spans)]
+        others = (span.text for line in own for span in line.spans if not span.style.mono)
+        if mixed and any(any(map(str.isalpha, text)) for text in others):
             found += [
                 InlineCode(run.text, block.page, block.frame.to_box(around(_inked(run))))
+                for line in mixed
                 for run in _typewriter_runs(line)
-                if not _ADDRESS.search(run.text)
+                if not _ADDRESS.search(run.text) and not (block.table and _is_plain_entry(run.text))
             ]
     return found
+
+
+def _is_plain_entry(text: str) -> bool:
+    """Tables set numbers in a typewriter font to align them, and Word has its "o" for a bullet."""
+    return text == "o" or NUMBER.fullmatch(text) is not None
 
 
 def _typewriter_runs(line: Line) -> list[Line]:

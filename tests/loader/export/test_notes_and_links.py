@@ -73,3 +73,27 @@ def test_each_of_many_links_on_a_page_has_its_own_words():
     assert [(link.text, link.url) for link in links] == [
         (word, f"https://example.org/{word}") for word in words
     ]
+
+
+@pytest.mark.parametrize("base", ["It holds some 10", "It covers 40 m"])
+def test_a_power_is_not_taken_for_the_marker_of_a_note(base):
+    pdf = Pdf()
+    page = pdf.page()
+    raised = "2", {"size": 6, "rise": 4}
+    page.runs(200, "The works were rebuilt after the flood.", raised, " Nothing of the old one remains.")
+    y = page.prose(230, *PROSE[5:8])
+    page.runs(y + 10, base, raised, " or more, as the survey of that year has it.")
+    page.rule(72, 700, 200, 700)
+    page.runs(714, ("2", {"size": 5, "rise": 3}), (" The flood came in a wet year.", {"size": 8}))
+    text = pdf.load().to_markdown()
+    assert "flood.[^2] Nothing" in text and f"{base}² or more" in text
+
+
+def test_a_link_leaves_out_the_full_stop_after_it():
+    with pymupdf.open() as pdf:
+        page = pdf.new_page()
+        page.insert_text((72, 90), "Read the manual. Then begin.")
+        page.insert_link(
+            {"kind": pymupdf.LINK_URI, "from": page.search_for("manual")[0], "uri": "https://a.example"}
+        )
+        assert "[manual](https://a.example). Then" in pincite.load(pdf.tobytes()).to_markdown(links=True)

@@ -76,3 +76,29 @@ def test_a_typewritten_page_is_no_listing():
     pdf = Pdf()
     pdf.page().prose(90, *PROSE[:4], font="cour", gap=6)
     assert texts(pdf.load(), "paragraph") == PROSE[:4]
+
+
+def test_the_padding_of_inline_code_is_no_space_at_punctuation():
+    pdf = Pdf()
+    page = pdf.page()
+    x = page.text(page.text(72, 90, "Start the pump (") + 3, 90, "run", "cour")
+    page.text(x + 3, 90, "), and wait until the tank is full.")
+    page.prose(120, PROSE[0])
+    assert "Start the pump (`run`), and wait" in pdf.load().to_markdown()
+
+
+def test_one_letter_of_code_is_not_found_within_a_word():
+    pdf = Pdf()
+    page = pdf.page()
+    page.runs(90, "If it is ill, fill it until all lilies lie ", ("i", {"font": "cour"}), " WAYWARD MAMMOTHS")
+    page.prose(120, PROSE[0])
+    assert "lilies lie `i` WAYWARD" in pdf.load().to_markdown()
+
+
+def test_code_in_a_table_gets_backticks():
+    pdf = Pdf()
+    page = pdf.page()
+    page.table(90, [["Option", "Meaning"], ["", "How deep it lies"], ["", "Its name"]], edges=(72, 220, 420))
+    page.text(77, 120.5, "--depth", "cour")
+    page.text(77, 138.5, "a|b", "cour")
+    assert "| `--depth` | How deep it lies |\n| `a\\|b` | Its name |" in pdf.load().to_markdown()
