@@ -31,10 +31,11 @@ def estimated_tokens(text: str) -> int:
     return len(_TOKEN.findall(text))
 
 
-def text_lines(elements: Iterable[Element]) -> list[TextLine]:
-    """The elements as compact Markdown, page by page."""
+def text_lines(elements: Iterable[Element], wanted: Sequence[range]) -> list[TextLine]:
+    """The elements as compact Markdown, page by page: on the `wanted` pages, or without any on all."""
     parts = by_page([element for element in elements if element.type not in FURNITURE])
-    return [line for page in sorted(parts) for part in parts[page] for line in _lines_of(part, page)]
+    pages = [page for page in sorted(parts) if not wanted or any(page in one for one in wanted)]
+    return [line for page in pages for part in parts[page] for line in _lines_of(part, page)]
 
 
 def _lines_of(element: Element, page: int) -> Iterator[TextLine]:

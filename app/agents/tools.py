@@ -94,7 +94,7 @@ class Tools:
         elif id:
             alone = [e for e in elements if str(e.id) == str(id) and e.type != "heading"]
             elements = alone or document.section(_section_name(id)).elements
-        lines = [line for line in text_lines(elements) if not wanted or any(line.page in r for r in wanted)]
+        lines = text_lines(elements, wanted)
         text, rest = excerpt(lines, max(start, 0), min(max_tokens, _MOST_TOKENS))
         more = [f"[More: repeat this call with start={rest}]"] if rest else []
         return self._answer([text or f"No text there. The file has {indexed.pages} pages.", *more])
