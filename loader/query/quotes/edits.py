@@ -26,14 +26,11 @@ def has_telling_edit(claim: Sequence[Term], sentence: Sequence[Term]) -> bool:
     )
 
 
-def aligned(claim: Sequence[Term], sentence: Sequence[Term]) -> "SequenceMatcher[str]":
-    return SequenceMatcher(None, [t.key for t in claim], [t.key for t in sentence], autojunk=False)
-
-
 def _replacements(claim: Sequence[Term], sentence: Sequence[Term]) -> list[Replacement]:
     """Single terms that differ. At either end, the sentence may go on where the claim stops."""
+    matcher = SequenceMatcher(None, [t.key for t in claim], [t.key for t in sentence], autojunk=False)
     replacements = []
-    for tag, start, end, printed_start, printed_end in aligned(claim, sentence).get_opcodes():
+    for tag, start, end, printed_start, printed_end in matcher.get_opcodes():
         is_one_for_one = printed_end - printed_start == 1 or start == 0 or end == len(claim)
         if tag == "replace" and end - start == 1 and is_one_for_one:
             place = printed_end - 1 if start == 0 else printed_start

@@ -13,6 +13,7 @@ from pincite.loader.query.quotes.spelling import (
     without_footnote_marks,
     without_note_references,
 )
+from pincite.loader.query.quotes.splices import is_spliced
 from pincite.loader.query.quotes.verbatim import Wording
 from pincite.loader.text.sentences import sentence_ranges
 
@@ -50,7 +51,9 @@ def _match(quote: str, texts: Sequence[Sequence[Passage]]) -> Match | None:
     for wording in (body, claim):
         if wording not in (cleaned, unmarked) and (excerpts := _find(wording, readings)):
             return Match(excerpts, HIGHEST_SCORE)
-    return _paraphrase(claim, readings) or _match_each_sentence(claim, readings)
+    match = _paraphrase(claim, readings) or _match_each_sentence(claim, readings)
+    wordings = [wording for wordings in readings for wording in wordings]
+    return None if match is None or is_spliced(claim, match.excerpts, wordings) else match
 
 
 def check_quote(quote: str) -> None:

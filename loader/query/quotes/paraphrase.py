@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from pincite.loader.query.passages import Excerpt, Passage
 from pincite.loader.query.quotes.contradictions import Statement, contradicts
-from pincite.loader.query.quotes.edits import aligned
 from pincite.loader.query.quotes.spelling import fold, plain, without_asides, without_footnote_marks
-from pincite.loader.query.quotes.terms import Term, sense, terms_of
+from pincite.loader.query.quotes.terms import Term, content_of, sense, terms_of
 from pincite.loader.query.quotes.verbatim import Wording
 from pincite.loader.text.sentences import sentence_ranges
 
@@ -20,7 +19,6 @@ _LEAST_COVERAGE = 0.76  # of the quote's terms: just over three in four
 _LEAST_COVERAGE_OF_SEVERAL = 0.9  # where it takes more than one sentence
 _MOST = 0.7  # of the terms of each such sentence are in the quote
 _PHRASE = 5  # words
-_SHORTEST_END = 3  # words, that may have been taken from another sentence
 _MOST_IMPLIED = 3  # terms that a sentence may take from its headings
 _FEWEST_SHARED = 2
 _MOST_NEW_TERMS = 4
@@ -59,10 +57,7 @@ def find_support(quote: str, wordings: Sequence[Wording]) -> tuple[Excerpt, floa
     best = max(supports, key=lambda one: (one.likeness, one.score), default=None)
     if best is None or _has_invented_clause(quote, best.excerpt):
         return None
-    is_spliced = _is_stitched(quote, claim, best.excerpt, wordings) or _has_borrowed_end(
-        quote, claim, best.excerpt, wordings
-    )
-    return None if is_spliced else (best.excerpt, best.score)
+    return None if _is_stitched(quote, claim, best.excerpt, wordings) else (best.excerpt, best.score)
 
 
 def _readings(text: str, quote: str) -> Iterable[str]:
@@ -75,28 +70,8 @@ def _has_invented_clause(quote: str, support: Excerpt) -> bool:
     """Whether a clause of several terms has none that the sentence or its headings have."""
     passage = support.passage
     printed = set(map(sense, terms_of("\n".join((plain(support.text), passage.context, *passage.columns)))))
-    clauses = (_content(terms_of(clause)) for clause in _CLAUSE_BREAK.split(quote))
+    clauses = (content_of(terms_of(clause)) for clause in _CLAUSE_BREAK.split(quote))
     return any(len(terms) > 1 and printed.isdisjoint(map(sense, terms)) for terms in clauses)
-
-
-def _has_borrowed_end(quote: str, claim: list[Term], support: Excerpt, wordings: Sequence[Wording]) -> bool:
-    """Whether the claim copies the sentence but for its start or end, which it copies from elsewhere."""
-    if support.passage.columns:
-        return False
-    sentence = terms_of(plain(support.text))
-    start, printed_start, length = aligned(claim, sentence).find_longest_match()
-    if start == 0:
-        own, displaced = claim[length:], sentence[printed_start + length :]
-    elif start + length == len(claim):
-        own, displaced = claim[:start], sentence[:printed_start]
-    else:
-        return False
-    names_a_pronoun = bool(displaced) and not _content(displaced)
-    senses = set(map(sense, _content(own)))
-    says_the_same = bool(senses) and senses <= set(map(sense, displaced))
-    if names_a_pronoun or says_the_same or (len(own) < _SHORTEST_END and len(senses) < _FEWEST_SHARED):
-        return False
-    return _is_from_elsewhere(quote[own[0].start : own[-1].end], support, wordings)
 
 
 def _is_from_elsewhere(phrase: str, support: Excerpt, wordings: Sequence[Wording]) -> bool:
@@ -116,13 +91,9 @@ def _is_stitched(quote: str, claim: list[Term], support: Excerpt, wordings: Sequ
     )
 
 
-def _content(terms: Sequence[Term]) -> list[Term]:
-    return [term for term in terms if term.kind not in ("function word", "negation")]
-
-
 def _likely_passages(claim: list[Term], wordings: Sequence[Wording]) -> list[tuple[Passage, str]]:
     """Those that have the most letters of the claim's terms, each with its text without markup."""
-    keys = {fold(term.key) for term in _content(claim)}
+    keys = {fold(term.key) for term in content_of(claim)}
     weighed = [
         (sum([len(key) for key in keys if key in letters]), passage, text)
         for wording in wordings
@@ -134,7 +105,7 @@ def _likely_passages(claim: list[Term], wordings: Sequence[Wording]) -> list[tup
 
 def _candidates(claim: list[Term], passage: Passage, text: str) -> Iterator[_Candidate]:
     """The sentences, or runs of a few, that have most of the claim's terms."""
-    claimed = [sense(term) for term in _content(claim)]
+    claimed = [sense(term) for term in content_of(claim)]
     wanted, wanted_pairs = Counter(claimed), set(pairwise(claimed))
     context = terms_of("\n".join((passage.context, *passage.columns)))
     is_row = bool(passage.columns) and len(text) <= _LONGEST_ROW
@@ -158,7 +129,7 @@ def _candidates(claim: list[Term], passage: Passage, text: str) -> Iterator[_Can
         stretch = terms if is_row else _stretch(wanted, terms, text)
         if not is_row and len(stretch) > _WIDEST_SPREAD * len(claim) + 10:
             continue
-        printed = [sense(term) for term in _content(stretch)]
+        printed = [sense(term) for term in content_of(stretch)]
         start, end = ranges[first][0], ranges[last][1]
         start = end - len(text[start:end].lstrip())
         precision = len(shared) / len(shared.union(printed))
@@ -173,7 +144,7 @@ def _candidates(claim: list[Term], passage: Passage, text: str) -> Iterator[_Can
 
 
 def _is_mostly_among(sentence: list[Term], wanted: Counter[object]) -> bool:
-    content = _content(sentence)
+    content = content_of(sentence)
     return len([term for term in content if sense(term) in wanted]) >= _MOST * len(content)
 
 

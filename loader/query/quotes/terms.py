@@ -1,6 +1,7 @@
 """A sentence as terms: its words, names, numbers and negations, in a form that can be compared."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -80,6 +81,11 @@ def terms_of(text: str, start: int = 0, end: int | None = None) -> list[Term]:
         elif word:
             terms.append(Term(*_word(match[0], is_first=not terms), *match.span()))
     return terms
+
+
+def content_of(terms: Iterable[Term]) -> list[Term]:
+    """The words, names and numbers."""
+    return [term for term in terms if term.kind not in ("function word", "negation")]
 
 
 def _value(digits: str) -> str:

@@ -95,6 +95,7 @@ def test_a_paraphrase_gets_its_sentence_or_row_and_a_lower_score(document, quote
         "Leakage fell from 18% to 1",
         "It is unlawful to resell from 18% to 14% of supply, the lowest level since meters were installed",
         "Leakage fell from 18% to 14% of supply, the lowest level to be bound by a forecast",
+        "The Buyer shall pay the Seller $1,250.50 within 30 days. The 91% in Europe and 85% in the US",
         "Leakage fell by 14% of supply",
         "Leakage fell from 18% to 14% of supply, the lowest level since angry local crews struck",
         "The Seller shall pay the Buyer $1,250.50 within 30 days",
