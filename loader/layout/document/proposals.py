@@ -37,10 +37,14 @@ def propose_roles(pages: list[list[Block]], body: Style, entries: list[list[TocE
     survey = Survey(pages, body, [entry for own in entries for entry in own])
     at_edges = furniture_features(pages, body.size)
     for page, own_entries in zip(pages, entries, strict=True):
+        notes = footnote_features(page, body.size)
+        for note, signs in notes.items():  # a last note stands where a footer would
+            if signs["note: marker referred to"] and note in at_edges and not at_edges[note]["same words"]:
+                del at_edges[note]
         by_place: dict[Role, dict[Block, Features]] = {
             "furniture": at_edges,
             "contents": contents_features(page, own_entries),
-            "footnote": footnote_features(page, body.size),
+            "footnote": notes,
         }
         for block in page:
             if block in at_edges and block.type != "formula" and runs(at_edges[block]):
@@ -71,7 +75,9 @@ def _open_roles(
         plain["code"] = {}
     elif 2 * monospaced > len(block.lines):
         extras["code"] = {}
-    surveyed: list[Role] = ["heading"] if not is_entry and _may_be_title(block, body, survey) else []
+    is_listing = "code" in plain and not block.style.bold and block.style.size <= body.size
+    may_be_title = not (is_entry or is_listing) and _may_be_title(block, body, survey)
+    surveyed: list[Role] = ["heading"] if may_be_title else []
     if CAPTION.match(text) and len(block.lines) <= _MOST_CAPTION_LINES:
         surveyed.append("caption")
     if (marker := LIST_MARKER.match(text)) and marker.end() < len(text):

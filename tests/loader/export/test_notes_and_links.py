@@ -97,3 +97,15 @@ def test_a_link_leaves_out_the_full_stop_after_it():
             {"kind": pymupdf.LINK_URI, "from": page.search_for("manual")[0], "uri": "https://a.example"}
         )
         assert "[manual](https://a.example). Then" in pincite.load(pdf.tobytes()).to_markdown(links=True)
+
+
+def test_a_note_with_a_plain_marker_at_the_very_foot_is_no_footer():
+    """LibreOffice sets its notes so."""
+    pdf = Pdf()
+    page = pdf.page()
+    page.runs(
+        90, "The works were rebuilt after the flood.", ("1", {"size": 6, "rise": 4}), " Little remains."
+    )
+    page.prose(120, *PROSE[:2])
+    page.text(72, 738, "1It came in a wet year.", size=8)
+    assert "[^1]: It came in a wet year." in pdf.load().to_markdown()
