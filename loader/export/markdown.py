@@ -112,7 +112,10 @@ class MarkdownWriter:
         for item in items:
             is_ordered = _ORDERED.fullmatch(item.marker)
             # Markdown has no letters or brackets for markers, so those stay in the item's text.
-            is_kept = not is_ordered and len(item.marker) > 1
+            is_operator = item.marker in ("+", "-", "*") and any(
+                run.text == item.marker for run in item.inline_code[:1]
+            )
+            is_kept = not is_ordered and (len(item.marker) > 1 or is_operator)
             marker = item.marker if is_ordered else "-"
             text = block(*self._after(item, 0 if is_kept else len(item.marker)))
             # Only a list that starts at 1 may follow text directly; any other would read as more of it.

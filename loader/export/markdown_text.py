@@ -41,6 +41,8 @@ def inline(text: str, marks: Sequence[Mark] = (), *, stars_around: int = 0, is_l
     for markup, part in zip(markups, parts, strict=True):
         if markup.startswith("[") and result.endswith("!"):  # which would make an image
             result = result[:-1] + r"\!"
+        elif markup.startswith("$") and result.endswith("$"):  # which would open a display
+            result += " "
         is_continued = markup.endswith("]") and part.startswith(("(", "[", ":"))
         result += markup + ("\\" if is_continued else "") + part
     return result

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from pincite.loader.export.markdown import MarkdownWriter
+from pincite.loader.export.markdown_text import Mark, inline
 from pincite.loader.model.elements import Cell, Element, Heading, Image, ListBlock, ListItem, Row, Table
 
 READER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -63,3 +64,7 @@ def test_alternative_text_stays_inside_its_image(alt):
 def test_ordinary_text_is_written_as_printed():
     text = "Net income* rose 5% (to $1.2m) where x < y & flow_rate > 3 [see 4]."
     assert MarkdownWriter().write(Element(type="paragraph", text=text, **PLACE)) == text
+
+
+def test_two_formulas_that_touch_do_not_open_a_display():
+    assert inline("$a$$b$", [Mark(0, 3, "formula"), Mark(3, 6, "formula")]) == "$a$ $b$"

@@ -102,3 +102,13 @@ def test_code_in_a_table_gets_backticks():
     page.text(77, 120.5, "--depth", "cour")
     page.text(77, 138.5, "a|b", "cour")
     assert "| `--depth` | How deep it lies |\n| `a\\|b` | Its name |" in pdf.load().to_markdown()
+
+
+def test_an_operator_that_heads_its_description_is_no_bullet():
+    pdf = Pdf()
+    page = pdf.page()
+    y = page.prose(90, PROSE[0])
+    for row, (sign, effect) in enumerate([("+", "sum"), ("-", "difference"), ("*", "product")]):
+        page.runs(y + 20 * row, (sign, {"font": "cour"}), f" Pops two numbers and pushes their {effect}.")
+    text = pdf.load().to_markdown()
+    assert all(f"`{sign}` Pops" in text for sign in "+-*")
