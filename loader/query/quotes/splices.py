@@ -21,7 +21,7 @@ def is_spliced(quote: str, support: Sequence[Excerpt], wordings: Sequence[Wordin
         return False
     sentences = list(_sentences(support))
     return not any(
-        _says(quote[start:joint], sentence, headings) and _says(quote[joint:end], sentence)
+        _opens_alike(quote[start:joint], sentence, headings) and _says(quote[joint:end], sentence)
         for joint in (joints[0], joints[-1])
         for start, end in ranges
         if start < joint < end
@@ -49,8 +49,15 @@ def _sentences(support: Sequence[Excerpt]) -> Iterator[tuple[str, str]]:
         yield from ((text[start:end], excerpt.passage.context) for start, end in sentence_ranges(text))
 
 
-def _says(piece: str, sentence: str, headings: str = "") -> bool:
-    """Whether the sentence has the piece's letters, or it and its headings have all the piece's terms."""
+def _opens_alike(piece: str, sentence: str, headings: str) -> bool:
+    """Function words such as "It is" stand anywhere, so they count only at the sentence's start."""
+    if content_of(terms_of(piece)):
+        return _says(piece, f"{headings}\n{sentence}")
+    return fold(sentence).startswith(fold(piece))
+
+
+def _says(piece: str, text: str) -> bool:
+    """Whether the text has the piece's letters, or all its terms."""
     senses = set(map(sense, content_of(terms_of(piece))))
-    has_senses = bool(senses) and senses <= set(map(sense, terms_of(f"{headings}\n{sentence}")))
-    return has_senses or fold(piece) in fold(sentence)
+    has_senses = bool(senses) and senses <= set(map(sense, terms_of(text)))
+    return has_senses or fold(piece) in fold(text)
