@@ -43,6 +43,7 @@ class _Slab:
     y0: float
     y1: float
     covered: list[tuple[float, float]]
+    wide_items: int = 0  # tables, figures and lines as long as those of prose
 
     def has_words_after(self, x: float) -> bool:
         """Whether it has a gap at `x` with more than a marker on the left, and words on the right."""
@@ -161,6 +162,8 @@ def _slabs(items: list[LineOrBlock], narrowest: float) -> list[_Slab]:
                 slab.y1 = item.y1
         else:
             slabs.append(slab := _Slab([item], item.y0, item.y1, [(item.x0, item.x1)]))
+        if isinstance(item, Block) or item.x1 - item.x0 > NARROWEST_PROSE * item.size:
+            slab.wide_items += 1
     for slab in slabs:
         if len(slab.covered) > 1:
             slab.covered = _united(slab.covered, narrowest)
@@ -236,18 +239,31 @@ def _columned_stretch(
     """The slabs along the gutter that hold columns, and not the cells of a table or a list's markers."""
     x = (gutter.x0 + gutter.x1) / 2
     first, stop = gutter.first, gutter.last + 1
+    if _count_wide(slabs[first:stop]) < 2:
+        return None
+    tall = 0.6 * (slabs[stop - 1].y1 - slabs[first].y0)
     near = between(rules, slabs[first].y1, slabs[stop - 1].y0)
     crossing = [rule for rule in near if rule.start < gutter.x0 - size and rule.end > gutter.x1 + size]
-    cuts = sorted({bisect_left(slabs, rule.at - 1, key=BY_TOP) for rule in crossing} - {first, stop})
-    parts = list(pairwise([first, *cuts, stop]))
-    for part in sorted(parts, key=lambda part: slabs[part[0]].y0 - slabs[part[1] - 1].y1)[:2]:
-        start, end = _trimmed(slabs, *part, x, size)
+    tops = [slab.y0 for slab in slabs[first:stop]]
+    cuts = sorted({first + bisect_left(tops, rule.at - 1) for rule in crossing} - {first, stop})
+    parts = [
+        (slabs[start].y0 - slabs[end - 1].y1, start, end) for start, end in pairwise([first, *cuts, stop])
+    ]
+    for _, start, end in sorted(parts)[:2]:
+        is_table_row = len(cuts) > 1 and slabs[end - 1].y1 - slabs[start].y0 <= tall
+        if _count_wide(slabs[start:end]) < (2 * _FLOWING if is_table_row else 2):
+            continue
+        start, end = _trimmed(slabs, start, end, x, size)
         left, right = _sides(slabs[start:end], x)
-        is_most = slabs[end - 1].y1 - slabs[start].y0 > 0.6 * (slabs[stop - 1].y1 - slabs[first].y0)
+        is_most = slabs[end - 1].y1 - slabs[start].y0 > tall
         if _are_columns(left, right, gutter, sure=len(cuts) > 1 and not is_most):
             is_header = _is_table_header(right, slabs[end : min(stop, end + 4)], size)
             return None if is_header or face_each_other(_lines(left), _lines(right)) else (start, end)
     return None
+
+
+def _count_wide(slabs: list[_Slab]) -> int:
+    return sum([slab.wide_items for slab in slabs])
 
 
 def _is_table_header(right: list[LineOrBlock], below: list[_Slab], size: float) -> bool:
@@ -265,14 +281,11 @@ def _trimmed(slabs: list[_Slab], first: int, stop: int, x: float, size: float) -
     breaks = [n for n in range(first + 1, stop) if slabs[n].y0 - slabs[n - 1].y1 > SECTION_GAP * size]
     if not breaks:
         return first, stop
-    left, right = ([item for item in side if item.order >= 0] for side in _sides(slabs[first:stop], x))
-    left_orders, right_orders = list(map(_ORDER, left)), list(map(_ORDER, right))
+    sides = [[item for item in side if item.order >= 0] for side in _sides(slabs[first:stop], x)]
     for index in breaks if len(breaks) < 12 else [*breaks[:4], *breaks[-4:]]:
-        # Each side's items come from the top down.
-        top = bisect_left(left, slabs[first].y0, key=BY_TOP), bisect_left(right, slabs[first].y0, key=BY_TOP)
-        cut = bisect_left(left, slabs[index].y0, key=BY_TOP), bisect_left(right, slabs[index].y0, key=BY_TOP)
-        upper_left, lower_left = left_orders[top[0] : cut[0]], left_orders[cut[0] :]
-        upper_right, lower_right = right_orders[top[1] : cut[1]], right_orders[cut[1] :]
+        top, cut = slabs[first].y0, slabs[index].y0
+        upper_left, lower_left = _orders_around(sides[0], top, cut)
+        upper_right, lower_right = _orders_around(sides[1], top, cut)
         if not (upper_right and lower_left and max(upper_left + upper_right) < min(lower_left + lower_right)):
             continue
         is_by_column = (
@@ -291,6 +304,12 @@ def _trimmed(slabs: list[_Slab], first: int, stop: int, x: float, size: float) -
         ):
             return first, index
     return first, stop
+
+
+def _orders_around(items: list[LineOrBlock], top: float, cut: float) -> tuple[list[int], list[int]]:
+    """The places in the content of the items from `top` to `cut`, and of those below. They go down."""
+    start, middle = bisect_left(items, top, key=BY_TOP), bisect_left(items, cut, key=BY_TOP)
+    return list(map(_ORDER, items[start:middle])), list(map(_ORDER, items[middle:]))
 
 
 def _count_switches(left: list[LineOrBlock], right: list[LineOrBlock]) -> int:
