@@ -44,7 +44,7 @@ NUMBER = re.compile(
 YEAR = re.compile(r"(?:19|20)\d\d\D{0,4}")
 LEADER = re.compile(r"(?: ?[.·…_]){4,} ?|…{2,}")
 PAGE_NUMBER = re.compile(
-    r"(?i)[-–—|\[( ]*(?:page|p\.|seite|página|pagina)? ?(?:[A-Z]-)?(?:\d{1,4}|[ivx]{1,6})"
+    r"(?i)[-–—|\[( ]*(?:page|p\.|seite|página|pagina)? ?(?:[A-Z]-|- ?)?(?:\d{1,4}|[ivx]{1,6})"
     r"(?: ?(?:of|/|von|de|sur) ?\d{1,4})?[-–—|\]). ]*"
 )
 _LAST_NUMBER = re.compile(r"[ .…](\d{1,4}|[ivx]{1,5})$")

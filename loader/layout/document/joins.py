@@ -7,7 +7,7 @@ from pincite.loader.layout.document.numbering import numbering_of
 from pincite.loader.layout.document.styles import look_of
 from pincite.loader.layout.forest import Features, forest
 from pincite.loader.layout.lines import Line
-from pincite.loader.layout.patterns import LIST_MARKER, SOURCE_NOTE
+from pincite.loader.layout.patterns import LIST_MARKER, PAGE_NUMBER, SOURCE_NOTE
 from pincite.loader.layout.running_text import is_next_line
 from pincite.loader.layout.tables.continuation import finishes_row, repeated_rows
 from pincite.loader.model.elements import FURNITURE
@@ -30,7 +30,7 @@ def join_blocks(blocks: list[Block], is_one: Judge = _by_model) -> list[Block]:
     kept: list[Block] = []
     text: Block | None = None
     table: Block | None = None
-    cut_off: Block | None = None  # the text before, if smaller print has interrupted it
+    cut_off: Block | None = None  # the text before, if something minor has interrupted it
     interrupted = False
     for block in _with_rests_moved_up(blocks):
         if kept and _was_cut_from(kept[-1], block):
@@ -99,8 +99,14 @@ def _was_cut_from(first: Block, block: Block) -> bool:
 
 
 def _interrupts(block: Block, text: Block) -> bool:
-    """Whether it is smaller print within a sentence: a table's notes, labels or the rest of a footnote."""
-    if block.type == "heading" or text.type not in _RUNNING_TEXT or block.style.size > 0.93 * text.style.size:
+    """Whether it stands within a sentence, as a table's notes or a figure's labels may, in smaller print.
+
+    A document that was printed anew may also have its old page numbers anywhere.
+    """
+    is_minor = block.style.size < 0.93 * text.style.size or (
+        len(block.text) < 12 and PAGE_NUMBER.fullmatch(block.text)
+    )
+    if not is_minor or block.type == "heading" or text.type not in _RUNNING_TEXT:
         return False
     return not SENTENCE_END.search((text.continued or [text])[-1].text[-12:])
 

@@ -277,6 +277,17 @@ def test_a_sentence_goes_on_past_small_print_at_the_foot_of_its_page():
     assert texts(pdf.load()) == [*PROSE[:4], notice, *PROSE[4:7]]
 
 
+@pytest.mark.parametrize("number", ["9", "Page -9-"])
+def test_a_sentence_goes_on_past_an_old_page_number_in_the_middle_of_a_page(number):
+    lines = wrap(PROSE[3], 468)
+    pdf = Pdf()
+    page = pdf.page()
+    y = page.lines(page.prose(90, *PROSE[:3]), lines[:1])
+    page.text(306, y + 20, number, align=0.5)
+    page.prose(page.lines(y + 70, lines[1:]), *PROSE[4:7])
+    assert texts(pdf.load()) == [*PROSE[:4], number, *PROSE[4:7]]
+
+
 def test_a_paragraph_beside_a_table_is_no_part_of_it():
     rows = [("Leave taken", "2022", "2023"), ("Women", "3", "4"), ("Men", "14", "20"), ("Total", "17", "24")]
     pdf = Pdf()
