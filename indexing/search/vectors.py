@@ -6,12 +6,14 @@ from math import ceil
 
 import numpy as np
 
+from pincite.chunking.hub import DEFAULT_MODEL
 from pincite.indexing.arrays import Floats, Integers, Mask
 from pincite.indexing.search import parameters
 from pincite.indexing.storage import schema
 from pincite.indexing.storage.catalog import Catalog
 from pincite.indexing.storage.missing_vectors import ordinals_without_vectors
 from pincite.indexing.storage.records import VECTOR_TYPE, FileRecord
+from pincite.indexing.storage.sink import SETTINGS
 
 
 class ChunkVectors:
@@ -62,31 +64,38 @@ class ChunkVectors:
         """Positions from all over the index, which give the scale. Those that lack vectors must get them.
 
         They are few while vectors are missing. Those that happen to be there would not do: they are of the
-        first files, or on the subject of earlier queries.
+        first files, or on the subject of earlier queries. The default model's usual scale is known, and a better
+        guess than so few give.
         """
         spread = self._whole_sample
         if self._is_stored[spread].all():
             return spread
+        if self._catalog.get(SETTINGS)["embedder"] == DEFAULT_MODEL:
+            return spread[:0]
         return spread[:: ceil(len(spread) / parameters.EARLY_COSINE_SAMPLE)]
 
     @cached_property
     def cosine_std(self) -> float:
         """The standard deviation of the cosine between chunks, which differs fivefold from model to model."""
-        sample = self._sample_vectors
-        if len(self._whole_sample) < parameters.SMALLEST_COSINE_SAMPLE:
+        if not self._has_scale:
             return parameters.USUAL_COSINE_STD
+        sample = self._sample_vectors
         cosines = (sample @ sample.T)[np.triu_indices(len(sample), 1)]
         return float(np.clip(cosines.std(), parameters.LOWEST_COSINE_STD, parameters.USUAL_COSINE_STD))
 
     def unrelated_cosine(self, vector: Floats) -> float:
         """The cosine of `vector` with unrelated text, which some models put at 0 and others at 0.7."""
-        if len(self._whole_sample) < parameters.SMALLEST_COSINE_SAMPLE:
+        if not self._has_scale:
             return 0
         cosines = self._sample_vectors @ vector
         lowest = cosines.min()
         if len(self.sample) < len(self._whole_sample):
             lowest = min(lowest, cosines.mean() - parameters.LOWEST_OF_SAMPLE * cosines.std())
         return max(0, float(lowest))
+
+    @property
+    def _has_scale(self) -> bool:
+        return len(self.sample) > 0 and len(self._whole_sample) >= parameters.SMALLEST_COSINE_SAMPLE
 
     @cached_property
     def _whole_sample(self) -> Integers:
