@@ -12,6 +12,7 @@ SAME_TONE = 8  # of 255; colours closer than this cannot be told apart
 DARK = 70  # of 255, in the brightest of red, green and blue
 _STRIP = 32  # points; covers are looked up by the strips along the text that they touch
 _SMALLEST_COVER = 4  # points
+_SLIVER = 0.08  # font sizes; a cover that reaches no further into a span leaves half of the thinnest letter
 _THICKEST_MARKER = 3  # font sizes; a larger shape with curves is a drawing, unless it is dark
 
 
@@ -70,6 +71,8 @@ def find_suspects(page: PageContent, painting: Painting, indexes: list[int]) -> 
         near = strips.get(int(y // _STRIP), ())
         if is_dark_on_light and not near:
             continue
+        sliver = min(_SLIVER * span.style.size, (right - left) / 4)
+        left, right = left + sliver, right - sliver
         background, covers = WHITE, []
         for cover in near:
             x0, y0, x1, y1, _, color, spans_before = cover

@@ -4,6 +4,7 @@ A character shows if the tone changes across its box. A bar's border, or a highl
 changes it only at the ends or from top to bottom.
 """
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -33,6 +34,7 @@ _LEVEL = 0.15  # font sizes between the first and last letter of a span
 _TALLEST_HIGHLIGHT = 3  # font sizes
 _PAPER = 160  # of 255; on a darker page, a dark area is no bar
 _ROW = 16  # points; spans are looked up by rows of this height
+_TRUE_RUN = re.compile(b"\x01+")
 
 
 @dataclass(slots=True)
@@ -230,7 +232,8 @@ class Judge:
         return extents
 
     def _tones(self, frame: Frame, rect: Rect) -> Tones:
-        return np.rot90(self._picture.part(frame.leave(rect)), frame.rotation).astype(np.int16)
+        pixels = self._picture.part(frame.leave(rect))
+        return (np.rot90(pixels, frame.rotation) if frame.rotation else pixels).astype(np.int16)
 
 
 def _is_bar(cover: Cover, index: int, span: Span, tones: Tones) -> bool:
@@ -298,5 +301,4 @@ def _is_flat(tones: Tones) -> bool:
 
 def _runs(is_set: NDArray[np.bool_]) -> list[tuple[int, int]]:
     """Where each run of true values starts and stops."""
-    edges = np.flatnonzero(np.diff(is_set, prepend=False, append=False)).tolist()
-    return list(zip(edges[::2], edges[1::2], strict=True))
+    return [run.span() for run in _TRUE_RUN.finditer(is_set.tobytes())]

@@ -96,6 +96,16 @@ def test_covered_words_give_way_to_a_placeholder(cover, rotation):
     assert (part.reason, part.text) == ("redacted", "Acme Pipes")
 
 
+def test_a_fill_that_only_touches_text_needs_no_rendering(monkeypatch):
+    monkeypatch.setattr(pymupdf.Page, "get_displaylist", lambda *_: pytest.fail("the page was rendered"))
+    pdf = Pdf()
+    pdf.page().text(72, 200, LINE)
+    shown = pymupdf.open(stream=pdf.to_bytes())[0]
+    _, top, right, bottom = shown.search_for(LINE)[0]
+    whited_out(shown, (right - 0.3, top, right + 20, bottom))
+    assert pincite.load(shown.parent.tobytes()).to_text().strip() == LINE
+
+
 @pytest.mark.parametrize("cover", [bar, bordered, thick_line, square_annotation])
 def test_the_second_reader_leaves_them_out_too(cover):
     assert "went to [redacted] for" in pincite.load(covered(cover), reader="pdfplumber").to_text()
