@@ -34,6 +34,9 @@ _LIGATURES = {
 }
 _DASHES = {0x15: "–", 0x16: "—", 0x7B: "–", 0x7C: "—"}
 _QUOTES = {0x10: "“", 0x11: "”", 0x5C: "“"}
+# In its font of text symbols. The text fonts have capitals there, which stand on the baseline.
+_BULLET = 0x88
+_DAGGERS = {0x84: "†", 0x85: "‡"}
 
 
 class _Glyph(NamedTuple):
@@ -197,6 +200,10 @@ def _tex_characters(glyphs: dict[int, _Glyph], size: float) -> dict[int, str]:
             characters[code] = _DASHES[code]
         elif code in _QUOTES and bottom > 0.3:
             characters[code] = _QUOTES[code]
+        elif code == _BULLET and bottom > 0.05:
+            characters[code] = "•"
+        elif code in _DAGGERS and bottom < -0.1:
+            characters[code] = _DAGGERS[code]
         elif glyph.name.isdigit():  # MuPDF would take the name for a code
             characters[code] = glyph.name
     if ord("\\") in characters:  # the opening mark has a closing one in place of the straight quote

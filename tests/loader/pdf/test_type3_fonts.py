@@ -1,7 +1,10 @@
 """Bitmap fonts as TeX's drivers write them, at any scale."""
 
+from pathlib import Path
+
 import pytest
 
+import pincite
 from tests.pdfs import PROSE, Pdf, outline, texts, wrap
 
 LIGATURE_FI, EN_DASH = 0x0C, 0x7B
@@ -56,3 +59,8 @@ def test_a_page_whose_true_size_cannot_be_told_is_left_to_ocr(unit):
     page.entries["Resources"] = f"<</Font<</T {add_font(pdf, unit, states_boxes=False)}>>>>"
     doc = pdf.load(ocr="off")
     assert (doc.report.pages[0].flags, doc.report.unread_pages, doc.elements) == (["garbled"], [1], [])
+
+
+def test_bitmap_bullets_and_daggers_of_latex_are_read():
+    text = pincite.load(Path(__file__).with_name("text_symbols.pdf")).to_markdown()
+    assert "- A gauge that has been checked† against the staff.\n- A boat that may lie‡ at the quay." in text
