@@ -36,6 +36,7 @@ from pincite.server.rich_text import Json, citation_blocks, excerpt
 
 MOST_HITS = 100
 LONGEST_QUERY = 2000
+LONGEST_QUOTE = 5000  # characters; in any script, these fit in a URL
 WIDEST_PICTURE = 4000
 _SNIPPET_CHARACTERS = 220
 
@@ -59,7 +60,7 @@ def search(request: Request) -> Response:
     cache, given = _file_cache(request), request.query_params
     query = given.get("q", "")
     if len(query) > LONGEST_QUERY:
-        raise ApiError(400, "invalid", f"q must have at most {LONGEST_QUERY} characters")
+        raise ApiError(400, "invalid", f"a question (q) must have at most {LONGEST_QUERY:,} characters")
     paths = [cache.file(id).path for id in given.getlist("file")]
     k, mode = _int_parameter(request, "k", 10, MOST_HITS), cast(Mode, given.get("mode", "hybrid"))
     try:
@@ -219,8 +220,8 @@ def _requested_page(request: Request, file: IndexedFile) -> int:
 
 def _requested_citation(request: Request) -> Citation | None:
     cache, given = _file_cache(request), request.query_params
-    if not 0 < len(quoted := given.get("q", "")) <= LONGEST_QUERY:
-        raise ApiError(400, "invalid", f"q must have from 1 to {LONGEST_QUERY} characters")
+    if not 0 < len(quoted := given.get("q", "")) <= LONGEST_QUOTE:
+        raise ApiError(400, "invalid", f"a quote (q) must have from 1 to {LONGEST_QUOTE:,} characters")
     paths = [cache.file(id).path for id in given.getlist("file")]
     chunks = [_chunk(request, id) for id in given.getlist("chunk")]
     find = partial(

@@ -7,7 +7,10 @@ const MATHML = "http://www.w3.org/1998/Math/MathML";
 export const blocks = (given) => given.map((block) => (block.rows ? table(block.rows) : words("p", block)));
 
 function table(rows) {
-  const cell = (one) => words(one.is_header ? "th" : "td", one, { rowSpan: one.row_span ?? 1, colSpan: one.column_span ?? 1 });
+  const columns = Math.max(...rows.map((cells) => cells.length));
+  // In a chunk, a line without cells is a label or a piece of a long cell, and belongs to no one column.
+  const cell = (one, _, cells) =>
+    words(one.is_header ? "th" : "td", one, { rowSpan: one.row_span ?? 1, colSpan: one.column_span ?? (cells.length > 1 ? 1 : columns) });
   return make("div.table", {}, make("table", { dir: "auto" }, rows.map((cells) => make("tr", {}, cells.map(cell)))));
 }
 

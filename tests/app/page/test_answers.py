@@ -49,6 +49,14 @@ def test_a_quote_is_found_called_a_paraphrase_or_refused(page, site):
     expect(page.locator(".pinpoint")).to_have_count(0)
 
 
+def test_a_long_quote_is_checked_to_its_end(page, site):
+    page.goto(f"{site}/?mode=quote")
+    page.get_by_label("Question").focus()
+    page.keyboard.insert_text(f"burst mains fell from 212{' ' * 2000} to 146")
+    page.keyboard.press("Enter")
+    expect(page.locator("#results")).to_contain_text("The quote was not found")
+
+
 def test_it_says_when_no_hit_fits(page, site):
     page.goto(f"{site}/?q=feeding+a+sourdough+starter+with+rye+flour+and+water")
     expect(page.locator(".verdict")).to_contain_text("No hit fits well")
