@@ -32,7 +32,7 @@ _LIGATURES = {
         [("ff", 0.58), ("fi", 0.56), ("fl", 0.56), ("ffi", 0.83), ("ffl", 0.83)]
     )
 }
-_DASHES = {0x15: "–", 0x16: "—", 0x7B: "–", 0x7C: "—"}
+_DASHES = {0x15: "–", 0x16: "—", 0x3D: "−", 0x7B: "–", 0x7C: "—"}
 _QUOTES = {0x10: "“", 0x11: "”", 0x5C: "“"}
 # In its font of text symbols. The text fonts have capitals there, which stand on the baseline.
 _BULLET = 0x88

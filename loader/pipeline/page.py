@@ -14,6 +14,7 @@ from pincite.loader.model.options import Options
 from pincite.loader.ocr.scans import Scan, read_scanned
 from pincite.loader.pdf.annotations import Markup, read_markup
 from pincite.loader.pdf.damage import DamageCheck
+from pincite.loader.pdf.fixed_columns import with_fixed_columns
 from pincite.loader.pdf.math_fonts import has_maths
 from pincite.loader.pdf.math_glyphs import read_glyphs
 from pincite.loader.pdf.objects import ENGINE_ERRORS
@@ -41,7 +42,8 @@ class PageReader:
         content = with_inline_tags_merged(scan.content)
         if layer.page and not scan.slant and has_maths(content.spans):
             content = read_formulas(content, *read_glyphs(layer.page, content))  # each is one span of LaTeX
-        content = with_raised_digits(layer.page, content) if layer.page else content
+        if layer.page and not scan.is_used:
+            content = with_fixed_columns(layer.page, with_raised_digits(layer.page, content))
         content = with_drawn_underscores(content)
         content, strikes = (content, []) if scan.is_used else lift_drawn_strikes(content)
         content = mended(content)  # symbols, vowel signs, fractions and ruby

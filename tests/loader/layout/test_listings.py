@@ -1,4 +1,4 @@
-"""`listing.pdf` and `styled_listings.pdf` are their `.tex` files by pdflatex."""
+"""Each PDF here is its `.tex` file by pdflatex."""
 
 import re
 from pathlib import Path
@@ -112,3 +112,9 @@ def test_an_operator_that_heads_its_description_is_no_bullet():
         page.runs(y + 20 * row, (sign, {"font": "cour"}), f" Pops two numbers and pushes their {effect}.")
     text = pdf.load().to_markdown()
     assert all(f"`{sign}` Pops" in text for sign in "+-*")
+
+
+def test_a_listing_in_the_font_of_the_text_is_as_typed():
+    doc = pincite.load(HERE / "default_listings.pdf")
+    assert texts(doc, "code") == typed_in("default_listings.tex")
+    assert "with $x^{2}$ nearby" in doc.to_markdown()
