@@ -9,6 +9,7 @@ from typing import NamedTuple
 from pincite.loader.model.elements import CELL_SEPARATOR
 from pincite.loader.query.passages import Passage
 from pincite.loader.query.quotes.edits import has_telling_edit
+from pincite.loader.query.quotes.numbers import misstates_number
 from pincite.loader.query.quotes.rows import misreads_row
 from pincite.loader.query.quotes.terms import (
     MEANINGS,
@@ -16,12 +17,10 @@ from pincite.loader.query.quotes.terms import (
     Term,
     direction,
     is_same_number,
-    sense,
     stem,
 )
 from pincite.loader.query.quotes.vocabulary import (
     CONJUNCTIONS,
-    LINKING_WORDS,
     NEGATING_PREFIXES,
     RESTRICTIONS,
     ROLE_WORDS,
@@ -30,9 +29,8 @@ from pincite.loader.query.quotes.vocabulary import (
 Terms = Sequence[Term]
 Pair = tuple[Term, Term]
 _FACTS = ("name", "number")
-_NEGATIVE_WORD = re.compile(r"un(?!der|i[fotqv]|til)\w{3}")
+_NEGATIVE_WORD = re.compile(r"un(?!der|i[fotqv]|til)\w{3}")  # "unpaid", but not "unit"
 _RESTRICTIONS = RESTRICTIONS | set(map(stem, RESTRICTIONS))
-_SCALES = ("thousand", "million", "billion", "trillion")
 
 
 class Statement(NamedTuple):
@@ -55,47 +53,16 @@ def contradicts(claim: Terms, printed: Statement) -> bool:
         or _differs_in_negation(claim, printed.stretch)
         or _differs_in_prefix(claim, printed)
         or _has_opposite(claim, printed.stretch)
-        or _has_other_bound(claim, printed)
-        or _has_other_unit(claim, printed.terms)
+        or misstates_number(claim, printed.terms, printed.context, printed.is_row)
         or _has_other_role(claim, printed.terms)
         or _has_other_voice(claim, printed.terms)
         or _has_misplaced_term(claim, printed)
-        or (not printed.is_row and _misreads_sentence(claim, printed.terms))
+        or (not printed.is_row and has_telling_edit(claim, printed.terms))
     )
-
-
-def _misreads_sentence(claim: Terms, sentence: Terms) -> bool:
-    return (
-        _has_other_measure(claim, sentence)
-        or _has_new_trend(claim, sentence)
-        or has_telling_edit(claim, sentence)
-    )
-
-
-def _has_other_measure(claim: Terms, sentence: Terms) -> bool:
-    """Whether it says "income was 5" where the page says "sales of 5"."""
-    return not _with_lone_measure(claim, sentence).isdisjoint(_with_lone_measure(sentence, claim))
-
-
-def _with_lone_measure(terms: Terms, others: Terms) -> set[str]:
-    """The numbers that are said to measure something which the other terms do not mention."""
-    known = set(map(sense, others))
-    return {
-        number.key
-        for word, link, number in zip(terms, terms[1:], terms[2:], strict=False)
-        if number.kind == "number" and link.key in LINKING_WORDS
-        if word.kind in ("word", "name") and sense(word) not in known
-    }
-
-
-def _has_new_trend(claim: Terms, sentence: Terms) -> bool:
-    """Whether it says "fell to 5" where the page gives the number and no direction."""
-    kept = [term for term in claim if term.kind != "function word"]
-    has_trend = any(direction(a) and b.kind == "number" for a, b in pairwise(kept))
-    return has_trend and not any(map(direction, sentence))
 
 
 def _has_new_fact(claim: Terms, printed: Terms) -> bool:
+    """Whether it has a number, a name, or a word such as "only" or "unpaid" that is not printed."""
     # A name may be written as one word or as two.
     keys = {term.key for term in printed} | {a.key + b.key for a, b in pairwise(printed)}
     for term in claim:
@@ -152,32 +119,6 @@ def _has_opposite(claim: Terms, stretch: Terms) -> bool:
     our_ways, their_ways = (set(map(direction, terms)) - {0} for terms in (claim, stretch))
     is_reversed = bool(our_ways and their_ways) and our_ways.isdisjoint(their_ways)  # "grew" for "lower"
     return is_reversed or bool({contrast for contrast, _ in new} & {contrast for contrast, _ in lost})
-
-
-def _has_other_bound(claim: Terms, printed: Statement) -> bool:
-    """Whether it says "over 30" where the page says "30" or "under 30"."""
-    bounds = {(term.key, term.bound) for term in (*printed.terms, *printed.context)}
-    return any(term.bound and (term.key, term.bound) not in bounds for term in claim)
-
-
-def _has_other_unit(claim: Terms, sentence: Terms) -> bool:
-    """Whether it says "30 days" or "30" where the page says "30 months" or "30 million"."""
-    ours = {term.key for term in claim}
-    scaled = Counter(a.key for a, b in pairwise(sentence) if b.key in _SCALES and b.key not in ours)
-    numbers = Counter(term.key for term in sentence if term.kind == "number")
-    if any(scaled[key] == count for key, count in numbers.items() if key in ours):
-        return True
-    return not _with_lone_unit(claim, sentence).isdisjoint(_with_lone_unit(sentence, claim))
-
-
-def _with_lone_unit(terms: Terms, others: Terms) -> set[str]:
-    """The numbers that are followed by a word which the other terms lack."""
-    known = set(map(sense, others))
-    return {
-        a.key
-        for a, b in pairwise(terms)
-        if a.kind == "number" and b.kind == "word" and sense(b) not in known and not direction(b)
-    }
 
 
 def _has_other_role(claim: Terms, sentence: Terms) -> bool:

@@ -25,7 +25,7 @@ _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0de3"  # 
 _LETTER = rf"(?:(?![{UNSPACED}])[^\W\d_⁰¹²³⁴-⁹₀-₉]|[{_MARKS}])"
 _TERM = re.compile(
     rf"""(?P<idiom>(?i:\b(?:not\ (?:be\ )?limited|not\ only|without\ limit\w+|or\ not)\b|\bno\.(?=\ ?\d)))
-    |(?P<negation>(?i:\b(?:fail|refus)(?:e?s|ed?|ing|ure|al)?\ to\b))
+    |(?P<negation>(?i:\b(?:fail|refus)(?:e?s|ed?|ing|ure|al)?\s+to\b))
     |(?P<number>(?:\d+|(?<![\w.])(?=\.\d))(?:[.,٫٬]\d+)*|[⁰¹²³⁴-⁹]+|[₀-₉]+|[¼-¾⅐-⅞])
     |(?:[A-Z]\.){{2,}}|{_LETTER}+(?:['’]t\b)?|[{UNSPACED}]|(?P<relation>[≤≥≠]|[<>](?=\ ?[$\d]))""",
     re.VERBOSE,
