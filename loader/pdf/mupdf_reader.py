@@ -23,7 +23,7 @@ from pincite.loader.model.page_content import (
     Tag,
     Word,
 )
-from pincite.loader.model.thresholds import CODE_WORD_GAP, THICKEST_RULE
+from pincite.loader.model.thresholds import CODE_WORD_GAP, PHRASE_GAP, THICKEST_RULE
 from pincite.loader.pdf.covers import SAME_TONE
 from pincite.loader.pdf.drawn_marks import with_drawn_marks
 from pincite.loader.pdf.hidden_text import without_hidden_text
@@ -236,7 +236,7 @@ def _collect_line(line: dict[str, Any], tag: Tag | None, spans: list[Span], pain
         0 if across > 0.99 else 1 if down > 0.99 else 2 if across < -0.99 else 3 if down < -0.99 else SLANTED
     )
     growing: Span | None = None  # the last span, while words can still be added to it
-    look = None
+    look, is_leader = None, False
     for raw in line["spans"]:
         if raw["char_flags"] & _GUESSED_SPACE and not rotation:
             continue  # the gap itself says more
@@ -263,16 +263,18 @@ def _collect_line(line: dict[str, Any], tag: Tag | None, spans: list[Span], pain
             growing
             and growing.style is style
             and growing.y1 == y1
-            and 0 < x0 - growing.x1 < _SPACE * size
+            and (text == "." or not is_leader)
+            and 0 < x0 - growing.x1 < (PHRASE_GAP if is_leader else _SPACE) * size
             and is_painted
             and not style.mono
         ):
-            # TeX places each word on its own; one span for them all saves most of a page's work.
+            # TeX places each word, and each dot of a leader, on its own. One span saves most of the work.
             growing.text += " " + text
             growing.x1 = x1
         else:
             spans.append(Span(text, x0, y0, x1, y1, style, rotation, tag))
-            growing = spans[-1] if is_painted and not rotation and len(text) > 2 else None
+            is_leader = text == "."
+            growing = spans[-1] if is_painted and not rotation and (len(text) > 2 or is_leader) else None
         if not is_painted:
             painting.unpainted.update(range(first, len(spans)))
 

@@ -4,6 +4,7 @@ import pymupdf
 import pytest
 
 import pincite
+from pincite.loader.pdf.mupdf_reader import read_page
 from tests.pdfs import BLACK, GREY, NAVY, PALE, PROSE, WHITE, Pdf, page_with_gap, texts, width_of
 
 SUPER, SUB = {"size": 7, "rise": 3.6}, {"size": 7, "rise": -2}
@@ -383,3 +384,15 @@ def test_words_drawn_as_a_picture_are_read_from_their_actual_text():
         page.raw(f"q 100 0 0 18 72 {792 - y - 18} cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 40> EI Q")
     (title,) = [element for element in pdf.load().elements if element.text == "Water supply"]
     assert title.bbox[0] == 72 and 130 < title.bbox[2] <= 172
+
+
+def test_the_dots_of_a_leader_that_are_placed_one_by_one_are_one_span():
+    pdf = Pdf()
+    page = pdf.page()
+    page.text(72, 200, "Pumps", size=12)
+    for step in range(30):
+        page.text(120 + 8 * step, 200, ".")
+    page.text(358, 200, "12")
+    with pymupdf.open(stream=pdf.to_bytes()) as file:
+        content = read_page(file[0], with_tags=False, audit=False, limits=pincite.Limits())
+    assert [span.text for span in content.spans] == ["Pumps", " ".join("." * 30), "12"]
