@@ -335,6 +335,8 @@ def _are_columns(left: list[LineOrBlock], right: list[LineOrBlock], gutter: _Gut
     may_be_prose = min(long_lines) >= _FLOWING
     if (is_short and not have_blocks) or (sure and not may_be_prose):
         return False
+    if len(right) == 1 and any(_is_same_line(line, right_lines[0]) for line in left_lines):
+        return False
     switches = _count_switches(left, right)
     is_written_apart = not sure and switches <= max(2, min(len(left), len(right)) // 6)
     if not (is_written_apart or may_be_prose):
@@ -366,6 +368,13 @@ def _are_columns(left: list[LineOrBlock], right: list[LineOrBlock], gutter: _Gut
         return max(flows) >= 1 and switches == 1
     level = sum(round(line.baseline) in baselines for line in right_lines)
     return level < 0.7 * len(right_lines) or count_numbers(right_lines) < 0.2 * len(right_lines)
+
+
+def _is_same_line(left: Line, right: Line) -> bool:
+    """Whether only a stretched space parts them, as after a full stop in justified text."""
+    return (
+        right.order == left.order + 1 and abs(right.y1 - left.y1) < 1 and right.x0 - left.x1 < 1.5 * left.size
+    )
 
 
 def _is_mark(line: Line) -> bool:

@@ -16,6 +16,8 @@ from pincite.loader.layout.tables.borderless_tables import find_borderless_table
 from pincite.loader.model.frames import Frame, around, is_inside, rows_of
 from pincite.loader.model.geometry import Rect
 
+_LEVEL = 20  # points; tops this close are on one level
+
 
 def in_reading_order(
     items: list[LineOrBlock], lines: list[Line], ruling: RulingLines, frame: Frame, size: float
@@ -70,15 +72,27 @@ def _column_blocks(
             ]
         blocks += [display] if display else []
         done = stop
-    for fixed in sorted(placed, key=lambda block: (round(block.y0 / 20), block.x0)):
-        after = (n for n, block in enumerate(blocks) if block.y0 > fixed.y0 + 2 and block.type != "image")
-        blocks.insert(next(after, len(blocks)), fixed)
+    _insert_by_height(placed, blocks)
     left, _, right, _ = around(column)
     for block in blocks:
         block.left, block.right = left, right
         if block.type == "paragraph" and ruling.horizontal:
             _note_rules(block, ruling)
     return blocks
+
+
+def _insert_by_height(placed: list[Block], blocks: list[Block]) -> None:
+    """Puts each table or figure before the first text that starts lower. Level ones go from the left."""
+    passed = 0  # these blocks are above all that is still to be placed
+    for fixed in sorted(placed, key=lambda block: (round(block.y0 / _LEVEL), block.x0)):
+        while passed < len(blocks) and not _is_text_below(blocks[passed], fixed.y0 - _LEVEL):
+            passed += 1
+        below = (n for n in range(passed, len(blocks)) if _is_text_below(blocks[n], fixed.y0 + 2))
+        blocks.insert(next(below, len(blocks)), fixed)
+
+
+def _is_text_below(block: Block, y: float) -> bool:
+    return block.y0 > y and block.type != "image"
 
 
 def _listings_and_tables(

@@ -78,7 +78,7 @@ def possible_breaks(lines: list[Line], leading: dict[float, float]) -> Iterator[
                 or (line.x0 > above.x0 and _is_indented(run, index))
             ):
                 yield start + index, None
-            elif _runs_on(above, line, leading, right):
+            elif _runs_on(above, line, leading, right) or _runs_on_widely(run, index, right):
                 continue
             elif _is_set_off(above, line, leading):
                 yield start + index, None
@@ -146,6 +146,23 @@ def _runs_on(above: Line, line: Line, leading: dict[float, float], right: float)
         and not (line.style.mono or line.lead or ends_in_page_number(above.text))
         and not (LIST_MARKER.match(text) or SECTION_NUMBER.match(text) or NAMED_SECTION.match(text))
     )
+
+
+def _runs_on_widely(run: list[Line], index: int, right: float) -> bool:
+    """So does a broken word, and a full line of text that is evenly but widely spaced, as references are."""
+    above, line = run[index - 1], run[index]
+    size, pitch, end = line.size, line.y1 - above.y1, above.text
+    if pitch > _WIDEST_LEADING * size or above.style.bold != line.style.bold or line.style.mono:
+        return False
+    if end[-1] == "-" and end[-2:-1].isalpha() and line.text[0].islower():
+        return True
+    is_open = end[-1] == "," or (end[-1].isalpha() and line.x0 > above.x0 + size)  # a hanging indent
+    if not (is_open and pitch > _USUAL_LEADING * size and above.x1 - above.x0 > 2 * _FULL_LINE * size):
+        return False
+    pitches = [low.y1 - high.y1 for high, low in pairwise(run[max(index - 3, 0) : index + 3])]
+    is_even = sum(abs(other - pitch) < 0.1 * size for other in pitches) > 2
+    is_full = above.x1 + line.first_word_width > right
+    return is_even and is_full and not _MARKED.match(line.text)
 
 
 def _is_set_off(above: Line, line: Line, leading: dict[float, float]) -> bool:

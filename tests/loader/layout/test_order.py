@@ -288,6 +288,43 @@ def test_a_sentence_goes_on_past_an_old_page_number_in_the_middle_of_a_page(numb
     assert texts(pdf.load()) == [*PROSE[:4], number, *PROSE[4:7]]
 
 
+def test_widely_spaced_references_with_hanging_indents_are_one_paragraph_each():
+    references = [
+        [
+            f"{author} (2019). Settling Basins, Sand Filters and Reservoirs of Small Northern Hill Towns and",
+            "Upkeep, 41.",
+        ]
+        for author in ("Aldous, B.", "Barton, C.", "Carter, D.")
+    ]
+    pdf = Pdf()
+    page = pdf.page()
+    y = page.prose(90, *PROSE[:2], width=440) + 20
+    for index, (first, second) in enumerate(references):
+        page.text(72, y + 40 * index, first)
+        page.text(108, y + 40 * index + 20, second, "heit")
+    assert texts(pdf.load()) == [*PROSE[:2], *map(" ".join, references)]
+
+
+def test_a_stretched_space_under_a_list_is_no_gutter():
+    first, second = (
+        "Each basin is drained and scraped once a year by our own staff.",
+        "The sludge from it is then",
+    )
+    rest = "dried on open beds behind the works and is spread on the fields of the nearby farms in autumn."
+    pdf = Pdf()
+    page = pdf.page()
+    y = page.lines(
+        100,
+        [
+            f"- the {part} of each of the six settling basins at the works"
+            for part in ("floor", "walls", "inlet")
+        ],
+    )
+    page.text(page.text(72, y, first) + 11, y, second)
+    page.text(72, y + 13, rest)
+    assert texts(pdf.load())[-1] == f"{first} {second} {rest}"
+
+
 def test_a_paragraph_beside_a_table_is_no_part_of_it():
     rows = [("Leave taken", "2022", "2023"), ("Women", "3", "4"), ("Men", "14", "20"), ("Total", "17", "24")]
     pdf = Pdf()
