@@ -2,7 +2,9 @@
 
 import math
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -145,6 +147,23 @@ def _join_rules(pieces: list[tuple[float, float, float]]) -> list[Rule]:
     return [Rule(at, start, end) for at, start, end in rules if end - start >= SHORTEST_RULE]
 
 
+def _crossings(ruling: RulingLines) -> Iterator[tuple[Rule, list[int]]]:
+    """Each horizontal rule that meets vertical ones, with their indexes. It sweeps down the page."""
+    verticals = ruling.vertical
+    waiting = sorted(range(len(verticals)), key=lambda index: -verticals[index].start)
+    reaching: list[int] = []
+    for y, level in groupby(ruling.horizontal, key=_AT):
+        while waiting and verticals[waiting[-1]].start - TOUCHING <= y:
+            reaching.append(waiting.pop())
+        reaching = sorted([index for index in reaching if y <= verticals[index].end + TOUCHING])
+        xs = [verticals[index].at for index in reaching]
+        for rule in level:
+            if met := reaching[
+                bisect_left(xs, rule.start - TOUCHING) : bisect_right(xs, rule.end + TOUCHING)
+            ]:
+                yield rule, met
+
+
 def lattices(ruling: RulingLines) -> list[tuple[Rect, bool]]:
     """The extent of each group of touching rules, smallest first, and whether it has inner uprights."""
     if not ruling.vertical:
@@ -159,14 +178,10 @@ def lattices(ruling: RulingLines) -> list[tuple[Rect, bool]]:
         return index
 
     touched: list[tuple[int, Rule]] = []
-    for rule in ruling.horizontal:
-        first = bisect_left(verticals, (rule.start - TOUCHING,))
-        reach = enumerate(between(verticals, rule.start - TOUCHING, rule.end + TOUCHING), first)
-        met = [index for index, up in reach if up.start - TOUCHING <= rule.at <= up.end + TOUCHING]
-        if met:
-            touched.append((met[0], rule))
-            for index in met[1:]:
-                owner[root(index)] = root(met[0])
+    for rule, met in _crossings(ruling):
+        touched.append((met[0], rule))
+        for index in met[1:]:
+            owner[root(index)] = root(met[0])
     groups: dict[int, RulingLines] = {}
     for index, rule in touched:
         groups.setdefault(root(index), RulingLines([], [])).horizontal.append(rule)
