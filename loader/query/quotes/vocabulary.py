@@ -23,7 +23,7 @@ RIVAL_WORDS = [
     set(pair.split()) for pair in ("and or", "some all", "some any", "some each", "some most", "if although")
 ]
 # A claim that has one of these says more than a sentence without it.
-RESTRICTIONS = _words("only notonly unless except always")
+RESTRICTIONS = _words("only notonly limited notlimited notbelimited unless except always")
 
 NEGATIONS = _words(
     """not no never none nothing nobody nowhere neither nor cannot without unable hardly scarcely

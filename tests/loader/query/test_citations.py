@@ -156,6 +156,8 @@ def test_words_around_markup_and_in_other_scripts_are_exact(text, quote):
         ("Pay [redacted] by Friday at noon.", "Pay $500 by Friday at noon"),
         ("Acme's sales were 5 million and Globex's sales were 7 million.", "Acme's sales were 7 million"),
         ("Sales rose to 5 million and costs to 7 million.", "Sales rose to 7 million"),
+        ("Risks include, but are not limited to, floods.", "Risks include, but are limited to, floods"),
+        ("Cover is limited to floods in spring.", "Cover is not limited to floods in spring"),
         ("公司不承担任何责任。", "公司承担任何责任"),
         ("Der Vertrag kann nicht gekündigt werden.", "Der Vertrag kann gekündigt werden"),
     ],
