@@ -64,8 +64,8 @@ class ChunkVectors:
         """Positions from all over the index, which give the scale. Those that lack vectors must get them.
 
         They are few while vectors are missing. Those that happen to be there would not do: they are of the
-        first files, or on the subject of earlier queries. The default model's usual scale is known, and a better
-        guess than so few give.
+        first files, or on the subject of earlier queries. The default model's usual scale is known, and a
+        better guess than so few give.
         """
         spread = self._whole_sample
         if self._is_stored[spread].all():
