@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from pincite.loader.query.passages import Excerpt
 from pincite.loader.query.quotes.spelling import fold, plain
@@ -14,18 +14,17 @@ _SHORTEST_PIECE = 3  # words; "The Company" is printed somewhere whether or not 
 
 
 def is_spliced(quote: str, support: Sequence[Excerpt], wordings: Sequence[Wording]) -> bool:
-    """Whether the quote is two printed pieces that meet in mid-sentence, and no sentence has both."""
+    """Whether the quote is two printed pieces that meet in mid-sentence, and no sentence or row has both."""
     joints = _joints(quote, wordings)
     ranges = list(sentence_ranges(quote))
-    if not joints or any(end in joints for _, end in ranges) or any(one.passage.columns for one in support):
+    if not joints or any(end in joints for _, end in ranges):
         return False
-    sentences = list(_sentences(support))
     return not any(
-        _opens_alike(quote[start:joint], sentence, headings) and _says(quote[joint:end], sentence)
+        _has_both(quote[start:joint], quote[joint:end], excerpt)
         for joint in (joints[0], joints[-1])
         for start, end in ranges
         if start < joint < end
-        for sentence, headings in sentences
+        for excerpt in support
     )
 
 
@@ -42,22 +41,28 @@ def _joints(quote: str, wordings: Sequence[Wording]) -> list[int]:
     return spaces[first:stop]
 
 
-def _sentences(support: Sequence[Excerpt]) -> Iterator[tuple[str, str]]:
-    """Each with its headings, from which a claim may take its subject."""
-    for excerpt in support:
-        text = plain(excerpt.text)
-        yield from ((text[start:end], excerpt.passage.context) for start, end in sentence_ranges(text))
+def _has_both(opening: str, ending: str, excerpt: Excerpt) -> bool:
+    text, passage = plain(excerpt.text), excerpt.passage
+    if passage.columns:
+        row = "\n".join((passage.context, *passage.columns, text))
+        return _has_phrase(row, opening) and _has_phrase(row, ending)
+    sentences = (text[start:end] for start, end in sentence_ranges(text))
+    return any(_opens_with(one, opening, passage.context) and _has_phrase(one, ending) for one in sentences)
 
 
-def _opens_alike(piece: str, sentence: str, headings: str) -> bool:
-    """Function words such as "It is" stand anywhere, so they count only at the sentence's start."""
-    if content_of(terms_of(piece)):
-        return _says(piece, f"{headings}\n{sentence}")
+def _opens_with(sentence: str, piece: str, headings: str) -> bool:
+    """The subject may come from the headings. Function words, as in "It is", count only at the start."""
+    if _senses(piece):
+        return _has_phrase(f"{headings}\n{sentence}", piece)
     return fold(sentence).startswith(fold(piece))
 
 
-def _says(piece: str, text: str) -> bool:
-    """Whether the text has the piece's letters, or all its terms."""
-    senses = set(map(sense, content_of(terms_of(piece))))
-    has_senses = bool(senses) and senses <= set(map(sense, terms_of(text)))
-    return has_senses or fold(piece) in fold(text)
+def _has_phrase(text: str, piece: str) -> bool:
+    """Whether the text has the piece's letters in a row, or its terms or their synonyms."""
+    wanted, printed = _senses(piece), _senses(text)
+    runs = (printed[start : start + len(wanted)] for start in range(len(printed)))
+    return fold(piece) in fold(text) or (bool(wanted) and wanted in runs)
+
+
+def _senses(text: str) -> list[object]:
+    return [sense(term) for term in content_of(terms_of(text))]

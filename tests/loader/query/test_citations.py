@@ -158,6 +158,10 @@ def test_words_around_markup_and_in_other_scripts_are_exact(text, quote):
         ("Sales rose to 5 million and costs to 7 million.", "Sales rose to 7 million"),
         ("Risks include, but are not limited to, floods.", "Risks include, but are limited to, floods"),
         ("Cover is limited to floods in spring.", "Cover is not limited to floods in spring"),
+        (
+            "Crews test the valves in spring and flush the mains in autumn. We flush the valves in autumn.",
+            "Crews test the valves in autumn",
+        ),
         ("公司不承担任何责任。", "公司承担任何责任"),
         ("Der Vertrag kann nicht gekündigt werden.", "Der Vertrag kann gekündigt werden"),
     ],
