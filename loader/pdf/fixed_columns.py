@@ -56,7 +56,7 @@ class _Columns(NamedTuple):
 def with_fixed_columns(page: pymupdf.Page, content: PageContent) -> PageContent:
     """The page with a span in a typewriter's style for each word of such listings."""
     text = "".join([span.text for span in content.spans if not span.style.mono])
-    if len(_SPACED_BRACKET.findall(text)) < 2:
+    if not ("( " in text or "[ " in text) or len(_SPACED_BRACKET.findall(text)) < 2:
         return content
     rows = list(_rows(page, content))
     seeds = [index for index, row in enumerate(rows) if _may_show_columns(row)]
