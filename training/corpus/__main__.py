@@ -11,18 +11,21 @@ from training.corpus.generated.build import ENGINES, build_generated
 from training.corpus.generated.prose import load_libraries
 from training.corpus.overlap import ScoredFiles
 from training.corpus.real import RealSources
+from training.corpus.tables.build import SOURCE as TABLES
+from training.corpus.tables.build import build_tables
 
 REAL = {
     "bookmarks": RealSources.build_bookmarks,
     "tagged": RealSources.build_tagged,
     "teacher": RealSources.build_teacher,
 }
+SOURCES = (*ENGINES, TABLES, *REAL)
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 
 
 @click.command(context_settings={"show_default": True})
 @click.argument("out", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--source", "sources", type=click.Choice([*ENGINES, *REAL]), multiple=True, help="Only these.")
+@click.option("--source", "sources", type=click.Choice(SOURCES), multiple=True, help="Only these.")
 @click.option("--seed", default=0)
 @click.option("--share", default=1.0, help="Make this share of the generated documents.")
 @click.option("--tagged", type=FOLDER, help="A folder of freely licensed, tagged PDFs.")
@@ -41,7 +44,7 @@ def main(
 ) -> None:
     """Build PDFs with known structure in OUT, replacing the folder of each source."""
     pymupdf.TOOLS.mupdf_display_errors(False)
-    sources = sources or (*ENGINES, *REAL)
+    sources = sources or SOURCES
     tagged_paths = sorted(tagged.glob("*.pdf")) if tagged else []
     scored_paths = set(scored.rglob("*.pdf")) if scored and REAL.keys() & sources else set()
     real = RealSources(out, cache, tagged_paths, ScoredFiles(scored_paths.difference(tagged_paths)), seed)
@@ -50,6 +53,8 @@ def main(
         shutil.rmtree(out / source, ignore_errors=True)
         if source in REAL:
             REAL[source](real)
+        elif source == TABLES:
+            build_tables(out, libraries, seed, share)
         else:
             build_generated(out, source, libraries, seed, share)
         click.echo(f"{source}: {len(list(out.glob(f'{source}/*.pdf')))} files")

@@ -36,6 +36,8 @@ class Block:
     run_in: bool | None = None
     page: int | None = None
     box: Box | None = None
+    table: int | None = None  # rows of one table on a page have the same number
+    header: bool | None = None  # of a table's row
 
 
 @dataclass(frozen=True)
