@@ -57,15 +57,18 @@ class Sample:
         return self.source not in ("teacher", "tagged", "bookmarks")
 
 
-def read_sample(path: Path) -> Sample:
+def read_pages(path: Path) -> list[list[Block]]:
     with open_pdf(path.read_bytes(), path.name, None) as file:
         reader = PageReader(file, Options(ocr="off", audit=False, reader="pymupdf"))
-        pages = [reader.read(number + 1).layout.blocks for number in range(file.pdf.page_count)]
-    source = path.parent.name
+        return [reader.read(number + 1).layout.blocks for number in range(file.pdf.page_count)]
+
+
+def read_sample(path: Path) -> Sample:
+    pages, source = read_pages(path), path.parent.name
     label = {"teacher": labels_by_box, "tagged": labels_by_box, "bookmarks": labels_by_bookmark}.get(
         source, labels_by_text
     )
-    return Sample(pages, label(pages, _truth(path)), source)
+    return Sample(pages, label(pages, read_truth(path)), source)
 
 
 def single_page(sample: Sample, index: int) -> Sample:
@@ -74,7 +77,7 @@ def single_page(sample: Sample, index: int) -> Sample:
     return Sample([page], sample.labels, sample.source)
 
 
-def _truth(path: Path) -> list[truth.Block]:
+def read_truth(path: Path) -> list[truth.Block]:
     file = path.with_suffix(".json")
     return (
         [truth.Block(**block) for block in json.loads(file.read_bytes())["blocks"]] if file.exists() else []

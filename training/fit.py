@@ -19,6 +19,7 @@ import numpy as np
 import pymupdf
 
 from pincite.loader.layout.forest import LEAF_UNIT, MOST_LEAVES, Tree, forest, model_file
+from training.corpus.tables.build import SOURCE as TABLES
 from training.examples import Example, Sample, break_examples, join_examples, read_sample, role_examples
 
 Matrix = np.ndarray[Any, np.dtype[np.float32]]
@@ -75,7 +76,7 @@ def cached_sample(path: Path, cache: Path, *, any_breaks: bool) -> Sample:
 
 def gather(stage: str, corpus: Path, cache: Path) -> dict[str, Examples]:
     found: defaultdict[str, Examples] = defaultdict(Examples)
-    for path in sorted(corpus.glob("*/*.pdf")):
+    for path in sorted(set(corpus.glob("*/*.pdf")) - set(corpus.glob(f"{TABLES}/*.pdf"))):
         sample = cached_sample(path, cache, any_breaks=stage == "breaks")
         by_model = defaultdict(list)
         for example in STAGES[stage](sample):
@@ -93,7 +94,7 @@ def fit(model: str, examples: Examples, seed: int) -> lightgbm.Booster:
     parameters = {
         "objective": "binary",
         "num_leaves": settings.get("leaves", MOST_LEAVES),
-        "learning_rate": 0.2,
+        "learning_rate": settings.get("rate", 0.2),
         "min_data_in_leaf": 30,
         "lambda_l2": 10,
         "feature_fraction": 0.4,

@@ -5,17 +5,22 @@ from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
-from pincite.loader.layout.lines import Line, merge, words
+from pincite.loader.layout.lines import Line, compose, merge, words
 from pincite.loader.layout.patterns import BULLET, CURRENCY, LEADER, NUMBER, ONLY_MARKER
 from pincite.loader.layout.ruling_lines import Rule, between
 from pincite.loader.layout.tables.values import is_value
+from pincite.loader.model.page_content import Span
 from pincite.loader.model.thresholds import CELL_GAP, DOUBLE_RULE
+from pincite.loader.text.cutting import cut_with_spaces
 
 Extent = tuple[float, float]
 
 _CLOSERS = frozenset({")", "%", ")%", "%)", "*", "**", "***"})
 _NOTE_MARK = re.compile(r"(?:\(\w\) ?)+")
-_WORD_OR_DOTS = re.compile(r"\.{2,}|…+|(?:(?!\.\.)[^ …])+")
+_DOT_OR_SPACE = ".·… "
+_LEADING_DOTS = r"(?:\.\.|…|(?<![^ ])[.·](?![^ ]))[.·… ]*"
+_DOTS = re.compile(_LEADING_DOTS)
+_WORDS_OR_DOTS = re.compile(rf"{_LEADING_DOTS}|[^ ](?:(?! ?{_LEADING_DOTS}).)*")
 _MOST_VALLEYS = 300  # no table has so many columns, and each costs a look at every cell
 
 
@@ -37,15 +42,25 @@ class GridCell:
         return is_value(self.lines[-1].text)
 
 
+def lines_up(one: Line, other: Line) -> bool:
+    """Whether the two share their left edge, their right edge or their centre."""
+    left, right, slack = one.x0 - other.x0, one.x1 - other.x1, 0.3 * one.size
+    return -slack < left < slack or -slack < right < slack or -slack < (left + right) / 2 < slack
+
+
 def cells_in(row: list[Line], column_rules: list[Rule]) -> list[Line]:
     """The row's lines, cut where they hold two cells and joined where a sign stands off from its number."""
     y = (row[0].y0 + row[0].y1) / 2
-    verticals = [column_rule for column_rule in column_rules if column_rule.start <= y <= column_rule.end]
-    pieces = [piece for line in row for piece in _pieces(line, verticals)]
+    verticals = [rule for rule in column_rules if rule.start <= y <= rule.end]
+    pieces: list[Line] = []
+    for line in row:
+        pieces += _pieces(line, verticals)
+    if len(pieces) < 2:
+        return pieces
     signs_trail = _signs_trail(pieces)
-    cells: list[Line] = []
-    for piece in pieces:
-        is_same = cells and _belong_together(cells[-1], piece, signs_trail=signs_trail)
+    cells = pieces[:1]
+    for piece in pieces[1:]:
+        is_same = _belong_together(cells[-1], piece, signs_trail=signs_trail)
         if is_same and not _parted(cells[-1], piece, verticals):
             cells[-1] = merge([cells[-1], piece])
         else:
@@ -98,22 +113,23 @@ def _belong_together(left: Line, right: Line, *, signs_trail: bool) -> bool:
 
 
 def _pieces(line: Line, verticals: list[Rule]) -> list[Line]:
-    if ".." in line.text or ". . ." in line.text or "…" in line.text:
+    text = line.text
+    if (".." in text or ". . ." in text or "…" in text) and LEADER.search(text):
         return [piece for part in _without_leaders(line) for piece in _split_cells(part, verticals)]
     return _split_cells(line, verticals)
 
 
 def _without_leaders(line: Line) -> list[Line]:
     """What stands before and after the dots that lead the eye along a row."""
-    if not LEADER.search(line.text):
-        return [line]
-    parts: list[list[Line]] = [[]]
-    for word in words(line, _WORD_OR_DOTS):
-        if word.text.strip(".·…"):
-            parts[-1].append(word)
-        elif parts[-1]:
-            parts.append([])
-    merged = [merge(part) for part in parts if part]
+    parts: list[list[Span]] = [[]]
+    for span in line.spans:
+        has_dots = _DOTS.search(span.text) is not None and span.text.strip(_DOT_OR_SPACE)
+        for piece in cut_with_spaces(span, _WORDS_OR_DOTS) if has_dots else [span]:
+            if piece.text.strip(_DOT_OR_SPACE) or (piece.text == " " and parts[-1]):
+                parts[-1].append(piece)
+            elif parts[-1]:
+                parts.append([])
+    merged = [compose(part, line.order, line.mirrored) for part in parts if part]
     for led in merged[: len(parts) - 1]:
         led.is_led = True
     return merged
@@ -174,7 +190,8 @@ def _may_hold_numbers(text: str) -> bool:
 def split_off_number(cell: Line, model: list[Line]) -> list[Line]:
     """Parts a label from a figure that it nearly touches, if that stands in a column of the model row."""
     label, _, figure = cell.text.rpartition(" ")
-    if label and NUMBER.fullmatch(figure) and cell.x0 < model[0].x1 and len(parts := words(cell)) > 1:
+    reaches_values = cell.x0 < model[0].x1 and cell.x1 > model[1].x0
+    if label and reaches_values and NUMBER.fullmatch(figure) and len(parts := words(cell)) > 1:
         last = parts[-1]
         if any(
             min(abs(last.x0 - other.x0), abs(last.x1 - other.x1)) < 0.7 * cell.size
@@ -197,11 +214,12 @@ def find_dividers(rows: list[list[Line]], column_rules: list[float]) -> list[flo
             steps[place[cell.x1]] -= 1
     cover = list(accumulate(steps))
     gaps = [(left, right, index) for index, row in enumerate(rows) for left, right in pairwise(row)]
-    gaps = [
-        gap
-        for gap in gaps
-        if bisect_left(column_rules, gap[0].x1 - 3) == bisect_right(column_rules, gap[1].x0 + 3)
-    ]
+    if column_rules:
+        gaps = [
+            g
+            for g in gaps
+            if bisect_left(column_rules, g[0].x1 - 3) == bisect_right(column_rules, g[1].x0 + 3)
+        ]
     valleys = [
         (cover[index], edges[index] - edges[index + 1], (edges[index] + edges[index + 1]) / 2)
         for index in range(1, len(edges) - 1)
@@ -212,7 +230,8 @@ def find_dividers(rows: list[list[Line]], column_rules: list[float]) -> list[flo
         parted = [gap for gap in gaps if gap[0].x1 <= x <= gap[1].x0]
         if parted and _is_divider(x, parted, crossings, rows, bool(column_rules)):
             dividers.append(x)
-            gaps = [gap for gap in gaps if not gap[0].x1 <= x <= gap[1].x0]
+            if not (gaps := [gap for gap in gaps if not gap[0].x1 <= x <= gap[1].x0]):
+                break
     dividers.sort()
     if column_rules:
         return dividers
@@ -268,8 +287,9 @@ def find_inner_rules(
 def place_in_columns(row: list[Line], dividers: list[float]) -> list[GridCell]:
     entries: list[GridCell] = []
     for cell in row:
-        slack = min(0.5 * cell.size, (cell.x1 - cell.x0) / 2)
-        first, last = bisect_left(dividers, cell.x0 + slack), bisect_left(dividers, cell.x1 - slack)
+        x0, x1, size = cell.x0, cell.x1, cell.size
+        slack = (size if size < x1 - x0 else x1 - x0) / 2
+        first, last = bisect_left(dividers, x0 + slack), bisect_left(dividers, x1 - slack)
         if entries and first <= entries[-1].last:
             if entries[-1].first < first:  # the one before overhangs its column
                 entries[-1].last = first - 1
@@ -278,5 +298,5 @@ def place_in_columns(row: list[Line], dividers: list[float]) -> list[GridCell]:
             else:
                 entries[-1].lines = [merge([*entries[-1].lines, cell])]
                 continue
-        entries.append(GridCell([cell], first, max(first, last)))
+        entries.append(GridCell([cell], first, last if last > first else first))
     return entries

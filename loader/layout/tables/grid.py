@@ -9,7 +9,9 @@ from pincite.loader.layout.lines import Line
 from pincite.loader.layout.ruling_lines import Rule, RulingLines
 from pincite.loader.layout.tables.columns import Extent, GridCell, find_dividers, place_in_columns
 from pincite.loader.layout.tables.crowded_cells import part_crowded_cells
-from pincite.loader.layout.tables.headers import count_header_lines, header_tiers, names_columns
+from pincite.loader.layout.tables.header_odds import count_header_lines
+from pincite.loader.layout.tables.headers import header_tiers
+from pincite.loader.layout.tables.row_odds import Band, Body
 from pincite.loader.layout.tables.row_spans import lift_centred_cells, span_rows
 from pincite.loader.layout.tables.rows import (
     GridRow,
@@ -18,7 +20,6 @@ from pincite.loader.layout.tables.rows import (
     is_record,
     middle,
     number_rows,
-    split_band,
     top,
 )
 from pincite.loader.model.frames import Frame
@@ -52,11 +53,11 @@ def borderless_grid(rows: list[list[Line]], ruling: RulingLines, rect: Rect) -> 
 
 def grid_of_strips(strips: list[GridRow], xs: list[float], ruling: RulingLines, rect: Rect) -> Grid:
     """The grid of printed lines whose cells are placed in the columns between `xs`."""
-    count = count_header_lines(strips, ruling.horizontal, rect)
+    count = count_header_lines(strips, ruling.horizontal, xs, is_boxed=False)
     part_crowded_cells(strips, count)
     extents = text_extents(strips, xs)
     tiers = header_tiers(strips[:count], ruling, extents) if count else []
-    body, lifted = _body_rows(strips[count:], ruling.horizontal, extents)
+    body, lifted = _body_rows(strips[count:], ruling.horizontal, extents, xs)
     for row in body:
         _span_centred_title(row, extents)
     ends = [max((c.lines[-1].y1 for c in row if c.row == c.last_row), default=top(row)) for row in tiers]
@@ -66,13 +67,11 @@ def grid_of_strips(strips: list[GridRow], xs: list[float], ruling: RulingLines, 
     span_rows(body, lifted, ruling.horizontal, extents)
     rows = tiers + body
     number_rows(rows)
-    # Two columns of words in one type, with nothing to set off the first row, are labels and their values.
-    is_plain = len(xs) == 3 and len({row[-1].lines[0].style for row in rows[:3] if row}) == 1
-    return Grid(rows, xs, sorted(ys), len(tiers) or (1 if names_columns(rows) and not is_plain else 0))
+    return Grid(rows, xs, sorted(ys), len(tiers))
 
 
 def _body_rows(
-    strips: list[GridRow], rules: list[Rule], extents: list[Extent]
+    strips: list[GridRow], rules: list[Rule], extents: list[Extent], xs: list[float]
 ) -> tuple[list[GridRow], list[GridCell]]:
     """The rows, and the cells that stand between two of them."""
     levels = [rule.at for rule in dividing_rules(rules, extents)]
@@ -82,11 +81,14 @@ def _body_rows(
     kept, lifted = lift_centred_cells(strips, extents, ruled=ruled)
     if len(kept) < len(strips):
         bands = _bands(kept, levels)
-    return [row for band in bands for row in split_band(band, extents, ruled=ruled)], lifted
+    body = Body(bands, extents, xs, ruled, is_boxed=False)
+    return [row for band in bands for row in Band(band, body).rows(is_ruled_off=ruled)], lifted
 
 
 def _bands(strips: list[GridRow], levels: list[float]) -> list[list[GridRow]]:
     bands: dict[int, list[GridRow]] = {}
+    if not levels:
+        return [strips] if strips else []
     for strip in strips:
         bands.setdefault(bisect_left(levels, middle(strip)), []).append(strip)
     return list(bands.values())
@@ -95,9 +97,15 @@ def _bands(strips: list[GridRow], levels: list[float]) -> list[list[GridRow]]:
 def _span_centred_title(row: GridRow, extents: list[Extent]) -> None:
     """The title of a group of rows may be centred over all columns, or over all but the labels."""
     cell, line = row[-1], row[-1].lines[0]
-    if len(row) > 2 or cell.last == 0 or len(extents) < 3 or cell.is_number:
+    if len(extents) < 2 or len(row) > 2 or cell.is_number or (len(row) == 2 and row[0].last > 0):
         return
-    for first in (0, 1) if len(row) == 1 else (1,) if row[0].last == 0 else ():
+    x0, x1 = extents[cell.first]
+    keeps_to_column = (
+        cell.first == cell.last and min(line.x0 - x0, abs(line.x0 + line.x1 - x0 - x1) / 2) < 3 * line.size
+    )
+    if keeps_to_column and (cell.last == 0 or len(extents) < 3):
+        return
+    for first in (0, 1) if len(row) == 1 else (1,):
         is_centred = abs(line.x0 + line.x1 - extents[first][0] - extents[-1][1]) < 2 * line.size
         if is_centred and (first == 0 or cell.first < cell.last):
             cell.first, cell.last = first, len(extents) - 1
@@ -119,11 +127,14 @@ def text_extents(strips: list[GridRow], xs: list[float]) -> list[Extent]:
 
 def dividing_rules(rules: list[Rule], extents: list[Extent], share: float = 0.8) -> list[Rule]:
     """The rules that cross a whole column, which an underline does not."""
-    return [
-        r
-        for r in rules
-        if any(min(r.end, x1) - max(r.start, x0) >= share * (x1 - x0) - 2 for x0, x1 in extents)
-    ]
+    found = []
+    for rule in rules:
+        _, start, end = rule
+        for x0, x1 in extents:
+            if (end if end < x1 else x1) - (start if start > x0 else x0) >= share * (x1 - x0) - 2:
+                found.append(rule)
+                break
+    return found
 
 
 def is_ruled_by_row(bands: list[list[GridRow]]) -> bool:
@@ -138,38 +149,49 @@ def is_ruled_by_row(bands: list[list[GridRow]]) -> bool:
     return len(starts) < 3 or not is_level
 
 
-def _owners(grid: Grid) -> dict[tuple[int, int], GridCell]:
-    """The entry at each filled position. Where entries overlap, the later one gives way or is joined."""
-    owners: dict[tuple[int, int], GridCell] = {}
-    for index, row in enumerate(grid.rows):
+def _cell_texts(grid: Grid) -> list[list[CellText]]:
+    """A cell for every position. Where entries overlap, the later one gives way or is joined."""
+    owners: list[list[GridCell | None]] = [[None] * grid.column_count for _ in grid.rows]
+    for index, (row, own) in enumerate(zip(grid.rows, owners, strict=True)):
         for entry in row:
-            columns = range(entry.first, entry.last + 1)
-            free = [column for column in columns if (index, column) not in owners]
-            if not free:
-                owners[index, entry.first].lines += entry.lines
-                continue
-            width = next((n for n, column in enumerate(free) if column != free[0] + n), len(free))
-            entry.row, entry.first, entry.last = index, free[0], free[width - 1]
-            for covered in range(index, entry.last_row + 1):
-                for column in free[:width]:
-                    owners[covered, column] = entry
-    return owners
+            entry.row = index
+            if entry.first == entry.last and entry.last_row == index and own[entry.first] is None:
+                own[entry.first] = entry  # as most are
+            else:
+                _take_free_positions(entry, owners)
+    return [
+        [
+            CellText([], column)
+            if entry is None
+            else CellText(
+                [line.text for line in entry.lines],
+                column,
+                entry.last_row - index + 1,
+                entry.last - column + 1,
+            )
+            for column, entry in enumerate(own)
+            if entry is None or (entry.row == index and entry.first == column)
+        ]
+        for index, own in enumerate(owners)
+    ]
+
+
+def _take_free_positions(entry: GridCell, owners: list[list[GridCell | None]]) -> None:
+    own = owners[entry.row]
+    free = [column for column in range(entry.first, entry.last + 1) if own[column] is None]
+    if owner := None if free else own[entry.first]:
+        owner.lines += entry.lines
+        return
+    width = next((n for n, column in enumerate(free) if column != free[0] + n), len(free))
+    entry.first, entry.last = free[0], free[width - 1]
+    for covered in owners[entry.row : entry.last_row + 1]:
+        covered[entry.first : entry.last + 1] = [entry] * width
 
 
 def table_block(grid: Grid, frame: Frame) -> Block:
     """The block for a grid that has been accepted as a table."""
-    lines = [line for entry in grid.entries for line in entry.lines]
-    owners = _owners(grid)
-    rows = []
-    for index in range(len(grid.rows)):
-        cells = []
-        for column in range(grid.column_count):
-            if (entry := owners.get((index, column))) is None:
-                cells.append(CellText([], column))
-            elif entry.row == index and entry.first == column:
-                spans = entry.last_row - index + 1, entry.last - column + 1
-                cells.append(CellText([line.text for line in entry.lines], column, *spans))
-        rows.append(cells)
+    lines = [line for row in grid.rows for entry in row for line in entry.lines]
+    rows = _cell_texts(grid)
     labels = [row[0].lines[0].x0 if row and row[0].first == 0 else grid.xs[0] for row in grid.rows]
     # A first row of words counts as a header anyway; only one that looks different shows a new table.
     head = [entry for row in grid.rows[: grid.header_rows] for entry in row]
@@ -179,7 +201,7 @@ def table_block(grid: Grid, frame: Frame) -> Block:
         frame,
         *Rect(grid.xs[0], grid.ys[0], grid.xs[-1], grid.ys[-1]),
         style=lines[len(lines) // 2].style,
-        order=min(line.order for line in lines),
+        order=min([line.order for line in lines]),
         table=TablePart(
             rows,
             grid.xs,

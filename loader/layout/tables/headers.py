@@ -1,89 +1,13 @@
-"""Finds a table's header, and its tiers."""
+"""Makes the tiers of a table's header from its printed lines."""
 
 from itertools import pairwise
 
-from pincite.loader.layout.pairs import is_pair
 from pincite.loader.layout.ruling_lines import Rule, RulingLines, between
 from pincite.loader.layout.tables.columns import Extent, GridCell
-from pincite.loader.layout.tables.rows import GridRow, bottom, is_record, top
+from pincite.loader.layout.tables.rows import GridRow, top
 from pincite.loader.layout.tables.values import is_period, is_year
-from pincite.loader.model.geometry import Rect
 
-MOST_HEADER_LINES = 8
 _APART = 1.0  # font sizes between lines that are not of one cell
-
-
-def count_header_lines(strips: list[GridRow], rules: list[Rule], rect: Rect) -> int:
-    """The lines above the first row of numbers or the first rule across the table, less section titles."""
-    if _starts_with_pair(strips):
-        return 0
-    first_record = next(
-        (n for n, strip in enumerate(strips) if is_record(strip) and strip[0].first == 0), None
-    )
-    most = len(strips) - 1 if first_record is None else max(first_record, 1)
-    for count in range(1, min(most, MOST_HEADER_LINES, len(strips) - 1) + 1):
-        if not any(len(strip) > 1 for strip in strips[:count]):
-            continue
-        last = strips[count - 1]
-        if count > 1 and last[-1].last == 0 and not _ends_corner(last[0], strips[count - 2], rules):
-            return count - 1
-        under = between(rules, bottom(last) - 3, top(strips[count]) + 2)
-        if any(rule.end - rule.start > 0.9 * (rect.x1 - rect.x0) for rule in under):
-            if first_record == 0 and strips[0][-1].lines[0].style == strips[-1][-1].lines[0].style:
-                return 0
-            if not (count < most and _is_lower_tier(strips[count], last, has_records=bool(first_record))):
-                return count
-    count = first_record if first_record and first_record <= MOST_HEADER_LINES else 0
-    while count and strips[count - 1][-1].first == 0:  # titles of row groups
-        count -= 1
-    return count
-
-
-def _starts_with_pair(rows: list[GridRow]) -> bool:
-    """Whether the first row is a label and its value, in the same type as the values under it."""
-    if len(rows) < 2 or len(rows[0]) < 2 or not rows[1] or rows[0][0].first > 0:
-        return False
-    label, value = rows[0][0].lines[-1], rows[0][1].lines[0]
-    is_alike = any(cell.lines[0].style == value.style for cell in rows[1][1:])
-    next_label = rows[1][0].lines[-1]
-    if label.text[-1] == ":":
-        return is_alike and value.text[-1] != ":" and next_label.text[-1] == ":"
-    heads_numbers = is_period(value.text) and 2 * sum(map(is_record, rows)) >= len(rows)
-    return is_alike and len(rows[0]) == 2 and is_pair(label, value) and not heads_numbers
-
-
-def _ends_corner(cell: GridCell, above: GridRow, rules: list[Rule]) -> bool:
-    """Whether a lone label is the last line of the first column's name, and not the title of a section."""
-    line = cell.lines[0]
-    if line.text[-1] == ":" or between(rules, bottom(above) - 3, line.y0 + 2):
-        return False
-    return line.y0 - bottom(above) < (0.5 if above[0].first == 0 else 0) * line.size or line.text[0] == "("
-
-
-def _is_lower_tier(strip: GridRow, above: GridRow, *, has_records: bool) -> bool:
-    """Whether the header goes on under a rule: with years or dates, or with more names than are above."""
-    names = [cell for cell in strip if cell.first > 0]
-    if not (has_records and names) or is_record(strip):
-        return False
-    if len(strip) == 1 and names[0].lines[0].text[0] == "(":  # the unit
-        return True
-    are_periods = all(is_period(cell.lines[0].text) for cell in names)
-    is_alike = names[-1].lines[0].style == above[-1].lines[0].style
-    return (are_periods and is_alike) or len(names) >= 2 * sum(cell.last > 0 for cell in above)
-
-
-def names_columns(rows: list[GridRow]) -> bool:
-    """Whether the first row is a header, though no rule or row of numbers sets it off."""
-    if len(rows) < 2 or not rows[0] or is_record(rows[0]):
-        return False
-    first = [cell.lines[0] for cell in rows[0]]
-    if len(first) == 1:
-        return rows[0][0].last > 0
-    later = [row[-1].lines[0] for row in rows[1:4] if row]
-    if all(line.style != first[-1].style for line in later):
-        return True
-    is_labelled = first[0].style.bold > first[1].style.bold or (len(first) == 2 and len(rows[0][1].lines) > 2)
-    return not (is_labelled or _starts_with_pair(rows))
 
 
 def header_tiers(strips: list[GridRow], ruling: RulingLines, extents: list[Extent]) -> list[GridRow]:

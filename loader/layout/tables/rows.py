@@ -1,4 +1,4 @@
-"""Groups a table's printed lines into rows."""
+"""A table's printed lines and rows, and how one stands to the next."""
 
 import re
 from itertools import pairwise
@@ -10,7 +10,7 @@ from pincite.loader.layout.tables.values import is_amount
 
 GridRow = list[GridCell]  # one printed line across the table, or one row
 
-_OPEN_ENDED = re.compile(r"(?:[,&/-]|\b(?:and|or|of|to|for|in|on|by|with|from|the|at|per))$")
+OPEN_ENDED = re.compile(r"(?:[,&/-]|\b(?:and|or|of|to|for|in|on|by|with|from|the|at|per))$")
 _HOUSE_OR_POSTCODE = re.compile(r"^\d+\w? [A-Z]|\d{4}")
 _LONG_LINE = 20  # characters
 _LONGEST_LABEL = 25
@@ -35,29 +35,9 @@ def is_record(strip: GridRow) -> bool:
     return bool(amounts) and 3 * len(amounts) >= len(values)
 
 
-def split_band(strips: list[GridRow], extents: list[Extent], *, ruled: bool) -> list[GridRow]:
-    """The rows between two rules. In a table that is `ruled` row by row, only stacked rows part."""
-    if len(strips) == 1:
-        return strips
-    is_one_row = ruled and not _has_stacked_rows(strips, extents)
-    gaps = [(top(low) - bottom(high)) / low[0].lines[0].size for high, low in pairwise(strips)]
-    row_gap = _row_gap(gaps, strips)
-    rows = [strips[0]]
-    for strip, gap in zip(strips[1:], gaps, strict=True):
-        over = [high for high, _ in overlaps(rows[-1], strip)]
-        opens_tier = len(over) > len(set(over))
-        is_next_label = rows[-1][0].lines[-1].is_led and rows[-1][0].first == strip[0].first == 0
-        may_part = opens_tier or not is_one_row or _is_section_title(rows[-1], strip, gap)
-        if is_next_label or (may_part and _starts_row(rows[-1], strip, gap, row_gap, extents)):
-            rows.append(strip)
-        else:
-            rows[-1] = extended(rows[-1], strip)
-    return rows
-
-
-def _is_section_title(row: GridRow, strip: GridRow, gap: float) -> bool:
+def is_section_title(row: GridRow, strip: GridRow, gap: float) -> bool:
     """Whether a lone label is a row of its own, though no rule parts it from the row above."""
-    if strip[-1].last > 0 or row[0].first > 0 or _reads_on(row[0], line := strip[0].lines[0]):
+    if strip[-1].last > 0 or row[0].first > 0 or reads_on(row[0], line := strip[0].lines[0]):
         return False
     above = row[0].lines[-1]
     if len(row) == 1:
@@ -67,11 +47,11 @@ def _is_section_title(row: GridRow, strip: GridRow, gap: float) -> bool:
     return gap > 0.25 and is_record(row) and (line.style.bold > above.style.bold or gap > 0.9)
 
 
-def _has_stacked_rows(strips: list[GridRow], extents: list[Extent]) -> bool:
+def has_stacked_rows(strips: list[GridRow], extents: list[Extent]) -> bool:
     """Whether the lines between two rules are rows of their own: records, or labels each with its value."""
     records = [strip for strip in strips if is_record(strip) and (strip[0].first == 0 or len(strip) > 2)]
     labels = [strip[0] for strip in records if strip[0].first == records[0][0].first]
-    if len(records) > 3 or any(not _reads_on(high, low.lines[0]) for high, low in pairwise(labels)):
+    if len(records) > 3 or any(not reads_on(high, low.lines[0]) for high, low in pairwise(labels)):
         return True
     pairs = list(pairwise(strip for strip in strips if len(strip) > 1))
     if any(_count_clashes(high, low) > 1 and low[-1].lines[0].text[0] not in "([" for high, low in pairs):
@@ -107,25 +87,10 @@ def starts_afresh(upper: GridRow, lower: GridRow, extents: list[Extent]) -> bool
         return False
     worded = [(high, low.lines[0]) for high, low in pairs if not (high.is_number and low.is_number)]
     return not any(
-        _reads_on(high, line)
+        reads_on(high, line)
         or (len(high.lines[-1].text) > _LONG_LINE and _is_full(high.lines[-1], line, extents[high.last]))
         for high, line in worded
     )
-
-
-def _row_gap(gaps: list[float], strips: list[GridRow]) -> float | None:
-    """A gap wider than those inside cells and narrower than those between rows, if the spacing shows one."""
-    distinct = sorted(gap for gap in gaps if gap > -0.2)
-    step = next(((low + high) / 2 for low, high in pairwise(distinct) if high - low > 0.15), None)
-    if step is None:
-        return None
-    tight = [(high, low) for (high, low), gap in zip(pairwise(strips), gaps, strict=True) if gap < step]
-    # Tight lines that each hold a record, or each fill every column anew, are rows in groups.
-    widest = max(len(strip) for strip in strips)
-    rows = sum(
-        clash(high, low) or (len(low) == widest and not _any_reads_on(high, low)) for high, low in tight
-    )
-    return step if 4 * rows <= len(tight) else None
 
 
 def overlaps(upper: GridRow, lower: GridRow) -> list[tuple[GridCell, GridCell]]:
@@ -143,14 +108,10 @@ def clash(upper: GridRow, lower: GridRow) -> bool:
     return any(high.is_number and low.is_number for high, low in overlaps(upper, lower))
 
 
-def _any_reads_on(upper: GridRow, lower: GridRow) -> bool:
-    return any(_reads_on(high, low.lines[0]) for high, low in overlaps(upper, lower))
-
-
-def _reads_on(cell: GridCell, below: Line) -> bool:
+def reads_on(cell: GridCell, below: Line) -> bool:
     """Whether the wording shows that the line continues the cell above it."""
     start, above, first = cell.lines[0].text[0], cell.lines[-1].text, below.text[0]
-    if len(above) > 2 and _OPEN_ENDED.search(above):
+    if len(above) > 2 and OPEN_ENDED.search(above):
         return True
     if first.islower():
         return (not start.islower() and len(above) > 2) or (" " in above and len(above) > _LONG_LINE)
@@ -161,46 +122,6 @@ def _is_full(above: Line, below: Line, column: Extent) -> bool:
     """Whether the upper line had no room for the lower one's first word."""
     may_wrap = (" " in above.text or "://" in above.text) and not above.text.endswith(":")
     return may_wrap and above.x1 + below.first_word_width > column[1]
-
-
-def _starts_row(
-    row: GridRow, strip: GridRow, gap: float, row_gap: float | None, extents: list[Extent]
-) -> bool:
-    if clash(row, strip):
-        return True
-    if gap < -0.25:  # cells centred on a neighbour of several lines
-        return False
-    pairs = overlaps(row, strip)
-    if any((high.first, high.last) != (low.first, low.last) and high.first > 0 for high, low in pairs):
-        return True
-    if row_gap is not None and gap > row_gap:
-        return True
-    if gap > 0.9 or any(high.lines[-1].style.bold != low.lines[0].style.bold for high, low in pairs[:1]):
-        return True
-    if not pairs:
-        if len(row) == len(strip) == 1:
-            return True
-        return len(row) > 1 and len(strip) > 1 and row_gap is None
-    cell, below = pairs[0][0], pairs[0][1].lines[0]
-    above = cell.lines[-1]
-    is_full = _is_full(above, below, extents[cell.last])
-    if strip[0].first > row[0].first:  # nothing under the label
-        ends_text = is_full and len(strip) == 1 and (below.text[0] == "(" or above.text.count(" ") > 5)
-        if any(high.is_number for high, _ in pairs) or (not ends_text and any(c.is_number for c in strip)):
-            return True
-        return not (row_gap is not None or is_full or _any_reads_on(row, strip) or BULLET.match(below.text))
-    if above.text.endswith(":") or (
-        above.text.isupper() and len(above.text) > 4 and not below.text.isupper() and len(row) == 1
-    ):
-        return True
-    if len(row) == 1:  # a label so far: the start of a long one, or the title of a group
-        return not (_reads_on(cell, below) or (is_full and (row_gap is not None or len(above.text) > 30)))
-    if len(strip) > 1 and any(low.is_number for low in strip):
-        return True
-    if row_gap is not None:
-        return False
-    others_read_on = any(_reads_on(high, low.lines[0]) for high, low in pairs[1:])
-    return not (_reads_on(cell, below) and (is_full or others_read_on or len(strip) < len(row)))
 
 
 def extended(row: GridRow, strip: GridRow) -> GridRow:

@@ -7,7 +7,6 @@ from itertools import pairwise
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.ruling_lines import Rule, RulingLines, between
 from pincite.loader.layout.tables.columns import (
-    Extent,
     GridCell,
     cells_in,
     find_dividers,
@@ -21,9 +20,10 @@ from pincite.loader.layout.tables.grid import (
     is_ruled_by_row,
     text_extents,
 )
-from pincite.loader.layout.tables.headers import MOST_HEADER_LINES, names_columns
+from pincite.loader.layout.tables.header_odds import MOST_HEADER_LINES, count_header_lines
+from pincite.loader.layout.tables.row_odds import Band, Body
 from pincite.loader.layout.tables.row_spans import lift_centred_cells, span_rows
-from pincite.loader.layout.tables.rows import GridRow, bottom, is_record, number_rows, split_band, top
+from pincite.loader.layout.tables.rows import GridRow, bottom, number_rows, top
 from pincite.loader.model.frames import rows_of
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.thresholds import TOUCHING
@@ -52,13 +52,12 @@ def ruled_grid(lines: list[Line], ruling: RulingLines, rect: Rect) -> Grid:
     strips = [strip for band in bands for strip in band]
     if len(dividers) > len(column_rules) and not has_frame:
         return grid_of_strips(strips, xs, ruling, rect)
-    extents = text_extents(strips, xs)
-    ruled = is_ruled_by_row(bands)
+    body = Body(bands, text_extents(strips, xs), xs, is_ruled_by_row(bands), is_boxed=True)
     rows: list[GridRow] = []
     ys = [rect.y0]
     for band, level in zip(bands, [*levels, rect.y1], strict=True):
         is_header = not rows and len(bands) > 1 and len(band) <= MOST_HEADER_LINES
-        parts, edges = _rows_between_rules(band, extents, ruled=ruled or is_header)
+        parts, edges = _rows_between_rules(band, body, ruled=body.is_ruled_by_row or is_header)
         ys += [*edges, level]
         rows += parts
     ys.sort()
@@ -68,7 +67,7 @@ def ruled_grid(lines: list[Line], ruling: RulingLines, rect: Rect) -> Grid:
             row, rows[max(index - 8, 0) : index], xs, (ys[index] + ys[index + 1]) / 2, ruling.vertical
         )
     _span_rows(rows, xs, ys, levels, rules)
-    return _without_slivers(Grid(rows, xs, ys, _ruled_header(rows)), lines[0].size)
+    return _without_slivers(Grid(rows, xs, ys, _count_header_rows(rows, rules, xs)), lines[0].size)
 
 
 def _without_combs(verticals: list[Rule], rect: Rect, size: float) -> list[Rule]:
@@ -98,15 +97,15 @@ def _printed_rows(lines: list[Line]) -> list[list[Line]]:
 
 
 def _rows_between_rules(
-    strips: list[GridRow], extents: list[Extent], *, ruled: bool
+    strips: list[GridRow], body: Body, *, ruled: bool
 ) -> tuple[list[GridRow], list[float]]:
     """The rows, and the edges between them."""
     if not strips:
         return [[]], []
-    strips, lifted = lift_centred_cells(strips, extents, ruled=ruled)
-    rows = split_band(strips, extents, ruled=ruled and not lifted)
+    strips, lifted = lift_centred_cells(strips, body.extents, ruled=ruled)
+    rows = Band(strips, body).rows(is_ruled_off=ruled and not lifted)
     edges = [(bottom(high) + top(low)) / 2 for high, low in pairwise(rows)]
-    span_rows(rows, lifted, [], extents)
+    span_rows(rows, lifted, [], body.extents)
     return rows, edges
 
 
@@ -119,19 +118,11 @@ def _without_slivers(grid: Grid, size: float) -> Grid:
     return Grid([grid.rows[n] for n in kept], grid.xs, ys, bisect_left(kept, grid.header_rows))
 
 
-def _ruled_header(rows: list[GridRow]) -> int:
-    if len(rows) < 2 or not rows[0] or (is_record(rows[0]) and not rows[0][-1].lines[0].style.bold):
-        return 0
-    if 1 < len(rows[0]) < 5 and not is_record(rows[0]) and not names_columns(rows):
-        return 0
-    count = max(entry.last_row for entry in rows[0]) + 1
-    while (
-        count < min(4, len(rows) - 1)
-        and any(e.first < e.last for e in rows[count - 1])
-        and not is_record(rows[count])
-    ):
-        count += 1
-    return min(count, len(rows) - 1)
+def _count_header_rows(rows: list[GridRow], rules: list[Rule], xs: list[float]) -> int:
+    """Blank rows are passed over, and the header goes down as far as its cells do."""
+    filled = [row for row in rows if row]
+    header = filled[: count_header_lines(filled, rules, xs, is_boxed=True)]
+    return min(max((cell.last_row + 1 for row in header for cell in row), default=0), len(rows) - 1)
 
 
 def _span_columns(

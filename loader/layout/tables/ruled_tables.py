@@ -13,8 +13,8 @@ from pincite.loader.layout.tables.lattice_extents import (
     without_captions,
 )
 from pincite.loader.layout.tables.nested_tables import as_lines, is_in_a_cell, without_rules_of
-from pincite.loader.layout.tables.rows import is_record
 from pincite.loader.layout.tables.ruled_grid import ruled_grid
+from pincite.loader.layout.tables.table_odds import is_table
 from pincite.loader.model.frames import Frame, around, is_inside, rows_of
 from pincite.loader.model.geometry import Rect, area_of
 from pincite.loader.model.page_content import Shape
@@ -52,7 +52,9 @@ def find_ruled_tables(
         if len(inside) < 2 or not all(is_in_a_cell(table, rect, near) for table in inner):
             continue
         grid = ruled_grid(inside + [line for table in inner for line in as_lines(table)], near, rect)
-        if _is_ruled_table(grid, lines):
+        if _is_stack_of_boxes(grid) or is_table(
+            grid, near, _neighbours(rect, lines, inside[0].size), is_boxed=True
+        ):
             tables = [*(table for table in tables if table not in inner), table_block(grid, frame)]
             taken = set(inside)
             lines = [line for line in lines if line not in taken]
@@ -96,27 +98,19 @@ def _is_mere_shading(rect: Rect, inside: list[Line], lines: list[Line], ruling: 
     return count_numbers(outside) >= 2 or (has_header_over and 3 * count_numbers(inside) > len(inside))
 
 
-def _is_ruled_table(grid: Grid, lines: list[Line]) -> bool:
-    entries = grid.entries
-    if grid.column_count < 2:  # a stack of boxes, each with a line or two
-        inked = sum(line.size for entry in entries for line in entry.lines)
-        are_short = all(len(row) == 1 and len(row[0].lines) <= 2 for row in grid.rows)
-        return len(grid.rows) >= 4 and are_short and grid.ys[-1] - grid.ys[0] > 1.5 * inked
-    if not any(len(row) > 1 for row in grid.rows):
-        return False
-    if len(grid.rows) < 2:
-        return len(entries) > 2 and max(len(entry.lines) for entry in entries) > 5
-    # Boxes around just the header, or just the figures, of a table that goes on outside them.
-    x0, x1, y1 = grid.xs[0], grid.xs[-1], grid.ys[-1]
-    size = entries[0].lines[0].size
-    under = [
-        line
-        for line in lines
-        if 0 < (line.y0 + line.y1) / 2 - y1 < 3 * size and x0 <= line.x0 and line.x1 <= x1 + 2
-    ]
-    if count_numbers(under) >= 2 and not any(map(is_record, grid.rows)):
-        return False
-    if len(grid.rows) > 4 and all(len(row) > 1 and row[0].first == 0 for row in grid.rows):
-        return True  # however sparse, such as a schedule with one mark to a row
-    filled = sum((e.last - e.first + 1) * (e.last_row - e.row + 1) for e in entries)
-    return filled >= 0.3 * grid.column_count * len(grid.rows) or len(grid.rows[0]) >= grid.column_count - 1
+def _is_stack_of_boxes(grid: Grid) -> bool:
+    """A table of one column has a line or two in each box."""
+    inked = sum(line.size for entry in grid.entries for line in entry.lines)
+    are_short = all(len(row) == 1 and len(row[0].lines) <= 2 for row in grid.rows)
+    return (
+        grid.column_count == 1
+        and len(grid.rows) >= 4
+        and are_short
+        and grid.ys[-1] - grid.ys[0] > 1.5 * inked
+    )
+
+
+def _neighbours(rect: Rect, lines: list[Line], size: float) -> list[Line]:
+    """The lines just above and below."""
+    wider = Rect(rect.x0, rect.y0 - 3 * size, rect.x1, rect.y1 + 3 * size)
+    return [line for line in lines if is_inside(line, wider) and not is_inside(line, rect)]

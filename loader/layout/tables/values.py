@@ -29,10 +29,12 @@ def is_value(text: str) -> bool:
     return bool(NUMBER.fullmatch(text) or (len(text) <= _LONGEST and _VALUE.fullmatch(text)))
 
 
+@lru_cache(maxsize=1024)
 def is_year(text: str) -> bool:
     return bool(YEAR.fullmatch(text) or _PERIOD.fullmatch(text))
 
 
+@lru_cache(maxsize=1024)
 def is_period(text: str) -> bool:
     """A year, or a date or its first part: "December 31,"."""
     return (

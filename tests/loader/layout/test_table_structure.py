@@ -160,3 +160,40 @@ def test_rows_with_one_number_each_part_under_a_shaded_header():
                 page.text(x, y, text)
         y += 5
     assert only(pdf.load(), "table").grid()[1:7] == rows
+
+
+@pytest.mark.parametrize("rules", ["t", "h"])
+def test_a_header_over_one_row_of_words_is_a_table(rules):
+    rows = [["Class of share", "Where it is traded"], ["Ordinary shares of one pound", "Northmead Exchange"]]
+    pdf, page, y = page_with_gap(70)
+    page.table(y, rows, edges=(72, 300, 540), rules=rules)
+    assert only(pdf.load(), "table").to_dicts() == [dict(zip(*rows, strict=True))]
+
+
+def test_a_title_centred_over_a_group_of_rows_spans_both_columns():
+    pdf, page, y = page_with_gap(130)
+    page.rule(72, y, 362, y)
+    numbers_row(page, y + 12, "Test", ["Limit"], font="hebo")
+    for index, title in enumerate(("At the works", "At the tap")):
+        top = y + 17 + 45 * index
+        page.rule(72, top, 362, top)
+        page.text(217, top + 12, title, "heit", align=0.5)
+        numbers_row(page, top + 26, "Cloudiness of the water after a day at rest", ["0.15"])
+        numbers_row(page, top + 39, "Chlorine", ["2.50"])
+    page.rule(72, y + 107, 362, y + 107)
+    rows = only(pdf.load(), "table").rows
+    assert [(c.text, c.column_span) for c in rows[4].cells] == [("At the tap", 2)]
+
+
+def test_a_sentence_close_above_and_notes_close_below_stay_out_of_a_table():
+    above = "The following table gives the flow of each of the stations that were in service this year:"
+    below = ["Note: Totals are rounded.", "(a) Measured at the outlet."]
+    rows = [["Station", "2024", "2023"], ["Harbour (a)", "410", "398"], ["Ridge", "85", "81"]]
+    pdf, page, y = page_with_gap(110)
+    page.text(74, y, above)
+    for index, (label, *values) in enumerate(rows, 1):
+        numbers_row(page, y + 14 * index, label, values, font="hebo" if index == 1 else "helv")
+    page.lines(y + 55, below, 74)
+    doc = pdf.load()
+    assert only(doc, "table").grid() == rows
+    assert above in texts(doc)

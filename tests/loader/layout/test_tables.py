@@ -260,9 +260,55 @@ def numbered_references(page, y):
     return PROSE[6]
 
 
-@pytest.mark.parametrize(
-    "draw", [bar_chart, boxed_paragraph, form, prose_in_ruled_columns, numbered_references]
-)
+def flowchart(page, y):
+    steps = [["Intake", "Screen", "Settle"], ["Dose", "", "Filter"], ["Test", "Store", "Pump"]]
+    for row, names in enumerate(steps):
+        for column, name in enumerate(names):
+            x, top = 90 + 150 * column, y + 55 * row
+            if name:
+                page.box(x, top, x + 100, top + 30)
+                page.text(x + 50, top + 18, name, align=0.5)
+            if column < 2 and row != 1:
+                page.rule(x + 100, top + 15, x + 150, top + 15)
+            if row < 2 and column != 1:
+                page.rule(x + 50, top + 30, x + 50, top + 55)
+    return "Settle"
+
+
+def key_figures(page, y):
+    figures = [
+        ("93%", "of homes metered"),
+        ("4.2m", "litres a day"),
+        ("61", "stations"),
+        ("$12bn", "of assets"),
+    ]
+    for row in range(2):
+        for column, (figure, label) in enumerate(figures[row : row + 3]):
+            page.text(72 + 160 * column, y + 30 + 60 * row, figure, "hebo", 22)
+            page.text(72 + 160 * column, y + 46 + 60 * row, label)
+    return "litres a day"
+
+
+def cards(page, y):
+    for column, title in enumerate(("Homes", "Farms", "Works")):
+        x = 72 + 160 * column
+        page.text(x, y + 16, title, "hebo", 13)
+        page.rule(x, y + 22, x + 145, y + 22)
+        page.lines(y + 38, ["Meters and repairs", "Night service", "Water tests", "Advice"][column:], x)
+    return "Night service"
+
+
+def console_output(page, y):
+    lines = ["$ pumps list", "harbour      running     3100     ok", "mill-lane    stopped        0     ok"]
+    page.lines(y + 10, [*lines, "ridge        running     2200     low"], font="cour", size=9)
+    return "mill-lane"
+
+
+LOOK_ALIKES = [bar_chart, boxed_paragraph, form, prose_in_ruled_columns, numbered_references]
+LOOK_ALIKES += [flowchart, key_figures, cards, console_output]
+
+
+@pytest.mark.parametrize("draw", LOOK_ALIKES)
 def test_what_only_looks_like_a_table_is_not_one(draw):
     pdf, page, y = page_with_gap(195)
     kept = draw(page, y)
