@@ -74,6 +74,7 @@ def find_figures(
         (rect, weight)
         for rect, weight in _clusters(parts)
         if weight >= _FEWEST_PATHS and min(rect[2] - rect[0], rect[3] - rect[1]) >= SMALLEST_FIGURE
+        if rect.x1 > 0 and rect.y1 > 0 and rect.x0 < frame.width and rect.y0 < frame.height  # on the page
     ]
     if not clusters:
         return [], lines

@@ -111,3 +111,11 @@ def test_a_description_is_searched(file, tmp_path):
         index.sync(file, describe=describe)
         (hit, *_) = index.search("arrows")
     assert "joined by" in hit.chunk.text and len(hit.chunk.figures) == 1
+
+
+def test_a_drawing_off_the_page_is_no_figure():
+    pdf = Pdf()
+    page = pdf.page()
+    page.prose(100, PROSE[0])
+    page.raw("-150 -150 m -100 -60 l -50 -150 l -100 -120 l h S")
+    assert [element.type for element in pdf.load().elements] == ["paragraph"]
