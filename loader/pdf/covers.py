@@ -4,14 +4,16 @@ from collections import defaultdict
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from pincite.loader.model.frames import Frame, is_inside
+from pincite.loader.model.frames import Frame, around, is_inside
 from pincite.loader.model.page_content import BLACK, SLANTED, WHITE, PageContent, Shape, Span, contrast
 from pincite.loader.pdf.painting import Painting
 
 SAME_TONE = 8  # of 255; colours closer than this cannot be told apart
 DARK = 70  # of 255, in the brightest of red, green and blue
 _STRIP = 32  # points; covers are looked up by the strips along the text that they touch
-_SMALLEST_COVER = 4  # points
+_SMALLEST_COVER = 2.5  # points
+_THICKEST_STRIP = 4  # points
+_SEAM = 0.2  # points between two strips
 _SLIVER = 0.08  # font sizes; a cover that reaches no further into a span leaves half of the thinnest letter
 _THICKEST_MARKER = 3  # font sizes; a larger shape with curves is a drawing, unless it is dark
 
@@ -49,7 +51,7 @@ def find_suspects(page: PageContent, painting: Painting, indexes: list[int]) -> 
     is_dark_on_light = all(map(_is_plain_ink, {span.style.color for span in page.spans}))
     fills = [
         (spans_before, fill)
-        for spans_before, fill in painting.fills
+        for spans_before, fill in _with_strips_joined(painting.fills)
         if fill.y1 - fill.y0 > _SMALLEST_COVER and fill.x1 - fill.x0 > _SMALLEST_COVER
         if spans_before or not is_dark_on_light or is_dark(fill.color)  # else it is a harmless background
     ]
@@ -85,6 +87,26 @@ def find_suspects(page: PageContent, painting: Painting, indexes: list[int]) -> 
         if covers or (is_faint and not any(is_inside(span, image) for image in page.images)):
             suspects.append(Suspect(index, covers))
     return suspects
+
+
+def _with_strips_joined(fills: list[tuple[int, Shape]]) -> list[tuple[int, Shape]]:
+    """Printer drivers may paint one bar as thin strips, each against the one before."""
+    joined = fills[:1]
+    for spans_before, fill in fills[1:]:
+        last = joined[-1][1]
+        if fill.color == last.color and _is_next_strip(last, fill):
+            joined[-1] = joined[-1][0], Shape(*around([last, fill]), *last[4:])
+        else:
+            joined.append((spans_before, fill))
+    return joined
+
+
+def _is_next_strip(last: Shape, fill: Shape) -> bool:
+    if fill.x0 == last.x0 and fill.x1 == last.x1:
+        return fill.y1 - fill.y0 <= _THICKEST_STRIP and max(fill.y0 - last.y1, last.y0 - fill.y1) < _SEAM
+    if fill.y0 == last.y0 and fill.y1 == last.y1:
+        return fill.x1 - fill.x0 <= _THICKEST_STRIP and max(fill.x0 - last.x1, last.x0 - fill.x1) < _SEAM
+    return False
 
 
 @lru_cache(maxsize=1024)

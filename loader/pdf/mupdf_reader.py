@@ -33,6 +33,7 @@ from pincite.loader.pdf.painting import Painting
 from pincite.loader.pdf.rendering import picture_of
 from pincite.loader.pdf.strokes import read_strokes
 from pincite.loader.pdf.struct_tree import add_alt_texts
+from pincite.loader.pdf.unlisted_covers import faint_groups, has_tiling_pattern, typed_bars
 from pincite.loader.text.bidi import RIGHT_TO_LEFT, words_of
 from pincite.loader.text.cleaning import ACCENTS
 
@@ -98,6 +99,8 @@ def read_page(page: pymupdf.Page, *, with_tags: bool, audit: bool, limits: Limit
         if painting.is_complete:
             strokes, painting.thick_strokes = read_strokes(page, paths())
             content = replace(content, shapes=[*(s for s in content.shapes if not s.stroked), *strokes])
+    painting.is_complete = painting.is_complete and not has_tiling_pattern(page)
+    painting.thick_strokes += faint_groups(page) + (typed_bars(content.spans) if "█" in text else [])
     painting.glyph_boxes = lambda: list(_glyph_boxes(blocks_of(shown, with_glyphs=True)))
     if any(tag.role == "Figure" for tag in content.tags):
         add_alt_texts(page, content.tags)

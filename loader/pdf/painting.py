@@ -15,7 +15,7 @@ class Painting:
     reprinted: set[int] = field(default_factory=set)  # a copy of these was printed later, in the same place
     fills: list[tuple[int, Shape]] = field(default_factory=list)
     pictures: list[tuple[int, Rect]] = field(default_factory=list)
-    thick_strokes: list[Rect] = field(default_factory=list)
+    thick_strokes: list[Rect] = field(default_factory=list)  # and other areas whose letters may not show
     is_complete: bool = True  # else there may be marks on the page that are not listed here
     # Reads the box of each character of the spans, in order and without white space. It is slow.
     glyph_boxes: Callable[[], list[Rect]] = list
