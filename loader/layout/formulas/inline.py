@@ -32,6 +32,9 @@ _QUANTITY = re.compile(r"[-−–+±∓<>≤≥∼~≈×·⋅∗*†‡§¶⋆°
 _PLACEHOLDER = re.compile(
     r"\W*⟨[A-Za-z-]{2,}⟩\W*|[↪↩]"
 )  # as manuals write ⟨file name⟩, or mark a wrapped line
+# TeX takes these from a maths font in text too, as in a command's name or a Windows path.
+_TEXT_SIGNS = frozenset("\\∖{}|<>⟨⟩")
+_COMMAND = re.compile(r"[\\∖][A-Za-z]{3}")
 _SUM = re.compile(r"[\d.()]+(?:[+−×·][\d.()]+)+=[\d.]+")
 
 
@@ -319,6 +322,9 @@ class LineReading:
             is_tuple = roles[0] is Role.OPENING and any(g.text == "," and g.in_math_font for g in glyphs)
             return is_tuple and roles[-1] is Role.CLOSING
         if _PLACEHOLDER.fullmatch(printed) and not any(g.in_math_font and g.text.isalpha() for g in glyphs):
+            return False
+        borrowed = {glyph.text for glyph in glyphs if glyph.in_math_font}
+        if borrowed and borrowed <= _TEXT_SIGNS and not scripts and _COMMAND.search(printed):
             return False
         if _SUM.fullmatch(printed):
             return True

@@ -164,3 +164,9 @@ def test_cases_end_before_what_follows_and_a_tall_bracket_pairs_with_its_like():
         r"y=\left[f(x)\right]+\oint_{C}\vec{F}\cdot d\vec{r}",
     ]
     assert "\u20d7" not in load("fences").to_text()
+
+
+def test_a_backslash_in_a_name_or_a_path_makes_no_formula():
+    doc = load("backslashes")
+    assert r"The \newsubfloat command reads C:\Users\data before" in doc.to_text()
+    assert [formula.latex for formula in formulas_of(doc)] == [r"x\in A\backslash B"]
