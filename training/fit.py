@@ -95,7 +95,7 @@ def fit(model: str, examples: Examples, seed: int) -> lightgbm.Booster:
         "objective": "binary",
         "num_leaves": settings.get("leaves", MOST_LEAVES),
         "learning_rate": settings.get("rate", 0.2),
-        "min_data_in_leaf": 30,
+        "min_data_in_leaf": settings.get("leaf size", 30),
         "lambda_l2": 10,
         "feature_fraction": 0.4,
         "max_bin": 63,

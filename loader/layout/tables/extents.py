@@ -47,6 +47,10 @@ def _rule_over(row: Cells, ruling: RulingLines) -> Rule | None:
     return next((r for r in reversed(over) if r.start < first.x0 + 2 and r.end > row[-1].x1 - 2), None)
 
 
+def _are_alike(one: Rule, other: Rule) -> bool:
+    return abs(one.start - other.start) + abs(one.end - other.end) < 4
+
+
 def _closed_by_rule(rows: list[Cells], first: int, stop: int, ruling: RulingLines) -> int:
     """The row after the table, if like rules stand over and under its header and close it."""
     if not (top := _rule_over(rows[first], ruling)):
@@ -62,7 +66,7 @@ def _closed_by_rule(rows: list[Cells], first: int, stop: int, ruling: RulingLine
                 break
         limit = min([line.y1 + 1.5 * line.size, *(below[0].y0 + 2 for below in rows[index + 1 : index + 2])])
         under = between(ruling.horizontal, line.y1 - 2, limit)
-        if any(abs(rule.start - top.start) + abs(rule.end - top.end) < 4 for rule in under):
+        if any(_are_alike(rule, top) for rule in under):
             end, count = index + 1, count + 1
     return end if count >= 2 and end >= stop else 0
 
@@ -222,8 +226,8 @@ def _has_numbers(row: Cells) -> bool:
 def _with_header(rows: list[Cells], first: int, stop: int, floor: int, ruling: RulingLines) -> int:
     """Takes in the lone lines above: spanning headers, and the titles of row groups under a header."""
     fullest, (x0, x1) = max(rows[first:stop], key=len), _sides(rows[first:stop])
-    start = first
-    for index in range(first - 1, max(floor, first - 5) - 1, -1):
+    start = _under_top_rule(rows, first, floor, ruling) if _has_numbers(rows[first]) else first
+    for index in range(start - 1, max(floor, first - 5) - 1, -1):
         line, below = rows[index][0], rows[index + 1]
         is_title = _is_in_caption(rows, index) or line.size > 1.2 * fullest[0].size
         if is_title or _gap(rows[index], below) > _WIDEST_HEADER_GAP:
@@ -238,6 +242,19 @@ def _with_header(rows: list[Cells], first: int, stop: int, floor: int, ruling: R
         elif _has_full_rule(ruling, line.y1 - 1, below[0].y0 + 2, x1 - x0):
             break
     return start
+
+
+def _under_top_rule(rows: list[Cells], first: int, floor: int, ruling: RulingLines) -> int:
+    """The first of the short lines between the rule over a row of numbers and a like rule higher up."""
+    lower = _rule_over(rows[first], ruling)
+    for index in range(first - 1, max(floor, first - 4) - 1, -1):
+        row = rows[index]
+        is_name = not (CAPTION.match(row[0].text) or _crossed(row[0], rows[first]))
+        if not (lower and is_name) or _gap(row, rows[index + 1]) > _WIDEST_ROW_GAP:
+            break
+        if (upper := _rule_over(row, ruling)) and _are_alike(upper, lower):
+            return index
+    return first
 
 
 def _sides(rows: list[Cells]) -> tuple[float, float]:

@@ -45,23 +45,22 @@ class TableHead:
             return index > 0 and strip[-1].last == 0 and text[-1] == ":"
         if is_amount(text):
             return not _MONEY_SIGNS.isdisjoint(text) and is_record(strip)
-        return index > 0 and self._is_like_the_last(strip) and not (self._rules or any(self._records))
+        return index > 0 and self._is_like_the_last(strip) and not (self._wide_rules or any(self._records))
 
     def _is_like_the_last(self, strip: GridRow) -> bool:
         """Whether it starts a label of its own, in the type of the last line."""
         label = strip[0].lines[0]
-        return label.text[0].isupper() and label.style == self.strips[-1][-1].lines[0].style
+        return not label.text[0].islower() and label.style == self.strips[-1][0].lines[0].style
 
     def is_plainly_header(self, index: int) -> bool:
-        """Periods, or names with no label beside or above them, in the lines over the first record."""
+        """Periods, or names with no label beside them, in the lines over the first record."""
         strips = self.strips
         texts = [cell.lines[-1].text for cell in strips[index] if cell.first > 0]
         if not texts or any(map(is_amount, texts)):
             return False
-        is_unlabelled = all(strip[0].first > 0 for strip in strips[max(index - 1, 0) : index + 1])
-        are_names = is_period(texts[-1]) or (is_unlabelled and (len(texts) > 1 or not index))
-        labelled = (low for low in strips[index + 1 : index + 5] if low[0].first == 0 < low[-1].first)
-        return are_names and any(is_amount(low[-1].lines[-1].text) for low in labelled)
+        are_names = is_period(texts[-1]) or (strips[index][0].first > 0 and (len(texts) > 1 or not index))
+        under = strips[index + 1 : index + 5]
+        return are_names and any(low[0].first == 0 and is_record(low) for low in under)
 
     @cached_property
     def _records(self) -> list[bool]:

@@ -86,10 +86,14 @@ class Band:
         if is_one_row:
             return is_section_title(row, strip, gap)
         if not _has_label_and_more(strip):
-            return False
-        is_set_off = gap > _ROW_GAP and gap > self._tightest + _ROW_GAP / 2
+            return _is_under_title(row, strip)
+        is_set_off = gap > self._tightest + _ROW_GAP / 2 and (gap > _ROW_GAP or row[0].first > 0)
         holds_pairs = body.is_boxed and body.is_ruled_by_row and len(body.extents) == 2
-        return is_set_off or (holds_pairs and starts_afresh(row, strip, body.extents))
+        return (
+            is_set_off
+            or _is_under_title(row, strip)
+            or (holds_pairs and starts_afresh(row, strip, body.extents))
+        )
 
     def _plainly_goes_on(self, row: GridRow, index: int, is_one_row: bool) -> bool:
         """In a box, so does a line that was written before the next cell, or that is alone with no label."""
@@ -221,18 +225,25 @@ def _is_next_record(row: GridRow, strip: GridRow) -> bool:
 
 
 def _reads_on_throughout(row: GridRow, strip: GridRow) -> bool:
-    """Whether one cell stands close under another, and goes on with its sentence in lower case."""
+    """Whether, with one cell above or below, the line goes on with a sentence in lower case."""
     pairs = overlaps(row, strip)
-    if len(pairs) != 1 or len(row) > 1 < len(strip):
+    if not pairs or len(row) > 1 < len(strip):
         return False
     cell, above, line = pairs[0][0], pairs[0][0].lines[-1], pairs[0][1].lines[0]
-    is_sentence = cell.lines[0].text[0].isupper() and above.text.count(" ") > 2 and above.text[-1] != ":"
+    spaces = above.text.count(" ")
+    is_sentence = (spaces > 6 or (spaces > 2 and cell.lines[0].text[0].isupper())) and above.text[-1] != ":"
     return (
         is_sentence
         and line.text[0].islower()
         and line.style == above.style
         and line.y0 - above.y1 < 0.4 * line.size
     )
+
+
+def _is_under_title(row: GridRow, strip: GridRow) -> bool:
+    """Whether a new label stands under a lone one that ends in a colon."""
+    is_label = row[-1].first == strip[0].first == 0 and strip[0].lines[0].text[0].isupper()
+    return is_label and row[0].lines[-1].text[-1] == ":"
 
 
 def _cannot_join(row: GridRow, strip: GridRow) -> bool:

@@ -14,15 +14,17 @@ from pincite.loader.layout.tables.rows import GridRow, bottom, is_record, top
 from pincite.loader.layout.tables.values import is_amount
 
 _ROWS_SEEN = 12  # the first rows tell enough
-_SURE_RECORDS = 4
-_LEAST_ODDS = -1.0  # a table read as text loses more than text read as a table
+_SURE_RECORDS = 3
+_LEAST_ODDS = -1.0  # a table of several rows loses more as text than text does as a table
 _DIGITS = frozenset("0123456789")
 
 
 def is_table(grid: Grid, ruling: RulingLines, neighbours: list[Line], *, is_boxed: bool) -> bool:
     """`neighbours` are the lines just above and below it."""
     features = table_features(grid, ruling, neighbours, is_boxed=is_boxed)
-    return features if isinstance(features, bool) else forest("table").log_odds(features) > _LEAST_ODDS
+    if isinstance(features, bool):
+        return features
+    return forest("table").log_odds(features) > (_LEAST_ODDS if len(grid.rows) > 2 else 0)
 
 
 def table_features(
@@ -44,10 +46,13 @@ def table_features(
     if len(columns) < 2:
         return False
     wording, rules = _wording(rows, columns), _rules(grid, rows, ruling)
-    if not is_boxed and _is_contents(grid, wording["rising page numbers"], rules["wide rules"]):
+    if not is_boxed and _is_contents(grid, wording, rules["wide rules"]):
         return False
     is_ruled_off = rules["rule on top"] and rules["rule at the bottom"] and not is_boxed
-    if is_ruled_off and (wording["records"] > 1 or (rules["rule under the header"] and full > 2)):
+    is_one_size = len({row[0].lines[0].size for row in rows[grid.header_rows :]}) == 1  # unlike key figures
+    if is_ruled_off and (
+        wording["records"] > 1 or (full > 2 and (rules["rule under the header"] or is_one_size))
+    ):
         return True
     return {
         "boxed": is_boxed,
@@ -59,9 +64,9 @@ def table_features(
     }
 
 
-def _is_contents(grid: Grid, share_rising: float, wide_rules: float) -> bool:
+def _is_contents(grid: Grid, wording: Features, wide_rules: float) -> bool:
     """Titles with rising page numbers, unless a ruled header calls those something else than "Page"."""
-    if share_rising <= 0.75 or grid.column_count > 3:
+    if wording["rising page numbers"] <= 0.75 or wording["falling page numbers"] or grid.column_count > 3:
         return False
     name = grid.rows[0][-1]
     return not (
@@ -149,6 +154,7 @@ def _wording(rows: list[GridRow], columns: list[list[GridCell]]) -> Features:
         "formulas": _share([text[0] == text[-1] == "$" or "=" in text for text in texts]),
         "blanks to fill": _share(["___" in text for text in texts]),
         "led": _share([cell.lines[-1].is_led for cell in cells]),
+        "falling page numbers": sum([a > b for a, b in pairwise(pages)]),
         "rising page numbers": sum([a <= b for a, b in pairwise(pages)]) / max(len(ends) - 1, 3),
     }
 

@@ -197,3 +197,26 @@ def test_a_sentence_close_above_and_notes_close_below_stay_out_of_a_table():
     doc = pdf.load()
     assert only(doc, "table").grid() == rows
     assert above in texts(doc)
+
+
+def test_a_double_spaced_header_whose_names_are_not_level_heads_its_table():
+    pdf, page, y = page_with_gap(130)
+    for level in (0, 54, 108):
+        page.rule(72, y + level, 362, y + level)
+    for baseline, label, name in ((18, "", "Daily"), (30, "Station", ""), (42, "", "flow")):
+        numbers_row(page, y + baseline, label, [name], font="hebo")
+    numbers_row(page, y + 73, "Harbour", ["36.0"])
+    numbers_row(page, y + 97, "Ridge", ["85.0"])
+    assert only(pdf.load(), "table").data() == (
+        ["Station", "Daily flow"],
+        [["Harbour", "36.0"], ["Ridge", "85.0"]],
+    )
+
+
+def test_units_under_the_column_names_are_part_of_the_header():
+    pdf, page, y = page_with_gap(110)
+    rows = [["", "For", "Against"], ["", "%", "%"], ["Homes", "46", "52"], ["Farms", "53", "45"]]
+    for index, (label, *values) in enumerate(rows):
+        numbers_row(page, y + 14 * index, label, values, font="helv" if index else "hebo")
+    names, body = only(pdf.load(), "table").data()
+    assert (names[1:], body) == (["For %", "Against %"], rows[2:])

@@ -20,7 +20,7 @@ from training.corpus.tables.sheet import Sheet
 from training.corpus.truth import Block, Truth, save
 
 SOURCE = "tables"
-DOCUMENTS = 240
+DOCUMENTS = 480
 PAGES = 10  # of a document; each has a design of its own
 _BRIEF = Brief(DECIMAL, sizes=(8, 9, 9, 10, 10, 11), margins=(36, 50, 60, 72))
 _TRIES = 4  # pieces that do not fit, before a column is left as it is

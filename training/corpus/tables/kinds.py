@@ -171,6 +171,9 @@ def results(writer: Writer) -> Table:
         *[writer.pick(CENTER, CENTER, RIGHT, LEFT)] * count,
     ]
     table.rows += _tiered_header(writer, _header_font(writer, font, 0.5), aligns, stubs)
+    if writer.chance(0.08):
+        units = [writer.pick("%", "%", "(mm)", "No.", "$m")] * count
+        table.rows.append(Row(cells_of(units, font, aligns, stubs), "header"))
     title_font, group_label = (
         writer.pick(font, font.bold, font.bold.scaled(1.1), replace(font, italic=True)),
         wording.labels(writer),
@@ -377,6 +380,8 @@ def pairs(writer: Writer) -> Table:
         "frame",
         "frame",
         "frame",
+        "divider",
+        "divider",
         "divider",
         "none",
         "none",
