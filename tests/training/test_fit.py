@@ -25,7 +25,7 @@ def test_a_running_header_does_not_take_the_label_of_the_heading_that_it_repeats
     pdf = Pdf()
     page = pdf.page()
     page.text(72, 45, "Treatment", size=8)
-    page.prose(page.heading(80, "Treatment"), *PROSE[:2])
+    page.prose(page.heading(80, "Treatment"), *PROSE[:2], gap=-5)
     labelled = [
         ("furniture", "Treatment"),
         ("heading", "Treatment"),
