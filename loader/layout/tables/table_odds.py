@@ -34,7 +34,8 @@ def table_features(
     rows = [row for row in grid.rows if row][:_ROWS_SEEN]
     full = sum([len(row) > 1 for row in rows])
     is_two_lines = full < 3 and grid.column_count == 2 and len(ruling.horizontal) < 2  # such as a letterhead
-    if not full or (is_two_lines and sum(map(is_record, rows)) < 2):
+    is_one_line = full == 1 and grid.column_count == 2 and not is_boxed  # such as a number and its title
+    if not full or ((is_two_lines or is_one_line) and sum(map(is_record, rows)) < 2):
         return False
     if not is_boxed and sum(map(_is_row_of_numbers, rows)) >= _SURE_RECORDS:
         return True

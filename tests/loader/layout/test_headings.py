@@ -305,3 +305,15 @@ def test_numbered_titles_in_the_style_of_the_text_are_headings_over_their_paragr
     titles = ["1. Rivers", "2. ESAs", "3. Wells"]
     pdf = sections([("Sources", {"size": 14}), *((title, {"size": 10, "font": "helv"}) for title in titles)])
     assert outline(pdf.load()) == [(1, "Sources"), *((2, title) for title in titles)]
+
+
+def test_headings_on_bars_one_under_the_other_are_no_table():
+    pdf = Pdf()
+    page, style = pdf.page(), {"font": "hebi", "color": (1, 1, 1)}
+    for top in 52, 76:
+        page.box(70, top, 540, top + 14, fill=(0.1, 0.1, 0.1))
+    page.text(72, 63, "Item 1.", **style)
+    page.text(115, 63, "Business", **style)
+    page.text(72, 87, "General", **style)
+    page.prose(104, *PROSE[:3], size=9)
+    assert outline(pdf.load()) == [(1, "Item 1. Business"), (2, "General")]
