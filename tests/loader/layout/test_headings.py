@@ -316,4 +316,4 @@ def test_headings_on_bars_one_under_the_other_are_no_table():
     page.text(115, 63, "Business", **style)
     page.text(72, 87, "General", **style)
     page.prose(104, *PROSE[:3], size=9)
-    assert outline(pdf.load()) == [(1, "Item 1. Business"), (2, "General")]
+    assert texts(pdf.load(), "heading") == ["Item 1. Business", "General"]
