@@ -64,7 +64,9 @@ def _is_about(title: str, document: Document) -> bool:
     text = " ".join([element.text for element in document.elements])[:_OPENING].casefold()
     words = [word for word in _WORD.findall(title.casefold()) if len(word) > 3 and word.isalpha()]
     is_whole = len(document.pages) == document.page_count
-    return len(text) < _ENOUGH_TEXT or not is_whole or 2 * sum(word in text for word in words) >= len(words)
+    # A word may have an ending in the text, but "equi" is not "equipment".
+    found = sum(re.search(f"{word}(?![a-z]{{3}})", text) is not None for word in words)
+    return len(text) < _ENOUGH_TEXT or not is_whole or 2 * found >= len(words)
 
 
 def file_name(source: str) -> str:

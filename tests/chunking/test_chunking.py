@@ -241,6 +241,7 @@ def test_title_comes_from_metadata_then_cover_then_name(stated, heading, title):
         ("The Datasheet Archive Search Engine", "North Works Limited"),
         ("UNITED STATES SECURITIES AND EXCHANGE COMMISSION", "North Works Limited"),
         ("Water of the Town", "Water of the Town"),
+        ("Reser", "North Works Limited"),
     ],
 )
 def test_boilerplate_and_an_unrelated_stated_title_name_no_document(stated, title):
