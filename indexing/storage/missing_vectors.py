@@ -48,7 +48,8 @@ def add_vectors(catalog: Catalog, vectors: Mapping[str, Floats]) -> None:
         database.executemany("INSERT INTO vectors VALUES (?,?)", rows)
         added = Counter(row_id >> schema.ORDINAL_BITS for row_id, _ in rows)
         database.executemany(
-            "UPDATE files SET missing_vectors = missing_vectors - ?2 WHERE id = ?1", added.items()
+            "UPDATE files SET missing_vectors = missing_vectors - ? WHERE id = ?",
+            [(count, file_id) for file_id, count in added.items()],
         )
         catalog.set("dimensions", len(next(iter(vectors.values()))))
         catalog.note_change()

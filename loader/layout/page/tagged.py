@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 
 from pincite.loader.layout.blocks import Block, text_block
 from pincite.loader.layout.lines import Line, length_of, merge
-from pincite.loader.layout.page.figures import figure_block
+from pincite.loader.layout.page.figures import SMALLEST_FIGURE, figure_block
 from pincite.loader.layout.ruling_lines import RulingLines
 from pincite.loader.layout.tables.columns import GridCell, cells_in
 from pincite.loader.layout.tables.grid import Grid, borderless_grid, table_block
@@ -123,7 +123,9 @@ def tagged_blocks(
     blocks = []
     for tag in tags:
         own = owned.get(tag, [])
-        if tag.role == "Figure" and tag.rect[0] < tag.rect[2] < 1e5:
+        # Word tags a text box as a figure, such as one on a footer's band with the page's number.
+        is_text_box = own and not tag.alt and tag.rect.y1 - tag.rect.y0 < SMALLEST_FIGURE
+        if tag.role == "Figure" and tag.rect[0] < tag.rect[2] < 1e5 and not is_text_box:
             block = figure_block(frame.enter(tag.rect), own, frame)
             block.alt = " ".join(clean(tag.alt).split())
         elif not own:

@@ -149,6 +149,14 @@ def test_a_figure_has_its_alt_text(kind):
     assert only(pdf.load(), "image").alt == "Two settling basins seen from above"
 
 
+def test_a_line_in_a_text_box_is_no_figure():
+    pdf, page, y = opened()
+    with pdf.tag("Figure"):
+        page.box(72, y, 540, y + 16, (0.9, 0.9, 0.9))
+        page.text(80, y + 12, "Keep the valves shut.")
+    assert texts(pdf.load(), "paragraph")[-1] == "Keep the valves shut."
+
+
 def test_an_artifact_in_the_margin_is_a_header():
     pdf, page, _ = opened()
     with page.between("/Artifact <</Type/Pagination /Subtype/Header>> BDC", "EMC"):
