@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache, reduce
 from itertools import accumulate
-from operator import getitem, itemgetter, lshift, or_
+from operator import getitem, lshift, or_
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +32,6 @@ class Forest:
         for tree in trees:
             self._first_leaves |= 1 << len(self._leaves)
             self._add(tree)
-        self._values = itemgetter(*self._tests)
         self._thresholds = [sorted(tests) for tests in self._tests.values()]
         # For each feature, the leaves that are ruled out once it exceeds none, one, two... of its thresholds.
         self._ruled_out = [
@@ -59,7 +58,7 @@ class Forest:
 
     def log_odds(self, features: Features) -> float:
         """Above 0, the answer is more likely yes."""
-        exceeded = map(bisect_left, self._thresholds, self._values(features))
+        exceeded = map(bisect_left, self._thresholds, map(features.__getitem__, self._tests))
         ruled_out: int = reduce(or_, filter(None, map(getitem, self._ruled_out, exceeded)), 0)
         reached = (ruled_out + self._first_leaves) & ~ruled_out
         counts = map(int.bit_count, map(reached.__and__, self._with_digit))

@@ -40,3 +40,7 @@ def test_a_running_header_does_not_take_the_label_of_the_heading_that_it_repeats
     assert said_yes == [("furniture", 0.8), ("heading", 1.4)]
     # The break under the heading is plain from its size, so only that between the paragraphs is asked about.
     assert sum(example.answer for example in break_examples(sample)) == 1
+
+
+def test_a_forest_that_tests_no_feature_gives_its_one_answer():
+    assert Forest([500, 250]).log_odds({}) == 0.75
