@@ -34,7 +34,7 @@ from pincite.indexing.storage.sink import SETTINGS
 from pincite.indexing.storage.store import Store
 from pincite.indexing.sync.descriptions import Description, MetadataOption, TitleOption, describer
 from pincite.indexing.sync.embedding import embed_missing
-from pincite.indexing.sync.local import LocalRun, sync_locally, thread_count
+from pincite.indexing.sync.local import LocalRun, sync_locally
 from pincite.indexing.sync.report import Progress, SyncReport, TwoStageProgress
 from pincite.indexing.sync.settings import RequestedSettings, Settings
 from pincite.indexing.sync.uploads import add_file, redo_added_files
@@ -43,6 +43,7 @@ from pincite.loader.citation import Citation
 from pincite.loader.export.images import DescribeFigure
 from pincite.loader.model.errors import LoadError
 from pincite.loader.model.options import Pages, ReadingOptions, check_choice
+from pincite.loader.parallel.cores import worker_count
 from pincite.loader.pdf.source import PathLike, Paths, Source, as_paths, printable
 
 
@@ -152,7 +153,7 @@ class Index:
             with self._reading() as snapshot:
                 file_ids = selected_records(snapshot, paths, predicate(None)).keys()
                 publishes = len(snapshot) > parameters.EXACT_LIMIT  # a search of fewer does not ask Chroma
-        threads = thread_count(workers)
+        threads = worker_count(workers)
         count = embed_missing(
             self._store, file_ids, self._load_embedder, threads, self.lock_timeout, progress
         )

@@ -11,7 +11,7 @@ from pincite.loader.export.images import DescribeFigure, describe_figures
 from pincite.loader.model.errors import LoadError
 from pincite.loader.model.options import LoadOptions, Options
 from pincite.loader.parallel.batch import convert_files
-from pincite.loader.parallel.cores import cpu_count
+from pincite.loader.parallel.cores import cpu_count, worker_count
 from pincite.loader.parallel.pool import Pool
 from pincite.loader.parallel.scheduler import load_with_helpers
 from pincite.loader.parallel.session import Job, Session
@@ -78,4 +78,4 @@ def convert_many(
     """
     if isinstance(paths, str | os.PathLike):
         paths = find_pdfs(paths)
-    return convert_files(paths, convert, max(workers or cpu_count(), 1), Options.of(options))
+    return convert_files(paths, convert, worker_count(workers), Options.of(options))

@@ -120,9 +120,14 @@ def synced_scope(
         if files:
             scope = list({file.path for file in index.files(files)}.intersection(scope))
     report.embedded += embed_scope(scope)
+    report_changes(report)
+    return scope
+
+
+def report_changes(report: "SyncReport") -> None:
+    """Says what a sync did, unless it left every file as it was."""
     if report.added or report.updated or report.removed:
         click.echo(report if report.embedded else report.file_counts, err=True)
-    return scope
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from click.core import ParameterSource
 from pincite.cli.messages import note
 from pincite.cli.syncing import embed, progress_bar
 from pincite.loader.export.escaping import shell_command
+from pincite.loader.parallel.cores import worker_count
 
 if TYPE_CHECKING:
     from pincite.indexing import Index, IndexedFile
@@ -23,7 +24,6 @@ def embed_before_search(
 ) -> int:
     """Completes the files' vectors if that takes seconds, or if the search has no keywords to go by."""
     from pincite.indexing import EmbedderError, StorageError
-    from pincite.indexing.sync.local import thread_count
 
     incomplete = [file.path for file in files if file.missing_vectors]
     if not incomplete:
@@ -32,7 +32,7 @@ def embed_before_search(
     with suppress(StorageError, EmbedderError):
         if mode == "vector":
             return embed(index, incomplete, workers)
-        if sum(file.missing_vectors for file in files) <= QUICK_CHUNKS * thread_count(workers):
+        if sum(file.missing_vectors for file in files) <= QUICK_CHUNKS * worker_count(workers):
             index.lock_timeout = 0
             with progress_bar("chunks") as progress:
                 return index.embed(incomplete, progress=progress, workers=workers)

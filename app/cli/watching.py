@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from pincite.cli.messages import note
-from pincite.cli.syncing import SyncOptions, report_problems
+from pincite.cli.syncing import SyncOptions, report_changes, report_problems
 from pincite.loader.model.errors import PinciteError
 
 if TYPE_CHECKING:
@@ -93,8 +93,7 @@ class Watcher:
         else:
             self.state, self.has_failed = "", False
             report_problems(report, paths)
-            if report.added or report.updated or report.removed:
-                click.echo(report if report.embedded else report.file_counts, err=True)
+            report_changes(report)
             self._has_to_embed.set()
         finally:
             self._has_synced.set()

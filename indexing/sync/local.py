@@ -24,7 +24,7 @@ from pincite.loader.model.errors import LoadError, PinciteError
 from pincite.loader.model.limits import Limits
 from pincite.loader.model.options import Options
 from pincite.loader.parallel.batch import convert_each
-from pincite.loader.parallel.cores import cpu_count
+from pincite.loader.parallel.cores import worker_count
 
 
 @dataclass(slots=True, kw_only=True)
@@ -42,7 +42,7 @@ class LocalRun:
 
     @property
     def threads(self) -> int:
-        return thread_count(self.workers)
+        return worker_count(self.workers)
 
     def load(
         self, files: Sequence[tuple[Path | bytes, Preparer]], settings: Settings
@@ -62,10 +62,6 @@ class LocalRun:
                     document = unpack(result.document, preparer.path)
                     result = preparer(describe_figures(document, file, self.password, self.describe_figure))
                 yield result
-
-
-def thread_count(workers: int | None) -> int:
-    return max(workers or cpu_count(), 1)
 
 
 def sync_locally(

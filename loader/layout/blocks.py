@@ -1,7 +1,6 @@
 """Blocks: what the analysis of one page hands to the analysis of the whole document."""
 
-from dataclasses import dataclass, field, fields
-from operator import attrgetter
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from pincite.loader.layout.lines import Line
@@ -68,10 +67,6 @@ class Block:
     alt: str = ""
     continued: "list[Block]" = field(default_factory=list)  # its parts in later columns and pages
 
-    def __reduce__(self) -> tuple[object, ...]:
-        """Pickles it as its values alone, which is twice as fast."""
-        return Block, _VALUES(self)
-
     @property
     def rect(self) -> Rect:
         return Rect(self.x0, self.y0, self.x1, self.y1)
@@ -79,9 +74,6 @@ class Block:
     @property
     def page(self) -> int:
         return self.frame.page
-
-
-_VALUES = attrgetter(*(field.name for field in fields(Block)))
 
 
 def text_block(lines: list[Line], frame: Frame, kind: ElementType = "paragraph") -> Block:

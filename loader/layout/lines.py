@@ -3,9 +3,8 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
-from operator import attrgetter
 from statistics import median_high
 
 from pincite.loader.layout.patterns import NUMBER
@@ -53,10 +52,6 @@ class Line:
     is_led: bool = False  # dots lead on from it, along a table's row
     verbatim: str = ""  # its text with every space, if it is in a typewriter font
 
-    def __reduce__(self) -> tuple[object, ...]:
-        """Pickles it as its values alone, which is twice as fast."""
-        return Line, _VALUES(self)
-
     @property
     def baseline(self) -> float:
         return self.y1 - DESCENT * self.size
@@ -65,9 +60,6 @@ class Line:
     def first_word_width(self) -> float:
         """With its space: the room that the line before it would have needed. A script may have no spaces."""
         return (self.x1 - self.x0) * (len(self.text.partition(" ")[0][:20]) + 1) / len(self.text)
-
-
-_VALUES = attrgetter(*(field.name for field in fields(Line)))
 
 
 def build_lines(spans: list[Span], mirrored: bool) -> list[Line]:

@@ -17,3 +17,8 @@ def cpu_count(control_groups: Path = Path("/sys/fs/cgroup")) -> int:
             quota, period = (int(n) for name in names for n in (control_groups / name).read_text().split())
             count = min(count, ceil(quota / period)) if quota > 0 else count
     return count
+
+
+def worker_count(workers: int | None) -> int:
+    """As many as were asked for, or else one a core."""
+    return max(workers or cpu_count(), 1)

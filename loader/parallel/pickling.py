@@ -1,4 +1,4 @@
-"""Pickles what a worker sends back, with a short cut for the objects that a document has most of."""
+"""Pickles what a worker sends back, with a short cut for the objects that there are most of."""
 
 import copyreg
 import io
@@ -8,6 +8,8 @@ from dataclasses import fields
 from operator import attrgetter
 from typing import Any
 
+from pincite.loader.layout.blocks import Block
+from pincite.loader.layout.lines import Line
 from pincite.loader.model.elements import Cell, LineBox, Row
 
 
@@ -17,7 +19,10 @@ def _by_position(kind: Any) -> Callable[[Any], tuple[Any, ...]]:
     return lambda instance: (kind, values(instance))
 
 
-_REDUCERS = {Cell: _by_position(Cell), Row: _by_position(Row), LineBox: lambda line: (LineBox, tuple(line))}
+_REDUCERS = {
+    **{kind: _by_position(kind) for kind in (Block, Line, Row, Cell)},
+    LineBox: lambda line: (LineBox, tuple(line)),
+}
 
 
 def pickled(value: object) -> bytes:

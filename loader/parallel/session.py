@@ -13,6 +13,7 @@ from pincite.loader.model.errors import CrashError, LimitError, PinciteError, Un
 from pincite.loader.model.limits import PageLimitError
 from pincite.loader.model.options import Options
 from pincite.loader.parallel.gc_tuning import rare_collections
+from pincite.loader.parallel.pickling import pickled
 from pincite.loader.pdf.source import digest_of, open_pdf
 from pincite.loader.pipeline.context import read_context
 from pincite.loader.pipeline.document import make_document
@@ -87,7 +88,7 @@ class Session:
     def read_as_helper(self, numbers: list[int]) -> None:
         """Reads these pages, and keeps them pickled for `finish_as_helper`."""
         self.read(numbers)
-        self._pickled_pages.append(pickle.dumps(self._results, pickle.HIGHEST_PROTOCOL))
+        self._pickled_pages.append(pickled(self._results))
         self._results = []
 
     def finish_as_helper(self) -> list[bytes]:

@@ -172,15 +172,14 @@ def _adopt_unnumbered(headings: list[SeriesHeading]) -> None:
     places: defaultdict[Hashable, list[int]] = defaultdict(list)
     for heading in headings:
         places[heading.series].append(heading.index)
-    hosts: dict[Look, SeriesHeading] = {}
+    hosts: dict[Look, tuple[Hashable, int]] = {}
     for heading in sorted(headings, key=lambda heading: heading.depth):
         is_stray = heading.number and heading.number.scheme in ("I", "A") and len(places[heading.series]) == 1
         if heading.number and not is_stray:
-            hosts.setdefault(heading.look, heading)
-    host_series = {look: (host.series, host.depth) for look, host in hosts.items()}
+            hosts.setdefault(heading.look, (heading.series, heading.depth))
     interruptions: Counter[Look] = Counter()
     for heading, following in zip(headings, next_numbered(headings), strict=True):
-        series, depth = host_series.get(heading.look, (heading.series, 0))
+        series, depth = hosts.get(heading.look, (heading.series, 0))
         if series == heading.series or heading.block.run_in:
             continue
         first, last, next_depth = places[series][0], places[series][-1], following.depth if following else 0

@@ -4,25 +4,21 @@ The tallest gutter is cut first. What spans it stands above or below the cut, so
 """
 
 import math
-from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
+from bisect import bisect_left
 from itertools import groupby, pairwise
 from operator import attrgetter, itemgetter
 from statistics import median_high
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.lines import Line, body_size, count_numbers
+from pincite.loader.layout.page.gutters import Gutter, LineOrBlock, Slab, find_gutters, sides_of, slabs_of
 from pincite.loader.layout.page.side_by_side import are_independent, are_text_boxes, side_notes
 from pincite.loader.layout.pairs import face_each_other
 from pincite.loader.layout.patterns import NUMBER, ONLY_MARKER
 from pincite.loader.layout.ruling_lines import Rule, between
 from pincite.loader.layout.running_text import is_next_line
-from pincite.loader.layout.tables.values import is_value
 from pincite.loader.model.frames import BY_TOP, BY_X
 from pincite.loader.model.thresholds import NARROWEST_GUTTER, NARROWEST_PROSE, SECTION_GAP
-
-LineOrBlock = Line | Block
-
 
 _TALLEST_HEADER = 7.0
 
@@ -32,41 +28,7 @@ _DEEPEST = 12
 # Each gutter that is tried costs a look at every item, so on a crowded page only the likeliest are.
 _MOST_LOOKS = 20_000
 _FEWEST_TRIED = 8
-_START, _END, _ORDER = itemgetter(0), itemgetter(1), attrgetter("order")
-
-
-@dataclass(slots=True)
-class _Slab:
-    """Items between two horizontal cuts, and the stretches of x that they cover."""
-
-    items: list[LineOrBlock]
-    y0: float
-    y1: float
-    covered: list[tuple[float, float]]
-    wide_items: int = 0  # tables, figures and lines as long as those of prose
-
-    def has_words_after(self, x: float) -> bool:
-        """Whether it has a gap at `x` with more than a marker on the left, and words on the right."""
-        index = bisect_right(self.covered, x, key=_START)
-        if not 0 < index < len(self.covered):
-            return False
-        end, start = self.covered[index - 1][1], self.covered[index][0]
-        for item in self.items:
-            if item.x0 == start and len(item.text) > 2 and not is_value(item.text):
-                return end < x and not any(left.x1 == end and _is_marker(left.text) for left in self.items)
-        return False
-
-
-def _is_marker(text: str) -> bool:
-    return len(text) < 5 and ONLY_MARKER.fullmatch(text) is not None
-
-
-@dataclass(slots=True)
-class _Gutter:
-    x0: float
-    x1: float
-    first: int
-    last: int
+_ORDER = attrgetter("order")
 
 
 def split_columns(
@@ -74,8 +36,8 @@ def split_columns(
 ) -> list[list[LineOrBlock]]:
     if len(items) < 2 or depth >= _DEEPEST:
         return [items] if items else []
-    slabs = _slabs(items, NARROWEST_GUTTER * size)
-    gutters = _gutters(slabs, NARROWEST_GUTTER * size)
+    slabs = slabs_of(items, NARROWEST_GUTTER * size)
+    gutters = find_gutters(slabs, NARROWEST_GUTTER * size)
     gutters.sort(key=lambda g: (slabs[g.first].y0 - slabs[g.last].y1, g.x0 - g.x1))  # tallest, then widest
     likeliest = gutters[: max(_FEWEST_TRIED, _MOST_LOOKS // len(items))]
     for gutter in sorted(likeliest, key=lambda g: (slabs[g.first].y0 - slabs[g.last].y1, g.x0)):
@@ -84,7 +46,7 @@ def split_columns(
         if not stretch:
             continue
         first, stop = stretch
-        left, right = _sides(slabs[first:stop], x)
+        left, right = sides_of(slabs[first:stop], x)
         above = [item for slab in slabs[:first] for item in slab.items]
         if above and _starts_with_last_line(left, slabs[first - 1]):
             above.append(left.pop(0))
@@ -95,7 +57,7 @@ def split_columns(
     return [items]
 
 
-def _starts_with_last_line(column: list[LineOrBlock], over: _Slab) -> bool:
+def _starts_with_last_line(column: list[LineOrBlock], over: Slab) -> bool:
     """Whether its top line is the short end of the paragraph or caption that spans the columns."""
     top, *rest = column[:3]
     return (
@@ -123,7 +85,7 @@ def _lines(items: list[LineOrBlock]) -> list[Line]:
 
 
 def _unlike_sides(
-    slabs: list[_Slab], gutter: _Gutter, rules: list[Rule], size: float
+    slabs: list[Slab], gutter: Gutter, rules: list[Rule], size: float
 ) -> tuple[int, int] | None:
     """The slabs along the gutter with two tables, an address and details, or small notes and text."""
     x = (gutter.x0 + gutter.x1) / 2
@@ -132,7 +94,7 @@ def _unlike_sides(
     if len(worded) < max(2, 0.1 * (stop - first)):
         return None
     if any(len({item.style.size for item in slabs[n].items}) > 1 for n in worded[:2]):
-        left, right = map(_lines, _sides(slabs[first:stop], x))
+        left, right = map(_lines, sides_of(slabs[first:stop], x))
         margin, text = sorted((left, right), key=len)
         if margin and body_size(margin) < 0.95 * body_size(text) and side_notes(margin, text):
             return first, stop
@@ -145,96 +107,14 @@ def _unlike_sides(
             count = bisect_left(worded, end) - bisect_left(worded, start)
             if (start, end) not in tried and count >= max(2, 0.4 * (end - start)):
                 tried.add((start, end))
-                left, right = map(_lines, _sides(slabs[start:end], x))
+                left, right = map(_lines, sides_of(slabs[start:end], x))
                 if are_independent(left, right, rules):
                     return start, end
     return None
 
 
-def _slabs(items: list[LineOrBlock], narrowest: float) -> list[_Slab]:
-    slabs: list[_Slab] = []
-    slab = None
-    for item in sorted(items, key=BY_TOP):
-        if slab and item.y0 < slab.y1 - 1:
-            slab.items.append(item)
-            slab.covered.append((item.x0, item.x1))
-            if item.y1 > slab.y1:
-                slab.y1 = item.y1
-        else:
-            slabs.append(slab := _Slab([item], item.y0, item.y1, [(item.x0, item.x1)]))
-        if isinstance(item, Block) or item.x1 - item.x0 > NARROWEST_PROSE * item.size:
-            slab.wide_items += 1
-    for slab in slabs:
-        if len(slab.covered) > 1:
-            slab.covered = _united(slab.covered, narrowest)
-    return slabs
-
-
-def _united(stretches: list[tuple[float, float]], narrowest: float) -> list[tuple[float, float]]:
-    """The stretches from left to right, joined across the gaps that are too narrow for a gutter."""
-    stretches.sort()
-    united = []
-    start, end = stretches[0]
-    for x0, x1 in stretches[1:]:
-        if x0 - end >= narrowest:
-            united.append((start, end))
-            start, end = x0, x1
-        elif x1 > end:
-            end = x1
-    united.append((start, end))
-    return united
-
-
-def _narrowed(gutter: _Gutter, slab: _Slab, narrowest: float) -> bool:
-    """Narrows the gutter to its widest part that the slab leaves free, unless too little is left."""
-    covered, start, end = slab.covered, gutter.x0, gutter.x1
-    left = right = 0.0
-    index = bisect_right(covered, start, key=_END)
-    while index < len(covered) and covered[index][0] < end:
-        x0, x1 = covered[index]
-        if x0 - start > right - left:
-            left, right = start, x0
-        start, index = x1, index + 1
-    if end - start > right - left:
-        left, right = start, end
-    if right - left < narrowest:
-        return False
-    gutter.x0, gutter.x1 = left, right
-    return True
-
-
-def _gutters(slabs: list[_Slab], narrowest: float) -> list[_Gutter]:
-    found: list[_Gutter] = []
-    running: list[_Gutter] = []
-    for index, slab in enumerate(slabs):
-        if running:
-            running = [gutter for gutter in running if _narrowed(gutter, slab, narrowest)]
-            for gutter in running:
-                gutter.last = index
-        if len(slab.covered) > 1:
-            # A gutter that runs on lies wholly in one gap, which is known by the stretch after it.
-            taken = {bisect_left(slab.covered, (gutter.x1,)) for gutter in running}
-            gaps = enumerate(pairwise(slab.covered), 1)
-            new = [_Gutter(x0, x1, index, index) for after, ((_, x0), (x1, _)) in gaps if after not in taken]
-            running += new
-            found += new
-    for gutter in found:
-        while gutter.first and _narrowed(gutter, slabs[gutter.first - 1], narrowest):
-            gutter.first -= 1
-    return found
-
-
-def _sides(slabs: list[_Slab], x: float) -> tuple[list[LineOrBlock], list[LineOrBlock]]:
-    left: list[LineOrBlock] = []
-    right: list[LineOrBlock] = []
-    for slab in slabs:
-        for item in slab.items:
-            (left if item.x1 <= x else right).append(item)
-    return left, right
-
-
 def _columned_stretch(
-    slabs: list[_Slab], gutter: _Gutter, rules: list[Rule], size: float
+    slabs: list[Slab], gutter: Gutter, rules: list[Rule], size: float
 ) -> tuple[int, int] | None:
     """The slabs along the gutter that hold columns, and not the cells of a table or a list's markers."""
     x = (gutter.x0 + gutter.x1) / 2
@@ -254,7 +134,7 @@ def _columned_stretch(
         if _count_wide(slabs[start:end]) < (2 * _FLOWING if is_table_row else 2):
             continue
         start, end = _trimmed(slabs, start, end, x, size)
-        left, right = _sides(slabs[start:end], x)
+        left, right = sides_of(slabs[start:end], x)
         is_most = slabs[end - 1].y1 - slabs[start].y0 > tall
         if _are_columns(left, right, gutter, sure=len(cuts) > 1 and not is_most):
             is_header = _is_table_header(right, slabs[end : min(stop, end + 4)], size)
@@ -262,11 +142,11 @@ def _columned_stretch(
     return None
 
 
-def _count_wide(slabs: list[_Slab]) -> int:
+def _count_wide(slabs: list[Slab]) -> int:
     return sum([slab.wide_items for slab in slabs])
 
 
-def _is_table_header(right: list[LineOrBlock], below: list[_Slab], size: float) -> bool:
+def _is_table_header(right: list[LineOrBlock], below: list[Slab], size: float) -> bool:
     """Column names of several lines look like columns of text, but years or numbers follow them closely."""
     row = next((slab for slab in below if len(slab.items) > 2), None)
     if not row or row.y0 - min(item.y0 for item in right) > _TALLEST_HEADER * size:
@@ -276,12 +156,12 @@ def _is_table_header(right: list[LineOrBlock], below: list[_Slab], size: float) 
     return 3 * count_numbers(_lines(row.items)) >= len(row.items)
 
 
-def _trimmed(slabs: list[_Slab], first: int, stop: int, x: float, size: float) -> tuple[int, int]:
+def _trimmed(slabs: list[Slab], first: int, stop: int, x: float, size: float) -> tuple[int, int]:
     """Leaves out what merely lies in line with the columns: it is set off by a gap and was written apart."""
     breaks = [n for n in range(first + 1, stop) if slabs[n].y0 - slabs[n - 1].y1 > SECTION_GAP * size]
     if not breaks:
         return first, stop
-    sides = [[item for item in side if item.order >= 0] for side in _sides(slabs[first:stop], x)]
+    sides = [[item for item in side if item.order >= 0] for side in sides_of(slabs[first:stop], x)]
     for index in breaks if len(breaks) < 12 else [*breaks[:4], *breaks[-4:]]:
         top, cut = slabs[first].y0, slabs[index].y0
         upper_left, lower_left = _orders_around(sides[0], top, cut)
@@ -317,14 +197,14 @@ def _count_switches(left: list[LineOrBlock], right: list[LineOrBlock]) -> int:
     written = sorted(
         [(item.order, side) for side in (0, 1) for item in (left, right)[side] if item.order >= 0]
     )
-    return len(list(groupby(written, key=_END))) - 1 if written else 0
+    return len(list(groupby(written, key=itemgetter(1)))) - 1 if written else 0
 
 
 def _count_long(lines: list[Line]) -> int:
     return len([line for line in lines if line.x1 - line.x0 > NARROWEST_PROSE * line.size])
 
 
-def _are_columns(left: list[LineOrBlock], right: list[LineOrBlock], gutter: _Gutter, *, sure: bool) -> bool:
+def _are_columns(left: list[LineOrBlock], right: list[LineOrBlock], gutter: Gutter, *, sure: bool) -> bool:
     """`sure` asks for running text on both sides, where rules across the gutter suggest a table."""
     left_lines, right_lines = _lines(left), _lines(right)
     if not (left_lines and right_lines):
@@ -381,7 +261,7 @@ def _is_mark(line: Line) -> bool:
     return len(line.text) < 8 and bool(ONLY_MARKER.fullmatch(line.text) or NUMBER.fullmatch(line.text))
 
 
-def _beside(lines: list[Line], gutter: _Gutter, is_left: bool) -> list[Line]:
+def _beside(lines: list[Line], gutter: Gutter, is_left: bool) -> list[Line]:
     """Of each row, the line nearest the gutter."""
     nearest: dict[int, Line] = {}
     for line in sorted(lines, key=BY_X, reverse=not is_left):

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pincite.loader.layout.blocks import Block, text_block
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.page.asides import with_aside_apart
-from pincite.loader.layout.page.columns import LineOrBlock, split_columns
+from pincite.loader.layout.page.columns import split_columns
+from pincite.loader.layout.page.gutters import LineOrBlock
 from pincite.loader.layout.page.line_order import passages
 from pincite.loader.layout.page.listing_rows import find_listings
 from pincite.loader.layout.page.margins import split_margins

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from pincite.loader.layout.blocks import Block, text_block
 from pincite.loader.layout.lines import Line, merge, words
-from pincite.loader.layout.page.columns import LineOrBlock
+from pincite.loader.layout.page.gutters import LineOrBlock
 from pincite.loader.model.frames import BY_BOTTOM, BY_TOP, Frame, around, rows_of
 from pincite.loader.model.page_content import SLANTED
 from pincite.loader.model.thresholds import MARGIN, SIDE_MARGIN
