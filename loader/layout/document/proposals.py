@@ -73,7 +73,7 @@ def _open_roles(
     plain: dict[Role, Features] = {}
     if 1 < monospaced == len(block.lines):
         plain["code"] = {}
-    elif 2 * monospaced > len(block.lines):
+    elif 2 * monospaced > len(block.lines) and not BULLET.match(text):
         extras["code"] = {}
     is_listing = "code" in plain and not block.style.bold and block.style.size <= body.size
     may_be_title = not (is_entry or is_listing) and _may_be_title(block, body, survey)

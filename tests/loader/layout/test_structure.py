@@ -220,3 +220,14 @@ def test_a_page_past_a_limit_does_not_stop_a_load_of_others():
     with pytest.raises(pincite.LimitError):
         pdf.load(limits=limits)
     assert texts(pdf.load(pages=2, limits=limits), "heading") == ["1.2 Means"]
+
+
+def test_bulleted_names_in_a_typewriter_font_are_one_list():
+    pdf, names = Pdf(), ["UTF8String;", "SEQUENCE OF;", "ANY DEFINED BY."]
+    page = pdf.page()
+    y = page.prose(80, *PROSE[:2])
+    for index, name in enumerate(names):
+        page.runs(y + 18 * index, "•  ", (name, {"font": "cour"}))
+    page.prose(y + 64, PROSE[2])
+    (items,) = (element.items for element in pdf.load().elements if element.type == "list")
+    assert [item.text.removeprefix("•").strip() for item in items] == names
