@@ -19,7 +19,7 @@ def _by_position(kind: Any) -> Callable[[Any], tuple[Any, ...]]:
     return lambda instance: (kind, values(instance))
 
 
-_REDUCERS = {
+_REDUCERS: dict[type, Callable[[Any], tuple[Any, ...]]] = {
     **{kind: _by_position(kind) for kind in (Block, Line, Row, Cell)},
     LineBox: lambda line: (LineBox, tuple(line)),
 }
