@@ -59,7 +59,9 @@ def main() -> None:
                 for function in tangled_functions(tree)
             ]
     if arguments.verbose:
-        print(*(f"{count:7} {folder}/" for folder, count in sorted(nodes.items())), "", *tangled, "", sep="\n")
+        print(
+            *(f"{count:7} {folder}/" for folder, count in sorted(nodes.items())), "", *tangled, "", sep="\n"
+        )
     print(f"{nodes.total():,} statement and expression nodes")
     print(f"{len(tangled)} functions with over {MAX_BRANCHES} branches")
 

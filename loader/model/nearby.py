@@ -1,48 +1,64 @@
-"""Finds what touches a rectangle without looking at all else on the page."""
+"""The spatial index: finds what lies in a rectangle without looking at all else on the page."""
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import product
 from statistics import median
-from typing import Generic, TypeVar
+from typing import Generic
 
-from pincite.loader.model.frames import Boxed
+from pincite.loader.model.frames import B, is_inside
+from pincite.loader.model.geometry import Rect
 
-B = TypeVar("B", bound=Boxed)
+Cell = tuple[int, int]
 
+_FEW_SEARCHES = 8  # so many looks at every item cost less than building the grid
 _MOST_CELLS = 64  # of one item; a larger one is looked at in every search
 
 
 class Nearby(Generic[B]):
-    """Items in a grid whose cells are as large as the median item."""
+    """Items with a box, which every search returns in the order given.
+
+    Making one is free. Once it has been searched often, it sorts the items into a grid whose cells are as
+    large as the median item.
+    """
 
     def __init__(self, items: Sequence[B]) -> None:
         self._items = items
-        self._width = max(median([item.x1 - item.x0 for item in items] or [0]), 1)
-        self._height = max(median([item.y1 - item.y0 for item in items] or [0]), 1)
-        self._cells: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
-        self._large: list[int] = []
-        for number, item in enumerate(items):
-            cells = self._cells_of(item.x0, item.y0, item.x1, item.y1, _MOST_CELLS)
-            for numbers in [self._cells[cell] for cell in cells] or [self._large]:
-                numbers.append(number)
+        self._searches = 0
 
     def touching(self, x0: float, y0: float, x1: float, y1: float) -> list[B]:
-        """The items that overlap or touch the rectangle, in the order in which they were given."""
+        """The items that overlap or touch the rectangle."""
         items = self._items
-        if cells := self._cells_of(x0, y0, x1, y1, len(items)):
-            numbers = {*self._large, *(number for cell in cells for number in self._cells.get(cell, ()))}
+        self._searches += 1
+        if self._searches > _FEW_SEARCHES and (cells := self._cells_of(x0, y0, x1, y1, len(items))):
+            numbers = {number for cell in [None, *cells] for number in self._grid.get(cell, ())}
             items = [items[number] for number in sorted(numbers)]
-        return [item for item in items if item.x0 <= x1 and item.x1 >= x0 and item.y0 <= y1 and item.y1 >= y0]
+        return [item for item in items if item.y0 <= y1 and item.y1 >= y0 and item.x0 <= x1 and item.x1 >= x0]
 
-    def _cells_of(self, x0: float, y0: float, x1: float, y1: float, most: int) -> list[tuple[int, int]]:
+    def inside(self, rect: Rect) -> list[B]:
+        """The items whose centre lies in the rectangle."""
+        return [item for item in self.touching(*rect) if is_inside(item, rect)]
+
+    @cached_property
+    def _cell_size(self) -> tuple[float, float]:
+        width = median([item.x1 - item.x0 for item in self._items] or [0])
+        height = median([item.y1 - item.y0 for item in self._items] or [0])
+        return max(width, 1), max(height, 1)
+
+    @cached_property
+    def _grid(self) -> dict[Cell | None, list[int]]:
+        """The numbers of the items that touch each cell. Large items are under None."""
+        grid: defaultdict[Cell | None, list[int]] = defaultdict(list)
+        for number, item in enumerate(self._items):
+            for cell in self._cells_of(item.x0, item.y0, item.x1, item.y1, _MOST_CELLS) or [None]:
+                grid[cell].append(number)
+        return grid
+
+    def _cells_of(self, x0: float, y0: float, x1: float, y1: float, most: int) -> Sequence[Cell | None]:
         """Those that the rectangle touches, or none if they are more than `most`."""
-        left, right, top, bottom = (
-            x0 // self._width,
-            x1 // self._width,
-            y0 // self._height,
-            y1 // self._height,
-        )
+        width, height = self._cell_size
+        left, right, top, bottom = x0 // width, x1 // width, y0 // height, y1 // height
         if left <= right and top <= bottom and (right - left + 1) * (bottom - top + 1) <= most:
             return list(product(range(int(left), int(right) + 1), range(int(top), int(bottom) + 1)))
         return []

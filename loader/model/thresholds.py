@@ -21,6 +21,9 @@ NARROWEST_GUTTER = 0.7
 NARROWEST_PROSE = 7.0  # shorter lines are labels or cells
 SECTION_GAP = 1.0  # a taller gap across all columns may end them
 
+# Text, in characters.
+SHORTEST_PROSE = 40  # a longer line is prose wherever it stands
+
 # Margins, as shares of the page's height and width.
 MARGIN = 0.13  # where running headers and footers stand
 SIDE_MARGIN = 0.105  # where line numbers stand

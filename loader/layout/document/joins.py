@@ -8,7 +8,7 @@ from pincite.loader.layout.document.styles import look_of
 from pincite.loader.layout.forest import Features, forest
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.patterns import LIST_MARKER, PAGE_NUMBER, SOURCE_NOTE
-from pincite.loader.layout.running_text import is_next_line
+from pincite.loader.layout.prose import is_next_line
 from pincite.loader.layout.tables.continuation import finishes_row, repeated_rows
 from pincite.loader.model.elements import FURNITURE
 from pincite.loader.text.sentences import SENTENCE_END

@@ -15,8 +15,8 @@ from pincite.loader.layout.page.gutters import Gutter, LineOrBlock, Slab, find_g
 from pincite.loader.layout.page.side_by_side import are_independent, are_text_boxes, side_notes
 from pincite.loader.layout.pairs import face_each_other
 from pincite.loader.layout.patterns import NUMBER, ONLY_MARKER
+from pincite.loader.layout.prose import is_next_line
 from pincite.loader.layout.ruling_lines import Rule, between
-from pincite.loader.layout.running_text import is_next_line
 from pincite.loader.model.frames import BY_TOP, BY_X
 from pincite.loader.model.thresholds import NARROWEST_GUTTER, NARROWEST_PROSE, SECTION_GAP
 

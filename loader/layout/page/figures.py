@@ -6,8 +6,8 @@ from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.by_height import ByHeight
 from pincite.loader.layout.lines import Line, length_of, merge
 from pincite.loader.layout.patterns import CAPTION, NUMBER, SOURCE_NOTE
+from pincite.loader.layout.prose import running_texts
 from pincite.loader.layout.ruling_lines import RulingLines, between
-from pincite.loader.layout.running_text import running_texts
 from pincite.loader.model.frames import Frame, around, rows_of
 from pincite.loader.model.geometry import Rect, area_of
 from pincite.loader.model.page_content import Shape

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from pincite.loader.layout.lines import Line, merge
 from pincite.loader.layout.pairs import with_pairs_joined
-from pincite.loader.layout.running_text import running_texts
+from pincite.loader.layout.prose import running_texts
 from pincite.loader.model.frames import BY_X, rows_of
 
 Rows = list[list[Line]]

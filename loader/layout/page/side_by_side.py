@@ -5,8 +5,8 @@ from itertools import pairwise
 from pincite.loader.layout.lines import Line, body_size
 from pincite.loader.layout.pairs import is_label, is_pair
 from pincite.loader.layout.patterns import CAPTION, NUMBER, ONLY_MARKER
+from pincite.loader.layout.prose import is_next_line, running_texts
 from pincite.loader.layout.ruling_lines import Rule, between
-from pincite.loader.layout.running_text import is_next_line, running_texts
 from pincite.loader.layout.tables.values import is_value
 from pincite.loader.model.frames import around, rows_of
 from pincite.loader.text.sentences import SENTENCE_END

@@ -1,10 +1,26 @@
-"""Lines that plainly read on from one to the next, and so must stay together whatever stands beside them."""
+"""Tells prose from labels, cells and titles: by a line's length, and by how it reads on into the next."""
 
 from pincite.loader.layout.lines import Line
-from pincite.loader.model.thresholds import NARROWEST_PROSE
+from pincite.loader.model.thresholds import NARROWEST_PROSE, SHORTEST_PROSE
 
 _WIDEST_PITCH = 1.8  # font sizes
 _SAME_SIZE = 0.035  # pdfTeX stretches a font to fill each line, which shows as a size
+
+
+def is_wide(line: Line) -> bool:
+    """Whether it could be a line of the narrowest column of prose."""
+    return line.x1 - line.x0 > NARROWEST_PROSE * line.size
+
+
+def is_prose(line: Line) -> bool:
+    """Whether it is too long for a label or a cell."""
+    return len(line.text) > SHORTEST_PROSE
+
+
+def starts_mid_sentence(line: Line) -> bool:
+    """Whether it opens with a small letter, or one of a script that has no capitals."""
+    first = line.text[0]
+    return first.isalpha() and not first.isupper()
 
 
 def is_next_line(above: Line, line: Line) -> bool:
@@ -15,7 +31,7 @@ def is_next_line(above: Line, line: Line) -> bool:
         and abs(above.size - size) < _SAME_SIZE * size
         and 0.8 * size < line.y1 - above.y1 < _WIDEST_PITCH * size
         and abs(line.x0 - above.x0) < 2 * size
-        and above.x1 - above.x0 > NARROWEST_PROSE * size
+        and is_wide(above)
     )
 
 
