@@ -8,7 +8,7 @@ from pincite.loader.citation import Citation
 from pincite.loader.document import Document
 from pincite.loader.model.elements import CELL_SEPARATOR, DESCRIPTION_LABEL, LineBox
 from pincite.loader.model.geometry import Box, Location
-from pincite.loader.pdf.glyphs import read_glyphs
+from pincite.loader.pdf.characters import read_characters
 from pincite.loader.pdf.source import Source
 from pincite.loader.query.passages import Excerpt, Passage, passages_of
 from pincite.loader.query.quotes.matching import match_quote
@@ -66,7 +66,7 @@ def excerpt_boxes(
     source: Source | None = None,
 ) -> list[Location]:
     """Boxes around the words of excerpts from the chunk's file, which is at `source` if it has moved."""
-    glyphs = read_glyphs(
+    glyphs = read_characters(
         source or chunk.file or chunk.source, chunk.digest, areas_to_read(excerpts), password
     )
     locations = locate(excerpts, glyphs)

@@ -10,8 +10,8 @@ from pymupdf import mupdf
 from pincite.loader.forms.xfa import XfaData, password_names, read_xfa
 from pincite.loader.model.geometry import Rect, to_box, union
 from pincite.loader.model.records import Field, FieldType, FieldValue
-from pincite.loader.pdf.covers import DARK
 from pincite.loader.pdf.objects import as_text, in_catalog, items_of, rect_of, text_at
+from pincite.loader.pdf.rendering import DARK
 from pincite.loader.text.cleaning import clean
 
 _TYPES: dict[int, FieldType] = {

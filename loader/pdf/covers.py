@@ -7,9 +7,8 @@ from typing import Literal, NamedTuple
 from pincite.loader.model.frames import Frame, around, is_inside
 from pincite.loader.model.page_content import BLACK, SLANTED, WHITE, PageContent, Shape, Span, contrast
 from pincite.loader.pdf.painting import Painting
+from pincite.loader.pdf.rendering import DARK, SAME_TONE
 
-SAME_TONE = 8  # of 255; colours closer than this cannot be told apart
-DARK = 70  # of 255, in the brightest of red, green and blue
 _STRIP = 32  # points; covers are looked up by the strips along the text that they touch
 _SMALLEST_COVER = 2.5  # points
 _THICKEST_STRIP = 4  # points

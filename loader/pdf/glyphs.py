@@ -1,69 +1,42 @@
-"""The boxes of single characters, for the few lines that a citation marks."""
+"""A page's single characters, each with its box."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
-import pymupdf
-
-from pincite.loader.model.errors import LoadError
-from pincite.loader.model.geometry import Box, Location, to_rect, union
 from pincite.loader.model.page_content import ASCENT, DESCENT
-from pincite.loader.pdf.mupdf_checks import blocks_of, run_page
-from pincite.loader.pdf.source import Source, digest_of, name_of, open_pdf, read_bytes
-
-_MARGIN = 2  # points
 
 
 class Glyph(NamedTuple):
-    """A character, and its box on the page as displayed."""
+    """A printed character. One on a level line is as tall as that line."""
 
     text: str
-    bbox: Box
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+    baseline: float
+    size: float
+    is_level: bool
 
 
-def read_glyphs(
-    source: Source, digest: str, areas: Iterable[Location], password: str | None = None
-) -> dict[int, list[Glyph]]:
-    """The characters in and around the areas, by page and in the order in which they are painted.
-
-    There are none if the file is missing or locked, or if there is a `digest` and its SHA-256 is another.
-    """
-    boxes: dict[int, list[Box]] = {}
-    for area in areas:
-        boxes.setdefault(area.page, []).append(area.bbox)
-    if not boxes:
-        return {}
-    try:
-        data = read_bytes(source)
-        if digest and digest_of(data) != digest:
-            return {}
-        with open_pdf(data, name_of(source), password) as file:
-            numbers = [number for number in boxes if 1 <= number <= file.pdf.page_count]
-            return {number: _glyphs_in(file.pdf[number - 1], union(boxes[number])) for number in numbers}
-    except LoadError:
-        return {}
-
-
-def _glyphs_in(page: pymupdf.Page, area: Box) -> list[Glyph]:
-    height = page.rect.height
-    text_page = run_page(page, pymupdf.mupdf.FZ_STEXT_CLIP)
-    # PyMuPDF turns only what lies inside this box into Python objects, which is most of the work.
-    clip = text_page.m_internal.mediabox
-    left, top, right, bottom = to_rect(area, height)
-    clip.x0, clip.y0, clip.x1, clip.y1 = left - _MARGIN, top - _MARGIN, right + _MARGIN, bottom + _MARGIN
-    glyphs = []
-    for block in blocks_of(text_page, with_glyphs=True):
+def read_glyphs(blocks: list[dict[str, Any]]) -> Iterator[Glyph]:
+    """Those of PyMuPDF's raw blocks, in their order and without white space."""
+    for block in blocks:
+        yield from read_glyphs(block.get("blocks", []))
         for line in block.get("lines", ()):
-            is_level = line["dir"][0] > 0.99
-            for span in line["spans"]:
-                size = span["size"]
-                for character in span["chars"]:
-                    x0, y0, x1, y1 = character["bbox"]
-                    if is_level:  # fonts often state wrong heights
-                        baseline = character["origin"][1]
-                        y0, y1 = baseline - ASCENT * size, baseline + DESCENT * size
-                    elif line["wmode"]:  # MuPDF places a vertical font's boxes one glyph too far along
-                        y0, y1 = y0 - size, y1 - size
-                    if not character["c"].isspace():
-                        glyphs.append(Glyph(character["c"], Box((x0, height - y1, x1, height - y0))))
-    return glyphs
+            yield from _glyphs_of(line)
+
+
+def _glyphs_of(line: dict[str, Any]) -> Iterator[Glyph]:
+    is_level = line["dir"][0] > 0.99
+    for span in line["spans"]:
+        size = span["size"]
+        for character in span["chars"]:
+            x0, y0, x1, y1 = character["bbox"]
+            baseline = character["origin"][1]
+            if is_level:  # fonts often state wrong heights
+                y0, y1 = baseline - ASCENT * size, baseline + DESCENT * size
+            elif line["wmode"]:  # MuPDF places a vertical font's boxes one glyph too far along
+                y0, y1 = y0 - size, y1 - size
+            if not character["c"].isspace():
+                yield Glyph(character["c"], x0, y0, x1, y1, baseline, size, is_level)

@@ -16,14 +16,11 @@ _FORM = re.compile(rb"Do(?<=\sDo)\b")
 _CLIP = re.compile(rb"W(?:\s+n|[*\r\n])")
 
 
-def run_page(page: pymupdf.Page, flags: int = 0, recording: Any = None) -> Any:
-    """MuPDF's text page, in the coordinates of the page as displayed. The page's `recording` is quicker."""
+def run_page(page: pymupdf.Page, flags: int = 0) -> Any:
+    """MuPDF's text page, in the coordinates of the page as displayed."""
     text_page = mupdf.FzStextPage(_EVERYWHERE)
     device = mupdf.fz_new_stext_device(text_page, mupdf.FzStextOptions(_AS_PRINTED | flags))
-    if recording:
-        mupdf.fz_run_display_list(recording, device, mupdf.FzMatrix(), _EVERYWHERE, mupdf.FzCookie())
-    else:
-        mupdf.fz_run_page(page.this, device, mupdf.FzMatrix(), mupdf.FzCookie())
+    mupdf.fz_run_page(page.this, device, mupdf.FzMatrix(), mupdf.FzCookie())
     mupdf.fz_close_device(device)
     return text_page
 
@@ -32,18 +29,6 @@ def may_clip(page: pymupdf.Page) -> bool:
     """Whether it has a clipping path, or draws a form, which is clipped to its box."""
     contents = page.read_contents()
     return _CLIP.search(contents) is not None or _FORM.search(contents) is not None
-
-
-def record(page: pymupdf.Page) -> Any:
-    """All that the page paints, so that it can be read twice but interpreted once."""
-    recording = mupdf.FzDisplayList(_EVERYWHERE)
-    device = mupdf.fz_new_list_device(recording)
-    # MuPDF leaves out what is wholly clipped away, except within the tile of a pattern.
-    mupdf.fz_begin_tile(device, _EVERYWHERE, _EVERYWHERE, 2 * FAR, 2 * FAR, mupdf.FzMatrix())
-    mupdf.fz_run_page(page.this, device, mupdf.FzMatrix(), mupdf.FzCookie())
-    mupdf.fz_end_tile(device)
-    mupdf.fz_close_device(device)
-    return recording
 
 
 def blocks_of(text_page: Any, *, with_glyphs: bool = False) -> list[dict[str, Any]]:
@@ -61,14 +46,11 @@ def blocks_of(text_page: Any, *, with_glyphs: bool = False) -> list[dict[str, An
     return blocks
 
 
-def unshown_text(page: pymupdf.Page, recording: Any, shown: Any, shown_text: str) -> list[SetAside]:
-    """The text that is clipped away or on a hidden layer, and so missing from the text page `shown`.
-
-    Only a page that may clip has a `recording`.
-    """
+def unshown_text(page: pymupdf.Page, shown: Any, shown_text: str) -> list[SetAside]:
+    """The text that is clipped away or on a hidden layer, and so missing from the text page `shown`."""
     found = []
-    if recording:
-        unclipped = run_page(page, recording=recording)
+    if may_clip(page):
+        unclipped = run_page(page)
         found += _surplus(unclipped, shown, shown_text, "clipped")
         shown, shown_text = unclipped, ""
     pdf = mupdf.pdf_specifics(page.parent.this)

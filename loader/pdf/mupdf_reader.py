@@ -1,9 +1,8 @@
 """Reads a page with PyMuPDF, in one pass. No other module knows its page data."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import lru_cache
 from operator import itemgetter
 from typing import Any
 
@@ -11,7 +10,6 @@ import pymupdf
 from pymupdf import mupdf
 
 from pincite.loader.model.geometry import Rect
-from pincite.loader.model.limits import Limits, PageLimitError
 from pincite.loader.model.page_content import (
     ASCENT,
     DESCENT,
@@ -24,20 +22,17 @@ from pincite.loader.model.page_content import (
     Word,
 )
 from pincite.loader.model.thresholds import CODE_WORD_GAP, PHRASE_GAP, THICKEST_RULE
-from pincite.loader.pdf.covers import SAME_TONE
-from pincite.loader.pdf.drawn_marks import with_drawn_marks
 from pincite.loader.pdf.hidden_text import without_hidden_text
-from pincite.loader.pdf.mupdf_checks import FAR, blocks_of, may_clip, record, run_page, unshown_text
-from pincite.loader.pdf.objects import rect_of
+from pincite.loader.pdf.lazy_page import LazyPage
+from pincite.loader.pdf.mupdf_checks import blocks_of, unshown_text
 from pincite.loader.pdf.painting import Painting
-from pincite.loader.pdf.rendering import picture_of
+from pincite.loader.pdf.rendering import SAME_TONE
 from pincite.loader.pdf.strokes import read_strokes
 from pincite.loader.pdf.struct_tree import add_alt_texts
 from pincite.loader.pdf.unlisted_covers import faint_groups, has_tiling_pattern, typed_bars
 from pincite.loader.text.bidi import RIGHT_TO_LEFT, words_of
 from pincite.loader.text.cleaning import ACCENTS
 
-_GRAPHICS = mupdf.FZ_STEXT_COLLECT_VECTORS | mupdf.FZ_STEXT_PRESERVE_IMAGES
 _PAINTED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED | mupdf.FZ_STEXT_CLIPPED
 _OUTLINED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED
 _GUESSED_SPACE = mupdf.FZ_STEXT_SYNTHETIC_LARGE
@@ -46,7 +41,6 @@ _PAINT_OF = itemgetter("isrect", "stroked", "color")  # a path
 _TEXT, _IMAGE, _STRUCT, _VECTOR = range(4)
 _SPACE = 0.45  # font sizes; the widest gap that is surely just a space
 _UNEVEN_PITCH = 0.015
-_MOST_BYTES = 500  # that MuPDF takes for an object, on the average
 _MOST_EXACT = 3000  # paths; a page with more is a drawing, whatever their exact boxes
 _ACCENT = re.compile(f"[{ACCENTS}]")
 _LETTER_SPACED = re.compile(r"\n[^\W\d] (?:[^\W\d] ){3}")
@@ -65,48 +59,34 @@ _MONO = re.compile(
 )
 
 
-def read_page(page: pymupdf.Page, *, with_tags: bool, audit: bool, limits: Limits) -> PageContent:
-    """The page's visible content.
-
-    `audit` lists clipped text and hidden layers too, for which most pages are recorded and read twice.
-    """
-    bounds = mupdf.fz_bound_page(page.this)
-    blank = PageContent(page.number + 1, bounds.x1 - bounds.x0, bounds.y1 - bounds.y0)
-    structure = mupdf.FZ_STEXT_COLLECT_STRUCTURE if with_tags else 0
-    recording = record(page) if audit and may_clip(page) else None
-    shown = run_page(page, _GRAPHICS | mupdf.FZ_STEXT_CLIP | structure, recording)
-    too_many = PageLimitError(f"page {blank.number} is past the limit of {limits.page_objects:,} objects")
-    if mupdf.ll_fz_pool_size(shown.m_internal.pool) > _MOST_BYTES * limits.page_objects + 1e6:
-        raise too_many
-    pictures = _prepared(shown.m_internal, limits.tag_depth)
-
+def read_page(lazy: LazyPage, *, audit: bool) -> PageContent:
+    """The page's visible content. `audit` lists clipped text and hidden layers too."""
+    page, shown, pictures = lazy.source, lazy.text_page, lazy.pictures
+    blank = PageContent(lazy.number, lazy.width, lazy.height)
     blocks = blocks_of(shown)
     content, painting = _filled(blank, blocks, pictures)
-    if len(content.spans) + len(content.shapes) + len(content.images) > limits.page_objects:
-        raise too_many
+    lazy.check_size(len(content.spans) + len(content.shapes) + len(content.images))
     text = "\n".join([span.text for span in content.spans])
     # Only the glyphs' own boxes show the order of right-to-left text, or which letter a loose accent is on.
     is_plain = text.isascii()
     needs_all = (not is_plain and RIGHT_TO_LEFT.search(text)) or _LETTER_SPACED.search("\n" + text)
     spread = _spread_typewriter_fonts(content.spans)
     if needs_all or spread or (not is_plain and _ACCENT.search(text)):
-        pairs = zip(blocks, blocks_of(shown, with_glyphs=True), strict=True)
+        pairs = zip(blocks, lazy.raw_blocks, strict=True)
         blocks = [raw if needs_all or _needs_glyphs(block, spread) else block for block, raw in pairs]
         content, painting = _filled(blank, blocks, pictures)
-    paths = cache(page.get_cdrawings)  # a second pass, which few pages need
     if any(s.stroked and min(s.x1 - s.x0, s.y1 - s.y0) > THICKEST_RULE for s in content.shapes):
         painting.is_complete = len(content.shapes) < _MOST_EXACT
         if painting.is_complete:
-            strokes, painting.thick_strokes = read_strokes(page, paths())
+            strokes, painting.thick_strokes = read_strokes(page, lazy.drawings)
             content = replace(content, shapes=[*(s for s in content.shapes if not s.stroked), *strokes])
     painting.is_complete = painting.is_complete and not has_tiling_pattern(page)
     painting.thick_strokes += faint_groups(page) + (typed_bars(content.spans) if "█" in text else [])
-    painting.glyph_boxes = lambda: list(_glyph_boxes(blocks_of(shown, with_glyphs=True)))
+    painting.glyph_boxes = lambda: [Rect(*glyph[1:5]) for glyph in lazy.glyphs]
     if any(tag.role == "Figure" for tag in content.tags):
         add_alt_texts(page, content.tags)
-    content = without_hidden_text(content, painting, picture_of(page, content.width, content.height))
-    content = with_drawn_marks(page, content, paths)
-    unshown = unshown_text(page, recording, shown, text) if audit else []
+    content = without_hidden_text(content, painting, lazy.picture)
+    unshown = unshown_text(page, shown, text) if audit else []
     return replace(content, set_aside=content.set_aside + unshown) if unshown else content
 
 
@@ -131,66 +111,6 @@ def _needs_glyphs(block: dict[str, Any], fonts: set[str]) -> bool:
     ):
         return True
     return any(_needs_glyphs(child, fonts) for child in block.get("blocks", ()))
-
-
-def _glyph_boxes(blocks: list[dict[str, Any]]) -> Iterator[Rect]:
-    for block in blocks:
-        yield from _glyph_boxes(block.get("blocks", []))
-        for line in block.get("lines", ()):
-            yield from (
-                Rect(*c["bbox"]) for span in line["spans"] for c in span["chars"] if not c["c"].isspace()
-            )
-
-
-def _prepared(text_page: Any, deepest: int) -> list[tuple[int, Rect]]:
-    """Readies the text page for PyMuPDF. Gives each image's place, and the text blocks before it."""
-    pictures: list[tuple[int, Rect]] = []
-    texts = 0
-
-    def prepare(block: Any, depth: int) -> None:
-        nonlocal texts
-        before, kind_before = None, None
-        while block:
-            kind = block.type
-            if kind == _TEXT:
-                texts += 1
-                if kind_before == _IMAGE or (box := block.bbox).x0 == box.x1:
-                    _give_width(block)
-            elif kind == _IMAGE:
-                if kind_before == _TEXT:
-                    _give_width(before)
-                box = block.bbox
-                pictures.append((texts, rect_of(box)))
-                box.x0 = box.x1 = 2 * FAR  # out of sight, or PyMuPDF would encode it as a file
-            elif kind == _STRUCT:
-                if depth == deepest:
-                    raise PageLimitError("its tags are nested past the limit")
-                if (box := block.bbox).x0 == box.x1:
-                    box.x1 += 1
-                here = mupdf.ll_fz_stext_page_block_iterator_begin_from(text_page, block, None)
-                prepare(mupdf.ll_fz_stext_page_block_iterator_down(here).block, depth + 1)
-            before, kind_before, block = block, kind, block.next
-
-    prepare(text_page.first_block, 0)
-    return pictures
-
-
-def _give_width(block: Any) -> None:
-    """The `ActualText` of words drawn as a picture has no width, and PyMuPDF would pass over it.
-
-    Its left edge is the picture's; its height and size, the root of the area, give a rough width.
-    """
-    for line in mupdf.FzStextBlock(block):
-        box = line.m_internal.bbox
-        chars = [char.m_internal for char in line] if box.x0 == box.x1 else []
-        height = max(box.y1 - box.y0, 1)
-        for char in chars:
-            step, quad = min(char.size**2 / height / len(chars), height), char.quad
-            char.size = min(0.85 * height, 2.2 * step)
-            char.origin.x = quad.ul.x = quad.ll.x = box.x1
-            char.origin.y = box.y1 - DESCENT * char.size
-            box.x1 = quad.ur.x = quad.lr.x = box.x1 + step
-        block.bbox.x1 = max(block.bbox.x1, box.x1)
 
 
 def _filled(

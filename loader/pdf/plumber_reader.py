@@ -22,11 +22,10 @@ from pincite.loader.model.frames import around
 from pincite.loader.model.geometry import Box, Edges, Rect, to_rect
 from pincite.loader.model.page_content import ASCENT, DESCENT, SLANTED, PageContent, Shape, Span, Style, Word
 from pincite.loader.model.thresholds import WORD_GAP
-from pincite.loader.pdf.covers import DARK, SAME_TONE
 from pincite.loader.pdf.hidden_text import without_hidden_text
 from pincite.loader.pdf.mupdf_reader import style_of
 from pincite.loader.pdf.painting import Painting
-from pincite.loader.pdf.rendering import PagePicture
+from pincite.loader.pdf.rendering import DARK, SAME_TONE, PagePicture
 from pincite.loader.text.bidi import RIGHT_TO_LEFT, words_of
 
 if TYPE_CHECKING:

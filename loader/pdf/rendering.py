@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
     Pixels = NDArray[np.uint8]  # rows, columns, and red, green and blue
 
+SAME_TONE = 8  # of 255; colours closer than this cannot be told apart
+DARK = 70  # of 255, in the brightest of red, green and blue
 _SCALE = 2.0  # pixels a point
 _MOST_CLIPS = 30  # each goes through all the page's objects, so past this the page is rendered once
 

@@ -7,8 +7,8 @@ from pymupdf import mupdf
 
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import Span
-from pincite.loader.pdf.covers import SAME_TONE
 from pincite.loader.pdf.objects import entries_of
+from pincite.loader.pdf.rendering import SAME_TONE
 
 _TILING = 1  # a pattern's type
 _FAINT = SAME_TONE / 255  # an opacity

@@ -17,9 +17,9 @@ from pincite.loader.model.frames import Frame, is_inside
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import BLACK, SLANTED, PageContent, Span, contrast
 from pincite.loader.model.report import Reason
-from pincite.loader.pdf.covers import DARK, SAME_TONE, Cover, Suspect, frame_of
+from pincite.loader.pdf.covers import Cover, Suspect, frame_of
 from pincite.loader.pdf.painting import Painting
-from pincite.loader.pdf.rendering import PagePicture
+from pincite.loader.pdf.rendering import DARK, SAME_TONE, PagePicture
 from pincite.loader.text.bidi import RIGHT_TO_LEFT
 from pincite.loader.text.widths import advances, offsets_in
 

@@ -14,6 +14,7 @@ from pincite.loader.model.options import Options
 from pincite.loader.ocr.scans import Scan, read_scanned
 from pincite.loader.pdf.annotations import Markup, read_markup
 from pincite.loader.pdf.damage import DamageCheck
+from pincite.loader.pdf.drawn_marks import with_drawn_marks
 from pincite.loader.pdf.fixed_columns import with_fixed_columns
 from pincite.loader.pdf.math_fonts import has_maths
 from pincite.loader.pdf.math_glyphs import read_glyphs
@@ -38,12 +39,15 @@ class PageReader:
         """All that the page with this number, from 1, tells on its own."""
         layer = self._text_layers.read(number)  # the visible spans, shapes, images and tags
         scan, markup = self._scan_and_markup(layer)  # OCR where it is needed; links and comments
-        damage = self._damage.of(layer.page) if layer.page else ""
-        content = with_inline_tags_merged(scan.content)
+        damage = self._damage.of(layer.page.source) if layer.page else ""
+        content = scan.content
+        if (page := layer.page) and not scan.is_used:
+            content = with_drawn_marks(page.source, content, lambda: page.drawings)
+        content = with_inline_tags_merged(content)
         if layer.page and not scan.slant and has_maths(content.spans):
-            content = read_formulas(content, *read_glyphs(layer.page, content))  # each is one span of LaTeX
+            content = read_formulas(content, *read_glyphs(layer.page.source, content))
         if layer.page and not scan.is_used:
-            content = with_fixed_columns(layer.page, with_raised_digits(layer.page, content))
+            content = with_fixed_columns(layer.page.source, with_raised_digits(layer.page.source, content))
         content = with_drawn_underscores(content)
         content, strikes = (content, []) if scan.is_used else lift_drawn_strikes(content)
         content = mended(content)  # symbols, vowel signs, fractions and ruby
@@ -61,7 +65,9 @@ class PageReader:
         if layer.page is None:
             return scan, Markup()
         try:
-            scan = read_scanned(layer.page, layer.content, self._options.ocr, self._options.ocr_language)
-            return scan, read_markup(layer.page, scan.content)
+            scan = read_scanned(
+                layer.page.source, layer.content, self._options.ocr, self._options.ocr_language
+            )
+            return scan, read_markup(layer.page.source, scan.content)
         except ENGINE_ERRORS as error:
             return replace(scan, unread=damage_cause(error)), Markup()

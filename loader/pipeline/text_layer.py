@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-import pymupdf
-
 from pincite.loader.forms.fields import Widget, take_widgets
 from pincite.loader.forms.xfa import read_xfa
 from pincite.loader.model.options import Options
@@ -16,6 +14,7 @@ from pincite.loader.model.report import LOST, ReaderName
 from pincite.loader.ocr.scans import is_garbled
 from pincite.loader.pdf.annotations import has_annotations, hide_icons
 from pincite.loader.pdf.damage import forget_warnings, has_lost_content
+from pincite.loader.pdf.lazy_page import LazyPage
 from pincite.loader.pdf.mupdf_reader import read_page
 from pincite.loader.pdf.objects import ENGINE_ERRORS
 from pincite.loader.pdf.source import OpenPdf
@@ -31,7 +30,7 @@ _LETTER = 612.0, 792.0
 class TextLayer:
     """If no reader could read the page, `page` is `None`, `content` is blank and `unread` says why."""
 
-    page: pymupdf.Page | None
+    page: LazyPage | None
     content: PageContent
     widgets: list[Widget] = field(default_factory=list)
     reader: ReaderName = "pymupdf"
@@ -55,13 +54,14 @@ class TextLayers:
         page, widgets, first, cause = None, [], None, "pdfplumber cannot read it"
         forget_warnings()
         try:
-            page = self._file.pdf.load_page(number - 1)
-            self._type3_fonts.mend(page)
-            if has_annotations(page):
-                widgets = take_widgets(page, self._xfa)
-                hide_icons(page)
+            source = self._file.pdf.load_page(number - 1)
+            page = LazyPage(source, options.limits, with_tags=self._with_tags)
+            self._type3_fonts.mend(source)
+            if has_annotations(source):
+                widgets = take_widgets(source, self._xfa)
+                hide_icons(source)
             if options.reader != "pdfplumber":
-                first = read_page(page, with_tags=self._with_tags, audit=options.audit, limits=options.limits)
+                first = read_page(page, audit=options.audit)
         except ENGINE_ERRORS as error:
             cause = damage_cause(error)
         is_wanting = first is None or (len(first.shapes) <= _MOST_PATHS_TWICE and is_garbled(first))
@@ -70,8 +70,8 @@ class TextLayers:
             return TextLayer(page, second, widgets, "pdfplumber")
         if first:
             return TextLayer(page, first, widgets)
-        blank = PageContent(number, *(page.rect[2:] if page else _LETTER))
-        return TextLayer(None, blank, unread=LOST if page is None or has_lost_content(page) else cause)
+        blank = PageContent(number, *((page.width, page.height) if page else _LETTER))
+        return TextLayer(None, blank, unread=LOST if page is None or has_lost_content(page.source) else cause)
 
     @cached_property
     def _plumber(self) -> Any:

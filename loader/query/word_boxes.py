@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from pincite.loader.model.elements import LineBox
 from pincite.loader.model.geometry import Box, Location, rounded_box, union
-from pincite.loader.pdf.glyphs import Glyph, read_glyphs
+from pincite.loader.pdf.characters import Character, read_characters
 from pincite.loader.pdf.source import Source
 from pincite.loader.query.passages import Excerpt, Passage
 from pincite.loader.query.quotes.spelling import Spelling, fold, plain
@@ -26,7 +26,7 @@ def word_boxes(
     The characters' own boxes are read from `source`, if its SHA-256 is `digest`. Failing that, the words'
     places are estimated within their lines.
     """
-    return locate(excerpts, read_glyphs(source, digest, areas_to_read(excerpts), password))
+    return locate(excerpts, read_characters(source, digest, areas_to_read(excerpts), password))
 
 
 def areas_to_read(excerpts: Iterable[Excerpt]) -> list[Location]:
@@ -40,7 +40,7 @@ def areas_to_read(excerpts: Iterable[Excerpt]) -> list[Location]:
     ]
 
 
-def locate(excerpts: Iterable[Excerpt], glyphs: Mapping[int, Sequence[Glyph]]) -> list[Location]:
+def locate(excerpts: Iterable[Excerpt], glyphs: Mapping[int, Sequence[Character]]) -> list[Location]:
     """As `word_boxes`, from glyphs that have been read already, or from none."""
     locations: list[Location] = []
     whole_chunks: list[Location] = []
@@ -95,7 +95,7 @@ def _estimated(excerpt: Excerpt, lines: list[LineBox]) -> list[Location]:
 
 
 def _measured(
-    excerpt: Excerpt, lines: list[LineBox], glyphs: Mapping[int, Sequence[Glyph]]
+    excerpt: Excerpt, lines: list[LineBox], glyphs: Mapping[int, Sequence[Character]]
 ) -> list[Location]:
     """Boxes around the glyphs that spell the excerpt's part of these lines, if there are such glyphs."""
     text = plain(excerpt.passage.text)
@@ -126,7 +126,7 @@ def _measured(
     return list(_merged(chosen))
 
 
-def _inside(box: Box, glyphs: Sequence[Glyph]) -> list[Glyph]:
+def _inside(box: Box, glyphs: Sequence[Character]) -> list[Character]:
     left, bottom, right, top = box
     return [
         glyph
@@ -136,11 +136,11 @@ def _inside(box: Box, glyphs: Sequence[Glyph]) -> list[Glyph]:
     ]
 
 
-def _in_reading_order(glyphs: list[Glyph], is_leftward: bool) -> list[Glyph]:
+def _in_reading_order(glyphs: list[Character], is_leftward: bool) -> list[Character]:
     """Files store right-to-left text in either order, so there only positions are trusted."""
     if not is_leftward:
         return glyphs
-    rows: list[list[Glyph]] = []
+    rows: list[list[Character]] = []
     for glyph in sorted(glyphs, key=lambda glyph: -glyph.bbox[3]):
         if rows and _share_a_line(rows[-1][0].bbox, glyph.bbox):
             rows[-1].append(glyph)
@@ -196,12 +196,12 @@ def _shared_start(one: str, other: str) -> int:
     return next((n for n, (a, b) in pairs if a != b), min(len(one), len(other)))
 
 
-def _is_attached_mark(glyph: Glyph, neighbour: Glyph, marks: set[str]) -> bool:
+def _is_attached_mark(glyph: Character, neighbour: Character, marks: set[str]) -> bool:
     """Whether it is punctuation of the excerpt that touches its neighbour."""
     return glyph.text in marks and _gap(glyph.bbox, neighbour.bbox) < 0.1 * _height(glyph.bbox)
 
 
-def _merged(placed: list[tuple[int, Glyph]]) -> Iterator[Location]:
+def _merged(placed: list[tuple[int, Character]]) -> Iterator[Location]:
     """One box for each run of glyphs along a line, be it level or upright."""
     run: list[Box] = []
     run_page = 0

@@ -51,7 +51,7 @@ def test_pdfplumber_places_boxes_as_displayed_and_sets_unseen_text_aside(rotatio
 
 def test_pdfplumber_reads_a_page_on_which_pymupdf_fails(monkeypatch):
     def failing(page, real=reading.read_page, **options):
-        if page.number == 1:
+        if page.number == 2:
             raise RuntimeError("syntax error")
         return real(page, **options)
 

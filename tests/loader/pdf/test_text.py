@@ -4,6 +4,7 @@ import pymupdf
 import pytest
 
 import pincite
+from pincite.loader.pdf.lazy_page import LazyPage
 from pincite.loader.pdf.mupdf_reader import read_page
 from tests.pdfs import BLACK, GREY, NAVY, PALE, PROSE, WHITE, Pdf, page_with_gap, texts, width_of
 
@@ -394,5 +395,5 @@ def test_the_dots_of_a_leader_that_are_placed_one_by_one_are_one_span():
         page.text(120 + 8 * step, 200, ".")
     page.text(358, 200, "12")
     with pymupdf.open(stream=pdf.to_bytes()) as file:
-        content = read_page(file[0], with_tags=False, audit=False, limits=pincite.Limits())
+        content = read_page(LazyPage(file[0], pincite.Limits()), audit=False)
     assert [span.text for span in content.spans] == ["Pumps", " ".join("." * 30), "12"]

@@ -1,0 +1,55 @@
+"""The boxes of single characters, for the few lines that a citation marks."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import pymupdf
+
+from pincite.loader.model.errors import LoadError
+from pincite.loader.model.geometry import Box, Location, Rect, to_box, to_rect, union
+from pincite.loader.pdf.glyphs import read_glyphs
+from pincite.loader.pdf.mupdf_checks import blocks_of, run_page
+from pincite.loader.pdf.source import Source, digest_of, name_of, open_pdf, read_bytes
+
+_MARGIN = 2  # points
+
+
+class Character(NamedTuple):
+    """A character, and its box on the page as displayed."""
+
+    text: str
+    bbox: Box
+
+
+def read_characters(
+    source: Source, digest: str, areas: Iterable[Location], password: str | None = None
+) -> dict[int, list[Character]]:
+    """The characters in and around the areas, by page and in the order in which they are painted.
+
+    There are none if the file is missing or locked, or if there is a `digest` and its SHA-256 is another.
+    """
+    boxes: dict[int, list[Box]] = {}
+    for area in areas:
+        boxes.setdefault(area.page, []).append(area.bbox)
+    if not boxes:
+        return {}
+    try:
+        data = read_bytes(source)
+        if digest and digest_of(data) != digest:
+            return {}
+        with open_pdf(data, name_of(source), password) as file:
+            numbers = [number for number in boxes if 1 <= number <= file.pdf.page_count]
+            return {number: _characters_in(file.pdf[number - 1], union(boxes[number])) for number in numbers}
+    except LoadError:
+        return {}
+
+
+def _characters_in(page: pymupdf.Page, area: Box) -> list[Character]:
+    height = page.rect.height
+    text_page = run_page(page, pymupdf.mupdf.FZ_STEXT_CLIP)
+    # PyMuPDF turns only what lies inside this box into Python objects, which is most of the work.
+    clip = text_page.m_internal.mediabox
+    left, top, right, bottom = to_rect(area, height)
+    clip.x0, clip.y0, clip.x1, clip.y1 = left - _MARGIN, top - _MARGIN, right + _MARGIN, bottom + _MARGIN
+    glyphs = read_glyphs(blocks_of(text_page, with_glyphs=True))
+    return [Character(glyph.text, to_box(Rect(*glyph[1:5]), height)) for glyph in glyphs]
