@@ -15,8 +15,8 @@ from pincite.cli.messages import report_failure
 from pincite.loader.model.errors import PinciteError
 
 _MODULES = (
-    "parsing", "outline", "searching", "mcp", "adding", "cite", "evaluating", "serving", "tables", "forms",
-    "region", "inspecting", "diff",
+    "parsing", "outline", "chunking", "indexing", "searching", "mcp", "adding", "cite", "evaluating",
+    "serving", "tables", "forms", "region", "inspecting", "diff",
 )  # fmt: skip
 
 

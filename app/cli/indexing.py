@@ -1,0 +1,156 @@
+"""The commands that fill, list and empty an index. Their heavy imports wait until they run."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
+
+import click
+from click.core import ParameterSource
+
+from pincite.cli.chunking import max_tokens_option, overlap_option, tokenizer_option
+from pincite.cli.hits import shown_path
+from pincite.cli.messages import report_failure
+from pincite.cli.metadata import description_options, where_option
+from pincite.cli.options import (
+    json_option,
+)
+from pincite.cli.outputs import emit
+from pincite.cli.syncing import (
+    SyncOptions,
+    as_usage_error,
+    embed,
+    embedder_option,
+    index_option,
+    open_index,
+    progress_bar,
+    report_problems,
+    report_unknown,
+    sync_options,
+    sync_text,
+    waiting,
+)
+from pincite.cli.vectors import report_missing_vectors
+from pincite.cli.watching import Watcher
+from pincite.loader.export.escaping import for_terminal, json_line
+
+if TYPE_CHECKING:
+    from pincite.indexing.search.where import Where
+
+
+@click.command("index")
+@click.argument("paths", metavar="PATH...", nargs=-1, type=click.Path(readable=False))
+@description_options
+@index_option
+@embedder_option
+@max_tokens_option
+@overlap_option
+@tokenizer_option
+@sync_options
+@click.option(
+    "--ray",
+    "address",
+    metavar="ADDRESS",
+    help="Run on the Ray cluster at HOST:PORT, or `auto`. PATHs may then be URLs, such as s3://bucket/docs.",
+)
+@click.option(
+    "--parquet", metavar="DIR", help="With --ray, write Parquet to this folder or URL, not an index."
+)
+@click.option("--watch", is_flag=True, help="Go on running, and sync whenever the PDFs change.")
+@click.option("--added", is_flag=True, help="In place of PATHs, apply the index's settings to added files.")
+@click.option(
+    "--vectors", is_flag=True, help="In place of PATHs, only embed the chunks that have no vector yet."
+)
+def index_command(
+    paths: tuple[str, ...],
+    location: str,
+    embedder: str | None,
+    max_tokens: int | None,
+    overlap: int | None,
+    tokenizer: str | None,
+    address: str | None,
+    parquet: str | None,
+    watch: bool,
+    added: bool,
+    vectors: bool,
+    **options: Unpack[SyncOptions],
+) -> None:
+    """Bring the index in line with these PDFs. Only what changed is read again."""
+    from pincite.indexing import sync_on_ray
+
+    if [bool(paths), added, vectors].count(True) != 1 or (not paths and (address or watch)):
+        raise click.UsageError("give either PATHs, or --added or --vectors without --ray and --watch")
+    if address and watch:
+        raise click.UsageError("--watch cannot be used with --ray")
+    if address:
+        source = click.get_current_context().get_parameter_source("location")
+        has_index = source == ParameterSource.COMMANDLINE or not parquet
+        with as_usage_error(), progress_bar() as progress:
+            report = sync_on_ray(
+                paths,
+                index=location if has_index else None,
+                parquet=parquet,
+                address=address,
+                embedder=embedder or ...,
+                max_tokens=max_tokens,
+                overlap=overlap,
+                tokenizer=tokenizer,
+                progress=progress,
+                **options,
+            )
+        report_problems(report, paths)
+    elif parquet or any("://" in path for path in paths):
+        raise click.UsageError("--parquet, and a PATH that is a URL, need --ray")
+    elif vectors:
+        with open_index(location, embedder, create=False) as index:
+            click.echo(f"Chunks embedded: {embed(index, None, options['workers'])}.", err=True)
+        return
+    else:
+        with open_index(
+            location, embedder, max_tokens=max_tokens, overlap=overlap, tokenizer=tokenizer
+        ) as index:
+            if watch:
+                Watcher(index, [*map(Path, paths)], options).run()
+                return
+            report = sync_text(index, None if added else paths, options)
+            report.embedded += embed(index, None, options["workers"])
+    click.echo(report, err=True)
+
+
+@click.command("files")
+@click.argument("paths", metavar="[PATH]...", nargs=-1)
+@where_option
+@json_option(help="Print one JSON object a line.")
+@index_option
+def files_command(paths: tuple[str, ...], where: "Where | None", as_json: bool, location: str) -> None:
+    """List the indexed files, and whether each is current, changed, missing or failed."""
+    with open_index(location, create=False) as index:
+        files = index.files(paths or None, where=where)
+    if files and not as_json:
+        click.echo(f"{'STATUS':<8}{'PAGES':>6}{'CHUNKS':>8}  FILE")
+    for file in files:
+        remark = file.error or file.problems
+        if as_json:
+            emit(json_line(asdict(file)))
+        else:
+            name = for_terminal(shown_path(file.path) + (f" ({remark})" if remark else ""))
+            click.echo(f"{file.status:<8}{file.pages:>6}{file.chunks:>8}  {name}")
+    report_missing_vectors(index, files)
+
+
+@click.command()
+@click.argument("paths", metavar="[PATH]...", nargs=-1)
+@where_option
+@index_option
+def remove(paths: tuple[str, ...], where: "Where | None", location: str) -> None:
+    """Erase files or folders from the index. Synced PDFs stay where they are."""
+    if not (paths or where):
+        raise click.UsageError("give a PATH, or --where")
+    with open_index(location, create=False) as index:
+        report_unknown(index, paths, where)
+        if not paths and not index.files(where=where):
+            report_failure("no indexed file passes --where")
+        for path in waiting(index, lambda: index.remove(*paths, where=where)):
+            click.echo(f"Removed {for_terminal(shown_path(path))}", err=True)
+
+
+COMMANDS = [index_command, files_command, remove]
