@@ -23,8 +23,9 @@ from pincite.indexing.search.query import fts_phrase, query_stems, query_terms, 
 from pincite.indexing.search.references import references
 from pincite.indexing.search.snapshot import Snapshot
 from pincite.indexing.search.variety import with_variety
-from pincite.indexing.storage.keywords import GROUPED_NUMBER, as_one_word, words
+from pincite.indexing.storage.keywords import as_one_word, words
 from pincite.indexing.storage.schema import TYPE_BITS
+from pincite.loader.model.numbers import GROUPED_NUMBER
 
 Mode = Literal["hybrid", "keyword", "vector"]
 # Takes a vector and a count, and gives the ids of Chroma's nearest records, or None if it cannot answer.

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from pincite.indexing.search.query import query_terms, with_neighbours
-from pincite.indexing.storage.keywords import GROUPED_NUMBER, WORD, as_one_word, stems
+from pincite.indexing.storage.keywords import WORD, as_one_word, stems
+from pincite.loader.model.numbers import GROUPED_NUMBER
 
 Span = tuple[int, int]
 

@@ -8,35 +8,24 @@ from functools import cache
 
 from pincite.indexing.forks import fork_safe_lock
 from pincite.loader.layout.formulas.symbols import GREEK
+from pincite.loader.model.numbers import grouped_numbers
+from pincite.loader.text.folding import OPTIONAL_MARKS, fold
 from pincite.loader.text.scripts import SEARCHED_BY_CHARACTER
 
 # Marks count as letters, or words in Indic scripts would fall apart.
 FTS_TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* M* Co'"
 
 _INDIC = "\u0900-\u0963\u0970-\u0dff"
-_OPTIONAL_MARKS = "\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u065f\u0670"
 # Letters and digits part, so that "XR200" finds "XR-200"; scripts without spaces go by the character.
 WORD = re.compile(
-    rf"\d+|[{SEARCHED_BY_CHARACTER}]|(?:[^\W\d_{SEARCHED_BY_CHARACTER}]+|[{_INDIC}{_OPTIONAL_MARKS}])+"
+    rf"\d+|[{SEARCHED_BY_CHARACTER}]|(?:[^\W\d_{SEARCHED_BY_CHARACTER}]+|[{_INDIC}{OPTIONAL_MARKS}])+"
 )
 # Anything but ASCII and the signs of English print, which are in no word even when normalized.
 _NEEDS_FOLDING = re.compile("[^\0-\x7f\xa0£§©®·‐-―‘-•…€■-◿☐-☒]")
 _ASCII_WORD = re.compile(r"[a-z]+|[0-9]+")
-_MARKS = re.compile(f"[{_OPTIONAL_MARKS}]")
-_PLAIN_LETTERS = str.maketrans(
-    {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
-    | {"ی": "ي", "ى": "ي", "ک": "ك", "ة": "ه", "ٱ": "ا"}
-)
-_OTHER_DIGIT = re.compile(r"[^\D0-9]")
 _RAISED_AFTER_NUMBER = re.compile(r"(?<=\d)(?=[⁰¹²³⁴-⁹])")  # a footnote's mark is no part of the number
 # With any particle before it. Repeated, since a word that itself starts so must come out as with an article.
 _ARABIC_ARTICLE = re.compile(r"\b(?:[وفبك]?ال|و?لل)+(?=\w\w)")
-# Digits in groups of three, or as in India.
-GROUPED_NUMBER = re.compile(
-    r"(?<!\d)(?<!\d[.,])(?!0)"
-    r"(?:\d{1,3}([,.'’ \u00a0\u2009\u202f\u066c])\d{3}(?:\1\d{3})*|\d\d?(?:,\d\d){1,6},\d{3})(?!\d)"
-)
-_GROUP_OF_THREE = re.compile(r"\d[,.'’ \u00a0\u2009\u202f\u066c]\d\d\d")  # far quicker to look for
 _COMMAND = re.compile(r"\\[A-Za-z]+")
 _GREEK_LETTERS = {command: letter for letter, command in GREEK.items()}  # so that "β" finds $\beta$
 is_unspaced = re.compile(f"[{SEARCHED_BY_CHARACTER}]").match
@@ -49,17 +38,13 @@ def words(text: str) -> list[str]:
     """The words of `text`, without case, accents, special forms or the Arabic article. Digits are ASCII."""
     if text.isascii() or not _NEEDS_FOLDING.search(text):
         return _ASCII_WORD.findall(text.lower())
-    plain = unicodedata.normalize("NFKD", _RAISED_AFTER_NUMBER.sub(" ", text))
-    plain = _MARKS.sub("", plain.casefold().translate(_PLAIN_LETTERS))
-    plain = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), _ARABIC_ARTICLE.sub("", plain))
+    plain = _ARABIC_ARTICLE.sub("", fold(_RAISED_AFTER_NUMBER.sub(" ", text)))
     return WORD.findall(unicodedata.normalize("NFC", plain))
 
 
 def ungrouped_numbers(text: str) -> list[str]:
     """Each number that `text` prints in groups, as one word: "766865" for "$766,865"."""
-    if not _GROUP_OF_THREE.search(text):
-        return []
-    return [as_one_word(number[0]) for number in GROUPED_NUMBER.finditer(text)]
+    return [as_one_word(number[0]) for number in grouped_numbers(text)]
 
 
 def as_one_word(text: str) -> str:

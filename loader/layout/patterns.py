@@ -2,6 +2,9 @@
 
 import re
 
+from pincite.loader.model.numbers import CURRENCY as CURRENCY
+from pincite.loader.model.numbers import NUMBER as NUMBER
+
 BULLETS = "•·●○◦▪▫■□‣⁃∙❖➢➤►▶▸◆◇♦✓✔☐☑☒➔→⚫⦁\ue000-\uf8ff"
 _ENUMERATOR = r"(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5}|[IVX]{1,5})"
 _MARKER = rf"[-–—*o§+]|\(?{_ENUMERATOR}\)|{_ENUMERATOR}\.|\[\d{{1,3}}\]|[０-９]{{1,2}}|（\d{{1,2}}）"
@@ -36,11 +39,6 @@ NOTE_SIGNS = "⁰¹²³⁴⁵⁶⁷⁸⁹*∗†‡"
 NOTE_MARKER = re.compile(r"[⁰¹²³⁴-⁹]+|\d{1,3}(?=\.? ?[^\d\W]|\.? \W)|[*∗†‡§]{1,3}")
 SOURCE_NOTE = re.compile(r"(?i)(?:sources?|notes?) ?:")
 
-CURRENCY = "$€£¥₹"
-NUMBER = re.compile(
-    rf"[-–−+±<>≤≥~(\[{CURRENCY} ]*\.?\d[\d.,' ]*[)\]%*†‡ ]*(?:[a-zA-Z]{{1,2}}\)?)?[⁰¹²³⁴-⁾ ]*"
-    rf"|[{CURRENCY} ]*(?:[-–—−.]{{1,3}} ?%?|[nN][/.]?[aA]\.?)"
-)
 YEAR = re.compile(r"(?:19|20)\d\d\D{0,4}")
 LEADER = re.compile(r"(?: ?[.·…_]){4,} ?|…{2,}")
 PAGE_NUMBER = re.compile(

@@ -1,19 +1,40 @@
-"""Printed numbers as values: "$ 192,052", "(4,935)", "12.5%" and "1.234,50 €"."""
+"""Printed numbers: their shapes, and the values of "$ 192,052", "(4,935)", "1.234,50 €" and "ten percent"."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 DecimalMark = Literal[".", ",", ""]  # empty where the text does not show it
 Value = str | int | float | None
 
+CURRENCY = "$€£¥₹"
 _CODES = "USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|SGD|HKD"
-_CURRENCY = re.compile(
-    rf"[A-Z]{{0,2}}\$|[€£¥₹₩₽₺₪]|(?<![^\W\d])(?:{_CODES}|kr\.?|zł|Kč|Rs\.?|Fr\.)(?![^\W\d])"
+_MONEY = rf"[A-Z]{{0,2}}\$|[€£¥₹₩₽₺₪]|(?<![^\W\d])(?:{_CODES}|kr\.?|zł|Kč|Rs\.?|Fr\.)(?![^\W\d])"
+
+# Shapes, for layout analysis, which asks only whether a text looks like a number. Its models were fitted
+# with these, and so must be fitted again when they change.
+NUMBER = re.compile(
+    rf"[-–−+±<>≤≥~(\[{CURRENCY} ]*\.?\d[\d.,' ]*[)\]%*†‡ ]*(?:[a-zA-Z]{{1,2}}\)?)?[⁰¹²³⁴-⁾ ]*"
+    rf"|[{CURRENCY} ]*(?:[-–—−.]{{1,3}} ?%?|[nN][/.]?[aA]\.?)"
 )
+_FIGURE = r"[-–−+]? ?\.?\d[\d.,]*(?: \d{3}(?!\d)[\d.,]*)* ?%?[*∗†‡⁰¹²³⁴-⁾₀-₎]*"
+_UNCERTAINTY = rf" ?(?:[±→×+−]|\+/-|[eE](?=[-+−]))(?: ?{_FIGURE})| ?[(\[]{_FIGURE}(?:[,;] ?{_FIGURE})?[)\]]"
+MEASUREMENT = re.compile(
+    rf"[≈∼~<>≤≥(]? ?[-−]?[{CURRENCY}]? ?{_FIGURE}(?:{_UNCERTAINTY}){{0,3}}\)?[*∗†‡↑↓ ]*"
+    rf"(?: ?(?:[{CURRENCY}°]|[A-Z]{{3}}|zł|Kč|kr\.))?"
+)
+# Digits in groups of three, or as in India. Keyword indexes store each of these as one word.
+GROUPED_NUMBER = re.compile(
+    r"(?<!\d)(?<!\d[.,])(?!0)"
+    r"(?:\d{1,3}([,.'’ \u00a0\u2009\u202f\u066c])\d{3}(?:\1\d{3})*|\d\d?(?:,\d\d){1,6},\d{3})(?!\d)"
+)
+_GROUP_OF_THREE = re.compile(r"\d[,.'’ \u00a0\u2009\u202f\u066c]\d\d\d")  # far quicker to look for
+# What a spreadsheet reads as a number, although it starts as a formula does.
+SIGNED_NUMBER = re.compile(r"[-+]\s?[$€£¥]?\s?[\d.,]*\d([eE][-+]?\d+)?\s?[%€]?|-+")
+
 _NOTE_MARK = re.compile(r"(?<=[\d)%]) ?(?:[*∗†‡]+|⁽[⁰¹²³⁴-⁹ᵃ-ᶻ]+⁾|\([a-z]\))$")
-_SIGNED = re.compile(
+_CELL = re.compile(
     r"(?P<open>\()? ?(?P<sign>[-–−+])? ?(?P<digits>[.,]?\d(?:[\d.,'’ ]*\d)?)(?:[.,][-–])?"
     r" ?%? ?(?P<close>\))? ?%?(?P<minus>[-−])?"
 )
@@ -39,7 +60,7 @@ class _Readings(NamedTuple):
 
 
 def _readings(text: str) -> _Readings:
-    match = _SIGNED.fullmatch(_NOTE_MARK.sub("", _without_currency(text)))
+    match = _CELL.fullmatch(_NOTE_MARK.sub("", _without_currency(text)))
     if not match or bool(match["open"]) != bool(match["close"]):
         return _Readings(None, None)
     is_negative = match["open"] or match["minus"] or match["sign"] not in (None, "+")
@@ -48,7 +69,7 @@ def _readings(text: str) -> _Readings:
 
 
 def _without_currency(text: str) -> str:
-    return " ".join(_CURRENCY.sub("", text).split())
+    return " ".join(re.sub(_MONEY, "", text).split())
 
 
 def _value(digits: str, mark: str, sign: int) -> int | float | None:
@@ -92,16 +113,15 @@ def decimal_mark(texts: Iterable[str]) -> DecimalMark:
 
 
 def decimal_mark_of_money(texts: Iterable[str]) -> DecimalMark:
-    """The mark that amounts such as "$ 192,052" and "1.250 €" suggest: money rarely has three decimals."""
-    marks: set[DecimalMark] = set()
-    for text in texts:
-        if re.search(r"[$£¥₹] ?[-(]? ?[1-9]\d{0,2},\d{3}", text):
-            marks.add(".")
-        elif re.search(r"\d\.\d{3}\)? ?€", text):
-            marks.add(",")
-    return marks.pop() if len(marks) == 1 else ""
+    """The point, if there is an amount such as "$ 192,052". Euros are written both ways, and show nothing."""
+    return "." if any(re.search(r"[$£¥₹] ?[-(]? ?[1-9]\d{0,2},\d{3}", text) for text in texts) else ""
 
 
 def amounts_in(text: str) -> list[str]:
     """The sums of money and the percentages in running text."""
     return _AMOUNT.findall(text)
+
+
+def grouped_numbers(text: str) -> Iterator[re.Match[str]]:
+    """Each number that the text prints in groups of digits."""
+    return GROUPED_NUMBER.finditer(text if _GROUP_OF_THREE.search(text) else "")

@@ -4,9 +4,10 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count, groupby
+from itertools import count, groupby, pairwise
 
 from pincite.loader.model.numbers import (
+    SIGNED_NUMBER,
     DecimalMark,
     Value,
     decimal_mark,
@@ -17,7 +18,9 @@ from pincite.loader.model.numbers import (
 )
 
 _FORMULA_START = re.compile(r"\s*[-=+@＝＋－＠]|[\t\r]")
-_SIGNED_NUMBER = re.compile(r"[-+]\s?[$€£¥]?\s?[\d.,]*\d([eE][-+]?\d+)?\s?[%€]?|-+")
+_POSITION = re.compile(r"[1-9]\d?(?:\.0?[1-9]\d?)*\.?")  # "1.2", "1.10", "3.01"
+_BRACKETED = re.compile(r"\(\d*[.,]\d+\)\**")
+_MINUS_OR_STARS = re.compile(r"[-–−]\d*[.,]\d+|\d*[.,]\d+[*∗]{2,3}$")
 
 
 def unique_names(names: Iterable[str], taken: Iterable[str] = (), longest: int = 10**6) -> list[str]:
@@ -51,23 +54,58 @@ def with_numbers(rows: list[list[str]], document_mark: DecimalMark) -> list[list
     if not rows:
         return []
     labels = [row[0] for row in rows]
+    columns = list(zip(*rows, strict=True))
+    labels = columns[0]
     has_labels = not all(is_number(label) or is_placeholder(label) for label in labels if label)
-    columns = list(zip(*rows, strict=True))[1 if has_labels else 0 :]
-    texts = [text for column in columns for text in column]
+    numeric = {
+        place: column
+        for place, column in enumerate(columns)
+        if (place or not has_labels) and not _holds_codes(column, is_first=not place)
+    }
+    texts = [text for column in numeric.values() for text in column]
     mark = decimal_mark(texts) or document_mark or decimal_mark_of_money(texts)
-    values = [_column_values(column, labels, mark) for column in columns]
-    return [list(row) for row in zip(*([labels, *values] if has_labels else values), strict=True)]
+    is_statistical = any(map(_MINUS_OR_STARS.match, texts))
+    values: list[Sequence[Value]] = list(columns)
+    for place, column in numeric.items():
+        values[place] = _column_values(column, labels, mark, is_statistical)
+    return list(map(list, zip(*values, strict=True)))
 
 
-def _column_values(column: Sequence[str], labels: list[str], mark: DecimalMark) -> list[Value]:
-    """Among numbers, a blank has no value, and nor has a section row's label that spans the column."""
-    if any(re.fullmatch(r"0\d+", text) for text in column):  # codes, such as those of postal districts
-        return list(column)
+def _holds_codes(column: Sequence[str], is_first: bool) -> bool:
+    """Whether its digits are names: postal districts such as 01069, or positions such as 1.9, 1.10, 2.1."""
+    texts = list(filter(None, column))
+    if any(re.fullmatch(r"0\d+", text) for text in texts):
+        return True
+    if "." not in "".join(texts) or not all(map(_POSITION.fullmatch, texts)):
+        return False
+    steps = list(pairwise(list(map(int, re.findall(r"\d+", text))) for text in texts))
+    if is_first:
+        return all(before < after for before, after in steps)
+    return bool(steps) and all(_is_next_position(*step) for step in steps)
+
+
+def _is_next_position(before: list[int], after: list[int]) -> bool:
+    return before < after and (after[-1] == 1 or after == [*before[:-1], before[-1] + 1])
+
+
+def _column_values(
+    column: Sequence[str], labels: Sequence[str], mark: DecimalMark, is_statistical: bool
+) -> list[Value]:
+    """Among numbers, a blank has no value, and nor has a section row's label that spans the column.
+
+    A fraction in brackets may be a standard error and no loss. It stays text in a table that has minus signs
+    or stars, in a row without a label of its own, and if it has more decimals than money has.
+    """
     has_numbers = any(is_number(text) or is_placeholder(text) for text in column)
     values: list[Value] = []
-    for text, label in zip(column, labels, strict=True):
-        is_filler = text in ("", label) and not is_number(text)
-        values.append(None if is_placeholder(text) or (has_numbers and is_filler) else number_of(text, mark))
+    for text, label, label_above in zip(column, labels, ["", *labels], strict=False):
+        value = number_of(text, mark)
+        if isinstance(value, float) and _BRACKETED.fullmatch(text):
+            is_unsure = is_statistical or label in ("", label_above) or value != round(value, 2)
+            value = text if is_unsure else value
+        elif is_placeholder(text) or (has_numbers and text in ("", label) and not is_number(text)):
+            value = None
+        values.append(value)
     return values
 
 
@@ -79,7 +117,5 @@ def csv_text(rows: Iterable[Sequence[Value]], delimiter: str = ",") -> str:
 
 
 def _inert(value: Value) -> Value:
-    is_formula = (
-        isinstance(value, str) and _FORMULA_START.match(value) and not _SIGNED_NUMBER.fullmatch(value)
-    )
+    is_formula = isinstance(value, str) and _FORMULA_START.match(value) and not SIGNED_NUMBER.fullmatch(value)
     return f"'{value}" if is_formula else value

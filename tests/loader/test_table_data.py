@@ -6,6 +6,7 @@ import pytest
 
 import pincite
 from tests.commands import run
+from tests.documents import Builder
 from tests.pdfs import PROSE, Pdf, only, page_with_gap
 
 STATEMENT = [
@@ -73,6 +74,27 @@ def test_numbers_are_read_by_the_decimal_mark_of_their_table(printed, values):
 )
 def test_the_document_settles_a_decimal_mark_that_the_table_leaves_open(prose, value):
     assert values_of(["1,250", "3,400"], prose)[0] == value
+
+
+@pytest.mark.parametrize(
+    "rows, values",
+    [
+        ([["1.1", "1.250"], ["1.2", "14.700"]], None),
+        ([["1.9", "1.250"], ["1.10", "14.700"], ["2", "3.000"]], None),
+        ([["1.1", "1.250", "2,50"], ["1.10", "14.700", "3"]], [["1.1", 1250, 2.5], ["1.10", 14700, 3]]),
+        ([["Pipe", "3.9", "1.250"], ["Bend", "3.10", "2.000"]], None),
+        ([["Diesel", "1.859 €"], ["Petrol", "1.929 €"]], None),
+        ([["0.5", "7.2"], ["1.5", "3.1"]], [[0.5, 7.2], [1.5, 3.1]]),
+        ([["Age", "0.45"], ["", "(0.12)"]], [["Age", 0.45], ["", "(0.12)"]]),
+        ([["Age", "0.453", "(0.012)"]], [["Age", 0.453, "(0.012)"]]),
+        ([["Age", "-0.45"], ["Error", "(0.12)"]], [["Age", -0.45], ["Error", "(0.12)"]]),
+        ([["Basic", "0.45"], ["Diluted", "(0.12)"]], [["Basic", 0.45], ["Diluted", -0.12]]),
+        ([["Cost", "(1,200.5)"], ["", "(1,200)"]], [["Cost", -1200.5], ["", -1200]]),
+    ],
+)
+def test_positions_standard_errors_and_unsure_numbers_stay_text(rows, values):
+    (table,) = Builder().table([list("ABC"[: len(rows[0])]), *rows]).document().tables
+    assert table.data(numbers=True)[1] == (values or rows)
 
 
 def test_a_table_knows_its_headings_title_unit_and_parent_rows():

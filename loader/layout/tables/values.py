@@ -3,17 +3,12 @@
 import re
 from functools import lru_cache
 
-from pincite.loader.layout.patterns import CURRENCY, NUMBER, YEAR
+from pincite.loader.layout.patterns import YEAR
+from pincite.loader.model.numbers import MEASUREMENT, NUMBER
 
 TICK, CROSS = "✓", "✗"
 
-_DIGITS = r"[-–−+]? ?\.?\d[\d.,]*(?: \d{3}(?!\d)[\d.,]*)* ?%?[*∗†‡⁰¹²³⁴-⁾₀-₎]*"
-_UNCERTAINTY = rf" ?(?:[±→×+−]|\+/-|[eE](?=[-+−]))(?: ?{_DIGITS})| ?[(\[]{_DIGITS}(?:[,;] ?{_DIGITS})?[)\]]"
-_UNIT = rf"(?: ?(?:[{CURRENCY}°]|[A-Z]{{3}}|zł|Kč|kr\.))?"
-_VALUE = re.compile(
-    rf"[≈∼~<>≤≥(]? ?[-−]?[{CURRENCY}]? ?{_DIGITS}(?:{_UNCERTAINTY}){{0,3}}\)?[*∗†‡↑↓ ]*{_UNIT}"
-    rf"|[{TICK}{CROSS}✔✘×]"
-)
+_MARKS = frozenset(f"{TICK}{CROSS}✔✘×")
 _DAY = re.compile(r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d\d?,?$")
 _DATE = re.compile(r"\d\d?[./]\d\d?[./](?:19|20)\d\d")
 _NUMBER_IN_LATEX = re.compile(r"\$(?:[-+<>]|\\[a-z]+ ?)?\d(?:[^A-Za-z$]|\\[a-z]+(?![a-z]))*+\$")
@@ -24,9 +19,9 @@ _PERIOD = re.compile(r"(?:FY ?)?(?:19|20)\d\d(?: ?\(\w\))?\D{0,4}")
 @lru_cache(maxsize=4096)
 def is_value(text: str) -> bool:
     """A number, also with its unit or uncertainty, such as "42,50 €" or "23.9 ± 0.2"; or a tick or a dash."""
-    if text.endswith("$") and _NUMBER_IN_LATEX.fullmatch(text):
+    if text in _MARKS or (text.endswith("$") and _NUMBER_IN_LATEX.fullmatch(text)):
         return True
-    return bool(NUMBER.fullmatch(text) or (len(text) <= _LONGEST and _VALUE.fullmatch(text)))
+    return bool(NUMBER.fullmatch(text) or (len(text) <= _LONGEST and MEASUREMENT.fullmatch(text)))
 
 
 @lru_cache(maxsize=1024)
