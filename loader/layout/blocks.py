@@ -60,6 +60,7 @@ class Block:
     run_in: bool = False  # an unnumbered heading on the first line of its paragraph
     underlined: bool = False
     under_rule: bool = False  # a short rule stands over it, as over footnotes
+    doubt: float = 0.0  # the highest chance that a model's decision about it is wrong, up to 0.5
     level: int = 0  # of a heading, or the depth of a list item
     table: TablePart | None = None
     repeated_rows: int = 0  # of a table that goes on from the page before: those of its header

@@ -3,7 +3,7 @@
 Sideways, vertical and right-to-left pages are turned or mirrored into such a frame, and results turned back.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Protocol, TypeVar
@@ -24,6 +24,7 @@ class Boxed(Protocol):
 
 
 B = TypeVar("B", bound=Boxed)
+T = TypeVar("T")
 BY_X, BY_TOP, BY_BOTTOM = attrgetter("x0"), attrgetter("y0"), attrgetter("y1")
 
 
@@ -49,6 +50,17 @@ def is_inside(item: Boxed, rect: Rect, margin: float = 0.0) -> bool:
         rect[1] - margin <= (item.y0 + item.y1) / 2 <= rect[3] + margin
         and rect[0] - margin <= (item.x0 + item.x1) / 2 <= rect[2] + margin
     )
+
+
+def runs_of(items: Iterable[T], is_next: Callable[[T, T], bool]) -> list[list[T]]:
+    """The items in their order, cut between any two for which `is_next` is false."""
+    runs: list[list[T]] = []
+    for item in items:
+        if runs and is_next(runs[-1][-1], item):
+            runs[-1].append(item)
+        else:
+            runs.append([item])
+    return runs
 
 
 def rows_of(items: list[B]) -> list[list[B]]:
