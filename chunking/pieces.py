@@ -55,7 +55,7 @@ def cut(section: Section, count: Callable[[str], int], limits: PieceLimits) -> l
             pieces.append(Piece(segment, 0, len(text), tokens, segment.before, section.path))
             continue
         before, limit = segment.before, limits.row if segment.row else limits.sentence
-        formulas = [(start, end) for start, end, _ in formula_ranges(text, segment.element.formulas)]
+        formulas = [(start, end) for start, end, _ in formula_ranges(text, segment.formulas)]
         for start, end in _sentences(segment, formulas):
             own = formulas and formulas[bisect_left(formulas, (start, 0)) : bisect_left(formulas, (end, 0))]
             for first, last, tokens in _runs(text, start, end, own, count, limit, limits.row):

@@ -9,6 +9,7 @@ from operator import attrgetter
 from pincite.chunking.parameters import FARTHEST_NOTE
 from pincite.loader.document import Document
 from pincite.loader.model.elements import (
+    CELL_SEPARATOR,
     DESCRIPTION_LABEL,
     FURNITURE,
     PARENT_SEPARATOR,
@@ -24,7 +25,7 @@ from pincite.loader.model.elements import (
     Table,
     with_headings,
 )
-from pincite.loader.model.formulas import formula_ranges
+from pincite.loader.model.formulas import Formula, formula_ranges, marks_between
 from pincite.loader.model.notes import notes_by_element, references
 from pincite.loader.query.passages import cell_lines, row_text
 from pincite.loader.text.sentences import sentence_ranges
@@ -62,6 +63,7 @@ class Segment:
     header: tuple["Segment", ...] = ()  # for a row: the title, unit, header and section rows to repeat
     row: Row | None = None
     has_note: bool = False  # a footnote follows, which must stay with its last sentence
+    formulas: Sequence[Formula] = ()  # ranges of `text`
 
 
 @dataclass(slots=True)
@@ -117,7 +119,7 @@ def _segments(
     element: Element, caption: Caption | None, notes: Mapping[int, list[Footnote]]
 ) -> list[Segment]:
     if type(element) in _PLAIN_CLASSES and element.id not in notes:  # as most are
-        return [Segment(element.text, _lines(element), element, _ITEM)] if element.text.strip() else []
+        return [_whole(element, _ITEM)] if element.text.strip() else []
     if isinstance(element, Table):
         return list(_rows(element, caption))
     parts: Sequence[Element] = element.items if isinstance(element, ListBlock) else [element]
@@ -148,7 +150,7 @@ def _with_notes(part: Element, whole: Element, notes: list[Footnote]) -> Iterato
             end = len(text)
         if number == len(found) or found[number].start >= end:
             yield replace(_slice(part, whole, start, end), has_note=True)
-            yield from (Segment(one.text, _lines(one), one, Boundary.KEEP_TOGETHER) for one in waiting)
+            yield from (_whole(one, _KEEP_TOGETHER) for one in waiting)
             waiting, start = (
                 [],
                 next((at for at in range(end, len(text)) if not text[at].isspace()), len(text)),
@@ -164,7 +166,13 @@ def _slice(part: Element, whole: Element, start: int, end: int) -> Segment:
             line._replace(start=max(line.start, start) - start, end=min(line.end, end) - start)
             for line in lines_within(lines, start, end)
         ]
-    return Segment(part.text[start:end], lines, whole, Boundary.ITEM)
+    return Segment(
+        part.text[start:end], lines, whole, _ITEM, formulas=marks_between(part.formulas, start, end)
+    )
+
+
+def _whole(element: Element, before: Boundary) -> Segment:
+    return Segment(element.text, _lines(element), element, before, formulas=element.formulas)
 
 
 def lines_within(lines: Sequence[LineBox], start: int, end: int) -> Sequence[LineBox]:
@@ -185,6 +193,8 @@ def _rows(table: Table, caption: Caption | None) -> Iterator[Segment]:
         if not (text := row_text(row)).strip():
             continue
         segment = Segment(text, [LineBox(row.page, row.bbox, 0, len(text))], table, before, header, row)
+        if table.formulas:
+            segment.formulas = list(_formulas_in(row))
         if number + 1 == len(table.rows) or table.rows[number + 1].page != row.page:
             segment.lines += [line for line in cell_lines(row) if line.page != row.page]  # past a page break
         if number < header_rows:
@@ -201,6 +211,15 @@ def _rows(table: Table, caption: Caption | None) -> Iterator[Segment]:
         yield segment
 
 
+def _formulas_in(row: Row) -> Iterator[Formula]:
+    """As ranges of its `row_text`."""
+    length = 0
+    for cell in row.cells:
+        start = length + len(CELL_SEPARATOR) * cell.column
+        yield from (replace(formula, start=start + formula.start) for formula in cell.formulas)
+        length += len(cell.text)
+
+
 def _has_children(table: Table, number: int) -> bool:
     return any(
         len(row.parents) > len(table.rows[number].parents) for row in table.rows[number + 1 : number + 2]
@@ -211,7 +230,7 @@ def _title_and_unit(table: Table, caption: Caption | None, header_rows: list[Row
     """What neither the chunk's heading path nor the table's header says already."""
     header = []
     if caption:
-        header.append(Segment(caption.text, _lines(caption), caption, Boundary.KEEP_TOGETHER))
+        header.append(_whole(caption, _KEEP_TOGETHER))
     elif (title := table.title or table.caption) and title not in table.headings:
         header.append(_unplaced(title, table))
     if table.unit:

@@ -21,6 +21,8 @@ from pincite.loader.model.elements import (
     ListItem,
     Row,
     Table,
+    range_of,
+    with_items,
 )
 from pincite.loader.model.errors import DocumentJsonError
 from pincite.loader.model.geometry import Location, area_of, read_locations, union
@@ -112,7 +114,33 @@ def _elements(kids: list[Json]) -> list[Element]:
     for subject in elements:
         if isinstance(subject, Table | Image) and not subject.caption:
             subject.caption = captions.get(subject.id, "")
+    for element in with_items(elements):
+        if any(mark.start < 0 for mark in element.formulas + element.inline_code):  # type: ignore[operator]
+            _place_marks(element)
     return elements
+
+
+def _place_marks(element: Element) -> None:
+    """Version 0.2.0 did not write where in the text its formulas and inline code start."""
+    if isinstance(element, Table):
+        for page, cell in ((row.page, cell) for row in element.rows for cell in row.cells):
+            lines = [LineBox(page, cell.bbox, 0, len(cell.text))]
+            alone = Element(type="paragraph", page=page, bbox=cell.bbox, text=cell.text, lines=lines)
+            alone.formulas, alone.inline_code = element.formulas, element.inline_code
+            _place_marks(alone)
+            cell.formulas, cell.inline_code = tuple(alone.formulas), tuple(alone.inline_code)
+        return
+    last: dict[str, int] = {}  # where each markup was found
+    formulas = []
+    for one in element.formulas:
+        if (start := element.text.find(one.markup, last.get(one.markup, -1) + 1)) >= 0:
+            last[one.markup] = start
+            formulas.append(replace(one, start=start))
+    element.formulas = sorted(formulas, key=lambda formula: formula.start)
+    ranges = ((one, range_of(element, one.text, one.page, one.bbox)) for one in element.inline_code)
+    element.inline_code = [
+        replace(one, start=at[0], text=element.text[slice(*at)]) for one, at in ranges if at
+    ]
 
 
 def _shared(data: Json) -> dict[str, Any]:

@@ -3,11 +3,9 @@
 import html
 import re
 import unicodedata
-from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
-from operator import attrgetter
 from urllib.parse import quote
 
 from pincite.loader.export.markdown_text import Mark, address, backticks_for, block, inline
@@ -79,8 +77,8 @@ class MarkdownWriter:
         ]
         for start, end, note in references(element, self._notes.get(element.id, ())):
             marks.append(Mark(start, end, "note", self._labels[note.id]))
-        code = (range_of(element, one.text, one.page, one.bbox) for one in element.inline_code)
-        marks += _joined([Mark(*found, "code") for found in code if found], element.text)
+        code = [one for one in element.inline_code if element.text.startswith(one.text, one.start)]
+        marks += _joined([Mark(one.start, one.end, "code") for one in code], element.text)
         return marks + self._link_marks(element) if self._links else marks
 
     def _link_marks(self, element: Element) -> list[Mark]:
@@ -138,13 +136,11 @@ class MarkdownWriter:
         return "\n".join(rows)
 
     def cell_marks(self, table: Table, row: Row, cell: Cell) -> list[Mark]:
-        if not (table.formulas or table.inline_code or self._links):
+        if not (cell.formulas or cell.inline_code or self._links):
             return []
-        line = LineBox(row.page, cell.bbox, 0, len(cell.text))
-        first, stop = (bisect_left(table.inline_code, row.page + n, key=attrgetter("page")) for n in (0, 1))
-        return self._marks(
-            replace(table, text=cell.text, lines=[line], inline_code=table.inline_code[first:stop])
-        )
+        lines = [LineBox(row.page, cell.bbox, 0, len(cell.text))]
+        formulas, code = [*cell.formulas], [*cell.inline_code]
+        return self._marks(replace(table, text=cell.text, lines=lines, formulas=formulas, inline_code=code))
 
 
 def _joined(marks: list[Mark], text: str) -> list[Mark]:

@@ -1,5 +1,6 @@
 """Blocks: what the analysis of one page hands to the analysis of the whole document."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ class CellText(NamedTuple):
     column: int
     row_span: int = 1
     column_span: int = 1
+    sources: Sequence[Line] = ()  # the lines themselves, if the table has formulas or typewriter words
 
 
 @dataclass(slots=True, frozen=True)

@@ -2,12 +2,13 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import median_high
 
 from pincite.loader.layout.patterns import NUMBER
+from pincite.loader.model.formulas import Formula, InlineCode
 from pincite.loader.model.frames import BY_X
 from pincite.loader.model.page_content import ASCENT, DESCENT, Span, Style, Tag
 from pincite.loader.model.thresholds import (
@@ -51,6 +52,7 @@ class Line:
     notes: tuple[str, ...] = ()  # its superscripts, which may be footnote markers
     is_led: bool = False  # dots lead on from it, along a table's row
     verbatim: str = ""  # its text with every space, if it is in a typewriter font
+    marks: Sequence[Formula | InlineCode] = ()  # ranges of `text`, once its page is analysed
 
     @property
     def baseline(self) -> float:

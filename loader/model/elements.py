@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from pincite.loader.model.formulas import Formula
+from pincite.loader.model.formulas import Formula, InlineCode
 from pincite.loader.model.geometry import Box, Location, union
 from pincite.loader.model.numbers import DecimalMark
 from pincite.loader.model.table_data import column_names, csv_text, with_numbers
@@ -49,15 +49,6 @@ class LineBox(NamedTuple):
     bbox: Box
     start: int
     end: int
-
-
-@dataclass(slots=True, frozen=True)
-class InlineCode:
-    """Words in a typewriter font within other text."""
-
-    text: str
-    page: int
-    bbox: Box
 
 
 # Makes a PNG from locations in a document's PDF, and from the arguments of `Element.png`.
@@ -174,6 +165,8 @@ class Cell:
     is_header: bool = False
     # Where a page break cuts its row: the parts of `text` that later pages print.
     continued: tuple[LineBox, ...] = field(default=(), repr=False)
+    formulas: tuple[Formula, ...] = field(default=(), repr=False)
+    inline_code: tuple[InlineCode, ...] = field(default=(), repr=False)
 
 
 @dataclass(slots=True)

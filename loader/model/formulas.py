@@ -1,15 +1,14 @@
-"""Formulas, and the glyphs that they are read from."""
+"""Formulas and inline code, which are ranges of a text, and the glyphs that formulas are read from."""
 
-import re
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, TypeVar
 
 from pincite.loader.model.geometry import Box
 
 UNKNOWN = "\ufffd"  # the text of a glyph that neither its font nor its name explains
 DOUBT = r"\text{[?]}"  # stands in a formula for an unknown glyph, or after a reading that may be wrong
-_MARKUP = re.compile(r"(\$\$?)(?:\\.|[^\\$])++\1")
+UNBREAKABLE_SPACE = "\xa0"  # in a formula's span, as layout cuts lines at plain spaces only
 
 Alphabet = Literal[
     "upright",
@@ -26,22 +25,47 @@ Alphabet = Literal[
 
 @dataclass(slots=True, frozen=True)
 class Formula:
-    """A formula in an element, whose text has it as `markup`. `printed` is its glyphs, with no structure."""
+    """A formula, which stands as `markup` at `start` in the text of its element, list item or cell.
+
+    `printed` is its glyphs, with no structure.
+    """
 
     latex: str
     printed: str
     page: int
     bbox: Box
     is_display: bool = False
+    start: int = -1
 
     @property
     def markup(self) -> str:
         return f"$${self.latex}$$" if self.is_display else f"${self.latex}$"
 
     @property
+    def end(self) -> int:
+        return self.start + len(self.markup)
+
+    @property
     def is_sure(self) -> bool:
         """Whether every glyph was known and every part found its place."""
         return DOUBT not in self.latex
+
+
+@dataclass(slots=True, frozen=True)
+class InlineCode:
+    """Words in a typewriter font within other text. They stand at `start`, as a formula does."""
+
+    text: str
+    page: int
+    bbox: Box
+    start: int = -1
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+
+M = TypeVar("M", bound=Formula | InlineCode)
 
 
 @dataclass(slots=True, eq=False)
@@ -78,20 +102,14 @@ class FormulaLine:
         return "".join([glyph.text for glyph in self.glyphs])
 
 
+def marks_between(marks: Iterable[M], start: int, end: int) -> list[M]:
+    """The formulas or inline code of `text[start:end]`, from those of the whole text."""
+    return [replace(mark, start=mark.start - start) for mark in marks if start <= mark.start < end]  # type: ignore[misc]
+
+
 def formula_ranges(text: str, formulas: Iterable[Formula]) -> list[tuple[int, int, Formula]]:
-    """Where those formulas stand in an element's text, or in any part of it."""
-    if "$" not in text:
-        return []
-    by_markup = {formula.markup: formula for formula in formulas}
-    ranges = []
-    start = text.find("$") if by_markup else -1
-    while start >= 0:
-        match = _MARKUP.match(text, start)
-        if match and match[0] in by_markup:
-            ranges.append((start, match.end(), by_markup[match[0]]))
-            start = match.end() - 1
-        start = text.find("$", start + 1)
-    return ranges
+    """The start and end of each formula, unless the text was cut or edited and no longer has it there."""
+    return [(one.start, one.end, one) for one in formulas if text.startswith(one.markup, one.start)]
 
 
 def printed_text(text: str, formulas: Iterable[Formula]) -> str:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from pincite.loader.model.elements import Element, ListBlock, ListItem, Row, Table
+from pincite.loader.model.formulas import marks_between
 from pincite.loader.model.geometry import union
 
 
@@ -38,6 +39,9 @@ def page_parts(element: Element) -> list[Element]:
             part.rows = renumbered(header + rows_on.get(page, []))
         elif isinstance(part, ListBlock):
             part.items = _items_on(page, items_on.get(page, []))
+        else:
+            part.formulas = marks_between(element.formulas, start, lines[-1].end)
+            part.inline_code = marks_between(element.inline_code, start, lines[-1].end)
         parts.append(part)
     return parts
 

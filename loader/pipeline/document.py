@@ -7,9 +7,7 @@ from pincite.loader.forms.fields import gather_fields
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.assemble import assemble
 from pincite.loader.layout.document.furniture import printed_numbers
-from pincite.loader.layout.document.inline_code import add_inline_code
 from pincite.loader.layout.document.page_labels import with_unnumbered
-from pincite.loader.layout.formulas.elements import add_formulas
 from pincite.loader.model.elements import Element
 from pincite.loader.model.errors import DamagedPdfError
 from pincite.loader.model.geometry import Box
@@ -39,8 +37,6 @@ def make_document(file: OpenPdf, results: list[PageResult], context: Sequence[li
         if file.members
         else assemble(blocks, outline, context)
     )
-    add_formulas(elements, [formula for layout in layouts for formula in layout.formulas])
-    add_inline_code(elements, [run for layout in layouts for run in layout.inline_code])
     labels = page_labels(pdf) or with_unnumbered(printed_numbers([*blocks, *context]), pdf.page_count)
     widgets = [widget for result in results for widget in result.widgets]
     fields = gather_fields(pdf, widgets, is_whole=is_whole)

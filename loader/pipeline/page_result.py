@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from pincite.loader.forms.fields import Widget
 from pincite.loader.layout.page.analysis import PageLayout
+from pincite.loader.model.formulas import DOUBT
 from pincite.loader.model.page_content import PageContent
 from pincite.loader.model.records import Annotation, Link
 from pincite.loader.model.report import LOST, PARTLY_LOST, Flag, PageReport
@@ -50,7 +51,7 @@ def page_report(
         flags.append("sparse" if length else "empty")
     if has_ragged_table:
         flags.append("ragged table")
-    if not all(formula.is_sure for formula in layout.formulas):
+    if DOUBT in text:
         flags.append("unsure formula")
     return PageReport(
         page=content.number,

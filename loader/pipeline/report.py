@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from pincite.loader.layout.tables.element import repeated_header, rest_of_row
-from pincite.loader.model.elements import Element, Table
+from pincite.loader.model.elements import Element, ListBlock, Table, with_items
 from pincite.loader.model.formulas import printed_text
 from pincite.loader.model.paging import page_parts
 from pincite.loader.model.report import LOST, PageReport, Report, SetAside
@@ -34,11 +34,11 @@ def _accounted(result: PageResult, kept: str) -> PageReport:
 
 def _texts_by_page(elements: list[Element]) -> defaultdict[int, list[str]]:
     texts: defaultdict[int, list[str]] = defaultdict(list)
-    for element in elements:
+    for element in with_items(elements):
         if isinstance(element, Table):
             for row in element.rows:
-                texts[row.page] += [printed_text(cell.text, element.formulas) for cell in row.cells]
-        else:
+                texts[row.page] += [printed_text(cell.text, cell.formulas) for cell in row.cells]
+        elif not isinstance(element, ListBlock):
             for part in page_parts(element):
-                texts[part.page].append(printed_text(part.text, element.formulas))
+                texts[part.page].append(printed_text(part.text, part.formulas))
     return texts

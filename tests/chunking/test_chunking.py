@@ -298,7 +298,10 @@ def with_formulas(count):
     text = " ".join(f"Meter {n} loses $x_{{{n}}}. Y$ a day." for n in range(count))
     document = Builder().paragraph(text).document()
     (paragraph,) = document.elements
-    paragraph.formulas = [Formula(f"x_{{{n}}}. Y", f"x{n}.Y", 1, paragraph.bbox) for n in range(count)]
+    paragraph.formulas = [
+        Formula(match[1], "xn.Y", 1, paragraph.bbox, start=match.start())
+        for match in re.finditer(r"\$(.*?)\$", text)
+    ]
     return document
 
 

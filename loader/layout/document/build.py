@@ -11,6 +11,7 @@ from typing import Any
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.lists import with_lists
 from pincite.loader.layout.lines import Line
+from pincite.loader.layout.marked_text import marked_text
 from pincite.loader.layout.patterns import CAPTION, LIST_MARKER, NOTE_MARKER
 from pincite.loader.layout.tables.context import describe_tables
 from pincite.loader.layout.tables.element import table_element
@@ -67,6 +68,7 @@ def _element(block: Block, is_used: Callable[[str], bool]) -> Element:
         text, starts = stack_lines([line.text.replace(SOFT_HYPHEN, "") for _, line in placed])
     else:
         text, starts = join_lines([line.text for _, line in placed], is_used)
+    text, starts, formulas, code = marked_text(text, starts, [line for _, line in placed])
     lines = []
     for (part, line), start, end in zip(placed, starts, [*starts[1:], len(text)], strict=False):
         box = part.frame.to_box(Rect(line.x0, line.y0, line.x1, line.y1))
@@ -76,7 +78,9 @@ def _element(block: Block, is_used: Callable[[str], bool]) -> Element:
         "type": block.type,
         "page": block.page,
         "bbox": block.frame.to_box(block.rect),
-        "text": text.replace("\xa0", " "),
+        "text": text,
+        "formulas": formulas,
+        "inline_code": [] if block.type == "code" else code,
         "lines": lines,
         "font": style.font,
         "font_size": style.size,

@@ -76,6 +76,7 @@ def _list(blocks: list[Block], built: dict[Block, Element]) -> ListBlock:
         font=first.font,
         font_size=first.font_size,
         color=first.color,
+        formulas=[formula for item in items for formula in item.formulas],
         items=items,
         numbering=numbering_of(first.marker),
     )

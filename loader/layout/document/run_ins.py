@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from pincite.loader.layout.blocks import Block, text_block
 from pincite.loader.layout.patterns import LIST_MARKER, SECTION_NUMBER
+from pincite.loader.model.formulas import marks_between
 
 _MOST_WORDS = 8
 _SHORTEST_SECTION = 120  # characters; less is a label's value
@@ -31,7 +32,9 @@ def split_run_ins(page: list[Block]) -> None:
             x = line.x0 + (line.x1 - line.x0) * length / len(line.text)
             style = line.spans[0].style if line.spans else line.style
             title = replace(line, text=line.text[:length].rstrip(" —–-"), x1=x, style=style, lead=0, plain=0)
-            block.lines[0] = replace(line, text=line.text[length:].lstrip(), x0=x, lead=0)
+            title.marks, rest = marks_between(line.marks, 0, length), line.text[length:].lstrip()
+            marks = marks_between(line.marks, len(line.text) - len(rest), len(line.text))
+            block.lines[0] = replace(line, text=rest, x0=x, lead=0, marks=marks)
             block.text = block.text[length:].lstrip()
             heading = text_block([title], block.frame, "heading")
             heading.left, heading.right = block.left, block.right

@@ -24,8 +24,8 @@ _FEWEST_GLYPHS = 3  # a shorter formula on a line of its own is a label
 _STARTS_WITH_OPERATOR = re.compile(r"[-+]|\\(?:times|cdot|pm)\b")
 
 
-def with_displays(blocks: list[Block]) -> tuple[list[Block], list[Formula]]:
-    """The blocks, of which the displayed formulas are now settled as such; and those formulas."""
+def with_displays(blocks: list[Block]) -> list[Block]:
+    """The blocks, of which the displayed formulas are now settled as such."""
     parts = [part for block in blocks for part in _split(block)]
     groups: list[list[Block]] = []
     for part in parts:
@@ -33,15 +33,7 @@ def with_displays(blocks: list[Block]) -> tuple[list[Block], list[Formula]]:
             groups[-1].append(part)
         else:
             groups.append([part])
-    result, formulas = [], []
-    for group in groups:
-        if _is_row(group[0]):
-            block, formula = _display(group)
-            result.append(block)
-            formulas.append(formula)
-        else:
-            result += group
-    return result, formulas
+    return [block for group in groups for block in ([_display(group)] if _is_row(group[0]) else group)]
 
 
 def _formulas(line: Line) -> list[FormulaLine]:
@@ -118,7 +110,7 @@ def _anchors(line: Line) -> list[float]:
     return [x for formula in _formulas(line) for x, _ in formula.anchors]
 
 
-def _display(rows: list[Block]) -> tuple[Block, Formula]:
+def _display(rows: list[Block]) -> Block:
     lines = [row.lines[0] for row in rows]
     pieces = [formula for line in lines for formula in _formulas(line)]
     latex = _row_latex(lines[0]) if len(lines) == 1 else _rows_latex(lines)
@@ -130,12 +122,13 @@ def _display(rows: list[Block]) -> tuple[Block, Formula]:
         span.formula.printed if span.formula else span.text for line in lines for span in line.spans
     )
     first = rows[0]
-    formula = Formula(latex, printed, first.page, first.frame.to_box(rect), is_display=True)
+    formula = Formula(latex, printed, first.page, first.frame.to_box(rect), is_display=True, start=0)
     whole = replace(
         lines[0], text=formula.markup, x0=rect[0], y0=rect[1], x1=rect[2], y1=rect[3], lead=0, notes=()
     )
+    whole.marks = [formula]
     block = text_block([whole], first.frame, "formula")
-    return replace(block, left=first.left, right=first.right, tagged=first.tagged, settled=True), formula
+    return replace(block, left=first.left, right=first.right, tagged=first.tagged, settled=True)
 
 
 def _row_latex(line: Line, ampersand_at: float | None = None) -> str:

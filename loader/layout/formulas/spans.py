@@ -3,12 +3,9 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 
-from pincite.loader.model.formulas import Formula, FormulaLine, Glyph
-from pincite.loader.model.frames import around
-from pincite.loader.model.geometry import to_box
+from pincite.loader.model.formulas import UNBREAKABLE_SPACE, FormulaLine, Glyph
 from pincite.loader.model.page_content import ASCENT, DESCENT, REDACTED, PageContent, Span, Style
 
-UNBREAKABLE_SPACE = "\xa0"  # layout cuts lines at plain spaces only
 _BAND = 6  # points; spans are looked up by bands of this height
 
 
@@ -175,17 +172,4 @@ def as_printed(spans: list[Span]) -> list[Span]:
         part
         for span in spans
         for part in ([_word_span(g, span) for g in span.formula.glyphs] if span.formula else [span])
-    ]
-
-
-def inline_formulas(content: PageContent) -> list[Formula]:
-    return [
-        Formula(
-            span.formula.inline_latex,
-            span.formula.printed,
-            content.number,
-            to_box(content.on_page(around([span, *span.formula.glyphs])), content.height),
-        )
-        for span in content.spans
-        if span.formula
     ]

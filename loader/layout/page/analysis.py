@@ -7,21 +7,18 @@ from itertools import accumulate, pairwise
 from typing import Literal
 
 from pincite.loader.layout.blocks import Block
-from pincite.loader.layout.formulas.displays import with_displays
-from pincite.loader.layout.formulas.spans import inline_formulas
 from pincite.loader.layout.lines import Line, body_size, build_lines
+from pincite.loader.layout.marked_text import has_marks, mark_lines
 from pincite.loader.layout.page.captioned_figures import captioned_figures, outside_figures
 from pincite.loader.layout.page.figures import bars, find_figures
 from pincite.loader.layout.page.flow import in_reading_order
-from pincite.loader.layout.page.listings import inline_code, keep_spacing, split_line_numbers
+from pincite.loader.layout.page.listings import keep_spacing, split_line_numbers
 from pincite.loader.layout.page.margins import stamps_and_line_numbers
 from pincite.loader.layout.page.ornaments import join_ornaments, with_vertical_columns
 from pincite.loader.layout.page.starred_notes import settle_starred_notes
 from pincite.loader.layout.page.tagged import drop_stray_tags, is_sound, tagged_blocks
 from pincite.loader.layout.ruling_lines import RulingLines, sort_shapes
 from pincite.loader.layout.tables.ruled_tables import find_ruled_tables
-from pincite.loader.model.elements import InlineCode
-from pincite.loader.model.formulas import Formula
 from pincite.loader.model.frames import BY_TOP, BY_X, Frame, around, is_inside, reading_frame, rows_of
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import SLANTED, PageContent, Shape, Span, Tag
@@ -37,8 +34,6 @@ class PageLayout:
     height: float
     blocks: list[Block]
     method: Literal["layout", "tags"]
-    formulas: list[Formula]
-    inline_code: list[InlineCode]
 
 
 def analyse_page(content: PageContent, *, force_tags: bool = False) -> PageLayout:
@@ -63,25 +58,18 @@ def analyse_page(content: PageContent, *, force_tags: bool = False) -> PageLayou
             rotated += [_laid_into(frame, line, own, len(lines)) for line in own_lines]
     passages.insert(0, _blocks(lines, rotated, content, frame, force_tags))
     blocks = [block for passage, _ in passages for block in passage]
-    if formulas := inline_formulas(content):
-        blocks, displayed = with_displays(blocks)
-        formulas += displayed
+    if any(span.formula for span in spans):
+        from pincite.loader.layout.formulas.displays import with_displays
+
+        blocks = with_displays(blocks)
     settle_starred_notes(blocks)
-    code = []
-    if any(span.style.mono for span in spans):
-        code = inline_code(blocks, lines, frame)
-        for block in blocks:
-            keep_spacing(block)
+    for block in blocks if has_marks(spans) else ():
+        mark_lines(block)
+        keep_spacing(block)
     _drop_spans(blocks)
     used_tags = any(is_tagged for _, is_tagged in passages)
     return PageLayout(
-        content.number,
-        content.width,
-        content.height,
-        blocks,
-        "tags" if used_tags else "layout",
-        formulas,
-        code,
+        content.number, content.width, content.height, blocks, "tags" if used_tags else "layout"
     )
 
 
@@ -191,5 +179,5 @@ def _drop_spans(blocks: list[Block]) -> None:
     for block in blocks:
         title = block.table and block.table.title
         for line in [title] if title else block.lines:
-            line.spans = [replace(line.spans[0], tag=None, formula=None)] if line.lead else []
+            line.spans = [replace(line.spans[0], tag=None, formula=None)] if line.lead and line.spans else []
             line.tag = None

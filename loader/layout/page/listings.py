@@ -2,14 +2,11 @@
 
 import cmath
 import math
-import re
 from itertools import pairwise
 
 from pincite.loader.layout.blocks import Block, text_block
 from pincite.loader.layout.lines import Line, compose
-from pincite.loader.layout.patterns import NUMBER
-from pincite.loader.model.elements import InlineCode
-from pincite.loader.model.frames import Frame, around, is_inside
+from pincite.loader.model.frames import Frame
 from pincite.loader.model.page_content import Span
 
 _WIDEST_CELL = 1.25  # glyph widths; LaTeX's `listings` centres words in cells wider than its font's
@@ -17,7 +14,6 @@ _PLAIN_GAP = 0.5  # cells
 _PITCH_STEPS = 50
 _MEASURED_SPANS = 40
 _ON_GRID = 0.9  # of a perfect fit
-_ADDRESS = re.compile(r"https?:|www\.|\S+@\S+\.\w")
 
 
 def split_line_numbers(
@@ -110,41 +106,3 @@ def _pitch(spans: list[Span]) -> float:
         return narrowest
     best = max((narrowest * _WIDEST_CELL ** (step / _PITCH_STEPS) for step in range(_PITCH_STEPS)), key=fit)
     return best if fit(best) > _ON_GRID**2 else narrowest
-
-
-def inline_code(blocks: list[Block], lines: list[Line], frame: Frame) -> list[InlineCode]:
-    """The runs of typewriter words in blocks that have other words too. An address is no code.
-
-    A table keeps no lines, so its own are looked for among the `lines`, which are in the page's `frame`.
-    """
-    found = []
-    for block in (block for block in blocks if block.type != "image"):
-        own = block.lines
-        if block.table and block.frame == frame:
-            own = [line for line in lines if is_inside(line, block.rect)]
-        mixed = [line for line in own if any(span.style.mono for span in line.spans)]
-        others = (span.text for line in own for span in line.spans if not span.style.mono)
-        if mixed and any(any(map(str.isalpha, text)) for text in others):
-            found += [
-                InlineCode(run.text, block.page, block.frame.to_box(around(_inked(run))))
-                for line in mixed
-                for run in _typewriter_runs(line)
-                if not _ADDRESS.search(run.text) and not (block.table and _is_plain_entry(run.text))
-            ]
-    return found
-
-
-def _is_plain_entry(text: str) -> bool:
-    """Tables set numbers in a typewriter font to align them, and Word has its "o" for a bullet."""
-    return text == "o" or NUMBER.fullmatch(text) is not None
-
-
-def _typewriter_runs(line: Line) -> list[Line]:
-    runs: list[list[Span]] = [[]]
-    for span in line.spans:
-        is_code = bool(runs[-1]) if span.text == " " else span.style.mono
-        if is_code:
-            runs[-1].append(span)
-        elif runs[-1]:
-            runs.append([])
-    return [compose(run, line.order, line.mirrored) for run in runs if run]

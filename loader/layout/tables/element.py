@@ -1,8 +1,10 @@
 """Makes the public `Table` of a table's parts on one or more pages."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from pincite.loader.layout.blocks import Block, CellText
+from pincite.loader.layout.lines import Line
+from pincite.loader.layout.marked_text import marked_text
 from pincite.loader.model.elements import Cell, LineBox, Row, Table
 from pincite.loader.model.geometry import Rect
 from pincite.loader.text.cleaning import join_lines, stack_lines
@@ -29,6 +31,8 @@ def table_element(first: Block, is_used: Callable[[str], bool]) -> Table:
         font=first.style.font,
         font_size=first.style.size,
         color=first.style.color,
+        formulas=[one for row in rows for cell in row.cells for one in cell.formulas],
+        inline_code=[one for row in rows for cell in row.cells for one in cell.inline_code],
         rows=rows,
         column_count=first.table.column_count,
     )
@@ -52,7 +56,14 @@ def _continue(cell: Cell, rest: CellText, part: Block, is_used: Callable[[str], 
         xs, ys, row = part.table.xs, part.table.ys, part.repeated_rows
         box = Rect(xs[rest.column], ys[row], xs[rest.column + rest.column_span], ys[row + 1])
         cell.text, starts = join_lines([cell.text, *rest.lines], is_used)
+        _add_marks(cell, starts[1:], rest.sources)
         cell.continued += (LineBox(part.page, part.frame.to_box(box), starts[1], len(cell.text)),)
+
+
+def _add_marks(cell: Cell, starts: list[int], lines: Sequence[Line]) -> None:
+    cell.text, _, formulas, code = marked_text(cell.text, starts, lines)
+    cell.formulas += tuple(formulas)
+    cell.inline_code += tuple(code)
 
 
 def _rows(part: Block, first_number: int, header_rows: int, is_used: Callable[[str], bool]) -> list[Row]:
@@ -62,10 +73,12 @@ def _rows(part: Block, first_number: int, header_rows: int, is_used: Callable[[s
     start = part.repeated_rows + (1 if part.finishes_row else 0)
     for number, index in enumerate(range(start, len(part.table.rows)), first_number):
         cells = []
-        for lines, column, height, width in part.table.rows[index]:
-            text = join_lines(lines, is_used)[0] if lines else ""
+        for lines, column, height, width, sources in part.table.rows[index]:
+            text, starts = join_lines(lines, is_used) if lines else ("", [])
             box = to_box(Rect(xs[column], ys[index], xs[column + width], ys[index + height]))
             cells.append(Cell(text, number, column, box, height, width, index < header_rows))
+            if sources:
+                _add_marks(cells[-1], starts, sources)
         box = to_box(Rect(xs[0], ys[index], xs[-1], ys[index + 1]))
         rows.append(Row(part.page, box, cells, indent=part.table.indents[index]))
     return rows

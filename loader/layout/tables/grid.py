@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from pincite.loader.layout.blocks import Block, CellText, TablePart
 from pincite.loader.layout.lines import Line
+from pincite.loader.layout.marked_text import has_marks
 from pincite.loader.layout.ruling_lines import Rule, RulingLines
 from pincite.loader.layout.tables.columns import Extent, GridCell, find_dividers, place_in_columns
 from pincite.loader.layout.tables.crowded_cells import part_crowded_cells
@@ -149,7 +150,7 @@ def is_ruled_by_row(bands: list[list[GridRow]]) -> bool:
     return len(starts) < 3 or not is_level
 
 
-def _cell_texts(grid: Grid) -> list[list[CellText]]:
+def _cell_texts(grid: Grid, *, with_sources: bool) -> list[list[CellText]]:
     """A cell for every position. Where entries overlap, the later one gives way or is joined."""
     owners: list[list[GridCell | None]] = [[None] * grid.column_count for _ in grid.rows]
     for index, (row, own) in enumerate(zip(grid.rows, owners, strict=True)):
@@ -168,6 +169,7 @@ def _cell_texts(grid: Grid) -> list[list[CellText]]:
                 column,
                 entry.last_row - index + 1,
                 entry.last - column + 1,
+                entry.lines if with_sources else (),
             )
             for column, entry in enumerate(own)
             if entry is None or (entry.row == index and entry.first == column)
@@ -191,7 +193,7 @@ def _take_free_positions(entry: GridCell, owners: list[list[GridCell | None]]) -
 def table_block(grid: Grid, frame: Frame) -> Block:
     """The block for a grid that has been accepted as a table."""
     lines = [line for row in grid.rows for entry in row for line in entry.lines]
-    rows = _cell_texts(grid)
+    rows = _cell_texts(grid, with_sources=has_marks([span for line in lines for span in line.spans]))
     labels = [row[0].lines[0].x0 if row and row[0].first == 0 else grid.xs[0] for row in grid.rows]
     # A first row of words counts as a header anyway; only one that looks different shows a new table.
     head = [entry for row in grid.rows[: grid.header_rows] for entry in row]

@@ -1,7 +1,10 @@
 """Each PDF here is its `.tex` file by pdflatex."""
 
+import json
 import re
 from pathlib import Path
+
+import pytest
 
 import pincite
 from tests.pdfs import PROSE, Pdf, only, texts
@@ -118,3 +121,26 @@ def test_a_listing_in_the_font_of_the_text_is_as_typed():
     doc = pincite.load(HERE / "default_listings.pdf")
     assert texts(doc, "code") == typed_in("default_listings.tex")
     assert "with $x^{2}$ nearby" in doc.to_markdown()
+
+
+def test_inline_code_is_the_word_that_is_typed_and_not_its_twin():
+    pdf = Pdf()
+    page = pdf.page()
+    page.runs(90, "If ill, till it is little, all ", ("all", {"font": "cour"}), " all WAYWARD MAMMOTHS WOW")
+    page.prose(120, PROSE[0])
+    doc = pdf.load()
+    (code,) = doc.elements[0].inline_code
+    assert (code.start, code.end) == (31, 34)
+    assert "all `all` all" in doc.to_markdown()
+
+
+@pytest.mark.parametrize("name", ["listing.pdf", "formulas/paper.pdf"])
+def test_json_that_does_not_say_where_marks_start_gives_the_same_markdown(name):
+    def as_released(values):
+        is_mark = "latex" in values or {"text", "bbox", "start"} <= values.keys()
+        dropped = ["start"] if is_mark else ["formulas", "inline code"] if "column number" in values else []
+        return {key: value for key, value in values.items() if key not in dropped}
+
+    doc = pincite.load(HERE / name)
+    old = json.loads(doc.to_json(), object_hook=as_released)
+    assert pincite.Document.from_json(json.dumps(old)).to_markdown() == doc.to_markdown()

@@ -49,7 +49,9 @@ def test_any_glyphs_give_balanced_latex(seed):
     content, glyphs, bars = random_page(seed)
     read = read_formulas(content, glyphs, bars)
     assert {span.text for span in as_printed(read.spans)} == {glyph.text for glyph in glyphs}
-    for formula in analyse_page(read).formulas:
+    for formula in [
+        mark for block in analyse_page(read).blocks for line in block.lines for mark in line.marks
+    ]:
         bare = re.sub(r"\\[\\{}$%]", " ", formula.latex)
         assert bare.count("{") == bare.count("}") and not set("$%") & set(bare)
         assert len(re.findall(r"\\left\b", bare)) == len(re.findall(r"\\right\b", bare))
