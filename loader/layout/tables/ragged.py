@@ -21,7 +21,7 @@ def is_ragged(block: Block, shapes: list[Shape]) -> bool:
     def has_crossing_cell(row: int) -> bool:
         wide = (
             Rect(table.xs[column], table.ys[row], table.xs[column + width], table.ys[row + height])
-            for _, column, height, width in table.rows[row]
+            for _, column, height, width, _ in table.rows[row]
             if width > 1
         )
         return any(_crosses(block.frame.leave(rect), rules) for rect in wide)
