@@ -1,17 +1,12 @@
 """What release 0.1.0 stored opens whole, without its PDFs. `format1/make.py` says how it was written."""
 
-import json
 import os
 import shutil
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
-from dataclasses import asdict
-from pathlib import Path
-from urllib.parse import urlsplit
 
-import chromadb
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
@@ -22,44 +17,15 @@ from pincite.indexing.storage import catalog
 from pincite.indexing.storage.parquet import ParquetFolder
 from pincite.indexing.storage.remote import Remote
 from tests.indexes import write_pdf
-
-
-def unpack(name, folder):
-    """Unpacks an archive, and returns what the release that wrote it read from it."""
-    shutil.unpack_archive(Path(__file__).parent / f"format1/{name}.zip", folder)
-    return json.loads((folder / "expected.json").read_text())
+from tests.indexing.released import assert_whole, unpack, upload
 
 
 @pytest.fixture(params=["folder", "server"])
 def released(request, tmp_path):
-    expected = unpack(request.param, tmp_path)
+    expected = unpack(f"format1/{request.param}", tmp_path)
     if request.param == "folder":
         return tmp_path / "index", expected
-    url = request.getfixturevalue("server")
-    client = chromadb.HttpClient("127.0.0.1", urlsplit(url).port)
-    name = f"released-{tmp_path.name}"
-    for suffix in ("", "-files"):
-        collection = client.create_collection(name + suffix, configuration={"hnsw": {"space": "cosine"}})
-        collection.add(**json.loads((tmp_path / f"pincite{suffix}.json").read_text()))
-    return f"{url}/{name}", expected
-
-
-def wherever(values):
-    """A chunk or a file without the folder that it is in, which a moved index follows."""
-    place = "source" if "source" in values else "path"
-    portable = {place: values[place].partition("docs")[2], "id": values.get("id", "").partition("-")[2]}
-    return values | portable
-
-
-def assert_whole(index, expected):
-    chunks = [json.loads(json.dumps(chunk.to_dict())) for chunk in index.chunks()]
-    files = [asdict(file) | {"status": "current"} for file in index.files()]
-    for found, stored in ((chunks, expected["chunks"]), (files, expected["files"])):
-        found = [wherever(values) for values in found if "new.pdf" not in str(values)]
-        assert len(found) == len(stored)
-        assert all(new.items() >= wherever(old).items() for new, old in zip(found, stored, strict=True))
-    for query, texts in expected["first hits"].items():
-        assert {mode: index.search(query, mode=mode)[0].chunk.text for mode in texts} == texts
+    return upload(tmp_path, request.getfixturevalue("server")), expected
 
 
 def test_an_index_opens_whole_and_takes_new_files(released, tmp_path):
@@ -74,7 +40,7 @@ def test_an_index_opens_whole_and_takes_new_files(released, tmp_path):
 
 
 def test_parquet_opens_whole_and_its_records_are_known(tmp_path):
-    expected = unpack("parquet", tmp_path)
+    expected = unpack("format1/parquet", tmp_path)
     rows = sorted(pq.read_table(tmp_path / "chunks").to_pylist(), key=lambda row: row["source"])
     assert [Chunk.from_dict(row) for row in rows] == [Chunk.from_dict(one) for one in expected["chunks"]]
     assert np.allclose(np.linalg.norm([row["vector"] for row in rows], axis=1), 1, atol=1e-3)
@@ -121,7 +87,7 @@ for last in (2**power for power in itertools.count()):
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_a_kill_during_the_migration_loses_nothing(tmp_path):
-    expected = unpack("folder", tmp_path)
+    expected = unpack("format1/folder", tmp_path)
     subprocess.run([sys.executable, "-c", KILLED_MIGRATIONS, tmp_path / "index"], check=True, timeout=120)
     folders = list(tmp_path.glob("index-*"))
     assert len(list(tmp_path.glob("index-*/*-journal"))) > 2
@@ -138,7 +104,7 @@ def test_the_migration_splits_words_anew_and_keeps_every_vector(tmp_path):
         with closing(sqlite3.connect(tmp_path / "index/pincite.sqlite3")) as database:
             return database.execute("SELECT * FROM vectors").fetchall()
 
-    unpack("folder", tmp_path)
+    unpack("format1/folder", tmp_path)
     before = vectors()
     with closing(sqlite3.connect(tmp_path / "index/pincite.sqlite3")) as database, database:
         database.execute("UPDATE chunk_words SET text = 'outdated'")
@@ -148,7 +114,7 @@ def test_the_migration_splits_words_anew_and_keeps_every_vector(tmp_path):
 
 
 def test_an_index_on_read_only_media_opens_as_it_is(tmp_path, monkeypatch):
-    expected = unpack("folder", tmp_path)
+    expected = unpack("format1/folder", tmp_path)
     with monkeypatch.context() as patch:  # file modes would not bind the root user
         patch.setattr(catalog, "connect", lambda file: sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True))
         reader = Index(tmp_path / "index")
@@ -163,7 +129,7 @@ def test_an_index_on_read_only_media_opens_as_it_is(tmp_path, monkeypatch):
 
 
 def test_a_migrated_files_document_comes_from_its_pdf(tmp_path):
-    unpack("folder", tmp_path)
+    unpack("format1/folder", tmp_path)
     (tmp_path / "docs").mkdir()
     path = shutil.copy("examples/report.pdf", tmp_path / "docs")
     with closing(sqlite3.connect(tmp_path / "index/pincite.sqlite3")) as database, database:
