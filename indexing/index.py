@@ -1,6 +1,6 @@
 """`Index`, the public face of syncing, searching and storage."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from types import EllipsisType
@@ -106,6 +106,7 @@ class Index:
         title: TitleOption = None,
         embed: bool = True,
         progress: Progress | None = None,
+        wait_for: Callable[[str], bool] | None = None,
         password: str | None = None,
         workers: int | None = None,
         limits: Limits | None = None,
@@ -117,7 +118,8 @@ class Index:
         A file that fails is in the report. `metadata` and `title` are values for all the files, or functions
         of a file's `Path`; with None, a file keeps what it has. `reading` takes `ocr`, `ocr_language`,
         `reader` and `use_struct_tree`, as `load` does; the index keeps them for later syncs.
-        `describe` is as in `load`, for the files that this call reads.
+        `describe` is as in `load`, for the files that this call reads. A file that would be read is left
+        as it is, and reported as `waiting`, if `wait_for` is true of its path.
 
         The text is stored first, and then `embed` is called, unless that is False. A Chroma server gets each
         file with its vectors.
@@ -131,7 +133,9 @@ class Index:
         stages = TwoStageProgress(progress) if progress and embeds_later else None
         if paths:
             described = describer(metadata, title)
-            report = sync_locally(run, as_paths(*paths), described, stages.reading if stages else progress)
+            report = sync_locally(
+                run, as_paths(*paths), described, stages.reading if stages else progress, wait_for
+            )
         else:
             report = redo_added_files(run, progress)
         if embed:

@@ -65,7 +65,11 @@ class LocalRun:
 
 
 def sync_locally(
-    run: LocalRun, paths: Sequence[str], describe: Describe, progress: Progress | None
+    run: LocalRun,
+    paths: Sequence[str],
+    describe: Describe,
+    progress: Progress | None,
+    wait_for: Callable[[str], bool] | None,
 ) -> SyncReport:
     """Plans, and if there is work, takes the write lock, plans again and carries that plan out.
 
@@ -75,12 +79,12 @@ def sync_locally(
     machine = machine_name() if store.server else ""
     sources = [LocalSource(paths, machine)]
     store.refresh()
-    plan = plan_sync(sources, store, run.current_settings(), machine, describe)
+    plan = plan_sync(sources, store, run.current_settings(), machine, describe, wait_for)
     if not plan.has_work and store.is_scrubbed:
         return complete_sync(plan, [], sources, store, ProgressCounter(None, 0))
     with store.writing(run.lock_timeout, publishes=False):
         settings = run.current_settings()
-        plan = plan_sync(sources, store, settings, machine, describe)
+        plan = plan_sync(sources, store, settings, machine, describe, wait_for)
         counter = ProgressCounter(progress, len(plan.pending))
         pipeline = Pipeline(
             sink=store,

@@ -1,7 +1,7 @@
 """Decides what a sync has to do, by comparing listings with the index's records. It opens no PDF."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -29,6 +29,7 @@ class PendingFile(NamedTuple):
 class Plan:
     pending: list[PendingFile] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
+    waiting: list[str] = field(default_factory=list)
     gone: list[str] = field(default_factory=list)  # to be removed
     offline: dict[str, str] = field(default_factory=dict)  # missing but kept, with the folder to blame
     foreign: list[str] = field(default_factory=list)  # missing here but kept, as another machine wrote them
@@ -48,7 +49,12 @@ class Plan:
 
 
 def plan_sync(
-    sources: Sequence[Source], sink: Sink, settings: Settings, machine: str, describe: Describe
+    sources: Sequence[Source],
+    sink: Sink,
+    settings: Settings,
+    machine: str,
+    describe: Describe,
+    wait_for: Callable[[str], bool] | None = None,
 ) -> Plan:
     """`machine` is this writer's name in an index that machines share, and else empty."""
     failures = sink.failures()
@@ -77,6 +83,8 @@ def plan_sync(
                 and describe(path).fits(old)
             ):
                 plan.unchanged.append(path)
+            elif wait_for and wait_for(path):
+                plan.waiting.append(path)
             else:
                 # Release 0.1.0 named no machine, so any may update what it wrote.
                 is_foreign = bool(path in foreign and old and old.stamp.machine)

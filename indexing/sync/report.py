@@ -23,6 +23,7 @@ class SyncReport:
     incomplete: dict[str, str] = field(default_factory=dict)  # read with some text missing, and why
     embedded: int = 0
     kept: list[str] = field(default_factory=list)  # not found, but perhaps offline or another machine's
+    waiting: list[str] = field(default_factory=list)  # new or changed, but left for later by `wait_for`
 
     def __str__(self) -> str:
         return f"{self.file_counts} Chunks embedded: {self.embedded}."

@@ -16,7 +16,7 @@ def complete_sync(
     plan: Plan, outcomes: Iterable[Outcome], sources: Sequence[Source], sink: Sink, progress: ProgressCounter
 ) -> SyncReport:
     """Takes the outcomes of the plan's pending files as they come, then removes the files that are gone."""
-    report = SyncReport(unchanged=list(plan.unchanged), failed=list(plan.errors))
+    report = SyncReport(unchanged=list(plan.unchanged), failed=list(plan.errors), waiting=plan.waiting)
     moves = MoveFinder(plan, sources)
     removed: set[str] = set()
 

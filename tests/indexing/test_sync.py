@@ -73,6 +73,14 @@ def test_a_renamed_file_keeps_its_vectors(index, docs, embedder):
     )
 
 
+def test_a_file_that_is_waited_for_holds_up_nothing_else(index, docs):
+    (docs / "a.pdf").write_text("half")
+    (docs / "sub/b.PDF").unlink()
+    report = index.sync(docs, wait_for=lambda path: path.endswith("a.pdf"))
+    assert (report.waiting, report.removed) == ([str(docs / "a.pdf")], [str(docs / "sub/b.PDF")])
+    assert index.search("coal", mode="keyword") and not report.failed
+
+
 def test_any_changes_leave_what_a_fresh_index_holds(tmp_path, index, docs):
     chance = random.Random(1)
     for _ in range(12):
