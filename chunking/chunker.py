@@ -1,5 +1,7 @@
 """The stages that turn a document into chunks: sections, pieces, merged runs, drafts, then ids and boxes."""
 
+from collections import Counter
+
 from pincite.chunking.context import document_title, full_title
 from pincite.chunking.fitting import Draft, Fitter
 from pincite.chunking.hub import DEFAULT_MAX_TOKENS
@@ -60,11 +62,11 @@ def _chunk_ids(drafts: list[Draft], document: Document) -> list[str]:
     """Each id is a hash of the file and a hash of the text, in which a repeated text is numbered."""
     is_unnamed = document.source == UNNAMED_SOURCE
     prefix = digest(document.digest, 6) if is_unnamed else source_id(document.source)
-    seen: dict[str, int] = {}
+    seen: Counter[str] = Counter()
     ids = []
     for draft in drafts:
         name = digest(draft.embed_text)
-        seen[name] = copies = seen.get(name, 0) + 1
+        seen[name] = copies = seen[name] + 1
         ids.append(f"{prefix}-{name if copies == 1 else digest(f'{name} {copies}')}")
     return ids
 

@@ -32,7 +32,6 @@ class Fitter:
 
     def __init__(self, title: str, tokenizer: Tokenizer, max_tokens: int, overlap: int) -> None:
         self._title, self._tokenizer, self._overlap = title, tokenizer, overlap
-        self._count = tokenizer.quick_counter() if tokenizer.quick_counter else tokenizer.count
         self._room = max_tokens - tokenizer.special
         self._part_limit = self._room // parameters.PART_DIVISOR
         self._context = cache(self._fit_context)
@@ -48,7 +47,7 @@ class Fitter:
             _, context_tokens = self._context(section.path)
             sentence = self._part_limit
             paragraph = int((self._room - context_tokens) * parameters.WHOLE_PARAGRAPH_SHARE)
-        return cut(section, self._count, PieceLimits(self._part_limit, paragraph, sentence))
+        return cut(section, self._tokenizer.count, PieceLimits(self._part_limit, paragraph, sentence))
 
     def drafts(self, pieces: list[Piece]) -> Iterator[Draft]:
         """Drafts that together hold all the pieces, in order.
@@ -67,31 +66,26 @@ class Fitter:
             end = best_end(pieces, totals, start, first_new, budget)
             taken = pieces[start:end]
             path = _shared_path(taken)
-            context, context_tokens = self._context(path)
+            context, _ = self._context(path)
             if budget < 0:  # only a tiny limit comes to this: the text goes without any context
-                header, header_tokens, context, context_tokens = [], 0, "", 0
+                header, context = [], ""
             body = rejoin(taken)
             text = text_of(header + body)
-            if self._tokenizer.additive and _are_whole_words(taken):
-                tokens = context_tokens + header_tokens + totals[end] - totals[start]
-            else:
-                tokens = self._count(context + text)
+            tokens = self._tokenizer.count(context + text)
             if tokens > self._room and (budget >= 0 or has_overlap):
                 excess += tokens - self._room
                 if has_overlap and end == first_new + 1:  # the new text cannot shrink, so the overlap must
                     start += 1
                 continue
             if body:
-                repeated = (
-                    len(text_of(header + rejoin(pieces[start:first_new]))) if header or has_overlap else 0
-                )
+                repeated = len(text_of(header + rejoin(pieces[start:first_new])))
                 tokens += self._tokenizer.special
                 yield Draft(path, header, body, text, context + text, tokens, repeated)
             start = overlap_start(pieces, totals, start, end, self._overlap)
             first_new, excess = end, 0
 
     def _fit_context(self, path: HeadingPath) -> tuple[str, int]:
-        return context_line(self._title, path, self._count, self._part_limit)
+        return context_line(self._title, path, self._tokenizer.count, self._part_limit)
 
     def _fit_header(self, segments: tuple[Segment, ...]) -> tuple[list[Piece], int]:
         """What fits of a caption and header rows, and its tokens. The longest line is shortened first."""
@@ -99,7 +93,7 @@ class Fitter:
         most_characters = parameters.MOST_CHARACTERS_A_TOKEN * limit
         header = [Piece(one, 0, min(len(one.text), most_characters)) for one in segments[-limit:]]
         while header := [piece for piece in header if piece.end]:
-            if (tokens := self._count(text_of(header) + "\n")) <= limit:
+            if (tokens := self._tokenizer.count(text_of(header) + "\n")) <= limit:
                 return header, tokens
             longest = max(header, key=_weighted_length)
             longest.end = max(0, longest.segment.text.rfind(" ", 0, longest.end * 7 // 8))
@@ -112,13 +106,6 @@ def _weighted_length(line: Piece) -> int:
 
 def _shared_path(pieces: Sequence[Piece]) -> HeadingPath:
     """The headings that all the body text stands under."""
-    if pieces[0].path is pieces[-1].path:
-        return pieces[0].path
     paths = {piece.path for piece in pieces if piece.segment.element.type != "heading"} or {pieces[0].path}
     levels = takewhile(lambda level: len(set(level)) == 1, zip(*paths, strict=False))
     return tuple(level[0] for level in levels)
-
-
-def _are_whole_words(pieces: Sequence[Piece]) -> bool:
-    """Whether every cut between the pieces is at white space, so that their counts add up."""
-    return not [piece for piece in pieces[1:] if piece.start and piece.segment.text[piece.start] not in " \n"]

@@ -70,10 +70,9 @@ class Chunk(Highlights):
         self, *, source: Source | None = None, dpi: float = PICTURE_DPI, password: str | None = None
     ) -> list[bytes]:
         """A PNG of each of its `figures`. `source` is as in `highlight_png`."""
-        pdf = (self.file or self.source) if source is None else source
         if not self.figures:
             return []
-        with open_unchanged(pdf, password, self.digest) as opened:
+        with open_unchanged(source or self.file or self.source, password, self.digest) as opened:
             return [boxes_png(opened, [figure], dpi) for figure in self.figures]
 
     def _repr_html_(self) -> str:

@@ -11,8 +11,6 @@ from pincite.chunking.pieces import Piece
 from pincite.chunking.segments import Boundary
 from pincite.loader.model.elements import HeadingPath
 
-_SENTENCE = Boundary.SENTENCE  # an enum's member is slow to look up in a hot loop
-
 
 def merge_sections(sections: Sequence[list[Piece]], max_tokens: int) -> Iterator[list[Piece]]:
     """Takes each section's pieces, and yields runs of them that may share chunks.
@@ -55,7 +53,9 @@ def best_end(pieces: Sequence[Piece], totals: Sequence[int], start: int, first_n
     least = totals[first_new] + budget // parameters.SHORT_HEAD_DIVISOR
     most = totals[-1] - budget // parameters.SHORT_TAIL_DIVISOR
     ends = [(pieces[end].before, end) for end in range(first_new + 1, furthest + 1)]
-    balanced = [(before, end) for before, end in ends if before >= _SENTENCE and least <= totals[end] <= most]
+    balanced = [
+        (before, end) for before, end in ends if before >= Boundary.SENTENCE and least <= totals[end] <= most
+    ]
     return max(balanced or ends)[1]
 
 

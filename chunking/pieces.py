@@ -5,6 +5,7 @@ import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
 from pincite.chunking.parameters import USUAL_CHARACTERS_A_TOKEN, WORD_RUN_DIVISOR
@@ -16,7 +17,6 @@ from pincite.loader.text.sentences import SENTENCE_BREAK, SENTENCE_OR_CELL_BREAK
 Ranges = list[tuple[int, int]]
 
 _LINE_END = re.compile(r"\n")
-_KEEP_TOGETHER = Boundary.KEEP_TOGETHER  # an enum's member is slow to look up in a hot loop
 
 
 @dataclass(slots=True)
@@ -47,7 +47,7 @@ def cut(section: Section, count: Callable[[str], int], limits: PieceLimits) -> l
     pieces: list[Piece] = []
     for segment in section.segments:
         text, limit = segment.text, limits.row if segment.row else limits.paragraph
-        if segment.before is _KEEP_TOGETHER and pieces and not segment.row:
+        if segment.before is Boundary.KEEP_TOGETHER and pieces and not segment.row:
             limit -= pieces[-1].tokens
         # Text that looks too long is not counted whole, so most text is counted just once.
         may_fit = len(text) <= limit * USUAL_CHARACTERS_A_TOKEN and not segment.has_note
@@ -68,22 +68,14 @@ def cut(section: Section, count: Callable[[str], int], limits: PieceLimits) -> l
 def rejoin(pieces: Sequence[Piece]) -> list[Piece]:
     """Merges consecutive pieces into one for each segment, without the white space at a cut."""
     joined = []
-    start = pieces[0].start if pieces else 0
-    for piece in pieces:
-        segment, end = piece.segment, piece.end
-        if not piece.start:
-            start = 0
-            if end == len(segment.text):  # as most are
-                joined.append(piece)
-                continue
-        if end < len(segment.text) and piece is not pieces[-1]:
-            continue
-        if start or end < len(segment.text):
-            text = segment.text[start:end]
+    for segment, group in groupby(pieces, lambda piece: piece.segment):
+        own = list(group)
+        start, end = own[0].start, own[-1].end
+        if (text := segment.text[start:end]) != segment.text:
             end = start + len(text.rstrip(" \n"))
             start += len(text) - len(text.lstrip("\n" if segment.element.type == "code" else " \n"))
         if start < end:
-            joined.append(piece if (start, end) == (piece.start, piece.end) else Piece(segment, start, end))
+            joined.append(Piece(segment, start, end))
     return joined
 
 

@@ -4,13 +4,13 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from itertools import zip_longest
 from operator import attrgetter
 
 from pincite.chunking.parameters import FARTHEST_NOTE
 from pincite.loader.document import Document
 from pincite.loader.model.elements import (
     CELL_SEPARATOR,
-    DESCRIPTION_LABEL,
     FURNITURE,
     PARENT_SEPARATOR,
     Caption,
@@ -18,9 +18,7 @@ from pincite.loader.model.elements import (
     Footnote,
     Heading,
     HeadingPath,
-    Image,
     LineBox,
-    ListBlock,
     Row,
     Table,
     with_headings,
@@ -32,7 +30,6 @@ from pincite.loader.text.sentences import sentence_ranges
 
 _START, _END = attrgetter("start"), attrgetter("end")
 _LEFT_OUT = FURNITURE | {"contents"}
-_PLAIN_CLASSES = (Element, Heading, Caption)  # their text is all there is to them
 _WITHOUT_MARKERS = str.maketrans(dict.fromkeys("⁰¹²³⁴⁵⁶⁷⁸⁹*∗†‡", ")"))  # a sentence ends after its marker
 
 
@@ -46,10 +43,6 @@ class Boundary(IntEnum):
     ITEM = 4
     ELEMENT = 5
     SECTION = 6
-
-
-# An enum's member is slow to look up in a hot loop.
-_KEEP_TOGETHER, _ITEM, _ELEMENT = Boundary.KEEP_TOGETHER, Boundary.ITEM, Boundary.ELEMENT
 
 
 @dataclass(slots=True, eq=False)
@@ -91,13 +84,13 @@ def sections(document: Document) -> list[Section]:
         if not (segments := _segments(element, captions.get(element.id), notes)):
             continue
         # A displayed formula is part of the sentence that leads to it.
-        segments[0].before = Boundary.CELL if kind == "formula" else _ELEMENT
+        segments[0].before = Boundary.CELL if kind == "formula" else Boundary.ELEMENT
         if isinstance(element, Heading):
             section = Section(path)
             found.append(section)
             segments[0].before = Boundary.SECTION
         if previous and _belong_together(previous, element, captions):
-            segments[0].before = _KEEP_TOGETHER
+            segments[0].before = Boundary.KEEP_TOGETHER
         section.segments += segments
         previous = element
     return [section for section in found if section.segments]
@@ -118,18 +111,11 @@ def _belong_together(first: Element, second: Element, captions: Mapping[int | No
 def _segments(
     element: Element, caption: Caption | None, notes: Mapping[int, list[Footnote]]
 ) -> list[Segment]:
-    if type(element) in _PLAIN_CLASSES and element.id not in notes:  # as most are
-        return [_whole(element, _ITEM)] if element.text.strip() else []
     if isinstance(element, Table):
         return list(_rows(element, caption))
-    parts: Sequence[Element] = element.items if isinstance(element, ListBlock) else [element]
-    if isinstance(element, Image):
-        described = element.description and DESCRIPTION_LABEL + element.description
-        alt, description = (replace(element, text=text, lines=[]) for text in (element.alt, described))
-        parts = [alt, element, description]
     return [
         segment
-        for part in parts
+        for part in element.parts()
         if part.text.strip()
         for segment in _with_notes(part, element, notes.get(part.id, []))
     ]
@@ -150,11 +136,8 @@ def _with_notes(part: Element, whole: Element, notes: list[Footnote]) -> Iterato
             end = len(text)
         if number == len(found) or found[number].start >= end:
             yield replace(_slice(part, whole, start, end), has_note=True)
-            yield from (_whole(one, _KEEP_TOGETHER) for one in waiting)
-            waiting, start = (
-                [],
-                next((at for at in range(end, len(text)) if not text[at].isspace()), len(text)),
-            )
+            yield from (_whole(one) for one in waiting)
+            waiting, start = [], len(text) - len(text[end:].lstrip())
     if start < len(text):
         yield _slice(part, whole, start, len(text))
 
@@ -167,12 +150,13 @@ def _slice(part: Element, whole: Element, start: int, end: int) -> Segment:
             for line in lines_within(lines, start, end)
         ]
     return Segment(
-        part.text[start:end], lines, whole, _ITEM, formulas=marks_between(part.formulas, start, end)
+        part.text[start:end], lines, whole, Boundary.ITEM, formulas=marks_between(part.formulas, start, end)
     )
 
 
-def _whole(element: Element, before: Boundary) -> Segment:
-    return Segment(element.text, _lines(element), element, before, formulas=element.formulas)
+def _whole(element: Element) -> Segment:
+    """A caption or footnote, which stays with what it belongs to."""
+    return Segment(element.text, _lines(element), element, Boundary.KEEP_TOGETHER, formulas=element.formulas)
 
 
 def lines_within(lines: Sequence[LineBox], start: int, end: int) -> Sequence[LineBox]:
@@ -188,14 +172,14 @@ def _rows(table: Table, caption: Caption | None) -> Iterator[Segment]:
     header_rows = table.first_data_row
     header = _title_and_unit(table, caption, table.rows[:header_rows])
     with_parents: dict[tuple[str, ...], tuple[Segment, ...]] = {}  # shared, so that each is fitted once
-    before = _KEEP_TOGETHER
-    for number, row in enumerate(table.rows):
+    before = Boundary.KEEP_TOGETHER
+    for number, (row, following) in enumerate(zip_longest(table.rows, table.rows[1:])):
         if not (text := row_text(row)).strip():
             continue
         segment = Segment(text, [LineBox(row.page, row.bbox, 0, len(text))], table, before, header, row)
         if table.formulas:
             segment.formulas = list(_formulas_in(row))
-        if number + 1 == len(table.rows) or table.rows[number + 1].page != row.page:
+        if not following or following.page != row.page:
             segment.lines += [line for line in cell_lines(row) if line.page != row.page]  # past a page break
         if number < header_rows:
             header = (*header, segment)
@@ -204,10 +188,9 @@ def _rows(table: Table, caption: Caption | None) -> Iterator[Segment]:
                 if parents not in with_parents:
                     with_parents[parents] = (*header, _unplaced(PARENT_SEPARATOR.join(parents), table))
                 segment.header = with_parents[parents]
-            is_section_row = (
-                text == row.cells[0].text and table.column_count > 1 and _has_children(table, number)
-            )
-            before = _KEEP_TOGETHER if is_section_row else _ITEM
+            is_label = text == row.cells[0].text and table.column_count > 1
+            is_section_row = is_label and following and len(following.parents) > len(parents)
+            before = Boundary.KEEP_TOGETHER if is_section_row else Boundary.ITEM
         yield segment
 
 
@@ -220,17 +203,11 @@ def _formulas_in(row: Row) -> Iterator[Formula]:
         length += len(cell.text)
 
 
-def _has_children(table: Table, number: int) -> bool:
-    return any(
-        len(row.parents) > len(table.rows[number].parents) for row in table.rows[number + 1 : number + 2]
-    )
-
-
 def _title_and_unit(table: Table, caption: Caption | None, header_rows: list[Row]) -> tuple[Segment, ...]:
     """What neither the chunk's heading path nor the table's header says already."""
     header = []
     if caption:
-        header.append(_whole(caption, _KEEP_TOGETHER))
+        header.append(_whole(caption))
     elif (title := table.title or table.caption) and title not in table.headings:
         header.append(_unplaced(title, table))
     if table.unit:
@@ -241,4 +218,4 @@ def _title_and_unit(table: Table, caption: Caption | None, header_rows: list[Row
 
 
 def _unplaced(text: str, table: Table) -> Segment:
-    return Segment(text, [], table, _KEEP_TOGETHER)
+    return Segment(text, [], table, Boundary.KEEP_TOGETHER)

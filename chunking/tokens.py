@@ -1,43 +1,33 @@
 """Token counters over tiktoken and Hugging Face tokenizers."""
 
-import json
-import re
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from copy import copy
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import tiktoken
 import tokenizers
-from tokenizers.normalizers import BertNormalizer
 from tokenizers.pre_tokenizers import BertPreTokenizer
 
 from pincite.chunking.hub import DEFAULT_MODEL, model_file
-from pincite.chunking.openai_counts import ENCODINGS, remembering_counter
 from pincite.loader.model.errors import DownloadError
 
 VOCABULARY_TIMEOUT_SECONDS = 20
-_PLAIN_TEXT = re.compile(
-    "[\n -~¡-¬®-´¶-¿×÷‐-‧€™−■-◿☐-☒]*+"
-)  # no accents, control characters or other scripts
 
 
 @dataclass(slots=True, frozen=True)
 class Tokenizer:
     """`count` gives the tokens of a text alone; a model adds `special` more to each input.
 
-    It is `additive` if texts joined by white space count as much as they do apart. `quick_counter` makes a
-    function for the texts of one document, which gives what `count` does in less time.
+    It is `additive` if texts joined by white space count as much as they do apart.
     """
 
     count: Callable[[str], int]
     special: int = 0
     additive: bool = False
-    quick_counter: Callable[[], Callable[[str], int]] | None = None
 
 
 Encoder = Callable[[str | tuple[str, str]], tokenizers.Encoding]
@@ -53,7 +43,7 @@ def get_tokenizer(tokenizer: TokenizerLike | None = None) -> Tokenizer:
         case None | str():
             return _by_name(tokenizer or DEFAULT_MODEL)
         case tiktoken.Encoding():
-            return _from_tiktoken(tokenizer)
+            return Tokenizer(lambda text: len(tokenizer.encode_ordinary(text)))
         case tokenizers.Tokenizer():
             return _from_hugging_face(tokenizer)
         case Tokenizer():
@@ -100,43 +90,9 @@ def encoder(tokenizer: tokenizers.Tokenizer) -> Encoder:
 
 def _from_hugging_face(tokenizer: tokenizers.Tokenizer) -> Tokenizer:
     additive = isinstance(tokenizer.pre_tokenizer, BertPreTokenizer)
-    if additive and isinstance(tokenizer.normalizer, BertNormalizer) and not _has_added_words(tokenizer):
-        return _from_bert(tokenizer)
     encode = encoder(tokenizer)
     special = len(encode(""))
     return Tokenizer(lambda text: len(encode(text)) - special, special, additive)
-
-
-def _has_added_words(tokenizer: tokenizers.Tokenizer) -> bool:
-    return not all(token["special"] for token in json.loads(tokenizer.to_str())["added_tokens"])
-
-
-def _from_bert(tokenizer: tokenizers.Tokenizer) -> Tokenizer:
-    """Plain text skips BERT's normalizer, which takes most of the time and would only lower its case."""
-    bare: Any = copy(tokenizer)
-    lowers_case, bare.normalizer = bare.normalizer.lowercase, None
-    encode_plain = encoder(bare)
-    full_encoder = cache(partial(encoder, copy(tokenizer)))  # slow to make, and not always needed
-    special = len(encode_plain(""))
-
-    def count(text: str) -> int:
-        return len(full_encoder()(text)) - special
-
-    def quick_count(text: str) -> int:
-        if _PLAIN_TEXT.fullmatch(text):
-            return len(encode_plain(text.lower() if lowers_case else text)) - special
-        return count(text)
-
-    return Tokenizer(count, special, additive=True, quick_counter=lambda: quick_count)
-
-
-def _from_tiktoken(encoding: tiktoken.Encoding) -> Tokenizer:
-    encode = encoding.encode_ordinary
-
-    def count(text: str) -> int:
-        return len(encode(text))
-
-    return Tokenizer(count, quick_counter=remembering_counter(count) if encoding.name in ENCODINGS else None)
 
 
 def _download_encoding(name: str) -> tiktoken.Encoding:

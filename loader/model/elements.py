@@ -1,10 +1,14 @@
-"""The typed elements that a document is made of."""
+"""The typed elements that a document is made of, and in `TRAITS` how each type is treated.
+
+A new type needs a name in `ElementType` and a row in `TRAITS`. Every output then writes its `text`, JSON
+keeps the attributes of its class, and chunks take its `parts`.
+"""
 
 import json
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from pincite.loader.model.formulas import Formula, InlineCode
@@ -32,8 +36,6 @@ ElementType = Literal[
     "watermark",
 ]
 
-# Printed on the page, but no part of the text: left out of outputs unless asked for.
-FURNITURE: frozenset[ElementType] = frozenset({"header", "footer", "watermark"})
 CELL_SEPARATOR = " | "
 PARENT_SEPARATOR = " > "
 PICTURE_DPI = 200
@@ -91,6 +93,10 @@ class Element:
             raise ValueError("the element is in no document")
         return self.renderer(self.locations, path, source, dpi, password)
 
+    def parts(self) -> Sequence["Element"]:
+        """What there is to read in it, as elements that each have one running text."""
+        return [self]
+
     @property
     def locations(self) -> list[Location]:
         """One box for each column or page that the element is printed in."""
@@ -135,6 +141,11 @@ class Image(Element):
     description: str = ""  # not printed: what the `describe` function of a load said of it
     source: str | None = None  # the file it was exported to
 
+    def parts(self) -> Sequence[Element]:
+        described = self.description and DESCRIPTION_LABEL + self.description
+        alt, description = (replace(self, text=text, lines=[]) for text in (self.alt, described))
+        return [alt, self, description]
+
 
 @dataclass(slots=True, kw_only=True)
 class ListItem(Element):
@@ -150,6 +161,9 @@ class ListBlock(Element):
 
     items: list[ListItem] = field(default_factory=list)
     numbering: str = "unordered"
+
+    def parts(self) -> Sequence[Element]:
+        return self.items
 
 
 @dataclass(slots=True)
@@ -256,6 +270,35 @@ class Table(Element):
 
         names, rows = self.data(numbers=numbers, parents=parents)
         return pandas.DataFrame(rows, columns=names)
+
+
+class Traits(NamedTuple):
+    """How the elements of one type are treated."""
+
+    kind: type[Element] = Element
+    color: str = "cyan4"  # of its box in an annotated PDF, by PyMuPDF's name
+    is_furniture: bool = False  # printed, but no part of the text: left out of outputs unless asked for
+    floats: bool = False  # its place among the paragraphs depends on the layout
+    json_type: str = ""  # for a type that the JSON schema lacks, the nearest; its own is then the `role`
+
+
+TRAITS: dict[ElementType, Traits] = {
+    "heading": Traits(Heading, "red"),
+    "paragraph": Traits(color="blue"),
+    "list": Traits(ListBlock, "darkorange3"),
+    "list item": Traits(ListItem),
+    "table": Traits(Table, "green4", floats=True),
+    "image": Traits(Image, "magenta3", floats=True),
+    "caption": Traits(Caption, "purple3", floats=True),
+    "footnote": Traits(Footnote, "brown", floats=True),
+    "code": Traits(),
+    "formula": Traits(),
+    "contents": Traits(json_type="paragraph"),
+    "header": Traits(color="gray40", is_furniture=True),
+    "footer": Traits(color="gray40", is_furniture=True),
+    "watermark": Traits(color="gray40", is_furniture=True, json_type="header"),
+}
+FURNITURE = frozenset(name for name, traits in TRAITS.items() if traits.is_furniture)
 
 
 def range_of(element: Element, text: str, page: int, bbox: Box) -> tuple[int, int] | None:

@@ -1,5 +1,4 @@
 import json
-import random
 import re
 from functools import cache
 from itertools import pairwise
@@ -39,32 +38,6 @@ def gpt2_encoding():
 @cache
 def encode_with(model):
     return gpt2_encoding().encode_ordinary if model == "tiktoken" else encoder(read_tokenizer(model))
-
-
-CL100K_PATTERN = (
-    r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?+\p{L}++|\p{N}{1,3}+| ?[^\s\p{L}\p{N}]++[\r\n]*+"
-    r"|\s++$|\s*[\r\n]|\s+(?!\S)|\s"
-)
-
-
-@cache
-def like_cl100k():
-    """Its pattern and its numbers, over GPT-2's words and some tokens that join white space."""
-    words = [token for token in gpt2_encoding().token_byte_values() if not re.search(rb"\d", token)]
-    numbers = [b"%0*d" % (width, number) for width in (1, 2, 3) for number in range(10**width)]
-    joined = [b"  ", b"   ", b" \n", b"\n ", b".\n", b".\n\n", b" |\n", b"\t\t", b" \t"]
-    ranks = {token: rank for rank, token in enumerate(dict.fromkeys([*words, *numbers, *joined]))}
-    return tiktoken.Encoding("cl100k_base", pat_str=CL100K_PATTERN, mergeable_ranks=ranks, special_tokens={})
-
-
-@pytest.mark.parametrize("name", [DEFAULT_MODEL, "cl100k"])
-def test_the_quick_count_is_the_tokenizers_own(name):
-    tokenizer = get_tokenizer(like_cl100k() if name == "cl100k" else name)
-    quick_count, chance = tokenizer.quick_counter(), random.Random(0)
-    parts = [*"    \n\n./|'(a179\t\r\xa0\x1c²“—©É水", "the", "Waterworks", "'s", "\n\n", "[SEP]"]
-    for _ in range(5000):
-        text = "".join(chance.choices(parts, k=chance.randrange(10)))
-        assert quick_count(text) == tokenizer.count(text), text
 
 
 def test_a_word_added_to_a_vocabulary_is_counted_in_any_case():
