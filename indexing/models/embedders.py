@@ -2,9 +2,9 @@
 
 import json
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -15,9 +15,9 @@ from pincite.chunking import Tokenizer, get_tokenizer
 from pincite.chunking.hub import DEFAULT_MAX_TOKENS, DEFAULT_MODEL, local_file
 from pincite.chunking.tokens import read_tokenizer
 from pincite.indexing.arrays import Floats
+from pincite.indexing.errors import EmbedderError
 from pincite.indexing.forks import fork_safe_lock
-from pincite.indexing.models.runtimes import TORCH, OnnxModel, load_with_torch, onnx_file
-from pincite.loader.parallel.cores import cpu_count
+from pincite.indexing.models.runtimes import TORCH, OnnxModel, load_with_torch, on_all_cores, onnx_file
 from pincite.loader.pdf.source import printable
 
 NO_EMBEDDER = "none"
@@ -27,12 +27,17 @@ ALIASES = {
     "multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
 }
 
-_POOLING, _LIMIT, _PROMPTS = (
+_CONFIGS = (
     "1_Pooling/config.json",
+    "modules.json",
     "sentence_bert_config.json",
     "config_sentence_transformers.json",
+    "tokenizer_config.json",
 )
-_CONFIGS = (_POOLING, _LIMIT, _PROMPTS, "tokenizer_config.json")
+# The steps after the transformer that are done here, by their names in those files.
+_FIRST_TOKEN = frozenset({"cls", "cls_token"})
+_MEAN = frozenset({"mean", "mean_tokens", "mean_sqrt_len_tokens"})  # all the same once normalized
+_PLAIN_MODULES = frozenset({"Transformer", "Pooling", "Normalize"})
 _LONGEST_INPUT = 512
 _loading = fork_safe_lock()
 
@@ -50,7 +55,7 @@ class ModelUsage:
     """How a model was trained to be used."""
 
     max_tokens: int = _LONGEST_INPUT
-    first_token: bool = False  # pooled from the first token, not as the mean of all
+    pooling: str = "mean"  # how the tokens' states become one vector; several steps are joined by " and "
     query_prefix: str = ""
     passage_prefix: str = ""
 
@@ -60,7 +65,8 @@ _FAMILIES = {
     "all-minilm-l6": ModelUsage(DEFAULT_MAX_TOKENS),
     "paraphrase-multilingual": ModelUsage(128),
     "e5-": ModelUsage(query_prefix="query: ", passage_prefix="passage: "),
-    "bge-": ModelUsage(first_token=True),
+    "bge-": ModelUsage(pooling="cls"),
+    "qwen3-embedding": ModelUsage(pooling="lasttoken"),
     "nomic-embed": ModelUsage(query_prefix="search_query: ", passage_prefix="search_document: "),
 }
 
@@ -73,28 +79,29 @@ class OnnxEmbedder:
         self._usage = _onnx_usage(self.name, revision)
         self._model = OnnxModel(self.name, revision)
         self.revision = self._model.revision
+        if self._usage.pooling not in _FIRST_TOKEN | _MEAN and not self._model.is_pooled:
+            raise EmbedderError(
+                f"{self.name}: its pooling ({self._usage.pooling}) is not in its ONNX file; "
+                f"use {TORCH}{self.name}"
+            )
 
     def embed_documents(self, texts: list[str]) -> list[list[float]]:
-        if len(texts) == 1:
-            return [self._passage(texts[0])]
-        with ThreadPoolExecutor(cpu_count()) as pool:
-            return list(pool.map(self._passage, texts))
+        return on_all_cores(partial(self._vector, self._usage.passage_prefix), texts)
 
     def embed_query(self, text: str) -> list[float]:
-        return list(normalized(self._embed(self._usage.query_prefix, text)).tolist())
+        return self._vector(self._usage.query_prefix, text)
 
-    def _passage(self, text: str) -> list[float]:
-        return list(normalized(self._embed(self._usage.passage_prefix, text)).tolist())
+    def _vector(self, prefix: str, text: str) -> list[float]:
+        return list(normalized(self._embed(prefix, printable(text))).tolist())
 
     def _embed(self, prefix: str, text: str) -> Floats:
-        text = printable(text)
         encoding = self._model.encode(prefix + text)
         if len(encoding) > self._usage.max_tokens:  # the mean of its parts, so that nothing is cut off
             middle = max(text.rfind(" ", 0, len(text) // 2), len(text) // 3)
             return self._embed(prefix, text[:middle]) + self._embed(prefix, text[middle:])
         states = self._model.run(encoding.ids, encoding.type_ids)
         if states.ndim == 2:
-            states = states[0] if self._usage.first_token else states.mean(axis=0)
+            states = states[0] if self._usage.pooling in _FIRST_TOKEN else states.mean(axis=0)
         return states
 
 
@@ -133,9 +140,8 @@ def load_embedder(name: str = DEFAULT_MODEL, revision: str | None = None) -> Nam
     """
     with _loading:
         if (name, revision) not in _loaded:
-            is_torch = name.startswith(TORCH)
-            model = name.removeprefix(TORCH)
-            embedder = TorchEmbedder(model, revision) if is_torch else OnnxEmbedder(model, revision)
+            kind = TorchEmbedder if name.startswith(TORCH) else OnnxEmbedder
+            embedder = kind(name.removeprefix(TORCH), revision)
             _loaded[name, revision] = embedder
             _loaded.setdefault((name, embedder.revision or revision), embedder)
         return _loaded[name, revision]
@@ -186,20 +192,27 @@ def normalized(vectors: ArrayLike) -> Floats:
 
 def _onnx_usage(model: str, revision: str | None) -> ModelUsage:
     """From the model's sentence-transformers files, and where those are silent, from its family."""
+    usage = _family(model)
     onnx_file(model, revision, () if model == DEFAULT_MODEL else _CONFIGS)
     if model == DEFAULT_MODEL:
-        return _family(model)
+        return usage
     paths = [local_file(model, [name], revision) for name in _CONFIGS]
-    configs: list[dict[str, Any]] = [json.loads(path.read_bytes()) if path else {} for path in paths]
-    pooling, limit, prompts, tokenizer = configs
-    usage = _with_prompts(_family(model), prompts.get("prompts") or {})
-    stated = min(usage.max_tokens, tokenizer.get("model_max_length", usage.max_tokens))
-    first_token = pooling.get("pooling_mode_cls_token", pooling.get("pooling_mode") == "cls")
-    return replace(
-        usage,
-        max_tokens=min(limit.get("max_seq_length") or stated, _LONGEST_INPUT),
-        first_token=first_token if pooling else usage.first_token,
+    pooling, modules, limit, prompts, tokenizer = (
+        json.loads(path.read_bytes()) if path else {} for path in paths
     )
+    stated = min(usage.max_tokens, tokenizer.get("model_max_length", usage.max_tokens))
+    return replace(
+        _with_prompts(usage, prompts.get("prompts") or {}),
+        max_tokens=min(limit.get("max_seq_length") or stated, _LONGEST_INPUT),
+        pooling=_pooling(pooling, modules, usage.pooling),
+    )
+
+
+def _pooling(config: dict[str, Any], modules: Iterable[dict[str, str]], default: str) -> str:
+    """All the steps that follow the transformer, such as "mean_tokens and Dense"."""
+    modes = [key.removeprefix("pooling_mode_") for key in config if "pooling_mode_" in key and config[key]]
+    layers = {module["type"].rpartition(".")[2] for module in modules} - _PLAIN_MODULES
+    return " and ".join([*(modes or [str(config.get("pooling_mode", default))]), *sorted(layers)])
 
 
 def _family(model: str) -> ModelUsage:

@@ -1,11 +1,9 @@
 """Cross-encoders, which read the query and a chunk together."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 
-from pincite.indexing.models.runtimes import TORCH, OnnxModel, load_with_torch
-from pincite.loader.parallel.cores import cpu_count
+from pincite.indexing.models.runtimes import TORCH, OnnxModel, load_with_torch, on_all_cores
 
 DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 _LONGEST_PAIR = 512
@@ -31,8 +29,4 @@ def load_reranker(name: str = DEFAULT_RERANKER) -> Reranker:
         )
         return float(model.run(ids, type_ids)[-1])
 
-    def rerank(query: str, texts: list[str]) -> list[float]:
-        with ThreadPoolExecutor(cpu_count()) as pool:
-            return list(pool.map(score, [query] * len(texts), texts))
-
-    return rerank
+    return lambda query, texts: on_all_cores(partial(score, query), texts)

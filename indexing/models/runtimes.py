@@ -3,10 +3,11 @@
 import mmap
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from pincite.chunking.tokens import encoder, read_tokenizer
 from pincite.indexing.arrays import Floats
 from pincite.indexing.errors import EmbedderError
 from pincite.loader.model.errors import DownloadError
+from pincite.loader.parallel.cores import cpu_count
+
+T = TypeVar("T")
 
 TORCH = "sentence-transformers:"  # in front of a model's name
 
@@ -45,12 +49,19 @@ class OnnxModel:
         except Exception as error:  # ONNX Runtime's errors have no other base
             raise EmbedderError(f"{graph}: not a model that ONNX Runtime can load") from error
         self._inputs = [value.name for value in self._session.get_inputs()]
+        self.is_pooled = len(self._session.get_outputs()[0].shape) == 2  # one vector a text, not one a token
 
     def run(self, ids: list[int], type_ids: list[int]) -> Floats:
         """The model's first output for one sequence of tokens."""
         values = {"input_ids": ids, "token_type_ids": type_ids, "attention_mask": [1] * len(ids)}
         output = self._session.run(None, {name: np.array([values[name]], np.int64) for name in self._inputs})
         return np.asarray(output[0][0], np.float32)
+
+
+def on_all_cores(run: Callable[[str], T], texts: list[str]) -> list[T]:
+    """What `run`, which calls an `OnnxModel`, gives for each text."""
+    with ThreadPoolExecutor(cpu_count()) as pool:
+        return list(pool.map(run, texts))
 
 
 def onnx_file(model: str, revision: str | None, configs: Sequence[str] = ()) -> Path:

@@ -49,11 +49,10 @@ def postings(snapshot: Snapshot, terms: Mapping[Term, float], heading_weight: fl
 
 def term_rarity(snapshot: Snapshot, terms: Mapping[Term, float], allowed: Mask) -> Rarity:
     """How rare the terms are among the allowed chunks. The very commonest words are left out."""
-    find = partial(snapshot.occurrences, limit=parameters.MOST_OCCURRENCES)
     words, chunks = whole_words(terms), int(allowed.sum())
     idf, unknown = {}, 0
     for term in terms:
-        found = np.unique(_occurrences(term, find) >> OCCURRENCE_BITS)
+        found = chunks_with(snapshot, term)
         if not len(found) and len(term) == 1 and snapshot.has_word(term[0]):
             continue
         having = int(allowed[found].sum())
@@ -64,10 +63,10 @@ def term_rarity(snapshot: Snapshot, terms: Mapping[Term, float], allowed: Mask) 
     return Rarity(idf, unknown / (len(words) or 1), chunks)
 
 
-def verbatim_matches(snapshot: Snapshot, stems: Term) -> Integers:
-    """The positions of the chunks that have the whole query, word for word."""
+def chunks_with(snapshot: Snapshot, term: Term) -> Integers:
+    """The positions of the chunks that have the term, word for word."""
     find = partial(snapshot.occurrences, limit=parameters.MOST_OCCURRENCES)
-    return _occurrences(stems, find) >> OCCURRENCE_BITS
+    return np.unique(_occurrences(term, find) >> OCCURRENCE_BITS)
 
 
 def chunk_bm25(

@@ -9,6 +9,7 @@ from pincite.indexing.storage.keywords import indexed_words, is_unspaced, stems,
 Term = tuple[str, ...]  # stems in a row, of which "" matches any word
 
 _QUOTED = re.compile(r'["“„«「]([^"“”„«»「」]+)["”“»」]')
+_TELLING = re.compile(r"[^\W\d_]|\d{3}")  # a letter, or a number that few passages have
 
 # The grammar of an English question. Documents rarely ask, so rarity alone would make "what" count most.
 STOP_WORDS = frozenset(
@@ -70,8 +71,8 @@ def with_neighbours(stemmed: Sequence[str]) -> Iterator[tuple[str, str, str]]:
 
 
 def quoted_phrases(query: str) -> list[str]:
-    """The phrases that the query has in quotes, other than bare numbers."""
-    return [phrase for phrase in _QUOTED.findall(query) if any(map(str.isalpha, phrase))]
+    """The phrases that the query has in quotes, other than short numbers."""
+    return [phrase for phrase in _QUOTED.findall(query) if _TELLING.search(phrase)]
 
 
 def fts_phrase(text: str) -> str:

@@ -11,19 +11,19 @@ from pincite.indexing.search import parameters
 from pincite.indexing.search.keyword_scores import (
     Rarity,
     chunk_bm25,
+    chunks_with,
     file_name_scores,
     file_topic_scores,
     files_of_latest_year,
     postings,
     section_bm25,
     term_rarity,
-    verbatim_matches,
 )
 from pincite.indexing.search.query import fts_phrase, query_stems, query_terms, quoted_phrases
 from pincite.indexing.search.references import references
 from pincite.indexing.search.snapshot import Snapshot
 from pincite.indexing.search.variety import with_variety
-from pincite.indexing.storage.keywords import as_one_word, words
+from pincite.indexing.storage.keywords import as_one_word
 from pincite.indexing.storage.schema import TYPE_BITS
 from pincite.loader.model.numbers import GROUPED_NUMBER
 
@@ -78,9 +78,8 @@ def rank(
     vector: of those that lack one, `embed` gets the likeliest, and the others are passed over.
     """
     if not allowed.any():
-        return Ranking(
-            mode, np.empty(0, np.int64), np.empty(0, np.float32), np.empty(0, np.int64), Rarity({}, 0, 0)
-        )
+        none = np.flatnonzero(allowed)
+        return Ranking(mode, none, none.astype(np.float32), none, Rarity({}, 0, 0))
     weights, searched = parameters.WEIGHTS, allowed
     scores = np.zeros(len(snapshot), np.float32)
     if mode != "vector":
@@ -107,15 +106,13 @@ def rank(
         positions = positions[np.argsort(-varied, kind="stable")[:count]]
     with_whole_numbers = GROUPED_NUMBER.sub(lambda number: as_one_word(number[0]), query)
     rarity = term_rarity(snapshot, query_terms(with_whole_numbers), searched)
-    meaning = None if vector is None or not len(positions) else _meaning(snapshot, vector, positions)
+    meaning = None
+    if vector is not None and len(positions):
+        vectors = snapshot.vectors
+        meaning = Meaning(
+            vector, vectors.at(positions) @ vector, vectors.cosine_std, vectors.unrelated_cosine(vector)
+        )
     return Ranking(mode, positions, scores[positions], snapshot.page_of[positions], rarity, meaning)
-
-
-def _meaning(snapshot: Snapshot, vector: Floats, positions: Integers) -> Meaning:
-    vectors = snapshot.vectors
-    return Meaning(
-        vector, vectors.at(positions) @ vector, vectors.cosine_std, vectors.unrelated_cosine(vector)
-    )
 
 
 def _embed_likeliest(
@@ -149,7 +146,7 @@ def _keyword_scores(snapshot: Snapshot, query: str, allowed: Mask) -> tuple[Floa
         + file_scores[snapshot.file_of]
     )
     if stems:
-        scores[verbatim_matches(snapshot, stems)] += weights.verbatim
+        scores[chunks_with(snapshot, stems)] += weights.verbatim
     return scores.astype(np.float32), chunk_scores > 0
 
 
@@ -166,10 +163,9 @@ def _referred_to(snapshot: Snapshot, query: str, positions: Integers, scores: Fl
 def _with_quoted_phrases(snapshot: Snapshot, query: str, allowed: Mask, mode: Mode) -> Mask:
     """Narrows `allowed` to the chunks that have the query's quoted phrases.
 
-    Questions quote freely, so hybrid search ignores a single quoted word, and phrases that no chunk has.
+    Questions quote freely, so hybrid search ignores the quotation marks if no chunk has them.
     """
-    quoted = [phrase for phrase in quoted_phrases(query) if mode == "keyword" or len(words(phrase)) > 1]
-    if not quoted:
+    if not (quoted := quoted_phrases(query)):
         return allowed
     exact = allowed & snapshot.matching(" AND ".join(map(fts_phrase, quoted)))
     return exact if mode == "keyword" or exact.any() else allowed

@@ -59,6 +59,32 @@ def test_pooling_comes_from_the_files_or_the_family(tmp_path):
     )
 
 
+@pytest.mark.parametrize(
+    ("name", "config", "step"),
+    [
+        (
+            "1_Pooling/config.json",
+            {"pooling_mode_lasttoken": True, "pooling_mode_cls_token": False},
+            "lasttoken",
+        ),
+        ("1_Pooling/config.json", {"pooling_mode": "max"}, "max"),
+        (
+            "1_Pooling/config.json",
+            {"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": True},
+            "cls_token and",
+        ),
+        (
+            "modules.json",
+            [{"type": f"sentence_transformers.models.{n}"} for n in ("Pooling", "Dense")],
+            "Dense",
+        ),
+    ],
+)
+def test_pooling_that_cannot_be_done_is_refused(tmp_path, name, config, step):
+    with pytest.raises(EmbedderError, match=f"its pooling .*{step}.*use sentence-transformers:"):
+        load_embedder(model_folder(tmp_path / "model", {name: config}))
+
+
 def test_a_folder_without_a_model_is_one_line(tmp_path):
     with pytest.raises(DownloadError, match=r"has no .*model\.onnx.*sentence-transformers:"):
         load_embedder(str(tmp_path))

@@ -96,6 +96,11 @@ def test_quotes_ask_for_the_phrase(index):
     assert index.search('"gravity by"')[0].chunk.headings == ["Sources"]
 
 
+def test_a_single_quoted_word_is_required_too(index):
+    hits = index.search('How is the water disinfected with chlorine, and what of "gravity"?')
+    assert [hit.chunk.headings for hit in hits] == [["Sources"]]
+
+
 def test_filters(index, docs):
     def found(**filters):
         return [hit.chunk for hit in index.search("water", k=50, **filters)]
