@@ -6,15 +6,13 @@ What few programs need is imported by the method that needs it, so that a load s
 import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from operator import attrgetter
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, Self
 
 from pincite.loader.export.escaping import escaped_json, for_terminal
-from pincite.loader.export.highlight import highlight_pdf, highlight_png
-from pincite.loader.export.images import PdfRenderer
-from pincite.loader.export.json_output import document_json
-from pincite.loader.export.markdown import MarkdownWriter
+from pincite.loader.export.highlight import highlight_pdf, highlight_png, regions_png
 from pincite.loader.export.pages import page_dicts, texts_with_page_markers
 from pincite.loader.model.elements import FURNITURE, Element, Table, with_items
 from pincite.loader.model.geometry import Box, Edges, Location
@@ -56,7 +54,7 @@ class Document:
 
     def bind_elements(self) -> None:
         """Tells the elements which PDF their `png` draws from, as is needed after a change of `source`."""
-        renderer = PdfRenderer(self.file or self.source, self.digest)
+        renderer = partial(regions_png, self.file or self.source, self.digest)
         for element in with_items(self.elements):
             element.renderer = renderer
 
@@ -80,6 +78,8 @@ class Document:
         self, *, keep_furniture: bool = False, page_markers: bool = False, links: bool = False
     ) -> str:
         """The content as Markdown. `page_markers` starts each page with a comment; `links` keeps URLs."""
+        from pincite.loader.export.markdown import MarkdownWriter
+
         writer = MarkdownWriter(self.content(keep_furniture), self.links if links else ())
         return self._joined(writer.write, keep_furniture, "<!-- page {} -->" if page_markers else None)
 
@@ -105,6 +105,8 @@ class Document:
 
     def to_dict(self, *, hidden_text: bool = False) -> dict[str, Any]:
         """What `to_json` writes, as Python data."""
+        from pincite.loader.export.json_output import document_json
+
         return document_json(self, hidden_text=hidden_text)
 
     def to_json(self, *, indent: int | None = None, hidden_text: bool = False) -> str:

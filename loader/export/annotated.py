@@ -6,23 +6,13 @@ from typing import TYPE_CHECKING
 import pymupdf
 
 from pincite.loader.export.highlight import open_unchanged
-from pincite.loader.model.elements import FURNITURE, Element, Heading, ListBlock, Table
-from pincite.loader.model.geometry import Box, to_top_left
+from pincite.loader.model.elements import TRAITS, Element, Heading, ListBlock, Table
+from pincite.loader.model.geometry import Box, to_rect
 from pincite.loader.pdf.source import Source
 
 if TYPE_CHECKING:
     from pincite.loader.document import Document
 
-_COLORS = {
-    "heading": "red",
-    "paragraph": "blue",
-    "table": "green4",
-    "list": "darkorange3",
-    "image": "magenta3",
-    "caption": "purple3",
-    "footnote": "brown",
-} | dict.fromkeys(FURNITURE, "gray40")
-_OTHER_COLOR = "cyan4"
 # In points.
 _LABEL_SIZE = 7
 _ELEMENT_LINE, _CELL_LINE, _LIST_ITEM_LINE = 0.9, 0.4, 0.3
@@ -35,38 +25,32 @@ def annotated_pdf(
 
     `source` is needed where the document was not loaded from a path. A locked file's copy stays locked.
     """
-    by_page: defaultdict[int, list[tuple[Element, list[Box]]]] = defaultdict(list)
+    by_page = defaultdict(list)
     for element in document.elements:
-        boxes = defaultdict(list)
-        for location in element.locations:
-            boxes[location.page].append(location.bbox)
-        for number, here in boxes.items():
-            by_page[number].append((element, here))
-    digest = ""
-    if source is None:
-        source, digest = document.file or document.source, document.digest
-    with open_unchanged(source, password, digest) as pdf:
+        for number in {location.page for location in element.locations}:
+            by_page[number].append(element)
+    digest = "" if source else document.digest
+    with open_unchanged(source or document.file or document.source, password, digest) as pdf:
         for number, elements in by_page.items():
             _draw(pdf[number - 1], number, elements)
         return bytes(pdf.tobytes(deflate=True, encryption=pymupdf.mupdf.PDF_ENCRYPT_KEEP))
 
 
-def _draw(page: pymupdf.Page, number: int, elements: list[tuple[Element, list[Box]]]) -> None:
-    width, height = page.rect.width, page.rect.height
-    rotation, unrotate = page.rotation, page.derotation_matrix
+def _draw(page: pymupdf.Page, number: int, elements: list[Element]) -> None:
+    height, rotation, unrotate = page.rect.height, page.rotation, page.derotation_matrix
     page.set_rotation(0)  # PyMuPDF places shapes wrongly on a page that is both rotated and cropped
     shape = page.new_shape()
 
     def outline(bbox: Box, color: tuple[float, ...], line_width: float) -> pymupdf.Rect:
-        shown = pymupdf.Rect(to_top_left(bbox, width, height))
+        shown = pymupdf.Rect(to_rect(bbox, height))
         shape.draw_rect(shown * unrotate)
         shape.finish(color=color, width=line_width)
         return shown
 
-    for order, (element, boxes) in enumerate(elements, 1):
-        color = pymupdf.pdfcolor[_COLORS.get(element.type, _OTHER_COLOR)]
+    for order, element in enumerate(elements, 1):
+        color = pymupdf.pdfcolor[TRAITS[element.type].color]
         label = f"{order} {element.type} {element.level if isinstance(element, Heading) else ''}"
-        for bbox in boxes:
+        for bbox in (location.bbox for location in element.locations if location.page == number):
             shown = outline(bbox, color, _ELEMENT_LINE)
             corner = pymupdf.Point(max(shown.x0, 0), max(shown.y0 - 1.5, _LABEL_SIZE)) * unrotate
             shape.insert_text(

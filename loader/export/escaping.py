@@ -7,7 +7,7 @@ import subprocess
 import sys
 from collections.abc import Sequence
 
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u2028-\u202e\u2066-\u2069]")
 
 
 def for_terminal(text: str) -> str:
@@ -26,8 +26,5 @@ def escaped_json(text: str) -> str:
 
 
 def json_line(values: object) -> str:
-    """One line of JSON, in which unprintable characters are escaped and all others stay readable."""
-    line = json.dumps(values, ensure_ascii=False)
-    if not line.isprintable():
-        line = "".join(letter if letter.isprintable() else json.dumps(letter)[1:-1] for letter in line)
-    return line + "\n"
+    """One line of JSON, in which control characters are escaped and all others stay readable."""
+    return escaped_json(json.dumps(values, ensure_ascii=False)) + "\n"

@@ -6,13 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Protocol
 
 import pymupdf
 
 from pincite.loader.export.files import write_file
 from pincite.loader.model.errors import ChangedFileError, PageRangeError, UnreadableFileError, WriteError
-from pincite.loader.model.geometry import Box, Location, to_top_left, union
+from pincite.loader.model.geometry import Box, Location, to_rect, union
 from pincite.loader.model.limits import HIGHLIGHT_PIXELS, capped_scale
 from pincite.loader.pdf.source import PathLike, Source, digest_of, name_of, open_pdf, read_bytes
 
@@ -55,35 +54,26 @@ def highlight_png(
 
     `crop` keeps only the highlighted strip of each page. `digest` is checked as by `highlight_pdf`.
     """
-    if dpi <= 0:
-        raise ValueError(f"dpi is {dpi}; it must be above 0")
     with _open_highlighted(source, locations, password, digest) as (pdf, boxes):
         if not boxes:
             raise ValueError("there are no locations to draw")
         pages = [pdf[number - 1] for number in sorted(boxes)]
         parts = [(page, _crop_area(page, boxes[page.number + 1]) if crop else page.rect) for page in pages]
-        picture = _stacked_png(parts, dpi / 72)
+        picture = stacked_png(parts, dpi)
     return _saved(picture, path, source)
-
-
-class _Located(Protocol):
-    @property
-    def source(self) -> str: ...
-    @property
-    def file(self) -> str: ...
-    @property
-    def digest(self) -> str: ...
-    @property
-    def locations(self) -> list[Location]: ...
 
 
 class Highlights:
     """The methods of a chunk or a citation that mark its `locations` in its own PDF."""
 
     __slots__ = ()
+    source: str
+    file: str
+    digest: str
+    locations: list[Location]
 
     def highlight_png(
-        self: _Located,
+        self,
         path: PathLike | None = None,
         *,
         source: Source | None = None,
@@ -95,51 +85,55 @@ class Highlights:
 
         `source` is the PDF, if it has moved or was never a file.
         """
-        pdf = (self.file or self.source) if source is None else source
+        pdf = source or self.file or self.source
         return highlight_png(
             pdf, self.locations, path, crop=crop, dpi=dpi, password=password, digest=self.digest
         )
 
     def highlight_pdf(
-        self: _Located,
+        self,
         path: PathLike | None = None,
         *,
         source: Source | None = None,
         password: str | None = None,
     ) -> bytes:
         """A copy of its PDF with its boxes marked, also written to `path`. See `highlight_png`."""
-        pdf = (self.file or self.source) if source is None else source
+        pdf = source or self.file or self.source
         return highlight_pdf(pdf, self.locations, path, password=password, digest=self.digest)
 
 
 def page_png(page: pymupdf.Page, width: int) -> bytes:
     """A PNG of the page as displayed, `width` pixels wide. Call it inside `open_pdf`, for its lock."""
-    return _stacked_png([(page, page.rect)], width / page.rect.width)
+    return stacked_png([(page, page.rect)], 72 * width / page.rect.width)
 
 
 def regions_png(
-    source: Source,
+    file: str,
+    digest: str,
     locations: Sequence[Location],
     path: PathLike | None,
+    source: Source | None,
     dpi: float,
     password: str | None,
-    digest: str,
 ) -> bytes:
-    """A PNG of just those boxes, unmarked and one below the other, also written to `path`."""
+    """With its first two arguments, the `Renderer` of the PDF at `file`."""
+    source = source or file
     with open_unchanged(source, password, digest) as pdf:
-        picture = boxes_png(pdf, locations, dpi)
-    return _saved(picture, path, source)
+        return _saved(boxes_png(pdf, locations, dpi), path, source)
 
 
 def boxes_png(pdf: pymupdf.Document, locations: Sequence[Location], dpi: float) -> bytes:
-    if dpi <= 0:
-        raise ValueError(f"dpi is {dpi}; it must be above 0")
+    """A PNG of just those boxes, unmarked and one below the other."""
     parts = []
     for location in locations:
         page = pdf[location.page - 1]
-        area = pymupdf.Rect(to_top_left(location.bbox, page.rect.width, page.rect.height))
-        parts.append((page, (area + _PADDING) & page.rect))
-    return _stacked_png(parts, dpi / 72)
+        parts.append((page, (shown_rect(page, location.bbox) + _PADDING) & page.rect))
+    return stacked_png(parts, dpi)
+
+
+def shown_rect(page: pymupdf.Page, box: Box) -> pymupdf.Rect:
+    """The box as PyMuPDF has it on the page as displayed."""
+    return pymupdf.Rect(to_rect(box, page.rect.height))
 
 
 @contextmanager
@@ -171,9 +165,9 @@ def _open_highlighted(
 
 
 def _annotate(page: pymupdf.Page, boxes: list[Box]) -> None:
-    width, height = page.rect.width, page.rect.height
-    shown = [pymupdf.Rect(to_top_left(box, width, height)) for box in boxes]
-    annotation = page.add_highlight_annot([rect.quad * page.derotation_matrix for rect in shown])
+    annotation = page.add_highlight_annot(
+        [shown_rect(page, box).quad * page.derotation_matrix for box in boxes]
+    )
     annotation.set_colors(stroke=_HIGHLIGHT_COLOR)
     annotation.set_info(title="Pincite")
     annotation.update()
@@ -192,14 +186,19 @@ def _square_the_ends(pdf: pymupdf.Document, annotation: pymupdf.Annot) -> None:
 
 
 def _crop_area(page: pymupdf.Page, boxes: list[Box]) -> pymupdf.Rect:
-    _, top, _, bottom = to_top_left(union(boxes), page.rect.width, page.rect.height)
+    _, top, _, bottom = shown_rect(page, union(boxes))
     strip = pymupdf.Rect(0, top - _CROP_MARGIN, page.rect.width, bottom + _CROP_MARGIN) & page.rect
     return pymupdf.Rect(page.rect if strip.is_empty else strip)
 
 
-def _stacked_png(parts: Sequence[tuple[pymupdf.Page, pymupdf.Rect]], scale: float) -> bytes:
+def stacked_png(
+    parts: Sequence[tuple[pymupdf.Page, pymupdf.Rect]], dpi: float, most_pixels: int = HIGHLIGHT_PIXELS
+) -> bytes:
+    """A PNG of these areas of their pages, one below the other."""
+    if dpi <= 0:
+        raise ValueError(f"dpi is {dpi}; it must be above 0")
     area = max(clip.width for _, clip in parts) * sum(clip.height + _GAP for _, clip in parts)
-    scale = capped_scale(scale, area, HIGHLIGHT_PIXELS)
+    scale = capped_scale(dpi / 72, area, most_pixels)
     pictures = [page.get_pixmap(matrix=pymupdf.Matrix(scale, scale), clip=clip) for page, clip in parts]
     whole, gap = pictures[0], round(_GAP * scale)
     if len(pictures) > 1:

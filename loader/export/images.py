@@ -1,7 +1,7 @@
-"""Pictures of elements: on demand, as files in a folder, and for a function that describes figures."""
+"""Pictures of figures: as files in a folder, and for a function that describes figures."""
 
+import os
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,11 +9,11 @@ import pymupdf
 from more_itertools import chunked
 
 from pincite.loader.export.files import write_file
-from pincite.loader.export.highlight import boxes_png, open_unchanged, regions_png
+from pincite.loader.export.highlight import boxes_png, open_unchanged, shown_rect, stacked_png
 from pincite.loader.model.elements import PICTURE_DPI, Image
-from pincite.loader.model.geometry import Location, to_rect
-from pincite.loader.model.limits import EXPORTED_IMAGE_PIXELS, capped_scale
-from pincite.loader.pdf.source import PathLike, Source, digest_of
+from pincite.loader.model.geometry import Location
+from pincite.loader.model.limits import EXPORTED_IMAGE_PIXELS
+from pincite.loader.pdf.source import Source, digest_of
 from pincite.loader.text.cleaning import clean
 
 if TYPE_CHECKING:
@@ -23,26 +23,6 @@ DescribeFigure = Callable[[bytes, str], str | None]  # from a figure as PNG and 
 
 _SMALLEST_DESCRIBED = 40  # points; a smaller picture with no caption is an icon or a logo
 _PICTURES_AT_ONCE = 16
-
-
-@dataclass(slots=True, frozen=True)
-class PdfRenderer:
-    """The `Renderer` of the PDF at `file`."""
-
-    file: str
-    digest: str
-
-    def __call__(
-        self,
-        locations: list[Location],
-        path: PathLike | None,
-        source: Source | None,
-        dpi: float,
-        password: str | None,
-    ) -> bytes:
-        return regions_png(
-            self.file if source is None else source, locations, path, dpi, password, self.digest
-        )
 
 
 def describe_figures(
@@ -76,16 +56,29 @@ def export_images(
 ) -> None:
     """Renders each image element, with its labels, into `folder`, and sets its `source` to the file.
 
-    A name holds a hash of the picture, so documents can share a folder.
+    A name holds a hash of the picture, so documents can share a folder. A file of that name is never
+    replaced: it is either the same picture, or one that the user has edited.
     """
     for image in document.elements:
         if isinstance(image, Image):
             before_each()
-            page = pdf[image.page - 1]
-            area = pymupdf.Rect(to_rect(image.bbox, page.rect.height)) & page.rect
-            if not area.is_empty:
-                scale = capped_scale(PICTURE_DPI / 72, area.get_area(), EXPORTED_IMAGE_PIXELS)
-                data = page.get_pixmap(matrix=pymupdf.Matrix(scale, scale), clip=area).tobytes("png")
-                path = folder / f"page{image.page}-{digest_of(data)[:12]}.png"
-                write_file(path, data)
+            if picture := exported_png(pdf, image):
+                path = folder / f"page{image.page}-{_name_hash(picture)}.png"
+                if not os.path.lexists(path):
+                    write_file(path, picture)
                 image.source = path.as_posix()
+
+
+def exported_png(pdf: pymupdf.Document, image: Image) -> bytes:
+    """Empty for an image that lies off its page."""
+    page = pdf[image.page - 1]
+    area = shown_rect(page, image.bbox) & page.rect
+    return b"" if area.is_empty else stacked_png([(page, area)], PICTURE_DPI, EXPORTED_IMAGE_PIXELS)
+
+
+def is_edited(exported: Path) -> bool:
+    return not exported.stem.endswith(_name_hash(exported.read_bytes()))
+
+
+def _name_hash(picture: bytes) -> str:
+    return digest_of(picture)[:12]

@@ -30,14 +30,11 @@ def inspect(document: "Document", *, hidden_text: bool = False) -> dict[str, Any
         "metadata": asdict(document.metadata),
         "outline": [asdict(bookmark) for bookmark in document.outline],
         "fonts": [{"font": font, "size": size, "characters": n} for (font, size), n in fonts.most_common()],
-        "elements": dict(Counter(element.type for element in document.elements).most_common()),
+        "elements": _counts(document.elements),
         "fields": len(document.fields),
         "links": len(document.links),
         "annotations": len(document.annotations),
-        "pages": [
-            asdict(page) | {"elements": dict(Counter(part.type for part in parts[page.number]).most_common())}
-            for page in document.pages
-        ],
+        "pages": [asdict(page) | {"elements": _counts(parts[page.number])} for page in document.pages],
         "sizes": {
             "mean_heading_height": _mean([_height(e) for e in document.elements if e.type == "heading"]),
             "mean_paragraph_width": _mean([_width(e) for e in document.elements if e.type == "paragraph"]),
@@ -52,6 +49,10 @@ def inspect(document: "Document", *, hidden_text: bool = False) -> dict[str, Any
         },
         "report": document.report.to_dict(hidden_text=hidden_text),
     }
+
+
+def _counts(elements: list[Element]) -> dict[str, int]:
+    return dict(Counter(element.type for element in elements).most_common())
 
 
 def _width(element: Element) -> float:

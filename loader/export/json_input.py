@@ -1,19 +1,20 @@
 """Reads back what `json_output` writes. What older JSON lacks is filled in as far as it can be."""
 
 import json
+import os
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import cache, partial
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any, TypeVar
 
-from pincite.loader.export.json_output import SCHEMA_VERSION, Json, plain_attributes
+from pincite.loader.export.json_output import SCHEMA_VERSION, Json
 from pincite.loader.layout.patterns import LIST_MARKER
 from pincite.loader.model.elements import (
+    TRAITS,
     Caption,
     Cell,
     Element,
-    Footnote,
     Heading,
     Image,
     LineBox,
@@ -33,13 +34,14 @@ from pincite.loader.text.cleaning import stack_lines
 from pincite.loader.text.words import Printed
 
 T = TypeVar("T")
-_CLASSES: dict[str, type[Element]] = {
-    "heading": Heading,
-    "caption": Caption,
-    "footnote": Footnote,
-    "image": Image,
-    "list item": ListItem,
-}
+# The key of each attribute that is not written under its own name.
+_KEYS = {
+    "page": "page number", "bbox": "bounding box", "text": "content", "level": "heading level",
+    "linked_id": "linked content id", "numbering": "numbering style", "column_count": "number of columns",
+    "is_header": "is_header",
+}  # fmt: skip
+_MOST_COLUMNS = 16_384  # as in a spreadsheet
+_DEEPEST_HEADING = 1000
 
 
 def document_attributes(data: str | bytes | Json) -> dict[str, Any]:
@@ -55,27 +57,32 @@ def document_attributes(data: str | bytes | Json) -> dict[str, Any]:
         return _attributes(values)
     except KeyError as error:
         raise DocumentJsonError(name, f"not a document's JSON: it lacks the key {error}") from error
-    except (ValueError, TypeError, AttributeError, IndexError, RecursionError) as error:
+    except (ValueError, TypeError, AttributeError, IndexError, OverflowError, RecursionError) as error:
         cause = " ".join(" ".join(str(error).splitlines()[:3]).partition("[type=")[0].split())
         raise DocumentJsonError(name, f"not a document's JSON: {cause}") from error
 
 
 def _attributes(values: Json) -> dict[str, Any]:
     return {
-        "source": values.get("source", values["file name"]),
-        "digest": values.get("digest", ""),
-        "page_count": values["number of pages"],
+        "source": os.fspath(values.get("source", values["file name"])),
+        "digest": _built(str, values.get("digest", "")),
+        "page_count": _built(int, values["number of pages"]),
         "is_tagged": values["is_tagged"],
         "metadata": _built(Metadata, values["metadata"]),
-        "outline": [_built(Bookmark, one) for one in values["outline"]],
-        "pages": [_built(Page, one) for one in values["pages"]],
+        "outline": _built(list[Bookmark], values["outline"]),
+        "pages": _built(list[Page], values["pages"]),
         "elements": _elements(values["kids"]),
         "fields": [_field(one) for one in values["fields"]],
-        "links": [_built(Link, one) for one in values["links"]],
-        "annotations": [_built(Annotation, one) for one in values["annotations"]],
+        "links": _built(list[Link], values["links"]),
+        "annotations": _built(list[Annotation], values["annotations"]),
         "report": _report(values["report"]),
         "printed": {one["page"]: _printed(one["spans"]) for one in values.get("printed", [])},
     }
+
+
+def _check_range(name: str, value: int, least: int, most: int) -> None:
+    if not least <= value <= most:
+        raise ValueError(f"the {name} {value} is not from {least} to {most}")
 
 
 @cache
@@ -85,16 +92,20 @@ def _adapter(kind: Any) -> Any:
     return TypeAdapter(kind)
 
 
-def _built(kind: Callable[..., T], attributes: dict[str, Any]) -> T:
-    """The dataclass, with each value checked against its attribute's type and converted to it."""
-    built: T = _adapter(kind).validate_python(attributes)
+def _built(kind: Callable[..., T], values: Any) -> T:
+    """The values as a `kind`, each checked against its type and converted to it."""
+    built: T = _adapter(kind).validate_python(values)
     return built
 
 
+@cache
+def _keys(kind: Any) -> dict[str, str]:
+    return {one.name: _KEYS.get(one.name, one.name.replace("_", " ")) for one in fields(kind) if one.compare}
+
+
 def _part(kind: Callable[..., T], data: Json, **attributes: Any) -> T:
-    """An element, row or cell: the given attributes, and the others from the keys that are named for them."""
-    named = {attribute.name: data[key] for key, attribute in plain_attributes(kind).items() if key in data}
-    return _built(kind, named | attributes)
+    """An element, row or cell: the given attributes, and the others from their keys."""
+    return _built(kind, {name: data[key] for name, key in _keys(kind).items() if key in data} | attributes)
 
 
 def _elements(kids: list[Json]) -> list[Element]:
@@ -143,21 +154,17 @@ def _place_marks(element: Element) -> None:
     ]
 
 
-def _shared(data: Json) -> dict[str, Any]:
-    """The attributes that every element has."""
-    red, green, blue = (round(part * 255) for part in json.loads(data.get("text color", "[0, 0, 0]")))
-    return {
-        "type": data.get("role", data["type"]),
-        "page": data["page number"],
-        "bbox": data["bounding box"],
-        "color": red << 16 | green << 8 | blue,
-    }
+def _color(data: Json) -> int:
+    return int.from_bytes([round(part * 255) for part in json.loads(data.get("text color", "[0, 0, 0]"))])
 
 
 def _element(data: Json, **attributes: Any) -> Element:
-    kind = _CLASSES.get(data["type"], Element)
-    attributes |= {"level": data.get("heading level"), "linked_id": data.get("linked content id")}
-    element = _part(kind, data, **_shared(data), **attributes, text=data["content"])
+    name = data.get("role", data["type"])
+    element = _part(
+        TRAITS[name].kind, data, type=name, text=data["content"], color=_color(data), **attributes
+    )
+    if isinstance(element, Heading):
+        _check_range("heading level", element.level, 1, _DEEPEST_HEADING)
     if "lines" not in data and element.text:
         places = read_locations(data.get("locations", [])) or [Location(element.page, element.bbox)]
         element.lines = _spread(element.text, places)
@@ -180,8 +187,10 @@ def _spread(text: str, places: list[Location]) -> list[LineBox]:
 
 def _list(data: Json) -> ListBlock:
     items = list(_items(data, 0))
+    for before, depth in pairwise([-1, *(item.depth for item in items)]):
+        _check_range("depth", depth, 0, before + 1)
     text, starts = stack_lines(["  " * item.depth + item.text for item in items])
-    whole = _part(ListBlock, data, **_shared(data), text=text, items=items, numbering=data["numbering style"])
+    whole = _part(ListBlock, data, color=_color(data), text=text, items=items)
     whole.lines = whole.lines or [
         line._replace(start=line.start + offset, end=line.end + offset)
         for item, start in zip(items, starts, strict=True)
@@ -193,7 +202,7 @@ def _list(data: Json) -> ListBlock:
 
 def _items(data: Json, depth: int) -> Iterator[ListItem]:
     for values in data["list items"]:
-        if isinstance(item := _element(values, depth=depth), ListItem):
+        if isinstance(item := _element(values, depth=values.get("depth", depth)), ListItem):
             yield item
         for sublist in values["kids"]:
             yield from _items(sublist, depth + 1)
@@ -201,17 +210,20 @@ def _items(data: Json, depth: int) -> Iterator[ListItem]:
 
 def _table(parts: list[Json]) -> Table:
     rows: list[Row] = []
+    _check_range("number of columns", columns := parts[0]["number of columns"], 1, _MOST_COLUMNS)
     for part in parts:
         for row in part["rows"]:
-            cells = [_cell(cell, len(rows)) for cell in row["cells"]]
+            cells = [_cell(cell, len(rows), columns) for cell in row["cells"]]
             bbox = row.get("bounding box") or union([cell.bbox for cell in cells] or [part["bounding box"]])
             rows.append(_part(Row, row, page=part["page number"], bbox=bbox, cells=cells))
+    if not rows:
+        raise ValueError("a table has no rows")
     texts = [row.text for row in rows]
     text, starts = stack_lines(texts)
     # A table's font and colour stand with its cells' text.
     styled = (kid for row in parts[0]["rows"] for cell in row["cells"] for kid in cell["kids"])
     data = next(styled, {}) | parts[0]
-    table = _part(Table, data, **_shared(data), text=text, rows=rows, column_count=data["number of columns"])
+    table = _part(Table, data, color=_color(data), text=text, rows=rows)
     table.lines = table.lines or [
         LineBox(row.page, row.bbox, start, start + len(text))
         for row, start, text in zip(rows, starts, texts, strict=True)
@@ -219,16 +231,12 @@ def _table(parts: list[Json]) -> Table:
     return table
 
 
-def _cell(data: Json, row: int) -> Cell:
-    return _part(
-        Cell,
-        data,
-        text="".join(kid["content"] for kid in data["kids"]),
-        row=row,
-        column=data["column number"] - 1,
-        bbox=data["bounding box"],
-        is_header=data["is_header"],
-    )
+def _cell(data: Json, row: int, columns: int) -> Cell:
+    text = "".join(kid["content"] for kid in data["kids"])
+    cell = _part(Cell, data, text=text, row=row, column=data["column number"] - 1)
+    _check_range("column number", cell.column + 1, 1, columns)
+    _check_range("column span", cell.column_span, 1, columns - cell.column)
+    return cell
 
 
 def _field(data: Json) -> Field:
@@ -248,8 +256,7 @@ def _report(data: Json) -> Report:
     return _built(Report, data | {"repaired": data["repaired"] or "", "pages": pages})
 
 
-def _printed(spans: list[list[Any]]) -> Printed:
+def _printed(spans: object) -> Printed:
     style = Style("", 0)
-    return Printed.of(
-        [Span(text, x0, y0, x1, y1, style, rotation) for text, x0, y0, x1, y1, rotation in spans]
-    )
+    rows = _built(list[tuple[str, float, float, float, float, int]], spans)
+    return Printed.of([Span(*row[:5], style, row[5]) for row in rows])

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import MISSING, asdict, fields, is_dataclass
-from dataclasses import Field as Attribute
 from functools import cache, lru_cache
 from itertools import count, groupby
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
+from more_itertools import split_before
+
 from pincite.loader.layout.document.lists import numbering_of
 from pincite.loader.model.elements import (
+    TRAITS,
     Caption,
     Cell,
     Element,
@@ -32,8 +34,8 @@ if TYPE_CHECKING:
 SCHEMA_VERSION = 1
 Json = dict[str, Any]
 
-# Types that the schema lacks are written as the nearest that it has, with their own name as `role`.
-_NEAREST_TYPE = {"contents": "paragraph", "watermark": "header"}
+# Deeper list items stand beside each other and have a `depth`, as JSON parsers limit how far values nest.
+_DEEPEST_LIST = 20
 # Attributes of elements, rows and cells that have keys of OpenDataLoader's, or follow from those.
 _RENAMED = frozenset({
     "type", "page", "bbox", "text", "color", "level", "linked_id", "items", "numbering", "depth", "rows",
@@ -68,25 +70,23 @@ def document_json(document: "Document", *, hidden_text: bool = False) -> Json:
 
 
 @cache
-def plain_attributes(kind: Any) -> dict[str, Attribute[Any]]:
-    """The attributes that are written under their own names, with spaces for underscores, by key."""
-    kept = (attribute for attribute in fields(kind) if attribute.compare and attribute.name not in _RENAMED)
-    return {attribute.name.replace("_", " "): attribute for attribute in kept}
-
-
-@cache
-def _defaults(kind: Any) -> list[tuple[str, str, Any]]:
-    """The key, name and default of each plain attribute."""
+def _plain_attributes(kind: Any) -> list[tuple[str, str, Any]]:
+    """The key, name and default of each attribute that is written under its own name."""
     return [
-        (key, one.name, one.default if one.default_factory is MISSING else one.default_factory())
-        for key, one in plain_attributes(kind).items()
+        (
+            one.name.replace("_", " "),
+            one.name,
+            one.default if one.default_factory is MISSING else one.default_factory(),
+        )
+        for one in fields(kind)
+        if one.compare and one.name not in _RENAMED
     ]
 
 
 def _with_attributes(data: Json, part: Element | Row | Cell) -> Json:
     """Adds the part's plain attributes, unless they are empty or have their default."""
     kind: type = type(part)
-    for key, name, default in _defaults(kind):
+    for key, name, default in _plain_attributes(kind):
         if key not in data and (value := getattr(part, name)) != default:
             data[key] = _json_value(value)
     return data
@@ -155,11 +155,11 @@ def _color_text(color: int) -> str:
 
 
 def _text_json(element: Element) -> Json:
-    kind = _NEAREST_TYPE.get(element.type, element.type)
+    kind = TRAITS[element.type].json_type or element.type
     data = _base_keys(kind, element.id, element.page, element.bbox) | _text_keys(element.text, element)
     if kind != element.type:
         data["role"] = element.type
-    if len(element.lines) > 1 and len(locations := element.locations) > 1:
+    if len(locations := element.locations) > 1:
         data["locations"] = location_values(locations)
     return _with_attributes(data, element)
 
@@ -171,7 +171,7 @@ def _element_json(element: Element, spare_ids: Iterator[int]) -> Json:
     if isinstance(element, Footnote):
         data["marker"] = element.marker
     elif isinstance(element, Image):
-        data |= {"alt": element.alt} | ({"source": element.source} if element.source else {})
+        data["alt"] = element.alt
     elif isinstance(element, ListBlock):
         del data["content"]  # it is in the items
         data |= _list_json(element.items, spare_ids)
@@ -180,15 +180,17 @@ def _element_json(element: Element, spare_ids: Iterator[int]) -> Json:
 
 def _list_json(items: list[ListItem], spare_ids: Iterator[int]) -> Json:
     """A list's keys. Items that are deeper than the first become sublists of the item before them."""
-    starts = [index for index, item in enumerate(items) if item.depth <= items[0].depth]
+    depth = items[0].depth
     list_items = []
-    for start, stop in zip(starts, [*starts[1:], len(items)], strict=True):
+    for first, *nested in split_before(items, lambda item: item.depth <= depth or depth >= _DEEPEST_LIST):
         kids = []
-        if nested := items[start + 1 : stop]:
+        if nested:
             page = nested[0].page
             bbox = union(item.bbox for item in nested if item.page == page)
             kids = [_base_keys("list", next(spare_ids), page, bbox) | _list_json(nested, spare_ids)]
-        list_items.append(_text_json(items[start]) | {"kids": kids})
+        list_items.append(_text_json(first) | {"kids": kids})
+        if first.depth > _DEEPEST_LIST:
+            list_items[-1]["depth"] = first.depth
     style = numbering_of(items[0].marker)
     return {"numbering style": style, "number of list items": len(list_items), "list items": list_items}
 
@@ -196,7 +198,6 @@ def _list_json(items: list[ListItem], spare_ids: Iterator[int]) -> Json:
 def _table_parts(table: Table, spare_ids: Iterator[int]) -> list[Json]:
     """One table for each page, linked to its neighbours."""
     parts: list[Json] = []
-    rows_before = 0
     for page, group in groupby(table.rows, key=lambda row: row.page):
         rows = list(group)
         bbox = union(row.bbox for row in rows) if parts else table.bbox
@@ -210,24 +211,23 @@ def _table_parts(table: Table, spare_ids: Iterator[int]) -> list[Json]:
                     "type": "table row",
                     "row number": number,
                     "bounding box": rounded(row.bbox),
-                    "cells": [_cell_json(cell, table, page, rows_before, spare_ids) for cell in row.cells],
+                    "cells": [_cell_json(cell, table, page, number, spare_ids) for cell in row.cells],
                 },
                 row,
             )
             for number, row in enumerate(rows, 1)
         ]
         parts.append(part)
-        rows_before += len(rows)
     return parts
 
 
-def _cell_json(cell: Cell, table: Table, page: int, rows_before: int, spare_ids: Iterator[int]) -> Json:
+def _cell_json(cell: Cell, table: Table, page: int, row_number: int, spare_ids: Iterator[int]) -> Json:
     data = _base_keys("table cell", next(spare_ids), page, cell.bbox)
     kids = []
     if cell.text:
         kids.append({**data, "type": "paragraph", "id": next(spare_ids), **_text_keys(cell.text, table)})
     data |= {
-        "row number": cell.row - rows_before + 1,
+        "row number": row_number,
         "column number": cell.column + 1,
         "row span": cell.row_span,
         "column span": cell.column_span,

@@ -3,7 +3,7 @@
 import html
 import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from urllib.parse import quote
@@ -25,6 +25,7 @@ from pincite.loader.model.elements import (
 )
 from pincite.loader.model.formulas import formula_ranges
 from pincite.loader.model.notes import notes_by_element, references
+from pincite.loader.model.paging import on_pages
 from pincite.loader.model.records import Link
 
 _ORDERED = re.compile(r"\d+[.)]")
@@ -43,10 +44,7 @@ class MarkdownWriter:
             name = note.marker if note.marker.isalnum() else "note"
             uses[name] += 1  # numbers start again on each page, or in each chapter
             self._labels[note.id] = name if uses[name] == 1 else f"{name}-{uses[name]}"
-        self._links: defaultdict[int, list[Link]] = defaultdict(list)
-        for link in links:
-            if link.url and _HARMLESS_URL.match(link.url):
-                self._links[link.page].append(link)
+        self._links = on_pages(link for link in links if _HARMLESS_URL.match(link.url or ""))
 
     def write(self, element: Element) -> str:
         text = element.text

@@ -12,6 +12,11 @@ _LINE_START = re.compile(r"(?m)^(\s*)(#{1,6}(?= |$)|>|[-+*](?= |$)|[-=_*](?=[-=_
 _NUMBER_START = re.compile(r"(?m)^(\d{1,9})(?=[.)](?: |$))")
 _SPECIAL = re.compile(r"[\\`<&\]~*_$]")
 _BRACKETS = re.compile(r"\\.|([][])")
+# In escaped text: a web address with a path, less the punctuation after it, and whether an escape follows.
+_URL = re.compile(
+    r"(?<![\w.\\])(?:(?:https?|ftp)://|www\.)(?:(?:[\w-]+\.)+\w{2,}|localhost|[\d.]{7,})(?::\d+)?[/?#]"
+    r"(?:\\[][_*~$&]|[^\s<>\\`\0])*(?<![.,;:!?)\]'\"*])(?=(\\?))"
+)
 _KEPT = "\0"  # holds the place of markup while the text around it is escaped; no text has it
 
 
@@ -26,8 +31,8 @@ class Mark(NamedTuple):
 
 def inline(text: str, marks: Sequence[Mark] = (), *, stars_around: int = 0, is_label: bool = False) -> str:
     """Text that is safe within a line. Only a link may have other marks in it, and its text `is_label`."""
-    if not (marks or is_label):
-        return _escaped(text, stars_around)
+    if not (marks or is_label or _SPECIAL.search(text)):  # as in most text
+        return text
     plain, markups, done = [], [], 0
     for mark in sorted(marks, key=lambda mark: (mark.start, -mark.end, mark.kind != "link")):
         if mark.start >= done:
@@ -37,6 +42,8 @@ def inline(text: str, marks: Sequence[Mark] = (), *, stars_around: int = 0, is_l
     escaped = _escaped(_KEPT.join([*plain, text[done:]]), stars_around)
     if is_label:
         escaped = _BRACKETS.sub(lambda match: "\\" + match[1] if match[1] else match[0], escaped)
+    elif "\\" in escaped:
+        escaped = _URL.sub(_intact_url, escaped)
     result, *parts = escaped.split(_KEPT)
     for markup, part in zip(markups, parts, strict=True):
         if markup.startswith("[") and result.endswith("!"):  # which would make an image
@@ -83,10 +90,16 @@ def _markup(text: str, mark: Mark, marks: Sequence[Mark]) -> str:
     return own
 
 
+def _intact_url(match: re.Match[str]) -> str:
+    """Readers take a backslash at a bare address for a part of it, so such an address gets markup instead."""
+    url = match[0].replace("\\", "")
+    if url == match[0] and not match[1]:
+        return url
+    return f"`{url}`" if url.startswith("www.") else f"<{url}>"
+
+
 def _escaped(text: str, stars_around: int) -> str:
     """A single star, tilde or dollar sign has nothing to pair with."""
-    if not _SPECIAL.search(text):
-        return text
     text = _INLINE.sub(r"\\\g<0>", text)
     if text.count("$") > 1 or _KEPT in text:
         text = text.replace("$", r"\$")
@@ -94,4 +107,4 @@ def _escaped(text: str, stars_around: int) -> str:
         text = text.replace("~", r"\~")
     if text.count("*") + stars_around > 1:
         text = text.replace("*", r"\*")
-    return _EDGE_UNDERSCORES.sub(lambda match: r"\_" * len(match[0]), text) if "_" in text else text
+    return _EDGE_UNDERSCORES.sub(lambda match: r"\_" * len(match[0]), text)

@@ -4,9 +4,8 @@ from collections.abc import Callable
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
-from pincite.loader.export.json_output import field_json, record_json
 from pincite.loader.model.elements import Element, Table
-from pincite.loader.model.paging import by_page
+from pincite.loader.model.paging import by_page, on_pages
 
 if TYPE_CHECKING:
     from pincite.loader.document import Document
@@ -26,27 +25,26 @@ def texts_with_page_markers(
 
 def page_dicts(document: "Document", elements: list[Element]) -> list[dict[str, Any]]:
     """For each page, JSON values with its part of `elements`, and its annotations, links and fields."""
+    from pincite.loader.export.json_output import field_json, record_json
+
     parts = by_page(elements)
-    pages: dict[int, dict[str, Any]] = {
-        page.number: {
+    annotations, links, fields = (
+        on_pages(document.annotations),
+        on_pages(document.links),
+        on_pages(document.fields),
+    )
+    return [
+        {
             "page": page.number,
             "label": page.label,
             "text": "\n\n".join(part.text for part in parts[page.number] if part.text),
             "tables": [part.to_dicts() for part in parts[page.number] if isinstance(part, Table)],
-            "annotations": [],
-            "links": [],
-            "fields": [],
+            "annotations": list(map(record_json, annotations[page.number])),
+            "links": list(map(record_json, links[page.number])),
+            "fields": list(map(field_json, fields[page.number])),
         }
         for page in document.pages
-    }
-    for annotation in document.annotations:
-        pages[annotation.page]["annotations"].append(record_json(annotation))
-    for link in document.links:
-        pages[link.page]["links"].append(record_json(link))
-    for field in document.fields:
-        if field.page:
-            pages[field.page]["fields"].append(field_json(field))
-    return list(pages.values())
+    ]
 
 
 def page_range(pages: list[int], labels: list[str]) -> str:

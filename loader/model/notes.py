@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from pincite.loader.model.elements import Element, Footnote, Table, with_items
 from pincite.loader.model.formulas import formula_ranges
+from pincite.loader.model.paging import on_pages
 
 _RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _RAISED = str.maketrans("0123456789", _RAISED_DIGITS)
@@ -44,9 +45,7 @@ def references(element: Element, notes: Sequence[Footnote]) -> list[Reference]:
         return []
     text, found = element.text, []
     in_formulas = {at for start, end, _ in formula_ranges(text, element.formulas) for at in range(start, end)}
-    lines_on = defaultdict(list)
-    for line in element.lines:
-        lines_on[line.page].append(line)
+    lines_on = on_pages(element.lines)
     for note in (note for note in notes if note.marker):
         pattern, printed = _marker_pattern(note.marker)
         matches = [

@@ -4,62 +4,65 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import groupby
+from typing import TypeVar, cast
 
-from pincite.loader.model.elements import Element, ListBlock, ListItem, Row, Table
+from pincite.loader.model.elements import Element, LineBox, ListBlock, ListItem, Row, Table
 from pincite.loader.model.formulas import marks_between
 from pincite.loader.model.geometry import union
+
+T = TypeVar("T")
+E = TypeVar("E", bound=Element)
 
 
 def by_page(elements: Iterable[Element]) -> defaultdict[int, list[Element]]:
     """Each page's elements in reading order. A table's later parts repeat its header."""
+    return on_pages(part for element in elements for part in page_parts(element))
+
+
+def on_pages(things: Iterable[T]) -> defaultdict[int, list[T]]:
+    """Things that have a `page`, such as lines, rows or links, by that."""
     pages = defaultdict(list)
-    for element in elements:
-        for part in page_parts(element):
-            pages[part.page].append(part)
+    for thing in things:
+        pages[cast(Element, thing).page].append(thing)
     return pages
 
 
-def page_parts(element: Element) -> list[Element]:
+def page_parts(element: E) -> list[E]:
+    """The element as each of its pages prints it."""
     if not element.lines or element.lines[0].page == element.lines[-1].page:
         return [element]
-    parts: list[Element] = []
-    header, rows_on = _header_and_rows(element) if isinstance(element, Table) else ([], {})
-    items_on = _items_by_page(element) if isinstance(element, ListBlock) else {}
-    for page, group in groupby(element.lines, key=lambda line: line.page):
-        lines = list(group)
-        start = lines[0].start
-        part = replace(
-            element,
-            page=page,
-            bbox=union(line.bbox for line in lines),
-            text=element.text[start : lines[-1].end],
-            lines=[line._replace(start=line.start - start, end=line.end - start) for line in lines],
-        )
-        if isinstance(part, Table):
-            part.rows = renumbered(header + rows_on.get(page, []))
-        elif isinstance(part, ListBlock):
-            part.items = _items_on(page, items_on.get(page, []))
-        else:
-            part.formulas = marks_between(element.formulas, start, lines[-1].end)
-            part.inline_code = marks_between(element.inline_code, start, lines[-1].end)
-        parts.append(part)
+    parts = [_part(element, list(lines)) for _, lines in groupby(element.lines, key=lambda line: line.page)]
+    if isinstance(element, Table):
+        header = element.rows[: element.header_rows]
+        rows_on = on_pages(element.rows[len(header) :])
+        return [replace(part, rows=renumbered(header + rows_on[part.page])) for part in parts]
+    if isinstance(element, ListBlock):
+        items_on = _items_by_page(element.items)
+        return [replace(part, items=items_on[part.page]) for part in parts]
     return parts
 
 
-def _header_and_rows(table: Table) -> tuple[list[Row], dict[int, list[Row]]]:
-    """The header, and the other rows by their page."""
-    header, rows_on = table.rows[: table.header_rows], defaultdict(list)
-    for row in table.rows[len(header) :]:
-        rows_on[row.page].append(row)
-    return header, rows_on
+def _part(element: E, lines: list[LineBox]) -> E:
+    start, end = lines[0].start, lines[-1].end
+    return replace(
+        element,
+        page=lines[0].page,
+        bbox=union(line.bbox for line in lines),
+        text=element.text[start:end],
+        formulas=marks_between(element.formulas, start, end),
+        inline_code=marks_between(element.inline_code, start, end),
+        lines=[line._replace(start=line.start - start, end=line.end - start) for line in lines],
+    )
 
 
-def _items_by_page(block: ListBlock) -> dict[int, list[tuple[ListItem, Element]]]:
-    """Each item with its part on that page."""
-    items_on = defaultdict(list)
-    for item in block.items:
+def _items_by_page(items: list[ListItem]) -> defaultdict[int, list[ListItem]]:
+    """Each page's list starts at depth 0, and the rest of an item has no marker."""
+    items_on: defaultdict[int, list[ListItem]] = defaultdict(list)
+    for item in items:
         for part in page_parts(item):
-            items_on[part.page].append((item, part))
+            here = items_on[part.page]
+            depth = min(part.depth, here[-1].depth + 1) if here else 0
+            here.append(replace(part, depth=depth, marker=part.marker if item.page == part.page else ""))
     return items_on
 
 
@@ -70,12 +73,3 @@ def renumbered(rows: list[Row]) -> list[Row]:
         )
         for index, row in enumerate(rows)
     ]
-
-
-def _items_on(page: int, items: list[tuple[ListItem, Element]]) -> list[ListItem]:
-    here: list[ListItem] = []
-    for item, part in items:
-        if isinstance(part, ListItem):
-            depth = min(part.depth, here[-1].depth + 1) if here else 0
-            here.append(replace(part, depth=depth, marker=part.marker if item.page == page else ""))
-    return here

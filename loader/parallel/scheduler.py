@@ -89,10 +89,12 @@ class _PageQueue:
             with self._lock:  # the owner waits for helpers that have its pages, not for those yet to start
                 if batch := self.take():
                     self.helper_results.append(result)
+            pages = []
             while batch:
-                helper.call(Session.read_as_helper, batch)
+                pages.append(helper.call(Session.read_as_helper, batch))
                 batch = self.take()
-            result.set_result(helper.call(Session.finish_as_helper))
+            helper.call(Session.close)
+            result.set_result(pages)
         except Exception as error:
             if result in self.helper_results:
                 self.cancel()

@@ -46,7 +46,6 @@ class Session:
         self._set_timeout = set_timeout
         self._cleanup = ExitStack()
         self._results: list[PageResult] = []
-        self._pickled_pages: list[bytes] = []
 
     def call(self, method: Callable[Concatenate["Session", P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Runs one of the methods below. Whatever goes wrong becomes a typed error, and closes the file."""
@@ -85,17 +84,11 @@ class Session:
             self._allow_time(1)
             self._results.append(self._reader.read(number))
 
-    def read_as_helper(self, numbers: list[int]) -> None:
-        """Reads these pages, and keeps them pickled for `finish_as_helper`."""
+    def read_as_helper(self, numbers: list[int]) -> bytes:
+        """Reads these pages, and returns them pickled for the owner's `finish`."""
         self.read(numbers)
-        self._pickled_pages.append(pickled(self._results))
-        self._results = []
-
-    def finish_as_helper(self) -> list[bytes]:
-        """Closes the file, and returns the pickled pages for the owner's `finish`."""
-        pages = self._pickled_pages
-        self.close()
-        return pages
+        results, self._results = self._results, []
+        return pickled(results)
 
     def finish(self, helpers_pages: list[bytes], convert: Callable[[Document], T]) -> T:
         """Makes the document of this session's and its helpers' pages, converts it, and closes the file."""
@@ -123,7 +116,7 @@ class Session:
         return converted
 
     def close(self) -> None:
-        self._results, self._pickled_pages = [], []
+        self._results = []
         self._cleanup.close()
 
     def forget(self) -> None:

@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import pickle
+import re
 from array import array
 
 import pytest
@@ -10,6 +11,7 @@ import pytest
 import pincite
 from pincite import Document
 from tests.commands import EXAMPLES
+from tests.documents import Builder
 from tests.forms import Form
 from tests.loader.export.test_json import RELEASED, SAMPLES
 from tests.pdfs import PROSE, Pdf
@@ -52,6 +54,22 @@ def test_run_in_headings_passwords_and_hidden_text_come_back():
     assert "4711" not in document.to_json() and "Unpainted" not in document.to_json()
 
 
+def test_a_list_of_any_depth_comes_back():
+    document = Builder().items(["Valve"] * 300).document()
+    for depth, item in enumerate(document.elements[0].items):
+        item.depth = depth
+    (restored,) = Document.from_json(document.to_json()).elements
+    assert [item.depth for item in restored.items] == list(range(300))
+
+
+@pytest.mark.parametrize("value", [None, 10**9, -1])
+@pytest.mark.parametrize("key", ["number of columns", "column number", "column span", "heading level"])
+def test_an_impossible_number_is_refused(key, value):
+    text = Builder().heading("Pumps").table([["Pump", "Hours"], ["P1", "4"]]).document().to_json()
+    with pytest.raises(pincite.DocumentJsonError, match="not a document's JSON"):
+        Document.from_json(re.sub(rf'(?<="{key}": )\d+', json.dumps(value), text))
+
+
 def test_regions_and_citations_need_no_pdf():
     pdf = Pdf()
     pdf.page().prose(90, "Meter: 4471", PROSE[0])
@@ -87,6 +105,10 @@ def test_json_of_the_first_release_cites_whole_paragraphs_and_has_no_regions():
         (lambda values: {"id": 1}, "lacks the key 'file name'"),
         (lambda values: values | {"schema version": 9}, "form.pdf: the JSON has schema version 9; upgrade"),
         (lambda values: values | {"pages": [{"number": "x"}]}, "form.pdf: not a document's JSON: .*number"),
+        (
+            lambda values: values | {"printed": [{"page": 1, "spans": [["a", None, 0, 1, 1, 0]]}]},
+            "valid number",
+        ),
     ],
 )
 def test_other_json_is_refused_in_one_line(change, cause):

@@ -66,5 +66,23 @@ def test_ordinary_text_is_written_as_printed():
     assert MarkdownWriter().write(Element(type="paragraph", text=text, **PLACE)) == text
 
 
+@pytest.mark.parametrize(
+    "url",
+    [
+        "https://example.org/_static/a_b.html",
+        "http://cs.example.edu/~ada/~old",
+        "https://example.org/a?$top=1&$skip=2&copy;x",
+        "http://10.0.0.1:8080/*/a/*/b",
+        "www.example.org/_a_/b",
+    ],
+)
+def test_a_bare_address_has_no_escapes_in_it(url):
+    text = f"See *this* ({url}), or {url}* and {url}."
+    markdown = MarkdownWriter().write(Element(type="paragraph", text=text, **PLACE))
+    assert markdown.count(url) == 3 and f"{url}\\" not in markdown
+    page = READER.render(markdown)
+    assert "<em>" not in page and html.unescape(re.sub(r"<[^>]*>", "", page)).strip() == text
+
+
 def test_two_formulas_that_touch_do_not_open_a_display():
     assert inline("$a$$b$", [Mark(0, 3, "formula"), Mark(3, 6, "formula")]) == "$a$ $b$"
