@@ -10,6 +10,7 @@ from statistics import median_high
 from pincite.loader.layout.patterns import NUMBER
 from pincite.loader.model.formulas import Formula, InlineCode
 from pincite.loader.model.frames import BY_X
+from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.page_content import ASCENT, DESCENT, Span, Style, Tag
 from pincite.loader.model.thresholds import (
     CODE_WORD_GAP,
@@ -67,41 +68,30 @@ class Line:
 def build_lines(spans: list[Span], mirrored: bool) -> list[Line]:
     """One line for each phrase, in the order of the page's content."""
     parts = without_padding(spans)
-    accents = [part for part in parts if part.text in _ACCENTS]
-    chains = phrases_of([part for part in parts if part.text not in _ACCENTS] if accents else parts)
-    if accents:
-        by_top = sorted(chains, key=_top)
-        chains += [[accent] for accent in accents if not _put_on_letter(accent, by_top)]
-    return [compose(chain, order, mirrored) for order, chain in enumerate(chains)]
+    if accents := [part for part in parts if part.text in _ACCENTS]:
+        parts = _with_accents_on_letters(parts, accents)
+    return [compose(chain, order, mirrored) for order, chain in enumerate(phrases_of(parts))]
 
 
-def _top(chain: list[Span]) -> float:
-    return chain[0].y0
+def _with_accents_on_letters(spans: list[Span], accents: list[Span]) -> list[Span]:
+    """The spans, with each accent that was printed as a glyph of its own added to the letter under it."""
+    letters = Nearby([span for span in spans if span.text != " " and span.text not in _ACCENTS])
+    changed: dict[int, Span | None] = {}  # by the id of the span
+    for accent in accents:
+        x, y = (accent.x0 + accent.x1) / 2, accent.y1 - 0.3 * accent.style.size
+        for span in letters.touching(x, y, x, y + 0.3 * accent.style.size)[:1]:
+            changed[id(span)] = _accented(changed.get(id(span)) or span, COMBINING[accent.text], x)
+            changed[id(accent)] = None
+    return [kept for span in spans if (kept := changed.get(id(span), span))]
 
 
-def _put_on_letter(accent: Span, by_top: list[list[Span]]) -> bool:
-    """Adds an accent that was printed as a glyph of its own to the letter under it, or else to its line."""
-    x, y = (accent.x0 + accent.x1) / 2, accent.y1 - 0.3 * accent.style.size
-    first, stop = (bisect_left(by_top, y + n * accent.style.size, key=_top) for n in (-4, 0.3))
-    level = [chain for chain in by_top[first:stop] if y < chain[0].y1]
-    placed = ((chain, n, span) for chain in level for n, span in enumerate(chain))
-    for chain, position, span in placed:
-        if span.text == " " or not span.x0 <= x <= span.x1:
-            continue
-        ends = offsets_in(span)
-        index = min(bisect_left(ends, x - span.x0), len(span.text))
-        near = sorted(
-            range(max(index - 1, 1), min(index + 1, len(span.text)) + 1), key=lambda n: abs(n - index)
-        )
-        mark = COMBINING[accent.text]
-        index = next((n for n in near if len(compose_accents(span.text[n - 1] + mark)) == 1), max(index, 1))
-        chain[position] = replace(span, text=span.text[:index] + mark + span.text[index:])
-        return True
-    for chain in level:
-        if any(abs(span.x1 - accent.x0) < accent.style.size for span in chain):
-            chain.append(accent)
-            return True
-    return False
+def _accented(span: Span, mark: str, x: float) -> Span:
+    """The span with the mark after the letter at `x`, or after a neighbour that alone can take it."""
+    text = span.text
+    end = min(max(bisect_left(offsets_in(span), x - span.x0), 1), len(text))
+    near = (n for n in (end, end - 1, end + 1) if 0 < n <= len(text))
+    end = next((n for n in near if len(compose_accents(text[n - 1] + mark)) == 1), end)
+    return replace(span, text=text[:end] + mark + text[end:])
 
 
 def compose(spans: list[Span], order: int, mirrored: bool) -> Line:
@@ -160,7 +150,7 @@ def compose(spans: list[Span], order: int, mirrored: bool) -> Line:
     text = "".join(pieces)
     if mirrored or (not text.isascii() and RIGHT_TO_LEFT.search(text)):
         text, lead = "".join(in_logical_order(pieces, from_right=mirrored)), 0
-    elif text[1:2] == " " == text[3:4]:
+    elif text[1:4:2] == "  ":  # it opens with two single letters
         text = _spelled_out(spans) or text
     text, top, bottom = _finished(text), baseline - ASCENT * size, baseline + DESCENT * size
     return Line(

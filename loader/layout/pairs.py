@@ -1,9 +1,9 @@
 """Labels and their values, as at the head of an invoice: "Invoice date" and "9 June 2021"."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 from pincite.loader.layout.lines import Line, merge
-from pincite.loader.model.frames import rows_of
 
 _LONGEST_LABEL = 32  # characters
 _LONGEST_VALUE = 40
@@ -49,12 +49,18 @@ def with_pairs_joined(rows: list[list[Line]]) -> list[list[Line]]:
         label = None
         for line in row:
             if label and (is_pair(label, line) or _is_in_line(label, line, near)):
-                cells[-1], label = merge([label, line]), None
+                cells[-1], label = _joined(label, line), None
             else:
                 cells.append(line)
                 label = line if is_label(line) else None
         joined.append(cells)
     return joined
+
+
+def _joined(label: Line, value: Line) -> Line:
+    """A value that was typed beside a printed label is no code, whatever its font."""
+    typed = [replace(span, style=span.style._replace(mono=label.style.mono)) for span in value.spans]
+    return merge([label, replace(value, spans=typed)])
 
 
 def _is_in_line(label: Line, value: Line, pairs: list[tuple[Line, Line]]) -> bool:
@@ -64,15 +70,3 @@ def _is_in_line(label: Line, value: Line, pairs: list[tuple[Line, Line]]) -> boo
 
 def _share_an_edge(one: Line, other: Line) -> bool:
     return min(abs(one.x0 - other.x0), abs(one.x1 - other.x1)) < 1
-
-
-def face_each_other(left: list[Line], right: list[Line]) -> bool:
-    """Whether a gap has labels along its left side and their values along its right."""
-    rows, on_right = rows_of(left + right), set(right)
-    facing = [(a, b) for row in rows for a, b in pairwise(row) if b in on_right and a not in on_right]
-    pairs = sum(is_pair(label, value) for label, value in facing)
-    values = sum(row[-1] in on_right for row in rows)
-    fewest = (
-        1 if all(_is_near(*pair) for pair in facing) and len(facing) == values > 1 else max(2, 0.5 * values)
-    )
-    return pairs >= fewest and sum(is_label(label) for label, _ in facing) >= 0.7 * values

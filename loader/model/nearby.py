@@ -7,7 +7,7 @@ from itertools import product
 from statistics import median
 from typing import Generic
 
-from pincite.loader.model.frames import B, is_inside
+from pincite.loader.model.frames import B, Boxed, is_inside
 from pincite.loader.model.geometry import Rect
 
 Cell = tuple[int, int]
@@ -31,19 +31,20 @@ class Nearby(Generic[B]):
         """The items that overlap or touch the rectangle."""
         items = self._items
         self._searches += 1
-        if self._searches > _FEW_SEARCHES and (cells := self._cells_of(x0, y0, x1, y1, len(items))):
+        if items and self._searches > _FEW_SEARCHES and (cells := self._cells_of(x0, y0, x1, y1, len(items))):
             numbers = {number for cell in [None, *cells] for number in self._grid.get(cell, ())}
             items = [items[number] for number in sorted(numbers)]
         return [item for item in items if item.y0 <= y1 and item.y1 >= y0 and item.x0 <= x1 and item.x1 >= x0]
 
-    def inside(self, rect: Rect) -> list[B]:
+    def inside(self, rect: Boxed) -> list[B]:
         """The items whose centre lies in the rectangle."""
-        return [item for item in self.touching(*rect) if is_inside(item, rect)]
+        edges = Rect(rect.x0, rect.y0, rect.x1, rect.y1)
+        return [item for item in self.touching(*edges) if is_inside(item, edges)]
 
     @cached_property
     def _cell_size(self) -> tuple[float, float]:
-        width = median([item.x1 - item.x0 for item in self._items] or [0])
-        height = median([item.y1 - item.y0 for item in self._items] or [0])
+        width = median([item.x1 - item.x0 for item in self._items])
+        height = median([item.y1 - item.y0 for item in self._items])
         return max(width, 1), max(height, 1)
 
     @cached_property
@@ -62,3 +63,10 @@ class Nearby(Generic[B]):
         if left <= right and top <= bottom and (right - left + 1) * (bottom - top + 1) <= most:
             return list(product(range(int(left), int(right) + 1), range(int(top), int(bottom) + 1)))
         return []
+
+
+def outside(items: list[B], areas: Sequence[Boxed]) -> list[B]:
+    """The items whose centre lies in none of the areas."""
+    nearby = Nearby(items)
+    taken = {id(item) for area in areas for item in nearby.inside(area)}
+    return [item for item in items if id(item) not in taken]

@@ -3,24 +3,24 @@
 import math
 from bisect import bisect_left
 from dataclasses import dataclass, replace
-from itertools import accumulate, pairwise
+from itertools import accumulate, groupby, pairwise
 from typing import Literal
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.lines import Line, body_size, build_lines
 from pincite.loader.layout.marked_text import has_marks, mark_lines
-from pincite.loader.layout.page.captioned_figures import captioned_figures, outside_figures
+from pincite.loader.layout.page.captioned_figures import captioned_figures
 from pincite.loader.layout.page.figures import bars, find_figures
 from pincite.loader.layout.page.flow import in_reading_order
 from pincite.loader.layout.page.listings import keep_spacing, split_line_numbers
 from pincite.loader.layout.page.margins import stamps_and_line_numbers
 from pincite.loader.layout.page.ornaments import join_ornaments, with_vertical_columns
-from pincite.loader.layout.page.starred_notes import settle_starred_notes
 from pincite.loader.layout.page.tagged import drop_stray_tags, is_sound, tagged_blocks
 from pincite.loader.layout.ruling_lines import RulingLines, sort_shapes
 from pincite.loader.layout.tables.ruled_tables import find_ruled_tables
 from pincite.loader.model.frames import BY_TOP, BY_X, Frame, around, is_inside, reading_frame, rows_of
 from pincite.loader.model.geometry import Rect
+from pincite.loader.model.nearby import outside
 from pincite.loader.model.page_content import SLANTED, PageContent, Shape, Span, Tag
 from pincite.loader.text.bidi import reads_leftward
 
@@ -62,7 +62,7 @@ def analyse_page(content: PageContent, *, force_tags: bool = False) -> PageLayou
         from pincite.loader.layout.formulas.displays import with_displays
 
         blocks = with_displays(blocks)
-    settle_starred_notes(blocks)
+    _settle_starred_notes(blocks)
     for block in blocks if has_marks(spans) else ():
         mark_lines(block)
         keep_spacing(block)
@@ -102,7 +102,6 @@ def _blocks(
     shapes = frame.enter_shapes(content.shapes)
     lines = join_ornaments([line for line in lines if line.text], shapes)
     size = body_size(lines)
-    ruling, fills, drawn = sort_shapes(shapes, frame.width * frame.height)
     stamps, lines, rotated = stamps_and_line_numbers(
         lines, [line for line in rotated if line.text], frame, size
     )
@@ -111,25 +110,40 @@ def _blocks(
     if content.tags and not force_tags:
         drop_stray_tags(lines, frame)
     if content.tags and frame.rotation == 0 and (force_tags or is_sound(lines, frame)):
+        ruling, _, _ = sort_shapes(shapes, frame.width * frame.height)
         blocks = _blocks_from_tags(lines + rotated, content.tags, ruling, frame, size, force_tags)
         drawings, _ = captioned_figures(lines + rotated, shapes, [], frame, size)
         return _with_untagged_figures(blocks, drawings) + stamps, True
 
-    images = [frame.enter(image) for image in content.images]
-    captioned, labels = captioned_figures(lines + rotated, shapes, images, frame, size)
-    if captioned:
-        ruling, fills, drawn = sort_shapes(outside_figures(shapes, captioned), frame.width * frame.height)
-        images = [image for image in images if not any(is_inside(image, f.rect) for f in captioned)]
-        lines, rotated = ([line for line in own if line not in labels] for own in (lines, rotated))
+    displays, loose, ruling = _tables_and_figures(lines + rotated, shapes, content.images, frame, size)
+    return in_reading_order([*loose, *displays], lines, ruling, frame, size) + stamps, False
+
+
+def _tables_and_figures(
+    lines: list[Line], shapes: list[Shape], images: list[Rect], frame: Frame, size: float
+) -> tuple[list[Block], list[Line], RulingLines]:
+    """Ruled tables and figures, the lines that are in neither, and the rules outside captioned figures."""
+    images = [frame.enter(image) for image in images]
+    captioned, taken = captioned_figures(lines, shapes, images, frame, size)
+    if taken:
+        lines = [line for line in lines if line not in taken]
+        shapes = [shape for shape in shapes if shape not in taken]
+    ruling, fills, drawn = sort_shapes(shapes, frame.width * frame.height)
     drawn += bars(fills, lines)
-    tables, axes, loose = find_ruled_tables(lines + rotated, ruling, drawn, frame)
+    tables, axes, lines = find_ruled_tables(lines, ruling, drawn, frame)
     drawn += [Shape(*rect, True, True, 0) for rect in axes]
-    drawn = [shape for shape in drawn if not any(is_inside(shape, table.rect) for table in tables)]
-    figures, loose = find_figures(images, drawn, ruling, loose, frame, size)
-    figures = [f for f in figures if f.lines or not any(is_inside(f, table.rect) for table in tables)]
-    return in_reading_order(
-        [*loose, *tables, *figures, *captioned], lines, ruling, frame, size
-    ) + stamps, False
+    figures, lines = find_figures(
+        outside(images, captioned), outside(drawn, tables), ruling, lines, frame, size
+    )
+    labelled, bare = [f for f in figures if f.lines], [f for f in figures if not f.lines]
+    return [*tables, *labelled, *outside(bare, tables), *captioned], lines, ruling
+
+
+def _settle_starred_notes(blocks: list[Block]) -> None:
+    """A list repeats its marker, so a lone block that opens with an asterisk is a note, and keeps it."""
+    for is_starred, (first, *rest) in groupby(blocks, key=lambda block: block.text.startswith("* ")):
+        if is_starred and not rest:
+            first.settled = True
 
 
 def _blocks_from_tags(

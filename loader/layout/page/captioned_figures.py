@@ -8,21 +8,24 @@ import re
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.lines import Line
-from pincite.loader.layout.page.figures import SMALLEST_FIGURE, figure_block
-from pincite.loader.layout.patterns import CAPTION, SOURCE_NOTE
+from pincite.loader.layout.page.figures import figure_block, inked_share, is_large
+from pincite.loader.layout.patterns import CAPTION
+from pincite.loader.layout.prose import body_text
 from pincite.loader.model.frames import BY_BOTTOM, Frame, around, is_inside, rows_of
 from pincite.loader.model.geometry import Rect, area_of
+from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.page_content import WHITE, Shape
 from pincite.loader.model.thresholds import THICKEST_RULE
 
 # All in font sizes.
+_TALLEST = 100.0
 _FARTHEST_DRAWING = 6.0  # from its caption
 _WIDEST_GAP = 3.0  # between its parts
 _WIDEST_GAP_UNDER_TABLE = 1.0
 _TITLE_REACH = 1.2
-_WIDEST_LEADING = 1.7
 
-_PROSE_SPACES = 6
+_LARGEST_PART = 0.8  # of the page; anything larger is a background
+_COLUMN_LINES = 12  # those nearest to a caption show its column
 _FEWEST_CURVES = 3
 _THINNEST_CURVE = 2.0  # points
 _FEWEST_TABLE_ROWS = 4
@@ -33,54 +36,41 @@ _SENTENCE_GOES_ON = re.compile(r"[,)]| [a-z]")  # as after "Figure 3" in running
 
 
 def captioned_figures(
-    lines: list[Line], shapes: list[Shape], images: list[Rect], frame: Frame, body_size: float
-) -> tuple[list[Block], set[Line]]:
-    """The figures, and the lines that are their labels."""
-    captions = (
-        [line for line in lines if line.text[0].isalpha() and _is_figure_caption(line)] if shapes else []
-    )
+    lines: list[Line], shapes: list[Shape], images: list[Rect], frame: Frame, size: float
+) -> tuple[list[Block], set[Line | Shape]]:
+    """The figures, and the lines and shapes that belong to them."""
+    captions = list(filter(_is_figure_caption, lines)) if shapes else []
     if not captions:
         return [], set()
-    prose = _running_text(lines, body_size)
-    page_area = frame.width * frame.height
-    parts = [s for s in shapes if (s.stroked or s.color != WHITE) and area_of(s[:4]) < 0.8 * page_area]
-    parts += [Shape(*image, False, False, 0) for image in images if area_of(image) < 0.8 * page_area]
-    found: list[Block] = []
-    taken: set[Line] = set()
+    prose = body_text(lines, size)
+    texts, loose = Nearby(prose), Nearby(sorted({*lines} - {*prose}, key=lambda line: line.order))
+    pictures = {Shape(*image, False, False, 0) for image in images}
+    painted = Nearby([*shapes, *pictures])
+    figures: list[Block] = []
+    taken: set[Line | Shape] = set()
     for caption in captions:
-        room, is_under_table = _room_over(caption, prose, captions, frame)
-        own = [part for part in parts if _starts_in(part, room)]
-        loose = [line for line in lines if is_inside(line, room) and line not in prose and line not in taken]
-        gap = (_WIDEST_GAP_UNDER_TABLE if is_under_table else _WIDEST_GAP) * body_size
-        own = _connected(own, loose, room, gap, body_size)
-        if not own or all(part[:4] in images for part in own[:50]):
-            continue  # pictures need no caption to be found
-        left, top, right, bottom = around(own)
-        drawing = Rect(max(left, 0), top, min(right, frame.width), min(bottom, room.y1))
-        labels = [
-            line
-            for line in loose
-            if line.y1 > top - _TITLE_REACH * line.size and (line.y1 > top or line.size < body_size)
-        ]
-        rect = around([drawing, *labels])
-        is_new = not any(is_inside(rect, figure.rect) for figure in found)
-        if is_new and _is_drawing(drawing, own, labels):
-            found.append(figure_block(rect, labels, frame))
-            taken.update(labels)
-    return found, taken
+        room = _room_over(caption, texts, frame)
+        parts = [part for part in _starting_in(room, painted) if part not in taken and _shows(part, frame)]
+        labels = [line for line in loose.inside(room) if line not in taken]
+        gap = _WIDEST_GAP_UNDER_TABLE if _is_under_table_caption(room, texts, size) else _WIDEST_GAP
+        parts = _connected(parts, labels, room, gap * size, size)
+        # Pictures need no caption to be found.
+        if not pictures.issuperset(parts) and (found := _drawing(parts, labels, room, size)):
+            figures.append(figure_block(*found, frame))
+            taken.update(found[1], _starting_in(found[0], painted))
+    return figures, taken
 
 
-def outside_figures(shapes: list[Shape], figures: list[Block]) -> list[Shape]:
-    for figure in figures:
-        rect = figure.rect
-        shapes = [shape for shape in shapes if not _starts_in(shape, rect)]
-    return shapes
+def _shows(shape: Shape, frame: Frame) -> bool:
+    is_background = area_of(shape.rect) >= _LARGEST_PART * frame.width * frame.height
+    return (shape.stroked or shape.color != WHITE) and not is_background
 
 
-def _starts_in(shape: Shape, rect: Rect) -> bool:
+def _starting_in(rect: Rect, shapes: Nearby[Shape]) -> list[Shape]:
     """A plot's paths are clipped to its axes, and may run on far below them."""
-    left, top, right, bottom = rect
-    return top - 1 <= shape.y0 <= bottom and left - 1 <= (shape.x0 + shape.x1) / 2 <= right + 1
+    left, top, right, bottom = rect.x0 - 1, rect.y0 - 1, rect.x1 + 1, rect.y1
+    near = shapes.touching(left, top, right, bottom)
+    return [shape for shape in near if shape.y0 >= top and left <= (shape.x0 + shape.x1) / 2 <= right]
 
 
 def _is_figure_caption(line: Line) -> bool:
@@ -90,51 +80,31 @@ def _is_figure_caption(line: Line) -> bool:
     return not _SENTENCE_GOES_ON.match(line.text, label.end())
 
 
-def _running_text(lines: list[Line], body_size: float) -> set[Line]:
-    """The lines of paragraphs, captions and notes, their short last lines among them."""
-    prose: set[Line] = set()
-    last = None
-    for line in lines:
-        is_long = (
-            line.text.count(" ") >= _PROSE_SPACES
-            and line.x1 - line.x0 > 15 * body_size
-            and line.size > 0.85 * body_size
-        )
-        follows = (
-            last is not None
-            and last.size == line.size
-            and -1 < line.y0 - last.y0 < _WIDEST_LEADING * line.size
-        )
-        if is_long or follows or CAPTION.match(line.text) or SOURCE_NOTE.match(line.text):
-            prose.add(last := line)
-        else:
-            last = None
-    return prose
+def _room_over(caption: Line, prose: Nearby[Line], frame: Frame) -> Rect:
+    """The caption's column, from the running text above down to the caption."""
+    y, size = caption.y0, caption.size
+    reach = _TALLEST * size
+    level = prose.touching(caption.x0 - reach, y - 3 * size, caption.x1 + reach, y + 4 * size)
+    others = [line for line in level if line is not caption and _is_figure_caption(line)]
+    rest = [line for line in level if line.order == caption.order + 1 and abs(line.y0 - y) < 1]
+    start, _, end, _ = around([caption, *({*rest} - {*others})])
+    column = sorted(prose.touching(start, y - reach, end, y + reach), key=lambda line: abs(line.y0 - y))
+    left, _, right, _ = around(column[:_COLUMN_LINES]) if len(column) > 3 else (0, 0, frame.width, 0)
+    # Figures side by side share the column.
+    left = max([left - size, 0, *((other.x1 + start) / 2 for other in others if other.x1 <= start)])
+    right = min([right + size, frame.width, *((end + other.x0) / 2 for other in others if other.x0 >= end)])
+    above = prose.inside(Rect(left, y - reach, right, y - size / 2))
+    return Rect(left, max(map(BY_BOTTOM, above), default=y - reach), right, y)
 
 
-def _room_over(caption: Line, prose: set[Line], captions: list[Line], frame: Frame) -> tuple[Rect, bool]:
-    """The caption's column, from the running text above down to it; and whether that text heads a table."""
-    row = [line for line in prose if abs(line.y0 - caption.y0) < 1 and 0 <= line.order - caption.order < 2]
-    start, _, end, _ = around([line for line in row if line is caption or line not in captions])
-    column = [line for line in prose if line.x0 < end and start < line.x1 and line not in row]
-    nearest = sorted(column, key=lambda line: abs(line.y0 - caption.y0))[:12]
-    left, _, right, _ = around([*row, *nearest]) if len(nearest) > 2 else (0, 0, frame.width, 0)
-    left, right = left - caption.size, right + caption.size
-    for other in captions:
-        if other is not caption and abs(other.y0 - caption.y0) < 4 * caption.size:
-            if other.x0 >= end:
-                right = min(right, (end + other.x0) / 2)
-            elif other.x1 <= start:
-                left = max(left, (other.x1 + start) / 2)
-    above = [line for line in prose if line.y1 <= caption.y0 + 1 and left < (line.x0 + line.x1) / 2 < right]
-    top = max((line.y1 for line in above), default=0)
-    labels = (CAPTION.match(line.text) for line in above if line.y1 > top - 6 * line.size)
-    return Rect(left, top, right, caption.y0), any(label and label[1] for label in labels)
+def _is_under_table_caption(room: Rect, prose: Nearby[Line], size: float) -> bool:
+    above = prose.inside(room._replace(y0=room.y0 - _FARTHEST_DRAWING * size, y1=room.y0))
+    return any((label := CAPTION.match(line.text)) and label[1] for line in above)
 
 
 def _connected(parts: list[Shape], labels: list[Line], room: Rect, gap: float, size: float) -> list[Shape]:
     """The parts that follow each other upwards from the caption, with no more than `gap` between."""
-    if not parts or max(part.y1 for part in parts) < room.y1 - _FARTHEST_DRAWING * size:
+    if all(part.y1 < room.y1 - _FARTHEST_DRAWING * size for part in parts):
         return []
     items: list[Shape | Line] = [*parts, *labels]
     found: list[Shape] = []
@@ -151,16 +121,21 @@ def _connected(parts: list[Shape], labels: list[Line], room: Rect, gap: float, s
     return found
 
 
-def _is_drawing(rect: Rect, parts: list[Shape], labels: list[Line]) -> bool:
-    """Tables and listings have such captions too, but they are mostly text."""
-    if min(rect.x1 - rect.x0, rect.y1 - rect.y0) < SMALLEST_FIGURE:
-        return False
+def _drawing(
+    parts: list[Shape], lines: list[Line], room: Rect, size: float
+) -> tuple[Rect, list[Line]] | None:
+    """Its extent and its labels. Tables and listings have such captions too, but they are mostly text."""
+    rect = around(parts)
+    rect = rect._replace(y1=min(rect.y1, room.y1))
+    labels = [
+        line for line in lines if line.y1 > rect.y0 - (_TITLE_REACH * line.size if line.size < size else 0)
+    ]
     inside = [line for line in labels if is_inside(line, rect) and any(map(str.isalnum, line.text))]
-    density = sum((line.x1 - line.x0) * (line.y1 - line.y0) for line in inside) / area_of(rect)
     # Thin shapes that are no rectangles may be the mitred edges of cells.
-    curves = [p for p in parts if not p.is_rect and min(p.x1 - p.x0, p.y1 - p.y0) > _THINNEST_CURVE]
-    if len(curves) >= _FEWEST_CURVES:
-        return density < _DENSEST
+    curves = [part for part in parts if not part.is_rect and is_large(part, _THINNEST_CURVE)]
     is_listing = 2 * sum(line.style.mono for line in labels) > len(labels)
     is_table = sum(len(row) > 1 for row in rows_of(inside)) >= _FEWEST_TABLE_ROWS
-    return density < _DENSEST_BOXES and not (is_listing or is_table)
+    densest = _DENSEST if len(curves) >= _FEWEST_CURVES else 0 if is_listing or is_table else _DENSEST_BOXES
+    return (
+        (around([rect, *labels]), labels) if is_large(rect) and inked_share(inside, rect) < densest else None
+    )

@@ -1,24 +1,26 @@
 """Finds pictures, charts and diagrams, with the labels that belong to them."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 from pincite.loader.layout.blocks import Block
-from pincite.loader.layout.by_height import ByHeight
 from pincite.loader.layout.lines import Line, length_of, merge
-from pincite.loader.layout.patterns import CAPTION, NUMBER, SOURCE_NOTE
-from pincite.loader.layout.prose import running_texts
+from pincite.loader.layout.patterns import NUMBER
+from pincite.loader.layout.prose import body_text, is_prose, running_texts
 from pincite.loader.layout.ruling_lines import RulingLines, between
-from pincite.loader.model.frames import Frame, around, rows_of
+from pincite.loader.model.frames import Boxed, Frame, around, rows_of
 from pincite.loader.model.geometry import Rect, area_of
+from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.page_content import Shape
 
 _NEAR = 8.0  # points between the parts of one drawing
 SMALLEST_FIGURE = 28.0  # points; anything smaller is a bullet or an icon
 _FEWEST_PATHS = 5
 _PATHS_IN_A_MAP = 300
-_PROSE_WORDS = 7
+_MOST_LABEL_SPACES = 3
+_DENSEST = 0.2  # the share of a figure's area that text covers, at the most
 _LABEL_REACH = 2.0  # font sizes
-_FARTHEST_LABEL = 150.0  # points to its centre
+_FARTHEST_LABEL = 30.0  # points
 _LABEL_RINGS = 3  # such as ticks, then axis titles, then a legend
 
 
@@ -35,84 +37,62 @@ def bars(fills: list[Shape], lines: list[Line]) -> list[Shape]:
     ]
     if not charts:
         return []
-    worded = ByHeight([line for line in lines if not NUMBER.fullmatch(line.text)])
-    unworded = (g for g in charts if 3 * sum(bool(worded.inside(bar.rect)) for bar in g[:20]) < len(g))
+    worded = Nearby([line for line in lines if not NUMBER.fullmatch(line.text)])
+    unworded = (g for g in charts if 3 * sum(bool(worded.inside(bar)) for bar in g[:20]) < len(g))
     return [bar for group in unworded for bar in group]
 
 
 def whole_pictures(images: list[Rect]) -> list[Rect]:
-    return [rect for rect, _ in _pictures(images)]
-
-
-def _pictures(images: list[Rect]) -> list[tuple[Rect, int]]:
     """Scanners and printer drivers often store one picture in strips or tiles."""
-    return _clusters([(rect, _FEWEST_PATHS) for rect in images], near=0.5)
+    return [rect for rect, _ in _clusters([(rect, 1) for rect in images], near=0.5)]
 
 
 def find_figures(
-    images: list[Rect],
-    paths: list[Shape],
-    ruling: RulingLines,
-    lines: list[Line],
-    frame: Frame,
-    body_size: float,
+    images: list[Rect], paths: list[Shape], ruling: RulingLines, lines: list[Line], frame: Frame, size: float
 ) -> tuple[list[Block], list[Line]]:
     """The figures, and the lines that are in none."""
-    if not (images or paths):
+    nearby = Nearby(lines)
+    pictures = [rect for rect in whole_pictures(images) if not _is_backdrop(rect, nearby.inside(rect))]
+    if not (clusters := _drawings(pictures, paths, frame)):
         return [], lines
-    by_height = ByHeight(lines)
-    parts = [
-        (rect, weight) for rect, weight in _pictures(images) if not _is_backdrop(rect, by_height.inside(rect))
-    ]
-    pictures = {rect for rect, _ in parts}
-    # One long stroke can be a whole line chart, whereas one filled path is a panel behind text.
-    parts += [
-        (p.rect, 1 if min(p.x1 - p.x0, p.y1 - p.y0) < SMALLEST_FIGURE else _FEWEST_PATHS if p.stroked else 2)
-        for p in paths
-    ]
-    clusters = [
-        (rect, weight)
-        for rect, weight in _clusters(parts)
-        if weight >= _FEWEST_PATHS and min(rect[2] - rect[0], rect[3] - rect[1]) >= SMALLEST_FIGURE
-        if rect.x1 > 0 and rect.y1 > 0 and rect.x0 < frame.width and rect.y0 < frame.height  # on the page
-    ]
-    if not clusters:
-        return [], lines
-    figures = []
-    long = (line for line in lines if line.text.count(" ") >= _PROSE_WORDS or CAPTION.match(line.text))
-    prose = {line.order: line for line in long}
-    running = {line for text in running_texts(lines) for line in text}
-    strays = ByHeight(
-        [
-            line
-            for line in lines
-            if _may_stand_outside(line, body_size) and not (line in running or _follows_prose(line, prose))
-        ]
-    )
-    taken: set[Line] = set()
+    prose = set(body_text(lines, size)).union(*running_texts(lines))
+    bare, figures, free = set(pictures), [], set(lines)
     for rect, weight in clusters:
         is_map = weight >= _PATHS_IN_A_MAP
-        if _is_backdrop(rect, [line for line in by_height.inside(rect) if line not in taken], is_map=is_map):
+        if _is_backdrop(rect, [line for line in nearby.inside(rect) if line in free], is_map=is_map):
             continue
-        if rect not in pictures:
-            rect = _with_axes(rect, ruling)
-        labels = [
-            line
-            for line in by_height.inside(rect)
-            if line not in taken
-            and (is_map or (_is_label(line, body_size) and line not in running))
-            and not CAPTION.match(line.text)
-            and not _follows_prose(line, prose)
-        ]
-        taken.update(labels)
-        for _ in range(_LABEL_RINGS) if labels or rect not in pictures else ():
-            level = strays.between(rect.y0 - _FARTHEST_LABEL, rect.y1 + _FARTHEST_LABEL)
-            if not (near := [line for line in level if line not in taken and _is_near(line, rect)]):
-                break
-            labels, rect = labels + near, around([rect, *near])
-            taken.update(near)
-        figures.append(figure_block(rect, labels, frame))
-    return figures, [line for line in lines if line not in taken]
+        area = rect if rect in bare else _with_axes(rect, ruling)
+        inside = [line for line in nearby.inside(area) if line in free and line not in prose]
+        labels = [line for line in inside if is_map or _is_label(line, size)]
+        free.difference_update(labels)
+        for _ in range(_LABEL_RINGS if labels or rect not in bare else 0):
+            ring = [line for line in _labels_around(area, nearby, size) if line in free and line not in prose]
+            labels, area = labels + ring, around([area, *ring])
+            free.difference_update(ring)
+        figures.append(figure_block(area, labels, frame))
+    return figures, [line for line in lines if line in free]
+
+
+def _drawings(pictures: list[Rect], paths: list[Shape], frame: Frame) -> list[tuple[Rect, int]]:
+    """The extent of each group of paths and pictures on the page, and how many paths it counts for."""
+    parts = [(rect, _FEWEST_PATHS) for rect in pictures]
+    # One long stroke can be a whole line chart, whereas one filled path is a panel behind text.
+    parts += [(path.rect, (_FEWEST_PATHS if path.stroked else 2) if is_large(path) else 1) for path in paths]
+    return [
+        (rect, weight)
+        for rect, weight in _clusters(parts)
+        if weight >= _FEWEST_PATHS and is_large(rect)
+        if rect.x1 > 0 and rect.y1 > 0 and rect.x0 < frame.width and rect.y0 < frame.height
+    ]
+
+
+def is_large(item: Boxed, smallest: float = SMALLEST_FIGURE) -> bool:
+    return item.x1 - item.x0 >= smallest and item.y1 - item.y0 >= smallest
+
+
+def inked_share(lines: list[Line], rect: Rect) -> float:
+    """How much of the area the lines cover."""
+    return sum((line.x1 - line.x0) * (line.y1 - line.y0) for line in lines) / (area_of(rect) or 1)
 
 
 def _with_axes(rect: Rect, ruling: RulingLines) -> Rect:
@@ -145,9 +125,8 @@ def _is_label(line: Line, body_size: float) -> bool:
 
 def _is_backdrop(rect: Rect, over: list[Line], *, is_map: bool = False) -> bool:
     """Whether running text is set over the area, as over a scan, a tint or a slide's background."""
-    prose = [line for line in over if line.text.count(" ") >= _PROSE_WORDS - 2 or len(line.text) > 35]
-    inked = sum((line.x1 - line.x0) * line.size for line in over)
-    if not is_map and inked > 0.2 * area_of(rect):
+    prose = [line for line in over if line.text.count(" ") > _MOST_LABEL_SPACES or is_prose(line)]
+    if not is_map and inked_share(over, rect) > _DENSEST:
         return True
     return len(prose) >= 3 and length_of(prose) > 0.5 * length_of(over)
 
@@ -174,27 +153,14 @@ def _clusters(parts: list[tuple[Rect, int]], near: float = _NEAR) -> list[tuple[
         parts = sorted(clusters, key=lambda cluster: cluster[0][1])
 
 
-def _may_stand_outside(line: Line, body_size: float) -> bool:
+def _labels_around(rect: Rect, lines: Nearby[Line], body_size: float) -> Iterator[Line]:
     """Axis ticks, axis titles and legends stand just outside what is drawn."""
-    is_small = line.size < 0.95 * body_size and line.text.count(" ") < 5
-    is_upright = line.y1 - line.y0 > 1.5 * line.size
-    if not (is_small or is_upright or NUMBER.fullmatch(line.text)):
-        return False
-    return not (CAPTION.match(line.text) or SOURCE_NOTE.match(line.text))
-
-
-def _is_near(line: Line, rect: Rect) -> bool:
     x0, y0, x1, y1 = rect
-    reach = _LABEL_REACH * line.size
-    return x0 - line.x1 < reach and line.x0 - x1 < reach and y0 - line.y1 < reach and line.y0 - y1 < reach
-
-
-def _follows_prose(line: Line, prose: dict[int, Line]) -> bool:
-    """Whether it is the short last line of a paragraph or caption."""
-    above = prose.get(line.order - 1)
-    if not above:
-        return False
-    is_close = 0 < line.y0 - above.y0 < 1.6 * line.size and above.x0 < line.x1 and line.x0 < above.x1
-    # A picture that is set within a line pushes the line's words down to its foot.
-    goes_on = line.style == above.style and above.text[-1].islower() and line.text[0].islower()
-    return is_close or (goes_on and abs(line.x0 - above.x0) < 1)
+    for line in lines.touching(
+        x0 - _FARTHEST_LABEL, y0 - _FARTHEST_LABEL, x1 + _FARTHEST_LABEL, y1 + _FARTHEST_LABEL
+    ):
+        is_near = max(x0 - line.x1, line.x0 - x1, y0 - line.y1, line.y0 - y1) < _LABEL_REACH * line.size
+        is_small = line.size < 0.95 * body_size and line.text.count(" ") < 5
+        is_upright = line.y1 - line.y0 > 1.5 * line.size
+        if is_near and (is_small or is_upright or NUMBER.fullmatch(line.text)):
+            yield line

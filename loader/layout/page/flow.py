@@ -2,20 +2,19 @@
 
 from collections.abc import Iterator
 
-from pincite.loader.layout.blocks import Block, text_block
+from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.page.asides import with_aside_apart
 from pincite.loader.layout.page.columns import split_columns
 from pincite.loader.layout.page.gutters import LineOrBlock
 from pincite.loader.layout.page.line_order import passages
 from pincite.loader.layout.page.listing_rows import find_listings
-from pincite.loader.layout.page.margins import split_margins
-from pincite.loader.layout.page.panels import find_panels, number_of
-from pincite.loader.layout.page.paragraphs import leadings, paragraphs
+from pincite.loader.layout.page.paragraphs import Leadings, leadings, paragraphs
+from pincite.loader.layout.page.regions import find_regions
 from pincite.loader.layout.ruling_lines import RulingLines, between
 from pincite.loader.layout.tables.borderless_tables import find_borderless_tables
-from pincite.loader.model.frames import Frame, around, is_inside, rows_of
-from pincite.loader.model.geometry import Rect
+from pincite.loader.model.frames import Frame, around, rows_of
+from pincite.loader.model.nearby import Nearby
 
 _LEVEL = 20  # points; tops this close are on one level
 
@@ -25,46 +24,22 @@ def in_reading_order(
 ) -> list[Block]:
     """Blocks for the `items`. `lines` are all those of the page, which show its usual line spacing."""
     leading = leadings(lines)
-    if panels := find_panels(lines, ruling, frame):
-        return _panel_blocks(items, panels, leading, ruling, frame, size)
-    top, body, bottom = split_margins(items, frame, size)
-    columns = [top, *split_columns(body, ruling.horizontal, size), bottom]
-    return [block for column in columns if column for block in _column_blocks(column, leading, ruling, frame)]
-
-
-def _panel_blocks(
-    items: list[LineOrBlock],
-    panels: list[Rect],
-    leading: dict[float, float],
-    ruling: RulingLines,
-    frame: Frame,
-    size: float,
-) -> list[Block]:
-    """What stands above the panels, then each panel with its page number as a footer, then the rest."""
-
-    def blocks_of(part: list[LineOrBlock], rules: RulingLines) -> list[Block]:
-        columns = split_columns(part, rules.horizontal, size)
-        return [block for column in columns for block in _column_blocks(column, leading, rules, frame)]
-
-    rest = [item for item in items if not any(is_inside(item, panel) for panel in panels)]
-    top = min(panel.y0 for panel in panels)
-    blocks = blocks_of([item for item in rest if item.y0 < top], ruling)
-    for panel in panels:
-        inside = [item for item in items if is_inside(item, panel)]
-        number = number_of(panel, [item for item in inside if isinstance(item, Line)])
-        blocks += blocks_of([item for item in inside if item is not number], ruling.within(panel, -5))
-        blocks += [text_block([number], frame, "footer")] if number else []
-    return blocks + blocks_of([item for item in rest if item.y0 >= top], ruling)
+    return [
+        block
+        for region, rules in find_regions(items, lines, ruling, frame, size)
+        for column in split_columns(region, rules.horizontal, size)
+        for block in _column_blocks(column, leading, rules, frame)
+    ]
 
 
 def _column_blocks(
-    column: list[LineOrBlock], leading: dict[float, float], ruling: RulingLines, frame: Frame
+    column: list[LineOrBlock], leading: Leadings, ruling: RulingLines, frame: Frame
 ) -> list[Block]:
     placed = [item for item in column if isinstance(item, Block)]
     rows = rows_of([item for item in column if isinstance(item, Line)])
     blocks: list[Block] = []
     done = 0
-    figures = [block for block in placed if block.type == "image" and block.lines]
+    figures = Nearby([block for block in placed if block.type == "image" and block.lines])
     displays = _listings_and_tables(rows, figures, ruling, frame)
     for start, stop, display in [*displays, (len(rows), len(rows), None)]:
         for passage in passages(rows[done:start]):
@@ -97,13 +72,13 @@ def _is_text_below(block: Block, y: float) -> bool:
 
 
 def _listings_and_tables(
-    rows: list[list[Line]], figures: list[Block], ruling: RulingLines, frame: Frame
+    rows: list[list[Line]], figures: Nearby[Block], ruling: RulingLines, frame: Frame
 ) -> Iterator[tuple[int, int, Block]]:
     """Each after the indexes at which its rows start and stop. No table reaches across a listing."""
     done = 0
     for start, stop, listing in [*find_listings(rows, frame), (len(rows), len(rows), None)]:
         for first, last, table in find_borderless_tables(rows[done:start], ruling, frame):
-            if not any(is_inside(figure, table.rect) for figure in figures):
+            if not figures.inside(table):
                 yield done + first, done + last, table
         if listing:
             yield start, stop, listing

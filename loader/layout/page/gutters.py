@@ -7,17 +7,16 @@ from operator import itemgetter
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.lines import Line
-from pincite.loader.layout.patterns import ONLY_MARKER
+from pincite.loader.layout.prose import is_wide
 from pincite.loader.layout.tables.values import is_value
 from pincite.loader.model.frames import BY_TOP
-from pincite.loader.model.thresholds import NARROWEST_PROSE
 
 LineOrBlock = Line | Block
 
-_START, _END = itemgetter(0), itemgetter(1)
+_END = itemgetter(1)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Slab:
     """Items between two horizontal cuts, and the stretches of x that they cover."""
 
@@ -27,28 +26,20 @@ class Slab:
     covered: list[tuple[float, float]]
     wide_items: int = 0  # tables, figures and lines as long as those of prose
 
-    def has_words_after(self, x: float) -> bool:
-        """Whether it has a gap at `x` with more than a marker on the left, and words on the right."""
-        index = bisect_right(self.covered, x, key=_START)
+    def has_words_across(self, gutter: "Gutter") -> bool:
+        """Whether it has something left of the gutter, and words right after it."""
+        index = bisect_left(self.covered, (gutter.x1,))
         if not 0 < index < len(self.covered):
             return False
-        end, start = self.covered[index - 1][1], self.covered[index][0]
-        for item in self.items:
-            if item.x0 == start and len(item.text) > 2 and not is_value(item.text):
-                return end < x and not any(left.x1 == end and _is_marker(left.text) for left in self.items)
-        return False
-
-
-def _is_marker(text: str) -> bool:
-    return len(text) < 5 and ONLY_MARKER.fullmatch(text) is not None
+        start = self.covered[index][0]
+        return any(item.x0 == start and not is_value(item.text) for item in self.items)
 
 
 @dataclass(slots=True)
 class Gutter:
     x0: float
     x1: float
-    first: int
-    last: int
+    slabs: list[Slab]  # those that it runs through
 
 
 def slabs_of(items: list[LineOrBlock], narrowest: float) -> list[Slab]:
@@ -62,7 +53,7 @@ def slabs_of(items: list[LineOrBlock], narrowest: float) -> list[Slab]:
                 slab.y1 = item.y1
         else:
             slabs.append(slab := Slab([item], item.y0, item.y1, [(item.x0, item.x1)]))
-        if isinstance(item, Block) or item.x1 - item.x0 > NARROWEST_PROSE * item.size:
+        if isinstance(item, Block) or is_wide(item):
             slab.wide_items += 1
     for slab in slabs:
         if len(slab.covered) > 1:
@@ -85,8 +76,8 @@ def _united(stretches: list[tuple[float, float]], narrowest: float) -> list[tupl
     return united
 
 
-def _narrowed(gutter: Gutter, slab: Slab, narrowest: float) -> bool:
-    """Narrows the gutter to its widest part that the slab leaves free, unless too little is left."""
+def _runs_through(gutter: Gutter, slab: Slab, narrowest: float) -> bool:
+    """Adds the slab and narrows the gutter to the widest part that it leaves free, if wide enough."""
     covered, start, end = slab.covered, gutter.x0, gutter.x1
     left = right = 0.0
     index = bisect_right(covered, start, key=_END)
@@ -100,34 +91,25 @@ def _narrowed(gutter: Gutter, slab: Slab, narrowest: float) -> bool:
     if right - left < narrowest:
         return False
     gutter.x0, gutter.x1 = left, right
+    gutter.slabs.append(slab)
     return True
 
 
 def find_gutters(slabs: list[Slab], narrowest: float) -> list[Gutter]:
-    found: list[Gutter] = []
+    found: list[tuple[int, Gutter]] = []  # each after the index of the slab in which it was found
     running: list[Gutter] = []
     for index, slab in enumerate(slabs):
         if running:
-            running = [gutter for gutter in running if _narrowed(gutter, slab, narrowest)]
-            for gutter in running:
-                gutter.last = index
+            running = [gutter for gutter in running if _runs_through(gutter, slab, narrowest)]
         if len(slab.covered) > 1:
             # A gutter that runs on lies wholly in one gap, which is known by the stretch after it.
             taken = {bisect_left(slab.covered, (gutter.x1,)) for gutter in running}
-            gaps = enumerate(pairwise(slab.covered), 1)
-            new = [Gutter(x0, x1, index, index) for after, ((_, x0), (x1, _)) in gaps if after not in taken]
-            running += new
-            found += new
-    for gutter in found:
-        while gutter.first and _narrowed(gutter, slabs[gutter.first - 1], narrowest):
-            gutter.first -= 1
-    return found
-
-
-def sides_of(slabs: list[Slab], x: float) -> tuple[list[LineOrBlock], list[LineOrBlock]]:
-    left: list[LineOrBlock] = []
-    right: list[LineOrBlock] = []
-    for slab in slabs:
-        for item in slab.items:
-            (left if item.x1 <= x else right).append(item)
-    return left, right
+            for after, ((_, x0), (x1, _)) in enumerate(pairwise(slab.covered), 1):
+                if after not in taken:
+                    running.append(Gutter(x0, x1, [slab]))
+                    found.append((index, running[-1]))
+    for index, gutter in found:
+        while index and _runs_through(gutter, slabs[index - 1], narrowest):
+            index -= 1
+        gutter.slabs = slabs[index : index + len(gutter.slabs)]
+    return [gutter for _, gutter in found]

@@ -41,7 +41,7 @@ def _are_titles_of(titles: list[Line], below: list[Line]) -> bool:
     """Whether each stands over a text of its own in other type, as on cards side by side."""
     if len(titles) != len(below) or titles[0].style == below[0].style:
         return False
-    are_apart = all(right.x0 - left.x1 > _FAR * left.size for left, right in pairwise(titles))
+    are_apart = all(right.x0 - left.x1 > left.size for left, right in pairwise(titles))
     return are_apart and all(
         (title.style, text.style) == (titles[0].style, below[0].style)
         and len(title.text) > 4 < len(text.text)

@@ -21,6 +21,8 @@ from pincite.loader.layout.patterns import (
 from pincite.loader.model.frames import Frame
 from pincite.loader.text.sentences import SENTENCE_END
 
+Leadings = dict[float, float]
+
 # All in font sizes.
 _USUAL_LEADING = 1.5  # at the most, where the page does not show it
 _WIDEST_LEADING = 2.7
