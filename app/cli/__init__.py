@@ -1,19 +1,22 @@
 """The `pincite` command."""
 
 import atexit
+import errno
 import gc
 import io
 import os
 import sys
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
 import click
 
-from pincite.cli.messages import report_failure
-from pincite.loader.model.errors import PinciteError
+from pincite.cli.messages import note, report_failure
+from pincite.loader.model.errors import PinciteError, system_cause
 
+_DISK_IS_FULL = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 _MODULES = (
     "parsing", "outline", "chunking", "indexing", "searching", "mcp", "adding", "cite", "evaluating",
     "serving", "tables", "forms", "region", "inspecting", "diff",
@@ -41,7 +44,18 @@ class _LazyCommands(Mapping[str, click.Command]):
 
 
 class _Commands(click.Group):
-    """Turns a `PinciteError` into one line, and exits 1 if any failure was reported."""
+    """Turns a `PinciteError` or a full disk into one line, and exits 1 if any failure was reported."""
+
+    def main(self, *args: Any, **options: Any) -> Any:
+        try:
+            return super().main(*args, **options)
+        except OSError as error:
+            if error.errno not in _DISK_IS_FULL:
+                raise
+            note(f"{error.filename or 'the output'}: cannot be written: {system_cause(error)}")
+            with suppress(OSError):
+                sys.stdout.close()  # or Python would try to write the rest as it ends
+            sys.exit(1)
 
     def invoke(self, ctx: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):  # data is UTF-8, whatever the locale

@@ -1,13 +1,13 @@
 """The `chunk` command, and its options, which `index` has too."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 import click
 
 import pincite
-from pincite.cli.loading import documents
+from pincite.cli.loading import converted, found_pdfs
 from pincite.cli.options import (
+    GivenPaths,
     load_options,
     paths_argument,
 )
@@ -15,6 +15,7 @@ from pincite.cli.outputs import emit
 from pincite.cli.syncing import (
     as_usage_error,
 )
+from pincite.loader.document import whole
 from pincite.loader.export.escaping import json_line
 from pincite.loader.model.options import LoadOptions
 
@@ -41,7 +42,7 @@ tokenizer_option = click.option(
 @tokenizer_option
 @load_options
 def chunk(
-    paths: tuple[Path, ...],
+    paths: GivenPaths,
     max_tokens: int | None,
     overlap: int | None,
     tokenizer: str | None,
@@ -55,7 +56,7 @@ def chunk(
     max_tokens, overlap = DEFAULT_MAX_TOKENS if max_tokens is None else max_tokens, overlap or 0
     with as_usage_error():
         check_sizes(max_tokens, overlap)
-    for _, document in documents(paths, workers, **options):
+    for _, document in converted(found_pdfs(paths), whole, workers, **options):
         for one in pincite.chunk(document, max_tokens=max_tokens, overlap=overlap, tokenizer=tokenizer):
             emit(json_line(one.to_dict()))
 

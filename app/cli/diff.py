@@ -8,7 +8,11 @@ from typing import Unpack
 import click
 
 from pincite.cli.loading import converted
-from pincite.cli.options import json_option, load_options
+from pincite.cli.options import (
+    INPUT,
+    json_option,
+    load_options,
+)
 from pincite.cli.outputs import emit
 from pincite.loader import LoadOptions
 from pincite.loader.document import whole
@@ -18,8 +22,8 @@ from pincite.loader.query.diff import Change, diff
 
 
 @click.command("diff")
-@click.argument("old", type=click.Path(path_type=Path, readable=False))
-@click.argument("new", type=click.Path(path_type=Path, readable=False))
+@click.argument("old", type=INPUT)
+@click.argument("new", type=INPUT)
 @json_option(help="One change a line.")
 @load_options
 def diff_command(

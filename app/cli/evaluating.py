@@ -7,7 +7,13 @@ from typing import TYPE_CHECKING, Unpack
 import click
 
 from pincite.cli.hits import shown_path
-from pincite.cli.options import json_option
+from pincite.cli.options import (
+    INPUT,
+    GivenPaths,
+    flag,
+    json_lines_option,
+    optional_paths_argument,
+)
 from pincite.cli.outputs import emit
 from pincite.cli.syncing import (
     SyncOptions,
@@ -32,8 +38,8 @@ _ROW = "{:>10}  {:<8}{:>7}{:>8}{:>7}{:>12}{:>8}"
 
 
 @click.command("evaluate")
-@click.argument("questions_path", metavar="QUESTIONS", type=click.Path(path_type=Path, readable=False))
-@click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(path_type=Path, readable=False))
+@click.argument("questions_path", metavar="QUESTIONS", type=INPUT)
+@optional_paths_argument
 @click.option("-k", type=click.IntRange(2, 20), default=5, show_default=True, help="Hits that count.")
 @click.option(
     "--mode", "modes", multiple=True, type=click.Choice(_MODES), help="Repeatable.  [default: each]"
@@ -45,16 +51,16 @@ _ROW = "{:>10}  {:<8}{:>7}{:>8}{:>7}{:>12}{:>8}"
     type=int,
     help="Also score this chunk size, in a temporary index. Repeatable.",
 )
-@click.option("--own-file", is_flag=True, help="Ask each question of its own file alone.")
-@click.option("--rerank", is_flag=True, help="Reorder the best hits with a cross-encoder.")
-@click.option("--misses", is_flag=True, help="List the questions that were missed.")
-@json_option(help="Print one JSON object a line.")
+@flag("--own-file", help="Ask each question of its own file alone.")
+@flag("--rerank", help="Reorder the best hits with a cross-encoder.")
+@flag("--misses", help="List the questions that were missed.")
+@json_lines_option
 @index_option
 @embedder_option
 @sync_options
 def evaluate_command(
     questions_path: Path,
-    paths: tuple[Path, ...],
+    paths: GivenPaths,
     k: int,
     modes: tuple["Mode", ...],
     sizes: tuple[int, ...],

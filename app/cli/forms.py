@@ -7,15 +7,23 @@ from typing import get_args
 import click
 
 from pincite.cli.csv_files import BYTE_ORDER_MARK, delimiter_option
-from pincite.cli.loading import converted_or_failed, found_pdfs
-from pincite.cli.messages import note, report_failure
-from pincite.cli.options import hidden_text_option, password_option, paths_argument, workers_option
+from pincite.cli.loading import converted, found_pdfs
+from pincite.cli.messages import note
+from pincite.cli.options import (
+    OUTPUT_FILE,
+    GivenPaths,
+    flag,
+    hidden_text_option,
+    password_option,
+    paths_argument,
+    workers_option,
+)
 from pincite.cli.output_files import OutputFiles, output_path, overwrite_option
 from pincite.cli.outputs import aligned, emit
 from pincite.forms.table import FormTable, Naming, tabulate
-from pincite.loader.document import whole
+from pincite.loader.document import Document, whole
 from pincite.loader.export.escaping import json_line
-from pincite.loader.model.errors import WriteError
+from pincite.loader.model.errors import LoadError
 from pincite.loader.model.records import value_text
 from pincite.loader.model.report import OCR_IS_OFF
 
@@ -29,7 +37,7 @@ _LONGEST_SAMPLE = 60  # characters
 @click.option(
     "--format", "kind", type=click.Choice(["csv", "jsonl"]), help="[default: by -o's suffix, else csv]"
 )
-@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
+@click.option("-o", "--output", type=OUTPUT_FILE, help="Write to this file.")
 @overwrite_option
 @delimiter_option
 @click.option("--db", metavar="URL", help="Write to the database at this SQLAlchemy URL.")
@@ -38,17 +46,17 @@ _LONGEST_SAMPLE = 60  # characters
 @click.option(
     "--column", "picks", metavar="COLUMN[=NEW]", multiple=True, help="Pick a column, and rename it."
 )
-@click.option("--list", "is_listing", is_flag=True, help="Show each column, its field and a sample value.")
+@flag("--list", "is_listing", help="Show each column, its field and a sample value.")
 @click.option(
     "--rejects",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=OUTPUT_FILE,
     help="Where files that fail are listed.  [default: -o's stem or `forms`, then .rejects.csv]",
 )
 @hidden_text_option(help="Also give the values of password fields and hidden ones.")
 @password_option
 @workers_option
 def forms(
-    paths: tuple[Path, ...],
+    paths: GivenPaths,
     kind: str | None,
     output: Path | None,
     delimiter: str,
@@ -63,20 +71,18 @@ def forms(
     workers: int | None,
 ) -> None:
     """Turn filled forms into one table: a row a PDF, a column a field."""
-    kind = kind or (output.suffix.lower()[1:] if output else "csv")
-    if kind in _SPREADSHEETS:
-        raise click.UsageError(f"cannot write .{kind} files; a spreadsheet opens .csv")
+    kind = _checked_format(kind, output)
     if db and "://" not in db:
         raise click.UsageError("--db takes a URL, such as sqlite:///forms.db")
     if output and rejects and output.resolve() == rejects.resolve():
         raise click.UsageError("-o and --rejects name the same file")
     files = found_pdfs(paths)
-    results = converted_or_failed(
-        files, whole, workers, ignored_cause=OCR_IS_OFF, ocr="off", password=password
+    failures: list[LoadError] = []
+    results = converted(
+        files, whole, workers, rejects=failures, ignored_cause=OCR_IS_OFF, ocr="off", password=password
     )
-    found = tabulate((result for _, result in results), names, hidden_text=hidden_text)
-    for file in (file for file, values in found.values.items() if not values):
-        note(f"{file}: no form fields")
+    found = tabulate(map(_noted, results), names, hidden_text=hidden_text)
+    found.rejects = failures
     output_files = OutputFiles(files)
     if rejects or not is_listing:
         _write_rejects(found, output_files, rejects or _default_rejects(output), is_named=bool(rejects))
@@ -89,10 +95,28 @@ def forms(
         found.to_sql(db, table)
     text = _rendered(found, kind, delimiter)
     if output:
-        text = text if kind in _JSON_FORMATS else BYTE_ORDER_MARK + text
-        output_files.write(output, text, is_named=True, is_empty=not found.columns)
+        output_files.write(
+            output,
+            text if kind in _JSON_FORMATS else BYTE_ORDER_MARK + text,
+            is_named=True,
+            is_empty=not found.columns,
+        )
     elif not db:
         emit(text)
+
+
+def _noted(result: tuple[Path, Document]) -> Document:
+    path, document = result
+    if all(field.type == "button" for field in document.fields):
+        note(f"{path}: no form fields")
+    return document
+
+
+def _checked_format(kind: str | None, output: Path | None) -> str:
+    kind = kind or (output.suffix.lower()[1:] if output else "csv")
+    if kind in _SPREADSHEETS:
+        raise click.UsageError(f"cannot write .{kind} files; a spreadsheet opens .csv")
+    return kind
 
 
 def _picked(found: FormTable, picks: tuple[str, ...]) -> FormTable:
@@ -128,25 +152,12 @@ def _default_rejects(output: Path | None) -> Path:
 
 def _write_rejects(found: FormTable, output_files: OutputFiles, path: Path, *, is_named: bool) -> None:
     """Lists the files that failed. If none did, an earlier run's list goes, as it would now mislead."""
-    is_earlier_list = _is_reject_list(path)
-    try:
-        if found.rejects or is_named:
-            output_files.write(path, found.rejects_csv(), is_named=is_named or is_earlier_list)
-        elif is_earlier_list:
-            with suppress(OSError):
-                path.unlink()
-    except WriteError as error:
-        report_failure(error)
-    else:
-        if found.rejects:
+    if found.rejects or is_named:
+        if output_files.write(path, found.rejects_csv(), is_named=is_named) and found.rejects:
             note(f"the files that failed are listed in {path}")
-
-
-def _is_reject_list(path: Path) -> bool:
-    header = FormTable().rejects_csv().encode()
-    with suppress(OSError):
-        return path.is_file() and path.read_bytes().startswith(header)
-    return False
+    elif output_files.is_ours(path):
+        with suppress(OSError):
+            path.unlink()
 
 
 COMMANDS = [forms]

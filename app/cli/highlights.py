@@ -8,22 +8,24 @@ import click
 
 from pincite.cli.hits import shown_path
 from pincite.cli.messages import report_failure
+from pincite.cli.options import (
+    OUTPUT_FOLDER,
+)
 from pincite.cli.output_files import OutputFiles
 from pincite.loader.export.escaping import for_terminal
 from pincite.loader.export.highlight import highlight_pdf
-from pincite.loader.model.errors import LoadError, WriteError
+from pincite.loader.model.errors import LoadError
 
 if TYPE_CHECKING:
     from pincite.indexing import Hit
 
 _LONGEST_STEM = 60  # characters; at four bytes each, a name still fits any file system
-_FOLDER = click.Path(file_okay=False, path_type=Path)
 
 png_option = click.option(
-    "--png", metavar="DIR", type=_FOLDER, help="Save each hit as a highlighted picture."
+    "--png", metavar="DIR", type=OUTPUT_FOLDER, help="Save each hit as a highlighted picture."
 )
 pdf_option = click.option(
-    "--pdf", metavar="DIR", type=_FOLDER, help="Save a copy of each file, with its hits highlighted."
+    "--pdf", metavar="DIR", type=OUTPUT_FOLDER, help="Save a copy of each file, with its hits highlighted."
 )
 
 
@@ -55,9 +57,5 @@ def save_highlights(hits: Sequence["Hit"], png: Path | None, pdf: Path | None, p
 
 def save(output_files: OutputFiles, path: Path, content: bytes) -> None:
     """Writes the file and says so, or reports why it could not."""
-    try:
-        output_files.write(path, content)
-    except WriteError as error:
-        report_failure(error)
-    else:
+    if output_files.write(path, content):
         click.echo(f"Saved {for_terminal(str(path))}", err=True)

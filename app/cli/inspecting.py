@@ -2,13 +2,18 @@
 
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 from typing import Any, Unpack
 
 import click
 
 from pincite.cli.loading import converted, found_pdfs
-from pincite.cli.options import hidden_text_option, json_option, load_options, paths_argument
+from pincite.cli.options import (
+    GivenPaths,
+    hidden_text_option,
+    json_option,
+    load_options,
+    paths_argument,
+)
 from pincite.cli.outputs import aligned, emit
 from pincite.loader import LoadOptions
 from pincite.loader.export import inspection
@@ -23,7 +28,7 @@ _MOST_FONTS = 12
 @hidden_text_option(help="Also print the words that a reader cannot see.")
 @load_options
 def inspect(
-    paths: tuple[Path, ...],
+    paths: GivenPaths,
     as_json: bool,
     hidden_text: bool,
     workers: int | None,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 import click
@@ -28,16 +29,13 @@ def limit_options(command: Callable[..., T]) -> Callable[..., T]:
             flag,
             metavar="N",
             type=click.IntRange(1, 10**9),
-            callback=_setter(name, unit),
+            callback=partial(_set_limit, name, unit),
             expose_value=False,
             help=f"{text}  [default: {getattr(Limits(), name) // unit}]",
         )(command)
     return command
 
 
-def _setter(name: str, unit: int) -> Callable[[click.Context, click.Parameter, int | None], None]:
-    def set_limit(context: click.Context, option: click.Parameter, value: int | None) -> None:
-        if value is not None:
-            context.params["limits"] = replace(context.params.get("limits", Limits()), **{name: value * unit})
-
-    return set_limit
+def _set_limit(name: str, unit: int, context: click.Context, _: object, value: int | None) -> None:
+    if value:
+        context.params["limits"] = replace(context.params.get("limits", Limits()), **{name: value * unit})

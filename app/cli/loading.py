@@ -1,7 +1,7 @@
 """Loads a command's PDFs: reports each failure and unread page, and asks for passwords."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -11,48 +11,33 @@ import click
 
 from pincite.cli.messages import note, progress, report_failure
 from pincite.loader import Document, LoadOptions, convert_many, find_pdfs
-from pincite.loader.document import whole
 from pincite.loader.export.escaping import for_terminal
 from pincite.loader.model.errors import LoadError, PasswordError
 
 T = TypeVar("T")
 
 
-def found_pdfs(paths: Iterable[Path]) -> list[Path]:
+def found_pdfs(paths: Sequence[Path]) -> list[Path]:
     """The PDFs at and under the paths. To find none is reported as a failure."""
-    paths = list(paths)
     files = list(find_pdfs(paths))
     if not files:
         report_failure(f"{', '.join(map(str, paths))}: no PDF files there")
     return files
 
 
-def documents(
-    paths: Iterable[Path], workers: int | None, **options: Unpack[LoadOptions]
-) -> Iterator[tuple[Path, Document]]:
-    """Each PDF under the paths with its document. A file that fails is reported and skipped."""
-    return converted(found_pdfs(paths), whole, workers, **options)
-
-
 def converted(
-    files: list[Path], convert: Callable[[Document], T], workers: int | None, **options: Unpack[LoadOptions]
-) -> Iterator[tuple[Path, T]]:
-    """Each file with what `convert` makes of it in its worker. A file that fails is reported and skipped."""
-    results = converted_or_failed(files, convert, workers, **options)
-    return ((path, result) for path, result in results if not isinstance(result, LoadError))
-
-
-def converted_or_failed(
     files: list[Path],
     convert: Callable[[Document], T],
     workers: int | None,
     *,
+    rejects: list[LoadError] | None = None,
     ignored_cause: str = "",
     **options: Unpack[LoadOptions],
-) -> Iterator[tuple[Path, T | LoadError]]:
-    """As `converted`, but a file that fails comes with its error.
+) -> Iterator[tuple[Path, T]]:
+    """Each file with what `convert` makes of it in its worker.
 
-    Pages that are unread for `ignored_cause` get no note.
+    A file that fails is reported, added to `rejects` and skipped. Pages that are unread for `ignored_cause`
+    get no note.
     """
     options.setdefault("audit", False)  # only the commands that show the report need it
     with_problems = partial(_with_problems, convert)
@@ -63,7 +48,8 @@ def converted_or_failed(
                 ((_, result),) = convert_many([path], with_problems, workers, **unlocking)
             if isinstance(result, LoadError):
                 report_failure(result)
-                yield path, result
+                if rejects is not None:
+                    rejects.append(result)
                 continue
             value, problems = result
             for problem in problems:

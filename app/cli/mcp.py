@@ -1,20 +1,20 @@
 """The `mcp` command. Its heavy imports wait until it runs."""
 
-from pathlib import Path
 from typing import Unpack
 
 import click
 
+from pincite.cli.options import GivenPaths, optional_paths_argument
 from pincite.cli.syncing import SyncOptions, embedder_option, index_option, open_index, sync_options
 from pincite.cli.watching import Watcher
 
 
 @click.command()
-@click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(path_type=Path, readable=False))
+@optional_paths_argument
 @index_option
 @embedder_option
 @sync_options
-def mcp(paths: tuple[Path, ...], location: str, embedder: str | None, **options: Unpack[SyncOptions]) -> None:
+def mcp(paths: GivenPaths, location: str, embedder: str | None, **options: Unpack[SyncOptions]) -> None:
     """Let an assistant read the index, over MCP. With PATHs, sync and follow those, and offer only them."""
     from pincite.agents.tools import Tools
     from pincite.mcp import create_server
@@ -22,7 +22,7 @@ def mcp(paths: tuple[Path, ...], location: str, embedder: str | None, **options:
     with open_index(location, embedder, create=bool(paths)) as index:
         watcher = Watcher(index, paths, options)
         scope = [path.resolve() for path in paths] or None
-        tools = Tools(index, files=scope, password=options["password"], state=lambda: watcher.state)
+        tools = Tools(index, files=scope, password=options["password"], state=watcher.remark)
         with watcher.in_background():
             create_server(tools).run()
 

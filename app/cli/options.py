@@ -22,9 +22,13 @@ def _checked_pages(context: click.Context, option: click.Parameter, text: str | 
         raise click.BadParameter(str(error)) from error
 
 
-paths_argument = click.argument(
-    "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False)
-)
+INPUT = click.Path(path_type=Path, readable=False)  # loading it says what is wrong with it
+OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
+OUTPUT_FOLDER = click.Path(file_okay=False, path_type=Path)
+GivenPaths = tuple[Path, ...]
+
+paths_argument = click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=INPUT)
+optional_paths_argument = click.argument("paths", metavar="[PATH]...", nargs=-1, type=INPUT)
 pages_option = click.option("--pages", callback=_checked_pages, help="Only these pages, such as 1-3,7.")
 password_option = click.option("--password", help="For locked files.")
 workers_option = click.option(
@@ -51,8 +55,10 @@ reader_option = click.option(
     show_default=True,
     help="With auto, pdfplumber is tried where PyMuPDF does badly.",
 )
-json_option = partial(click.option, "--json", "as_json", is_flag=True)
-hidden_text_option = partial(click.option, "--hidden-text", is_flag=True)
+flag = partial(click.option, is_flag=True)
+json_option = partial(flag, "--json", "as_json")
+json_lines_option = json_option(help="Print one JSON object a line.")
+hidden_text_option = partial(flag, "--hidden-text")
 strict_option = click.option("--strict", is_flag=True, help="Fail a file that has an unread or lost page.")
 
 

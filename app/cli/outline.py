@@ -1,12 +1,11 @@
 """The `outline` command."""
 
-from pathlib import Path
 from typing import Unpack
 
 import click
 
 from pincite.cli.loading import converted, found_pdfs
-from pincite.cli.options import json_option, load_options, paths_argument
+from pincite.cli.options import GivenPaths, json_option, load_options, paths_argument
 from pincite.cli.outputs import emit
 from pincite.loader import Document, LoadOptions
 from pincite.loader.export.escaping import for_terminal, json_line
@@ -20,14 +19,13 @@ from pincite.loader.query.sections import Section
 @json_option(help="A line a file, with its sections.")
 @load_options
 def outline(
-    paths: tuple[Path, ...],
+    paths: GivenPaths,
     depth: int | None,
     as_json: bool,
     workers: int | None,
     **options: Unpack[LoadOptions],
 ) -> None:
     """Print the tree of headings, with each section's pages and words."""
-    options["audit"] = False
     is_several = len(paths) > 1 or paths[0].is_dir()
     for path, sections in converted(found_pdfs(paths), Document.sections, workers, **options):
         shown = [section for section in sections if depth is None or len(section.path) <= depth]

@@ -3,17 +3,17 @@
 import hashlib
 import os
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import count
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 import click
 
-from pincite.loader.export.files import encoded, write_file
-from pincite.loader.model.errors import WriteError, system_cause
+from pincite.cli.messages import report_failure
+from pincite.loader.export.files import as_write_error, encoded, write_file
+from pincite.loader.model.errors import WriteError
 
 _LONGEST_NAME = 255  # bytes, on most file systems
 _FILE_SUFFIXES = {".md", ".txt", ".html", ".json", ".jsonl", ".csv", ".tsv", ".xlsx"}
@@ -32,8 +32,9 @@ overwrite_option = click.option(
 )
 
 
-def folder_option(help: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    return click.option("-o", "--output", "folder", metavar="DIR", type=click.Path(path_type=Path), help=help)
+folder_option = partial(
+    click.option, "-o", "--output", "folder", metavar="DIR", type=click.Path(path_type=Path)
+)
 
 
 def check_folder(folder: Path, advice: str) -> None:
@@ -94,26 +95,28 @@ class OutputFiles:
 
     def write(
         self, path: Path, content: str | bytes, *, is_named: bool = False, is_empty: bool = False
-    ) -> None:
-        """Raises `WriteError` where that would lose something.
+    ) -> bool:
+        """Whether it was written. Where that fails or would lose something, it is reported as a failure.
 
         `is_named` says that the user gave this very path, which asks to replace anything but a PDF.
         `is_empty` says that nothing was read, so that not even earlier output gives way.
         """
         data = encoded(content)
         try:
-            reason = self._reason_to_keep(path, data, is_named, is_empty)
-        except OSError as error:
-            reason = f"cannot be written: {system_cause(error)}"
-        if reason:
-            raise WriteError(f"{path}: {reason}")
-        write_file(path, data)
+            with as_write_error(path):
+                if reason := self._reason_to_keep(path, data, is_named, is_empty):
+                    raise WriteError(f"{path}: {reason}")
+            write_file(path, data)
+        except WriteError as error:
+            report_failure(error)
+            return False
         self._record(_digest(data))
+        return True
 
     def is_ours(self, path: Path) -> bool:
         """Whether the file holds, unchanged, something that a command wrote."""
         with suppress(OSError):
-            return _digest(path.read_bytes()) in self._written
+            return path.is_file() and _digest(path.read_bytes()) in self._written
         return False
 
     def _reason_to_keep(self, path: Path, data: bytes, is_named: bool, is_empty: bool) -> str:
@@ -132,11 +135,7 @@ class OutputFiles:
 
     @cached_property
     def _input_identities(self) -> set[object]:
-        identities = set()
-        for path in self._inputs:
-            with suppress(OSError):
-                identities.add(_identity(path))
-        return identities
+        return set(map(_identity, self._inputs))
 
     @cached_property
     def _digest_list(self) -> Path:
@@ -161,9 +160,10 @@ class OutputFiles:
 
 def _identity(path: Path) -> object:
     """The same for every name of one file: links, and on macOS and Windows any case."""
-    status = path.stat()
-    has_number = status.st_ino != 0  # some network drives number no file
-    return (status.st_dev, status.st_ino) if has_number else _folded(os.path.realpath(path))
+    with suppress(OSError):
+        if (status := path.stat()).st_ino:  # some network drives number no file
+            return status.st_dev, status.st_ino
+    return _folded(os.path.realpath(path))
 
 
 def _digest(data: bytes) -> str:

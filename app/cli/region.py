@@ -5,11 +5,17 @@ from typing import Unpack
 
 import click
 
-from pincite.cli.loading import documents
+from pincite.cli.loading import converted, found_pdfs
 from pincite.cli.messages import report_failure
-from pincite.cli.options import json_option, load_options, paths_argument
+from pincite.cli.options import (
+    GivenPaths,
+    json_option,
+    load_options,
+    paths_argument,
+)
 from pincite.cli.outputs import emit
 from pincite.loader import LoadOptions
+from pincite.loader.document import whole
 from pincite.loader.export.escaping import for_terminal, json_line
 from pincite.loader.model.errors import PinciteError
 from pincite.loader.model.geometry import Box, rounded
@@ -38,7 +44,7 @@ def _checked_box(context: click.Context, option: click.Parameter, text: str | No
 @json_option(help="A line a file, with its box, elements and tables.")
 @load_options
 def region(
-    paths: tuple[Path, ...],
+    paths: GivenPaths,
     page: int | None,
     box: Box | None,
     right: str | None,
@@ -58,7 +64,7 @@ def region(
     page = page or (1 if box else None)
     options["pages"] = page or options["pages"]
     is_several = len(paths) > 1 or paths[0].is_dir()
-    for path, document in documents(paths, workers, **options):
+    for path, document in converted(found_pdfs(paths), whole, workers, **options):
         try:
             found = document.region(page or 1, box) if box else beside(document, *labels[0], page, reach)
         except PinciteError as error:

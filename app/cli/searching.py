@@ -12,7 +12,10 @@ from pincite.cli.hits import print_hit, report_fit
 from pincite.cli.messages import note
 from pincite.cli.metadata import where_option
 from pincite.cli.options import (
-    json_option,
+    GivenPaths,
+    flag,
+    json_lines_option,
+    optional_paths_argument,
     pages_option,
 )
 from pincite.cli.output_files import overwrite_option
@@ -38,7 +41,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("query")
-@click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(path_type=Path, readable=False))
+@optional_paths_argument
 @click.option("-k", type=click.IntRange(1), default=5, show_default=True, help="How many hits.")
 @click.option(
     "--mode", type=click.Choice(["hybrid", "keyword", "vector"]), default="hybrid", show_default=True
@@ -53,19 +56,19 @@ if TYPE_CHECKING:
 @click.option(
     "--widen", type=click.IntRange(1), metavar="TOKENS", help="Add each hit's neighbours, up to this size."
 )
-@click.option("--section", is_flag=True, help="Widen each hit within its section only.")
-@click.option("--rerank", is_flag=True, help="Reorder the best hits with a cross-encoder.")
+@flag("--section", help="Widen each hit within its section only.")
+@flag("--rerank", help="Reorder the best hits with a cross-encoder.")
 @click.option("--reranker", metavar="NAME", help="Rerank with this model.")
 @png_option
 @pdf_option
 @overwrite_option
-@json_option(help="Print one JSON object a line.")
+@json_lines_option
 @index_option
 @embedder_option
 @sync_options
 def search(
     query: str,
-    paths: tuple[Path, ...],
+    paths: GivenPaths,
     k: int,
     mode: "Mode",
     where: "Where | None",

@@ -12,6 +12,11 @@ from urllib.parse import urlsplit
 
 import click
 
+from pincite.cli.options import (
+    GivenPaths,
+    flag,
+    optional_paths_argument,
+)
 from pincite.cli.syncing import SyncOptions, embedder_option, index_option, open_index, sync_options
 from pincite.cli.watching import Watcher
 from pincite.loader.export.escaping import for_terminal
@@ -31,11 +36,11 @@ def _checked_origins(context: click.Context, option: click.Parameter, urls: tupl
 
 
 @click.command()
-@click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(path_type=Path, readable=False))
+@optional_paths_argument
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=8765, show_default=True, help="0 takes any free one."
 )
-@click.option("--open", "opens", is_flag=True, help="Open the page in the browser.")
+@flag("--open", "opens", help="Open the page in the browser.")
 @click.option(
     "--allow-origin",
     "origins",
@@ -48,7 +53,7 @@ def _checked_origins(context: click.Context, option: click.Parameter, urls: tupl
 @embedder_option
 @sync_options
 def serve(
-    paths: tuple[Path, ...],
+    paths: GivenPaths,
     port: int,
     opens: bool,
     origins: list[str],
@@ -72,6 +77,7 @@ def serve(
         )
         watcher = Watcher(index, paths, reading)
         app.state.sync_state = lambda: watcher.state
+        app.state.sync_problems = watcher.problems
         config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2)
         with suppress(KeyboardInterrupt), ExitStack() as cleanup:
             cleanup.enter_context(watcher.in_background())

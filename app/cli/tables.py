@@ -9,8 +9,13 @@ import click
 
 from pincite.cli.csv_files import BYTE_ORDER_MARK, delimiter_option
 from pincite.cli.loading import converted, found_pdfs
-from pincite.cli.messages import note, report_failure
-from pincite.cli.options import load_options, paths_argument
+from pincite.cli.messages import note
+from pincite.cli.options import (
+    GivenPaths,
+    flag,
+    load_options,
+    paths_argument,
+)
 from pincite.cli.output_files import (
     OutputFiles,
     check_folder,
@@ -23,23 +28,22 @@ from pincite.cli.outputs import emit
 from pincite.loader import LoadOptions
 from pincite.loader.export.escaping import json_line
 from pincite.loader.model.elements import Table
-from pincite.loader.model.errors import WriteError
 
 
 @click.command()
 @paths_argument
 @click.option("--format", "kind", type=click.Choice(["csv", "json"]), default="csv", show_default=True)
-@click.option("--numbers", is_flag=True, help='Give -644 for "(644)", and no value for a dash.')
-@click.option("--parents", is_flag=True, help='Start a label with its parent rows: "Revenue > Product".')
+@flag("--numbers", help='Give -644 for "(644)", and no value for a dash.')
+@flag("--parents", help='Start a label with its parent rows: "Revenue > Product".')
 @click.option(
     "--heading", metavar="TEXT", help="Only tables with TEXT in their title or headings, in any case."
 )
-@folder_option("Write each table into this folder, as NAME-table1.csv and so on.")
+@folder_option(help="Write each table into this folder, as NAME-table1.csv and so on.")
 @overwrite_option
 @delimiter_option
 @load_options
 def tables(
-    paths: tuple[Path, ...],
+    paths: GivenPaths,
     kind: str,
     numbers: bool,
     parents: bool,
@@ -69,10 +73,7 @@ def tables(
                 separator = "\r\n" if kind == "csv" else ""
                 continue
             target = output_path(folder, stems[path], f"-table{number}.{kind}")
-            try:
-                output_files.write(target, BYTE_ORDER_MARK + text if kind == "csv" else text)
-            except WriteError as error:
-                report_failure(error)
+            output_files.write(target, BYTE_ORDER_MARK + text if kind == "csv" else text)
 
 
 def _numbered(tables: list[Table], heading: str) -> list[tuple[int, Table]]:

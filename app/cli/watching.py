@@ -3,39 +3,60 @@
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from pincite.cli.messages import note
-from pincite.cli.syncing import SyncOptions, report_changes, report_problems
-from pincite.loader.model.errors import PinciteError
+from pincite.cli.hits import shown_path
+from pincite.cli.messages import note, report_failure
+from pincite.cli.syncing import SyncOptions, report_changes
+from pincite.loader.export.escaping import for_terminal
 
 if TYPE_CHECKING:
-    from pincite.indexing import Index
+    from pincite.indexing import Index, SyncReport
 
 _SECONDS_TO_STOP = 5  # an index is safe to abandon in the middle of a sync
 _SHORT_SYNC_SECONDS, _FIRST_FILE_SECONDS = 3, 20
+_RETRY_SECONDS = 30  # after embedding has failed
+_FAILED = "out of date, as its sync failed: "
+_MOST_PROBLEMS = 3  # in a remark
 
 
-@dataclass
+class _Stopped(BaseException):
+    """Ends a thread's work, past the handlers of its errors."""
+
+
 class Watcher:
-    """Syncs the paths whenever they change, and tells standard error what it did.
+    """Syncs the paths again and again, and tells standard error what has changed. No error stops it.
 
-    A second thread fills in the vectors, so that new text never waits for them.
+    A second thread fills in the vectors, so that new text never waits for them. `state` completes "The index
+    is ...", and is empty between syncs that work.
     """
 
-    index: "Index"
-    paths: Sequence[Path]
-    options: SyncOptions
-    state: str = "about to be synced"  # completes "The index is ..."; empty while its text is up to date
-    has_failed: bool = False  # whether the latest sync did
-    _stop: threading.Event = field(default_factory=threading.Event)
-    _has_a_file: threading.Event = field(default_factory=threading.Event)
-    _has_synced: threading.Event = field(default_factory=threading.Event)
-    _has_to_embed: threading.Event = field(default_factory=threading.Event)
+    def __init__(self, index: "Index", paths: Sequence[Path], options: SyncOptions) -> None:
+        self._index, self._paths, self._options = index, paths, options
+        self.state = "about to be synced" if paths else ""
+        self._problems: dict[str, list[str]] = {"sync": [], "files": [], "vectors": []}
+        self._stop = threading.Event()
+        self._has_a_file = threading.Event()
+        self._has_synced = threading.Event()
+        self._has_to_embed = threading.Event()
+
+    @property
+    def has_failed(self) -> bool:
+        """Whether the latest sync did, as a whole."""
+        return self.state.startswith(_FAILED)
+
+    def problems(self) -> list[str]:
+        """A line for each thing that the index lacks, with the cause."""
+        return [for_terminal(line) for lines in self._problems.values() for line in sorted(lines)]
+
+    def remark(self) -> str:
+        """As `state`, with the first few problems."""
+        problems = self.problems()
+        more = "; and more" if len(problems) > _MOST_PROBLEMS else ""
+        return self.state or (f"incomplete: {'; '.join(problems[:_MOST_PROBLEMS])}{more}" if problems else "")
 
     def run(self) -> None:
         """Until Ctrl-C."""
@@ -50,17 +71,17 @@ class Watcher:
 
     def wait_for_first_files(self) -> None:
         """Waits out a short first sync, and of a long one only the first file."""
-        if not self._has_synced.wait(_SHORT_SYNC_SECONDS):
+        if self._paths and not self._has_synced.wait(_SHORT_SYNC_SECONDS):
             self._has_a_file.wait(_FIRST_FILE_SECONDS)
             self._has_synced.wait(_SHORT_SYNC_SECONDS / 10)  # that file may have been the only one
 
     @contextmanager
     def _in_thread(self, work: Callable[[], None]) -> Iterator[None]:
         context = click.get_current_context()
-        self.index.lock_timeout = None
+        self._index.lock_timeout = None
 
         def run() -> None:
-            with context.scope(cleanup=False), suppress(InterruptedError):
+            with context.scope(cleanup=False), suppress(_Stopped):
                 work()
 
         thread = threading.Thread(target=run, daemon=True)
@@ -73,43 +94,64 @@ class Watcher:
             thread.join(_SECONDS_TO_STOP)
 
     def _follow(self) -> None:
-        from pincite.indexing.sync.watch import follow
+        from pincite.indexing.sync.watch import WaitingFiles, due_syncs
 
-        if self.paths:
-            follow(self.paths, self._sync, self._stop, ignored=str(self.index.location))
+        waiting = WaitingFiles()
+        if not self._paths:
+            with suppress(Exception):  # the first search says why
+                if self._index.missing_vectors:
+                    self._has_to_embed.set()
             return
-        self.state = ""
-        self._has_synced.set()
-        with suppress(PinciteError):  # the first search says why
-            if self.index.missing_vectors:
-                self._has_to_embed.set()
-
-    def _sync(self, paths: Sequence[Path]) -> None:
-        try:
-            report = self.index.sync(paths, embed=False, progress=self._count_files, **self.options)
-        except (PinciteError, ValueError) as error:  # such as a server that is down for now
-            note(str(error))
-            self.state, self.has_failed = f"out of date, as its sync failed: {error}", True
-        else:
-            self.state, self.has_failed = "", False
-            report_problems(report, paths)
-            report_changes(report)
-            self._has_to_embed.set()
-        finally:
+        for _ in due_syncs(self._paths, self._stop, str(self._index.location)):
+            try:
+                report = self._index.sync(
+                    self._paths,
+                    embed=False,
+                    progress=self._count_files,
+                    wait_for=waiting.has,
+                    **self._options,
+                )
+            except Exception as error:  # such as a full disk, or a server that is down for now
+                self._tell("sync", [str(error)], report_failure)
+                self.state = _FAILED + for_terminal(str(error))
+            else:
+                self._take(waiting.settled(report))
             self._has_synced.set()
             self._has_a_file.set()
 
+    def _take(self, report: "SyncReport") -> None:
+        if self.state or report.removed:  # a sync that had files to read has left a state
+            self._has_to_embed.set()
+        self._tell(
+            "sync", [f"{shown_path(one.source)}: {one.cause}" for one in report.failed], report_failure
+        )
+        awaited = [f"{shown_path(path)}: not completely written yet" for path in report.waiting]
+        if report == type(report)():
+            awaited = [f"{path}: no PDF files there yet" for path in self._paths]
+        self._tell("files", awaited, note)
+        for path, problems in report.incomplete.items():
+            note(f"{shown_path(path)}: {problems}")
+        report_changes(report)
+        self.state = ""
+
     def _fill_in_vectors(self) -> None:
-        while self._has_to_embed.wait():
+        while True:
+            self._has_to_embed.wait(_RETRY_SECONDS if self._problems["vectors"] else None)
             self._has_to_embed.clear()
             self._check_stop()
+            failures = []
             try:
-                count = self.index.embed(progress=self._check_stop, workers=self.options["workers"])
-            except PinciteError as error:
-                note(str(error))
-            else:
-                if count:
+                if count := self._index.embed(progress=self._check_stop, workers=self._options["workers"]):
                     click.echo(f"Chunks embedded: {count}.", err=True)
+            except Exception as error:
+                failures = [f"embedding failed: {error}"]
+            self._tell("vectors", failures, note)
+
+    def _tell(self, kind: str, lines: list[str], show: Callable[[str], None]) -> None:
+        """Sets the problems of that kind, and shows those that are new."""
+        for line in sorted(set(lines).difference(self._problems[kind])):
+            show(line)
+        self._problems[kind] = lines
 
     def _count_files(self, done: float, total: int) -> None:
         self._check_stop()
@@ -119,4 +161,4 @@ class Watcher:
 
     def _check_stop(self, *_: float) -> None:
         if self._stop.is_set():
-            raise InterruptedError
+            raise _Stopped

@@ -23,12 +23,13 @@ from pincite.loader.pdf.source import printable
 from pincite.server.advice import Advice
 from pincite.server.errors import ApiError
 from pincite.server.file_cache import CachedPdf, FileCache, file_id
-from pincite.server.filters import permitted, requested_where
+from pincite.server.filters import requested_where
 from pincite.server.inspection import (
-    chunk_json,
+    Passage,
     headings,
     page_chunks,
     page_elements,
+    passage_json,
     text_origin,
     token_limit,
 )
@@ -43,13 +44,14 @@ _SNIPPET_CHARACTERS = 220
 
 def list_files(request: Request) -> Response:
     state = request.app.state.sync_state()  # first, so that an empty one vouches for the files
-    files = _file_cache(request).files(where=requested_where(request))
+    files = _file_cache(request).files(where=(where := requested_where(request)))
     advice, (_, port) = _advice(request), request.scope["server"]
     serve = advice.serve_command(port, request.app.state.origins)
     return JSONResponse(
         {
             "files": [_file_json(request, file) for file in files],
             "state": printable(state),
+            "problems": [] if where else request.app.state.sync_problems(),  # they name any file
             "embedded_percent": embedded_percent(files),
             "commands": {"index": advice.command("index", "FOLDER"), "serve": serve},
         }
@@ -61,52 +63,43 @@ def search(request: Request) -> Response:
     query = given.get("q", "")
     if len(query) > LONGEST_QUERY:
         raise ApiError(400, "invalid", f"a question (q) must have at most {LONGEST_QUERY:,} characters")
-    paths = [cache.file(id).path for id in given.getlist("file")]
     k, mode = _int_parameter(request, "k", 10, MOST_HITS), cast(Mode, given.get("mode", "hybrid"))
     try:
-        hits = cache.index.search(query, k, mode=mode, where=requested_where(request), files=paths or None)
+        hits = cache.index.search(query, k, mode=mode, **_filters(request))
     except ValueError as error:
         raise ApiError(400, "invalid", str(error)) from error
     except PinciteError:
         raise
     except Exception as error:  # the user's own embedder may raise anything
         raise ApiError(503, "unavailable", f"the search failed: {type(error).__name__}: {error}") from error
-    chunks = _chunks_json(request, [hit.chunk for hit in hits])
+    chunks = _with_files(request, [hit.chunk for hit in hits])
     return JSONResponse({"hits": [_hit_json(cache, *pair) for pair in zip(hits, chunks, strict=True)]})
 
 
 def cite(request: Request) -> Response:
     if (citation := _requested_citation(request)) is None:
         return JSONResponse({"citation": None})
-    file = _file_cache(request).file(file_id(citation.source))
-    values = citation.to_dict() | {"source": printable(citation.source), "file": _file_json(request, file)}
-    stale: Json = {} if (file.status, file.digest) == ("current", citation.digest) else {"locations": []}
-    return JSONResponse({"citation": values | stale | {"blocks": citation_blocks(citation.text)}})
+    (values,) = _with_files(request, [citation])
+    return JSONResponse({"citation": values | {"blocks": citation_blocks(citation.text)}})
 
 
 def cite_png(request: Request) -> Response:
     if (citation := _requested_citation(request)) is None:
         raise ApiError(404, "unknown", "nothing supports this quote")
-    cache = _file_cache(request)
-    request.state.file = file = cache.file(file_id(citation.source))
-    pdf, crop = cache.open(file, citation.digest), request.query_params.get("crop") == "true"
-    picture = highlight_png(pdf.data, citation.locations, crop=crop, password=pdf.password)
-    return Response(picture, media_type="image/png")
+    return _highlighted_png(request, citation)
 
 
 def get_chunk(request: Request) -> Response:
-    return JSONResponse(_chunks_json(request, [_requested_chunk(request)])[0])
+    return JSONResponse(_with_files(request, [_requested_chunk(request)])[0])
 
 
 def chunk_png(request: Request) -> Response:
-    chunk, pdf = _requested_chunk_and_pdf(request)
-    crop = request.query_params.get("crop") == "true"
-    picture = highlight_png(pdf.data, chunk.locations, crop=crop, password=pdf.password)
-    return Response(picture, media_type="image/png")
+    return _highlighted_png(request, _requested_chunk(request))
 
 
 def chunk_pdf(request: Request) -> Response:
-    chunk, pdf = _requested_chunk_and_pdf(request)
+    chunk = _requested_chunk(request)
+    pdf = _pdf_of(request, chunk)
     name = quote(f"{Path(printable(chunk.source)).stem}-highlighted.pdf")
     return Response(
         highlight_pdf(pdf.data, chunk.locations, password=pdf.password),
@@ -201,7 +194,7 @@ def _file_cache(request: Request) -> FileCache:
 
 
 def _advice(request: Request) -> Advice:
-    return Advice(_file_cache(request).served.location)
+    return Advice(_file_cache(request).location)
 
 
 def _int_parameter(request: Request, name: str, default: int, most: int) -> int:
@@ -209,6 +202,12 @@ def _int_parameter(request: Request, name: str, default: int, most: int) -> int:
     if not (text.isdecimal() and len(text) < 10 and 1 <= int(text) <= most):
         raise ApiError(400, "invalid", f"{name} must be a whole number from 1 to {most}")
     return int(text)
+
+
+def _filters(request: Request) -> Json:
+    """The `where` and `files` of a search."""
+    paths = [_file_cache(request).file(id).path for id in request.query_params.getlist("file")]
+    return {"where": requested_where(request), "files": paths or None}
 
 
 def _requested_page(request: Request, file: IndexedFile) -> int:
@@ -222,11 +221,8 @@ def _requested_citation(request: Request) -> Citation | None:
     cache, given = _file_cache(request), request.query_params
     if not 0 < len(quoted := given.get("q", "")) <= LONGEST_QUOTE:
         raise ApiError(400, "invalid", f"a quote (q) must have from 1 to {LONGEST_QUOTE:,} characters")
-    paths = [cache.file(id).path for id in given.getlist("file")]
     chunks = [_chunk(request, id) for id in given.getlist("chunk")]
-    find = partial(
-        cache.index.cite, quoted, where=requested_where(request), among=chunks or None, files=paths or None
-    )
+    find = partial(cache.index.cite, quoted, among=chunks or None, **_filters(request))
     citation = find(password=cache.password)
     if citation and (password := cache.password_of(citation.source)) != cache.password:
         return find(password=password)  # its words can be measured only with its own
@@ -243,15 +239,21 @@ def _chunk(request: Request, id: str) -> Chunk:
     raise ApiError(404, "unknown", "no indexed chunk has this id")
 
 
-def _requested_chunk_and_pdf(request: Request) -> tuple[Chunk, CachedPdf]:
-    chunk, cache = _requested_chunk(request), _file_cache(request)
-    request.state.file = file = cache.file(file_id(chunk.source))
-    return chunk, cache.open(file, chunk.digest)
+def _pdf_of(request: Request, passage: Passage) -> CachedPdf:
+    cache = _file_cache(request)
+    request.state.file = file = cache.file(file_id(passage.source))
+    return cache.open(file, passage.digest)
+
+
+def _highlighted_png(request: Request, passage: Passage) -> Response:
+    pdf, crop = _pdf_of(request, passage), request.query_params.get("crop") == "true"
+    picture = highlight_png(pdf.data, passage.locations, crop=crop, password=pdf.password)
+    return Response(picture, media_type="image/png")
 
 
 def _requested_file_and_pdf(request: Request) -> tuple[IndexedFile, CachedPdf]:
     cache = _file_cache(request)
-    request.state.file = file = permitted(request, cache.file(request.path_params["id"]))
+    request.state.file = file = cache.file(request.path_params["id"], requested_where(request))
     return file, cache.open(file, request.query_params.get("digest", ""))
 
 
@@ -269,20 +271,22 @@ def _hit_json(cache: FileCache, hit: Hit, chunk: Json) -> Json:
     values = hit.to_dict() | chunk
     if password := cache.password_of(hit.chunk.source):  # its words can be measured only with that
         values["pinpoint"] = hit.marked(password=password).to_dict()
-    stale: Json = {} if chunk["locations"] else {"locations": []}
+    values["pinpoint"]["source"] = chunk["source"]
+    if not chunk["locations"]:
+        values["pinpoint"]["locations"] = []
     return values | {
-        "pinpoint": values["pinpoint"] | {"source": chunk["source"]} | stale,
         "snippet": [{"text": text, "match": match} for text, match in hit.snippet(_SNIPPET_CHARACTERS)],
         "blocks": excerpt(hit.chunk, hit.answer.spans if hit.answer else [(0, 0)], hit.query),
     }
 
 
-def _chunks_json(request: Request, chunks: Sequence[Chunk]) -> list[Json]:
-    """Each chunk with its file. One whose file is not as it was indexed has no locations."""
-    files = {file.path: file for file in _file_cache(request).files([chunk.source for chunk in chunks])}
+def _with_files(request: Request, passages: Sequence[Passage]) -> list[Json]:
+    """Each passage with its file. One whose file is not as it was indexed has no locations."""
+    files = {file.path: file for file in _file_cache(request).files([one.source for one in passages])}
     found = []
-    for chunk in chunks:
-        file = files.get(chunk.source) or IndexedFile(chunk.source, "missing")  # removed just now
-        stale: Json = {} if (file.status, file.digest) == ("current", chunk.digest) else {"locations": []}
-        found.append(chunk_json(chunk) | stale | {"file": _file_json(request, file)})
+    for passage in passages:
+        file = files.get(passage.source) or IndexedFile(passage.source, "missing")  # removed just now
+        found.append(values := passage_json(passage) | {"file": _file_json(request, file)})
+        if (file.status, file.digest) != ("current", passage.digest):
+            values["locations"] = []
     return found

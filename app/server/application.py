@@ -18,7 +18,6 @@ from pincite.loader.model.errors import PinciteError
 from pincite.server.api import ROUTES, error_response
 from pincite.server.file_cache import FileCache
 from pincite.server.security import refuse_other_sites, require_token, sign_in
-from pincite.server.served_index import ServedIndex
 from pincite.server.tokens import Credentials, index_token
 
 _STATIC = Path(__file__).resolve().parent / "static"
@@ -54,9 +53,10 @@ def create_app(
         exception_handlers={PinciteError: error_response, HTTPException: _no_route},
     )
     app.state.credentials = credentials
-    app.state.file_cache = FileCache(ServedIndex(index), password)
+    app.state.file_cache = FileCache(index, password)
     app.state.origins = origins
     app.state.sync_state = str  # gives what completes "The index is ...", while a sync is under way
+    app.state.sync_problems = list  # gives a line for each file that is lacking, with the cause
     return app
 
 

@@ -5,11 +5,14 @@ import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from pincite.chunking.model import Chunk, digest
 from pincite.indexing import Index, IndexedFile
 from pincite.indexing.search.where import Where
+from pincite.indexing.storage.catalog import FILE_NAME
+from pincite.indexing.storage.server_address import is_url
 from pincite.loader import Document, load
 from pincite.loader.export.highlight import page_png
 from pincite.loader.model.errors import ChangedFileError
@@ -20,7 +23,7 @@ from pincite.loader.pdf.metadata import page_labels
 from pincite.loader.pdf.objects import ENGINE_ERRORS
 from pincite.loader.pdf.source import digest_of, open_pdf, printable
 from pincite.server.errors import ApiError
-from pincite.server.served_index import ServedIndex
+from pincite.server.tokens import absolute_location
 
 _CACHED_FILES = 3  # their bytes and documents stay in memory
 _STALE_CAUSES = {
@@ -89,8 +92,8 @@ class CachedPdf:
 class FileCache:
     """Finds indexed files by id, and keeps the last few in memory. Threads may share one."""
 
-    def __init__(self, served: ServedIndex, password: str | None = None) -> None:
-        self.served = served
+    def __init__(self, index: Index, password: str | None) -> None:
+        self._index, self.location = index, absolute_location(index)
         self.password = password
         self._own_passwords: dict[str, str] = {}  # by path
         self._paths: dict[str, str] = {}
@@ -98,16 +101,18 @@ class FileCache:
 
     @property
     def index(self) -> Index:
-        return self.served.current()
+        """An open index would go on answering from its deleted files."""
+        if not (is_url(self.location) or Path(self.location, FILE_NAME).exists()):
+            raise ApiError(503, "deleted", f"{self.location}: the index was deleted or moved")
+        return self._index
 
     def files(self, paths: list[str] | None = None, where: Where | None = None) -> list[IndexedFile]:
         files = self.index.files(paths, where=where)
         self._paths.update({file_id(file.path): file.path for file in files})
         return files
 
-    def file(self, id: str) -> IndexedFile:
-        files = self.files([self._paths[id]] if id in self._paths else None)
-        for file in files:
+    def file(self, id: str, where: Where | None = None) -> IndexedFile:
+        for file in self.files([self._paths[id]] if id in self._paths else None, where):
             if file_id(file.path) == id:
                 return file
         raise ApiError(404, "unknown", "no indexed file has this id")
@@ -120,7 +125,7 @@ class FileCache:
             raise _stale_error(file, "outdated")
         try:
             return self._read(file, self.password_of(file.path), json.dumps(self.index.settings.reading))
-        except (LookupError, ChangedFileError):
+        except ChangedFileError:
             raise _stale_error(file, "changed") from None
 
     def password_of(self, path: str) -> str | None:
@@ -141,7 +146,7 @@ class FileCache:
         """The arguments are the cache's key, so a file that a sync read in another way is fetched anew."""
         data = self.index.pdf(file.path)
         if digest_of(data) != file.digest:
-            raise LookupError(file.path)
+            raise _stale_error(file, "changed")
         return CachedPdf(file.path, data, password, json.loads(reading))
 
 

@@ -4,7 +4,6 @@ import json
 
 from starlette.requests import Request
 
-from pincite.indexing import IndexedFile
 from pincite.indexing.search.where import Where, predicate
 from pincite.server.errors import ApiError
 
@@ -21,10 +20,3 @@ def requested_where(request: Request) -> Where | None:
     except ValueError as error:
         raise ApiError(400, "invalid", str(error)) from error
     return where
-
-
-def permitted(request: Request, file: IndexedFile) -> IndexedFile:
-    """The file, which is unknown to a request whose `where` it does not pass."""
-    if not predicate(requested_where(request))(file.metadata):
-        raise ApiError(404, "unknown", "no indexed file has this id")
-    return file

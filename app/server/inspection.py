@@ -11,6 +11,7 @@ from pincite.chunking.segments import Segment, sections
 from pincite.indexing.models.embedders import is_named, longest_passage
 from pincite.indexing.sync.settings import Settings
 from pincite.loader import Document
+from pincite.loader.citation import Citation
 from pincite.loader.model.elements import Element, Heading
 from pincite.loader.model.errors import PinciteError
 from pincite.loader.model.geometry import location_values
@@ -21,6 +22,7 @@ from pincite.loader.text.sentences import SENTENCE_END
 from pincite.server.file_cache import CachedPdf
 from pincite.server.rich_text import Json, chunk_blocks, element_blocks
 
+Passage = Chunk | Citation
 # All but the first two mean that the token limit was reached, and name what the cut comes after.
 Ending = Literal["document", "section", "element", "row", "item", "sentence", "word"]
 TextOrigin = Literal["text layer", "old OCR layer", "OCR", "text layer and OCR"]
@@ -39,15 +41,15 @@ def page_chunks(chunks: Sequence[Chunk], document: Document, number: int) -> lis
     """Those of a file's `chunks` that are on the page."""
     segments = _segments(document)
     return [
-        chunk_json(chunk)
+        passage_json(chunk)
         | {"order": order, "ends_with": ending(chunk, following, segments), "blocks": chunk_blocks(chunk)}
         for order, (chunk, following) in enumerate(pairwise([*chunks, None]), 1)
         if chunk and number in chunk.pages
     ]
 
 
-def chunk_json(chunk: Chunk) -> Json:
-    return chunk.to_dict() | {"source": printable(chunk.source)}
+def passage_json(passage: Passage) -> Json:
+    return passage.to_dict() | {"source": printable(passage.source)}
 
 
 def headings(document: Document) -> list[Json]:

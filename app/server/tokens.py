@@ -66,11 +66,15 @@ def index_token(index: Index) -> str:
         raise WriteError(f"{path}: {system_cause(error)}; set {TOKEN_VARIABLE} instead") from error
 
 
+def absolute_location(index: Index) -> str:
+    """The index's URL or path, such that it holds in any working folder."""
+    given = os.fspath(index.location)
+    return given.rstrip("/") if "://" in given else str(Path(given).expanduser().resolve())
+
+
 def token_file(index: Index) -> Path:
     """Where the index's token is kept: not in the index, which may be read-only, shared or copied."""
-    location = os.fspath(index.location)
-    name = location.rstrip("/") if "://" in location else Path(location).expanduser().resolve()
-    digest = hashlib.sha256(os.fsencode(name)).hexdigest()[:16]
+    digest = hashlib.sha256(os.fsencode(absolute_location(index))).hexdigest()[:16]
     return user_state_path("pincite", appauthor=False) / "tokens" / digest
 
 

@@ -1,77 +1,105 @@
-"""Follows folders, and syncs them whenever their PDFs have changed and are completely written."""
+"""Decides when followed folders are synced, and which of their files have to wait."""
 
 import os
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from pincite.indexing.storage.records import is_within
-from pincite.loader.pdf.source import find_pdfs, is_pdf_name
+import watchfiles
 
-_QUIET_SECONDS = 1.0  # a file that changed more recently may still be growing
-_STALLED_SECONDS = 600.0  # one that has had no end mark for so long is damaged, and is read as such
+from pincite.indexing.storage.records import is_within, size_and_times
+from pincite.indexing.sync.report import SyncReport
+from pincite.loader.model.errors import LoadError, UnreadableFileError
+from pincite.loader.pdf.source import is_pdf_name
+
+# The pause between syncs is so many times what a sync takes, within these limits.
+_PAUSE_FACTOR = 50
+SHORTEST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 5, 600
 _CHECK_MILLISECONDS = 300
+_QUIET_SECONDS = 1.0  # a file that changed more recently may still be growing
+_STALLED_SECONDS = 120.0  # one that has had no end mark for so long is damaged, and is read as such
 _END_WITHIN = 2048  # bytes
 
 
-def follow(
-    paths: Sequence[Path], sync: Callable[[Sequence[Path]], None], stop: threading.Event, ignored: str = ""
-) -> None:
-    """Calls `sync` now and after each change, until `stop` is set. Changes under `ignored` do not count.
+def due_syncs(paths: Sequence[Path], stop: threading.Event, ignored: str) -> Iterator[None]:
+    """Yields whenever a sync is due, until `stop` is set: now, on a timer, and at each hint of a change.
 
-    `sync` gets the paths; or, while some PDFs there are still being written, the other PDFs.
+    Changes in the folder `ignored` are no hint.
     """
-    import watchfiles
+    due = earlier_seconds = 0.0
+    for is_hinted in _hints(paths, stop, os.path.realpath(ignored)):
+        if is_hinted or time.monotonic() >= due:
+            start = time.monotonic()
+            yield
+            seconds = time.monotonic() - start
+            pause = _PAUSE_FACTOR * min(seconds, earlier_seconds)  # one long sync has only had work to do
+            due = start + seconds + min(max(pause, SHORTEST_PAUSE_SECONDS), _LONGEST_PAUSE_SECONDS)
+            earlier_seconds = seconds
 
-    ignored = os.path.realpath(ignored) if ignored else ""
+
+def _hints(paths: Sequence[Path], stop: threading.Event, ignored: str) -> Iterator[bool]:
+    """Yields every so often whether the system has told of a change. It may miss any, or fail."""
 
     def may_be_pdfs(_: object, path: str) -> bool:
         """Anything but a regular file may be a folder that was moved or deleted."""
-        is_ignored = bool(ignored) and is_within(path, ignored)
-        return not is_ignored and (is_pdf_name(Path(path).name) or not Path(path).is_file())
+        return not is_within(path, ignored) and (is_pdf_name(Path(path).name) or not Path(path).is_file())
 
-    folders = [path.resolve() for path in paths if path.is_dir()]
-    # An editor replaces a file, which would end a watch on the file itself.
-    parents = [path.resolve().parent for path in paths if path.is_file()]
-    if not (folders or parents):
-        sync(paths)
-        return
-    # The watch starts before the first sync, so that no change falls between them.
-    changes = watchfiles.watch(
-        *folders,
-        *parents,
-        watch_filter=may_be_pdfs,
-        stop_event=stop,
-        rust_timeout=_CHECK_MILLISECONDS,
-        yield_on_timeout=True,
-        recursive=bool(folders),
-        ignore_permission_denied=True,
-    )
-    is_due, waiting_for = True, set[Path]()
-    for changed in changes:
-        is_due = is_due or any(Path(path) not in waiting_for for _, path in changed)
-        if not (is_due or any(not _is_being_written(path) for path in waiting_for)):
-            continue
-        files = list(find_pdfs(paths))
-        unfinished = set(filter(_is_being_written, files))
-        if not unfinished:
-            sync(paths)
-        elif finished := [file for file in files if file not in unfinished]:
-            sync(finished)
-        is_due, waiting_for = False, {file.resolve() for file in unfinished}
+    while not stop.is_set():
+        with suppress(Exception):  # such as a name that is not UTF-8; the timer does without hints
+            # An editor replaces a file, which would end a watch on the file itself.
+            places = [path.resolve().parent if path.is_file() else path.resolve() for path in paths]
+            changes = watchfiles.watch(
+                *filter(Path.exists, places),
+                watch_filter=may_be_pdfs,
+                stop_event=stop,
+                rust_timeout=_CHECK_MILLISECONDS,
+                yield_on_timeout=True,
+                recursive=any(map(Path.is_dir, paths)),
+                ignore_permission_denied=True,
+            )
+            yield from map(bool, changes)
+            return
+        yield False
+        stop.wait(SHORTEST_PAUSE_SECONDS)
+
+
+class WaitingFiles:
+    """Keeps repeated syncs off the files that are being written, and those that have failed as they are."""
+
+    def __init__(self) -> None:
+        self._versions: dict[str, str] = {}
+        self._errors: dict[str, LoadError] = {}
+
+    def has(self, path: str) -> bool:
+        """The `wait_for` of a sync."""
+        with suppress(OSError):  # the sync names the cause
+            version = size_and_times(Path(path).stat())
+            if self._versions.get(path) != version:
+                self._versions[path] = version
+                self._errors.pop(path, None)
+            return path in self._errors or _is_being_written(Path(path))
+        return False
+
+    def settled(self, report: SyncReport) -> SyncReport:
+        """Takes note of a sync's failures, and reports as failed the files that waited for having failed."""
+        report.failed += [self._errors[path] for path in report.waiting if path in self._errors]
+        report.waiting = [path for path in report.waiting if path not in self._errors]
+        self._errors = {one.source: one for one in report.failed if not isinstance(one, UnreadableFileError)}
+        return report
 
 
 def _is_being_written(path: Path) -> bool:
-    with suppress(OSError):
-        stat = path.stat()
-        # A copy may be given its original's modification time, but not its change time.
-        age = time.time() - max(stat.st_ctime, stat.st_mtime)
-        if abs(age) < _QUIET_SECONDS:
+    status = path.stat()
+    # A copy may be given its original's modification time, but not its change time.
+    age = abs(time.time() - max(status.st_ctime, status.st_mtime))
+    if age > _STALLED_SECONDS:
+        return False
+    with path.open("rb") as file:
+        file.seek(max(status.st_size - _END_WITHIN, 0))
+        if b"%%EOF" not in file.read():
             return True
-        if abs(age) < _STALLED_SECONDS:
-            with path.open("rb") as file:
-                file.seek(max(stat.st_size - _END_WITHIN, 0))
-                return b"%%EOF" not in file.read()
-    return False
+    # A file that was moved must not wait for a later sync than the one that finds its old path gone.
+    time.sleep(max(_QUIET_SECONDS - age, 0))
+    return size_and_times(path.stat()) != size_and_times(status)

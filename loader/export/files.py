@@ -26,7 +26,7 @@ def write_file(path: Path, content: str | bytes) -> None:
     them, and else written in place, as are devices and pipes.
     """
     data = encoded(content)
-    try:
+    with as_write_error(path):
         old = path.stat() if path.exists() else None
         if old and (stream := _standard_stream(old)):
             with os.fdopen(stream, "wb", closefd=False) as file:
@@ -39,6 +39,12 @@ def write_file(path: Path, content: str | bytes) -> None:
         else:
             with _delaying_sigterm():
                 _replace(Path(os.path.realpath(path)), data, old)
+
+
+@contextmanager
+def as_write_error(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise WriteError(f"{path}: cannot be written: {system_cause(error)}") from error
 

@@ -13,7 +13,7 @@ from pincite.loader.export.highlight import boxes_png, open_unchanged, shown_rec
 from pincite.loader.model.elements import PICTURE_DPI, Image
 from pincite.loader.model.geometry import Location
 from pincite.loader.model.limits import EXPORTED_IMAGE_PIXELS
-from pincite.loader.pdf.source import Source, digest_of
+from pincite.loader.pdf.source import Source, digest_of, read_bytes
 from pincite.loader.text.cleaning import clean
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def export_images(
             before_each()
             if picture := exported_png(pdf, image):
                 path = folder / f"page{image.page}-{_name_hash(picture)}.png"
-                if not os.path.lexists(path):
+                if not os.path.isfile(path):  # noqa: PTH113 (Path's raises on a name that is too long)
                     write_file(path, picture)
                 image.source = path.as_posix()
 
@@ -77,7 +77,7 @@ def exported_png(pdf: pymupdf.Document, image: Image) -> bytes:
 
 
 def is_edited(exported: Path) -> bool:
-    return not exported.stem.endswith(_name_hash(exported.read_bytes()))
+    return not exported.stem.endswith(_name_hash(read_bytes(exported)))
 
 
 def _name_hash(picture: bytes) -> str:

@@ -174,6 +174,30 @@ def test_an_output_that_cannot_be_written_does_not_stop_the_tables():
     assert Path("out/b-table1.csv").is_file()
 
 
+def test_an_edited_picture_is_replaced_only_on_request():
+    command = ["parse", write_pdf("a.pdf"), "--images", "images"]
+    assert run(*command).exit_code == run(*command).exit_code == 0
+    (image,) = Path("images").iterdir()
+    exported = image.read_bytes()
+    image.write_bytes(b"retouched")
+    pincite.load("a.pdf", images="images")
+    result = run(*command)
+    assert result.exit_code == 1 and f"{image}: kept" in result.stderr and image.name in result.stdout
+    assert image.read_bytes() == b"retouched"
+    assert run(*command, "--overwrite").exit_code == 0 and image.read_bytes() == exported
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a full device")
+@pytest.mark.parametrize("arguments", [["parse", "a.pdf"], ["--help"]])
+def test_output_to_a_full_disk_is_one_line(arguments):
+    write_pdf("a.pdf")
+    with Path("/dev/full").open("w") as full:
+        command = [Path(sys.executable).with_name("pincite"), *arguments]
+        result = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert result.returncode == 1
+    assert result.stderr == "pincite: the output: cannot be written: no space left on device\n"
+
+
 def test_images_on_another_drive_are_linked_by_their_full_path(monkeypatch):
     def across_drives(path, start):
         raise ValueError("path is on mount 'D:', start on mount 'C:'")

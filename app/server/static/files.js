@@ -6,29 +6,33 @@ import { place } from "./place.js";
 // The server's own commands. They are kept for when it no longer answers.
 export const commands = {};
 const POLL_MILLISECONDS = 2000;
+const IDLE_POLL_MILLISECONDS = 15_000;
+const MOST_PROBLEMS = 5;
 let names = new Map();
 let polling;
 
 // Fetches the files, and brings the page in line with them.
 export async function listFiles(signal) {
-  const { files, state, embedded_percent: percent, commands: given } = await get("files", {}, signal);
+  const { files, state, problems, embedded_percent: percent, commands: given } = await get("files", {}, signal);
   Object.assign(commands, given);
   names = distinctNames(files);
   for (const node of document.querySelectorAll("[data-file]")) node.textContent = names.get(node.dataset.file) ?? node.textContent;
   fillFilter(files);
   const pages = files.reduce((sum, file) => sum + file.pages, 0);
   byId("totals").textContent = `${count(files.length, "file")} · ${count(pages, "page")}`;
-  showProgress(state, percent);
+  showProgress(state, problems, percent);
   return files;
 }
 
-// Says what the index still lacks, and looks again for as long as it does.
-function showProgress(state, percent) {
-  const lines = [state && `The index is ${state}.`, percent < 100 && `Search by meaning covers ${percent}% of the text so far.`];
-  const text = lines.filter(Boolean).join(" ");
+// Says what the index lacks and why, and looks again: soon, if it is being filled.
+function showProgress(state, problems, percent) {
+  const filling = [state && `The index is ${state}.`, percent < 100 && `Search by meaning covers ${percent}% of the text so far.`];
+  const more = problems.length > MOST_PROBLEMS && `And ${problems.length - MOST_PROBLEMS} more.`;
+  const text = [...filling, ...problems.slice(0, MOST_PROBLEMS), more].filter(Boolean).join("\n");
   Object.assign(byId("progress"), { textContent: text, hidden: !text });
   clearTimeout(polling);
-  if (text) polling = setTimeout(() => dispatchEvent(new CustomEvent("filling", { detail: Boolean(state) })), POLL_MILLISECONDS);
+  const look = () => dispatchEvent(new CustomEvent("filling", { detail: Boolean(state) }));
+  polling = setTimeout(look, filling.some(Boolean) ? POLL_MILLISECONDS : IDLE_POLL_MILLISECONDS);
 }
 
 export function fileName(file) {

@@ -160,6 +160,9 @@ def test_the_page_says_what_the_index_still_lacks_until_it_is_complete(page, tmp
             expect(page.locator("#progress")).to_have_text("Search by meaning covers 0% of the text so far.")
             index.embed("new.pdf")
             expect(page.locator("#progress")).to_be_hidden()
+            app.state.sync_problems = lambda: ["<b>half.pdf: not completely written yet"]
+            page.reload()
+            expect(page.locator("#progress")).to_have_text("<b>half.pdf: not completely written yet")
 
 
 def test_a_stopped_server_is_started_again(page, index, tmp_path):
