@@ -69,7 +69,7 @@ M = TypeVar("M", bound=Formula | InlineCode)
 
 
 @dataclass(slots=True, eq=False)
-class Glyph:
+class InkedGlyph:
     """A sign, or a word or number. Its box is as wide as its advance and as tall as its ink."""
 
     text: str
@@ -89,7 +89,7 @@ class FormulaLine:
     """One printed line of a formula, as page layout sees it: a single word."""
 
     latex: str
-    glyphs: list[Glyph]
+    glyphs: list[InkedGlyph]
     number: str = ""  # the equation's, without its brackets
     anchors: tuple[tuple[float, int], ...] = ()  # for each relation, its x and where it starts in `latex`
 

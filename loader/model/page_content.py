@@ -6,7 +6,7 @@ Coordinates here are in points from the top left of the page as displayed, with 
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pincite.loader.model.formulas import FormulaLine
+from pincite.loader.model.formulas import FormulaLine, InkedGlyph
 from pincite.loader.model.geometry import Rect, area_of
 from pincite.loader.model.report import SetAside
 from pincite.loader.model.thresholds import SCAN_SHARE
@@ -116,3 +116,12 @@ class PageContent:
     def on_page(self, rect: Rect) -> Rect:
         """The part of the rectangle that lies on the page."""
         return Rect(max(rect[0], 0), max(rect[1], 0), min(rect[2], self.width), min(rect[3], self.height))
+
+
+def glyph_span(glyph: InkedGlyph, like: Span) -> Span:
+    """The span of a sign or word that was read for a formula, in the style of another."""
+    top, bottom = glyph.baseline - ASCENT * glyph.size, glyph.baseline + DESCENT * glyph.size
+    if glyph.y1 - glyph.y0 > glyph.size:  # a large sign hangs from its baseline
+        top, bottom = glyph.y0, glyph.y1
+    text = glyph.text if glyph.in_math_font else glyph.extracted
+    return Span(text, glyph.x0, top, glyph.x1, bottom, like.style, 0, like.tag)

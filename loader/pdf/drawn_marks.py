@@ -1,131 +1,97 @@
-"""Reads the ticks and crosses that are drawn as paths, as in a table that compares products."""
+"""Recognises the small paths that stand for a sign: ticks, crosses, dots and rings."""
 
+import cmath
 import math
-from collections.abc import Callable
-from dataclasses import replace
-from itertools import pairwise, repeat
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
-
-import pymupdf
 
 from pincite.loader.model.frames import is_inside
 from pincite.loader.model.geometry import Rect
-from pincite.loader.model.page_content import PageContent, Shape, Span
+from pincite.loader.model.page_content import PageContent, Shape, Word
+from pincite.loader.pdf.lazy_page import LazyPage
 
-Point = tuple[float, float]
 Path = dict[str, Any]  # as PyMuPDF gives it
+Point = complex  # x and y
 
-# In points.
-_SMALLEST, _LARGEST = 4.0, 26.0
+_THINNEST, _SMALLEST, _LARGEST = 1.5, 4.0, 26.0  # points
 _MOST_PATHS = 3000  # a page with more is a drawing
 _MOST_MARKS = 600
+_MOST_SEGMENTS = 60
+_LIGHTEST_DOT = 0.7  # in its darkest colour channel
+# As shares of the sign's size.
+_WIDTHS = 0.6, 1.9
+_OFF_THE_STROKE = 0.26  # an outline runs on both sides of its stroke
+_HOLE = 0.46  # a ring that is painted as an outline comes closer than this to its centre
+_LETTER_GAP = 0.4
+_CENTRE = 0.5 + 0.5j
 
-# Each sign's strokes, in a square of side 1 with y going down.
-_SIGNS: dict[str, list[tuple[Point, Point]]] = {
-    "✓": [((0.0, 0.55), (0.36, 1.0)), ((0.36, 1.0), (1.0, 0.0))],
-    "✗": [((0.0, 0.0), (1.0, 1.0)), ((0.0, 1.0), (1.0, 0.0))],
+
+def _along(*corners: Point) -> list[Point]:
+    return [start + (end - start) * step / 4 for start, end in pairwise(corners) for step in range(5)]
+
+
+# In a square of side 1, with y going down.
+_STROKES = {
+    "✓": _along(0.55j, 0.36 + 1j, 1),
+    "✗": _along(0, _CENTRE, 1 + 1j) + _along(1j, _CENTRE, 1),
+    "○": [_CENTRE + cmath.rect(0.5, math.tau * step / 24) for step in range(24)],
 }
-_OFF_THE_STROKE = 0.26  # of the side; an outline runs on both sides of its stroke
 
 
-def with_drawn_marks(
-    page: pymupdf.Page, content: PageContent, paths: Callable[[], list[Path]]
-) -> PageContent:
-    """The content with a span in place of each such path that stands on a line of text."""
+def read_drawn_signs(page: LazyPage, content: PageContent) -> list[Word]:
+    """Each as "✓", "✗", "●" or "○". The page's paths are read only if its shapes may hold one."""
     small = [s for s in content.shapes if not s.is_rect and _is_small(s.x1 - s.x0, s.y1 - s.y0)]
-    if not small or len(small) > _MOST_MARKS or len(content.shapes) > _MOST_PATHS:
-        return content
-    if not (content.spans and any(shape.x1 - shape.x0 > _SMALLEST for shape in small)):
-        return content
-    outlines = _small_paths(paths(), page.rotation_matrix)
-    found = [(sign, rect) for rect, points in outlines if (sign := _sign_of(points, rect))]
-    found = [(sign, rect) for sign, rect in found if not _touches_glyphs(rect, small)]
-    has_ticks = any(sign == "✓" for sign, _ in found)
-    spans, rects = list(content.spans), []
-    for sign, rect in found:
-        # Charts mark their points with crosses too, but not one under another.
-        is_in_column = sum(abs(other.x0 - rect.x0) < 0.5 for _, other in found) > 1
-        y = (rect.y0 + rect.y1) / 2
-        level = [n for n, span in enumerate(spans) if span.y0 - 8 < y < span.y1 + 8 and not span.rotation]
-        if level and (has_ticks or is_in_column):
-            nearest = min(
-                level, key=lambda n: (round(abs(spans[n].y0 + spans[n].y1 - 2 * y) / 4), _gap(spans[n], rect))
-            )
-            word = spans[nearest]
-            shift = 0 if word.y0 < y < word.y1 else y - (word.y0 + word.y1) / 2
-            mark = replace(word, text=sign, x0=rect.x0, x1=rect.x1, y0=word.y0 + shift, y1=word.y1 + shift)
-            spans.insert(nearest + 1 if word.x0 < rect.x0 else nearest, mark)
-            rects.append(rect)
-    # A disc behind a sign goes with it.
-    gone = {shape for shape in small if any(is_inside(shape, rect, 2) for rect in rects)}
-    return replace(content, spans=spans, shapes=[shape for shape in content.shapes if shape not in gone])
-
-
-def _touches_glyphs(rect: Rect, shapes: list[Shape]) -> bool:
-    """A root sign or an x may be one of the outlines that a formula or a word is drawn with."""
-    reach = 0.4 * (rect.y1 - rect.y0)
-    level = (
-        shape for shape in shapes if shape.y0 < rect.y1 and rect.y0 < shape.y1 and not is_inside(shape, rect)
-    )
-    return any(rect.x0 - reach < shape.x1 and shape.x0 < rect.x1 + reach for shape in level)
-
-
-def _gap(span: Span, rect: Rect) -> float:
-    return max(span.x0 - rect.x1, rect.x0 - span.x1)
+    is_drawing = len(small) > _MOST_MARKS or len(content.shapes) > _MOST_PATHS
+    if is_drawing or not any(s.x1 - s.x0 > _SMALLEST and _stands_alone(s, small) for s in small):
+        return []
+    matrix = page.source.rotation_matrix
+    turn, shift = Point(matrix.a, matrix.b), Point(matrix.e, matrix.f)
+    signs = (_sign([at * turn + shift for at in points], path) for points, path in _outlines(page.drawings))
+    return [sign for sign in signs if sign.text and _stands_alone(sign, small)]
 
 
 def _is_small(width: float, height: float) -> bool:
-    return min(width, height) > 1.5 and max(width, height) < _LARGEST
+    return min(width, height) > _THINNEST and max(width, height) < _LARGEST
 
 
-def _small_paths(drawn: list[Path], matrix: pymupdf.Matrix) -> list[tuple[Rect, list[Point]]]:
-    """Each one's extent, and points along it. Two lines that touch count as one path."""
-    paths: list[list[Point]] = []
-    follows_line = False
-    for path in drawn:
-        x0, y0, x1, y1 = path["rect"]
-        points = _points(path["items"], matrix) if _is_small(x1 - x0, y1 - y0) else []
-        is_line = len(path["items"]) == 1 and bool(points)
-        if is_line and follows_line and min(math.dist(a, b) for a in points for b in paths[-1]) < 1:
-            paths[-1] += points
-            is_line = False
-        elif points:
-            paths.append(points)
-        follows_line = is_line
-    extents = [(Rect(*map(min, *points), *map(max, *points)), points) for points in paths]
-    return [
-        (rect, points)
-        for rect, points in extents
-        if max(_SMALLEST, 0.6 * (rect.y1 - rect.y0)) < rect.x1 - rect.x0 < 1.9 * (rect.y1 - rect.y0)
-    ]
+def _stands_alone(sign: Word | Shape, shapes: list[Shape]) -> bool:
+    """A root sign or an x may be one of the outlines that a formula or a word is drawn with."""
+    rect, reach = Rect(sign.x0, sign.y0, sign.x1, sign.y1), _LETTER_GAP * (sign.y1 - sign.y0)
+    level = (shape for shape in shapes if shape.y0 < sign.y1 and sign.y0 < shape.y1)
+    return all(is_inside(s, rect) for s in level if sign.x0 - reach < s.x1 and s.x0 < sign.x1 + reach)
 
 
-def _points(items: list[Any], matrix: pymupdf.Matrix) -> list[Point]:
-    if any(item[0] not in "lc" for item in items) or len(items) > 60:
-        return []
-    points = []
-    for _, *corners in items:
-        for (x0, y0), (x1, y1) in pairwise(corners):
-            points += [(x0 + part * (x1 - x0), y0 + part * (y1 - y0)) for part in (0, 0.5, 1)]
-    a, b, c, d, e, f = matrix.a, matrix.b, matrix.c, matrix.d, matrix.e, matrix.f
-    return [(a * x + c * y + e, b * x + d * y + f) for x, y in points]
+def _outlines(paths: list[Path]) -> Iterator[tuple[list[Point], Path]]:
+    """Points along each small path. Two lines that touch count as one path."""
+    line: list[Point] = []  # the path before, if it was a single line
+    for path in paths:
+        (x0, y0, x1, y1), items = path["rect"], path["items"]
+        if _is_small(x1 - x0, y1 - y0) and len(items) <= _MOST_SEGMENTS:
+            points = [
+                at for kind, *ends in items if kind in "lc" for at in _along(*(Point(*e) for e in ends))
+            ]
+            if len(items) > 1 and points:
+                yield points, path
+            elif any(abs(one - other) < 1 for one in line for other in points):
+                yield line + points, path
+            line = points if len(items) == 1 else []
 
 
-def _sign_of(points: list[Point], rect: Rect) -> str:
-    """The sign whose strokes the path keeps to, and reaches the ends of."""
-    scaled = [((x - rect.x0) / (rect.x1 - rect.x0), (y - rect.y0) / (rect.y1 - rect.y0)) for x, y in points]
-    for sign, strokes in _SIGNS.items():
-        ends = [end for stroke in strokes for end in stroke] + ([(0.5, 0.5)] if sign == "✗" else [])
-        reaches_ends = all(min(map(math.dist, scaled, repeat(end))) < _OFF_THE_STROKE for end in ends)
-        if reaches_ends and all(
-            any(_distance(point, *stroke) < _OFF_THE_STROKE for stroke in strokes) for point in scaled
-        ):
-            return sign
-    return ""
+def _sign(points: list[Point], path: Path) -> Word:
+    """The sign whose strokes the points keep to and cover; it has no text if there is none."""
+    xs, ys = [point.real for point in points], [point.imag for point in points]
+    left, top = min(xs), min(ys)
+    width, height, text = max(xs) - left, max(ys) - top, ""
+    if _WIDTHS[0] * height < width < _WIDTHS[1] * height:
+        scaled = [Point((x - left) / width, (y - top) / height) for x, y in zip(xs, ys, strict=True)]
+        alike = (sign for sign, own in _STROKES.items() if _is_near(own, scaled) and _is_near(scaled, own))
+        text = next(alike, "")
+        is_dark = min(path.get("fill") or [1]) < _LIGHTEST_DOT
+        if text == "○" and is_dark and all(abs(point - _CENTRE) > _HOLE for point in scaled):
+            text = "●"
+    return Word(text, left, top, left + width, top + height)
 
 
-def _distance(point: Point, start: Point, end: Point) -> float:
-    across, down = end[0] - start[0], end[1] - start[1]
-    along = ((point[0] - start[0]) * across + (point[1] - start[1]) * down) / (across**2 + down**2)
-    along = min(max(along, 0), 1)
-    return math.dist(point, (start[0] + along * across, start[1] + along * down))
+def _is_near(points: list[Point], others: list[Point]) -> bool:
+    return all(any(abs(point - other) < _OFF_THE_STROKE for other in others) for point in points)

@@ -10,6 +10,7 @@ from pymupdf import mupdf
 from pincite.loader.model.formulas import UNKNOWN
 from pincite.loader.pdf.math_fonts import is_symbol_font
 from pincite.loader.pdf.tex_fonts import EXTENSION, ITALIC, SYMBOLS
+from pincite.loader.text.symbol_fonts import SYMBOL
 
 
 def _pairs(table: str) -> dict[str, str]:
@@ -50,54 +51,19 @@ _SIZE_SUFFIX = re.compile(r"(?:[bB]igg?\d*|wide(?:r|st)?\d*|text|display)$")
 _LARGE_OPERATORS = dict(zip("∪∩⊎∧∨⊔⊙⊕⊗", "⋃⋂⨄⋀⋁⨆⨀⨁⨂", strict=True))
 _STIX_SCRIPT = {f"uni{code:X}": letter for code, letter in enumerate(string.ascii_uppercase, 0xE22D)}
 _DOUBLE_STRUCK = re.compile(r"([A-Z])bbb")
-# Adobe's Symbol encoding, in which word processors leave that font's signs, from U+F020 on.
-_SYMBOL_ENCODING = {
-    **dict(enumerate(" !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾", 0xF020)),
-    **dict(enumerate("αβχδεϕγηιφκλμνοπθρστυϖωξψζ{|}∼", 0xF061)),
-    **dict(enumerate("ϒ′≤/∞ƒ♣♢♡♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…⏐−↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓", 0xF0A1)),
-    **dict(enumerate("◊⟨®©™∑⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪ ⟩∫∫⎮⎮⎞⎟⎠⎤⎥⎦⎫⎬⎭", 0xF0E0)),
-}
+_AS_IN_FORMULAS = str.maketrans("-—⁄φϕ", "−−/ϕφ")  # of the Symbol font's signs
 _ITALIC_LETTERS = "".join(map(chr, range(0x1D434, 0x1D468))).replace("\U0001d455", "ℎ")
 _ITALIC_GREEK = "".join(map(chr, range(0x1D6FC, 0x1D71C)))
 # By glyph number. Word maps none of the larger and smaller forms of Cambria Math's signs to Unicode.
-_CAMBRIA_MATH = {
-    **dict(enumerate(_ITALIC_LETTERS, 0x723)),
-    **dict(enumerate(_ITALIC_GREEK, 0x7D9)),
-    **dict(enumerate(string.digits + "+−=()", 0xB34)),
-    **dict(enumerate(_ITALIC_LETTERS, 0xBBA)),
-    **dict(enumerate(_ITALIC_GREEK, 0xC08)),
-    **dict(enumerate(string.digits, 0x372)),
-    0x3BE: "√",
-    0x3C3: "∑",
-    0x522: "′",
-    0x5D0: "∈",
-    0x684: "⋅",
-    **dict(enumerate("+−±×", 0xD45)),
-    **dict(enumerate("=≠≈<>≤≥", 0xD4C)),
-    **dict(enumerate("{{{{}}}}[[[[]]]](((())))", 0xD5B)),
-    **dict(enumerate("()", 0x123A)),
-    **dict(enumerate("{}[]()[]{}()[]{}", 0x123C)),
-    **dict.fromkeys([0xDA5, 0xDA7, 0xDA8, 0xDA9, 0xDAA], "√"),
-    **dict.fromkeys([0xE2B, 0xE2C, 0xE2D, 0x125A, 0x1264], "|"),
-    0xDCD: "∑",
-    0xDD1: "∏",
-    0xDB1: "∫",
-    0x5EC: "∫",
-    0xE2E: "‖",
-    0x1250: "{",
-    0x1251: "}",
-    0xDDC: "ˆ",
-    0xDE0: "ˆ",
-    0xDE1: "ˆ",
-    0xDE4: "˜",
-    0xDE8: "˜",
-    0xDE9: "˜",
-    0xD24: "¯",
-    0xD25: "¯",
-    0x1236: "˙",
-    0x1237: "¨",
-    0x526: "⃗",
-}
+_CAMBRIA_RUNS = {
+    0x372: string.digits, 0x3BE: "√", 0x3C3: "∑", 0x522: "′", 0x526: "⃗", 0x5D0: "∈", 0x5EC: "∫", 0x684: "⋅",
+    0x723: _ITALIC_LETTERS, 0x7D9: _ITALIC_GREEK, 0xB34: "0123456789+−=()", 0xBBA: _ITALIC_LETTERS,
+    0xC08: _ITALIC_GREEK, 0xD24: "¯¯", 0xD45: "+−±×", 0xD4C: "=≠≈<>≤≥", 0xD5B: "{{{{}}}}[[[[]]]](((())))",
+    0xDA5: "√", 0xDA7: "√√√√", 0xDB1: "∫", 0xDCD: "∑", 0xDD1: "∏", 0xDDC: "ˆ", 0xDE0: "ˆˆ", 0xDE4: "˜",
+    0xDE8: "˜˜", 0xE2B: "|||‖", 0x1236: "˙¨", 0x123A: "(){}[]()[]{}()[]{}", 0x1250: "{}", 0x125A: "|",
+    0x1264: "|",
+}  # fmt: skip
+_CAMBRIA_MATH = {n: sign for first, signs in _CAMBRIA_RUNS.items() for n, sign in enumerate(signs, first)}
 
 # Many journals are set in Advent's copies of TeX's fonts, whose glyphs have the names of their codes.
 _ADVENT_ENCODINGS = {
@@ -112,18 +78,15 @@ def character_of(font: str, name: str, glyph: int, mapped: str) -> str:
     """`glyph` is its number in the font, and `mapped` its Unicode by the file."""
     if font.startswith("CambriaMath") and mapped in (UNKNOWN, chr(glyph)) and glyph > 0x100:
         return _CAMBRIA_MATH.get(glyph, UNKNOWN)
-    for encoding in (signs for names, signs in _ADVENT_ENCODINGS.items() if font.startswith(names)):
-        if re.fullmatch(r"C\d+", name) and int(name[1:]) < len(encoding):
-            return encoding[int(name[1:])]
-        return _ADVENT_SIGNS.get(name) or (encoding[ord(mapped)] if " " < mapped < "\x7f" else UNKNOWN)
-    named = _named(name)
-    if named and (not is_symbol_font(font) or name in _TEX_NAMES or not _is_usable(mapped)):
-        return named
-    if is_symbol_font(font) and ord(mapped) in _SYMBOL_ENCODING:
-        return _SYMBOL_ENCODING[ord(mapped)]
-    if _is_usable(mapped):
-        return mapped
-    return _STIX_SCRIPT.get(name, UNKNOWN) if font.startswith("STIX") else UNKNOWN
+    for names, encoding in _ADVENT_ENCODINGS.items():
+        if font.startswith(names):
+            code = int(name[1:]) if re.fullmatch(r"C\d+", name) else ord(mapped)
+            return _ADVENT_SIGNS.get(name) or encoding[code : code + 1] or UNKNOWN
+    usable = mapped if _is_usable(mapped) else ""
+    if not is_symbol_font(font):
+        return _named(name) or usable or (font.startswith("STIX") and _STIX_SCRIPT.get(name)) or UNKNOWN
+    symbol = SYMBOL.get(ord(mapped), UNKNOWN).translate(_AS_IN_FORMULAS)
+    return _TEX_NAMES.get(name) or usable or _named(name) or symbol
 
 
 def _is_usable(character: str) -> bool:

@@ -8,13 +8,13 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple, get_args
 
-import pymupdf
 from pymupdf import mupdf
 
-from pincite.loader.model.formulas import UNKNOWN, Alphabet, Glyph
+from pincite.loader.model.formulas import UNKNOWN, Alphabet, InkedGlyph
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import PageContent
 from pincite.loader.pdf.glyph_names import character_of
+from pincite.loader.pdf.lazy_page import LazyPage
 from pincite.loader.pdf.math_fonts import alphabet_of, is_math_font
 from pincite.loader.pdf.mupdf_reader import style_of
 from pincite.loader.pdf.objects import rect_of
@@ -39,13 +39,13 @@ class _Outline(NamedTuple):
     ink: Rect
 
 
-def read_glyphs(page: pymupdf.Page, content: PageContent) -> tuple[list[Glyph], list[Rect]]:
+def read_inked_glyphs(page: LazyPage, content: PageContent) -> tuple[list[InkedGlyph], list[Rect]]:
     """The upright glyphs in the order of painting, visible or not, and the horizontal bars.
 
     Lines of plain prose are passed over.
     """
     device = _GlyphDevice(prose_baselines(content))
-    mupdf.fz_run_page(page.this, device, mupdf.FzMatrix(), mupdf.FzCookie())
+    mupdf.fz_run_page(page.source.this, device, mupdf.FzMatrix(), mupdf.FzCookie())
     mupdf.fz_close_device(device)
     return device.glyphs, device.bars
 
@@ -104,7 +104,7 @@ class _GlyphDevice(mupdf.FzDevice2):  # type: ignore[misc]
         self.use_virtual_fill_path()
         self.use_virtual_stroke_path()
         self.use_virtual_fill_image_mask()
-        self.glyphs: list[Glyph] = []
+        self.glyphs: list[InkedGlyph] = []
         self.bars: list[Rect] = []
         self._fonts: dict[int, _Font] = {}
 
@@ -156,7 +156,7 @@ class _GlyphDevice(mupdf.FzDevice2):  # type: ignore[misc]
             top, bottom = y - ink.y1 * upward, y - ink.y0 * upward
             if top > bottom:
                 top, bottom = bottom, top
-            last = Glyph(
+            last = InkedGlyph(
                 text,
                 x,
                 top,

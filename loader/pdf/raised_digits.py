@@ -2,12 +2,10 @@
 
 from dataclasses import replace
 
-import pymupdf
-
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import ASCENT, DESCENT, PageContent, Span
 from pincite.loader.pdf.covers import SAME_TONE
-from pincite.loader.pdf.rendering import PagePicture, picture_of
+from pincite.loader.pdf.lazy_page import LazyPage
 
 # All in font sizes.
 _WIDEST_DIGIT = 0.39  # an ordinary one has about half a size
@@ -15,28 +13,23 @@ _FOOT = 0.2  # of a line, over its baseline; an ordinary digit has ink there
 _SIZE, _RISE = 0.65, 0.35  # as a superscript is set where the font has none
 
 
-def with_raised_digits(page: pymupdf.Page, content: PageContent) -> PageContent:
+def with_raised_digits(page: LazyPage, content: PageContent) -> PageContent:
     """The page with each such number smaller and higher. Only a tag of its own makes it a span."""
     if not content.tags:
         return content
-    picture = picture_of(page, content.width, content.height)
-    raised = {
-        index: _raised(span)
-        for index, span in enumerate(content.spans)
-        if span.text.isdecimal() and _is_narrow(span) and _has_no_foot(span, picture)
-    }
-    spans = [raised.get(index, span) for index, span in enumerate(content.spans)] if raised else content.spans
+    spans = [_raised(s) if s.text.isdecimal() and _is_raised(s, page) else s for s in content.spans]
     return replace(content, spans=spans)
 
 
-def _is_narrow(span: Span) -> bool:
-    return not span.rotation and span.x1 - span.x0 < _WIDEST_DIGIT * span.style.size * len(span.text)
-
-
-def _has_no_foot(span: Span, picture: PagePicture) -> bool:
+def _is_raised(span: Span, page: LazyPage) -> bool:
+    """Whether its digits are narrow, and have no ink at the foot of their line."""
     size = span.style.size
+    if span.rotation or span.x1 - span.x0 >= _WIDEST_DIGIT * size * len(span.text):
+        return False
     baseline = span.y1 - DESCENT * size
-    foot = picture.part(Rect(span.x0 + 0.05 * size, baseline - _FOOT * size, span.x1 - 0.05 * size, baseline))
+    foot = page.picture.part(
+        Rect(span.x0 + 0.05 * size, baseline - _FOOT * size, span.x1 - 0.05 * size, baseline)
+    )
     return bool(foot.size and (foot.max(axis=(0, 1)) - foot.min(axis=(0, 1))).max() < SAME_TONE)
 
 

@@ -50,6 +50,10 @@ class GlyphBox(NamedTuple):
     right: float
     top: float
 
+    @property
+    def extent(self) -> float:
+        return self.width + self.top - self.bottom
+
 
 class TexFont(NamedTuple):
     """`size` is that of its glyphs, in the units of their boxes. It has no `name` if that is in doubt."""
@@ -75,24 +79,22 @@ def recognise(glyphs: dict[int, GlyphBox], *, has_tex_codes: bool) -> TexFont | 
     return TexFont(name if is_sure else "", size, {code: signs[code] for code in own if code in signs})
 
 
-def _fit(glyphs: dict[int, GlyphBox], boxes: list[list[int] | None]) -> tuple[float, float]:
+def _fit(glyphs: dict[int, GlyphBox], boxes: dict[int, GlyphBox]) -> tuple[float, float]:
     """How far the glyphs are from those boxes at the size that fits best, and that size."""
-    pairs = [(glyph, box) for code, glyph in glyphs.items() if code < len(boxes) and (box := boxes[code])]
-    if len(pairs) < len(glyphs):
+    if not glyphs.keys() <= boxes.keys():
         return 1, 0
-    size = median(100 * (own.width + own.top - own.bottom) / (box[0] + box[4] - box[2]) for own, box in pairs)
-    if size <= 0:
-        return 1, 0
-    return fmean(_distance(own, box, size) for own, box in pairs), size
+    size = median(glyph.extent / boxes[code].extent for code, glyph in glyphs.items())
+    return fmean(_distance(glyphs[code], boxes[code], size) for code in glyphs) if size > 0 else 1, size
 
 
-def _distance(glyph: GlyphBox, box: list[int] | None, size: float) -> float:
-    return fmean(abs(own / size - edge / 100) for own, edge in zip(glyph, box, strict=True)) if box else 1
+def _distance(glyph: GlyphBox, box: GlyphBox, size: float) -> float:
+    return fmean(abs(own / size - edge) for own, edge in zip(glyph, box, strict=True))
 
 
 @cache
-def _references() -> dict[str, list[list[int] | None]]:
-    table: dict[str, list[list[int] | None]] = json.loads(
-        resources.files(__package__).joinpath("tex_fonts.json").read_bytes()
-    )
-    return table
+def _references() -> dict[str, dict[int, GlyphBox]]:
+    table = json.loads(resources.files(__package__).joinpath("tex_fonts.json").read_bytes())
+    return {
+        name: {code: GlyphBox(*(edge / 100 for edge in box)) for code, box in enumerate(boxes) if box}
+        for name, boxes in table.items()
+    }

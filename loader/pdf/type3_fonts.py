@@ -7,15 +7,17 @@ or which fonts are for maths.
 
 import math
 import re
+import string
 from statistics import median_high
-from typing import Any, NamedTuple
+from typing import Any
 
 import pymupdf
 from pymupdf import mupdf
 
+from pincite.loader.model.formulas import UNKNOWN
 from pincite.loader.pdf.math_fonts import is_math_font
 from pincite.loader.pdf.objects import entries_of, items_of, stream_of
-from pincite.loader.pdf.tex_fonts import GlyphBox, TexFont, recognise
+from pincite.loader.pdf.tex_fonts import GlyphBox, recognise
 
 _TRUE_SCALES = 0.3, 3.5  # a font whose glyphs are within these multiples of its stated size is left alone
 _CAPITAL_HEIGHT = 0.69  # font sizes
@@ -24,34 +26,16 @@ _SMALL_HEIGHT = 0.44
 _SMALL_LETTERS = frozenset(b"acemnorsuvwxz")
 _GLYPH_BOX = re.compile(rb"\s*(?:\S+\s+){2}" + rb"(-?\d*\.?\d+)\.?\s+" * 4 + rb"d1")
 
-# By code in TeX's two text encodings. Its maths fonts have other signs there, so each shape is checked.
-_LIGATURES = {
-    first + offset: ligature
-    for first in (0x0B, 0x1B)
-    for offset, ligature in enumerate(
-        [("ff", 0.58), ("fi", 0.56), ("fl", 0.56), ("ffi", 0.83), ("ffl", 0.83)]
-    )
-}
-_DASHES = {0x15: "–", 0x16: "—", 0x3D: "−", 0x7B: "–", 0x7C: "—"}
-_QUOTES = {0x10: "“", 0x11: "”", 0x5C: "“"}
-# In its font of text symbols. The text fonts have capitals there, which stand on the baseline.
-_BULLET = 0x88
-_DAGGERS = {0x84: "†", 0x85: "‡"}
+_LEAST_INK = 0.1  # font sizes; a space may state a box of one pixel
+_BASE_36 = string.digits + string.ascii_uppercase
 
-
-class _Glyph(NamedTuple):
-    """Its extent above the baseline, in the units of the font's stated size."""
-
-    name: str
-    width: float
-    bottom: float
-    top: float
-    left: float
-    right: float
-
-    @property
-    def box(self) -> GlyphBox:
-        return GlyphBox(self.width, self.left, self.bottom, self.right, self.top)
+_LIGATURE_WIDTHS = {"ff": 0.58, "fi": 0.56, "fl": 0.56, "ffi": 0.83, "ffl": 0.83}
+# By code in TeX's two text encodings and its font of text symbols. Its other fonts have other signs there.
+_SIGNS = (
+    dict(enumerate(_LIGATURE_WIDTHS, 0x0B))
+    | dict(enumerate(_LIGATURE_WIDTHS, 0x1B))
+    | dict(zip(b"\x10\x11\x5c\x15\x16\x3d\x7b\x7c\x84\x85\x88", "“”“–—−–—†‡•", strict=True))
+)
 
 
 class Type3Fonts:
@@ -69,10 +53,10 @@ class Type3Fonts:
         if self._is_new(source) and (
             scales := self._scales_in(mupdf.pdf_dict_gets_inheritable(source, "Resources"))
         ):
-            content = _buffer(_rescaled(page.read_contents(), scales))
-            mupdf.pdf_dict_puts(
-                source, "Contents", mupdf.pdf_add_stream(self._pdf, content, mupdf.PdfObj(), 0)
-            )
+            self._put_stream(source, "Contents", _rescaled(page.read_contents(), scales))
+
+    def _put_stream(self, owner: Any, key: str, data: bytes) -> None:
+        mupdf.pdf_dict_puts(owner, key, mupdf.pdf_add_stream(self._pdf, _buffer(data), mupdf.PdfObj(), 0))
 
     def _is_new(self, source: Any) -> bool:
         number = mupdf.pdf_to_num(source)
@@ -110,24 +94,25 @@ class Type3Fonts:
     def _mend_font(self, font: Any) -> float:
         """Returns the factor by which its glyphs were shrunk, and so by which its text must grow."""
         matrix = [mupdf.pdf_to_real(part) for part in items_of(mupdf.pdf_dict_gets(font, "FontMatrix"))]
-        glyphs = _glyphs(font, matrix) if len(matrix) == 6 else {}
-        tex = _tex_font(glyphs)
+        names = _glyph_names(font)
+        glyphs = _boxes(font, names, matrix) if len(matrix) == 6 else {}
+        coded = {code for code in glyphs if names[code] in _names_by_code(code)}
+        has_tex_codes = 2 * len(coded) > len(glyphs)
+        tex = recognise(glyphs, has_tex_codes=has_tex_codes)
         if not tex and sum(glyph.bottom + glyph.top for glyph in glyphs.values()) < 0:
-            glyphs = _upside_down(glyphs)  # as some drivers draw them
-            tex = _tex_font(glyphs)
+            # Some drivers draw them upside down.
+            glyphs = {code: g._replace(bottom=-g.top, top=-g.bottom) for code, g in glyphs.items()}
+            tex = recognise(glyphs, has_tex_codes=has_tex_codes)
         name, size, characters = tex or ("", 0, {})
         if name:  # by which a font is known as bold, as a typewriter's or as one for maths
             mupdf.pdf_dict_puts(font, "Name", mupdf.pdf_new_name(name))
-        elif not (size := _true_size(glyphs)):
+        elif not (size := _true_size(glyphs, coded)):
             return 1
         if not is_math_font(name):
-            characters = characters | _tex_characters(glyphs, size)
-        if characters:
-            known = stream_of(mupdf.pdf_dict_gets(font, "ToUnicode"))
-            unicode_map = _buffer(_unicode_map(characters, known))
-            mupdf.pdf_dict_puts(
-                font, "ToUnicode", mupdf.pdf_add_stream(self._pdf, unicode_map, mupdf.PdfObj(), 0)
-            )
+            characters |= _tex_characters({code: glyphs[code] for code in coded}, size)
+        known = stream_of(mupdf.pdf_dict_gets(font, "ToUnicode"))
+        if characters := ({} if known else _misnamed(glyphs, names, coded, size)) | characters:
+            self._put_stream(font, "ToUnicode", _unicode_map(characters, known))
         if _TRUE_SCALES[0] < size < _TRUE_SCALES[1]:
             return 1
         shrunk = mupdf.FzMatrix(*(part / size for part in matrix))
@@ -139,73 +124,75 @@ def _buffer(data: bytes) -> Any:
     return mupdf.fz_new_buffer_from_copied_data(data)
 
 
-def _glyphs(font: Any, matrix: list[float]) -> dict[int, _Glyph]:
-    """By character code, those that state their box."""
-    across, up = math.hypot(*matrix[:2]), math.hypot(*matrix[2:4])
-    procedures, widths = mupdf.pdf_dict_gets(font, "CharProcs"), mupdf.pdf_dict_gets(font, "Widths")
-    first = mupdf.pdf_to_int(mupdf.pdf_dict_gets(font, "FirstChar"))
-    glyphs, code = {}, 0
+def _glyph_names(font: Any) -> dict[int, str]:
+    names, code = {}, 0
     for item in items_of(mupdf.pdf_dict_getp(font, "Encoding/Differences")):
         if mupdf.pdf_is_number(item):
             code = mupdf.pdf_to_int(item)
-            continue
-        if 0 <= code < 256 and (box := _GLYPH_BOX.match(stream_of(mupdf.pdf_dict_get(procedures, item)))):
-            low, high = sorted((float(box[2]) * up, float(box[4]) * up))
-            width = abs(mupdf.pdf_to_real(mupdf.pdf_array_get(widths, code - first))) * across
-            glyphs[code] = _Glyph(
-                mupdf.pdf_to_name(item), width, low, high, float(box[1]) * across, float(box[3]) * across
-            )
-        code += 1
-    return glyphs
+        elif code in range(256):
+            names[code], code = mupdf.pdf_to_name(item), code + 1
+    return names
 
 
-def _upside_down(glyphs: dict[int, _Glyph]) -> dict[int, _Glyph]:
-    return {code: glyph._replace(bottom=-glyph.top, top=-glyph.bottom) for code, glyph in glyphs.items()}
+def _boxes(font: Any, names: dict[int, str], matrix: list[float]) -> dict[int, GlyphBox]:
+    """Of the glyphs that state theirs, in the units of the font's stated size."""
+    across, up = math.hypot(*matrix[:2]), math.hypot(*matrix[2:4])
+    procedures, widths, first = (
+        mupdf.pdf_dict_gets(font, key) for key in ("CharProcs", "Widths", "FirstChar")
+    )
+    boxes = {}
+    for code, name in names.items():
+        if box := _GLYPH_BOX.match(stream_of(mupdf.pdf_dict_gets(procedures, name))):
+            left, low, right, high = map(float, box.groups())
+            bottom, top = sorted((low * up, high * up))
+            width = abs(mupdf.pdf_to_real(mupdf.pdf_array_get(widths, code - mupdf.pdf_to_int(first))))
+            boxes[code] = GlyphBox(width * across, left * across, bottom, right * across, top)
+    return boxes
 
 
-def _tex_font(glyphs: dict[int, _Glyph]) -> TexFont | None:
-    has_tex_codes = 2 * sum(_is_named_by_code(glyph, code) for code, glyph in glyphs.items()) > len(glyphs)
-    return recognise({code: glyph.box for code, glyph in glyphs.items()}, has_tex_codes=has_tex_codes)
+def _names_by_code(code: int) -> tuple[str, ...]:
+    """As TeX's drivers name a glyph: c is "c", "a99" or "CR". Other programs count glyphs as they come."""
+    return chr(code), f"a{code}", string.ascii_uppercase[code // 36] + _BASE_36[code % 36]
 
 
-def _true_size(glyphs: dict[int, _Glyph]) -> float:
+def _true_size(glyphs: dict[int, GlyphBox], coded: set[int]) -> float:
     """The size of the glyphs, as a multiple of the size at which the file says that it shows them."""
     for letters, height in (_TALL_LETTERS, _CAPITAL_HEIGHT), (_SMALL_LETTERS, _SMALL_HEIGHT):
-        tops = [
-            glyph.top for code, glyph in glyphs.items() if code in letters and _is_named_by_code(glyph, code)
-        ]
+        tops = [glyphs[code].top for code in coded & letters]
         if tops and median_high(tops) > 0.3 * max(glyph.top for glyph in glyphs.values()):
             return max(median_high(tops) / height, 0)
     sizes = sorted(max(g.top / _CAPITAL_HEIGHT, g.top - g.bottom, 1.2 * g.width) for g in glyphs.values())
     return sizes[len(sizes) * 3 // 4] if sizes else 0
 
 
-def _is_named_by_code(glyph: _Glyph, code: int) -> bool:
-    """As TeX's drivers name them. Other programs number their glyphs in the order of first use."""
-    return glyph.name in (chr(code), f"a{code}")
-
-
-def _tex_characters(glyphs: dict[int, _Glyph], size: float) -> dict[int, str]:
-    """What the glyphs stand for, where their names and TeX's encodings tell."""
+def _misnamed(
+    glyphs: dict[int, GlyphBox], names: dict[int, str], coded: set[int], size: float
+) -> dict[int, str]:
+    """The characters of glyphs whose names mislead: "7" is no code, and a glyph with ink is never a space."""
     characters = {}
-    is_text = any(ord(mark) in glyphs for mark in ".,")
     for code, glyph in glyphs.items():
-        width, bottom, top = (length / size for length in glyph[1:4])
-        if not _is_named_by_code(glyph, code):
-            continue
-        ligature, usual_width = _LIGATURES.get(code, ("", 0))
-        if ligature and 0.8 < width / usual_width < 1.2 and top > 0.6 and (is_text or bottom > -0.1):
-            characters[code] = ligature
-        elif code in _DASHES and 0.1 < bottom < top < min(bottom + 0.12, 0.45):
-            characters[code] = _DASHES[code]
-        elif code in _QUOTES and bottom > 0.3:
-            characters[code] = _QUOTES[code]
-        elif code == _BULLET and bottom > 0.05:
-            characters[code] = "•"
-        elif code in _DAGGERS and bottom < -0.1:
-            characters[code] = _DAGGERS[code]
-        elif glyph.name.isdigit():  # MuPDF would take the name for a code
-            characters[code] = glyph.name
+        named = chr(mupdf.ll_fz_unicode_from_glyph_name_strict(names[code]) or code)
+        is_inked_space = named <= " " and glyph.top - glyph.bottom > _LEAST_INK * size
+        if is_inked_space or (code in coded and code > ord(" ")):
+            characters[code] = chr(code) if code > ord(" ") else UNKNOWN
+    return characters
+
+
+def _tex_characters(glyphs: dict[int, GlyphBox], size: float) -> dict[int, str]:
+    """What the glyphs stand for where TeX's encodings differ from ASCII, if their shapes agree."""
+    characters = {}
+    is_text = not glyphs.keys().isdisjoint(b".,")
+    for code, glyph in glyphs.items():
+        width, _, bottom, _, top = (length / size for length in glyph)
+        sign = _SIGNS.get(code, "")
+        if sign in _LIGATURE_WIDTHS:
+            fits = 0.8 < width / _LIGATURE_WIDTHS[sign] < 1.2 and top > 0.6 and (is_text or bottom > -0.1)
+        elif sign in "–—−":
+            fits = 0.1 < bottom < top < min(bottom + 0.12, 0.45)
+        else:  # where other fonts have signs that stand on the baseline
+            fits = bottom < -0.1 if sign in "†‡" else bottom > (0.05 if sign == "•" else 0.3)
+        if sign and fits:
+            characters[code] = sign
     if ord("\\") in characters:  # the opening mark has a closing one in place of the straight quote
         characters[ord('"')] = "”"
     return characters
@@ -230,18 +217,16 @@ def _rescaled(content: bytes, scales: dict[str, float]) -> bytes:
     with pikepdf.new() as scratch:
         for instruction in pikepdf.parse_content_stream(scratch.make_stream(content)):
             operands: list[Any] = list(instruction.operands)
-            operator = str(instruction.operator)
-            if operator == "q":
-                saved.append(scale)
-            elif operator == "Q" and saved:
-                scale = saved.pop()
-            elif operator == "Tf" and len(operands) == 2:
-                scale = scales.get(str(operands[0]), 1)
-                instructions.append(([operands[0], float(operands[1]) * scale], instruction.operator))
-                continue
-            elif operator == "TJ" and operands and scale != 1:
-                shown = [p if isinstance(p, pikepdf.String) else float(p) / scale for p in operands[0]]
-                instructions.append(([pikepdf.Array(shown)], instruction.operator))
-                continue
-            instructions.append(instruction)
+            match str(instruction.operator), operands:
+                case "q", _:
+                    saved.append(scale)
+                case "Q", _ if saved:
+                    scale = saved.pop()
+                case "Tf", [name, size]:
+                    scale = scales.get(str(name), 1)
+                    operands[1] = float(size) * scale
+                case "TJ", [parts] if scale != 1:
+                    operands[0] = [p if isinstance(p, pikepdf.String) else float(p) / scale for p in parts]
+            is_image = isinstance(instruction, pikepdf.ContentStreamInlineImage)
+            instructions.append(instruction if is_image else (operands, instruction.operator))
         return pikepdf.unparse_content_stream(instructions)

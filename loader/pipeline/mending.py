@@ -4,52 +4,77 @@ import re
 from dataclasses import replace
 from itertools import accumulate
 
-from pincite.loader.layout.page.fractions import with_flat_fractions
-from pincite.loader.layout.page.redaction_bars import with_redaction_marks
+from pincite.loader.layout.page.drawn_rules import read_rules
+from pincite.loader.layout.page.drawn_signs import read_signs
+from pincite.loader.layout.page.marking import Marking
+from pincite.loader.layout.page.redaction_bars import read_redaction_bars
 from pincite.loader.layout.page.ruby import READING, without_ruby
+from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import PageContent, Span
+from pincite.loader.ocr.scans import Scan
+from pincite.loader.pdf.drawn_marks import read_drawn_signs
+from pincite.loader.pdf.lazy_page import LazyPage
+from pincite.loader.pdf.math_fonts import has_maths
+from pincite.loader.pdf.raised_digits import with_raised_digits
 from pincite.loader.text.indic import LEFT_VOWEL_SIGN, in_spoken_order
 from pincite.loader.text.scripts import beyond_ascii
-from pincite.loader.text.symbol_fonts import PRIVATE_CODE, with_symbols
+from pincite.loader.text.symbol_fonts import signs_of
 
-_UNUSUAL = re.compile("[\u0900-\u0d7f\u3041-\u312f\uf020-\uf0ff]")  # one search rules out most pages
-
-
-def mended(content: PageContent) -> PageContent:
-    """Symbols decoded, vowel signs in order, fractions flat, ruby set aside and bars marked."""
-    text = beyond_ascii([span.text for span in content.spans])
-    if _UNUSUAL.search(text):
-        if PRIVATE_CODE.search(text):
-            content = replace(content, spans=_with_symbols(content.spans))
-        if LEFT_VOWEL_SIGN.search(text):
-            content = replace(content, spans=_in_spoken_order(content.spans))
-        if READING.search(text):
-            content = without_ruby(content)
-    return with_redaction_marks(with_flat_fractions(content))
+_SPACED_BRACKET = re.compile(r"[a-z] ?[(\[] [A-Za-z\"”)\]]")
 
 
-def _with_symbols(spans: list[Span]) -> list[Span]:
-    return [
-        replace(span, text=with_symbols(span.text, span.style.font, is_in_line=_follows(before, span)))
-        for before, span in zip([None, *spans], spans, strict=False)
-    ]
+def mended(content: PageContent, page: LazyPage, scan: Scan) -> tuple[PageContent, list[Rect]]:
+    """The content with its formulas, symbols and drawn marks as text; and the areas that lines strike out."""
+    if not scan.slant and has_maths(content.spans):
+        from pincite.loader.layout.formulas.page import read_formulas
+        from pincite.loader.pdf.math_glyphs import read_inked_glyphs
+
+        content = read_formulas(content, *read_inked_glyphs(page, content))
+    if not scan.is_used:
+        content = with_raised_digits(page, content)
+    if not scan.is_used and _has_spread_code(content.spans):
+        from pincite.loader.pdf.fixed_columns import with_fixed_columns
+
+        content = with_fixed_columns(page, content)
+    marking = Marking(_decoded(content))
+    read_rules(marking)
+    read_redaction_bars(marking)
+    if scan.is_used:  # its shapes may be the outlines of the words that were read
+        return marking.marked(), []
+    read_signs(marking, read_drawn_signs(page, content))
+    return marking.marked(), marking.struck
+
+
+def _has_spread_code(spans: list[Span]) -> bool:
+    """Code in fixed columns seems to have spaces inside its brackets."""
+    text = "".join([span.text for span in spans if not span.style.mono])
+    return ("( " in text or "[ " in text) and len(_SPACED_BRACKET.findall(text)) > 1
+
+
+def _decoded(content: PageContent) -> PageContent:
+    """Symbols decoded, vowel signs in order and ruby set aside."""
+    spans = content.spans
+    if fonts := set(filter(signs_of, {span.style.font for span in spans})):
+        spans = [_with_signs(spans, n) if span.style.font in fonts else span for n, span in enumerate(spans)]
+    text = beyond_ascii([span.text for span in spans])
+    content = replace(content, spans=_in_spoken_order(spans) if LEFT_VOWEL_SIGN.search(text) else spans)
+    return without_ruby(content) if READING.search(text) else content
+
+
+def _with_signs(spans: list[Span], index: int) -> Span:
+    span = spans[index]
+    text = span.text.translate(signs_of(span.style.font, is_in_line=_follows(spans[index - 1], span)))
+    return span if text == span.text or span.formula else replace(span, text=text)
 
 
 def _in_spoken_order(spans: list[Span]) -> list[Span]:
     """A word may lie in several spans, so all are reordered as one text."""
-    joints = [
-        "" if _follows(before, span) else "\n" for before, span in zip([None, *spans], spans, strict=False)
-    ]
-    parts = [joint + span.text for joint, span in zip(joints, spans, strict=True)]
-    text = in_spoken_order("".join(parts))
-    ends = accumulate(map(len, parts))
+    parts = [span.text if _follows(spans[n - 1], span) else "\n" + span.text for n, span in enumerate(spans)]
+    text, ends = in_spoken_order("".join(parts)), accumulate(map(len, parts))
     return [
         replace(span, text=text[end - len(span.text) : end]) for span, end in zip(spans, ends, strict=True)
     ]
 
 
-def _follows(before: Span | None, span: Span) -> bool:
-    size = span.style.size
-    return (
-        before is not None and abs(before.y1 - span.y1) < 0.5 * size and abs(span.x0 - before.x1) < 0.5 * size
-    )
+def _follows(before: Span, span: Span) -> bool:
+    return max(abs(before.y1 - span.y1), abs(span.x0 - before.x1)) < span.style.size / 2

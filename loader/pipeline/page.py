@@ -3,23 +3,15 @@
 from dataclasses import replace
 
 from pincite.loader.forms.field_text import with_field_values
-from pincite.loader.layout.formulas.page import read_formulas
-from pincite.loader.layout.formulas.spans import as_printed
 from pincite.loader.layout.page.analysis import analyse_page
 from pincite.loader.layout.page.inline_tags import with_inline_tags_merged
-from pincite.loader.layout.page.strikes import lift_drawn_strikes, mark_struck
-from pincite.loader.layout.page.underscores import with_drawn_underscores
+from pincite.loader.layout.page.strikes import mark_struck
 from pincite.loader.layout.tables.ragged import is_ragged
 from pincite.loader.model.options import Options
 from pincite.loader.ocr.scans import Scan, read_scanned
 from pincite.loader.pdf.annotations import Markup, read_markup
 from pincite.loader.pdf.damage import DamageCheck
-from pincite.loader.pdf.drawn_marks import with_drawn_marks
-from pincite.loader.pdf.fixed_columns import with_fixed_columns
-from pincite.loader.pdf.math_fonts import has_maths
-from pincite.loader.pdf.math_glyphs import read_glyphs
 from pincite.loader.pdf.objects import ENGINE_ERRORS
-from pincite.loader.pdf.raised_digits import with_raised_digits
 from pincite.loader.pdf.source import OpenPdf
 from pincite.loader.pipeline.mending import mended
 from pincite.loader.pipeline.page_result import PageResult, page_report
@@ -40,19 +32,10 @@ class PageReader:
         layer = self._text_layers.read(number)  # the visible spans, shapes, images and tags
         scan, markup = self._scan_and_markup(layer)  # OCR where it is needed; links and comments
         damage = self._damage.of(layer.page.source) if layer.page else ""
-        content = scan.content
-        if (page := layer.page) and not scan.is_used:
-            content = with_drawn_marks(page.source, content, lambda: page.drawings)
-        content = with_inline_tags_merged(content)
-        if layer.page and not scan.slant and has_maths(content.spans):
-            content = read_formulas(content, *read_glyphs(layer.page.source, content))
-        if layer.page and not scan.is_used:
-            content = with_fixed_columns(layer.page.source, with_raised_digits(layer.page.source, content))
-        content = with_drawn_underscores(content)
-        content, strikes = (content, []) if scan.is_used else lift_drawn_strikes(content)
-        content = mended(content)  # symbols, vowel signs, fractions and ruby
+        content = with_inline_tags_merged(scan.content)
+        content, strikes = mended(content, layer.page, scan) if layer.page else (content, [])
         content, widgets = with_field_values(content, layer.widgets) if layer.widgets else (content, [])
-        printed = Printed.of(as_printed(content.spans))  # kept for regions and citations
+        printed = Printed.of(content.spans)  # kept for regions and citations
         content = mark_struck(content, markup.struck + strikes)
         layout = analyse_page(content, force_tags=bool(self._options.use_struct_tree))  # blocks, in order
         has_ragged_table = any(is_ragged(block, content.shapes) for block in layout.blocks if block.table)

@@ -10,8 +10,10 @@ from pincite.loader.text.scripts import beyond_ascii
 
 RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _TATWEEL = "\u0640"  # the stroke that stretches Arabic words to fill a line
-_BRACKETS = {"(": ")", "[": "]", "{": "}", "«": "»"}
-_MIRROR = _BRACKETS | {close: opening for opening, close in _BRACKETS.items()}
+_MIRROR = dict(zip("()[]{}«»", ")(][}{»«", strict=True))
+# What keeps its order from left to right, or else any one piece. Spaces belong to such a stretch after a
+# letter but part two numbers, and so do dashes in Arabic. A number keeps its currency and its unit's sign.
+_STRETCH = re.compile(r"[#$€£₪]?(?:N[^RL ]*|A[^RL –-]*)?(?:L[^R]*)?[LNA][%‰°+#$€£₪]?|.", re.DOTALL)
 _OPENS_BEFORE = re.compile(r"(?<![^ :])[(\[{«]|[)\]}»](?![^ .،,:])")
 _CLOSES_BEFORE = re.compile(r"(?<![^ :])[)\]}»]|[(\[{«](?![^ .،,:])")
 
@@ -22,43 +24,31 @@ def reads_leftward(*texts: str) -> bool:
     return leftward > 0 and 2 * leftward > sum(map(str.isalpha, "".join(texts)))
 
 
-def _direction(text: str) -> str:
-    """R for right-to-left letters, L for other letters, N for numbers; nothing for the rest."""
+def _kind(text: str) -> str:
+    """R for right-to-left letters, L for other letters, N for a number and A for one in Arabic's digits.
+
+    Nothing for the rest.
+    """
     if RIGHT_TO_LEFT.search(text):
         return "R"
-    return "L" if any(map(str.isalpha, text)) else "N" if any(map(str.isdigit, text)) else ""
+    if any(map(str.isalpha, text)) and text not in ACCENTS:
+        return "L"
+    return ("N" if text.isascii() else "A") if any(map(str.isdigit, text)) else ""
 
 
 def words_of(glyphs: list[Word]) -> list[Word]:
-    """Runs of one direction, left to right on the page, each with its letters in logical order.
+    """Runs of one direction, each with its letters in logical order, and each other glyph on its own.
 
-    Only positions are trusted, as files store right-to-left text in either order.
+    In right-to-left text only positions are trusted, as files store it in either order.
     """
-    has_letters = any(glyph.text.isalpha() for glyph in glyphs)
-    if has_letters and not any(RIGHT_TO_LEFT.match(glyph.text) for glyph in glyphs):
-        return _left_to_right_words(glyphs)
+    kinds = {glyph.text: _kind(glyph.text) for glyph in glyphs}
+    is_rightward = "L" in kinds.values() and "R" not in kinds.values()
+    placed = glyphs if is_rightward else sorted(_clusters(glyphs), key=lambda glyph: glyph.x0 + glyph.x1)
     words = []
-    placed = sorted(_clusters(glyphs), key=lambda glyph: glyph.x0 + glyph.x1)
-    for direction, group in groupby(placed, key=lambda glyph: _direction(glyph.text)):
+    for kind, group in groupby(placed, key=lambda g: bool(kinds[g.text]) if is_rightward else _kind(g.text)):
         run = list(group)
-        if direction:
-            letters = reversed(run) if direction == "R" else run
-            words.append(run[0]._replace(text="".join(glyph.text for glyph in letters), x1=run[-1].x1))
-        else:
-            words += run
-    return words
-
-
-def _left_to_right_words(glyphs: list[Word]) -> list[Word]:
-    """Words as they were written, with each other glyph, such as a loose accent, on its own."""
-    words = []
-    for is_word, group in groupby(
-        glyphs, key=lambda glyph: glyph.text.isalnum() and glyph.text not in ACCENTS
-    ):
-        run = list(group)
-        words += (
-            [run[0]._replace(text="".join(glyph.text for glyph in run), x1=run[-1].x1)] if is_word else run
-        )
+        letters = [glyph.text for glyph in (reversed(run) if kind == "R" else run)]
+        words += [run[0]._replace(text="".join(letters), x1=run[-1].x1)] if kind else run
     return words
 
 
@@ -83,38 +73,24 @@ def _clusters(glyphs: list[Word]) -> list[Word]:
 
 def in_logical_order(pieces: list[str], *, from_right: bool) -> list[str]:
     """Reorders the words, marks and spaces of a line, which are given as they lie, from its left or right."""
-    if from_right:
-        pieces = pieces[::-1]
-    directions = [_direction(piece) for piece in pieces]
-    letters = {d: sum(len(p) for p, own in zip(pieces, directions, strict=True) if own == d) for d in "LR"}
-    if not letters["R"]:
+    pieces = pieces[::-1] if from_right else pieces
+    # One character for each piece, so that a pattern can find the stretches.
+    kinds = "".join([_kind(piece) or piece[:1] or "?" for piece in pieces])
+    if "R" not in kinds:
         return pieces
-    if from_right or letters["R"] >= letters["L"]:
-        return _read_from_right(pieces, directions)
-    first, last = directions.index("R"), len(directions) - directions[::-1].index("R")
-    return pieces[:first] + _read_from_right(pieces[first:last], directions[first:last]) + pieces[last:]
-
-
-def _read_from_right(pieces: list[str], directions: list[str]) -> list[str]:
-    units: list[str] = []
-    index = 0
-    while index < len(pieces):
-        end = index + 1
-        if directions[index] in ("L", "N"):
-            # A left-to-right stretch: spaces belong to it after a letter, but part two numbers.
-            has_letters = directions[index] == "L"
-            parts_numbers = " " if pieces[index].isascii() else " -–"
-            for ahead in range(index + 1, len(pieces)):
-                if directions[ahead] == "R" or (pieces[ahead] in parts_numbers and not has_letters):
-                    break
-                if directions[ahead]:
-                    end, has_letters = ahead + 1, has_letters or directions[ahead] == "L"
+    first, stop = 0, len(pieces)
+    if not (from_right or reads_leftward(*pieces)):
+        first, stop = kinds.index("R"), kinds.rindex("R") + 1
+    units = []
+    for stretch in _STRETCH.finditer(kinds, first, stop):
+        start, end = stretch.span()
         # Prefixes attach to a foreign word, but the word after it is another, even if its space got lost.
-        lacks_space = directions[index] == "L" and index and directions[index - 1] == "R"
-        units.append("".join(pieces[index:end]) + (" " if lacks_space else ""))
-        index = end
-    units = [unit.replace(_TATWEEL, "") for unit in reversed(units)]
-    return [_MIRROR.get(unit, unit) for unit in units] if _has_reversed_brackets("".join(units)) else units
+        lacks_space = kinds.endswith("RL", 0, start + 1)
+        units.append("".join(pieces[start:end]).replace(_TATWEEL, "") + (" " if lacks_space else ""))
+    units.reverse()
+    if _has_reversed_brackets("".join(units)):
+        units = [_MIRROR.get(unit, unit) for unit in units]
+    return pieces[:first] + units + pieces[stop:]
 
 
 def _has_reversed_brackets(text: str) -> bool:

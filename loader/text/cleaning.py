@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from itertools import accumulate
 
 from pincite.loader.text.scripts import CJK, UNSPACED
 
@@ -47,6 +48,7 @@ _SUBSCRIPTS = str.maketrans("0123456789+-−–=(),", "₀₁₂₃₄₅₆₇�
 _HAS_SCRIPT_FORM = re.compile(r"[0-9+\-−–=(), ]+")
 _ORDINALS = frozenset({"st", "nd", "rd", "th", "er", "re", "e", "ème", "o"})
 _ADDRESS = re.compile(r"[(<\[“\"]?(?:https?:/|ftp:/|www\.|(?:[a-z\d-]+\.)+[a-z]{2,}/)")
+_PATH = re.compile(r"[/_=]|\w[-.]\w")
 _WORD_END = re.compile(r"[\w-]*\w(?=-$)")
 _WORD_START = re.compile(r"[\w-]*\w")
 # First parts that nearly always keep their hyphen, and last parts that do.
@@ -69,11 +71,8 @@ def clean(text: str) -> str:
 
 def compose_accents(text: str) -> str:
     """One character for a letter and its accent. A grave is ASCII, so only its place in a word shows it."""
-    if "`" in text:
-        text = _LOOSE_GRAVE.sub("\\1\u0300", text)
-    if "ı" in text:
-        text = _DOTLESS.sub("i", text)
-    return unicodedata.normalize("NFC", text)
+    text = _LOOSE_GRAVE.sub("\\1\u0300", text) if "`" in text else text
+    return unicodedata.normalize("NFC", _DOTLESS.sub("i", text))
 
 
 def as_script(text: str, *, raised: bool, after: str) -> str:
@@ -87,11 +86,7 @@ def as_script(text: str, *, raised: bool, after: str) -> str:
 
 def stack_lines(texts: list[str]) -> tuple[str, list[int]]:
     """The texts one a line, and where each starts."""
-    starts, length = [], 0
-    for text in texts:
-        starts.append(length)
-        length += len(text) + 1
-    return "\n".join(texts), starts
+    return "\n".join(texts), [*accumulate([len(text) + 1 for text in texts], initial=0)][:-1]
 
 
 def join_lines(
@@ -104,17 +99,12 @@ def join_lines(
     if len(texts) == 1:
         return texts[0].replace(SOFT_HYPHEN, ""), [0]
     parts: list[str] = []
-    starts, length = [], 0
     for text, following in zip(texts, [*texts[1:], ""], strict=True):
         part = _with_joint(text, following, is_used) if text and following else text
-        if parts and not part.isascii() and _is_wrapped_number(parts[-1], part):
+        if parts and _is_wrapped_number(parts[-1], part):
             part = _REST_OF_CJK_NUMBER.sub(r"\1", part)
-        if SOFT_HYPHEN in part:
-            part = part.replace(SOFT_HYPHEN, "")
-        parts.append(part)
-        starts.append(length)
-        length += len(part)
-    return "".join(parts), starts
+        parts.append(part.replace(SOFT_HYPHEN, ""))
+    return "".join(parts), list(accumulate(map(len, parts[:-1]), initial=0))
 
 
 def _is_wrapped_number(text: str, following: str) -> bool:
@@ -122,14 +112,11 @@ def _is_wrapped_number(text: str, following: str) -> bool:
 
 
 def _with_joint(text: str, following: str, is_used: Callable[[str], bool]) -> str:
+    """The line with a space after it, or with none, or without the hyphen that broke its last word."""
     last = text[-1]
-    if last.isdecimal() and not following.isascii() and _is_wrapped_number(text, following):
-        return text
     if ("/" in text or "www." in text) and _ADDRESS.match(word := text.rpartition(" ")[2]):
         return text if _continues_address(word, following.partition(" ")[0]) else text + " "
-    if last.isascii() and last not in "-/" and following[0].isascii():
-        return text + " "
-    if last == SOFT_HYPHEN or _UNSPACED.match(last) or _UNSPACED.match(following):
+    if last == SOFT_HYPHEN or _UNSPACED.search(last + following[0]) or _is_wrapped_number(text, following):
         return text
     if last not in "-–—/" or text[-2:-1] in " ":
         return text + " "
@@ -147,10 +134,10 @@ def _continues_address(word: str, following: str) -> bool:
         return False
     if word[-1] in "-_=&?#%~\xad" or word.endswith("//") or following[0] in "/?#=_":
         return True
-    is_path = (word[-1] == "/" and following[-1] in ".,)") or re.search(
-        r"[/_=]|\w[-.]\w", following
-    ) is not None
-    return word[-1] in "/." and is_path and not (word[-1] == "." and following[0].isupper())
+    is_path = _PATH.search(following) is not None
+    if word[-1] == "/":
+        return is_path or following[-1] in ".,)"
+    return word[-1] == "." and is_path and not following[0].isupper()
 
 
 def _is_compound(before: str, after: str, is_used: Callable[[str], bool]) -> bool:
@@ -159,12 +146,8 @@ def _is_compound(before: str, after: str, is_used: Callable[[str], bool]) -> boo
     head, tail = before.lower().rpartition("-")[2], after.lower().partition("-")[0]
     if is_used(head + tail):
         return False
-    if is_used(f"{head}-{tail}") or len(head) == 1:
+    is_inner_word = "-" in before[-12:] and len(head) < 4  # "state-of-" and "the-art"
+    if is_used(f"{head}-{tail}") or len(head) == 1 or is_inner_word or _COMPOUND_HEAD.fullmatch(head):
         return True
-    if (
-        ("-" in before[-12:] and len(head) < 4)
-        or _COMPOUND_HEAD.fullmatch(head)
-        or (_COMPOUND_TAIL.fullmatch(tail) and len(head) > 2)
-    ):
-        return True
-    return len(head) > 2 and len(tail) > 2 and is_used(head) and is_used(tail)
+    are_words = len(tail) > 2 and is_used(head) and is_used(tail)
+    return len(head) > 2 and bool(are_words or _COMPOUND_TAIL.fullmatch(tail))

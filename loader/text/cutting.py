@@ -8,6 +8,8 @@ from pincite.loader.text.cleaning import clean
 from pincite.loader.text.widths import advances, offsets_in
 
 _PHRASE = re.compile(r"[^ ]+(?: {1,2}[^ ]+)*")
+_SPACE = 0.26  # font sizes
+_FEW_SPACES = 3
 
 
 def cut(span: Span, pattern: re.Pattern[str]) -> list[Span]:
@@ -25,14 +27,17 @@ def cut(span: Span, pattern: re.Pattern[str]) -> list[Span]:
 def cut_with_spaces(span: Span, pattern: re.Pattern[str]) -> list[Span]:
     """For layout analysis: the parts of a level span that match, with a " " span where each space was."""
     ranges = [match.span() for match in pattern.finditer(span.text)]
-    if len(ranges) == 1:
-        return _with_spaces_apart(span, *ranges[0])
-    offsets = offsets_in(span)
+    (first, last), length, width = ranges[0], len(span.text), span.x1 - span.x0
+    if len(ranges) == 1 and length - last + first <= _FEW_SPACES and not span.style.mono:
+        space = min(_SPACE * span.style.size, width / length)  # as with most; measuring each letter is slow
+        offsets = {first: first * space, last: width - (length - last) * space}
+    else:
+        offsets = dict(enumerate(offsets_in(span)))
     parts = []
     for start, end in ranges:
         part = _part(span, start, end, offsets[start], offsets[end])
         parts += [_space_before(part.x0, span), part] if start else [part]
-    return parts if end == len(span.text) else [*parts, _space_before(part.x1, span)]
+    return parts if end == length else [*parts, _space_before(part.x1, span)]
 
 
 def without_padding(spans: list[Span]) -> list[Span]:
@@ -40,35 +45,15 @@ def without_padding(spans: list[Span]) -> list[Span]:
     parts = []
     for span in spans:
         text = span.text
-        if span.formula or text == " ":
-            parts.append(span)
-            continue
-        if not (text.isascii() and text.isprintable()) and (text := clean(text)) != span.text:
-            span = _with_text(span, text)
-        if not text or text.isspace():
-            parts += [_with_text(span, " ")] if text else []
-        elif "   " in text:
+        if text != " " and not span.formula:
+            text = " " if (text := clean(text)).isspace() else text
+            if text != span.text:
+                span = _part(span, 0, len(span.text), 0, span.x1 - span.x0)
+                span.text = text
+        if len(text) > 1 and (text[0] == " " or text[-1] == " " or "   " in text):
             parts += cut_with_spaces(span, _PHRASE)
-        elif text[0] == " " or text[-1] == " ":
-            parts += _with_spaces_apart(span, len(text) - len(text.lstrip(" ")), len(text.rstrip(" ")))
-        else:
+        elif text:
             parts.append(span)
-    return parts
-
-
-def _with_spaces_apart(span: Span, start: int, end: int) -> list[Span]:
-    """The span's text from `start` to `end`, with a " " span for what is before and after that."""
-    length, style = len(span.text), span.style
-    if length - end + start < 4 and not style.mono:  # as with most; measuring each letter is slow
-        width = span.x1 - span.x0
-        space = min(0.26 * style.size, width / length)
-        part = _part(span, start, end, start * space, width - (length - end) * space)
-    else:
-        offsets = offsets_in(span)
-        part = _part(span, start, end, offsets[start], offsets[end])
-    parts = [_space_before(part.x0, span), part] if start else [part]
-    if end < length:
-        parts.append(_space_before(part.x1, span))
     return parts
 
 
@@ -84,9 +69,3 @@ def _part(span: Span, start: int, end: int, left: float, right: float) -> Span:
         part.opens_strike = span.opens_strike and not span.text[:start].strip()
         part.closes_strike = span.closes_strike and not span.text[end:].strip()
     return part
-
-
-def _with_text(span: Span, text: str) -> Span:
-    """Several times faster than `dataclasses.replace`."""
-    x0, y0, x1, y1, style = span.x0, span.y0, span.x1, span.y1, span.style
-    return Span(text, x0, y0, x1, y1, style, span.rotation, span.tag, span.opens_strike, span.closes_strike)

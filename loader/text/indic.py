@@ -1,4 +1,4 @@
-"""Puts Indic vowel signs that are drawn left of their consonant after it, as Unicode has them."""
+"""Indic vowel signs. Unicode has each after its consonant, even one that is drawn left of it."""
 
 import re
 
@@ -16,6 +16,9 @@ _LETTER = f"[{_CONSONANTS}][{_NUKTAS}]?"
 _BEFORE_CLUSTER = re.compile(f"([{_SIGNS}])((?:{_LETTER}[{_VIRAMAS}]\u200d?)*{_LETTER})")
 _AFTER_NO_CONSONANT = re.compile(f"(?<![{_CONSONANTS}{_NUKTAS}])[{_SIGNS}]")
 _BEFORE_NO_CONSONANT = re.compile(f"[{_SIGNS}](?![{_CONSONANTS}])")
+_SIGN_AFTER = re.compile("[ाीुूो्াীুূ্ਾੀੁੂાીુૂ્ାୀୁୂ୍ாிீுூ்ాిీుూ్ಾಿೀುೂ್ാിീുൂ്]")  # its consonant, in drawing too
+_AFTER_ASCII = re.compile(f"[!-~]{_SIGN_AFTER.pattern}")
+_MOST_STRAY = 0.03  # of those signs
 
 
 def in_spoken_order(text: str) -> str:
@@ -23,3 +26,9 @@ def in_spoken_order(text: str) -> str:
     if len(_AFTER_NO_CONSONANT.findall(text)) <= len(_BEFORE_NO_CONSONANT.findall(text)):
         return text
     return _BEFORE_CLUSTER.sub(r"\2\1", text)
+
+
+def is_miscoded(text: str) -> bool:
+    """Whether its font gives ASCII for some consonants, as the signs that then follow ASCII show."""
+    stray = len(_AFTER_ASCII.findall(text))
+    return stray > 2 and stray > _MOST_STRAY * len(_SIGN_AFTER.findall(text))

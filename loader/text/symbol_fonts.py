@@ -1,25 +1,43 @@
-"""Decodes the Symbol and Wingdings fonts, which word processors map to U+F020 to U+F0FF."""
+"""Decodes the fonts whose signs stand on the codes of letters, or on those codes moved to U+F020 and up."""
 
 import re
+from functools import lru_cache
 
-PRIVATE_CODE = re.compile("[\uf020-\uf0ff]")
+from pincite.loader.text.cleaning import clean
 
-# Adobe's Symbol encoding from 0x20 and from 0xA0, less the pieces of tall brackets.
-# Its m is given as the micro sign, which is what it mostly stands for.
+_PRIVATE = 0xF000
+# Adobe's Symbol encoding. Its m is given as the micro sign, which is what it mostly stands for.
 _LOW = " !∀#∃%&∋()∗+,-./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλµνοπθρστυϖωξψζ{|}∼"
-_HIGH = "€ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…|—↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑"
-_SYMBOL = dict(enumerate(_LOW, 0xF020)) | dict(enumerate(_HIGH, 0xF0A0)) | {0xF0F1: "⟩", 0xF0F2: "∫"}
-_WINGDINGS = {0xF028: "☎", 0xF02A: "✉", 0xF06F: "☐", 0xF078: "☒", 0xF0FB: "✗", 0xF0FD: "☒"}
-_WINGDINGS_2 = {0xF04F: "✗", 0xF050: "✓", 0xF052: "☑", 0xF053: "☒", 0xF054: "☒", 0xF0A3: "☐"}
-
+_HIGH = "€ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…⏐—↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪ ⟩∫∫⎮⎮⎞⎟⎠⎤⎥⎦⎫⎬⎭"
+SYMBOL = dict(enumerate(_LOW, _PRIVATE + 0x20)) | dict(enumerate(_HIGH, _PRIVATE + 0xA0))
+# By a pattern for the font's name: the letters whose pictures say more than a bullet does, and those signs.
+_PICTURES = {
+    "wingdings.?2": ("OPRST£", "✗✓☑☒☒☐"),
+    "wingdings.?3": ("pq", "▲▼"),
+    "wingdings": ("(*oqxûý\x81\x82\x83\x84\x85\x86\x87\x88\x89", "☎✉☐☐☒✗☒①②③④⑤⑥⑦⑧⑨"),
+    "webdings": ("arc", "✓✗☐"),
+    "dingbats|monotype.?sorts": ("345678Hopq", "✓✓✗✗✗✗★☐☐☐"),
+}
 _SYMBOL_NAME = re.compile(r"(?i)symbol(?:mt|ps|std)?(?:[-,].*)?|standardsym.*")
 _NO_NAME = re.compile(r"(?:CIDFont\+)?F\d+|TT\w+")  # as printer drivers name fonts
 
 
-def with_symbols(text: str, font: str, *, is_in_line: bool) -> str:
-    """A nameless font's sign counts as Symbol if it `is_in_line`; at a line's start it may be a bullet."""
+@lru_cache(maxsize=1024)
+def signs_of(font: str, *, is_in_line: bool = True) -> dict[int, str]:
+    """For `str.translate`. A nameless font counts as Symbol within a line; at its start it has bullets."""
     if _SYMBOL_NAME.fullmatch(font) or (is_in_line and _NO_NAME.fullmatch(font)):
-        return text.translate(_SYMBOL)
-    if wingdings := re.match(r"(?i)wingdings[- ]?(\d?)", font):
-        return text.translate({"": _WINGDINGS, "2": _WINGDINGS_2}.get(wingdings[1], {}))
-    return text
+        return SYMBOL
+    name = font.lower()
+    if "rupee" in name:
+        return dict.fromkeys(range(ord("A"), ord("z")) if "itf" in name else b"`", "₹")
+    for pattern, (letters, signs) in _PICTURES.items():
+        if re.search(pattern, name):
+            known = dict(zip(map(ord, letters), signs, strict=True))
+            pictures = {code: known.get(code) or _picture(code) for code in range(0x21, 0x100)}
+            return pictures | {_PRIVATE + code: sign for code, sign in pictures.items()} | {0xA0: " "}
+    return {}
+
+
+def _picture(code: int) -> str:
+    sign = clean(chr(_PRIVATE + code))
+    return sign if sign.isprintable() else "•"

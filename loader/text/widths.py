@@ -1,7 +1,6 @@
 """Where the characters of a span stand, by estimate. Their own boxes are slow to read."""
 
 import re
-from array import array
 from collections.abc import Callable
 from itertools import accumulate
 
@@ -13,8 +12,7 @@ _SERIF = re.compile(r"(?i)times|roman|georgia|garamond|cambria|minion|palat|^CM|
 
 def _by_character(thousandths: str) -> dict[str, float]:
     """The widths of the printable ASCII characters, from the space on."""
-    widths = array("f", [int(width) / 1000 for width in thousandths.split()])
-    return {chr(code): width for code, width in enumerate(widths, ord(" "))}
+    return {chr(code): int(width) / 1000 for code, width in enumerate(thousandths.split(), ord(" "))}
 
 
 _TIMES = _by_character(

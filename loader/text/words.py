@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from pincite.loader.model.frames import Boxed, is_inside, reading_frame, rows_of
 from pincite.loader.model.geometry import Rect
-from pincite.loader.model.page_content import ASCENT, DESCENT, Span, Style
+from pincite.loader.model.page_content import ASCENT, DESCENT, Span, Style, glyph_span
 from pincite.loader.text.bidi import RIGHT_TO_LEFT, in_logical_order, reads_leftward
 from pincite.loader.text.cleaning import clean
 from pincite.loader.text.cutting import cut
@@ -17,6 +17,7 @@ from pincite.loader.text.scripts import CJK
 
 WORD = re.compile(rf"[{CJK}]|[^\s{CJK}]+")
 _EDGES = struct.Struct("4f")
+_SLACK = 2  # points
 _WORD_GAP = 0.14  # line heights
 
 
@@ -30,9 +31,10 @@ class Printed:
 
     @classmethod
     def of(cls, spans: list[Span]) -> "Printed":
-        text = "\n".join([span.text for span in spans])
-        if text.count("\n") >= len(spans):
-            text = "\n".join([span.text.replace("\n", " ") for span in spans])
+        """A formula is kept as its glyphs."""
+        if any(span.formula for span in spans):
+            spans = [part for span in spans for part in _as_printed(span)]
+        text = "\n".join([span.text.replace("\n", " ") for span in spans])
         edges = array("f", b"".join([_EDGES.pack(s.x0, s.y0, s.x1, s.y1) for s in spans]))
         return cls(text, edges, bytes([span.rotation for span in spans]))
 
@@ -52,18 +54,21 @@ class Printed:
         return [word for span in spans for word in cut(span, WORD)]
 
 
+def _as_printed(span: Span) -> list[Span]:
+    return [glyph_span(glyph, span) for glyph in span.formula.glyphs] if span.formula else [span]
+
+
 def text_under(spans: list[Span], rects: Iterable[Rect]) -> str:
     """The words whose centres lie in the rectangles, on one line."""
-    parts = []
-    for rect in rects:
-        left, top, right, bottom = rect
-        pieces = []
-        for span in [s for s in spans if s.y0 < bottom and s.y1 > top and s.x0 < right and s.x1 > left]:
-            is_whole = not span.rotation and span.x0 > left - 2 and span.x1 < right + 2
-            if span.rotation or top <= (span.y0 + span.y1) / 2 <= bottom:
-                pieces += [span] if is_whole else [word for word in cut(span, WORD) if is_inside(word, rect)]
-        parts.append(text_of(pieces))
-    return " ".join(" ".join(parts).split())
+    texts = (text_of([part for span in spans for part in _parts_in(span, rect)]) for rect in rects)
+    return " ".join(" ".join(texts).split())
+
+
+def _parts_in(span: Span, rect: Rect) -> list[Span]:
+    if not (span.y0 < rect.y1 and span.y1 > rect.y0 and span.x0 < rect.x1 and span.x1 > rect.x0):
+        return []
+    is_whole = not span.rotation and span.x0 > rect.x0 - _SLACK and span.x1 < rect.x1 + _SLACK
+    return [part for part in ([span] if is_whole else cut(span, WORD)) if is_inside(part, rect)]
 
 
 def same_row(one: Boxed, other: Boxed) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from pincite.loader.layout.formulas.symbols import DELIMITERS, LARGE_OPERATORS
-from pincite.loader.model.formulas import UNKNOWN, Alphabet, Glyph
+from pincite.loader.model.formulas import UNKNOWN, Alphabet, InkedGlyph
 from pincite.loader.model.frames import around
 
 Kind = Literal["glyph", "fraction", "root", "accent", "limits", "matrix", "number"]
@@ -37,7 +37,7 @@ class Node:
     axis: float
     size: float
     order: int
-    glyphs: tuple[Glyph, ...] = ()  # its own, without those of its parts
+    glyphs: tuple[InkedGlyph, ...] = ()  # its own, without those of its parts
     alphabet: Alphabet = "upright"
     in_math_font: bool = True
     is_centred: bool = False  # on the axis of its row, so that its size and baseline say nothing of its level
@@ -58,7 +58,7 @@ class Node:
         return self.y1 - self.y0 > _TALL * self.size
 
 
-def glyph_node(glyph: Glyph, order: int) -> Node:
+def glyph_node(glyph: InkedGlyph, order: int) -> Node:
     text, size = glyph.text, glyph.size
     node = Node(
         "glyph", text, glyph.x0, glyph.y0, glyph.x1, glyph.y1, glyph.baseline - AXIS * size, size, order,
@@ -80,7 +80,7 @@ def built(kind: Kind, text: str, like: Node, own: list[Node], *parts: list[Node]
     )  # fmt: skip
 
 
-def glyphs_of(node: Node) -> Iterator[Glyph]:
+def glyphs_of(node: Node) -> Iterator[InkedGlyph]:
     yield from node.glyphs
     for part in node.parts:
         for child in part:

@@ -13,7 +13,7 @@ from pincite.loader.layout.formulas.rows import Atom, atoms_of, with_structures
 from pincite.loader.layout.formulas.signs import join_signs
 from pincite.loader.layout.formulas.spans import Placed, spans_by_glyph, with_formula_spans
 from pincite.loader.layout.formulas.text_lines import TextLine, text_lines
-from pincite.loader.model.formulas import FormulaLine, Glyph
+from pincite.loader.model.formulas import FormulaLine, InkedGlyph
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import PageContent
 
@@ -23,7 +23,7 @@ _MOST_ROWS = 8
 _CLOSING_MARKS = frozenset(".,;:)-”’")
 
 
-def read_formulas(content: PageContent, glyphs: list[Glyph], bars: list[Rect]) -> PageContent:
+def read_formulas(content: PageContent, glyphs: list[InkedGlyph], bars: list[Rect]) -> PageContent:
     """The page with a span for each line of a formula, in place of its glyphs and bars."""
     owners = spans_by_glyph(content, glyphs)
     if not owners:
@@ -44,7 +44,7 @@ def read_formulas(content: PageContent, glyphs: list[Glyph], bars: list[Rect]) -
     )
 
 
-def _has_italic_variables(glyphs: list[Glyph]) -> bool:
+def _has_italic_variables(glyphs: list[InkedGlyph]) -> bool:
     """Whether the page's formulas take their letters from the text's italic font, as those in Times do."""
     own = borrowed = 0
     for glyph, following in pairwise(glyphs):

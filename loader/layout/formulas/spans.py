@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 
-from pincite.loader.model.formulas import UNBREAKABLE_SPACE, FormulaLine, Glyph
-from pincite.loader.model.page_content import ASCENT, DESCENT, REDACTED, PageContent, Span, Style
+from pincite.loader.model.formulas import UNBREAKABLE_SPACE, FormulaLine, InkedGlyph
+from pincite.loader.model.page_content import ASCENT, DESCENT, REDACTED, PageContent, Span, Style, glyph_span
 
 _BAND = 6  # points; spans are looked up by bands of this height
 
@@ -20,14 +20,14 @@ class Placed:
     size: float
 
 
-def spans_by_glyph(content: PageContent, glyphs: list[Glyph]) -> dict[Glyph, int]:
+def spans_by_glyph(content: PageContent, glyphs: list[InkedGlyph]) -> dict[InkedGlyph, int]:
     """The index of each glyph's span. The spans are the visible text, so a hidden glyph is left out."""
     spans = {n: span for n, span in enumerate(content.spans) if not span.rotation and span.text != REDACTED}
     bands: defaultdict[float, list[int]] = defaultdict(list)
     for index, span in spans.items():
         bands[span.y1 // _BAND].append(index)
     has_hidden_text = any(part.reason != "duplicate" for part in content.set_aside)
-    owners: dict[Glyph, int] = {}
+    owners: dict[InkedGlyph, int] = {}
     last, owner = None, 0
     for glyph in glyphs:
         if last and glyph.text == last.text and _is_reprint(glyph, last):
@@ -49,7 +49,7 @@ def spans_by_glyph(content: PageContent, glyphs: list[Glyph]) -> dict[Glyph, int
     return owners
 
 
-def _next_span(glyph: Glyph, spans: dict[int, Span], last: int) -> int | None:
+def _next_span(glyph: InkedGlyph, spans: dict[int, Span], last: int) -> int | None:
     """Nearly every glyph is in the span of the one before, or in one of the next."""
     middle, bottom = (glyph.x0 + glyph.x1) / 2, glyph.baseline + DESCENT * glyph.size
     for index in range(last, last + 3):
@@ -64,7 +64,7 @@ def _next_span(glyph: Glyph, spans: dict[int, Span], last: int) -> int | None:
     return None
 
 
-def _nearest_span(glyph: Glyph, spans: dict[int, Span], *, is_strict: bool) -> int | None:
+def _nearest_span(glyph: InkedGlyph, spans: dict[int, Span], *, is_strict: bool) -> int | None:
     """Where some text is hidden, a letter must be right in a span that has it."""
     middle, size = (glyph.x0 + glyph.x1) / 2, glyph.size
     best, least = None, (0.5 if is_strict else 0.9) * size
@@ -83,16 +83,16 @@ def _nearest_span(glyph: Glyph, spans: dict[int, Span], *, is_strict: bool) -> i
     return best
 
 
-def _is_reprint(glyph: Glyph, last: Glyph) -> bool:
+def _is_reprint(glyph: InkedGlyph, last: InkedGlyph) -> bool:
     """Whether it is painted again almost in the same place, for a bold look."""
     shift = abs(glyph.x0 - last.x0) + abs(glyph.baseline - last.baseline)
     return shift < 0.08 * glyph.size
 
 
-def with_formula_spans(spans: list[Span], owners: dict[Glyph, int], placed: list[Placed]) -> list[Span]:
+def with_formula_spans(spans: list[Span], owners: dict[InkedGlyph, int], placed: list[Placed]) -> list[Span]:
     """A span that a formula shares with other text is cut into that text's words."""
     formula_of = {glyph: one for one in placed for glyph in one.formula.glyphs}
-    glyphs_in: defaultdict[int, list[Glyph]] = defaultdict(list)
+    glyphs_in: defaultdict[int, list[InkedGlyph]] = defaultdict(list)
     for glyph, index in owners.items():
         glyphs_in[index].append(glyph)
     touched = {owners[glyph] for glyph in formula_of}
@@ -106,7 +106,7 @@ def with_formula_spans(spans: list[Span], owners: dict[Glyph, int], placed: list
             continue
         for glyph in glyphs_in[index]:
             if (one := formula_of.get(glyph)) is None:
-                result.append(_word_span(glyph, span))
+                result.append(glyph_span(glyph, span))
             elif one not in done:
                 done.add(one)
                 result.append(_formula_span(one, _style_beside(one, result) or style, span))
@@ -144,14 +144,6 @@ def _is_leftover(span: Span, placed: list[Placed]) -> bool:
     )
 
 
-def _word_span(glyph: Glyph, span: Span) -> Span:
-    top, bottom = glyph.baseline - ASCENT * glyph.size, glyph.baseline + DESCENT * glyph.size
-    if glyph.y1 - glyph.y0 > glyph.size:  # a large sign hangs from its baseline
-        top, bottom = glyph.y0, glyph.y1
-    text = glyph.text if glyph.in_math_font else glyph.extracted
-    return Span(text, glyph.x0, top, glyph.x1, bottom, span.style, 0, span.tag)
-
-
 def _formula_span(one: Placed, style: Style, first: Span) -> Span:
     """It is as tall as a line of text, whatever it holds, so that it stays in its line."""
     formula = one.formula
@@ -162,14 +154,3 @@ def _formula_span(one: Placed, style: Style, first: Span) -> Span:
     text = f"${formula.inline_latex}$".replace(" ", UNBREAKABLE_SPACE)
     style = style._replace(size=size, mono=False)
     return replace(first, text=text, x0=x0, y0=top, x1=x1, y1=bottom, style=style, formula=formula)
-
-
-def as_printed(spans: list[Span]) -> list[Span]:
-    """The spans, with each formula as its glyphs again."""
-    if not any(span.formula for span in spans):
-        return spans
-    return [
-        part
-        for span in spans
-        for part in ([_word_span(g, span) for g in span.formula.glyphs] if span.formula else [span])
-    ]

@@ -1,10 +1,9 @@
 """Marks the black bars that stand where words were removed from a line."""
 
-from dataclasses import replace
-
+from pincite.loader.layout.page.marking import Marking, gap_between
 from pincite.loader.layout.patterns import NUMBER
 from pincite.loader.model.frames import is_inside
-from pincite.loader.model.page_content import BLACK, REDACTED, PageContent, Shape, Span, contrast
+from pincite.loader.model.page_content import BLACK, REDACTED, Shape, Span, contrast
 
 _HEIGHTS = 5.0, 30.0  # points
 _NEARLY_BLACK = 40
@@ -12,11 +11,11 @@ _MOST_BARS = 300
 _BESIDE = 1.2  # font sizes from a bar to a word of its line
 
 
-def with_redaction_marks(content: PageContent) -> PageContent:
-    """The content with "[redacted]" in place of each such bar. One over words has its mark already."""
+def read_redaction_bars(page: Marking) -> None:
+    """Puts "[redacted]" in place of each such bar. One over words has its mark already."""
     bars = [
         shape
-        for shape in content.shapes
+        for shape in page.content.shapes
         if _HEIGHTS[0] < shape.y1 - shape.y0 < _HEIGHTS[1]
         and shape.color & 0xFF < _NEARLY_BLACK  # quick to rule out
         and shape.y1 - shape.y0 < (shape.x1 - shape.x0) / 1.3
@@ -24,27 +23,13 @@ def with_redaction_marks(content: PageContent) -> PageContent:
         and not shape.stroked
         and contrast(shape.color, BLACK) < _NEARLY_BLACK
     ]
-    if not 0 < len(bars) <= _MOST_BARS:
-        return content
-    spans, marked = list(content.spans), []
-    for bar in bars:
-        y, height = (bar.y0 + bar.y1) / 2, bar.y1 - bar.y0
-        level = [s for s in spans if s.y0 < y < s.y1 and s.text.strip() and not s.rotation]
-        is_written_on = any(min(s.x1, bar.x1) - max(s.x0, bar.x0) > 0.6 * height for s in level)
-        beside = [s for s in level if max(bar.x0 - s.x1, s.x0 - bar.x1) < _BESIDE * s.style.size]
-        word = min(beside, key=lambda span: span.x0, default=None)
-        if (
-            word
-            and not is_written_on
-            and 0.7 < height / word.style.size < 2
-            and not _is_chart(bar, bars, beside)
-        ):
-            place = next(n for n, span in enumerate(spans) if span is word)
-            mark = replace(word, text=f" {REDACTED} ", x0=bar.x0, x1=bar.x1)
-            spans.insert(place + 1 if word.x0 < bar.x0 else place, mark)
-            marked.append(bar.rect)
-    shapes = [shape for shape in content.shapes if not any(is_inside(shape, rect) for rect in marked)]
-    return replace(content, spans=spans, shapes=shapes) if marked else content
+    for bar in bars if len(bars) <= _MOST_BARS else ():
+        words, height = page.beside(bar, _BESIDE), bar.y1 - bar.y0
+        is_written_on = any(min(-gap_between(s, bar), s.x1 - s.x0) > 0.6 * height for s in words)
+        is_of_line = words and 0.7 < height / words[0].style.size < 2
+        if is_of_line and not is_written_on and not _is_chart(bar, bars, words):
+            page.put(f" {REDACTED} ", bar, words[0])
+            page.used |= {shape for shape in page.content.shapes if is_inside(shape, bar.rect)}
 
 
 def _is_chart(bar: Shape, bars: list[Shape], beside: list[Span]) -> bool:

@@ -1,64 +1,41 @@
 """Ruby: the small readings printed over, or right of, Japanese and Chinese words."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Callable
 from dataclasses import replace
-from operator import attrgetter
 
+from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.page_content import PageContent, Span
 from pincite.loader.model.report import SetAside
 
 READING = re.compile("[\u3041-\u30ff\u3105-\u312f][\u3041-\u30ff\u3105-\u312fˊˇˋ˙ \u3000]*")  # kana or zhuyin
 _HAN = re.compile("[\u3005\u3400-\u9fff\uf900-\ufaff]")
-_LARGEST = 0.68  # of its word's size
-_TOP, _RIGHT = attrgetter("y0"), attrgetter("x1")
-_REACH = 0.45  # of its word's size
+# Of its word's size.
+_LARGEST = 0.68
+_REACH = 0.45
 
 
 def without_ruby(content: PageContent) -> PageContent:
     """The content with its readings set aside, so that they do not break the sentences beneath."""
-    words = [span for span in content.spans if _HAN.search(span.text)]
-    largest = max((word.style.size for word in words), default=0.0)
-    small = [
-        s for s in content.spans if s.style.size < _LARGEST * largest and READING.fullmatch(s.text.strip())
-    ]
-    by_top = sorted((word for word in words if word.rotation == 0), key=_TOP)
-    # Vertical text may be set glyph by glyph, in a font that is meant for rows.
-    by_right = sorted((word for word in words if word.rotation == 1 or len(word.text) == 1), key=_RIGHT)
-    readings = [span for span in small if _is_over(span, by_top) or _is_right_of(span, by_right)]
-    if not readings:
-        return content
-    taken = set(map(id, readings))
-    return replace(
-        content,
-        spans=[span for span in content.spans if id(span) not in taken],
-        set_aside=[*content.set_aside, SetAside(" ".join(span.text for span in readings), "ruby")],
-    )
+    words = Nearby([span for span in content.spans if _HAN.search(span.text)])
+    kept: list[Span] = []
+    readings: list[Span] = []
+    for span in content.spans:
+        (readings if READING.fullmatch(span.text.strip()) and _is_ruby(span, words) else kept).append(span)
+    set_aside = [SetAside(" ".join(span.text for span in readings), "ruby")] if readings else []
+    return replace(content, spans=kept, set_aside=content.set_aside + set_aside)
 
 
-def _is_over(reading: Span, by_top: list[Span]) -> bool:
+def _is_ruby(reading: Span, words: Nearby[Span]) -> bool:
     size = reading.style.size
-    return any(
-        word.x0 - size / 2 < reading.x1 and reading.x0 < word.x1 + size / 2
-        for word in _larger_near(reading, reading.y1, by_top, _TOP)
-    )
+    for word in words.touching(reading.x0 - size, reading.y0 - size, reading.x1 + size, reading.y1 + size):
+        reach = _REACH * word.style.size
+        is_over = not word.rotation and abs(word.y0 - reading.y1) < reach
+        is_right = _may_run_down(word) and _may_run_down(reading) and abs(word.x1 - reading.x0) < reach
+        if size < _LARGEST * word.style.size and (is_over or is_right):
+            return True
+    return False
 
 
-def _is_right_of(reading: Span, by_right: list[Span]) -> bool:
-    size = reading.style.size
-    return (reading.rotation == 1 or len(reading.text) == 1) and any(
-        word.y0 - size / 2 < reading.y1 and reading.y0 < word.y1 + size / 2
-        for word in _larger_near(reading, reading.x0, by_right, _RIGHT)
-    )
-
-
-def _larger_near(reading: Span, at: float, words: list[Span], edge: Callable[[Span], float]) -> list[Span]:
-    """The words in larger type that have their `edge`, by which they are sorted, close to `at`."""
-    size = reading.style.size
-    first, stop = (bisect_left(words, at + n * size, key=edge) for n in (-1.5, 1.5))
-    return [
-        word
-        for word in words[first:stop]
-        if size < _LARGEST * word.style.size and abs(edge(word) - at) < _REACH * word.style.size
-    ]
+def _may_run_down(span: Span) -> bool:
+    """Vertical text may be set glyph by glyph, in a font that is meant for rows."""
+    return span.rotation == 1 or len(span.text) == 1

@@ -1,9 +1,12 @@
 """Text that is drawn one way and read another: symbols, vowel signs, ruby, fractions and web addresses."""
 
+import unicodedata
+
 import pymupdf
 import pytest
 
 import pincite
+from pincite.loader.text.bidi import in_logical_order
 from tests.pdfs import PROSE, Pdf, page_with_gap, texts
 
 
@@ -129,3 +132,50 @@ def test_the_black_bars_of_a_chart_are_no_redactions():
         page.text(146, y + 10 + 18 * index, name, align=1)
         page.box(150, y + 18 * index, 150 + length, y + 12 + 18 * index, (0, 0, 0))
     assert "[redacted]" not in pdf.load().to_text()
+
+
+@pytest.mark.parametrize("font, code", [("RupeeForadian", "`"), ("Rupee", "`"), ("ITFRupee-Bold", "H")])
+def test_the_sign_of_a_rupee_font_is_a_rupee(font, code):
+    assert "It costs ₹250 a year." in texts(line_in_font(font, "It costs ", code, "250 a year."))
+
+
+@pytest.mark.parametrize("font, code", [("Webdings", "6"), ("Wingdings3", "u"), ("Wingdings", "Ø")])
+def test_a_picture_on_the_code_of_a_letter_is_a_bullet(font, code):
+    assert "\n- Press the key.\n" in line_in_font(font, "", code, " Press the key.").to_markdown()
+
+
+@pytest.mark.parametrize("font, code, box", [("Wingdings", "ý", "☒"), ("Wingdings2", "£", "☐")])
+def test_a_box_that_opens_a_line_keeps_its_state(font, code, box):
+    assert f"{box} Annual report" in line_in_font(font, "", code, " Annual report").to_markdown()
+
+
+@pytest.mark.parametrize(
+    "font, text",
+    [("Mangal", "(ानी का Nहाव तेज़ है और )ाँव का (ुल Nंद है"), ("NotoSansBengali", "আ:ার Nাড়ি ন)ীর (াশে")],
+)
+def test_an_indic_font_that_gives_ascii_for_some_letters_is_left_out(font, text):
+    doc = line_in_font(font, "", text)
+    assert text.split()[0] not in doc.to_text()
+    assert "garbled" in doc.report.pages[0].flags
+
+
+@pytest.mark.parametrize(
+    "drawn, read",
+    [
+        (["היום", " ", "12", ".", "5", "%", " ", "הנחה"], "הנחה 12.5% היום"),
+        (["בלבד", " ", "$", "40", " ", "מחיר"], "מחיר $40 בלבד"),
+        (["חדש", " ", ")", "Pump", " ", "3", "(", " ", "מהדגם"], "מהדגם (Pump 3) חדש"),
+        (["اليوم", " ", "%", "15", " ", "خصم"], "خصم 15% اليوم"),
+    ],
+)
+def test_numbers_keep_their_signs_in_right_to_left_text(drawn, read):
+    assert "".join(in_logical_order(drawn, from_right=False)) == read
+
+
+@pytest.mark.parametrize("size, spacing", [(16, 3), (28, 8)])
+@pytest.mark.parametrize("title", ["Uniﬁed water plan", "ﬁnal report", "Oﬃce hours", "2 Staﬀ rota"])
+def test_a_letter_spaced_title_may_have_ligatures_and_numbers(title, size, spacing):
+    pdf = Pdf()
+    page = pdf.page()
+    page.prose(page.heading(80, title, size, "serif", state=f"{spacing} Tc"), *PROSE[:3])
+    assert texts(pdf.load())[0] == unicodedata.normalize("NFKC", title)

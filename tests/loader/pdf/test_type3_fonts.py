@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy
 import pytest
 
 import pincite
@@ -10,15 +11,15 @@ from tests.pdfs import PROSE, Pdf, outline, texts, wrap
 LIGATURE_FI, EN_DASH = 0x0C, 0x7B
 
 
-def add_font(pdf, unit, states_boxes=True):
+def add_font(pdf, unit, states_boxes=True, name=lambda code: f"a{code}"):
     """Its glyphs are outlines of boxes, 100 to the font's true size."""
     boxes = dict.fromkeys(range(33, 123), (50, 0, 69)) | dict.fromkeys(b"acemnorsuvwxz", (50, 0, 44))
     boxes |= {LIGATURE_FI: (56, 0, 69), EN_DASH: (50, 25, 29)}
     procedures = ""
     for code, (width, low, high) in boxes.items():
         start = f"{width} 0 5 {low} 45 {high} d1" if states_boxes else f"{width} 0 d0"
-        procedures += f"/a{code} {pdf.add('<<>>', f'{start} 5 {low} 9 {high - low} re f')}"
-    names = " ".join(f"{code} /a{code}" for code in boxes)
+        procedures += f"/{name(code)} {pdf.add('<<>>', f'{start} 5 {low} 9 {high - low} re f')}"
+    names = " ".join(f"{code} /{name(code)}" for code in boxes)
     widths = " ".join(str(boxes.get(code, (0,))[0]) for code in range(124))
     return pdf.add(
         f"<</Type/Font /Subtype/Type3 /FontMatrix[{unit:f} 0 0 {unit:f} 0 0] /FontBBox[0 0 1 1] /FirstChar 0"
@@ -59,6 +60,22 @@ def test_a_page_whose_true_size_cannot_be_told_is_left_to_ocr(unit):
     page.entries["Resources"] = f"<</Font<</T {add_font(pdf, unit, states_boxes=False)}>>>>"
     doc = pdf.load(ocr="off")
     assert (doc.report.pages[0].flags, doc.report.unread_pages, doc.elements) == (["garbled"], [1], [])
+
+
+NAMINGS = {
+    "in base 36": lambda code: "ABCD"[code // 36] + numpy.base_repr(code, 36),  # c is /CR, and r is /D6
+    "of control characters": lambda code: {99: "CR", 116: "controlHT", 101: "space"}.get(code, f"g{code}x"),
+}
+
+
+@pytest.mark.parametrize("name", NAMINGS.values(), ids=NAMINGS)
+def test_a_glyph_with_ink_is_no_space_whatever_its_name(name):
+    pdf, text = Pdf(), f"Speech-enabled access to each cache. {PROSE[2]}"
+    page = pdf.page()
+    for n, line in enumerate(wrap(text, 400)):
+        page.raw(shown(line, 130 + 12 * n, 10, 0.01))
+    page.entries["Resources"] = f"<</Font<</T {add_font(pdf, 0.01, name=name)}>>>>"
+    assert texts(pdf.load(ocr="off")) == [text]
 
 
 def test_bitmap_bullets_and_daggers_of_latex_are_read():

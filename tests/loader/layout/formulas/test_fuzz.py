@@ -6,11 +6,11 @@ import re
 import pytest
 
 from pincite.loader.layout.formulas.page import read_formulas
-from pincite.loader.layout.formulas.spans import as_printed
 from pincite.loader.layout.page.analysis import analyse_page
-from pincite.loader.model.formulas import Glyph
+from pincite.loader.model.formulas import InkedGlyph
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import PageContent, Span, Style
+from pincite.loader.text.words import Printed
 
 SIGNS = [*"xyn12=+−,.()[]{}|∑∫√ˆ′→⏟⎛⎝∈α°’$%\\\ufffd\u0338", "sin", "lim", "where", "mod"]
 
@@ -30,7 +30,7 @@ def random_page(seed):
         alphabet = chance.choice(["italic", "upright"])
         middle = y - 0.26 * size
         glyphs.append(
-            Glyph(
+            InkedGlyph(
                 text, x, middle - half, right, middle + half, y, size, alphabet, chance.random() < 0.7, text
             )
         )
@@ -48,7 +48,7 @@ def random_page(seed):
 def test_any_glyphs_give_balanced_latex(seed):
     content, glyphs, bars = random_page(seed)
     read = read_formulas(content, glyphs, bars)
-    assert {span.text for span in as_printed(read.spans)} == {glyph.text for glyph in glyphs}
+    assert set(Printed.of(read.spans).text.split()) == {glyph.text for glyph in glyphs}
     for formula in [
         mark for block in analyse_page(read).blocks for line in block.lines for mark in line.marks
     ]:

@@ -1,0 +1,112 @@
+"""Reads the short rules that belong to the text: an underscore, a line that strikes out, a fraction's bar."""
+
+from pincite.loader.layout.lines import compose
+from pincite.loader.layout.page.marking import Marking, gap_between, middle_of
+from pincite.loader.model.geometry import Rect
+from pincite.loader.model.page_content import DESCENT, WHITE, Shape, Span
+from pincite.loader.text.widths import advances, offsets_in
+
+# In points.
+_THICKEST = 2.0
+_LONGEST_UNDERSCORE = 9.0
+_SHORTEST_STRIKE = 8.0  # unless it is just as long as its text
+_MOST_SHORT_RULES = 500  # a page with more has dashed lines
+# In font sizes.
+_UNDERSCORE_DROPS = -0.12, 0.02  # from the baseline
+_UNDERSCORE_WIDTH = 0.6
+_TOUCHING = 0.15
+_OFF_THE_SPACE = 0.8  # a space's place within its span is an estimate
+_OFF_CENTRE = 0.5
+_OVERHANG = 0.75  # of a fraction's bar beyond its wider part
+_STRIKE_DEPTHS = 0.4, 0.66  # from the top of the line
+
+_STRUCK_SHARE = 0.9  # of a line's length that must run through text
+_MOST_DIGITS = 3
+
+
+def read_rules(page: Marking) -> None:
+    rules = [s for s in page.content.shapes if s.y1 - s.y0 <= _THICKEST < s.x1 - s.x0 and s.is_rect]
+    short = {rule for rule in rules if rule.x1 - rule.x0 < _LONGEST_UNDERSCORE}
+    if len(short) > _MOST_SHORT_RULES:
+        short = set()
+    # Most rules run between lines of text, which their height alone shows.
+    middles = {round((span.y0 + span.y1) / 2) for span in page.content.spans} if rules else set()
+    heights = {middle + step for middle in middles for step in range(-1, 4)}
+    for rule in rules:
+        if rule in short or round(middle_of(rule)) in heights:
+            words = page.beside(rule, 1)
+            if words and any(read(page, rule, words) for read in (_underscore, _strike, _fraction)):
+                page.used.add(rule)
+
+
+def _underscore(page: Marking, rule: Shape, _words: list[Span]) -> bool:
+    """TeX's text fonts have none, so it draws a rule on the baseline, in a space or right beside a word."""
+    level = [span for span in page.level_with(rule) if _is_on_baseline(rule, span)]
+    if not (word := min(level, key=lambda span: gap_between(span, rule), default=None)):
+        return False
+    x, size = (rule.x0 + rule.x1) / 2, word.style.size
+    if not word.x0 < x < word.x1:
+        reach = _TOUCHING + (_UNDERSCORE_WIDTH if word.style.mono else 0)  # as in "__init__"
+        if is_beside := gap_between(word, rule) < reach * size:
+            page.put("_", rule, word)
+        return is_beside
+    own, offsets = page.parts_of(word)[0], offsets_in(word, advances)
+    spaces = (at for at, character in enumerate(own.text) if character == " ")
+    distance, at = min(((abs(word.x0 + offsets[at] - rule.x0), at) for at in spaces), default=(size, 0))
+    if is_in_space := distance < _OFF_THE_SPACE * size:
+        own.text = f"{own.text[:at]}_{own.text[at + 1 :]}"
+    return is_in_space
+
+
+def _is_on_baseline(rule: Shape, span: Span) -> bool:
+    size = span.style.size
+    drop = rule.y0 - span.y1 + DESCENT * size
+    is_own = rule.x1 - rule.x0 < _UNDERSCORE_WIDTH * size and rule.color & WHITE == span.style.color
+    return is_own and _UNDERSCORE_DROPS[0] * size <= drop <= _UNDERSCORE_DROPS[1] * size and not span.formula
+
+
+def _strike(page: Marking, rule: Shape, words: list[Span]) -> bool:
+    """It runs through text, in that text's colour and no further."""
+    under = [span for span in words if _runs_through(rule, span)]
+    length = rule.x1 - rule.x0
+    if sum(min(span.x1, rule.x1) - max(span.x0, rule.x0) for span in under) <= _STRUCK_SHARE * length:
+        return False
+    text = "".join([span.text for span in under]).strip()
+    is_exact = text.isalnum() and abs(under[0].x0 - rule.x0) + abs(under[-1].x1 - rule.x1) < _THICKEST
+    if is_struck := is_exact or (length > _SHORTEST_STRIKE and len(text) > 1):
+        page.struck.append(Rect(rule.x0, under[0].y0, rule.x1, under[0].y1))
+    return is_struck
+
+
+def _runs_through(rule: Shape, span: Span) -> bool:
+    depth = (middle_of(rule) - span.y0) / span.style.size
+    is_through = _STRIKE_DEPTHS[0] < depth < _STRIKE_DEPTHS[1] and gap_between(span, rule) < -1
+    return is_through and span.style.color == rule.color & WHITE
+
+
+def _fraction(page: Marking, bar: Shape, words: list[Span]) -> bool:
+    """Small numbers become "3/4" in any line; other parts "(a b) / (c d)" in a line with an equals sign."""
+    words = [word for word in words if gap_between(word, bar) > -1]
+    if not words:
+        return False
+    size = words[0].style.size
+    near = (span for span in page.level_with(bar, size / 2) if gap_between(span, bar) < -1)
+    inked = [span for span in near if span.text.strip()]
+    parts = [s for s in inked if middle_of(s) < bar.y0], [s for s in inked if middle_of(s) > bar.y0]
+    if not all(parts):
+        return False
+    top, bottom = (compose(part, 0, False) for part in parts)
+    margins = [(part.x0 - bar.x0, bar.x1 - part.x1) for part in (top, bottom)]
+    is_centred = all(abs(left - right) < _OFF_CENTRE * size for left, right in margins)
+    if not (is_centred and -_TOUCHING < min(left for left, _ in margins) / size < _OVERHANG):
+        return False
+    if all(part.text.isdecimal() and len(part.text) <= _MOST_DIGITS for part in (top, bottom)):
+        text = f"{top.text}/{bottom.text}"
+    elif any("=" in span.text for span in page.level_with(bar)) and not any(span.formula for span in inked):
+        text = " / ".join(part.text if part.text.isalnum() else f"({part.text})" for part in (top, bottom))
+    else:
+        return False
+    for span in inked:
+        page.parts_of(span).clear()
+    page.put(f" {text}", bar, words[0])
+    return True

@@ -1,0 +1,86 @@
+"""Reads drawn signs as text: ticks and dots in a table's cells, and the radio buttons of a printed form."""
+
+from pincite.loader.layout.page.marking import Marking, gap_between, middle_of
+from pincite.loader.model.frames import is_inside
+from pincite.loader.model.geometry import Rect
+from pincite.loader.model.nearby import Nearby
+from pincite.loader.model.page_content import Span, Word
+
+_CHOSEN, _NOT_CHOSEN = "[x]", "[ ]"
+_PRECEDENCE = "✓✗●○"  # of signs that are drawn one on another
+_INNER_DOT = 0.75  # of the width of a chosen button, at the most
+_LABEL_REACH = 2.2  # font sizes, from a button or a bullet
+_MOST = 0.75  # of a page's dots; some of a chart's may stand like a table's by chance
+_LONGEST_NAME = 30  # characters
+# In points.
+_ROW_REACH = 8.0
+_ALIGNED = 3.0
+
+
+def read_signs(page: Marking, drawn: list[Word]) -> None:
+    signs = _outermost(drawn)
+    ticks = [sign for sign in signs if sign.text in "✓✗"]
+    labelled = [sign for sign in signs if sign not in ticks and page.beside(sign, _LABEL_REACH)]
+    dots = [sign for sign in signs if sign.text in "●○" and sign not in labelled]
+    for sign in _meant(ticks) + _buttons(labelled) + _in_cells(page, dots):
+        if word := _word_of_row(page, sign):
+            page.put(sign.text, sign, word)
+            rect = Rect(*sign[1:])  # a disc behind the sign goes with it
+            page.used |= {s for s in page.content.shapes if not s.is_rect and is_inside(s, rect)}
+
+
+def _width(sign: Word) -> float:
+    return sign.x1 - sign.x0
+
+
+def _outermost(drawn: list[Word]) -> list[Word]:
+    """One sign for all that are drawn in one place. A round one with a smaller one in it is chosen."""
+    nearby, signs = Nearby(drawn), []
+    for sign in drawn:
+        stack = sorted(nearby.inside(Rect(*sign[1:])), key=_width)
+        if sign is stack[-1]:
+            text = min((one.text for one in stack), key=_PRECEDENCE.index)
+            is_chosen = text in "●○" and _width(stack[0]) < _INNER_DOT * _width(sign)
+            signs.append(sign._replace(text=_CHOSEN if is_chosen else text))
+    return signs
+
+
+def _meant(ticks: list[Word]) -> list[Word]:
+    """Charts mark their points with crosses too, but with no ticks, and not one under another."""
+    if any(sign.text == "✓" for sign in ticks):
+        return ticks
+    return [sign for sign in ticks if sum(abs(other.x0 - sign.x0) < 0.5 for other in ticks) > 1]
+
+
+def _buttons(labelled: list[Word]) -> list[Word]:
+    """Only a chosen one among others of its size shows that they are no bullets."""
+    chosen = [sign for sign in labelled if sign.text == _CHOSEN]
+    rings = (sign._replace(text=_NOT_CHOSEN) for sign in labelled if sign.text != _CHOSEN)
+    others = [ring for ring in rings if any(abs(_width(ring) - _width(one)) < 1 for one in chosen)]
+    return others and chosen + others
+
+
+def _in_cells(page: Marking, dots: list[Word]) -> list[Word]:
+    """The dots, if they stand in columns, and nearly all have the name of a row and of a column."""
+    if len({round(dot.x0) for dot in dots}) > _MOST * len(dots):
+        return []
+    names = [span for span in page.content.spans if len(span.text) < _LONGEST_NAME] if dots else []
+    placed = [
+        dot
+        for dot in dots
+        if any(_names_row(span, dot) for span in page.level_with(dot))
+        and any(span.y1 < dot.y0 and gap_between(span, dot) < 0 for span in names)
+    ]
+    return placed if len(placed) >= _MOST * len(dots) else []
+
+
+def _names_row(span: Span, dot: Word) -> bool:
+    is_level = abs(middle_of(span) - middle_of(dot)) < _ALIGNED
+    return is_level and span.x1 < dot.x0 and any(map(str.isalpha, span.text))
+
+
+def _word_of_row(page: Marking, sign: Word) -> Span | None:
+    def distance(span: Span) -> tuple[float, float]:
+        return abs(middle_of(span) - middle_of(sign)) // _ALIGNED, gap_between(span, sign)
+
+    return min(page.level_with(sign, _ROW_REACH), key=distance, default=None)

@@ -1,0 +1,58 @@
+"""The one way in which a drawn mark becomes text: find the words beside it, and put a span in its place."""
+
+from dataclasses import replace
+
+from pincite.loader.model.frames import BY_X, Boxed
+from pincite.loader.model.geometry import Rect
+from pincite.loader.model.nearby import Nearby
+from pincite.loader.model.page_content import PageContent, Shape, Span
+
+
+def middle_of(item: Boxed) -> float:
+    return (item.y0 + item.y1) / 2
+
+
+def gap_between(one: Boxed, other: Boxed) -> float:
+    return max(one.x0 - other.x1, other.x0 - one.x1)
+
+
+class Marking:
+    """The changes to a page, which `marked` makes all at once."""
+
+    def __init__(self, content: PageContent) -> None:
+        self.content = content
+        self.used: set[Shape] = set()  # the shapes that were read as text
+        self.struck: list[Rect] = []  # the areas that a line strikes out
+        self._spans = Nearby(content.spans)
+        self._parts: dict[int, list[Span]] = {}  # by the id of the span that they replace
+
+    def level_with(self, mark: Boxed, reach: float = 0) -> list[Span]:
+        """The upright spans at the height of the mark's middle, or `reach` points from it, left to right."""
+        y = middle_of(mark)
+        spans = self._spans.touching(0, y - reach, self.content.width, y + reach)
+        return sorted((span for span in spans if not span.rotation), key=BY_X)
+
+    def beside(self, mark: Boxed, reach: float) -> list[Span]:
+        """Those of its line that have ink, and are at most `reach` font sizes away."""
+        level = self.level_with(mark)
+        return [
+            span for span in level if gap_between(span, mark) < reach * span.style.size and span.text.strip()
+        ]
+
+    def parts_of(self, span: Span) -> list[Span]:
+        """What will stand in its place: at first, a copy of it."""
+        return self._parts.setdefault(id(span), [replace(span)])
+
+    def put(self, text: str, mark: Boxed, word: Span) -> None:
+        """Puts the text where the mark is, in the word's style and next to it in the page's order."""
+        drop = 0 if word.y0 < middle_of(mark) < word.y1 else middle_of(mark) - middle_of(word)
+        self.parts_of(word).append(
+            Span(text, mark.x0, word.y0 + drop, mark.x1, word.y1 + drop, word.style, 0, word.tag)
+        )
+
+    def marked(self) -> PageContent:
+        content = self.content
+        if not (self._parts or self.used):
+            return content
+        spans = [new for span in content.spans for new in sorted(self._parts.get(id(span), [span]), key=BY_X)]
+        return replace(content, spans=spans, shapes=[s for s in content.shapes if s not in self.used])
