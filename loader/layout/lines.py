@@ -195,7 +195,9 @@ def _main_style(spans: list[Span]) -> Style:
 def _spelled_out(spans: list[Span]) -> str:
     """The words of a letter-spaced line, parted by real spaces or wider gaps; nothing if it is not one."""
     letters = [span for span in spans if span.text != " "]
-    if len(letters) < 4 or any(len(letter.text) > 2 for letter in letters):
+    if len(letters) < 4 or any(
+        len(letter.text) > 2 and letter.text not in ("ffi", "ffl") for letter in letters
+    ):
         return ""
     if sum(letter.text.isalpha() for letter in letters) < 0.7 * len(letters):
         return ""

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from pincite.loader.model.page_content import Span
 from pincite.loader.pdf.math_fonts import is_math_font, is_symbol_font
+from pincite.loader.text.indic import is_miscoded
 
 _ENOUGH_LETTERS = 200
 _LETTER_WIDTHS = 0.1, 3.0  # font sizes; no real font's letters are, on average, narrower or wider
@@ -42,6 +43,8 @@ def garbled_spans(spans: list[Span]) -> set[int]:
         return set(range(len(spans)))
     fonts = _enciphered_fonts(spans) if _lacks_vowels(text) else set()
     fonts |= _legacy_indic_fonts(spans)
+    if not text.isascii() and is_miscoded(text):
+        fonts |= {span.style.font for span in spans if is_miscoded(span.text, fewest=1)}
     enciphered = {n for n, span in enumerate(spans) if span.style.font in fonts} if fonts else set()
     has_only_real_characters = text.replace("\xa0", " ").isprintable() and "\ufffd" not in text
     return enciphered if has_only_real_characters else enciphered | _unmapped_spans(spans)

@@ -10,6 +10,7 @@ from pincite.loader.text.scripts import beyond_ascii
 
 RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _TATWEEL = "\u0640"  # the stroke that stretches Arabic words to fill a line
+_APART = ACCENTS + "ﬀﬁﬂﬃﬄ"  # no part of a run; MuPDF never guesses a space after a ligature
 _MIRROR = dict(zip("()[]{}«»", ")(][}{»«", strict=True))
 # What keeps its order from left to right, or else any one piece. Spaces belong to such a stretch after a
 # letter but part two numbers, and so do dashes in Arabic. A number keeps its currency and its unit's sign.
@@ -31,7 +32,7 @@ def _kind(text: str) -> str:
     """
     if RIGHT_TO_LEFT.search(text):
         return "R"
-    if any(map(str.isalpha, text)) and text not in ACCENTS:
+    if any(map(str.isalpha, text)) and text not in _APART:
         return "L"
     return ("N" if text.isascii() else "A") if any(map(str.isdigit, text)) else ""
 

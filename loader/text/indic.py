@@ -17,7 +17,7 @@ _BEFORE_CLUSTER = re.compile(f"([{_SIGNS}])((?:{_LETTER}[{_VIRAMAS}]\u200d?)*{_L
 _AFTER_NO_CONSONANT = re.compile(f"(?<![{_CONSONANTS}{_NUKTAS}])[{_SIGNS}]")
 _BEFORE_NO_CONSONANT = re.compile(f"[{_SIGNS}](?![{_CONSONANTS}])")
 _SIGN_AFTER = re.compile("[ाीुूो्াীুূ্ਾੀੁੂાીુૂ્ାୀୁୂ୍ாிீுூ்ాిీుూ్ಾಿೀುೂ್ാിീുൂ്]")  # its consonant, in drawing too
-_AFTER_ASCII = re.compile(f"[!-~]{_SIGN_AFTER.pattern}")
+_AFTER_ASCII = re.compile(f"{_SIGN_AFTER.pattern}(?<=[!-~].)")
 _MOST_STRAY = 0.03  # of those signs
 
 
@@ -28,7 +28,7 @@ def in_spoken_order(text: str) -> str:
     return _BEFORE_CLUSTER.sub(r"\2\1", text)
 
 
-def is_miscoded(text: str) -> bool:
+def is_miscoded(text: str, fewest: int = 3) -> bool:
     """Whether its font gives ASCII for some consonants, as the signs that then follow ASCII show."""
     stray = len(_AFTER_ASCII.findall(text))
-    return stray > 2 and stray > _MOST_STRAY * len(_SIGN_AFTER.findall(text))
+    return stray >= fewest and stray > _MOST_STRAY * len(_SIGN_AFTER.findall(text))

@@ -146,7 +146,7 @@ def test_a_picture_on_the_code_of_a_letter_is_a_bullet(font, code):
 
 @pytest.mark.parametrize("font, code, box", [("Wingdings", "ý", "☒"), ("Wingdings2", "£", "☐")])
 def test_a_box_that_opens_a_line_keeps_its_state(font, code, box):
-    assert f"{box} Annual report" in line_in_font(font, "", code, " Annual report").to_markdown()
+    assert f"{box} Annual report" in line_in_font(font, "", code, " Annual report").to_text()
 
 
 @pytest.mark.parametrize(
