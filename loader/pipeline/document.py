@@ -6,8 +6,7 @@ from pincite.loader.document import Document
 from pincite.loader.forms.fields import gather_fields
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.assemble import assemble
-from pincite.loader.layout.document.furniture import printed_numbers
-from pincite.loader.layout.document.page_labels import with_unnumbered
+from pincite.loader.layout.document.page_labels import printed_labels
 from pincite.loader.model.elements import Element
 from pincite.loader.model.errors import DamagedPdfError
 from pincite.loader.model.geometry import Box
@@ -37,7 +36,7 @@ def make_document(file: OpenPdf, results: list[PageResult], context: Sequence[li
         if file.members
         else assemble(blocks, outline, context)
     )
-    labels = page_labels(pdf) or with_unnumbered(printed_numbers([*blocks, *context]), pdf.page_count)
+    labels = page_labels(pdf) or printed_labels([*blocks, *context], pdf.page_count)
     widgets = [widget for result in results for widget in result.widgets]
     fields = gather_fields(pdf, widgets, is_whole=is_whole)
     if not widgets and in_catalog(pdf, "AcroForm/XFA").m_internal:

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.build import build_elements
+from pincite.loader.layout.document.furniture import mark_furniture
 from pincite.loader.layout.document.joins import join_blocks
 from pincite.loader.layout.document.levels import set_levels
 from pincite.loader.layout.document.proposals import propose_roles
@@ -23,6 +24,7 @@ def assemble(
     pages = sorted(filter(None, [*wanted, *context]), key=lambda page: page[0].page)
     left_out = {page[0].page for page in context if page}
     body = body_style([block for page in pages for block in page])
+    mark_furniture(pages, body.size)
     entries = [toc_entries(page) for page in pages]
     decide_roles(pages, list(propose_roles(pages, body, entries)), listed_titles(outline, []))
     for page in pages:

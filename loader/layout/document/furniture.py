@@ -1,195 +1,181 @@
-"""What marks running headers, footers and page numbers: their place, and how they recur."""
+"""Finds running headers and footers: page numbers, and lines that repeat. Place alone makes none."""
 
 import re
-from bisect import bisect_left, bisect_right
-from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 from pincite.loader.layout.blocks import Block
-from pincite.loader.layout.document.numbering import roman_value
-from pincite.loader.layout.document.styles import is_prose
-from pincite.loader.layout.patterns import NAMED_SECTION, NOTE_SIGNS, PAGE_NUMBER, SECTION_NUMBER, YEAR
+from pincite.loader.layout.document.numbering import numbering_of
+from pincite.loader.layout.document.page_labels import without_page_numbers
+from pincite.loader.layout.document.toc_titles import title_key
+from pincite.loader.layout.patterns import CAPTION, NAMED_SECTION, PAGE_NUMBER
 from pincite.loader.model.frames import rows_of
 from pincite.loader.model.thresholds import MARGIN
 
-_NUMBERS = re.compile(r"(?<!\d)\d{1,8}(?!\d)")  # journals and legal bundles count their pages far
-_ROMAN_AT_AN_END = re.compile(r"^[ivx]{1,6}(?= |$)|(?<= )[ivx]{1,6}$")
-_NUMBER_AT_AN_END = re.compile(r"^(?:\d{1,4}|[ivx]{1,6}) | (?:\d{1,4}|[ivx]{1,6})$")
-_PREFIXED_NUMBER = re.compile(r"(?:Page )?([A-Z]{1,3}-)\d{1,3}")
+_NEARBY = (-1, 1, -2, 2, -3, 3, -4, 4)  # pages; a chapter's header recurs within these
+_EARLIER = (-1, -2, -3, -4)  # the first of several equal headings is no copy
 _OUTERMOST = 3  # rows at either end of a page
-_MOST_LINES = 4
-_TITLE_SIZE = 1.25  # of the body's size
 _DEEPEST = 0.25  # of the page's height
 _SIDE = 0.13  # of the page's width
-NEARBY = 4  # pages; a chapter's header recurs within this many
+_MOST_LINES = 4
+_SAME_HEIGHT = 6.0  # points
+_TITLE_SIZE = 1.25  # of the body's size
+_SLIDE_TITLE_SIZE = 1.05
+_WIDEST_LETTER = 0.8  # font sizes; a line with more room for each has a wide gap in it
+_FEWEST_COPIES = 4  # of each value on average, for a line whose value changes to run
+_DIGITS = re.compile(r"\d+")
+_LONG_NUMBER = re.compile(r"\d{4}")
+_VALUE_OR_SENTENCE = re.compile(r"\d{3}|\d[,/-]\d|[$€£@]|[a-z]\.$")
 
 
-def is_at_top(block: Block) -> bool:
+@dataclass(slots=True, eq=False)
+class _Candidate:
+    """A block at the edge of its page."""
+
+    block: Block
+    edge: str
+    distance: float  # from the bottom of the page if it stands there, else from the top
+    is_outermost: bool
+    wording: str = ""  # its text without the page's number
+    is_counting: bool = False  # it has the page's number
+    peers: "list[_Candidate]" = field(default_factory=list)  # what pages nearby have at its height
+    copies: int = 0  # how often it is repeated there, or as a heading
+
+
+def mark_furniture(pages: list[list[Block]], body_size: float) -> None:
+    """Works inwards from each edge of a page, for as long as its rows run."""
+    edges = [edge for page in pages for edge in _edges(page)]
+    candidates = [own for edge in edges for row in edge for own in row]
+    short = [own for own in candidates if _may_run(own.block, body_size)]
+    _take_out_page_numbers(short, body_size)
+    _count_copies(short, candidates, len(pages), body_size)
+    _count_headings_repeated(short, pages, body_size)
+    possible = set(short) - _with_changing_values(short)
+    for edge in edges:
+        for row in edge:
+            running = [own.block for own in row if own in possible and (_is_page_number(own) or _runs(own))]
+            for block in running:
+                block.type = "header" if _is_at_top(block) else "footer"
+            if not running:
+                break
+
+
+def _is_at_top(block: Block) -> bool:
     return block.y0 + block.y1 < block.frame.height
 
 
 def depth_of(block: Block) -> float:
     """How far it reaches in from the nearer end of the page, as a share of the page's height."""
     height = block.frame.height or 1
-    return block.y1 / height if is_at_top(block) else 1 - block.y0 / height
+    return block.y1 / height if _is_at_top(block) else 1 - block.y0 / height
 
 
-def furniture_features(pages: list[list[Block]], body_size: float) -> dict[Block, dict[str, float]]:
-    """The blocks that stand where furniture may, with their features."""
-    found = {block: place for page in pages for block, place in _outermost(page, body_size)}
-    keys = {block: _keys(block, body_size) for block in found}
-    on_pages: defaultdict[Hashable, list[int]] = defaultdict(list)
-    for block, own in keys.items():
-        for key in own:
-            if on_pages[key][-1:] != [block.page]:
-                on_pages[key].append(block.page)
-    numbers = [page[0].page for page in pages if page]
-    top, bottom = _text_area(pages)
-    slots: defaultdict[Hashable, list[bool]] = defaultdict(list)
-    for block, features in found.items():
-        nearby = _count_nearby(numbers, block.page)
-        features |= dict.fromkeys(
-            ("same text", "same words", "same slot", "same count", "same text and count"), 0
-        )
-        for key in keys[block]:
-            features[key[0]] = max(features[key[0]], _count_nearby(on_pages[key], block.page))
-        worded = on_pages[keys[block][0]]
-        height = block.frame.height
-        features |= {
-            "pages nearby": nearby,
-            "slot filled nearby": features["same slot"] / max(nearby, 1),
-            "pages with its words": (len(worded) - 1) / len(numbers),
-            "first with its words": worded[0] == block.page,
-            "outside the text": max(top * height - block.y1, block.y0 - bottom * height) / body_size,
-        }
-        slots[round(block.y0), block.style].append(recurs(features))
-    for block, features in found.items():
-        slot = slots[round(block.y0), block.style]
-        features["slot recurs"] = sum(slot) / (len(slot) + 1)
-    return {
-        block: features for block, features in found.items() if not _is_content(block, features, body_size)
-    }
+def _edges(page: list[Block]) -> Iterator[list[list[_Candidate]]]:
+    """The rows at the top and at the bottom, outermost first, and each block in a side margin alone."""
+    blocks = [block for block in page if block.type not in ("watermark", "image")]
+    rows = rows_of(blocks)
+    top = [row for row in rows[:_OUTERMOST] if row[0].y0 < _DEEPEST * row[0].frame.height]
+    bottom = rows[len(top) :][::-1][:_OUTERMOST]
+    yield [[_Candidate(b, "top", b.y0, not n) for b in row] for n, row in enumerate(top)]
+    yield [[_Candidate(b, "bottom", b.frame.height - b.y1, not n) for b in row] for n, row in enumerate(bottom)]
+    for block in blocks:
+        if min(block.x1, block.frame.width - block.x0) < _SIDE * block.frame.width:
+            yield [[_Candidate(block, "side", block.y0, False)]]
 
 
-def _is_content(block: Block, features: dict[str, float], body_size: float) -> bool:
-    """What is never furniture. Slides' titles, numbered sections and notes can keep pace with pages too."""
-    if features["same text"] or features["page number"]:
+def _may_run(block: Block, body_size: float) -> bool:
+    """Whether it is a few lines of text. Slides may share a title, and the parts of a table a caption."""
+    is_slide = block.frame.width > block.frame.height
+    is_title = is_slide and _is_at_top(block) and block.style.size > _SLIDE_TITLE_SIZE * body_size
+    is_text = 0 < len(block.lines) <= _MOST_LINES and not block.table
+    return is_text and not is_title and not CAPTION.match(block.text)
+
+
+def _take_out_page_numbers(candidates: list[_Candidate], body_size: float) -> None:
+    rests = without_page_numbers((own.block.page, own.block.text) for own in candidates)
+    times = Counter(rests.values())
+    for own in candidates:
+        rest = rests.get((own.block.page, own.block.text))
+        own.wording = own.block.text
+        if rest is not None and not _is_numbered_heading(own.block, body_size, is_repeated=times[rest] > 1):
+            own.wording, own.is_counting = rest, True
+
+
+def _is_numbered_heading(block: Block, body_size: float, *, is_repeated: bool) -> bool:
+    """Sections, such as "2 Storage" or "Part II", can keep pace with the pages too."""
+    number = numbering_of(block.text) if _is_at_top(block) else None
+    if not number or PAGE_NUMBER.fullmatch(block.text):
         return False
-    if not recurs(features) and features["slot recurs"] < 0.5:  # then only its place speaks for it
-        is_in_margin = features["depth"] < MARGIN or features["depth from the side"] < _SIDE
-        if not is_in_margin or len(block.lines) > 2 or is_prose(block) or block.text.count(": ") > 1:
-            return True
-    if not is_at_top(block):
-        return block.text[0] in NOTE_SIGNS
-    is_one_phrase = features["spread"] < 0.8 and not features["same words"]
-    is_section = is_one_phrase and block.style.bold and SECTION_NUMBER.match(block.text) is not None
-    is_named = NAMED_SECTION.match(block.text) and (
-        not features["same words"] or NAMED_SECTION.fullmatch(block.text)
-    )
-    return is_section or bool(is_named and block.style.bold) or block.style.size > _TITLE_SIZE * body_size
+    is_one_phrase = block.x1 - block.x0 < _WIDEST_LETTER * block.style.size * len(block.text)
+    is_marked = block.style.bold and (number.is_worded or not is_repeated)
+    return is_one_phrase and (is_marked or block.style.size > _TITLE_SIZE * body_size)
 
 
-def recurs(features: dict[str, float]) -> bool:
-    return features["same words"] > 0 or features["same count"] > 0
+def _count_copies(short: list[_Candidate], candidates: list[_Candidate], page_count: int, body_size: float) -> None:
+    at_edge: defaultdict[tuple[int, str], list[_Candidate]] = defaultdict(list)
+    for own in candidates:
+        at_edge[own.block.page, own.edge].append(own)
+    times = Counter(own.wording for own in short)
+    for own in short:
+        page, edge, distance, style = own.block.page, own.edge, own.distance, own.block.style
+        is_prominent = style.size > _TITLE_SIZE * body_size or (style.bold and 2 * times[own.wording] < page_count)
+        steps = _EARLIER if is_prominent and edge == "top" and not own.is_counting else _NEARBY
+        nearby = [other for step in steps for other in at_edge[page + step, edge]]
+        own.peers = [other for other in nearby if abs(other.distance - distance) < _SAME_HEIGHT]
+        # A footer with the page's number may follow the text, wherever that ends.
+        alike = nearby if own.is_counting else own.peers
+        own.copies = [other.wording for other in alike].count(own.wording)
 
 
-def runs(features: dict[str, float]) -> bool:
-    """Whether it stands on most pages, or is outermost and counts the pages from where others do too."""
-    if features["same text"] > 1 and features["pages with its words"] >= 0.5:
-        return features["rows further out"] < 2 and features["depth"] < _DEEPEST
-    has_number = features["number at an end"] > 0 or features["page number"] > 0
-    is_counting_footer = features["same text and count"] > 1 and not features["at the top"]
-    counts = (has_number and features["same count"] > 1) or is_counting_footer
-    return counts and features["slot recurs"] > 0.6 and not features["rows further out"]
+def _count_headings_repeated(short: list[_Candidate], pages: list[list[Block]], body_size: float) -> None:
+    """A header that names the current section may be on only one page."""
+    by_number = {page[0].page: page for page in pages}
+    for own in short:
+        block = own.block
+        if own.is_outermost and not own.copies and _is_like_a_peer(own):
+            near = [other for step in (-2, -1, 0) for other in by_number.get(block.page + step, ())]
+            prominent = [b for b in near if b.style.bold or b.style.size > body_size]
+            titles = [title_key(b.text) for b in prominent if b.style != block.style and b.style.size >= block.style.size]
+            own.copies = title_key(own.wording).endswith(tuple(filter(None, titles)))
 
 
-def _count_nearby(pages: list[int], page: int) -> int:
-    return bisect_right(pages, page + NEARBY) - bisect_left(pages, page - NEARBY) - 1
+def _is_like_a_peer(own: _Candidate) -> bool:
+    """Whether it is one line in the style of one that runs at its height."""
+    running = (other.block.style for other in own.peers if other.copies or other.is_counting)
+    return len(own.block.lines) == 1 and own.block.style in running
 
 
-def _keys(block: Block, body_size: float) -> list[tuple[str, Hashable]]:
-    """What it may share with blocks on other pages, by the name of the feature that counts those."""
-    text, at_top = block.text.casefold(), is_at_top(block)
-    edge = block.y0 if at_top else block.frame.height - block.y1
-    size, words = round(block.style.size), _ROMAN_AT_AN_END.sub("#", _NUMBERS.sub("#", text))
-    # Two heights on a coarse grid, so that blocks at nearly the same height share one.
-    heights = [(at_top, size, int(edge / (0.6 * body_size)) + step) for step in (0, 1)]
-    keys: list[tuple[str, Hashable]] = [("same words", (words, height)) for height in heights]
-    keys += [("same text", (text, height)) for height in heights]
-    keys.append(("same slot", (at_top, round(edge / 2), block.style)))
-    if roman := _ROMAN_AT_AN_END.search(text):
-        keys.append(("same count", roman_value(roman[0].upper()) - block.page))
-    for match in list(_NUMBERS.finditer(text))[-4:]:
-        offset = int(match[0]) - block.page
-        keys.append(("same text and count", (offset, words, at_top)))
-        if match.start() == 0 or match.end() == len(text) or PAGE_NUMBER.fullmatch(text):
-            keys.append(("same count", offset))
-    return keys
+def _with_changing_values(candidates: list[_Candidate]) -> set[_Candidate]:
+    """Lines that differ from others only in a value, as the numbers and totals of several invoices do."""
+    alike: defaultdict[tuple[str, str], list[_Candidate]] = defaultdict(list)
+    for own in candidates:
+        if not (NAMED_SECTION.match(own.wording) or PAGE_NUMBER.fullmatch(own.block.text)):
+            alike[own.edge, _DIGITS.sub("#", own.wording)].append(own)
+    changing = set()
+    for group in alike.values():
+        values = len({own.wording for own in group})
+        if values > 1 and len(group) < _FEWEST_COPIES * values:
+            changing.update(group)
+    return changing
 
 
-def _outermost(page: list[Block], body_size: float) -> Iterator[tuple[Block, dict[str, float]]]:
-    """The text blocks at the page's ends and sides, and how each stands there."""
-    placed = [b for b in page if b.type != "watermark" and (b.type != "image" or depth_of(b) > _DEEPEST)]
-    rows = rows_of(placed)
-    for index, row in enumerate(rows):
-        for block in row:
-            if block.type in ("table", "image") or len(block.lines) > _MOST_LINES:
-                continue
-            text, width, at_top = block.text, block.frame.width or 1, is_at_top(block)
-            is_number = PAGE_NUMBER.fullmatch(text) is not None and not YEAR.fullmatch(text)
-            outer = index if at_top else len(rows) - 1 - index
-            side = min(block.x1, width - block.x0) / width
-            is_last_number = is_number and 0 < index == len(rows) - 1
-            if not ((outer < _OUTERMOST and depth_of(block) < _DEEPEST) or side < _SIDE or is_last_number):
-                continue
-            inner = rows[index + 1 : index + 2] if at_top else rows[max(index - 1, 0) : index]
-            gaps = [max(b.y0 - block.y1, block.y0 - b.y1) for near in inner for b in near]
-            further = rows[max(index - 3, 0) : index] if at_top else rows[index + 1 : index + 4]
-            yield (
-                block,
-                {
-                    "depth": depth_of(block),
-                    "at the top": at_top,
-                    "depth from the side": side,
-                    "rows further out": outer,
-                    "text further out": sum(len(b.text) if b.text else 200 for near in further for b in near),
-                    "gap inwards": min(gaps, default=20 * body_size) / body_size,
-                    "blocks in its row": len(row),
-                    "off centre": abs(block.x0 + block.x1 - width) / width,
-                    "capitals": text.isupper(),
-                    "page number": is_number,
-                    "page number in its row": any(PAGE_NUMBER.fullmatch(b.text) for b in row[:2] + row[-2:]),
-                    "number at an end": _NUMBER_AT_AN_END.search(text) is not None,
-                    "spread": (block.x1 - block.x0) / len(text) / (block.style.size or 1),
-                },
-            )
+def _is_page_number(own: _Candidate) -> bool:
+    """Whether that is all of it. Where no count shows it, a year or an invoice's number is as likely."""
+    text = own.block.text
+    is_likely = own.edge != "side" and depth_of(own.block) < MARGIN and not _LONG_NUMBER.search(text)
+    is_counted = own.is_counting and (own.is_outermost or own.copies > 0)
+    return (is_counted or (is_likely and own.is_outermost)) and PAGE_NUMBER.fullmatch(text) is not None
 
 
-def _text_area(pages: list[list[Block]]) -> tuple[float, float]:
-    """How high and low the body reaches on full pages, as shares of their height."""
-    bodies = [[b for b in page if b.type == "table" or len(b.lines) > 2] for page in pages]
-    tops = sorted(min(block.y0 / block.frame.height for block in body) for body in bodies if body)
-    bottoms = sorted(max(block.y1 / block.frame.height for block in body) for body in bodies if body)
-    return (tops[len(tops) // 8], bottoms[-1 - len(bottoms) // 8]) if tops else (0.13, 0.87)
-
-
-def printed_numbers(pages: list[list[Block]]) -> dict[int, str]:
-    """The number in each page's header or footer, where a page nearby goes on with the count."""
-    counts = {
-        (block.page, int(number) - block.page, _prefix(block.text))
-        for page in pages
-        for block in page
-        if block.type in ("header", "footer")
-        for number in _NUMBERS.findall(block.text)
-        if len(number) < 5 or number[0] != "0"  # a stamp such as ACME000123 is no page number
-    }
-    return {
-        page: f"{prefix}{page + offset}"
-        for page, offset, prefix in sorted(counts)
-        if any((page + step, offset, prefix) in counts for step in (-2, -1, 1, 2))
-    }
-
-
-def _prefix(text: str) -> str:
-    """The "F-" of "F-8", where a part of the document counts its own pages."""
-    return match[1] if (match := _PREFIXED_NUMBER.fullmatch(text)) else ""
+def _runs(own: _Candidate) -> bool:
+    """Whether it repeats, at a height where most lines do: the first line of the body may by chance."""
+    depth = depth_of(own.block)
+    has_number = own.is_counting and own.is_outermost
+    if has_number and own.copies:
+        return True
+    is_repeated = own.copies > (0 if own.is_outermost or depth < MARGIN else 1)
+    is_head = has_number and _is_like_a_peer(own) and not _VALUE_OR_SENTENCE.search(own.wording)
+    repeating = sum([other.copies > 0 or other.is_counting for other in own.peers])
+    is_in_band = 2 * repeating >= max(len(own.peers), 1) and (depth < _DEEPEST or own.edge == "side")
+    return (is_repeated or is_head) and is_in_band and any(map(str.isalnum, own.block.text))

@@ -19,7 +19,10 @@ _DIVISIONS = {
     "section": "abschnitt sección sezione seção secção раздел",
 }
 _IN_ENGLISH = {word: english for english, words in _DIVISIONS.items() for word in words.split()}
-_ROMAN = {"I": 1, "V": 5, "X": 10}
+_TENS = ("", "X", "XX", "XXX", "XL", "L", "LX", "LXX", "LXXX")
+_ONES = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
+ROMAN_NUMERALS = dict(enumerate(tens + ones for tens in _TENS for ones in _ONES))
+ROMAN_VALUES = {numeral: value for value, numeral in ROMAN_NUMERALS.items()}
 
 
 class Numbering(NamedTuple):
@@ -45,8 +48,8 @@ def numbering_of(text: str, *, last_letter: int = 0) -> Numbering | None:
     first, rest = match["first"], [int(part) for part in re.split("[.-]", match["rest"])[1:]]
     if first.isdecimal():
         scheme, value = "1", int(first)
-    elif first[0] in _ROMAN and not (len(first) == 1 and letter_value(first) == last_letter + 1):
-        scheme, value = "I", roman_value(first)
+    elif first[0] in "IVX" and not (len(first) == 1 and letter_value(first) == last_letter + 1):
+        scheme, value = "I", ROMAN_VALUES.get(first, 0)
     else:
         scheme, value = "A", letter_value(first)
     if match.re is _WORDED:
@@ -70,10 +73,3 @@ def clause_number(text: str) -> Numbering | None:
 
 def letter_value(letter: str) -> int:
     return ord(letter) - ord("A") + 1
-
-
-def roman_value(numeral: str) -> int:
-    digits = [_ROMAN[letter] for letter in numeral]
-    return sum(
-        -digit if digit < after else digit for digit, after in zip(digits, [*digits[1:], 0], strict=True)
-    )

@@ -7,7 +7,6 @@ from itertools import pairwise, takewhile
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.features import LONGEST_TITLE, is_sentence
-from pincite.loader.layout.document.furniture import depth_of, recurs
 from pincite.loader.layout.document.numbering import numbering_of
 from pincite.loader.layout.document.proposals import Features, Proposal, Role
 from pincite.loader.layout.document.styles import TITLE_PAGES, is_prose, look_of

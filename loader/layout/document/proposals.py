@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple
 
 from pincite.loader.layout.blocks import Block, text_block
 from pincite.loader.layout.document.features import LONGEST_TITLE, Survey, basic_features, is_sentence
-from pincite.loader.layout.document.furniture import furniture_features, runs
 from pincite.loader.layout.document.notes import footnote_features
 from pincite.loader.layout.document.numbering import numbering_of
 from pincite.loader.layout.document.toc_titles import TocEntry, contents_features
@@ -35,20 +34,16 @@ class Proposal(NamedTuple):
 def propose_roles(pages: list[list[Block]], body: Style, entries: list[list[TocEntry]]) -> Iterator[Proposal]:
     """`entries` are each page's."""
     survey = Survey(pages, body, [entry for own in entries for entry in own])
-    at_edges = furniture_features(pages, body.size)
     for page, own_entries in zip(pages, entries, strict=True):
         notes = footnote_features(page, body.size)
-        for note, signs in notes.items():  # a last note stands where a footer would
-            if signs["note: marker referred to"] and note in at_edges and not at_edges[note]["same words"]:
-                del at_edges[note]
         by_place: dict[Role, dict[Block, Features]] = {
-            "furniture": at_edges,
+            
             "contents": contents_features(page, own_entries),
             "footnote": notes,
         }
         for block in page:
-            if block in at_edges and block.type != "formula" and runs(at_edges[block]):
-                yield Proposal(block, {"furniture": {}})
+            if block.type in ("header","footer"):
+                pass
             elif block.type in ("image", "table"):
                 if title := _title_in(block):
                     features = basic_features(title, body) | survey.features(title, block)
@@ -58,7 +53,7 @@ def propose_roles(pages: list[list[Block]], body: Style, entries: list[list[TocE
                     yield Proposal(block, roles)
             elif block.type not in ("formula", "watermark"):
                 # Its type is given, but it may still be furniture, or a starred note a footnote.
-                left: tuple[Role, ...] = ("furniture",) if block.tagged else ("furniture", "footnote")
+                left: tuple[Role, ...] = () if block.tagged else ("footnote",)
                 if extras := {role: by_place[role][block] for role in left if block in by_place[role]}:
                     basic = basic_features(block, body)
                     yield Proposal(block, {role: basic | more for role, more in extras.items()})

@@ -4,7 +4,6 @@ from dataclasses import replace
 from itertools import pairwise
 
 from pincite.loader.layout.blocks import Block
-from pincite.loader.layout.document.furniture import is_at_top
 from pincite.loader.layout.document.odds import role_of, weigh
 from pincite.loader.layout.document.proposals import Proposal
 from pincite.loader.layout.document.styles import look_of
