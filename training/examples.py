@@ -12,8 +12,6 @@ from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.joins import join_blocks
 from pincite.loader.layout.document.proposals import Role, propose_roles
 from pincite.loader.layout.document.roles import decide_roles
-from pincite.loader.layout.document.styles import body_style
-from pincite.loader.layout.document.toc_titles import listed_titles, toc_entries
 from pincite.loader.layout.forest import Features
 from pincite.loader.layout.page.paragraphs import leadings, possible_breaks
 from pincite.loader.layout.patterns import ends_in_page_number
@@ -30,7 +28,6 @@ _ROLES: dict[truth.Role, Role] = {
     "caption": "caption",
     "note": "footnote",
     "code": "code",
-    "furniture": "furniture",
     "contents": "contents",
 }
 _EXTRACT_EVERY = 2  # pages
@@ -111,15 +108,14 @@ def break_examples(sample: Sample) -> Iterator[Example]:
 
 
 def role_examples(sample: Sample) -> Iterator[Example]:
-    yield from _role_examples(sample)
-    for index in range(1, len(sample.pages), _EXTRACT_EVERY):
-        yield from _role_examples(single_page(sample, index))
+    extracts = [single_page(sample, index) for index in range(1, len(sample.pages), _EXTRACT_EVERY)]
+    for own in (sample, *extracts):
+        yield from _role_examples(own)
 
 
 def _role_examples(sample: Sample) -> Iterator[Example]:
-    pages = sample.pages
-    body = body_style([block for page in pages for block in page])
-    for block, roles, figure in propose_roles(pages, body, [toc_entries(page) for page in pages]):
+    proposals, _ = propose_roles([page for page in sample.pages if page])
+    for block, roles, figure in proposals:
         label = _label_of(block, sample.labels)
         if figure or not label or (not sample.is_exact and "contents" in roles and label.role != "heading"):
             continue
@@ -132,17 +128,17 @@ def _role_examples(sample: Sample) -> Iterator[Example]:
 
 def _is_reliable(sample: Sample, label: Label, role: Role, features: Features) -> bool:
     """Whether the label settles if the block has this role."""
-    if role in ("code", "list item") and _ROLES.get(label.role, role) != role:
+    if role in ("code", "list item") and (label.role == "furniture" or _ROLES.get(label.role, role) != role):
         return False  # these are only asked about once the other roles are ruled out
     if sample.is_exact:
         return not (label.run_in and role == "list item")
     if sample.source == "teacher":
         # It knows no code, and often takes notes and list items for text.
-        return role == "furniture" or (role == "heading" and not features["monospace"])
+        return role == "heading" and not features["monospace"]
     if sample.source == "tagged" and role == "heading":
         return False  # authors tag by the look that they want; the teacher labels these files too
     if label.role == "heading":
-        return role != "furniture" or not features["same words"]
+        return True
     if role != "heading":
         return _ROLES.get(label.role) == role
     # Authors leave minor headings out of their bookmarks.
@@ -167,7 +163,7 @@ def _label_of(block: Block, labels: Labels) -> Label | None:
 
 def join_examples(sample: Sample) -> Iterator[Example]:
     """The teacher sees one page at a time, so it has none."""
-    pages, found = sample.pages, []
+    pages, found = [page for page in sample.pages if page], []
 
     def is_one(last: Block, block: Block, features: Features) -> bool:
         one, other = sample.labels.get(last.lines[-1]), sample.labels.get(block.lines[0])
@@ -179,8 +175,6 @@ def join_examples(sample: Sample) -> Iterator[Example]:
         return one.place == other.place
 
     if sample.is_exact:
-        body = body_style([block for page in pages for block in page])
-        proposals = list(propose_roles(pages, body, [toc_entries(page) for page in pages]))
-        decide_roles(pages, proposals, listed_titles([], []))
+        decide_roles(pages, [])
         join_blocks([block for page in pages for block in page], is_one)
     yield from found

@@ -48,8 +48,10 @@ class Examples:
     texts: list[str] = field(default_factory=list)
 
     def add(self, examples: list[Example], path: Path) -> None:
-        used = SETTINGS[examples[0].model].get("features")
-        self.names = self.names or used or list(examples[0].features)
+        if not self.names:
+            model, features = examples[0].model, list(examples[0].features)
+            _check_features(model, features)
+            self.names = SETTINGS[model].get("features", features)
         for example in examples:
             self.values.extend(map(example.features.__getitem__, self.names))
         self.answers += [example.answer for example in examples]
@@ -117,6 +119,15 @@ def fit(model: str, examples: Examples, seed: int) -> lightgbm.Booster:
         f"precision {right / max(said.sum(), 1):.3f}, recall {right / max(true.sum(), 1):.3f}"
     )
     return booster
+
+
+def _check_features(model: str, known: list[str]) -> None:
+    """A misspelt or outdated name would leave its feature unconstrained, without a sign."""
+    listed = {name for key in ("features", "rising", "falling") for name in SETTINGS[model].get(key, ())}
+    if unknown := sorted(listed.difference(known)):
+        raise click.ClickException(
+            f"models.toml: the model {model!r} has no feature {', '.join(map(repr, unknown))}"
+        )
 
 
 def _direction(settings: dict[str, Any], feature: str) -> int:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from more_itertools import split_before
 
-from pincite.loader.layout.document.lists import numbering_of
+from pincite.loader.layout.document.lists import list_style
 from pincite.loader.model.elements import (
     TRAITS,
     Caption,
@@ -191,7 +191,7 @@ def _list_json(items: list[ListItem], spare_ids: Iterator[int]) -> Json:
         list_items.append(_text_json(first) | {"kids": kids})
         if first.depth > _DEEPEST_LIST:
             list_items[-1]["depth"] = first.depth
-    style = numbering_of(items[0].marker)
+    style = list_style(items[0].marker)
     return {"numbering style": style, "number of list items": len(list_items), "list items": list_items}
 
 

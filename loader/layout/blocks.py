@@ -57,7 +57,6 @@ class Block:
     right: float = 0.0
     order: int = 0  # its place in the page's content
     tagged: bool = False  # its type comes from the structure tree
-    untagged: bool = False  # a sound structure tree leaves it out
     settled: bool = False  # its type is not to be questioned
     run_in: bool = False  # an unnumbered heading on the first line of its paragraph
     underlined: bool = False

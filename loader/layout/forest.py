@@ -6,6 +6,7 @@ leaf is the one reached. This is as quick as numpy on a page's few rows, and has
 """
 
 import json
+import math
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping
@@ -64,6 +65,11 @@ class Forest:
         counts = map(int.bit_count, map(reached.__and__, self._with_digit))
         total: int = sum(map(lshift, counts, self._places), self._base)
         return LEAF_UNIT * total
+
+
+def doubt_of(log_odds: float) -> float:
+    """The chance that the likelier answer is wrong."""
+    return (1 - math.tanh(abs(log_odds) / 2)) / 2
 
 
 def model_file(name: str) -> Path:

@@ -1,18 +1,14 @@
 """The analysis of a whole document: from the blocks of its pages to its elements."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import chain, groupby
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.build import build_elements
-from pincite.loader.layout.document.furniture import mark_furniture
 from pincite.loader.layout.document.joins import join_blocks
 from pincite.loader.layout.document.levels import set_levels
-from pincite.loader.layout.document.proposals import propose_roles
 from pincite.loader.layout.document.roles import decide_roles
-from pincite.loader.layout.document.run_ins import split_run_ins
-from pincite.loader.layout.document.styles import body_style
-from pincite.loader.layout.document.toc_titles import listed_titles, toc_entries
+from pincite.loader.layout.document.toc_titles import listed_titles
 from pincite.loader.model.elements import FURNITURE, Element
 from pincite.loader.model.records import Bookmark
 
@@ -23,14 +19,8 @@ def assemble(
     """The elements of the `wanted` pages. The pages in `context` only help to judge them."""
     pages = sorted(filter(None, [*wanted, *context]), key=lambda page: page[0].page)
     left_out = {page[0].page for page in context if page}
-    body = body_style([block for page in pages for block in page])
-    mark_furniture(pages, body.size)
-    entries = [toc_entries(page) for page in pages]
-    decide_roles(pages, list(propose_roles(pages, body, entries)), listed_titles(outline, []))
-    for page in pages:
-        split_run_ins(page)
-    stretches = groupby((block for page in pages for block in page), key=lambda block: block.page in left_out)
+    contents = decide_roles(pages, outline)
+    stretches = groupby(chain(*pages), key=lambda block: block.page in left_out)
     blocks = [block for _, stretch in stretches for block in join_blocks(list(stretch))]
-    contents = [entry for own in entries for entry in own if entry.block.type == "contents"]
     set_levels([block for block in blocks if block.type not in FURNITURE], listed_titles(outline, contents))
     return build_elements([block for block in blocks if block.page not in left_out])

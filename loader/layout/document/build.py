@@ -40,8 +40,9 @@ def build_elements(blocks: list[Block]) -> list[Element]:
     elements = list(with_lists(blocks, built))
     for number, part in enumerate(with_items(elements), 1):
         part.id = number
-    for _, group in groupby(blocks, key=lambda block: block.page):
-        _link_captions(list(group), built)
+    linked = (block for block in blocks if block.type in ("caption", "table", "image"))
+    for _, page in groupby(linked, key=lambda block: block.page):
+        _link_captions(list(page), built)
     _link_footnotes(blocks, built)
     describe_tables(elements)
     return elements
@@ -62,18 +63,13 @@ def _element(block: Block, is_used: Callable[[str], bool]) -> Element:
     if block.table:
         return table_element(block, is_used)
     placed = [(part, line) for part in (block, *block.continued) for line in part.lines]
-    if block.type == "code":
-        text, starts = stack_lines(_indented(placed))
-    elif block.type in ("contents", "image", "formula"):
-        text, starts = stack_lines([line.text.replace(SOFT_HYPHEN, "") for _, line in placed])
-    else:
-        text, starts = join_lines([line.text for _, line in placed], is_used)
-    text, starts, formulas, code = marked_text(text, starts, [line for _, line in placed])
+    text, starts, formulas, code = marked_text(*_text(block, placed, is_used), [line for _, line in placed])
     lines = []
     for (part, line), start, end in zip(placed, starts, [*starts[1:], len(text)], strict=False):
-        box = part.frame.to_box(Rect(line.x0, line.y0, line.x1, line.y1))
-        ends_in_joint = end > start and text[end - 1] in " \n"
-        lines.append(LineBox(part.frame.page, box, start, end - 1 if ends_in_joint else end))
+        if end > start and text[end - 1] in " \n":
+            end -= 1  # what joins it to the next
+        frame = part.frame
+        lines.append(LineBox(frame.page, frame.to_box(Rect(line.x0, line.y0, line.x1, line.y1)), start, end))
     common: dict[str, Any] = {
         "type": block.type,
         "page": block.page,
@@ -90,6 +86,21 @@ def _element(block: Block, is_used: Callable[[str], bool]) -> Element:
         common["bbox"] = Element(**common).locations[0].bbox
         if all(part.page == block.page and part.y0 > block.y0 for part in block.continued):
             common["bbox"] = union(line.bbox for line in lines)
+    return _of_its_class(block, text, common)
+
+
+def _text(
+    block: Block, placed: list[tuple[Block, Line]], is_used: Callable[[str], bool]
+) -> tuple[str, list[int]]:
+    """The block's whole text, and where each line starts in it."""
+    if block.type == "code":
+        return stack_lines(_indented(placed))
+    if block.type in ("contents", "image", "formula"):
+        return stack_lines([line.text.replace(SOFT_HYPHEN, "") for _, line in placed])
+    return join_lines([line.text for _, line in placed], is_used)
+
+
+def _of_its_class(block: Block, text: str, common: dict[str, Any]) -> Element:
     match block.type:
         case "heading":
             return Heading(**common, level=block.level, run_in=block.run_in)
@@ -131,7 +142,7 @@ def _link_captions(page: list[Block], built: dict[Block, Element]) -> None:
         distances = {
             other: max(other.y0 - block.y1, block.y0 - other.y1, other.x0 - block.x1, block.x0 - other.x1)
             for other in page
-            if other.type in ("table", "image") and not getattr(built[other], "caption", "")
+            if other.type != "caption" and not getattr(built[other], "caption", "")
         }
         near = [
             other for other, distance in distances.items() if distance < _CAPTION_REACH * block.style.size

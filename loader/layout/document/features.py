@@ -77,8 +77,8 @@ class Survey:
     """The document's styles, numbering, contents and repeats."""
 
     def __init__(self, pages: list[list[Block]], body: Style, entries: list[TocEntry]) -> None:
-        self._body = body
-        self._flow = [_profile(block) for page in pages for block in page if block.type != "watermark"]
+        self.body = body
+        self._flow = [_profile(block) for page in pages for block in page]
         self._places = {own.block: index for index, own in enumerate(self._flow)}
         self._listed = {title_key(entry.title): entry.block.page for entry in entries}
         for index, own in enumerate(self._flow):
@@ -97,22 +97,30 @@ class Survey:
         self._series = {name: _series_features(group) for name, group in members.items()}
 
     def features(self, block: Block, within: Block | None = None) -> dict[str, float]:
-        """Those beyond the basic ones. `within` is the figure or table that it would be taken from."""
+        """`within` is the figure or table that it would be taken from."""
         index = self._places[within or block]
         own = _profile(block) if within else self._flow[index]
         before = self._neighbours(index, -1)
         after = [self._flow[index]] if within else self._neighbours(index, 1)
         text_size, largest = self._sizes[block.page]
         return {
-            **_look_features(own, self._body),
+            **basic_features(block, self.body),
+            **_look_features(own, self.body),
             **_wording_features(own),
             **_place_features(block),
-            **_features_of_previous(own, before, self._body),
-            **_features_of_next(own, after, self._body),
+            **_features_of_previous(own, before, self.body),
+            **_features_of_next(own, after, self.body),
             **(self._series.get(own.series) or _series_features([own])),
             "size over the page's largest": own.look.size / largest,
             "size over the page's text": own.look.size / text_size,
             "section length": own.section,
+            "previous: bare number": bool(
+                before and before[0].number and before[0].number.end == before[0].length
+            ),
+            "under the title": block.page <= 6 and index < self._text_starts and own.look.size < largest,
+            "goes on in plain": block.lines[0].lead > 0
+            and block.lines[0].text[block.lines[0].lead :].lstrip()[:1].islower(),
+            "counted": own.has_parent or own.to_sibling > 1,
             "before the text starts": index < self._text_starts,
             "listed": self._listed_on(own) not in (None, block.page),
         }

@@ -4,12 +4,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain, takewhile
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.numbering import numbering_of
 from pincite.loader.layout.document.page_labels import without_page_numbers
 from pincite.loader.layout.document.toc_titles import title_key
-from pincite.loader.layout.patterns import CAPTION, NAMED_SECTION, PAGE_NUMBER
+from pincite.loader.layout.patterns import CAPTION, NAMED_SECTION, PAGE_NUMBER, SECTION_NUMBER
 from pincite.loader.model.frames import rows_of
 from pincite.loader.model.thresholds import MARGIN
 
@@ -45,20 +46,18 @@ class _Candidate:
 
 def mark_furniture(pages: list[list[Block]], body_size: float) -> None:
     """Works inwards from each edge of a page, for as long as its rows run."""
-    edges = [edge for page in pages for edge in _edges(page)]
-    candidates = [own for edge in edges for row in edge for own in row]
+    edges = list(chain(*map(_edges, pages)))
+    candidates = list(chain(*chain(*edges)))
     short = [own for own in candidates if _may_run(own.block, body_size)]
     _take_out_page_numbers(short, body_size)
     _count_copies(short, candidates, len(pages), body_size)
     _count_headings_repeated(short, pages, body_size)
-    possible = set(short) - _with_changing_values(short)
+    changing = _with_changing_values(short)
+    running = {own for own in short if _is_page_number(own) or (own not in changing and _runs(own))}
     for edge in edges:
-        for row in edge:
-            running = [own.block for own in row if own in possible and (_is_page_number(own) or _runs(own))]
-            for block in running:
-                block.type = "header" if _is_at_top(block) else "footer"
-            if not running:
-                break
+        for row in takewhile(running.intersection, edge):
+            for own in running.intersection(row):
+                own.block.type = "header" if _is_at_top(own.block) else "footer"
 
 
 def _is_at_top(block: Block) -> bool:
@@ -78,7 +77,9 @@ def _edges(page: list[Block]) -> Iterator[list[list[_Candidate]]]:
     top = [row for row in rows[:_OUTERMOST] if row[0].y0 < _DEEPEST * row[0].frame.height]
     bottom = rows[len(top) :][::-1][:_OUTERMOST]
     yield [[_Candidate(b, "top", b.y0, not n) for b in row] for n, row in enumerate(top)]
-    yield [[_Candidate(b, "bottom", b.frame.height - b.y1, not n) for b in row] for n, row in enumerate(bottom)]
+    yield [
+        [_Candidate(b, "bottom", b.frame.height - b.y1, not n) for b in row] for n, row in enumerate(bottom)
+    ]
     for block in blocks:
         if min(block.x1, block.frame.width - block.x0) < _SIDE * block.frame.width:
             yield [[_Candidate(block, "side", block.y0, False)]]
@@ -112,14 +113,18 @@ def _is_numbered_heading(block: Block, body_size: float, *, is_repeated: bool) -
     return is_one_phrase and (is_marked or block.style.size > _TITLE_SIZE * body_size)
 
 
-def _count_copies(short: list[_Candidate], candidates: list[_Candidate], page_count: int, body_size: float) -> None:
+def _count_copies(
+    short: list[_Candidate], candidates: list[_Candidate], page_count: int, body_size: float
+) -> None:
     at_edge: defaultdict[tuple[int, str], list[_Candidate]] = defaultdict(list)
     for own in candidates:
         at_edge[own.block.page, own.edge].append(own)
     times = Counter(own.wording for own in short)
     for own in short:
         page, edge, distance, style = own.block.page, own.edge, own.distance, own.block.style
-        is_prominent = style.size > _TITLE_SIZE * body_size or (style.bold and 2 * times[own.wording] < page_count)
+        is_prominent = style.size > _TITLE_SIZE * body_size or (
+            style.bold and 2 * times[own.wording] < page_count
+        )
         steps = _EARLIER if is_prominent and edge == "top" and not own.is_counting else _NEARBY
         nearby = [other for step in steps for other in at_edge[page + step, edge]]
         own.peers = [other for other in nearby if abs(other.distance - distance) < _SAME_HEIGHT]
@@ -136,7 +141,11 @@ def _count_headings_repeated(short: list[_Candidate], pages: list[list[Block]], 
         if own.is_outermost and not own.copies and _is_like_a_peer(own):
             near = [other for step in (-2, -1, 0) for other in by_number.get(block.page + step, ())]
             prominent = [b for b in near if b.style.bold or b.style.size > body_size]
-            titles = [title_key(b.text) for b in prominent if b.style != block.style and b.style.size >= block.style.size]
+            titles = [
+                title_key(b.text)
+                for b in prominent
+                if b.style != block.style and b.style.size >= block.style.size
+            ]
             own.copies = title_key(own.wording).endswith(tuple(filter(None, titles)))
 
 
@@ -150,7 +159,8 @@ def _with_changing_values(candidates: list[_Candidate]) -> set[_Candidate]:
     """Lines that differ from others only in a value, as the numbers and totals of several invoices do."""
     alike: defaultdict[tuple[str, str], list[_Candidate]] = defaultdict(list)
     for own in candidates:
-        if not (NAMED_SECTION.match(own.wording) or PAGE_NUMBER.fullmatch(own.block.text)):
+        is_section = NAMED_SECTION.match(own.wording) or SECTION_NUMBER.match(own.wording)
+        if not is_section or _LONG_NUMBER.search(own.wording):
             alike[own.edge, _DIGITS.sub("#", own.wording)].append(own)
     changing = set()
     for group in alike.values():

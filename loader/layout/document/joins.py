@@ -1,13 +1,12 @@
 """Joins what a column or page break cut in two: paragraphs, code, headings and tables."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.numbering import numbering_of
 from pincite.loader.layout.document.styles import look_of
-from pincite.loader.layout.forest import Features, forest
-from pincite.loader.layout.lines import Line
-from pincite.loader.layout.patterns import LIST_MARKER, PAGE_NUMBER, SOURCE_NOTE
+from pincite.loader.layout.forest import Features, doubt_of, forest
+from pincite.loader.layout.patterns import LIST_MARKER, PAGE_NUMBER
 from pincite.loader.layout.prose import is_next_line
 from pincite.loader.layout.tables.continuation import finishes_row, repeated_rows
 from pincite.loader.model.elements import FURNITURE
@@ -18,84 +17,95 @@ Judge = Callable[[Block, Block, Features], bool]  # whether two blocks are one p
 _WIDEST_GUTTER = 8  # font sizes, from the ragged end of a line
 _DISPLAY_SIZE = 15  # points; larger titles are often broken by hand
 _RUNNING_TEXT = ("paragraph", "list item", "caption")
-_INTERRUPTIONS = FURNITURE | {"footnote", "image", "caption", "table"}
+_SMALL_PRINT = 0.93  # of the text's size
+_BETWEEN_PAGES = FURNITURE | {"footnote"}
+_INTERRUPTIONS = _BETWEEN_PAGES | {"image", "caption", "table"}
 
 
 def _by_model(last: Block, block: Block, features: Features) -> bool:
-    return forest("join").log_odds(features) > 0
+    odds = forest("join").log_odds(features)
+    last.doubt = max(last.doubt, doubt_of(odds))
+    return odds > 0
 
 
 def join_blocks(blocks: list[Block], is_one: Judge = _by_model) -> list[Block]:
     """The blocks that remain, each with its later parts in `continued`."""
-    kept: list[Block] = []
-    text: Block | None = None
+    return list(_with_texts_joined(_with_tables_joined(_with_rests_moved_up(blocks)), is_one))
+
+
+def _with_tables_joined(blocks: Iterable[Block]) -> Iterator[Block]:
     table: Block | None = None
-    cut_off: Block | None = None  # the text before, if something minor has interrupted it
-    interrupted = False
-    for block in _with_rests_moved_up(blocks):
-        if kept and _was_cut_from(kept[-1], block):
-            kept[-1].continued.append(block)
+    for block in blocks:
+        if block.table and table and (repeated := repeated_rows(table, block)) is not None:
+            block.repeated_rows = repeated
+            block.finishes_row = finishes_row(table, block)
+            table.continued.append(block)
             continue
-        if block.type == "table":
-            if table and (repeated := repeated_rows(table, block)) is not None:
-                block.repeated_rows = repeated
-                block.finishes_row = finishes_row(table, block)
-                table.continued.append(block)
-                continue
+        if block.table:
             table = block
-        elif (
-            block.type not in FURNITURE
-            and block.type != "footnote"
-            and "continued" not in block.text.lower()[-14:]
-        ):
+        elif block.type not in _BETWEEN_PAGES and "continued" not in block.text[-14:].lower():
             table = None
-        if block.type in _INTERRUPTIONS or (text and _is_aside(block, text)):
-            interrupted = interrupted or block.type not in FURNITURE
-        elif text and _continues(text, block, interrupted, is_one):
+        yield block
+
+
+def _with_texts_joined(blocks: Iterable[Block], is_one: Judge) -> Iterator[Block]:
+    text: Block | None = None  # the latest that may go on
+    interrupted = False
+    for block in blocks:
+        if text and block.type not in _INTERRUPTIONS and _continues(text, block, interrupted, is_one):
             text.continued.append(block)
             interrupted = False
             continue
-        elif cut_off and block.text[:1].islower() and _continues(cut_off, block, True, is_one):
-            cut_off.continued.append(block)
-            text, cut_off, interrupted = cut_off, None, False
-            continue
+        if block.type in _INTERRUPTIONS or (text and _interrupts(block, text)):
+            interrupted = interrupted or block.type not in FURNITURE
         else:
-            earlier = (own for own in (cut_off, text) if own and _interrupts(block, own))
-            text, cut_off, interrupted = block, next(earlier, None), False
-        kept.append(block)
-    return kept
+            text, interrupted = block, False
+        yield block
 
 
 def _with_rests_moved_up(blocks: list[Block]) -> Iterator[Block]:
-    """The rest of a paragraph comes straight after its start, where the page's content has it so."""
-    by_start = {(block.page, block.lines[0].order): block for block in blocks if block.type == "paragraph"}
+    """The rest of a paragraph comes straight after its start, where the page's content has it so.
+
+    One that a cut between columns parted from the line over it is joined to that at once.
+    """
+    starting = (block for block in blocks if block.type == "paragraph" and block.text[0].islower())
+    rests = {(block.page, block.lines[0].order): block for block in starting}
     done: set[Block] = set()
     for block in blocks:
-        part: Block | None = block
-        while part and part not in done:
-            done.add(part)
-            yield part
-            end = part.lines[-1] if part.type in _RUNNING_TEXT and not part.tagged else None
-            rest = by_start.get((part.page, end.order + 1)) if end else None
-            part = rest if end and rest and _may_go_on(end, rest.lines[0]) else None
+        if block in done:
+            continue
+        done.add(block)
+        yield block
+        last = block
+        while (rest := _rest_of(last, rests)) and rest not in done:
+            done.add(rest)
+            if _is_in_another_column(last, rest) and is_next_line(last.lines[-1], rest.lines[0]):
+                block.continued.append(rest)
+            else:
+                yield (block := rest)
+            last = rest
 
 
-def _may_go_on(end: Line, start: Line) -> bool:
-    """Whether the sentence goes on in the line below, or at the top of the next column."""
-    is_next_column = (
-        0 < start.x0 - end.x1 < _WIDEST_GUTTER * end.size and start.y1 < end.y0 and start.style == end.style
-    )
-    is_open = not SENTENCE_END.search(end.text[-12:])
-    return start.text[0].islower() and (is_next_line(end, start) or (is_next_column and is_open))
+def _rest_of(block: Block, rests: dict[tuple[int, int], Block]) -> Block | None:
+    """What was written next, if it goes on with the sentence in the line below or in the next column."""
+    if block.type not in _RUNNING_TEXT or block.tagged:
+        return None
+    end = block.lines[-1]
+    if not (rest := rests.get((block.page, end.order + 1))):
+        return None
+    start = rest.lines[0]
+    is_beside = 0 < start.x0 - end.x1 < _WIDEST_GUTTER * end.size and start.y1 < end.y0
+    is_next_column = is_beside and start.style == end.style and _is_open(block)
+    return rest if is_next_column or is_next_line(end, start) else None
 
 
-def _was_cut_from(first: Block, block: Block) -> bool:
-    """Whether a cut between columns ran through a paragraph or caption, and the block is its rest."""
-    last = first.continued[-1] if first.continued else first
-    if block.type != "paragraph" or first.type not in _RUNNING_TEXT or last.page != block.page:
-        return False
-    is_moved = (last.left, last.right) != (block.left, block.right)
-    return is_moved and block.text[0].islower() and is_next_line(last.lines[-1], block.lines[0])
+def _is_open(block: Block) -> bool:
+    """Whether it ends within a sentence."""
+    return not SENTENCE_END.search(block.text[-12:])
+
+
+def _is_in_another_column(last: Block, block: Block) -> bool:
+    return (last.page, last.left, last.right) != (block.page, block.left, block.right)
 
 
 def _interrupts(block: Block, text: Block) -> bool:
@@ -103,47 +113,35 @@ def _interrupts(block: Block, text: Block) -> bool:
 
     A document that was printed anew may also have its old page numbers anywhere.
     """
-    is_minor = block.style.size < 0.93 * text.style.size or (
-        len(block.text) < 12 and PAGE_NUMBER.fullmatch(block.text)
-    )
-    if not is_minor or block.type == "heading" or text.type not in _RUNNING_TEXT:
+    if block.type != "paragraph" or text.type not in _RUNNING_TEXT:
         return False
-    return not SENTENCE_END.search((text.continued or [text])[-1].text[-12:])
-
-
-def _is_aside(block: Block, text: Block) -> bool:
-    return (
-        block.type == "paragraph"
-        and block.style.size < 0.9 * text.style.size
-        and bool(SOURCE_NOTE.match(block.text))
-    )
+    is_minor = block.style.size < _SMALL_PRINT * text.style.size or PAGE_NUMBER.fullmatch(block.text)
+    return bool(is_minor) and _is_open((text.continued or [text])[-1])
 
 
 def _continues(first: Block, block: Block, interrupted: bool, is_one: Judge) -> bool:
     last = first.continued[-1] if first.continued else first
-    if first.type == block.type and block.type in ("code", "contents", "formula"):
-        return not interrupted and (
-            block.type != "formula"
-            or (last.page == block.page and block.y0 - last.y0 > 0 and block.y0 - last.y1 < block.style.size)
-        )
-    if first.type == block.type == "heading":
-        return not (interrupted or block.run_in) and _is_rest_of_heading(last, block)
-    if first.type not in ("paragraph", "list item") or block.type != "paragraph":
-        return False
-    is_moved = (last.page, last.left, last.right) != (
-        block.page,
-        block.left,
-        block.right,
-    ) or block.y0 < last.y1 - 1
+    match first.type, block.type:
+        case (("paragraph" | "list item"), "paragraph"):
+            is_cut = interrupted or _is_in_another_column(last, block) or block.y0 < last.y1 - 1
+            return (
+                is_cut
+                and _may_be_one(last, block)
+                and is_one(last, block, _join_features(last, block, interrupted))
+            )
+        case _ if interrupted or first.type != block.type:
+            return False
+        case "formula", _:
+            return last.page == block.page and last.y0 < block.y0 < last.y1 + block.style.size
+        case "heading", _:
+            return not block.run_in and _is_rest_of_heading(last, block)
+    return block.type in ("code", "contents")
+
+
+def _may_be_one(last: Block, block: Block) -> bool:
+    """After a full stop nothing tells, and a paragraph that is cut in two there does no harm."""
     is_alike = abs(last.style.size - block.style.size) <= 0.3 and block.page - last.page <= 1
-    # After a full stop nothing tells, and a paragraph that is cut in two there does no harm.
-    is_open = not SENTENCE_END.search(last.text[-12:]) or (block.text[0].islower() and last.text[-1] != ":")
-    return (
-        (is_moved or interrupted)
-        and is_alike
-        and is_open
-        and is_one(last, block, _join_features(last, block, interrupted))
-    )
+    return is_alike and (_is_open(last) or (block.text[0].islower() and last.text[-1] != ":"))
 
 
 def _is_rest_of_heading(last: Block, block: Block) -> bool:
@@ -151,7 +149,7 @@ def _is_rest_of_heading(last: Block, block: Block) -> bool:
     if last.tagged or numbering_of(block.text):
         return False
     if last.page != block.page or block.y1 < last.y0:  # a long one, cut by the end of its page or column
-        is_cut = last.x1 > last.right - 8 * last.style.size and not SENTENCE_END.search(last.text[-12:])
+        is_cut = last.x1 > last.right - 8 * last.style.size and _is_open(last)
         return is_cut and block.text[0].islower() and look_of(last) == look_of(block)
     number = numbering_of(last.text)
     is_label = number is not None and number.end == len(last.text)

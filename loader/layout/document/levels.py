@@ -5,6 +5,7 @@ Each heading then goes under the nearest earlier one that holds it: by number if
 """
 
 from collections import Counter
+from itertools import takewhile
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.ranks import CLEARLY_LARGER, Ranks, rank_series
@@ -32,8 +33,6 @@ def set_levels(blocks: list[Block], listed: Listed) -> None:
             del path[kept:]  # 2.1 goes directly under 2, whatever stands between
         while len(path) > kept and not (path[-1] is title or _holds(path[-1], heading, ranks, front)):
             path.pop()
-        if path and heading.next_index:
-            path[-1].counting_child = heading
         level = path[-1].block.level + 1 if path else 1
         heading.block.level = min(max(level, heading.stated if heading.block.tagged else 1), _DEEPEST)
         path.append(heading)
@@ -41,21 +40,24 @@ def set_levels(blocks: list[Block], listed: Listed) -> None:
 
 def _front_matter(headings: list[SeriesHeading], blocks: list[Block]) -> set[SeriesHeading]:
     """The headings of the cover and title pages, in looks that the text never uses again."""
-    with_text = {block.page for block in blocks if is_prose(block)}
-    contents = next((b.page for b in blocks if b.type == "contents" or CONTENTS_TITLE.match(b.text)), 0)
+    covers = _cover_pages(blocks)
     on_first_page = Counter(heading.series for heading in headings if heading.block.page == 1)
-    is_long = blocks[-1].page > 2 * TITLE_PAGES
-
-    def is_in_front(heading: SeriesHeading) -> bool:
-        page = heading.block.page
-        is_cover = page <= TITLE_PAGES and (
-            page < contents <= 2 * TITLE_PAGES or (with_text and page not in with_text)
-        )
-        is_alone = page == 1 and (on_first_page[heading.series] == 1 or is_long)
-        return bool(is_cover or is_alone) and not (heading.number or heading.stated)
-
-    later = {heading.series for heading in headings if not is_in_front(heading)}
+    later = set()
+    for heading in headings:
+        is_alone = heading.block.page == 1 and on_first_page[heading.series] == 1
+        if heading.number or heading.stated or not (is_alone or heading.block.page in covers):
+            later.add(heading.series)
     return {heading for heading in headings if heading.series not in later}
+
+
+def _cover_pages(blocks: list[Block]) -> set[int]:
+    """Those of the first pages that come before the contents, or have no running text where others do."""
+    first = list(takewhile(lambda block: block.page <= 2 * TITLE_PAGES, blocks))
+    contents = next((b.page for b in first if b.type == "contents" or CONTENTS_TITLE.match(b.text)), 0)
+    with_text = {block.page for block in blocks if is_prose(block)}
+    return {
+        page for page in range(1, TITLE_PAGES + 1) if page < contents or (with_text and page not in with_text)
+    }
 
 
 def _title(headings: list[SeriesHeading], front: set[SeriesHeading], ranks: Ranks) -> SeriesHeading | None:
@@ -65,12 +67,14 @@ def _title(headings: list[SeriesHeading], front: set[SeriesHeading], ranks: Rank
         return None
     others = headings[1:]
     beside = [other for other in others if other.block.page == 1]
-    if beside and SHORT_SECTION.match(beside[0].block.text):
-        return first
     is_unique = all(other.look != first.look for other in others)
     is_largest = all(other.look.size <= first.look.size for other in beside)
-    top = max((ranks[other.series] for other in others if other not in front), default=None)
-    has_sections = top is None or any(ranks[other.series] == top for other in beside)
+    top = max(
+        (other for other in others if other not in front),
+        key=lambda other: ranks[other.series],
+        default=first,
+    )
+    has_sections = top.block.page == 1
     return first if is_unique and is_largest and has_sections else None
 
 
@@ -91,11 +95,6 @@ def _holds(outer: SeriesHeading, heading: SeriesHeading, ranks: Ranks, front: se
     # The members of a count are siblings, so their parent stays open for them.
     if (previous := heading.previous) and not heading.stated:
         return outer.index < previous.index or (outer is not previous and _divides(outer, heading, ranks))
-    child = None if heading.stated else outer.counting_child
-    if child and child.next_index > heading.index and not _divides(heading, child, ranks):
-        return True
-    if not outer.number and heading.number and heading.depth > 1 and heading.number.parts[-1] > 1:
-        return False  # it merely stands between 2.1 and 2.2
     return ranks[outer.series] - ranks[heading.series] > (CLEARLY_LARGER / 2 if heading.is_main else 0)
 
 

@@ -1,13 +1,18 @@
 """Gathers list items into lists, and nests them."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
+from itertools import groupby
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.model.elements import FURNITURE, Element, LineBox, ListBlock, ListItem
 from pincite.loader.model.geometry import union
 from pincite.loader.text.cleaning import stack_lines
 
+_WITHIN_LISTS = FURNITURE | {"list item", "footnote"}
+_SAME_INDENT = 0.7  # font sizes
+_WIDEST_INDENT = 8
 _NUMBERING = {
     "arabic numbers": re.compile(r"\W?\d"),
     "roman numbers": re.compile(r"(?i)\W?i\W"),
@@ -15,50 +20,48 @@ _NUMBERING = {
 }
 
 
-def numbering_of(marker: str, otherwise: str = "unordered") -> str:
+def list_style(marker: str, otherwise: str = "unordered") -> str:
     return next((name for name, pattern in _NUMBERING.items() if pattern.match(marker)), otherwise)
 
 
 def with_lists(blocks: list[Block], built: dict[Block, Element]) -> Iterator[Element]:
     """The elements in order. A list runs on past a page's footnotes and furniture."""
-    items: list[Block] = []
-    passed: list[Element] = []
-    for block in [*blocks, None]:
-        if block and block.type == "list item":
-            items.append(block)
-        elif block and items and (block.type in FURNITURE or block.type == "footnote"):
-            passed.append(built[block])
-        else:
-            if items:
-                yield _list(items, built)
-            yield from passed
-            items, passed = [], []
-            if block:
+    for _, group in groupby(blocks, key=lambda block: block.type in _WITHIN_LISTS):
+        run = list(group)
+        items = {block: item for block in run if isinstance(item := built[block], ListItem)}
+        first = next(iter(items), None)
+        for block in run:
+            if block is first:
+                _set_depths(items)
+                yield _list(list(items.values()))
+            elif block not in items:
                 yield built[block]
 
 
-def _list(blocks: list[Block], built: dict[Block, Element]) -> ListBlock:
-    items = [item for block in blocks if isinstance(item := built[block], ListItem)]
+def _set_depths(items: dict[Block, ListItem]) -> None:
+    """By the tags, or else by the indents."""
+    first = before = next(iter(items))
     indents: list[float] = []
-    shift = 0.0
-    for index, (block, item) in enumerate(zip(blocks, items, strict=True)):
-        before = blocks[max(index - 1, 0)]
-        if abs(block.x0 - before.x0) > 8 * block.style.size or (
+    depths: dict[str, int] = {}  # where each kind of marker last stood
+    shift, depth = 0.0, -1
+    for block, item in items.items():
+        size, kind = block.style.size, list_style(item.marker, otherwise=item.marker)
+        if abs(block.x0 - before.x0) > _WIDEST_INDENT * size or (
             block.page != before.page and block.left != before.left
         ):
-            # In another column, it goes on at the depth where its kind of marker last stood.
-            twin = next(
-                (n for n in range(index - 1, max(index - 20, -1), -1) if _kind(items[n]) == _kind(item)),
-                index - 1,
-            )
-            shift = block.x0 - indents[min(items[twin].depth, len(indents) - 1)]
+            shift = (
+                block.x0 - indents[min(depths.get(kind, depth), len(indents) - 1)]
+            )  # it is in another column
         x = block.lines[0].x0 - shift
-        while indents and x < indents[-1] - 0.7 * block.style.size:
-            indents.pop()
-        if not indents or x > indents[-1] + 0.7 * block.style.size:
+        del indents[bisect(indents, x + _SAME_INDENT * size) :]
+        if not indents or x > indents[-1] + _SAME_INDENT * size:
             indents.append(x)
-        depth = max(block.level - blocks[0].level, 0) if block.tagged and block.level else len(indents) - 1
-        item.depth = min(depth, items[index - 1].depth + 1) if index else 0
+        shown = max(block.level - first.level, 0) if block.tagged and block.level else len(indents) - 1
+        item.depth = depths[kind] = depth = min(shown, depth + 1)
+        before = block
+
+
+def _list(items: list[ListItem]) -> ListBlock:
     text, starts = stack_lines(["  " * item.depth + item.text for item in items])
     lines = [
         LineBox(line.page, line.bbox, line.start + offset, line.end + offset)
@@ -78,11 +81,7 @@ def _list(blocks: list[Block], built: dict[Block, Element]) -> ListBlock:
         color=first.color,
         formulas=[formula for item in items for formula in item.formulas],
         items=items,
-        numbering=numbering_of(first.marker),
+        numbering=list_style(first.marker),
     )
     whole.bbox = whole.locations[0].bbox
     return whole
-
-
-def _kind(item: ListItem) -> str:
-    return numbering_of(item.marker, otherwise=item.marker)

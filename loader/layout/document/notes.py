@@ -1,7 +1,8 @@
 """What marks footnotes: small print at the foot of a column, under a short rule or after a marker."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import groupby
 
 from pincite.loader.layout.blocks import Block
@@ -19,31 +20,20 @@ def footnote_features(page: list[Block], body_size: float) -> dict[Block, dict[s
     """The blocks of small print that end a column and may be notes, with their features."""
     # Notes can outweigh the text on their page, so they are measured against that text too.
     size = max([body_size, *(block.style.size for block in page if len(block.lines) > 3)])
-    columns = (list(column) for _, column in groupby(page, key=lambda block: (block.left, block.right)))
-    feet = [(foot, len(column) - len(foot)) for column in columns if (foot := _small_print(column, size))]
-    has_marker = any(NOTE_MARKER.match(block.text) for foot, _ in feet for block in foot)
-    referred_to = set(_references(page)) if has_marker else set()
-    found = {}
-    for foot, above in feet:
-        signs = [_signs(block, referred_to) for block in foot]
-        so_far = dict.fromkeys(signs[0], False)
+    found: dict[Block, dict[str, float]] = {}
+    references = cache(lambda: set(_references(page)))
+    for _, column in groupby(page, key=lambda block: (block.left, block.right)):
+        foot = _small_print(list(column), size)
+        signs = [_signs(block, references) for block in foot]
         # The rest of a note from the column before has no marker, but the first note under it vouches for it.
-        if (
-            len(foot) > 1
-            and foot[0].style == foot[1].style
-            and len(foot[0].lines) > 1
-            and not foot[1].under_rule
-        ):
-            so_far = signs[1] if signs[1]["marker referred to"] else so_far
+        is_vouched = len(foot) > 1 and foot[0].style == foot[1].style and len(foot[0].lines) > 1
+        so_far = signs[1] if is_vouched and signs[1]["marker referred to"] else {}
         for block, own in zip(foot, signs, strict=True):
-            so_far = {name: seen or own[name] for name, seen in so_far.items()}
+            so_far = {name: has or so_far.get(name, False) for name, has in own.items()}
             if any(so_far.values()):
-                found[block] = {
-                    **{f"note: {name}": has for name, has in own.items()},
-                    **{f"notes so far: {name}": has for name, has in so_far.items()},
-                    "note: size": block.style.size / size,
-                    "note: blocks above": min(above, 3),
-                }
+                found[block] = {"note: size": block.style.size / size, "note: blocks above": 3}
+                for name, has in own.items():
+                    found[block] |= {f"note: {name}": has, f"notes so far: {name}": so_far[name]}
     return found
 
 
@@ -67,11 +57,11 @@ def _references(page: list[Block]) -> Iterator[str]:
         yield from _GLUED_NUMBER.findall(block.text) if is_prose(block) else ()
 
 
-def _signs(block: Block, referred_to: set[str]) -> dict[str, bool]:
+def _signs(block: Block, references: Callable[[], set[str]]) -> dict[str, bool]:
     marker = NOTE_MARKER.match(block.text)
     return {
         "rule": block.under_rule,
         "marker": marker is not None,
         "raised marker": marker is not None and not marker[0].isdecimal(),
-        "marker referred to": marker is not None and marker[0].translate(_RAISED) in referred_to,
+        "marker referred to": marker is not None and marker[0].translate(_RAISED) in references(),
     }

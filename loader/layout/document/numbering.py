@@ -34,24 +34,15 @@ class Numbering(NamedTuple):
     def is_worded(self) -> bool:
         return self.scheme[0] not in "1IA"
 
-    def follows(self, other: "Numbering") -> bool:
-        """Whether it is the next number at the other's depth, as 2.2 is after 2.1."""
-        return self.scheme == other.scheme and self.parts == (*other.parts[:-1], other.parts[-1] + 1)
-
 
 def numbering_of(text: str, *, last_letter: int = 0) -> Numbering | None:
     """After an "H.", whose `last_letter` is 8, "I." is a letter too."""
-    match = _BARE.match(text) or _WORDED.match(text)
-    if not match:
-        named = NAMED_SECTION.match(text)
-        return numbering_of(text.upper()) if named and not text.isupper() and text[0].islower() else None
-    first, rest = match["first"], [int(part) for part in re.split("[.-]", match["rest"])[1:]]
-    if first.isdecimal():
-        scheme, value = "1", int(first)
-    elif first[0] in "IVX" and not (len(first) == 1 and letter_value(first) == last_letter + 1):
-        scheme, value = "I", ROMAN_VALUES.get(first, 0)
-    else:
-        scheme, value = "A", letter_value(first)
+    if text[:1].islower() and NAMED_SECTION.match(text):
+        text = text.upper()  # it is in small capitals
+    if not (match := _BARE.match(text) or _WORDED.match(text)):
+        return None
+    rest = [int(part) for part in re.split("[.-]", match["rest"])[1:]]
+    scheme, value = _first_part(match["first"], last_letter)
     if match.re is _WORDED:
         word = match["word"].lower()
         scheme = _IN_ENGLISH.get(word, word)
@@ -62,13 +53,20 @@ def numbering_of(text: str, *, last_letter: int = 0) -> Numbering | None:
     return Numbering(scheme, (value,) if rest == [0] else (value, *rest), match.end())
 
 
+def _first_part(numeral: str, last_letter: int = 0) -> tuple[str, int]:
+    """Its scheme and its value."""
+    if numeral.isdecimal():
+        return "1", int(numeral)
+    is_letter = len(numeral) == 1 and (numeral not in "IVX" or letter_value(numeral) == last_letter + 1)
+    return ("A", letter_value(numeral)) if is_letter else ("I", ROMAN_VALUES.get(numeral, 0))
+
+
 def clause_number(text: str) -> Numbering | None:
     """One such as "(a)", "b." or "(2)", which more often starts a list's item than a heading."""
     if not (match := _CLAUSE.match(text)):
         return None
-    if match[1].isdecimal():
-        return Numbering("1()", (int(match[1]),), match.end())
-    return Numbering("A()", (letter_value(match[1].upper()),), match.end())
+    scheme, value = _first_part(match[1].upper())
+    return Numbering(f"{scheme}()", (value,), match.end())
 
 
 def letter_value(letter: str) -> int:

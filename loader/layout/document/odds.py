@@ -3,24 +3,23 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable
-from itertools import pairwise, takewhile
+from itertools import chain, groupby, pairwise, takewhile
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.features import LONGEST_TITLE, is_sentence
 from pincite.loader.layout.document.numbering import numbering_of
 from pincite.loader.layout.document.proposals import Features, Proposal, Role
 from pincite.loader.layout.document.styles import TITLE_PAGES, is_prose, look_of
-from pincite.loader.layout.document.toc_titles import Listed, title_key
+from pincite.loader.layout.document.toc_titles import title_key
 from pincite.loader.layout.forest import forest
 from pincite.loader.layout.patterns import CONTENTS_TITLE, MAIN_SECTION, NAMED_SECTION
-from pincite.loader.model.thresholds import MARGIN
+from pincite.loader.model.records import Bookmark
 
 Odds = dict[Block, dict[Role, float]]  # as logarithms, like all the numbers below
 
 # The roles, in the order in which they are tried, and what is added to each model's answer. The corpus is
 # tidier than real files, so a model is less sure of those than it should be.
 PRIORS: dict[Role, float] = {
-    "furniture": 0.0,
     "contents": 0.0,
     "footnote": 0.0,
     "caption": 0.0,
@@ -39,9 +38,10 @@ _TAGGED_AS_TEXT = 3.0  # against a heading, where the tags mark others but not t
 _CERTAIN = 99.0
 
 _BLOCKS_ON_A_COVER = 12
+_NOT_BOOKMARKED = ("contents", "caption")
 
 
-def weigh(pages: list[list[Block]], proposals: list[Proposal], listed: Listed) -> Odds:
+def weigh(pages: list[list[Block]], proposals: list[Proposal], outline: list[Bookmark]) -> Odds:
     odds = {
         block: {
             role: forest(role).log_odds(features) + PRIORS[role] if features else _CERTAIN
@@ -51,13 +51,15 @@ def weigh(pages: list[list[Block]], proposals: list[Proposal], listed: Listed) -
     }
     for block, roles, _ in proposals:
         _heed_plain_signs(roles, odds[block])
-    _heed_entries(proposals, odds)
+    among_entries = (own for own in proposals if "contents" in own.roles)
+    for _, page in groupby(among_entries, key=lambda own: own.block.page):
+        _heed_entries({block: roles["contents"] for block, roles, _ in page}, odds)
     _heed_series(odds)
     _doubt_subtitles(pages, odds)
     _heed_stacks(pages, odds)
     _doubt_closing_remarks(pages, odds)
-    _heed_tags(pages, proposals, odds)
-    _heed_bookmarks(pages, listed, odds)
+    _heed_tags(pages, odds)
+    _heed_bookmarks(pages, outline, odds)
     return odds
 
 
@@ -71,13 +73,11 @@ def role_of(odds: dict[Role, float]) -> Role | None:
 
 def _heed_plain_signs(roles: dict[Role, Features], odds: dict[Role, float]) -> None:
     """The models spread their trust over many features, and so make too little of those that settle it."""
-    heading, furniture = roles.get("heading"), roles.get("furniture")
+    heading = roles.get("heading")
     if heading and heading["named section"] and heading["bold"] and heading["lines"] < 3:
         odds["heading"] += _PLAIN_SIGN
     elif heading and _is_numbered_title(heading):
         odds["heading"] += _NUMBERED_TITLE
-    if furniture and not recurs(furniture) and odds.get("heading", 0) > _PLAIN_SIGN:
-        odds["furniture"] -= odds["heading"]
 
 
 def _is_numbered_title(features: Features) -> bool:
@@ -89,39 +89,31 @@ def _is_numbered_title(features: Features) -> bool:
     return bool(is_counted and is_title and is_over_text and not is_clause)
 
 
-def _heed_entries(proposals: list[Proposal], odds: Odds) -> None:
+def _heed_entries(page: dict[Block, Features], odds: Odds) -> None:
     """Between the entries of a table of contents stand authors, parts, and the first lines of long titles."""
-    pages: defaultdict[int, list[Block]] = defaultdict(list)
-    over_entries: dict[int, Block] = {}
-    for block, roles, _ in proposals:
-        if not (own := roles.get("contents")) or own["before the last entry"] < 0:
-            continue
-        if own["after the first entry"] >= 0:
-            pages[block.page].append(block)
-        elif own["after the first entry"] == -1 and not CONTENTS_TITLE.match(block.text):
-            over_entries[block.page] = block
-    for page, blocks in pages.items():
-        sure = [line for block in blocks if odds[block]["contents"] > 0 for line in block.lines]
-        if len(sure) <= max(3, 0.4 * sum(len(block.lines) for block in blocks)):
-            continue
-        largest = max(line.size for line in sure)
-        looks = Counter(map(look_of, blocks))
-        if (first := over_entries.get(page)) and (
-            looks[look_of(first)] > 1 or NAMED_SECTION.match(first.text)
-        ):
-            blocks.append(first)
-        for block in blocks:
-            # A single larger line is the title of another list, such as that of the figures.
-            is_title = block.style.size >= 1.15 * largest and looks[look_of(block)] < 2
-            if not (is_prose(block) or (is_title and not NAMED_SECTION.match(block.text))):
-                odds[block]["contents"] += _AMONG_ENTRIES
+    places = {
+        block: own["after the first entry"]
+        for block, own in page.items()
+        if own["before the last entry"] >= 0
+    }
+    among = [block for block, place in places.items() if place >= 0]
+    sure = [line.size for block in among if odds[block]["contents"] > 0 for line in block.lines]
+    if len(sure) <= max(3, 0.4 * sum(len(block.lines) for block in among)):
+        return
+    looks, title_size = Counter(map(look_of, among)), 1.15 * max(sure)
+    for block, place in places.items():
+        # A line in a look of its own, if it is larger or comes first, is the title of this or another list.
+        is_title = looks[look_of(block)] < 2 and (place < 0 or block.style.size >= title_size)
+        is_entry = NAMED_SECTION.match(block.text) or not (is_title or CONTENTS_TITLE.match(block.text))
+        if place >= -1 and is_entry and not is_prose(block):
+            odds[block]["contents"] += _AMONG_ENTRIES
 
 
 def _heed_series(odds: Odds) -> None:
     """Blocks in one style are mostly all headings, or none of them is; still more so those in one count."""
     series: defaultdict[Hashable, list[dict[Role, float]]] = defaultdict(list)
     for block, own in odds.items():
-        if "heading" in own and role_of(own) not in ("furniture", "contents"):
+        if "heading" in own and role_of(own) != "contents":
             look = look_of(block)
             series[look, block.style.font].append(own)
             if number := numbering_of(block.text):
@@ -179,35 +171,31 @@ def _doubt_closing_remarks(pages: list[list[Block]], odds: Odds) -> None:
             is_remark = role == "heading" and is_sentence(block.text) and not numbering_of(block.text)
             if is_remark and not has_text_under and len(page) > 2:
                 own["heading"] -= _HEADS_NOTHING
-            if role not in ("furniture", "footnote") and block.type != "watermark":
+            if role != "footnote" and block.type not in ("footer", "watermark"):
                 has_text_under = role != "heading"
 
 
-def _heed_tags(pages: list[list[Block]], proposals: list[Proposal], odds: Odds) -> None:
-    tags_mark_headings = sum(block.type == "heading" for page in pages for block in page) >= 2
-    for block, roles, _ in proposals:
-        if block.tagged and "heading" in roles and tags_mark_headings:
-            odds[block]["heading"] -= _TAGGED_AS_TEXT
-        if block.tagged and roles.get("furniture") and not recurs(roles["furniture"]):
-            odds[block]["furniture"] = -_CERTAIN
-        if block.untagged and "furniture" in roles and depth_of(block) < MARGIN:
-            odds[block]["furniture"] = _CERTAIN
+def _heed_tags(pages: list[list[Block]], odds: Odds) -> None:
+    """Where the tags mark headings, what they mark as text is less likely to be one."""
+    if [block.type for block in chain(*pages)].count("heading") > 1:
+        for block, own in odds.items():
+            if block.tagged and "heading" in own:
+                own["heading"] -= _TAGGED_AS_TEXT
 
 
-def _heed_bookmarks(pages: list[list[Block]], listed: Listed, odds: Odds) -> None:
+def _heed_bookmarks(pages: list[list[Block]], outline: list[Bookmark], odds: Odds) -> None:
     """Of the blocks on its page with a bookmark's title, the one most like a heading is one."""
-    marked = {page for page, _ in listed.bookmarks}
-    named: defaultdict[tuple[int, str], list[Block]] = defaultdict(list)
-    for block in (block for page in pages for block in page if block.page in marked):
-        is_open = block.type == "paragraph" and not block.settled and len(block.text) <= LONGEST_TITLE
-        key = block.page, title_key(block.text) if is_open else ""
+    marked = {mark.page for mark in outline}
+    named: defaultdict[tuple[int | None, str], list[Block]] = defaultdict(list)
+    for block in chain(*pages):
+        is_open = block.page in marked and block.type == "paragraph" and not block.settled
         if (
-            key[1]
-            and key in listed.bookmarks
-            and role_of(odds.get(block, {})) not in ("furniture", "contents", "caption")
+            is_open
+            and len(block.text) <= LONGEST_TITLE
+            and role_of(odds.get(block, {})) not in _NOT_BOOKMARKED
         ):
-            named[key].append(block)
-    for blocks in named.values():
-        odds[max(blocks, key=lambda block: odds.get(block, {}).get("heading", -_CERTAIN))] = {
-            "heading": _CERTAIN
-        }
+            named[block.page, title_key(block.text)].append(block)
+    for mark in outline:
+        if (key := title_key(mark.title)) and (blocks := named[mark.page, key]):
+            likeliest = max(blocks, key=lambda block: odds.get(block, {}).get("heading", -_CERTAIN))
+            odds[likeliest] = {"heading": _CERTAIN}

@@ -68,16 +68,21 @@ def _page_numbers(lines: Iterable[MarginLine]) -> list[_Number]:
         own
         for own in found
         if own.line[1] in _FIRST_NUMERALS
-        or (_is_nearby(own.line[0], own.numbering, counts) and not _is_nearby(own.line[0], own.context, contexts))
+        or (
+            _is_nearby(own.line[0], own.numbering, counts)
+            and not _is_nearby(own.line[0], own.context, contexts)
+        )
     ]
     votes = Counter(own.numbering for own in counting if not _is_value(own.match))
-    counting = sorted((own for own in counting if votes[own.numbering]), key=lambda own: votes[own.numbering])
-    longest = {own.line[0]: own.numbering for own in counting}
-    return [own for own in counting if votes[own.numbering] >= _NO_CHANCE or own.numbering == longest[own.line[0]]]
+    counting.sort(key=lambda own: votes[own.numbering])
+    most = {own.line[0]: votes[own.numbering] for own in counting}
+    return [own for own in counting if votes[own.numbering] >= (min(most[own.line[0]], _NO_CHANCE) or 1)]
 
 
 def _is_nearby(page: int, shown: object, on_pages: Set[tuple[int, object]]) -> bool:
-    return not on_pages.isdisjoint([(page - 1, shown), (page + 1, shown), (page - 2, shown), (page + 2, shown)])
+    return not on_pages.isdisjoint(
+        [(page - 1, shown), (page + 1, shown), (page - 2, shown), (page + 2, shown)]
+    )
 
 
 def _numbers_in(line: MarginLine) -> Iterator[_Number]:
@@ -110,11 +115,13 @@ def printed_labels(pages: list[list[Block]], page_count: int) -> dict[int, str]:
         if page not in labels and (label := _counted_label(page, numbered, counts)) not in taken:
             labels[page] = label
             taken.add(label)
-    return {page: f"[{page}]" if str(page) in taken else str(page) for page in range(1, page_count + 1)} | labels
+    return {
+        page: f"[{page}]" if str(page) in taken else str(page) for page in range(1, page_count + 1)
+    } | labels
 
 
 def _counted_label(page: int, numbered: list[int], counts: dict[int, Count]) -> str:
-    """Counts back from the next numbered page, or else on from the last: a few pages, or through an excerpt."""
+    """Counts back from the next numbered page, or else on from the last, if that is near or in an excerpt."""
     after = bisect(numbered, page)
     label = counts[numbered[after]].label(page) if after < len(numbered) else ""
     if label or not after:

@@ -2,24 +2,27 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from pincite.loader.layout.blocks import Block, text_block
 from pincite.loader.layout.document.features import LONGEST_TITLE, Survey, basic_features, is_sentence
+from pincite.loader.layout.document.furniture import mark_furniture
 from pincite.loader.layout.document.notes import footnote_features
 from pincite.loader.layout.document.numbering import numbering_of
-from pincite.loader.layout.document.toc_titles import TocEntry, contents_features
+from pincite.loader.layout.document.styles import body_style
+from pincite.loader.layout.document.toc_titles import TocEntry, contents_features, toc_entries
 from pincite.loader.layout.patterns import BULLET, CAPTION, LIST_MARKER
+from pincite.loader.model.elements import FURNITURE
 from pincite.loader.model.page_content import Style
 
-Role = Literal["heading", "list item", "caption", "footnote", "code", "contents", "furniture"]
+Role = Literal["heading", "list item", "caption", "footnote", "code", "contents"]
 Features = dict[str, float]
 
 _MOST_TITLE_LINES = 6
 _MOST_CAPTION_LINES = 20
 _LARGER_THAN_CELLS = 1.1
 _SHORT_REST = 8  # characters, such as a unit after a title
-_LEAD_IN = 12  # words; more before a colon are a sentence
 _NO_TITLE = re.compile(r"@(?<=\w@)\w+\.\w|https?://|www\.|[,;]$|^\[.*\]$")
 
 
@@ -31,82 +34,74 @@ class Proposal(NamedTuple):
     within: Block | None = None  # the figure or table that it would be taken from
 
 
-def propose_roles(pages: list[list[Block]], body: Style, entries: list[list[TocEntry]]) -> Iterator[Proposal]:
-    """`entries` are each page's."""
-    survey = Survey(pages, body, [entry for own in entries for entry in own])
-    for page, own_entries in zip(pages, entries, strict=True):
-        notes = footnote_features(page, body.size)
-        by_place: dict[Role, dict[Block, Features]] = {
-            
-            "contents": contents_features(page, own_entries),
-            "footnote": notes,
-        }
-        for block in page:
-            if block.type in ("header","footer"):
-                pass
-            elif block.type in ("image", "table"):
-                if title := _title_in(block):
-                    features = basic_features(title, body) | survey.features(title, block)
-                    yield Proposal(title, {"heading": features}, block)
-            elif block.type == "paragraph" and not block.settled:
-                if roles := _open_roles(block, body, survey, by_place):
-                    yield Proposal(block, roles)
-            elif block.type not in ("formula", "watermark"):
-                # Its type is given, but it may still be furniture, or a starred note a footnote.
-                left: tuple[Role, ...] = () if block.tagged else ("footnote",)
-                if extras := {role: by_place[role][block] for role in left if block in by_place[role]}:
-                    basic = basic_features(block, body)
-                    yield Proposal(block, {role: basic | more for role, more in extras.items()})
+def propose_roles(pages: list[list[Block]]) -> tuple[list[Proposal], list[TocEntry]]:
+    """Marks the furniture, and proposes roles for the rest. Also gives what may be a table of contents."""
+    body = body_style(list(chain(*pages)))
+    mark_furniture(pages, body.size)
+    texts = [own for page in pages if (own := [block for block in page if block.type not in FURNITURE])]
+    by_page = list(map(toc_entries, texts))
+    entries = list(chain(*by_page))
+    survey = Survey(texts, body, entries)
+    proposals = (_on_page(page, own, survey) for page, own in zip(texts, by_page, strict=True))
+    return list(chain(*proposals)), entries
 
 
-def _open_roles(
-    block: Block, body: Style, survey: Survey, by_place: dict[Role, dict[Block, Features]]
-) -> dict[Role, Features]:
-    extras = {role: blocks[block] for role, blocks in by_place.items() if block in blocks}
-    text, monospaced = block.text, 0 if body.mono else sum([line.style.mono for line in block.lines])
-    is_entry = "contents" in extras and extras["contents"]["is led"] and extras["contents"]["own entries"]
-    plain: dict[Role, Features] = {}
-    if 1 < monospaced == len(block.lines):
-        plain["code"] = {}
-    elif 2 * monospaced > len(block.lines) and not BULLET.match(text):
-        extras["code"] = {}
-    is_listing = "code" in plain and not block.style.bold and block.style.size <= body.size
-    may_be_title = not (is_entry or is_listing) and _may_be_title(block, body, survey)
-    surveyed: list[Role] = ["heading"] if may_be_title else []
-    if CAPTION.match(text) and len(block.lines) <= _MOST_CAPTION_LINES:
-        surveyed.append("caption")
-    if (marker := LIST_MARKER.match(text)) and marker.end() < len(text):
-        if BULLET.match(text):
-            plain["list item"] = {}
-        else:
-            surveyed.append("list item")
-    if surveyed:
-        extras |= dict.fromkeys(surveyed, survey.features(block))
-    basic = basic_features(block, body) if extras else {}
-    return plain | {role: basic | more for role, more in extras.items()}
+def _on_page(page: list[Block], entries: list[TocEntry], survey: Survey) -> Iterator[Proposal]:
+    body = survey.body
+    contents, notes = contents_features(page, entries), footnote_features(page, body.size)
+    for block in page:
+        roles: dict[Role, Features] = {}
+        if block.type in ("image", "table"):
+            if title := _title_in(block):
+                yield Proposal(title, {"heading": survey.features(title, block)}, block)
+        elif block.type == "paragraph" and not block.settled:
+            if block in contents:
+                roles["contents"] = basic_features(block, body) | contents[block]
+            roles |= _roles_by_text(block, survey)
+        elif block.tagged or block.type == "formula":
+            continue
+        if block in notes:
+            roles["footnote"] = basic_features(block, body) | notes[block]
+        if roles:
+            yield Proposal(block, roles)
 
 
-def _may_be_title(block: Block, body: Style, survey: Survey) -> bool:
-    text, style, lines = block.text, block.style, block.lines
-    if len(text) > LONGEST_TITLE or len(lines) > _MOST_TITLE_LINES or BULLET.match(text):
+def _roles_by_text(block: Block, survey: Survey) -> dict[Role, Features]:
+    text, count, body = block.text, len(block.lines), survey.body
+    if BULLET.match(text) and len(text) > 1:
+        return {"list item": {}}
+    roles: dict[Role, Features] = {}
+    monospaced = 0 if body.mono else sum([line.style.mono for line in block.lines])
+    if 2 * monospaced > count:
+        roles["code"] = {} if 1 < monospaced == count else basic_features(block, body)
+    asked: dict[Role, object] = {
+        "heading": _may_be_title(block, body) or (count == 1 and survey.is_ranked(block)),
+        "caption": count <= _MOST_CAPTION_LINES and CAPTION.match(text),
+        "list item": LIST_MARKER.match(text),
+    }
+    if surveyed := [role for role, is_possible in asked.items() if is_possible]:
+        roles |= dict.fromkeys(surveyed, survey.features(block))
+    return roles
+
+
+def _may_be_title(block: Block, body: Style) -> bool:
+    """Rules out running text and listings, which are most blocks, to save the model's time."""
+    text, style, count = block.text, block.style, len(block.lines)
+    if len(text) > LONGEST_TITLE or count > _MOST_TITLE_LINES:
         return False
-    has_affiliations = sum([len(line.notes) for line in lines]) > 1
-    is_lead_in = text[-1] == ":" and text.count(" ") >= _LEAD_IN
     is_marked = style.bold or block.underlined or text.isupper() or style.size > 1.02 * body.size
-    is_text = style == body and (is_sentence(text) or text[0].islower() or len(lines) > 2)
-    is_code = style.mono and not body.mono
-    is_ordinary = (is_text or is_code) and not (is_marked or survey.is_ranked(block))
-    is_partly_bold = style.bold and len(lines) > 2 and 2 * sum([line.plain for line in lines]) > len(text)
-    if has_affiliations or is_lead_in or is_ordinary or is_partly_bold or _opens_sentence(block, body):
-        return False
-    return any(map(str.isalnum, text)) and not _NO_TITLE.search(text)
+    is_text = style == body and (is_sentence(text) or text[0].islower() or count > 2)
+    is_ordinary = (is_text or style.mono > body.mono) and not is_marked
+    return not (is_ordinary or _is_emphasis(block) or _NO_TITLE.search(text)) and any(map(str.isalnum, text))
 
 
-def _opens_sentence(block: Block, body: Style) -> bool:
-    """Whether bold words go on in plain ones, as in "**Revenue** increased, driven by:"."""
-    line = block.lines[0]
-    goes_on = line.lead > 0 and line.text[line.lead :].lstrip()[:1].islower() and line.plain > _SHORT_REST
-    return goes_on and line.size < 1.02 * body.size and not numbering_of(line.text)
+def _is_emphasis(block: Block) -> bool:
+    """Whether its bold words are part of a sentence, as in "**Revenue** increased, driven by:"."""
+    first = block.lines[0]
+    if len(block.lines) > 2:
+        return block.style.bold and 2 * sum([line.plain for line in block.lines]) > len(block.text)
+    goes_on = first.lead > 0 and first.text[first.lead :].lstrip()[:1].islower()
+    return goes_on and first.plain > _SHORT_REST and not numbering_of(first.text)
 
 
 def _title_in(display: Block) -> Block | None:

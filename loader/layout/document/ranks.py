@@ -1,6 +1,5 @@
 """Ranks a document's series of headings, by how prominent they are and how they are seen to nest."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Container, Hashable, Iterator
 from itertools import pairwise
@@ -11,6 +10,7 @@ from pincite.loader.layout.document.series import MARK_WEIGHT, OUTER_WORDS, Seri
 Ranks = dict[Hashable, float]  # by series; the higher holds the lower
 
 CLEARLY_LARGER = 0.27  # as the logarithm of a ratio of sizes, like every rank
+_NEARLY_EQUAL = 4 * MARK_WEIGHT
 _STEP = 1e-4
 _MOST_NESTINGS = 200
 
@@ -31,7 +31,7 @@ def rank_series(headings: list[SeriesHeading]) -> Ranks:
                 under[name] |= {inner, *under[inner]}
     for name in sorted(under, key=lambda name: len(under[name])):
         ranks[name] = max([ranks[name], *(ranks[inner] + _STEP for inner in under[name])])
-    return ranks | dict.fromkeys(_bylines(headings), -math.inf)
+    return ranks
 
 
 def _fixed_nestings(series: Container[Hashable]) -> Iterator[tuple[Hashable, Hashable]]:
@@ -41,40 +41,22 @@ def _fixed_nestings(series: Container[Hashable]) -> Iterator[tuple[Hashable, Has
 
 def _nestings(headings: list[SeriesHeading], ranks: Ranks) -> Iterator[tuple[Hashable, Hashable]]:
     """A pair of series, outer and inner, for each sign that one holds the other."""
-    by_number: dict[tuple[int, ...], SeriesHeading] = {}
-    latest: dict[Hashable, int] = {}
-    for index, heading in enumerate(headings):
-        before, number = headings[index - 1], heading.number
-        if (
-            heading.is_stacked
-            and abs(ranks[before.series] - ranks[heading.series]) < 4 * MARK_WEIGHT
-            and not number
-        ):
-            yield before.series, heading.series
-        if not number:
+    for before, heading in pairwise(headings):
+        if not (number := heading.number) or heading.depth > 1:
             continue
-        if (
-            not heading.stated
-            and (parent := by_number.get(number.parts[:-1]))
-            and parent.is_parent_of(heading)
-        ):
-            yield parent.series, heading.series
-        is_alike = abs(ranks[before.series] - ranks[heading.series]) < 4 * MARK_WEIGHT
-        if index and is_alike and number.parts == (1,) and before.number and not number.is_worded:
+        rank = ranks[heading.series]
+        is_alike = abs(ranks[before.series] - rank) < _NEARLY_EQUAL
+        if is_alike and number.parts == (1,) and before.number and not number.is_worded:
             yield before.series, heading.series  # a count that starts under another
-        by_number[number.parts] = heading
-        start = latest.get(heading.series, index)
-        latest[heading.series] = index
-        if (last := headings[start].number) and number.follows(last) and len(number.parts) == 1:
-            between = {other.series: other for other in reversed(headings[start + 1 : index][:200])}
-            for name, other in between.items():
-                is_inner = not other.number or (other.number.parts[-1] == 1 and other.number.scheme != "part")
-                if is_inner and not other.stated and ranks[name] - ranks[heading.series] < CLEARLY_LARGER:
+        if heading.previous:
+            for name in _inner_series(headings[heading.previous.index + 1 : heading.index]):
+                if ranks[name] - rank < CLEARLY_LARGER:
                     yield heading.series, name
 
 
-def _bylines(headings: list[SeriesHeading]) -> set[Hashable]:
-    """The series that only ever stand straight under a title, as a chapter's author does."""
-    counts = Counter(heading.series for heading in headings)
-    leading = {h.series for h in headings if h.number or h.stated or not h.is_stacked}
-    return {name for name, count in counts.items() if count > 1 and name not in leading}
+def _inner_series(between: list[SeriesHeading]) -> Iterator[Hashable]:
+    """Of the headings between two of a count: the series that have no number, or start a count there."""
+    for name, first in {heading.series: heading for heading in reversed(between)}.items():
+        number = first.number
+        if not first.stated and (not number or (number.parts[-1] == 1 and number.scheme != "part")):
+            yield name

@@ -5,25 +5,27 @@ from itertools import pairwise
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.odds import role_of, weigh
-from pincite.loader.layout.document.proposals import Proposal
+from pincite.loader.layout.document.proposals import propose_roles
+from pincite.loader.layout.document.run_ins import split_run_ins
 from pincite.loader.layout.document.styles import look_of
-from pincite.loader.layout.document.toc_titles import Listed
+from pincite.loader.layout.document.toc_titles import TocEntry
+from pincite.loader.layout.forest import doubt_of
 from pincite.loader.model.frames import around
+from pincite.loader.model.records import Bookmark
 
 _IN_A_DISPLAY = 1.5  # the log-odds that a heading needs to be taken from a figure or a table
 _BARE_LABEL = 14  # characters, as in "Figure 7."
 
 
-def decide_roles(pages: list[list[Block]], proposals: list[Proposal], listed: Listed) -> None:
-    """Sets the type of each proposal's block."""
-    odds = weigh(pages, proposals, listed)
-    for block in (block for page in pages for block in page if block in odds):
-        role = role_of(odds[block])
-        if role == "furniture":
-            block.type = "header" if is_at_top(block) else "footer"
-        elif role:
-            block.type = role
-    by_number = {page[0].page: page for page in pages if page}
+def decide_roles(pages: list[list[Block]], outline: list[Bookmark]) -> list[TocEntry]:
+    """Sets the type of each block, and gives the entries of the table of contents."""
+    proposals, entries = propose_roles(pages)
+    odds = weigh(pages, proposals, outline)
+    for block, own in odds.items():
+        role = role_of(own)
+        block.type = role or block.type
+        block.doubt = max(block.doubt, doubt_of(own[role] if role else max(own.values())))
+    by_number = {page[0].page: page for page in pages}
     sections = {look_of(block) for page in pages for block in page if block.type == "heading"}
     for block, _, display in proposals:
         is_heading = display and odds[block]["heading"] > _IN_A_DISPLAY
@@ -32,10 +34,11 @@ def decide_roles(pages: list[list[Block]], proposals: list[Proposal], listed: Li
     for page in pages:
         _complete_captions(page)
         _put_footnotes_last(page)
+        split_run_ins(page)
+    return entries
 
 
 def _take_from(display: Block, title: Block, page: list[Block]) -> None:
-    title.type = "heading"
     page.insert(page.index(display), title)
     if table := display.table:
         header_rows = max(table.header_rows - 1, min(table.header_rows, 1))
@@ -72,6 +75,5 @@ def _complete_captions(page: list[Block]) -> None:
 
 def _put_footnotes_last(page: list[Block]) -> None:
     """They are read after the text of all columns."""
-    if any(block.type == "footnote" for block in page):
-        last = {"footnote": 1, "footer": 2, "watermark": 3}
-        page.sort(key=lambda block: last.get(block.type, 0))
+    if bottom := max([block.y1 for block in page if block.type == "footnote"], default=0):
+        page.sort(key=lambda block: block.type in ("footnote", "footer", "watermark") or block.y0 > bottom)

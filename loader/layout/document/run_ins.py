@@ -16,19 +16,14 @@ _LABEL = re.compile(r"(?i)\w+ ?\d|notes?\b|proof|warning|caution|source|key ?wor
 
 
 def split_run_ins(page: list[Block]) -> None:
-    for index in reversed(range(len(page))):
-        block = page[index]
-        if (
-            block.type not in ("paragraph", "list item")
-            or block.tagged
-            or len(block.text) < _SHORTEST_SECTION
-        ):
-            continue
-        if length := _italic_title_length(block) or (
-            _title_length(block) if block.type == "paragraph" else 0
-        ):
-            block.type = "paragraph"
-            line = block.lines[0]
+    for index, block in reversed(list(enumerate(page))):
+        is_open = (
+            block.type in ("paragraph", "list item")
+            and not block.tagged
+            and len(block.text) >= _SHORTEST_SECTION
+        )
+        if is_open and (length := _title_length(block)):
+            block.type, line = "paragraph", block.lines[0]
             x = line.x0 + (line.x1 - line.x0) * length / len(line.text)
             style = line.spans[0].style if line.spans else line.style
             title = replace(line, text=line.text[:length].rstrip(" —–-"), x1=x, style=style, lead=0, plain=0)
@@ -42,18 +37,13 @@ def split_run_ins(page: list[Block]) -> None:
             page.insert(index, heading)
 
 
-def _italic_title_length(block: Block) -> int:
-    """Of one such as "2) Settling basins:", indented like a paragraph, whereas a list's item hangs."""
-    first, last = block.lines[0], block.lines[-1]
-    title = _NUMBERED_TITLE.fullmatch(first.text[: first.lead])
-    return first.lead if title and first.spans[0].style.italic and last.x0 < first.x0 - 2 else 0
-
-
 def _title_length(block: Block) -> int:
     line = block.lines[0]
     if abstract := _ABSTRACT.match(line.text):
         return abstract.end() if block.page <= 2 else 0
     title, rest = line.text[: line.lead], line.text[line.lead :].lstrip()
+    if block.type == "list item":  # an item hangs, whereas such a title is indented like any paragraph
+        return line.lead if _NUMBERED_TITLE.fullmatch(title) and block.lines[-1].x0 < line.x0 - 2 else 0
     if not (title and rest[:1].isupper() and line.spans[0].style.bold) or title.count(" ") >= _MOST_WORDS:
         return 0
     number = SECTION_NUMBER.match(title)

@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from operator import mul
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.numbering import Numbering, clause_number, letter_value, numbering_of
@@ -15,6 +15,15 @@ from pincite.loader.layout.patterns import MAIN_SECTION, NAMED_SECTION
 
 OUTER_WORDS = ("part", "chapter", "item", "article", "section")  # outermost first
 MARK_WEIGHT = 0.012  # what a mark such as bold adds to prominence, which is the logarithm of a size
+_MARKS = {
+    "capitals": 3,
+    "bold": 2,
+    "number": 1.5,
+    "centred": 1,
+    "underlined": 0.5,
+    "italic": -1,
+    "indent": -0.1,
+}
 _MORE_THAN_AN_ACRONYM = re.compile(r"[^\W\d_]{6}|\w{2} \w+ \w{2}")
 _LONE_LETTER = re.compile(r"[A-Z] [A-Z]")
 _SMALLEST_PARENT = 0.85  # of its child's size
@@ -30,13 +39,10 @@ class SeriesHeading:
     indent: int  # its depth in the table of contents, or 0
     look: Look
     centred: bool
-    is_stacked: bool  # it stands directly under another heading
     series: Hashable = None
     is_main: bool = False  # such as "References", in a look that only such sections have
     index: int = 0  # its place among the document's headings
     previous: "SeriesHeading | None" = None  # the one before it in its count, as 2.1 is for 2.2
-    next_index: int = 0  # the place of the one after it in its count, if there is one
-    counting_child: "SeriesHeading | None" = None  # its latest child whose count goes on
 
     @property
     def depth(self) -> int:
@@ -45,14 +51,19 @@ class SeriesHeading:
 
     @property
     def prominence(self) -> float:
+        """The logarithm of its size, and a little for each mark. A run-in heading is below all others."""
         look = self.look
-        marks = {2: look.bold, 3: look.capitals, 1: self.centred, 0.5: look.underlined, -1: look.italic}
-        weight = sum(weight for weight, has in marks.items() if has) + (1.5 if self.number else 0)
-        return (
-            -math.inf
-            if self.block.run_in
-            else math.log(look.size or 1) + MARK_WEIGHT * (weight - 0.1 * self.indent)
+        marks = (
+            look.capitals,
+            look.bold,
+            self.depth > 0,
+            self.centred,
+            look.underlined,
+            look.italic,
+            self.indent,
         )
+        weight: float = sum(map(mul, marks, _MARKS.values()))
+        return -math.inf if self.block.run_in else math.log(look.size or 1) + MARK_WEIGHT * weight
 
     def is_parent_of(self, other: "SeriesHeading") -> bool:
         """By their numbers, as 2 is of 2.1. In smaller type, the 2 is of some other count."""
@@ -64,7 +75,6 @@ class SeriesHeading:
 def heading_series(blocks: list[Block], listed: Listed) -> list[SeriesHeading]:
     """The headings among the blocks, each with its series and its neighbours in its count."""
     headings = list(_headings(blocks, listed))
-    _drop_initials(headings)
     _number_appendices(headings)
     _link_counts(headings)
     _settle_looks(headings)
@@ -74,28 +84,16 @@ def heading_series(blocks: list[Block], listed: Listed) -> list[SeriesHeading]:
 
 def _headings(blocks: list[Block], listed: Listed) -> Iterator[SeriesHeading]:
     last_letter = 0
-    for before, block in pairwise([None, *blocks]):
-        if block and block.type == "heading":
+    for block in blocks:
+        if block.type == "heading":
             number = numbering_of(block.text, last_letter=last_letter) or clause_number(block.text)
             is_division = number and (number.scheme in OUTER_WORDS or NAMED_SECTION.match(block.text))
             if number and number.is_worded and not is_division:
                 number = None  # such as "Windows 10" or "Box 2": its look decides
             last_letter = number.parts[0] if number and number.scheme == "A" else last_letter
             stated = block.level if block.tagged else listed.bookmark_level(block)
-            is_stacked = before is not None and before.type == "heading" and before.page == block.page
             main = max([block, *block.continued], key=lambda part: len(part.text))
-            yield SeriesHeading(
-                block, number, stated, listed.indent(block), look_of(main), is_centred(main), is_stacked
-            )
-
-
-def _drop_initials(headings: list[SeriesHeading]) -> None:
-    """The "J." of "J. Smith" is no number, as no heading has "I." or "K."."""
-    letters = {h.number.parts[0] for h in headings if h.number and h.number.scheme == "A"}
-    for heading in headings:
-        number = heading.number
-        if number and number.scheme == "A" and len(number.parts) == 1 and number.parts[0] > 1:
-            heading.number = number if letters & {number.parts[0] - 1, number.parts[0] + 1} else None
+            yield SeriesHeading(block, number, stated, listed.indent(block), look_of(main), is_centred(main))
 
 
 def _number_appendices(headings: list[SeriesHeading]) -> None:
@@ -122,12 +120,12 @@ def _link_counts(headings: list[SeriesHeading]) -> None:
             step = number.parts[-1] - last.number.parts[-1]
             is_lettered = step == 0 and last.block.text[: number.end] != heading.block.text[: number.end]
             if step == 1 or (step == 2 and heading.depth > 1) or (is_lettered and number.is_worded):
-                heading.previous, last.next_index = last, index
+                heading.previous = last
         latest[count] = heading
 
 
 def _settle_looks(headings: list[SeriesHeading]) -> None:
-    """An acronym only seems to be in capitals, and a full line may be centred: those go with the majority."""
+    """Acronyms only seem to be in capitals, and a line may be centred by chance: the majority decides."""
     alike: defaultdict[Look, list[SeriesHeading]] = defaultdict(list)
     for heading in headings:
         heading.look = heading.look._replace(color=0)  # chapters often have a colour each
@@ -137,11 +135,10 @@ def _settle_looks(headings: list[SeriesHeading]) -> None:
         centred = sum(heading.centred for heading in group) / len(group)
         indents = Counter(heading.indent for heading in group if heading.indent)
         for heading in group:
-            block = heading.block
             heading.indent = heading.indent or max(indents, key=indents.__getitem__, default=0)
-            if capitals < 0.5 and not _MORE_THAN_AN_ACRONYM.search(block.text):
+            if capitals < 0.5 and not _MORE_THAN_AN_ACRONYM.search(heading.block.text):
                 heading.look = heading.look._replace(capitals=False)
-            if not 0.2 < centred < 0.8 or block.x1 - block.x0 > 0.8 * (block.right - block.left):
+            if not 0.2 < centred < 0.8:
                 heading.centred = centred > 0.4
 
 
@@ -168,34 +165,24 @@ def _form_series(headings: list[SeriesHeading]) -> None:
 
 
 def _adopt_unnumbered(headings: list[SeriesHeading]) -> None:
-    """A preface or an appendix belongs to the numbered series whose look it has, unless it interrupts it."""
-    places: defaultdict[Hashable, list[int]] = defaultdict(list)
-    for heading in headings:
-        places[heading.series].append(heading.index)
-    hosts: dict[Look, tuple[Hashable, int]] = {}
-    for heading in sorted(headings, key=lambda heading: heading.depth):
-        is_stray = heading.number and heading.number.scheme in ("I", "A") and len(places[heading.series]) == 1
-        if heading.number and not is_stray:
-            hosts.setdefault(heading.look, (heading.series, heading.depth))
+    """A bibliography or an appendix joins the numbered series whose look it has, unless it interrupts it."""
+    ends = {heading.series: heading.index for heading in headings}
+    hosts: dict[Look, SeriesHeading] = {}
     interruptions: Counter[Look] = Counter()
     for heading, following in zip(headings, next_numbered(headings), strict=True):
-        series, depth = hosts.get(heading.look, (heading.series, 0))
-        if series == heading.series or heading.block.run_in:
+        look, number = heading.look, heading.number
+        host = hosts.setdefault(look, heading) if number else hosts.get(look)
+        if not host or heading.block.run_in:
             continue
-        first, last, next_depth = places[series][0], places[series][-1], following.depth if following else 0
-        if number := heading.number:
+        if number:
             is_appendix = number.scheme == "A" or (number.is_worded and number.scheme not in OUTER_WORDS)
-            belongs = is_appendix and heading.depth == depth == 1 and places[heading.series][0] > last
-        elif depth == 1:
-            may_be_minor = not MAIN_SECTION.match(heading.block.text)
-            if may_be_minor and first < heading.index < last:
-                interruptions[heading.look] += 1
-            is_minor = may_be_minor and interruptions[heading.look] > 1
-            belongs = heading.index < first or (heading.index > last and next_depth < 2 and not is_minor)
+            belongs = is_appendix and heading.depth == host.depth and heading.index > ends[host.series]
         else:
-            belongs = next_depth < depth
+            is_between = following is not None and following.depth >= host.depth
+            interruptions[look] += is_between
+            belongs = not is_between and interruptions[look] < 2
         if belongs:
-            heading.series = series
+            heading.series = host.series
 
 
 def next_numbered(headings: list[SeriesHeading]) -> list[SeriesHeading | None]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.numbering import numbering_of
+from pincite.loader.layout.document.styles import is_prose
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.patterns import LEADER, ends_in_page_number
 from pincite.loader.model.records import Bookmark
@@ -76,7 +77,7 @@ def _rising_share(entries: list[TocEntry]) -> float:
 
 
 def contents_features(page: list[Block], entries: list[TocEntry]) -> dict[Block, dict[str, float]]:
-    """The blocks among and beside the page's entries, with their features."""
+    """The blocks among and beside the page's entries, other than running text, with their features."""
     if not entries:
         return {}
     first, last = page.index(entries[0].block), page.index(entries[-1].block)
@@ -92,7 +93,7 @@ def contents_features(page: list[Block], entries: list[TocEntry]) -> dict[Block,
     found = {}
     for index in range(max(first - 2, 0), min(last + 3, len(page))):
         block = page[index]
-        if block.lines:
+        if block.lines and not (is_prose(block) and ends.isdisjoint(block.lines)):
             found[block] = shared | {
                 "own entries": sum(line in ends for line in block.lines) / len(block.lines),
                 "is flush": abs(right - block.x1) < block.style.size,
@@ -108,6 +109,7 @@ def contents_features(page: list[Block], entries: list[TocEntry]) -> dict[Block,
 
 
 def listed_titles(outline: list[Bookmark], entries: list[TocEntry]) -> Listed:
+    entries = [entry for entry in entries if entry.block.type == "contents"]
     is_flat = len({mark.level for mark in outline}) < 2
     bookmarks = {(m.page, title_key(m.title)): 0 if is_flat else m.level for m in reversed(outline) if m.page}
     indents: list[float] = []

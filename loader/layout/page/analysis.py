@@ -154,7 +154,6 @@ def _blocks_from_tags(
     _set_column_edges(blocks)
     for extra in in_reading_order([*untagged], untagged, ruling, frame, size):
         place = next((n for n, block in enumerate(blocks) if block.y0 > extra.y0), len(blocks))
-        extra.untagged = True
         blocks.insert(place, extra)
     for block in blocks:
         block.settled = force_tags and block.tagged

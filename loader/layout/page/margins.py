@@ -1,16 +1,21 @@
 """What stands in a page's margins or across it, apart from the flow of its text."""
 
+import math
 import re
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 from pincite.loader.layout.blocks import Block, text_block
 from pincite.loader.layout.lines import Line, merge, words
 from pincite.loader.layout.page.gutters import LineOrBlock
+from pincite.loader.layout.prose import is_prose, starts_mid_sentence
 from pincite.loader.model.frames import BY_BOTTOM, BY_TOP, Frame, around, rows_of
+from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import SLANTED
 from pincite.loader.model.thresholds import MARGIN, SIDE_MARGIN
 
 _SET_OFF = 1.0  # font sizes between a margin's text and the body
+_WATERMARK_SIZE = 3  # of the body's size
+_EDGE = 0.1  # of the page's width
 _FEWEST_LINE_NUMBERS = 4
 _FEWEST_TRANSCRIPT_LINES = 20
 _USUAL_COUNTS = (24, 25, 26, 28)  # of the lines on a court's paper
@@ -46,27 +51,24 @@ def stamps_and_line_numbers(
     """Watermarks, stamps along the edge and line numbers as blocks, and the lines that remain."""
     if not lines:
         return [], lines, rotated
-    left, _, right, _ = around(lines) if rotated else (0, 0, 0, 0)
-    stamps = [
+    stamps = _rotated_stamps(rotated, around(lines), frame, size) if rotated else []
+    stamps += [line for line in lines if line.size > _WATERMARK_SIZE * size and _lies_across(line, lines)]
+    lines, numbers = _transcript_numbers(lines, frame)
+    numbers = numbers or _line_numbers(lines, frame.width)
+    groups = [[stamp] for stamp in stamps]
+    blocks = [text_block(group, frame, "watermark") for group in filter(None, [*groups, numbers])]
+    is_taken = {*stamps, *numbers}.__contains__
+    return blocks, list(filterfalse(is_taken, lines)), list(filterfalse(is_taken, rotated))
+
+
+def _rotated_stamps(rotated: list[Line], text: Rect, frame: Frame, size: float) -> list[Line]:
+    """Those that lie aslant in large type, or run up the edge of the page beside the text."""
+    left, right = min(text.x0, _EDGE * frame.width), max(text.x1, (1 - _EDGE) * frame.width)
+    return [
         line
         for line in rotated
-        if (line.spans[0].rotation == SLANTED and line.size > 1.5 * size)
-        or (line.x1 < min(left, 0.1 * frame.width) or line.x0 > max(right, 0.9 * frame.width))
+        if (line.spans[0].rotation == SLANTED and line.size > 1.5 * size) or line.x1 < left or line.x0 > right
     ]
-    stamps += [line for line in lines if line.size > 3 * size and _lies_across(line, lines)]
-    lines, numbers = _transcript_numbers(lines, frame)
-    numbers = numbers or list(dict.fromkeys(_line_numbers(lines, frame.width)))
-    if not stamps and not numbers:
-        return [], lines, rotated
-    blocks = [
-        text_block(group, frame, "watermark") for group in [*([stamp] for stamp in stamps), numbers] if group
-    ]
-    taken = {*stamps, *numbers}
-    return (
-        blocks,
-        [line for line in lines if line not in taken],
-        [line for line in rotated if line not in taken],
-    )
 
 
 def _lies_across(big: Line, lines: list[Line]) -> bool:
@@ -80,71 +82,75 @@ def _transcript_numbers(lines: list[Line], frame: Frame) -> tuple[list[Line], li
 
     A number that was typed close to its text is cut from it.
     """
-    margin = 0.25 * frame.width
-    counted = [
-        line for line in lines if line.x0 < margin and line.text[0].isdigit() and _COUNTED.match(line.text)
-    ]
-    if len(counted) < _FEWEST_TRANSCRIPT_LINES:
+    counted = [line for line in lines if _COUNTED.match(line.text) and line.x0 < 0.25 * frame.width]
+    run = _count_from_one(counted) if len(counted) >= _FEWEST_TRANSCRIPT_LINES else {}
+    if len(run) < _FEWEST_TRANSCRIPT_LINES:
         return lines, []
-    cut = {line: words(line) for line in counted}
-    run: list[Line] = []
-    for line in sorted(counted, key=lambda line: line.y1):
-        number = cut[line][0]
-        is_in_line = not run or abs(number.x0 - cut[run[-1]][0].x0) < 1.2 * number.size
-        if number.text == str(len(run) + 1) and is_in_line:
-            run.append(line)
-    numbers = [cut[line][0] for line in run]
-    pitches = [low.y1 - high.y1 for high, low in pairwise(numbers)]
-    if len(run) < _FEWEST_TRANSCRIPT_LINES or max(pitches) > 1.3 * min(pitches):
-        return lines, []
-    taken = set(run)
-    text = [line for line in lines if line not in taken] + [merge(cut[n][1:]) for n in run if cut[n][1:]]
-    rows = rows_of([line for line in text if numbers[0].y0 < line.y1 and line.y0 < numbers[-1].y1])
-    is_table = sum(len(row) > 1 for row in rows) > 0.6 * len(run)
-    is_list = len(rows) == len(run) and not numbers[0].style.mono and len(run) not in _USUAL_COUNTS
-    if is_table or is_list or sum(pitches) < 0.6 * frame.height:
+    numbers = [cut[0] for cut in run.values()]
+    text = [line for line in lines if line not in run] + [merge(cut[1:]) for cut in run.values() if cut[1:]]
+    if not _is_transcript(numbers, text, frame):
         return lines, []
     return sorted(text + numbers, key=lambda line: line.order), numbers
 
 
+def _count_from_one(lines: list[Line]) -> dict[Line, list[Line]]:
+    """The lines that start with 1, 2, 3 and so on, one under the other, each with its words."""
+    run: dict[Line, list[Line]] = {}
+    left = None
+    for line in sorted(lines, key=BY_BOTTOM):
+        cut = words(line)
+        if cut[0].text == str(len(run) + 1) and (left is None or abs(line.x0 - left) < 1.2 * line.size):
+            run[line], left = cut, line.x0
+    return run
+
+
+def _is_transcript(numbers: list[Line], text: list[Line], frame: Frame) -> bool:
+    pitches = [low.y1 - high.y1 for high, low in pairwise(numbers)]
+    is_even = max(pitches) <= 1.3 * min(pitches) and sum(pitches) >= 0.6 * frame.height
+    rows = rows_of([line for line in text if numbers[0].y0 < line.y1 and line.y0 < numbers[-1].y1])
+    is_table = sum(len(row) > 1 for row in rows) > 0.6 * len(numbers)
+    is_list = len(rows) == len(numbers) and not numbers[0].style.mono and len(rows) not in _USUAL_COUNTS
+    return is_even and not (is_table or is_list)
+
+
 def _line_numbers(lines: list[Line], width: float) -> list[Line]:
-    """A count down the margin beside running text, or down the side of a listing."""
-    numbers = [line for line in lines if len(line.text) < 5 and line.text.isdecimal()]
-    if not numbers or len(numbers) == len(lines):
+    """A count down the side of a listing, or down the margin."""
+    numbers = [line for line in lines if line.text.isdecimal() and len(line.text) < 5]
+    if len(numbers) in (0, len(lines)):
         return []
     by_order = {line.order: line for line in lines}
-    beside = {
-        n: line
-        for n in numbers
-        if (line := by_order.get(n.order + 1)) and abs(line.y1 - n.y1) < 2 and line.x0 > n.x1
-    }
-    found = [
-        n for n, line in beside.items() if line.style.mono and n.style != line.style and n.size <= line.size
-    ]
+    beside = {n: line for n in numbers if (line := by_order.get(n.order + 1)) and _is_beside(n, line)}
+    of_code = [n for n, line in beside.items() if _is_line_of_code(n, line)]
     # A table's index column is written before each row; line numbers are added afterwards.
     outermost = [n for n in numbers if n.x1 < SIDE_MARGIN * width]
-    if (
-        len(outermost) > 2
-        and 4 * sum(n in beside for n in outermost) < len(outermost)
-        and _counts(outermost, 1e9)
-    ):
-        return found + outermost
-    if len(numbers) < _FEWEST_LINE_NUMBERS:
-        return found
-    prose = [line for line in lines if len(line.text) > 40]
-    if 2 * len(prose) >= len(lines) - len(numbers) and 4 * sum(
-        line.text[0].islower() for line in prose
-    ) >= len(prose):
-        left, _, right, _ = around(prose)
-        for side in ([n for n in numbers if n.x1 < left], [n for n in numbers if n.x0 > right]):
-            if len(side) >= max(_FEWEST_LINE_NUMBERS, len(prose) / 7) and _counts(side, 3 * side[0].size + 6):
-                found += side
+    is_added = len(outermost) > max(2, 4 * len(beside.keys() & outermost)) and _counts(outermost, math.inf)
+    return list(dict.fromkeys(of_code + (outermost if is_added else _beside_prose(numbers, lines))))
+
+
+def _is_beside(number: Line, line: Line) -> bool:
+    return abs(line.y1 - number.y1) < 2 and line.x0 > number.x1
+
+
+def _is_line_of_code(number: Line, line: Line) -> bool:
+    return line.style.mono and number.style != line.style and number.size <= line.size
+
+
+def _beside_prose(numbers: list[Line], lines: list[Line]) -> list[Line]:
+    """The numbers that count the lines, on either side of a page of running text."""
+    prose = list(filter(is_prose, lines)) if len(numbers) >= _FEWEST_LINE_NUMBERS else []
+    if 2 * len(prose) < len(lines) - len(numbers) or 4 * sum(map(starts_mid_sentence, prose)) < len(prose):
+        return []
+    left, _, right, _ = around(prose)
+    found = []
+    for side in ([n for n in numbers if n.x1 < left], [n for n in numbers if n.x0 > right]):
+        if len(side) >= max(_FEWEST_LINE_NUMBERS, len(prose) / 7) and _counts(side, 3 * side[0].size + 6):
+            found += side
     return found
 
 
 def _counts(numbers: list[Line], widest_pitch: float) -> bool:
     """Whether they go up by one or by five, at the pace of lines."""
-    pairs = pairwise(sorted(numbers, key=lambda line: line.y0))
+    pairs = pairwise(sorted(numbers, key=BY_TOP))
     steps = [(int(low.text) - int(high.text), low.y0 - high.y0) for high, low in pairs]
     paced = sum(step in (1, 5) and distance < step * widest_pitch for step, distance in steps)
     return paced >= 0.8 * len(steps)

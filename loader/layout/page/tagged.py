@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, starmap
 
 from pincite.loader.layout.blocks import Block, text_block
 from pincite.loader.layout.lines import Line, length_of, merge
@@ -13,6 +13,7 @@ from pincite.loader.layout.tables.grid import Grid, borderless_grid, table_block
 from pincite.loader.layout.tables.ruled_grid import ruled_grid
 from pincite.loader.model.elements import ElementType
 from pincite.loader.model.frames import Frame, around, rows_of
+from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import Tag
 from pincite.loader.model.thresholds import MARGIN
 from pincite.loader.text.cleaning import clean
@@ -20,6 +21,7 @@ from pincite.loader.text.sentences import SENTENCE_END
 
 _LEAST_TAGGED = 0.8  # of a page's characters, its margins aside
 _HEADINGS = {"H": 1, "Title": 1, **{f"H{level}": level for level in range(1, 7)}}
+# Not "TOCI": some tools put whole chapters under it, so the text itself must show what is contents.
 _TYPES: dict[str, ElementType] = {
     **dict.fromkeys(_HEADINGS, "heading"),
     "LI": "list item",
@@ -28,7 +30,6 @@ _TYPES: dict[str, ElementType] = {
     "FENote": "footnote",
     "Code": "code",
     "Formula": "formula",
-    "TOCI": "contents",
 }
 _LONGEST_HEADING = 250
 
@@ -56,35 +57,35 @@ def drop_stray_tags(lines: list[Line], frame: Frame) -> None:
 def is_sound(lines: list[Line], frame: Frame) -> bool:
     """Whether the page's text is tagged, and in paragraphs rather than line by line or all in one."""
     body = [line for line in lines if 0.1 * frame.height < line.y0 < 0.9 * frame.height]
-    tagged = [line for line in body if line.tag and line.tag.role != "Artifact"]
-    if not tagged or length_of(tagged) < _LEAST_TAGGED * length_of(body):
+    by_tag: defaultdict[Tag, list[Line]] = defaultdict(list)
+    for line in body:
+        if line.tag and line.tag.role != "Artifact":
+            by_tag[line.tag].append(line)
+    if not by_tag or sum(map(length_of, by_tag.values())) < _LEAST_TAGGED * length_of(body):
         return False
-    by_tag: defaultdict[Tag | None, list[Line]] = defaultdict(list)
-    for line in tagged:
-        by_tag[line.tag].append(line)
-    cut_sentences = 0
-    for tag, own in by_tag.items():
-        assert tag
-        if tag.role in _HEADINGS and (
-            length_of(own) > _LONGEST_HEADING or (len(own) > 1 and own[-1].text[-1] == ".")
-        ):
-            return False
-        if tag.role == "P" and not _ancestor(tag, "Table", "LI"):
-            cut_sentences += own[0].text[0].islower()
-            if (
-                len({line.size for line in own if len(line.text) > 8}) > 2
-                or sum(len(row) > 2 for row in rows_of(own)) > 2
-            ):
-                return False
-    return cut_sentences <= max(2, len(by_tag) // 5) and not _has_grid_of_divisions(by_tag)
+    paragraphs = [own for tag, own in by_tag.items() if tag.role == "P" and not _ancestor(tag, "Table", "LI")]
+    cut_sentences = sum(own[0].text[0].islower() for own in paragraphs)
+    has_junk = any(map(_is_no_paragraph, paragraphs)) or any(starmap(_is_false_heading, by_tag.items()))
+    return cut_sentences <= max(2, len(by_tag) // 5) and not (has_junk or _has_grid_of_divisions(by_tag))
 
 
-def _has_grid_of_divisions(by_tag: dict[Tag | None, list[Line]]) -> bool:
+def _is_false_heading(tag: Tag, lines: list[Line]) -> bool:
+    is_text = length_of(lines) > _LONGEST_HEADING or (len(lines) > 1 and lines[-1].text[-1] == ".")
+    return tag.role in _HEADINGS and is_text
+
+
+def _is_no_paragraph(lines: list[Line]) -> bool:
+    """Whether they have several sizes, or the rows of a table."""
+    sizes = {line.size for line in lines if len(line.text) > 8}
+    return len(sizes) > 2 or sum(len(row) > 2 for row in rows_of(lines)) > 2
+
+
+def _has_grid_of_divisions(by_tag: dict[Tag, list[Line]]) -> bool:
     """Web pages set out tables with styles alone, and then each cell is tagged as a block of its own."""
     cells = [
         own[0]
         for tag, own in by_tag.items()
-        if tag and tag.role == "NonStruct" and len(own) == 1 and not _ancestor(tag, "Table", "Figure")
+        if tag.role == "NonStruct" and len(own) == 1 and not _ancestor(tag, "Table", "Figure")
     ]
     return sum(len(row) > 1 for row in rows_of(cells)) > 2
 
@@ -107,15 +108,20 @@ def _owner(tag: Tag) -> Tag:
     return _ancestor(tag, "Figure", "Caption") or _ancestor(tag, *_TYPES) or tag
 
 
-def tagged_blocks(
-    lines: list[Line], tags: list[Tag], ruling: RulingLines, frame: Frame
-) -> tuple[list[Block], list[Line]]:
-    """The blocks in the tree's order, and the lines that it leaves out."""
+def _owners(lines: list[Line]) -> dict[Tag, Tag]:
     owners = {tag: _owner(tag) for tag in {line.tag for line in lines} if tag and tag.role != "Artifact"}
     with_prose = {line.tag for line in lines if not line.style.mono}
     for tag, owner in owners.items():
         if owner.role == "LI" and tag.role == "NonStruct" and owner in with_prose and tag not in with_prose:
             owners[tag] = tag  # a browser's `pre`, under an item's text
+    return owners
+
+
+def tagged_blocks(
+    lines: list[Line], tags: list[Tag], ruling: RulingLines, frame: Frame
+) -> tuple[list[Block], list[Line]]:
+    """The blocks in the tree's order, and the lines that it leaves out."""
+    owners = _owners(lines)
     owned: defaultdict[Tag, list[Line]] = defaultdict(list)
     untagged: list[Line] = []
     for line in lines:
@@ -133,15 +139,22 @@ def tagged_blocks(
         elif tag.role == "Table" and own[0].tag is not tag:
             block = table_block(_grid(tag, own, ruling), frame)
         else:
-            printed = list(_printed_lines(own))
-            count = _count_title_lines(printed) if tag.role == "P" else 0
-            titles = groupby(printed[:count], key=lambda line: line.style)
-            blocks += [text_block(list(title), frame) for _, title in titles]
-            block = text_block(printed[count:], frame, _TYPES.get(tag.role, "paragraph"))
-            block.level = _depth(tag) if tag.role == "LI" else _HEADINGS.get(tag.role, 0)
+            *titles, block = _text_blocks(tag, list(_printed_lines(own)), frame)
+            blocks += titles
         block.tagged = True
         blocks.append(block)
     return blocks, untagged
+
+
+def _text_blocks(tag: Tag, lines: list[Line], frame: Frame) -> list[Block]:
+    """The tag's block, after any headings that were typed into it."""
+    count = _count_title_lines(lines) if tag.role == "P" else 0
+    titles = [
+        text_block(list(title), frame) for _, title in groupby(lines[:count], key=lambda line: line.style)
+    ]
+    block = text_block(lines[count:], frame, _TYPES.get(tag.role, "paragraph"))
+    block.level = _depth(tag) if tag.role == "LI" else _HEADINGS.get(tag.role, 0)
+    return [*titles, block]
 
 
 def _count_title_lines(lines: list[Line]) -> int:
@@ -182,14 +195,18 @@ def _grid(table: Tag, lines: list[Line], ruling: RulingLines) -> Grid:
     by_cell: defaultdict[Tag | None, list[Line]] = defaultdict(list)
     for line in lines:
         by_cell[_ancestor(line.tag, "TD", "TH")].append(line)
-    rows = [row for row in _rows(table) if any(cell in by_cell for cell in row.children)]
-    x0, _, x1, y1 = rect = around(lines)
-    has_strays = sum(cell in by_cell for row in rows for cell in row.children) < len(by_cell)
-    if has_strays or len({len(row.children) for row in rows}) != 1:
-        near = ruling.within(rect)
-        if any(x0 < upright.at < x1 for upright in near.vertical):
-            return ruled_grid(lines, near, rect)
-        return borderless_grid([cells_in(row, []) or row for row in rows_of(lines)], near, rect)
+    rows = [row for row in _rows(table) if not by_cell.keys().isdisjoint(row.children)]
+    has_strays = by_cell.keys() - {cell for row in rows for cell in row.children}
+    rect = around(lines)
+    if not has_strays and len({len(row.children) for row in rows}) == 1:
+        return _grid_of_cells(rows, by_cell, rect)
+    near = ruling.within(rect)
+    if any(rect.x0 < upright.at < rect.x1 for upright in near.vertical):
+        return ruled_grid(lines, near, rect)
+    return borderless_grid([cells_in(row, []) or row for row in rows_of(lines)], near, rect)
+
+
+def _grid_of_cells(rows: list[Tag], by_cell: dict[Tag | None, list[Line]], rect: Rect) -> Grid:
     entries = [
         [
             GridCell(list(_printed_lines(by_cell[c])), n, n, index, index)
@@ -198,11 +215,11 @@ def _grid(table: Tag, lines: list[Line], ruling: RulingLines) -> Grid:
         ]
         for index, row in enumerate(rows)
     ]
-    xs = [x1]
+    xs = [rect.x1]
     for column in reversed(range(len(rows[0].children))):
         lefts = (line.x0 for row in entries for entry in row if entry.first == column for line in entry.lines)
         xs.insert(0, min([xs[0], *lefts]))
-    ys = sorted([*(min(entry.lines[0].y0 for entry in row) for row in entries), y1])
+    ys = sorted([*(min(entry.lines[0].y0 for entry in row) for row in entries), rect.y1])
     is_body = [any(cell.role == "TD" and cell in by_cell for cell in row.children) for row in rows]
     header_rows = is_body.index(True) if any(is_body) else 1
     if not header_rows and all(entry.lines[0].style.bold for entry in entries[0]):

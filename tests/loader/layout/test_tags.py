@@ -4,6 +4,7 @@ from contextlib import nullcontext
 
 import pytest
 
+import pincite
 from tests.pdfs import PROSE, Pdf, only, outline, texts, wrap
 
 ROWS = [["Station", "Pumps", "Flow"], ["Harbour", "4", "310"], ["Ridge", "3", "220"]]
@@ -157,13 +158,33 @@ def test_a_line_in_a_text_box_is_no_figure():
     assert texts(pdf.load(), "paragraph")[-1] == "Keep the valves shut."
 
 
-def test_an_artifact_in_the_margin_is_a_header():
-    pdf, page, _ = opened()
-    with page.between("/Artifact <</Type/Pagination /Subtype/Header>> BDC", "EMC"):
-        page.text(72, 40, "Water Supply Handbook")
+def test_an_artifact_in_the_margin_is_a_header_if_it_repeats():
+    pdf, first, _ = opened()
+    pdf.page()
+    section(pdf, 70, "H1", "Supply", *PROSE[2:4])
+    for page in pdf.pages:
+        with page.between("/Artifact <</Type/Pagination /Subtype/Header>> BDC", "EMC"):
+            page.text(72, 40, "Water Supply Handbook")
+    with first.between("/Artifact <</Type/Pagination /Subtype/Footer>> BDC", "EMC"):
+        first.text(72, 760, "IBAN GB00 WATR 0000 1234")
     doc = pdf.load()
-    assert texts(doc, "header") == ["Water Supply Handbook"]
+    assert texts(doc, "header") == ["Water Supply Handbook"] * 2
     assert "Handbook" not in doc.to_markdown()
+    assert "IBAN GB00 WATR 0000 1234" in doc.to_markdown()
+
+
+@pytest.mark.parametrize("inner", ["P", None], ids=["in paragraphs", "bare"])
+def test_body_text_inside_contents_tags_follows_its_heading(inner):
+    pdf, page, y = opened()
+    with pdf.tag("TOC"):
+        for title, paragraph in zip(("Filtering", "Pumping"), PROSE[2:], strict=False):
+            with pdf.tag("TOCI"):
+                y = section(pdf, y, "H2", title)
+            with pdf.tag("TOCI"), pdf.tag(inner) if inner else nullcontext():
+                y = page.prose(y, paragraph)
+    doc = pdf.load()
+    assert texts(doc)[3:] == ["Filtering", PROSE[2], "Pumping", PROSE[3]]
+    assert PROSE[3] in " ".join(chunk.text for chunk in pincite.chunk(doc))
 
 
 def test_text_left_out_of_a_sound_tree_is_kept_in_its_place():
