@@ -150,7 +150,7 @@ def compose(spans: list[Span], order: int, mirrored: bool) -> Line:
     text = "".join(pieces)
     if mirrored or (not text.isascii() and RIGHT_TO_LEFT.search(text)):
         text, lead = "".join(in_logical_order(pieces, from_right=mirrored)), 0
-    elif text[1:4:2] == "  ":  # it opens with two single letters
+    elif 3 * text.count(" ") > len(text):  # it may be letter-spaced
         text = _spelled_out(spans) or text
     text, top, bottom = _finished(text), baseline - ASCENT * size, baseline + DESCENT * size
     return Line(
