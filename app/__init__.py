@@ -44,9 +44,10 @@ from pincite.loader.model.report import Report
 
 if TYPE_CHECKING:
     from pincite.chunking import Chunk, chunk
+    from pincite.chunking.citing import cite, evidence
     from pincite.forms import FormTable, read_forms
     from pincite.indexing import Hit, Index
-    from pincite.loader.citation import Citation
+    from pincite.loader.citation import Citation, Evidence
     from pincite.loader.export.annotated import annotated_pdf
     from pincite.loader.export.inspection import inspect
     from pincite.loader.query.diff import Change, diff
@@ -55,13 +56,13 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Annotation", "Box", "Caption", "Cell", "Change", "ChangedFileError", "Chunk", "Citation", "CrashError",
-    "DamagedPdfError", "Document", "DocumentJsonError", "DownloadError", "Element", "EmptyFileError", "Field",
-    "Footnote", "FormTable", "Heading", "Hit", "Image", "Index", "LabelNotFoundError", "LimitError", "Limits",
-    "Link", "ListBlock", "ListItem", "LoadError", "LoadOptions", "Location", "NotPdfError", "PageRangeError",
-    "PasswordError", "PinciteError", "Region", "Report", "Row", "Section", "SectionNotFoundError", "Table",
-    "UnreadPageError", "UnreadableFileError", "WriteError", "annotated_pdf", "chunk", "convert_many", "diff",
-    "find_pdfs", "highlight_pdf", "highlight_png", "inspect", "load", "load_many", "read_forms",
-    "to_top_left",
+    "DamagedPdfError", "Document", "DocumentJsonError", "DownloadError", "Element", "EmptyFileError",
+    "Evidence", "Field", "Footnote", "FormTable", "Heading", "Hit", "Image", "Index", "LabelNotFoundError",
+    "LimitError", "Limits", "Link", "ListBlock", "ListItem", "LoadError", "LoadOptions", "Location",
+    "NotPdfError", "PageRangeError", "PasswordError", "PinciteError", "Region", "Report", "Row", "Section",
+    "SectionNotFoundError", "Table", "UnreadPageError", "UnreadableFileError", "WriteError", "annotated_pdf",
+    "chunk", "cite", "convert_many", "diff", "evidence", "find_pdfs", "highlight_pdf", "highlight_png",
+    "inspect", "load", "load_many", "read_forms", "to_top_left",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:
@@ -72,7 +73,8 @@ if not TYPE_CHECKING:
             "pincite.chunking": "Chunk chunk",
             "pincite.forms": "FormTable read_forms",
             "pincite.indexing": "Hit Index",
-            "pincite.loader.citation": "Citation",
+            "pincite.chunking.citing": "cite evidence",
+            "pincite.loader.citation": "Citation Evidence",
             "pincite.loader.export.annotated": "annotated_pdf",
             "pincite.loader.export.inspection": "inspect",
             "pincite.loader.query.diff": "Change diff",

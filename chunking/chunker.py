@@ -9,7 +9,7 @@ from pincite.chunking.locations import locate, locate_header
 from pincite.chunking.model import UNNAMED_SOURCE, Chunk, digest, source_id
 from pincite.chunking.packing import merge_sections
 from pincite.chunking.parameters import FEWEST_TOKENS
-from pincite.chunking.pieces import text_of
+from pincite.chunking.pieces import line_types, text_of
 from pincite.chunking.segments import sections
 from pincite.chunking.tokens import TokenizerLike, get_tokenizer
 from pincite.loader.document import Document
@@ -111,5 +111,6 @@ def _finished(
         repeated=draft.repeated,
         header_length=len(text_of(draft.header)),
         header_boxes=len(header_locations),
+        line_types=line_types(draft.header + draft.body),
         digest=document.digest,
     )

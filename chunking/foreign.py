@@ -1,9 +1,10 @@
-"""Reads a LangChain document back as a chunk, whichever store it came from, without importing LangChain."""
+"""Reads a hit or a LangChain document, from any store, as a chunk, without importing LangChain."""
 
 import html
 import json
 import re
-from typing import Any, Protocol
+from collections.abc import Iterable
+from typing import Any, Protocol, runtime_checkable
 
 from pincite.chunking.model import Chunk
 from pincite.loader.model.elements import CELL_SEPARATOR
@@ -11,6 +12,16 @@ from pincite.loader.model.geometry import WHOLE_PAGE, Location, read_locations
 
 _HTML_CELL_BREAK = re.compile(r"</t[dh]><t[dh]\b[^<>]*>")
 _TABLE_MARKUP = re.compile(r"(?m)</?(?:table|t[rdh])\b[^<>]*>|^\|(?: --- \|)+\n|^\| | \|$")
+# Other loaders keep the printed lines, which may end anywhere in a sentence.
+_WRAP = re.compile(r"(?<=[^\n]{50}[^\W\d]|[^\n]{50},) ?\n(?!\n)|(?<=[^\n]) ?\n(?=[a-z])")
+
+
+@runtime_checkable
+class Found(Protocol):
+    """A search's hit."""
+
+    @property
+    def chunk(self) -> Chunk: ...
 
 
 class ForeignDocument(Protocol):
@@ -20,8 +31,13 @@ class ForeignDocument(Protocol):
     metadata: dict[Any, Any]
 
 
-def chunk_of(document: ForeignDocument) -> Chunk:
+Among = Iterable[Found | Chunk | ForeignDocument]
+
+
+def chunk_of(document: Found | Chunk | ForeignDocument) -> Chunk:
     """As much of a chunk as the document tells. Without boxes, it is anywhere on its `page`."""
+    if isinstance(document, Chunk | Found):
+        return document if isinstance(document, Chunk) else document.chunk
     if not hasattr(document, "page_content"):
         raise TypeError(f"among takes hits, chunks and LangChain documents, not {type(document).__name__}")
     about = document.metadata
@@ -52,6 +68,8 @@ def _own_text(document: ForeignDocument) -> str:
         return content[-int(about["text_length"]) :]
     if "chunk_id" in about:  # stored by release 0.1.0
         return content.partition("\n\n")[2] or content
+    if CELL_SEPARATOR not in content:
+        content = _WRAP.sub(" ", content)
     return html.unescape(_TABLE_MARKUP.sub("", _HTML_CELL_BREAK.sub(CELL_SEPARATOR, content)))
 
 

@@ -15,6 +15,7 @@ from pincite.loader.export.pages import page_range
 from pincite.loader.model.elements import PICTURE_DPI
 from pincite.loader.model.geometry import Location, location_values, read_locations
 from pincite.loader.pdf.source import PathLike, Source, name_of
+from pincite.loader.query.passages import PassageType
 
 UNNAMED_SOURCE = name_of(b"")  # what the loader calls bytes, and a stream without a name
 
@@ -43,6 +44,7 @@ class Chunk(Highlights):
     # A table's later chunks start with its caption and header: so many characters, and so many `locations`.
     header_length: int = field(default=0, repr=False)
     header_boxes: int = field(default=0, repr=False)
+    line_types: list[PassageType] = field(default_factory=list, repr=False)  # one for each line of `text`
     digest: str = field(default="", repr=False)  # the SHA-256 of the file that `locations` are in
     file: str = field(default="", repr=False, compare=False)  # the PDF, where `source` is only a name
 

@@ -12,6 +12,7 @@ from pincite.chunking.parameters import USUAL_CHARACTERS_A_TOKEN, WORD_RUN_DIVIS
 from pincite.chunking.segments import Boundary, Section, Segment
 from pincite.loader.model.elements import HeadingPath
 from pincite.loader.model.formulas import formula_ranges
+from pincite.loader.query.passages import PassageType
 from pincite.loader.text.sentences import SENTENCE_BREAK, SENTENCE_OR_CELL_BREAK, sentence_ranges
 
 Ranges = list[tuple[int, int]]
@@ -88,6 +89,18 @@ def text_of(joined: Sequence[Piece]) -> str:
         parts += "\n" if segment.element is element else "\n\n", segment.text[piece.start : piece.end]
         element = segment.element
     return "".join(parts[1:])
+
+
+def line_types(joined: Sequence[Piece]) -> list[PassageType]:
+    """What each line of `text_of` is. A blank one has the type of what follows it."""
+    types: list[PassageType] = []
+    element = None
+    for piece in joined:
+        segment = piece.segment
+        breaks = segment.text.count("\n", piece.start, piece.end)
+        types += [segment.type] * (breaks + (1 if segment.element is element else 2))
+        element = segment.element
+    return types[1:]
 
 
 def _sentences(segment: Segment, formulas: Ranges) -> Iterator[tuple[int, int]]:

@@ -25,7 +25,7 @@ from pincite.loader.model.elements import (
 )
 from pincite.loader.model.formulas import Formula, formula_ranges, marks_between
 from pincite.loader.model.notes import notes_by_element, references
-from pincite.loader.query.passages import cell_lines, row_text
+from pincite.loader.query.passages import PassageType, cell_lines, row_text
 from pincite.loader.text.sentences import sentence_ranges
 
 _START, _END = attrgetter("start"), attrgetter("end")
@@ -57,6 +57,14 @@ class Segment:
     row: Row | None = None
     has_note: bool = False  # a footnote follows, which must stay with its last sentence
     formulas: Sequence[Formula] = ()  # ranges of `text`
+    is_header: bool = False
+
+    @property
+    def type(self) -> PassageType:
+        if self.row:
+            return "header row" if self.is_header else "row"
+        is_printed = self.element.type != "image" or self.text in self.element.text
+        return self.element.type if is_printed else "description"
 
 
 @dataclass(slots=True)
@@ -182,7 +190,7 @@ def _rows(table: Table, caption: Caption | None) -> Iterator[Segment]:
         if not following or following.page != row.page:
             segment.lines += [line for line in cell_lines(row) if line.page != row.page]  # past a page break
         if number < header_rows:
-            header = (*header, segment)
+            header, segment.is_header = (*header, segment), True
         else:
             if parents := row.parents:
                 if parents not in with_parents:

@@ -1,143 +1,134 @@
-"""How well `cite` finds quotes and refuses false ones: `python -m eval.citations FOLDER...`.
+"""How well `cite`, `evidence` and `locate` do: `python -m eval.citations DATA`.
 
-Quotes are sentences as another reader, PDFium, gives them. Every third file is held out: its misses are never
-listed, so that nothing is tuned on it.
+`DATA/claims.jsonl` has quotes and true and false claims, which a model wrote from the pages without sight of
+the code. `DATA/invoices/` has each invoice's number, date and total. A third of the claims and of the
+invoices is held out: their misses are never listed, so that nothing is tuned on them.
 """
 
-import random
+import datetime
+import json
 import statistics
 import tempfile
 import time
 import zlib
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
 import pincite
-from eval.quotes import ALTERATIONS, Sentence, Word, letters, paraphrased, read_sentences, spliced
-from pincite import Citation, Location
+from pincite import Citation, Document, Evidence
 
-
-def is_held_out(path: Path) -> bool:
-    return zlib.crc32(path.name.encode()) % 3 == 0
-
-
-def overlap(sentence: Sentence, locations: list[Location], page_words: list[Word]) -> float:
-    """Of the words that are the sentence's or lie under the boxes, the share that are both."""
-    boxes = [location.bbox for location in locations if location.page == sentence.page]
-    marked = {
-        word
-        for word in page_words
-        if any(left <= word.x <= right and bottom <= word.y <= top for left, bottom, right, top in boxes)
-    }
-    return len(marked & set(sentence.words)) / len(marked | set(sentence.words))
+_NAMED_CHANGES = ("number", "name", "negation", "unit")
+_END_LETTERS = 30  # the right passage has so many of the first or the last letters of the truth's words
+_HITS = 5
 
 
 class Scores:
-    def __init__(self) -> None:
-        self.values: defaultdict[str, list[float]] = defaultdict(list)
-        self.misses: list[str] = []
-        self.seconds: list[float] = []
+    """For each measure, the results on the tuning part and on the held-out part."""
 
-    def add(self, measure: str, value: float, note: str) -> None:
-        self.values[measure].append(value)
-        if value < 0.9:
-            self.misses.append(f"{measure} {value:.2f} {note}")
+    def __init__(self, lists_misses: bool) -> None:
+        self._results: defaultdict[str, tuple[list[bool], list[bool]]] = defaultdict(lambda: ([], []))
+        self._lists_misses = lists_misses
+        self.seconds: defaultdict[str, list[float]] = defaultdict(list)
 
+    def add(self, measure: str, item: str, is_right: bool, note: object = "") -> None:
+        is_held_out = zlib.crc32(item.encode()) % 3 == 0
+        self._results[measure][is_held_out].append(is_right)
+        if self._lists_misses and not is_right and not is_held_out:
+            print(f"{measure}: {item}\n    {note}")
 
-class FileTest:
-    """Cites sentences of one file: in its document, among five hits, and in the whole index."""
-
-    def __init__(self, path: Path, pages: int, index: pincite.Index, scores: Scores) -> None:
-        self.path, self.index, self.scores = path, index, scores
-        self.sentences, self.words, self.letters = read_sentences(path, pages)
-        self.document = pincite.load(path, pages=range(1, pages + 1), ocr="off", workers=1)
-        self.chance = random.Random(path.name)
-
-    def true_quote(self, sentence: Sentence) -> None:
-        quote, note = sentence.text, f"{self.path.name} p{sentence.page}: {sentence.text!r}"
-        is_unique = self.letters.count(letters(quote)) == 1
-        citation = self.document.cite(quote)
-        is_found = citation is not None and (sentence.page in citation.pages or not is_unique)
-        self.scores.add("found" if sentence.is_one_block else "found, scattered text", is_found, note)
-        if not sentence.is_one_block:
-            return
-        self.scores.add("exact", bool(citation and citation.exact), note)
-        self.scores.add("found in the index", self.index.cite(quote) is not None, note)
-        among_hits = self._among_hits(quote, sentence)
-        self.scores.add("found among hits", among_hits is not None, note)
-        estimate = self.document.cite(quote, source="missing.pdf")
-        for name, found in [("", citation), (" among hits", among_hits), (", estimated", estimate)]:
-            if found and is_unique:
-                share = overlap(sentence, found.locations, self.words[sentence.page])
-                self.scores.add(f"overlap{name}", share, note)
-        if reworded := paraphrased(quote, self.chance):
-            self.scores.add("reworded found", self.document.cite(reworded) is not None, repr(reworded))
-
-    def altered_quotes(self, sentence: Sentence) -> None:
-        quotes = {name: alter(sentence.text, self.chance) for name, alter in ALTERATIONS.items()}
-        if (other := self.chance.choice(self.sentences)) != sentence:
-            quotes["two halves spliced"] = spliced(sentence.text, other.text)
-        for kind, quote in quotes.items():
-            if quote:
-                self.false_quote(kind, quote, sentence)
-
-    def false_quote(self, kind: str, quote: str, near: Sentence) -> None:
-        if letters(quote) in self.letters:
-            return
-        wrong = self.document.cite(quote)
-        for label in ("refused", f"  {kind}"):
-            self.scores.add(label, wrong is None, f"{self.path.name}: {quote!r} -> {wrong and wrong.text!r}")
-        self.scores.add("refused among hits", self._among_hits(quote, near) is None, repr(quote))
-
-    def _among_hits(self, quote: str, near: Sentence) -> Citation | None:
-        query = near.text.translate(dict.fromkeys(map(ord, '"“”')))
-        hits = self.index.search(query, mode="keyword", files=self.path, pages=near.page)
+    def timed(self, measure: str, call: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
         start = time.process_time()
-        citation = self.index.cite(quote, among=hits)
-        self.scores.seconds.append(time.process_time() - start)
-        return citation
+        result = call(*arguments, **options)
+        self.seconds[measure].append(time.process_time() - start)
+        return result
+
+    def report(self) -> None:
+        print(f"{'':<52}{'tuning':>10}{'held out':>10}")
+        for measure, parts in sorted(self._results.items()):
+            print(f"{measure:<52}" + "".join(f"{f'{sum(part)}/{len(part)}':>10}" for part in parts))
+        for measure, seconds in self.seconds.items():
+            cuts = statistics.quantiles(seconds, n=20)
+            print(f"{measure}: CPU ms, median {1000 * cuts[9]:.0f}, 95th percentile {1000 * cuts[18]:.0f}")
 
 
-def report(seen: Scores, held_out: Scores) -> None:
-    print(f"{'':<28}{'seen':>16}{'held out':>16}")
-    for name in sorted(seen.values, key=lambda name: (name.startswith(" "), name)):
-        columns = [scores.values[name] for scores in (seen, held_out)]
-        print(f"{name:<28}" + "".join(f"{statistics.fmean(c or [0]):>9.3f}{len(c):>7}" for c in columns))
-    cuts = statistics.quantiles(seen.seconds + held_out.seconds, n=100)
-    print(f"CPU ms among hits: median {1000 * cuts[49]:.0f}, 95th percentile {1000 * cuts[94]:.0f}")
+def letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.lower()))
+
+
+def score_claim(
+    claim: dict[str, Any], citation: Citation | None, found: list[Evidence], scores: Scores, way: str
+) -> None:
+    text, kind = claim["claim"], claim["kind"]
+    if kind == "quote":
+        scores.add(f"{way}: cite finds a quote", text, citation is not None)
+        return
+    truth = letters(claim["evidence"])
+    passage, differences = (found[0].citation.sentence, found[0].differences) if found else ("", [])
+    is_right = truth[:_END_LETTERS] in letters(passage) or truth[-_END_LETTERS:] in letters(passage)
+    scores.add(f"{way}: evidence has the right passage first", text, is_right, passage)
+    if kind == "true":
+        scores.add(f"{way}: no difference for a true claim", text, not differences, (differences, passage))
+        return
+    scores.add(f"{way}: cite refuses a false claim", text, citation is None, citation)
+    if claim["change"] in _NAMED_CHANGES:
+        scores.add(f"{way}: a difference for a changed fact", text, bool(differences), passage)
+    elif claim["change"] == "row":
+        scores.add(f"{way}: a difference for another row or column", text, bool(differences), passage)
+
+
+def score_claims(data: Path, index: pincite.Index, scores: Scores) -> None:
+    """Each claim in its file's document, and in the index of all files with `files=` its own."""
+    claims = [json.loads(line) for line in (data / "claims.jsonl").read_text(encoding="utf-8").splitlines()]
+    names = sorted({claim["file"] for claim in claims})
+    index.sync([data / name for name in names], workers=1)
+    documents = {name: index.document(data / name) for name in names}
+    for claim in claims:
+        text, document, path = claim["claim"], documents[claim["file"]], data / claim["file"]
+        citation = scores.timed("doc.cite", document.cite, text)
+        score_claim(
+            claim, citation, scores.timed("doc.evidence", document.evidence, text), scores, "document"
+        )
+        score_claim(claim, index.cite(text, files=path), index.evidence(text, files=path), scores, "index")
+        hits = index.search(text.replace('"', ""), _HITS, files=path)
+        scores.timed("cite among hits", pincite.cite, text, among=hits)
+        scores.timed("evidence among hits", pincite.evidence, text, among=hits)
+
+
+def score_invoice(document: Document, truth: dict[str, Any], scores: Scores) -> None:
+    """The values that are not there are near misses: a cent more, another sign or year, a digit more."""
+    name, day = Path(document.source).name, datetime.date.fromisoformat(truth["date"])
+    for value in (truth["number"], day, truth["total"]):
+        scores.add("locate finds a value", name, bool(document.locate(value)), value)
+    absent = [
+        truth["total"] + 0.01,
+        truth["total"] * 100 + 1,
+        f"{truth['number']}7",
+        day.replace(1999, day=28),
+    ]
+    if day.month != day.day <= 12:
+        absent.append(datetime.date(day.year, day.day, day.month))
+    for value in absent:
+        found = document.locate(value)
+        scores.add("locate finds no near miss", name, not found, (value, [one.sentence for one in found]))
 
 
 @click.command()
-@click.argument("folders", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
-@click.option("--files", default=12, help="Files from each folder.")
-@click.option("--pages", default=8, help="Take sentences from this many of each file's first pages.")
-@click.option("--sentences", default=10, help="Sentences from each file.")
-@click.option("--misses", is_flag=True, help="List the misses, but for those in held-out files.")
-def main(folders: tuple[Path, ...], files: int, pages: int, sentences: int, misses: bool) -> None:
-    """Print the shares of quotes found and of false ones refused, and how well the boxes fit."""
-    seen, held_out = Scores(), Scores()
-    groups = [sorted(folder.rglob("*.pdf")) for folder in folders]
-    groups = [random.Random(0).sample(paths, min(files, len(paths))) for paths in groups]
-    strangers: list[str] = []  # sentences from the folders before this one
-    with tempfile.TemporaryDirectory() as place, pincite.Index(place, embedder=None) as index:
-        index.sync(*groups, ocr="off", workers=1)
-        for paths in groups:
-            taken = []
-            for path in paths:
-                test = FileTest(path, pages, index, held_out if is_held_out(path) else seen)
-                for sentence in test.chance.sample(test.sentences, min(sentences, len(test.sentences))):
-                    test.true_quote(sentence)
-                    if sentence.is_one_block:
-                        taken.append(sentence.text)
-                        test.altered_quotes(sentence)
-                    if strangers:
-                        test.false_quote("another file's", test.chance.choice(strangers), sentence)
-            strangers += taken
-    if misses:
-        print("\n".join(sorted(miss for miss in seen.misses if not miss.startswith("refused 0"))))
-    report(seen, held_out)
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--index", "location", help="Keep the index here, so that the next run reads no file again.")
+@click.option("--misses", is_flag=True, help="List the misses, but for the held-out ones.")
+def main(data: Path, location: str | None, misses: bool) -> None:
+    """Print how many quotes, claims and values are dealt with rightly."""
+    scores = Scores(misses)
+    with tempfile.TemporaryDirectory() as place, pincite.Index(location or place, embedder=None) as index:
+        score_claims(data, index, scores)
+        index.sync(data / "invoices", workers=1)
+        for path in sorted(data.glob("invoices/*.pdf")):
+            score_invoice(index.document(path), json.loads(path.with_suffix(".json").read_bytes()), scores)
+    scores.report()
 
 
 if __name__ == "__main__":

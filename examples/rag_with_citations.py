@@ -44,11 +44,11 @@ def checked(answer, passages, index):
     citations = []
 
     def mark(quote):
-        citation = index.cite(quote[1], among=passages)
+        citation = index.cite(quote[1], among=passages)  # without an index: pincite.cite
         if citation is None:
-            return f"“{quote[1]}” [NOT IN THE SOURCES]"
+            return f"“{quote[1]}” [NOT PRINTED IN THESE WORDS]"
         citations.append(citation)
-        return f"“{quote[1]}” [{len(citations)}{'' if citation.exact else ', paraphrased'}]"
+        return f"“{quote[1]}” [{len(citations)}]"
 
     marked, quotes = QUOTE.subn(mark, answer)
     return marked if quotes else f"{answer} [NO QUOTE TO CHECK]", citations
@@ -75,3 +75,4 @@ print(text)
 for number, citation in enumerate(citations, 1):
     citation.highlight_png(picture := f"citations/{number}.png", crop=True)
     print(f"[{number}] {Path(citation.source).name}, {citation.page_range}: {picture}")
+    print("   ", citation.sentence)

@@ -7,13 +7,14 @@ from types import EllipsisType
 from typing import Self, Unpack, get_args
 
 from pincite.chunking import Chunk
-from pincite.chunking.citing import cite_in_chunks
+from pincite.chunking.citing import Sources
+from pincite.chunking.foreign import Among
 from pincite.chunking.parameters import FEWEST_TOKENS
 from pincite.indexing.errors import EmbedderError, NotIndexedError
 from pincite.indexing.models.embedders import NO_EMBEDDER, Embeddings, normalized
 from pincite.indexing.models.rerankers import Reranker
 from pincite.indexing.search import parameters
-from pincite.indexing.search.citing import Among, given_runs, likely_runs
+from pincite.indexing.search.citing import given_runs, likely_runs
 from pincite.indexing.search.filters import allowed_chunks, ambiguous, select_files, selected_records
 from pincite.indexing.search.hits import Hit, Hits
 from pincite.indexing.search.languages import understands
@@ -39,7 +40,7 @@ from pincite.indexing.sync.report import Progress, SyncReport, TwoStageProgress
 from pincite.indexing.sync.settings import RequestedSettings, Settings
 from pincite.indexing.sync.uploads import add_file, redo_added_files
 from pincite.loader import Document, Limits, load
-from pincite.loader.citation import Citation
+from pincite.loader.citation import Citation, Evidence
 from pincite.loader.export.images import DescribeFigure
 from pincite.loader.model.errors import LoadError
 from pincite.loader.model.options import Pages, ReadingOptions, check_choice
@@ -322,19 +323,48 @@ class Index:
         types: str | Iterable[str] | None = None,
         password: str | None = None,
     ) -> Citation | None:
-        """Where an indexed file prints the quote, or a sentence that supports it. None if none says so.
+        """Where an indexed file prints the quote. None if none does, or only one that has changed since.
 
         `among` limits it to these hits, chunks or LangChain documents, which need not be from this index.
         The filters are those of `search`. `password` opens a locked file, to measure the boxes.
         """
+        return self._sources(quote, among, password, where, files, pages, heading, types).cite(quote)
+
+    def evidence(
+        self,
+        claim: str,
+        k: int = 3,
+        *,
+        among: Among | None = None,
+        where: Where | None = None,
+        files: Paths | None = None,
+        pages: Pages = None,
+        heading: str | None = None,
+        types: str | Iterable[str] | None = None,
+        password: str | None = None,
+    ) -> list[Evidence]:
+        """The `k` sentences or table rows nearest to the claim, best first. The options are as in `cite`."""
+        return self._sources(claim, among, password, where, files, pages, heading, types).evidence(claim, k)
+
+    def _sources(
+        self,
+        text: str,
+        among: Among | None,
+        password: str | None,
+        where: Where | None,
+        files: Paths | None,
+        pages: Pages,
+        heading: str | None,
+        types: str | Iterable[str] | None,
+    ) -> Sources:
         is_filtered = any(one is not None for one in (where, files, pages, heading, types))
         with self._reading() as snapshot:
             mask = allowed_chunks(snapshot, files, pages, heading, types, predicate(where))
             if among is None:
-                runs = likely_runs(snapshot, quote, mask, self._store.nearest)
+                runs = likely_runs(snapshot, text, mask, self._store.nearest)
             else:
                 runs = given_runs(snapshot, among, mask if is_filtered else None)
-        return cite_in_chunks(quote, runs, password, self._stored_document)
+        return Sources(runs, password, self._stored_document)
 
     def widen(self, hit: Hit, max_tokens: int = 1000, *, section: bool = False) -> Hit:
         """The hit with its neighbours, or with `section` those under its heading, within `max_tokens`."""

@@ -1,4 +1,4 @@
-"""`Citation`: the words that a quote rests on, and where they are printed."""
+"""`Citation`: printed words and where they are. `Evidence`: the citation of a passage near a claim."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,18 +9,20 @@ from pincite.loader.export.highlight import Highlights
 from pincite.loader.export.notebook import passage_html
 from pincite.loader.export.pages import page_range
 from pincite.loader.model.geometry import WHOLE_PAGE, Location, location_values
-from pincite.loader.query.passages import Excerpt
+from pincite.loader.query.passages import Excerpt, Match
 
 
 @dataclass(slots=True, frozen=True, kw_only=True)
 class Citation(Highlights):
     """`text` is as printed, and `locations` has a box around its words on each line.
 
-    `exact` is true if the quote is the printed wording, whose `score` is 1. A paraphrase scores lower.
+    `sentence` is the whole sentence or row around it, or several. `exact` is false if an ellipsis skipped
+    words, and for evidence, whose `score` says how near it is to the claim. Any other `score` is 1.
     """
 
     source: str
     text: str
+    sentence: str = ""
     pages: list[int]
     page_labels: list[str]
     locations: list[Location] = field(repr=False)
@@ -32,25 +34,25 @@ class Citation(Highlights):
     @classmethod
     def of(
         cls,
-        excerpts: Sequence[Excerpt],
+        match: Match,
         locations: list[Location],
-        score: float,
         *,
         source: str,
         labels: Mapping[int, str],
         digest: str = "",
         file: str = "",
     ) -> Self:
-        """The citation of these excerpts. `labels` are the numbers printed on the pages."""
+        """The citation of the match. `labels` are the numbers printed on the pages."""
         pages = sorted({location.page for location in locations})
         return cls(
             source=source,
-            text=_joined(excerpts),
+            text=f"{match.header}\n{_joined(match.excerpts)}".lstrip("\n"),
+            sentence=_joined(match.sentences),
             pages=pages,
             page_labels=[labels.get(page) or str(page) for page in pages],
             locations=[location for location in locations if location.bbox != WHOLE_PAGE],
-            exact=score == 1,
-            score=score,
+            exact=match.is_exact,
+            score=match.score,
             digest=digest,
             file=file,
         )
@@ -62,12 +64,28 @@ class Citation(Highlights):
 
     def to_dict(self) -> dict[str, Any]:
         """The citation as JSON values."""
-        names = ("source", "text", "pages", "page_labels", "locations", "exact", "score")
+        names = ("source", "text", "sentence", "pages", "page_labels", "locations", "exact", "score")
         return {name: getattr(self, name) for name in names} | {"locations": location_values(self.locations)}
 
     def _repr_html_(self) -> str:
-        facts = [self.page_range, "exact" if self.exact else f"score {self.score:.2f}"]
-        return passage_html(self.source, facts, [], [(self.text, False)], self.highlight_png)
+        before, words, after = self.sentence.partition(self.text)
+        runs = [(before, False), (words, True), (after, False)]
+        return passage_html(self.source, [self.page_range], [], runs, self.highlight_png)
+
+
+@dataclass(slots=True, frozen=True)
+class Evidence:
+    """A whole sentence or table row that is near a claim.
+
+    `differences` name what the claim has and the passage lacks. That there are none does not make it true.
+    """
+
+    citation: Citation
+    differences: list[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The evidence as JSON values."""
+        return {"citation": self.citation.to_dict(), "differences": self.differences}
 
 
 def _joined(excerpts: Sequence[Excerpt]) -> str:

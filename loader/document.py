@@ -7,6 +7,7 @@ import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 from operator import attrgetter
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, Self
@@ -22,9 +23,11 @@ from pincite.loader.pdf.source import PathLike, Source
 from pincite.loader.text.words import Printed
 
 if TYPE_CHECKING:
-    from pincite.loader.citation import Citation
+    from pincite.loader.citation import Citation, Evidence
+    from pincite.loader.query.passages import Match, Passage
     from pincite.loader.query.regions import Direction, Region
     from pincite.loader.query.sections import Section
+    from pincite.loader.query.values import Value
 
 
 @dataclass(slots=True, kw_only=True)
@@ -156,30 +159,62 @@ class Document:
     def cite(
         self, quote: str, *, source: Source | None = None, password: str | None = None
     ) -> "Citation | None":
-        """Where the document prints the quote, or a sentence that supports it. None if it does not say so.
+        """Where the document first prints the quote. None if it does not print these words.
 
         The boxes are measured in the PDF, which is `source` if it was not loaded from a path. If that file
         is missing, locked or changed, they are estimated.
         """
-        from pincite.loader.citation import Citation
-        from pincite.loader.query.passages import passages_of
-        from pincite.loader.query.quotes.matching import match_quote
-        from pincite.loader.query.word_boxes import word_boxes
+        from pincite.loader.query.quotes.matching import find_quote
 
-        match = match_quote(quote, passages_of(self.elements, self.metadata.title))
-        if match is None:
-            return None
-        locations = word_boxes(match.excerpts, source or self.file or self.source, self.digest, password)
+        matches = list(islice(find_quote(quote, self._passages()), 1))
+        return next(iter(self._citations(matches, source, password)), None)
+
+    def evidence(
+        self, claim: str, k: int = 3, *, source: Source | None = None, password: str | None = None
+    ) -> list["Evidence"]:
+        """The `k` sentences or table rows nearest to the claim, best first, and how each differs from it."""
+        from pincite.loader.citation import Evidence
+        from pincite.loader.query.evidence.ranking import nearest
+
+        matches = list(islice(nearest(claim, self._passages()), max(k, 0)))
+        citations = self._citations(matches, source, password)
+        return [Evidence(one, list(match.differences)) for one, match in zip(citations, matches, strict=True)]
+
+    def locate(
+        self, value: "Value", *, near: str = "", source: Source | None = None, password: str | None = None
+    ) -> list["Citation"]:
+        """Each place where a number, a date or a text is printed, in whatever form.
+
+        Those nearest to the label `near` come first. Without one, they are in reading order.
+        """
+        from pincite.loader.query.values import distance, find_value
+
+        passages = self._passages()
+        places = self._citations(find_value(value, passages), source, password)
+        labels = [
+            at
+            for one in self._citations(find_value(near, passages), source, password)
+            for at in one.locations
+        ]
+        return sorted(places, key=lambda place: distance(place.locations, labels))
+
+    def _passages(self) -> list["Passage"]:
+        from pincite.loader.query.passages import passages_of
+
+        return passages_of(self.elements, f"{PurePath(self.source).stem} {self.metadata.title}")
+
+    def _citations(
+        self, matches: list["Match"], source: Source | None, password: str | None
+    ) -> list["Citation"]:
+        from pincite.loader.citation import Citation
+        from pincite.loader.pdf.characters import read_characters
+        from pincite.loader.query.word_boxes import areas_to_read, word_boxes
+
+        areas = areas_to_read(excerpt for match in matches for excerpt in match.excerpts)
+        glyphs = read_characters(source or self.file or self.source, self.digest, areas, password)
         labels = {page.number: page.label for page in self.pages}
-        return Citation.of(
-            match.excerpts,
-            locations,
-            match.score,
-            source=self.source,
-            labels=labels,
-            digest=self.digest,
-            file=self.file,
-        )
+        of = partial(Citation.of, source=self.source, labels=labels, digest=self.digest, file=self.file)
+        return [of(match, word_boxes(match.excerpts, glyphs)) for match in matches]
 
     def region(self, page: int, bbox: Edges) -> "Region":
         """The part of a page inside `bbox`: left, bottom, right and top, in points from the bottom left."""

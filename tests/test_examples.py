@@ -41,10 +41,17 @@ def test_search_with_highlights(run, folder):
 
 
 def test_rag_with_citations(run, folder):
-    answer, citation = run("rag_with_citations").splitlines()
-    assert "5.2 hours, against a target of six.” [1]" in answer and answer.endswith("[NOT IN THE SOURCES]")
+    answer, citation, sentence = run("rag_with_citations").splitlines()
+    assert "5.2 hours, against a target of six.” [1]" in answer and answer.endswith("THESE WORDS]")
+    assert sentence.strip(" •") in answer
     assert citation.startswith("[1] report.pdf, page 1")
     assert colours((folder / citation.split()[-1]).read_bytes())[2].any()
+
+
+def test_extract_with_boxes(run):
+    street, cost, finished = run("extract_with_boxes").splitlines()
+    assert "'Viaduct Road' at Location(page=4" in street and "'1,134,000' at Location(page=4" in cost
+    assert finished == "finished = 2026-02-03: not found"
 
 
 def test_own_embedder_and_store(run):

@@ -17,7 +17,7 @@ from pincite.loader.pdf.source import Paths
 def langchain_tools(
     index: Index, *, files: Paths | None = None, where: Where | None = None, password: str | None = None
 ) -> list[BaseTool]:
-    """The six tools of `pincite mcp`, over the files that `files` and `where` select.
+    """The tools of `pincite mcp`, over the files that `files` and `where` select.
 
     The model cannot reach any other file. A mistake in its input is told to it, and raises nothing.
     """

@@ -77,15 +77,23 @@ def search(request: Request) -> Response:
 
 
 def cite(request: Request) -> Response:
-    if (citation := _requested_citation(request)) is None:
-        return JSONResponse({"citation": None})
-    (values,) = _with_files(request, [citation])
-    return JSONResponse({"citation": values | {"blocks": citation_blocks(citation.text)}})
+    citation = _requested_citation(request)
+    return JSONResponse({"citation": citation and _citation_json(request, citation, citation.sentence)})
+
+
+def evidence(request: Request) -> Response:
+    cache, k = _file_cache(request), _int_parameter(request, "k", 3, MOST_HITS)
+    claim, scope = _requested_quote(request)
+    found = [
+        {"citation": _citation_json(request, one.citation, one.citation.text), "differences": one.differences}
+        for one in cache.index.evidence(claim, k, password=cache.password, **scope)
+    ]
+    return JSONResponse({"evidence": found})
 
 
 def cite_png(request: Request) -> Response:
     if (citation := _requested_citation(request)) is None:
-        raise ApiError(404, "unknown", "nothing supports this quote")
+        raise ApiError(404, "unknown", "the quote is not printed in these words")
     return _highlighted_png(request, citation)
 
 
@@ -177,6 +185,7 @@ ROUTES = [
     Route("/search", search),
     Route("/cite", cite),
     Route("/cite.png", cite_png),
+    Route("/evidence", evidence),
     Route("/chunks/{id}.png", chunk_png),
     Route("/chunks/{id}.pdf", chunk_pdf),
     Route("/chunks/{id}", get_chunk),
@@ -217,12 +226,18 @@ def _requested_page(request: Request, file: IndexedFile) -> int:
     return number
 
 
-def _requested_citation(request: Request) -> Citation | None:
-    cache, given = _file_cache(request), request.query_params
+def _requested_quote(request: Request) -> tuple[str, Json]:
+    """The quote or claim, and the options that say where to look for it."""
+    given = request.query_params
     if not 0 < len(quoted := given.get("q", "")) <= LONGEST_QUOTE:
         raise ApiError(400, "invalid", f"a quote (q) must have from 1 to {LONGEST_QUOTE:,} characters")
     chunks = [_chunk(request, id) for id in given.getlist("chunk")]
-    find = partial(cache.index.cite, quoted, among=chunks or None, **_filters(request))
+    return quoted, _filters(request) | {"among": chunks or None}
+
+
+def _requested_citation(request: Request) -> Citation | None:
+    cache, (quoted, scope) = _file_cache(request), _requested_quote(request)
+    find = partial(cache.index.cite, quoted, **scope)
     citation = find(password=cache.password)
     if citation and (password := cache.password_of(citation.source)) != cache.password:
         return find(password=password)  # its words can be measured only with its own
@@ -265,6 +280,11 @@ def _file_json(request: Request, file: IndexedFile) -> Json:
         "name": Path(printable(file.path)).name,
         "reindex": "" if file.is_added else _advice(request).command(verb, file.path),
     }
+
+
+def _citation_json(request: Request, citation: Citation, shown: str) -> Json:
+    blocks = citation_blocks(shown, "" if shown == citation.text else citation.text)
+    return _with_files(request, [citation])[0] | {"blocks": blocks}
 
 
 def _hit_json(cache: FileCache, hit: Hit, chunk: Json) -> Json:

@@ -5,6 +5,7 @@ A paragraph is `{"runs": [...]}`, and a table `{"rows": [[cell, ...], ...]}`, in
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Any
 
 from pincite.chunking import Chunk
@@ -60,12 +61,27 @@ def chunk_blocks(chunk: Chunk) -> list[Json]:
     return blocks
 
 
-def citation_blocks(text: str) -> list[Json]:
-    """A citation's text has a line for each paragraph or table row."""
-    lines = text.split("\n")
-    if all(CELL_SEPARATOR in line for line in lines):
-        return [{"rows": [_row(line) for line in lines]}]
-    return [{"runs": runs(line)} for line in lines]
+def citation_blocks(text: str, quote: str) -> list[Json]:
+    """A citation's text has a line for each paragraph or table row. The words of `quote` are marked."""
+    blocks: list[Json] = []
+    for are_rows, lines in groupby(text.split("\n"), lambda line: CELL_SEPARATOR in line):
+        if are_rows:
+            blocks.append({"rows": [_row(line, quote) for line in lines]})
+        else:
+            blocks += [{"runs": _quote_runs(line, quote)} for line in lines]
+    return blocks
+
+
+def _quote_runs(line: str, quote: str) -> list[Json]:
+    parts = [part for part in re.split("\n| … ", quote) if part and part in line]
+    if not parts:
+        return runs(line)
+    before, words, after = line.partition(parts[0])
+    return [
+        *runs(before),
+        *(run | {"match": True} for run in runs(words)),
+        *_quote_runs(after, quote.partition(words)[2]),
+    ]
 
 
 def excerpt(chunk: Chunk, spans: Sequence[Span], query: str) -> list[Json]:

@@ -1,4 +1,4 @@
-"""Chooses the chunks in which `Index.cite` looks for a quote."""
+"""Chooses the chunks in which `Index.cite` looks for a quote, and `Index.evidence` for a claim."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -7,18 +7,15 @@ from itertools import groupby
 import numpy as np
 
 from pincite.chunking import Chunk
-from pincite.chunking.foreign import ForeignDocument, chunk_of
+from pincite.chunking.foreign import Among, chunk_of
 from pincite.indexing.arrays import Mask
-from pincite.indexing.search.hits import Hit
 from pincite.indexing.search.query import fts_phrase
 from pincite.indexing.search.ranking import Nearest, rank
 from pincite.indexing.search.snapshot import Snapshot
 from pincite.loader.pdf.source import printable
 from pincite.loader.query.quotes.spelling import clean_quote
 
-Among = Iterable[Hit | Chunk | ForeignDocument]
-
-_RANKED_CHUNKS = 12
+_RANKED_CHUNKS = 16
 _CHUNKS_A_PHRASE = 6
 _PHRASE_WORDS = 7
 _RANKED_WORDS = 60
@@ -34,7 +31,7 @@ def given_runs(snapshot: Snapshot, among: Among, allowed: Mask | None) -> list[l
     alone: list[tuple[int, list[Chunk]]] = []
     order: dict[int, int] = {}
     for number, one in enumerate(among):
-        chunk = one.chunk if isinstance(one, Hit) else one if isinstance(one, Chunk) else chunk_of(one)
+        chunk = chunk_of(one)
         position = snapshot.find(chunk.id)
         stored = None if position is None else snapshot.chunk(position)
         if position is None or stored is None or stored.digest != chunk.digest:

@@ -4,8 +4,8 @@ import re
 from pathlib import PurePath
 
 from pincite.indexing.models.embedders import Embeddings, embedder_name
-from pincite.indexing.search.query import STOP_WORDS
 from pincite.indexing.storage.keywords import words
+from pincite.loader.text.vocabulary import STOP_WORDS
 
 _ENGLISH_MODEL = re.compile(r"^(all|multi-qa|msmarco|e5)-|-en\b")  # by the names of the common families
 

@@ -7,14 +7,14 @@ from functools import cached_property
 from typing import Any
 
 from pincite.chunking import Chunk
-from pincite.chunking.citing import DocumentOf, excerpt_boxes
+from pincite.chunking.citing import DocumentOf, chunk_citation
 from pincite.indexing.search import parameters
 from pincite.indexing.search.query import Term, terms_in
 from pincite.indexing.search.sentences import Sentence
 from pincite.loader.citation import Citation
 from pincite.loader.model.elements import LineBox
 from pincite.loader.pdf.source import Source
-from pincite.loader.query.passages import Excerpt, Passage
+from pincite.loader.query.passages import Excerpt, Match, Passage
 
 
 @dataclass
@@ -55,11 +55,7 @@ class Answer:
         lines = [LineBox(at.page, at.bbox, chunk.header_length, len(chunk.text)) for at in places]
         passage = Passage(chunk.text, lines, is_loose=True)
         excerpts = [Excerpt(passage, start, end) for start, end in self.spans]
-        locations = excerpt_boxes(excerpts, chunk, password, self._document_of, source)
-        labels = dict(zip(chunk.pages, chunk.page_labels, strict=True))
-        return Citation.of(
-            excerpts, locations, 1, source=chunk.source, labels=labels, digest=chunk.digest, file=chunk.file
-        )
+        return chunk_citation(Match(excerpts, excerpts), [chunk], password, self._document_of, source)
 
 
 def keyword_score(sentence: Sentence, stems: Term, idf: Mapping[Term, float]) -> float:

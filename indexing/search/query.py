@@ -5,22 +5,12 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
 from pincite.indexing.storage.keywords import indexed_words, is_unspaced, stems, ungrouped_numbers, words
+from pincite.loader.text.vocabulary import STOP_WORDS
 
 Term = tuple[str, ...]  # stems in a row, of which "" matches any word
 
 _QUOTED = re.compile(r'["“„«「]([^"“”„«»「」]+)["”“»」]')
 _TELLING = re.compile(r"[^\W\d_]|\d{3}")  # a letter, or a number that few passages have
-
-# The grammar of an English question. Documents rarely ask, so rarity alone would make "what" count most.
-STOP_WORDS = frozenset(
-    re.findall(
-        r"\w+",
-        """a about all an and any are as at be been but by can could did do does for from had has have he her
-        his how i if in into is it its many me much my no not of on or our please s she should so such than
-        that the their them then there these they this those to was we were what when where which who whom
-        whose why will with would you your""",
-    )
-)
 
 
 def query_stems(query: str) -> Term:

@@ -5,13 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pincite.chunking import Chunk
+from pincite.chunking.lines import ROWS, lines_of
 from pincite.indexing.search.parameters import SHORTEST_SENTENCE
-from pincite.loader.model.elements import CELL_SEPARATOR
-from pincite.loader.query.passages import LIKELY_FORMULA
-from pincite.loader.text.sentences import sentence_ranges
+from pincite.loader.query.passages import Passage, sentences_in
 
-_HAS_A_WORD = re.compile(r"[^\W\d_]{2}")
-_LINE = re.compile(r"[^\n]*\S")
+_CELL_WITH_A_WORD = re.compile(r"(?<![^|])[^|]*[^\W\d_]{2}[^|]*")
 
 
 class Sentence(NamedTuple):
@@ -37,33 +35,35 @@ class Sentence(NamedTuple):
         """A row goes without its numbers, which mean little to a model and cost many tokens."""
         if not self.is_row:
             return self.text
-        return " ".join(cell for cell in self.text.split(CELL_SEPARATOR) if _HAS_A_WORD.search(cell))
+        return " ".join(map(str.strip, _CELL_WITH_A_WORD.findall(self.text)))
 
 
 def sentences_of(chunk: Chunk) -> list[Sentence]:
     """The chunk's own sentences and rows. Headings and repeated headers count only if there are no others."""
     headings = "\n".join((*chunk.headings, *chunk.subheadings))
-    header = chunk.text[: chunk.header_length]
+    header = ""
     sentences = []
-    for line in _LINE.finditer(chunk.text, chunk.header_length):
-        if "table" in chunk.types and CELL_SEPARATOR in line[0]:
-            is_header = not header or line[0].startswith(CELL_SEPARATOR)  # a lower tier has no first cell
-            if is_header:
-                header += f"\n{line[0]}"
-            sentences.append(Sentence(*line.span(), line[0], f"{headings}\n{header}", True, is_header))
-        elif " ".join(line[0].split()) not in headings.split("\n"):
-            sentences += (
-                Sentence(start, end, chunk.text[start:end], headings) for start, end in _ranges(line)
-            )
-        if chunk.text.startswith("\n\n", line.end()):  # an element ends
+    for start, text, kind in lines_of(chunk):
+        is_repeated = start < chunk.header_length
+        if not text:  # an element ends
             header = ""
+        elif is_repeated or kind == "header row":
+            header += f"\n{text}"
+        if is_repeated or not text.strip():
+            continue
+        if kind in ROWS:
+            context = f"{headings}\n{header}"
+            sentences.append(Sentence(start, start + len(text), text, context, True, kind == "header row"))
+        elif " ".join(text.split()) not in headings.split("\n"):
+            sentences += (Sentence(start + a, start + b, text[a:b], headings) for a, b in _ranges(text))
     return sentences or [Sentence(0, len(chunk.text), chunk.text, "")]
 
 
-def _ranges(line: re.Match[str]) -> Iterator[tuple[int, int]]:
-    """Each sentence's place in the chunk. A short one, such as "8.2 Term.", goes with the next."""
-    text, start = line[0], 0
-    for _, end in sentence_ranges(LIKELY_FORMULA.sub(lambda formula: "$" * len(formula[0]), text)):
-        if end - start >= SHORTEST_SENTENCE or end == len(text):
-            yield line.start() + end - len(text[start:end].lstrip()), line.start() + end
-            start = end
+def _ranges(text: str) -> Iterator[tuple[int, int]]:
+    """Each sentence's place in the text. A short one, such as "8.2 Term.", goes with the next."""
+    first = None
+    for _, start, end in sentences_in(Passage(text)):
+        first = start if first is None else first
+        if end - first >= SHORTEST_SENTENCE or end == len(text):
+            yield first, end
+            first = None

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pincite.chunking import Chunk
+from pincite.chunking.lines import lines_of
 
 
 def widen(chunks: Sequence[Chunk], centre: int, max_tokens: int, *, section: bool) -> Chunk:
@@ -36,9 +37,11 @@ def _is_in_section_of(hit: Chunk, other: Chunk) -> bool:
 
 
 def _joined(parts: Sequence[Chunk], hit: Chunk, tokens: int) -> Chunk:
-    text = parts[0].text
+    text, types = parts[0].text, [line.type for line in lines_of(parts[0])]
     for part in parts[1:]:
         text += part.text[part.repeated :] if part.repeated else f"\n\n{part.text}"
+        own = [line.type for line in lines_of(part) if not part.repeated or line.start > part.repeated]
+        types += own if part.repeated else ["paragraph", *own]
     labels = {page: label for part in parts for page, label in zip(part.pages, part.page_labels, strict=True)}
     return replace(
         hit,
@@ -49,6 +52,7 @@ def _joined(parts: Sequence[Chunk], hit: Chunk, tokens: int) -> Chunk:
         page_labels=[labels[page] for page in sorted(labels)],
         locations=list(dict.fromkeys(location for part in parts for location in part.locations)),
         types=sorted({name for part in parts for name in part.types}),
+        line_types=types,
         repeated=parts[0].repeated,
         header_length=parts[0].header_length,
         header_boxes=parts[0].header_boxes,

@@ -41,6 +41,7 @@ SCHEMA = pa.schema(
         "repeated": pa.int32(),
         "header_length": pa.int32(),
         "header_boxes": pa.int32(),
+        "line_types": _TEXTS,
         "digest": pa.string(),
         "vector": pa.list_(pa.float32()),
         "metadata": pa.string(),  # the user's, as JSON

@@ -125,3 +125,129 @@ def amounts_in(text: str) -> list[str]:
 def grouped_numbers(text: str) -> Iterator[re.Match[str]]:
     """Each number that the text prints in groups of digits."""
     return GROUPED_NUMBER.finditer(text if _GROUP_OF_THREE.search(text) else "")
+
+
+_ONES = "zero|one|two|three|four|five|six|seven|eight|nine"
+_TEENS = "ten|eleven|twelve|thirteen|fourteen|fifteen|sixteen|seventeen|eighteen|nineteen"
+_TENS = "twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
+_WORDS = dict(zip(f"{_ONES}|{_TEENS}|{_TENS}".split("|"), [*range(20), *range(20, 100, 10)], strict=True))
+_PARTS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5}  # "two-thirds" is 67%
+# By their power of ten. A single letter counts only beside a currency: "$5m".
+_SCALES = {
+    2: "hundred",
+    3: "thousand|tausend|tsd|k|000",
+    5: "lakh",
+    6: "million(?:en)?|mio|mn|mm?",
+    7: "crore",
+    9: "billion|milliarden?|mrd|bn?",
+    12: "trillion",
+}
+_SCALE = "hundred|thousand|[mb]illion(?:en)?|trillion|milliarden?|lakh|crore|tausend|tsd|mio|mrd|mn|bn"
+_TABLE_SCALE = re.compile(rf"(?i)(?<!\d )\b({_SCALE})s?\b|[{CURRENCY}'’] ?(000|[km])s?\b")
+# The usual name of each unit that has several spellings.
+_SPELLINGS = {
+    "percentage point": "percentage points?|pp",
+    "basis point": "basis points?|bps",
+    "%": "%|per ?cent",
+    "$": r"[A-Z]{0,2}\$|USD|dollars?",
+    "€": "€|EUR|[eE]uros?",
+    "£": "£|GBP",
+    "¥": "¥|JPY|CNY|RMB|yen|yuan",
+    "°C": "° ?C|degrees Celsius",
+    "°F": "° ?F|degrees Fahrenheit",
+    "m": "m|met(?:re|er)s?",
+    "km": "km|kilomet(?:re|er)s?",
+    "kg": "kg|kilograms?",
+    "second": "s|sec(?:ond)?s?",
+    "minute": "min(?:ute)?s?",
+    "hour": "h|hrs?|[hH]ours?",
+    "day": "(?i:days?)",
+}
+_OTHER_UNITS = r"(?i:(?:week|month|year|cent|mile|pound)s?)|[kMGTmcµμn]?(?:m|g|Wh?|V|Hz|Pa|J|[lL]|B)|K"
+_LONGEST_SYMBOL = 3  # letters; in a symbol, case counts
+_UNIT = rf"{_MONEY}|%|(?:{'|'.join(_SPELLINGS.values())}|{_OTHER_UNITS})\b"
+_IN_TEXT = re.compile(
+    rf"""(?P<lead>(?:(?:{_MONEY})\ ?|\((?=[^()]{{1,24}}\))|−\ |(?<![\w)%.])[-–−+]){{0,3}})
+    (?:(?P<digits>
+        (?:^|(?<=[|{CURRENCY}]\ ))\d{{1,3}}(?:\ \d{{3}})+\.\d+  # elsewhere, "2 450.00" is two numbers
+        |(?<!\d\ )\d{{1,3}}(?:\ \d{{3}})+(?:,\d+|\.\d+(?=\ ?(?:{_MONEY}))|(?![.,]?\d))
+        |\d+(?:[.,'’]\d+)*|(?<![\w.])\.\d+)
+    |\b(?P<words>(?i:(?:{_ONES})-(?P<part>half|third|quarter|fifth)s?|(?:{_TENS})(?:[-\ ](?:{_ONES}))?
+        |{_TEENS}|{_ONES}))\b(?!\ \(\d))  # "ten (10)" is one number
+    (?P<minus>(?<=[.,]\d\d)-(?![\w(]|\ ?[\d{CURRENCY}]))?(?P<close>%?\))?
+    (?:\ ?(?P<scale>(?i:{_SCALE}))\b|(?P<letter>(?i:[kmb]|mm))\b)?
+    (?:[-\ ]?(?:(?i:business|calendar|working|consecutive|contract|full)\ )?
+        (?P<unit>{_UNIT.replace(" ", "[ ]")})(?!(?<=[{CURRENCY}])\ ?\d))?""",
+    re.VERBOSE,
+)
+
+
+class Number(NamedTuple):
+    """A number in running text, which is `text[start:end]` with its sign, scale and unit.
+
+    `value` is that of its digits and minus sign, and `step` that of its last digit. Brackets around it may
+    or may not make it negative.
+    """
+
+    start: int
+    end: int
+    value: float
+    step: float
+    scale: int  # 1,000,000 for "million"
+    unit: str
+    is_bracketed: bool
+
+
+def numbers_in(text: str, mark: DecimalMark = "") -> Iterator[Number]:
+    """The numbers in digits or English words. Without a `mark`, "1,250" and "1.250" are both 1250."""
+    for match in _IN_TEXT.finditer(text):
+        lead, digits = match["lead"], match["digits"] or ""
+        value = _amount(match, mark)
+        if value is None:
+            continue
+        money = re.search(_MONEY, lead)
+        scale, unit = match["scale"], match["unit"] or ("%" if "%" in match[0] or match["part"] else "")
+        if money:
+            scale, unit = scale or match["letter"], money[0]
+        decimals = len(re.split("[.,]", digits)[-1]) if isinstance(value, float) else 0
+        is_negative = match["minus"] or re.search("[-–−]", lead)
+        yield Number(
+            *match.span(),
+            value=-value if is_negative else value,
+            step=10**-decimals,
+            scale=_scale_of(scale or ""),
+            unit=_unit_name(unit or match["letter"] or ""),
+            is_bracketed="(" in lead and bool(match["close"]),
+        )
+
+
+def _amount(match: re.Match[str], mark: DecimalMark) -> float | None:
+    if words := match["words"]:
+        count = sum(_WORDS.get(word, 0) for word in re.split("[- ]", words.lower()))
+        return round(100 * count / _PARTS[match["part"].lower()]) if match["part"] else count
+    digits = match["digits"]
+    value = number_of(digits, mark or ("." if "," in digits else ","))
+    return None if isinstance(value, str) else value
+
+
+def _scale_of(word: str) -> int:
+    return next((10**power for power, words in _SCALES.items() if re.fullmatch(words, word.lower())), 1)
+
+
+def _unit_name(unit: str) -> str:
+    """One name for all the spellings of a unit: "$" for "USD", and "day" for "days"."""
+    names = (name for name, spellings in _SPELLINGS.items() if re.fullmatch(spellings, unit))
+    return next(names, unit.lower().removesuffix("s") if len(unit) > _LONGEST_SYMBOL else unit)
+
+
+def table_scale(text: str) -> int:
+    """1,000 if the last such remark in what stands over a table is "in thousands" or "$000", and so on."""
+    remarks = _TABLE_SCALE.findall(text)
+    return _scale_of("".join(remarks[-1])) if remarks else 1
+
+
+def mark_of_text(text: str) -> DecimalMark:
+    """The decimal mark of a whole text, by its amounts, or else by its numbers that have two decimals."""
+    return decimal_mark(amounts_in(text)) or decimal_mark(
+        re.findall(r"(?<![\d.,])\d+[.,]\d\d?(?![.,]?\d)", text)
+    )

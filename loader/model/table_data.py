@@ -55,7 +55,7 @@ def with_numbers(rows: list[list[str]], document_mark: DecimalMark) -> list[list
         return []
     labels = [row[0] for row in rows]
     columns = list(zip(*rows, strict=True))
-    labels = columns[0]
+    labels = list(columns[0])
     has_labels = not all(is_number(label) or is_placeholder(label) for label in labels if label)
     numeric = {
         place: column

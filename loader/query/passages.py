@@ -1,20 +1,24 @@
-"""Passages: the paragraphs, list items and table rows in which a quote is looked for."""
+"""Passages: the paragraphs, list items and table rows in which quotes, claims and values are looked for."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from pincite.loader.model.elements import (
     CELL_SEPARATOR,
-    FURNITURE,
     Element,
+    ElementType,
     LineBox,
     ListBlock,
     Row,
     Table,
     with_headings,
 )
+from pincite.loader.text.sentences import SENTENCE_END, sentence_ranges
+
+# Within a table, "table" is its title or unit. A "description" is of a figure, and is not printed.
+PassageType = ElementType | Literal["row", "header row", "description"]
 
 _TALLEST_LINE = 2.0  # font sizes
 # A chunk has only its text to tell formulas by. Between two prices there is a space before the second sign,
@@ -28,16 +32,17 @@ class Passage:
 
     Each of `lines` is a box in which its range of the text is printed. Where only a chunk's boxes are known,
     the passage `is_loose`: each box has the whole range, and `before` is the text that precedes it in them.
-    `context` is what the passage stands under, such as headings.
-    A table row has the name of each of its `columns`, and its cells are parted by " | ".
+    `context` is what the passage stands under, such as headings. A table row has the name of each of its
+    `columns`, and as its `header` the table's title, unit and header rows, a line each.
     """
 
     text: str
     lines: Sequence[LineBox] = ()
+    type: PassageType = "paragraph"
     context: str = ""
     columns: Sequence[str] = ()
+    header: str = ""
     font: str = ""
-    is_furniture: bool = False
     is_loose: bool = False
     before: str = ""
 
@@ -52,6 +57,52 @@ class Excerpt(NamedTuple):
     @property
     def text(self) -> str:
         return self.passage.text[self.start : self.end]
+
+
+class Match(NamedTuple):
+    """What a citation is made of: the words that were found, and the whole sentences or rows around them.
+
+    Evidence also has a `score` below 1, the `header` of its table, and its `differences` from the claim.
+    """
+
+    excerpts: list[Excerpt]
+    sentences: list[Excerpt]
+    is_exact: bool = True
+    score: float = 1
+    header: str = ""
+    differences: Sequence[str] = ()
+
+
+def sentences_in(passage: Passage) -> list[Excerpt]:
+    """Its sentences, of which none ends inside a formula. A row is one."""
+    text = passage.text
+    if passage.columns:
+        return [Excerpt(passage, 0, len(text))]
+    ranges = sentence_ranges(LIKELY_FORMULA.sub(lambda formula: "$" * len(formula[0]), text))
+    return [Excerpt(passage, end - len(text[start:end].lstrip()), end) for start, end in ranges]
+
+
+def whole_sentences(excerpts: Sequence[Excerpt], passages: Sequence[Passage] = ()) -> list[Excerpt]:
+    """The sentences that the excerpts touch, with their parts in neighbouring `passages`, if they are cut."""
+    found = [
+        sentence
+        for passage, start, end in excerpts
+        for sentence in sentences_in(passage)
+        if sentence.start < end and start < sentence.end
+    ]
+    if passages:
+        first, last = passages.index(found[0].passage), passages.index(found[-1].passage)
+        while first and _goes_on(before := sentences_in(passages[first - 1])[-1], found[0]):
+            first, found = first - 1, [before, *found]
+        while last + 1 < len(passages) and _goes_on(found[-1], after := sentences_in(passages[last + 1])[0]):
+            last, found = last + 1, [*found, after]
+    return list(dict.fromkeys(found))
+
+
+def _goes_on(before: Excerpt, after: Excerpt) -> bool:
+    are_neighbours = before.end == len(before.passage.text) and not after.start
+    are_prose = before.passage.type == after.passage.type == "paragraph"
+    return are_neighbours and are_prose and after.text[:1].islower() and not SENTENCE_END.search(before.text)
 
 
 def with_whole_formulas(excerpts: Iterable[Excerpt]) -> list[Excerpt]:
@@ -87,28 +138,30 @@ def _passage(element: Element, context: str) -> Passage:
     is_loose = 0 < _TALLEST_LINE * element.font_size < min(right - left, top - bottom)
     if is_loose:
         lines = [line._replace(start=0, end=len(element.text)) for line in lines]
-    return Passage(element.text, lines, context, (), element.font, element.type in FURNITURE, is_loose)
+    return Passage(element.text, lines, element.type, context, font=element.font, is_loose=is_loose)
 
 
 def _rows(table: Table, context: str) -> Iterator[Passage]:
-    grid = table.grid()
-    header = grid[: max(table.first_data_row, 1)]
-    columns = [" ".join(dict.fromkeys(tiers)) for tiers in zip(*header, strict=True)]
-    for row, texts in zip(table.rows, grid, strict=True):
+    grid, top = table.grid(), table.first_data_row
+    columns = [" ".join(dict.fromkeys(tiers[:top])) for tiers in zip(*grid, strict=True)]
+    over = [table.title or table.caption, table.unit, *map(row_text, table.rows[:top])]
+    header = "\n".join(filter(None, over))
+    for number, (row, texts) in enumerate(zip(table.rows, grid, strict=True)):
         # The first cell may be merged with the one above, and so be no part of this row's text.
-        row_context = "\n".join((context, table.caption, table.title, table.unit, *row.parents, *texts[:1]))
-        yield Passage(row_text(row), cell_lines(row), row_context, columns, table.font)
+        own_context = "\n".join((context, *row.parents, *texts[:1]))
+        kind: PassageType = "header row" if number < top else "row"
+        yield Passage(row_text(row), cell_lines(row), kind, own_context, columns, header, table.font)
 
 
 def row_text(row: Row) -> str:
-    """Blank cells keep their place, so that a reader can count columns."""
+    """Blank cells keep their place, so that a reader can count columns. Only cells are parted by " | "."""
     texts: list[str] = []
     for cell in row.cells:
         if cell.text:
             if cell.column > len(texts):
                 texts += [""] * (cell.column - len(texts))
-            texts.append(cell.text)
-    return CELL_SEPARATOR.join(texts).replace("\n", " ")
+            texts.append(cell.text.replace("\n", " ").replace(CELL_SEPARATOR, " |\xa0"))
+    return CELL_SEPARATOR.join(texts)
 
 
 def cell_lines(row: Row) -> list[LineBox]:

@@ -17,7 +17,7 @@ from pincite.loader.model.elements import (
     with_items,
 )
 from pincite.loader.model.errors import SectionNotFoundError
-from pincite.loader.query.quotes.spelling import fold
+from pincite.loader.text.folding import letters_of
 from pincite.loader.text.scripts import UNSPACED
 from pincite.loader.text.words import WORD
 
@@ -107,7 +107,7 @@ def find_section(document: "Document", name: str | int) -> Section:
 
 
 def _title_words(title: str) -> Words:
-    words = (".".join(map(fold, word.split("."))) for word in _TITLE_WORD.findall(title))
+    words = (".".join(map(letters_of, word.split("."))) for word in _TITLE_WORD.findall(title))
     return tuple(filter(None, words))
 
 

@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 
+from rapidfuzz.distance import Prefix
+
 from pincite.loader.model.elements import LineBox
 from pincite.loader.model.geometry import Box, Location, rounded_box, union
-from pincite.loader.pdf.characters import Character, read_characters
-from pincite.loader.pdf.source import Source
+from pincite.loader.pdf.characters import Character
 from pincite.loader.query.passages import Excerpt, Passage
-from pincite.loader.query.quotes.spelling import Spelling, fold, plain
+from pincite.loader.query.quotes.spelling import letter_offsets, plain
 from pincite.loader.text.bidi import reads_leftward
+from pincite.loader.text.folding import letters_of
 from pincite.loader.text.widths import advances
 
 _WIDEST_GAP = 1.5  # line heights; a wider gap starts another box
@@ -18,19 +20,8 @@ _LEAST_FOUND = 0.6  # of the letters; with fewer, the glyphs are not this text, 
 _LONGEST_CONTEXT = 40  # letters
 
 
-def word_boxes(
-    excerpts: Sequence[Excerpt], source: Source = "", digest: str = "", password: str | None = None
-) -> list[Location]:
-    """A box for each printed line of the excerpts.
-
-    The characters' own boxes are read from `source`, if its SHA-256 is `digest`. Failing that, the words'
-    places are estimated within their lines.
-    """
-    return locate(excerpts, read_characters(source, digest, areas_to_read(excerpts), password))
-
-
 def areas_to_read(excerpts: Iterable[Excerpt]) -> list[Location]:
-    """The boxes whose glyphs `locate` can use."""
+    """The boxes whose glyphs `word_boxes` can use."""
     return [
         Location(line.page, line.bbox)
         for excerpt in excerpts
@@ -40,8 +31,8 @@ def areas_to_read(excerpts: Iterable[Excerpt]) -> list[Location]:
     ]
 
 
-def locate(excerpts: Iterable[Excerpt], glyphs: Mapping[int, Sequence[Character]]) -> list[Location]:
-    """As `word_boxes`, from glyphs that have been read already, or from none."""
+def word_boxes(excerpts: Iterable[Excerpt], glyphs: Mapping[int, Sequence[Character]]) -> list[Location]:
+    """A box for each printed line of the excerpts. Without glyphs, places within lines are estimated."""
     locations: list[Location] = []
     whole_chunks: list[Location] = []
     for excerpt in excerpts:
@@ -100,24 +91,26 @@ def _measured(
     """Boxes around the glyphs that spell the excerpt's part of these lines, if there are such glyphs."""
     text = plain(excerpt.passage.text)
     start, end = max(excerpt.start, lines[0].start), min(excerpt.end, lines[0].end)
-    wanted, before = fold(text[start:end]), fold(excerpt.passage.before + text[lines[0].start : start])
-    after = fold(text[end : lines[0].end])
+    wanted, before = (
+        letters_of(text[start:end]),
+        letters_of(excerpt.passage.before + text[lines[0].start : start]),
+    )
+    after = letters_of(text[end : lines[0].end])
     is_leftward = reads_leftward(text[start:end])
     placed = [
         (line.page, glyph)
         for line in lines
         for glyph in _in_reading_order(_inside(line.bbox, glyphs.get(line.page, ())), is_leftward)
     ]
-    printed = Spelling.of([glyph.text for _, glyph in placed])
-    runs = _find_once(wanted, before, after, printed.letters) or _find_in_parts(
-        wanted, before, printed.letters
-    )
+    spelled = [glyph.text for _, glyph in placed]
+    printed, offsets = letters_of("".join(spelled)), letter_offsets(spelled)
+    runs = _find_once(wanted, before, after, printed) or _find_in_parts(wanted, before, printed)
     if not wanted or sum(map(len, runs)) < _LEAST_FOUND * len(wanted):
         return []
-    marks = {letter for letter in excerpt.passage.text[start:end] if not fold(letter)}
+    marks = {letter for letter in excerpt.passage.text[start:end] if not letters_of(letter)}
     chosen = []
     for run in runs:
-        first, last = printed.offsets[run[0]], printed.offsets[run[-1]]
+        first, last = offsets[run[0]], offsets[run[-1]]
         while first > 0 and _is_attached_mark(placed[first - 1][1], placed[first][1], marks):
             first -= 1
         while last + 1 < len(placed) and _is_attached_mark(placed[last + 1][1], placed[last][1], marks):
@@ -155,7 +148,7 @@ def _find_once(wanted: str, before: str, after: str, printed: str) -> list[range
     def agreement(place: int) -> int:
         behind = printed[max(place - _LONGEST_CONTEXT, 0) : place][::-1]
         ahead = printed[place + len(wanted) : place + len(wanted) + _LONGEST_CONTEXT]
-        return _shared_start(behind, before[::-1]) + _shared_start(ahead, after)
+        return Prefix.similarity(behind, before[::-1]) + Prefix.similarity(ahead, after)
 
     places = list(_occurrences(wanted, printed))
     if not places:
@@ -189,11 +182,6 @@ def _occurrences(part: str, text: str) -> Iterator[int]:
     while place >= 0:
         yield place
         place = text.find(part, place + 1)
-
-
-def _shared_start(one: str, other: str) -> int:
-    pairs = enumerate(zip(one, other, strict=False))
-    return next((n for n, (a, b) in pairs if a != b), min(len(one), len(other)))
 
 
 def _is_attached_mark(glyph: Character, neighbour: Character, marks: set[str]) -> bool:

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 _STOPS = ".!?。！？؟"
 # At the end of a line: a stop, a colon or a semicolon, with any closing marks and footnote numbers.
 SENTENCE_END = re.compile(rf"[{_STOPS}:;：][\"'”’)\]）」]*[⁰¹²³⁴-⁹,]*$")
-# Within running text: before a space and no small letter, unless on an initial or a title ("J.", "Dr.").
-_AFTER_STOP = r"""(?<=[.!?])(?<!\b[A-Z].)(?<!\b[A-Z][a-z].)["'”’)\]]*(?= +[^a-z ])|(?<![.!?|])[」』”）]*"""
+# Within running text: before a space and no small letter, unless on an initial or an abbreviation ("Dr.").
+_NO_ABBREVIATION = r"(?<!\b[A-Z].)(?<!\b(?:[A-Z][a-z]|al|vs).)(?<!\b(?:Inc|Ltd|Fig|Sec|Art|Mrs|e\.g|i\.e).)"
+_CLOSING = r"""["'”’)\]]*(?:[⁰¹²³⁴-⁹][⁰¹²³⁴-⁹,]*)?"""
+_AFTER_STOP = rf"(?<=[.!?]){_NO_ABBREVIATION}{_CLOSING}(?= +[^a-z ])|(?<![.!?|])[」』”）]*"
 SENTENCE_BREAK = re.compile(rf"[{_STOPS}।\n](?:{_AFTER_STOP})")
 SENTENCE_OR_CELL_BREAK = re.compile(rf"[{_STOPS}।|](?:{_AFTER_STOP}|(?<= \|)(?= ))")
 

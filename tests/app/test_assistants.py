@@ -26,7 +26,7 @@ def test_an_assistant_searches_reads_views_and_cites_over_mcp(tmp_path):
                 return content.text if content.type == "text" else content
 
             names = [tool.name for tool in (await client.list_tools()).tools]
-            assert names == ["files", "outline", "read", "search", "view", "cite"]
+            assert names == ["files", "outline", "read", "search", "view", "cite", "evidence"]
             while "[The index is" in (listed := await ask("files")):
                 await asyncio.sleep(0.1)
             assert [line.split(" | ")[0] for line in listed.splitlines()] == [
@@ -41,7 +41,8 @@ def test_an_assistant_searches_reads_views_and_cites_over_mcp(tmp_path):
             assert (await ask("cite", quote="cooled the pavement most, by 13.2")).startswith(
                 "Exact: paper.pdf, page 2"
             )
-            assert (await ask("cite", quote="cooled the pavement most, by 14.2")).startswith("Not found")
+            missed = await ask("cite", quote="cooled the pavement most, by 14.2")
+            assert missed.startswith("Not found") and "by 13.2" in missed and "number: 14.2" in missed
             refused = await client.call_tool("read", {"file": __file__})
             assert refused.is_error and "no file is named" in refused.content[0].text
 
@@ -87,6 +88,7 @@ def test_no_tool_reaches_a_file_outside_its_filter(index):
     ask, theirs = asker(index, where={"customer": "acme"}), index.search("London plane")[0].chunk
     assert "paper" not in ask("files") + ask("search", query="London plane cooled")
     assert ask("cite", quote="London plane cooled the pavement most").startswith("Not found")
+    assert "paper.pdf" not in ask("evidence", claim="London plane cooled the pavement most")
     for tool in "outline", "read", "view":
         assert "no file is named" in ask(tool, file=theirs.source)
     assert "London" not in ask("read", file="report.pdf", id=theirs.id)

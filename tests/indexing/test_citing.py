@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import httpx
 import pytest
@@ -9,6 +10,7 @@ from langchain_core.documents import Document
 from langchain_core.vectorstores import InMemoryVectorStore
 
 import pincite
+from pincite.indexing.search.sentences import sentences_of
 from pincite.langchain import PinciteLoader, PinciteRetriever
 from tests.commands import EXAMPLES, run
 from tests.documents import Builder
@@ -50,9 +52,11 @@ def test_altered_and_invented_quotes_are_refused(index, empty):
 
 
 def test_a_row_is_read_with_its_repeated_header_and_boxed_alone(index):
-    citation = index.cite("the length of Willow Bank was 720")
-    assert words_under(REPORT, citation.locations) == "Willow Bank Northfield Polyethylene 720 288,000"
-    assert index.cite("the cost of Willow Bank was 720") is None
+    (found,) = index.evidence("the length of Willow Bank was 720", 1)
+    assert words_under(REPORT, found.citation.locations) == "Willow Bank Northfield Polyethylene 720 288,000"
+    assert found.citation.text.startswith("Table 1: Water") and "| Material |" in found.citation.text
+    assert not found.differences
+    assert index.evidence("the cost of Willow Bank was 720")[0].differences[0].startswith("column: 720")
 
 
 def test_every_chunk_is_an_exact_quote_of_itself(index):
@@ -83,6 +87,7 @@ def test_chunks_that_are_not_neighbours_are_not_joined(index):
 def test_no_citation_crosses_a_filter(index, filters):
     assert index.cite(QUOTE, **filters) is None
     assert index.cite(QUOTE, among=index.chunks(), **filters) is None
+    assert not any("rise in flow" in found.citation.text for found in index.evidence(QUOTE, **filters))
     assert index.cite(QUOTE, files="report.pdf", heading="Night flow", types="paragraph").exact
 
 
@@ -97,10 +102,15 @@ def test_an_upload_is_cited_from_its_kept_copy_and_only_for_its_owner(empty):
 
 
 @pytest.mark.parametrize("mode", ["chunks", "elements", "page"])
-def test_langchain_documents_from_another_store_are_cited_to_the_word(empty, mode):
+def test_langchain_documents_from_another_store_are_cited_to_the_word(mode):
     store = InMemoryVectorStore.from_documents(PinciteLoader(REPORT, mode=mode).load(), WordEmbeddings())
     found = store.similarity_search(QUOTE, k=3)
-    citation = empty.cite(QUOTE, among=found)
+    (nearest,) = pincite.evidence(
+        "The average repair took 6.2 hours", 1, among=store.similarity_search("", k=99)
+    )
+    assert nearest.differences == ["number: 6.2 hours"]
+    assert words_under(REPORT, nearest.citation.locations) == nearest.citation.text[2:]
+    citation = pincite.cite(QUOTE, among=found)
     assert words_under(REPORT, citation.locations) == QUOTE
     assert citation.digest == found[0].metadata["digest"] == pincite.load(REPORT).digest
 
@@ -137,20 +147,43 @@ def test_without_the_pdf_the_words_are_placed_in_the_stored_lines(tmp_path, empt
     assert words_under(REPORT, empty.cite(QUOTE).locations) == QUOTE
 
 
-def test_a_changed_file_gives_the_chunks_boxes_and_no_picture(tmp_path, empty):
-    path = shutil.copy(REPORT, tmp_path)
-    (chunk,) = [one for one in pincite.chunk(pincite.load(path)) if QUOTE in one.text]
+def test_the_old_text_of_a_changed_file_is_not_confirmed(tmp_path, empty):
+    empty.sync(path := shutil.copy(REPORT, tmp_path))
+    chunks = empty.chunks()
     shutil.copy(EXAMPLES / "paper.pdf", path)
-    citation = empty.cite(QUOTE, among=[chunk])
-    assert citation.locations == chunk.locations
-    with pytest.raises(pincite.ChangedFileError):
-        citation.highlight_png()
+    assert empty.cite(QUOTE) is None and pincite.cite(QUOTE, among=chunks) is None
+    assert empty.evidence(QUOTE) == []
+    result = run("cite", QUOTE, "--index", empty.location)
+    assert result.exit_code == 1 and "changed since it was indexed" in result.stderr
+
+
+def test_sentences_in_the_wrapped_lines_of_other_loaders_are_whole():
+    page = Document(
+        "Fees\nThe tenant may sublet the flat to a member of the family, or to\nAcme, without\nconsent."
+    )
+    assert pincite.cite("may sublet", among=[page]).sentence.endswith("or to Acme, without consent.")
+
+
+def test_rows_are_known_by_their_type_and_in_older_chunks_by_their_text():
+    builder = Builder().paragraph("Run cat | sort to list them.")
+    (chunk,) = pincite.chunk(builder.table([["Sign", "2023", "2022"], ["Pipe | bar", "7", "9"]]).document())
+    assert [one.is_row for one in sentences_of(chunk)] == [False, True, True]
+    for one in (chunk, replace(chunk, line_types=[])):
+        (found,) = pincite.evidence("Pipe bar was 9 in 2023", 1, among=[one])
+        assert found.differences == ["column: 9 is under 2022"]
 
 
 def test_the_command_prints_the_place_or_exits_1(index, tmp_path):
     where = "--index", index.location
     found = run("cite", "burst mains fell from 212", *where, "--png", tmp_path, "--pdf", tmp_path / "a.pdf")
-    assert found.stdout.endswith("report.pdf, page 1 (PDF page 2) [exact]\n   Burst mains fell from 212\n")
+    assert "report.pdf, page 1 (PDF page 2) [exact]\n   Burst mains fell from 212\n" in found.stdout
+    assert "In full: • Burst mains fell from 212 to 164" in found.stdout
+    nearest = run("cite", "burst mains fell from 213", *where)
+    assert (
+        nearest.exit_code == 1
+        and "212 to 164" in nearest.stdout
+        and "Differs in number: 213" in nearest.stdout
+    )
     assert colours((tmp_path / "cite-report.png").read_bytes())[2].any()
     assert pincite.load(tmp_path / "a.pdf").annotations[0].text == "Burst mains fell from 212"
     missing = run("cite", "burst mains fell from 213", *where, "--json")
@@ -160,19 +193,28 @@ def test_the_command_prints_the_place_or_exits_1(index, tmp_path):
 
 def test_the_command_reads_paths_without_an_index(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    quote = "Burst mains dropped from 212 to 164"
+    quote = "Burst mains ... from 212 to 164"
     assert (
         json.loads(run("cite", quote, EXAMPLES, "--json").stdout)
         == pincite.load(REPORT).cite(quote).to_dict()
     )
     assert run("cite", quote, REPORT, "--exact").exit_code == 1
+    claim = "Burst mains dropped to 146"
+    lines = run("evidence", claim, REPORT, "--json", "-k", 2).stdout.splitlines()
+    assert list(map(json.loads, lines)) == [one.to_dict() for one in pincite.load(REPORT).evidence(claim, 2)]
+    assert run("evidence", "sourdough", REPORT).exit_code == 1
     assert list(tmp_path.iterdir()) == []
 
 
 def test_the_api_cites(index):
     with serving(index) as url, httpx.Client(base_url=url, headers=AUTHORIZATION, trust_env=False) as api:
         citation = api.get("/api/cite", params={"q": QUOTE}).json()["citation"]
-        assert citation.pop("blocks")[0]["runs"][0]["text"].startswith("a rise in flow")
+        before, quoted = citation.pop("blocks")[0]["runs"]
+        assert quoted["match"] and citation["sentence"].startswith(before["text"] + "a rise in flow")
+        (nearest,) = api.get("/api/evidence", params={"q": "Burst mains fell to 146", "k": 1}).json()[
+            "evidence"
+        ]
+        assert nearest["differences"] == ["number: 146"] and nearest["citation"]["locations"]
         assert citation.pop("file")["name"] == "report.pdf" and citation == index.cite(QUOTE).to_dict()
         assert colours(api.get("/api/cite.png", params={"q": QUOTE, "crop": "true"}).content)[2].any()
         elsewhere = {"q": QUOTE, "chunk": index.chunks("works.pdf")[0].id}

@@ -33,7 +33,7 @@ addEventListener("place", async ({ detail: changed }) => {
 // The list has a hit's pinpoint, which depends on the question. Its chunk tells whether that is still up to date.
 async function findHit(id, signal) {
   const listed = (await listedHits()).find((one) => one.id === id);
-  if (id === QUOTE) return listed ?? null;
+  if (id.startsWith(QUOTE)) return listed ?? null;
   const chunk = await get(`chunks/${encodeURIComponent(id)}`, {}, signal);
   return listed?.digest === chunk.digest ? { ...chunk, pinpoint: listed.pinpoint } : chunk;
 }

@@ -4,7 +4,7 @@
 const KEYS = ["q", "in", "mode", "k", "hit", "file", "page", "view"];
 
 export const place = {};
-export const QUOTE = "quote"; // the `mode` that checks a quote, and the `hit` that stands for its citation
+export const QUOTE = "quote"; // the `mode` that checks a quote, and how the `hit` of its citation or evidence starts
 
 export function href(changes) {
   const given = Object.entries({ ...place, ...changes }).filter(([, value]) => value);

@@ -32,7 +32,7 @@ async function fetchAndShow({ isMore = false } = {}) {
     else if (searched.reason) throw searched.reason;
     else if (!files.length) showEmpty();
     else if (!q) showFiles(files);
-    else if (mode === QUOTE) showCitation(hits[0]);
+    else if (mode === QUOTE) showCitation(hits);
     else if (hits.length) showHits(hits, k);
     else showNothing();
     if (!isMore) list.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
@@ -45,10 +45,13 @@ async function fetchAndShow({ isMore = false } = {}) {
   }
 }
 
-// A citation is shown as a hit that is all pinpoint.
+// A citation is shown as a hit that is all pinpoint. Where there is none, the nearest passages are.
 async function cite(q, file, signal) {
+  const asHit = (citation, id, differences) => ({ ...citation, id, differences, headings: [], digest: citation.file.digest, pinpoint: citation });
   const { citation } = await get("cite", { q, file }, signal);
-  return { hits: citation ? [{ ...citation, id: QUOTE, headings: [], digest: citation.file.digest, pinpoint: citation }] : [] };
+  if (citation) return { hits: [asHit(citation, QUOTE)] };
+  const { evidence } = await get("evidence", { q, file }, signal);
+  return { hits: evidence.map(({ citation, differences }, rank) => asHit(citation, `${QUOTE}-${rank + 1}`, differences)) };
 }
 
 export function markChosen() {
@@ -90,15 +93,16 @@ function showHits(hits, k) {
   );
 }
 
-function showCitation(citation) {
-  if (!citation) {
-    const advice = make("p", {}, "Nothing indexed says this. A changed number, name or negation is enough to refuse a quote.");
-    return show("", state("The quote was not found", advice, button("Search for its words", () => go({ mode: "" })), place.in && allFilesButton()));
+function showCitation(hits) {
+  const [best] = hits;
+  if (!best) {
+    const advice = make("p", {}, "No indexed passage has any of its words.");
+    return show("", state("The quote was not found", advice, button("Search for its meaning", () => go({ mode: "" })), place.in && allFilesButton()));
   }
-  const heading = citation.exact
-    ? verdict("is-sure", "Printed word for word")
-    : verdict("is-doubtful", "Not the printed wording", "This passage is close to it. Compare the two before you rely on it.");
-  show("Quote", heading, make("ol", {}, hitCard(citation)));
+  let heading = verdict("is-sure", "Printed word for word");
+  if (best.differences) heading = verdict("is-doubtful", "Not printed in these words", "These passages are nearest. Compare them before you rely on it.");
+  else if (!best.exact) heading = verdict("is-doubtful", "Printed, with words skipped", "Read the whole sentence before you rely on it.");
+  show("Quote", heading, make("ol", {}, hits.map(hitCard)));
 }
 
 const verdict = (kind, title, text) => make(`p.verdict.${kind}`, {}, make("b", {}, title), text);
@@ -111,6 +115,7 @@ function hitCard(hit) {
     make("span.source", {}, fileName(hit.file), make("span.cite", {}, pageRange(hit))),
     headings.length > 0 && make("span.headings", { dir: "auto" }, headings.join(" › ")),
     make("div.snippet", {}, blocks(hit.blocks)),
+    ...(hit.differences ?? []).map((difference) => make("span.badge.warning", { dir: "auto" }, `Differs in ${difference}`)),
     statusBadge(hit.file) || (hit.weak && make("span.badge", {}, "Weak fit")),
   );
 }

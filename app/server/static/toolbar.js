@@ -16,7 +16,7 @@ export function showToolbar(file, hit) {
   byId("title").textContent = file?.title || file?.name || "";
   const parts = [file && fileName(file), hit && make("span", {}, ` · ${pageRange(hit)}`)];
   byId("subtitle").replaceChildren(...parts.filter(Boolean));
-  byId("download").hidden = !hit || hit.id === QUOTE;
+  byId("download").hidden = !hit || hit.id.startsWith(QUOTE);
 }
 
 function showPage() {

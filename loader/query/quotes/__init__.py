@@ -1,1 +1,1 @@
-"""Finds a quote, or the sentence that supports it, in plain text. Nothing here knows of pages or boxes."""
+"""Where a quote is printed, word for word."""

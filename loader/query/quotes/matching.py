@@ -1,59 +1,29 @@
-"""The steps of matching a quote, from the strictest to the most lenient."""
+"""Decides where a quote is printed: whole, or with ellipses that hide nothing which changes its meaning."""
 
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
-from pincite.loader.query.passages import Excerpt, Passage, with_whole_formulas
-from pincite.loader.query.quotes.paraphrase import HIGHEST_SCORE, find_support
-from pincite.loader.query.quotes.spelling import (
-    clean_quote,
-    fold,
-    plain,
-    without_footnote_marks,
-    without_note_references,
-)
-from pincite.loader.query.quotes.splices import is_spliced
-from pincite.loader.query.quotes.verbatim import Wording
-from pincite.loader.text.sentences import sentence_ranges
+from pincite.loader.model.elements import CELL_SEPARATOR, FURNITURE
+from pincite.loader.model.numbers import numbers_in
+from pincite.loader.query.passages import Excerpt, Match, Passage, whole_sentences, with_whole_formulas
+from pincite.loader.query.quotes.spelling import as_read_aloud, clean_quote, plain
+from pincite.loader.query.quotes.wording import Wording
+from pincite.loader.text.folding import letters_of
+from pincite.loader.text.vocabulary import CONDITION, NEGATION
 
 LONGEST_QUOTE = 20_000  # characters
-_LINE_NUMBER = re.compile(r"^\d{1,4} (?=\D)")
-_SOURCE = r"(?:the|this) (?:article|authors?|document|filing|paper|report|source|study|text)"
-_SAYS = r"(?:explain|find|found|note|report|said|say|show|state)\w*"
-_ATTRIBUTION = re.compile(rf"^(?:according to {_SOURCE},?|{_SOURCE} {_SAYS} that) ", re.IGNORECASE)
-
-Readings = list[Wording]  # of one text: with its footnote marks, and without if it has any
-
-
-class Match(NamedTuple):
-    """`score` is 1 for the printed wording, and lower for a paraphrase."""
-
-    excerpts: list[Excerpt]
-    score: float
-
-
-def match_quote(quote: str, *texts: Sequence[Passage]) -> Match | None:
-    """Where the texts print or support the quote, the earliest first. Each is passages in reading order."""
-    check_quote(quote)
-    match = _match(quote, texts)
-    return match and Match(with_whole_formulas(match.excerpts), match.score)
-
-
-def _match(quote: str, texts: Sequence[Sequence[Passage]]) -> Match | None:
-    readings = [_readings(passages) for passages in texts]
-    cleaned = clean_quote(quote)
-    for wording in dict.fromkeys([cleaned, unmarked := without_note_references(cleaned)]):
-        if excerpts := _find(wording, readings):
-            return Match(excerpts, 1.0)
-    body = clean_quote(_without_furniture(quote, [passage for passages in texts for passage in passages]))
-    claim = _ATTRIBUTION.sub("", unmarked)
-    for wording in (body, claim):
-        if wording not in (cleaned, unmarked) and (excerpts := _find(wording, readings)):
-            return Match(excerpts, HIGHEST_SCORE)
-    match = _paraphrase(claim, readings) or _match_each_sentence(claim, readings)
-    wordings = [wording for wordings in readings for wording in wordings]
-    return None if match is None or is_spliced(claim, match.excerpts, wordings) else match
+_LONGEST_OMISSION = 2000  # letters
+_ELLIPSIS = re.compile(r"[\[(]?(?:…|\.(?: ?\.){2,})[\])]?")
+# After an initial or "Inc.", a stop ends a sentence only before such a word.
+_NEW_SENTENCE = re.compile(r"\.\S* (?:The|This|These|It|We|A|An|In|If|Each|Any|All)\b")
+_FULL_STOP = re.compile(r"(?<![.…] )(?<!\.)[.。][\"'”’]*$")
+_REFERENCE = re.compile(
+    r"\b(?:Section|Article|Clause|Exhibit|Schedule|Note|Table|Figure)s? \d[\w.()]*"
+    r"|[a-z.], (?:19|20)\d\d[a-z]?[;)]"
+)
+_WRAPPED_LINE = re.compile(r" \S+ \S+\n(?=[a-z])")
+# What a sentence may be printed around.
+_ASIDES = FURNITURE | {"footnote", "caption", "image", "table", "row", "header row"}
 
 
 def check_quote(quote: str) -> None:
@@ -62,53 +32,88 @@ def check_quote(quote: str) -> None:
         raise ValueError(f"the quote has {len(quote):,} characters; the limit is {LONGEST_QUOTE:,}")
 
 
-def _readings(passages: Sequence[Passage]) -> Readings:
-    texts = [plain(passage.text) for passage in passages]
-    unmarked = [without_footnote_marks(text) for text in texts]
-    return [Wording(passages, one) for one in ([texts] if unmarked == texts else [texts, unmarked])]
+def find_quote(quote: str, passages: Sequence[Passage]) -> Iterator[Match]:
+    """Each place where the passages, which are in reading order, print the quote."""
+    check_quote(quote)
+    quote = clean_quote(quote)
+    seen = set()
+    for wording, wanted, order in _readings(quote, passages):
+        for excerpts, is_exact in _places(wanted, wording):
+            if excerpts[0][:2] in seen or _joins_strangers(wanted, excerpts):
+                continue
+            seen.add(excerpts[0][:2])
+            sentences = whole_sentences(excerpts, order)
+            if not _ends_too_soon(wanted, excerpts[-1], sentences[-1]):
+                yield Match(with_whole_formulas(excerpts), sentences, is_exact)
 
 
-def _find(quote: str, readings: list[Readings]) -> list[Excerpt] | None:
-    found = (wording.find(quote) for wordings in readings for wording in wordings)
-    return next(filter(None, found), None) if fold(quote) else None
+def _readings(quote: str, passages: Sequence[Passage]) -> Iterator[tuple[Wording, str, Sequence[Passage]]]:
+    """The ways to read the passages, each with the quote as it would then be, and the passages that it has.
+
+    A reader may pass over what interrupts the running text, and over the marks of notes. Headers and footers
+    come last, so that a title is cited where it stands in the text.
+    """
+    content = [passage for passage in passages if passage.type not in FURNITURE]
+    running = [passage for passage in content if passage.type not in _ASIDES]
+    furniture = {letters_of(passage.text) for passage in passages if passage.type in FURNITURE}
+    # Lines that are copied across a page break bring its footer and header along.
+    lines = quote.split("\n")
+    lines[1:-1] = [line for line in lines[1:-1] if letters_of(line) not in furniture]
+    body = "\n".join(lines)
+    for order, wanted in {tuple(content): body, tuple(running): body, tuple(passages): quote}.items():
+        texts = [plain(passage.text) for passage in order]
+        yield Wording(order, texts), wanted, order
+        yield Wording(order, list(map(as_read_aloud, texts))), _without_own_marks(wanted), order
 
 
-def _paraphrase(quote: str, readings: list[Readings]) -> Match | None:
-    support = find_support(quote, [wordings[0] for wordings in readings])
-    return Match([support[0]], support[1]) if support else None
+def _without_own_marks(quote: str) -> str:
+    """Markdown numbers footnotes through the document, so its numbers need not be the printed ones."""
+    return re.sub(r"\[\^[^\]\s]+\]", "", quote)
 
 
-def _without_furniture(quote: str, passages: Sequence[Passage]) -> str:
-    """Lines copied from a viewer bring along the headers, page numbers and line numbers among them."""
-    if "\n" not in quote:
-        return quote
-    furniture = [passage for passage in passages if passage.is_furniture]
-    printed = {fold(p.text[line.start : line.end]) for p in furniture for line in p.lines}
-    printed.update(fold(passage.text) for passage in furniture)
-    lines = [line for line in quote.splitlines() if line.strip()]
-    kept: list[str] = []
-    for number, line in enumerate(lines):
-        # Leaving out a number at either end would hide that it differs from the page.
-        is_number_at_end = number in (0, len(lines) - 1) and fold(line).isdecimal()
-        if is_number_at_end or fold(line) not in printed:
-            kept.append(_LINE_NUMBER.sub("", line) if kept else line)
-    return "\n".join(kept)
+def _places(quote: str, wording: Wording) -> Iterator[tuple[list[Excerpt], bool]]:
+    """The excerpts of each place, and whether they have nothing left out between them."""
+    for _, excerpts in wording.find(quote):
+        yield excerpts, True
+    first, *others = [part.strip() for part in _ELLIPSIS.split(quote) if letters_of(part)] or [""]
+    for end, excerpts in wording.find(first) if others else ():
+        for part in others:
+            end, rest = next(wording.find(part, end, end + _LONGEST_OMISSION + len(part)), (0, []))
+            if not rest or not _is_fair_omission(excerpts[-1], rest[0]):
+                break
+            excerpts += rest
+        else:
+            yield excerpts, False
 
 
-def _match_each_sentence(quote: str, readings: list[Readings]) -> Match | None:
-    """Sentences that are printed apart support a quote only if every one of them is there."""
-    sentences = [quote[start:end] for start, end in sentence_ranges(quote) if fold(quote[start:end])]
-    if len(sentences) < 2:
-        return None
-    excerpts: list[Excerpt] = []
-    score = HIGHEST_SCORE
-    for sentence in sentences:
-        # "Acme Inc." and "5 million" may both be printed somewhere, and prove nothing.
-        is_fragment = len(sentence.split()) < 4 and len(fold(sentence)) < 20
-        printed = _find(sentence.strip(), readings)
-        match = Match(printed, 1.0) if printed else _paraphrase(sentence, readings)
-        if is_fragment or match is None:
-            return None
-        excerpts += match.excerpts
-        score = min(score, match.score)
-    return Match(list(dict.fromkeys(excerpts)), score)
+def _is_fair_omission(before: Excerpt, after: Excerpt) -> bool:
+    """An ellipsis stays in one sentence, and skips no negation, condition or number but a reference."""
+    passage = before.passage
+    if after.passage is not passage or passage.columns:
+        return False
+    omitted = as_read_aloud(passage.text)[before.end : after.start]
+    has_number = any(numbers_in(_REFERENCE.sub("", omitted)))
+    gap = Excerpt(passage, before.end - 1, after.start + 1)
+    leaves_sentence = len(whole_sentences([gap])) > 1 or _NEW_SENTENCE.search(gap.text + after.text[1:4])
+    return not (leaves_sentence or has_number or _qualifies(omitted))
+
+
+def _ends_too_soon(quote: str, last: Excerpt, sentence: Excerpt) -> bool:
+    """Whether the quote puts a full stop where the print goes on to a negation or a condition."""
+    is_invented = _FULL_STOP.search(quote) and not _FULL_STOP.search(last.text)
+    return bool(is_invented) and _qualifies(last.passage.text[last.end : sentence.end])
+
+
+def _qualifies(text: str) -> bool:
+    return bool(NEGATION.search(text) or CONDITION.search(text))
+
+
+def _joins_strangers(quote: str, excerpts: list[Excerpt]) -> bool:
+    """Whether it gives a row's values to a part of its label, or runs on from one label of a figure."""
+    passage, start, _ = first = excerpts[0]
+    if passage.columns and CELL_SEPARATOR in first.text:
+        return any(map(str.isalpha, passage.text[:start].rpartition(CELL_SEPARATOR)[2]))
+    if all(excerpt.passage.type != "image" for excerpt in excerpts):
+        return False
+    printed = "\n".join(excerpt.text for excerpt in excerpts)
+    return _WRAPPED_LINE.sub("", printed).count("\n") > quote.count("\n")

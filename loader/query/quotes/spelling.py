@@ -1,103 +1,109 @@
-"""Text cut down to its letters and digits, which are all that two copies of a sentence surely share."""
+"""What two copies of a sentence share: their letters and digits, and the signs that carry meaning."""
 
 import html
 import re
 import unicodedata
 from collections.abc import Iterable
-from contextlib import suppress
-from typing import NamedTuple, Self
+from itertools import accumulate
+
+from pincite.loader.layout.formulas.symbols import FUNCTIONS, LATEX
+from pincite.loader.query.passages import LIKELY_FORMULA
+from pincite.loader.text.folding import letters_of
 
 BLANK = "\u200b"  # takes the place of markup, so that the text keeps its offsets
+# Struck-out words, also where a chunk's edge has cut off one of the brackets.
+STRUCK = re.compile(r"\[struck out: (?:\[[^\]]*\]|[^\]])*\]?|^[^\[\]]{2,}\](?![\d,])")
 
-# Accents, and the vowel points of Hebrew and Arabic: people leave them out. And what only stretches a word.
-_OPTIONAL_MARK = re.compile("[\u02b0-\u036f\u0591-\u05c7\u0610-\u061a\u0640\u064b-\u065f\u0670]")
-_COMMAND = re.compile(r"\\(?:(?:begin|end)\{[a-z*]+\}(?:\{[lcr|]+\})?|[A-Za-z]+)")
-# From the first `$` to the last: a price among the formulas would put pairs of them out of step.
-_FORMULAS = re.compile(r"\$.+\$", re.DOTALL)
-_PRINTED_AS_WORDS = frozenset(
-    ["arg", "cos", "det", "dim", "exp", "inf", "lim", "ln", "log", "max", "min", "sin", "sup", "tan", "tanh"]
+_MARKUP = re.compile(r"\\(?:begin|end)\{[a-z*]+\}(?:\{[lcr|]+\})?|\\[A-Za-z]+|\}\{|(?<!\\)\$")
+_PRINTED = {command: sign for sign, command in reversed(LATEX.items())}
+_PRINTED |= {rf"\{name}": name for name in FUNCTIONS} | {r"\le": "≤", r"\ge": "≥", r"\ne": "≠", "}{": "/"}
+_PRINTED["$"] = ""
+# A raised number is a power, and no note's mark, after a small number, a variable or a unit of length.
+_NOTE_MARKS = re.compile(
+    r"""\[\^[^\]\s]+\]|\^[a-z]\b|\[\d{1,3}(?:[,–-]\ ?\d{1,3})*\]|(?<=[a-z]{3}[.,;])\d{1,3}(?=\ |$)
+    |(?<!(?<![\w.,-])\w)(?<!(?<![\w.,-])(?:\d\d|[ckm]m|ft))(?<![⁰¹²³⁴-⁹⁻])[⁰¹²³⁴-⁹]+(?:[,˒⁻–-][⁰¹²³⁴-⁹]+)*""",
+    re.VERBOSE,
 )
-_RELATIONS = {"le": "≤", "leq": "≤", "ge": "≥", "geq": "≥", "ne": "≠", "neq": "≠", "pm": "±", "ell": "l"}
-# After a number, raised digits are a power, unless the number is a year.
-_FOOTNOTE_MARK = re.compile(r"\[\^[^\]\s]+\]|(?:(?<!\d)|(?<=\d{4}))[⁰¹²³⁴-⁹]+|\^[a-z]\b")
-_ASIDE = re.compile(r"\((?=[^()]*[^\W\d]{2})[^()]*\)")
-_NOTE_REFERENCE = re.compile(r"\[\^[^\]\s]+\]")
 _LINK = re.compile(r"!?\[([^\]]*)\]\((?:\w+:|#|[^\s)]*[./])[^\s)]*\)")
-_TAG = re.compile(r"</?(?:t[dhr]|table|thead|tbody|br|p|li)\b[^<>]*>|<!--.*?-->")
-_INLINE_TAG = re.compile(r"</?(?:su[bp]|b|i|em|strong|mark|code)>")
-_BLOCK_QUOTE = re.compile(r"^(?:> )+(?:Figure: )?", re.MULTILINE)  # the label is from Pincite's Markdown
-_ESCAPE = re.compile(r"\\(?=[!-/:-@\[-`{-~])")
-_BROKEN_WORD = re.compile(r"(?<=[^\W\d])(?:-\r?\n|[\xad\ufffe\x02]\s*)(?=[^\W\d])")
+_CELL_OR_BLOCK_TAG = re.compile(r"</?(?:t[dhr]|table|thead|tbody|br|p|li)\b[^<>]*>|<!--.*?-->")
+_COPIED_MARKUP = re.compile(
+    r"""</?(?:su[bp]|b|i|em|strong|mark|code)>|\[sic\]|\\(?=[!-/:-@\[-`{-~])
+    |^(?:>\ )+(?:Figure:\ )?  # a block quote, with the label of Pincite's Markdown
+    |(?<=[^\W\d])(?:-\r?\n|[\xad\ufffe\x02]\s*)(?=[^\W\d])  # a broken word""",
+    re.VERBOSE | re.MULTILINE,
+)
+
+# In this order, these bring the ways to type one sign to a single form.
+_RESPELLINGS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in [
+        (rf"[{BLANK}{{}}]|(?<=−) ", ""),
+        (r"[⁰¹²³⁴-⁻]+", r"^\g<0>"),
+        (r"[₀-₋]+", r"_\g<0>"),
+        (r"(?=[¼-¾⅐-⅞])|\s+", " "),
+        (r"\+/?[-−]", "±"),
+        ("<=", "≤"),
+        (">=", "≥"),
+    ]
+]
+_SPECIAL_FORM = re.compile("[²³¹⁰-₎¼-¾⅐-⅞！-～]")
+SAME_SIGNS = str.maketrans("‐‑‒–—―−⁄∕٫٬٪⩽⩾☑✔✘“”‘’|", "-------//.,%≤≥☒✓✗\"\"'' ")
+# Each match is one character that the other copy must have too, between the same two letters.
+_TELLING = re.compile(
+    r"""[+=<>±∓÷≈≠≤≥∈∉↑↓%‰☐☒✓✗]
+    |(?<=\d)[-.:/^](?=-?\d)|(?<![\w.])\.(?=\d)|(?<=\d)[,\ ](?=\d)(?!\d{3}(?!\d))  # but groups of digits
+    |(?<=\d)\ (?=\ )|(?<=\ \ )-(?=\ \ )|(?<=\d\ )-(?=\ \d)  # the end of a cell, an empty one, a range
+    |(?<![\w)-])-(?=[$€£¥₹]?\.?\d)|\((?=[$€£¥₹\ ]*[\d.,]+\ ?%?\))  # a negative number
+    |(?<=[A-Z])-(?![\w-])|(?<=\b[AB]a)-(?!\w)  # a grade
+    |(?<![^\W\d])m(?=[A-Z][a-z]?\b)|(?<=[\d\ ])M(?=[gm]\b)|(?<=[\d\ ][kMGT])b(?=ps\b|\b)  # mW, Mg, Mb""",
+    re.VERBOSE,
+)
+# A quote may leave these out, as a table prints its currency only once, but it may not add them.
+_NOT_TO_ADD = re.compile(r"[$€£¥₹]|(?<=\w)[_^](?=\d)")
+
+Signs = set[tuple[int, str]]  # each with the number of letters before it
 
 
-class _Folding(dict[int, str]):
-    """A table for `str.translate` that fills itself."""
-
-    def __missing__(self, code: int) -> str:
-        is_symbol = unicodedata.category(chr(code))[0] == "S"  # "™" is not the letters "TM"
-        parts = "" if is_symbol else unicodedata.normalize("NFKD", chr(code)).casefold().replace("ı", "i")
-        kept = [part for part in _OPTIONAL_MARK.sub("", parts) if unicodedata.category(part)[0] in "LNM"]
-        self[code] = folded = "".join(str(unicodedata.decimal(part, part)) for part in kept)
-        return folded
-
-
-_FOLDING = _Folding()
-
-
-def fold(text: str) -> str:
-    """The letters in lower case and without accents, and the digits of any script as 0 to 9."""
-    return text.translate(_FOLDING)
-
-
-class Spelling(NamedTuple):
-    """The folded `letters` of a text, and the offset in the text of each."""
-
-    letters: str
-    offsets: list[int]
-
-    @classmethod
-    def of(cls, characters: Iterable[str]) -> Self:
-        parts = [fold(character) for character in characters]
-        return cls("".join(parts), [offset for offset, part in enumerate(parts) for _ in part])
+def letter_offsets(characters: Iterable[str]) -> list[int]:
+    """For each of the folded letters and digits, which of the characters it comes from."""
+    return [offset for offset, character in enumerate(characters) for _ in letters_of(character)]
 
 
 def plain(text: str) -> str:
-    """The text at the same length, with each LaTeX command as the character that it prints, or as blanks."""
-    if "\\" not in text:
-        return text
-    if "$" not in text and "{" in text:  # a formula without its delimiters
-        return _COMMAND.sub(_as_printed, text)
-    return _FORMULAS.sub(lambda formula: _COMMAND.sub(_as_printed, formula[0]), text)
+    """The text at the same length, with the LaTeX of its formulas as the characters that it prints."""
+    if "$" not in text:  # a formula may lack its delimiters
+        return _as_printed(text) if "\\" in text and "{" in text else text
+    return LIKELY_FORMULA.sub(lambda formula: _as_printed(formula[0]), text)
 
 
-def _as_printed(command: re.Match[str]) -> str:
-    name = command[0][1:]
-    printed = name if name in _PRINTED_AS_WORDS else _RELATIONS.get(name, "")
-    with suppress(KeyError):
-        greek = name.removeprefix("var").upper().replace("LAMBDA", "LAMDA")
-        printed = unicodedata.lookup(f"GREEK SMALL LETTER {greek}")
-    return printed.ljust(len(command[0]), BLANK)
+def _as_printed(latex: str) -> str:
+    return _MARKUP.sub(lambda markup: _PRINTED.get(markup[0], "").ljust(len(markup[0]), BLANK), latex)
 
 
-def without_footnote_marks(text: str) -> str:
-    """The text at the same length, with blanks for the marks that people skip when they quote."""
-    if text.isascii() and "^" not in text:
-        return text
-    return _FOOTNOTE_MARK.sub(lambda mark: BLANK * len(mark[0]), text)
-
-
-def without_asides(text: str) -> str:
-    """The text at the same length, with blanks for words in brackets."""
-    return _ASIDE.sub(lambda aside: BLANK * len(aside[0]), text)
-
-
-def without_note_references(quote: str) -> str:
-    """Markdown numbers footnotes through the document, so its numbers need not be the printed ones."""
-    return _NOTE_REFERENCE.sub("", quote)
+def as_read_aloud(text: str) -> str:
+    """The text at the same length, with blanks for the marks of notes and for struck-out words."""
+    for pattern in (_NOTE_MARKS, STRUCK):
+        text = pattern.sub(lambda skipped: BLANK * len(skipped[0]), text)
+    return text
 
 
 def clean_quote(quote: str) -> str:
-    """A quote on one line, without the Markdown, HTML and broken words that copying leaves in it."""
-    quote = _INLINE_TAG.sub("", _TAG.sub(" ", _LINK.sub(r"\1", quote))).replace("[sic]", "")
-    quote = _ESCAPE.sub("", plain(html.unescape(quote)))
-    return " ".join(_BLOCK_QUOTE.sub("", _BROKEN_WORD.sub("", quote)).split())
+    """The quote without the Markdown, HTML and broken words that copying leaves in it."""
+    quote = _CELL_OR_BLOCK_TAG.sub(" ", _LINK.sub(r"\1", quote))
+    return _COPIED_MARKUP.sub("", plain(html.unescape(quote))).strip()
+
+
+def has_same_signs(quote: str, printed: str) -> bool:
+    """Whether two texts with the same letters and digits also agree in what lies between them."""
+    quote_has, quote_needs = _signs(quote, _TELLING, _NOT_TO_ADD)
+    print_has, print_needs = _signs(printed, _TELLING)
+    return quote_needs <= print_has and print_needs <= quote_has
+
+
+def _signs(text: str, *telling: re.Pattern[str]) -> tuple[Signs, Signs]:
+    """All the characters of the text, and those that the patterns find."""
+    for pattern, replacement in _RESPELLINGS:
+        text = pattern.sub(replacement, text)
+    text = _SPECIAL_FORM.sub(lambda form: unicodedata.normalize("NFKC", form[0]), text).translate(SAME_SIGNS)
+    signs = list(zip(accumulate(map(len, map(letters_of, text)), initial=0), text, strict=False))
+    return set(signs), {signs[match.start()] for pattern in telling for match in pattern.finditer(text)}

@@ -34,17 +34,19 @@ def test_a_hit_opens_on_the_row_that_answers(page, site, size):
     expect(page.locator(".pinpoint").last).to_be_in_viewport(ratio=0.99)
 
 
-def test_a_quote_is_found_called_a_paraphrase_or_refused(page, site):
+def test_a_quote_is_found_or_the_nearest_passages_are_shown(page, site):
     page.goto(f"{site}/?q=burst+mains+fell+from+212+to+164")
     page.get_by_text("Check it as a quote").click()
     expect(page.locator(".verdict")).to_have_text("Printed word for word")
     page.reload()
     expect(sheet(page, 2).locator(".pinpoint")).to_be_in_viewport(ratio=0.99)
     ask(page, "Viaduct Road cost $1,134,000")
-    expect(page.locator(".verdict")).to_contain_text("Not the printed wording")
-    expect(page.locator(".card td").last).to_have_text("1,134,000")
+    expect(page.locator(".verdict")).to_contain_text("Not printed in these words")
+    expect(page.locator(".card").first.locator("td").last).to_have_text("1,134,000")
     expect(sheet(page, 4).locator(".pinpoint").first).to_be_in_viewport()
     ask(page, "burst mains fell from 212 to 146")
+    expect(page.locator(".card").first).to_contain_text("Differs in number: 146")
+    ask(page, "sourdough")
     expect(page.locator("#results")).to_contain_text("The quote was not found")
     expect(page.locator(".pinpoint")).to_have_count(0)
 
@@ -54,7 +56,7 @@ def test_a_long_quote_is_checked_to_its_end(page, site):
     page.get_by_label("Question").focus()
     page.keyboard.insert_text(f"burst mains fell from 212{' ' * 2000} to 146")
     page.keyboard.press("Enter")
-    expect(page.locator("#results")).to_contain_text("The quote was not found")
+    expect(page.locator("#results")).to_contain_text("Not printed in these words")
 
 
 def test_it_says_when_no_hit_fits(page, site):

@@ -7,9 +7,7 @@ from hypothesis import strategies as st
 
 import pincite
 from pincite.loader.query.passages import Passage
-from pincite.loader.query.quotes.matching import match_quote
-from pincite.loader.query.quotes.terms import MEANINGS, stem
-from pincite.loader.query.quotes.vocabulary import CONTRASTS
+from pincite.loader.query.quotes.matching import find_quote
 from tests.documents import Builder
 from tests.pdfs import PROSE, Pdf
 
@@ -39,6 +37,10 @@ def words_under(path, locations):
     return unicodedata.normalize("NFKC", " ".join(found))
 
 
+def match_quote(quote, passages):
+    return next(find_quote(quote, passages), None)
+
+
 def saved(pdf, folder):
     path = folder / "file.pdf"
     path.write_bytes(pdf.to_bytes())
@@ -56,7 +58,6 @@ def saved(pdf, folder):
             "-4.5% in “Northern” stores, and the café didn't",
         ),
         ("$1250.50 within 30 days.", "$1,250.50 within 30 days."),
-        ("Leakage fell ... to 14% […] since meters", "Leakage fell … to 14% … since meters"),
         ("installed. The Buyer", "installed.\nThe Buyer"),
         ("| Churn | 7% | 12% |", "Churn | 7% | 12%"),
         ("<td>Net income</td><td>(644)</td>", "Net income | (644)"),
@@ -67,22 +68,93 @@ def test_the_printed_wording_is_exact_however_it_is_copied(document, quote, prin
     assert (citation.text, citation.exact, citation.score) == (printed, True, 1)
 
 
+CLAUSES = (
+    "It is not true that the Seller covers damage. The Tenant may, at its own cost, sublet the flat without "
+    "consent. The insurer pays for damage, unless it is caused by flooding, to the home. Rent, as Section 8 "
+    "sets out, is due monthly. Fees, which are 5% of sales, go to Acme Inc. The Agent keeps the books."
+)
+
+
 @pytest.mark.parametrize(
-    ("quote", "start"),
+    ("quote", "sentence"),
     [
-        ("Leakage dropped to 14 percent of supply", "Leakage fell"),
-        ("The Buyer must pay the Seller $1,250.50 in thirty days", "The Buyer"),
-        ("The Seller isn't liable for any delay", "The Seller is not"),
-        ("renewals were 85% in the U.S.", "Renewals"),
-        ("churn was 7% in the US", "Churn | 7%"),
-        ("Europe had a churn of 12%", "Churn | 7%"),
-        ("net income in the US was -644", "Net income"),
-        ("The Seller is not liable for delays. Leakage fell from 18% to 14% of supply.", "The Seller"),
+        ("the Seller covers damage", "It is not true that the Seller covers damage."),
+        ("sublet the flat", "The Tenant may, at its own cost, sublet the flat without consent."),
+        ("12%", "Churn | 7% | 12%"),
+        ("installed. The Buyer", f"{TEXT[0]}\nThe Buyer shall pay the Seller $1,250.50 within 30 days."),
+        ("tested weekly", "The pumps, unless idle, are\ntested weekly."),
+        ("Costs doubled", "Costs doubled.¹"),
     ],
 )
-def test_a_paraphrase_gets_its_sentence_or_row_and_a_lower_score(document, quote, start):
-    citation = document.cite(quote)
-    assert citation.text.startswith(start) and not citation.exact and 0.5 < citation.score < 1
+def test_a_citation_has_the_whole_sentence_or_row(quote, sentence):
+    builder = Builder().paragraph(CLAUSES, *TEXT, "The pumps, unless idle, are", "tested weekly.")
+    assert (
+        builder.paragraph("Costs doubled.¹ Sales did not.").table(TABLE).document().cite(quote).sentence
+        == sentence
+    )
+
+
+@pytest.mark.parametrize(
+    ("quote", "printed"),
+    [
+        ("The Tenant may ... sublet the flat", "The Tenant may … sublet the flat"),
+        ("Rent […] is due monthly.", "Rent … is due monthly."),
+        ("The Tenant may ... pays for damage", None),
+        ("The insurer pays for damage ... to the home", None),
+        ("Fees ... go to Acme", None),
+        ("go to Acme ... keeps the books", None),
+        ("It is ... true that", None),
+        ("sublet the flat.", None),
+        ("Net ... (644)", None),
+    ],
+)
+def test_an_ellipsis_stays_in_its_sentence_and_skips_no_number_negation_or_condition(quote, printed):
+    citation = Builder().paragraph(CLAUSES).table(TABLE).document().cite(quote)
+    assert (citation and citation.text) == printed and not (citation and citation.exact)
+
+
+@pytest.mark.parametrize(
+    ("printed", "other"),
+    [
+        ("BBB-", "BBB+"),
+        ("BBB-", "BBB"),
+        ("1/2", "1-2"),
+        ("½", "12"),
+        ("10³", "103"),
+        ("5 mW", "5 MW"),
+        ("8 Mb", "8 MB"),
+        ("☐ Yes", "☒ Yes"),
+        ("5 ± 2", "5 + 2"),
+        ("x ≠ y", "x = y"),
+        ("$a+b+c=d$", "$a-b-c=d$"),
+        ("(341,754)", "341,754"),
+        ("− 0.43", "0.43"),
+        ("1.250", "1,250"),
+        ("3:15", "3.15"),
+        ("5% of it", "5 of it"),
+        ("not able", "notable"),
+    ],
+)
+def test_signs_and_forms_that_carry_meaning_must_agree(printed, other):
+    for one, another in (printed, other), (other, printed):
+        for form in ("It is {} today", "It is {}"):
+            passages = [Passage(f"It is {one} today")]
+            assert match_quote(form.format(one), passages) and not match_quote(form.format(another), passages)
+
+
+def test_struck_out_words_are_not_confirmed():
+    document = Builder().paragraph("The deposit is [struck out: refundable in full] kept by us.").document()
+    assert not document.cite("The deposit is refundable") and not document.cite("refundable in full")
+    assert "[struck out: refundable in full]" in document.cite("The deposit is kept by us").sentence
+
+
+def test_words_do_not_run_from_one_label_of_a_chart_into_the_next():
+    document = Builder().paragraph("Flow is shown below.").document()
+    labels = "North\n412\nSouth\nWater lost in the\nsummer"
+    document.elements.append(pincite.Image(type="image", page=1, bbox=(9, 9, 99, 99), text=labels, id=2))
+    for cite in (document.cite, lambda quote: pincite.cite(quote, among=pincite.chunk(document))):
+        assert cite("South") and cite("lost in the summer")
+        assert not cite("412 South") and not cite("shown below. North")
 
 
 @pytest.mark.parametrize(
@@ -117,6 +189,11 @@ def test_a_paraphrase_gets_its_sentence_or_row_and_a_lower_score(document, quote
         "churn was 12% in the US",
         "churn was 12% in the US and 7% in Europe",
         "Churn 71 2",
+        "Leakage dropped to 14 percent of supply",
+        "churn was 7% in the US",
+        "income (644) 1,020",
+        "Net income 644 1,020",
+        "Leakage fell ... to 14% of supply",
         "The Seller is not liable for delays. The Seller makes sourdough bread.",
         "Feed the starter twice a day",
         "",
@@ -139,13 +216,20 @@ def test_an_altered_or_invented_quote_is_refused(document, quote):
         ("Sales in 2019¹ beat the plan.", "Sales in 2019 beat the plan"),
         ("Four-in-ten agree.", "Four-in\ufffeten agree"),
         ("Call `open_pdf` to read it.", "Call open_pdf to read it"),
-        ("Pay [redacted] by Friday at noon.", "Pay … by Friday at noon"),
         ("売上は平成28年に増加した。", "平成２８年に増加"),
+        ("این کتاب یکی است", "اين كتاب يكي است"),
+        (
+            "Masks cut COVID-19¹² cases,³,⁴ and deaths [5, 6] by 2.5⁷ points.",
+            "cut COVID-19 cases, and deaths by 2.5 points",
+        ),
+        ("It grew in spring.12 It fell later.", "It grew in spring. It fell"),
+        ("It is 5 ± 2 or ½ of 10³.", "5 +/- 2 or 1/2 of 10^3"),
+        ("Il coûte 1 250,50 € en tout.", "coûte 1250,50 €"),
         ("بلغ العدد ٤٩ طالبًا في الصف", "العدد 49 طالبا"),
     ],
 )
 def test_words_around_markup_and_in_other_scripts_are_exact(text, quote):
-    assert match_quote(quote, [Passage(text)]).score == 1
+    assert match_quote(quote, [Passage(text)]).is_exact
 
 
 @pytest.mark.parametrize(
@@ -162,6 +246,7 @@ def test_words_around_markup_and_in_other_scripts_are_exact(text, quote):
             "Crews test the valves in spring and flush the mains in autumn. We flush the valves in autumn.",
             "Crews test the valves in autumn",
         ),
+        ("The loan was $475 million.", "The loan was $475"),
         ("公司不承担任何责任。", "公司承担任何责任"),
         ("Der Vertrag kann nicht gekündigt werden.", "Der Vertrag kann gekündigt werden"),
     ],
@@ -170,149 +255,13 @@ def test_markup_and_other_scripts_hide_no_change(text, quote):
     assert match_quote(quote, [Passage(text)]) is None
 
 
-@pytest.mark.parametrize(
-    ("text", "true", "false"),
-    [
-        (
-            "The tenant shall give the agent the keys.",
-            "The tenant must give the agent keys",
-            "The agent shall give the tenant the keys",
-        ),
-        (
-            "Acme will invoice Globex for repairs.",
-            "Acme invoices Globex for repairs",
-            "Acme is invoiced by Globex for repairs",
-        ),
-        (
-            "Offices opened in Lyon and Porto last spring.",
-            "Offices opened in Porto and Lyon",
-            "Offices opened in Lyon or Porto last spring",
-        ),
-        (
-            "The pump did not reach full pressure.",
-            "The pump failed to reach full pressure",
-            "The pump reached full pressure",
-        ),
-        (
-            "The board has the power to sign leases.",
-            "The board has power to sign leases",
-            "The board lacks the power to sign leases",
-        ),
-        ("Note that crews work at weekends.", "Crews do work at weekends", "Not all crews work at weekends"),
-        (
-            "Where possible, logs must be kept on site.",
-            "Logs must be kept on site if possible",
-            "Where impossible, logs must be kept on site",
-        ),
-        (
-            "Staff get parental leave after the trial period.",
-            "The report says that staff get parental leave",
-            "Staff get unpaid parental leave after the trial period",
-        ),
-        (
-            "All members may vote on the budget.",
-            "Members can vote on the budget",
-            "Only members may vote on the budget",
-        ),
-        (
-            "The loan was $475 million on December 31.",
-            "The loan was $475M on Dec. 31",
-            "The loan was $475k on December 31",
-        ),
-        (
-            "The loan was $475 million in the end.",
-            "The loan was about $475 million",
-            "The loan was $475 in the end",
-        ),
-        (
-            "Group net sales of $14 million met the plan.",
-            "Group net sales were $14 million",
-            "Group net debt was $14 million",
-        ),
-        (
-            "Group net sales of $14 million met the plan.",
-            "Net sales were $14 million",
-            "Group net sales fell to $14 million",
-        ),
-        (
-            "The fund holds more than 40 listed firms.",
-            "The fund holds over 40 listed firms",
-            "The fund holds under 40 listed firms",
-        ),
-        (
-            "The fund holds 40 listed firms.",
-            "The fund holds forty listed firms",
-            "The fund holds over 40 listed firms",
-        ),
-        (
-            "The dividend is 49.0 cents a share.",
-            "The dividend is 49 cents per share",
-            "The dividend is $49 a share",
-        ),
-        (
-            "The margin of 9% fell by 50 basis points.",
-            "The margin of 9% dropped by 50 basis points",
-            "The margin of 9% fell by 50%",
-        ),
-        (
-            "Full year volumes were 3% lower than planned.",
-            "Full year volumes were 3% less than planned",
-            "Full year volumes grew 3% more than planned",
-        ),
-        (
-            "On May 9, 2021 (the “Closing Date”), Acme sold the mill.",
-            "On May 9, 2021, Acme sold the mill",
-            "On May 9, 2021, Acme bought the mill",
-        ),
-        (
-            "Its Board of Trustees meets in the Board room.",
-            "the board of trustees meets in its board room",
-            "its okafor of trustees meets in the board room",
-        ),
-        (
-            "The board declared a cash dividend on every share of common stock.",
-            "The board declared a dividend on every share",
-            "The board declared a cash dividend on every share of common stock, angering lenders",
-        ),
-        (
-            "The crew checks each valve on the ring main before winter. Refunds go to small traders.",
-            "The crew checks each valve on the main",
-            "The crew checks each valve on the ring main to small traders",
-        ),
-    ],
-)
-def test_a_rewording_is_told_from_a_small_change_of_meaning(text, true, false):
-    assert match_quote(true, [Passage(text)]).score < 1
-    assert match_quote(false, [Passage(text)]) is None
-
-
-@pytest.mark.parametrize(
-    ("true", "false"),
-    [
-        ("Sales were 14,694 million in 2023", "Net income was 14,694 million in 2023"),
-        ("Net sales rose to 14,694 million in 2023", "Net sales fell to 14,694 million in 2023"),
-        ("Net sales rose from 14,544 million to 14,694", "Net sales fell from 14,694 million to 14,544"),
-        ("Net sales fell to 14,544 million in 2022", "Net sales rose to 14,544 million in 2022"),
-    ],
-)
-def test_a_row_supports_only_its_own_label_and_trend(true, false):
-    columns = ["", "2023", "2022", "2021"]
-    row = Passage("Net sales | 14,694 | 14,544 | 15,000", context="Income, in millions", columns=columns)
-    assert match_quote(true, [row]) and not match_quote(false, [row])
-
-
-def test_no_word_has_two_meanings():
-    meanings = [set(map(stem, words.split())) for entry in CONTRASTS for words in entry.split("|")]
-    assert sum(map(len, meanings)) == len(MEANINGS)
-
-
 def test_a_sentence_is_followed_past_a_footnote_and_a_footer():
     builder = Builder().paragraph("The pumps are tested every").paragraph("1 See the log.", type="footnote")
     document = builder.paragraph("Page 4", type="footer").paragraph("week by the crew.").document()
     assert document.cite("tested every week by the crew").text == "tested every\nweek by the crew"
-    assert document.cite("The pumps\n12 are tested").score == 0.95  # a line's number
     assert document.cite("4 pumps are\ntested every") is None
-    assert document.cite("Page 4\nThe pumps are tested").text == "The pumps are tested"
+    assert document.cite("tested every\nPage 4\nweek").text == "tested every\nweek"
+    assert document.cite("Page 4").sentence == "Page 4"
 
 
 @pytest.mark.parametrize("rotation", [0, 90, 180])
@@ -358,17 +307,18 @@ def test_boxes_are_estimated_when_the_file_is_gone_or_changed(tmp_path):
 
 
 def test_a_citation_is_json_and_a_picture(tmp_path):
-    citation = pincite.load("examples/report.pdf").cite("Viaduct Road cost $1,134,000")
+    citation = pincite.load("examples/report.pdf").cite("Viaduct Road, Mill Lane")
     assert list(citation.to_dict()) == [
         "source",
         "text",
+        "sentence",
         "pages",
         "page_labels",
         "locations",
         "exact",
         "score",
     ]
-    assert citation.text == "Viaduct Road | Mill Lane | Ductile iron | 1,260 | 1,134,000"
+    assert citation.sentence == "Viaduct Road | Mill Lane | Ductile iron | 1,260 | 1,134,000"
     assert citation.highlight_png(crop=True).startswith(b"\x89PNG")
     with pymupdf.open(stream=citation.highlight_pdf()) as copy:
         assert [page.number + 1 for page in copy if page.first_annot] == citation.pages
@@ -386,6 +336,8 @@ def test_any_quote_gets_none_or_words_of_the_document(first, second, quote):
     for one in (quote, first + quote, f"{first} {second}", f"x {first}"):
         citation = document.cite(one)
         assert citation is None or (citation.text and citation.pages == [1])
+        assert all(found.citation.sentence for found in document.evidence(one))
+        assert all(place.text for place in document.locate(12, near=one))
 
 
 def test_an_endless_quote_is_refused(document):

@@ -72,7 +72,7 @@ def test_a_section_is_a_document_of_its_own_pages():
         range(listed.first_page, listed.last_page + 1)
     )
     assert listed.words == len(section.to_text().replace(" | ", " ").split())
-    assert section.cite("Viaduct Road cost $1,134,000") and not section.cite("Burst mains fell from 212")
+    assert section.cite("Viaduct Road, Mill Lane") and not section.cite("Burst mains fell from 212")
     assert pincite.chunk(pincite.Document.from_json(section.to_json())) == pincite.chunk(section)
 
 
