@@ -16,6 +16,7 @@ import psutil
 import pincite
 from pincite.indexing.models.embedders import load_embedder, normalized
 from pincite.indexing.storage.parquet import ParquetFolder
+from pincite.indexing.storage.records import FileRecord
 from pincite.indexing.storage.remote import Remote
 from pincite.indexing.storage.server import Server
 from pincite.indexing.storage.server_address import ServerAddress
@@ -61,11 +62,11 @@ def measure(files: list[Path], folder: Path) -> None:
             with timed("load"):
                 document = pincite.load(file, workers=1, audit=False, ocr="off")
             with timed("chunk and pack"):
-                stored = Preparer(str(file), "", chunker)(document)
+                stored = Preparer(FileRecord(str(file)), chunker)(document)
                 chunks = stored.chunks
             with timed("embed"):
                 vectors = normalized([embedder.embed_documents([chunk.embed_text])[0] for chunk in chunks])
-            stored.vectors = vectors
+            stored.vectors = dict(zip((chunk.embed_text for chunk in chunks), vectors, strict=True))
             with timed("write Parquet"):
                 parquet.put(stored)
             with timed("send to Chroma"):

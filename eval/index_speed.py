@@ -24,7 +24,7 @@ from pincite.chunking.hub import DEFAULT_MODEL, model_file
 from pincite.chunking.tokens import encoder, read_tokenizer
 from pincite.indexing.evaluation import read_questions
 from pincite.indexing.models.embedders import load_embedder, normalized
-from pincite.indexing.storage.records import Stamp, StoredFile
+from pincite.indexing.storage.records import FileRecord, StoredFile
 from pincite.indexing.storage.sink import SETTINGS
 from pincite.indexing.storage.store import Store
 from pincite.indexing.sync.preparing import Preparer
@@ -94,7 +94,7 @@ def time_indexing(document: pincite.Document, scratch: Path) -> None:
 def fill(location: Path, documents: list[pincite.Document], size: int) -> None:
     """Copies of the documents up to `size` chunks, with mixes of a few real vectors, to save an hour."""
     settings, embedder, chance = Settings(), load_embedder(), np.random.default_rng(0)
-    files = [Preparer(document.source, "", settings.chunker())(document) for document in documents]
+    files = [Preparer(FileRecord(document.source), settings.chunker())(document) for document in documents]
     texts = [chunk.embed_text for file in files for chunk in file.chunks]
     real = np.array(embedder.embed_documents(texts[:: max(1, len(texts) // REAL_VECTORS)]))
     store = Store(location, create=True)
@@ -108,7 +108,8 @@ def fill(location: Path, documents: list[pincite.Document], size: int) -> None:
                 sum(real[chance.integers(len(real), size=len(chunks))] / part for part in (1, 2, 3))
             )
             record = replace(file.record, path=f"/{number}/{Path(file.record.path).name}")
-            store.put(StoredFile(settings.stamped(record, Stamp()), chunks, vectors, rows=file.rows))
+            by_text = dict(zip((chunk.embed_text for chunk in chunks), vectors, strict=True))
+            store.put(StoredFile(settings.applied(record, {}), chunks, by_text, rows=file.rows))
             size -= len(chunks)
     store.close()
 

@@ -27,13 +27,20 @@ from pincite.indexing.search.snapshot import Snapshot
 from pincite.indexing.search.where import Where, predicate
 from pincite.indexing.search.widen import widen
 from pincite.indexing.storage.documents import unpack
-from pincite.indexing.storage.metadata import Metadata, Value
+from pincite.indexing.storage.metadata import Value
 from pincite.indexing.storage.missing_vectors import incomplete_files
-from pincite.indexing.storage.records import FileRecord, IndexedFile, file_status, indexed_file
+from pincite.indexing.storage.records import (
+    FileRecord,
+    IndexedFile,
+    file_status,
+    indexed_file,
+    is_within,
+    own_path,
+)
 from pincite.indexing.storage.server_address import public_location
-from pincite.indexing.storage.sink import SETTINGS
+from pincite.indexing.storage.sink import FOLDERS, SETTINGS
 from pincite.indexing.storage.store import Store
-from pincite.indexing.sync.descriptions import Description, MetadataOption, TitleOption, describer
+from pincite.indexing.sync.descriptions import Given, MetadataOption, TitleOption, without_erased
 from pincite.indexing.sync.embedding import embed_missing
 from pincite.indexing.sync.local import LocalRun, sync_locally
 from pincite.indexing.sync.report import Progress, SyncReport, TwoStageProgress
@@ -43,7 +50,7 @@ from pincite.loader import Document, Limits, load
 from pincite.loader.citation import Citation, Evidence
 from pincite.loader.export.images import DescribeFigure
 from pincite.loader.model.errors import LoadError
-from pincite.loader.model.options import Pages, ReadingOptions, check_choice
+from pincite.loader.model.options import Options, Pages, ReadingOptions, check_choice
 from pincite.loader.parallel.cores import worker_count
 from pincite.loader.pdf.source import PathLike, Paths, Source, as_paths, printable
 
@@ -69,12 +76,14 @@ class Index:
     ) -> None:
         self.location = public_location(location)
         self.lock_timeout = lock_timeout
-        self._requested = RequestedSettings.of(self.location, embedder, max_tokens, overlap, tokenizer)
+        self._requested = RequestedSettings(
+            self.location, embedder, max_tokens=max_tokens, overlap=overlap, tokenizer=tokenizer
+        )
         self._store = Store(location, create=create)
         self._snapshot: Snapshot | None = None
         try:
             self._store.refresh()
-            self._requested.checked(self._store.get(SETTINGS))
+            self._requested.settings(self._store)
         except BaseException:
             self.close()
             raise
@@ -92,7 +101,7 @@ class Index:
     @property
     def settings(self) -> Settings:
         """What the next sync will use: the settings that were given, over those that are recorded."""
-        return self._requested.merged(self._store.get(SETTINGS))
+        return self._requested.settings(self._store)
 
     @property
     def missing_vectors(self) -> int:
@@ -117,28 +126,29 @@ class Index:
         """Brings the index in line with these files and folders, and leaves all others alone.
 
         A file that fails is in the report. `metadata` and `title` are values for all the files, or functions
-        of a file's `Path`; with None, a file keeps what it has. `reading` takes `ocr`, `ocr_language`,
-        `reader` and `use_struct_tree`, as `load` does; the index keeps them for later syncs.
-        `describe` is as in `load`, for the files that this call reads. A file that would be read is left
-        as it is, and reported as `waiting`, if `wait_for` is true of its path.
+        of a file's `Path`. `reading` takes `ocr`, `ocr_language`, `reader` and `use_struct_tree`, as `load`
+        does. With None for any of these, a file keeps what it has. Metadata and options that are given for a
+        folder also go to the files that arrive there later.
+
+        `describe` is as in `load`, for the files that this call reads. A file that would be read is left as
+        it is, and reported as `waiting`, if `wait_for` is true of its path.
 
         The text is stored first, and then `embed` is called, unless that is False. A Chroma server gets each
         file with its vectors.
 
-        With no paths, it brings the added files in line with the index's settings.
+        With no paths, it brings the added files in line with `reading` and the index's settings.
         """
-        run = self._local_run(password, workers, limits, describe, reading)
+        run, given = self._local_run(password, workers, limits, describe), Given(metadata, title, reading)
         if not paths and (metadata is not None or title is not None):
             raise ValueError("`metadata` and `title` need paths; to change an added file's, add it again")
         embeds_later = embed and paths and not self._store.server and self.settings.embedder != NO_EMBEDDER
         stages = TwoStageProgress(progress) if progress and embeds_later else None
         if paths:
-            described = describer(metadata, title)
             report = sync_locally(
-                run, as_paths(*paths), described, stages.reading if stages else progress, wait_for
+                run, as_paths(*paths), given, stages.reading if stages else progress, wait_for
             )
         else:
-            report = redo_added_files(run, progress)
+            report = redo_added_files(run, given.shared, progress)
         if embed:
             report.embedded += self.embed(progress=stages.embedding if stages else None, workers=workers)
         if stages:
@@ -181,43 +191,46 @@ class Index:
     ) -> IndexedFile:
         """Indexes bytes, a binary file or a path under `name`, in place of any file of that name.
 
-        The index keeps the PDF. `name` defaults to the file's own, and the other options are as in `sync`.
-        A file that fails raises its `LoadError`, and changes nothing.
+        The index keeps the PDF. `name` defaults to the file's own, and then raises `AmbiguousNameError` if
+        a file from another path has it. The other options are as in `sync`, but a new PDF does not keep the
+        old one's title. A file that fails raises its `LoadError`, and changes nothing.
         """
-        run = self._local_run(password, workers, limits, describe, reading)
-        record = add_file(run, source, name, Description.checked(metadata, title))
-        return indexed_file(record.path, record, None)
+        run = self._local_run(password, workers, limits, describe)
+        return indexed_file(add_file(run, source, name, Given(metadata, title, reading).shared))
 
     def remove(self, *paths: Paths, where: Where | None = None) -> list[str]:
-        """Erases the files at or under these paths, or with these names, and returns them.
+        """Erases the files that `files(paths, where=where, exact=True)` lists, and returns their paths.
 
-        `where` narrows those down, or selects by itself if no path is given. A name that fits several files
-        raises `AmbiguousNameError`, and nothing is removed.
+        `where` selects by itself if no path is given.
         """
-        passes = predicate(where)
-        with self._store.writing(self.lock_timeout):
-            metadata: dict[str, Metadata] = {path: {} for path in self._store.failures()} | {
-                record.path: record.metadata for record in self._store.records()
-            }
-            known = [path for path in metadata if passes(metadata[path])]
-            is_by_filter = where is not None and not paths
-            removed = sorted(known if is_by_filter else select_files(known, as_paths(*paths), is_strict=True))
-            self._store.erase(removed)
+        wanted = None if where is not None and not paths else as_paths(*paths)
+        store, roots = self._store, list(map(own_path, wanted or []))
+
+        def is_erased(folder: str) -> bool:
+            is_named = wanted is None or any(is_within(folder, root) for root in roots)
+            return is_named and predicate(where)(folders[folder].get("metadata", {}))
+
+        with store.writing(self.lock_timeout):
+            removed = [record.path for record in self._selected(wanted, where, exact=True)]
+            folders = store.get(FOLDERS) or {}
+            left = without_erased(
+                folders, {record.path for record in store.records()}.difference(removed), is_erased
+            )
+            store.erase(removed, left)
         return removed
 
-    def files(self, paths: Paths | None = None, *, where: Where | None = None) -> list[IndexedFile]:
-        """The indexed files, or those that `paths` and `where` select, each checked against the disk."""
-        passes = predicate(where)
-        with self._reading() as snapshot:
-            records = {record.path: record for record in snapshot.records}
-            failures = self._store.catalog.failures()
-        known = [
-            path
-            for path in {*records, *failures}
-            if passes(records[path].metadata if path in records else {})
-        ]
-        selected = known if paths is None else select_files(known, paths)
-        return [indexed_file(path, records.get(path), failures.get(path)) for path in sorted(selected)]
+    def files(
+        self, paths: Paths | None = None, *, where: Where | None = None, exact: bool = False
+    ) -> list[IndexedFile]:
+        """The indexed files, or those that `paths` and `where` select, each checked against the disk.
+
+        With `exact`, paths and globs match only from their start, a name that fits several files raises
+        `AmbiguousNameError`, and a key of `where` that no file has raises `ValueError`.
+        """
+        records, failures = self._selected(paths, where, exact=exact), self._store.failures()
+        # Where times can miss an edit, only a file that is asked for alone is worth hashing.
+        is_one_file = paths is not None and len(records) == 1
+        return [indexed_file(one, failures.get(one.path), trusts_times=not is_one_file) for one in records]
 
     def chunks(self, paths: Paths | None = None, *, where: Where | None = None) -> list[Chunk]:
         """The stored chunks of all files, or of those that `paths` and `where` select, in reading order."""
@@ -247,9 +260,7 @@ class Index:
             document = unpack(packed, record.path)
         else:
             try:
-                document = load(
-                    self._store.pdf(record), password=password, audit=False, **self.settings.reading
-                )
+                document = load(self._store.pdf(record), password=password, audit=False, **record.reading)
             except LoadError as error:
                 raise type(error)(record.path, error.cause) from None
         return replace(document, source=record.path, file=self._store.catalog.kept_file(record))
@@ -280,16 +291,10 @@ class Index:
         self._store.refresh()
         if k < 1 or not query.strip() or not self._store.get(SETTINGS):
             return Hits()
-        embedder = None if mode == "keyword" else self._load_embedder()
-        if mode == "vector" and embedder is None:
-            raise EmbedderError(
-                f"{self.location}: the index has no embedder, so it can only search by keyword"
-            )
-        if embedder and mode == "hybrid" and not understands(embedder, query):
-            embedder = None
+        embedder = self._query_embedder(query, mode)
         vector = normalized(embedder.embed_query(query)) if embedder else None
         if vector is not None:
-            self._store.check_dimensions(vector)
+            self._store.check_dimensions([vector])
         on_demand = OnDemand(embedder) if embedder else None
         with self._reading() as snapshot:
             mask = allowed_chunks(snapshot, files, pages, heading, types, passes)
@@ -388,9 +393,19 @@ class Index:
                 known = self._snapshot = Snapshot(catalog)
             yield known
 
+    def _selected(self, paths: Paths | None, where: Where | None, *, exact: bool) -> list[FileRecord]:
+        """In order of path, with an empty record for each file that has never loaded."""
+        with self._reading() as snapshot:
+            known = {one.path: one for one in [*map(FileRecord, self._store.failures()), *snapshot.records]}
+        keys = {key for record in known.values() for key in record.metadata}
+        passes = predicate(where, keys if exact and known else None)
+        known = {path: record for path, record in known.items() if passes(record.metadata)}
+        selected = known if paths is None else select_files(known.values(), paths, exact=exact)
+        return [known[path] for path in sorted(selected)]
+
     def _one_record(self, source: PathLike, where: Where | None) -> FileRecord:
         with self._reading() as snapshot:
-            records = list(selected_records(snapshot, source, predicate(where)).values())
+            records = list(selected_records(snapshot, source, predicate(where), exact=True).values())
         if not records:
             raise NotIndexedError(f"{source}: not in the index")
         if len(records) > 1:
@@ -403,18 +418,23 @@ class Index:
         workers: int | None,
         limits: Limits | None,
         describe: DescribeFigure | None,
-        reading: ReadingOptions,
     ) -> LocalRun:
+        self._store.refresh()
+        options = Options(password=password, audit=False, limits=limits or Limits())
         return LocalRun(
-            store=self._store,
-            current_settings=lambda: self.settings.with_reading(reading),
-            load_embedder=self._load_embedder,
-            lock_timeout=self.lock_timeout,
-            password=password,
-            workers=workers,
-            limits=limits or Limits(),
-            describe_figure=describe,
+            self._store, self._requested, self.lock_timeout, options, worker_count(workers), describe
         )
+
+    def _query_embedder(self, query: str, mode: Mode) -> Embeddings | None:
+        """None where the search goes by keywords alone."""
+        embedder = None if mode == "keyword" else self._load_embedder()
+        if mode != "vector":
+            return embedder if embedder and understands(embedder, query) else None
+        if not embedder:
+            raise EmbedderError(
+                f"{self.location}: the index has no embedder, so it can only search by keyword"
+            )
+        return embedder
 
     def _stored_document(self, chunk: Chunk) -> Document | None:
         record = self._store.catalog.record(chunk.source)
@@ -422,4 +442,4 @@ class Index:
         return unpack(packed, chunk.source) if packed else None
 
     def _load_embedder(self) -> Embeddings | None:
-        return self._requested.load_embedder(self.settings, self._store)
+        return self._requested.load_embedder(self._store)

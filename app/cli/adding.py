@@ -24,7 +24,9 @@ from pincite.loader.pdf.source import read_bytes
 
 @click.command()
 @click.argument("file", type=click.Path(readable=False, allow_dash=True))
-@click.option("--name", help="Its name in the index.  [default: the file's]")
+@click.option(
+    "--name", help="Its name in the index, in place of any file of that name.  [default: the file's]"
+)
 @description_options
 @index_option
 @embedder_option
@@ -32,14 +34,15 @@ from pincite.loader.pdf.source import read_bytes
 def add(
     file: str, name: str | None, location: str, embedder: str | None, **options: Unpack[SyncOptions]
 ) -> None:
-    """Add a PDF under a name, in place of any of that name. The index keeps a copy. - is standard input."""
+    """Add a PDF under a name. The index keeps a copy. - is standard input."""
     most = (options.get("limits") or Limits()).file_bytes
     source = read_bytes(sys.stdin.buffer, most) if file == "-" else Path(file)
     with open_index(location, embedder) as index, as_usage_error():
+        earlier = [one.path for one in index.files(name or Path(file).name)]
         added = waiting(index, lambda: index.add(source, name, **options))
     if added.problems:
         note(f"{added.path}: {added.problems}")
-    click.echo(f"Added {for_terminal(added.path)}", err=True)
+    click.echo(f"{'Replaced' if added.path in earlier else 'Added'} {for_terminal(added.path)}", err=True)
 
 
 COMMANDS = [add]

@@ -77,10 +77,11 @@ def index_command(
     """Bring the index in line with these PDFs. Only what changed is read again."""
     from pincite.indexing import sync_on_ray
 
-    if [bool(paths), added, vectors].count(True) != 1 or (not paths and (address or watch)):
-        raise click.UsageError("give either PATHs, or --added or --vectors without --ray and --watch")
-    if address and watch:
-        raise click.UsageError("--watch cannot be used with --ray")
+    ways = [bool(address), watch, added, vectors]
+    if ways.count(True) > 1 or bool(paths) == (added or vectors):
+        raise click.UsageError(
+            "give either PATHs, with at most one of --ray and --watch, or --added or --vectors"
+        )
     if address:
         source = click.get_current_context().get_parameter_source("location")
         has_index = source == ParameterSource.COMMANDLINE or not parquet
@@ -145,9 +146,9 @@ def remove(paths: tuple[str, ...], where: "Where | None", location: str) -> None
     """Erase files or folders from the index. Synced PDFs stay where they are."""
     if not (paths or where):
         raise click.UsageError("give a PATH, or --where")
-    with open_index(location, create=False) as index:
-        report_unknown(index, paths, where)
-        if not paths and not index.files(where=where):
+    with open_index(location, create=False) as index, as_usage_error():
+        report_unknown(index, paths, where=where, exact=True)
+        if not paths and not index.files(where=where, exact=True):
             report_failure("no indexed file passes --where")
         for path in waiting(index, lambda: index.remove(*paths, where=where)):
             click.echo(f"Removed {for_terminal(shown_path(path))}", err=True)

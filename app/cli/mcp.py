@@ -21,7 +21,8 @@ def mcp(paths: GivenPaths, location: str, embedder: str | None, **options: Unpac
 
     with open_index(location, embedder, create=bool(paths)) as index:
         watcher = Watcher(index, paths, options)
-        scope = [path.resolve() for path in paths] or None
+        # A link to a file is indexed under its own path or its target's.
+        scope = [one for path in paths for one in (path.absolute(), path.resolve())] or None
         tools = Tools(index, files=scope, password=options["password"], state=watcher.remark)
         with watcher.in_background():
             create_server(tools).run()

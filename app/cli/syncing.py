@@ -13,12 +13,12 @@ from pincite.cli.hits import shown_path
 from pincite.cli.limits import limit_options
 from pincite.cli.messages import note, report_failure
 from pincite.cli.options import password_option, workers_option
+from pincite.loader.model.errors import PinciteError
 from pincite.loader.model.limits import Limits
 from pincite.loader.model.options import OcrMode
 
 if TYPE_CHECKING:
     from pincite.indexing import Index, SyncReport
-    from pincite.indexing.search.where import Where
     from pincite.indexing.sync.report import Progress
 
 T = TypeVar("T")
@@ -52,33 +52,17 @@ class SyncOptions(TypedDict):
 
 
 def sync_options(command: Callable[..., T]) -> Callable[..., T]:
-    """How to read files. Those with no default here are remembered by the index."""
-    kept = "  [default: the index's]"
+    """How to read files. Those with no default here are remembered for the files and folders."""
+    kept = "  [default: as before]"
     ocr = click.option("--ocr", type=click.Choice(get_args(OcrMode)), help=f"When to use OCR.{kept}")
     language = click.option("--ocr-language", metavar="NAME", help=f"Such as deu, or eng+fra.{kept}")
     return password_option(ocr(language(workers_option(limit_options(command)))))
 
 
-def open_index(
-    location: str,
-    embedder: str | None = None,
-    *,
-    create: bool = True,
-    max_tokens: int | None = None,
-    overlap: int | None = None,
-    tokenizer: str | None = None,
-) -> "Index":
+def open_index(location: str, embedder: str | None = None, **options: Any) -> "Index":
     """The index, which does not wait for another writer unless `waiting` tells it to."""
     with as_usage_error():
-        return pincite.Index(
-            location,
-            embedder=embedder or ...,
-            max_tokens=max_tokens,
-            overlap=overlap,
-            tokenizer=tokenizer,
-            create=create,
-            lock_timeout=0,
-        )
+        return pincite.Index(location, embedder=embedder or ..., lock_timeout=0, **options)
 
 
 def sync_text(index: "Index", paths: Sequence[Path | str] | None, options: SyncOptions) -> "SyncReport":
@@ -170,10 +154,10 @@ def report_problems(report: "SyncReport", paths: Sequence[Path | str]) -> None:
         report_failure(f"{', '.join(map(_without_secrets, paths))}: no PDF files there")
 
 
-def report_unknown(index: "Index", paths: Sequence[str], where: "Where | None" = None) -> None:
-    """Reports each path that selects no indexed file as a failure."""
+def report_unknown(index: "Index", paths: Sequence[str], **selection: Any) -> None:
+    """Reports each path that selects no indexed file as a failure. `selection` is as in `Index.files`."""
     for path in paths:
-        if not index.files(path, where=where):
+        if not index.files(path, **selection):
             report_failure(f"{path}: not in the index")
 
 
@@ -194,6 +178,8 @@ def as_usage_error() -> Iterator[None]:
     """Reports the library's `ValueError` as wrong usage of the command."""
     try:
         yield
+    except PinciteError:
+        raise
     except ValueError as error:
         raise click.UsageError(str(error)) from error
 

@@ -102,7 +102,7 @@ class PinciteParser(BaseBlobParser):
             return
         from pincite.indexing.storage.metadata import under_free_keys
 
-        metadata, title = description.over(None)
+        metadata, title = description.get("metadata", {}), description.get("title", "")
         for document in self._convert(pdf, {} if is_file else metadata, is_file=is_file, title=title):
             # An author or subject may be replaced.
             taken = document.metadata.keys() - set(INFO_KEYS) | {"title"}
@@ -191,9 +191,9 @@ class PinciteLoader(BaseLoader):
     def _describer(self) -> "Callable[[str], Description | None]":
         if self.metadata is None and self.title is None:  # then the index's modules need no import
             return lambda source: None
-        from pincite.indexing.sync.descriptions import describer
+        from pincite.indexing.sync.descriptions import Given
 
-        return describer(self.metadata, self.title)
+        return Given(self.metadata, self.title, {}).to
 
     def _results(self) -> Iterator[pincite.Document | LoadError]:
         options = self.parser.load_options

@@ -35,7 +35,7 @@ _STALE_CAUSES = {
 
 @dataclass(slots=True, eq=False)
 class CachedPdf:
-    """The bytes of a file, known to be those that were indexed, and the index's `reading` options."""
+    """The bytes of a file, known to be those that were indexed, and its `reading` options."""
 
     path: str
     data: bytes = field(repr=False)
@@ -124,7 +124,7 @@ class FileCache:
         if digest and digest != file.digest:
             raise _stale_error(file, "outdated")
         try:
-            return self._read(file, self.password_of(file.path), json.dumps(self.index.settings.reading))
+            return self._read(file, self.password_of(file.path), json.dumps(file.reading))
         except ChangedFileError:
             raise _stale_error(file, "changed") from None
 

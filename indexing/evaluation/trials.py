@@ -2,7 +2,8 @@
 
 from collections.abc import Generator, Iterable, Sequence
 from tempfile import TemporaryDirectory
-from typing import Any
+
+from more_itertools import map_reduce
 
 from pincite.indexing.index import Index
 from pincite.indexing.models.embedders import Embeddings
@@ -25,8 +26,8 @@ def resized(
     """
     settings = index.settings
     wanted = [file for file in index.files(files) if file.status != "failed"]
-    titles = {file.path: file.title for file in wanted if not file.is_added}
-    reading: dict[str, Any] = {"password": password, **settings.reading}
+    synced = [file for file in wanted if not file.is_added]
+    titles = {file.path: file.title for file in synced}
     with TemporaryDirectory(prefix="pincite-") as folder:
         for size in sizes:
             with Index(
@@ -38,10 +39,20 @@ def resized(
             ) as trial:
                 for file in wanted:
                     if file.is_added:
-                        trial.add(index.pdf(file.path), file.path, title=file.title, **reading)
-                if titles:
+                        trial.add(
+                            index.pdf(file.path),
+                            file.path,
+                            title=file.title,
+                            password=password,
+                            **file.reading,
+                        )
+                for alike in map_reduce(synced, lambda file: str(file.reading)).values():
                     report = trial.sync(
-                        list(titles), title=lambda path: titles.get(str(path)), progress=progress, **reading
+                        [file.path for file in alike],
+                        title=lambda path: titles.get(str(path)),
+                        progress=progress,
+                        password=password,
+                        **alike[0].reading,
                     )
                     if report.failed:
                         raise report.failed[0]

@@ -16,6 +16,7 @@ from ray.exceptions import RayError
 
 from pincite.indexing.errors import ClusterError
 from pincite.indexing.ray.tasks import ATTEMPTS, Coordinator, TaskConfig, index_files
+from pincite.indexing.sync.moves import MoveFinder
 from pincite.indexing.sync.pipeline import Outcome
 from pincite.indexing.sync.plan import PendingFile, Plan
 
@@ -31,7 +32,7 @@ def run_on_cluster(
 
     Ray replaces a worker that dies, and this function a coordinator.
     """
-    left = {file.path: file for file in plan.pending}
+    left = {file.draft.path: file for file in plan.pending}
     if not left:
         return
     with _joined(address):
@@ -80,9 +81,9 @@ def _joined(address: str | None) -> Iterator[None]:
 def _coordinator(plan: Plan, config: TaskConfig) -> Iterator[Any]:
     """It lives on the caller's machine, which the sync cannot outlast anyway."""
     here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
-    actor: Any = ray.remote(Coordinator).options(num_cpus=0, label_selector=here).remote()
+    actor: Any = ray.remote(Coordinator).options(num_cpus=0, label_selector=here).remote(MoveFinder(plan, []))
     try:
-        ray.get([actor.set_config.remote(config), actor.set_unseen.remote(plan.unseen_by_digest())])
+        ray.get(actor.set_config.remote(config))
         yield actor
     finally:
         ray.kill(actor)

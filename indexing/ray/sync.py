@@ -6,18 +6,19 @@ from importlib.util import find_spec
 from types import EllipsisType
 from typing import Any, Unpack
 
+from more_itertools import partition
+
 from pincite.indexing.errors import ClusterError
 from pincite.indexing.models.embedders import Embeddings
 from pincite.indexing.storage.records import is_remote
 from pincite.indexing.storage.remote import Remote
 from pincite.indexing.storage.server_address import ServerAddress, is_url
-from pincite.indexing.storage.sink import SETTINGS
-from pincite.indexing.sync.descriptions import MetadataOption, TitleOption, describer
+from pincite.indexing.sync.descriptions import Given, MetadataOption, TitleOption
 from pincite.indexing.sync.machines import machine_name
 from pincite.indexing.sync.plan import plan_sync
-from pincite.indexing.sync.report import Progress, ProgressCounter, SyncReport
+from pincite.indexing.sync.report import Progress, SyncReport
 from pincite.indexing.sync.run import complete_sync
-from pincite.indexing.sync.settings import RequestedSettings
+from pincite.indexing.sync.settings import VERSIONS, RequestedSettings
 from pincite.indexing.sync.sources import LocalSource, RemoteSource, Source
 from pincite.loader.model.limits import Limits
 from pincite.loader.model.options import Options, ReadingOptions
@@ -60,18 +61,18 @@ def sync_on_ray(
 
     output = ServerAddress.parse(index) if index else Remote(os.fspath(parquet or "."), parquet_options or {})
     where = output.url if isinstance(output, ServerAddress) else output.name
-    requested = RequestedSettings.of(where, embedder, max_tokens, overlap, tokenizer)
-    roots = [path.removeprefix("file://") for path in as_paths(*paths)]
-    remotes = [Remote(root, storage_options or {}) for root in roots if is_remote(root)]
+    requested = RequestedSettings(
+        where, embedder, max_tokens=max_tokens, overlap=overlap, tokenizer=tokenizer
+    )
+    # The password is looked up here, as workers have environments of their own.
+    options = Options(password=given_password(password), audit=False, limits=limits or Limits())
+    local, urls = partition(is_remote, [path.removeprefix("file://") for path in as_paths(*paths)])
     machine = machine_name()
-    sources: list[Source] = [LocalSource([root for root in roots if not is_remote(root)], machine)]
-    sources += map(RemoteSource, remotes)
+    sources: list[Source] = [LocalSource(list(local), machine)]
+    sources += [RemoteSource(url, storage_options or {}) for url in urls]
     with closing(open_sink(output)) as sink:
-        settings = requested.checked(sink.get(SETTINGS)).with_reading(reading)
-        requested.check_embedder_is_at_hand(settings)
-        password = given_password(password)  # here, as workers have environments of their own
-        options = Options(password=password, audit=False, limits=limits or Limits(), **settings.reading)
-        config = TaskConfig(output, requested, settings, settings.config_fingerprint(), options, remotes)
-        plan = plan_sync(sources, sink, settings, machine, describer(metadata, title))
+        settings = requested.settings(sink)
+        config = TaskConfig(output, requested, settings, options, sources, VERSIONS)
+        plan = plan_sync(sources, sink, settings, machine, Given(metadata, title, reading))
         with closing(run_on_cluster(plan, config, address, workers, resources or {})) as outcomes:
-            return complete_sync(plan, outcomes, sources, sink, ProgressCounter(progress, len(plan.pending)))
+            return complete_sync(plan, outcomes, sources, sink, progress)

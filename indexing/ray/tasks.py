@@ -2,9 +2,9 @@
 
 import pickle
 from collections import Counter
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import Any
 
@@ -18,9 +18,12 @@ from pincite.indexing.storage.remote import Remote
 from pincite.indexing.storage.server import Server
 from pincite.indexing.storage.server_address import ServerAddress
 from pincite.indexing.storage.sink import Sink
-from pincite.indexing.sync.pipeline import Outcome, Pipeline
-from pincite.indexing.sync.preparing import Preparer
-from pincite.indexing.sync.settings import RequestedSettings, Settings
+from pincite.indexing.sync.moves import MoveFinder, Origin
+from pincite.indexing.sync.pipeline import Loaded, Outcome, Pipeline
+from pincite.indexing.sync.plan import PendingFile
+from pincite.indexing.sync.preparing import Chunker, Preparer
+from pincite.indexing.sync.settings import VERSIONS, RequestedSettings, Settings
+from pincite.indexing.sync.sources import Source
 from pincite.loader.model.errors import LoadError, PinciteError
 from pincite.loader.model.options import Options
 from pincite.loader.parallel.session import Job, Session
@@ -37,9 +40,9 @@ class TaskConfig:
     output: ServerAddress | Remote
     requested: RequestedSettings
     settings: Settings
-    config_fingerprint: str  # the caller's, which shows a worker that has another version of Pincite
     options: Options
-    remotes: list[Remote]
+    sources: list[Source]
+    versions: tuple[int, int]  # the caller's `VERSIONS`
 
 
 class Coordinator:
@@ -49,22 +52,19 @@ class Coordinator:
     disks.
     """
 
-    def __init__(self) -> None:
-        self._config: TaskConfig | None = None
-        self._unseen: dict[str, list[FileRecord]] = {}
+    def __init__(self, moves: MoveFinder) -> None:
+        """`moves` comes without its sources, which hold secrets too."""
+        self._moves = moves
         self._attempts: Counter[str] = Counter()
 
     def set_config(self, config: TaskConfig) -> None:
-        self._config = config
+        self._config, self._moves.sources = config, config.sources
 
-    def config(self) -> TaskConfig | None:
+    def config(self) -> TaskConfig:
         return self._config
 
-    def set_unseen(self, unseen: dict[str, list[FileRecord]]) -> None:
-        self._unseen = unseen
-
-    def records_with_digest(self, digest: str) -> list[FileRecord]:
-        return self._unseen.get(digest, [])
+    def origin(self, new: FileRecord) -> Origin | None:
+        return self._moves.origin(new)
 
     def begin(self, path: str) -> int:
         """The number of this attempt at the file, from 1."""
@@ -90,13 +90,14 @@ def index_files(batch: dict[str, Any], coordinator: Any) -> dict[str, Any]:
         with closing(open_sink(config.output)) as sink:
             pipeline = _pipeline(config, sink, coordinator)
             for file in map(pickle.loads, batch["file"]):
-                if ray.get(coordinator.begin.remote(file.path)) > ATTEMPTS:
+                path = file.draft.path
+                if ray.get(coordinator.begin.remote(path)) > ATTEMPTS:
                     cause = f"{ATTEMPTS} workers in a row crashed, hung or ran out of memory on it"
-                    results.append((file.path, pipeline.fail(file, LoadError(file.path, cause))))
+                    results.append((path, pipeline.fail(file, LoadError(path, cause))))
                     continue
                 (outcome,) = pipeline.run([file])
-                results.append((file.path, outcome))
-                ray.get(coordinator.end.remote(file.path))
+                results.append((path, outcome))
+                ray.get(coordinator.end.remote(path))
     except PinciteError as error:
         results.append((None, error))
     except RayActorError:
@@ -108,14 +109,14 @@ def index_files(batch: dict[str, Any], coordinator: Any) -> dict[str, Any]:
 
 
 def _pipeline(config: TaskConfig, sink: Sink, coordinator: Any) -> Pipeline:
-    if config.settings.config_fingerprint() != config.config_fingerprint:
+    if config.versions != VERSIONS:
         raise ClusterError("a worker has another version of Pincite; install this one on every machine")
     return Pipeline(
         sink=sink,
         settings=config.settings,
         loader=_TaskLoader(config),
-        load_embedder=cache(lambda: config.requested.load_embedder(config.settings, sink)),
-        records_with_digest=lambda digest: ray.get(coordinator.records_with_digest.remote(digest)),
+        load_embedder=cache(lambda: config.requested.load_embedder(sink)),
+        origin_of=lambda new: ray.get(coordinator.origin.remote(new)),
     )
 
 
@@ -123,29 +124,30 @@ class _TaskLoader:
     """A `DocumentLoader` that works in the task's own process, which a page that hangs therefore ends."""
 
     def __init__(self, config: TaskConfig) -> None:
-        self._options, self._remotes = config.options, config.remotes
+        self._options, self._sources = config.options, config.sources
         self._bytes = lru_cache(1)(self._read)  # one download serves for the digest and the document
 
-    def digest(self, path: str) -> str:
-        return digest_of(self._bytes(path))
+    def digest(self, file: PendingFile) -> str:
+        return digest_of(self._bytes(file.draft.path))
 
-    def load(self, preparers: Sequence[Preparer]) -> Generator[StoredFile | LoadError, None, None]:
-        for preparer in preparers:
+    def load(self, files: Sequence[PendingFile], chunker: Chunker) -> Loaded:
+        for file in files:
             try:
-                yield self._load(preparer)
+                yield file, self._load(Preparer(file.draft, chunker))
             except LoadError as error:
-                yield error
+                yield file, error
 
     def _read(self, path: str) -> bytes:
         most = self._options.limits.file_bytes
-        for remote in self._remotes:
-            if is_within(path, remote.name):
+        for remote in self._sources:
+            if isinstance(remote, Remote) and is_within(path, remote.name):
                 with remote.stream(path) as file:
                     return read_bytes(file, most)
         return read_bytes(path, most)
 
     def _load(self, preparer: Preparer) -> StoredFile:
-        job = Job(preparer.path, self._bytes(preparer.path), self._options)
+        draft = preparer.draft
+        job = Job(draft.path, self._bytes(draft.path), replace(self._options, **draft.reading))
         with closing(Watchdog(file=2)) as watchdog, closing(Session(watchdog.allow)) as session:
             session.call(Session.read, session.call(Session.open, job))
             return session.call(Session.finish, [], preparer)

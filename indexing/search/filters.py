@@ -1,9 +1,8 @@
 """Decides which files a path or pattern selects, and which chunks a search may return."""
 
 import os
-import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
@@ -16,31 +15,23 @@ from pincite.indexing.search.query import fts_phrase
 from pincite.indexing.search.snapshot import Snapshot
 from pincite.indexing.search.where import Predicate
 from pincite.indexing.storage import schema
-from pincite.indexing.storage.records import FileRecord, is_remote, is_within
+from pincite.indexing.storage.records import FileRecord, is_within, own_path
 from pincite.loader.model.options import Pages, check_choice, parse_ranges
 from pincite.loader.pdf.source import Paths, as_paths, glob_readings
 
 _MOST_CHOICES = 10  # in an error's message
-_WILDCARD = re.compile(r"[][*?]")
+_WILDCARDS = frozenset("*?[]")
 
 
-def select_files(known: Sequence[str], wanted: Paths, *, is_strict: bool = False) -> set[str]:
-    """The `known` paths, and names of added files, that any of `wanted` selects.
+def select_files(known: Iterable[FileRecord], wanted: Paths, *, exact: bool = False) -> set[str]:
+    """The paths of the `known` files that any of `wanted` selects: as a file, a folder, a name or a glob.
 
-    Each is tried as a file or folder. If there is none there, it is tried as a name, and then as a glob.
-    With `is_strict`, one that could mean several files or folders raises `AmbiguousNameError`.
+    `exact` is for what erases files or grants access. Each must then match from its start, brackets are no
+    wildcards, and one that could mean several things raises `AmbiguousNameError`. Only a synced file can be
+    picked by its bare name.
     """
-    exact, paths = set(known), _KnownPaths(known)
-    selected: set[str] = set()
-    for path in filter(None, as_paths(wanted)):  # "" is not the current folder
-        if path in exact:
-            selected.add(path)
-            continue
-        meanings = paths.meanings(path)
-        if is_strict and len(meanings) > 1:
-            raise ambiguous(path, meanings)
-        selected.update(*meanings.values())
-    return selected
+    files = _KnownFiles(known)
+    return {file for path in as_paths(wanted) if path for file in files.selected(path, exact=exact)}
 
 
 def ambiguous(name: str, choices: Collection[str]) -> AmbiguousNameError:
@@ -48,60 +39,61 @@ def ambiguous(name: str, choices: Collection[str]) -> AmbiguousNameError:
     return AmbiguousNameError(f"{name}: fits {len(choices)} paths; give one of {', '.join(shown)}")
 
 
-class _KnownPaths:
+class _KnownFiles:
     """Finds paths by their parts, so that thousands of look-ups need not each read them all."""
 
-    def __init__(self, paths: Sequence[str]) -> None:
-        self._paths = paths
+    def __init__(self, records: Iterable[FileRecord]) -> None:
+        self._is_added = {record.path: record.is_added for record in records}
 
-    def meanings(self, path: str) -> dict[str, list[str]]:
-        """Each file or folder that `path` may mean, with its files."""
-        root = path if is_remote(path) else str(Path(path).resolve())
-        folder = path.rstrip("/") + "/"  # as in the names of added files
-        places = (
-            {}
-            if Path(path).anchor
-            else {folder: [file for file in self._having(path) if file.startswith(folder)]}
-        )
-        places[root] = [file for file in self._having(root) if is_within(file, root)]
-        found = {place: files for place, files in places.items() if files}
-        if found or Path(path).exists():
-            return found
-        tail = os.sep + path.rstrip(os.sep)
-        return self._named(tail) or {path: self._globbed(path, root, f"*{tail}")}
+    def selected(self, path: str, *, exact: bool) -> list[str]:
+        if path in self._is_added:
+            return [path]
+        named = self._within(path)
+        on_disk = self._within(str(Path(path).absolute())) or self._within(own_path(path))
+        if exact and named and on_disk and named != on_disk:
+            raise ambiguous(path, [path, own_path(path)])
+        if named or on_disk:
+            return named + on_disk
+        if Path(path).exists():  # it means what is there, or what it links to
+            return [] if exact else self._within(os.path.realpath(path))
+        return self._exactly_like(path) if exact else self._loosely_like(path)
 
-    def _named(self, tail: str) -> dict[str, list[str]]:
-        """The files and folders whose path ends in `tail`, each with its files.
+    def _exactly_like(self, path: str) -> list[str]:
+        if "*" in path or "?" in path:
+            return self._matching(path, own_path(path))
+        namesakes = [file for file in self._having(path) if Path(file).name == path]
+        if len(namesakes) > 1:
+            raise ambiguous(path, namesakes)
+        return [file for file in namesakes if not self._is_added[file]]
 
-        Such a folder must be under the current one, so that `remove` cannot empty one above or elsewhere.
-        """
-        here = str(Path.cwd()).rstrip(os.sep)
-        found = defaultdict(list)
-        for file in self._having(tail):
-            if file.replace("/", os.sep).endswith(tail):
-                found[file].append(file)
-            elif is_within(file, here) and (start := file.find(tail + os.sep, len(here))) >= 0:
-                found[file[:start] + tail].append(file)
-        return found
+    def _loosely_like(self, path: str) -> list[str]:
+        """Also what matches from any folder on. But the folders in an added file's name say whose it is."""
+        tail = Path("*", path)
+        inner = self._matching(str(tail), str(tail / "*"))
+        found = self._matching(path, own_path(path))
+        found += [file for file in inner if "/" not in path or not self._is_added[file]]
+        return found or self._matching(path, own_path(path), str(tail), has_ranges=True)
 
-    def _globbed(self, *patterns: str) -> list[str]:
+    def _matching(self, *patterns: str, has_ranges: bool = False) -> list[str]:
+        """Without `has_ranges`, such as [0-9], brackets stand for themselves."""
         found = []
         for pattern in patterns:
-            plain_parts = [part for part in _parts(pattern) if not _WILDCARD.search(part)]
-            if files := self._having("/".join(plain_parts)):
-                readings = glob_readings(pattern)
-                found += [file for file in files if any(fnmatchcase(file, one) for one in readings)]
+            reading = glob_readings(pattern)[0 if has_ranges else -1]
+            found += [file for file in self._having(pattern) if fnmatchcase(file, reading)]
         return found
 
-    def _having(self, path: str) -> Sequence[str]:
-        """Some paths, among which are all that have every part of `path`, in any case."""
-        lists = [self._by_part.get(part, ()) for part in _parts(path)]
-        return min(lists, key=len, default=self._paths)
+    def _within(self, folder: str) -> list[str]:
+        return [file for file in self._having(folder) if is_within(file, folder)]
+
+    def _having(self, pattern: str) -> Collection[str]:
+        """Some paths, among which are all that have every plain part of the pattern, in any case."""
+        lists = [self._by_part.get(part, ()) for part in _parts(pattern) if _WILDCARDS.isdisjoint(part)]
+        return min(lists, key=len, default=self._is_added)
 
     @cached_property
     def _by_part(self) -> dict[str, list[str]]:
         by_part = defaultdict(list)
-        for file in self._paths:
+        for file in self._is_added:
             for part in _parts(file):
                 by_part[part].append(file)
         return by_part
@@ -111,13 +103,15 @@ def _parts(path: str) -> set[str]:
     return set(path.lower().replace(os.sep, "/").split("/")) - {""}
 
 
-def selected_records(snapshot: Snapshot, files: Paths | None, passes: Predicate) -> dict[int, FileRecord]:
+def selected_records(
+    snapshot: Snapshot, files: Paths | None, passes: Predicate, *, exact: bool = False
+) -> dict[int, FileRecord]:
     """The records, by file id, whose metadata passes and which `files` select."""
     records = zip(snapshot.file_ids.tolist(), snapshot.records, strict=True)
     passing = {file_id: record for file_id, record in records if passes(record.metadata)}
     if files is None:
         return passing
-    selected = select_files([record.path for record in passing.values()], files)
+    selected = select_files(passing.values(), files, exact=exact)
     return {file_id: record for file_id, record in passing.items() if record.path in selected}
 
 

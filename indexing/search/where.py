@@ -1,7 +1,7 @@
 """Chroma's `where` filters, as tests of a file's metadata. Whatever is not understood is an error."""
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from typing import Any
 
 from pincite.indexing.storage.metadata import Metadata, is_value
@@ -15,12 +15,15 @@ _OPERATORS = ("$eq", "$ne", *_ORDERINGS, "$in", "$nin")
 _DEEPEST = 50
 
 
-def predicate(where: Where | None) -> Predicate:
-    """The test that a filter stands for; None lets all pass. Raises `ValueError` for a faulty filter."""
-    return (lambda metadata: True) if where is None else _clause(where, 0)
+def predicate(where: Where | None, keys: Container[str] | None = None) -> Predicate:
+    """The test that a filter stands for; None lets all pass.
+
+    Raises `ValueError` for a faulty filter, and for one with other `keys` than these, if they are given.
+    """
+    return (lambda metadata: True) if where is None else _clause(where, keys, 0)
 
 
-def _clause(where: object, depth: int) -> Predicate:
+def _clause(where: object, keys: Container[str] | None, depth: int) -> Predicate:
     if not isinstance(where, Mapping) or not where:
         raise ValueError(f"where: expected a dictionary with a condition in it, not {where!r}")
     if depth > _DEEPEST:
@@ -28,19 +31,21 @@ def _clause(where: object, depth: int) -> Predicate:
     tests: list[Predicate] = []
     for key, condition in where.items():
         if key in _COMBINATIONS:
-            tests.append(_combination(key, condition, depth))
+            tests.append(_combination(key, condition, keys, depth))
         elif not isinstance(key, str) or key.startswith("$"):
             raise ValueError(f"where: {key!r} is neither a metadata key, nor $and or $or")
+        elif keys is not None and key not in keys:
+            raise ValueError(f"where: no file has the metadata key {key!r}")
         else:
             operations = condition if isinstance(condition, Mapping) and condition else {"$eq": condition}
             tests += [_comparison(key, name, operand) for name, operand in operations.items()]
     return lambda metadata: all(test(metadata) for test in tests)
 
 
-def _combination(name: str, clauses: object, depth: int) -> Predicate:
+def _combination(name: str, clauses: object, keys: Container[str] | None, depth: int) -> Predicate:
     if not isinstance(clauses, list | tuple) or not clauses:
         raise ValueError(f"where: {name} takes a list of conditions, not {clauses!r}")
-    tests = [_clause(clause, depth + 1) for clause in clauses]
+    tests = [_clause(clause, keys, depth + 1) for clause in clauses]
     return lambda metadata: _COMBINATIONS[name](test(metadata) for test in tests)
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from more_itertools import first
 
 from pincite.chunking import Chunk
 from pincite.indexing.arrays import Floats
@@ -20,6 +21,7 @@ from pincite.indexing.storage import schema
 from pincite.indexing.storage.kept import KeptPdfs
 from pincite.indexing.storage.migration import connect, up_to_date
 from pincite.indexing.storage.records import VECTOR_TYPE, FileRecord, StoredFile
+from pincite.indexing.storage.sink import FOLDERS
 from pincite.loader.pdf.source import printable
 
 FILE_NAME = "pincite.sqlite3"
@@ -86,7 +88,7 @@ class Catalog:
         return self._records("ORDER BY path")
 
     def record(self, path: str) -> FileRecord | None:
-        return next(iter(self._records("WHERE path = ?", os.fsencode(path)).values()), None)
+        return first(self._records("WHERE path = ?", os.fsencode(path)).values(), None)
 
     def document(self, record: FileRecord) -> bytes | None:
         """The stored document of this version of a file, if there is one."""
@@ -104,11 +106,11 @@ class Catalog:
         return {self._follow(os.fsdecode(path), old_home): cause for path, cause in rows}
 
     def chunks(
-        self, file_id: int, record: FileRecord, first: int = 0, last: int | None = None
+        self, file_id: int, record: FileRecord, start: int = 0, last: int | None = None
     ) -> list[Chunk]:
-        """A file's chunks numbered `first` to `last`, from 0."""
+        """A file's chunks numbered `start` to `last`, from 0."""
         low, high = schema.row_range(file_id)
-        bounds = low + first, high if last is None else min(high, low + last)
+        bounds = low + start, high if last is None else min(high, low + last)
         rows = self.query("SELECT data FROM chunks WHERE id BETWEEN ? AND ?", *bounds)
         chunks = [schema.decode_chunk(data, record) for (data,) in rows]
         file = self.kept_file(record)
@@ -145,11 +147,12 @@ class Catalog:
         One that comes with `missing_vectors` gets those that the catalog has for the same texts.
         """
         record, rows = file.record, file.rows or schema.catalog_rows(file.record, file.chunks)
-        vectors: list[bytes | None] = [vector.tobytes() for vector in file.vectors.astype(VECTOR_TYPE)]
         with self.transaction(write=True) as database:
             if record.missing_vectors:
                 vectors = [self._stored_vector(text_digest) for _, text_digest, _ in rows.chunks]
                 record = replace(record, missing_vectors=vectors.count(None))
+            else:
+                vectors = [vector.astype(VECTOR_TYPE).tobytes() for vector in file.chunk_vectors]
             self.delete([record.path])
             stored = record.to_stored() | {"path": os.fsencode(record.path)}
             stored["metadata"] = json.dumps(record.metadata)
@@ -163,8 +166,8 @@ class Catalog:
                 database.execute("INSERT INTO documents VALUES (?,?)", (file_id, file.document))
             if file.pdf:
                 self.kept.put(record.digest, file.pdf)
-            if file.vectors.size:
-                self.set("dimensions", file.vectors.shape[1])
+            if file.vectors:
+                self.set("dimensions", len(first(file.vectors.values())))
 
     def delete(self, paths: Sequence[str]) -> None:
         with self.transaction(write=True) as database:
@@ -181,7 +184,7 @@ class Catalog:
         """
         with self.transaction(write=True) as database:
             needed = {digest for (digest,) in self.query("SELECT digest FROM files WHERE is_added")}
-            self.kept.delete(self.kept.names() - needed)
+            self.kept.keep_only(needed)
             if self.get("unscrubbed"):
                 database.execute("INSERT INTO chunk_words (chunk_words) VALUES ('optimize')")
                 database.execute("INSERT INTO file_words (file_words) VALUES ('optimize')")
@@ -221,6 +224,8 @@ class Catalog:
             moved = {os.fsencode(record.path): file_id for file_id, record in self.files().items()}
             database.executemany("UPDATE OR IGNORE files SET path = ? WHERE id = ?", moved.items())
             self.replace_failures(self.failures())
+            folders = self.get(FOLDERS) or {}
+            self.set(FOLDERS, {self._follow(path, self.get("home")): folders[path] for path in folders})
             self.set("home", str(self.folder))
             self.note_change()
 

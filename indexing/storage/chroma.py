@@ -10,7 +10,7 @@ import os
 import shutil
 import sqlite3
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -81,20 +81,26 @@ def runs_in_this_process() -> bool:
 
 
 def publish(catalog: Catalog) -> None:
-    """Brings the collection in line with the catalog. The caller holds the write lock."""
+    """Brings the collection in line with the catalog, or else deletes it. The caller holds the write lock."""
+    files = {file_id: record for file_id, record in catalog.files().items() if not record.missing_vectors}
     published = dict(catalog.query("SELECT key, chunks FROM published"))
-    if _is_intact(catalog) and _is_worth_updating(catalog, published):
+    kept = sum(published.get(record.key, 0) for record in files.values())
+    is_quicker_anew = (sum(published.values()) - kept) * _ERASING_COST > kept
+    if _is_intact(catalog) and not is_quicker_anew:
         with suppress(StorageError):
-            _write(catalog, published)
+            _write(catalog, files, published)
             return
     discard(catalog)
-    _write(catalog, {})
+    try:
+        _write(catalog, files, {})
+    except StorageError:
+        discard(catalog)  # half of it is of no use, and may be what fills the disk
+        raise
 
 
 def discard(catalog: Catalog) -> None:
     """Deletes the collection, which the next writer that can run Chroma builds again."""
     release(catalog)
-    catalog.set("published", None)
     with _reporting(catalog.folder / FOLDER_NAME), suppress(FileNotFoundError):
         shutil.rmtree(catalog.folder / FOLDER_NAME)
 
@@ -140,33 +146,17 @@ def _is_intact(catalog: Catalog) -> bool:
     Release 0.1.0 left no such receipt, so its collections, which have no boxes, are built anew too.
     """
     receipt = catalog.get("receipt")
-    if not receipt or "keys" not in receipt or receipt["generation"] != catalog.get("published"):
+    if not receipt or receipt["generation"] != catalog.get("published"):
         return False
     return bool(_size(catalog.folder / FOLDER_NAME) >= receipt["bytes"])
 
 
-def _is_worth_updating(catalog: Catalog, published: dict[str, int]) -> bool:
-    """Not where building it anew is quicker, nor where a metadata key is gone: Chroma never forgets one."""
-    records = list(_complete_files(catalog).values())
-    kept = sum(published.get(record.key, 0) for record in records)
-    stale = sum(published.values()) - kept
-    return stale * _ERASING_COST <= kept and _metadata_keys(records) >= set(catalog.get("receipt")["keys"])
-
-
-def _complete_files(catalog: Catalog) -> dict[int, FileRecord]:
-    return {file_id: record for file_id, record in catalog.files().items() if not record.missing_vectors}
-
-
-def _metadata_keys(records: Iterable[FileRecord]) -> set[str]:
-    return {key for record in records for key in record.metadata}
-
-
-def _write(catalog: Catalog, published: dict[str, int]) -> None:
+def _write(catalog: Catalog, files: dict[int, FileRecord], published: dict[str, int]) -> None:
     """Adds and deletes records. `published` has the number of records of each file version that is there."""
     generation, folder = catalog.get("generation"), catalog.folder / FOLDER_NAME
-    files = {record.key: (file_id, record) for file_id, record in _complete_files(catalog).items()}
-    stale = [id for key in published.keys() - files.keys() for id in record_ids(key, published[key])]
-    new = [file for key, file in files.items() if key not in published]
+    counts = {record.key: record.chunks for record in files.values()}
+    stale = [id for key in published.keys() - counts.keys() for id in record_ids(key, published[key])]
+    new = [(file_id, record) for file_id, record in files.items() if record.key not in published]
     catalog.set("published", "writing")  # Chroma has no transactions, so a write that breaks off must show
     release(catalog)
     with _reporting(folder):
@@ -188,11 +178,9 @@ def _write(catalog: Catalog, published: dict[str, int]) -> None:
             chroma_files.compact(folder)
     with catalog.transaction(write=True) as database:
         database.execute("DELETE FROM published")
-        counts = [(key, record.chunks) for key, (_, record) in files.items()]
-        database.executemany("INSERT INTO published VALUES (?,?)", counts)
+        database.executemany("INSERT INTO published VALUES (?,?)", counts.items())
         catalog.set("published", generation)
-        keys = sorted(_metadata_keys(record for _, record in files.values()))
-        catalog.set("receipt", {"generation": generation, "bytes": _size(folder), "keys": keys})
+        catalog.set("receipt", {"generation": generation, "bytes": _size(folder)})
 
 
 def _records(catalog: Catalog, files: Sequence[tuple[int, FileRecord]]) -> Iterator[tuple[Any, ...]]:

@@ -1,5 +1,6 @@
 """Clears Chroma's files of what Chroma leaves in them. Call these only while no client is writing."""
 
+import json
 import sqlite3
 import struct
 from contextlib import closing
@@ -20,8 +21,15 @@ def blank_unused_nodes(folder: Path) -> None:
 
 
 def compact(folder: Path) -> None:
-    """Rewrites Chroma's database without the rows that were deleted from it."""
-    with closing(sqlite3.connect(folder / "chroma.sqlite3")) as database:
+    """Rewrites Chroma's database without the rows that were deleted from it, or their metadata's keys."""
+    with closing(sqlite3.connect(folder / "chroma.sqlite3", isolation_level=None)) as database:
+        used = {key for (key,) in database.execute("SELECT DISTINCT key FROM embedding_metadata")}
+        schema = json.loads(database.execute("SELECT schema_str FROM collections").fetchone()[0])
+        # Chroma lists every key that it has seen. Its own start with "#".
+        schema["keys"] = {
+            key: one for key, one in schema["keys"].items() if key in used or key.startswith("#")
+        }
+        database.execute("UPDATE collections SET schema_str = ?", [json.dumps(schema)])
         database.execute("VACUUM")
 
 

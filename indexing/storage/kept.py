@@ -1,7 +1,7 @@
 """The PDFs that an index keeps for its added files."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Container
 from pathlib import Path
 
 
@@ -21,15 +21,16 @@ class KeptPdfs:
         self._folder.mkdir(mode=0o700, exist_ok=True)
         partial = self._folder / "partial"
         partial.touch(0o600)
-        with partial.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())  # the catalog is about to rely on it
-        partial.replace(self.path(digest))
+        try:
+            with partial.open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())  # the catalog is about to rely on it
+            partial.replace(self.path(digest))
+        finally:
+            partial.unlink(missing_ok=True)  # it may be what has filled the disk
 
-    def names(self) -> set[str]:
-        return {file.name for file in self._folder.glob("*")}
-
-    def delete(self, names: Collection[str]) -> None:
-        for name in names:
-            self.path(name).unlink(missing_ok=True)
+    def keep_only(self, digests: Container[str]) -> None:
+        for file in self._folder.glob("*"):
+            if file.name not in digests:
+                file.unlink()

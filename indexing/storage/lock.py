@@ -3,24 +3,17 @@
 import os
 import socket
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from pincite.indexing.errors import IndexLockedError, StorageError
 
-
-def write_lock(folder: Path, timeout: float | None) -> AbstractContextManager[None]:
-    """For changing the files or the Chroma collection."""
-    return _holding(folder, "pincite", timeout)
-
-
-def embedding_lock(folder: Path, timeout: float | None) -> AbstractContextManager[None]:
-    """For filling in missing vectors, which may take hours. It only keeps two from doing the same work."""
-    return _holding(folder, "embedding", timeout)
+WRITING = "pincite"  # for changing the files or the Chroma collection
+EMBEDDING = "embedding"  # for filling in vectors, which may take hours; it only keeps two from doing the same
 
 
 @contextmanager
-def _holding(folder: Path, name: str, timeout: float | None) -> Iterator[None]:
+def holding(folder: Path, name: str, timeout: float | None) -> Iterator[None]:
     """Waits up to `timeout` seconds for another holder, or with None for as long as it takes."""
     from filelock import FileLock, Timeout
 

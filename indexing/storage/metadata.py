@@ -19,7 +19,7 @@ def checked_metadata(given: object) -> Metadata:
     if not isinstance(given, Mapping):
         raise ValueError(f"metadata must be a dictionary, not {given!r}")
     for key, value in given.items():
-        if not _is_text(key) or not key or key.startswith(_RESERVED_STARTS):
+        if not is_text(key) or not key or key.startswith(_RESERVED_STARTS):
             raise ValueError(
                 f"metadata: the key {key!r} must be text that starts with none of $, # and chroma:"
             )
@@ -32,7 +32,7 @@ def is_value(value: object) -> bool:
     """Whether it is text, a finite number or a boolean."""
     if isinstance(value, int):
         return abs(value) <= _LARGEST_INTEGER
-    return math.isfinite(value) if isinstance(value, float) else _is_text(value)
+    return math.isfinite(value) if isinstance(value, float) else is_text(value)
 
 
 def under_free_keys(metadata: Metadata, taken: Container[str] = _CHROMA_KEYS) -> Metadata:
@@ -40,5 +40,5 @@ def under_free_keys(metadata: Metadata, taken: Container[str] = _CHROMA_KEYS) ->
     return {f"metadata.{key}" if key in taken else key: value for key, value in metadata.items()}
 
 
-def _is_text(value: object) -> bool:
+def is_text(value: object) -> bool:
     return isinstance(value, str) and printable(value) == value and "\0" not in value

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from fnmatch import fnmatchcase
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -84,9 +85,9 @@ class ParquetFolder:
     def failures(self) -> dict[str, str]:
         return {record.path: "its latest version failed" for record in self._records(f"{_FAILED}*.parquet")}
 
-    def known_vectors(self, texts: Iterable[str], likely: Sequence[FileRecord]) -> dict[str, Floats]:
-        files = filter(None, map(self.read, likely))
-        return {text: vector for file in files for text, vector in file.vectors_by_text().items()}
+    def known_vectors(self, texts: Iterable[str], earlier: FileRecord | None) -> dict[str, Floats]:
+        file = earlier and self.read(earlier)
+        return file.vectors if file else {}
 
     def document(self, record: FileRecord) -> bytes | None:
         """It is in a file of its own, after the key of the version that it belongs to."""
@@ -101,10 +102,9 @@ class ParquetFolder:
                 self._document_path(file.record.path), f"{file.record.key}\n".encode() + file.document
             )
         metadata = json.dumps(file.record.metadata, ensure_ascii=False)
-        vectors = file.vectors if file.vectors.size else [None] * len(file.chunks)
         rows = [
             chunk.to_dict() | {"source": printable(chunk.source), "vector": vector, "metadata": metadata}
-            for chunk, vector in zip(file.chunks, vectors, strict=True)
+            for chunk, vector in zip_longest(file.chunks, file.chunk_vectors)
         ]
         table = pa.Table.from_pylist(
             rows, SCHEMA.with_metadata({_RECORD: json.dumps(file.record.to_stored())})
@@ -119,7 +119,9 @@ class ParquetFolder:
             with self._reporting(), suppress(FileNotFoundError):
                 data = self._system.cat_file(self._path(record.path, is_failed=is_failed))
                 rows = pq.read_table(io.BytesIO(data)).to_pylist()
-                vectors = np.array([row["vector"] for row in rows if row["vector"]], np.float32)
+                vectors = {
+                    row["embed_text"]: np.array(row["vector"], np.float32) for row in rows if row["vector"]
+                }
                 return StoredFile(record, [Chunk.from_dict(row) for row in rows], vectors)
         return None
 

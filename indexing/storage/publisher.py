@@ -10,7 +10,7 @@ from pathlib import Path
 from pincite.indexing.errors import IndexLockedError, StorageError
 from pincite.indexing.storage import chroma
 from pincite.indexing.storage.catalog import Catalog
-from pincite.indexing.storage.lock import write_lock
+from pincite.indexing.storage.lock import WRITING, holding
 
 
 def publish_in_new_process(folder: Path) -> None:
@@ -38,5 +38,5 @@ def main() -> None:
     for name in os.environ.keys() - {"SYSTEMROOT", "USERPROFILE", "HOME"}:
         del os.environ[name]
     # A writer that holds the lock now will publish when it is done.
-    with suppress(IndexLockedError), write_lock(folder, 0), closing(Catalog(folder)) as catalog:
+    with suppress(IndexLockedError), holding(folder, WRITING, 0), closing(Catalog(folder)) as catalog:
         chroma.publish(catalog)

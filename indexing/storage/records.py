@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
@@ -14,9 +14,12 @@ from pincite.chunking.model import digest, source_id
 from pincite.indexing.arrays import Floats
 from pincite.indexing.errors import IndexFormatError
 from pincite.indexing.storage.metadata import Metadata
+from pincite.loader.model.options import Options, ReadingOptions
 
 FORMAT_VERSION = 2
 VECTOR_TYPE = "<f2"
+DEFAULT_READING = {name: getattr(Options(), name) for name in ReadingOptions.__annotations__}
+_READING_IN_RECIPE = 5  # the place of the reading options
 
 # Windows gives a file's creation time as st_ctime, so an edit that keeps the size and mtime would not show.
 TIMES_SHOW_EVERY_EDIT = sys.platform != "win32"
@@ -28,16 +31,13 @@ class Stamp(NamedTuple):
     """What a writer saw of a file without opening it."""
 
     version: str = ""  # its size and times, or its ETag: these change when its bytes do
-    folder: str = ""  # its folder's inode, which tells an emptied folder from a bare mount point
+    # Its folder's inode, which tells an emptied folder from a bare mount point. For an added file, a digest
+    # of the path that it came from.
+    folder: str = ""
     machine: str = ""  # the writer, in an index that machines share
 
     def encode(self) -> str:
         return "\t".join(self).rstrip("\t")
-
-    @classmethod
-    def decode(cls, text: str) -> Self:
-        """Release 0.1.0 stored `version` alone."""
-        return cls(*text.split("\t"))
 
 
 @dataclass(slots=True, frozen=True)
@@ -47,7 +47,9 @@ class FileRecord:
     path: str  # absolute, or a URL; or the name of an added file
     stamp: Stamp = field(default_factory=Stamp)
     digest: str = ""  # the SHA-256 of its bytes
-    config_fingerprint: str = ""  # the versions of the parser and chunker, and the settings, that read it
+    recipe: str = (
+        ""  # as a JSON list, all that decides its chunks but its bytes: versions, settings and options
+    )
     title: str = ""
     pages: int = 0
     chunks: int = 0
@@ -64,7 +66,26 @@ class FileRecord:
         """The name of this version in Chroma's record ids. A file of format 1 keeps the one that it had."""
         additions = self.metadata, self.own_title, self.is_added
         suffix = json.dumps(additions, sort_keys=True) if any(additions) else ""
-        return digest(f"{self.path} {self.digest} {self.config_fingerprint}{suffix}")
+        return digest(f"{self.path} {self.digest} {self.recipe}{suffix}")
+
+    @property
+    def document_key(self) -> tuple[str, str]:
+        """What versions have in common whose documents are the same."""
+        return self.digest, self.reading_fingerprint
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        """The options that it is read with, where they are not the defaults."""
+        return json.loads(self.recipe)[_READING_IN_RECIPE] if self.recipe else {}
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """All that the user can give a file, by the names of `Index.sync`'s arguments."""
+        return DEFAULT_READING | self.reading | {"metadata": self.metadata, "title": self.own_title}
+
+    @property
+    def is_unread(self) -> bool:
+        return self.unread_pages >= self.pages
 
     @property
     def source_id(self) -> str:
@@ -82,14 +103,12 @@ class FileRecord:
 
     def to_stored(self) -> dict[str, Any]:
         """The record as JSON values. Those of format 1 lack the keys from `metadata` on."""
-        values = asdict(self) | {"stamp": self.stamp.encode()}
-        values["recipe"] = values.pop("config_fingerprint")
-        return values
+        return asdict(self) | {"stamp": self.stamp.encode()}
 
     @classmethod
     def from_stored(cls, stored: dict[str, Any]) -> Self:
-        values: dict[str, Any] = stored | {"stamp": Stamp.decode(stored["stamp"])}
-        return cls(config_fingerprint=values.pop("recipe"), **values)
+        values: dict[str, Any] = stored | {"stamp": Stamp(*stored["stamp"].split("\t"))}
+        return cls(**values)
 
 
 class CatalogRows(NamedTuple):
@@ -103,20 +122,19 @@ class CatalogRows(NamedTuple):
 
 @dataclass(slots=True)
 class StoredFile:
-    """All that is stored for a file.
-
-    `vectors` has a row for each chunk; or none, without an embedder or if the record has `missing_vectors`.
-    """
+    """All that is stored for a file."""
 
     record: FileRecord
     chunks: list[Chunk]
-    vectors: Floats
-    document: bytes | None = None  # see `documents`
+    vectors: dict[str, Floats]  # by `embed_text`; none without an embedder, or with `missing_vectors`
+    document: bytes = b""  # see `documents`
     pdf: bytes | None = None  # of an added file
     rows: CatalogRows | None = None  # if a worker has made them, so that the one writer need not
 
-    def vectors_by_text(self) -> dict[str, Floats]:
-        return dict(zip((chunk.embed_text for chunk in self.chunks), self.vectors, strict=False))
+    @property
+    def chunk_vectors(self) -> list[Floats]:
+        """One for each chunk, or none at all."""
+        return [self.vectors[chunk.embed_text] for chunk in self.chunks if self.vectors]
 
 
 @dataclass(slots=True, frozen=True)
@@ -135,6 +153,10 @@ class IndexedFile:
     metadata: Metadata = field(default_factory=dict, hash=False)
     is_added: bool = False  # then `path` is its name, and the index keeps its PDF
     missing_vectors: int = field(default=0, compare=False)  # how many of its chunks are still to be embedded
+    reading: dict[str, Any] = field(default_factory=dict, hash=False)  # its options, such as `ocr`, if given
+
+
+_SHOWN_FIELDS = IndexedFile.__annotations__.keys() - {"status", "error", "metadata"}  # as in the record
 
 
 def size_and_times(stat: os.stat_result) -> str:
@@ -152,37 +174,26 @@ def file_digest(path: str) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def file_status(record: FileRecord) -> Status:
-    """Whether the file on disk still has the bytes that were indexed."""
-    if record.is_added:
+def file_status(record: FileRecord, *, trusts_times: bool = True) -> Status:
+    """Whether the file on disk still has the bytes that were indexed.
+
+    Without `trusts_times`, it is hashed on a system whose times can miss an edit.
+    """
+    if record.is_added or is_remote(record.path):  # an object store is seen only by its writer
         return "current"
-    if is_remote(record.path):
-        return "current"  # in an object store, which only its writer can see
     try:
-        if is_surely_unchanged(record, size_and_times(Path(record.path).stat())):
-            return "current"
-        return "current" if file_digest(record.path) == record.digest else "changed"
+        version = size_and_times(Path(record.path).stat())
+        is_unchanged = version == record.stamp.version and (trusts_times or TIMES_SHOW_EVERY_EDIT)
+        return "current" if is_unchanged or file_digest(record.path) == record.digest else "changed"
     except OSError:
         return "missing"
 
 
-def indexed_file(path: str, record: FileRecord | None, failure: str | None) -> IndexedFile:
-    """What users are told of a path, which has a record, a failure or both."""
-    record = record or FileRecord(path)
-    return IndexedFile(
-        path,
-        file_status(record) if failure is None else "failed",
-        record.title,
-        record.pages,
-        record.chunks,
-        record.unread_pages,
-        record.problems,
-        failure or "",
-        record.digest,
-        dict(record.metadata),
-        record.is_added,
-        record.missing_vectors,
-    )
+def indexed_file(record: FileRecord, failure: str | None = None, *, trusts_times: bool = True) -> IndexedFile:
+    """What users are told of a file, whose latest version may have failed."""
+    shared = {name: getattr(record, name) for name in _SHOWN_FIELDS}
+    status = file_status(record, trusts_times=trusts_times) if failure is None else "failed"
+    return IndexedFile(status=status, error=failure or "", metadata=dict(record.metadata), **shared)
 
 
 def embedded_percent(files: Collection[IndexedFile]) -> int:
@@ -196,9 +207,26 @@ def is_remote(path: str) -> bool:
 
 
 def is_within(path: str, folder: str) -> bool:
-    """Whether `path` is `folder` or lies under it. Both are absolute paths, or URLs."""
-    separator = "/" if is_remote(folder) else os.sep
-    return path == folder or path.startswith(folder.rstrip(separator) + separator)
+    """Whether `path` is `folder` or lies under it. Both are absolute paths, URLs or names of added files."""
+    stem = folder.rstrip("/" + os.sep)
+    return path == folder or path.startswith((stem + "/", stem + os.sep))
+
+
+def folder_of(path: str) -> str:
+    return os.path.dirname(path)  # noqa: PTH120 (Path would mangle a URL)
+
+
+def folders_above(path: str) -> Iterator[str]:
+    """The folders that a path or URL lies in, from the nearest up."""
+    while (parent := folder_of(path)) != path:
+        yield (path := parent)
+
+
+def own_path(path: str) -> str:
+    """The absolute path with links resolved, but for a link to a file, which counts as a file itself."""
+    folder, name = os.path.split(path)
+    is_file_link = Path(path).is_symlink() and not Path(path).is_dir()
+    return str(Path(folder).resolve() / name if is_file_link else Path(path).resolve())
 
 
 def check_format(version: int, where: object) -> None:

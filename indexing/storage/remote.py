@@ -35,7 +35,7 @@ class Remote:
             self.url = "::".join([*inner, f"file://{Path(last).expanduser().resolve().as_posix()}"])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Remote, (self.url, self.options)
+        return type(self), (self.url, self.options)
 
     @property
     def name(self) -> str:

@@ -40,12 +40,13 @@ FILE_COLUMNS = (
 
 # The values in `meta`:
 #   settings, embedder_revision   what the files were read and embedded with
+#   folders                       by path, the metadata and reading options that a folder was given
 #   dimensions                    the length of a vector
 #   generation                    a random text that changes whenever the chunks or their vectors do
 #   home                          the index's folder at its last write
 #   unscrubbed                    whether the keyword tables still hold words of deleted files
 #   uncompacted                   whether the database may still hold bytes of files that `remove` took out
-#   published, receipt            the generation that the Chroma collection has, its size and metadata keys
+#   published, receipt            the generation that the Chroma collection has, and its size
 #   copied                        in a server's copy, the server's generation that it has
 # A chunk has a row in `vectors` only once it is embedded; `files.missing_vectors` counts the others.
 # A file of format 1 has no row in `documents`.

@@ -2,7 +2,7 @@
 
 Chunks go to one collection, under ids that name their file's version. A second collection holds JSON values,
 and among them one record a file that says which version counts, so a file changes in one step. A third holds
-stored documents and kept PDFs.
+stored documents, kept PDFs, and the chunks of a file that has one too long for a metadata value.
 """
 
 import json
@@ -20,7 +20,7 @@ from pincite.indexing.storage.chroma import record_ids
 from pincite.indexing.storage.metadata import under_free_keys
 from pincite.indexing.storage.records import FORMAT_VERSION, FileRecord, Stamp, StoredFile, check_format
 from pincite.indexing.storage.server_address import ServerAddress
-from pincite.indexing.storage.server_api import ChromaApi, RemoteCollection
+from pincite.indexing.storage.server_api import ChromaApi, RemoteCollection, is_storable, storable_part
 from pincite.indexing.storage.server_blobs import Blobs
 from pincite.loader.pdf.source import printable
 
@@ -36,13 +36,11 @@ class Server:
         self._chunks = RemoteCollection(self._api, address.collection)
         self._values = RemoteCollection(self._api, f"{address.collection}-files")
         self._blobs = Blobs(RemoteCollection(self._api, f"{address.collection}-blobs"))
-        check_format(self.get("format") or 0, address.url)
+        self.format = self.get("format") or 0  # 0 if there was no index
+        check_format(self.format, address.url)
 
     def close(self) -> None:
         self._api.close()
-
-    def exists(self) -> bool:
-        return self._values.exists()
 
     def get(self, name: str) -> Any:
         found = self._values.get([name], "documents")
@@ -60,9 +58,9 @@ class Server:
     def failures(self) -> dict[str, str]:
         return {stored["path"]: stored["cause"] for stored in self._values_named(_FAILURE)}
 
-    def known_vectors(self, texts: Iterable[str], likely: Sequence[FileRecord]) -> dict[str, Floats]:
-        files = filter(None, map(self.read, likely))
-        return {text: vector for file in files for text, vector in file.vectors_by_text().items()}
+    def known_vectors(self, texts: Iterable[str], earlier: FileRecord | None) -> dict[str, Floats]:
+        file = earlier and self.read(earlier)
+        return file.vectors if file else {}
 
     def document(self, record: FileRecord) -> bytes | None:
         return self._blobs.get(record, "document")
@@ -80,13 +78,16 @@ class Server:
             self._blobs.put(record, "document", file.document, owner)
         if file.pdf:
             self._blobs.put(record, "pdf", file.pdf, owner)
-        shared = under_free_keys(record.metadata) | owner | {"source": printable(record.path)}
+        encoded = [schema.encode_chunk(chunk) for chunk in file.chunks]
+        if not all(map(is_storable, encoded)):
+            self._blobs.put(record, "chunks", "\n".join(encoded).encode(), owner)
+        shared = owner | {"source": printable(record.path)} | under_free_keys(record.metadata)
         self._chunks.upsert(
             ids=record_ids(record.key, record.chunks),
-            embeddings=file.vectors.tolist() if file.vectors.size else [_NO_VECTOR] * record.chunks,
+            embeddings=[vector.tolist() for vector in file.chunk_vectors] or [_NO_VECTOR] * record.chunks,
             metadatas=[
-                shared | {"page": chunk.pages[0] - 1, "chunk": schema.encode_chunk(chunk)}
-                for chunk in file.chunks
+                storable_part({"page": chunk.pages[0] - 1, "chunk": data} | shared)
+                for chunk, data in zip(file.chunks, encoded, strict=True)
             ],
             documents=[chunk.text for chunk in file.chunks],
         )
@@ -125,12 +126,18 @@ class Server:
         """The file's chunks and vectors, or None if another writer has replaced this version meanwhile."""
         ids = record_ids(record.key, record.chunks)
         found = self._chunks.get(ids, "metadatas", "embeddings")
-        if len(found) < len(ids):
+        encoded = [found[id][0].get("chunk") for id in ids if id in found]
+        if not all(encoded):  # some are too long for a metadata value
+            encoded = [line.decode() for line in (self._blobs.get(record, "chunks") or b"").splitlines()]
+        if min(len(found), len(encoded)) < len(ids):
             return None
-        chunks = [schema.decode_chunk(found[id][0]["chunk"], record) for id in ids]
-        vectors = np.array([found[id][1] for id in ids], np.float32)
-        has_vectors = vectors.size > len(ids) * len(_NO_VECTOR)
-        return StoredFile(record, chunks, vectors if has_vectors else vectors[:0])
+        chunks = [schema.decode_chunk(data, record) for data in encoded]
+        vectors = {
+            chunk.embed_text: np.array(found[id][1], np.float32)
+            for id, chunk in zip(ids, chunks, strict=True)
+            if len(found[id][1]) > len(_NO_VECTOR)
+        }
+        return StoredFile(record, chunks, vectors)
 
     def _commit(self, record: FileRecord) -> None:
         self.set(_FILE + digest(record.path), record.to_stored())

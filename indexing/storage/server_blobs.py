@@ -8,9 +8,9 @@ from more_itertools import chunked, sliced
 from pincite.indexing.storage.records import FileRecord
 from pincite.indexing.storage.server_api import Json, RemoteCollection
 
-Kind = Literal["document", "pdf"]
+Kind = Literal["document", "pdf", "chunks"]
 
-# Chroma Cloud takes 32 metadata values a record, of 4,096 bytes each.
+# Within what Chroma Cloud takes in a record.
 _VALUE_CHARACTERS = 4000
 _KEYS = [f"data{number}" for number in range(24)]
 

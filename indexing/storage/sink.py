@@ -9,6 +9,7 @@ from pincite.indexing.storage.records import FileRecord, StoredFile
 # The names of the values that a sink keeps beside its files.
 SETTINGS = "settings"
 EMBEDDER_REVISION = "embedder_revision"
+FOLDERS = "folders"
 
 
 class Sink(Protocol):
@@ -27,8 +28,8 @@ class Sink(Protocol):
     def failures(self) -> dict[str, str]:
         """The paths whose latest version could not be loaded, each with the cause."""
 
-    def known_vectors(self, texts: Iterable[str], likely: Sequence[FileRecord]) -> dict[str, Floats]:
-        """Stored vectors by their text. A sink that cannot look up `texts` gives the `likely` files'."""
+    def known_vectors(self, texts: Iterable[str], earlier: FileRecord | None) -> dict[str, Floats]:
+        """Stored vectors by their text. A sink that cannot look up `texts` gives the `earlier` file's."""
 
     def document(self, record: FileRecord) -> bytes | None:
         """The stored document of this version of a file, if there is one."""

@@ -1,6 +1,7 @@
 """An index that can be searched: a catalog in a folder, or a Chroma server and a catalog as its copy."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import logging
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -13,14 +14,14 @@ from pincite.indexing.arrays import Floats
 from pincite.indexing.errors import EmbedderError, StorageError
 from pincite.indexing.storage import chroma
 from pincite.indexing.storage.catalog import FILE_NAME, Catalog
-from pincite.indexing.storage.lock import write_lock
+from pincite.indexing.storage.lock import WRITING, holding
 from pincite.indexing.storage.publisher import publish_in_new_process
 from pincite.indexing.storage.records import FileRecord, StoredFile
 from pincite.indexing.storage.server import Server
 from pincite.indexing.storage.server_address import ServerAddress, is_url
-from pincite.indexing.storage.sink import EMBEDDER_REVISION, SETTINGS
+from pincite.indexing.storage.sink import EMBEDDER_REVISION, FOLDERS, SETTINGS
 from pincite.loader.model.errors import ChangedFileError, LoadError
-from pincite.loader.pdf.source import PathLike, digest_of, read_bytes
+from pincite.loader.pdf.source import PathLike, digest_of, pdf_paths, read_bytes
 
 
 def cache_folder() -> Path:
@@ -39,10 +40,16 @@ class Store:
             folder = cache_folder() / digest(address.url.rstrip("/"))
         else:
             folder = Path(location).expanduser().resolve()
-        if not create and not (self.server.exists() if self.server else (folder / FILE_NAME).exists()):
-            if self.server:
-                self.server.close()
-            raise StorageError(f"{location}: no index here. Make one with `pincite index PATH`.")
+        if not (self.server.format if self.server else (folder / FILE_NAME).exists()):
+            if not self.server and folder.exists() and any(pdf_paths(folder)):
+                raise StorageError(
+                    f"{location}: this holds PDFs, not an index. Keep the index in a folder of its own, "
+                    "such as .pincite, and sync the PDFs into it."
+                )
+            if not create:
+                if self.server:
+                    self.server.close()
+                raise StorageError(f"{location}: no index here. Make one with `pincite index PATH`.")
         self.catalog = Catalog(folder, movable=not self.server)
         self._inode = self._catalog_inode()
 
@@ -85,39 +92,42 @@ class Store:
 
         Without `publishes`, the collection is updated only to take deleted files out of it.
         """
-        with write_lock(self.catalog.folder, timeout):
+        with holding(self.catalog.folder, WRITING, timeout):
             self.refresh()
             self.catalog.record_move()
             yield
             is_wanted = publishes or (not self.is_scrubbed and chroma.exists(self.catalog))
-            self.catalog.scrub()
+            with _postponed_on_failure():
+                self.catalog.scrub()
             if not (is_wanted and self._needs_publishing()):
                 return
             if chroma.runs_in_this_process():
-                chroma.publish(self.catalog)
+                with _postponed_on_failure():
+                    chroma.publish(self.catalog)
                 return
-        publish_in_new_process(self.catalog.folder)
+        with _postponed_on_failure():
+            publish_in_new_process(self.catalog.folder)
 
     def publish(self, timeout: float | None) -> None:
-        """Updates the Chroma collection. It takes no lock if that is up to date."""
-        if self._needs_publishing():
+        """Updates the Chroma collection, and erases what a writer has left. Else it takes no lock."""
+        if self._needs_publishing() or not self.is_scrubbed:
             with self.writing(timeout):
                 pass
 
-    def check_dimensions(self, vectors: Floats) -> None:
-        """Refuses a vector, or rows of them, of another length than the index's."""
+    def check_dimensions(self, vectors: Iterable[Floats]) -> None:
+        """Refuses vectors of another length than the index's."""
         recorded = self.catalog.get("dimensions")
-        if recorded and vectors.size and vectors.shape[-1] != recorded:
-            raise EmbedderError(
-                f"the embedder gives {vectors.shape[-1]} dimensions, and the index has {recorded}"
-            )
+        for vector in vectors:
+            if recorded and len(vector) != recorded:
+                raise EmbedderError(
+                    f"the embedder gives {len(vector)} dimensions, and the index has {recorded}"
+                )
 
     def get(self, name: str) -> Any:
         return self.catalog.get(name)
 
     def set(self, name: str, value: object) -> None:
-        for place in self._places():
-            place.set(name, value)
+        self._change(lambda place: place.set(name, value))
 
     def records(self) -> list[FileRecord]:
         return list(self.catalog.files().values())
@@ -125,7 +135,7 @@ class Store:
     def failures(self) -> dict[str, str]:
         return self.catalog.failures()
 
-    def known_vectors(self, texts: Iterable[str], likely: Sequence[FileRecord]) -> dict[str, Floats]:
+    def known_vectors(self, texts: Iterable[str], earlier: FileRecord | None) -> dict[str, Floats]:
         return self.catalog.known_vectors(texts)
 
     def document(self, record: FileRecord) -> bytes | None:
@@ -143,35 +153,50 @@ class Store:
         return data
 
     def put(self, file: StoredFile) -> None:
-        self.check_dimensions(file.vectors)
-        for place in self._places():
-            place.put(file)
+        self.check_dimensions(file.vectors.values())
+        self._change(lambda place: place.put(file))
 
     def restamp(self, records: Sequence[FileRecord]) -> None:
-        for place in self._places():
-            place.restamp(records)
+        self._change(lambda place: place.restamp(records))
 
     def fail(self, path: str, cause: str) -> None:
-        for place in self._places():
-            place.fail(path, cause)
+        self._change(lambda place: place.fail(path, cause))
 
     def delete(self, paths: Sequence[str]) -> None:
-        for place in self._places():
-            place.delete(paths)
+        self._change(lambda place: place.delete(paths))
 
-    def erase(self, paths: Sequence[str]) -> None:
+    def erase(self, paths: Sequence[str], folders_left: Mapping[str, object]) -> None:
         """As `delete`, and by the end of `writing` none of their bytes are left in the folder."""
-        if paths:
-            if not (self.server or chroma.runs_in_this_process()):
-                chroma.discard(self.catalog)
-            self.catalog.set("uncompacted", True)
-            self.delete(paths)
+        forgets_folders = len(folders_left) < len(self.get(FOLDERS) or {})
+        if not (paths or forgets_folders):
+            return
+        if not (self.server or chroma.runs_in_this_process()):
+            chroma.discard(self.catalog)
+        self.catalog.set("uncompacted", True)
+        if forgets_folders:
+            self.set(FOLDERS, folders_left)
+        self.delete(paths)
 
-    def _places(self) -> list[Server | Catalog]:
-        return [self.server, self.catalog] if self.server else [self.catalog]
+    def _change(self, change: Callable[[Server | Catalog], None]) -> None:
+        """A server's copy that cannot be written now catches up at the next `refresh`."""
+        change(self.server or self.catalog)
+        if self.server:
+            with _postponed_on_failure():
+                change(self.catalog)
 
     def _needs_publishing(self) -> bool:
         return not self.server and chroma.needs_publishing(self.catalog)
+
+
+@contextmanager
+def _postponed_on_failure() -> Iterator[None]:
+    """For tidying up after a change, which stands even if the disk is too full for that."""
+    try:
+        yield
+    except StorageError as error:
+        logging.getLogger("pincite").warning(
+            "%s. The change is made, but traces of removed files may stay until the next sync", error
+        )
 
 
 def _copy(server: Server, catalog: Catalog) -> None:
@@ -180,9 +205,13 @@ def _copy(server: Server, catalog: Catalog) -> None:
     if generation == catalog.get("copied"):
         return
     with catalog.transaction(write=True):
-        for name in (SETTINGS, EMBEDDER_REVISION):
-            catalog.set(name, server.get(name))
         copied = {record.path: record for record in catalog.files().values()}
+        if _embedder_of(server) != _embedder_of(catalog):  # it was built anew, so no vector is of use
+            catalog.delete(list(copied))
+            catalog.set("dimensions", None)
+            copied = {}
+        for name in (SETTINGS, EMBEDDER_REVISION, FOLDERS):
+            catalog.set(name, server.get(name))
         for record in server.records():
             old = copied.pop(record.path, None)
             if not old or old.key != record.key:
@@ -195,4 +224,9 @@ def _copy(server: Server, catalog: Catalog) -> None:
         catalog.delete(list(copied))
         catalog.replace_failures(server.failures())
         catalog.set("copied", generation)
-    catalog.scrub()
+    with _postponed_on_failure():
+        catalog.scrub()
+
+
+def _embedder_of(place: Server | Catalog) -> object:
+    return (place.get(SETTINGS) or {}).get("embedder")

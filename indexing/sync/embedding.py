@@ -2,66 +2,55 @@
 
 from collections import deque
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from typing import TypeVar
 
-from more_itertools import chunked, unique_everseen
+from more_itertools import chunked, flatten, unique_everseen
 
 from pincite.indexing.arrays import Floats
 from pincite.indexing.models.embedders import Embeddings, OnnxEmbedder, normalized
 from pincite.indexing.storage.catalog import Catalog
-from pincite.indexing.storage.lock import embedding_lock
+from pincite.indexing.storage.lock import EMBEDDING, holding
 from pincite.indexing.storage.missing_vectors import add_vectors, incomplete_files, texts_without_vectors
 from pincite.indexing.storage.schema import text_digest
 from pincite.indexing.storage.store import Store
 from pincite.indexing.sync.report import Progress
 
 T = TypeVar("T")
-_Call = tuple[list[str], Future[list[list[float]]]]  # some texts, and the embedder's work on them
 
 TEXTS_A_CALL = 64  # for embedders other than the built-in one; a kill loses about as many
 TEXTS_AHEAD = 16  # for each thread: enough to keep it busy while the caller writes
 
 
 def with_vectors(
-    jobs: Iterable[tuple[T, list[str]]],
-    load_embedder: Callable[[], Embeddings | None],
-    threads: int,
-    report_share: Callable[[float], None],
+    jobs: Iterable[tuple[T, list[str]]], load_embedder: Callable[[], Embeddings | None], threads: int
 ) -> Generator[tuple[T, dict[str, Floats]], None, None]:
-    """Each job in order, with the vectors of its texts. Threads go on with the next jobs meanwhile.
-
-    `report_share` is told how much of the next job is done.
-    """
-    waiting: deque[tuple[T, list[_Call]]] = deque()
+    """Each job in order, with the vectors of its texts. Threads go on with the next jobs meanwhile."""
+    waiting: deque[tuple[T, list[str], Iterable[list[list[float]]]]] = deque()
     # The built-in embedder takes one text a call on each thread. Others may not be thread-safe.
     many_threads, one_thread = ThreadPoolExecutor(threads), ThreadPoolExecutor(1)
 
-    def started(texts: list[str]) -> list[_Call]:
+    def started(texts: list[str]) -> Iterable[list[list[float]]]:
         if not (texts and (embedder := load_embedder())):
             return []
         pool, size = (many_threads, 1) if isinstance(embedder, OnnxEmbedder) else (one_thread, TEXTS_A_CALL)
-        return [(batch, pool.submit(embedder.embed_documents, batch)) for batch in chunked(texts, size)]
+        return pool.map(embedder.embed_documents, chunked(texts, size))
 
-    def finished(job: T, calls: list[_Call]) -> tuple[T, dict[str, Floats]]:
-        vectors: dict[str, Floats] = {}
-        for done, (texts, call) in enumerate(calls):
-            report_share(done / len(calls))
-            vectors.update(zip(texts, normalized(call.result()), strict=True))
-        return job, vectors
+    def finish_first() -> tuple[T, dict[str, Floats]]:
+        job, texts, batches = waiting.popleft()
+        return job, dict(zip(texts, flatten(map(normalized, batches)), strict=True))
 
     def is_far_ahead() -> bool:
-        behind_first = (sum(len(texts) for texts, _ in calls) for _, calls in list(waiting)[1:])
-        return sum(max(count, 1) for count in behind_first) >= TEXTS_AHEAD * threads
+        return sum(len(texts) or 1 for _, texts, _ in list(waiting)[1:]) >= TEXTS_AHEAD * threads
 
     try:
         for job, texts in jobs:
-            waiting.append((job, started(texts)))
+            waiting.append((job, texts, started(texts)))
             while waiting and (not waiting[0][1] or is_far_ahead()):
-                yield finished(*waiting.popleft())
+                yield finish_first()
         while waiting:
-            yield finished(*waiting.popleft())
+            yield finish_first()
     finally:
         many_threads.shutdown(cancel_futures=True)
         one_thread.shutdown(cancel_futures=True)
@@ -85,21 +74,19 @@ def embed_missing(
         missing = incomplete_files(catalog)
         return missing if file_ids is None else {id: missing[id] for id in missing if id in file_ids}
 
-    def report(share: float = 0) -> None:
-        if progress:
-            progress(min(done + share * TEXTS_A_CALL, total), total)
-
     if not incomplete():
         return 0
-    with embedding_lock(catalog.folder, lock_timeout):
+    with holding(catalog.folder, EMBEDDING, lock_timeout):
         while missing := incomplete():
             total = done + sum(missing.values())
             jobs = ((None, texts) for texts in _batches(catalog, missing))
-            with closing(with_vectors(jobs, load_embedder, threads, report)) as results:
+            with closing(with_vectors(jobs, load_embedder, threads)) as results:
                 for _, vectors in results:
-                    store.check_dimensions(next(iter(vectors.values())))
+                    store.check_dimensions(vectors.values())
                     add_vectors(catalog, vectors)
                     done += len(vectors)
+                    if progress:
+                        progress(min(done, total), total)
             if incomplete() == missing:
                 break  # the counts are wrong, so no further round would change them
     if progress and done:

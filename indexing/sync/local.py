@@ -1,73 +1,84 @@
 """A sync on this machine, with worker processes that load and chunk, and threads that embed."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
-from pincite.indexing.models.embedders import Embeddings
+from more_itertools import map_reduce
+
 from pincite.indexing.storage.documents import unpack
-from pincite.indexing.storage.records import StoredFile, file_digest
+from pincite.indexing.storage.records import file_digest
 from pincite.indexing.storage.store import Store
-from pincite.indexing.sync.descriptions import Describe
+from pincite.indexing.sync.descriptions import Given
 from pincite.indexing.sync.machines import machine_name
 from pincite.indexing.sync.moves import MoveFinder
-from pincite.indexing.sync.pipeline import Pipeline
-from pincite.indexing.sync.plan import plan_sync
-from pincite.indexing.sync.preparing import Preparer
-from pincite.indexing.sync.report import Progress, ProgressCounter, SyncReport
+from pincite.indexing.sync.pipeline import Loaded, Pipeline
+from pincite.indexing.sync.plan import PendingFile, plan_sync
+from pincite.indexing.sync.preparing import Chunker, Preparer
+from pincite.indexing.sync.report import Progress, SyncReport
 from pincite.indexing.sync.run import complete_sync
-from pincite.indexing.sync.settings import Settings
-from pincite.indexing.sync.sources import LocalSource, unreadable
+from pincite.indexing.sync.settings import RequestedSettings
+from pincite.indexing.sync.sources import LocalSource
 from pincite.loader.export.images import DescribeFigure, describe_figures
 from pincite.loader.model.errors import LoadError, PinciteError
-from pincite.loader.model.limits import Limits
 from pincite.loader.model.options import Options
 from pincite.loader.parallel.batch import convert_each
-from pincite.loader.parallel.cores import worker_count
+from pincite.loader.pdf.source import digest_of
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(slots=True)
 class LocalRun:
-    """What a sync or an upload on this machine works with."""
+    """What a sync or an upload on this machine works with. It is the `DocumentLoader` of its pipelines."""
 
     store: Store
-    current_settings: Callable[[], Settings]  # another writer may change them
-    load_embedder: Callable[[], Embeddings | None]
+    requested: RequestedSettings
     lock_timeout: float | None
-    password: str | None = field(repr=False)
-    workers: int | None
-    limits: Limits
-    describe_figure: DescribeFigure | None = None
+    options: Options  # each file has its own reading options
+    workers: int
+    describe_figure: DescribeFigure | None
 
-    @property
-    def threads(self) -> int:
-        return worker_count(self.workers)
+    def pipeline(self) -> Pipeline:
+        """One with the index's present settings, which another writer may change."""
+        return Pipeline(
+            sink=self.store,
+            settings=self.requested.settings(self.store),
+            loader=self,
+            load_embedder=partial(self.requested.load_embedder, self.store),
+            threads=self.workers,
+        )
 
-    def load(
-        self, files: Sequence[tuple[Path | bytes, Preparer]], settings: Settings
-    ) -> Generator[StoredFile | LoadError, None, None]:
+    def digest(self, file: PendingFile) -> str:
+        return file_digest(file.draft.path) if file.pdf is None else digest_of(file.pdf)
+
+    def load(self, files: Sequence[PendingFile], chunker: Chunker) -> Loaded:
         """Loads in worker processes, where a file that hangs or crashes costs only itself."""
+        for reading, alike in map_reduce(files, lambda file: tuple(file.draft.reading.items())).items():
+            jobs = [
+                (Path(one.draft.path) if one.pdf is None else one.pdf, Preparer(one.draft, chunker))
+                for one in alike
+            ]
+            options = replace(self.options, **dict(reading))
+            with closing(convert_each(jobs, self.workers, options, self._warm_up)) as results:
+                for file, (source, result) in zip(alike, results, strict=True):
+                    if isinstance(result, LoadError):
+                        result = type(result)(file.draft.path, result.cause)  # bytes have no name
+                    elif self.describe_figure:
+                        document = unpack(result.document, file.draft.path)
+                        document = describe_figures(document, source, options.password, self.describe_figure)
+                        result = Preparer(file.draft, chunker)(document)
+                    yield file, result
 
-        def warm_up() -> None:
-            with suppress(PinciteError):  # it is raised again if a file needs the embedder
-                self.load_embedder()
-
-        if not files:
-            return
-        options = Options(password=self.password, audit=False, limits=self.limits, **settings.reading)
-        with closing(convert_each(files, self.threads, options, warm_up)) as results:
-            for (file, preparer), (_, result) in zip(files, results, strict=True):
-                if self.describe_figure and not isinstance(result, LoadError) and result.document:
-                    document = unpack(result.document, preparer.path)
-                    result = preparer(describe_figures(document, file, self.password, self.describe_figure))
-                yield result
+    def _warm_up(self) -> None:
+        with suppress(PinciteError):  # it is raised again if a file needs the embedder
+            self.requested.load_embedder(self.store)
 
 
 def sync_locally(
     run: LocalRun,
     paths: Sequence[str],
-    describe: Describe,
+    given: Given,
     progress: Progress | None,
     wait_for: Callable[[str], bool] | None,
 ) -> SyncReport:
@@ -78,39 +89,13 @@ def sync_locally(
     store = run.store
     machine = machine_name() if store.server else ""
     sources = [LocalSource(paths, machine)]
-    store.refresh()
-    plan = plan_sync(sources, store, run.current_settings(), machine, describe, wait_for)
-    if not plan.has_work and store.is_scrubbed:
-        return complete_sync(plan, [], sources, store, ProgressCounter(None, 0))
+    plan = plan_sync(sources, store, run.requested.settings(store), machine, given, wait_for)
+    if store.is_scrubbed and not (plan.pending or plan.gone or plan.has_new_folders):
+        return complete_sync(plan, [], sources, store, None)
     with store.writing(run.lock_timeout, publishes=False):
-        settings = run.current_settings()
-        plan = plan_sync(sources, store, settings, machine, describe, wait_for)
-        counter = ProgressCounter(progress, len(plan.pending))
-        pipeline = Pipeline(
-            sink=store,
-            settings=settings,
-            loader=_WorkerLoader(run, settings),
-            load_embedder=run.load_embedder,
-            moved_from=MoveFinder(plan, sources).origin,
-            defers_vectors=not store.server,
-            threads=run.threads,
-            report_share=counter.report_share,
-        )
+        pipeline = run.pipeline()
+        plan = plan_sync(sources, store, pipeline.settings, machine, given, wait_for)
+        pipeline.origin_of = MoveFinder(plan, sources).origin if plan.unseen else None
+        pipeline.defers_vectors = not store.server
         with closing(pipeline.run(plan.pending)) as outcomes:
-            return complete_sync(plan, outcomes, sources, store, counter)
-
-
-class _WorkerLoader:
-    """A `DocumentLoader` for files on this machine."""
-
-    def __init__(self, run: LocalRun, settings: Settings) -> None:
-        self._run, self._settings = run, settings
-
-    def digest(self, path: str) -> str:
-        try:
-            return file_digest(path)
-        except OSError as error:
-            raise unreadable(path, error) from error
-
-    def load(self, preparers: Sequence[Preparer]) -> Generator[StoredFile | LoadError, None, None]:
-        return self._run.load([(Path(preparer.path), preparer) for preparer in preparers], self._settings)
+            return complete_sync(plan, outcomes, sources, store, progress)

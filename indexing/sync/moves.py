@@ -2,23 +2,52 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
 
-from pincite.indexing.storage.records import FileRecord
+from more_itertools import map_reduce
+
+from pincite.indexing.storage.metadata import Metadata
+from pincite.indexing.storage.records import FileRecord, folder_of, folders_above, is_remote, is_within
+from pincite.indexing.sync.descriptions import Description
 from pincite.indexing.sync.plan import Plan
-from pincite.indexing.sync.sources import Source, folders_above
+from pincite.indexing.sync.sources import Source
+
+
+class Origin(NamedTuple):
+    record: FileRecord  # the one that a file had before it was moved
+    kept: Description  # what it takes along
 
 
 class MoveFinder:
     """A file has moved if its bytes turn up under a new path, and nothing is left at the old one."""
 
     def __init__(self, plan: Plan, sources: Sequence[Source]) -> None:
-        self._unseen, self._by_digest = plan.unseen, plan.unseen_by_digest()
-        self._sources = sources
+        self.sources = sources
+        self._unseen, self._folders = plan.unseen, plan.folders
+        self._by_digest = map_reduce(plan.unseen.values(), lambda old: old.digest)
+        self._metadata_in = map_reduce(
+            plan.indexed, lambda old: folder_of(old.path), lambda old: old.metadata
+        )
         self._renamed: dict[str, tuple[str, str]] = {}  # each folder's old path and machine, by its new path
 
-    def origin(self, new: FileRecord) -> FileRecord | None:
-        """The record that a new file had before it was moved: of several, that with the most similar path."""
-        return max(self._moved(new), key=lambda old: _common_end(old.path, new.path), default=None)
+    def origin(self, new: FileRecord) -> Origin | None:
+        """Where a new file came from: of several with its bytes, the one with the most similar path.
+
+        It keeps what it was given, but for what it had from a folder that it left, or gets from its new one.
+        """
+        old = min(
+            self._moved(new), key=lambda old: len(_without_common_end(old.path, new.path)[1]), default=None
+        )
+        if not old:
+            return None
+        neighbours = self._metadata_in.get(folder_of(new.path), [])
+        kept = old.given | {"metadata": _without_contradictions(old.metadata, neighbours)}
+        for folder, values in self._folders.items():
+            is_crossed = is_within(old.path, folder) != is_within(new.path, folder)
+            if is_crossed and (is_remote(folder) or Path(folder).exists()):  # else it was only renamed
+                kept = {name: value for name, value in kept.items() if name not in values}
+        return Origin(old, kept)
 
     def old_paths(self, new: FileRecord) -> list[str]:
         """Where the file that was just written has been moved from."""
@@ -45,11 +74,16 @@ class MoveFinder:
         return [old for old in alike if _is_on_the_same_disk(old, new) and self._is_gone(old.path)]
 
     def _is_gone(self, path: str) -> bool:
-        return any(source.is_gone(path) for source in self._sources)
+        return any(source.is_gone(path) for source in self.sources)
 
 
-def _common_end(old: str, new: str) -> int:
-    return len(new) - len(_without_common_end(old, new)[1])
+def _without_contradictions(metadata: Metadata, neighbours: list[Metadata]) -> Metadata:
+    """Drops each key that has one other value in all files of a folder, such as their customer.
+
+    That is all that can be known of a folder whose metadata came from a function.
+    """
+    values = {key: {other.get(key, own) for other in neighbours} for key, own in metadata.items()}
+    return {key: own for key, own in metadata.items() if len(values[key]) != 1 or own in values[key]}
 
 
 def _without_common_end(old: str, new: str) -> tuple[str, str]:

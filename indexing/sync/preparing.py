@@ -1,8 +1,6 @@
 """Turns a loaded document into what an index stores. That runs in the worker which has loaded it."""
 
-from dataclasses import dataclass
-
-import numpy as np
+from dataclasses import dataclass, replace
 
 from pincite.chunking import Chunk, chunk
 from pincite.chunking.context import document_title
@@ -32,33 +30,32 @@ class Chunker:
 
 @dataclass(slots=True, frozen=True)
 class Preparer:
-    """Makes the `StoredFile` of the file at `path`, without vectors.
+    """Makes the `StoredFile` of a file, without vectors.
 
-    Its record has what the document tells. The digest there is that of the very bytes that were loaded.
+    Its record is `draft` with what the document tells. Its digest is that of the bytes that were loaded.
     """
 
-    path: str
-    own_title: str
+    draft: FileRecord
     chunker: Chunker
 
     def __call__(self, document: Document) -> StoredFile:
-        document.source = self.path  # bytes are loaded without their name
+        document.source = self.draft.path  # bytes are loaded without their name
         return self._prepared(document, pack(document))
 
     def from_stored(self, packed: bytes) -> StoredFile:
-        return self._prepared(unpack(packed, self.path), packed)
+        return self._prepared(unpack(packed, self.draft.path), packed)
 
     def _prepared(self, document: Document, packed: bytes) -> StoredFile:
-        title = self.own_title or document_title(document)
+        title = self.draft.own_title or document_title(document)
         chunks = self.chunker.chunks(document, title)
-        record = FileRecord(
-            self.path,
+        record = replace(
+            self.draft,
             digest=document.digest,
             title=title,
-            own_title=self.own_title,
             pages=document.page_count,
             chunks=len(chunks),
             unread_pages=len(document.report.unread_pages),
             problems="; ".join(document.report.problems),
+            missing_vectors=0,
         )
-        return StoredFile(record, chunks, np.empty(0, np.float32), packed, rows=catalog_rows(record, chunks))
+        return StoredFile(record, chunks, {}, packed, rows=catalog_rows(record, chunks))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from pincite.loader.model.errors import LoadError
 
-# Gets the number of files, or of chunks, dealt with so far, with a fraction for those begun, and their total.
+# Gets the number of files, or of chunks, dealt with so far, and their total.
 Progress = Callable[[float, int], None]
 
 _READING_SHARE = 0.1  # of a sync's time, roughly; embedding takes the rest
@@ -56,20 +56,3 @@ class TwoStageProgress:
     def _tell(self, files: int, share: float) -> None:
         self._files, self._share = files, max(share, self._share)
         self._progress(self._share * files, files)
-
-
-class ProgressCounter:
-    """Counts the files of a sync, and tells the caller's `progress` function if there is one."""
-
-    def __init__(self, progress: Progress | None, total: int) -> None:
-        self._progress, self._total = progress, total
-        self._done = 0
-
-    def count_file(self) -> None:
-        self._done += 1
-        self.report_share(0)
-
-    def report_share(self, share: float) -> None:
-        """Tells how much of the next file is done."""
-        if self._progress and self._total:
-            self._progress(self._done + share, self._total)

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, field, replace
 from types import EllipsisType
-from typing import Any, Self
+from typing import Any
 
 from pincite.chunking import CHUNKER_VERSION, get_tokenizer
 from pincite.chunking.chunker import check_sizes
@@ -18,69 +18,43 @@ from pincite.indexing.models.embedders import (
     longest_passage,
     model_tokenizer,
 )
-from pincite.indexing.storage.records import FileRecord, Stamp
-from pincite.indexing.storage.sink import EMBEDDER_REVISION, Sink
+from pincite.indexing.storage.records import DEFAULT_READING, FileRecord
+from pincite.indexing.storage.sink import EMBEDDER_REVISION, SETTINGS, Sink
+from pincite.indexing.sync.descriptions import Description
 from pincite.indexing.sync.preparing import Chunker
 from pincite.loader import PARSER_VERSION, ocr_available
-from pincite.loader.model.options import DEFAULT_LANGUAGE, Options, ReadingOptions, check_names
 
-_DEFAULTS = Options()
+VERSIONS = PARSER_VERSION, CHUNKER_VERSION
 
 
 @dataclass(slots=True, frozen=True)
 class Settings:
-    """`max_tokens` and `tokenizer` default to the embedder's own. `reading` has options of `load`."""
+    """`max_tokens` and `tokenizer` default to the embedder's own."""
 
     embedder: str = DEFAULT_MODEL
     max_tokens: int | None = None
     overlap: int = 0
     tokenizer: str | None = None
+    # Releases up to 0.2.0 stored reading options for a whole index. Its new files still start from them.
     reading: dict[str, Any] = field(default_factory=dict)
 
-    def with_reading(self, options: ReadingOptions) -> Self:
-        """None keeps the recorded value. A default is not recorded, so spelling it out redoes no file."""
-        check_names(options, ReadingOptions)
-        given = self.reading | {name: value for name, value in options.items() if value is not None}
-        return replace(
-            self, reading={k: value for k, value in given.items() if value != getattr(_DEFAULTS, k)}
-        )
+    def applied(self, record: FileRecord, given: Description) -> FileRecord:
+        """The record that a file would get now, with `given` in place of what it was given before.
 
-    def config_fingerprint(self, *, has_unread_pages: bool = False) -> str:
-        """All that decides a file's chunks but its bytes. A file is chunked again when this changes.
-
-        For a file with unread pages, that includes whether OCR data is installed.
+        If its `key` is another, the file has to be written again. For a file with unread pages, it also
+        counts whether OCR data is installed.
         """
-        versions = PARSER_VERSION, CHUNKER_VERSION
-        options = self.max_tokens, self.overlap, self.tokenizer, self.reading
-        return json.dumps([*versions, *options, has_unread_pages and self._has_ocr()], sort_keys=True)
-
-    def reading_fingerprint(self, *, has_unread_pages: bool) -> str:
-        """The part of `config_fingerprint` that decides a file's document."""
-        return json.dumps(
-            [PARSER_VERSION, self.reading, has_unread_pages and self._has_ocr()], sort_keys=True
-        )
-
-    def fits_document(self, record: FileRecord) -> bool:
-        """Whether the file has a stored document, and that was loaded as it would be now."""
-        return record.reading_fingerprint == self.reading_fingerprint(
-            has_unread_pages=record.unread_pages > 0
-        )
-
-    def fits(self, record: FileRecord) -> bool:
-        """Whether the file was read as it would be now."""
-        return record.config_fingerprint == self.config_fingerprint(has_unread_pages=record.unread_pages > 0)
-
-    def stamped(self, record: FileRecord, stamp: Stamp) -> FileRecord:
-        """The record of a file that was read with these settings.
-
-        The stamp must be from before the load, so that an edit in between is noticed by the next sync.
-        """
-        has_unread_pages = record.unread_pages > 0
+        values = record.given | given
+        # Defaults are left out, so that spelling one out redoes no file.
+        reading = {name: values[name] for name in DEFAULT_READING if values[name] != DEFAULT_READING[name]}
+        has_ocr = record.unread_pages > 0 and ocr_available(values["ocr_language"])
+        chunking = CHUNKER_VERSION, self.max_tokens, self.overlap, self.tokenizer
         return replace(
             record,
-            stamp=stamp,
-            config_fingerprint=self.config_fingerprint(has_unread_pages=has_unread_pages),
-            reading_fingerprint=self.reading_fingerprint(has_unread_pages=has_unread_pages),
+            metadata=values["metadata"],
+            own_title=values["title"],
+            recipe=json.dumps([PARSER_VERSION, *chunking, reading, has_ocr], sort_keys=True),
+            reading_fingerprint=json.dumps([PARSER_VERSION, reading, has_ocr], sort_keys=True),
         )
 
     def chunker(self, revision: str | None = None) -> Chunker:
@@ -102,64 +76,44 @@ class Settings:
         check_sizes(max_tokens, self.overlap)
         return Chunker(max_tokens, self.overlap, embedder=self.embedder, revision=revision)
 
-    def _has_ocr(self) -> bool:
-        return ocr_available(self.reading.get("ocr_language", DEFAULT_LANGUAGE))
 
-
-@dataclass(slots=True, frozen=True)
 class RequestedSettings:
-    """The settings that a caller gave for the index at `location`. The index supplies the rest."""
+    """The settings that a caller gave for the index at `location`. The index supplies the rest.
 
-    location: str
-    given: dict[str, Any]
-    custom_embedder: Embeddings | None
+    An `embedder` of `...`, and None for any other setting, means that it was not given.
+    """
 
-    @classmethod
-    def of(
-        cls,
-        location: object,
-        embedder: str | Embeddings | EllipsisType | None,
-        max_tokens: int | None,
-        overlap: int | None,
-        tokenizer: str | None,
-    ) -> Self:
-        """An `embedder` of `...`, and None for any other setting, means that it was not given."""
-        if max_tokens is not None:
-            check_sizes(max_tokens, overlap or 0)
-        name = None if isinstance(embedder, EllipsisType) else embedder_name(embedder)
-        custom = None
-        if name and name.startswith(CUSTOM) and not isinstance(embedder, str | EllipsisType):
-            custom = embedder
-        values = {"embedder": name, "max_tokens": max_tokens, "overlap": overlap, "tokenizer": tokenizer}
-        return cls(str(location), {key: value for key, value in values.items() if value is not None}, custom)
+    def __init__(
+        self, location: object, embedder: str | Embeddings | EllipsisType | None, **sizes: Any
+    ) -> None:
+        self._location = location
+        self._given = {name: value for name, value in sizes.items() if value is not None}
+        if "max_tokens" in self._given:
+            check_sizes(sizes["max_tokens"], sizes["overlap"] or 0)
+        if not isinstance(embedder, EllipsisType):
+            self._given["embedder"] = embedder_name(embedder)
+        self._object = None if isinstance(embedder, str | EllipsisType) else embedder
 
-    def merged(self, recorded: dict[str, Any] | None) -> Settings:
+    def settings(self, sink: Sink) -> Settings:
         """These settings over those that the index has recorded. Another embedder is refused."""
-        settings = Settings(**(recorded or {}) | self.given)
+        recorded = sink.get(SETTINGS) or {}
+        settings = Settings(**recorded | self._given)
         if recorded and settings.embedder != recorded["embedder"]:
             raise EmbedderError(
-                f"{self.location}: the index was built with the embedder {recorded['embedder']}, "
+                f"{self._location}: the index was built with the embedder {recorded['embedder']}, "
                 f"not {settings.embedder}. Use that one, or another index."
             )
-        return settings
-
-    def checked(self, recorded: dict[str, Any] | None) -> Settings:
-        """As `merged`, and sizes that do not go together are refused."""
-        settings = self.merged(recorded)
         check_sizes(settings.max_tokens or DEFAULT_MAX_TOKENS, settings.overlap)
         return settings
 
-    def check_embedder_is_at_hand(self, settings: Settings) -> None:
-        """An embedder that came as an object cannot be loaded by its name."""
-        if settings.embedder.startswith(CUSTOM) and not self.custom_embedder:
+    def load_embedder(self, sink: Sink) -> Embeddings | None:
+        """The index's embedder, at the revision that made its vectors, or None if it has none."""
+        name = self.settings(sink).embedder
+        if is_named(name):
+            return load_embedder(name, sink.get(EMBEDDER_REVISION))
+        if name.startswith(CUSTOM) and not self._object:
             raise EmbedderError(
-                f"{self.location}: the index was built with the embedder {settings.embedder}. "
+                f"{self._location}: the index was built with the embedder {name}. "
                 "Pass that object as `embedder`, or search by keyword."
             )
-
-    def load_embedder(self, settings: Settings, sink: Sink) -> Embeddings | None:
-        """The index's embedder, at the revision that made its vectors, or None if it has none."""
-        self.check_embedder_is_at_hand(settings)
-        if not is_named(settings.embedder):
-            return self.custom_embedder
-        return load_embedder(settings.embedder, sink.get(EMBEDDER_REVISION))
+        return self._object

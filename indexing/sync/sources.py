@@ -12,104 +12,110 @@ from functools import cache
 from pathlib import Path
 from typing import Protocol
 
-from pincite.indexing.storage.records import FileRecord, Stamp, is_remote, is_within, size_and_times
+from more_itertools import map_reduce, partition
+
+from pincite.indexing.storage.records import (
+    FileRecord,
+    Stamp,
+    folder_of,
+    folders_above,
+    is_remote,
+    is_within,
+    own_path,
+    size_and_times,
+)
 from pincite.indexing.storage.remote import Remote
-from pincite.loader import find_pdfs
 from pincite.loader.model.errors import LoadError, UnreadableFileError, system_cause
+from pincite.loader.pdf.source import pdf_paths
 
 
 @dataclass(slots=True)
 class Listing:
-    """What a source holds now."""
+    """What the sources hold now."""
 
+    folders: list[str] = field(default_factory=list)  # of the paths that were given
+    single_files: list[str] = field(default_factory=list)
     found: dict[str, Stamp] = field(default_factory=dict)
-    gone: list[str] = field(default_factory=list)  # indexed files that were deleted
-    offline: dict[str, str] = field(default_factory=dict)  # other missing ones, with the folder to blame
+    # Indexed files that are not there: each with the folder that seems offline, or None if it was deleted.
+    missing: dict[str, str | None] = field(default_factory=dict)
     errors: list[LoadError] = field(default_factory=list)
+
+
+Indexed = Mapping[str, FileRecord]
+MetadataOf = Callable[[str], object]  # what a path has or is about to get; None if nothing was said of it
 
 
 class Source(Protocol):
     """Local files and folders, or one URL."""
 
-    roots: list[str]
-
-    def list_files(self, indexed: Mapping[str, FileRecord]) -> Listing:
-        """The files at and under the roots, and which of the `indexed` ones there are missing."""
+    def list_files(self, listing: Listing, indexed: Indexed, metadata_of: MetadataOf) -> None:
+        """Adds the files at and under its paths, and which of the `indexed` ones there are missing."""
 
     def is_gone(self, path: str) -> bool:
-        """Whether this source's file system says that there is no such file, under the roots or not."""
+        """Whether this source's file system says that there is no such file, under its paths or not."""
 
 
 class LocalSource:
     """`machine` goes into the stamps, for an index that machines share."""
 
     def __init__(self, paths: Sequence[str], machine: str = "") -> None:
-        self.roots = [str(Path(path).resolve()) for path in paths]
+        self._roots = list(map(own_path, paths))
         self._machine = machine
 
-    def list_files(self, indexed: Mapping[str, FileRecord]) -> Listing:
-        known = [path for path in indexed if not is_remote(path)]
-        paths = _one_path_a_file([str(path) for path in find_pdfs(self.roots)], known)
-        listing = Listing()
+    def list_files(self, listing: Listing, indexed: Indexed, metadata_of: MetadataOf) -> None:
+        single_files, folders = map(set, partition(os.path.isdir, self._roots))
+        listing.folders += folders
+        listing.single_files += single_files
+        known = {path: old for path, old in indexed.items() if not is_remote(path)}
+        paths = _one_path_a_file(list(map(str, pdf_paths(self._roots))), known, metadata_of)
         inode_of = cache(lambda folder: str(Path(folder).stat().st_ino))
         for path in paths:
             try:
                 listing.found[path] = self._stamp(path, inode_of)
             except OSError as error:
-                listing.errors.append(unreadable(path, error))
-        folders = {root for root in self.roots if os.path.isdir(root)}  # noqa: PTH112 (Path's raises if denied)
-        unseen = [path for path in sorted(set(known).difference(paths)) if _folder_of(path, folders)]
-        if not unseen:
-            return listing
-        emptied = folders.difference(paths, (folder for path in paths for folder in folders_above(path)))
-        identities = {_identity(path) for path in paths}
-        for path in unseen:
-            identity = _identity(path)
-            if identity is None and (folder := _folder_of(path, emptied) or _offline_folder(indexed[path])):
-                listing.offline[path] = folder
-            elif identity is None or identity in identities:  # as after a change of case alone
-                listing.gone.append(path)
-        return listing
+                listing.errors.append(UnreadableFileError(path, system_cause(error)))
+        if unseen := [known[path] for path in sorted(known.keys() - paths) if _folder_of(path, folders)]:
+            listing.missing.update(_missing(unseen, paths, folders))
 
     def is_gone(self, path: str) -> bool:
         return not is_remote(path) and _identity(path) is None
 
     def _stamp(self, path: str, inode_of: Callable[[str], str]) -> Stamp:
         status = os.stat(path)  # noqa: PTH116 (this runs for every file, and Path is slow)
-        if stat.S_ISDIR(status.st_mode):  # `find_pdfs` passes on a folder that it cannot list
+        if stat.S_ISDIR(status.st_mode):  # `pdf_paths` passes on a folder that it cannot list
             os.scandir(path).close()  # raises the cause
-        return Stamp(size_and_times(status), inode_of(next(folders_above(path))), self._machine)
+        return Stamp(size_and_times(status), inode_of(folder_of(path)), self._machine)
 
 
-class RemoteSource:
-    def __init__(self, remote: Remote) -> None:
-        self.remote = remote
-        self.roots = [remote.name]
-
-    def list_files(self, indexed: Mapping[str, FileRecord]) -> Listing:
+class RemoteSource(Remote):
+    def list_files(self, listing: Listing, indexed: Indexed, metadata_of: MetadataOf) -> None:
         try:
-            versions = self.remote.versions()
+            versions = self.versions()
         except LoadError as error:
-            return Listing(errors=[error])
-        root = self.remote.name
+            listing.errors.append(error)
+            return
+        root = self.name
+        if root not in versions:
+            listing.folders.append(root)
+        listing.found |= {name: Stamp(version) for name, version in versions.items()}
         unseen = [name for name in indexed if is_within(name, root) and name not in versions]
-        if not versions:
-            return Listing(offline=dict.fromkeys(unseen, root))
-        found = {name: Stamp(version) for name, version in versions.items()}
-        return Listing(found, gone=list(filter(self.is_gone, unseen)))
-
-    def is_gone(self, path: str) -> bool:
-        return self.remote.is_gone(path)
+        listing.missing |= (
+            dict.fromkeys(filter(self.is_gone, unseen)) if versions else dict.fromkeys(unseen, root)
+        )
 
 
-def unreadable(path: str, error: OSError) -> LoadError:
-    return UnreadableFileError(path, system_cause(error))
-
-
-def folders_above(path: str) -> Iterator[str]:
-    """The folders that a path or URL lies in, from the nearest up."""
-    while (parent := os.path.dirname(path)) != path:  # noqa: PTH120 (Path would mangle a URL)
-        yield (path := parent)
+def _missing(
+    unseen: list[FileRecord], found: list[str], folders: set[str]
+) -> Iterator[tuple[str, str | None]]:
+    """Those of the `unseen` files in the synced `folders` that are not there, as in `Listing.missing`."""
+    emptied = folders.difference(found, *map(folders_above, found))
+    identities = set(map(_identity, found))
+    for old in unseen:
+        identity = _identity(old.path)
+        if identity is None:
+            yield old.path, _folder_of(old.path, emptied) or _offline_folder(old)
+        elif identity in identities:  # it has become a link, or only its name's case has changed
+            yield old.path, None
 
 
 def _folder_of(path: str, folders: set[str]) -> str | None:
@@ -133,16 +139,20 @@ def _offline_folder(missing: FileRecord) -> str | None:
     return str(folder) if is_empty and not is_its_own else None
 
 
-def _one_path_a_file(found: list[str], known: list[str]) -> list[str]:
-    """Of several links to one file, keeps the one that is indexed already, or else the file's own path."""
-    indexed = set(known)
-    if indexed.issuperset(found):
-        return list(dict.fromkeys(found))
-    real = {path: os.path.realpath(path) for path in (*known, *found)}
-    chosen = {real[path]: path for path in known}
-    for path in sorted(found, key=lambda path: real[path] != path):
-        chosen.setdefault(real[path], path)
-    return list(dict.fromkeys(path if path in indexed else chosen[real[path]] for path in found))
+def _one_path_a_file(found: list[str], known: Indexed, metadata_of: MetadataOf) -> list[str]:
+    """Of several links to one file, keeps the one that is indexed already, or else the file's own path.
+
+    A link that has other metadata counts as another file, as when two customers share a PDF.
+    """
+    elsewhere = known.keys() - found if set(found) - known.keys() else set()
+    chosen = {}
+    for real, paths in map_reduce({*found, *elsewhere}, os.path.realpath).items():
+        paths.sort(key=lambda path: (path not in known, path != real, path))
+        by_metadata = {repr(None): paths[0]}
+        for path in paths:
+            metadata = known[path].metadata if path in elsewhere else metadata_of(path)
+            chosen[path] = by_metadata.setdefault(repr(metadata), path)
+    return list(dict.fromkeys(chosen[path] for path in found))
 
 
 def _identity(path: str) -> object:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 import pymupdf
+from more_itertools import unique_everseen
 
 from pincite.loader.model.errors import (
     DamagedPdfError,
@@ -77,15 +78,17 @@ def find_pdfs(paths: Paths) -> Iterator[Path]:
 
     A path that is missing or cannot be listed is passed on, so that loading it names the cause.
     """
-    seen: set[str] = set()
+    return unique_everseen(pdf_paths(paths), os.path.realpath)
+
+
+def pdf_paths(paths: Paths) -> Iterator[Path]:
+    """As `find_pdfs`, but a file comes again for each link that leads to it."""
     for given in as_paths(paths):
-        for path in _walk(Path(given), seen) if os.path.isdir(given) else [Path(given)]:  # noqa: PTH112
-            if (real := os.path.realpath(path)) not in seen:
-                seen.add(real)
-                yield path
+        yield from _walk(Path(given), set()) if os.path.isdir(given) else [Path(given)]  # noqa: PTH112
 
 
-def _walk(folder: Path, seen: set[str]) -> Iterator[Path]:
+def _walk(folder: Path, seen: set[str], *, is_linked: bool = False) -> Iterator[Path]:
+    """Passes over the folders that are `seen`: those above, and behind a link all that it has led to."""
     try:
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
     except OSError:
@@ -95,7 +98,8 @@ def _walk(folder: Path, seen: set[str]) -> Iterator[Path]:
     for entry in entries:
         if entry.is_dir():
             if os.path.realpath(entry) not in seen:
-                yield from _walk(Path(entry), seen)
+                own = seen if is_linked else seen.copy()
+                yield from _walk(Path(entry), own, is_linked=is_linked or entry.is_symlink())
         elif is_pdf_name(entry.name):
             is_pipe = not entry.is_file() and Path(entry).is_fifo()  # reading one could wait for ever
             yield from [] if is_pipe else [Path(entry)]

@@ -167,6 +167,14 @@ def test_metadata_goes_in_and_filters_every_command():
     assert run("remove", "--where", "customer=007").stderr == "Removed globex/a.pdf\n"
 
 
+def test_add_says_what_it_replaces_and_remove_refuses_a_misspelt_key(docs):
+    assert run("add", "docs/a.pdf", "--embedder", "none").stderr == "Added a.pdf\n"
+    write_pdf(docs / "other/a.pdf", ["Leaks"])
+    assert run("add", "docs/other/a.pdf", code=1).stderr.count("\n") == 1
+    assert run("add", "docs/other/a.pdf", "--name", "a.pdf").stderr == "Replaced a.pdf\n"
+    assert "no file has" in run("remove", "--where", '{"custmer": {"$ne": "acme"}}', code=2).stderr
+
+
 def test_limits_have_flags():
     for command in (["index", "--embedder", "none"], ["add", "--embedder", "none"], ["parse"]):
         result = run(*command, "docs/a.pdf", "--max-pages", "1", "--max-megabytes", "5", code=1)

@@ -10,11 +10,12 @@ from urllib.parse import urlsplit
 
 import chromadb
 import numpy as np
+import pymupdf
 import pytest
 
 import pincite
 from pincite import Index, Limits
-from pincite.indexing import AmbiguousNameError, NotIndexedError
+from pincite.indexing import AmbiguousNameError, NotIndexedError, StorageError
 from pincite.indexing.storage import chroma, server_blobs
 from pincite.indexing.sync import local, settings
 from tests import hostile
@@ -50,7 +51,7 @@ def another_user(location, tmp_path, monkeypatch):
 
 @pytest.fixture
 def forbid_parsing(monkeypatch):
-    def load(run, files, settings):
+    def load(run, files, chunker):
         assert not list(files)
         yield from ()
 
@@ -80,11 +81,11 @@ def test_an_upload_is_kept_cited_and_replaced(location, another_user, pdfs, tmp_
             assert colours(marked.highlight_png(dpi=40))[2].any()
         index.add(pdfs["Billing"], name="acme/q4.pdf")
         assert not index.search("coal", mode="keyword")
-        assert [(file.title, file.metadata) for file in index.files()] == [("Q4", ACME)]
+        assert [(file.title, file.metadata) for file in index.files()] == [("Waterworks Manual", ACME)]
     with Index(location) as index:
-        assert index.pdf("q4.pdf") == pdfs["Billing"]
+        assert index.pdf("acme/q4.pdf") == pdfs["Billing"]
         with pytest.raises(NotIndexedError):
-            index.pdf("q4.pdf", where=GLOBEX)
+            index.pdf("acme/q4.pdf", where=GLOBEX)
 
 
 def test_a_sync_and_a_move_leave_added_files_alone(pdfs, tmp_path, monkeypatch):
@@ -341,11 +342,91 @@ def test_a_name_that_fits_several_files_is_refused(pdfs, tmp_path, monkeypatch):
             index.sync(write_pdf(tmp_path / f"docs/{name}-old/2023/a.pdf", ["Drought"]))
         with pytest.raises(AmbiguousNameError, match=r"give one of acme/report\.pdf, globex/report\.pdf$"):
             index.remove("report.pdf")
-        for name in ("a.pdf", "2023"):
-            with pytest.raises(AmbiguousNameError):
-                index.remove("acme/report.pdf", name)
-        assert index.remove() == index.remove([], where=ACME) == [] and len(index.files()) == 4
-        assert index.remove("report.pdf", where=ACME) == ["acme/report.pdf"]
-        assert index.pdf("report.pdf") == pdfs["Leaks"]  # both had these bytes
+        with pytest.raises(AmbiguousNameError):
+            index.remove("acme/report.pdf", "a.pdf")
+        assert index.remove() == index.remove([], where=ACME) == index.remove("2023", "a.pd?") == []
+        assert index.remove("report.pdf", where=ACME) == [] and len(index.files()) == 4
+        assert index.remove("acme/report.pdf") == ["acme/report.pdf"]
+        assert index.pdf("globex/report.pdf") == pdfs["Leaks"]  # both had these bytes
         assert index.remove("globex") == ["globex/report.pdf"]
-        assert len(index.remove("a.pd?")) == 2
+        assert len(index.remove("*/a.pd?")) == 2
+
+
+def test_a_removal_that_is_repeated_erases_no_other_file(pdfs, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    erased = ["report.pdf", "invoice[1].pdf", "acme/deal.pdf", "old.PDF"]
+    others = ["2024/report.pdf", "globex/acme/deal.pdf", "invoice1.pdf", "old.pdf"]
+    with Index("index", embedder=None) as index:
+        for name in erased + others:
+            index.add(pdfs["Leaks"], name=name)
+        index.sync(write_pdf(tmp_path / "globex/acme/plan.pdf", ["Drought"]))
+        assert [file.path for file in index.files("acme/*", exact=True)] == ["acme/deal.pdf"]
+        assert "globex/acme/deal.pdf" not in sources(index.search("leaks", files="acme/*"))
+        assert index.remove(*erased[:2], "acme/*", "old.PDF") == sorted(erased)
+        assert index.remove(*erased, "acme/*", "acme", "invoice[1]*") == []
+        with pytest.raises(NotIndexedError):
+            index.pdf("report.pdf")
+        assert index.remove("plan.pdf") == [str(tmp_path / "globex/acme/plan.pdf")]
+        assert [file.path for file in index.files()] == others
+
+
+@pytest.mark.parametrize("where", [{"custmer": {"$ne": "acme"}}, {"$or": [ACME, {"yaer": {"$nin": [1]}}]}])
+def test_a_misspelt_key_erases_nothing(pdfs, tmp_path, where):
+    with Index(tmp_path, embedder=None) as index:
+        index.add(pdfs["Leaks"], name="a.pdf", metadata=ACME)
+        with pytest.raises(ValueError, match="no file has the metadata key"):
+            index.remove(where=where)
+        assert index.search("leaks", where=where)
+        assert (index.remove(where=ACME), index.remove(where=ACME)) == (["a.pdf"], [])
+
+
+def test_a_scan_that_cannot_be_read_replaces_no_upload(pdfs, tmp_path):
+    with pymupdf.open(stream=pdfs["Billing"]) as printed, pymupdf.open() as scan:
+        page = scan.new_page()
+        page.insert_image(page.rect, pixmap=printed[0].get_pixmap())
+        data = scan.tobytes()
+    with Index(tmp_path, embedder=None) as index:
+        good = index.add(pdfs["Leaks"], name="a.pdf")
+        with pytest.raises(pincite.UnreadPageError, match=r"^a\.pdf: no page could be read"):
+            index.add(data, name="a.pdf", ocr="off")
+        assert index.files() == [good] and index.pdf("a.pdf") == pdfs["Leaks"]
+        assert index.add(data, name="b.pdf", ocr="off").problems
+
+
+def test_a_namesake_from_another_folder_replaces_no_upload_unasked(location, tmp_path):
+    acme, globex = (write_pdf(tmp_path / name / "invoice.pdf", ["Leaks"]) for name in ("acme", "globex"))
+    with Index(location, embedder=None) as index:
+        index.add(acme, metadata=ACME, title="Acme's")
+        with pytest.raises(AmbiguousNameError, match=r"another file named invoice\.pdf"):
+            index.add(globex, metadata=GLOBEX)
+        assert index.add(acme).title == "Acme's"
+        assert index.add(write_pdf(acme, ["Billing"])).metadata == ACME and index.search("meters")
+        assert index.add(globex, name="invoice.pdf", metadata=GLOBEX) == index.add(globex)
+
+
+@pytest.mark.parametrize("step", ["catalog.Catalog.scrub", "chroma._write"])
+def test_a_change_stands_if_the_disk_is_too_full_to_tidy_up(pdfs, tmp_path, monkeypatch, caplog, step):
+    def fail(*_):
+        raise StorageError("database or disk is full")
+
+    with Index(tmp_path / "index", embedder=WordEmbeddings()) as index:
+        index.add(pdfs["Leaks"], name="zanzibar.pdf")
+        with monkeypatch.context() as patch:
+            patch.setattr(f"pincite.indexing.storage.{step}", fail)
+            assert index.add(pdfs["Filters"], name="b.pdf").status == "current"
+            assert index.remove("zanzibar.pdf") == ["zanzibar.pdf"]
+        assert "disk is full. The change is made" in caplog.text
+        index.sync()
+        assert {record["source"] for record in chroma_metadata(tmp_path / "index")} == {"b.pdf"}
+    assert not [file for file in tmp_path.rglob("*") if file.is_file() and b"zanzibar" in file.read_bytes()]
+
+
+def test_the_last_file_with_a_key_leaves_chroma_without_a_rebuild(pdfs, tmp_path, monkeypatch):
+    monkeypatch.setattr(chroma, "_ERASING_COST", 0)
+    with Index(tmp_path, embedder=WordEmbeddings()) as index:
+        index.add(pdfs["Leaks"], name="a.pdf", metadata={"wombat": 1})
+        index.add(pdfs["Filters"], name="b.pdf")
+        monkeypatch.setattr(chroma, "discard", None)
+        index.remove("a.pdf")
+        index.add(pdfs["Leaks"], name="c.pdf", metadata={"wombat": 2})
+    assert [record.get("wombat") for record in chroma_metadata(tmp_path)] == [None, None, 2, 2]

@@ -1,6 +1,7 @@
 import pytest
 
 from pincite.indexing.search.filters import select_files
+from pincite.indexing.storage.records import FileRecord
 from tests.work import calls_made
 
 
@@ -18,9 +19,9 @@ def test_each_of_many_names_costs_the_same(spelling, is_found, tmp_path, monkeyp
     monkeypatch.chdir(tmp_path)
 
     def job(count):
-        known = [str(tmp_path / f"docs/{number}/report.pdf") for number in range(count)]
+        known = [FileRecord(str(tmp_path / f"docs/{number}/report.pdf")) for number in range(count)]
         return known, [spelling.format(number) for number in range(0, count, 2)]
 
     known, wanted = job(500)
-    assert select_files(known, wanted) == set(known[::2] if is_found else [])
+    assert select_files(known, wanted) == {record.path for record in known[::2] if is_found}
     assert calls_made(select_files, known, wanted) < 6 * calls_made(select_files, *job(100))

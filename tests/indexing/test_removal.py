@@ -166,6 +166,9 @@ def test_where_times_can_miss_an_edit_the_bytes_decide(tmp_path, docs, monkeypat
     monkeypatch.setattr(records, "TIMES_SHOW_EVERY_EDIT", False)
     with Index(tmp_path / "index", embedder=None) as index:
         index.sync(docs)
+        with monkeypatch.context() as patch:
+            patch.setattr(records, "file_digest", None)  # a list or a search hashes nothing
+            assert {one.status for one in [*index.files(docs), *index.search("water")]} == {"current"}
         write_pdf(docs / "a.pdf", ["Billing"])
         assert index.files("a.pdf")[0].status == "changed"
         assert index.sync(docs).updated == [str(docs / "a.pdf")]

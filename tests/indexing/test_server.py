@@ -4,6 +4,7 @@ import json
 import threading
 import traceback
 from base64 import b64encode
+from itertools import cycle
 from urllib.parse import urlsplit
 
 import chromadb
@@ -12,6 +13,7 @@ import pytest
 from pincite import Index
 from pincite.indexing import StorageError
 from pincite.indexing.storage import server_api
+from pincite.indexing.storage.schema import encode_chunk
 from pincite.indexing.storage.server_address import ServerAddress
 from pincite.langchain import PinciteRetriever
 from tests.commands import run
@@ -107,6 +109,62 @@ def test_no_call_has_more_records_than_the_cloud_takes(server, tmp_path, monkeyp
         monkeypatch.setattr(server_api, "RECORDS_A_CALL", 2)  # so that the list of files takes pages too
         with Index(f"{url}/quota") as reader:
             assert len(chunks) > 300 and reader.chunks() == chunks
+
+
+def test_no_record_has_more_metadata_than_the_cloud_takes(server, tmp_path, monkeypatch):
+    def over_quota(request):
+        for metadata in json.loads(request.body or "{}").get("metadatas") or []:
+            sizes = [(len(key.encode()), len(str(value).encode())) for key, value in metadata.items()]
+            if len(sizes) > 32 or any(key > 36 or value > 4096 for key, value in sizes):
+                return 422
+        return None
+
+    long = write_pdf(tmp_path / "long.pdf", {"All": " ".join(TOPICS.values()), "Filters": TOPICS["Filters"]})
+    metadata = {"k" * 37: 1, "note": "é" * 3000} | {f"key{number}": number for number in range(40)}
+    with proxy(server, over_quota) as url:
+        with Index(f"{url}/values", embedder=WordEmbeddings(), max_tokens=2000) as writer:
+            writer.sync(long, metadata=metadata)
+            chunks = writer.chunks()
+        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "reader"))
+        with Index(f"{url}/values") as reader:
+            assert len(encode_chunk(chunks[0])) > 4096 and reader.chunks(where=metadata) == chunks
+
+
+def test_a_busy_server_is_asked_again(server, pdf, monkeypatch):
+    monkeypatch.setattr(server_api, "RETRY_SECONDS", (0, 0))
+    answers = cycle([429, 503, None])
+    with proxy(server, lambda request: next(answers)) as url, Index(f"{url}/busy", embedder=None) as index:
+        assert index.sync(pdf).added and index.search("coal")
+        answers = cycle([429])
+        with pytest.raises(StorageError, match="refused"):
+            index.search("coal")
+
+
+def test_an_open_index_follows_one_that_is_built_in_its_place(server, pdf, tmp_path, monkeypatch):
+    client = chromadb.HttpClient("127.0.0.1", urlsplit(server).port)
+    with Index(f"{server}/rebuilt", embedder=None) as writer:
+        writer.sync(pdf)
+    with Index(f"{server}/rebuilt") as reader:
+        assert reader.search("coal")
+        for suffix in ("", "-files", "-blobs"):
+            client.delete_collection(f"rebuilt{suffix}")
+        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "writer"))
+        with Index(f"{server}/rebuilt", embedder="default") as writer:
+            writer.sync(pdf)
+        assert reader.search("cleaning water", mode="vector")
+        assert reader.sync(write_pdf(pdf, ["Billing"])).updated and reader.search("meters", mode="keyword")
+
+
+def test_a_socks_proxy_is_no_obstacle_and_a_faulty_one_is_one_line(server, pdf, monkeypatch):
+    monkeypatch.delenv("NO_PROXY", raising=False)
+    monkeypatch.delenv("no_proxy", raising=False)
+    monkeypatch.setenv("all_proxy", f"socks5://127.0.0.1:{free_port()}")
+    with Index(f"{server}/proxied", embedder=None) as index:
+        assert index.sync(pdf).added
+    monkeypatch.setenv("all_proxy", f"gopher://me:{SECRET}@127.0.0.1:{free_port()}")
+    with pytest.raises(StorageError, match="proxy") as caught:
+        Index(f"{server}/proxied")
+    assert SECRET not in str(caught.value)
 
 
 def test_a_frozen_server_ends_a_search(server, pdf, monkeypatch):

@@ -230,6 +230,13 @@ def test_a_missing_or_damaged_index_is_one_line(tmp_path):
         Index(tmp_path)
 
 
+@pytest.mark.parametrize("name", ["docs", "docs/a.pdf", "."])
+def test_pdfs_are_not_taken_for_the_place_of_an_index(tmp_path, docs, name):
+    with pytest.raises(StorageError, match="holds PDFs, not an index"):
+        Index(tmp_path / name)
+    assert not list(tmp_path.rglob("pincite.*"))
+
+
 def test_the_folder_is_private(tmp_path, index):
     for path in (tmp_path / "index", *(tmp_path / "index").iterdir()):
         assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0
