@@ -8,7 +8,7 @@ from pathlib import PurePath
 
 from pincite.agents.reading import excerpt, outline_lines, text_lines
 from pincite.chunking import Chunk
-from pincite.indexing import Hit, Index, IndexedFile
+from pincite.indexing import AmbiguousNameError, Hit, Index, IndexedFile
 from pincite.indexing.search.where import Where
 from pincite.indexing.storage.records import embedded_percent
 from pincite.loader import Document
@@ -166,7 +166,10 @@ class Tools:
 
     def _files(self) -> dict[str, IndexedFile]:
         """By their name, after as many folders as tell it from the others."""
-        files = self._index.files(self._scope, where=self._where)
+        try:
+            files = self._index.files(self._scope, where=self._where, exact=True)
+        except AmbiguousNameError:  # its message lists files that the model may not see
+            raise ToolInputError("a name in `files` fits several files; it must be a whole path") from None
         endings = [_endings(file.path) for file in files]
         counts = Counter(ending for own in endings for ending in own)
         return {

@@ -9,6 +9,7 @@ from mcp import Client, StdioServerParameters
 
 import pincite
 from pincite.agents.langchain import langchain_tools
+from pincite.agents.tools import Tools
 from tests.commands import EXAMPLES
 
 
@@ -103,3 +104,16 @@ def test_files_of_one_name_are_told_apart_by_the_fewest_folders(tmp_path):
         assert ask("search", query="London plane").startswith("[2023/q4.pdf, ")
         assert "could be 2022/q4.pdf, 2023/q4.pdf" in ask("outline", file="q4.pdf")
         assert "Species" in ask("outline", file="filings/2023/q4.pdf")
+
+
+def test_a_model_gets_only_the_files_that_match_exactly(tmp_path):
+    with pincite.Index(tmp_path, embedder=None) as index:
+        for name in ("acme/deal.pdf", "globex/acme/deal.pdf"):
+            index.add(EXAMPLES / "form.pdf", name, metadata={"customer": name.partition("/")[0]})
+        assert [line.split(" | ")[0] for line in Tools(index, files="acme/*").files().splitlines()] == [
+            "deal.pdf"
+        ]
+        with pytest.raises(pincite.PinciteError, match=r"^a name in `files` fits several files[^/]*$"):
+            Tools(index, files="deal.pdf").files()
+        with pytest.raises(ValueError, match="no file has the metadata key"):
+            Tools(index, where={"custmer": {"$ne": "globex"}}).files()
