@@ -197,9 +197,8 @@ def _onnx_usage(model: str, revision: str | None) -> ModelUsage:
     if model == DEFAULT_MODEL:
         return usage
     paths = [local_file(model, [name], revision) for name in _CONFIGS]
-    pooling, modules, limit, prompts, tokenizer = (
-        json.loads(path.read_bytes()) if path else {} for path in paths
-    )
+    configs: list[Any] = [json.loads(path.read_bytes()) if path else {} for path in paths]
+    pooling, modules, limit, prompts, tokenizer = configs
     stated = min(usage.max_tokens, tokenizer.get("model_max_length", usage.max_tokens))
     return replace(
         _with_prompts(usage, prompts.get("prompts") or {}),

@@ -186,8 +186,8 @@ def _square_the_ends(pdf: pymupdf.Document, annotation: pymupdf.Annot) -> None:
 
 
 def _crop_area(page: pymupdf.Page, boxes: list[Box]) -> pymupdf.Rect:
-    _, top, _, bottom = shown_rect(page, union(boxes))
-    strip = pymupdf.Rect(0, top - _CROP_MARGIN, page.rect.width, bottom + _CROP_MARGIN) & page.rect
+    shown = shown_rect(page, union(boxes))
+    strip = pymupdf.Rect(0, shown.y0 - _CROP_MARGIN, page.rect.width, shown.y1 + _CROP_MARGIN) & page.rect
     return pymupdf.Rect(page.rect if strip.is_empty else strip)
 
 

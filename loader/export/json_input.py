@@ -64,7 +64,7 @@ def document_attributes(data: str | bytes | Json) -> dict[str, Any]:
 
 def _attributes(values: Json) -> dict[str, Any]:
     return {
-        "source": os.fspath(values.get("source", values["file name"])),
+        "source": os.fspath(values.get("source") or values["file name"]),
         "digest": _built(str, values.get("digest", "")),
         "page_count": _built(int, values["number of pages"]),
         "is_tagged": values["is_tagged"],
@@ -126,7 +126,7 @@ def _elements(kids: list[Json]) -> list[Element]:
         if isinstance(subject, Table | Image) and not subject.caption:
             subject.caption = captions.get(subject.id, "")
     for element in with_items(elements):
-        if any(mark.start < 0 for mark in element.formulas + element.inline_code):  # type: ignore[operator]
+        if any(mark.start < 0 for mark in element.formulas + element.inline_code):
             _place_marks(element)
     return elements
 
@@ -159,7 +159,7 @@ def _color(data: Json) -> int:
 
 
 def _element(data: Json, **attributes: Any) -> Element:
-    name = data.get("role", data["type"])
+    name = data.get("role") or data["type"]
     element = _part(
         TRAITS[name].kind, data, type=name, text=data["content"], color=_color(data), **attributes
     )

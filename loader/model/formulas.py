@@ -104,7 +104,7 @@ class FormulaLine:
 
 def marks_between(marks: Iterable[M], start: int, end: int) -> list[M]:
     """The formulas or inline code of `text[start:end]`, from those of the whole text."""
-    return [replace(mark, start=mark.start - start) for mark in marks if start <= mark.start < end]  # type: ignore[misc]
+    return [replace(mark, start=mark.start - start) for mark in marks if start <= mark.start < end]
 
 
 def formula_ranges(text: str, formulas: Iterable[Formula]) -> list[tuple[int, int, Formula]]:

@@ -35,10 +35,12 @@ def page_parts(element: E) -> list[E]:
     if isinstance(element, Table):
         header = element.rows[: element.header_rows]
         rows_on = on_pages(element.rows[len(header) :])
-        return [replace(part, rows=renumbered(header + rows_on[part.page])) for part in parts]
-    if isinstance(element, ListBlock):
+        for table in cast(list[Table], parts):
+            table.rows = renumbered(header + rows_on[table.page])
+    elif isinstance(element, ListBlock):
         items_on = _items_by_page(element.items)
-        return [replace(part, items=items_on[part.page]) for part in parts]
+        for block in cast(list[ListBlock], parts):
+            block.items = items_on[block.page]
     return parts
 
 
