@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 from pincite.loader.layout.blocks import Block
@@ -33,15 +34,16 @@ def has_marks(spans: list[Span]) -> bool:
 
 def mark_lines(block: Block) -> None:
     """Gives its lines their `marks`. Typewriter words are code only among other words."""
-    cells = [cell for row in block.table.rows for cell in row] if block.table else []
-    lines = block.lines or [line for cell in cells for line in cell.sources]
+    lines = (
+        [line for cell in chain(*block.table.rows) for line in cell.sources] if block.table else block.lines
+    )
     others = (span.text for line in lines for span in line.spans if not span.style.mono)
     has_words = block.type != "image" and any(any(map(str.isalpha, text)) for text in others)
     for line in lines:
         if not line.marks and any(span.formula or (has_words and span.style.mono) for span in line.spans):
             line.marks = list(_marks(line, block, with_code=has_words))
-    for line in lines if cells else ():
-        line.spans, line.tag = [], None  # they are most of a page's memory
+        if block.table:
+            line.spans, line.tag = [], None  # they are most of a page's memory
 
 
 def _marks(line: Line, block: Block, *, with_code: bool) -> Iterator[Formula | InlineCode]:

@@ -4,7 +4,7 @@ import ctypes
 import re
 import struct
 import unicodedata
-from itertools import groupby
+from itertools import chain, groupby
 from operator import itemgetter
 from typing import Any, NamedTuple, get_args
 
@@ -122,17 +122,13 @@ class _GlyphDevice(mupdf.FzDevice2):  # type: ignore[misc]
         """`height` is negative for a bitmap font whose glyphs are drawn upside down and then mirrored."""
         size = abs(height)
         a, b, c, d, e, f = matrix
-        items: list[tuple[Any, ...]] = []
-        for up, on_baseline in groupby(_ITEM.iter_unpack(_items_of(span)), key=_UP):
-            if b or round(up * d + f) not in self._skipped_baselines:
-                items += on_baseline
-        if not items:
-            return
+        rows = groupby(_ITEM.iter_unpack(_items_of(span)), key=_UP)
+        items = (row for up, row in rows if round(up * d + f) not in self._skipped_baselines)
         key = int(span.font.this)
         font = self._fonts.get(key) or self._fonts.setdefault(key, _Font(span.font))
         glyphs, outlines, gap = self.glyphs, font.outlines, _LETTER_GAP * size
         last, last_run = None, ""
-        for across, up, advance, number, code, _ in items:
+        for across, up, advance, number, code, _ in chain.from_iterable(items):
             if number < 0:  # a further letter of a ligature
                 if last and last_run == "word" and code > 0 and chr(code).isalpha():
                     last.text += chr(code)
@@ -153,9 +149,7 @@ class _GlyphDevice(mupdf.FzDevice2):  # type: ignore[misc]
             if right == x or unicodedata.combining(text):
                 x, right = x + ink[0] * width, x + ink[2] * width
             upward = size if run else height
-            top, bottom = y - ink.y1 * upward, y - ink.y0 * upward
-            if top > bottom:
-                top, bottom = bottom, top
+            top, bottom = sorted((y - ink.y1 * upward, y - ink.y0 * upward))
             last = InkedGlyph(
                 text,
                 x,

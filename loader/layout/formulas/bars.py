@@ -1,17 +1,17 @@
 """Builds what a horizontal bar makes: a fraction, a root or an overline. Other bars are left alone."""
 
-from collections import defaultdict
 from collections.abc import Callable
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from pincite.loader.layout.formulas.fences import rows_in
-from pincite.loader.layout.formulas.nodes import Node, built, glyphs_of, main_node
+from pincite.loader.layout.formulas.nodes import BY_ORDER, Node, built, main_node
 from pincite.loader.layout.formulas.symbols import DELIMITERS
 from pincite.loader.model.formulas import UNKNOWN
 from pincite.loader.model.frames import BY_X, around
 from pincite.loader.model.geometry import Rect
+from pincite.loader.model.nearby import Nearby
 
-_BAND = 8  # points; nodes are looked up by bands of this height
+_REACH = 20  # points from a bar, within which its parts start
 # All in font sizes.
 _OVERHANG = 0.15  # of a part beyond its bar
 _WIDEST_MARGIN = 0.5  # of a bar beyond its wider part; a table's rule has more
@@ -39,24 +39,21 @@ class _Page:
 
     def __init__(self, nodes: list[Node]) -> None:
         self.slots: list[Node | None] = [None] * (nodes[-1].order + 1)
-        self.bands: defaultdict[float, list[Node]] = defaultdict(list)
-        self.signs: dict[Node, Node] = {}  # each root's radical sign
+        self.nodes = Nearby(nodes)
+        self.made: list[Node] = []
         for node in nodes:
-            self.put(node)
+            self.slots[node.order] = node
 
     def put(self, node: Node) -> None:
-        for member in (child for part in node.parts for child in part):
+        for member in chain(*node.parts):
             self.slots[member.order] = None
-        if sign := self.signs.get(node):
-            self.slots[sign.order] = None
         self.slots[node.order] = node
-        for band in {node.y0 // _BAND, node.y1 // _BAND}:
-            self.bands[band].append(node)
+        self.made.append(node)
 
     def near(self, bar: Rect) -> list[Node]:
-        band = bar[1] // _BAND
-        nodes = (node for step in range(-2, 3) for node in self.bands.get(band + step, ()))
-        return [n for n in nodes if n.x1 > bar[0] - 2 and n.x0 < bar[2] and self.slots[n.order] is n]
+        area = bar.x0 - 2, bar.y0 - _REACH, bar.x1, bar.y0 + _REACH
+        nodes = self.nodes.touching(*area) + Nearby(self.made).touching(*area)
+        return [node for node in nodes if self.slots[node.order] is node]
 
     def run(self, seed: Node, belongs: Callable[[Node], bool]) -> list[Node]:
         """The seed and the nodes painted just before and after it, as far as they belong."""
@@ -66,7 +63,7 @@ class _Page:
                 if not belongs(node):
                     break
                 found.append(node)
-        return sorted(found, key=lambda node: node.order)
+        return sorted(found, key=BY_ORDER)
 
     def part(self, bar: Rect, *, above: bool, floor: float | None = None) -> list[Node]:
         """What stands on the bar or hangs from it. A `floor` is the lowest that it may reach."""
@@ -101,7 +98,7 @@ class _Page:
             is_joined = abs(sign.x1 - left) < slack and abs(sign.y0 - y) < slack
             if is_radical and is_joined and (radicand := self.part(bar, above=False, floor=sign.y1)):
                 root = built("root", "", main_node(radicand), [sign], radicand, self._index(sign))
-                self.signs[root] = sign
+                self.slots[sign.order] = None
                 return root
         return None
 
@@ -136,8 +133,7 @@ class _Page:
         is_close = (
             around(under)[1] - bar[3] < 0.3 * main.size and max(_margins(under, bar)) < 0.25 * main.size
         )
-        glyphs = [glyph for node in under for glyph in glyphs_of(node)]
-        is_maths = any(glyph.in_math_font for glyph in glyphs) or all(len(glyph.text) < 3 for glyph in glyphs)
+        is_maths = any(node.in_math_font for node in under) or all(len(node.text) < 3 for node in under)
         return built("accent", r"\overline", main, [], under) if is_close and is_maths else None
 
 

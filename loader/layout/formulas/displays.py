@@ -1,8 +1,10 @@
 """Takes displayed formulas out of their paragraphs, and makes one block of the lines of each."""
 
-import re
+import math
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain, groupby
+
+from more_itertools import split_when
 
 from pincite.loader.layout.blocks import Block, text_block
 from pincite.loader.layout.formulas.latex import stacked
@@ -21,19 +23,12 @@ _ALIGNED = 0.1
 
 _MOST_WORDS = 6
 _FEWEST_GLYPHS = 3  # a shorter formula on a line of its own is a label
-_STARTS_WITH_OPERATOR = re.compile(r"[-+]|\\(?:times|cdot|pm)\b")
 
 
 def with_displays(blocks: list[Block]) -> list[Block]:
     """The blocks, of which the displayed formulas are now settled as such."""
-    parts = [part for block in blocks for part in _split(block)]
-    groups: list[list[Block]] = []
-    for part in parts:
-        if groups and _is_next_row(groups[-1][-1], part):
-            groups[-1].append(part)
-        else:
-            groups.append([part])
-    return [block for group in groups for block in ([_display(group)] if _is_row(group[0]) else group)]
+    groups = split_when(chain(*map(_split, blocks)), lambda above, block: not _is_next_row(above, block))
+    return [_display(group) if _is_row(group[0]) else group[0] for group in groups]
 
 
 def _formulas(line: Line) -> list[FormulaLine]:
@@ -67,23 +62,30 @@ def _words(line: Line) -> list[str]:
 
 def _is_displayed(line: Line, block: Block) -> bool:
     formulas, words = _formulas(line), _words(line)
-    if not formulas or len(words) > _MOST_WORDS or (words and LIST_MARKER.match(line.text)):
+    if not formulas or len(words) > _MOST_WORDS or LIST_MARKER.match(line.text):
         return False
-    if any(formula.number for formula in formulas) or (block.type == "formula" and not words):
-        return True
+    return bool(_numbers(line)) or (block.type == "formula" and not words) or _stands_out(line, block)
+
+
+def _stands_out(line: Line, block: Block) -> bool:
+    """Whether its place in the column shows that it is displayed."""
+    formulas, words = _formulas(line), _words(line)
     glyphs = sum(len(formula.glyphs) for formula in formulas)
     before, after = (line.x0 - block.left) / line.size, (block.right - line.x1) / line.size
     if before < _INDENT and formulas[-1].latex.endswith(BREAK_POINTS):
         return False  # it goes on in the next line of its paragraph
     is_centred = before > 1 and abs(before - after) < 0.5
     if words:
-        starts_so = line.spans[0].formula is not None
         is_set_off = before > _INDENT and (is_centred or min(before, 2 * after) > 2 * _INDENT)
-        return is_set_off and glyphs > 2 * len(words) and (starts_so or (is_centred and len(words) < 3))
-    prose = [other for other in block.lines if _words(other)]
-    if not prose:
-        return is_centred or glyphs >= _FEWEST_GLYPHS
-    return is_centred or line.x0 - max(other.x0 for other in prose) > _INDENT * line.size
+        may_lead = line.spans[0].formula or (is_centred and len(words) < 3)
+        return bool(is_set_off and glyphs > 2 * len(words) and may_lead)
+    return is_centred or _is_set_off(line, block, glyphs)
+
+
+def _is_set_off(line: Line, block: Block, glyphs: int) -> bool:
+    """Whether a line of nothing but formulas is indented from its block's prose, if there is any."""
+    lefts = [other.x0 for other in block.lines if _words(other)]
+    return line.x0 - max(lefts) > _INDENT * line.size if lefts else glyphs >= _FEWEST_GLYPHS
 
 
 def _ink(block: Block) -> Rect:
@@ -94,16 +96,24 @@ def _ink(block: Block) -> Rect:
 def _is_next_row(above: Block, block: Block) -> bool:
     if not (_is_row(above) and _is_row(block)) or above.left != block.left:
         return False
-    is_finished = any(formula.number for formula in _formulas(above.lines[0]))
-    gap = (_ink(block)[1] - _ink(above)[3]) / block.lines[0].size
-    if is_finished and any(formula.number for formula in _formulas(block.lines[0])):
-        return False
-    slack = _ALIGNED * block.lines[0].size
-    is_aligned = any(
-        abs(x - other) < slack for x in _anchors(above.lines[0]) for other in _anchors(block.lines[0])
-    )
-    goes_on = _STARTS_WITH_OPERATOR.match(_formulas(block.lines[0])[0].latex)
-    return block.y0 > above.y0 and gap < (_ALIGNED_ROW_GAP if is_aligned or goes_on else _ROW_GAP)
+    upper, line = above.lines[0], block.lines[0]
+    is_aligned = _goes_on(line) or any(_is_at(x, upper) for x in _anchors(line))
+    reach = (_ALIGNED_ROW_GAP if is_aligned else _ROW_GAP) * line.size
+    is_near = block.y0 > above.y0 and _ink(block).y0 - _ink(above).y1 < reach
+    return is_near and not (_numbers(upper) and _numbers(line))
+
+
+def _numbers(line: Line) -> list[str]:
+    return [formula.number for formula in _formulas(line) if formula.number]
+
+
+def _goes_on(line: Line) -> bool:
+    return _formulas(line)[0].latex.startswith(("-", "+", r"\times", r"\cdot", r"\pm"))
+
+
+def _is_at(x: float, line: Line) -> bool:
+    """Whether the line has a relation there."""
+    return any(abs(x - other) < _ALIGNED * line.size for other in _anchors(line))
 
 
 def _anchors(line: Line) -> list[float]:
@@ -111,55 +121,46 @@ def _anchors(line: Line) -> list[float]:
 
 
 def _display(rows: list[Block]) -> Block:
-    lines = [row.lines[0] for row in rows]
-    pieces = [formula for line in lines for formula in _formulas(line)]
+    first, lines = rows[0], [row.lines[0] for row in rows]
     latex = _row_latex(lines[0]) if len(lines) == 1 else _rows_latex(lines)
-    if numbers := [piece.number for piece in pieces if piece.number]:
-        latex += rf"\tag{{{', '.join(numbers)}}}"
-    x0s, y0s, x1s, y1s = zip(*map(_ink, rows), strict=True)
-    rect = Rect(min(x0s), min(y0s), max(x1s), max(y1s))
-    printed = "".join(
-        span.formula.printed if span.formula else span.text for line in lines for span in line.spans
-    )
-    first = rows[0]
+    if numbers := ", ".join(chain(*map(_numbers, lines))):
+        latex += rf"\tag{{{numbers}}}"
+    rect = around(list(map(_ink, rows)))
+    printed = "".join(s.formula.printed if s.formula else s.text for line in lines for s in line.spans)
     formula = Formula(latex, printed, first.page, first.frame.to_box(rect), is_display=True, start=0)
-    whole = replace(
-        lines[0], text=formula.markup, x0=rect[0], y0=rect[1], x1=rect[2], y1=rect[3], lead=0, notes=()
-    )
-    whole.marks = [formula]
+    whole = replace(lines[0], text=formula.markup, lead=0, notes=(), marks=[formula])
+    whole.x0, whole.y0, whole.x1, whole.y1 = rect
     block = text_block([whole], first.frame, "formula")
     return replace(block, left=first.left, right=first.right, tagged=first.tagged, settled=True)
 
 
-def _row_latex(line: Line, ampersand_at: float | None = None) -> str:
-    """The line's formulas and words. `&` goes before the relation at that x, or else in front."""
-    latex, is_marked = "", ampersand_at is None
-    for is_formula, run in groupby(line.spans, key=lambda span: span.formula is not None):
-        spans = list(run)
-        if not is_formula:
+def _row_latex(line: Line, ampersand_at: float = math.inf) -> str:
+    """The line's formulas and words, with `&` before the relation at that x."""
+    latex, follows_formula = "", False
+    for formula, spans in groupby(line.spans, key=lambda span: span.formula):
+        if formula:
+            own = formula.latex
+            for start in [at for x, at in formula.anchors if abs(x - ampersand_at) < _ALIGNED * line.size][
+                :1
+            ]:
+                own = f"{own[:start]}&{own[start:]}"
+            latex += rf"\quad {own}" if follows_formula else own
+        else:
             words = " ".join(" ".join(span.text for span in spans).split())
             latex += words if words in ".,;" else as_text(f" {words} ")
-            continue
-        for count, formula in enumerate(span.formula for span in spans if span.formula):
-            own = formula.latex
-            for x, start in formula.anchors if ampersand_at is not None else ():
-                if not is_marked and abs(x - (ampersand_at or 0)) < _ALIGNED * line.size:
-                    own, is_marked = f"{own[:start]}&{own[start:]}", True
-            latex += rf"\quad {own}" if count else own
-    return latex if is_marked else "&" + latex
+        follows_formula = formula is not None
+    return latex
 
 
 def _rows_latex(lines: list[Line]) -> str:
-    slack = _ALIGNED * lines[0].size
-    places = [_anchors(line) for line in lines]
-
-    def rows_at(x: float) -> int:
-        return sum(any(abs(x - other) < slack for other in row) for row in places)
-
-    best = max((x for row in places for x in row), key=rows_at, default=None)
-    goes_on = any(_STARTS_WITH_OPERATOR.match(_formulas(line)[0].latex) for line in lines[1:])
-    if best is not None and (rows_at(best) > 1 or (goes_on and all(line.x0 > best for line in lines[1:]))):
-        return stacked([_row_latex(line, best) for line in lines], "aligned")
-    if all(abs(line.x0 - lines[0].x0) < 2 * slack for line in lines):
-        return stacked(["&" + _row_latex(line) for line in lines], "aligned")
-    return stacked([_row_latex(line) for line in lines], "gathered")
+    """Rows are aligned at a relation, or else at their left, or else they are centred."""
+    counts = {x: sum(_is_at(x, other) for other in lines) for line in lines for x in _anchors(line)}
+    best = max(counts, key=counts.__getitem__, default=math.inf)
+    is_continued = any(map(_goes_on, lines[1:])) and all(line.x0 > best for line in lines[1:])
+    if counts.get(best, 0) < 2 and not is_continued:
+        if any(abs(line.x0 - lines[0].x0) > 2 * _ALIGNED * line.size for line in lines):
+            return stacked(list(map(_row_latex, lines)), "gathered")
+        best = math.inf
+    return stacked(
+        [("" if _is_at(best, line) else "&") + _row_latex(line, best) for line in lines], "aligned"
+    )

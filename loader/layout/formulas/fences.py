@@ -1,9 +1,11 @@
 """Pairs tall delimiters, and builds a matrix of whatever has several rows between them."""
 
 from bisect import bisect_right
+from itertools import chain
 
-from pincite.loader.layout.formulas.nodes import SCRIPT_SIZE, Node, built
+from pincite.loader.layout.formulas.nodes import Node, built
 from pincite.loader.layout.formulas.symbols import BARS, CLOSING, OPENING
+from pincite.loader.model.frames import BY_X, around
 
 # All in font sizes.
 _ROW_PITCH = 0.7  # the least
@@ -14,20 +16,14 @@ _WIDEST_GAP = 6.0
 
 def build_fences(nodes: list[Node]) -> list[Node]:
     nodes = list(nodes)
-    for index in reversed(range(len(nodes))):
-        node = nodes[index]
-        if not (node.is_centred and node.kind == "glyph"):
-            continue
-        if node.text in OPENING or node.text in BARS:
+    tall = [n for n, node in enumerate(nodes) if node.is_centred and node.kind == "glyph"]
+    braces = [nodes[index] for index in tall if nodes[index].text == "}"]
+    for index in reversed(tall):
+        if nodes[index].text in OPENING or nodes[index].text in BARS:
             _close(nodes, index)
-    for index in reversed(range(len(nodes))):
-        if (
-            index < len(nodes)
-            and nodes[index].text == "}"
-            and nodes[index].is_centred
-            and not nodes[index].side
-        ):
-            _gather_before(nodes, index)
+    for brace in braces:
+        if brace in nodes and not brace.side:
+            _gather_before(nodes, nodes.index(brace))
     return nodes
 
 
@@ -59,10 +55,11 @@ def _count_in_cases(nodes: list[Node], brace: Node) -> int:
     edge, has_lower_row = brace.x1, False
     for count, node in enumerate(nodes):
         drop = (node.axis - brace.axis) / brace.size
-        if has_lower_row and node.x0 >= edge and abs(drop) < _LEVEL and node.size > SCRIPT_SIZE * brace.size:
-            return count
+        if node.is_full(brace.size):
+            if has_lower_row and node.x0 >= edge and abs(drop) < _LEVEL:
+                return count
+            has_lower_row |= drop > _ROW_PITCH / 2
         edge = max(edge, node.x1)
-        has_lower_row = has_lower_row or (drop > _ROW_PITCH / 2 and node.size > SCRIPT_SIZE * brace.size)
     return len(nodes)
 
 
@@ -88,33 +85,26 @@ def _is_partner(node: Node, left: Node) -> bool:
 
 def rows_in(nodes: list[Node]) -> list[list[Node]]:
     """The nodes by row, from the top. A script goes with what was painted before it."""
-    size = max((node.size for node in nodes if not node.is_centred), default=0) or 1
-    size = max([size, *(node.size for node in nodes if node.kind == "fraction")])
+    size = max((node.size for node in nodes if not node.is_centred or node.kind == "fraction"), default=1)
     axes: list[float] = []
     for node in sorted(nodes, key=lambda node: node.is_centred):
-        is_main = node.is_centred or node.size > SCRIPT_SIZE * size
-        if is_main and all(abs(node.axis - axis) > _ROW_PITCH * size for axis in axes):
+        if node.is_full(size) and all(abs(node.axis - axis) > _ROW_PITCH * size for axis in axes):
             axes.append(node.axis)
     rows: dict[float, list[Node]] = {axis: [] for axis in sorted(axes)}
-    last = None
+    row: list[Node] = []
     for node in nodes:
-        nearest = min(axes, key=lambda axis: abs(axis - node.axis))
-        if (
-            last is None
-            or node.is_centred
-            or node.size > SCRIPT_SIZE * size
-            or node.x0 < rows[last][-1].x0 - size
-        ):
-            last = nearest
-        rows[last].append(node)
-    # Rows that share no stretch of x are one row with a large script.
-    found = [row for row in rows.values() if row]
-    lefts, rights = [min(n.x0 for n in row) for row in found], [max(n.x1 for n in row) for row in found]
-    return found if len(found) > 2 or (found and max(lefts) < min(rights)) else [nodes]
+        if not row or node.is_full(size) or node.x0 < row[-1].x0 - size:
+            row = rows[min(axes, key=lambda axis: abs(axis - node.axis))]
+        row.append(node)
+    found = list(filter(None, rows.values()))
+    # Two rows that share no stretch of x are one row with a large script.
+    if len(found) == 2 and max(around(row).x0 for row in found) >= min(around(row).x1 for row in found):
+        return [nodes]
+    return found
 
 
 def _matrix(rows: list[list[Node]], delimiters: list[Node], text: str) -> Node:
-    nodes = sorted((node for row in rows for node in row), key=lambda node: node.x0)
+    nodes = sorted(chain(*rows), key=BY_X)
     gap = _COLUMN_GAP * max(node.size for node in nodes)
     starts, edge = [], nodes[0].x1
     for node in nodes:

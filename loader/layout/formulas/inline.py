@@ -4,13 +4,15 @@ Digits, brackets and upright letters come from the text font, in a formula too. 
 spacing: none, a thin space, or the same space on both sides of an operator.
 """
 
+import math
 import re
 from enum import Enum, auto
-from itertools import pairwise
+from functools import cached_property
+from itertools import pairwise, starmap
 from statistics import median_low
 
 from pincite.loader.layout.formulas import symbols
-from pincite.loader.layout.formulas.nodes import Node, glyphs_of
+from pincite.loader.layout.formulas.nodes import Node
 from pincite.loader.layout.formulas.rows import Atom
 
 # All in font sizes.
@@ -19,9 +21,14 @@ _THIN_SPACE = 0.2  # the most; a space between words is wider
 _WIDEST_SPACE = 0.6  # a wider gap may part the cells of a table
 _USUAL_SPACE = 0.33
 _AFTER_SCRIPT = 0.04  # TeX adds it to any space
+_THINNER = 0.03  # than the space between the line's words, at the least
+_WIDEST_STRETCH = 1.1
+_BEFORE_MODULUS = 1.5
+_QUADS, _EXACT = (1, 1.17, 1.28), 0.06  # alone, and with the spaces that follow a comma
 
 _BINARY = frozenset([*symbols.RELATIONS, *symbols.OPERATORS])
-_PUNCTUATION = frozenset(",.;:!?")
+_EQUALITIES = frozenset(symbols.RELATIONS).difference(":↑↓")
+_STRUCTURES = ("fraction", "root", "limits", "matrix")
 _BULLETS = frozenset("•◦∙■□▪►▶⊠☐")
 _QUOTES = frozenset('“”‘’—"')
 _MARKS = _BULLETS | frozenset("·†‡§¶∗*⋆✓©®™°♣♢♡♠◯")  # of lists and notes
@@ -29,9 +36,8 @@ _SHORT_WORDS = "a an and are as at be by for from if in is it of on or so that t
 _PROSE = frozenset(_SHORT_WORDS.split())
 # Amounts, ranges and tolerances read well as they are.
 _QUANTITY = re.compile(r"[-−–+±∓<>≤≥∼~≈×·⋅∗*†‡§¶⋆°∘◦%/()\[\]{}↑↓→←.,:;′\d ]*")
-_PLACEHOLDER = re.compile(
-    r"\W*⟨[A-Za-z-]{2,}⟩\W*|[↪↩]"
-)  # as manuals write ⟨file name⟩, or mark a wrapped line
+# As manuals write ⟨file name⟩, or mark a wrapped line.
+_PLACEHOLDER = re.compile(r"\W*⟨[A-Za-z-]{2,}⟩\W*|[↪↩]")
 # TeX takes these from a maths font in text too, as in a command's name or a Windows path.
 _TEXT_SIGNS = frozenset("\\∖{}|<>⟨⟩")
 _COMMAND = re.compile(r"[\\∖][A-Za-z]{3}")
@@ -52,7 +58,19 @@ class Role(Enum):
 
 
 _OPERANDS = frozenset({Role.MATHS, Role.NUMBER, Role.LETTER, Role.FUNCTION, Role.OPENING, Role.CLOSING})
+_WORDS = Role.WORD, Role.WORD
+_MARK_ROLES = Role.PUNCTUATION, Role.OTHER
 _SURELY_TIED = {(Role.MATHS, Role.MATHS), (Role.FUNCTION, Role.MATHS), (Role.FUNCTION, Role.OPENING)}
+
+
+_ROLES = (
+    dict.fromkeys(_BINARY, Role.OPERATOR)
+    | dict.fromkeys(symbols.OPENING, Role.OPENING)
+    | dict.fromkeys(symbols.CLOSING, Role.CLOSING)
+    | dict.fromkeys(",.;:!?", Role.PUNCTUATION)
+    | dict.fromkeys([*symbols.FUNCTIONS, "mod"], Role.FUNCTION)
+    | dict.fromkeys(["↑", "↓", ""], Role.OTHER)  # in tables, the arrows say which way is better
+)
 
 
 class LineReading:
@@ -63,294 +81,210 @@ class LineReading:
 
     def __init__(self, atoms: list[Atom], size: float, *, italic_variables: bool) -> None:
         self.atoms = atoms
+        self.bases = [atom.base for atom in atoms]
+        self.texts = [base.text for base in self.bases]
         self.gaps = [
-            (right.x0 - left.x1) / size - (_AFTER_SCRIPT if left.lower or left.upper else 0)
+            (right.base.x0 - left.x1) / size - (_AFTER_SCRIPT if left.lower or left.upper else 0)
             for left, right in pairwise(atoms)
         ]
-        words = [atom.base for atom in atoms if atom.base and len(atom.text) > 2 and atom.text.isalpha()]
-        self.is_italic = 2 * sum(word.alphabet == "italic" for word in words) > len(words)
-        self.italic_variables = italic_variables
-        self.roles = [self._role(atom) for atom in atoms]
-        self._stands_apart = [
-            atom.text in _QUOTES
-            or (atom.base is not None and atom.base.alphabet == "monospace" and not atom.base.in_math_font)
-            for atom in atoms
-        ]
-        is_numbering = len(atoms) > 2 and atoms[1].text == "." and not atoms[1].nodes[0].in_math_font
-        if atoms[0].text in _BULLETS or (is_numbering and not self._in_math_font(0)):
+        words = [base.alphabet for base in self.bases if len(base.text) > 2 and base.text.isalpha()]
+        self._is_italic_maths = italic_variables and 2 * words.count("italic") <= len(words)
+        self.roles = list(map(self._role, self.bases))
+        is_numbered = self.texts[1:2] == ["."] and len(atoms) > 2 and not self.bases[0].in_math_font
+        if is_numbered or self.texts[0] in _BULLETS:
             self.roles[0] = Role.OTHER
-        spaces = [
-            gap
-            for gap, roles in zip(self.gaps, pairwise(self.roles), strict=True)
-            if roles == (Role.WORD, Role.WORD) and _TOUCHING < gap < _WIDEST_SPACE
-        ]
-        self.space = median_low(spaces) if spaces else _USUAL_SPACE
+        between = zip(self.gaps, pairwise(self.roles), strict=True)
+        spaces = [gap for gap, roles in between if roles == _WORDS and _TOUCHING < gap < _WIDEST_SPACE]
+        self.space = median_low(spaces or [_USUAL_SPACE])
 
     def formulas(self, *, continues: bool) -> list[range]:
         """`continues` says that the line before ended within a formula."""
-        starts = [0, *(index + 1 for index in range(len(self.gaps)) if not self._is_tied(index))]
-        runs = self._with_brackets_closed([range(*ends) for ends in pairwise([*starts, len(self.atoms)])])
+        starts = [index + 1 for index in range(len(self.gaps)) if not self._is_tied(index)]
+        runs = list(starmap(range, pairwise([0, *starts, len(self.atoms)])))
         found: list[range] = []
-        for run in filter(None, map(self._trimmed, runs)):
+        for run in map(self._trimmed, self._with_brackets_closed(runs)):
             is_rest = continues and run.start == 0 and (len(run) > 1 or self.roles[0] is not Role.WORD)
-            if not (is_rest or self._is_formula(run)):
-                continue
-            if found and found[-1].stop == run.start and self.gaps[run.start - 1] < _WIDEST_SPACE:
-                found[-1] = range(found[-1].start, run.stop)
-            else:
-                found.append(run)
+            if is_rest or self._is_formula(run):
+                touches = found and found[-1].stop == run.start and self.gaps[run.start - 1] < _WIDEST_SPACE
+                found.append(range(found.pop().start, run.stop) if touches else run)
         return found
 
-    def is_open_ended(self, run: range) -> bool:
-        return run.stop == len(self.atoms) and self.roles[-1] is Role.OPERATOR
-
-    def _role(self, atom: Atom) -> Role:
-        base, text = atom.base, atom.text
-        if base is None:
-            return Role.OTHER
-        if len(text) > 3 and not base.in_math_font and text.isalpha() and text not in symbols.FUNCTIONS:
-            return Role.WORD
-        if base.kind == "limits" and text in _BINARY:
-            return Role.OPERATOR
-        if base.kind != "glyph":
-            if base.kind == "accent" and not base.in_math_font:
-                return Role.MATHS if self._is_variable(base.parts[0][0]) else Role.LETTER
-            return Role.OTHER if base.kind == "number" else Role.MATHS
-        if text in ("↑", "↓"):  # in tables, they say which way is better
-            return Role.OTHER
-        if text in _BINARY and (text != ":" or base.in_math_font) and base.alphabet != "monospace":
-            return Role.OPERATOR
-        if text in symbols.OPENING:
-            return Role.OPENING
-        if text in symbols.CLOSING:
-            return Role.CLOSING
-        if text in _PUNCTUATION:
-            return Role.PUNCTUATION
+    def _role(self, base: Node) -> Role:
+        text = base.text
+        if base.kind == "accent" and not base.in_math_font:
+            return Role.MATHS if self._is_variable(base.parts[0][0]) else Role.LETTER
+        if base.kind != "glyph" and base.in_math_font:
+            return Role.OPERATOR if text in _BINARY else Role.MATHS
+        if text in _ROLES:
+            return Role.OPERATOR if text == ":" and base.in_math_font else _ROLES[text]
         if text.isdecimal():
             return Role.NUMBER
-        if text in symbols.FUNCTIONS or text == "mod":
-            return Role.FUNCTION
         if (base.in_math_font and text not in _MARKS) or self._is_variable(base):
             return Role.MATHS
-        if text.isalpha():
-            return Role.LETTER if len(text) == 1 else Role.WORD
-        return Role.OTHER
+        return Role.OTHER if not text.isalpha() else Role.LETTER if len(text) == 1 else Role.WORD
+
+    def _is_italic(self, node: Node) -> bool:
+        return self._is_italic_maths and node.alphabet == "italic"
 
     def _is_variable(self, node: Node) -> bool:
-        is_italic_letter = node.alphabet == "italic" and len(node.text) == 1 and node.text.isalpha()
-        return is_italic_letter and self.italic_variables and not self.is_italic
+        return self._is_italic(node) and len(node.text) == 1 and node.text.isalpha()
 
     def _gap(self, index: int) -> float:
-        return self.gaps[index] if 0 <= index < len(self.gaps) else 9.0
+        return self.gaps[index] if 0 <= index < len(self.gaps) else math.inf
 
     def _is_operator(self, index: int) -> bool:
-        """A colon is one only with space before it."""
-        is_colon = self.atoms[index].text == ":" and self._gap(index - 1) > _TOUCHING
+        """A text font's colon is one only with space before it."""
+        is_colon = self.texts[index] == ":" and self._gap(index - 1) > _TOUCHING
         return is_colon or self.roles[index] is Role.OPERATOR
 
     def _is_tied(self, index: int) -> bool:
         """Whether the atom and the next would belong to one formula."""
-        gap, left, right = self.gaps[index], self.roles[index], self.roles[index + 1]
-        if left is right is Role.WORD and gap > _THIN_SPACE:
-            return False
-        if self._stands_apart[index] or self._stands_apart[index + 1]:
+        gap, following = self.gaps[index], index + 1
+        are_words = self.roles[index] is self.roles[following] is Role.WORD and gap > _THIN_SPACE
+        if are_words or any(map(_stands_apart, self.bases[index : index + 2])):
             return False
         if gap < _TOUCHING:
             return not self._is_suffix(index)
+        if self.texts[following : following + 2] == ["(", "mod"]:
+            return gap < _BEFORE_MODULUS
         if gap > max(_WIDEST_SPACE, 1.3 * self.space) and not self._is_stretched(index):
-            is_quad = min(abs(gap - quads) for quads in (1, 1.17, 1.28)) < 0.06 and Role.WORD not in (
-                left,
-                right,
-            )
-            return (is_quad and self._is_maths_comma(index)) or self._opens_modulus(index + 1, gap)
+            is_quad = min(abs(gap - quad) for quad in _QUADS) < _EXACT
+            return is_quad and self.roles[following] is not Role.WORD and self._is_maths_comma(index)
         if self._is_operator(index):
-            return self._is_operand(index + 1, gap, self._gap(index - 1), step=1)
-        if self._is_operator(index + 1):
-            return self._is_operand(index, gap, self._gap(index + 1), step=-1)
-        if self._is_maths_comma(index) or self._opens_modulus(index + 1, gap):
+            return self._is_operand(following, gap, self._gap(index - 1), step=1)
+        if self._is_operator(following):
+            return self._is_operand(index, gap, self._gap(following), step=-1)
+        return self._is_maths_space(index)
+
+    def _is_maths_space(self, index: int) -> bool:
+        """Whether a space with no operator beside it is one within a formula."""
+        gap, (left, right) = self.gaps[index], self.roles[index : index + 2]
+        if self._is_maths_comma(index):
             return right is not Role.WORD or gap < self.space - 0.05
         if right is Role.WORD and self._is_in_sentence(index + 1, step=1):
             return False
-        is_thin = gap < min(_THIN_SPACE + 0.04 * (Role.MATHS in (left, right)), self.space - 0.03)
-        if is_thin or (left, right) in _SURELY_TIED:
+        thinnest = _THIN_SPACE + _AFTER_SCRIPT if Role.MATHS in (left, right) else _THIN_SPACE
+        if gap < min(thinnest, self.space - _THINNER) or (left, right) in _SURELY_TIED:
             return True
-        if "mod" in (self.atoms[index].text, self.atoms[index + 1].text):
-            return left in _OPERANDS and right in _OPERANDS
         # The side bearings of tall signs and of fractions widen a thin space.
-        is_by_tall = any(atom.base and atom.base.is_centred for atom in self.atoms[index : index + 2])
-        return is_by_tall and left in _OPERANDS and right in _OPERANDS and gap < self.space + 0.1
+        is_by_tall = any(base.is_centred for base in self.bases[index : index + 2]) and gap < self.space + 0.1
+        return {left, right} <= _OPERANDS and (is_by_tall or "mod" in self.texts[index : index + 2])
 
     def _is_stretched(self, index: int) -> bool:
         """Whether a wide gap is one of two alike around a relation, in a loose line of prose."""
-        beside = (at for at in (index, index + 1) if self.atoms[at].text in symbols.RELATIONS)
+        beside = (at for at in (index, index + 1) if self.texts[at] in symbols.RELATIONS)
         is_even = any(abs(self._gap(at - 1) - self._gap(at)) < 0.12 or at == len(self.gaps) for at in beside)
         has_variable = Role.MATHS in self.roles[max(index - 2, 0) : index + 4]  # else they are cells
-        return is_even and has_variable and self.gaps[index] < 1.1
+        return is_even and has_variable and self.gaps[index] < _WIDEST_STRETCH
 
     def _is_operand(self, index: int, gap: float, other_gap: float, *, step: int) -> bool:
         """Whether the atom belongs to the operator beside it, which has `other_gap` on its other side."""
-        role, text = self.roles[index], self.atoms[index].text
+        role, beyond = self.roles[index], index + step
         if role is Role.PUNCTUATION:
-            return step == 1 or self._is_maths_comma(index) or text == "!"
-        is_sign = (
-            step == -1
-            and other_gap < _TOUCHING
-            and gap > _THIN_SPACE
-            and self.roles[index + 2] is not Role.OPERATOR
-        )
-        if role is not Role.WORD:
-            return not is_sign or role in (Role.OPERATOR, Role.MATHS, Role.CLOSING, Role.FUNCTION)
-        beyond = index + step
-        is_attached = self._gap(min(index, beyond)) < _THIN_SPACE and self.roles[beyond] not in (
-            Role.PUNCTUATION,
-            Role.OTHER,
-        )
-        if text.lower() in _PROSE:
-            return False
-        if is_attached or self.atoms[index].lower or self._is_italic_run(index):
+            return step == 1 or self._is_maths_comma(index) or self.texts[index] == "!"
+        if role is not Role.WORD or self.texts[index].lower() in _PROSE:
+            return role is not Role.WORD
+        is_attached = self._gap(min(index, beyond)) < _THIN_SPACE and self.roles[beyond] not in _MARK_ROLES
+        if is_attached or self.atoms[index].lower or self._is_italic(self.bases[index]):
+            is_sign = step == -1 and other_gap < _TOUCHING and gap > _THIN_SPACE  # as in "about −3"
             return not is_sign
-        is_even = abs(gap - other_gap) < 0.04 or (other_gap > 1 and abs(gap - self.space) > 0.03)
-        return is_even and not self._is_in_sentence(index, step=step)
+        return abs(gap - other_gap) < _AFTER_SCRIPT and not self._is_in_sentence(index, step=step)
 
     def _is_in_sentence(self, index: int, *, step: int) -> bool:
         """Whether it is a plain word with another beyond it, and so no name within a formula."""
-        beyond, text = index + step, self.atoms[index].text
-        has_neighbour = 0 <= beyond < len(self.atoms) and self.roles[beyond] is Role.WORD
-        return text in _PROSE or (
-            has_neighbour and text.islower() and len(text) > 3 and not self._is_italic_run(index)
-        )
-
-    def _is_italic_run(self, index: int) -> bool:
-        base = self.atoms[index].base
-        return base is not None and base.alphabet == "italic" and self.italic_variables and not self.is_italic
+        beyond, text = index + step, self.texts[index]
+        is_plain = text.islower() and len(text) > 3 and not self._is_italic(self.bases[index])
+        return text in _PROSE or (is_plain and Role.WORD in self.roles[beyond : beyond + 1])
 
     def _is_maths_comma(self, index: int) -> bool:
-        atom = self.atoms[index]
-        if atom.base is None or atom.text not in (",", ";"):
-            return False
-        return atom.base.in_math_font or self._gap(index) < min(_THIN_SPACE, self.space - 0.03)
-
-    def _opens_modulus(self, index: int, gap: float) -> bool:
-        return gap < 1.5 and [atom.text for atom in self.atoms[index : index + 2]] == ["(", "mod"]
+        is_tight = self._gap(index) < min(_THIN_SPACE, self.space - _THINNER)
+        return self.texts[index] in (",", ";") and (is_tight or self.bases[index].in_math_font)
 
     def _is_suffix(self, index: int) -> bool:
         """Whether prose touches a formula here, as in "n-dimensional" or "nth"."""
-        left, right = self.atoms[index : index + 2]
         for at in index, index + 1:
-            if self.atoms[at].text in ("-", "–") and Role.WORD in self.roles[max(at - 1, 0) : at + 2]:
+            if self.texts[at] in ("-", "–") and Role.WORD in self.roles[max(at - 1, 0) : at + 2]:
                 return True
-        is_ending = right.text in ("th", "st", "nd", "s") and right.base and right.base.alphabet == "upright"
-        return bool(is_ending and left.text.isalpha() and self._gap(index + 1) > _THIN_SPACE)
+        left, right = self.bases[index : index + 2]
+        return right.text in ("th", "st", "nd", "s") and right.alphabet == "upright" and left.text.isalpha()
 
     def _with_brackets_closed(self, runs: list[range]) -> list[range]:
         """Words between a formula's own brackets are part of it, as in a set's condition."""
-        joined: list[range] = []
-        for run in runs:
-            if joined and run.start < joined[-1].stop:
-                continue
-            opened = (
-                self._unmatched(run, Role.OPENING) if Role.OPENING in self.roles[run.start : run.stop] else []
+        joined = [range(0)]
+        for run in (run for run in runs if run.start >= joined[-1].stop):
+            own = (
+                at for at in run if at in self._partners and (at > run.start or self.bases[at].in_math_font)
             )
-            own = [at for at in opened if at > run.start or self._in_math_font(at)]
-            end = self._closing_of(own[0]) if own and self._is_formula(run) else None
-            if end is not None and all(gap < 1.1 for gap in self.gaps[run.start : end]):
-                run = range(run.start, next(other.stop for other in runs if end in other))
-            joined.append(run)
-        return joined
+            end = max(map(self._partners.__getitem__, own), default=0)
+            is_open = end >= run.stop and max(self.gaps[run.start : end]) < _WIDEST_STRETCH
+            stop = (
+                next(one.stop for one in runs if end in one)
+                if is_open and self._is_formula(run)
+                else run.stop
+            )
+            joined.append(range(run.start, stop))
+        return joined[1:]
 
-    def _in_math_font(self, index: int) -> bool:
-        base = self.atoms[index].base
-        return base is not None and base.in_math_font
-
-    def _closing_of(self, start: int) -> int | None:
-        depth = 0
-        for index in range(start, len(self.atoms)):
-            depth += {Role.OPENING: 1, Role.CLOSING: -1}.get(self.roles[index], 0)
-            if depth == 0:
-                return index
-        return None
-
-    def _unmatched(self, run: range, wanted: Role) -> list[int]:
-        opened: list[int] = []
-        closed = []
-        for index in run:
-            if self.roles[index] is Role.OPENING:
+    @cached_property
+    def _partners(self) -> dict[int, int]:
+        """For each bracket of a pair, the other one."""
+        partners, opened = {}, []
+        for index, role in enumerate(self.roles):
+            if role is Role.OPENING:
                 opened.append(index)
-            elif self.roles[index] is Role.CLOSING and opened:
-                opened.pop()
-            elif self.roles[index] is Role.CLOSING:
-                closed.append(index)
-        return opened if wanted is Role.OPENING else closed
+            elif role is Role.CLOSING and opened:
+                partners[index] = opened.pop()
+                partners[partners[index]] = index
+        return partners
 
     def _trimmed(self, run: range) -> range:
         """Without the sentence's punctuation and brackets."""
         while len(run) > 1:
-            first, last = run[0], run[-1]
-            is_broken_off = self.is_open_ended(run)
-            is_sentence_mark = self.atoms[last].text in ".,;:?" and not self._in_math_font(last)
-            if (
-                is_sentence_mark and self.roles[last] is Role.PUNCTUATION and not self._is_operator(last)
-            ) or (self._is_stray(last, run, Role.CLOSING) and not (first == 0 and self.atoms[last].upper)):
+            last = self.bases[run[-1]]
+            is_mark = last.text in (".", ",", ";", ":", "?") and not last.in_math_font
+            if (is_mark and not self._is_operator(run[-1])) or self._is_stray(run[-1], run, Role.CLOSING):
                 run = run[:-1]
-            elif self.atoms[first].text == ":" or (
-                self._is_stray(first, run, Role.OPENING) and not is_broken_off
-            ):
+            elif self.texts[run[0]] == ":" or self._is_stray(run[0], run, Role.OPENING):
                 run = run[1:]
             else:
                 break
         return run
 
     def _is_stray(self, index: int, run: range, role: Role) -> bool:
-        return (
-            self.roles[index] is role
-            and not self._in_math_font(index)
-            and index in self._unmatched(run, role)
-        )
+        is_of_text = self.roles[index] is role and not self.bases[index].in_math_font
+        return is_of_text and self._partners.get(index, -1) not in run
 
     def _is_formula(self, run: range) -> bool:
         atoms, roles = self.atoms[run.start : run.stop], self.roles[run.start : run.stop]
-        if roles == [Role.WORD] and not (atoms[0].lower or atoms[0].upper):
+        scripts = [node for atom in atoms for node in atom.lower + atom.upper]
+        if len(atoms) == 1 and not scripts and roles[0] not in (Role.MATHS, Role.OPERATOR):
             return False
-        scripts = [node for atom in atoms for node in (*atom.lower, *atom.upper)]
-        if len(atoms) == 1 and not scripts and roles[0] is not Role.MATHS:
-            return roles[0] is Role.OPERATOR and self._is_lone_sign(run.start) and atoms[0].text not in "↪↩"
-        nodes = [node for atom in atoms for node in atom.nodes]
-        if any(node.kind in ("fraction", "root", "limits", "matrix") for node in nodes):
+        if any(node.kind in _STRUCTURES for node in self.bases[run.start : run.stop] + scripts):
             return True
-        glyphs = [glyph for node in nodes for glyph in glyphs_of(node)]
-        if _QUANTITY.fullmatch(printed := "".join([glyph.text for glyph in glyphs])):
-            is_tuple = roles[0] is Role.OPENING and any(g.text == "," and g.in_math_font for g in glyphs)
-            return is_tuple and roles[-1] is Role.CLOSING
-        if _PLACEHOLDER.fullmatch(printed) and not any(g.in_math_font and g.text.isalpha() for g in glyphs):
+        glyphs = [glyph for atom in atoms for glyph in atom.glyphs]
+        printed, signs = "".join([g.text for g in glyphs]), {g.text for g in glyphs if g.in_math_font}
+        if _QUANTITY.fullmatch(printed):
+            return "," in signs and (roles[0], roles[-1]) == (Role.OPENING, Role.CLOSING)  # a tuple
+        if _is_prose_in_maths_signs(printed, signs):
             return False
-        borrowed = {glyph.text for glyph in glyphs if glyph.in_math_font}
-        if borrowed and borrowed <= _TEXT_SIGNS and not scripts and _COMMAND.search(printed):
-            return False
-        if _SUM.fullmatch(printed):
-            return True
-        if Role.MATHS in roles or any(self._is_maths_script(node) for node in scripts):
-            return True
-        has_sign = any(
-            g.in_math_font and g.text not in _MARKS and not _QUANTITY.fullmatch(g.text) for g in glyphs
-        )
-        is_equation = any(atom.text in symbols.RELATIONS and atom.text not in ":↑↓" for atom in atoms[1:])
-        is_worked = bool(scripts) or any(glyph.in_math_font for glyph in glyphs) or Role.FUNCTION in roles
-        has_letter = any(
-            atom.base and atom.base.alphabet in ("italic", "bold") and len(atom.text) < 3 for atom in atoms
-        )
         return (
-            has_sign or (is_equation and (is_worked or has_letter)) or (has_letter and self._has_index(atoms))
+            Role.MATHS in roles or self._shows_maths(atoms, scripts, signs) or bool(_SUM.fullmatch(printed))
         )
 
-    def _is_lone_sign(self, index: int) -> bool:
-        text = self.atoms[index].text
-        return self._in_math_font(index) and text not in _MARKS and not _QUANTITY.fullmatch(text)
+    def _shows_maths(self, atoms: list[Atom], scripts: list[Node], signs: set[str]) -> bool:
+        """Whether they do for all that no base is a variable. `signs` are their glyphs from maths fonts."""
+        if any(map(self._is_variable, scripts)) or not all(map(_QUANTITY.fullmatch, signs - _MARKS)):
+            return True
+        letters = [one for one in atoms if one.base.alphabet in ("italic", "bold") and len(one.base.text) < 3]
+        texts = [atom.base.text for atom in atoms]
+        is_worked = any((scripts, signs, letters, symbols.FUNCTIONS.intersection(texts)))
+        return (is_worked and not _EQUALITIES.isdisjoint(texts[1:])) or any(one.lower for one in letters)
 
-    def _is_maths_script(self, node: Node) -> bool:
-        return (node.in_math_font and node.text.isalpha()) or self._is_variable(node)
 
-    def _has_index(self, atoms: list[Atom]) -> bool:
-        return any(
-            atom.lower and len(atom.text) < 3 and atom.base and atom.base.alphabet != "upright"
-            for atom in atoms
-        )
+def _stands_apart(base: Node) -> bool:
+    return base.text in _QUOTES or base.alphabet == "monospace"
+
+
+def _is_prose_in_maths_signs(printed: str, signs: set[str]) -> bool:
+    is_command = signs <= _TEXT_SIGNS and _COMMAND.search(printed)
+    return bool(is_command or (_PLACEHOLDER.fullmatch(printed) and not any(map(str.isalpha, signs))))

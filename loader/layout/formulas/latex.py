@@ -1,12 +1,13 @@
 """Writes atoms as LaTeX."""
 
 import math
+import re
 import unicodedata
 from itertools import pairwise
 
 from pincite.loader.layout.formulas import symbols
 from pincite.loader.layout.formulas.fences import rows_in
-from pincite.loader.layout.formulas.nodes import Node
+from pincite.loader.layout.formulas.nodes import Node, main_node
 from pincite.loader.layout.formulas.rows import Atom, atoms_of, with_structures
 from pincite.loader.layout.formulas.symbols import as_text, joined
 from pincite.loader.model.formulas import DOUBT, UNKNOWN
@@ -21,9 +22,11 @@ _ENVIRONMENTS = {
 }
 _STRETCHY_ARROWS = {"→": r"\xrightarrow", "⟶": r"\xrightarrow", "←": r"\xleftarrow", "⟵": r"\xleftarrow"}
 _PRIMES = {"′": "'", "″": "''", "‴": "'''"}
+_FOREIGN = re.compile(r"[^\W\0-\x7f]|[⁰-ₜ]")  # letters and scripts that only text may have
 _SPACED = frozenset([*symbols.RELATIONS, *symbols.OPERATORS])
 _SMALLEST_SCRIPT = 7  # points; below it, a script may be as large as its base
 # In font sizes.
+_THIN_SPACE = 0.1
 _WORD_SPACE = 0.21
 _QUAD = 0.9
 
@@ -31,65 +34,54 @@ _QUAD = 0.9
 def latex_parts(atoms: list[Atom]) -> list[str]:
     """The LaTeX of each atom, to be put in a row as it is."""
     paired = _paired(atoms)
-    gaps = [0.0, *(_gap(left, right) for left, right in pairwise(atoms)), 0.0]
-    parts: list[str] = []
+    gaps = [0.0, *((b.base.x0 - a.x1) / max(a.base.size, b.base.size) for a, b in pairwise(atoms)), 0.0]
+    spaces = [0.0, *map(_own_space, atoms, atoms[1:], gaps[1:]), 0.0]
+    parts = [""]
     for index, atom in enumerate(atoms):
-        base, before, after = atom.base, gaps[index], gaps[index + 1]
-        if base is None:
-            latex = "{}"
-        elif base in paired:
+        base, after_text = atom.base, parts[-1].endswith(" }")
+        if base in paired:
             latex = base.side + symbols.DELIMITERS[base.text]
-        elif _is_word(base):
-            is_spaced_before = _WORD_SPACE < before <= _QUAD and atoms[index - 1].text not in _SPACED
-            is_spaced_before = is_spaced_before and not parts[-1].endswith(" }")
-            is_spaced_after = _WORD_SPACE < after <= _QUAD and atoms[index + 1].text not in _SPACED
-            latex = _word(base, is_spaced_before, is_spaced_after, is_applied=0.1 < after < _WORD_SPACE)
-        elif (
-            base.kind == "glyph"
-            and base.text in "|∣"
-            and min(before, after) > _WORD_SPACE
-            and not {atoms[index - 1].text, atoms[index + 1].text} & _SPACED
-        ):
-            latex = r"\mid"
         else:
-            latex = _node(base)
-        if atom.lower or atom.upper:
-            latex = (f"{{{latex}}}" if _has_scripts_already(atom) else latex) + _scripts(
-                atom.lower, atom.upper
-            )
-        if before > _QUAD:
+            latex = _spaced(base, 0 if after_text else spaces[index], spaces[index + 1])
+        latex = _with_scripts(latex, atom)
+        if gaps[index] > _QUAD:
             latex = joined([r"\quad", latex])
-        if parts and parts[-1].endswith(" }") and latex.startswith(r"\text{"):
+        if after_text and latex.startswith(r"\text{"):
             parts[-1], latex = parts[-1].removesuffix("}"), latex.removeprefix(r"\text{")
-        elif parts and symbols.needs_space(parts[-1], latex):
-            latex = " " + latex
-        parts.append(latex)
-    return [*parts, DOUBT] if _has_collision(atoms) else parts
+        parts.append(" " + latex if symbols.needs_space(parts[-1], latex) else latex)
+    return [*parts[1:], DOUBT] if _has_collision(atoms) else parts[1:]
 
 
-def _has_scripts_already(atom: Atom) -> bool:
-    """Whether its base is written with a script. An integral's two limits may be read one each way."""
-    base = atom.base
-    if base and base.kind == "limits" and base.text in symbols.LARGE_OPERATORS:
-        return bool((base.parts[1] and atom.lower) or (base.parts[2] and atom.upper))
-    return base is not None and (base.kind == "limits" or base.text in ("°", "’"))
+def _own_space(left: Atom, right: Atom, gap: float) -> float:
+    """The gap between them, unless an operator accounts for it."""
+    return gap if _SPACED.isdisjoint((left.base.text, right.base.text)) else 0
+
+
+def _spaced(base: Node, before: float, after: float) -> str:
+    """A word or a bar is written by the space around it."""
+    if not _is_word(base):
+        return r"\mid" if base.text in ("|", "∣") and min(before, after) > _WORD_SPACE else _node(base)
+    word = unicodedata.normalize("NFKC", base.text)
+    if word in symbols.FUNCTIONS or word == "mod":
+        return r"\bmod" if word == "mod" else "\\" + word
+    start, end = (" " if _WORD_SPACE < gap <= _QUAD else "" for gap in (before, after))
+    if start or end or not word.isascii():
+        return as_text(start + word + end)
+    return rf"\operatorname{{{word}}}" if _THIN_SPACE < after < _WORD_SPACE else rf"\mathrm{{{word}}}"
 
 
 def _row(nodes: list[Node]) -> str:
     if len(nodes) == 1 and len(nodes[0].text) == 1:  # as most scripts are
         return _node(nodes[0])
-    return "".join(latex_parts(atoms_of(with_structures(nodes)))) if nodes else ""
-
-
-def _gap(left: Atom, right: Atom) -> float:
-    return (right.x0 - left.x1) / max(left.size, right.size)
+    row = with_structures(nodes)
+    return "".join(latex_parts(atoms_of(row, main_node(row)))) if row else ""
 
 
 def _has_collision(atoms: list[Atom]) -> bool:
     """Whether one base lies on another, or a script is as large as the text: a structure was missed."""
-    bases = [atom.base for atom in atoms if atom.base]
+    bases = [atom.base for atom in atoms if atom.base.kind != "empty"]
     size = max((base.size for base in bases if not base.is_centred), default=math.inf)
-    scripts = [node for atom in atoms for node in (*atom.lower, *atom.upper) if node.text.isalnum()]
+    scripts = [node for atom in atoms for node in atom.lower + atom.upper if node.text.isalnum()]
     return any(node.size > 0.95 * size > _SMALLEST_SCRIPT for node in scripts) or any(
         left.x0 < right.middle < left.x1 - 0.1 * left.size for left, right in pairwise(bases)
     )
@@ -98,7 +90,7 @@ def _has_collision(atoms: list[Atom]) -> bool:
 def _paired(atoms: list[Atom]) -> set[Node]:
     r"""The delimiters whose partner is in this row too. A lone \left does not parse."""
     paired, open_ones = set(), []
-    for base in (atom.base for atom in atoms if atom.base and atom.base.side):
+    for base in (atom.base for atom in atoms if atom.base.side):
         if base.side == r"\left":
             open_ones.append(base)
         elif open_ones:
@@ -106,11 +98,17 @@ def _paired(atoms: list[Atom]) -> set[Node]:
     return paired
 
 
-def _scripts(lower: list[Node], upper: list[Node]) -> str:
-    latex = f"_{{{_row(lower)}}}" if lower else ""
-    if upper and all(node.text in _PRIMES for node in upper):
-        return "".join(_PRIMES[node.text] for node in upper) + latex
-    return f"{latex}^{{{_row(upper)}}}" if upper else latex
+def _with_scripts(latex: str, atom: Atom) -> str:
+    """LaTeX refuses a second script on one side. An integral's two limits may be read one each way."""
+    primes = "".join(_PRIMES.get(node.text, " ") for node in atom.upper)
+    lower, upper = _script("_", _row(atom.lower)), _script("^", _row(atom.upper))
+    if atom.base.kind == "limits" or atom.base.text in ("°", "’"):
+        latex = f"{{{latex}}}" if (lower and "_" in latex) or (upper and set("^'") & set(latex)) else latex
+    return latex + (lower + upper if " " in primes else primes + lower)
+
+
+def _script(sign: str, latex: str) -> str:
+    return latex and f"{sign}{{{latex}}}"
 
 
 def _is_word(node: Node) -> bool:
@@ -119,17 +117,6 @@ def _is_word(node: Node) -> bool:
     return is_letters and (
         node.alphabet in ("upright", "sans-serif") or (is_long and node.alphabet == "italic")
     )
-
-
-def _word(node: Node, is_spaced_before: bool, is_spaced_after: bool, *, is_applied: bool) -> str:
-    word = unicodedata.normalize("NFKC", node.text)
-    if word in symbols.FUNCTIONS:
-        return "\\" + word
-    if word == "mod":
-        return r"\bmod"
-    if is_spaced_before or is_spaced_after or not word.isascii():
-        return as_text((" " if is_spaced_before else "") + word + (" " if is_spaced_after else ""))
-    return rf"\operatorname{{{word}}}" if is_applied else rf"\mathrm{{{word}}}"
 
 
 def _node(node: Node) -> str:
@@ -148,6 +135,8 @@ def _node(node: Node) -> str:
             return _matrix(node)
         case "number":
             return as_text(f"({node.text})")
+        case "empty":
+            return "{}"
     return _glyph(node)
 
 
@@ -162,7 +151,7 @@ def _glyph(node: Node) -> str:
             text.isdigit() and not node.alphabet.startswith(("bold", "double"))
         )
         return letters if is_plain else f"{symbols.ALPHABETS[node.alphabet]}{{{letters}}}"
-    if len(text) == 2 and text[0] == "\u0338":
+    if text.startswith("\u0338"):
         return joined([r"\not", _character(text[1])])
     return joined([_character(character) for character in text])
 
@@ -174,8 +163,7 @@ def _character(character: str) -> str:
         return symbols.ACCENTS[character] + "{}"
     if character == UNKNOWN or unicodedata.category(unicodedata.normalize("NFC", character)[-1])[0] in "CM":
         return DOUBT
-    is_letter_or_script = character.isalnum() or "⁰" <= character <= "ₜ"
-    return as_text(character) if is_letter_or_script and not character.isascii() else character
+    return as_text(character) if _FOREIGN.match(character) else character
 
 
 def _limits(node: Node) -> str:
@@ -184,14 +172,12 @@ def _limits(node: Node) -> str:
     if base.text in _STRETCHY_ARROWS and "]" not in lower:
         return f"{_STRETCHY_ARROWS[base.text]}{f'[{lower}]' if lower else ''}{{{upper}}}"
     latex = _node(base)
-    if base.text in symbols.FUNCTIONS:
-        latex = "\\" + base.text
-    elif _is_word(base):
-        latex = rf"\operatorname*{{{base.text}}}"
+    if _is_word(base):
+        latex = "\\" + base.text if base.text in symbols.FUNCTIONS else rf"\operatorname*{{{base.text}}}"
     elif base.kind == "glyph" and base.text not in symbols.LARGE_OPERATORS:
         latex = rf"\overset{{{upper}}}{{{latex}}}" if upper else latex
         return rf"\underset{{{lower}}}{{{latex}}}" if lower else latex
-    return latex + (f"_{{{lower}}}" if lower else "") + (f"^{{{upper}}}" if upper else "")
+    return latex + _script("_", lower) + _script("^", upper)
 
 
 def _limit(nodes: list[Node]) -> str:

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Literal
 
 from pincite.loader.layout.formulas.symbols import DELIMITERS, LARGE_OPERATORS
 from pincite.loader.model.formulas import UNKNOWN, Alphabet, InkedGlyph
 from pincite.loader.model.frames import around
 
-Kind = Literal["glyph", "fraction", "root", "accent", "limits", "matrix", "number"]
+Kind = Literal["glyph", "fraction", "root", "accent", "limits", "matrix", "number", "empty"]
+
+BY_ORDER = attrgetter("order")
 
 # All in font sizes.
 AXIS = 0.26  # the height of a minus sign or a fraction's bar over the baseline
@@ -26,6 +29,7 @@ class Node:
     - limits: base, lower and upper
     - matrix: its cells row by row, with its two delimiters as `text`
     - number: nothing; it is an equation's, with its label as `text`
+    - empty: nothing; it is the base of scripts that stand before a sign, as an isotope's mass does
     """
 
     kind: Kind
@@ -56,6 +60,10 @@ class Node:
     @property
     def is_tall(self) -> bool:
         return self.y1 - self.y0 > _TALL * self.size
+
+    def is_full(self, size: float) -> bool:
+        """Whether it could stand in a row of that size without being a script."""
+        return self.is_centred or self.size > SCRIPT_SIZE * size
 
 
 def glyph_node(glyph: InkedGlyph, order: int) -> Node:
@@ -89,8 +97,6 @@ def glyphs_of(node: Node) -> Iterator[InkedGlyph]:
 
 def main_node(row: list[Node]) -> Node:
     """A node on the row's own level, and not in a script: the leftmost of the largest."""
-    if len(row) == 1:
-        return row[0]
     leftmost = min(row, key=lambda node: node.x0)
     # TeX sets large signs in one size on all levels, and a fraction's size is that of its parts.
     plain = [node for node in row if not node.is_centred]
@@ -102,8 +108,6 @@ def main_node(row: list[Node]) -> Node:
 
 def is_level(node: Node, main: Node) -> bool:
     """Whether the two stand on one baseline."""
-    if node.axis == main.axis:
-        return True
     size = max(node.size, main.size)
     if node.is_centred or main.is_centred:
         # LibreOffice centres a tall delimiter on what it holds, and not on the axis.

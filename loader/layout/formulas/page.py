@@ -1,8 +1,10 @@
 """Reads the formulas of a page. Each becomes one span, which the rest of layout treats as a word."""
 
+import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import replace
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise, starmap
 
 from pincite.loader.layout.formulas import symbols
 from pincite.loader.layout.formulas.bars import build_on_bars
@@ -14,10 +16,13 @@ from pincite.loader.layout.formulas.signs import join_signs
 from pincite.loader.layout.formulas.spans import Placed, spans_by_glyph, with_formula_spans
 from pincite.loader.layout.formulas.text_lines import TextLine, text_lines
 from pincite.loader.model.formulas import FormulaLine, InkedGlyph
+from pincite.loader.model.frames import Boxed, is_inside
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import PageContent
 
 _WIDEST_DISPLAY_GAP = 4.5  # font sizes, between the formulas of one displayed line
+_NUMBER_REACH = 3  # font sizes
+_LETTERS = re.compile("[A-Za-z]{1,2}").fullmatch
 _MOST_DISPLAY_WORDS = 8
 _MOST_ROWS = 8
 _CLOSING_MARKS = frozenset(".,;:)-”’")
@@ -33,71 +38,51 @@ def read_formulas(content: PageContent, glyphs: list[InkedGlyph], bars: list[Rec
     placed = _formulas_in(
         text_lines(with_structures(nodes)), italic_variables=_has_italic_variables(list(owners))
     )
-    if not placed:
-        return content
-    centres = [((x0 + x1) / 2, (y0 + y1) / 2) for x0, y0, x1, y1 in used_bars]
     return replace(
         content,
         spans=with_formula_spans(content.spans, owners, placed),
-        shapes=[shape for shape in content.shapes if not _is_at(shape.rect, centres)],
-        images=[image for image in content.images if not _is_at(image, centres)],
+        shapes=[shape for shape in content.shapes if not _is_among(shape, used_bars)],
+        images=[image for image in content.images if not _is_among(image, used_bars)],
     )
 
 
 def _has_italic_variables(glyphs: list[InkedGlyph]) -> bool:
     """Whether the page's formulas take their letters from the text's italic font, as those in Times do."""
-    own = borrowed = 0
-    for glyph, following in pairwise(glyphs):
-        if (
-            glyph.alphabet == "italic"
-            and len(glyph.text) < 3
-            and glyph.text.isascii()
-            and glyph.text.isalpha()
-        ):
-            if glyph.in_math_font:
-                own += 1
-            elif following.in_math_font or following.text in ("=", "+", "(") or following.size < glyph.size:
-                borrowed += 1
-    return borrowed > own
+    letters = [pair for pair in pairwise(glyphs) if pair[0].alphabet == "italic" and _LETTERS(pair[0].text)]
+    borrowed = sum(
+        following.in_math_font or following.text in ("=", "+", "(") or following.size < letter.size
+        for letter, following in letters
+        if not letter.in_math_font
+    )
+    return borrowed > sum(letter.in_math_font for letter, _ in letters)
 
 
-def _is_at(rect: Rect, centres: list[tuple[float, float]]) -> bool:
-    x, y = (rect[0] + rect[2]) / 2, (rect[1] + rect[3]) / 2
-    return any(abs(y - down) < 0.5 and abs(x - across) < 1 for across, down in centres)
+def _is_among(drawn: Boxed, bars: list[Rect]) -> bool:
+    return any(is_inside(drawn, bar, 0.5) and drawn.x1 - drawn.x0 < 2 * (bar.x1 - bar.x0) for bar in bars)
 
 
 def _formulas_in(lines: list[TextLine], *, italic_variables: bool) -> list[Placed]:
     placed: list[Placed] = []
     displays: dict[int, Placed] = {}  # by their line's index
-    lone_numbers: dict[int, Node] = {}
+    numbers: list[tuple[Node, range]] = []  # each with the lines that it may belong to
     continues = False
     for index, line in enumerate(lines):
-        number = next((node for node in reversed(line.nodes) if node.kind == "number"), None)
+        own = [node for node in line.nodes if node.kind == "number"][-1:]
         nodes = [node for node in line.nodes if node.kind != "number"]
-        if number and not nodes:
-            lone_numbers[index] = number
+        reach = 0 if nodes else _MOST_ROWS
+        numbers += zip(own, [range(index - reach, index + reach + 1)], strict=False)
+        if not any(continues or _may_be_maths(node, line.main) for node in nodes):
             continue
-        if not (continues or any(_may_be_maths(node, line.main) for node in nodes)):
-            continue
-        atoms = atoms_of(nodes, line.main if line.main.kind != "number" else None)
-        reading = LineReading(atoms, line.main.size, italic_variables=italic_variables)
-        runs = reading.formulas(continues=continues)
-        continues = bool(runs) and reading.is_open_ended(runs[-1])
-        if runs and _is_one_display(reading, runs, is_numbered=number is not None):
-            displays[index] = _placed(atoms, range(len(atoms)), line.main)
-            placed.append(displays[index])
-            if number:
-                _add_number(displays[index], number)
+        reading = LineReading(atoms_of(nodes, line.main), line.main.size, italic_variables=italic_variables)
+        runs, whole = reading.formulas(continues=continues), range(len(reading.atoms))
+        continues = reading.roles[-1] is Role.OPERATOR and any(whole[-1] in run for run in runs)
+        if runs and _is_one_display(reading, runs, is_numbered=bool(own)):
+            displays[index] = _placed(reading.atoms, whole, line.main)
         else:
-            placed += [_placed(atoms, run, line.main) for run in runs]
-    for index, number in lone_numbers.items():  # between its rows, under them, or painted after them all
-        near = (displays.get(other) for other in range(index - _MOST_ROWS, index + _MOST_ROWS))
-        free = {
-            one: abs(one.baseline - number.baseline) for one in near if one and _is_number_of(number, one)
-        }
-        if free:
-            _add_number(min(free, key=free.__getitem__), number)
-    return placed
+            placed += [_placed(reading.atoms, run, line.main) for run in runs]
+    for number, rows in numbers:
+        _add_number(number, map(displays.get, rows))
+    return [*placed, *displays.values()]
 
 
 def _may_be_maths(node: Node, main: Node) -> bool:
@@ -107,50 +92,39 @@ def _may_be_maths(node: Node, main: Node) -> bool:
 
 def _is_one_display(reading: LineReading, runs: list[range], *, is_numbered: bool) -> bool:
     """Whether the line is one formula, for all its gaps and words. A table's row has more gaps."""
-    rest = [role for index, role in enumerate(reading.roles) if not any(index in run for run in runs)]
-    if not rest and len(runs) == 1:
-        return True
-    words = rest.count(Role.WORD)
-    if words > _MOST_DISPLAY_WORDS or (runs[0].start > 0 and not is_numbered):
-        return False
-    if is_numbered:
-        return 2 * words < len(reading.atoms)
-    wide = [index for index, gap in enumerate(reading.gaps) if gap > max(0.9, 1.5 * reading.space)]
-    has_relation = any(reading.atoms[index].text in symbols.RELATIONS for index in runs[0])
-    spaced = [index for index in wide if reading.atoms[index].text not in (",", ";")]
-    are_quads = len(spaced) <= 2 and all(
-        _is_whole_quads(reading.gaps[index], index in spaced) for index in wide
-    )
-    return bool(wide) and has_relation and are_quads and runs[-1].stop >= len(reading.atoms) - 1
+    count, within = len(reading.atoms), set(chain(*runs))
+    words = sum(role is Role.WORD for index, role in enumerate(reading.roles) if index not in within)
+    if runs == [range(count)] or is_numbered or words > _MOST_DISPLAY_WORDS:
+        return words <= _MOST_DISPLAY_WORDS and 2 * words < count
+    gaps = zip(reading.gaps, reading.texts, strict=False)
+    wide = [(gap, text in (",", ";")) for gap, text in gaps if gap > max(0.9, 1.5 * reading.space)]
+    are_quads = sum(not after_comma for _, after_comma in wide) <= 2 and all(starmap(_is_whole_quads, wide))
+    opens_with_equation = runs[0].start == 0 and symbols.RELATIONS.keys() & reading.texts[: runs[0].stop]
+    return bool(wide and opens_with_equation and are_quads and runs[-1].stop >= count - 1)
 
 
-def _is_whole_quads(gap: float, is_exact: bool) -> bool:
+def _is_whole_quads(gap: float, is_after_comma: bool) -> bool:
     """A comma adds a thin space to them."""
-    return gap < _WIDEST_DISPLAY_GAP and -0.06 < gap - round(gap) < (0.12 if is_exact else 0.36)
+    return gap < _WIDEST_DISPLAY_GAP and -0.06 < gap - round(gap) < (0.36 if is_after_comma else 0.12)
 
 
-def _is_number_of(number: Node, display: Placed) -> bool:
-    is_near = abs(number.baseline - display.baseline) < 3 * display.size
-    is_beside = number.x0 > display.x1 - 2 * display.size or number.x1 < display.x0 + 2 * display.size
-    return is_near and is_beside and not display.formula.number
-
-
-def _add_number(display: Placed, number: Node) -> None:
-    display.formula.number = number.text.replace("∗", "*")
-    display.formula.glyphs += glyphs_of(number)
+def _add_number(number: Node, near: Iterable[Placed | None]) -> None:
+    """Gives it to the closest of those equations that has none. It may stand between or under its rows."""
+    free = {one: abs(one.baseline - number.baseline) for one in near if one and not one.formula.number}
+    if free and free[closest := min(free, key=free.__getitem__)] < _NUMBER_REACH * closest.size:
+        closest.formula.number = number.text.replace("∗", "*")
+        closest.formula.glyphs += glyphs_of(number)
 
 
 def _placed(line: list[Atom], run: range, main: Node) -> Placed:
     atoms = line[run.start : run.stop]
     right = max(atom.x1 for atom in atoms)
     for mark in line[run.stop : run.stop + 1]:  # the room after a script or a slanted letter is no space
-        if mark.text in _CLOSING_MARKS and 0 < mark.x0 - right < 0.3 * main.size:
-            right = mark.x0
+        if mark.base.text in _CLOSING_MARKS and 0 < mark.base.x0 - right < 0.3 * main.size:
+            right = mark.base.x0
     parts = [unicodedata.normalize("NFC", part) for part in latex_parts(atoms)]
     starts = accumulate(map(len, parts), initial=0)
-    anchors = [
-        (atom.x0, start) for atom, start in zip(atoms, starts, strict=False) if atom.text in symbols.RELATIONS
-    ]
-    glyphs = [glyph for atom in atoms for node in atom.nodes for glyph in glyphs_of(node)]
-    formula = FormulaLine("".join(parts), glyphs, anchors=tuple(anchors))
-    return Placed(formula, atoms[0].x0, right, main.baseline, main.size)
+    bases = zip((atom.base for atom in atoms), starts, strict=False)
+    anchors = tuple((base.x0, start) for base, start in bases if base.text in symbols.RELATIONS)
+    formula = FormulaLine("".join(parts), [glyph for atom in atoms for glyph in atom.glyphs], anchors=anchors)
+    return Placed(formula, atoms[0].base.x0, right, main.baseline, main.size)

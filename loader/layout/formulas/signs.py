@@ -24,7 +24,7 @@ _OVERLAPPING = {
     "⇀↽": "⇌", "⇌−": "⇌",
 }  # fmt: skip
 _NEGATION = "\u0338"
-_HORIZONTAL_BRACES = "⏞⏟"
+_BRACE_TIPS = ("⏞⏞", "⏞⏟", "⏟⏞", "⏟⏟")
 _TWO_WORD_FUNCTIONS = frozenset({"limsup", "liminf", "argmax", "argmin"})
 _EQUATION_NUMBER = re.compile(r"\((?:[A-Z]{1,4}[.-]?)?\d{1,3}(?:[.-]\d{1,3}){0,3}[a-z′']?\)|\([∗*†]+\)")
 
@@ -66,7 +66,7 @@ def _stack(nodes: list[Node], start: int) -> tuple[Node, int]:
     if len(pieces) == 1 and first.text not in _PIECES:
         return first, 1
     texts = sorted({piece.text for piece in pieces} - _EXTENDERS) or [
-        "|" if first.text != UNKNOWN else UNKNOWN
+        UNKNOWN if first.text == UNKNOWN else "|"
     ]
     text = _HALF_BRACKETS.get("".join(texts)) or _PIECES.get(texts[0], texts[0])
     sign = _sign(text.replace("⎷", "√"), first, pieces)
@@ -87,31 +87,21 @@ def _dots(three: list[Node]) -> tuple[Node, int]:
 
 
 def _pair(left: Node, right: Node) -> Node | None:
-    if len(left.text) > 3 or len(right.text) > 3:
-        return None
-    gap, text = (right.x0 - left.x1) / right.size, left.text + right.text
+    """The sign that the two make, if they make one."""
+    gap, text, both = (right.x0 - left.x1) / right.size, left.text + right.text, [left, right]
+    if text in _BRACE_TIPS and abs(left.axis - right.axis) < 0.1 and len(left.glyphs) < 4:
+        return _sign(left.text, left, both)  # TeX draws four tips; the first shows the way that it opens
     if gap > 0.2 or right.x1 < left.x0 or abs(left.axis - right.axis) > 0.5 * right.size:
-        return _brace(left, right) if right.text in _HORIZONTAL_BRACES else None
+        return None
     if text in _TWO_WORD_FUNCTIONS:
-        return _sign(text, left, [left, right])
-    if text in _OVERLAPPING and (gap < -0.08 or (left.text in "↦↪" and gap < 0.1)):
-        return _sign(_OVERLAPPING[text], right, [left, right])
-    if (
-        _NEGATION in text
-        and gap < -0.1
-        and (other := right if left.text == _NEGATION else left).text in RELATIONS
-    ):
+        return _sign(text, left, both)
+    if text in _OVERLAPPING and gap < (0.1 if left.text in "↦↪" else -0.08):
+        return _sign(_OVERLAPPING[text], right, both)
+    other = right if left.text == _NEGATION else left
+    if _NEGATION in text and gap < -0.1 and other.text in RELATIONS:
         negated = unicodedata.normalize("NFC", other.text + _NEGATION)
-        return _sign(negated if negated in LATEX else _NEGATION + other.text, other, [left, right])
-    return _brace(left, right) if right.text in _HORIZONTAL_BRACES else None
-
-
-def _brace(left: Node, right: Node) -> Node | None:
-    """TeX draws a horizontal brace as four tips, of which the first shows the way that it opens."""
-    is_next_tip = (
-        left.text in _HORIZONTAL_BRACES and abs(left.axis - right.axis) < 0.1 and len(left.glyphs) < 4
-    )
-    return _sign(left.text, left, [left, right]) if is_next_tip else None
+        return _sign(negated if negated in LATEX else _NEGATION + other.text, other, both)
+    return None
 
 
 def _equation_number(nodes: list[Node], start: int) -> tuple[Node, int] | None:

@@ -1,12 +1,12 @@
 """Matches glyphs with the page's spans, and puts formulas in the place of theirs."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from pincite.loader.model.formulas import UNBREAKABLE_SPACE, FormulaLine, InkedGlyph
+from pincite.loader.model.frames import around
+from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.page_content import ASCENT, DESCENT, REDACTED, PageContent, Span, Style, glyph_span
-
-_BAND = 6  # points; spans are looked up by bands of this height
 
 
 @dataclass(slots=True, eq=False)
@@ -23,70 +23,50 @@ class Placed:
 def spans_by_glyph(content: PageContent, glyphs: list[InkedGlyph]) -> dict[InkedGlyph, int]:
     """The index of each glyph's span. The spans are the visible text, so a hidden glyph is left out."""
     spans = {n: span for n, span in enumerate(content.spans) if not span.rotation and span.text != REDACTED}
-    bands: defaultdict[float, list[int]] = defaultdict(list)
-    for index, span in spans.items():
-        bands[span.y1 // _BAND].append(index)
-    has_hidden_text = any(part.reason != "duplicate" for part in content.set_aside)
+    nearby = Nearby(list(spans.values()))
+    indexes = {id(span): index for index, span in spans.items()}
+    is_strict = any(part.reason != "duplicate" for part in content.set_aside)
     owners: dict[InkedGlyph, int] = {}
     last, owner = None, 0
     for glyph in glyphs:
-        if last and glyph.text == last.text and _is_reprint(glyph, last):
+        if last and _is_reprint(glyph, last):
             continue
-        found = _next_span(glyph, spans, owner)
-        if found is None:
-            band = (glyph.baseline + DESCENT * glyph.size) // _BAND
-            near = (index for step in range(-2, 3) for index in bands.get(band + step, ()))
-            found = _nearest_span(glyph, {index: spans[index] for index in near}, is_strict=has_hidden_text)
-        if found is not None:
-            owners[glyph] = owner = found
-            last = glyph
-        elif (
-            last
-            and not (has_hidden_text or glyph.extracted.isalnum())
-            and abs(glyph.x0 - last.x0) < glyph.size
-        ):
-            owners[glyph] = owner  # a piece of a tall sign, or an accent, that the text layer has elsewhere
+        span = _next_span(glyph, spans, owner) or _nearest_span(glyph, nearby, is_strict=is_strict)
+        if span:
+            owner, last = indexes[id(span)], glyph
+        # A piece of a tall sign, or an accent, that the text layer has elsewhere goes with the glyph before.
+        if span or (last and not is_strict and abs(glyph.x0 - last.x0) < glyph.size):
+            owners[glyph] = owner
     return owners
 
 
-def _next_span(glyph: InkedGlyph, spans: dict[int, Span], last: int) -> int | None:
+def _next_span(glyph: InkedGlyph, spans: dict[int, Span], last: int) -> Span | None:
     """Nearly every glyph is in the span of the one before, or in one of the next."""
     middle, bottom = (glyph.x0 + glyph.x1) / 2, glyph.baseline + DESCENT * glyph.size
-    for index in range(last, last + 3):
-        span = spans.get(index)
-        if (
-            span
-            and span.x0 <= middle <= span.x1
-            and -0.5 < span.y1 - bottom < 0.5
-            and glyph.extracted in span.text
-        ):
-            return index
+    for span in filter(None, map(spans.get, range(last, last + 3))):
+        if span.x0 <= middle <= span.x1 and abs(span.y1 - bottom) < 0.5 and glyph.extracted in span.text:
+            return span
     return None
 
 
-def _nearest_span(glyph: InkedGlyph, spans: dict[int, Span], *, is_strict: bool) -> int | None:
+def _nearest_span(glyph: InkedGlyph, spans: Nearby[Span], *, is_strict: bool) -> Span | None:
     """Where some text is hidden, a letter must be right in a span that has it."""
-    middle, size = (glyph.x0 + glyph.x1) / 2, glyph.size
+    x, y, size = (glyph.x0 + glyph.x1) / 2, glyph.baseline, glyph.size
     best, least = None, (0.5 if is_strict else 0.9) * size
-    for index, span in spans.items():
-        if not span.x0 - size < middle < span.x1 + size:
-            continue
-        across = max(span.x0 - middle, middle - span.x1, 0)
-        if is_strict and glyph.extracted.isalnum() and (across or glyph.extracted not in span.text):
-            continue
+    for span in spans.touching(x - size, y - 2 * size, x + size, y + size):
+        across = max(span.x0 - x, x - span.x1, 0)
         is_same = abs(span.style.size - size) < 0.3 * size and glyph.extracted[0] in span.text
-        distance = (
-            2 * across + abs(span.y1 - DESCENT * size - glyph.baseline) / 4 + (0 if is_same else 0.5 * size)
-        )
-        if distance < least:
-            best, least = index, distance
+        distance = 2 * across + abs(span.y1 - DESCENT * size - y) / 4 + (0 if is_same else 0.5 * size)
+        is_doubtful = is_strict and glyph.extracted.isalnum() and (across or glyph.extracted not in span.text)
+        if distance < least and not is_doubtful:
+            best, least = span, distance
     return best
 
 
 def _is_reprint(glyph: InkedGlyph, last: InkedGlyph) -> bool:
     """Whether it is painted again almost in the same place, for a bold look."""
     shift = abs(glyph.x0 - last.x0) + abs(glyph.baseline - last.baseline)
-    return shift < 0.08 * glyph.size
+    return glyph.text == last.text and shift < 0.08 * glyph.size
 
 
 def with_formula_spans(spans: list[Span], owners: dict[InkedGlyph, int], placed: list[Placed]) -> list[Span]:
@@ -96,7 +76,10 @@ def with_formula_spans(spans: list[Span], owners: dict[InkedGlyph, int], placed:
     for glyph, index in owners.items():
         glyphs_in[index].append(glyph)
     touched = {owners[glyph] for glyph in formula_of}
-    style = _text_style([span for index, span in enumerate(spans) if index not in touched] or spans)
+    lengths: Counter[Style] = Counter()
+    for index, span in enumerate(spans):
+        lengths[span.style] += 0 if index in touched else len(span.text)
+    style = max(lengths, key=lengths.__getitem__)  # that of the prose
     result: list[Span] = []
     done: set[Placed] = set()
     for index, span in enumerate(spans):
@@ -111,13 +94,6 @@ def with_formula_spans(spans: list[Span], owners: dict[InkedGlyph, int], placed:
                 done.add(one)
                 result.append(_formula_span(one, _style_beside(one, result) or style, span))
     return result
-
-
-def _text_style(spans: list[Span]) -> Style:
-    lengths: Counter[Style] = Counter()
-    for span in spans:
-        lengths[span.style] += len(span.text)
-    return max(lengths, key=lengths.__getitem__)
 
 
 def _style_beside(one: Placed, before: list[Span]) -> Style | None:
@@ -147,10 +123,9 @@ def _is_leftover(span: Span, placed: list[Placed]) -> bool:
 def _formula_span(one: Placed, style: Style, first: Span) -> Span:
     """It is as tall as a line of text, whatever it holds, so that it stays in its line."""
     formula = one.formula
-    x0 = min(one.x0, min(glyph.x0 for glyph in formula.glyphs))
-    x1 = max(one.x1, max(glyph.x1 for glyph in formula.glyphs))
+    x0, _, x1, _ = around(formula.glyphs)
     size = style.size if abs(style.size - one.size) < 0.1 * style.size else round(one.size, 1)
     top, bottom = one.baseline - ASCENT * size, one.baseline + DESCENT * size
     text = f"${formula.inline_latex}$".replace(" ", UNBREAKABLE_SPACE)
     style = style._replace(size=size, mono=False)
-    return replace(first, text=text, x0=x0, y0=top, x1=x1, y1=bottom, style=style, formula=formula)
+    return Span(text, x0, top, max(x1, one.x1), bottom, style, 0, first.tag, formula=formula)

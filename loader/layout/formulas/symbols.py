@@ -1,6 +1,7 @@
 """Signs by their part in a formula, and their spelling in LaTeX. KaTeX knows every command here."""
 
 import re
+from functools import reduce
 
 
 def _commands(table: str) -> dict[str, str]:
@@ -103,12 +104,7 @@ def as_text(words: str) -> str:
 
 def joined(parts: list[str]) -> str:
     """The parts in a row, with a space only where a command would run into a letter."""
-    spaced: list[str] = []
-    for part in filter(None, parts):
-        if spaced and needs_space(spaced[-1], part):
-            spaced.append(" ")
-        spaced.append(part)
-    return "".join(spaced)
+    return reduce(lambda left, right: left + (" " if needs_space(left, right) else "") + right, parts, "")
 
 
 def needs_space(left: str, right: str) -> bool:

@@ -36,14 +36,12 @@ def _takes(line: TextLine, node: Node) -> bool:
     size = max(main.size, node.size)
     if node.x0 < base.x0 - size:  # only Word comes back, for the limits beside an operator
         is_script = node.size < SCRIPT_SIZE * size and abs(node.axis - main.axis) < size
-        return is_script and any(
-            n.text in LARGE_OPERATORS and n.x0 < node.x0 for n in line.nodes[-_LONGEST_OPERAND:]
-        )
+        return is_script and any(one.text in LARGE_OPERATORS for one in line.nodes[-_LONGEST_OPERAND:])
     is_larger = main.size < SCRIPT_SIZE * node.size
     if is_level(node, main):
         if not node.is_centred and (main.is_centred or is_larger):
             line.main = node
-        if node.is_centred or node.size > SCRIPT_SIZE * main.size:
+        if node.is_full(main.size):
             line.base = node
         return True
     if node.x0 > line.right + size:
@@ -51,6 +49,11 @@ def _takes(line: TextLine, node: Node) -> bool:
     if is_larger and abs(node.axis - main.axis) < 0.75 * size:  # the line began with a script
         line.main = line.base = node
         return True
+    return _is_script(node, line, size)
+
+
+def _is_script(node: Node, line: TextLine, size: float) -> bool:
+    main, base = line.main, line.base
     if node.size < _SMALLEST_SCRIPT * base.size and base.text.isalpha() and not base.in_math_font:
         return False  # the lines beside a drop cap
     may_be_script = node.size < SCRIPT_SIZE * max(size, base.size) or node.is_centred
