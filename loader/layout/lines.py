@@ -28,6 +28,9 @@ from pincite.loader.text.phrases import phrases_of
 from pincite.loader.text.scripts import CJK
 from pincite.loader.text.widths import offsets_in
 
+_LIGATURES = "ff", "fi", "fl", "ffi", "ffl", "Th"
+_FEWEST_SPACED = 4  # letters
+_NARROWEST_SPACE = 0.21  # font sizes
 _WORD = re.compile(r"\[ \]|[^ ]+")  # an empty check box is one
 _CLOSING_MARK = re.compile(r"[,)]|\.(?: [^.]|$)")
 _ACCENTS = frozenset(ACCENTS)
@@ -106,10 +109,9 @@ def compose(spans: list[Span], order: int, mirrored: bool) -> Line:
         x0, y0, x1, y1 = first.x0, first.y0, first.x1, first.y1
         return Line(text, x0, y0, x1, y1, style, style.size, spans, order, mirrored, first.tag, 0, plain)
 
-    inked = [span for span in spans if span.text != " "]
-    if _goes_back(inked):
+    if _goes_back(spans):
         spans = sorted(spans, key=lambda span: span.x0 + span.x1)
-        inked = [span for span in spans if span.text != " "]
+    inked = [span for span in spans if span.text != " "]
     main = _main_span(inked)
     style = main.style
     size = style.size
@@ -193,16 +195,17 @@ def _main_style(spans: list[Span]) -> Style:
 
 
 def _spelled_out(spans: list[Span]) -> str:
-    """The words of a letter-spaced line, parted by real spaces or wider gaps; nothing if it is not one."""
+    """The words of a letter-spaced line, parted at its wider gaps; nothing if it is not one."""
     letters = [span for span in spans if span.text != " "]
-    if len(letters) < 4 or any(
-        len(letter.text) > 2 and letter.text not in ("ffi", "ffl") for letter in letters
-    ):
-        return ""
-    if sum(letter.text.isalpha() for letter in letters) < 0.7 * len(letters):
+    if len(letters) < _FEWEST_SPACED or 2 * sum(letter.text.isalpha() for letter in letters) < len(letters):
         return ""
     gaps = [after.x0 - before.x1 for before, after in pairwise(letters)]
-    word_gap = median_high(gaps) + WORD_GAP * letters[0].style.size
+    spacing, size = median_high(gaps), letters[0].style.size
+    # Where the spacing is slight, kerning closes some gaps.
+    are_single = all(len(letter.text) == 1 or letter.text in _LIGATURES for letter in letters)
+    if not (are_single or spacing < _NARROWEST_SPACE * size):
+        return ""
+    word_gap = spacing + WORD_GAP * size
     return worded(letters[0]) + "".join(
         f" {worded(s)}" if gap > word_gap else worded(s) for gap, s in zip(gaps, letters[1:], strict=True)
     )

@@ -7,7 +7,10 @@ from pincite.loader.model.numbers import NUMBER as NUMBER
 
 BULLETS = "•·●○◦▪▫■□‣⁃∙❖➢➤►▶▸◆◇♦✓✔☐☑☒➔→⚫⦁\ue000-\uf8ff"
 _ENUMERATOR = r"(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5}|[IVX]{1,5})"
-_MARKER = rf"[-–—*o§+]|\(?{_ENUMERATOR}\)|{_ENUMERATOR}\.|\[\d{{1,3}}\]|[０-９]{{1,2}}|（\d{{1,2}}）"
+_SECTION = r"§ ?\d+[a-z]?(?:\.\d+)*\.?"  # without a number, the sign is a bullet of Wingdings
+_MARKER = (
+    rf"{_SECTION}|[-–—*o§+]|\(?{_ENUMERATOR}\)|{_ENUMERATOR}\.|\[\d{{1,3}}\]|[０-９]{{1,2}}|（\d{{1,2}}）"
+)
 LIST_MARKER = re.compile(rf"[{BULLETS}]|(?:{_MARKER})(?= )")
 ONLY_MARKER = re.compile(rf"[{BULLETS}]|{_MARKER}|\d{{1,2}}(?:\.\d{{1,2}})+\.?")
 BULLET = re.compile(f"[{BULLETS}]")
@@ -36,7 +39,7 @@ CAPTION = re.compile(
     r" ?(?:(?:[A-Z]{1,2}[.-]?)?\d+(?:[.-]\d+)*[a-z]?\b|[IVX]+\b|:|(?<=(?-i:TABLE))\.)"
 )
 NOTE_SIGNS = "⁰¹²³⁴⁵⁶⁷⁸⁹*∗†‡"
-NOTE_MARKER = re.compile(r"[⁰¹²³⁴-⁹]+|\d{1,3}(?=\.? ?[^\d\W]|\.? \W)|[*∗†‡§]{1,3}")
+NOTE_MARKER = re.compile(r"[⁰¹²³⁴-⁹]+|\d{1,3}(?=\.? ?[^\d\W]|\.? \W)|[*∗†‡§]{1,3}(?!(?<=§) ?\d)")
 SOURCE_NOTE = re.compile(r"(?i)(?:sources?|notes?) ?:")
 
 YEAR = re.compile(r"(?:19|20)\d\d\D{0,4}")

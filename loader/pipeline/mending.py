@@ -36,7 +36,7 @@ def mended(content: PageContent, page: LazyPage, scan: Scan) -> tuple[PageConten
         from pincite.loader.pdf.fixed_columns import with_fixed_columns
 
         content = with_fixed_columns(page, content)
-    marking = Marking(_decoded(content))
+    marking = Marking(_decoded(content), lambda: page.glyphs)
     read_rules(marking)
     read_redaction_bars(marking)
     if scan.is_used:  # its shapes may be the outlines of the words that were read

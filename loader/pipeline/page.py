@@ -36,7 +36,8 @@ class PageReader:
         content, strikes = mended(content, layer.page, scan) if layer.page else (content, [])
         content, widgets = with_field_values(content, layer.widgets) if layer.widgets else (content, [])
         printed = Printed.of(content.spans)  # kept for regions and citations
-        content = mark_struck(content, markup.struck + strikes)
+        if struck := markup.struck + strikes:
+            content = mark_struck(content, struck, layer.page.glyphs if layer.page else [])
         layout = analyse_page(content, force_tags=bool(self._options.use_struct_tree))  # blocks, in order
         has_ragged_table = any(is_ragged(block, content.shapes) for block in layout.blocks if block.table)
         report = page_report(layer, scan, damage, content, layout, has_ragged_table)

@@ -15,6 +15,7 @@ _MIRROR = dict(zip("()[]{}«»", ")(][}{»«", strict=True))
 # What keeps its order from left to right, or else any one piece. Spaces belong to such a stretch after a
 # letter but part two numbers, and so do dashes in Arabic. A number keeps its currency and its unit's sign.
 _STRETCH = re.compile(r"[#$€£₪]?(?:N[^RL ]*|A[^RL –-]*)?(?:L[^R]*)?[LNA][%‰°+#$€£₪]?|.", re.DOTALL)
+_BETWEEN_LEFTWARD = re.compile("[^LR]*R.*R[^LR]*")  # a line that reads leftward, whatever is between
 _OPENS_BEFORE = re.compile(r"(?<![^ :])[(\[{«]|[)\]}»](?![^ .،,:])")
 _CLOSES_BEFORE = re.compile(r"(?<![^ :])[)\]}»]|[(\[{«](?![^ .،,:])")
 
@@ -80,7 +81,7 @@ def in_logical_order(pieces: list[str], *, from_right: bool) -> list[str]:
     if "R" not in kinds:
         return pieces
     first, stop = 0, len(pieces)
-    if not (from_right or reads_leftward(*pieces)):
+    if not (from_right or reads_leftward(*pieces) or _BETWEEN_LEFTWARD.fullmatch(kinds)):
         first, stop = kinds.index("R"), kinds.rindex("R") + 1
     units = []
     for stretch in _STRETCH.finditer(kinds, first, stop):

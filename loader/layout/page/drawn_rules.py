@@ -2,6 +2,7 @@
 
 from pincite.loader.layout.lines import compose
 from pincite.loader.layout.page.marking import Marking, gap_between, middle_of
+from pincite.loader.model.frames import around
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import DESCENT, WHITE, Shape, Span
 from pincite.loader.text.widths import advances, offsets_in
@@ -10,6 +11,7 @@ from pincite.loader.text.widths import advances, offsets_in
 _THICKEST = 2.0
 _LONGEST_UNDERSCORE = 9.0
 _SHORTEST_STRIKE = 8.0  # unless it is just as long as its text
+_EXACT = 1.0
 _MOST_SHORT_RULES = 500  # a page with more has dashed lines
 # In font sizes.
 _UNDERSCORE_DROPS = -0.12, 0.02  # from the baseline
@@ -66,22 +68,32 @@ def _is_on_baseline(rule: Shape, span: Span) -> bool:
 
 
 def _strike(page: Marking, rule: Shape, words: list[Span]) -> bool:
-    """It runs through text, in that text's colour and no further."""
+    """It runs through text and no further: in that text's colour, or just from one letter to another."""
     under = [span for span in words if _runs_through(rule, span)]
     length = rule.x1 - rule.x0
     if sum(min(span.x1, rule.x1) - max(span.x0, rule.x0) for span in under) <= _STRUCK_SHARE * length:
         return False
-    text = "".join([span.text for span in under]).strip()
-    is_exact = text.isalnum() and abs(under[0].x0 - rule.x0) + abs(under[-1].x1 - rule.x1) < _THICKEST
-    if is_struck := is_exact or (length > _SHORTEST_STRIKE and len(text) > 1):
-        page.struck.append(Rect(rule.x0, under[0].y0, rule.x1, under[0].y1))
+    area, text = (
+        Rect(rule.x0, under[0].y0, rule.x1, under[0].y1),
+        "".join([span.text for span in under]).strip(),
+    )
+    is_alike = all(span.style.color == rule.color & WHITE for span in under)
+    is_plain = is_alike and length > _SHORTEST_STRIKE and len(text) > 1
+    if is_struck := is_plain or (any(map(str.isalnum, text)) and _fits_letters(page, area)):
+        page.struck.append(area)
     return is_struck
 
 
 def _runs_through(rule: Shape, span: Span) -> bool:
     depth = (middle_of(rule) - span.y0) / span.style.size
-    is_through = _STRIKE_DEPTHS[0] < depth < _STRIKE_DEPTHS[1] and gap_between(span, rule) < -1
-    return is_through and span.style.color == rule.color & WHITE
+    return _STRIKE_DEPTHS[0] < depth < _STRIKE_DEPTHS[1] and gap_between(span, rule) < -1
+
+
+def _fits_letters(page: Marking, area: Rect) -> bool:
+    if not (letters := page.glyphs.inside(area)):
+        return False
+    left, _, right, _ = around(letters)
+    return abs(left - area.x0) + abs(right - area.x1) < _EXACT
 
 
 def _fraction(page: Marking, bar: Shape, words: list[Span]) -> bool:

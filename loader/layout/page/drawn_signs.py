@@ -20,11 +20,12 @@ _ALIGNED = 3.0
 def read_signs(page: Marking, drawn: list[Word]) -> None:
     signs = _outermost(drawn)
     ticks = [sign for sign in signs if sign.text in "✓✗"]
-    labelled = [sign for sign in signs if sign not in ticks and page.beside(sign, _LABEL_REACH)]
-    dots = [sign for sign in signs if sign.text in "●○" and sign not in labelled]
-    for sign in _meant(ticks) + _buttons(labelled) + _in_cells(page, dots):
+    labelled = [sign for sign in signs if page.beside(sign, _LABEL_REACH)]
+    dots = _in_cells(page, [sign for sign in signs if sign not in ticks and sign not in labelled])
+    texts = {sign: sign.text for sign in _meant(ticks) + dots} | _buttons(labelled + dots)
+    for sign, text in texts.items():
         if word := _word_of_row(page, sign):
-            page.put(sign.text, sign, word)
+            page.put(text, sign, word)
             rect = Rect(*sign[1:])  # a disc behind the sign goes with it
             page.used |= {s for s in page.content.shapes if not s.is_rect and is_inside(s, rect)}
 
@@ -52,12 +53,15 @@ def _meant(ticks: list[Word]) -> list[Word]:
     return [sign for sign in ticks if sum(abs(other.x0 - sign.x0) < 0.5 for other in ticks) > 1]
 
 
-def _buttons(labelled: list[Word]) -> list[Word]:
-    """Only a chosen one among others of its size shows that they are no bullets."""
-    chosen = [sign for sign in labelled if sign.text == _CHOSEN]
-    rings = (sign._replace(text=_NOT_CHOSEN) for sign in labelled if sign.text != _CHOSEN)
-    others = [ring for ring in rings if any(abs(_width(ring) - _width(one)) < 1 for one in chosen)]
-    return others and chosen + others
+def _buttons(signs: list[Word]) -> dict[Word, str]:
+    """The state of each. Only a chosen one among empty ones of its size shows that they are no bullets."""
+    chosen = [sign for sign in signs if sign.text in (_CHOSEN, "✓")]
+    empty = _as_wide([sign for sign in signs if sign.text in "●○"], chosen)
+    return dict.fromkeys(empty, _NOT_CHOSEN) | dict.fromkeys(_as_wide(chosen, empty), _CHOSEN)
+
+
+def _as_wide(signs: list[Word], others: list[Word]) -> list[Word]:
+    return [sign for sign in signs if any(abs(_width(sign) - _width(other)) < 1 for other in others)]
 
 
 def _in_cells(page: Marking, dots: list[Word]) -> list[Word]:
