@@ -6,7 +6,6 @@ from pincite.loader.forms.field_text import with_field_values
 from pincite.loader.layout.page.analysis import analyse_page
 from pincite.loader.layout.page.inline_tags import with_inline_tags_merged
 from pincite.loader.layout.page.strikes import mark_struck
-from pincite.loader.layout.tables.ragged import is_ragged
 from pincite.loader.model.options import Options
 from pincite.loader.ocr.scans import Scan, read_scanned
 from pincite.loader.pdf.annotations import Markup, read_markup
@@ -39,7 +38,7 @@ class PageReader:
         if struck := markup.struck + strikes:
             content = mark_struck(content, struck, layer.page.glyphs if layer.page else [])
         layout = analyse_page(content, force_tags=bool(self._options.use_struct_tree))  # blocks, in order
-        has_ragged_table = any(is_ragged(block, content.shapes) for block in layout.blocks if block.table)
+        has_ragged_table = any(block.table.is_ragged for block in layout.blocks if block.table)
         report = page_report(layer, scan, damage, content, layout, has_ragged_table)
         return PageResult(layout, report, printed, widgets, markup.links, markup.annotations, scan.slant)
 
