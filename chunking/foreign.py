@@ -57,6 +57,7 @@ def chunk_of(document: Found | Chunk | ForeignDocument) -> Chunk:
         pages=pages,
         page_labels=_labels(pages, str(about.get("page_label", ""))),
         locations=locations,
+        unsure=about.get("unsure", ""),
         digest=about.get("digest", ""),
     )
 

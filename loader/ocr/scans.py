@@ -41,6 +41,7 @@ class Scan:
     flag: Flag | None = None
     is_used: bool = False
     unread: str = ""
+    unsure: str = ""
     slant: float = 0.0  # degrees by which the content was turned anticlockwise about the page's centre
 
 

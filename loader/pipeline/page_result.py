@@ -53,6 +53,8 @@ def page_report(
         flags.append("ragged table")
     if DOUBT in text:
         flags.append("unsure formula")
+    if unsure := scan.unsure or layout.unsure:
+        flags.append("unsure")
     return PageReport(
         page=content.number,
         method=layout.method,
@@ -62,4 +64,5 @@ def page_report(
         tables=sum(1 for block in layout.blocks if block.table),
         flags=flags,
         unread=layer.unread or unread,
+        unsure=unsure,
     )
