@@ -1,17 +1,22 @@
 """What changed between two versions of a document, by section."""
 
 import re
-from collections import Counter, defaultdict, deque
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
+from operator import attrgetter
 from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from more_itertools import bucket
+from rapidfuzz import process
+from rapidfuzz.fuzz import ratio
 
 from pincite.loader.layout.patterns import BULLETS
 from pincite.loader.model.elements import CELL_SEPARATOR, Element, Table, with_headings
 from pincite.loader.query.alignment import differences
 from pincite.loader.text.scripts import CJK
-from pincite.loader.text.sentences import SENTENCE_BREAK, SENTENCE_END
+from pincite.loader.text.sentences import SENTENCE_END, sentence_ranges
 
 if TYPE_CHECKING:
     from pincite.loader.document import Document
@@ -26,7 +31,7 @@ _LINE_BREAK_NOISE = re.compile(r"(?<=[^\W\d])-\s*(?=[^\W\d])|(?<!\d)\s+|\s+(?!\d
 # The shape of a list's bullet is a matter of style. That of a check mark, or of a sign in a cell, is not.
 _BULLET = re.compile(rf"^(?![✓✔☐☑☒])[{BULLETS}](?! ?\||$)")
 _FLOATING = ("table", "caption", "image", "footnote")
-_REWORDED_SIMILARITY = 0.5  # the share of common words that makes two sentences versions of one
+_REWORDED_SIMILARITY = 50  # the percentage of common words that makes two sentences versions of one
 _MOST_PAIRS = 2500  # of sentences, to compare word by word in one changed passage
 _FEWEST_CANDIDATES = 10  # for each sentence, however long the passage
 
@@ -89,12 +94,12 @@ def _texts_with_pages(element: Element) -> Iterator[tuple[str, int]]:
     if isinstance(element, Table):
         yield from ((element.text[line.start : line.end], line.page) for line in element.lines)
     elif element.type != "contents":
-        start = line = 0
-        for end in [*(match.end() for match in SENTENCE_BREAK.finditer(element.text)), len(element.text)]:
-            while line + 1 < len(element.lines) and element.lines[line].end <= start:
-                line += 1
-            yield element.text[start:end].strip(), element.lines[line].page if element.lines else element.page
-            start = end
+        for start, end in sentence_ranges(element.text):
+            line = bisect_right(element.lines, start, key=attrgetter("end"))
+            yield (
+                element.text[start:end].strip(),
+                element.lines[line].page if line < len(element.lines) else element.page,
+            )
 
 
 def _changes(old: list[_Unit], new: list[_Unit]) -> Iterator[tuple[int, Change]]:
@@ -118,15 +123,14 @@ def _aligned(old: list[_Unit], new: list[_Unit]) -> Iterator[tuple[list[_Unit], 
     new_words = [_words(unit) for unit in new]
     new_done = old_done = 0
     for index, unit in enumerate(old):
-        words = _words(unit)
-        candidates = range(new_done, min(new_done + window, len(new)))
-        scores = {at: _similarity(words, new_words[at]) for at in candidates}
-        best = max(scores, key=scores.__getitem__, default=None)
+        candidates = new_words[new_done : new_done + window]
+        nearest = process.extractOne(
+            _words(unit), candidates, scorer=ratio, score_cutoff=_REWORDED_SIMILARITY
+        )
         if (
-            best is not None
-            and scores[best] >= _REWORDED_SIMILARITY
+            nearest
             and _is_whole_sentence(old, index)
-            and _is_whole_sentence(new, best)
+            and _is_whole_sentence(new, best := new_done + nearest[2])
         ):
             yield from _runs_by_section(old[old_done:index], new[new_done:best])
             yield [unit], [new[best]]
@@ -134,14 +138,9 @@ def _aligned(old: list[_Unit], new: list[_Unit]) -> Iterator[tuple[list[_Unit], 
     yield from _runs_by_section(old[old_done:], new[new_done:])
 
 
-def _words(unit: _Unit) -> set[tuple[str, int]]:
-    """Each word with the number of times that it came before, so that repeated ones count."""
-    counts = Counter(_TOKEN.findall(unit.text.lower()))
-    return {(word, before) for word, count in counts.items() for before in range(count)}
-
-
-def _similarity(ours: set[tuple[str, int]], theirs: set[tuple[str, int]]) -> float:
-    return 2 * len(ours & theirs) / max(len(ours) + len(theirs), 1)
+def _words(unit: _Unit) -> list[str]:
+    """Sorted, so that their order does not count."""
+    return sorted(_TOKEN.findall(unit.text.lower()))
 
 
 def _is_whole_sentence(units: list[_Unit], index: int) -> bool:
@@ -156,10 +155,7 @@ def _runs_by_section(old: list[_Unit], new: list[_Unit]) -> Iterator[tuple[list[
         [list(run) for _, run in groupby(units, lambda unit: unit.section)] for units in (old, new)
     )
     unpaired = dict(enumerate(new_runs))
-    by_section: defaultdict[tuple[str, ...], deque[int]] = defaultdict(deque)
-    for number, run in unpaired.items():
-        by_section[run[0].section].append(number)
+    by_section = bucket(range(len(new_runs)), lambda number: new_runs[number][0].section)
     for run in old_runs:
-        twins = by_section[run[0].section]
-        yield run, unpaired.pop(twins.popleft()) if twins else []
+        yield run, unpaired.pop(next(by_section[run[0].section], -1), [])
     yield from (([], run) for run in unpaired.values())

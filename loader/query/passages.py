@@ -125,9 +125,9 @@ def passages_of(elements: Iterable[Element], title: str = "") -> list[Passage]:
         context = "\n".join((title, *path))
         if isinstance(element, Table):
             passages += _rows(element, context)
-            continue
-        for part in element.items if isinstance(element, ListBlock) else [element]:
-            passages.append(_passage(part, context))
+        else:
+            parts = element.items if isinstance(element, ListBlock) else [element]
+            passages += (_passage(part, context) for part in parts)
     return passages
 
 
@@ -155,13 +155,9 @@ def _rows(table: Table, context: str) -> Iterator[Passage]:
 
 def row_text(row: Row) -> str:
     """Blank cells keep their place, so that a reader can count columns. Only cells are parted by " | "."""
-    texts: list[str] = []
-    for cell in row.cells:
-        if cell.text:
-            if cell.column > len(texts):
-                texts += [""] * (cell.column - len(texts))
-            texts.append(cell.text.replace("\n", " ").replace(CELL_SEPARATOR, " |\xa0"))
-    return CELL_SEPARATOR.join(texts)
+    texts = {cell.column: cell.text for cell in row.cells if cell.text}
+    cells = (texts.get(column, "").replace("\n", " ") for column in range(max(texts, default=0) + 1))
+    return CELL_SEPARATOR.join(cell.replace(CELL_SEPARATOR, " |\xa0") for cell in cells)
 
 
 def cell_lines(row: Row) -> list[LineBox]:

@@ -160,14 +160,18 @@ def cut_to(document: "Document", section: Section) -> "Document":
 
     elements = [element for element in document.elements if belongs(element)]
     numbers = range(section.first_page, max(map(_last_page, elements)) + 1)
+
+    def on_its_pages(records: list[Any]) -> list[Any]:
+        return [record for record in records if record.page in numbers]
+
     return replace(
         document,
         elements=elements,
         pages=[page for page in document.pages if page.number in numbers],
-        outline=[bookmark for bookmark in document.outline if bookmark.page in numbers],
-        fields=[field for field in document.fields if field.page in numbers],
-        links=[link for link in document.links if link.page in numbers],
-        annotations=[annotation for annotation in document.annotations if annotation.page in numbers],
-        report=replace(document.report, pages=[one for one in document.report.pages if one.page in numbers]),
+        outline=on_its_pages(document.outline),
+        fields=on_its_pages(document.fields),
+        links=on_its_pages(document.links),
+        annotations=on_its_pages(document.annotations),
+        report=replace(document.report, pages=on_its_pages(document.report.pages)),
         printed={number: words for number, words in document.printed.items() if number in numbers},
     )

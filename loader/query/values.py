@@ -17,6 +17,7 @@ Value = str | int | float | Decimal | datetime.date
 
 # Dates, times, and codes such as "RE-2017/505", whose digits are no numbers. "EUR20" and "20kg" are.
 _CODE = re.compile(r"\d+(?:[:/]\d+)+|\b(?!(?:EUR|USD|GBP|CHF|Rs)\d)[^\W\d]+(?:[-/]?\d\w*)+(?:[-/]\w+)*")
+_PART_OF_DATE = re.compile(r"(?<!\d)\d{1,4}(?!\d)")  # "20200203" may be a date or a number
 _SAME_LINE_SHARE = 0.1  # a value may stand far to the right of its label
 _ASKEW = 200  # points, added for a value that is neither after its label nor under it
 
@@ -37,8 +38,7 @@ def find_value(value: Value, passages: Sequence[Passage]) -> list[Match]:
             spans = [(start, end) for start, end, day in dates if day.toordinal() == value.toordinal()]
         else:
             for start, end, _ in dates:
-                if not text[start:end].isdecimal():
-                    text = text[:start] + "\0" * (end - start) + text[end:]
+                text = text[:start] + _blanked(_PART_OF_DATE, text[start:end]) + text[end:]
             spans = list(_numbers_worth(float(value), _blanked(_CODE, text), mark, passage))
         found += [[Excerpt(passage, *span)] for span in spans]
     return [Match(excerpts, whole_sentences(excerpts)) for excerpts in found]

@@ -85,7 +85,7 @@ def _closeness(claim: Claim, sentence: Excerpt) -> float:
     pairs = set(pairwise(filter(str.isalpha, roots(claim.text))))
     own = list(filter(str.isalpha, roots(label_of(passage) if passage.columns else text)))
     amounts = [number for written, number in claim.numbers.items() if not YEAR.fullmatch(written)]
-    printed = [number for number in amounts if claim.is_in(number, text, passage)]
+    printed = [number for number in amounts if claim.places_of(number, text, passage)]
     focus = _share(claim.roots.intersection(own), set(own))
     # The same amounts in a row with another label are a coincidence, or the claim's mistake.
     agreement = _share(printed, amounts) * (focus if passage.columns else 1)

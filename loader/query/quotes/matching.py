@@ -21,6 +21,7 @@ _REFERENCE = re.compile(
     r"\b(?:Section|Article|Clause|Exhibit|Schedule|Note|Table|Figure)s? \d[\w.()]*"
     r"|[a-z.], (?:19|20)\d\d[a-z]?[;)]"
 )
+_NOTE_REFERENCE = re.compile(r"\[\^[^\]\s]+\]")  # Markdown's number need not be the printed one
 _WRAPPED_LINE = re.compile(r" \S+ \S+\n(?=[a-z])")
 # What a sentence may be printed around.
 _ASIDES = FURNITURE | {"footnote", "caption", "image", "table", "row", "header row"}
@@ -63,12 +64,7 @@ def _readings(quote: str, passages: Sequence[Passage]) -> Iterator[tuple[Wording
     for order, wanted in {tuple(content): body, tuple(running): body, tuple(passages): quote}.items():
         texts = [plain(passage.text) for passage in order]
         yield Wording(order, texts), wanted, order
-        yield Wording(order, list(map(as_read_aloud, texts))), _without_own_marks(wanted), order
-
-
-def _without_own_marks(quote: str) -> str:
-    """Markdown numbers footnotes through the document, so its numbers need not be the printed ones."""
-    return re.sub(r"\[\^[^\]\s]+\]", "", quote)
+        yield Wording(order, list(map(as_read_aloud, texts))), _NOTE_REFERENCE.sub("", wanted), order
 
 
 def _places(quote: str, wording: Wording) -> Iterator[tuple[list[Excerpt], bool]]:

@@ -3,7 +3,6 @@
 import html
 import re
 import unicodedata
-from collections.abc import Iterable
 from itertools import accumulate
 
 from pincite.loader.layout.formulas.symbols import FUNCTIONS, LATEX
@@ -64,7 +63,7 @@ _NOT_TO_ADD = re.compile(r"[$€£¥₹]|(?<=\w)[_^](?=\d)")
 Signs = set[tuple[int, str]]  # each with the number of letters before it
 
 
-def letter_offsets(characters: Iterable[str]) -> list[int]:
+def letter_offsets(characters: str) -> list[int]:
     """For each of the folded letters and digits, which of the characters it comes from."""
     return [offset for offset, character in enumerate(characters) for _ in letters_of(character)]
 
