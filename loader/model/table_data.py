@@ -53,7 +53,6 @@ def with_numbers(rows: list[list[str]], document_mark: DecimalMark) -> list[list
     """The rows with numbers for their texts. The table's own decimal mark goes before the document's."""
     if not rows:
         return []
-    labels = [row[0] for row in rows]
     columns = list(zip(*rows, strict=True))
     labels = list(columns[0])
     has_labels = not all(is_number(label) or is_placeholder(label) for label in labels if label)

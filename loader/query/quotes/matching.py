@@ -14,8 +14,6 @@ from pincite.loader.text.vocabulary import CONDITION, NEGATION
 LONGEST_QUOTE = 20_000  # characters
 _LONGEST_OMISSION = 2000  # letters
 _ELLIPSIS = re.compile(r"[\[(]?(?:…|\.(?: ?\.){2,})[\])]?")
-# After an initial or "Inc.", a stop ends a sentence only before such a word.
-_NEW_SENTENCE = re.compile(r"\.\S* (?:The|This|These|It|We|A|An|In|If|Each|Any|All)\b")
 _FULL_STOP = re.compile(r"(?<![.…] )(?<!\.)[.。][\"'”’]*$")
 _REFERENCE = re.compile(
     r"\b(?:Section|Article|Clause|Exhibit|Schedule|Note|Table|Figure)s? \d[\w.()]*"
@@ -90,7 +88,7 @@ def _is_fair_omission(before: Excerpt, after: Excerpt) -> bool:
     omitted = as_read_aloud(passage.text)[before.end : after.start]
     has_number = any(numbers_in(_REFERENCE.sub("", omitted)))
     gap = Excerpt(passage, before.end - 1, after.start + 1)
-    leaves_sentence = len(whole_sentences([gap])) > 1 or _NEW_SENTENCE.search(gap.text + after.text[1:4])
+    leaves_sentence = len(whole_sentences([gap])) > 1
     return not (leaves_sentence or has_number or _qualifies(omitted))
 
 
