@@ -210,7 +210,7 @@ def _amount(match: re.Match[str], mark: DecimalMark) -> float | None:
         count = sum(_WORDS.get(word, 0) for word in re.split("[- ]", words.lower()))
         return round(100 * count / _PARTS[match["part"].lower()]) if match["part"] else count
     digits = match["digits"]
-    value = number_of(digits, mark or ("." if "," in digits else ","))
+    value = number_of(digits, decimal_mark_of_money([match[0]]) or mark or ("." if "," in digits else ","))
     return None if isinstance(value, str) else value
 
 

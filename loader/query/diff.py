@@ -1,11 +1,9 @@
 """What changed between two versions of a document, by section."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
-from operator import attrgetter
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from more_itertools import bucket
@@ -13,10 +11,11 @@ from rapidfuzz import process
 from rapidfuzz.fuzz import ratio
 
 from pincite.loader.layout.patterns import BULLETS
-from pincite.loader.model.elements import CELL_SEPARATOR, Element, Table, with_headings
+from pincite.loader.model.elements import CELL_SEPARATOR, Element, with_headings
 from pincite.loader.query.alignment import differences
+from pincite.loader.query.passages import passages_of, sentences_in
 from pincite.loader.text.scripts import CJK
-from pincite.loader.text.sentences import SENTENCE_END, sentence_ranges
+from pincite.loader.text.sentences import SENTENCE_END
 
 if TYPE_CHECKING:
     from pincite.loader.document import Document
@@ -85,21 +84,16 @@ def _units_by_stream(document: "Document") -> dict[str, list[_Unit]]:
         units += [
             _Unit(text, _key(text), page, section)
             for text, page in _texts_with_pages(element)
-            if text.strip()
+            if text and element.type != "contents"
         ]
     return streams
 
 
 def _texts_with_pages(element: Element) -> Iterator[tuple[str, int]]:
-    if isinstance(element, Table):
-        yield from ((element.text[line.start : line.end], line.page) for line in element.lines)
-    elif element.type != "contents":
-        for start, end in sentence_ranges(element.text):
-            line = bisect_right(element.lines, start, key=attrgetter("end"))
-            yield (
-                element.text[start:end].strip(),
-                element.lines[line].page if line < len(element.lines) else element.page,
-            )
+    for passage in passages_of([element]):
+        for sentence in sentences_in(passage):
+            pages = (line.page for line in passage.lines if line.end > sentence.start)
+            yield sentence.text.strip(), next(pages, element.page)
 
 
 def _changes(old: list[_Unit], new: list[_Unit]) -> Iterator[tuple[int, Change]]:

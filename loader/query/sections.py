@@ -8,6 +8,7 @@ from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from pincite.loader.model.elements import (
+    CELL_SEPARATOR,
     FURNITURE,
     Element,
     Footnote,
@@ -59,8 +60,8 @@ class Section:
 
 def sections_of(elements: Sequence[Element]) -> list[Section]:
     """A section for each heading, in reading order."""
-    counts = (0 if element.type in FURNITURE else _word_count(element.text) for element in elements)
-    words = [0, *accumulate(counts)]
+    texts = ("" if element.type in FURNITURE else element.text for element in elements)
+    words = [0, *accumulate(len(WORD.findall(text.replace(CELL_SEPARATOR, " "))) for text in texts)]
     sections = []
     headings = [
         (start, element, path)
@@ -79,10 +80,6 @@ def sections_of(elements: Sequence[Element]) -> list[Section]:
         size = words[end] - words[start]
         sections.append(Section(heading.id, heading.level, path, heading.page, last_page, size, start, end))
     return sections[::-1]
-
-
-def _word_count(text: str) -> int:
-    return len([word for word in WORD.findall(text) if word != "|"])
 
 
 def _last_page(element: Element) -> int:

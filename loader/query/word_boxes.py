@@ -84,15 +84,12 @@ def _measured(
     """Boxes around the glyphs that spell the excerpt's part of these lines, if there are such glyphs."""
     text = plain(excerpt.passage.text)
     start, end = max(excerpt.start, lines[0].start), min(excerpt.end, lines[0].end)
-    wanted, before = (
-        _spelling(text[start:end]),
-        _spelling(excerpt.passage.before + text[lines[0].start : start]),
-    )
-    is_leftward = reads_leftward(wanted)
+    wanted = _spelling(text[start:end])
+    before = _spelling(excerpt.passage.before + text[lines[0].start : start])
     spelled = [
         (character, Location(line.page, glyph.bbox))
         for line in lines
-        for glyph in _in_reading_order(line.bbox, glyphs.get(line.page, ()), is_leftward)
+        for glyph in _in_reading_order(line.bbox, glyphs.get(line.page, ()), reads_leftward(wanted))
         for character in _spelling(glyph.text)
     ]
     printed = "".join(character for character, _ in spelled)

@@ -22,7 +22,7 @@ def has_other_label(claim: str, row: Passage, background: Background) -> bool:
     # What stands over a row completes its label: "Product" under "Revenue".
     explained = set(roots(f"{row.header} {row.context}")) | own if own <= said else own
     has_better = any(named < other <= said and other - explained for other in background.labels)
-    return bool(needed) and (has_better or len(named) < _LEAST_OF_LABEL * len(needed))
+    return bool(needed) and (has_better or len(named & needed) < _LEAST_OF_LABEL * len(needed))
 
 
 def other_columns(claim: str, row: Passage, placed: Mapping[str, Sequence[str]]) -> Iterator[tuple[str, str]]:

@@ -5,7 +5,14 @@ from collections.abc import Iterator, Sequence
 
 from pincite.loader.model.elements import CELL_SEPARATOR, FURNITURE
 from pincite.loader.model.numbers import numbers_in
-from pincite.loader.query.passages import Excerpt, Match, Passage, whole_sentences, with_whole_formulas
+from pincite.loader.query.passages import (
+    Excerpt,
+    Match,
+    Passage,
+    unsure_parts,
+    whole_sentences,
+    with_whole_formulas,
+)
 from pincite.loader.query.quotes.spelling import as_read_aloud, clean_quote, plain
 from pincite.loader.query.quotes.wording import Wording
 from pincite.loader.text.folding import letters_of
@@ -38,7 +45,7 @@ def find_quote(quote: str, passages: Sequence[Passage]) -> Iterator[Match]:
     seen = set()
     for wording, wanted, order in _readings(quote, passages):
         for excerpts, is_exact in _places(wanted, wording):
-            if excerpts[0][:2] in seen or _joins_strangers(wanted, excerpts):
+            if excerpts[0][:2] in seen or unsure_parts(excerpts) or _joins_strangers(wanted, excerpts):
                 continue
             seen.add(excerpts[0][:2])
             sentences = whole_sentences(excerpts, order)

@@ -6,7 +6,7 @@ import unicodedata
 from itertools import accumulate
 
 from pincite.loader.layout.formulas.symbols import FUNCTIONS, LATEX
-from pincite.loader.query.passages import LIKELY_FORMULA
+from pincite.loader.query.passages import LIKELY_FORMULA, masked
 from pincite.loader.text.folding import letters_of
 
 BLANK = "\u200b"  # takes the place of markup, so that the text keeps its offsets
@@ -81,9 +81,7 @@ def _as_printed(latex: str) -> str:
 
 def as_read_aloud(text: str) -> str:
     """The text at the same length, with blanks for the marks of notes and for struck-out words."""
-    for pattern in (_NOTE_MARKS, STRUCK):
-        text = pattern.sub(lambda skipped: BLANK * len(skipped[0]), text)
-    return text
+    return masked(STRUCK, masked(_NOTE_MARKS, text, BLANK), BLANK)
 
 
 def clean_quote(quote: str) -> str:
