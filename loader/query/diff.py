@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
+from operator import itemgetter
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from more_itertools import bucket
@@ -67,8 +68,9 @@ def diff(old: "Document", new: "Document") -> list[Change]:
     removed = {(c.section, _key(c.old)): kind for _, kind, c in found if c.kind == "removed"}
     added = {(c.section, _key(c.new)): kind for _, kind, c in found if c.kind == "added"}
     retyped = {mark for mark, kind in removed.items() if added.get(mark, kind) != kind}
-    found.sort(key=lambda entry: entry[0])
-    return [c for _, _, c in found if (c.section, _key(c.old + c.new)) not in retyped]
+    return [
+        c for _, _, c in sorted(found, key=itemgetter(0)) if (c.section, _key(c.old + c.new)) not in retyped
+    ]
 
 
 def _key(text: str) -> str:
@@ -101,7 +103,7 @@ def _changes(old: list[_Unit], new: list[_Unit]) -> Iterator[tuple[int, Change]]
     for old_part, new_part in differences([unit.key for unit in old], [unit.key for unit in new]):
         page = new[min(new_part.start, len(new) - 1)].page if new else 0
         for old_run, new_run in _aligned(old[old_part], new[new_part]):
-            before, after = " ".join(unit.text for unit in old_run), " ".join(unit.text for unit in new_run)
+            before, after = _text(old_run), _text(new_run)
             if _key(before) != _key(after):
                 page = new_run[0].page if new_run else page
                 kind: Kind = "changed" if old_run and new_run else "added" if new_run else "removed"
@@ -111,10 +113,10 @@ def _changes(old: list[_Unit], new: list[_Unit]) -> Iterator[tuple[int, Change]]
 
 def _aligned(old: list[_Unit], new: list[_Unit]) -> Iterator[tuple[list[_Unit], list[_Unit]]]:
     """Pairs the units of a passage that differs: reworded sentences one to one, and the runs between them."""
-    if _key(" ".join(unit.text for unit in old)) == _key(" ".join(unit.text for unit in new)):
+    if _key(_text(old)) == _key(_text(new)):
         return
     window = max(_MOST_PAIRS // max(len(old), 1), _FEWEST_CANDIDATES)
-    new_words = [_words(unit) for unit in new]
+    new_words = list(map(_words, new))
     new_done = old_done = 0
     for index, unit in enumerate(old):
         candidates = new_words[new_done : new_done + window]
@@ -130,6 +132,10 @@ def _aligned(old: list[_Unit], new: list[_Unit]) -> Iterator[tuple[list[_Unit], 
             yield [unit], [new[best]]
             old_done, new_done = index + 1, best + 1
     yield from _runs_by_section(old[old_done:], new[new_done:])
+
+
+def _text(units: list[_Unit]) -> str:
+    return " ".join(unit.text for unit in units)
 
 
 def _words(unit: _Unit) -> list[str]:

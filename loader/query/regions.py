@@ -179,10 +179,13 @@ def beside(
 def _in_line(words: list[Span], label: Span, is_after: bool, reach: float) -> list[list[Span]]:
     """The phrases on the label's line, the nearest first. Leaders are passed over."""
     left = label.x1 if is_after else label.x0 - reach
-    row = [word for word in words if same_row(word, label) and left < (word.x0 + word.x1) / 2 < left + reach]
-    phrases = phrases_of(
-        sorted((word for word in row if word.text.strip("._…")), key=attrgetter("x0")), VALUE_GAP
-    )
+    stretch = Rect(left, -_UNLIMITED_REACH, left + reach, _UNLIMITED_REACH)
+    row = [
+        word
+        for word in words
+        if same_row(word, label) and is_inside(word, stretch) and word.text.strip("._…")
+    ]
+    phrases = phrases_of(sorted(row, key=attrgetter("x0")), VALUE_GAP)
     return phrases if is_after else phrases[::-1]
 
 

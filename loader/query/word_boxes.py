@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from operator import attrgetter
 
-from more_itertools import map_reduce, split_when
+from more_itertools import flatten, map_reduce, split_when
 
 from pincite.loader.model.elements import LineBox
 from pincite.loader.model.geometry import Box, Location, rounded_box, union
@@ -26,7 +26,7 @@ _UNPRINTED = re.compile(rf"[\s{{}}^_{BLANK}]")
 
 def areas_to_read(excerpts: Iterable[Excerpt]) -> list[Location]:
     """The boxes whose glyphs `word_boxes` can use."""
-    return [Location(*line[:2]) for excerpt in excerpts for line in _touched(excerpt)]
+    return [Location(line.page, line.bbox) for line in flatten(map(_touched, excerpts))]
 
 
 def _touched(excerpt: Excerpt) -> list[LineBox]:
@@ -59,8 +59,8 @@ def _is_printed_line(passage: Passage, lines: list[LineBox]) -> bool:
 
 
 def _is_whole_line(excerpt: Excerpt, lines: list[LineBox]) -> bool:
-    is_covered = excerpt.start <= lines[0].start and lines[0].end <= excerpt.end
-    return is_covered and _is_printed_line(excerpt.passage, lines)
+    passage, start, end = excerpt
+    return _is_printed_line(passage, lines) and start <= lines[0].start and lines[0].end <= end
 
 
 def _estimated(excerpt: Excerpt, lines: list[LineBox]) -> list[Location]:

@@ -41,10 +41,11 @@ class Claim:
         self._dates = {text[start:end]: day for start, end, day in dates_in(text, background.month_first)}
         for written in self._dates:
             text = text.replace(written, ";")
-        numbers = [
-            one for one in numbers_in(text, background.mark) if not _NO_QUANTITY.match(text, one.start)
-        ]
-        self.numbers = {text[number.start : number.end]: number for number in numbers}
+        self.numbers = {
+            text[number.start : number.end]: number
+            for number in numbers_in(text, background.mark)
+            if not _NO_QUANTITY.match(text, number.start)
+        }
         # A month is part of its date, and a unit such as "MW" of its number.
         self._no_names = WORD.findall(" ".join([*self._dates, *self.numbers]))
 

@@ -45,9 +45,10 @@ def find_quote(quote: str, passages: Sequence[Passage]) -> Iterator[Match]:
     seen = set()
     for wording, wanted, order in _readings(quote, passages):
         for excerpts, is_exact in _places(wanted, wording):
-            if excerpts[0][:2] in seen or unsure_parts(excerpts) or _joins_strangers(wanted, excerpts):
+            place = excerpts[0][:2]
+            if place in seen or unsure_parts(excerpts) or _joins_strangers(wanted, excerpts):
                 continue
-            seen.add(excerpts[0][:2])
+            seen.add(place)
             sentences = whole_sentences(excerpts, order)
             if not _ends_too_soon(wanted, excerpts[-1], sentences[-1]):
                 yield Match(with_whole_formulas(excerpts), sentences, is_exact)
