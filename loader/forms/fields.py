@@ -7,9 +7,11 @@ from typing import Any
 import pymupdf
 from pymupdf import mupdf
 
+from pincite.loader.forms.filled_sheet import FilledSheet
 from pincite.loader.forms.xfa import XfaData, password_names, read_xfa
 from pincite.loader.model.geometry import Rect, to_box, union
 from pincite.loader.model.records import Field, FieldType, FieldValue
+from pincite.loader.pdf.annotations import chain_of, is_displayed
 from pincite.loader.pdf.objects import as_text, in_catalog, items_of, rect_of, text_at
 from pincite.loader.pdf.rendering import DARK
 from pincite.loader.text.cleaning import clean
@@ -22,7 +24,6 @@ _TYPES: dict[int, FieldType] = {
     mupdf.PDF_WIDGET_TYPE_LISTBOX: "choice",
     mupdf.PDF_WIDGET_TYPE_SIGNATURE: "signature",
 }
-_HIDDEN_FLAGS = mupdf.PDF_ANNOT_IS_HIDDEN | mupdf.PDF_ANNOT_IS_NO_VIEW
 
 
 @dataclass(slots=True)
@@ -40,19 +41,19 @@ class Widget:
 def take_widgets(page: pymupdf.Page, xfa: XfaData) -> list[Widget]:
     """Reads the page's widgets, and hides them on this page object, as their appearance may be stale."""
     widgets: list[Widget] = []
-    annot = mupdf.pdf_first_widget(mupdf.pdf_page_from_fz_page(page.this))
-    while annot.m_internal:
-        source, rect = mupdf.pdf_annot_obj(annot), rect_of(mupdf.pdf_bound_widget(annot))
-        field, state = _read_field(source, xfa)
-        if not field.name:
-            field = replace(field, name=f"unnamed {page.number + 1}.{len(widgets) + 1}")
-        is_hidden = field.is_password or mupdf.pdf_annot_flags(annot) & _HIDDEN_FLAGS
-        is_shown = not is_hidden and page.rect.intersects(rect)
-        field = replace(field, page=page.number + 1, bbox=to_box(rect, page.rect.height))
-        widgets.append(Widget(field, rect, state, is_shown))
-        stays = field.type == "signature" or (not field.stored_value and _is_blacked_out(source))
-        mupdf.pdf_set_annot_hidden_for_editing(annot, not stays)
-        annot = mupdf.pdf_next_widget(annot)
+    annots = list(chain_of(page, mupdf.pdf_first_widget, mupdf.pdf_next_widget))
+    sheet, bounds = FilledSheet(page), page.rect
+    for annot in annots:
+        rect = rect_of(mupdf.pdf_bound_widget(annot))
+        field, state = _read_field(mupdf.pdf_annot_obj(annot), xfa)
+        is_shown = is_displayed(annot) and bounds.intersects(rect) and not field.is_password
+        is_covered = is_shown and field.value and field.type != "signature" and sheet.hides(rect)
+        name = field.name or f"unnamed {page.number + 1}.{len(widgets) + 1}"
+        field = replace(field, name=name, page=page.number + 1, bbox=to_box(rect, bounds.height))
+        widgets.append(Widget(field, rect, state, is_shown and not is_covered))
+    for annot, widget in zip(annots, widgets, strict=True):
+        is_cover = not widget.field.stored_value and _is_blacked_out(mupdf.pdf_annot_obj(annot))
+        mupdf.pdf_set_annot_hidden_for_editing(annot, not (is_cover or widget.field.type == "signature"))
     return widgets
 
 

@@ -42,7 +42,7 @@ class Characters:
     set_aside: dict[str, int]
 
 
-def _no_characters() -> Characters:
+def _no_characters(_set_aside: list[SetAside]) -> Characters:
     return Characters(0, 0, 0, {})
 
 
@@ -52,20 +52,28 @@ class PageReport:
 
     page: int
     method: Literal["layout", "tags"] = "layout"
-    set_aside: list[SetAside] = field(default_factory=list)
+    noted: list[SetAside] = field(default_factory=list)  # what was set aside as the page was read
     reader: ReaderName = "pymupdf"
     ocr: bool = False
     tables: int = 0
     flags: list[Flag] = field(default_factory=list)
     unread: str = ""  # why some or all of its text could not be read
     unsure: str = ""  # why what was read may be wrong; then `flags` has "unsure"
-    # Counting takes longer than most users would want to wait for it, so it is done when asked for.
-    count_characters: Callable[[], Characters] = field(default=_no_characters, repr=False, compare=False)
+    # These take longer than most users would want to wait, so they are called when their results are read.
+    audit: Callable[[], list[SetAside]] = field(default=list, repr=False, compare=False)
+    count_characters: Callable[[list[SetAside]], Characters] = field(
+        default=_no_characters, repr=False, compare=False
+    )
+
+    @property
+    def set_aside(self) -> list[SetAside]:
+        """The text that is on the page but not in the content."""
+        return self.noted + self.audit()
 
     @property
     def characters(self) -> Characters:
         """What became of every character that was extracted."""
-        return self.count_characters()
+        return self.count_characters(self.set_aside)
 
     def to_dict(self, *, hidden_text: bool = False) -> dict[str, Any]:
         """The report as JSON values. Without `hidden_text`, the words that a reader cannot see are blank."""

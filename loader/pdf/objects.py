@@ -12,8 +12,12 @@ from pincite.loader.text.cleaning import clean
 ENGINE_ERRORS = (RuntimeError, ValueError, mupdf.FzErrorBase)
 
 
+def in_trailer(pdf: pymupdf.Document, path: str) -> Any:
+    return mupdf.pdf_dict_getp(mupdf.pdf_trailer(mupdf.pdf_specifics(pdf.this)), path)
+
+
 def in_catalog(pdf: pymupdf.Document, path: str) -> Any:
-    return mupdf.pdf_dict_getp(mupdf.pdf_trailer(mupdf.pdf_specifics(pdf.this)), f"Root/{path}".rstrip("/"))
+    return in_trailer(pdf, f"Root/{path}".rstrip("/"))
 
 
 def items_of(array: Any) -> list[Any]:
@@ -47,6 +51,12 @@ def as_text(value: Any) -> str:
 
 def text_at(dictionary: Any, key: str) -> str:
     return as_text(mupdf.pdf_dict_gets(dictionary, key))
+
+
+def is_switched_off(layers: Any) -> bool:
+    """Whether the page as displayed hides what is on this layer, or on this combination of layers."""
+    pdf = mupdf.pdf_get_bound_document(layers)
+    return bool(mupdf.pdf_is_ocg_hidden(pdf, mupdf.PdfResourceStack(), "View", layers))
 
 
 def rect_of(box: Any) -> Rect:

@@ -27,10 +27,8 @@ def _is_raised(span: Span, page: LazyPage) -> bool:
     if span.rotation or span.x1 - span.x0 >= _WIDEST_DIGIT * size * len(span.text):
         return False
     baseline = span.y1 - DESCENT * size
-    foot = page.picture.part(
-        Rect(span.x0 + 0.05 * size, baseline - _FOOT * size, span.x1 - 0.05 * size, baseline)
-    )
-    return bool(foot.size and (foot.max(axis=(0, 1)) - foot.min(axis=(0, 1))).max() < SAME_TONE)
+    foot = Rect(span.x0 + 0.05 * size, baseline - _FOOT * size, span.x1 - 0.05 * size, baseline)
+    return page.picture.within(foot).is_flat(foot)
 
 
 def _raised(span: Span) -> Span:

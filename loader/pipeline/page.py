@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from pincite.loader.forms.field_text import with_field_values
 from pincite.loader.layout.page.analysis import analyse_page
 from pincite.loader.layout.page.inline_tags import with_inline_tags_merged
 from pincite.loader.layout.page.strikes import mark_struck
@@ -33,7 +32,10 @@ class PageReader:
         damage = self._damage.of(layer.page.source) if layer.page else ""
         content = with_inline_tags_merged(scan.content)
         content, strikes = mended(content, layer.page, scan) if layer.page else (content, [])
-        content, widgets = with_field_values(content, layer.widgets) if layer.widgets else (content, [])
+        if widgets := layer.widgets:
+            from pincite.loader.forms.field_text import with_field_values
+
+            content, widgets = with_field_values(content, widgets)
         printed = Printed.of(content.spans)  # kept for regions and citations
         if struck := markup.struck + strikes:
             content = mark_struck(content, struck, layer.page.glyphs if layer.page else [])
@@ -48,9 +50,7 @@ class PageReader:
         if layer.page is None:
             return scan, Markup()
         try:
-            scan = read_scanned(
-                layer.page.source, layer.content, self._options.ocr, self._options.ocr_language
-            )
-            return scan, read_markup(layer.page.source, scan.content)
+            scan = read_scanned(layer.page, layer.content, self._options.ocr, self._options.ocr_language)
+            return scan, read_markup(layer.page, scan.content)
         except ENGINE_ERRORS as error:
             return replace(scan, unread=damage_cause(error)), Markup()

@@ -58,7 +58,7 @@ def page_report(
     return PageReport(
         page=content.number,
         method=layout.method,
-        set_aside=content.set_aside,
+        noted=content.set_aside,
         reader=layer.reader,
         ocr=scan.is_used,
         tables=sum(1 for block in layout.blocks if block.table),

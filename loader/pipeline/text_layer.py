@@ -14,6 +14,7 @@ from pincite.loader.model.report import LOST, ReaderName
 from pincite.loader.ocr.scans import is_garbled
 from pincite.loader.pdf.annotations import has_annotations, hide_icons
 from pincite.loader.pdf.damage import forget_warnings, has_lost_content
+from pincite.loader.pdf.effects import Effects
 from pincite.loader.pdf.lazy_page import LazyPage
 from pincite.loader.pdf.mupdf_reader import read_page
 from pincite.loader.pdf.objects import ENGINE_ERRORS
@@ -46,6 +47,7 @@ class TextLayers:
         wanted = options.use_struct_tree
         self._with_tags = is_tagged(file.pdf) and (tags_headings(file.pdf) if wanted is None else wanted)
         self._xfa = read_xfa(file.pdf)
+        self._effects = Effects()
         self._type3_fonts = Type3Fonts(file.pdf)
 
     def read(self, number: int) -> TextLayer:
@@ -58,10 +60,10 @@ class TextLayers:
             page = LazyPage(source, options.limits, with_tags=self._with_tags)
             self._type3_fonts.mend(source)
             if has_annotations(source):
-                widgets = take_widgets(source, self._xfa)
                 hide_icons(source)
+                widgets = take_widgets(source, self._xfa)
             if options.reader != "pdfplumber":
-                first = read_page(page, audit=options.audit)
+                first = read_page(page, has_effects=self._effects.may_hide_text(source))
         except ENGINE_ERRORS as error:
             cause = damage_cause(error)
         is_wanting = first is None or (len(first.shapes) <= _MOST_PATHS_TWICE and is_garbled(first))
