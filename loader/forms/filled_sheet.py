@@ -23,9 +23,12 @@ class FilledSheet:
         """Whether any of the field's text does not show. One letter alone may just be cut off or thin."""
         letters = [glyph for glyph in self._glyphs.inside(field) if glyph.text.isalnum()]
         if not letters:
-            return self._picture.is_black(inner(field))
+            return self.is_black(field)
         unseen = [not self._picture.shows_text(inner(Rect(*letter[1:5]))) for letter in letters]
         return all(unseen) or any(map(all, pairwise(unseen)))
+
+    def is_black(self, field: Rect) -> bool:
+        return self._picture.is_black(inner(field))
 
     @cached_property
     def _glyphs(self) -> Nearby[Glyph]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Container
 from typing import Any
+from xml.etree import ElementTree
 
 import pymupdf
 from pymupdf import mupdf
@@ -38,6 +39,14 @@ def stream_of(source: Any) -> bytes:
     return (
         bytes(mupdf.fz_buffer_extract(mupdf.pdf_load_stream(source))) if mupdf.pdf_is_stream(source) else b""
     )
+
+
+def xml_of(stream: Any) -> ElementTree.Element:
+    """The root of the stream's XML; an empty element if it cannot be parsed."""
+    try:
+        return ElementTree.fromstring(stream_of(stream).strip(b"\0 \t\r\n"))
+    except (ElementTree.ParseError, LookupError, *ENGINE_ERRORS):
+        return ElementTree.Element("")
 
 
 def as_text(value: Any) -> str:

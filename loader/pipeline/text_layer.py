@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from pincite.loader.forms.fields import Widget, take_widgets
-from pincite.loader.forms.xfa import read_xfa
+from pincite.loader.forms.xfa import XfaData
 from pincite.loader.model.options import Options
 from pincite.loader.model.page_content import PageContent
 from pincite.loader.model.report import LOST, ReaderName
@@ -46,7 +46,7 @@ class TextLayers:
         flatten_role_map(file.pdf)
         wanted = options.use_struct_tree
         self._with_tags = is_tagged(file.pdf) and (tags_headings(file.pdf) if wanted is None else wanted)
-        self._xfa = read_xfa(file.pdf)
+        self._xfa = XfaData(file.pdf)
         self._effects = Effects()
         self._type3_fonts = Type3Fonts(file.pdf)
 
