@@ -19,12 +19,14 @@ _ROW = 6  # points; earlier spans are looked up by rows of this height
 _MOST_IN_A_ROW = 120
 _REPRINT_OFFSET = 0.15  # font sizes
 _OCR_WOBBLE = 0.2
+_TALLEST_LETTER = 1.5
 
 
 def without_hidden_text(page: PageContent, painting: Painting, picture: PagePicture) -> PageContent:
     """The page with only the text that can be seen in its spans, and the rest set aside with reasons."""
     ocr_layer = _ocr_layer(page, painting.unpainted)
-    reasons = _plain_reasons(page, painting.unpainted, ocr_layer)
+    read_off = (ocr_layer & painting.unpainted) | _over_outlines(page, painting.unpainted - ocr_layer)
+    reasons = _plain_reasons(page, painting.unpainted, read_off)
     visible = page
     if reasons:
         runs = groupby(sorted(reasons), key=reasons.__getitem__)
@@ -34,7 +36,7 @@ def without_hidden_text(page: PageContent, painting: Painting, picture: PagePict
     if ocr_layer:  # the scan that it was read from is the page itself, and no figure on it
         _even_out_sizes([page.spans[index] for index in ocr_layer])
         visible = replace(visible, images=[image for image in page.images if not page.is_scan(image)])
-    pictured = painting.stencils | (ocr_layer & painting.unpainted)
+    pictured = painting.stencils | read_off
     covers = find_covers(page, painting)
     doubted = {*covers, *pictured, *_overhanging(page)} if painting.is_complete else range(len(page.spans))
     suspects = {
@@ -50,12 +52,12 @@ def without_hidden_text(page: PageContent, painting: Painting, picture: PagePict
     return without_hidden(replace(visible, bars=bars), hidden)
 
 
-def _plain_reasons(page: PageContent, unpainted: set[int], ocr_layer: set[int]) -> dict[int, Reason]:
-    """Those that take no rendering, by span."""
+def _plain_reasons(page: PageContent, unpainted: set[int], read_off: set[int]) -> dict[int, Reason]:
+    """Those that take no rendering, by span. `read_off` are unpainted, but stand for writing on the page."""
     spans, width, height = page.spans, page.width, page.height
     garbled = garbled_spans(spans)
     smallest = _SMALLEST_LEGIBLE if len(garbled) < len(spans) else 0  # the sizes may be garbled too
-    reasons: dict[int, Reason] = dict.fromkeys(unpainted - ocr_layer, "unpainted")
+    reasons: dict[int, Reason] = dict.fromkeys(unpainted - read_off, "unpainted")
     reasons |= dict.fromkeys(garbled, "garbled")
     for index, span in enumerate(spans):
         if span.x1 < 0 or span.y1 < 0 or span.x0 > width or span.y0 > height:
@@ -83,6 +85,20 @@ def _ocr_layer(page: PageContent, unpainted: set[int]) -> set[int]:
             if 2 * sum(over[index] for index in unpainted.intersection(over)) > sum(over.values()):
                 layer.update(over)
     return layer
+
+
+def _over_outlines(page: PageContent, unpainted: set[int]) -> set[int]:
+    """Some programs draw words as shapes, and lay unpainted text of the same extent over them."""
+    outlines = Nearby([shape for shape in page.shapes if not shape.stroked] if unpainted else [])
+    found = set()
+    for index in unpainted:
+        span = page.spans[index]
+        own = [s for s in outlines.inside(span) if s.y1 - s.y0 < _TALLEST_LETTER * span.style.size]
+        if any(not shape.is_rect for shape in own):
+            left, _, right, _ = around(own)
+            if max(abs(left - span.x0), abs(right - span.x1)) < span.style.size:
+                found.add(index)
+    return found
 
 
 def _even_out_sizes(spans: list[Span]) -> None:

@@ -74,6 +74,10 @@ class PagePicture:
     def brightest(self, rect: Rect, image: "Image") -> int:
         return max([high for _, high in self._ranges(rect, image)])
 
+    def tones(self, rect: Rect, image: "Image") -> list[int]:
+        """Those of the rectangle's pixels, in the colour of which it has most, from dark to light."""
+        return sorted(max([band.tobytes() for band in self.part(rect, image).split()], key=sum))
+
     def part(self, rect: Rect, image: "Image") -> "Image":
         """The rectangle's pixels in one of the renderings, or else the pixel that is nearest to it."""
         x, y, scale = self.area.x0, self.area.y0, self.scale

@@ -9,8 +9,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
-from PIL import ImageStat
-
 from pincite.loader.model.frames import Boxed, around, is_inside
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.nearby import Nearby
@@ -28,11 +26,13 @@ from pincite.loader.text.bidi import RIGHT_TO_LEFT
 _LETTER_CORE = 0.2, 0.28  # every letter has ink here, and a bar that covers this much makes it illegible
 _MIDDLE_LINE = 0.0, 0.47
 _WORD_CORE = 0.0, 0.2
+_BAR_CORE = 0.1, 0.35
 # If this share of the letters under a cover do not show, the rest only show its edge or its label.
 _MOST_OF_A_RECTANGLE = 0.6
 _MUCH_OF_A_SCANNED_BAR = 0.3
 # Specks aside, the lightest or the darkest part of a written word's box is paper, which is even in tone.
 _SPECKS, _PAPER_SHARE, _PAPER_TONES = 0.03, 0.4, 48
+_EVEN_SHARE = 0.6  # of a bar
 _LONGEST_BULLET = 3  # letters; a white number may stand on a typed disc
 _STEEPEST = 0.15  # the slope of a line that counts as level
 _TALLEST_BAR = 3  # font sizes
@@ -150,7 +150,7 @@ class _Judge:
         rect = _core(word, span, (-slack, 0 if is_sign else _WORD_CORE[1]))
         if self._picture.is_flat(rect, FAINT):
             return False
-        tones = sorted(self._picture.part(word, self._picture.displayed).getchannel("G").tobytes())
+        tones = self._picture.tones(word, self._picture.background)
         rare, paper = round(_SPECKS * len(tones)), round(_PAPER_SHARE * len(tones))
         darkest_spread, lightest_spread = tones[paper] - tones[rare], tones[-rare - 1] - tones[-paper - 1]
         return min(darkest_spread, lightest_spread) < _PAPER_TONES
@@ -182,13 +182,17 @@ class _Judge:
         looks = ["#" if n in positions else "a" if c.isalnum() else " " for n, c in enumerate(span.text)]
         runs = _WITH_STRAY_LETTERS.finditer("".join(looks))
         positions = {n for run in runs for n in range(*run.span())}
-        # A dark photograph or background is no bar, unless it is black.
+        under = around([boxes[n] for n in positions])
+        may_be_blot = len(positions) == 1 and all(cover.color == ANY_COLOR for cover in covers)
+        return Hidden(positions, boxes, reason, not may_be_blot and self._is_bar(under, span, covers), labels)
+
+    def _is_bar(self, rect: Rect, span: Span, covers: list[Paint]) -> bool:
+        """Whether it is dark, and even but for a label. A wide ground must be black, not merely dark."""
         thickness = min([min(cover.x1 - cover.x0, cover.y1 - cover.y0) for cover in covers], default=0)
-        lightest_bar = 2 * DARK if thickness < _TALLEST_BAR * span.style.size else FAINT
-        middle = boxes[sorted(positions)[len(positions) // 2]]
-        pixels = self._picture.part(_core(middle, span, _LETTER_CORE), self._picture.displayed)
-        is_under_bar = max(ImageStat.Stat(pixels).median) < lightest_bar
-        return Hidden(positions, boxes, reason, is_under_bar, labels)
+        lightest = 2 * DARK if thickness < _TALLEST_BAR * span.style.size else FAINT
+        tones = self._picture.tones(_core(rect, span, _BAR_CORE), self._picture.background)
+        usual = tones[round(_EVEN_SHARE * (len(tones) - 1))]
+        return usual < lightest and usual - tones[round(_SPECKS * len(tones))] < FAINT
 
     @cached_property
     def _glyphs(self) -> tuple[list[Glyph], str]:
@@ -205,7 +209,9 @@ class _Judge:
             return _even_boxes(span)
         self._next_glyph, boxes = start, []
         for letter in span.text:
-            boxes.append(Rect(*glyphs[min(start, len(glyphs) - 1)][1:5]))
+            box = Rect(*glyphs[min(start, len(glyphs) - 1)][1:5])
+            is_in_ligature = boxes and box.x0 == box.x1  # its first letter has all the width
+            boxes.append(boxes[-1] if is_in_ligature else box)
             start += not letter.isspace()
         return boxes
 

@@ -225,3 +225,43 @@ def test_the_settings_of_mupdf_stay_as_the_host_has_them():
         assert pymupdf.TOOLS.mupdf_display_errors() and pymupdf.mupdf.internal_context_get().icc_enabled
     """
     subprocess.run([sys.executable, "-c", script], input=clipped_pdf(), check=True)
+
+
+@pytest.mark.parametrize(("font", "size"), [("tiro", 9), ("hebo", 16), ("coit", 12)])
+def test_unpainted_words_are_read_over_their_outlines_and_nowhere_else(font, size):
+    drawn, page = pymupdf.open().new_page(), page_with()
+    drawn.insert_text((72, 300), "North yard, gate 4", fontname=font, fontsize=size)
+    outlines = pymupdf.open("svg", drawn.get_svg_image(text_as_path=True).encode()).convert_to_pdf()
+    page.show_pdf_page(page.rect, pymupdf.open(stream=outlines))
+    page.insert_text((72, 300), "North yard, gate 4", fontname=font, fontsize=size, fill_opacity=0)
+    page.draw_circle((120, 396), 5, color=None, fill=BLACK)
+    page.insert_text((72, 400), PLANTED, fill_opacity=0)
+    assert loaded(page).to_text().split() == f"{LINE} North yard, gate 4".split()
+
+
+def test_a_ligature_on_a_picture_is_read_whole():
+    page = page_with()
+    page.insert_image((60, 300, 460, 400), stream=noise(200, 220))
+    page.insert_htmlbox((72, 330, 400, 380), "Chief Officer of staff")
+    page.draw_circle((110, 340), 30, color=None, fill=WHITE, fill_opacity=0.1)
+    assert "Chief Officer of staff" in loaded(page).to_text()
+
+
+def test_words_under_a_dark_photograph_leave_no_placeholder():
+    page = page_with()
+    page.insert_text((72, 350), PLANTED)
+    page.insert_image((60, 335, 460, 360), stream=noise(0, 150), keep_proportion=False)
+    assert loaded(page).to_text().strip() == LINE
+
+
+@pytest.mark.parametrize("is_scanned", [False, True])
+def test_a_legend_and_a_dark_table_header_leave_no_placeholder(is_scanned, tesseract):
+    page = page_with()
+    for left, name in (72, "North"), (172, "South"), (272, "All other regions"):
+        page.draw_rect((left, 292, left + 22, 301), color=None, fill=(left / 2000,) * 3)
+        page.insert_text((left + 26, 300), name)
+        page.draw_rect((left, 387, left + 98, 404), color=None, fill=BLACK)
+        page.insert_text((left + 4, 400), name, color=WHITE)
+        page.insert_text((left + 4, 418), f"{left} litres")
+    text = loaded(scan_of(page) if is_scanned else page, ocr="auto").to_text()
+    assert "South" in text and "redacted" not in text
