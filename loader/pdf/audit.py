@@ -27,7 +27,8 @@ class Audit:
         self._found: dict[int, list[SetAside]] = {}
         # A password is not kept, nor a large file, and what has not been read yet could run past a limit.
         is_large = len(file.data) > _MOST_BYTES_A_PAGE * len(numbers)
-        if is_large or in_trailer(file.pdf, "Encrypt").m_internal or _hidden_layers(file.pdf):
+        is_locked = file.password and in_trailer(file.pdf, "Encrypt").m_internal
+        if is_large or is_locked or _hidden_layers(file.pdf):
             self._finish(file.password)
 
     def of(self, number: int) -> list[SetAside]:

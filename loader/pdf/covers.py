@@ -4,7 +4,7 @@ from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from pincite.loader.model.frames import BY_BOTTOM
+from pincite.loader.model.frames import BY_BOTTOM, around
 from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.page_content import BLACK, WHITE, PageContent, Span, contrast
 from pincite.loader.pdf.painting import ANY_COLOR, Paint, Painting
@@ -33,16 +33,22 @@ def find_covers(page: PageContent, painting: Painting) -> dict[int, list[Paint]]
     paints = [_PAPER, *_thick_enough(painting.paints)]
     if page.tags:  # which can file a bar before the text that it was drawn over
         paints += [paint._replace(spans_before=len(page.spans)) for paint in paints if _is_dark(paint.color)]
-    inks = {span.style.color for span in page.spans}
-    clashing = {color for color in {paint.color for paint in paints} for ink in inks if may_clash(ink, color)}
-    lowest_text = [-FAR - 1, *accumulate(map(BY_BOTTOM, page.spans), max)]
-    hazards = [one for one in paints if one.color in clashing or one.y0 < lowest_text[one.spans_before]]
-    if not hazards:
+    if not (hazards := _hazards(page.spans, paints)):
         return {}
     lines = Nearby([_middle_line(span, index) for index, span in enumerate(page.spans)])
     touched = {line for paint in hazards for line in lines.touching(*paint[:4]) if _may_hide(paint, line)}
     layers = Nearby(paints)
     return {line.span_index: covers for line in touched if (covers := _covers_of(line, layers))}
+
+
+def _hazards(spans: list[Span], paints: list[Paint]) -> list[Paint]:
+    """The paints that are in the colour of some text, or start above text that was printed before them."""
+    inks = {span.style.color for span in spans}
+    clashing = {color for color in {paint.color for paint in paints} for ink in inks if may_clash(ink, color)}
+    lowest_text = [-FAR - 1, *accumulate(map(BY_BOTTOM, spans), max)]
+    return [
+        paint for paint in paints if paint.color in clashing or paint.y0 < lowest_text[paint.spans_before]
+    ]
 
 
 @lru_cache(maxsize=4096)
@@ -92,9 +98,7 @@ def _covers_of(line: _MiddleLine, layers: Nearby[Paint]) -> list[Paint]:
     for paint in sorted(layers.touching(*line[:4]), key=lambda paint: paint.spans_before)[::-1]:
         if _may_hide(paint, line):
             covers.append(paint)
-        is_around = (
-            paint.x0 <= line.x0 and paint.y0 <= line.y0 and line.x1 <= paint.x1 and line.y1 <= paint.y1
-        )
-        if is_around and paint.is_rect and paint.color != ANY_COLOR and paint.spans_before <= line.span_index:
+        is_ground = paint.is_rect and paint.color != ANY_COLOR and paint.spans_before <= line.span_index
+        if is_ground and around([paint, line]) == paint[:4]:
             break
     return covers

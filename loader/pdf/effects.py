@@ -1,12 +1,12 @@
 """The ways to hide text that MuPDF's text page does not list: patterns, masks and see-through groups."""
 
 import re
+from functools import partial
 from typing import Any
 
 import pymupdf
 from pymupdf import mupdf
 
-from pincite.loader.pdf.objects import entries_of
 from pincite.loader.pdf.rendering import SAME_TONE
 
 _TILING = 1  # a pattern's type
@@ -22,26 +22,29 @@ class Effects:
 
     def may_hide_text(self, page: pymupdf.Page) -> bool:
         """Whether the page uses any of them, so that only rendering it can tell what is seen."""
-        names = self._names_in(mupdf.pdf_page_resources(mupdf.pdf_page_from_fz_page(page.this)))
+        source = mupdf.ll_pdf_page_from_fz_page(page.this.m_internal)
+        names = self._names_in(mupdf.ll_pdf_page_resources(source))
         contents = page.read_contents() if names else b""
         return any(not _PLAIN_NAME.fullmatch(name) or f"/{name}".encode() in contents for name in names)
 
+    # These take MuPDF's bare pointers. To wrap each of a page's resources takes longer than to look at it.
     def _names_in(self, resources: Any) -> list[str]:
         return [
-            mupdf.pdf_to_name(name)
+            mupdf.ll_pdf_to_name(mupdf.ll_pdf_dict_get_key(listed, index))
             for kind in ("Pattern", "ExtGState", "XObject")
-            for name, resource in entries_of(mupdf.pdf_dict_gets(resources, kind))
-            if self._hides(resource)
+            if (listed := mupdf.ll_pdf_dict_gets(resources, kind))
+            for index in range(mupdf.ll_pdf_dict_len(listed))
+            if self._hides(mupdf.ll_pdf_dict_get_val(listed, index))
         ]
 
     def _hides(self, resource: Any) -> bool:
-        number = mupdf.pdf_to_num(resource)
+        number, entry = mupdf.ll_pdf_to_num(resource), partial(mupdf.ll_pdf_dict_getp, resource)
         if not number or number not in self._is_hiding:
             self._is_hiding[number] = False  # a form may be among its own resources
             self._is_hiding[number] = bool(
-                mupdf.pdf_to_int(mupdf.pdf_dict_gets(resource, "PatternType")) == _TILING
-                or 0 < mupdf.pdf_to_real(mupdf.pdf_dict_gets(resource, "ca")) < _UNSEEN_OPACITY
-                or mupdf.pdf_dict_getp(resource, "SMask/G").m_internal
-                or self._names_in(mupdf.pdf_dict_gets(resource, "Resources"))
+                mupdf.ll_pdf_to_int(entry("PatternType")) == _TILING
+                or 0 < mupdf.ll_pdf_to_real(entry("ca")) < _UNSEEN_OPACITY
+                or entry("SMask/G")
+                or self._names_in(entry("Resources"))
             )
         return self._is_hiding[number]

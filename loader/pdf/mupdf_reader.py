@@ -191,22 +191,25 @@ class _Collector:
             if (look := _LOOK_OF(raw)) != last_look:
                 last_look, growing = look, None
                 size, style, paint = _appearance(look)
-                can_grow = paint == "ink" and not style.mono
             x0, _, x1, _ = raw["bbox"]
             baseline, text = raw["origin"][1], raw.get("text")
             bottom = baseline + DESCENT * size
-            is_next = growing is not None and growing.y1 == bottom and 0 < x0 - growing.x1 < widest_gap
-            if is_next and (text == "." or not is_leader):
-                assert growing
+            is_dot = text == "."
+            if (
+                growing
+                and growing.y1 == bottom
+                and 0 < x0 - growing.x1 < widest_gap
+                and (is_dot or not is_leader)
+            ):
                 growing.text += " " + text
                 growing.x1 = x1
                 continue
             span = Span(text, x0, baseline - ASCENT * size, x1, bottom, style, 0, tag)
             if text and paint == "ink":
                 spans.append(span)
-                is_leader = text == "."
+                is_leader = is_dot
                 widest_gap = (PHRASE_GAP if is_leader else _SPACE) * size
-                growing = span if can_grow and (len(text) > 2 or is_leader) else None
+                growing = span if not style.mono and (len(text) > 2 or is_leader) else None
             else:
                 self._add(_words_of(raw["chars"], span) if text is None else [span], paint)
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import ASCENT, DESCENT, PageContent, Span
 from pincite.loader.pdf.lazy_page import LazyPage
-from pincite.loader.pdf.rendering import SAME_TONE
 
 # All in font sizes.
 _WIDEST_DIGIT = 0.39  # an ordinary one has about half a size

@@ -207,7 +207,8 @@ class _Judge:
             start = all_letters.find(letters, start + 1)
         if start < 0:
             return _even_boxes(span)
-        self._next_glyph, boxes = start, []
+        self._next_glyph = start
+        boxes: list[Rect] = []
         for letter in span.text:
             box = Rect(*glyphs[min(start, len(glyphs) - 1)][1:5])
             is_in_ligature = boxes and box.x0 == box.x1  # its first letter has all the width
