@@ -1,4 +1,7 @@
-"""The ways in: `load` for one PDF, `load_many` and `convert_many` for several."""
+"""The ways in: `load` for one PDF, `load_many` and `convert_many` for several.
+
+They import the pipeline when first called, so that a program which loads no PDF does without it.
+"""
 
 import os
 from collections.abc import Callable, Generator, Iterable
@@ -10,11 +13,7 @@ from pincite.loader.document import Document, whole
 from pincite.loader.export.images import DescribeFigure, describe_figures
 from pincite.loader.model.errors import LoadError
 from pincite.loader.model.options import LoadOptions, Options
-from pincite.loader.parallel.batch import convert_files
 from pincite.loader.parallel.cores import cpu_count, worker_count
-from pincite.loader.parallel.pool import Pool
-from pincite.loader.parallel.scheduler import load_with_helpers
-from pincite.loader.parallel.session import Job, Session
 from pincite.loader.pdf.source import PathLike, Source, find_pdfs, name_of, read_bytes
 
 T = TypeVar("T")
@@ -37,6 +36,10 @@ def load(
     long enough to repay them. `describe` is called here with each figure as a PNG and its caption, and what
     it returns becomes the figure's `description`.
     """
+    from pincite.loader.parallel.pool import Pool
+    from pincite.loader.parallel.scheduler import load_with_helpers
+    from pincite.loader.parallel.session import Job, Session
+
     checked = Options.of(options)
     job = Job(name_of(source), read_bytes(source, checked.limits.file_bytes), checked)
     helpers = max(cpu_count() if workers is None else workers, 1) - 1
@@ -58,12 +61,9 @@ def load_many(
     Files are read in `workers` other processes, by default up to one a core, and only a few ahead of
     the caller. One that hangs, crashes or exhausts memory costs only itself. `describe` is as in `load`.
     """
-    if describe is None:
-        return convert_many(paths, whole, workers, **options)
     password = options.get("password")
-    return convert_many(
-        paths, lambda one: describe_figures(one, one.source, password, describe), workers, **options
-    )
+    convert = (lambda one: describe_figures(one, one.source, password, describe)) if describe else whole
+    return convert_many(paths, convert, workers, **options)
 
 
 def convert_many(
@@ -76,6 +76,8 @@ def convert_many(
 
     That takes a function that a worker can import, such as `Document.to_markdown`. Any other runs here.
     """
+    from pincite.loader.parallel.batch import convert_files
+
     if isinstance(paths, str | os.PathLike):
         paths = find_pdfs(paths)
     return convert_files(paths, convert, worker_count(workers), Options.of(options))

@@ -20,7 +20,6 @@ from pincite.loader.model.geometry import Box, Edges, Location
 from pincite.loader.model.records import Annotation, Bookmark, Field, Link, Metadata, Page
 from pincite.loader.model.report import Report
 from pincite.loader.pdf.source import PathLike, Source
-from pincite.loader.text.words import Printed
 
 if TYPE_CHECKING:
     from pincite.loader.citation import Citation, Evidence
@@ -28,6 +27,7 @@ if TYPE_CHECKING:
     from pincite.loader.query.regions import Direction, Region
     from pincite.loader.query.sections import Section
     from pincite.loader.query.values import Value
+    from pincite.loader.text.words import Printed
 
 
 @dataclass(slots=True, kw_only=True)
@@ -50,7 +50,7 @@ class Document:
     digest: str = field(default="", repr=False)  # the SHA-256 of the file
     file: str = field(default="", repr=False, compare=False)  # the PDF, where `source` is only a name
     report: Report = field(default_factory=Report, repr=False)
-    printed: dict[int, Printed] = field(default_factory=dict, repr=False)  # for regions, by page
+    printed: dict[int, "Printed"] = field(default_factory=dict, repr=False)  # for regions, by page
 
     def __post_init__(self) -> None:
         self.bind_elements()

@@ -86,8 +86,7 @@ def forms(
     output_files = OutputFiles(files)
     if rejects or not is_listing:
         _write_rejects(found, output_files, rejects or _default_rejects(output), is_named=bool(rejects))
-    if picks and found.values:
-        found = _picked(found, picks)
+    found = _picked(found, picks)
     if is_listing:
         emit(_listing(found))
         return
@@ -122,7 +121,7 @@ def _checked_format(kind: str | None, output: Path | None) -> str:
 def _picked(found: FormTable, picks: tuple[str, ...]) -> FormTable:
     new_names = {column: new for column, _, new in (pick.partition("=") for pick in picks)}
     try:
-        return found.select(new_names)
+        return found.select(new_names) if picks and found.values else found
     except KeyError as error:
         raise click.UsageError(f"{error.args[0]}; --list shows them") from error
 

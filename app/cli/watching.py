@@ -60,38 +60,39 @@ class Watcher:
 
     def run(self) -> None:
         """Until Ctrl-C."""
-        with self._in_thread(self._fill_in_vectors), suppress(KeyboardInterrupt):
-            self._follow()
+        with self.in_background(), suppress(KeyboardInterrupt):
+            while not self._stop.wait(1):  # on Windows, Ctrl-C does not end an endless wait
+                pass
 
     @contextmanager
     def in_background(self) -> Iterator[None]:
         """Without paths, it only fills in the vectors that the index lacks."""
-        with self._in_thread(self._fill_in_vectors), self._in_thread(self._follow):
+        context = click.get_current_context()
+        self._index.lock_timeout = None
+
+        def run(work: Callable[[], None]) -> None:
+            with context.scope(cleanup=False), suppress(_Stopped):
+                work()
+
+        threads = [
+            threading.Thread(target=run, args=[work], daemon=True)
+            for work in (self._follow, self._fill_in_vectors)
+        ]
+        for thread in threads:
+            thread.start()
+        try:
             yield
+        finally:
+            self._stop.set()
+            self._has_to_embed.set()
+            for thread in threads:
+                thread.join(_SECONDS_TO_STOP)
 
     def wait_for_first_files(self) -> None:
         """Waits out a short first sync, and of a long one only the first file."""
         if self._paths and not self._has_synced.wait(_SHORT_SYNC_SECONDS):
             self._has_a_file.wait(_FIRST_FILE_SECONDS)
             self._has_synced.wait(_SHORT_SYNC_SECONDS / 10)  # that file may have been the only one
-
-    @contextmanager
-    def _in_thread(self, work: Callable[[], None]) -> Iterator[None]:
-        context = click.get_current_context()
-        self._index.lock_timeout = None
-
-        def run() -> None:
-            with context.scope(cleanup=False), suppress(_Stopped):
-                work()
-
-        thread = threading.Thread(target=run, daemon=True)
-        thread.start()
-        try:
-            yield
-        finally:
-            self._stop.set()
-            self._has_to_embed.set()
-            thread.join(_SECONDS_TO_STOP)
 
     def _follow(self) -> None:
         from pincite.indexing.sync.watch import WaitingFiles, due_syncs

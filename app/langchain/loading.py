@@ -120,32 +120,35 @@ class PinciteParser(BaseBlobParser):
         if source == UNNAMED_SOURCE:  # LangChain's `index` takes all with one source for versions of one file
             source = f"<bytes {digest(pdf.digest + owner_text)}>"
         shared = file_metadata(pdf, source) | ({"title": title} if title else {})
+        if self.mode != "chunks":
+            yield from self._elements(pdf, shared) if self.mode == "elements" else self._pages(pdf, shared)
+            return
+        for one in chunk(
+            pdf, max_tokens=self.max_tokens, overlap=self.overlap, tokenizer=self.tokenizer, title=title
+        ):
+            file_id, _, name = one.id.partition("-")
+            if owner or not is_file:  # and a name that is no path must not depend on the working folder
+                file_id = digest((file_id if is_file else source) + owner_text, 6)
+            text = one.embed_text if self.context else one.text
+            yield chunk_document(replace(one, id=f"{file_id}-{name}", source=source, embed_text=text), shared)
+
+    def _elements(self, pdf: pincite.Document, shared: Metadata) -> Iterator[Document]:
         labels = {page.number: page.label for page in pdf.pages}
-        if self.mode == "chunks":
-            chunks = chunk(
-                pdf, max_tokens=self.max_tokens, overlap=self.overlap, tokenizer=self.tokenizer, title=title
-            )
-            for one in chunks:
-                file_id, _, name = one.id.partition("-")
-                if owner or not is_file:  # and a name that is no path must not depend on the working folder
-                    file_id = digest((file_id if is_file else source) + owner_text, 6)
-                text = one.embed_text if self.context else one.text
-                yield chunk_document(
-                    replace(one, id=f"{file_id}-{name}", source=source, embed_text=text), shared
+        for element, headings in with_headings(pdf.content()):
+            if text := rendered([element], self.format):
+                where = place(headings, element.locations, labels[element.page])
+                yield Document(
+                    text, metadata={**shared, **where, "type": element.type, "element_id": element.id}
                 )
-        elif self.mode == "elements":
-            for element, headings in with_headings(pdf.content()):
-                if text := rendered([element], self.format):
-                    own: Metadata = {"type": element.type, "element_id": element.id}
-                    where = place(headings, element.locations, labels[element.page])
-                    yield Document(text, metadata=shared | where | own)
-        else:
-            texts = pdf.texts if isinstance(pdf, Paged) else page_texts(pdf, self.format)
-            if self.mode == "single":
-                yield Document(self.pages_delimiter.join(texts), metadata=shared)
-                return
-            for text, (number, label) in zip(texts, labels.items(), strict=True):
-                yield Document(text, metadata=shared | {"page": number - 1, "page_label": label})
+
+    def _pages(self, pdf: pincite.Document, shared: Metadata) -> list[Document]:
+        texts = pdf.texts if isinstance(pdf, Paged) else page_texts(pdf, self.format)
+        if self.mode == "single":
+            return [Document(self.pages_delimiter.join(texts), metadata=shared)]
+        return [
+            Document(text, metadata={**shared, "page": page.number - 1, "page_label": page.label})
+            for text, page in zip(texts, pdf.pages, strict=True)
+        ]
 
 
 class PinciteLoader(BaseLoader):

@@ -24,7 +24,6 @@ from pincite.indexing.sync.sources import LocalSource
 from pincite.loader.export.images import DescribeFigure, describe_figures
 from pincite.loader.model.errors import LoadError, PinciteError
 from pincite.loader.model.options import Options
-from pincite.loader.parallel.batch import convert_each
 from pincite.loader.pdf.source import digest_of
 
 
@@ -54,6 +53,8 @@ class LocalRun:
 
     def load(self, files: Sequence[PendingFile], chunker: Chunker) -> Loaded:
         """Loads in worker processes, where a file that hangs or crashes costs only itself."""
+        from pincite.loader.parallel.batch import convert_each  # a search needs no PDF library
+
         for reading, alike in map_reduce(files, lambda file: tuple(file.draft.reading.items())).items():
             jobs = [
                 (Path(one.draft.path) if one.pdf is None else one.pdf, Preparer(one.draft, chunker))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from html import escape
 from urllib.parse import quote
 
-from pincite.loader.export.markdown import table_html
+from pincite.loader.export.markdown import CHECK_BOXES, table_html, text_html
 from pincite.loader.model.elements import (
     DESCRIPTION_LABEL,
     Element,
@@ -49,9 +49,10 @@ def html_page(title: str, elements: Iterable[Element]) -> str:
 def element_html(element: Element) -> str:
     """The element's markup, or an empty string for an image with nothing to show."""
     place = f'id="e{element.id}" data-page="{element.page}" dir="auto"'
-    text = escape(element.text, quote=False)
+    text = text_html(element.text)
     if isinstance(element, Heading):
-        return f"<h{min(element.level, 6)} {place}>{text}</h{min(element.level, 6)}>"
+        tag = f"h{min(element.level, 6)}"
+        return f"<{tag} {place}>{text}</{tag}>"
     if isinstance(element, Table):
         return table_html(element).replace("<table>", f"<table {place}>", 1)
     if isinstance(element, ListBlock):
@@ -87,10 +88,10 @@ def _list_html(items: list[ListItem], attributes: str) -> str:
 def _open_list_item(item: ListItem, list_tag: str) -> str:
     """A browser draws bullets and plain numbers itself. Any other marker stays as printed."""
     number = _LIST_NUMBER.fullmatch(item.marker)
-    is_bullet = len(item.marker) == 1 and item.marker not in "☐☑"
-    without_marker = escape(item.text[len(item.marker) :].lstrip(), quote=False)
+    is_bullet = len(item.marker) == 1 and item.marker not in CHECK_BOXES
+    without_marker = text_html(item.text[len(item.marker) :].lstrip())
     if list_tag == "ol" and number:
         return f'<li value="{int(number[1])}">{without_marker}'
     if list_tag == "ul" and is_bullet:
         return f"<li>{without_marker}"
-    return f'<li class="marked">{escape(item.text, quote=False)}'
+    return f'<li class="marked">{text_html(item.text)}'

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pymupdf
-from more_itertools import chunked
 
 from pincite.loader.export.files import write_file
 from pincite.loader.export.highlight import boxes_png, open_unchanged, shown_rect, stacked_png
@@ -14,7 +13,6 @@ from pincite.loader.model.elements import PICTURE_DPI, Image
 from pincite.loader.model.geometry import Location
 from pincite.loader.model.limits import EXPORTED_IMAGE_PIXELS
 from pincite.loader.pdf.source import Source, digest_of, read_bytes
-from pincite.loader.text.cleaning import clean
 
 if TYPE_CHECKING:
     from pincite.loader.document import Document
@@ -29,6 +27,10 @@ def describe_figures(
     document: "Document", source: Source, password: str | None, describe: DescribeFigure
 ) -> "Document":
     """Sets each figure's `description`. A picture that recurs, with the same caption, is described once."""
+    from more_itertools import chunked
+
+    from pincite.loader.text.cleaning import clean
+
     known: dict[tuple[str, str], str] = {}
     figures = [
         element

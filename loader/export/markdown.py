@@ -6,9 +6,10 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from urllib.parse import quote
 
-from pincite.loader.export.markdown_text import Mark, address, backticks_for, block, inline
+from pincite.loader.export.markdown_text import Mark, address, backticks_for, block, inline, marks_within
 from pincite.loader.model.elements import (
     DESCRIPTION_LABEL,
     Cell,
@@ -31,6 +32,8 @@ from pincite.loader.model.records import Link
 _ORDERED = re.compile(r"\d+[.)]")
 _ENDS_SENTENCE = re.compile(r"[^.]\.$")
 _HARMLESS_URL = re.compile("(?i)(?:https?|ftp|mailto|tel):")  # others, such as javascript:, are left out
+CHECK_BOXES = frozenset("☐☑☒")  # as a list's markers, they say more than a bullet does
+text_html = partial(html.escape, quote=False)
 
 
 class MarkdownWriter:
@@ -58,12 +61,12 @@ class MarkdownWriter:
         if isinstance(element, Footnote) and element.id in self._labels:
             size = len(element.marker)
             has_marker = unicodedata.normalize("NFKC", text[:size]) == element.marker
-            body = block(*self._after(element, size if has_marker else 0))
+            body = self._after(element, size if has_marker else 0)
             return f"[^{self._labels[element.id]}]: {body}" if has_marker else body
         marks = self._marks(element)
-        if isinstance(element, Heading) and element.run_in:  # Markdown has none: it stays as printed
-            return f"**{inline(text, marks, stars_around=4)}**"
         if isinstance(element, Heading):
+            if element.run_in:  # Markdown has none: it stays as printed
+                return f"**{inline(text, marks, stars_around=4)}**"
             return "#" * element.level + " " + re.sub(r"(?<![^ ])#+$", r"\\\g<0>", inline(text, marks))
         if isinstance(element, Image):
             return _figure(element, inline(text, marks))
@@ -94,12 +97,12 @@ class MarkdownWriter:
             for mark in _joined(marks, element.text)
         ]
 
-    def _after(self, element: Element, length: int) -> tuple[str, list[Mark]]:
-        """The text and marks after a marker of that length."""
+    def _after(self, element: Element, length: int) -> str:
+        """What stands after a marker of that length."""
         text = element.text[length:].lstrip()
-        shift = len(element.text) - len(text)
-        marks = [mark for mark in self._marks(element) if mark.start >= shift]
-        return text, [mark._replace(start=mark.start - shift, end=mark.end - shift) for mark in marks]
+        return block(
+            text, marks_within(self._marks(element), len(element.text) - len(text), len(element.text))
+        )
 
     def _list(self, items: list[ListItem]) -> str:
         lines = []
@@ -111,9 +114,9 @@ class MarkdownWriter:
             is_operator = item.marker in ("+", "-", "*") and any(
                 run.text == item.marker for run in item.inline_code[:1]
             )
-            is_kept = not is_ordered and (len(item.marker) > 1 or is_operator)
+            is_kept = not is_ordered and (len(item.marker) > 1 or is_operator or item.marker in CHECK_BOXES)
             marker = item.marker if is_ordered else "-"
-            text = block(*self._after(item, 0 if is_kept else len(item.marker)))
+            text = self._after(item, 0 if is_kept else len(item.marker))
             # Only a list that starts at 1 may follow text directly; any other would read as more of it.
             if item.depth > depth and is_ordered and int(marker[:-1]) != 1:
                 lines.append("")
@@ -183,11 +186,12 @@ def _cell_html(text: str, marks: list[Mark]) -> str:
     markup, done = "", 0
     for start, end, kind, url in sorted(marks, key=lambda mark: (mark.start, mark.kind != "link")):
         if kind in ("link", "code") and start >= done:
-            own = html.escape(text[start:end], quote=False)
-            own = (
+            own = text_html(text[start:end])
+            markup += text_html(text[done:start])
+            markup += (
                 f'<a href="{html.escape(address(url))}">{own}</a>'
                 if kind == "link"
                 else f"<code>{own}</code>"
             )
-            markup, done = markup + html.escape(text[done:start], quote=False) + own, end
-    return markup + html.escape(text[done:], quote=False)
+            done = end
+    return markup + text_html(text[done:])

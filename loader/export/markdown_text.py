@@ -29,6 +29,15 @@ class Mark(NamedTuple):
     target: str = ""
 
 
+def marks_within(marks: Sequence[Mark], start: int, end: int) -> list[Mark]:
+    """Those of `text[start:end]`, from those of the whole text."""
+    return [
+        one._replace(start=one.start - start, end=one.end - start)
+        for one in marks
+        if start <= one.start and one.end <= end
+    ]
+
+
 def inline(text: str, marks: Sequence[Mark] = (), *, stars_around: int = 0, is_label: bool = False) -> str:
     """Text that is safe within a line. Only a link may have other marks in it, and its text `is_label`."""
     if not (marks or is_label or _SPECIAL.search(text)):  # as in most text
@@ -81,11 +90,9 @@ def _markup(text: str, mark: Mark, marks: Sequence[Mark]) -> str:
             ticks, padding = backticks_for(own, 1), " " if "`" in own else ""
             return f"{ticks}{padding}{own}{padding}{ticks}"
         case "link":
-            inner = [
-                other._replace(start=other.start - mark.start, end=other.end - mark.start)
-                for other in marks
-                if other.kind in ("formula", "code") and mark.start <= other.start and other.end <= mark.end
-            ]
+            inner = marks_within(
+                [one for one in marks if one.kind in ("formula", "code")], mark.start, mark.end
+            )
             return f"[{inline(own, inner, stars_around=2, is_label=True)}]({address(mark.target)})"
     return own
 

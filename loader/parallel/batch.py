@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, wait
 from contextlib import closing, suppress
 from functools import partial
-from itertools import islice
+from itertools import islice, starmap
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -54,34 +54,24 @@ def convert_each(
 
     `meanwhile` is called once the workers have their first files.
     """
-    most_ahead = _FILES_AHEAD_PER_WORKER * workers
     waiting = iter(files)
-    first = list(islice(waiting, most_ahead))
-    started: deque[tuple[File, Future[bytes]]] = deque()
+    first = list(islice(waiting, _FILES_AHEAD_PER_WORKER * workers))
 
-    def start(path: File, convert: Callable[[Document], T]) -> None:
-        started.append((path, result := Future[bytes]()))
-        pool.submit(partial(load_one, path, convert, result))
-
-    def load_one(
-        path: File, convert: Callable[[Document], T], result: Future[bytes], session: AnySession
-    ) -> None:
-        try:
+    def start(path: File, convert: Callable[[Document], T]) -> tuple[File, Future[bytes]]:
+        def load(session: AnySession) -> bytes:
             job = Job(name_of(path), read_bytes(path, options.limits.file_bytes), options)
-            result.set_result(load_with_helpers(session, job, pool, workers - 1, partial(_pickled, convert)))
-        except Exception as error:
-            result.set_exception(error)
+            return load_with_helpers(session, job, pool, workers - 1, partial(_pickled, convert))
+
+        return path, pool.submit(load)
 
     with closing(Pool(workers, options.limits.memory_bytes)) as pool:
         size = sum(_size(path) for path, _ in first)
         pool.grow(max(len(first), size // _BYTES_PER_WORKER + 1) if first else 0)
-        for file in first:
-            start(*file)
+        started = deque(starmap(start, first))
         meanwhile()
         while started:
             yield _wait_for(*started.popleft())
-            for file in islice(waiting, 1):
-                start(*file)
+            started.extend(starmap(start, islice(waiting, 1)))
 
 
 def _can_be_imported(function: object) -> bool:
@@ -108,6 +98,5 @@ def _wait_for(path: File, result: Future[bytes]) -> tuple[File, Any]:
         pass
     if isinstance(error := result.exception(), LoadError):
         return path, error
-    data = result.result()
     with rare_collections():
-        return path, pickle.loads(data)
+        return path, pickle.loads(result.result())

@@ -3,24 +3,26 @@
 import atexit
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import suppress
 from queue import SimpleQueue
+from typing import Any, TypeVar
 
 from pincite.loader.parallel import spares
 from pincite.loader.parallel.session import Session
 from pincite.loader.parallel.workers import Worker
 
 AnySession = Session | Worker  # in this process, or in one of its own
-Task = Callable[[AnySession], None]
+T = TypeVar("T")
+_Task = tuple[Callable[[AnySession], Any], Future[Any]]
 
 
 class Pool:
     """Up to `size` workers. One that dies is replaced; where none can start, its thread does the work."""
 
     def __init__(self, size: int, memory_bytes: int) -> None:
-        self.size = size
-        self._memory_bytes = memory_bytes
-        self._tasks: SimpleQueue[Task | None] = SimpleQueue()
+        self._size, self._memory_bytes = size, memory_bytes
+        self._tasks: SimpleQueue[_Task | None] = SimpleQueue()
         self._threads: list[threading.Thread] = []
         self._workers: set[Worker] = set()
         self._idle: set[Worker] = set()  # those whose threads wait for a task
@@ -32,14 +34,15 @@ class Pool:
         with self._lock:
             if not self._threads:
                 atexit.register(self.close)
-            for worker in [self._start_worker() for _ in range(min(count, self.size) - len(self._threads))]:
+            for worker in [self._start_worker() for _ in range(min(count, self._size) - len(self._threads))]:
                 thread = threading.Thread(target=self._run_tasks, args=[worker], name="pincite", daemon=True)
                 thread.start()
                 self._threads.append(thread)
 
-    def submit(self, task: Task) -> None:
+    def submit(self, work: Callable[[AnySession], T]) -> Future[T]:
         """Queues a function, which the next free thread calls with its worker."""
-        self._tasks.put(task)
+        self._tasks.put((work, result := Future[T]()))
+        return result
 
     def close(self) -> None:
         """Stops the workers at once, whatever they are doing. An idle one may be kept as a spare."""
@@ -75,13 +78,11 @@ class Pool:
                     if worker and worker in self._workers:  # and is no spare
                         worker.close()
                     return
-                task(session)
-                if isinstance(session, Session):
-                    session.close()
+                _run(*task, session)
                 del task  # it holds a file's bytes
             worker = self._start_worker()
 
-    def _next_task(self, session: AnySession) -> Task | None:
+    def _next_task(self, session: AnySession) -> _Task | None:
         """Waits for one, or for the pool to close."""
         with self._lock:
             if isinstance(session, Worker) and not self.is_closed:
@@ -90,3 +91,13 @@ class Pool:
         with self._lock:
             self._idle.discard(session)
             return None if self.is_closed else task
+
+
+def _run(work: Callable[[AnySession], T], result: Future[T], session: AnySession) -> None:
+    if result.set_running_or_notify_cancel():
+        try:
+            result.set_result(work(session))
+        except Exception as error:
+            result.set_exception(error)
+    if isinstance(session, Session):
+        session.close()

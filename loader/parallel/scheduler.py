@@ -11,6 +11,7 @@ from concurrent.futures import Future
 from typing import TypeVar
 
 from pincite.loader.document import Document
+from pincite.loader.model.errors import LoadError
 from pincite.loader.parallel.pool import AnySession, Pool
 from pincite.loader.parallel.session import Job, Session
 from pincite.loader.parallel.workers import Worker
@@ -37,21 +38,20 @@ def load_with_helpers(
     """
     queue = _PageQueue(job, owner.call(Session.open, job), most_helpers + 1)
     try:
-        helpers, pages_read, start = 0, 0, time.monotonic()
+        helpers: list[Future[list[bytes]]] = []
+        pages_read, start = 0, time.monotonic()
         while batch := queue.take(_LARGEST_BATCH if pages_read else _FIRST_BATCH):
             seconds_per_page = (time.monotonic() - start) / pages_read if pages_read else 0
             repaid = int(len(queue.waiting) * seconds_per_page / _SECONDS_PER_HELPER)
             wanted = min(most_helpers, len(queue.waiting), most_helpers if is_eager else repaid)
-            if wanted > helpers:
+            if wanted > len(helpers):
                 pool.grow(wanted + 1 if isinstance(owner, Worker) else wanted)
-                for _ in range(wanted - helpers):
-                    pool.submit(queue.run_helper)
-                helpers = wanted
+                helpers += [pool.submit(queue.run_helper) for _ in range(len(helpers), wanted)]
             if pool.is_closed:
                 raise InterruptedError
             owner.call(Session.read, batch)
             pages_read += len(batch)
-        helpers_pages = [pages for result in queue.helper_results for pages in result.result()]
+        helpers_pages = [pages for helper in helpers if not helper.cancel() for pages in helper.result()]
     finally:
         queue.cancel()
     return owner.call(Session.finish, helpers_pages, convert)
@@ -62,7 +62,6 @@ class _PageQueue:
 
     def __init__(self, job: Job, numbers: list[int], processes: int) -> None:
         self.waiting = list(numbers)
-        self.helper_results: list[Future[list[bytes]]] = []  # one for each helper that has taken pages
         self._job: Job | None = job
         self._processes = processes
         self._lock = threading.RLock()
@@ -79,23 +78,18 @@ class _PageQueue:
         with self._lock:
             self.waiting, self._job = [], None
 
-    def run_helper(self, helper: AnySession) -> None:
-        """A task for the pool: reads batches until none is left."""
-        if not (self.waiting and (job := self._job)):
-            return
-        result: Future[list[bytes]] = Future()
+    def run_helper(self, helper: AnySession) -> list[bytes]:
+        """A task for the pool: reads batches until none is left, and returns them pickled."""
+        # A session in this process would only wait for the owner to let go of the engine.
+        if isinstance(helper, Session) or not (self.waiting and (job := self._job)):
+            return []
         try:
             helper.call(Session.open, job)
-            with self._lock:  # the owner waits for helpers that have its pages, not for those yet to start
-                if batch := self.take():
-                    self.helper_results.append(result)
-            pages = []
-            while batch:
-                pages.append(helper.call(Session.read_as_helper, batch))
-                batch = self.take()
-            helper.call(Session.close)
-            result.set_result(pages)
-        except Exception as error:
-            if result in self.helper_results:
-                self.cancel()
-            result.set_exception(error)
+        except LoadError:  # it has no pages yet, so the others can do without it
+            return []
+        try:
+            pages = [helper.call(Session.read_as_helper, batch) for batch in iter(self.take, [])]
+        finally:
+            self.cancel()  # if it failed, so has the file
+        helper.call(Session.close)
+        return pages

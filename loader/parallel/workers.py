@@ -17,12 +17,11 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Concatenate, NoReturn, ParamSpec, TypeVar
+from typing import IO, NoReturn, TypeVar
 
 from pincite.loader.model.errors import CrashError, LimitError, LoadError, PinciteError
-from pincite.loader.parallel.session import Job, Session
+from pincite.loader.parallel.session import Arguments, Job, Session
 
-P = ParamSpec("P")
 T = TypeVar("T")
 
 _READY = b"pincite worker ready\n"
@@ -59,12 +58,12 @@ class Worker:
         """Whether it has had a file and still runs, and another would be slow to start, as a fork is not."""
         return hasattr(self, "job") and not isinstance(self._process, _Fork) and self._process.poll() is None
 
-    def call(self, method: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+    def call(self, method: Callable[[Session, *Arguments], T], *args: *Arguments) -> T:
         """Runs a method of `Session` in the process. If that dies, raises a `LoadError` that says why."""
         if args and isinstance(args[0], Job):
             self.job = args[0]._replace(data=b"")
         try:
-            pickle.dump((method, args, kwargs), self._calls, pickle.HIGHEST_PROTOCOL)
+            pickle.dump((method, args), self._calls)
             self._calls.flush()
             answer: T | PinciteError = pickle.load(self._answers)
         except (OSError, EOFError, pickle.UnpicklingError):
@@ -104,10 +103,7 @@ def start_conditions(memory_bytes: int) -> object:
 
 def _can_fork() -> bool:
     """A fork starts in milliseconds, but is safe only on Linux, and where no other thread may hold a lock."""
-    try:
-        return sys.platform == "linux" and len(list(Path("/proc/self/task").iterdir())) == 1
-    except OSError:
-        return False
+    return sys.platform == "linux" and len(list(Path("/proc/self/task").glob("*"))) == 1
 
 
 def _spawn(memory_bytes: int) -> "subprocess.Popen[bytes]":
@@ -179,13 +175,13 @@ def serve(memory_bytes: int) -> NoReturn:
         answers.write(_READY)
         while True:
             answers.flush()
-            method, args, kwargs = pickle.load(calls)
+            method, args = pickle.load(calls)
             try:
-                answer = session.call(method, *args, **kwargs)
+                answer = session.call(method, *args)
             except PinciteError as error:
                 answer = error.with_traceback(None)
             watchdog.close()
-            pickle.dump(answer, answers, pickle.HIGHEST_PROTOCOL)
+            pickle.dump(answer, answers)
     finally:
         os._exit(2)
 

@@ -53,16 +53,13 @@ def page_report(
         flags.append("ragged table")
     if DOUBT in text:
         flags.append("unsure formula")
-    if unsure := scan.unsure or layout.unsure:
-        flags.append("unsure")
     return PageReport(
         page=content.number,
         method=layout.method,
-        noted=content.set_aside,
+        set_aside=content.set_aside,
         reader=layer.reader,
         ocr=scan.is_used,
         tables=sum(1 for block in layout.blocks if block.table),
         flags=flags,
         unread=layer.unread or unread,
-        unsure=unsure,
     )

@@ -34,6 +34,14 @@ def test_a_load_imports_only_what_it_needs(program):
     assert not modules & NEEDED_BY_NO_LOAD
 
 
+@pytest.mark.parametrize("program", ["import pincite", "from pincite import Index"])
+def test_the_pipeline_waits_for_the_first_load(program):
+    modules = subprocess.check_output(
+        [sys.executable, "-c", f"{program}; import sys; print(*sys.modules)"], text=True
+    )
+    assert "pincite.loader.pipeline" not in modules.split()
+
+
 @pytest.mark.parametrize("package", [pincite, pincite.langchain])
 def test_every_public_name_is_found(package):
     assert all(getattr(package, name) for name in package.__all__)

@@ -84,5 +84,10 @@ def test_a_bare_address_has_no_escapes_in_it(url):
     assert "<em>" not in page and html.unescape(re.sub(r"<[^>]*>", "", page)).strip() == text
 
 
+def test_a_check_box_before_an_item_keeps_its_state():
+    items = [ListItem(type="list item", text=f"{box} Annual", marker=box, **PLACE) for box in "☒☐"]
+    assert MarkdownWriter().write(ListBlock(type="list", items=items, **PLACE)) == "- ☒ Annual\n- ☐ Annual"
+
+
 def test_two_formulas_that_touch_do_not_open_a_display():
     assert inline("$a$$b$", [Mark(0, 3, "formula"), Mark(3, 6, "formula")]) == "$a$ $b$"
