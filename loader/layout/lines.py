@@ -9,7 +9,7 @@ from statistics import median_high
 
 from pincite.loader.layout.patterns import NUMBER
 from pincite.loader.model.formulas import Formula, InlineCode
-from pincite.loader.model.frames import BY_X
+from pincite.loader.model.frames import BY_X, runs_of
 from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.page_content import ASCENT, DESCENT, Span, Style, Tag
 from pincite.loader.model.thresholds import (
@@ -153,7 +153,7 @@ def compose(spans: list[Span], order: int, mirrored: bool) -> Line:
     if mirrored or (not text.isascii() and RIGHT_TO_LEFT.search(text)):
         text, lead = "".join(in_logical_order(pieces, from_right=mirrored)), 0
     elif 3 * text.count(" ") > len(text):  # it may be letter-spaced
-        text = _spelled_out(spans) or text
+        text = _spelled_out(inked) or text
     text, top, bottom = _finished(text), baseline - ASCENT * size, baseline + DESCENT * size
     return Line(
         text, left, top, right, bottom, style, size, spans, order, mirrored, main.tag, lead, plain, notes
@@ -168,35 +168,28 @@ def _is_padding(before: str, after: str, *, opens_code: bool) -> bool:
 def _goes_back(spans: list[Span]) -> bool:
     """Whether a span lies left of the one before it."""
     for before, after in pairwise(spans):
-        if after.x1 <= before.x0 or (after.x0 < before.x0 and after.x0 < before.x0 - 0.5 * before.style.size):
+        if after.x1 <= before.x0 or after.x0 < before.x0 - 0.5 * before.style.size:
             return True
     return False
 
 
 def _main_span(spans: list[Span]) -> Span:
-    """The first one in the style of most of the text."""
+    """The first one in the style of most of the text, unless that is the script of a larger style."""
     styles = [span.style for span in spans]
-    is_uniform = styles.count(styles[0]) == len(styles)
-    return spans[0 if is_uniform else styles.index(_main_style(spans))]
-
-
-def _main_style(spans: list[Span]) -> Style:
+    if styles.count(styles[0]) == len(styles):
+        return spans[0]
     weights: dict[Style, int] = {}
     for span in spans:
         weights[span.style] = weights.get(span.style, 0) + len(span.text)
     style = max(weights, key=weights.__getitem__)
     larger = [other for other in weights if other.size * SCRIPT_SIZE > style.size]
-    if not larger:
-        return style
-    if not all(span.text == span.text.upper() for span in spans):  # else they are small capitals
-        # The larger style counts only where the rest is its script.
+    if larger and any(span.text != span.text.upper() for span in spans):  # else they are small capitals
         larger = [other for other in larger if 3 * weights[other] >= weights[style]]
-    return max(larger, key=weights.__getitem__, default=style)
+    return spans[styles.index(max(larger, key=weights.__getitem__, default=style))]
 
 
-def _spelled_out(spans: list[Span]) -> str:
+def _spelled_out(letters: list[Span]) -> str:
     """The words of a letter-spaced line, parted at its wider gaps; nothing if it is not one."""
-    letters = [span for span in spans if span.text != " "]
     if len(letters) < _FEWEST_SPACED or 2 * sum(letter.text.isalpha() for letter in letters) < len(letters):
         return ""
     gaps = [after.x0 - before.x1 for before, after in pairwise(letters)]
@@ -205,10 +198,8 @@ def _spelled_out(spans: list[Span]) -> str:
     are_single = all(len(letter.text) == 1 or letter.text in _LIGATURES for letter in letters)
     if not (are_single or spacing < _NARROWEST_SPACE * size):
         return ""
-    word_gap = spacing + WORD_GAP * size
-    return worded(letters[0]) + "".join(
-        f" {worded(s)}" if gap > word_gap else worded(s) for gap, s in zip(gaps, letters[1:], strict=True)
-    )
+    words = runs_of(letters, lambda before, after: after.x0 - before.x1 <= spacing + WORD_GAP * size)
+    return " ".join("".join(map(worded, word)) for word in words)
 
 
 def _finished(text: str) -> str:
@@ -225,12 +216,8 @@ def merge(lines: list[Line]) -> Line:
     """One line from several that lie side by side, given left to right."""
     if len(lines) == 1:
         return lines[0]
-    spans, order = [], lines[0].order
-    for line in lines:
-        spans += line.spans
-        if line.order < order:
-            order = line.order
-    return compose(spans, order, lines[0].mirrored)
+    spans = [span for line in lines for span in line.spans]
+    return compose(spans, min([line.order for line in lines]), lines[0].mirrored)
 
 
 def words(line: Line, word: re.Pattern[str] = _WORD) -> list[Line]:

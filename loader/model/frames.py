@@ -3,6 +3,7 @@
 Sideways, vertical and right-to-left pages are turned or mirrored into such a frame, and results turned back.
 """
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
@@ -25,6 +26,7 @@ class Boxed(Protocol):
 
 B = TypeVar("B", bound=Boxed)
 T = TypeVar("T")
+_LEVEL = 0.55  # of the lower item's height; items that share so much are on one row
 BY_X, BY_TOP, BY_BOTTOM = attrgetter("x0"), attrgetter("y0"), attrgetter("y1")
 
 
@@ -69,8 +71,7 @@ def rows_of(items: list[B]) -> list[list[B]]:
     top = bottom = 0.0
     for item in sorted(items, key=lambda item: item.y0 + item.y1):
         y0, y1 = item.y0, item.y1
-        is_level = y0 == top and y1 == bottom  # as most of a row's items are
-        if rows and y0 < bottom and (is_level or _overlap(y0, y1, top, bottom)):
+        if rows and y0 < bottom and min(bottom, y1) - max(top, y0) > _LEVEL * min(y1 - y0, bottom - top):
             rows[-1].append(item)
             if bottom - top < y1 - y0 < 1.8 * (bottom - top):
                 top, bottom = y0, y1
@@ -83,8 +84,16 @@ def rows_of(items: list[B]) -> list[list[B]]:
     return rows
 
 
-def _overlap(y0: float, y1: float, top: float, bottom: float) -> bool:
-    return min(bottom, y1) - max(top, y0) > 0.55 * min(y1 - y0, bottom - top)
+def stacks_of(items: Iterable[B], gap: float) -> list[list[B]]:
+    """Items that lie over one another, left to right. More than `gap` parts two stacks."""
+    stacks: list[list[B]] = []
+    right = -math.inf
+    for item in sorted(items, key=BY_X):
+        if item.x0 > right + gap:
+            stacks.append([])
+        stacks[-1].append(item)
+        right = max(right, item.x1)
+    return stacks
 
 
 @dataclass(slots=True, frozen=True)
@@ -103,10 +112,12 @@ class Frame:
     def height(self) -> float:
         return self.page_width if self.rotation % 2 else self.page_height
 
+    @property
+    def _is_upright(self) -> bool:
+        return not (self.rotation or self.mirrored)
+
     def enter(self, rect: Rect) -> Rect:
         """A rectangle of the page as displayed, in this frame."""
-        if not (self.rotation or self.mirrored):
-            return rect
         x0, y0, x1, y1 = rect
         width, height = self.page_width, self.page_height
         for _ in range(self.rotation):
@@ -125,7 +136,7 @@ class Frame:
 
     def to_box(self, rect: Rect) -> Box:
         """A rectangle of this frame as a public box, cut to the page."""
-        x0, y0, x1, y1 = self.leave(rect) if self.rotation or self.mirrored else rect
+        x0, y0, x1, y1 = rect if self._is_upright else self.leave(rect)
         width, height = self.page_width, self.page_height
         if x0 < 0 or y0 < 0 or x1 > width or y1 > height:
             x0, x1 = min(max(x0, 0), width), max(min(x1, width), 0)
@@ -133,17 +144,23 @@ class Frame:
         return Box((x0, height - y1, x1, height - y0))
 
     def enter_spans(self, spans: list[Span]) -> list[Span]:
-        is_same = not (self.rotation or self.mirrored)
-        return spans if is_same else [_placed(span, self.enter(span.rect), -self.rotation) for span in spans]
+        return (
+            spans
+            if self._is_upright
+            else [_placed(span, self.enter(span.rect), -self.rotation) for span in spans]
+        )
 
     def leave_spans(self, spans: list[Span]) -> list[Span]:
-        is_same = not (self.rotation or self.mirrored)
-        return spans if is_same else [_placed(span, self.leave(span.rect), self.rotation) for span in spans]
+        return (
+            spans
+            if self._is_upright
+            else [_placed(span, self.leave(span.rect), self.rotation) for span in spans]
+        )
 
     def enter_shapes(self, shapes: list[Shape]) -> list[Shape]:
-        if not (self.rotation or self.mirrored):
-            return shapes
-        return [Shape(*self.enter(shape.rect), *shape[4:]) for shape in shapes]
+        return (
+            shapes if self._is_upright else [Shape(*self.enter(shape.rect), *shape[4:]) for shape in shapes]
+        )
 
 
 def reading_frame(spans: list[Span], page: int = 0, width: float = 0, height: float = 0) -> Frame:

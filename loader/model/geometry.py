@@ -64,7 +64,8 @@ def rounded(bbox: Box) -> list[float]:
 
 def rounded_box(box: Box) -> Box:
     """The box as it would come back from JSON."""
-    return Box((round(box[0], 2), round(box[1], 2), round(box[2], 2), round(box[3], 2)))
+    left, bottom, right, top = rounded(box)
+    return Box((left, bottom, right, top))
 
 
 def location_values(locations: Iterable[Location]) -> list[dict[str, Any]]:

@@ -47,7 +47,8 @@ _SUPERSCRIPTS = str.maketrans("0123456789+-−–=(),", "⁰¹²³⁴⁵⁶⁷�
 _SUBSCRIPTS = str.maketrans("0123456789+-−–=(),", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎,")
 _HAS_SCRIPT_FORM = re.compile(r"[0-9+\-−–=(), ]+")
 _ORDINALS = frozenset({"st", "nd", "rd", "th", "er", "re", "e", "ème", "o"})
-_ADDRESS = re.compile(r"[(<\[“\"]?(?:https?:/|ftp:/|www\.|(?:[a-z\d-]+\.)+[a-z]{2,}/)")
+_ADDRESS = re.compile(r"[(<\[“\"]?(?:https?:/|ftp:/|www\.|[\w.+-]+@|(?:[a-z\d-]+\.)+[a-z]{2,}/)")
+_UNFINISHED_ADDRESS = re.compile(r"(?:[-_=&?#%~@\xad]|//|(?:www\.|@)[\w-]+\.)$")
 _PATH = re.compile(r"[/_=]|\w[-.]\w")
 _WORD_END = re.compile(r"[\w-]*\w(?=-$)")
 _WORD_START = re.compile(r"[\w-]*\w")
@@ -114,8 +115,9 @@ def _is_wrapped_number(text: str, following: str) -> bool:
 def _with_joint(text: str, following: str, is_used: Callable[[str], bool]) -> str:
     """The line with a space after it, or with none, or without the hyphen that broke its last word."""
     last = text[-1]
-    if ("/" in text or "www." in text) and _ADDRESS.match(word := text.rpartition(" ")[2]):
-        return text if _continues_address(word, following.partition(" ")[0]) else text + " "
+    word, first = text.rpartition(" ")[2], following.partition(" ")[0]
+    if not word.isalpha() and (_ADDRESS.match(word) or (last == "-" and "@" in first)):
+        return text if _continues_address(word, first) else text + " "
     if last == SOFT_HYPHEN or _UNSPACED.search(last + following[0]) or _is_wrapped_number(text, following):
         return text
     if last not in "-–—/" or text[-2:-1] in " ":
@@ -129,10 +131,12 @@ def _with_joint(text: str, following: str, is_used: Callable[[str], bool]) -> st
 
 
 def _continues_address(word: str, following: str) -> bool:
-    """Whether a web address that ends a line goes on in the next. Its hyphens are its own."""
-    if _ADDRESS.match(following) and not word.endswith("//"):
+    """Whether a web or email address goes on in the next line. Its hyphens are its own."""
+    if _UNFINISHED_ADDRESS.search(word):
+        return True
+    if _ADDRESS.match(following):
         return False
-    if word[-1] in "-_=&?#%~\xad" or word.endswith("//") or following[0] in "/?#=_":
+    if following[0] in "/?#=_":
         return True
     is_path = _PATH.search(following) is not None
     if word[-1] == "/":

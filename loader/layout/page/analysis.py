@@ -1,9 +1,7 @@
 """The analysis of one page, which needs no other page and so can run in a worker."""
 
-import math
-from bisect import bisect_left
 from dataclasses import dataclass, replace
-from itertools import accumulate, groupby, pairwise
+from itertools import groupby, pairwise
 from typing import Literal
 
 from pincite.loader.layout.blocks import Block
@@ -16,13 +14,25 @@ from pincite.loader.layout.page.listings import keep_spacing, split_line_numbers
 from pincite.loader.layout.page.margins import stamps_and_line_numbers
 from pincite.loader.layout.page.ornaments import join_ornaments, with_vertical_columns
 from pincite.loader.layout.page.tagged import drop_stray_tags, is_sound, tagged_blocks
+from pincite.loader.layout.prose import is_wide
 from pincite.loader.layout.ruling_lines import RulingLines, sort_shapes
 from pincite.loader.layout.tables.ruled_tables import find_ruled_tables
-from pincite.loader.model.frames import BY_TOP, BY_X, Frame, around, is_inside, reading_frame, rows_of
+from pincite.loader.model.frames import (
+    BY_TOP,
+    Frame,
+    around,
+    is_inside,
+    reading_frame,
+    rows_of,
+    stacks_of,
+)
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.nearby import outside
 from pincite.loader.model.page_content import SLANTED, PageContent, Shape, Span, Tag
 from pincite.loader.text.bidi import reads_leftward
+
+_FEWEST_ROWS = 3  # of a sideways table or text
+_MOST_MIXED_IN = 0.2  # lines of the main text among those of a sideways one, as a share of these
 
 
 @dataclass(slots=True, frozen=True)
@@ -39,20 +49,13 @@ class PageLayout:
 def analyse_page(content: PageContent, *, force_tags: bool = False) -> PageLayout:
     """The main text comes first, then each passage that runs another way, such as a sideways table."""
     spans = with_vertical_columns(content.spans)
-    rotations = dict.fromkeys([span.rotation for span in spans])
-    by_rotation = {rotation: [span for span in spans if span.rotation == rotation] for rotation in rotations}
-    main = reading_frame(spans).rotation if any(rotations) else 0
-    frame = _frame(content, main, by_rotation.get(main, []))
-    lines = build_lines(frame.enter_spans(by_rotation.pop(main, [])), frame.mirrored)
-
+    main = reading_frame(spans).rotation
+    frame, lines = _lines_along(main, spans, content)
     passages: list[tuple[list[Block], bool]] = []
     rotated: list[Line] = []
-    for rotation, own_spans in by_rotation.items():
-        own = _frame(content, rotation % SLANTED, own_spans)
-        own_lines = build_lines(own.enter_spans(own_spans), own.mirrored)
-        area = frame.enter(own.leave(around(own_lines))) if own_lines else Rect(0, 0, 0, 0)
-        is_apart = sum(is_inside(line, area) for line in lines) < 0.2 * len(own_lines)
-        if rotation != SLANTED and is_apart and _is_passage(own_lines):
+    for rotation in dict.fromkeys([span.rotation for span in spans if span.rotation != main]):
+        own, own_lines = _lines_along(rotation, spans, content)
+        if rotation != SLANTED and _is_passage(own_lines, own, lines, frame):
             passages.append(_blocks(own_lines, [], content, own, force_tags))
         else:
             rotated += [_laid_into(frame, line, own, len(lines)) for line in own_lines]
@@ -73,18 +76,22 @@ def analyse_page(content: PageContent, *, force_tags: bool = False) -> PageLayou
     )
 
 
-def _is_passage(lines: list[Line]) -> bool:
+def _lines_along(rotation: int, spans: list[Span], content: PageContent) -> tuple[Frame, list[Line]]:
+    """The lines that run one way, and the frame in which they run from left to right."""
+    spans = [span for span in spans if span.rotation == rotation]
+    mirrored = reads_leftward(*[span.text for span in spans])
+    frame = Frame(content.number, content.width, content.height, rotation % SLANTED, mirrored)
+    return frame, [line for line in build_lines(frame.enter_spans(spans), mirrored) if line.text]
+
+
+def _is_passage(lines: list[Line], own: Frame, main_lines: list[Line], frame: Frame) -> bool:
     """Whether sideways lines are a table or a text of their own, and not labels or stamps."""
     rows = rows_of(lines)
-    prose = sum(
-        len(low[0].text) > 15 and low[0].y0 - high[0].y1 < low[0].size for high, low in pairwise(rows)
-    )
-    return prose > 2 or sum(len(row) > 1 for row in rows) > 2
-
-
-def _frame(content: PageContent, rotation: int, spans: list[Span]) -> Frame:
-    mirrored = reads_leftward(*[span.text for span in spans])
-    return Frame(content.number, content.width, content.height, rotation, mirrored)
+    flow = sum(is_wide(low[0]) and low[0].y0 - high[0].y1 < low[0].size for high, low in pairwise(rows))
+    if max(flow, sum(len(row) > 1 for row in rows)) < _FEWEST_ROWS:
+        return False
+    area = frame.enter(own.leave(around(lines)))
+    return sum(is_inside(line, area) for line in main_lines) < _MOST_MIXED_IN * len(lines)
 
 
 def _laid_into(frame: Frame, line: Line, own: Frame, order: int) -> Line:
@@ -100,11 +107,9 @@ def _blocks(
 ) -> tuple[list[Block], bool]:
     """The blocks of one passage, and whether they come from tags. `rotated` are stray lines laid into it."""
     shapes = frame.enter_shapes(content.shapes)
-    lines = join_ornaments([line for line in lines if line.text], shapes)
+    lines = join_ornaments(lines, shapes)
     size = body_size(lines)
-    stamps, lines, rotated = stamps_and_line_numbers(
-        lines, [line for line in rotated if line.text], frame, size
-    )
+    stamps, lines, rotated = stamps_and_line_numbers(lines, rotated, frame, size)
     numbers, lines = split_line_numbers(lines, stamps, frame)
     stamps += numbers
     if content.tags and not force_tags:
@@ -151,7 +156,10 @@ def _blocks_from_tags(
 ) -> list[Block]:
     """Those of the structure tree, with the text that it leaves out put in by its height on the page."""
     blocks, untagged = tagged_blocks(lines, tags, ruling, frame)
-    _set_column_edges(blocks)
+    for column in stacks_of(blocks, 0):
+        left, _, right, _ = around(column)
+        for block in column:
+            block.left, block.right = left, right
     for extra in in_reading_order([*untagged], untagged, ruling, frame, size):
         place = next((n for n, block in enumerate(blocks) if block.y0 > extra.y0), len(blocks))
         blocks.insert(place, extra)
@@ -175,16 +183,6 @@ def _with_untagged_figures(blocks: list[Block], drawings: list[Block]) -> list[B
 
 def _letters(blocks: list[Block]) -> int:
     return sum(len(line.text.replace(" ", "")) for block in blocks for line in block.lines)
-
-
-def _set_column_edges(blocks: list[Block]) -> None:
-    """A block's column reaches as far as any block over or under it."""
-    by_left, by_right = sorted(blocks, key=BY_X), sorted(blocks, key=lambda block: -block.x1)
-    rights = list(accumulate([block.x1 for block in by_left], max, initial=-math.inf))
-    lefts = list(accumulate([block.x0 for block in by_right], min, initial=math.inf))
-    for block in blocks:
-        block.left = min(block.x0, lefts[bisect_left(by_right, -block.x0, key=lambda other: -other.x1)])
-        block.right = max(block.x1, rights[bisect_left(by_left, block.x1, key=BY_X)])
 
 
 def _drop_spans(blocks: list[Block]) -> None:

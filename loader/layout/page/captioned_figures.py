@@ -21,7 +21,6 @@ from pincite.loader.model.thresholds import THICKEST_RULE
 _TALLEST = 100.0
 _FARTHEST_DRAWING = 6.0  # from its caption
 _WIDEST_GAP = 3.0  # between its parts
-_WIDEST_GAP_UNDER_TABLE = 1.0
 _TITLE_REACH = 1.2
 
 _LARGEST_PART = 0.8  # of the page; anything larger is a background
@@ -52,8 +51,7 @@ def captioned_figures(
         room = _room_over(caption, texts, frame)
         parts = [part for part in _starting_in(room, painted) if part not in taken and _shows(part, frame)]
         labels = [line for line in loose.inside(room) if line not in taken]
-        gap = _WIDEST_GAP_UNDER_TABLE if _is_under_table_caption(room, texts, size) else _WIDEST_GAP
-        parts = _connected(parts, labels, room, gap * size, size)
+        parts = _connected(parts, labels, room, size)
         # Pictures need no caption to be found.
         if not pictures.issuperset(parts) and (found := _drawing(parts, labels, room, size)):
             figures.append(figure_block(*found, frame))
@@ -74,7 +72,7 @@ def _starting_in(rect: Rect, shapes: Nearby[Shape]) -> list[Shape]:
 
 
 def _is_figure_caption(line: Line) -> bool:
-    label = CAPTION.match(line.text)
+    label = line.text[0].isalpha() and CAPTION.match(line.text)
     if not label or label[1] or _NOT_A_DRAWING.match(line.text):
         return False
     return not _SENTENCE_GOES_ON.match(line.text, label.end())
@@ -97,20 +95,15 @@ def _room_over(caption: Line, prose: Nearby[Line], frame: Frame) -> Rect:
     return Rect(left, max(map(BY_BOTTOM, above), default=y - reach), right, y)
 
 
-def _is_under_table_caption(room: Rect, prose: Nearby[Line], size: float) -> bool:
-    above = prose.inside(room._replace(y0=room.y0 - _FARTHEST_DRAWING * size, y1=room.y0))
-    return any((label := CAPTION.match(line.text)) and label[1] for line in above)
-
-
-def _connected(parts: list[Shape], labels: list[Line], room: Rect, gap: float, size: float) -> list[Shape]:
-    """The parts that follow each other upwards from the caption, with no more than `gap` between."""
+def _connected(parts: list[Shape], labels: list[Line], room: Rect, size: float) -> list[Shape]:
+    """The parts that follow each other upwards from the caption, with no wide gap between."""
     if all(part.y1 < room.y1 - _FARTHEST_DRAWING * size for part in parts):
         return []
     items: list[Shape | Line] = [*parts, *labels]
     found: list[Shape] = []
     top = room.y1
     for item in sorted(items, key=BY_BOTTOM, reverse=True):
-        if found and item.y1 < top - gap:
+        if found and item.y1 < top - _WIDEST_GAP * size:
             break
         is_wide_rule = item.y1 - item.y0 < THICKEST_RULE and item.x1 - item.x0 > room.x1 - room.x0 - 3 * size
         if is_wide_rule and item.y1 < top - 1:
@@ -133,9 +126,14 @@ def _drawing(
     inside = [line for line in labels if is_inside(line, rect) and any(map(str.isalnum, line.text))]
     # Thin shapes that are no rectangles may be the mitred edges of cells.
     curves = [part for part in parts if not part.is_rect and is_large(part, _THINNEST_CURVE)]
-    is_listing = 2 * sum(line.style.mono for line in labels) > len(labels)
-    is_table = sum(len(row) > 1 for row in rows_of(inside)) >= _FEWEST_TABLE_ROWS
-    densest = _DENSEST if len(curves) >= _FEWEST_CURVES else 0 if is_listing or is_table else _DENSEST_BOXES
+    densest = _DENSEST if len(curves) >= _FEWEST_CURVES else _DENSEST_BOXES
+    if densest == _DENSEST_BOXES and _is_table_or_listing(inside):
+        return None
     return (
         (around([rect, *labels]), labels) if is_large(rect) and inked_share(inside, rect) < densest else None
     )
+
+
+def _is_table_or_listing(lines: list[Line]) -> bool:
+    is_listing = 2 * sum(line.style.mono for line in lines) > len(lines)
+    return is_listing or sum(len(row) > 1 for row in rows_of(lines)) >= _FEWEST_TABLE_ROWS

@@ -84,7 +84,7 @@ def _notes_and_text(margin: Side, text: Side) -> list[list[LineOrBlock]]:
 
 def _grouped_stretch(gutter: Gutter, rules: list[Rule], size: float) -> list[Slab]:
     """The slabs along the gutter with a group of its own on each side, such as two tables or two cards."""
-    worded = sum([slab.has_words_across(gutter) for slab in gutter.slabs])
+    worded = sum([slab.has_words_after(gutter.x1) for slab in gutter.slabs])
     if worded < max(2, _LEAST_WORDED * len(gutter.slabs)):
         return []
     tried = []

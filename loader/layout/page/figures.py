@@ -12,6 +12,7 @@ from pincite.loader.model.frames import Boxed, Frame, around, rows_of
 from pincite.loader.model.geometry import Rect, area_of
 from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.page_content import Shape
+from pincite.loader.model.thresholds import TOUCHING
 
 _NEAR = 8.0  # points between the parts of one drawing
 SMALLEST_FIGURE = 28.0  # points; anything smaller is a bullet or an icon
@@ -19,6 +20,7 @@ _FEWEST_PATHS = 5
 _PATHS_IN_A_MAP = 300
 _MOST_LABEL_SPACES = 3
 _DENSEST = 0.2  # the share of a figure's area that text covers, at the most
+_AXIS_REACH = 0.6  # of a drawing's width
 _LABEL_REACH = 2.0  # font sizes
 _FARTHEST_LABEL = 30.0  # points
 _LABEL_RINGS = 3  # such as ticks, then axis titles, then a legend
@@ -55,22 +57,22 @@ def find_figures(
     pictures = [rect for rect in whole_pictures(images) if not _is_backdrop(rect, nearby.inside(rect))]
     if not (clusters := _drawings(pictures, paths, frame)):
         return [], lines
-    prose = set(body_text(lines, size)).union(*running_texts(lines))
-    bare, figures, free = set(pictures), [], set(lines)
+    free = set(lines).difference(body_text(lines, size), *running_texts(lines))  # those that may be labels
+    bare, figures, taken = set(pictures), [], set()
     for rect, weight in clusters:
         is_map = weight >= _PATHS_IN_A_MAP
-        if _is_backdrop(rect, [line for line in nearby.inside(rect) if line in free], is_map=is_map):
+        if _is_backdrop(rect, [line for line in nearby.inside(rect) if line not in taken], is_map=is_map):
             continue
         area = rect if rect in bare else _with_axes(rect, ruling)
-        inside = [line for line in nearby.inside(area) if line in free and line not in prose]
-        labels = [line for line in inside if is_map or _is_label(line, size)]
+        labels = [line for line in nearby.inside(area) if line in free and (is_map or _is_label(line, size))]
         free.difference_update(labels)
         for _ in range(_LABEL_RINGS if labels or rect not in bare else 0):
-            ring = [line for line in _labels_around(area, nearby, size) if line in free and line not in prose]
+            ring = [line for line in _labels_around(area, nearby, size) if line in free]
             labels, area = labels + ring, around([area, *ring])
             free.difference_update(ring)
         figures.append(figure_block(area, labels, frame))
-    return figures, [line for line in lines if line in free]
+        taken.update(labels)
+    return figures, [line for line in lines if line not in taken]
 
 
 def _drawings(pictures: list[Rect], paths: list[Shape], frame: Frame) -> list[tuple[Rect, int]]:
@@ -96,20 +98,13 @@ def inked_share(lines: list[Line], rect: Rect) -> float:
 
 
 def _with_axes(rect: Rect, ruling: RulingLines) -> Rect:
-    """Grows a drawing to its axes: an upright rule beside it, and the rule along that one's foot."""
+    """Grows a drawing to the nearest upright rule that is as tall, and to the rule along that one's foot."""
     x0, y0, x1, y1 = rect
-    width, height = x1 - x0, y1 - y0
-    beside = between(ruling.vertical, x0 - 0.6 * width, x1 + 0.2 * width)
-    verticals = [r for r in beside if r.start < y0 + 3 and r.end > y1 - 3 and r.end - r.start < 3 * height]
-    for axis in sorted(verticals, key=lambda rule: rule.end - rule.start):
-        feet = [
-            r
-            for r in between(ruling.horizontal, axis.end - 6, axis.end + 2)
-            if r.start < axis.at + 3 and r.end > x1 - 3
-        ]
-        if feet or axis.at > x0 - 0.2 * width:
-            right = min(feet[0].end, x1 + 0.6 * width) if feet else x1
-            return Rect(min(x0, axis.at), min(y0, axis.start), max(x1, axis.at, right), max(y1, axis.end))
+    reach = _AXIS_REACH * (x1 - x0)
+    for x, top, foot in reversed(between(ruling.vertical, x0 - reach, x1)):
+        if top < y0 + TOUCHING and y1 - TOUCHING < foot < top + 3 * (y1 - y0):
+            ends = [rule.end for rule in ruling.within(Rect(x0, foot, x1, foot)).horizontal]
+            return around([rect, Rect(x, top, min(max(ends, default=x1), x1 + reach), foot)])
     return rect
 
 
@@ -139,12 +134,10 @@ def _clusters(parts: list[tuple[Rect, int]], near: float = _NEAR) -> list[tuple[
             x0, y0, x1, y1 = rect
             # Looking only at recent clusters keeps a map of 65,000 paths linear.
             for index in range(len(clusters) - 1, max(len(clusters) - 40, -1), -1):
-                (left, top, right, bottom), total = clusters[index]
+                other, total = clusters[index]
+                left, top, right, bottom = other
                 if x0 < right + near and left < x1 + near and y0 < bottom + near and top < y1 + near:
-                    united = clusters[index][0]
-                    if x0 < left or y0 < top or x1 > right or y1 > bottom:
-                        united = Rect(min(x0, left), min(y0, top), max(x1, right), max(y1, bottom))
-                    clusters[index] = united, total + weight
+                    clusters[index] = around([other, rect]), total + weight
                     break
             else:
                 clusters.append((rect, weight))

@@ -88,12 +88,10 @@ def _listings_and_tables(
 def _note_rules(block: Block, ruling: RulingLines) -> None:
     line = block.lines[-1]
     size = line.size
-    if under := between(ruling.horizontal, line.baseline, line.y1 + 0.15 * size):
-        block.underlined = any(
-            abs(rule.end - line.x1) < size and -size < rule.start - line.x0 < 4 * size for rule in under
-        )
-    if over := between(ruling.horizontal, block.y0 - 1.5 * size, block.y0):
-        farthest = block.right - 0.3 * (block.right - block.left)
-        block.under_rule = any(
-            abs(rule.start - block.left) < 2 * size and rule.end < farthest for rule in over
-        )
+    under = between(ruling.horizontal, line.baseline, line.y1 + 0.15 * size)
+    block.underlined = any(
+        abs(end - line.x1) < size and -size < start - line.x0 < 4 * size for _, start, end in under
+    )
+    over = between(ruling.horizontal, block.y0 - 1.5 * size, block.y0)
+    farthest = block.right - 0.3 * (block.right - block.left)
+    block.under_rule = any(abs(start - block.left) < 2 * size and end < farthest for _, start, end in over)

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from operator import itemgetter
 
@@ -13,10 +14,11 @@ from pincite.loader.model.frames import BY_TOP
 
 LineOrBlock = Line | Block
 
+_WIDEST_MARKER = 40.0  # points, with its indent
 _END = itemgetter(1)
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False)
 class Slab:
     """Items between two horizontal cuts, and the stretches of x that they cover."""
 
@@ -26,13 +28,15 @@ class Slab:
     covered: list[tuple[float, float]]
     wide_items: int = 0  # tables, figures and lines as long as those of prose
 
-    def has_words_across(self, gutter: "Gutter") -> bool:
-        """Whether it has something left of the gutter, and words right after it."""
-        index = bisect_left(self.covered, (gutter.x1,))
-        if not 0 < index < len(self.covered):
-            return False
-        start = self.covered[index][0]
-        return any(item.x0 == start and not is_value(item.text) for item in self.items)
+    @cached_property
+    def word_starts(self) -> set[float]:
+        """Where its items start that are no figures, and have more than a list's marker to their left."""
+        first = self.covered[0][0] + _WIDEST_MARKER
+        return {item.x0 for item in self.items if item.x0 > first and not is_value(item.text)}
+
+    def has_words_after(self, x: float) -> bool:
+        index = bisect_left(self.covered, (x,))
+        return 0 < index < len(self.covered) and self.covered[index][0] in self.word_starts
 
 
 @dataclass(slots=True)

@@ -1,11 +1,12 @@
 """Puts a column's rows into one sequence of lines, also where short texts stand side by side."""
 
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from pincite.loader.layout.lines import Line, merge
 from pincite.loader.layout.pairs import with_pairs_joined
 from pincite.loader.layout.prose import running_texts
-from pincite.loader.model.frames import BY_X, rows_of
+from pincite.loader.layout.tables.columns import lines_up
+from pincite.loader.model.frames import rows_of, runs_of, stacks_of
 
 Rows = list[list[Line]]
 
@@ -14,6 +15,9 @@ _APART = 0.3
 _WIDEST_PITCH = 3.5
 _WIDEST_STEP = 4.5
 _FAR = 3.0
+
+_LONGEST_MARKER = 4  # characters
+_MOST_MIXED_ROWS, _MOST_STACKED_ROWS = 12, 24
 
 
 def sequence(rows: Rows) -> list[Line]:
@@ -38,34 +42,42 @@ def _mixed(rows: Rows) -> list[int]:
 
 
 def _are_titles_of(titles: list[Line], below: list[Line]) -> bool:
-    """Whether each stands over a text of its own in other type, as on cards side by side."""
-    if len(titles) != len(below) or titles[0].style == below[0].style:
-        return False
-    are_apart = all(right.x0 - left.x1 > left.size for left, right in pairwise(titles))
-    return are_apart and all(
-        (title.style, text.style) == (titles[0].style, below[0].style)
-        and len(title.text) > 4 < len(text.text)
-        and (abs(title.x0 - text.x0) < 1 or abs(title.x0 + title.x1 - text.x0 - text.x1) < 2)
-        and text.y0 - title.y1 < _FAR * title.size
-        for title, text in zip(titles, below, strict=True)
+    """Whether the same pair of styles repeats: each stands over a text of its own, as on cards or a bill."""
+    styles = titles[0].style, below[0].style
+    return (
+        len(titles) == len(below)
+        and styles[0] != styles[1]
+        and all(
+            (title.style, text.style) == styles
+            and _are_texts(title, text)
+            and lines_up(title, text)
+            and text.y0 - title.y1 < _FAR * title.size
+            for title, text in zip(titles, below, strict=True)
+        )
     )
+
+
+def _are_texts(one: Line, other: Line) -> bool:
+    return min(len(one.text), len(other.text)) > _LONGEST_MARKER
 
 
 def _with_paragraphs_whole(rows: Rows) -> Rows:
     """Takes running text out of the rows that it shares with other text, such as a chart's labels."""
-    shared = {line for row in rows if _mixes_texts(row) or _has_stray_label(row) for line in row}
-    texts = [
-        text for text in running_texts([line for row in rows for line in row]) if shared.intersection(text)
-    ]
-    starts, taken = {text[0]: text for text in texts}, {line for text in texts for line in text}
+    shared = set().union(*(row for row in rows if _mixes_texts(row) or _has_stray_label(row)))
+    texts = {text[0]: text for text in running_texts([*chain(*rows)]) if shared.intersection(text)}
+    taken = set(chain(*texts.values()))
     parted: Rows = []
     for row in rows:
         rest = [line for line in row if line not in taken]
-        own = [[line] for first in row for line in starts.get(first, ())]
-        if rest and own and rest[-1].x1 <= own[0][0].x0 and rest[-1].order + 1 == own[0][0].order:
-            own[0], rest = rest + own[0], []  # its marker
+        own = [[line] for first in row for line in texts.get(first, ())]
+        if rest and own and _is_marker_of(rest[-1], own[0][0]):
+            own[0], rest = rest + own[0], []
         parted += filter(None, [*own, rest])
     return parted
+
+
+def _is_marker_of(marker: Line, line: Line) -> bool:
+    return marker.x1 <= line.x0 and marker.order + 1 == line.order
 
 
 def passages(rows: Rows) -> list[list[Line]]:
@@ -89,21 +101,18 @@ def _corner_of(row: list[Line]) -> int:
     for index, (left, right) in enumerate(pairwise(row), 1) if len(row) <= 3 else ():
         is_smaller = left.size > (1.2 if left.style.bold > right.style.bold else 1.4) * right.size
         is_title = is_smaller and not left.text[0].islower()
-        if is_title and len(left.text) > 4 < len(right.text) and right.x0 - left.x1 > _FAR * left.size:
+        if is_title and _are_texts(left, right) and right.x0 - left.x1 > _FAR * left.size:
             return index
     return 0
 
 
 def _mixes_texts(row: list[Line]) -> bool:
-    for left, right in pairwise(row):
-        is_written_apart = right.order - left.order not in (0, 1)
-        if (
-            is_written_apart
-            and right.x0 - left.x1 > _APART * left.size
-            and len(left.text) > 4 < len(right.text)
-        ):
-            return True
-    return False
+    return any(
+        right.order - left.order not in (0, 1)
+        and right.x0 - left.x1 > _APART * left.size
+        and _are_texts(left, right)
+        for left, right in pairwise(row)
+    )
 
 
 def _has_stray_label(row: list[Line]) -> bool:
@@ -116,51 +125,24 @@ def _has_stray_label(row: list[Line]) -> bool:
     )
 
 
-def _stacks(rows: Rows) -> list[list[Line]]:
-    """The lines, left to right, in groups with white space between."""
-    stacks: list[list[Line]] = []
-    right = 0.0
-    for line in sorted((line for row in rows for line in row), key=BY_X):
-        if not stacks or line.x0 > right + line.size:
-            stacks.append([])
-        stacks[-1].append(line)
-        right = max(right, line.x1)
-    return stacks
-
-
 def _by_place(rows: Rows, start: int, stop: int) -> Rows:
-    count = len(_stacks(rows[start:stop]))
-    if count < 2 or stop - start > 12:
+    """Reads these rows stack by stack, with those below that keep to the same stacks."""
+    size = rows[start][0].size
+    stacks = stacks_of(chain(*rows[start:stop]), size)
+    if len(stacks) < 2 or stop - start > _MOST_MIXED_ROWS:
         return []
-    while (
-        stop < min(len(rows), start + 24)
-        and rows[stop][0].y1 - rows[stop - 1][0].y1 < _WIDEST_STEP * rows[stop][0].size
-        and len(_stacks(rows[start : stop + 1])) == count
-    ):
-        stop += 1
-    return [
-        *rows[:start],
-        *(row for stack in _stacks(rows[start:stop]) for row in rows_of(stack)),
-        *rows[stop:],
-    ]
+    for above, row in pairwise(rows[stop - 1 : start + _MOST_STACKED_ROWS]):
+        longer = stacks_of(chain(*stacks, row), size)
+        if len(longer) != len(stacks) or row[0].y1 - above[0].y1 >= _WIDEST_STEP * row[0].size:
+            break
+        stacks, stop = longer, stop + 1
+    return [*rows[:start], *chain(*map(rows_of, stacks)), *rows[stop:]]
 
 
 def _by_content_order(rows: Rows) -> Rows:
     """For text that wraps around other text, so that no straight cut parts them."""
-    texts: list[Rows] = []
-    for line in sorted((line for row in rows for line in row), key=lambda line: line.order):
-        last = texts[-1][-1] if texts else None
-        if last and abs(line.y1 - last[0].y1) < 0.6 * line.size and line.x0 >= last[-1].x0:
-            last.append(line)
-        elif (
-            last
-            and 0 < line.y1 - last[0].y1 < _WIDEST_PITCH * line.size
-            and line.x0 < last[-1].x1
-            and last[0].x0 < line.x1
-        ):
-            texts[-1].append([line])
-        else:
-            texts.append([[line]])
+    written = sorted(chain(*rows), key=lambda line: line.order)
+    texts = runs_of(runs_of(written, _is_next_in_row), _is_next_row)
     if 2 * len(texts) > len(rows) + 2:  # the content's order is no guide here
         return []
     ordered: list[Rows] = []
@@ -170,6 +152,19 @@ def _by_content_order(rows: Rows) -> Rows:
             index -= 1
         ordered.insert(index, text)
     return [row for text in ordered for row in text]
+
+
+def _is_next_in_row(left: Line, line: Line) -> bool:
+    return abs(line.y1 - left.y1) < 0.6 * line.size and line.x0 >= left.x0
+
+
+def _is_next_row(above: list[Line], row: list[Line]) -> bool:
+    line = row[0]
+    return (
+        0 < line.y1 - above[0].y1 < _WIDEST_PITCH * line.size
+        and above[0].x0 < line.x1
+        and line.x0 < above[-1].x1
+    )
 
 
 def _is_left_of(text: Rows, other: Rows) -> bool:

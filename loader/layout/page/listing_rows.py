@@ -1,13 +1,12 @@
 """Finds the listings among a column's rows, before their lines can pass for items or a table's cells."""
 
 import re
-from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import chain
 
 from pincite.loader.layout.blocks import Block, text_block
 from pincite.loader.layout.lines import Line, length_of, merge
 from pincite.loader.model.elements import ElementType
-from pincite.loader.model.frames import Frame
+from pincite.loader.model.frames import Frame, runs_of
 
 Rows = list[list[Line]]
 
@@ -24,32 +23,37 @@ def find_listings(rows: Rows, frame: Frame) -> list[tuple[int, int, Block]]:
     """Each listing, after the indexes at which its rows start and stop."""
     if not any(row[0].style.mono for row in rows):
         return []
-    lines = [line for row in rows for line in row]
+    lines = list(chain(*rows))
     is_among_prose = length_of(line for line in lines if not line.style.mono) > _LEAST_PROSE * length_of(
         lines
     )
     found = []
-    for start, stop in _typed_runs(rows):
-        own = rows[start:stop]
-        texts = [" ".join(line.text for line in row) for row in own]
-        has_spaces = any(" " in text for text in texts)  # else it may be an address that is wrapped
-        if len(own) < 2 or not has_spaces or _touches_table(rows, start, stop):
-            continue
-        looks_like_code = 3 * sum(_CODE_SIGN.search(text) is not None for text in texts) >= len(own)
-        is_tabular = 2 * sum(len(row) > 1 for row in own) > len(own)
-        if looks_like_code or (is_among_prose and not is_tabular):
-            kind: ElementType = "code" if looks_like_code else "paragraph"  # the whole document will show
-            found.append((start, stop, text_block([merge(row) for row in own], frame, kind)))
+    stop = 0
+    for run in runs_of(rows, _is_next_typed_row):
+        start, stop = stop, stop + len(run)
+        if len(run) > 1 and not _touches_table(rows, start, stop) and (kind := _kind_of(run, is_among_prose)):
+            found.append((start, stop, text_block([merge(row) for row in run], frame, kind)))
     return found
 
 
-def _typed_runs(rows: Rows) -> Iterator[tuple[int, int]]:
-    """Where each run of typewriter rows, of one size and close together, starts and stops."""
-    for is_typed, group in groupby(range(len(rows)), key=lambda index: _is_typed(rows[index])):
-        if is_typed:
-            run = list(group)
-            breaks = [index for index in run[1:] if _are_apart(rows[index - 1][0], rows[index][0])]
-            yield from pairwise([run[0], *breaks, run[-1] + 1])
+def _kind_of(rows: Rows, is_among_prose: bool) -> ElementType | None:
+    """Code; a paragraph, which the whole document may show to be code; or none, if it is no listing."""
+    texts = [" ".join(line.text for line in row) for row in rows]
+    if " " not in "".join(texts):
+        return None  # it may be an address that is wrapped
+    if 3 * sum(_CODE_SIGN.search(text) is not None for text in texts) >= len(rows):
+        return "code"
+    is_tabular = 2 * sum(len(row) > 1 for row in rows) > len(rows)
+    return "paragraph" if is_among_prose and not is_tabular else None
+
+
+def _is_next_typed_row(above: list[Line], row: list[Line]) -> bool:
+    is_alike = abs(row[0].size - above[0].size) <= _SIZE_CHANGE
+    return _is_typed(row) and _is_typed(above) and is_alike and _is_within(_WIDEST_GAP, above, row)
+
+
+def _is_within(gap: float, above: list[Line], row: list[Line]) -> bool:
+    return row[0].y0 - above[0].y1 < gap * min(above[0].size, row[0].size)
 
 
 def _is_typed(row: list[Line]) -> bool:
@@ -65,13 +69,12 @@ def _is_typed(row: list[Line]) -> bool:
     return True
 
 
-def _are_apart(above: Line, line: Line) -> bool:
-    return line.y0 - above.y1 > _WIDEST_GAP * line.size or abs(line.size - above.size) > _SIZE_CHANGE
-
-
 def _touches_table(rows: Rows, start: int, stop: int) -> bool:
     """Whether a row of several cells stands right over or under these rows, which may then be cells too."""
-    reach = _TABLE_REACH * rows[start][0].size
-    is_under = start > 0 and len(rows[start - 1]) > 1 and rows[start][0].y0 - rows[start - 1][0].y1 < reach
-    is_over = stop < len(rows) and len(rows[stop]) > 1 and rows[stop][0].y0 - rows[stop - 1][0].y1 < reach
+    is_under = (
+        start > 0 and len(rows[start - 1]) > 1 and _is_within(_TABLE_REACH, rows[start - 1], rows[start])
+    )
+    is_over = (
+        stop < len(rows) and len(rows[stop]) > 1 and _is_within(_TABLE_REACH, rows[stop - 1], rows[stop])
+    )
     return is_under or is_over

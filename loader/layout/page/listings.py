@@ -23,31 +23,29 @@ def split_line_numbers(
 
     Those stand so close to the code as to be part of its lines, or beside a blank line.
     """
-    numbered = [line for line in lines if line.spans[0].text.isdecimal() and _starts_with_number(line)]
-    if len(numbered) < 2 and not stamps:
-        return [], lines
-    steps = [
-        (above, below)
-        for above, below in pairwise(numbered)
-        if int(below.spans[0].text) > int(above.spans[0].text)
-        and abs(above.spans[0].x1 - below.spans[0].x1) < 1
-    ]
-    known = [line.spans[0] for pair in steps for line in pair]
+    leading = [line.spans[0] for line in lines if _starts_with_number(line)]
+    known = [low for high, low in pairwise(leading) if _counts_on(high, low)]
     known += [line.spans[0] for stamp in stamps for line in stamp.lines if line.text.isdecimal()]
+    if not known:
+        return [], lines
     places = {(number.style, round(number.x1) + slack) for number in known for slack in (-1, 0, 1)}
-
-    def is_counted(line: Line) -> bool:
-        first = line.spans[0]
-        return first.text.isdecimal() and (first.style, round(first.x1)) in places
-
     numbers, rest = [], []
     for line in lines:
-        if is_counted(line) and all(span.style.mono for span in _inked(line)[1:2]):
-            numbers.append(compose(line.spans[:1], line.order, line.mirrored))
-            rest += [compose(code, line.order, line.mirrored)] if (code := _inked(line)[1:]) else []
+        first, *code = _inked(line)
+        if (
+            first.text.isdecimal()
+            and (first.style, round(first.x1)) in places
+            and (not code or code[0].style.mono)
+        ):
+            numbers.append(compose([first], line.order, line.mirrored))
+            rest += [compose(code, line.order, line.mirrored)] if code else []
         else:
             rest.append(line)
     return [text_block(numbers, frame, "watermark")] if numbers else [], rest
+
+
+def _counts_on(above: Span, number: Span) -> bool:
+    return int(number.text) > int(above.text) and abs(above.x1 - number.x1) < 1
 
 
 def _inked(line: Line) -> list[Span]:
@@ -56,7 +54,7 @@ def _inked(line: Line) -> list[Span]:
 
 def _starts_with_number(line: Line) -> bool:
     number = line.spans[0]
-    if not (len(number.text) < 6 and len(line.spans) > 1 and len(spans := _inked(line)) > 1):
+    if not (number.text.isdecimal() and len(number.text) < 6 and len(spans := _inked(line)) > 1):
         return False
     code = spans[1]
     is_set_off = number.style.font != code.style.font or number.style.size < code.style.size

@@ -57,7 +57,9 @@ def leadings(lines: list[Line]) -> Leadings:
 
 def paragraphs(lines: list[Line], leading: Leadings, frame: Frame) -> list[Block]:
     """`lines` go down, but may start again from the top for a text that stands beside the last."""
-    starts = {0: 0.0} if lines else {}  # with each block's doubt
+    if len(lines) < 2:
+        return [text_block(lines, frame)] if lines else []
+    starts = {0: 0.0}  # with each block's doubt
     start = 0
     for index, features in possible_breaks(lines, leading):
         odds = forest("break").log_odds(features) if features else math.inf

@@ -3,7 +3,6 @@
 Panels are areas of one size that hold nearly all the text, such as the slides of a handout.
 """
 
-import re
 from collections import defaultdict
 from itertools import groupby, pairwise
 
@@ -25,7 +24,6 @@ _LEAST_COVERED = 0.2  # by drawn panels
 _LEAST_TILED = 0.6  # by panels that only their numbers show
 _MOST_OUTSIDE = 0.2  # of the sheet's text
 _FOOT = 0.18  # of a panel's height
-_DIGITS = re.compile(r"\d{1,4}")
 
 
 def find_regions(
@@ -36,12 +34,10 @@ def find_regions(
     if not panels or length_of(outside(lines, panels)) > _MOST_OUTSIDE * length_of(lines):
         return [(part, ruling) for part in split_margins(items, frame, size)]
     numbers = {panel: _number_in(panel, items) for row in rows_of(panels) for panel in row}
-    places = {
-        int(n): panel for panel, line in numbers.items() if line for n in _DIGITS.findall(line.text)[:1]
-    }
+    pages = {panel: (len(line.text), line.text) for panel, line in numbers.items() if line}  # 9 before 10
     rest, top = outside(items, panels), around(panels).y0
     regions = [([item for item in rest if item.y0 < top], ruling)]
-    for panel in [places[n] for n in sorted(places)] if len(places) == len(panels) else numbers:
+    for panel in sorted(pages, key=pages.__getitem__) if len(pages) == len(panels) else numbers:
         number = numbers[panel]
         inside = [item for item in items if is_inside(item, panel) and item is not number]
         regions.append((inside, ruling.within(panel, -2 * TOUCHING)))

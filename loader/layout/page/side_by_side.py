@@ -123,7 +123,7 @@ def _are_short_columns(left: Side, right: Side, flow: int, switches: int) -> boo
     lines = left.lines + right.lines
     if flow >= 3 or (switches == 1 and 2 * sum(map(is_prose, lines)) > len(lines)):
         return True
-    if min(len(rows_of(side.lines)) for side in (left, right)) < 2:
+    if min(len(rows_of(left.lines)), len(rows_of(right.lines))) < 2:
         return flow > 0 and switches == 1
     # A table may be filled in column by column, and a form with all its labels first.
     ties = count_numbers(right.lines) + sum(line.text[-1] == ":" for line in left.lines if is_label(line))

@@ -346,3 +346,55 @@ def test_short_footnotes_that_open_with_a_year_stay_apart():
         page.runs(y + 20 * n, (f"{town} has {n}00 meters.", {"size": 11}), (str(n), {"size": 7, "rise": 4}))
         page.runs(720 + 12 * n, (str(n), {"size": 6, "rise": 4}), f" {2017 + n} count")
     assert texts(pdf.load(), "footnote") == ["¹ 2018 count", "² 2019 count", "³ 2020 count"]
+
+
+@pytest.mark.parametrize(
+    ("label_font", "value_font", "size", "pitch"), [("tiro", "cour", 11, 14), ("hebo", "cour", 9, 9)]
+)
+def test_values_printed_onto_stationery_stay_beside_their_labels(label_font, value_font, size, pitch):
+    pairs = [("Mitglied", "M-20931"), ("Gültig bis", "31.12.2025"), ("Beitrag", "84,00")]
+    pdf = Pdf()
+    page = pdf.page()
+    for index, (label, _) in enumerate(pairs):
+        page.text(350, 130 + 16 * index, label, label_font, size)
+    address = ["Harbour Nursery", "Quay Street", "Northmead"]
+    for index, line in enumerate(address):
+        page.text(72, 130 + (pitch + 3) * index - 4, line, value_font, size)
+    for index, (_, value) in enumerate(pairs):
+        page.text(440, 130 + 16 * index, value, value_font, size)
+    page.prose(240, PROSE[0])
+    text = " ".join(pdf.load().to_markdown().replace("|", "").split())
+    assert " ".join(address) in text
+    assert all(f"{label} {value}" in text for label, value in pairs)
+
+
+@pytest.mark.parametrize(
+    ("caption_style", "value_style", "align"),
+    [(("helv", 7), ("helv", 11), 0), (("hebo", 10), ("tiro", 10), 1)],
+)
+def test_captions_close_together_each_keep_the_value_under_them(caption_style, value_style, align):
+    pairs = [("Supply point", "SP55120"), ("Tariff code", "HOME-2B")]
+    pdf, page, y = page_with_gap(70)
+    for dy, side, style in ((15, 0, caption_style), (28, 1, value_style)):
+        for x, pair in zip((150, 226), pairs, strict=True):
+            page.text(x, y + dy, pair[side], *style, align=align)
+    doc = pdf.load()
+    if doc.tables:
+        assert doc.tables[0].to_dicts() == [dict(pairs)]
+    else:
+        assert " ".join(map(" ".join, pairs)) in " ".join(doc.to_text().split())
+
+
+@pytest.mark.parametrize(("size", "align", "font"), [(30, 0.5, "hebo"), (20, 0, "tiro")])
+def test_key_figures_in_a_row_each_stay_with_their_caption(size, align, font):
+    cards = [
+        ("412", "burst mains", "mended in a day"),
+        ("98%", "of all samples", "passed every test"),
+        ("£3m", "spent on pipes", "and on new pumps"),
+    ]
+    pdf, page, y = page_with_gap(100)
+    for x, (figure, *caption) in zip((120, 280, 440), cards, strict=True):
+        page.text(x, y + 35, figure, font, size, align=align)
+        page.lines(y + 55, caption, x, align=align)
+    page.print_row_by_row()
+    assert " ".join(map(" ".join, cards)) in " ".join(pdf.load().to_text().split())

@@ -98,6 +98,12 @@ def test_a_stacked_fraction_reads_as_a_fraction_in_its_place(before, read):
     [
         ("https://example.org/water-", "quality/tests", "https://example.org/water-quality/tests"),
         ("https://example.org/forms/", "meter.pdf", "https://example.org/forms/meter.pdf"),
+        ("tests@water-", "board.example.org", "tests@water-board.example.org"),
+        ("lab-", "tests@example.org", "lab-tests@example.org"),
+        ("lab.tests@", "example.org", "lab.tests@example.org"),
+        ("tests@example.", "org", "tests@example.org"),
+        ("www.example.", "org", "www.example.org"),
+        ("tests@example.org.", "Or", "tests@example.org. Or"),
         ("www.example.", "org/meters", "www.example.org/meters"),
         ("https://example.org/find?id=", "204", "https://example.org/find?id=204"),
         ("https://example.org/forms/", "or", "https://example.org/forms/ or"),
