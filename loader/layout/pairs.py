@@ -23,7 +23,7 @@ def is_label(line: Line) -> bool:
 
 def is_pair(label: Line, value: Line) -> bool:
     """Whether the two alone show it: by a colon, by a number, date or code, or by a label's own type."""
-    if not is_label(label) or value.text[-1] == ":" or not 0.75 < label.size / value.size < 1.3:
+    if not is_label(label) or value.text[-1] == ":" or not 0.65 < label.size / value.size < 1.3:
         return False
     digits = sum(map(str.isdigit, value.text))
     is_short = 3 < len(value.text) <= _LONGEST_VALUE and ": " not in value.text

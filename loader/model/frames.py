@@ -92,7 +92,8 @@ def stacks_of(items: Iterable[B], gap: float) -> list[list[B]]:
         if item.x0 > right + gap:
             stacks.append([])
         stacks[-1].append(item)
-        right = max(right, item.x1)
+        if item.x1 > right:
+            right = item.x1
     return stacks
 
 

@@ -7,8 +7,7 @@ from itertools import product
 from statistics import median
 from typing import Generic
 
-from pincite.loader.model.frames import B, Boxed, is_inside
-from pincite.loader.model.geometry import Rect
+from pincite.loader.model.frames import B, Boxed, around, is_inside
 
 Cell = tuple[int, int]
 
@@ -38,14 +37,13 @@ class Nearby(Generic[B]):
 
     def inside(self, rect: Boxed) -> list[B]:
         """The items whose centre lies in the rectangle."""
-        edges = Rect(rect.x0, rect.y0, rect.x1, rect.y1)
+        edges = around([rect])
         return [item for item in self.touching(*edges) if is_inside(item, edges)]
 
     @cached_property
     def _cell_size(self) -> tuple[float, float]:
-        width = median([item.x1 - item.x0 for item in self._items])
-        height = median([item.y1 - item.y0 for item in self._items])
-        return max(width, 1), max(height, 1)
+        widths, heights = zip(*[(item.x1 - item.x0, item.y1 - item.y0) for item in self._items], strict=True)
+        return max(median(widths), 1), max(median(heights), 1)
 
     @cached_property
     def _grid(self) -> dict[Cell | None, list[int]]:

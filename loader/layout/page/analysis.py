@@ -18,7 +18,6 @@ from pincite.loader.layout.prose import is_wide
 from pincite.loader.layout.ruling_lines import RulingLines, sort_shapes
 from pincite.loader.layout.tables.ruled_tables import find_ruled_tables
 from pincite.loader.model.frames import (
-    BY_TOP,
     Frame,
     around,
     is_inside,
@@ -176,8 +175,8 @@ def _with_untagged_figures(blocks: list[Block], drawings: list[Block]) -> list[B
         has_same_words = _letters(within) == _letters([drawing])
         if has_same_words and all(block.type == "paragraph" for block in within):
             blocks = [block for block in blocks if block not in within]
-            under = [b for b in blocks if b.y0 > drawing.y0 and b.x0 < drawing.x1 and drawing.x0 < b.x1]
-            blocks.insert(blocks.index(min(under, key=BY_TOP)) if under else len(blocks), drawing)
+            under = (n for n, b in enumerate(blocks) if b.y0 > drawing.y0 and b.x1 > drawing.x0)
+            blocks.insert(next(under, len(blocks)), drawing)
     return blocks
 
 

@@ -126,12 +126,11 @@ def _drawing(
     inside = [line for line in labels if is_inside(line, rect) and any(map(str.isalnum, line.text))]
     # Thin shapes that are no rectangles may be the mitred edges of cells.
     curves = [part for part in parts if not part.is_rect and is_large(part, _THINNEST_CURVE)]
-    densest = _DENSEST if len(curves) >= _FEWEST_CURVES else _DENSEST_BOXES
-    if densest == _DENSEST_BOXES and _is_table_or_listing(inside):
-        return None
-    return (
-        (around([rect, *labels]), labels) if is_large(rect) and inked_share(inside, rect) < densest else None
-    )
+    has_curves = len(curves) >= _FEWEST_CURVES
+    is_sparse = inked_share(inside, rect) < (_DENSEST if has_curves else _DENSEST_BOXES)
+    if is_large(rect) and is_sparse and (has_curves or not _is_table_or_listing(inside)):
+        return around([rect, *labels]), labels
+    return None
 
 
 def _is_table_or_listing(lines: list[Line]) -> bool:

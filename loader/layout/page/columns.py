@@ -85,14 +85,14 @@ def _notes_and_text(margin: Side, text: Side) -> list[list[LineOrBlock]]:
 def _grouped_stretch(gutter: Gutter, rules: list[Rule], size: float) -> list[Slab]:
     """The slabs along the gutter with a group of its own on each side, such as two tables or two cards."""
     worded = sum([slab.has_words_after(gutter.x1) for slab in gutter.slabs])
-    if worded < max(2, _LEAST_WORDED * len(gutter.slabs)):
+    if worded <= _LEAST_WORDED * len(gutter.slabs):
         return []
     tried = []
     for gap in _GROUP_GAPS:
         for stretch in _parted(gutter.slabs, gap * size):
             while stretch and stretch[0].covered[-1][1] <= gutter.x0:
                 del stretch[0]  # a heading over both
-            if len(stretch) > 1 and stretch not in tried:
+            if stretch not in tried:
                 tried.append(stretch)
                 if are_independent(*_sides(stretch, gutter), rules):
                     return stretch

@@ -37,11 +37,12 @@ def bars(fills: list[Shape], lines: list[Line]) -> list[Shape]:
         for (upright, _, _), group in stands.items()
         if len(group) >= 3 and len({round((bar.y0 if upright else bar.x1) / 2) for bar in group}) >= 3
     ]
-    if not charts:
-        return []
-    worded = Nearby([line for line in lines if not NUMBER.fullmatch(line.text)])
-    unworded = (g for g in charts if 3 * sum(bool(worded.inside(bar)) for bar in g[:20]) < len(g))
-    return [bar for group in unworded for bar in group]
+    nearby = Nearby(lines)
+
+    def has_words(bar: Shape) -> bool:
+        return not all(NUMBER.fullmatch(line.text) for line in nearby.inside(bar))
+
+    return [bar for group in charts if 3 * sum(map(has_words, group[:20])) < len(group) for bar in group]
 
 
 def whole_pictures(images: list[Rect]) -> list[Rect]:

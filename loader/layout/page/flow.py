@@ -42,7 +42,7 @@ def _column_blocks(
     figures = Nearby([block for block in placed if block.type == "image" and block.lines])
     displays = _listings_and_tables(rows, figures, ruling, frame)
     for start, stop, display in [*displays, (len(rows), len(rows), None)]:
-        for passage in passages(rows[done:start]):
+        for passage in filter(None, passages(rows[done:start])):
             blocks += [
                 part for block in paragraphs(passage, leading, frame) for part in with_aside_apart(block)
             ]

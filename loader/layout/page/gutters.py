@@ -10,7 +10,7 @@ from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.prose import is_wide
 from pincite.loader.layout.tables.values import is_value
-from pincite.loader.model.frames import BY_TOP
+from pincite.loader.model.frames import BY_TOP, stacks_of
 
 LineOrBlock = Line | Block
 
@@ -20,7 +20,7 @@ _END = itemgetter(1)
 
 @dataclass(eq=False)
 class Slab:
-    """Items between two horizontal cuts, and the stretches of x that they cover."""
+    """Items between two horizontal cuts, and the stretches of x that they cover, with gutters between."""
 
     items: list[LineOrBlock]
     y0: float
@@ -52,7 +52,6 @@ def slabs_of(items: list[LineOrBlock], narrowest: float) -> list[Slab]:
     for item in sorted(items, key=BY_TOP):
         if slab and item.y0 < slab.y1 - 1:
             slab.items.append(item)
-            slab.covered.append((item.x0, item.x1))
             if item.y1 > slab.y1:
                 slab.y1 = item.y1
         else:
@@ -60,24 +59,10 @@ def slabs_of(items: list[LineOrBlock], narrowest: float) -> list[Slab]:
         if isinstance(item, Block) or is_wide(item):
             slab.wide_items += 1
     for slab in slabs:
-        if len(slab.covered) > 1:
-            slab.covered = _united(slab.covered, narrowest)
+        if len(slab.items) > 1:
+            stacks = stacks_of(slab.items, narrowest)
+            slab.covered = [(stack[0].x0, max([item.x1 for item in stack])) for stack in stacks]
     return slabs
-
-
-def _united(stretches: list[tuple[float, float]], narrowest: float) -> list[tuple[float, float]]:
-    """The stretches from left to right, joined across the gaps that are too narrow for a gutter."""
-    stretches.sort()
-    united = []
-    start, end = stretches[0]
-    for x0, x1 in stretches[1:]:
-        if x0 - end >= narrowest:
-            united.append((start, end))
-            start, end = x0, x1
-        elif x1 > end:
-            end = x1
-    united.append((start, end))
-    return united
 
 
 def _runs_through(gutter: Gutter, slab: Slab, narrowest: float) -> bool:

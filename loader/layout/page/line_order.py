@@ -29,7 +29,7 @@ def sequence(rows: Rows) -> list[Line]:
         rows = _by_place(rows, mixed[0], mixed[-1] + 1) or _by_content_order(rows) or rows
     if mixed or any(_has_stray_label(row) for row in rows if len(row) > 1):
         rows = _with_paragraphs_whole(rows)
-    return [row[0] if len(row) == 1 else merge(row) for row in rows]
+    return list(map(merge, rows))
 
 
 def _mixed(rows: Rows) -> list[int]:
@@ -84,7 +84,7 @@ def passages(rows: Rows) -> list[list[Line]]:
     """The column's lines in `sequence`, parted where small print stands far off on a title's line."""
     shared = [index for index, row in enumerate(rows) if len(row) > 1]
     if not shared:
-        return [[row[0] for row in rows]] if rows else []
+        return [[row[0] for row in rows]]
     if len(shared) > 2 and shared[2] < 6:  # texts side by side, which `sequence` parts
         return [sequence(rows)]
     found = []

@@ -66,17 +66,15 @@ def _is_next_sign(left: Line, right: Line) -> bool:
 def _with_drop_caps(lines: list[Line], letters: list[Line]) -> list[Line]:
     """Makes each the first letter of the top line beside it."""
     nearby, joined = Nearby(lines), set()
-    smallest = min([line.size for line in lines], default=0)
-    for cap in letters:
-        if cap.text.isupper() and cap.size > _DROP_CAP * smallest:
-            near = nearby.touching(cap.x1, cap.y0, cap.x1 + cap.size, cap.y1)
-            beside = [line for line in near if _is_indented_by(cap, line)]
-            if len(beside) > 1 and cap in near:
-                first = min(beside, key=BY_TOP)
-                _prefix(first, cap.text, cap.x0, first.x0)
-                for line in beside:
-                    line.x0 = cap.x0
-                joined.add(cap)
+    for cap in filter(lambda letter: letter.text.isupper(), letters):
+        near = nearby.touching(cap.x1, cap.y0, cap.x1 + cap.size, cap.y1)
+        beside = [line for line in near if _is_indented_by(cap, line)]
+        if len(beside) > 1 and cap in near:  # else it is now part of a spaced title
+            first = min(beside, key=BY_TOP)
+            _prefix(first, cap.text, cap.x0, first.x0)
+            for line in beside:
+                line.x0 = cap.x0
+            joined.add(cap)
     return [line for line in lines if line not in joined]
 
 

@@ -57,8 +57,8 @@ def leadings(lines: list[Line]) -> Leadings:
 
 def paragraphs(lines: list[Line], leading: Leadings, frame: Frame) -> list[Block]:
     """`lines` go down, but may start again from the top for a text that stands beside the last."""
-    if len(lines) < 2:
-        return [text_block(lines, frame)] if lines else []
+    if len(lines) == 1:
+        return [text_block(lines, frame)]
     starts = {0: 0.0}  # with each block's doubt
     start = 0
     for index, features in possible_breaks(lines, leading):

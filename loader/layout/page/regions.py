@@ -23,6 +23,7 @@ _SMALLEST_PANEL = 0.035  # of the sheet's area
 _LEAST_COVERED = 0.2  # by drawn panels
 _LEAST_TILED = 0.6  # by panels that only their numbers show
 _MOST_OUTSIDE = 0.2  # of the sheet's text
+_SLIDES_TO_A_SHEET = (4, 6, 8, 9)
 _FOOT = 0.18  # of a panel's height
 
 
@@ -74,10 +75,10 @@ def _numbered_tiles(lines: list[Line], frame: Frame) -> list[Rect]:
     """Without boxes, equal parts of the sheet show by their consecutive numbers, each at the same place."""
     numbers = [line for line in lines if line.text.isdecimal() and len(line.text) < 4]
     counts = sorted([int(number.text) for number in numbers])
-    if not 4 <= len(counts) <= 9 or any(high != low + 1 for low, high in pairwise(counts)):
+    if len(counts) not in _SLIDES_TO_A_SHEET or any(high != low + 1 for low, high in pairwise(counts)):
         return []
     rows = rows_of(numbers)
-    if len(rows) < 2 or {len(row) for row in rows} not in ({2}, {3}):
+    if {len(row) for row in rows} not in ({2}, {3}):
         return []
     width, height = rows[0][1].x1 - rows[0][0].x1, rows[1][0].y1 - rows[0][0].y1
     left = (frame.width - width * len(rows[0])) / 2

@@ -5,7 +5,7 @@ shows it: by rules of its own, by rows that are not level with the other's, or b
 """
 
 import re
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 from operator import itemgetter
 
 from pincite.loader.layout.lines import Line, body_size, count_numbers
@@ -179,7 +179,7 @@ def _is_table(rows: Rows) -> bool:
 def _has_title(rows: Rows) -> bool:
     """Whether its first line stands alone, flush left or centred over the rest."""
     title = rows[0][0]
-    x0, _, x1, _ = around([line for row in rows for line in row])
+    x0, _, x1, _ = around([*chain(*rows)])
     offset = min(title.x0 - x0, abs(title.x0 + title.x1 - x0 - x1))
     return len(rows[0]) == 1 and offset < _REACH * title.size
 
