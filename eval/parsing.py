@@ -19,7 +19,13 @@ TABLE_SETS = ("icdar2013", "report-tables", "paper-tables")
 # Any other folder has no truth, and is scored by word coverage.
 TRUTH_SUFFIXES = {
     **dict.fromkeys(("dp-bench", "readoc", "outlines"), ".md"),
-    **dict.fromkeys(("business", "formulas", *TABLE_SETS), ".json"),
+    **dict.fromkeys(("business", "slides", "formulas", *TABLE_SETS), ".json"),
+}
+# These are taken over all files together.
+POOLED_METRICS = {
+    "business": structure_metrics.business,
+    "slides": structure_metrics.slides,
+    "formulas": formula_metrics.formulas,
 }
 METRICS = (
     "overall",
@@ -29,6 +35,7 @@ METRICS = (
     "relation F1",
     "heading F1",
     "parent F1",
+    "filed",
     "unbroken",
     "recall",
     "tree F1",
@@ -102,9 +109,8 @@ def score(set_name: str, sample: Sample, output: Output, cache: Path) -> Result:
         return Result(sample, output, set_metrics.readoc(sample.truth, output.markdown))
     if set_name == "outlines":
         return Result(sample, output, structure_metrics.outlines(sample.truth, output.markdown))
-    if set_name in ("business", "formulas"):
-        metric = structure_metrics.business if set_name == "business" else formula_metrics.formulas
-        shares = metric(sample.truth, output.markdown)
+    if set_name in POOLED_METRICS:
+        shares = POOLED_METRICS[set_name](sample.truth, output.markdown)
         scores = {name: share.part / share.whole for name, share in shares.items() if share.whole}
         return Result(sample, output, scores, weights={name: share.whole for name, share in shares.items()})
     missing, total = set_metrics.missing_words(sample.truth, output.markdown)

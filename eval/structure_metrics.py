@@ -1,9 +1,10 @@
-"""Metrics that match texts loosely: the heading tree against bookmarks, and business pages' regions."""
+"""Metrics that match texts loosely: the heading tree against bookmarks, business pages, and slides."""
 
 import html
 import json
 import re
 import unicodedata
+from itertools import chain
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
@@ -12,7 +13,11 @@ from eval import latex, markdown
 
 _SAME_TITLE = 85
 _IN_ONE_PIECE = 95
-_SHORTEST_PARAGRAPH = 80  # letters and digits
+# In letters and digits.
+_SHORTEST_PARAGRAPH = 80
+_SHORTEST_ON_A_SLIDE = 30
+_SHORTEST_FRAME = 40
+
 _LINK_TARGET = re.compile(r"(?<=\])\([^()\s]*\)")
 _TAG = re.compile(r"(?<!\\)</?[a-z][^<>]*>")
 _FORMULA = re.compile(r"(?<!\\)\$\$?([^$]*\\[^$]*)(?<!\\)\$")
@@ -133,10 +138,50 @@ def business(truth_json: str, found: str) -> dict[str, Share]:
         if fuzz.ratio(key, best) >= _SAME_TITLE:
             unmatched.remove(best)
     texts = (plain(region["text"]) for region in regions if region["label"] in ("paragraph", "list item"))
-    passages = [text for text in texts if len(text) > _SHORTEST_PARAGRAPH]
-    whole = plain(found)
-    unbroken = sum(fuzz.partial_ratio(passage, whole) >= _IN_ONE_PIECE for passage in passages)
     return {
         "heading F1": Share(2 * (len(found_keys) - len(unmatched)), len(true_keys) + len(found_keys)),
-        "unbroken": Share(unbroken, len(passages)),
+        "unbroken": _unbroken([text for text in texts if len(text) > _SHORTEST_PARAGRAPH], plain(found)),
     }
+
+
+def _holds(whole: str, passage: str) -> bool:
+    is_long_enough = 100 * len(whole) >= _IN_ONE_PIECE * len(passage)
+    return is_long_enough and fuzz.partial_ratio(passage, whole) >= _IN_ONE_PIECE
+
+
+def _unbroken(passages: list[str], whole: str) -> Share:
+    return Share(sum(_holds(whole, passage) for passage in passages), len(passages))
+
+
+def slides(truth_json: str, found: str) -> dict[str, Share]:
+    """The paragraphs that are under their own slide's title, and the text frames that are in one piece."""
+    deck = [
+        (title_key(slide["title"]), [list(map(plain, frame)) for frame in slide["frames"]])
+        for slide in json.loads(truth_json)
+    ]
+    under = _text_under_titles(found, [title for title, _ in deck if title])
+    filed = [
+        _holds(under[title], paragraph)
+        for title, frames in deck
+        for paragraph in chain(*frames)
+        if title and len(paragraph) > _SHORTEST_ON_A_SLIDE
+    ]
+    texts = ["".join(frame) for _, frames in deck for frame in frames]
+    return {
+        "filed": Share(sum(filed), len(filed)),
+        "unbroken": _unbroken([text for text in texts if len(text) > _SHORTEST_FRAME], plain(found)),
+    }
+
+
+def _text_under_titles(found: str, titles: list[str]) -> dict[str, str]:
+    """For each title, all text that has it as the nearest of these titles in its heading path."""
+    under = dict.fromkeys(titles, "")
+    path: list[tuple[int, set[str]]] = []  # each heading's level, and the titles that its section is under
+    _, *parts = markdown.HEADING.split(found)
+    for marks, heading, text in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+        path = [above for above in path if above[0] < len(marks)]
+        named = {title for title in titles if fuzz.ratio(title, title_key(heading)) >= _SAME_TITLE}
+        path.append((len(marks), named or (path[-1][1] if path else set())))
+        for title in path[-1][1]:
+            under[title] += plain(heading + text)
+    return under

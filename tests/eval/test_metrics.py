@@ -5,7 +5,7 @@ import pytest
 from eval import markdown
 from eval.markdown import Cell
 from eval.set_metrics import icdar, missing_words, readoc
-from eval.structure_metrics import business, outlines, plain
+from eval.structure_metrics import business, outlines, plain, slides
 from eval.tree_metrics import dp_bench
 
 PIPE = "| Site | Flow |\n| --- | ---: |\n| North | 12 |\n"
@@ -94,6 +94,18 @@ def test_business_pages_count_headings_and_whole_paragraphs():
     truth = json.dumps([{"label": label, "text": text} for label, text in labelled])
     found = f"# Basins\n{first}\n\n{second[:60]}\n\nA stray sentence from another column.\n\n{second[60:]}"
     assert business(truth, found) == {"heading F1": (2, 3), "unbroken": (1, 2)}
+
+
+def test_a_slides_paragraph_is_filed_under_its_own_title_through_minor_headings():
+    first, second = (
+        "Burst mains fell by a fifth in the northern supply zone",
+        "Every meter is now read twice in each calendar year",
+    )
+    truth = json.dumps([{"title": "Leaks", "frames": [[first]]}, {"title": "Meters", "frames": [[second]]}])
+    right = f"# Leaks\n\n## North\n\n{first}\n\n## Meters\n\n{second}"
+    assert slides(truth, right) == {"filed": (2, 2), "unbroken": (2, 2)}
+    wrong = f"# Leaks\n\n{first[:20]}\n\nMeters\n\n{second}\n\n{first[20:]}"
+    assert slides(truth, wrong) == {"filed": (0, 2), "unbroken": (1, 2)}
 
 
 def test_plain_text_has_no_links_commands_or_script_forms():

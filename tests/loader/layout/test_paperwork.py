@@ -1,5 +1,7 @@
 """The layouts of invoices, payslips, CVs, handouts and other everyday files."""
 
+import re
+
 import pytest
 
 from pincite import chunk
@@ -363,7 +365,7 @@ def test_values_printed_onto_stationery_stay_beside_their_labels(label_font, val
     for index, (_, value) in enumerate(pairs):
         page.text(440, 130 + 16 * index, value, value_font, size)
     page.prose(240, PROSE[0])
-    text = " ".join(pdf.load().to_markdown().replace("|", "").split())
+    text = " ".join(re.sub("[|`]", "", pdf.load().to_markdown()).split())
     assert " ".join(address) in text
     assert all(f"{label} {value}" in text for label, value in pairs)
 
