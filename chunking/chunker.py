@@ -43,9 +43,9 @@ def chunk(
     runs = merge_sections(pieces, max_tokens)
     drafts = [draft for run in runs for draft in fitter.drafts(run)]
     labels = {page.number: page.label for page in document.pages}
-    figures = _figures(document)
+    figures, doubts = _figures(document), document.report.doubts
     return [
-        _finished(draft, chunk_id, document, title, labels, figures)
+        _finished(draft, chunk_id, document, title, labels, figures, doubts)
         for draft, chunk_id in zip(drafts, _chunk_ids(drafts, document), strict=True)
     ]
 
@@ -85,6 +85,7 @@ def _finished(
     title: str,
     labels: dict[int, str],
     figures: dict[int, Location],
+    doubts: dict[int, str],
 ) -> Chunk:
     header_locations = (
         locate_header(draft.header, draft.body[0].segment.lines[0].page) if draft.header else []
@@ -112,5 +113,6 @@ def _finished(
         header_length=len(text_of(draft.header)),
         header_boxes=len(header_locations),
         line_types=line_types(draft.header + draft.body),
+        unsure=next((doubts[page] for page in pages if page in doubts), ""),
         digest=document.digest,
     )

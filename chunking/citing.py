@@ -13,12 +13,12 @@ from pincite.chunking.model import Chunk
 from pincite.loader.citation import Citation, Evidence
 from pincite.loader.document import Document
 from pincite.loader.model.elements import CELL_SEPARATOR, LineBox
-from pincite.loader.model.geometry import Box, Location
+from pincite.loader.model.geometry import Location
 from pincite.loader.pdf.characters import read_characters
 from pincite.loader.pdf.source import Source
 from pincite.loader.query.passages import Excerpt, Match, Passage, passages_of, sentences_in
 from pincite.loader.query.quotes.matching import check_quote, find_quote
-from pincite.loader.query.word_boxes import areas_to_read, word_boxes
+from pincite.loader.query.word_boxes import areas_to_read, holds, word_boxes
 
 DocumentOf = Callable[[Chunk], Document | None]
 
@@ -44,7 +44,7 @@ class Sources:
         self,
         runs: Sequence[Sequence[Chunk]],
         password: str | None = None,
-        document_of: DocumentOf = lambda chunk: None,
+        document_of: DocumentOf | None = None,
     ) -> None:
         self._runs, self._password, self._document_of = runs, password, document_of
         self._owners: dict[Passage, Chunk] = {}
@@ -99,7 +99,7 @@ def chunk_citation(
     match: Match,
     chunks: Sequence[Chunk],
     password: str | None,
-    document_of: DocumentOf,
+    document_of: DocumentOf | None,
     source: Source | None = None,
 ) -> Citation:
     """The citation of a match in these chunks of one file, which is at `source` if it has moved."""
@@ -109,7 +109,7 @@ def chunk_citation(
     )
     locations = word_boxes(excerpts, glyphs)
     has_text_layer = 2 * sum(map(len, glyphs.values())) >= sum(len(one.text) for one in excerpts)
-    if not has_text_layer and (document := document_of(first)):
+    if document_of and not has_text_layer and (document := document_of(first)):
         locations = _estimated(excerpts, document) or locations
     labels = {page: label for one in chunks for page, label in zip(one.pages, one.page_labels, strict=True)}
     return Citation.of(
@@ -129,17 +129,11 @@ def _estimated(excerpts: list[Excerpt], document: Document) -> list[Location]:
         passage
         for passage in passages_of(document.elements)
         if any(
-            area.page == line.page and _holds(area.bbox, line.bbox)
-            for line in passage.lines
-            for area in areas
+            area.page == line.page and holds(area.bbox, line.bbox) for line in passage.lines for area in areas
         )
     ]
     matches = (match for excerpt in excerpts for match in islice(find_quote(excerpt.text, passages), 1))
     return word_boxes([one for match in matches for one in match.excerpts], {})
-
-
-def _holds(area: Box, line: Box) -> bool:
-    return area[0] <= (line[0] + line[2]) / 2 <= area[2] and area[1] <= (line[1] + line[3]) / 2 <= area[3]
 
 
 def _passages(chunk: Chunk, start: int) -> Iterator[Passage]:

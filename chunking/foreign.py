@@ -4,7 +4,7 @@ import html
 import json
 import re
 from collections.abc import Iterable
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Protocol
 
 from pincite.chunking.model import Chunk
 from pincite.loader.model.elements import CELL_SEPARATOR
@@ -16,7 +16,6 @@ _TABLE_MARKUP = re.compile(r"(?m)</?(?:table|t[rdh])\b[^<>]*>|^\|(?: --- \|)+\n|
 _WRAP = re.compile(r"(?<=[^\n]{50}[^\W\d]|[^\n]{50},) ?\n(?!\n)|(?<=[^\n]) ?\n(?=[a-z])")
 
 
-@runtime_checkable
 class Found(Protocol):
     """A search's hit."""
 
@@ -34,10 +33,10 @@ class ForeignDocument(Protocol):
 Among = Iterable[Found | Chunk | ForeignDocument]
 
 
-def chunk_of(document: Found | Chunk | ForeignDocument) -> Chunk:
-    """As much of a chunk as the document tells. Without boxes, it is anywhere on its `page`."""
-    if isinstance(document, Chunk | Found):
-        return document if isinstance(document, Chunk) else document.chunk
+def chunk_of(document: Any) -> Chunk:
+    """As much of a chunk as an item of `Among` tells. Without boxes, it is anywhere on its `page`."""
+    if isinstance(chunk := getattr(document, "chunk", document), Chunk):
+        return chunk
     if not hasattr(document, "page_content"):
         raise TypeError(f"among takes hits, chunks and LangChain documents, not {type(document).__name__}")
     about = document.metadata
@@ -57,6 +56,7 @@ def chunk_of(document: Found | Chunk | ForeignDocument) -> Chunk:
         pages=pages,
         page_labels=_labels(pages, str(about.get("page_label", ""))),
         locations=locations,
+        unsure=about.get("unsure", ""),
         digest=about.get("digest", ""),
     )
 

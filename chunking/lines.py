@@ -21,6 +21,10 @@ class Line(NamedTuple):
     text: str
     type: PassageType
 
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
 
 def lines_of(chunk: Chunk) -> list[Line]:
     """Chunks from earlier releases or other stores have no `line_types`, and are judged by their text."""

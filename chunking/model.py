@@ -45,6 +45,7 @@ class Chunk(Highlights):
     header_length: int = field(default=0, repr=False)
     header_boxes: int = field(default=0, repr=False)
     line_types: list[PassageType] = field(default_factory=list, repr=False)  # one for each line of `text`
+    unsure: str = field(default="", repr=False)  # why the reading of one of its pages may be wrong
     digest: str = field(default="", repr=False)  # the SHA-256 of the file that `locations` are in
     file: str = field(default="", repr=False, compare=False)  # the PDF, where `source` is only a name
 

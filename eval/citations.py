@@ -1,8 +1,8 @@
 """How well `cite`, `evidence` and `locate` do: `python -m eval.citations DATA`.
 
 `DATA/claims.jsonl` has quotes and true and false claims, which a model wrote from the pages without sight of
-the code. `DATA/invoices/` has each invoice's number, date and total. A third of the claims and of the
-invoices is held out: their misses are never listed, so that nothing is tuned on them.
+the code. `DATA/invoices/` has each invoice's number, date and total. A third of the files is held out:
+their misses are never listed, so that nothing is tuned on them.
 """
 
 import datetime
@@ -10,7 +10,6 @@ import json
 import statistics
 import tempfile
 import time
-import zlib
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
@@ -19,6 +18,7 @@ from typing import Any
 import click
 
 import pincite
+from eval.parsing import is_held_out
 from pincite import Citation, Document, Evidence
 
 _NAMED_CHANGES = ("number", "name", "negation", "unit")
@@ -34,11 +34,10 @@ class Scores:
         self._lists_misses = lists_misses
         self.seconds: defaultdict[str, list[float]] = defaultdict(list)
 
-    def add(self, measure: str, item: str, is_right: bool, note: object = "") -> None:
-        is_held_out = zlib.crc32(item.encode()) % 3 == 0
-        self._results[measure][is_held_out].append(is_right)
-        if self._lists_misses and not is_right and not is_held_out:
-            print(f"{measure}: {item}\n    {note}")
+    def add(self, measure: str, file: Path, is_right: bool, *notes: object) -> None:
+        self._results[measure][is_held_out(file)].append(is_right)
+        if self._lists_misses and not is_right and not is_held_out(file):
+            print(f"{measure}: {file.name}", *notes, sep="\n    ")
 
     def timed(self, measure: str, call: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
         start = time.process_time()
@@ -62,22 +61,26 @@ def letters(text: str) -> str:
 def score_claim(
     claim: dict[str, Any], citation: Citation | None, found: list[Evidence], scores: Scores, way: str
 ) -> None:
-    text, kind = claim["claim"], claim["kind"]
+    kind = claim["kind"]
+
+    def add(measure: str, is_right: bool, *notes: object) -> None:
+        scores.add(f"{way}: {measure}", Path(claim["file"]), is_right, claim["claim"], *notes)
+
     if kind == "quote":
-        scores.add(f"{way}: cite finds a quote", text, citation is not None)
+        add("cite finds a quote", citation is not None)
         return
     truth = letters(claim["evidence"])
     passage, differences = (found[0].citation.sentence, found[0].differences) if found else ("", [])
     is_right = truth[:_END_LETTERS] in letters(passage) or truth[-_END_LETTERS:] in letters(passage)
-    scores.add(f"{way}: evidence has the right passage first", text, is_right, passage)
+    add("evidence has the right passage first", is_right, passage)
     if kind == "true":
-        scores.add(f"{way}: no difference for a true claim", text, not differences, (differences, passage))
+        add("no difference for a true claim", not differences, (differences, passage))
         return
-    scores.add(f"{way}: cite refuses a false claim", text, citation is None, citation)
+    add("cite refuses a false claim", citation is None, citation)
     if claim["change"] in _NAMED_CHANGES:
-        scores.add(f"{way}: a difference for a changed fact", text, bool(differences), passage)
+        add("a difference for a changed fact", bool(differences), passage)
     elif claim["change"] == "row":
-        scores.add(f"{way}: a difference for another row or column", text, bool(differences), passage)
+        add("a difference for another row or column", bool(differences), passage)
 
 
 def score_claims(data: Path, index: pincite.Index, scores: Scores) -> None:
@@ -100,9 +103,9 @@ def score_claims(data: Path, index: pincite.Index, scores: Scores) -> None:
 
 def score_invoice(document: Document, truth: dict[str, Any], scores: Scores) -> None:
     """The values that are not there are near misses: a cent more, another sign or year, a digit more."""
-    name, day = Path(document.source).name, datetime.date.fromisoformat(truth["date"])
+    file, day = Path(document.source), datetime.date.fromisoformat(truth["date"])
     for value in (truth["number"], day, truth["total"]):
-        scores.add("locate finds a value", name, bool(document.locate(value)), value)
+        scores.add("locate finds a value", file, bool(document.locate(value)), value)
     absent = [
         truth["total"] + 0.01,
         truth["total"] * 100 + 1,
@@ -113,7 +116,7 @@ def score_invoice(document: Document, truth: dict[str, Any], scores: Scores) -> 
         absent.append(datetime.date(day.year, day.day, day.month))
     for value in absent:
         found = document.locate(value)
-        scores.add("locate finds no near miss", name, not found, (value, [one.sentence for one in found]))
+        scores.add("locate finds no near miss", file, not found, (value, [one.sentence for one in found]))
 
 
 @click.command()

@@ -59,9 +59,11 @@ class Sample:
 
     @property
     def part(self) -> str:
-        return (
-            "held-out" if int(hashlib.sha256(self.path.name.encode()).hexdigest(), 16) % 3 == 0 else "tuning"
-        )
+        return "held-out" if is_held_out(self.path) else "tuning"
+
+
+def is_held_out(path: Path) -> bool:
+    return int(hashlib.sha256(path.name.encode()).hexdigest(), 16) % 3 == 0
 
 
 @dataclass(slots=True)

@@ -2,8 +2,10 @@
 
 A document is read once, and what the loader hands to its two table finders is kept. For each stage the
 finders then run again, with the stage's questions put to an oracle that knows the truth and notes examples.
+It is asked in place of the loader's short cuts too, so that the models learn from plain cases as well.
 """
 
+import math
 import pickle
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -15,20 +17,20 @@ from unittest.mock import patch
 
 from pincite.loader.layout.forest import Features
 from pincite.loader.layout.lines import Line
-from pincite.loader.layout.ruling_lines import RulingLines
 from pincite.loader.layout.tables.borderless_tables import find_borderless_tables
 from pincite.loader.layout.tables.grid import Grid
 from pincite.loader.layout.tables.header_odds import TableHead
 from pincite.loader.layout.tables.row_odds import Band
 from pincite.loader.layout.tables.rows import GridRow
 from pincite.loader.layout.tables.ruled_tables import find_ruled_tables
-from pincite.loader.layout.tables.table_odds import table_features
+from pincite.loader.layout.tables.table_odds import Candidate
 from pincite.loader.model.frames import around, is_inside
 from pincite.loader.model.geometry import Rect, area_of
 from training.corpus import truth
 from training.corpus.truth import letters
 from training.examples import Example, read_pages, read_truth
 
+_SURE = 10.0  # log-odds
 _LAYOUT = "pincite.loader.layout"
 _FINDERS: dict[str, Callable[..., Any]] = {
     "page.flow.find_borderless_tables": find_borderless_tables,
@@ -61,6 +63,7 @@ class Oracle:
         self.examples: list[Example] = []
         self._page, self._source = page, source
         self._rows: list[TrueRow] = []
+        self._rows_of_lines: dict[Line, TrueRow | None] = {}
         table = 0
         for block in blocks:
             if block.role != "table" or source == "teacher":  # whose tables are one block each
@@ -77,7 +80,9 @@ class Oracle:
         self.examples.append(Example(model, features, answer, f"p{self._page} {text}"))
 
     def _row_of(self, line: Line) -> TrueRow | None:
-        return next((row for row in self._rows if is_inside(line, row.rect)), None)
+        if line not in self._rows_of_lines:
+            self._rows_of_lines[line] = next((row for row in self._rows if is_inside(line, row.rect)), None)
+        return self._rows_of_lines[line]
 
     def _table_share(self, lines: list[Line]) -> float:
         """How much of the text is in tables. Without boxes, only text counts that is not also elsewhere."""
@@ -92,7 +97,7 @@ class Oracle:
         """Whether the grid covers most of its table, as far as is known."""
         tables = {row.table for line in lines if (row := self._row_of(line))}
         rects = [row.rect for row in self._rows if row.table in tables]
-        covered = area_of((grid.xs[0], grid.ys[0], grid.xs[-1], grid.ys[-1]))
+        covered = area_of(grid.rect)
         return not rects or covered > 0.75 * area_of(around(rects))
 
     def _main_row(self, lines: list[Line]) -> TrueRow | None:
@@ -113,35 +118,39 @@ class Oracle:
             self._note("table row", band.features(row, index), upper != lower, [*above[:3], *lines])
         return upper != lower
 
-    def is_table(self, grid: Grid, ruling: RulingLines, neighbours: list[Line], *, is_boxed: bool) -> bool:
+    def log_odds(self, candidate: Candidate) -> float:
         """Boxes around a part of a table are none, so that the search for borderless ones gets it all."""
-        features = table_features(grid, ruling, neighbours, is_boxed=is_boxed)
-        if isinstance(features, bool):
-            return features
+        if not candidate.has_columns:
+            return -math.inf
+        grid, features = candidate.grid, candidate.features()
         lines = [line for entry in grid.entries for line in entry.lines]
         share, is_whole = self._table_share(lines), self._is_whole(lines, grid)
-        answer = share > 0.7 and (is_whole or not is_boxed)
+        answer = share > 0.7 and (is_whole or not candidate.is_boxed)
         is_mixed = 0.3 < share <= 0.7
         is_scrap = answer and not is_whole and len(grid.rows) <= 3
         may_be_contents = answer and self._source == "teacher" and features["rising page numbers"] > 0.4
         if not (is_mixed or is_scrap or may_be_contents):
             self._note("table", features, answer, lines)
-        return answer
+        return _SURE if answer else -_SURE
 
 
 # For each stage, the loader's questions that the oracle answers by its method of the same name.
 STAGES = {
-    "structure": ("header_odds.is_header", "row_odds.starts_row"),
-    "tables": ("borderless_tables.is_table", "ruled_tables.is_table"),
+    "structure": ((TableHead, "is_header"), (Band, "starts_row")),
+    "tables": ((Candidate, "log_odds"),),
 }
+
+
+def _as_method(answer: Callable[..., Any]) -> Callable[..., Any]:
+    """A function that, put on a class, hands the instance on to the oracle."""
+    return lambda *arguments: answer(*arguments)
 
 
 @contextmanager
 def _answered_by(oracle: Oracle, stages: Iterable[str]) -> Iterator[None]:
     with ExitStack() as stack:
-        for question in (question for stage in stages for question in STAGES[stage]):
-            answer = getattr(oracle, question.partition(".")[2])
-            stack.enter_context(patch(f"{_LAYOUT}.tables.{question}", answer))
+        for asker, question in (question for stage in stages for question in STAGES[stage]):
+            stack.enter_context(patch.object(asker, question, _as_method(getattr(oracle, question))))
         yield
 
 

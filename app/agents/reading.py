@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -62,7 +62,9 @@ def _row_text(cells: list[str]) -> str:
     return CELL_SEPARATOR.join(cells).rstrip(CELL_SEPARATOR)
 
 
-def excerpt(lines: Sequence[TextLine], start: int, max_tokens: int) -> tuple[str, int | None]:
+def excerpt(
+    lines: Sequence[TextLine], start: int, max_tokens: int, doubts: Mapping[int, str]
+) -> tuple[str, int | None]:
     """The lines from `start` that fit, at least one, under page markers; and where the rest starts."""
     shown = [lines[start].header] if start < len(lines) and lines[start].header else []
     page, tokens = 0, 0
@@ -71,7 +73,8 @@ def excerpt(lines: Sequence[TextLine], start: int, max_tokens: int) -> tuple[str
         if tokens > max_tokens and number > start:
             return "\n".join(shown), number
         if line.page != page:
-            shown.insert(len(shown) if page else 0, f"[page {line.page}]")
+            doubt = f", unsure: {doubts[line.page]}" if line.page in doubts else ""
+            shown.insert(len(shown) if page else 0, f"[page {line.page}{doubt}]")
         page = line.page
         shown.append(line.text)
     return "\n".join(shown), None

@@ -35,6 +35,8 @@ def print_hit(number: int, hit: "Hit", *, whole: bool) -> None:
     note = "" if hit.status == "current" else f"  [{hit.status} since it was indexed]"
     if hit.is_weak:
         note += "  [weak fit]"
+    if found.unsure:
+        note += f"  [unsure: {found.unsure}]"
     click.secho(for_terminal(f"{number}. {shown_path(found.source)}, {pages}{note}"), bold=True)
     if found.headings:
         click.secho(f"   {for_terminal(' > '.join(found.headings))}", fg="cyan")

@@ -64,6 +64,7 @@ def _sections(summary: dict[str, Any], hidden_text: bool) -> Iterator[str]:
             *map(_report_row, page_reports),
         ],
         "Unread": [[f"page {page['page']}", page["unread"]] for page in page_reports if page["unread"]],
+        "Unsure": [[f"page {page['page']}", page["unsure"]] for page in page_reports if page["unsure"]],
     }
     if hidden_text:
         sections["Set aside"] = [

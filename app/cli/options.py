@@ -59,7 +59,9 @@ flag = partial(click.option, is_flag=True)
 json_option = partial(flag, "--json", "as_json")
 json_lines_option = json_option(help="Print one JSON object a line.")
 hidden_text_option = partial(flag, "--hidden-text")
-strict_option = click.option("--strict", is_flag=True, help="Fail a file that has an unread or lost page.")
+strict_option = click.option(
+    "--strict", is_flag=True, help="Fail a file that has an unread, unsure or lost page."
+)
 
 
 def load_options(command: Callable[..., T]) -> Callable[..., T]:

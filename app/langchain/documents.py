@@ -67,6 +67,8 @@ def chunk_document(one: Chunk, shared: Mapping[str, str | int | float]) -> Docum
     """The chunk with its own metadata over what its file's documents share."""
     own: Metadata = {"source": one.source, "title": one.title, "tokens": one.tokens, "chunk_id": one.id}
     own |= {"digest": one.digest, "text_length": len(one.text)}
+    if one.unsure:
+        own["unsure"] = one.unsure
     return Document(
         one.embed_text,
         id=str(uuid.uuid5(_CHUNK_NAMESPACE, one.id)),

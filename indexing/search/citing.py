@@ -1,10 +1,9 @@
 """Chooses the chunks in which `Index.cite` looks for a quote, and `Index.evidence` for a claim."""
 
-from collections.abc import Iterable
 from dataclasses import replace
-from itertools import groupby
 
 import numpy as np
+from more_itertools import split_when
 
 from pincite.chunking import Chunk
 from pincite.chunking.foreign import Among, chunk_of
@@ -27,24 +26,20 @@ def given_runs(snapshot: Snapshot, among: Among, allowed: Mask | None) -> list[l
 
     With a mask of `allowed` chunks, only those count that the index has and the mask allows.
     """
-    placed: dict[int, Chunk] = {}
-    alone: list[tuple[int, list[Chunk]]] = []
-    order: dict[int, int] = {}
-    for number, one in enumerate(among):
-        chunk = chunk_of(one)
+    placed: dict[int, int] = {}  # the order of those that the index has, by their position
+    runs: dict[int, list[Chunk]] = {}
+    for number, chunk in enumerate(map(chunk_of, among)):
         position = snapshot.find(chunk.id)
-        stored = None if position is None else snapshot.chunk(position)
-        if position is None or stored is None or stored.digest != chunk.digest:
-            alone += [(number, [chunk])] if allowed is None else []
+        if position is None or (stored := snapshot.chunk(position)).digest != chunk.digest:
+            runs[number] = [chunk] if allowed is None else []
         elif allowed is not None and not allowed[position]:
             continue
         elif stored.text == chunk.text:
-            placed[position] = stored  # a store keeps less of a chunk than the index does
-            order.setdefault(position, number)
+            placed.setdefault(position, number)  # a store keeps less of a chunk than the index does
         else:  # a widened hit
-            alone.append((number, [replace(chunk, file=stored.file)]))
-    together = [(min(order[p] for p in run), [placed[p] for p in run]) for run in _runs(snapshot, placed)]
-    return [run for _, run in sorted(alone + together, key=lambda numbered: numbered[0])]
+            runs[number] = [replace(chunk, file=stored.file)]
+    runs |= _runs(snapshot, placed)
+    return [runs[number] for number in sorted(runs)]
 
 
 def likely_runs(snapshot: Snapshot, quote: str, allowed: Mask, nearest: Nearest) -> list[list[Chunk]]:
@@ -63,16 +58,14 @@ def likely_runs(snapshot: Snapshot, quote: str, allowed: Mask, nearest: Nearest)
     found += ranking.positions.tolist()
     reach = 1 + len(quote) // _SHORT_CHUNK
     order: dict[int, int] = {}
-    for number, position in enumerate(found):
+    for position in found:
         for near in range(max(position - reach, 0), min(position + reach + 1, len(snapshot))):
             if allowed[near] and snapshot.file_of[near] == snapshot.file_of[position]:
-                order.setdefault(near, number)
-    runs = sorted(_runs(snapshot, order), key=lambda run: min(order[position] for position in run))
-    return [snapshot.chunks(run[0], run[-1]) for run in runs]
+                order.setdefault(near, len(order))
+    return [run for _, run in sorted(_runs(snapshot, order).items())]
 
 
-def _runs(snapshot: Snapshot, positions: Iterable[int]) -> list[list[int]]:
-    """The positions in order, with those that follow one another in a file together."""
-    numbered = enumerate(sorted(positions))
-    groups = groupby(numbered, key=lambda pair: (pair[1] - pair[0], snapshot.file_of[pair[1]]))
-    return [[position for _, position in group] for _, group in groups]
+def _runs(snapshot: Snapshot, order: dict[int, int]) -> dict[int, list[Chunk]]:
+    """The chunks that follow one another in a file, by the first place that `order` gives any of them."""
+    runs = split_when(sorted(order), lambda a, b: a + 1 < b or snapshot.file_of[a] != snapshot.file_of[b])
+    return {min(map(order.__getitem__, run)): snapshot.chunks(run[0], run[-1]) for run in runs}

@@ -98,6 +98,8 @@ class Hit:
         facts = [self.chunk.page_range, f"score {self.score:.2f}"]
         if self.is_weak:
             facts.append("weak fit")
+        if self.chunk.unsure:
+            facts.append(f"unsure: {self.chunk.unsure}")
         draw = self.highlight_png if has_picture else None
         return passage_html(self.chunk.source, facts, self.chunk.headings, self.snippet(), draw)
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import InitVar, dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -26,10 +26,7 @@ class Answer:
 
     chunk: Chunk
     spans: tuple[tuple[int, int], ...]
-    document_of: InitVar[DocumentOf | None] = None
-
-    def __post_init__(self, document_of: DocumentOf | None) -> None:
-        self._document_of = document_of or (lambda chunk: None)
+    document_of: DocumentOf | None = field(default=None, repr=False, compare=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Answer, (self.chunk, self.spans)  # an open index cannot be pickled
@@ -55,7 +52,7 @@ class Answer:
         lines = [LineBox(at.page, at.bbox, chunk.header_length, len(chunk.text)) for at in places]
         passage = Passage(chunk.text, lines, is_loose=True)
         excerpts = [Excerpt(passage, start, end) for start, end in self.spans]
-        return chunk_citation(Match(excerpts, excerpts), [chunk], password, self._document_of, source)
+        return chunk_citation(Match(excerpts, excerpts), [chunk], password, self.document_of, source)
 
 
 def keyword_score(sentence: Sentence, stems: Term, idf: Mapping[Term, float]) -> float:

@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
+
+from more_itertools import flatten
 
 from pincite.indexing.search.query import query_terms, with_neighbours
 from pincite.indexing.storage.keywords import WORD, as_one_word, stems
@@ -34,20 +37,18 @@ def matched_spans(text: str, query: str) -> list[Span]:
 
 def snippet(text: str, spans: Sequence[Span], width: int) -> list[tuple[str, bool]]:
     """The `width` characters with the most different matches, as runs of text and whether each is a match."""
-    start, end = _best_stretch(text, spans, width)
-    runs = [("… ", False)] if start > 0 else []
-    done = start
-    for first, last in spans:
-        if start <= first and last <= end:
-            runs += (text[done:first], False), (text[first:last], True)
-            done = last
-    runs.append((text[done:end], False))
-    if end < len(text):
-        runs.append((" …", False))
-    return [(re.sub(r"\s+", " ", run), is_match) for run, is_match in runs if run]
+    start, end = best_stretch(text, spans, width)
+    inside = [span for span in spans if start <= span[0] and span[1] <= end]
+    cuts = pairwise([start, *flatten(inside), end])
+    runs = [(re.sub(r"\s+", " ", text[slice(*cut)]), cut in inside) for cut in cuts if cut[0] < cut[1]]
+    if start:
+        runs.insert(0, ("… ", False))
+    return [*runs, (" …", False)] if end < len(text) else runs
 
 
-def _best_stretch(text: str, spans: Sequence[Span], width: int) -> Span:
+def best_stretch(text: str, spans: Sequence[Span], width: int) -> Span:
+    """The `width` characters with the most different matches, cut at spaces where those are near."""
+
     def different_matches(start: int) -> int:
         inside = (text[first:last] for first, last in spans if start <= first < last <= start + width)
         return len({match.lower() for match in inside})
@@ -59,7 +60,5 @@ def _best_stretch(text: str, spans: Sequence[Span], width: int) -> Span:
     reach = width // _WORD_BREAK_DIVISOR
     if start:
         start = max(start, text.find(" ", start - 1, start + reach) + 1)
-    if end < len(text):
-        space = text.rfind(" ", end - reach, end + 1)
-        end = space if space > start else end
-    return start, end
+    space = text.rfind(" ", end - reach, end + 1)
+    return start, space if end < len(text) and space > start else end

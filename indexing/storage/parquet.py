@@ -43,6 +43,7 @@ SCHEMA = pa.schema(
         "header_length": pa.int32(),
         "header_boxes": pa.int32(),
         "line_types": _TEXTS,
+        "unsure": pa.string(),
         "digest": pa.string(),
         "vector": pa.list_(pa.float32()),
         "metadata": pa.string(),  # the user's, as JSON

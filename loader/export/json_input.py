@@ -246,14 +246,18 @@ def _field(data: Json) -> Field:
 
 
 def _report(data: Json) -> Report:
-    # A partial, unlike a lambda, can be sent to another process.
-    pages = [
-        _built(
-            PageReport, page | {"count_characters": partial(replace, _built(Characters, page["characters"]))}
-        )
-        for page in data["pages"]
-    ]
+    pages = [_page_report(page) for page in data["pages"]]
     return _built(Report, data | {"repaired": data["repaired"] or "", "pages": pages})
+
+
+def _page_report(data: Json) -> PageReport:
+    # A partial, unlike a lambda, can be sent to another process.
+    counting = partial(_as_counted, _built(Characters, data["characters"]))
+    return _built(PageReport, data | {"noted": data["set_aside"], "count_characters": counting})
+
+
+def _as_counted(characters: Characters, _set_aside: object) -> Characters:
+    return characters
 
 
 def _printed(spans: object) -> Printed:

@@ -7,11 +7,12 @@ from typing import Any
 import pymupdf
 from pymupdf import mupdf
 
-from pincite.loader.forms.xfa import XfaData, password_names, read_xfa
+from pincite.loader.forms.filled_sheet import FilledSheet
+from pincite.loader.forms.xfa import XfaData, own_name
 from pincite.loader.model.geometry import Rect, to_box, union
-from pincite.loader.model.records import Field, FieldType, FieldValue
+from pincite.loader.model.records import Field, FieldType
+from pincite.loader.pdf.annotations import chain_of, is_displayed
 from pincite.loader.pdf.objects import as_text, in_catalog, items_of, rect_of, text_at
-from pincite.loader.pdf.rendering import DARK
 from pincite.loader.text.cleaning import clean
 
 _TYPES: dict[int, FieldType] = {
@@ -22,7 +23,6 @@ _TYPES: dict[int, FieldType] = {
     mupdf.PDF_WIDGET_TYPE_LISTBOX: "choice",
     mupdf.PDF_WIDGET_TYPE_SIGNATURE: "signature",
 }
-_HIDDEN_FLAGS = mupdf.PDF_ANNOT_IS_HIDDEN | mupdf.PDF_ANNOT_IS_NO_VIEW
 
 
 @dataclass(slots=True)
@@ -40,63 +40,63 @@ class Widget:
 def take_widgets(page: pymupdf.Page, xfa: XfaData) -> list[Widget]:
     """Reads the page's widgets, and hides them on this page object, as their appearance may be stale."""
     widgets: list[Widget] = []
-    annot = mupdf.pdf_first_widget(mupdf.pdf_page_from_fz_page(page.this))
-    while annot.m_internal:
-        source, rect = mupdf.pdf_annot_obj(annot), rect_of(mupdf.pdf_bound_widget(annot))
-        field, state = _read_field(source, xfa)
-        if not field.name:
-            field = replace(field, name=f"unnamed {page.number + 1}.{len(widgets) + 1}")
-        is_hidden = field.is_password or mupdf.pdf_annot_flags(annot) & _HIDDEN_FLAGS
-        is_shown = not is_hidden and page.rect.intersects(rect)
-        field = replace(field, page=page.number + 1, bbox=to_box(rect, page.rect.height))
-        widgets.append(Widget(field, rect, state, is_shown))
-        stays = field.type == "signature" or (not field.stored_value and _is_blacked_out(source))
-        mupdf.pdf_set_annot_hidden_for_editing(annot, not stays)
-        annot = mupdf.pdf_next_widget(annot)
+    annots = list(chain_of(page, mupdf.pdf_first_widget, mupdf.pdf_next_widget))
+    sheet, bounds = FilledSheet(page), page.rect
+    for annot in annots:
+        rect = rect_of(mupdf.pdf_bound_widget(annot))
+        field, state = _read_field(mupdf.pdf_annot_obj(annot), xfa)
+        is_shown = is_displayed(annot) and bounds.intersects(rect) and not field.is_password
+        is_covered = is_shown and field.value and field.type != "signature" and sheet.hides(rect)
+        name = field.name or f"unnamed {page.number + 1}.{len(widgets) + 1}"
+        field = replace(field, name=name, page=page.number + 1, bbox=to_box(rect, bounds.height))
+        widgets.append(Widget(field, rect, state, is_shown and not is_covered))
+    # Some are there only to black out words, and so stay on the page.
+    covers = [not widget.field.stored_value and sheet.is_black(widget.rect) for widget in widgets]
+    for annot, widget, is_cover in zip(annots, widgets, covers, strict=True):
+        mupdf.pdf_set_annot_hidden_for_editing(annot, not (is_cover or widget.field.type == "signature"))
     return widgets
-
-
-def _is_blacked_out(source: Any) -> bool:
-    """Whether the widget has a dark background, as one that is there to cover words has."""
-    parts = [mupdf.pdf_to_real(part) for part in items_of(mupdf.pdf_dict_getp(source, "MK/BG"))]
-    is_cmyk = len(parts) == 4
-    return bool(parts) and (1 - parts[3] if is_cmyk else max(parts)) < DARK / 255
-
-
-def _inherited(source: Any, key: str) -> Any:
-    return mupdf.pdf_dict_gets_inheritable(source, key)
 
 
 def _read_field(source: Any, xfa: XfaData) -> tuple[Field, str]:
     """The field of a widget or field dictionary, and for a button the value that it stands for."""
     name = clean(mupdf.pdf_load_field_name2(source))
     kind = _TYPES.get(mupdf.pdf_field_type(source), "text")
-    stored = _inherited(source, "V")
-    text = as_text(stored) or xfa.values.get(xfa.path_of(name) or "", "")
-    # An option is a text, or a pair of its export value and the text that is shown.
-    pairs = [items_of(option) or [option] for option in items_of(_inherited(source, "Opt"))]
-    shown = {as_text(pair[0]): as_text(pair[-1]) for pair in pairs}
-    value: FieldValue = text or None
-    state = ""
-    if kind in ("checkbox", "radio"):
-        state = as_text(mupdf.pdf_button_field_on_state(source))
-        value = _is_on(kind, text, state, text_at(source, "AS"))
-        if state.isdecimal() and int(state) < len(pairs):
-            state = as_text(pairs[int(state)][0])
-        shown = {}
-    elif kind == "choice":
-        chosen = [shown.get(item, item) for item in map(as_text, items_of(stored))] or [shown.get(text, text)]
-        is_several = len(chosen) > 1 or mupdf.pdf_field_flags(source) & mupdf.PDF_CH_FIELD_IS_MULTI_SELECT
-        value = None if not any(chosen) else chosen if is_several else chosen[0]
-    elif kind == "signature":
-        value = (text_at(stored, "Name") or "signed") if mupdf.pdf_is_dict(stored) else None
-    elif kind == "button":
-        value = None
+    stored = mupdf.pdf_dict_gets_inheritable(source, "V")
+    text = as_text(stored) or xfa.values.get(xfa.path_of(name), "")
     own = source if text_at(source, "T") or text_at(source, "TU") else mupdf.pdf_dict_gets(source, "Parent")
-    label = " ".join(text_at(own, "TU").split())
-    if kind == "text" and mupdf.pdf_field_flags(source) & mupdf.PDF_TX_FIELD_IS_PASSWORD:
-        return _password_field(name, label, text), state
-    return Field(name, label, kind, value, tuple(filter(None, shown.values()))), state
+    field = Field(name, " ".join(text_at(own, "TU").split()), kind, None)
+    if kind == "text":
+        is_password = mupdf.pdf_field_flags(source) & mupdf.PDF_TX_FIELD_IS_PASSWORD
+        return _with_text(field, text, is_password=bool(is_password)), ""
+    if kind == "choice":
+        return _with_choice(field, source, [*map(as_text, items_of(stored))] or [text]), ""
+    if kind in ("checkbox", "radio"):
+        state, options = as_text(mupdf.pdf_button_field_on_state(source)), _options(source)
+        field = replace(field, value=_is_on(kind, text, state, text_at(source, "AS")))
+        return field, options[int(state)][0] if state.isdecimal() and int(state) < len(options) else state
+    if kind == "signature" and mupdf.pdf_is_dict(stored):
+        return replace(field, value=text_at(stored, "Name") or "signed"), ""
+    return field, ""
+
+
+def _options(source: Any) -> list[tuple[str, str]]:
+    """The export value of each, and the text that is shown. One text may stand for both."""
+    pairs = [items_of(one) or [one] for one in items_of(mupdf.pdf_dict_gets_inheritable(source, "Opt"))]
+    return [(as_text(pair[0]), as_text(pair[-1])) for pair in pairs]
+
+
+def _with_choice(field: Field, source: Any, stored: list[str]) -> Field:
+    shown = dict(_options(source))
+    chosen = [shown.get(item, item) for item in stored]
+    is_several = len(chosen) > 1 or mupdf.pdf_field_flags(source) & mupdf.PDF_CH_FIELD_IS_MULTI_SELECT
+    value = chosen if is_several else chosen[0]
+    return replace(field, value=value if any(chosen) else None, options=tuple(filter(None, shown.values())))
+
+
+def _with_text(field: Field, text: str, *, is_password: bool) -> Field:
+    if is_password:
+        return replace(field, is_password=True, hidden_value=text or None)
+    return replace(field, value=text or None)
 
 
 def _is_on(kind: FieldType, stored: str, on_state: str, appearance: str) -> bool:
@@ -108,10 +108,6 @@ def _is_on(kind: FieldType, stored: str, on_state: str, appearance: str) -> bool
     return kind == "checkbox" and stored in ("Yes", "On")
 
 
-def _password_field(name: str, label: str, text: str) -> Field:
-    return Field(name, label, "text", None, is_password=True, hidden_value=text or None)
-
-
 def gather_fields(pdf: pymupdf.Document, widgets: list[Widget], *, is_whole: bool) -> list[Field]:
     """One field for each name. Where the whole file was loaded, those that are on no page come last."""
     by_name: dict[str, list[Widget]] = {}
@@ -119,32 +115,26 @@ def gather_fields(pdf: pymupdf.Document, widgets: list[Widget], *, is_whole: boo
         by_name.setdefault(widget.field.name, []).append(widget)
     fields = {name: _unless_hidden(_merged(group), group) for name, group in by_name.items()}
     if is_whole and in_catalog(pdf, "AcroForm").m_internal:
-        xfa = read_xfa(pdf, with_labels=not widgets)
+        xfa = XfaData(pdf)
         for source in _terminal_fields(pdf):
             if (name := clean(mupdf.pdf_load_field_name2(source))) and name not in fields:
                 field, _ = _read_field(source, xfa)
                 fields[name] = replace(field, label=field.label or name)
-        fields |= _xfa_only_fields(xfa, list(fields), password_names(pdf), with_blanks=not widgets)
+        fields |= _xfa_only_fields(xfa, list(fields), with_blanks=not widgets)
     return list(fields.values())
 
 
-def _xfa_only_fields(
-    xfa: XfaData, acroform_names: list[str], passwords: set[str], *, with_blanks: bool
-) -> dict[str, Field]:
+def _xfa_only_fields(xfa: XfaData, acroform_names: list[str], *, with_blanks: bool) -> dict[str, Field]:
     """A text field, by its path, for each value in the XFA data that no AcroForm field holds."""
-    bound_paths = {xfa.path_of(name) for name in acroform_names}
-    known_names = {name.rpartition(".")[2].partition("[")[0] for name in acroform_names}
+    known_names = set(map(own_name, acroform_names))
     fields = {}
     for path, text in xfa.values.items():
-        names = [part.partition("[")[0] for part in path.split(".")]
+        name = own_name(path)
         # A choice of several holds its values one level down.
-        name = names[-2] if len(names) > 1 and names[-1] == "value" else names[-1]
-        if path in bound_paths or name in known_names or not (text or with_blanks):
-            continue
-        if names[-1] in passwords:
-            fields[path] = _password_field(path, xfa.label_of(path), text)
-        else:
-            fields[path] = Field(path, xfa.label_of(path), "text", text or None)
+        owner = own_name(path.rpartition(".")[0]) if name == "value" else name
+        if known_names.isdisjoint({name, owner}) and (text or with_blanks):
+            field = Field(path, xfa.labels.get(name) or name, "text", None)
+            fields[path] = _with_text(field, text, is_password=name in xfa.password_names)
     return fields
 
 
@@ -181,5 +171,5 @@ def _terminal_fields(pdf: pymupdf.Document) -> Iterator[Any]:
         seen.add(number)
         if kids := [kid for kid in items_of(mupdf.pdf_dict_gets(node, "Kids")) if text_at(kid, "T")]:
             waiting += reversed(kids)
-        elif _inherited(node, "FT").m_internal:
+        elif mupdf.pdf_dict_gets_inheritable(node, "FT").m_internal:
             yield node

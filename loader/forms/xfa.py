@@ -2,96 +2,97 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from functools import cached_property
+from xml.etree.ElementTree import Element
 
 import pymupdf
-from pymupdf import mupdf
 
-from pincite.loader.pdf.objects import in_catalog, items_of
+from pincite.loader.pdf.objects import as_text, in_catalog, items_of, xml_of
 from pincite.loader.text.cleaning import clean
-
-if TYPE_CHECKING:
-    from xml.etree.ElementTree import Element
 
 _UNNAMED = re.compile(r"#\w+\[\d+\]\.")
 _RICH_TEXT = "{http://www.w3.org/1999/xhtml}"
 
 
-@dataclass(slots=True)
 class XfaData:
-    """`values` go by paths such as "form[0].name[0]", and `labels` by a field's own name."""
+    """That of one file; most have none. Each part is read when it is first asked for."""
 
-    values: dict[str, str] = field(default_factory=dict)
-    labels: dict[str, str] = field(default_factory=dict)
-    by_ending: dict[str, str] = field(default_factory=dict)  # the paths whose last part no other has
+    def __init__(self, pdf: pymupdf.Document) -> None:
+        self._xfa = in_catalog(pdf, "AcroForm/XFA")
 
-    def path_of(self, name: str) -> str | None:
-        """Where an AcroForm field's data is. The data need not be nested as the fields are."""
+    @cached_property
+    def values(self) -> dict[str, str]:
+        """By paths such as "form[0].name[0]"."""
+        values = {}
+        waiting = [("", data) for data in self._packet("datasets").findall("{*}data")]
+        while waiting:
+            path, node = waiting.pop()
+            if len(node) and not node[0].tag.startswith(_RICH_TEXT):
+                waiting += reversed(_children(path, node))
+            elif path and "dataGroup" not in node.attrib.values():
+                values[path.removeprefix(".")] = _text(node)
+        return values
+
+    def path_of(self, name: str) -> str:
+        """Where an AcroForm field's data is, if anywhere. The data need not be nested as the fields are."""
         path = _UNNAMED.sub("", name)
-        return path if path in self.values else self.by_ending.get(path.rpartition(".")[2])
+        return path if path in self.values else self._by_ending.get(_ending(path), "")
 
-    def label_of(self, path: str) -> str:
-        name = path.rpartition(".")[2].partition("[")[0]
-        return self.labels.get(name) or name
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """By a field's own name."""
+        labels: dict[str, str] = {}
+        for node in self._template.iterfind(".//{*}field"):
+            captions = node.findall("{*}assist/{*}toolTip") + node.findall("{*}caption/{*}value")
+            labels.setdefault(node.get("name", ""), next(filter(None, map(_text, captions)), ""))
+        return labels
 
+    @cached_property
+    def password_names(self) -> set[str]:
+        """The names in the data of the fields that the template shows as password boxes."""
+        names = set()
+        for node in self._template.iterfind(".//{*}passwordEdit/../.."):
+            names.add(own_name(node.get("name", "")))
+            names.update(own_name(bind.get("ref", "")) for bind in node.iterfind("{*}bind"))
+        return names
 
-def read_xfa(pdf: pymupdf.Document, *, with_labels: bool = False) -> XfaData:
-    xfa, found = in_catalog(pdf, "AcroForm/XFA"), XfaData()
-    if not xfa.m_internal:
-        return found
-    packets = _packets(xfa)
-    datasets = _parsed(pdf, packets.get("datasets", xfa))
-    data = None if datasets is None else datasets.find("{*}data" if packets else "{*}datasets/{*}data")
-    waiting = [] if data is None else [("", data)]
-    while waiting:
-        path, node = waiting.pop()
-        if path and (not len(node) or node[0].tag.startswith(_RICH_TEXT)):
-            if "dataGroup" not in node.attrib.values():
-                found.values[path[1:]] = _text(node)
-            continue
-        seen: Counter[str] = Counter()
-        children = []
-        for child in node:
-            name = child.tag.rpartition("}")[2]
-            children.append((f"{path}.{name}[{seen[name]}]", child))
-            seen[name] += 1
-        waiting += reversed(children)
-    endings = Counter(path.rpartition(".")[2] for path in found.values)
-    found.by_ending = {end: path for path in found.values if endings[end := path.rpartition(".")[2]] == 1}
-    if with_labels and (template := _parsed(pdf, packets.get("template", xfa))) is not None:
-        for node in template.iterfind(".//{*}field"):
-            captions = (*node.iterfind("{*}assist/{*}toolTip"), *node.iterfind("{*}caption/{*}value"))
-            found.labels.setdefault(node.get("name", ""), next(filter(None, map(_text, captions)), ""))
-    return found
+    @cached_property
+    def _by_ending(self) -> dict[str, str]:
+        """The paths whose last part no other has."""
+        counts = Counter(map(_ending, self.values))
+        return {_ending(path): path for path in self.values if counts[_ending(path)] == 1}
 
+    @cached_property
+    def _template(self) -> Element:
+        return self._packet("template")
 
-def password_names(pdf: pymupdf.Document) -> set[str]:
-    """The names in the data of the fields that the template shows as password boxes."""
-    xfa = in_catalog(pdf, "AcroForm/XFA")
-    template = _parsed(pdf, _packets(xfa).get("template", xfa))
-    names = set()
-    for node in [] if template is None else template.iterfind(".//{*}passwordEdit/../.."):
-        references = [node.get("name", ""), *(bind.get("ref", "") for bind in node.iterfind("{*}bind"))]
-        names |= {reference.rpartition(".")[2].partition("[")[0] for reference in references}
-    return names
+    def _packet(self, name: str) -> Element:
+        """A form has a stream for each packet, or one for all."""
+        parts = items_of(self._xfa)
+        streams = dict(zip(map(as_text, parts[::2]), parts[1::2], strict=False))
+        root = xml_of(streams.get(name, self._xfa))
+        return next(root.iterfind("{*}" + name), root)
 
 
-def _packets(xfa: "mupdf.PdfObj") -> dict[str, "mupdf.PdfObj"]:
-    """The streams by name; none if the whole form is one stream."""
-    parts = items_of(xfa)
-    return dict(zip(map(mupdf.pdf_to_text_string, parts[::2]), parts[1::2], strict=False))
+def own_name(path: str) -> str:
+    """The "name" of "form[0].name[0]"."""
+    return _ending(path).partition("[")[0]
 
 
-def _parsed(pdf: pymupdf.Document, stream: "mupdf.PdfObj") -> "Element | None":
-    from xml.etree import ElementTree
-
-    try:
-        is_there = mupdf.pdf_is_stream(stream)
-        return ElementTree.fromstring(pdf.xref_stream(mupdf.pdf_to_num(stream)).strip()) if is_there else None
-    except (ElementTree.ParseError, LookupError, ValueError):  # the AcroForm's own values remain
-        return None
+def _ending(path: str) -> str:
+    return path.rpartition(".")[2]
 
 
-def _text(node: "Element") -> str:
+def _children(path: str, node: Element) -> list[tuple[str, Element]]:
+    """Each with its own path."""
+    seen: Counter[str] = Counter()
+    children = []
+    for child in node:
+        name = child.tag.rpartition("}")[2]
+        children.append((f"{path}.{name}[{seen[name]}]", child))
+        seen[name] += 1
+    return children
+
+
+def _text(node: Element) -> str:
     return " ".join(clean(" ".join(node.itertext())).split())

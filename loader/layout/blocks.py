@@ -34,6 +34,7 @@ class TablePart:
     has_distinct_header: bool  # one that looks unlike the body, and so shows that a new table starts
     indents: list[float]  # of each row's label
     title: Line | None = None  # the first row, if it is one line of text, which may be a heading instead
+    is_ragged: bool = False  # many cells run across its vertical rules, a sign that it was read badly
 
     @property
     def column_count(self) -> int:

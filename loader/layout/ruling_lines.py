@@ -1,21 +1,27 @@
 """Sorts a page's paths into rules, shaded areas and drawings."""
 
-import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
-from pincite.loader.model.geometry import Rect
+from pincite.loader.model.geometry import Edges, Rect, area_of
 from pincite.loader.model.page_content import BLACK, WHITE, Shape
 from pincite.loader.model.thresholds import SAME_RULE, SHORTEST_RULE, THICKEST_RULE, TOUCHING
 
 # In points.
+FRAME_INSET = 3 * TOUCHING  # a vertical rule nearer than this to a lattice's edge is its frame
 _TALLEST_SPACER = 40.0
 _SEAM = 0.3
-_AT, _START = itemgetter(0), itemgetter(1)
+_HALF_STROKE = 0.5
+_LONG_PATH = 3 * THICKEST_RULE  # a shorter one that is no rectangle may be a drawn sign
+
+_BACKGROUND = 0.8  # of the page
+_RECENT = 30  # areas that may hold the next one
+_FEWEST_BOXES = 4  # in a table of one column
+_AT, _START, _END = map(itemgetter, range(3))
 
 
 class Rule(NamedTuple):
@@ -36,61 +42,58 @@ class RulingLines:
 
     def within(self, rect: Rect, margin: float = TOUCHING) -> "RulingLines":
         x0, y0, x1, y1 = rect
-        return RulingLines(
-            [r for r in between(self.horizontal, y0 - margin, y1 + margin) if r.start < x1 and r.end > x0],
-            [r for r in between(self.vertical, x0 - margin, x1 + margin) if r.start < y1 and r.end > y0],
-            [
-                r
-                for r in between(self.drawn_vertical, x0 - margin, x1 + margin)
-                if r.start < y1 and r.end > y0
-            ],
-        )
+
+        def reaching(rules: list[Rule], low: float, start: float, high: float, end: float) -> list[Rule]:
+            return [r for r in between(rules, low - margin, high + margin) if r.start < end and r.end > start]
+
+        across = reaching(self.horizontal, y0, x0, y1, x1)
+        return RulingLines(across, reaching(self.vertical, *rect), reaching(self.drawn_vertical, *rect))
 
 
 def between(rules: list[Rule], low: float, high: float) -> list[Rule]:
     return rules[bisect_left(rules, low, key=_AT) : bisect_right(rules, high, key=_AT)] if rules else []
 
 
+def level_with(verticals: list[Rule], y: float) -> list[Rule]:
+    return [rule for rule in verticals if rule.start <= y <= rule.end]
+
+
 def sort_shapes(shapes: list[Shape], page_area: float) -> tuple[RulingLines, list[Shape], list[Shape]]:
     """The rules, the shaded areas and the curved or slanted paths."""
     if not shapes:
         return RulingLines([], []), [], []
-    across: list[tuple[float, float, float]] = []
-    down: list[tuple[float, float, float]] = []
+    strokes: list[Edges] = []
+    seams: list[Edges] = []  # white strokes over shading
     fills: list[Shape] = []
-    white_down: list[tuple[float, float, float]] = []
     drawings = []
-    shades = {s.color for s in shapes if s.x1 - s.x0 > THICKEST_RULE < s.y1 - s.y0 and not s.stroked}
+    shades = {s.color for s in shapes if s.y1 - s.y0 > THICKEST_RULE and s.x1 - s.x0 > THICKEST_RULE}
     shades -= {WHITE, BLACK}
     for shape in shapes:
         x0, y0, x1, y1, is_rect, stroked, color = shape
         width, height = x1 - x0, y1 - y0
-        is_thin = width <= THICKEST_RULE or height <= THICKEST_RULE
-        if width <= THICKEST_RULE < height < _TALLEST_SPACER and color in shades and is_rect and not stroked:
+        is_thin = height <= THICKEST_RULE or width <= THICKEST_RULE
+        if color in shades and not stroked and width <= THICKEST_RULE < height < _TALLEST_SPACER:
             fills.append(shape)  # a narrow cell of a shaded row
-        elif is_thin and (is_rect or max(width, height) > 3 * THICKEST_RULE):
-            if color == WHITE and not fills:
-                continue
-            if height <= THICKEST_RULE and width > 0.5 * height:
-                across.append(((y0 + y1) / 2, x0, x1))
-            if width <= THICKEST_RULE and height > 0.5 * width:
-                (white_down if color == WHITE else down).append(((x0 + x1) / 2, y0, y1))
-        elif width * height > 0.8 * page_area:
+        elif is_thin and (is_rect or max(width, height) > _LONG_PATH):
+            if color != WHITE or fills:
+                (seams if color == WHITE else strokes).append((x0, y0, x1, y1))
+        elif width * height > _BACKGROUND * page_area:
             continue
         elif not is_rect:
             drawings.append(shape)
-        elif stroked and color != WHITE:
-            across += [(y0 + 0.5, x0, x1), (y1 - 0.5, x0, x1)]
-            down += [(x0 + 0.5, y0, y1), (x1 - 0.5, y0, y1)]
-        elif color != WHITE and not stroked:
+        elif color != WHITE and stroked:
+            strokes += _sides(shape, _HALF_STROKE)
+        elif color != WHITE:
             fills.append(shape)
-    drawn_verticals = _join_rules(down)
     fills = _join_fills(fills)
-    for x0, y0, x1, y1, _, _, _ in fills:
-        across += [(y0, x0, x1), (y1, x0, x1)]
-        down += [(x0, y0, y1), (x1, y0, y1)]
-    verticals = _join_rules(down + white_down) if fills or white_down else list(drawn_verticals)
-    return RulingLines(_join_rules(across), verticals, drawn_verticals), fills, drawings
+    edges = strokes + seams + [side for fill in fills for side in _sides(fill, 0)]
+    turned, drawn = ([(y0, x0, y1, x1) for x0, y0, x1, y1 in own] for own in (edges, strokes))
+    return RulingLines(_rules(edges), _rules(turned), _rules(drawn)), fills, drawings
+
+
+def _sides(shape: Shape, inset: float) -> list[Edges]:
+    x0, y0, x1, y1 = shape.x0 + inset, shape.y0 + inset, shape.x1 - inset, shape.y1 - inset
+    return [(x0, y0, x1, y0), (x0, y1, x1, y1), (x0, y0, x0, y1), (x1, y0, x1, y1)]
 
 
 def _join_fills(fills: list[Shape]) -> list[Shape]:
@@ -106,45 +109,52 @@ def _join_fills(fills: list[Shape]) -> list[Shape]:
             levels[-1].append(fill)
         else:
             levels.append([fill])
-    bands = []
-    for level in levels:
-        level.sort()
-        x0, y0, x1, y1, _, _, color = level[0]
-        for fill in level:
-            if fill.x0 > x1 + _SEAM:
-                bands.append(Shape(x0, y0, x1, y1, True, False, color))
-                x0 = fill.x0
-            if fill.x1 > x1:
-                x1 = fill.x1
-        bands.append(Shape(x0, y0, x1, y1, True, False, color))
+    bands = [
+        level[0]._replace(x0=x0, x1=x1)
+        for level in levels
+        for x0, x1 in _runs([(fill.x0, fill.x1) for fill in level], _SEAM)
+    ]
     areas: list[Shape] = []
     for band in sorted(bands, key=lambda band: (round(band.y0), band.x0 - band.x1)):
         x0, _, x1, y1, _, _, color = band
-        reaching = [area for area in areas[-30:] if area[3] > y1 - 1]
-        if not (reaching and any(a.color == color and a.x0 < x0 + 1 and a.x1 > x1 - 1 for a in reaching)):
+        if not [
+            a
+            for a in areas[-_RECENT:]
+            if a.y1 > y1 - 1 and a.color == color and a.x0 - 1 < x0 < x1 < a.x1 + 1
+        ]:
             areas.append(band)
     return areas
 
 
-def _join_rules(pieces: list[tuple[float, float, float]]) -> list[Rule]:
-    """Joins the dashes and per-cell strokes of one line."""
-    pieces.sort()
+def _rules(strokes: list[Edges]) -> list[Rule]:
+    """The horizontal ones, with the dashes and per-cell strokes of one line joined."""
+    pieces = sorted(
+        [
+            ((y0 + y1) / 2, x0, x1)
+            for x0, y0, x1, y1 in strokes
+            if y1 - y0 <= THICKEST_RULE and y1 - y0 < 2 * (x1 - x0)
+        ]
+    )
     rules = []
     stop = 0
     while (first := stop) < len(pieces):
         lowest = pieces[first][0]
-        stop = bisect_right(pieces, (lowest + SAME_RULE, math.inf), first + 1)
+        stop = bisect_right(pieces, lowest + SAME_RULE, key=_AT)
         at = (lowest + pieces[stop - 1][0]) / 2
-        level = sorted(pieces[first:stop], key=_START)
-        _, start, end = level[0]
-        for _, low, high in level:
-            if low > end + TOUCHING:
-                rules.append((at, start, end))
-                start = low
-            if high > end:
-                end = high
-        rules.append((at, start, end))
-    return [Rule(at, start, end) for at, start, end in rules if end - start >= SHORTEST_RULE]
+        runs = _runs([piece[1:] for piece in pieces[first:stop]], TOUCHING)
+        rules += [Rule(at, start, end) for start, end in runs if end - start >= SHORTEST_RULE]
+    return rules
+
+
+def _runs(extents: list[tuple[float, float]], gap: float) -> list[list[float]]:
+    """The start and end of each chain of extents that are no further apart than `gap`."""
+    runs: list[list[float]] = []
+    for start, end in sorted(extents):
+        if not runs or start > runs[-1][1] + gap:
+            runs.append([start, end])
+        elif end > runs[-1][1]:
+            runs[-1][1] = end
+    return runs
 
 
 def _crossings(ruling: RulingLines) -> Iterator[tuple[Rule, list[int]]]:
@@ -164,37 +174,34 @@ def _crossings(ruling: RulingLines) -> Iterator[tuple[Rule, list[int]]]:
                 yield rule, met
 
 
-def lattices(ruling: RulingLines) -> list[tuple[Rect, bool]]:
-    """The extent of each group of touching rules, smallest first, and whether it has inner uprights."""
-    if not ruling.vertical:
-        return []
-    verticals = ruling.vertical
-    owner = list(range(len(verticals)))
+def lattices(ruling: RulingLines) -> list[Rect]:
+    """The extent of each group of touching rules that has inner columns or many rows, smallest first."""
+    found = []
+    for across, down in _touching_groups(ruling) if ruling.vertical else ():
+        x0, x1 = min(map(_START, across)), max(map(_END, across))
+        has_columns = between(sorted(down), x0 + FRAME_INSET, x1 - FRAME_INSET)
+        if has_columns or (len(across) > _FEWEST_BOXES and len(down) > 1):
+            found.append(Rect(x0, min(map(_START, down)), x1, max(map(_END, down))))
+    return sorted(found, key=area_of)
+
+
+def _touching_groups(ruling: RulingLines) -> Iterable[tuple[list[Rule], set[Rule]]]:
+    """The horizontal and the vertical rules of each."""
+    owner = list(range(len(ruling.vertical)))
 
     def root(index: int) -> int:
         while owner[index] != index:
-            owner[index] = owner[owner[index]]
-            index = owner[index]
+            owner[index] = index = owner[owner[index]]
         return index
 
-    touched: list[tuple[int, Rule]] = []
-    for rule, met in _crossings(ruling):
-        touched.append((met[0], rule))
+    crossings = list(_crossings(ruling))
+    for _, met in crossings:
+        first = root(met[0])
         for index in met[1:]:
-            owner[root(index)] = root(met[0])
-    groups: dict[int, RulingLines] = {}
-    for index, rule in touched:
-        groups.setdefault(root(index), RulingLines([], [])).horizontal.append(rule)
-    for index, upright in enumerate(verticals):
-        if group := groups.get(root(index)):
-            group.vertical.append(upright)
-    found = []
-    for group in groups.values():
-        x0, x1 = min(r.start for r in group.horizontal), max(r.end for r in group.horizontal)
-        y0, y1 = min(r.start for r in group.vertical), max(r.end for r in group.vertical)
-        has_column_rules = any(
-            x0 + 3 * TOUCHING < upright.at < x1 - 3 * TOUCHING for upright in group.vertical
-        )
-        if has_column_rules or (len(group.horizontal) > 4 and len(group.vertical) > 1):
-            found.append(((x1 - x0) * (y1 - y0), Rect(x0, y0, x1, y1), has_column_rules))
-    return [(rect, has_column_rules) for _, rect, has_column_rules in sorted(found)]
+            owner[root(index)] = first
+    groups: dict[int, tuple[list[Rule], set[Rule]]] = {}
+    for rule, met in crossings:
+        across, down = groups.setdefault(root(met[0]), ([], set()))
+        across.append(rule)
+        down.update(map(ruling.vertical.__getitem__, met))
+    return groups.values()

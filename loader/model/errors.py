@@ -46,7 +46,7 @@ class PageRangeError(LoadError):
 
 
 class UnreadPageError(LoadError):
-    """In strict mode: a page has text that could not be read, or was lost to damage."""
+    """In strict mode: a page has text that could not be read, is unsure, or was lost to damage."""
 
 
 class ChangedFileError(LoadError):

@@ -40,6 +40,12 @@ def area_of(edges: Edges) -> float:
     return max(edges[2] - edges[0], 0) * max(edges[3] - edges[1], 0)
 
 
+def inner(rect: Rect) -> Rect:
+    """The rectangle without its rim, which may reach into what lies around it."""
+    margin = min(rect.x1 - rect.x0, rect.y1 - rect.y0) / 4
+    return Rect(rect.x0 + margin, rect.y0 + margin, rect.x1 - margin, rect.y1 - margin)
+
+
 def to_box(rect: Rect, page_height: float) -> Box:
     return Box((rect.x0, page_height - rect.y1, rect.x1, page_height - rect.y0))
 

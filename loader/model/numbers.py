@@ -39,12 +39,13 @@ _CELL = re.compile(
     r" ?%? ?(?P<close>\))? ?%?(?P<minus>[-−])?"
 )
 _NO_VALUE = re.compile(r"[-–—−‒]{1,3} ?%?|[nN]/[aA]|n\.a\.")
+_GROUP_MARKS: dict[DecimalMark, str] = {".": ",", ",": "."}
 _DIGITS = {
     mark: re.compile(
         rf"(?:0|[1-9]\d*|[1-9]\d{{0,2}}(?:[{group}'’ ]\d{{3}})+|[1-9]\d?(?:{re.escape(group)}\d\d)+"
         rf"{re.escape(group)}\d{{3}}|(?=[{mark}]))(?:[{mark}]\d+)?"
     )
-    for mark, group in ((".", ","), (",", "."))
+    for mark, group in _GROUP_MARKS.items()
 }
 # Running text also has section numbers and dates, so only amounts and percentages count there.
 _AMOUNT = re.compile(r"[$€£¥₹] ?\d[\d.,]*\d|(?<![\d.,])\d[\d.,]*\d ?[%€]|(?<![\d.,])\d+,\d{3}[.,]\d[\d.,]*\d")
@@ -52,38 +53,28 @@ _MOST_DIGITS = 15  # a float holds no more; anything longer is an identifier
 _AGREEMENT = 0.9
 
 
-class _Readings(NamedTuple):
-    """What a text is worth with either decimal mark; None where it is no number with that mark."""
-
-    with_point: int | float | None
-    with_comma: int | float | None
-
-
-def _readings(text: str) -> _Readings:
+def _readings(text: str) -> dict[DecimalMark, int | float]:
+    """What the text is worth with each decimal mark that makes it a number."""
     match = _CELL.fullmatch(_NOTE_MARK.sub("", _without_currency(text)))
     if not match or bool(match["open"]) != bool(match["close"]):
-        return _Readings(None, None)
+        return {}
     is_negative = match["open"] or match["minus"] or match["sign"] not in (None, "+")
-    sign = -1 if is_negative else 1
-    return _Readings(_value(match["digits"], ".", sign), _value(match["digits"], ",", sign))
+    readings = {}
+    for mark, shape in _DIGITS.items():
+        whole, _, fraction = (re.sub(r"\D", "", part) for part in match["digits"].partition(mark))
+        if shape.fullmatch(match["digits"]) and len(whole) <= _MOST_DIGITS:
+            value = float(f"{whole}.{fraction}") if fraction else int(whole)
+            readings[mark] = -value if is_negative else value
+    return readings
 
 
 def _without_currency(text: str) -> str:
     return " ".join(re.sub(_MONEY, "", text).split())
 
 
-def _value(digits: str, mark: str, sign: int) -> int | float | None:
-    if not _DIGITS[mark].fullmatch(digits):
-        return None
-    whole, _, fraction = (re.sub(r"\D", "", part) for part in digits.partition(mark))
-    if len(whole) > _MOST_DIGITS:
-        return None
-    return sign * float(f"{whole}.{fraction}") if fraction else sign * int(whole)
-
-
 def is_number(text: str) -> bool:
     """Whether the text is a number with either decimal mark."""
-    return _readings(text) != (None, None)
+    return bool(_readings(text))
 
 
 def is_placeholder(text: str) -> bool:
@@ -93,22 +84,15 @@ def is_placeholder(text: str) -> bool:
 
 def number_of(text: str, mark: DecimalMark) -> Value:
     """The number that the text shows, or the text if it is none or its value hangs on an unknown `mark`."""
-    with_point, with_comma = _readings(text)
-    if with_point is None:
-        return text if with_comma is None else with_comma
-    if with_comma is None or with_point == with_comma:
-        return with_point
-    return {".": with_point, ",": with_comma, "": text}[mark]
+    readings = _readings(text)
+    values = set(readings.values())
+    return values.pop() if len(values) == 1 else readings.get(mark, text)
 
 
 def decimal_mark(texts: Iterable[str]) -> DecimalMark:
     """The mark that the texts' numbers agree on. "12.5" and "1,234,567" show it; "1,234" does not."""
-    votes: Counter[DecimalMark] = Counter()
-    for text in texts:
-        if "." in text or "," in text:
-            with_point, with_comma = _readings(text)
-            if (with_point is None) != (with_comma is None):
-                votes["," if with_point is None else "."] += 1
+    readings = (_readings(text) for text in texts if "." in text or "," in text)
+    votes = Counter(mark for marks in readings if len(marks) == 1 for mark in marks)
     return next((mark for mark, count in votes.items() if count >= _AGREEMENT * votes.total()), "")
 
 
@@ -226,7 +210,7 @@ def _amount(match: re.Match[str], mark: DecimalMark) -> float | None:
         count = sum(_WORDS.get(word, 0) for word in re.split("[- ]", words.lower()))
         return round(100 * count / _PARTS[match["part"].lower()]) if match["part"] else count
     digits = match["digits"]
-    value = number_of(digits, mark or ("." if "," in digits else ","))
+    value = number_of(digits, decimal_mark_of_money([match[0]]) or mark or ("." if "," in digits else ","))
     return None if isinstance(value, str) else value
 
 

@@ -38,10 +38,10 @@ class LoadOptions(ReadingOptions, total=False):
 
     - `pages`: numbers from 1, or text such as "1-3,7".
     - `password`: opens a locked file. The default is $PINCITE_PASSWORD.
-    - `strict`: fails on any page that is unread or lost.
+    - `strict`: fails on any page that is unread, unsure or lost.
     - `images`: a folder to export pictures to.
-    - `audit`: without it the load is faster and the content the same, but the report does not list text
-      that is clipped away or on a hidden layer.
+    - `audit`: without it the content is the same and the document keeps no copy of the file, but the report
+      does not list text that is clipped away or on a hidden layer.
     - `limits`: other `Limits` than the default ones.
 
     `None` stands for an option's default, which `Options` has.

@@ -104,6 +104,8 @@ class PageContent:
     images: list[Rect] = field(default_factory=list)
     tags: list[Tag] = field(default_factory=list)
     set_aside: list[SetAside] = field(default_factory=list)
+    unseen: list[Rect] = field(default_factory=list)  # where words are covered, or lost in their background
+    bars: list[Rect] = field(default_factory=list)  # black ones that are part of a scan
 
     @property
     def rect(self) -> Rect:

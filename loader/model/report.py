@@ -9,7 +9,9 @@ Reason = Literal[
     "duplicate", "garbled", "blank of a filled field", "repeated header", "read again by OCR",
     "OCR noise", "redacted", "ruby",
 ]  # fmt: skip
-Flag = Literal["empty", "scanned", "garbled", "sparse", "ragged table", "repaired", "unsure formula"]
+Flag = Literal[
+    "empty", "scanned", "garbled", "sparse", "ragged table", "repaired", "unsure", "unsure formula",
+]  # fmt: skip
 ReaderName = Literal["pymupdf", "pdfplumber"]
 # Text set aside for any other reason may be hidden from readers, even a duplicate or what OCR read again.
 _SURELY_VISIBLE: tuple[Reason, ...] = ("repeated header", "blank of a filled field", "ruby")
@@ -40,7 +42,7 @@ class Characters:
     set_aside: dict[str, int]
 
 
-def _no_characters() -> Characters:
+def _no_characters(_set_aside: list[SetAside]) -> Characters:
     return Characters(0, 0, 0, {})
 
 
@@ -50,23 +52,32 @@ class PageReport:
 
     page: int
     method: Literal["layout", "tags"] = "layout"
-    set_aside: list[SetAside] = field(default_factory=list)
+    noted: list[SetAside] = field(default_factory=list)  # what was set aside as the page was read
     reader: ReaderName = "pymupdf"
     ocr: bool = False
     tables: int = 0
     flags: list[Flag] = field(default_factory=list)
     unread: str = ""  # why some or all of its text could not be read
-    # Counting takes longer than most users would want to wait for it, so it is done when asked for.
-    count_characters: Callable[[], Characters] = field(default=_no_characters, repr=False, compare=False)
+    unsure: str = ""  # why what was read may be wrong; then `flags` has "unsure"
+    # These take longer than most users would want to wait, so they are called when their results are read.
+    audit: Callable[[], list[SetAside]] = field(default=list, repr=False, compare=False)
+    count_characters: Callable[[list[SetAside]], Characters] = field(
+        default=_no_characters, repr=False, compare=False
+    )
+
+    @property
+    def set_aside(self) -> list[SetAside]:
+        """The text that is on the page but not in the content."""
+        return self.noted + self.audit()
 
     @property
     def characters(self) -> Characters:
         """What became of every character that was extracted."""
-        return self.count_characters()
+        return self.count_characters(self.set_aside)
 
     def to_dict(self, *, hidden_text: bool = False) -> dict[str, Any]:
         """The report as JSON values. Without `hidden_text`, the words that a reader cannot see are blank."""
-        names = ("page", "method", "reader", "ocr", "tables", "flags", "unread")
+        names = ("page", "method", "reader", "ocr", "tables", "flags", "unread", "unsure")
         return {name: getattr(self, name) for name in names} | {
             "characters": asdict(self.characters),
             "set_aside": [
@@ -97,17 +108,22 @@ class Report:
         return [page.page for page in self.pages if page.unread]
 
     @property
+    def doubts(self) -> dict[int, str]:
+        """For each unsure page, why what was read from it may be wrong."""
+        return {page.page: page.unsure for page in self.pages if page.unsure}
+
+    @property
     def problems(self) -> list[str]:
-        """A line for each cause of missing text, with the pages that it affects."""
+        """A line for each cause of missing or doubtful text, with the pages that it affects."""
         causes: dict[str, list[int]] = {}
         for page in self.pages:
             if page.unread:
-                causes.setdefault(page.unread, []).append(page.page)
-        missing = self.lost_pages - len(causes.get(LOST, []))
+                causes.setdefault(f"unread: {page.unread}", []).append(page.page)
+            if page.unsure:
+                causes.setdefault(f"unsure: {page.unsure}", []).append(page.page)
+        missing = self.lost_pages - sum(page.unread == LOST for page in self.pages)
         lost = [f"{missing} {page_or_pages(missing)} {LOST}"] if missing else []
-        return (
-            lost + self.losses + [f"{page_ranges(pages)} unread: {cause}" for cause, pages in causes.items()]
-        )
+        return lost + self.losses + [f"{page_ranges(pages)} {cause}" for cause, pages in causes.items()]
 
     def to_dict(self, *, hidden_text: bool = False) -> dict[str, Any]:
         """The report as JSON values. Without `hidden_text`, the words that a reader cannot see are blank."""

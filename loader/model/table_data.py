@@ -53,7 +53,6 @@ def with_numbers(rows: list[list[str]], document_mark: DecimalMark) -> list[list
     """The rows with numbers for their texts. The table's own decimal mark goes before the document's."""
     if not rows:
         return []
-    labels = [row[0] for row in rows]
     columns = list(zip(*rows, strict=True))
     labels = list(columns[0])
     has_labels = not all(is_number(label) or is_placeholder(label) for label in labels if label)
@@ -81,11 +80,7 @@ def _holds_codes(column: Sequence[str], is_first: bool) -> bool:
     steps = list(pairwise(list(map(int, re.findall(r"\d+", text))) for text in texts))
     if is_first:
         return all(before < after for before, after in steps)
-    return bool(steps) and all(_is_next_position(*step) for step in steps)
-
-
-def _is_next_position(before: list[int], after: list[int]) -> bool:
-    return before < after and (after[-1] == 1 or after == [*before[:-1], before[-1] + 1])
+    return bool(steps) and all(before < after and after[-1] in (1, before[-1] + 1) for before, after in steps)
 
 
 def _column_values(

@@ -65,9 +65,7 @@ def render(page: pymupdf.Page, rect: Rect, scale: float) -> tuple[Image.Image, f
     scale = min(
         capped_scale(scale, area.get_area(), OCR_PIXELS), OCR_SIDE_PIXELS / max(area.width, area.height, 1)
     )
-    pixels = page.get_pixmap(
-        matrix=pymupdf.Matrix(scale, scale), clip=area, colorspace=pymupdf.csGRAY, annots=False
-    )
+    pixels = page.get_pixmap(matrix=pymupdf.Matrix(scale, scale), clip=area, colorspace=pymupdf.csGRAY)
     return Image.frombytes("L", (pixels.width, pixels.height), pixels.samples), scale
 
 

@@ -15,6 +15,7 @@ from pincite.loader.model.page_content import PageContent, Shape, Span
 from pincite.loader.model.report import OCR_IS_OFF, Flag, SetAside
 from pincite.loader.ocr.slant import moved
 from pincite.loader.ocr.tesseract import how_to_install, ocr_available
+from pincite.loader.pdf.lazy_page import LazyPage
 
 if TYPE_CHECKING:
     from pincite.loader.ocr.image_analysis import Writing
@@ -41,6 +42,7 @@ class Scan:
     flag: Flag | None = None
     is_used: bool = False
     unread: str = ""
+    unsure: str = ""
     slant: float = 0.0  # degrees by which the content was turned anticlockwise about the page's centre
 
 
@@ -53,8 +55,19 @@ def is_garbled(content: PageContent) -> bool:
     return len(_GARBLED_WORD.findall(lost)) >= 3 or len(lost.replace(" ", "")) > 0.2 * kept + 3
 
 
-def read_scanned(page: pymupdf.Page, content: PageContent, mode: OcrMode, language: str) -> Scan:
-    """Reads the text that the page shows but its text layer lacks. A look at a small picture comes first."""
+def read_scanned(page: LazyPage, content: PageContent, mode: OcrMode, language: str) -> Scan:
+    """Adds the text that the page shows but its text layer lacks, and the black bars among that text."""
+    scan = _scanned(page.source, content, mode, language)
+    if not scan.is_used:
+        return scan
+    from pincite.loader.pdf.scan_bars import black_bars
+
+    bars = black_bars(page.picture, scan.content.spans, scan.slant)
+    return replace(scan, content=replace(scan.content, bars=bars))
+
+
+def _scanned(page: pymupdf.Page, content: PageContent, mode: OcrMode, language: str) -> Scan:
+    """A look at a small picture comes before any OCR."""
     length = sum([len(span.text) for span in content.spans])
     scan = Scan(content, "garbled" if is_garbled(content) else None)
     if mode == "force" and ocr_available(language):

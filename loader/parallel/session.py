@@ -102,7 +102,7 @@ class Session:
         context = read_context(self._file, self.job.options, self._numbers, self._allow_time)
         self._allow_time(len(self._numbers) + len(context))
         self._results.sort(key=lambda result: result.layout.number)
-        document = make_document(self._file, self._results, context)
+        document = make_document(self._file, self._results, context, audit=self.job.options.audit)
         self._results = []
         document.digest = digest_of(self.job.data)
         document.bind_elements()

@@ -8,8 +8,8 @@ import pymupdf
 from pincite.loader.model.errors import LoadError
 from pincite.loader.model.geometry import Box, Location, Rect, to_box, to_rect, union
 from pincite.loader.pdf.glyphs import read_glyphs
-from pincite.loader.pdf.mupdf_checks import blocks_of, run_page
 from pincite.loader.pdf.source import Source, digest_of, name_of, open_pdf, read_bytes
+from pincite.loader.pdf.text_page import blocks_of, run_page
 
 _MARGIN = 2  # points
 

@@ -1,146 +1,104 @@
-"""Finds the spans that a bar, stroke or picture may hide. Only the rendered page can confirm it."""
+"""Finds the spans that paint may hide, from boxes and colours alone. Most pages have none."""
 
-from collections import defaultdict
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
-from pincite.loader.model.frames import Frame, around, is_inside
-from pincite.loader.model.page_content import BLACK, SLANTED, WHITE, PageContent, Shape, Span, contrast
-from pincite.loader.pdf.painting import Painting
+from pincite.loader.model.frames import BY_BOTTOM, around
+from pincite.loader.model.nearby import Nearby
+from pincite.loader.model.page_content import BLACK, WHITE, PageContent, Span, contrast
+from pincite.loader.pdf.painting import ANY_COLOR, Paint, Painting
 from pincite.loader.pdf.rendering import DARK, SAME_TONE
+from pincite.loader.pdf.text_page import FAR
 
-_STRIP = 32  # points; covers are looked up by the strips along the text that they touch
-_SMALLEST_COVER = 2.5  # points
-_THICKEST_STRIP = 4  # points
+_THINNEST_COVER = 2.5  # points
 _SEAM = 0.2  # points between two strips
 _SLIVER = 0.08  # font sizes; a cover that reaches no further into a span leaves half of the thinnest letter
-_THICKEST_MARKER = 3  # font sizes; a larger shape with curves is a drawing, unless it is dark
+_PAPER = Paint(-FAR, -FAR, FAR, FAR, True, False, WHITE, 0)
 
 
-class Cover(NamedTuple):
-    """Something painted over an area, in the frame in which the text at hand runs from left to right."""
+class _MiddleLine(NamedTuple):
+    """Runs along a span, at half its height. Paint that misses it leaves the letters legible."""
 
     x0: float
     y0: float
     x1: float
     y1: float
-    kind: Literal["rectangle", "curve", "stroke", "picture"]
-    color: int
-    spans_before: int
-
-
-class Suspect(NamedTuple):
-    """A span that may be hidden. With no covers, it has the colour of what is behind it."""
-
     span_index: int
-    covers: list[Cover]
+    color: int
+
+
+def find_covers(page: PageContent, painting: Painting) -> dict[int, list[Paint]]:
+    """By a span's index, what is painted over it, or behind it in a colour that may be its own."""
+    paints = [_PAPER, *_thick_enough(painting.paints)]
+    if page.tags:  # which can file a bar before the text that it was drawn over
+        paints += [paint._replace(spans_before=len(page.spans)) for paint in paints if _is_dark(paint.color)]
+    if not (hazards := _hazards(page.spans, paints)):
+        return {}
+    lines = Nearby([_middle_line(span, index) for index, span in enumerate(page.spans)])
+    touched = {line for paint in hazards for line in lines.touching(*paint[:4]) if _may_hide(paint, line)}
+    layers = Nearby(paints)
+    return {line.span_index: covers for line in touched if (covers := _covers_of(line, layers))}
+
+
+def _hazards(spans: list[Span], paints: list[Paint]) -> list[Paint]:
+    """The paints that are in the colour of some text, or start above text that was printed before them."""
+    inks = {span.style.color for span in spans}
+    clashing = {color for color in {paint.color for paint in paints} for ink in inks if may_clash(ink, color)}
+    lowest_text = [-FAR - 1, *accumulate(map(BY_BOTTOM, spans), max)]
+    return [
+        paint for paint in paints if paint.color in clashing or paint.y0 < lowest_text[paint.spans_before]
+    ]
+
+
+@lru_cache(maxsize=4096)
+def may_clash(ink: int, ground: int) -> bool:
+    """Whether text in the one colour may be lost on the other."""
+    return ground == ANY_COLOR or contrast(ink, ground) < SAME_TONE or (_is_dark(ink) and _is_dark(ground))
 
 
 @lru_cache(maxsize=1024)
-def is_dark(color: int) -> bool:
+def _is_dark(color: int) -> bool:
     return contrast(color, BLACK) < DARK
 
 
-def frame_of(span: Span, page: PageContent) -> Frame:
-    return Frame(page.number, page.width, page.height, span.rotation % SLANTED)
-
-
-def find_suspects(page: PageContent, painting: Painting, indexes: list[int]) -> list[Suspect]:
-    """Those of the spans at `indexes` that lie under a cover, or on one of their own colour."""
-    is_dark_on_light = all(map(_is_plain_ink, {span.style.color for span in page.spans}))
-    fills = [
-        (spans_before, fill)
-        for spans_before, fill in _with_strips_joined(painting.fills)
-        if fill.y1 - fill.y0 > _SMALLEST_COVER and fill.x1 - fill.x0 > _SMALLEST_COVER
-        if spans_before or not is_dark_on_light or is_dark(fill.color)  # else it is a harmless background
+def _thick_enough(paints: list[Paint]) -> list[Paint]:
+    """Without rules. Printer drivers may paint one bar as thin strips, and those stay."""
+    return [
+        paint
+        for last, paint in pairwise([_PAPER, *paints])
+        if (paint.y1 - paint.y0 > _THINNEST_COVER and paint.x1 - paint.x0 > _THINNEST_COVER)
+        or (paint.color == last.color and _is_next_strip(last, paint))
     ]
-    if is_dark_on_light and not (fills or painting.pictures or painting.thick_strokes):
-        return []
-    strips_by_rotation: dict[int, dict[int, list[Cover]]] = {}
-    suspects = []
-    for index in indexes:
-        span = page.spans[index]
-        if (strips := strips_by_rotation.get(span.rotation)) is None:
-            strips = strips_by_rotation[span.rotation] = _covers_by_strip(
-                page, painting, fills, frame_of(span, page)
-            )
-        own = span.style.color
-        left, top, right, bottom = span.x0, span.y0, span.x1, span.y1
-        if span.rotation:
-            left, top, right, bottom = frame_of(span, page).enter(span.rect)
-        x, y = (left + right) / 2, (top + bottom) / 2
-        near = strips.get(int(y // _STRIP), ())
-        if is_dark_on_light and not near:
-            continue
-        sliver = min(_SLIVER * span.style.size, (right - left) / 4)
-        left, right = left + sliver, right - sliver
-        background, covers = WHITE, []
-        for cover in near:
-            x0, y0, x1, y1, _, color, spans_before = cover
-            if y0 <= y <= y1 and x0 < right and left < x1:
-                if spans_before <= index and x0 <= x <= x1:
-                    background = color
-                if _may_hide(cover, span, index):
-                    covers.append(cover)
-        is_faint = abs(own - background) < 0x80808 and contrast(own, background) < SAME_TONE
-        if covers or (is_faint and not any(is_inside(span, image) for image in page.images)):
-            suspects.append(Suspect(index, covers))
-    return suspects
 
 
-def _with_strips_joined(fills: list[tuple[int, Shape]]) -> list[tuple[int, Shape]]:
-    """Printer drivers may paint one bar as thin strips, each against the one before."""
-    joined = fills[:1]
-    for spans_before, fill in fills[1:]:
-        last = joined[-1][1]
-        if fill.color == last.color and _is_next_strip(last, fill):
-            joined[-1] = joined[-1][0], Shape(*around([last, fill]), *last[4:])
-        else:
-            joined.append((spans_before, fill))
-    return joined
+def _is_next_strip(last: Paint, strip: Paint) -> bool:
+    if strip.x1 - strip.x0 > _THINNEST_COVER:
+        return last.x0 == strip.x0 and last.y0 - _SEAM < strip.y1 and strip.y0 < last.y1 + _SEAM
+    return last.y0 == strip.y0 and last.x0 - _SEAM < strip.x1 and strip.x0 < last.x1 + _SEAM
 
 
-def _is_next_strip(last: Shape, fill: Shape) -> bool:
-    if fill.x0 == last.x0 and fill.x1 == last.x1:
-        return fill.y1 - fill.y0 <= _THICKEST_STRIP and max(fill.y0 - last.y1, last.y0 - fill.y1) < _SEAM
-    if fill.y0 == last.y0 and fill.y1 == last.y1:
-        return fill.x1 - fill.x0 <= _THICKEST_STRIP and max(fill.x0 - last.x1, last.x0 - fill.x1) < _SEAM
-    return False
+def _middle_line(span: Span, index: int) -> _MiddleLine:
+    sliver, color = _SLIVER * span.style.size, span.style.color
+    x, y = (span.x0 + span.x1) / 2, (span.y0 + span.y1) / 2
+    if span.rotation % 2:
+        return _MiddleLine(x, span.y0 + sliver, x, span.y1 - sliver, index, color)
+    if span.rotation:  # a slanted line may be anywhere in its box
+        return _MiddleLine(*span.rect, index, color)
+    return _MiddleLine(span.x0 + sliver, y, span.x1 - sliver, y, index, color)
 
 
-@lru_cache(maxsize=1024)
-def _is_plain_ink(color: int) -> bool:
-    """Whether it shows on anything that is not dark."""
-    return contrast(color, BLACK) < DARK - SAME_TONE
+def _may_hide(paint: Paint, line: _MiddleLine) -> bool:
+    return paint.spans_before > line.span_index or may_clash(line.color, paint.color)
 
 
-def _may_hide(cover: Cover, span: Span, index: int) -> bool:
-    own = span.style.color
-    is_drawing = cover.kind == "curve" and cover.y1 - cover.y0 > _THICKEST_MARKER * span.style.size
-    if is_drawing and not is_dark(cover.color):
-        return False
-    if cover.spans_before > index or (cover.color == own and cover.kind != "picture"):
-        return True
-    # Tags can file a bar before the text that it was drawn over.
-    return own != WHITE and is_dark(cover.color)
-
-
-def _covers_by_strip(
-    page: PageContent, painting: Painting, fills: list[tuple[int, Shape]], frame: Frame
-) -> dict[int, list[Cover]]:
-    """A picture counts, unless it is a scan of the page, which may lie over its own text."""
-    covers = [
-        Cover(*frame.enter(rect), "picture", WHITE, spans_before)
-        for spans_before, rect in painting.pictures
-        if not page.is_scan(rect)
-    ]
-    covers += [
-        Cover(*frame.enter(fill.rect), "rectangle" if fill.is_rect else "curve", fill.color, spans_before)
-        for spans_before, fill in fills
-    ]
-    covers += [Cover(*frame.enter(rect), "stroke", BLACK, len(page.spans)) for rect in painting.thick_strokes]
-    strips: defaultdict[int, list[Cover]] = defaultdict(list)
-    for cover in covers:
-        for strip in range(int(max(cover.y0, 0) // _STRIP), int(min(cover.y1, frame.height) // _STRIP) + 1):
-            strips[strip].append(cover)
-    return strips
+def _covers_of(line: _MiddleLine, layers: Nearby[Paint]) -> list[Paint]:
+    """From the top down, as far as the first opaque rectangle that is behind the whole line."""
+    covers = []
+    for paint in sorted(layers.touching(*line[:4]), key=lambda paint: paint.spans_before)[::-1]:
+        if _may_hide(paint, line):
+            covers.append(paint)
+        is_ground = paint.is_rect and paint.color != ANY_COLOR and paint.spans_before <= line.span_index
+        if is_ground and around([paint, line]) == paint[:4]:
+            break
+    return covers

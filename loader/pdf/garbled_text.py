@@ -1,13 +1,18 @@
 """Finds text that would come out as nonsense: its fonts misstate their characters or their size."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from functools import lru_cache
+from itertools import filterfalse
+from operator import attrgetter
+
+from more_itertools import map_reduce
 
 from pincite.loader.model.page_content import Span
 from pincite.loader.pdf.math_fonts import is_math_font, is_symbol_font
 from pincite.loader.text.indic import is_miscoded
 
+_FONT, _TEXT = attrgetter("style.font"), attrgetter("text")
 _ENOUGH_LETTERS = 200
 _LETTER_WIDTHS = 0.1, 3.0  # font sizes; no real font's letters are, on average, narrower or wider
 _FEWEST_VOWELS = 0.22  # a, e, i and o, of all letters; in English they are a third
@@ -72,11 +77,8 @@ def _lacks_vowels(text: str) -> bool:
 
 def _enciphered_fonts(spans: list[Span]) -> set[str]:
     """A wrong map swaps letter for letter: "7KH FRQWUDFW". Unlike codes, that is as uneven as a language."""
-    texts: defaultdict[str, list[str]] = defaultdict(list)
-    for span in spans:
-        texts[span.style.font].append(span.text)
     fonts = set()
-    for font, parts in texts.items():
+    for font, parts in map_reduce(spans, _FONT, _TEXT).items():
         words = _LATIN_WORD.findall(text := " ".join(parts))
         counts = Counter("".join(words))
         is_wordy = len(set(words)) >= _FEWEST_WORDS and counts.total() > 0.5 * len(text)
@@ -90,15 +92,10 @@ def _enciphered_fonts(spans: list[Span]) -> set[str]:
 def _legacy_indic_fonts(spans: list[Span]) -> set[str]:
     """Old Indic fonts put their glyphs on ASCII codes, so that a word reads "k}n'g'" or "ljdkj"."""
     fonts = set()
-    for font in {span.style.font for span in spans}:
-        if _is_common(font):
-            continue
-        if _LEGACY_INDIC.search(font):
+    for font in filterfalse(_is_common, set(map(_FONT, spans))):
+        text = " ".join([span.text for span in spans if span.style.font == font and not span.style.mono])
+        if _LEGACY_INDIC.search(font) or _is_unspeakable(set(text[:1500].split())):
             fonts.add(font)
-        else:
-            text = " ".join([span.text for span in spans if span.style.font == font and not span.style.mono])
-            if _is_unspeakable(set(text[:1500].split())):
-                fonts.add(font)
     return fonts
 
 
@@ -115,11 +112,8 @@ def _is_common(font: str) -> bool:
 
 def _unmapped_spans(spans: list[Span]) -> set[int]:
     """Those in fonts that lack a Unicode map, or whose map means nothing outside them."""
-    texts: defaultdict[str, list[str]] = defaultdict(list)
-    for span in spans:
-        texts[span.style.font].append(span.text)
     signs: dict[str, re.Pattern[str]] = {}
-    for font, parts in texts.items():
+    for font, parts in map_reduce(spans, _FONT, _TEXT).items():
         if is_math_font(font) and not is_symbol_font(font):
             continue  # its glyphs are known by their names
         text = "".join(parts).replace(" ", "")

@@ -83,10 +83,12 @@ def character_of(font: str, name: str, glyph: int, mapped: str) -> str:
             code = int(name[1:]) if re.fullmatch(r"C\d+", name) else ord(mapped)
             return _ADVENT_SIGNS.get(name) or encoding[code : code + 1] or UNKNOWN
     usable = mapped if _is_usable(mapped) else ""
-    if not is_symbol_font(font):
-        return _named(name) or usable or (font.startswith("STIX") and _STIX_SCRIPT.get(name)) or UNKNOWN
-    symbol = SYMBOL.get(ord(mapped), UNKNOWN).translate(_AS_IN_FORMULAS)
-    return _TEX_NAMES.get(name) or usable or _named(name) or symbol
+    if is_symbol_font(font):
+        symbol = SYMBOL.get(ord(mapped), UNKNOWN).translate(_AS_IN_FORMULAS)
+        readings = [_TEX_NAMES.get(name), usable, _named(name), symbol]
+    else:
+        readings = [_named(name), usable, _STIX_SCRIPT.get(name) if font.startswith("STIX") else ""]
+    return next(filter(None, readings), UNKNOWN)
 
 
 def _is_usable(character: str) -> bool:

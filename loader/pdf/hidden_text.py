@@ -1,169 +1,145 @@
-"""Sets aside the text that nobody can see on the page."""
+"""One rule: what the page as displayed does not show is set aside. The cheapest tests come first."""
 
 from collections import defaultdict
 from dataclasses import replace
+from itertools import groupby
 from statistics import median_high
-from typing import TYPE_CHECKING
 
-from pincite.loader.model.frames import is_inside
+from pincite.loader.model.frames import around
+from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.page_content import PageContent, Span
 from pincite.loader.model.report import Reason, SetAside
-from pincite.loader.pdf.covers import find_suspects
+from pincite.loader.pdf.covers import find_covers
 from pincite.loader.pdf.garbled_text import garbled_spans
 from pincite.loader.pdf.painting import Painting
-from pincite.loader.pdf.redactions import Fragment, fragments_of, with_placeholders
 from pincite.loader.pdf.rendering import PagePicture
 
-if TYPE_CHECKING:
-    from pincite.loader.pdf.visibility import Hidden
-
 _SMALLEST_LEGIBLE = 1.5  # points
-_ROW = 6  # points; spans are looked up by rows of this height
+_ROW = 6  # points; earlier spans are looked up by rows of this height
 _MOST_IN_A_ROW = 120
-_LONGEST_LISTED = 1000  # characters
+_REPRINT_OFFSET = 0.15  # font sizes
 _OCR_WOBBLE = 0.2
+_TALLEST_LETTER = 1.5
 
 
 def without_hidden_text(page: PageContent, painting: Painting, picture: PagePicture) -> PageContent:
     """The page with only the text that can be seen in its spans, and the rest set aside with reasons."""
     ocr_layer = _ocr_layer(page, painting.unpainted)
-    _even_out_sizes([page.spans[index] for index in ocr_layer])
-    reasons, kept, reprinted = _plain_reasons(page, painting.unpainted, ocr_layer)
-    painting = replace(painting, reprinted=reprinted) if reprinted else painting
-    hidden = _painted_over(page, painting, picture, kept, ocr_layer)
+    read_off = (ocr_layer & painting.unpainted) | _over_outlines(page, painting.unpainted - ocr_layer)
+    reasons = _plain_reasons(page, painting.unpainted, read_off)
+    visible = page
+    if reasons:
+        runs = groupby(sorted(reasons), key=reasons.__getitem__)
+        set_aside = [SetAside(" ".join(page.spans[n].text.strip() for n in run), why) for why, run in runs]
+        spans = [span for index, span in enumerate(page.spans) if index not in reasons]
+        visible = replace(page, spans=spans, set_aside=set_aside)
     if ocr_layer:  # the scan that it was read from is the page itself, and no figure on it
-        page = replace(page, images=[image for image in page.images if not page.is_scan(image)])
-    if not (reasons or hidden):
-        return page
-    pieces = []
-    for index, span in enumerate(page.spans):
-        pieces += (
-            fragments_of(span, hidden[index], page)
-            if index in hidden
-            else [Fragment(span, reasons.get(index))]
-        )
-    spans: list[Span] = []
-    set_aside: list[SetAside] = []
-    for span, reason, _ in with_placeholders(pieces, page):
-        if reason:
-            _list(set_aside, span.text.strip(), reason)
-        else:
-            spans.append(span)
-    return replace(page, spans=spans, set_aside=set_aside)
+        _even_out_sizes([page.spans[index] for index in ocr_layer])
+        visible = replace(visible, images=[image for image in page.images if not page.is_scan(image)])
+    pictured = painting.stencils | read_off
+    covers = find_covers(page, painting)
+    doubted = {*covers, *pictured, *_overhanging(page)} if painting.is_complete else range(len(page.spans))
+    suspects = {
+        n: covers.get(n, []) for n in sorted(doubted) if n not in reasons and page.spans[n].text.strip()
+    }
+    if not suspects:
+        return visible
+    from pincite.loader.pdf.redactions import without_hidden  # these load Pillow
+    from pincite.loader.pdf.visibility import judge_suspects
+
+    painting = replace(painting, unpainted=painting.unpainted.union(reasons))  # nor can those be labels
+    hidden, bars = judge_suspects(page, painting, picture, suspects, pictured)
+    return without_hidden(replace(visible, bars=bars), hidden)
 
 
-def _plain_reasons(
-    page: PageContent, unpainted: set[int], ocr_layer: set[int]
-) -> tuple[dict[int, Reason], list[int], set[int]]:
-    """The reasons that take no rendering, by span; the other spans; and those that had a duplicate."""
-    garbled = garbled_spans(page.spans)
-    reasons: dict[int, Reason] = {}
-    kept, twins = [], set()
-    printed = _PrintedRows()
-    for index, span in enumerate(page.spans):
-        if span.text.isspace():
-            pass
-        elif span.x1 < 0 or span.y1 < 0 or span.x0 > page.width or span.y0 > page.height:
+def _plain_reasons(page: PageContent, unpainted: set[int], read_off: set[int]) -> dict[int, Reason]:
+    """Those that take no rendering, by span. `read_off` are unpainted, but stand for writing on the page."""
+    spans, width, height = page.spans, page.width, page.height
+    garbled = garbled_spans(spans)
+    smallest = _SMALLEST_LEGIBLE if len(garbled) < len(spans) else 0  # the sizes may be garbled too
+    reasons: dict[int, Reason] = dict.fromkeys(unpainted - read_off, "unpainted")
+    reasons |= dict.fromkeys(garbled, "garbled")
+    for index, span in enumerate(spans):
+        if span.x1 < 0 or span.y1 < 0 or span.x0 > width or span.y0 > height:
             reasons[index] = "off page"
-        elif span.style.size < _SMALLEST_LEGIBLE and len(garbled) < len(page.spans):
+        elif span.style.size < smallest:
             reasons[index] = "tiny"
-        elif index in garbled:
-            reasons[index] = "garbled"
-        elif index in unpainted and index not in ocr_layer:
-            reasons[index] = "unpainted"
-        elif index not in unpainted and (twin := printed.twin_of(span)):
-            reasons[index] = "duplicate"
-            twins.add(id(twin))
-        elif span.text:
-            kept.append(index)
-    return reasons, kept, {index for index in kept if id(page.spans[index]) in twins} if twins else set()
+    reasons |= dict.fromkeys(_reprints(spans, unpainted.union(reasons)), "duplicate")
+    return {index: reason for index, reason in reasons.items() if not spans[index].text.isspace()}
 
 
-def _painted_over(
-    page: PageContent, painting: Painting, picture: PagePicture, kept: list[int], ocr_layer: set[int]
-) -> dict[int, "Hidden"]:
-    """Finds the spans that a shape or a black part of a scan may cover, then renders each to confirm it."""
-    suspects = find_suspects(page, painting, kept)
-    scans = [before for before, rect in painting.pictures if page.is_scan(rect)]
-    under_scan = max(scans, default=0) if painting.is_complete else len(page.spans)
-    on_scan = [n for n in kept if n < under_scan or n in ocr_layer] if under_scan or ocr_layer else []
-    if not (suspects or on_scan):
-        return {}
-    from pincite.loader.pdf.visibility import Judge  # most pages need no NumPy
-
-    judge = Judge(page, painting, picture, kept)
-    hidden = judge.hidden_by_bars(on_scan) if on_scan else {}
-    for suspect in suspects:
-        if covered := judge.hidden_by_covers(suspect):
-            if also := hidden.get(suspect.span_index):
-                covered.positions |= also.positions
-            hidden[suspect.span_index] = covered
-    return hidden
+def _overhanging(page: PageContent) -> list[int]:
+    """The spans that run off the page, if any does."""
+    if not page.spans or around([page.rect, around(page.spans)]) == page.rect:
+        return []
+    return [n for n, span in enumerate(page.spans) if around([page.rect, span]) != page.rect]
 
 
-def _list(listed: list[SetAside], text: str, reason: Reason) -> None:
-    if listed and listed[-1].reason == reason and len(listed[-1].text) < _LONGEST_LISTED:
-        text = f"{listed.pop().text} {text}"
-    listed.append(SetAside(text, reason))
-
-
-def _ocr_layer(content: PageContent, unpainted: set[int]) -> set[int]:
+def _ocr_layer(page: PageContent, unpainted: set[int]) -> set[int]:
     """Unpainted text over a picture is what an earlier OCR read there, unless painted text outweighs it."""
     layer: set[int] = set()
     if unpainted:
-        for image in content.images:
-            over = [index for index, span in enumerate(content.spans) if is_inside(span, image)]
-            weight = sum(len(content.spans[index].text) * (1 if index in unpainted else -1) for index in over)
-            if weight > 0:
+        spans, indexes = Nearby(page.spans), {id(span): index for index, span in enumerate(page.spans)}
+        for image in page.images:
+            over = {indexes[id(span)]: len(span.text) for span in spans.inside(image)}
+            if 2 * sum(over[index] for index in unpainted.intersection(over)) > sum(over.values()):
                 layer.update(over)
     return layer
 
 
+def _over_outlines(page: PageContent, unpainted: set[int]) -> set[int]:
+    """Some programs draw words as shapes, and lay unpainted text of the same extent over them."""
+    outlines = Nearby([shape for shape in page.shapes if not shape.stroked] if unpainted else [])
+    found = set()
+    for index in unpainted:
+        span = page.spans[index]
+        own = [s for s in outlines.inside(span) if s.y1 - s.y0 < _TALLEST_LETTER * span.style.size]
+        if any(not shape.is_rect for shape in own):
+            left, _, right, _ = around(own)
+            if max(abs(left - span.x0), abs(right - span.x1)) < span.style.size:
+                found.add(index)
+    return found
+
+
 def _even_out_sizes(spans: list[Span]) -> None:
     """OCR guesses a size for every word, and layout would take each wobble for a change of style."""
-    usual = median_high(span.style.size for span in spans) if spans else 0
+    usual = median_high(span.style.size for span in spans)
     for span in spans:
         if abs(span.style.size - usual) < _OCR_WOBBLE * usual:
             span.style = span.style._replace(size=max(round(usual), _SMALLEST_LEGIBLE))
 
 
-class _PrintedRows:
-    """The spans so far, by the row that they start in."""
-
-    def __init__(self) -> None:
-        self._spans: defaultdict[float, list[Span]] = defaultdict(list)
-        self._right_edges: dict[float, float] = {}
-
-    def twin_of(self, span: Span) -> Span | None:
-        """The span in which the same text was printed here before, for a bold look or a shadow.
-
-        If there is none, this one is added.
-        """
-        top, right, edges = span.y0, span.x1, self._right_edges
-        near = min(0.15 * span.style.size, 0.4 * (right - span.x0))
-        for row in (top - near) // _ROW, (top + near) // _ROW:
-            # Most rows are printed from left to right, and so have not come this far.
-            if (
-                row in edges
-                and edges[row] > right - near
-                and (twin := _twin_among(self._spans[row], span, near))
-            ):
-                return twin
-        row = top // _ROW
-        self._spans[row].append(span)
-        if row not in edges or right > edges[row]:
-            edges[row] = right
-        return None
+def _reprints(spans: list[Span], skipped: set[int]) -> list[int]:
+    """The spans whose text was printed in the same place before, for a bold look or a shadow."""
+    rows: defaultdict[float, list[Span]] = defaultdict(list)
+    right_edges: defaultdict[float, float] = defaultdict(float)
+    reprints = []
+    for index, span in enumerate(spans):
+        if index in skipped:
+            continue
+        top, right, near = span.y0, span.x1, _REPRINT_OFFSET * span.style.size
+        upper, lower = (top - near) // _ROW, (top + near) // _ROW
+        # Most rows are printed from left to right, and so have not come this far.
+        has_passed = right_edges[upper] > right - near or right_edges[lower] > right - near
+        if has_passed and _has_twin(span, rows[upper][-_MOST_IN_A_ROW:] + rows[lower][-_MOST_IN_A_ROW:]):
+            reprints.append(index)
+            continue
+        rows[row := top // _ROW].append(span)
+        if right > right_edges[row]:
+            right_edges[row] = right
+    return reprints
 
 
-def _twin_among(row: list[Span], span: Span, near: float) -> Span | None:
-    right = span.x1 - near
-    for twin in row[-_MOST_IN_A_ROW:]:
-        is_over = twin.x1 > right and twin.x0 < span.x0 + near and abs(twin.y0 - span.y0) < near
-        if is_over and (text := span.text.strip()) in twin.text:
-            if text == twin.text.strip():
-                twin.style = twin.style._replace(bold=True) if twin.x0 != span.x0 else twin.style
-                return twin
-            if len(text) > 2:
-                return twin
-    return None
+def _has_twin(span: Span, earlier: list[Span]) -> bool:
+    """A twin that is printed twice side by side is made bold."""
+    near = min(_REPRINT_OFFSET * span.style.size, 0.4 * (span.x1 - span.x0))
+    text = span.text.strip()
+    for twin in earlier:
+        is_over = twin.x1 > span.x1 - near and twin.x0 < span.x0 + near and abs(twin.y0 - span.y0) < near
+        if is_over and text and text in twin.text:
+            is_same = text == twin.text.strip()
+            if is_same and twin.x0 != span.x0:
+                twin.style = twin.style._replace(bold=True)
+            if is_same or len(text) > 2:
+                return True
+    return False

@@ -1,6 +1,6 @@
 """One page, as MuPDF gives it. Whatever is asked of it is read then, and only once."""
 
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 import pymupdf
@@ -10,9 +10,9 @@ from pincite.loader.model.geometry import Rect
 from pincite.loader.model.limits import Limits, PageLimitError
 from pincite.loader.model.page_content import DESCENT
 from pincite.loader.pdf.glyphs import Glyph, read_glyphs
-from pincite.loader.pdf.mupdf_checks import FAR, blocks_of, run_page
 from pincite.loader.pdf.objects import rect_of
-from pincite.loader.pdf.rendering import PagePicture, picture_of
+from pincite.loader.pdf.rendering import PagePicture, render_recording
+from pincite.loader.pdf.text_page import FAR, blocks_of, run_page
 
 _GRAPHICS = mupdf.FZ_STEXT_COLLECT_VECTORS | mupdf.FZ_STEXT_PRESERVE_IMAGES
 _TEXT, _IMAGE, _STRUCT = range(3)
@@ -62,7 +62,9 @@ class LazyPage:
     @cached_property
     def picture(self) -> PagePicture:
         """The page as displayed, with its annotations."""
-        return picture_of(self.source, self.width, self.height)
+        source = self.source
+        render = partial(render_recording, cache(lambda: source.get_displaylist().this))
+        return PagePicture(Rect(0, 0, self.width, self.height), render)
 
 
 def _prepared(text_page: Any, deepest: int) -> list[tuple[int, Rect]]:

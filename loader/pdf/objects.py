@@ -2,6 +2,7 @@
 
 from collections.abc import Container
 from typing import Any
+from xml.etree import ElementTree
 
 import pymupdf
 from pymupdf import mupdf
@@ -12,8 +13,12 @@ from pincite.loader.text.cleaning import clean
 ENGINE_ERRORS = (RuntimeError, ValueError, mupdf.FzErrorBase)
 
 
+def in_trailer(pdf: pymupdf.Document, path: str) -> Any:
+    return mupdf.pdf_dict_getp(mupdf.pdf_trailer(mupdf.pdf_specifics(pdf.this)), path)
+
+
 def in_catalog(pdf: pymupdf.Document, path: str) -> Any:
-    return mupdf.pdf_dict_getp(mupdf.pdf_trailer(mupdf.pdf_specifics(pdf.this)), f"Root/{path}".rstrip("/"))
+    return in_trailer(pdf, f"Root/{path}".rstrip("/"))
 
 
 def items_of(array: Any) -> list[Any]:
@@ -36,6 +41,14 @@ def stream_of(source: Any) -> bytes:
     )
 
 
+def xml_of(stream: Any) -> ElementTree.Element:
+    """The root of the stream's XML; an empty element if it cannot be parsed."""
+    try:
+        return ElementTree.fromstring(stream_of(stream).strip(b"\0 \t\r\n"))
+    except (ElementTree.ParseError, LookupError, *ENGINE_ERRORS):
+        return ElementTree.Element("")
+
+
 def as_text(value: Any) -> str:
     """A string, name or text stream, with its line breaks."""
     if mupdf.pdf_is_stream(value):
@@ -47,6 +60,12 @@ def as_text(value: Any) -> str:
 
 def text_at(dictionary: Any, key: str) -> str:
     return as_text(mupdf.pdf_dict_gets(dictionary, key))
+
+
+def is_switched_off(layers: Any) -> bool:
+    """Whether the page as displayed hides what is on this layer, or on this combination of layers."""
+    pdf = mupdf.pdf_get_bound_document(layers)
+    return bool(mupdf.pdf_is_ocg_hidden(pdf, mupdf.PdfResourceStack(), "View", layers))
 
 
 def rect_of(box: Any) -> Rect:

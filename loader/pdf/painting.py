@@ -2,20 +2,32 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from pincite.loader.model.geometry import Rect
-from pincite.loader.model.page_content import Shape
+from pincite.loader.pdf.glyphs import Glyph
+
+ANY_COLOR = -1  # that of a picture, or of paint through which what is behind it shows
+
+
+class Paint(NamedTuple):
+    """An area that is painted: a fill, a thick stroke or a picture. It starts with a `Shape`'s fields."""
+
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+    is_rect: bool  # else it may fill only a part of its box
+    stroked: bool  # then it counts as painted last, as its place in the order is not known
+    color: int
+    spans_before: int
 
 
 @dataclass(slots=True)
 class Painting:
-    """Spans are named by their index. Each fill and picture comes with the count of spans before it."""
+    """Spans are named by their index."""
 
+    paints: list[Paint] = field(default_factory=list)
     unpainted: set[int] = field(default_factory=set)
-    reprinted: set[int] = field(default_factory=set)  # a copy of these was printed later, in the same place
-    fills: list[tuple[int, Shape]] = field(default_factory=list)
-    pictures: list[tuple[int, Rect]] = field(default_factory=list)
-    thick_strokes: list[Rect] = field(default_factory=list)  # and other areas whose letters may not show
-    is_complete: bool = True  # else there may be marks on the page that are not listed here
-    # Reads the box of each character of the spans, in order and without white space. It is slow.
-    glyph_boxes: Callable[[], list[Rect]] = list
+    stencils: set[int] = field(default_factory=set)  # a gradient or a picture is painted through these
+    is_complete: bool = True  # else something that is not listed here may hide any of the text
+    glyphs: Callable[[], list[Glyph]] = list  # reads those of all spans, which is slow

@@ -4,10 +4,10 @@ import io
 import logging
 import math
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import numpy as np
 import pdfplumber
 import pypdfium2
 from more_itertools import divide
@@ -17,6 +17,7 @@ from pdfminer.pdfinterp import PDFPageInterpreter
 from pdfminer.pdfpage import PDFPage
 from pdfminer.pdftypes import resolve1
 from pdfminer.utils import Matrix, decode_text, mult_matrix
+from PIL import Image, ImageChops
 
 from pincite.loader.model.frames import around
 from pincite.loader.model.geometry import Box, Edges, Rect, to_rect
@@ -24,12 +25,9 @@ from pincite.loader.model.page_content import ASCENT, DESCENT, SLANTED, PageCont
 from pincite.loader.model.thresholds import WORD_GAP
 from pincite.loader.pdf.hidden_text import without_hidden_text
 from pincite.loader.pdf.mupdf_reader import style_of
-from pincite.loader.pdf.painting import Painting
-from pincite.loader.pdf.rendering import DARK, SAME_TONE, PagePicture
+from pincite.loader.pdf.painting import ANY_COLOR, Paint, Painting
+from pincite.loader.pdf.rendering import PagePicture
 from pincite.loader.text.bidi import RIGHT_TO_LEFT, words_of
-
-if TYPE_CHECKING:
-    from pincite.loader.pdf.rendering import Pixels
 
 _ROTATIONS = {(1, 0): 0, (0, -1): 1, (-1, 0): 2, (0, 1): 3}
 
@@ -83,21 +81,16 @@ def read_page(pdf: pdfplumber.pdf.PDF, number: int) -> PageContent:
             glyphs.append(glyph)
         elif isinstance(item, LTImage):
             content.images.append(rect)
-            painting.pictures.append((len(content.spans), rect))
+            painting.paints.append(Paint(*rect, False, False, ANY_COLOR, len(content.spans)))
         elif isinstance(item, LTCurve):
             is_rect = _is_rectangular(item.pts)
             if item.fill:
                 content.shapes.append(Shape(*rect, is_rect, False, _rgb(item.non_stroking_color)))
-                painting.fills.append((len(content.spans), content.shapes[-1]))
+                painting.paints.append(Paint(*content.shapes[-1], len(content.spans)))
             if item.stroke:
                 content.shapes.append(Shape(*rect, is_rect, True, _rgb(item.stroking_color)))
     content.spans.extend(_spans(glyphs))
-    picture = PagePicture(
-        content.width, content.height, lambda scale, _: _render(pdf, number, scale * content.width)
-    )
-    parts = (picture.part(span.rect) for span in content.spans)
-    painting.unpainted = {n for n, part in enumerate(parts) if _is_paper(part)}
-    return without_hidden_text(content, painting, picture)
+    return without_hidden_text(content, painting, PagePicture(content.rect, partial(_render, pdf, content)))
 
 
 def _layout(pdf: pdfplumber.pdf.PDF, number: int) -> LTPage:
@@ -120,16 +113,16 @@ def _layout(pdf: pdfplumber.pdf.PDF, number: int) -> LTPage:
     return device.get_result()
 
 
-def _render(pdf: pdfplumber.pdf.PDF, number: int, width: float) -> "Pixels":
-    """The page, so many pixels wide."""
+def _render(
+    pdf: pdfplumber.pdf.PDF, page: PageContent, area: Rect, scale: float, with_text: bool
+) -> Image.Image:
+    """PDFium cannot leave text out. The picture is moved instead, which changes it wherever there is ink."""
     assert isinstance(pdf.stream, io.BytesIO)
     with pypdfium2.PdfDocument(pdf.stream.getvalue(), password=pdf.password or None) as shown:
-        page = shown[number - 1]
-        return np.asarray(page.render(width / page.get_width()).to_pil().convert("RGB"))
-
-
-def _is_paper(pixels: "Pixels") -> bool:
-    return bool(pixels.size and np.ptp(pixels, axis=(0, 1)).max() < SAME_TONE and pixels.max() >= DARK)
+        source = shown[page.number - 1]
+        whole = source.render(scale * page.width / source.get_width()).to_pil().convert("RGB")
+    picture: Image.Image = whole.crop([scale * edge for edge in area])
+    return picture if with_text else ImageChops.offset(picture, 1)
 
 
 def _is_rectangular(points: list[tuple[float, float]]) -> bool:

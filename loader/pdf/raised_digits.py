@@ -5,7 +5,6 @@ from dataclasses import replace
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import ASCENT, DESCENT, PageContent, Span
 from pincite.loader.pdf.lazy_page import LazyPage
-from pincite.loader.pdf.rendering import SAME_TONE
 
 # All in font sizes.
 _WIDEST_DIGIT = 0.39  # an ordinary one has about half a size
@@ -27,10 +26,8 @@ def _is_raised(span: Span, page: LazyPage) -> bool:
     if span.rotation or span.x1 - span.x0 >= _WIDEST_DIGIT * size * len(span.text):
         return False
     baseline = span.y1 - DESCENT * size
-    foot = page.picture.part(
-        Rect(span.x0 + 0.05 * size, baseline - _FOOT * size, span.x1 - 0.05 * size, baseline)
-    )
-    return bool(foot.size and (foot.max(axis=(0, 1)) - foot.min(axis=(0, 1))).max() < SAME_TONE)
+    foot = Rect(span.x0 + 0.05 * size, baseline - _FOOT * size, span.x1 - 0.05 * size, baseline)
+    return page.picture.within(foot).is_flat(foot)
 
 
 def _raised(span: Span) -> Span:

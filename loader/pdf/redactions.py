@@ -1,113 +1,113 @@
 """Cuts hidden characters out of their spans, and leaves a placeholder where words were blacked out."""
 
+import math
+import re
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from pincite.loader.model.frames import around
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import REDACTED, PageContent, Span
-from pincite.loader.model.report import Reason
-from pincite.loader.pdf.covers import frame_of
-
-if TYPE_CHECKING:
-    from pincite.loader.pdf.visibility import Hidden
+from pincite.loader.model.report import SetAside
+from pincite.loader.model.thresholds import WORD_GAP
+from pincite.loader.pdf.visibility import Hidden
 
 _LONGEST_LABEL = 40  # characters; more text on a dark shape makes it a panel
+_WORD = re.compile(r"\w\w")  # single letters may be the symbols of a map
 _SAME_SENTENCE = 1.0  # font sizes between words
 
 
-class Fragment(NamedTuple):
-    """A span or a part of one, and why it is left out, if it is."""
+class _Piece(NamedTuple):
+    """A stretch of a line that is either all seen or all hidden."""
 
     span: Span
-    reason: Reason | None = None
-    hidden: "Hidden | None" = None
+    hidden: Hidden | None
 
 
-def fragments_of(span: Span, hidden: "Hidden", page: PageContent) -> list[Fragment]:
-    """The span, cut wherever it turns from seen to hidden. Spaces at the cuts are pieces of their own."""
+def without_hidden(page: PageContent, hidden: dict[int, Hidden]) -> PageContent:
+    """`hidden` goes by the `id` of a span. A label on a bar moves behind its placeholder."""
+    pieces = _joined([piece for span in page.spans for piece in _pieces(span, hidden.get(id(span)))])
+    spans, set_aside = [], [*page.set_aside]
+    unmoved = {id(piece.span) for piece in pieces if not piece.hidden}
+    moved: set[int] = set()
+    for place, (span, cause) in enumerate(pieces):
+        if not cause:
+            spans.append(span)
+            continue
+        labels = {id(label): label.text.strip() for label in cause.labels if id(label) in unmoved}
+        label = " ".join(labels.values())
+        is_redacted = _is_redacted(pieces, place, cause, label)
+        set_aside.append(SetAside(span.text, "redacted" if is_redacted else cause.reason))
+        if is_redacted:
+            spans.append(replace(span, text=f"{REDACTED} {label}".strip()))
+            unmoved -= labels.keys()
+            moved.update(labels)
+    unseen = [piece.span.rect for piece in pieces if piece.hidden]
+    return replace(page, spans=[s for s in spans if id(s) not in moved], set_aside=set_aside, unseen=unseen)
+
+
+def _pieces(span: Span, hidden: Hidden | None) -> Iterator[_Piece]:
+    """The span, cut wherever it turns from seen to hidden. The spaces at a cut go with what is seen."""
+    if not hidden:
+        yield _Piece(span, None)
+        return
     inked = [n for n, letter in enumerate(span.text) if not letter.isspace()]
-    if hidden.positions.issuperset(inked):
-        return [Fragment(span, hidden.reason, hidden)]
-    frame = frame_of(span, page)
-    _, top, _, bottom = frame.enter(span.rect)
-
-    def part(text: str, left: float, right: float) -> Span:
-        x0, y0, x1, y1 = frame.leave(Rect(left, top, right, bottom))
-        return replace(span, text=text, x0=x0, y0=y0, x1=x1, y1=y1)
-
-    pieces = []
     for is_hidden, group in groupby(inked, key=hidden.positions.__contains__):
         run = list(group)
-        left, right = hidden.extents[run[0]][0], hidden.extents[run[-1]][1]
-        if span.text[run[0] - 1 : run[0]].isspace():
-            pieces.append(Fragment(part(" ", left - 0.1, left)))
-        words = part(span.text[run[0] : run[-1] + 1], left, right)
-        pieces.append(Fragment(words, hidden.reason, hidden) if is_hidden else Fragment(words))
-    if span.text[-1].isspace():
-        pieces.append(Fragment(part(" ", right, right + 0.1)))
-    return pieces
+        start, stop = run[0], run[-1] + 1
+        text = span.text[start:stop]
+        if not is_hidden:
+            text = _space_at(span, start - 1) + text + _space_at(span, stop)
+        x0, y0, x1, y1 = around([hidden.boxes[n] for n in run])
+        rect = Rect(span.x0, y0, span.x1, y1) if span.rotation % 2 else Rect(x0, span.y0, x1, span.y1)
+        yield _Piece(_placed(span, text, rect), hidden if is_hidden else None)
 
 
-def with_placeholders(pieces: list[Fragment], page: PageContent) -> list[Fragment]:
-    """Adds "[redacted]" for words under a bar or painted out of a sentence, and moves a bar's label to it."""
-    result: list[Fragment] = []
-    moved: set[int] = set()  # the labels that are now in a placeholder, by their id
-    done = 0
-    for start, stop in _hidden_runs(pieces):
-        run = [piece for piece in pieces[start:stop] if piece.hidden]
-        causes = [piece.hidden for piece in run if piece.hidden]
-        labels = [page.spans[n] for n in sorted({n for cause in causes for n in cause.labels})]
-        label = " ".join(span.text.strip() for span in labels if id(span) not in moved)
-        if any(cause.is_under_bar for cause in causes):
-            is_redacted = len(label) <= _LONGEST_LABEL
-        else:
-            is_redacted = not labels and _is_in_sentence(pieces, start, stop)
-        if is_redacted and any(letter.isalnum() for piece in run for letter in piece.span.text):
-            x0, y0, x1, y1 = around([piece.span for piece in run])
-            placeholder = replace(run[0].span, text=f"{REDACTED} {label}".strip(), x0=x0, y0=y0, x1=x1, y1=y1)
-            result += [
-                *pieces[done:start],
-                Fragment(placeholder),
-                *(Fragment(p.span, "redacted") for p in run),
-            ]
-            moved.update(map(id, labels))
-            done = stop
-    return [piece for piece in result + pieces[done:] if piece.reason or id(piece.span) not in moved]
+def _space_at(span: Span, position: int) -> str:
+    return " " if span.text[position : position + 1].isspace() else ""
 
 
-def _hidden_runs(pieces: list[Fragment]) -> list[tuple[int, int]]:
-    """Where each run of hidden pieces on one line starts and stops. White space does not end it."""
-    runs: list[tuple[int, int]] = []
-    last = None
-    for index, piece in enumerate(pieces):
-        if piece.hidden and last and _are_neighbours(last, piece.span):
-            runs[-1] = runs[-1][0], index + 1
-        elif piece.hidden:
-            runs.append((index, index + 1))
-        if piece.hidden or piece.reason or piece.span.text.strip():
-            last = piece.span if piece.hidden else None
-    return runs
+def _placed(span: Span, text: str, rect: Rect) -> Span:
+    return Span(text, *rect, span.style, span.rotation, span.tag)
 
 
-def _is_in_sentence(pieces: list[Fragment], start: int, stop: int) -> bool:
-    """Whether the run was painted over, with words that can be seen on both sides of it."""
-    before = next((p for p in reversed(pieces[max(start - 3, 0) : start]) if p.span.text.strip()), None)
-    after = next((p for p in pieces[stop : stop + 3] if p.span.text.strip()), None)
-    if not (before and after) or before.reason or after.reason or pieces[start].reason != "covered":
+def _joined(pieces: list[_Piece]) -> list[_Piece]:
+    """With each run of hidden words on a line as one piece, and no white space beside it."""
+    joined: list[_Piece] = []
+    for piece in pieces:
+        if piece.hidden and joined and joined[-1].span.text.isspace():
+            joined.pop()
+        last, cause = joined[-1] if joined else (piece.span, None)
+        if cause and piece.hidden and (gap := _gap(last, piece.span)) < _SAME_SENTENCE:
+            text = last.text + (" " if gap > WORD_GAP else "") + piece.span.text
+            is_under_bar = cause.is_under_bar or piece.hidden.is_under_bar
+            cause = replace(cause, is_under_bar=is_under_bar, labels=cause.labels + piece.hidden.labels)
+            joined[-1] = _Piece(_placed(last, text, around([last, piece.span])), cause)
+        elif not (cause and piece.span.text.isspace()):
+            joined.append(piece)
+    return joined
+
+
+def _is_redacted(pieces: list[_Piece], place: int, cause: Hidden, label: str) -> bool:
+    """Whether words lie under a bar, or were painted out of a sentence that goes on at both sides."""
+    span = pieces[place].span
+    if not any(map(str.isalnum, span.text)):
         return False
-    return _are_neighbours(before.span, pieces[start].span) and _are_neighbours(
-        pieces[stop - 1].span, after.span
+    if cause.is_under_bar:
+        return len(label) <= _LONGEST_LABEL
+    beside = [*pieces[place - 1 : place], *pieces[place + 1 : place + 2]]
+    words = [other for other, hidden in beside if not hidden and _gap(span, other) < _SAME_SENTENCE]
+    return (
+        len(words) == 2 and cause.reason == "covered" and not cause.labels and bool(_WORD.search(span.text))
     )
 
 
-def _are_neighbours(one: Span, other: Span) -> bool:
+def _gap(one: Span, other: Span) -> float:
+    """In font sizes. It is infinite unless they are on one line."""
     gap_x = max(one.x0, other.x0) - min(one.x1, other.x1)
     gap_y = max(one.y0, other.y0) - min(one.y1, other.y1)
     along, across = (gap_y, gap_x) if one.rotation % 2 else (gap_x, gap_y)
-    return (
-        one.rotation == other.rotation
-        and along < _SAME_SENTENCE * one.style.size
-        and across < -0.5 * one.style.size
-    )
+    is_in_line = one.rotation == other.rotation and across < -0.5 * one.style.size
+    return along / one.style.size if is_in_line else math.inf

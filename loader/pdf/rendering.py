@@ -1,63 +1,112 @@
-"""Pictures of parts of a page, from which to judge what a reader can see."""
+"""Pictures of a page, from which to judge what a reader can see."""
 
+import math
 from collections.abc import Callable
-from functools import cache, cached_property
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, cast
 
 import pymupdf
+from pymupdf import mupdf
 
-from pincite.loader.model.geometry import Rect
+from pincite.loader.model.geometry import Rect, area_of
 from pincite.loader.model.limits import VISIBILITY_PIXELS, capped_scale
 
 if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
+    from PIL.Image import Image
 
-    Pixels = NDArray[np.uint8]  # rows, columns, and red, green and blue
-
-SAME_TONE = 8  # of 255; colours closer than this cannot be told apart
-DARK = 70  # of 255, in the brightest of red, green and blue
+# Tones, of 255.
+SAME_TONE = 8  # colours closer than this cannot be told apart
+FAINT = 32  # nor can those closer than this, in the grain of a scan or photograph
+DARK = 70  # nor any two whose red, green and blue are all below this
 _SCALE = 2.0  # pixels a point
-_MOST_CLIPS = 30  # each goes through all the page's objects, so past this the page is rendered once
+
+Render = Callable[[Rect, float, bool], "Image"]  # takes an area, a scale, and whether to paint text
 
 
 class PagePicture:
-    """Renders a page only when, and at first only where, it is looked at."""
+    """An area of a page, as displayed and with its text left out. Each is rendered when first looked at."""
 
-    def __init__(
-        self, width: float, height: float, render: Callable[[float, Rect | None], "Pixels"], clips: int = 0
-    ) -> None:
-        """`render` takes a scale and an area, or nothing for the whole page. It gets up to `clips` areas."""
-        self.scale = capped_scale(_SCALE, width * height, VISIBILITY_PIXELS)
-        self._size, self._render, self._clips_left = (width, height), render, clips
+    def __init__(self, area: Rect, render: Render) -> None:
+        self.area, self._render = area, render
+        self.scale = capped_scale(_SCALE, area_of(area), VISIBILITY_PIXELS)
+
+    def within(self, rect: Rect) -> "PagePicture":
+        """A part of this picture, which is quicker to render."""
+        corner = map(max, map(math.floor, rect[:2]), self.area[:2])  # or a pattern's tiles would have seams
+        far_corner = map(min, rect[2:], self.area[2:])
+        return PagePicture(Rect(*corner, *far_corner), self._render)
 
     @cached_property
-    def whole(self) -> "Pixels":
-        self._clips_left = 0
-        return self._render(self.scale, None)
+    def displayed(self) -> "Image":
+        return self._render(self.area, self.scale, True)
 
-    def part(self, rect: Rect) -> "Pixels":
-        """The pixels of the rectangle, as far as it is on the page. There may be none."""
-        x0, y0, x1, y1 = (
-            round(min(max(edge, 0), limit) * self.scale)
-            for edge, limit in zip(rect, self._size * 2, strict=True)
-        )
-        if self._clips_left and x0 < x1 and y0 < y1:
-            self._clips_left -= 1
-            return self._render(
-                self.scale, Rect(x0 / self.scale, y0 / self.scale, x1 / self.scale, y1 / self.scale)
-            )
-        return self.whole[y0:y1, x0:x1]
+    @cached_property
+    def background(self) -> "Image":
+        return self._render(self.area, self.scale, False)
+
+    @cached_property
+    def _ink(self) -> "Image":
+        from PIL import ImageChops  # most pages are never rendered
+
+        return ImageChops.difference(self.displayed, self.background)
+
+    def shows_text(self, rect: Rect) -> bool:
+        """Whether text changes the look of the rectangle by more than a reader would miss."""
+        change = self.brightest(rect, self._ink)
+        if change >= DARK:
+            return True
+        grain = self._spread(rect, self.background)
+        is_black = max(self.brightest(rect, self.displayed), self.brightest(rect, self.background)) < DARK
+        return change >= min(SAME_TONE + grain, FAINT) and not is_black
+
+    def sets_off(self, color: int, rect: Rect) -> bool:
+        """Whether all that lies behind the rectangle's text is far from the colour."""
+        tones = zip(color.to_bytes(3), self._ranges(rect, self.background), strict=True)
+        return any(not low - DARK < tone < high + DARK for tone, (low, high) in tones)
+
+    def is_flat(self, rect: Rect, tolerance: int = SAME_TONE) -> bool:
+        """Whether the page shows nothing in the rectangle but one colour."""
+        return self._spread(rect, self.displayed) < tolerance or self.is_black(rect)
+
+    def is_black(self, rect: Rect) -> bool:
+        return self.brightest(rect, self.displayed) < DARK
+
+    def brightest(self, rect: Rect, image: "Image") -> int:
+        return max([high for _, high in self._ranges(rect, image)])
+
+    def tones(self, rect: Rect, image: "Image") -> list[int]:
+        """Those of the rectangle's pixels, in the colour of which it has most, from dark to light."""
+        return sorted(max([band.tobytes() for band in self.part(rect, image).split()], key=sum))
+
+    def part(self, rect: Rect, image: "Image") -> "Image":
+        """The rectangle's pixels in one of the renderings, or else the pixel that is nearest to it."""
+        x, y, scale = self.area.x0, self.area.y0, self.scale
+        width, height = image.size
+        left = min(max(round((rect.x0 - x) * scale), 0), width - 1)
+        top = min(max(round((rect.y0 - y) * scale), 0), height - 1)
+        right = min(max(round((rect.x1 - x) * scale), left + 1), width)
+        bottom = min(max(round((rect.y1 - y) * scale), top + 1), height)
+        return image.crop((left, top, right, bottom))
+
+    def _ranges(self, rect: Rect, image: "Image") -> list[tuple[int, int]]:
+        """The lowest and the highest tone of red, of green and of blue."""
+        return cast("list[tuple[int, int]]", self.part(rect, image).getextrema())
+
+    def _spread(self, rect: Rect, image: "Image") -> int:
+        return max([high - low for low, high in self._ranges(rect, image)])
 
 
-def picture_of(page: pymupdf.Page, width: float, height: float) -> PagePicture:
-    """The page as displayed, with its annotations."""
-    recording = cache(page.get_displaylist)
+def render_recording(recording: Callable[[], Any], area: Rect, scale: float, with_text: bool) -> "Image":
+    """A `Render` of MuPDF's display list."""
+    from PIL import Image
 
-    def render(scale: float, area: Rect | None) -> "Pixels":
-        import numpy as np
-
-        pixmap = recording().get_pixmap(matrix=pymupdf.Matrix(scale, scale), clip=area, alpha=False)
-        return np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.height, pixmap.width, 3)
-
-    return PagePicture(width, height, render, _MOST_CLIPS)
+    size = [max(math.ceil(length * scale), 1) for length in (area.x1 - area.x0, area.y1 - area.y0)]
+    pixmap = pymupdf.Pixmap(pymupdf.csRGB, (0, 0, *size), False)
+    pixmap.clear_with(255)
+    device = mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap.this)
+    if not with_text:
+        device.m_internal.fill_text = device.m_internal.stroke_text = None
+    matrix = mupdf.FzMatrix(scale, 0, 0, scale, -area.x0 * scale, -area.y0 * scale)
+    mupdf.fz_run_display_list(recording(), device, matrix, mupdf.FzRect(0, 0, *size), mupdf.FzCookie())
+    mupdf.fz_close_device(device)
+    return Image.frombytes("RGB", (pixmap.width, pixmap.height), pixmap.samples_mv)

@@ -42,9 +42,6 @@ _STAND_INS = re.compile("[\ud800-\udfff]")
 _DEEPEST_PORTFOLIO = 3
 _CUT_SHORT = "the file is cut short, and some of it may be missing"
 
-# It would print its complaints about files that it goes on to read well.
-pymupdf.TOOLS.mupdf_display_errors(False)
-
 
 def _renew_engine_lock() -> None:
     """The thread that held it does not exist in a forked child."""
@@ -175,6 +172,9 @@ class OpenPdf:
 def open_pdf(data: bytes, name: str, password: str | None = None) -> Iterator[OpenPdf]:
     """The opened and unlocked file, repaired in memory if need be, with the engine to itself."""
     with _engine_lock:
+        # MuPDF would print its complaints about files that it goes on to read well.
+        as_set_by_host = pymupdf.TOOLS.mupdf_display_errors()
+        pymupdf.TOOLS.mupdf_display_errors(False)
         try:
             file = _opened(data, name, given_password(password))
             with file.pdf:
@@ -183,6 +183,7 @@ def open_pdf(data: bytes, name: str, password: str | None = None) -> Iterator[Op
             raise DamagedPdfError(name, f"damaged beyond repair ({error})") from error
         finally:
             pymupdf.TOOLS.reset_mupdf_warnings()
+            pymupdf.TOOLS.mupdf_display_errors(as_set_by_host)
             _empty_caches()
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import pymupdf
 
-from pincite.loader.model.geometry import Edges, Rect
+from pincite.loader.model.geometry import Edges
 from pincite.loader.model.page_content import BLACK, WHITE, Shape
 
 _MARKER_WIDTH = 3.0  # points; a thinner line hides no word
@@ -15,8 +15,8 @@ _PEN_WIDTH = 1.0  # points; unless it is scribbled back and forth
 _FEWEST_IN_A_SCRIBBLE = 12  # segments
 
 
-def read_strokes(page: pymupdf.Page, paths: list[dict[str, Any]]) -> tuple[list[Shape], list[Rect]]:
-    """The strokes among the page's paths as hairlines, and the areas inked by those that could hide text."""
+def read_strokes(page: pymupdf.Page, paths: list[dict[str, Any]]) -> tuple[list[Shape], list[Shape]]:
+    """The strokes among the page's paths as hairlines, and those that could hide text at their full width."""
     matrix = page.rotation_matrix if page.rotation else None
 
     def displayed(rect: Edges, padding: float) -> Edges:
@@ -30,13 +30,12 @@ def read_strokes(page: pymupdf.Page, paths: list[dict[str, Any]]) -> tuple[list[
         color = WHITE if min(path.get("color") or (0,)) > 0.99 else BLACK
         rects = _straight_parts(path)
         is_curve = len(rects) < 0.5 * len(path["items"])
-        shapes += [
-            Shape(*displayed(r, 0.5), not is_curve, True, color)
-            for r in ([path["rect"]] if is_curve else rects)
-        ]
+        parts = [path["rect"]] if is_curve else rects
+        shapes += [Shape(*displayed(part, 0.5), not is_curve, True, color) for part in parts]
         width = path.get("width") or 0
         if width >= _MARKER_WIDTH or (width >= _PEN_WIDTH and len(path["items"]) >= _FEWEST_IN_A_SCRIBBLE):
-            inked.append(Rect(*displayed(path["rect"], width / 2)))
+            parts = rects if len(rects) == len(path["items"]) else [path["rect"]]
+            inked += [Shape(*displayed(part, width / 2), False, True, color) for part in parts]
     return shapes, inked
 
 

@@ -62,6 +62,8 @@ def _roles_by_depth(root: Any) -> Iterator[str]:
 
 def add_alt_texts(page: pymupdf.Page, tags: list[Tag]) -> None:
     """Gives the page's figure tags their alternative texts, where the two can be paired."""
+    if not (figures := [tag for tag in tags if tag.role == "Figure"]):
+        return
     root = in_catalog(page.parent, "StructTreeRoot")
     key = mupdf.pdf_dict_gets(mupdf.pdf_page_from_fz_page(page.this).obj(), "StructParents")
     owners = mupdf.pdf_lookup_number(mupdf.pdf_dict_gets(root, "ParentTree"), mupdf.pdf_to_int(key))
@@ -70,7 +72,6 @@ def add_alt_texts(page: pymupdf.Page, tags: list[Tag]) -> None:
         for node in items_of(owners)
         if _role(root, node) == "Figure"
     }
-    figures = [tag for tag in tags if tag.role == "Figure"]
     if len(figures) == len(alts):
         for figure, alt in zip(figures, alts.values(), strict=True):
             figure.alt = alt

@@ -17,7 +17,7 @@ from pymupdf import mupdf
 from pincite.loader.model.formulas import UNKNOWN
 from pincite.loader.pdf.math_fonts import is_math_font
 from pincite.loader.pdf.objects import entries_of, items_of, stream_of
-from pincite.loader.pdf.tex_fonts import GlyphBox, recognise
+from pincite.loader.pdf.tex_fonts import GlyphBox, TexFont, recognise
 
 _TRUE_SCALES = 0.3, 3.5  # a font whose glyphs are within these multiples of its stated size is left alone
 _CAPITAL_HEIGHT = 0.69  # font sizes
@@ -97,12 +97,7 @@ class Type3Fonts:
         names = _glyph_names(font)
         glyphs = _boxes(font, names, matrix) if len(matrix) == 6 else {}
         coded = {code for code in glyphs if names[code] in _names_by_code(code)}
-        has_tex_codes = 2 * len(coded) > len(glyphs)
-        tex = recognise(glyphs, has_tex_codes=has_tex_codes)
-        if not tex and sum(glyph.bottom + glyph.top for glyph in glyphs.values()) < 0:
-            # Some drivers draw them upside down.
-            glyphs = {code: g._replace(bottom=-g.top, top=-g.bottom) for code, g in glyphs.items()}
-            tex = recognise(glyphs, has_tex_codes=has_tex_codes)
+        glyphs, tex = _upright(glyphs, has_tex_codes=2 * len(coded) > len(glyphs))
         name, size, characters = tex or ("", 0, {})
         if name:  # by which a font is known as bold, as a typewriter's or as one for maths
             mupdf.pdf_dict_puts(font, "Name", mupdf.pdf_new_name(name))
@@ -118,6 +113,17 @@ class Type3Fonts:
         shrunk = mupdf.FzMatrix(*(part / size for part in matrix))
         mupdf.pdf_dict_puts(font, "FontMatrix", mupdf.pdf_new_matrix(self._pdf, shrunk))
         return size
+
+
+def _upright(
+    glyphs: dict[int, GlyphBox], *, has_tex_codes: bool
+) -> tuple[dict[int, GlyphBox], TexFont | None]:
+    """The glyphs, which some drivers draw upside down, and the font of TeX's that they are, if any."""
+    tex = recognise(glyphs, has_tex_codes=has_tex_codes)
+    if tex or sum(glyph.bottom + glyph.top for glyph in glyphs.values()) >= 0:
+        return glyphs, tex
+    turned = {code: glyph._replace(bottom=-glyph.top, top=-glyph.bottom) for code, glyph in glyphs.items()}
+    return turned, recognise(turned, has_tex_codes=has_tex_codes)
 
 
 def _buffer(data: bytes) -> Any:

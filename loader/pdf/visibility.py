@@ -1,40 +1,45 @@
 """Judges from the rendered page which characters of a span can be seen.
 
-A character shows if the tone changes across its box. A bar's border, or a highlight laid along the bar,
-changes it only at the ends or from top to bottom.
+A letter is seen if the page looks different there without its text. Text that is not painted itself, such as
+an OCR layer, is seen if the page shows writing in its place.
 """
 
 import re
-from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, groupby
+from statistics import fmean
 
-import numpy as np
-from numpy.typing import NDArray
-
-from pincite.loader.model.frames import Frame, is_inside
+from pincite.loader.model.frames import Boxed, around, is_inside
 from pincite.loader.model.geometry import Rect
-from pincite.loader.model.page_content import BLACK, SLANTED, PageContent, Span, contrast
+from pincite.loader.model.nearby import Nearby
+from pincite.loader.model.page_content import PageContent, Span
 from pincite.loader.model.report import Reason
-from pincite.loader.pdf.covers import Cover, Suspect, frame_of
-from pincite.loader.pdf.painting import Painting
-from pincite.loader.pdf.rendering import DARK, SAME_TONE, PagePicture
+from pincite.loader.pdf.covers import may_clash
+from pincite.loader.pdf.glyphs import Glyph
+from pincite.loader.pdf.math_fonts import is_math_font
+from pincite.loader.pdf.painting import ANY_COLOR, Paint, Painting
+from pincite.loader.pdf.rendering import DARK, FAINT, PagePicture
+from pincite.loader.pdf.scan_bars import black_bars
 from pincite.loader.text.bidi import RIGHT_TO_LEFT
-from pincite.loader.text.widths import advances, offsets_in
 
-Tones = NDArray[np.int16]
+# Shares of a box that are left out at each end: along its line, and across it.
+_LETTER_CORE = 0.2, 0.28  # every letter has ink here, and a bar that covers this much makes it illegible
+_MIDDLE_LINE = 0.0, 0.47
+_WORD_CORE = 0.0, 0.2
+_BAR_CORE = 0.1, 0.35
+# If this share of the letters under a cover do not show, the rest only show its edge or its label.
+_MOST_OF_A_RECTANGLE = 0.6
+_MUCH_OF_A_SCANNED_BAR = 0.3
+# Specks aside, the lightest or the darkest part of a written word's box is paper, which is even in tone.
+_SPECKS, _PAPER_SHARE, _PAPER_TONES = 0.03, 0.4, 48
+_EVEN_SHARE = 0.6  # of a bar
+_LONGEST_BULLET = 3  # letters; a white number may stand on a typed disc
+_STEEPEST = 0.15  # the slope of a line that counts as level
+_TALLEST_BAR = 3  # font sizes
 
-_BODY = 0.3, 0.74  # of a line's height: from the top of its small letters to just above its baseline
-_WIDEST_SPACE = 0.75  # font sizes; a longer stretch without ink may lack a letter
-_MOSTLY = 0.6  # of the letters under a cover; if so many are hidden, the rest only show its edge
-_SHORTEST_BAR = 0.9  # font sizes; no letter has a stroke this wide
-_MISPLACED = 0.35  # of a line's body; OCR may put its words this much too high or too low
-_LEVEL = 0.15  # font sizes between the first and last letter of a span
-_TALLEST_HIGHLIGHT = 3  # font sizes
-_PAPER = 160  # of 255; on a darker page, a dark area is no bar
-_ROW = 16  # points; spans are looked up by rows of this height
-_TRUE_RUN = re.compile(b"\x01+")
+# These match a span's text with its unseen letters as "#", unseen signs as "-" and seen letters as "a".
+_UNSEEN = re.compile(r"-*+#(?:[ ,-]*+#)+-*|(?<!\S)[#-]++(?!\S)")  # one letter alone may just be thin
+_WITH_STRAY_LETTERS = re.compile(r"(?:(?<!a)a)?#++(?:a(?!a))?")  # which a marker's uneven end leaves
 
 
 @dataclass(slots=True)
@@ -42,263 +47,208 @@ class Hidden:
     """The characters of a span that cannot be seen, by their position in its text."""
 
     positions: set[int]
-    extents: list[tuple[float, float]]  # of every character along the span, in its frame
+    boxes: list[Rect]  # of all its characters
     reason: Reason
-    is_under_bar: bool = False  # what hides them is dark, and so meant to be noticed
-    labels: list[int] = field(default_factory=list)  # the spans that are printed on what hides them
+    is_under_bar: bool  # what hides them is dark, and so meant to be noticed
+    labels: list[Span]  # what is printed in their place, such as "(b)(6)" or a correction
 
 
-class Judge:
-    """Answers for the spans of one page. `kept` are the indexes of those that are not set aside already."""
+def judge_suspects(
+    page: PageContent,
+    painting: Painting,
+    picture: PagePicture,
+    suspects: dict[int, list[Paint]],
+    pictured: set[int],
+) -> tuple[dict[int, Hidden], list[Rect]]:
+    """What is hidden of each suspect span, by its `id`; and the bars in the scan of `pictured` spans.
 
-    def __init__(self, page: PageContent, painting: Painting, picture: PagePicture, kept: list[int]) -> None:
-        self._page, self._painting, self._picture, self._kept = page, painting, picture, kept
+    `suspects` has the covers of each span by its index, in order.
+    """
+    spans = page.spans
+    # Some programs paint the words that they read, and lay the scan over them.
+    under_scan = {n for n, covers in suspects.items() if any(_is_scan_over(c, n, page) for c in covers)}
+    if 2 * len(under_scan) <= len(spans):
+        under_scan = set()
+    if not (pictured or under_scan):
+        x0, y0, x1, y1 = around([spans[index] for index in suspects])
+        tilt = _STEEPEST * max(x1 - x0, y1 - y0)
+        picture = picture.within(Rect(x0 - tilt, y0 - tilt, x1 + tilt, y1 + tilt))
+    judge = _Judge(page, painting, picture)
+    hidden = {n: judge.hidden_in_print(n, covers) for n, covers in suspects.items() if n not in pictured}
+    pictured = pictured.intersection(suspects).union(filter(hidden.get, under_scan))
+    bars = black_bars(picture, [page.spans[index] for index in pictured]) if pictured else []
+    judge, near = _Judge(page, painting, picture), Nearby(bars)
+    hidden |= {n: judge.hidden_in_picture(n, near.touching(*page.spans[n].rect)) for n in sorted(pictured)}
+    return {id(page.spans[index]): found for index, found in hidden.items() if found}, bars
 
-    def hidden_by_covers(self, suspect: Suspect) -> Hidden | None:
-        index, span = suspect.span_index, self._page.spans[suspect.span_index]
-        is_over = any(
-            cover.spans_before > index or cover.color != span.style.color for cover in suspect.covers
-        )
-        reason: Reason = "covered" if is_over else "same colour as background"
-        frame = frame_of(span, self._page)
-        left, top, right, bottom = frame.enter(span.rect)
-        if not suspect.covers or span.rotation == SLANTED or not any(map(str.isalnum, span.text)):
-            # Signs such as _ and ' lie outside the body of a line, so all of its height is looked at.
-            tones = self._tones(frame, Rect(left, top + 1, right, bottom - 1))
-            is_under_bar = any(_is_bar(cover, index, span, tones) for cover in suspect.covers if tones.size)
-            return _all_of(span, left, right, reason, is_under_bar) if _is_flat(tones) else None
-        hidden = Hidden(set(), [], reason)
-        for cover in suspect.covers:
-            labels = self._labels(index, cover, frame)
-            tones = self._tones(frame, _body(max(left, cover.x0), top, min(right, cover.x1), bottom))
-            if not tones.size or not (labels or self._lacks_ink(tones, span)):
-                continue
-            if self._is_tilted(index, frame):
-                return None
-            hidden.extents = hidden.extents or self._extents(index, frame)
-            if positions := self._hidden_under(cover, index, hidden.extents, labels):
-                hidden.positions |= positions
-                hidden.labels += labels
-                hidden.is_under_bar |= _is_bar(cover, index, span, tones)
-        return hidden if hidden.positions else None
 
-    def hidden_by_bars(self, indexes: list[int]) -> dict[int, Hidden]:
-        """Finds the words that lie where the page is black, such as in the OCR layer of a scan."""
-        if np.median(self._picture.whole[::8, ::8]) < _PAPER:
-            return {}
-        bars: defaultdict[int, list[Rect]] = defaultdict(list)
-        spans = {index: span for index in indexes if (span := self._page.spans[index]).rotation != SLANTED}
-        for span in spans.values():
-            bars[span.rotation] += self._bars_across(span)
-        found = {}
-        for index, span in spans.items():
-            frame = frame_of(span, self._page)
-            left, top, right, bottom = frame.enter(span.rect)
-            middle = (top + bottom) / 2
-            if near := {
-                b for b in bars[span.rotation] if b[1] < middle < b[3] and b[0] < right and left < b[2]
-            }:
-                extents = self._extents(index, frame)
-                positions = {n for x0, _, x1, _ in near for n in _between(span, extents, x0, x1)}
-                if positions:
-                    found[index] = Hidden(_with_stray_letters(positions, span), extents, "covered", True)
-        return found
+def _is_scan_over(cover: Paint, index: int, page: PageContent) -> bool:
+    return cover.spans_before > index and cover.color == ANY_COLOR and page.is_scan(Rect(*cover[:4]))
 
-    def _bars_across(self, span: Span) -> list[Rect]:
-        """A bar is solid black where a word should be, and goes on through any label printed on it."""
-        frame, scale = frame_of(span, self._page), self._picture.scale
-        left, top, right, bottom = frame.enter(span.rect)
-        is_dark = self._tones(frame, _body(left, top, right, bottom)).max(axis=2) < DARK
-        slack = int(_MISPLACED * len(is_dark))
-        is_solid = is_dark[slack:].all(axis=0) | is_dark[: len(is_dark) - slack].all(axis=0)
-        shortest = scale * min(_SHORTEST_BAR * span.style.size, 0.8 * (right - left))
-        solid = [(a, b) for a, b in _runs(is_solid) if b - a >= max(shortest, 0.4 * scale * span.style.size)]
-        if not solid or len(span.text.strip()) < 2:  # OCR takes a square bullet for a letter
-            return []
-        upright = frame.enter_spans([span])[0]
-        extents = _estimated_extents(upright)
-        middles = [
-            max(left, 0) * scale + (a + b) / 2
-            for a, b in solid
-            if any(
-                span.text[n].isalnum() for n in _between(span, extents, left + a / scale, left + b / scale)
-            )
-        ]
-        row = self._tones(frame, Rect(0, top, frame.width, bottom))
-        is_inked = (row.max(axis=2) < DARK).mean(axis=0) > 0.2
-        return [
-            Rect(a / scale, top, b / scale, bottom)
-            for a, b in _runs(is_inked)
-            if any(a <= x <= b for x in middles)
-        ]
 
-    def _lacks_ink(self, tones: Tones, span: Span) -> bool:
-        """Whether there is room for a letter that does not show. Most suspects are cleared by this alone."""
-        blank = max((stop - start for start, stop in _runs(~_changes(tones))), default=0)
-        return bool(blank >= min(_WIDEST_SPACE * span.style.size * self._picture.scale, 0.3 * tones.shape[1]))
+class _Judge:
+    """Answers for the spans of one page, which it is asked about in their order."""
 
-    def _hidden_under(
-        self, cover: Cover, index: int, extents: list[tuple[float, float]], labels: list[int]
-    ) -> set[int]:
+    def __init__(self, page: PageContent, painting: Painting, picture: PagePicture) -> None:
+        self._page, self._painting, self._picture = page, painting, picture
+        painted = [index for index in range(len(page.spans)) if index not in painting.unpainted]
+        self._order = {id(page.spans[index]): index for index in painted}
+        self._painted = Nearby([page.spans[index] for index in painted])
+        self._next_glyph = 0
+
+    def hidden_in_print(self, index: int, covers: list[Paint]) -> Hidden | None:
+        """What is hidden of a span that is painted."""
         span = self._page.spans[index]
-        frame, scale = frame_of(span, self._page), self._picture.scale
-        left, top, right, bottom = frame.enter(span.rect)
-        left, right = max(left, cover.x0 + 0.5, 0), min(right, cover.x1 - 0.5)
-        tones = self._tones(frame, _body(left, top, right, bottom))
-        under = _between(span, extents, cover.x0, cover.x1)
-        masks = [frame.enter(self._page.spans[label].rect) for label in labels]
-        cells = {
-            n: cell
-            for n in under
-            if span.text[n].isalnum()
-            and not any(m[0] < extents[n][1] and extents[n][0] < m[2] for m in masks)
-            for start, stop in [(max(round((x - left) * scale), 0) for x in extents[n])]
-            if (cell := tones[:, start : stop + 1]).size and cell.shape[1] > 2
-        }
-        if not cells:
-            is_beneath = cover.spans_before > index or contrast(cover.color, span.style.color) < DARK
-            return under if (labels and is_beneath) or _is_flat(tones) else set()
-        blank = {n for n, cell in cells.items() if not _changes(cell).any()}
-        if cover.kind in ("rectangle", "curve") and len(blank) >= _MOSTLY * len(cells):
-            return under
-        if len(blank) == len(cells):
-            return _with_stray_letters(under, span) if cover.kind == "stroke" else under
-        # A stroke or a picture need not fill its box, so each run of letters is judged on its own.
+        is_covered = not covers or any(cover.spans_before > index for cover in covers)
+        is_plain = self._painting.is_complete and not is_covered
+        if is_plain and self._picture.sets_off(span.style.color, _core(span, span, _WORD_CORE)):
+            return None
+        boxes = self._boxes(span)
+        looks = "".join([self._look(letter, box, span) for letter, box in zip(span.text, boxes, strict=True)])
+        positions = {n for run in _UNSEEN.finditer(looks) for n in range(*run.span())}
+        if "a" not in looks and any(_is_picture_of(span, index, cover) for cover in covers):
+            return self.hidden_in_picture(index, [])
+        labels = []
+        for cover in covers:
+            on_cover = self._labels(index, cover)
+            if under := _hidden_under(cover, span, boxes, looks, on_cover):
+                positions |= under
+                labels += on_cover
+        reason: Reason = "covered" if is_covered else "same colour as background"
+        return self._verdict(span, positions, boxes, covers, reason, labels)
+
+    def hidden_in_picture(self, index: int, bars: list[Rect]) -> Hidden | None:
+        """What is hidden of a span that stands for writing in a picture. It may lie a little off."""
+        span = self._page.spans[index]
+        boxes = self._boxes(span)
         positions: set[int] = set()
-        for is_flat, group in groupby(sorted(cells), key=lambda n: _is_flat(cells[n])):
-            if is_flat and len(run := list(group)) > 1:
-                positions |= under & set(range(run[0], run[-1] + 1))
-        return _with_stray_letters(positions, span)
+        for word in re.finditer(r"\S+", span.text):
+            if not self._is_writing(around(boxes[word.start() : word.end()]), span):
+                positions.update(range(*word.span()))
+        for bar in bars:
+            under = [n for n, box in enumerate(boxes) if is_inside(box, bar) and not span.text[n].isspace()]
+            is_black = [self._picture.is_black(_core(boxes[n], span, _MIDDLE_LINE)) for n in under]
+            if len(under) > 1 and fmean(is_black) >= _MUCH_OF_A_SCANNED_BAR:
+                positions.update(under)
+        return self._verdict(span, positions, boxes, [], "covered", [])
 
-    def _labels(self, index: int, cover: Cover, frame: Frame) -> list[int]:
-        """The text that is printed on the cover where the span is, such as "(b)(6)" or a correction."""
+    def _look(self, letter: str, box: Rect, span: Span) -> str:
+        """A character's part in the patterns above. A sign's ink may be anywhere in its box."""
+        if letter.isspace():
+            return " "
+        if not is_inside(box, self._page.rect):
+            return "#"
+        if letter.isalnum() and not is_math_font(span.style.font):
+            return "a" if self._picture.shows_text(_core(box, span, _LETTER_CORE)) else "#"
+        return "," if box.x0 == box.x1 or self._picture.shows_text(box) else "-"
+
+    def _is_writing(self, word: Rect, span: Span) -> bool:
+        """Whether there is ink on paper, unlike on a blank, a bar or a busy photograph."""
+        length = word.y1 - word.y0 if span.rotation % 2 else word.x1 - word.x0
+        slack = max(span.style.size / max(length, 1) - 1, 0) / 2  # a short word may miss its ink
+        is_sign = not any(map(str.isalnum, span.text))
+        rect = _core(word, span, (-slack, 0 if is_sign else _WORD_CORE[1]))
+        if self._picture.is_flat(rect, FAINT):
+            return False
+        tones = self._picture.tones(word, self._picture.background)
+        rare, paper = round(_SPECKS * len(tones)), round(_PAPER_SHARE * len(tones))
+        darkest_spread, lightest_spread = tones[paper] - tones[rare], tones[-rare - 1] - tones[-paper - 1]
+        return min(darkest_spread, lightest_spread) < _PAPER_TONES
+
+    def _labels(self, index: int, cover: Paint) -> list[Span]:
+        """The text that is printed on the cover in the span's place, and whose ink passes for the span's."""
         span = self._page.spans[index]
-        if index in self._painting.reprinted:  # its later copy may be on the cover too
+        if cover.color == ANY_COLOR and cover.spans_before <= index:
             return []
-        body = _body(*frame.enter(span.rect))
-        rect, area = frame.leave(body), frame.leave(Rect(*cover[:4]))
-        rows = range(int(max(rect[1], 0) // _ROW), int(min(rect[3], self._page.height) // _ROW) + 1)
-        return sorted(
-            {
-                other
-                for row in rows
-                for other in self._rows.get(row, ())
-                if other != index and (other >= cover.spans_before or cover.kind == "stroke")
-                for label in [self._page.spans[other]]
-                if _overlaps(label, rect) and is_inside(label, area) and label.rotation != SLANTED
-                if cover.kind == "picture" or contrast(label.style.color, cover.color) > DARK
-            }
-        )
+        return [
+            other
+            for other in self._painted.touching(*_core(span, span, _LETTER_CORE))
+            if other is not span and other.rotation == span.rotation and is_inside(other, Rect(*cover[:4]))
+            if cover.stroked or self._order[id(other)] >= cover.spans_before
+            if cover.color == ANY_COLOR or not may_clash(other.style.color, cover.color)
+        ]
+
+    def _verdict(
+        self,
+        span: Span,
+        positions: set[int],
+        boxes: list[Rect],
+        covers: list[Paint],
+        reason: Reason,
+        labels: list[Span],
+    ) -> Hidden | None:
+        if not positions:
+            return None
+        looks = ["#" if n in positions else "a" if c.isalnum() else " " for n, c in enumerate(span.text)]
+        runs = _WITH_STRAY_LETTERS.finditer("".join(looks))
+        positions = {n for run in runs for n in range(*run.span())}
+        under = around([boxes[n] for n in positions])
+        may_be_blot = len(positions) == 1 and all(cover.color == ANY_COLOR for cover in covers)
+        return Hidden(positions, boxes, reason, not may_be_blot and self._is_bar(under, span, covers), labels)
+
+    def _is_bar(self, rect: Rect, span: Span, covers: list[Paint]) -> bool:
+        """Whether it is dark, and even but for a label. A wide ground must be black, not merely dark."""
+        thickness = min([min(cover.x1 - cover.x0, cover.y1 - cover.y0) for cover in covers], default=0)
+        lightest = 2 * DARK if thickness < _TALLEST_BAR * span.style.size else FAINT
+        tones = self._picture.tones(_core(rect, span, _BAR_CORE), self._picture.background)
+        usual = tones[round(_EVEN_SHARE * (len(tones) - 1))]
+        return usual < lightest and usual - tones[round(_SPECKS * len(tones))] < FAINT
 
     @cached_property
-    def _rows(self) -> dict[int, list[int]]:
-        rows = defaultdict(list)
-        for index in self._kept:
-            _, top, _, bottom = self._page.on_page(self._page.spans[index].rect)
-            if index not in self._painting.unpainted:
-                for row in range(int(top // _ROW), int(bottom // _ROW) + 1):
-                    rows[row].append(index)
-        return rows
+    def _glyphs(self) -> tuple[list[Glyph], str]:
+        glyphs = self._painting.glyphs()
+        return glyphs, "".join([glyph.text for glyph in glyphs])
 
-    @cached_property
-    def _glyph_boxes(self) -> tuple[list[Rect], list[int]]:
-        """All the page's, and where those of each span start."""
-        lengths = (len("".join(span.text.split())) for span in self._page.spans)
-        return self._painting.glyph_boxes(), [0, *accumulate(lengths)]
-
-    def _own_boxes(self, index: int, frame: Frame) -> list[Rect]:
-        """Those of the span's glyphs, in the frame; none, if they cannot be told."""
-        boxes, starts = self._glyph_boxes
-        own = boxes[starts[index] : starts[index + 1]] if len(boxes) == starts[-1] else []
-        return [frame.enter(box) for box in own]
-
-    def _is_tilted(self, index: int, frame: Frame) -> bool:
-        """Then its letters leave the level box in which they are looked for."""
-        own = self._own_boxes(index, frame)
-        return bool(own) and abs(own[0][3] - own[-1][3]) > _LEVEL * self._page.spans[index].style.size
-
-    def _extents(self, index: int, frame: Frame) -> list[tuple[float, float]]:
-        """Where each character of the span starts and ends, in the frame."""
-        upright = frame.enter_spans([self._page.spans[index]])[0]
-        if RIGHT_TO_LEFT.search(upright.text):  # a single word, whose letters are no longer in page order
-            return [(upright.x0, upright.x1)] * len(upright.text)
-        own = self._own_boxes(index, frame)
-        if not own or not all(upright.x0 - 1 <= box[0] and box[2] <= upright.x1 + 1 for box in own):
-            return _estimated_extents(upright)
-        waiting, extents, right = iter(own), [], upright.x0
-        for letter in upright.text:
-            left, _, right, _ = (right, 0, right, 0) if letter.isspace() else next(waiting)
-            extents.append((left, right))
-        return extents
-
-    def _tones(self, frame: Frame, rect: Rect) -> Tones:
-        pixels = self._picture.part(frame.leave(rect))
-        return (np.rot90(pixels, frame.rotation) if frame.rotation else pixels).astype(np.int16)
+    def _boxes(self, span: Span) -> list[Rect]:
+        """One for each character. A space has that of a letter beside it."""
+        (glyphs, all_letters), letters = self._glyphs, "".join(span.text.split())
+        start = all_letters.find(letters, self._next_glyph)
+        while start >= 0 and not is_inside(glyphs[start], span.rect, span.style.size):
+            start = all_letters.find(letters, start + 1)
+        if start < 0:
+            return _even_boxes(span)
+        self._next_glyph = start
+        boxes: list[Rect] = []
+        for letter in span.text:
+            box = Rect(*glyphs[min(start, len(glyphs) - 1)][1:5])
+            is_in_ligature = boxes and box.x0 == box.x1  # its first letter has all the width
+            boxes.append(boxes[-1] if is_in_ligature else box)
+            start += not letter.isspace()
+        return boxes
 
 
-def _is_bar(cover: Cover, index: int, span: Span, tones: Tones) -> bool:
-    """Whether the cover is a dark mark on the text, and neither a photograph nor a dark background."""
-    brightness = tones.max(axis=2)
-    is_background = cover.spans_before <= index and cover.y1 - cover.y0 > _TALLEST_HIGHLIGHT * span.style.size
-    if is_background and cover.color != BLACK:
-        return False
-    is_tall_picture = cover.kind == "picture" and cover.y1 - cover.y0 > _TALLEST_HIGHLIGHT * span.style.size
-    is_photograph = is_tall_picture and np.ptp(brightness) >= SAME_TONE
-    return bool(np.median(brightness) < 2 * DARK and not is_photograph)
+def _is_picture_of(span: Span, index: int, cover: Paint) -> bool:
+    """Words that are drawn as a picture get a span from its `ActualText`, which is not painted itself."""
+    is_picture_behind = cover.color == ANY_COLOR and cover.spans_before <= index
+    return is_picture_behind and cover.y1 - cover.y0 < _TALLEST_BAR * span.style.size
 
 
-def _all_of(span: Span, left: float, right: float, reason: Reason, is_under_bar: bool) -> Hidden:
-    return Hidden(set(range(len(span.text))), [(left, right)] * len(span.text), reason, is_under_bar)
+def _hidden_under(cover: Paint, span: Span, boxes: list[Rect], looks: str, labels: list[Span]) -> set[int]:
+    """All the characters under the cover, if it has proved opaque where no label is in the way."""
+    under = {n for n, box in enumerate(boxes) if is_inside(box, Rect(*cover[:4]))}
+    in_the_way = Nearby(labels)
+    letters = [n for n in under if looks[n] in "a#"]
+    clear = [looks[n] for n in letters if not in_the_way.touching(*_core(boxes[n], span, _LETTER_CORE))]
+    if not letters or (not clear and cover.spans_before == 0 and len(letters) < _LONGEST_BULLET):
+        return set()
+    is_opaque_box = cover.is_rect and cover.color != ANY_COLOR
+    most_seen = (1 - _MOST_OF_A_RECTANGLE) * len(letters) if is_opaque_box else 0
+    return under if clear.count("a") <= most_seen else set()
 
 
-def _estimated_extents(span: Span) -> list[tuple[float, float]]:
-    offsets = offsets_in(span, advances)
-    return [(span.x0 + offsets[n], span.x0 + offsets[n + 1]) for n in range(len(span.text))]
+def _even_boxes(span: Span) -> list[Rect]:
+    """For a word whose glyphs are not known, or not in the order of its letters."""
+    step = (span.x1 - span.x0) / len(span.text)
+    if span.rotation:
+        return [span.rect] * len(span.text)
+    boxes = [
+        Rect(span.x0 + n * step, span.y0, span.x0 + (n + 1) * step, span.y1) for n in range(len(span.text))
+    ]
+    return boxes[::-1] if RIGHT_TO_LEFT.search(span.text) else boxes
 
 
-def _between(span: Span, extents: list[tuple[float, float]], left: float, right: float) -> set[int]:
-    """The positions of the characters whose centres lie there."""
-    return {
-        n for n, (a, b) in enumerate(extents) if left <= (a + b) / 2 <= right and not span.text[n].isspace()
-    }
-
-
-def _with_stray_letters(positions: set[int], span: Span) -> set[int]:
-    """A marker's uneven end may leave a part of a word's first or last letter."""
-    text = f"  {span.text}  "
-    strays = {
-        n + step
-        for n in positions
-        for step in (-1, 1)
-        if text[n + 2].isalnum() and text[n + 2 + step].isalnum() and not text[n + 2 + 2 * step].isalnum()
-    }
-    return positions | strays
-
-
-def _body(left: float, top: float, right: float, bottom: float) -> Rect:
-    return Rect(left, top + _BODY[0] * (bottom - top), right, top + _BODY[1] * (bottom - top))
-
-
-def _overlaps(span: Span, rect: Rect) -> bool:
-    _, top, _, bottom = span.rect if span.rotation else _body(*span.rect)
-    return min(span.x1, rect[2]) - max(span.x0, rect[0]) > 1 and top < rect[3] and rect[1] < bottom
-
-
-def _changes(tones: Tones) -> NDArray[np.bool_]:
-    """For each column but the first, whether it differs visibly from the one before."""
-    is_step = np.abs(np.diff(tones, axis=1)).max(axis=2, initial=0) >= SAME_TONE
-    is_lit = tones.max(axis=2, initial=0) >= DARK
-    return np.asarray((is_step & (is_lit[:, 1:] | is_lit[:, :-1])).any(axis=0))
-
-
-def _is_black(tones: Tones) -> bool:
-    return bool(tones.size and tones.max() < DARK)
-
-
-def _is_flat(tones: Tones) -> bool:
-    return _is_black(tones) or bool(tones.size and np.ptp(tones, axis=(0, 1)).max() < SAME_TONE)
-
-
-def _runs(is_set: NDArray[np.bool_]) -> list[tuple[int, int]]:
-    """Where each run of true values starts and stops."""
-    return [run.span() for run in _TRUE_RUN.finditer(is_set.tobytes())]
+def _core(box: Boxed, span: Span, margins: tuple[float, float]) -> Rect:
+    """The inner part of a box on the span's line."""
+    across, down = margins[::-1] if span.rotation % 2 else margins
+    x, y = across * (box.x1 - box.x0), down * (box.y1 - box.y0)
+    return Rect(box.x0 + x, box.y0 + y, box.x1 - x, box.y1 - y)

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 import pymupdf
 
-from pincite.loader.pdf.objects import ENGINE_ERRORS, in_catalog, stream_of
+from pincite.loader.pdf.objects import in_catalog, xml_of
 from pincite.loader.text.cleaning import clean
 
 _RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
@@ -24,10 +24,7 @@ _PROPERTIES = {
 
 def read_xmp(pdf: pymupdf.Document) -> dict[str, str]:
     """By the names of `Metadata`'s fields. A packet that cannot be parsed gives nothing."""
-    try:
-        root = ElementTree.fromstring(stream_of(in_catalog(pdf, "Metadata")).strip(b"\0 \r\n"))
-    except (ElementTree.ParseError, LookupError, *ENGINE_ERRORS):
-        return {}
+    root = xml_of(in_catalog(pdf, "Metadata"))
     values: dict[str, str] = {}
     for rdf in root.iter(_RDF + "RDF"):
         for description in rdf:

@@ -34,7 +34,7 @@ def read_context(
     """Those pages' blocks, read the quickest way. One that is past a limit is left out."""
     pages: list[list[Block]] = []
     if numbers := context_numbers(wanted, file.pdf.page_count):
-        reader = PageReader(file, replace(options, ocr="off", audit=False))
+        reader = PageReader(file, replace(options, ocr="off"))
         for number in numbers:
             before_page()
             with suppress(PageLimitError):

@@ -18,18 +18,23 @@ from pincite.loader.pdf.objects import in_catalog
 from pincite.loader.pdf.source import OpenPdf
 from pincite.loader.pdf.struct_tree import is_tagged
 from pincite.loader.pipeline.additions import portfolio_elements, xfa_paragraphs
+from pincite.loader.pipeline.censor import Censor
 from pincite.loader.pipeline.page_result import PageResult
 from pincite.loader.pipeline.report import document_report
 from pincite.loader.text.words import Printed
 
 
-def make_document(file: OpenPdf, results: list[PageResult], context: Sequence[list[Block]] = ()) -> Document:
+def make_document(
+    file: OpenPdf, results: list[PageResult], context: Sequence[list[Block]], *, audit: bool
+) -> Document:
     """The document of these pages, which are in order. `context` has the blocks of some others."""
     pdf, layouts = file.pdf, [result.layout for result in results]
     is_whole = len(results) == pdf.page_count
     if is_whole and all(result.report.unread == LOST for result in results):
         raise DamagedPdfError(file.name, "damaged beyond repair: the content of every page is lost")
-    outline, blocks = read_outline(pdf), [layout.blocks for layout in layouts]
+    blocks = [layout.blocks for layout in layouts]
+    censor = Censor(results, [*blocks, *context])
+    outline = censor.each(read_outline(pdf), "title")
     # Roles, joins and heading levels, and from them the elements.
     elements = (
         portfolio_elements(file.members, layouts, outline)
@@ -41,19 +46,19 @@ def make_document(file: OpenPdf, results: list[PageResult], context: Sequence[li
     fields = gather_fields(pdf, widgets, is_whole=is_whole)
     if not widgets and in_catalog(pdf, "AcroForm/XFA").m_internal:
         elements += xfa_paragraphs(fields, layouts[-1], elements)
-    elements = _on_crooked_scans(elements, results)
+    elements = _on_crooked_scans(censor.each(elements, "alt"), results)
     return Document(
         source=file.name,
         page_count=pdf.page_count,
         pages=[Page(p.number, labels.get(p.number) or str(p.number), p.width, p.height) for p in layouts],
         elements=elements,
-        metadata=read_metadata(pdf),
+        metadata=censor.each([read_metadata(pdf)], "title", "author", "subject", "keywords")[0],
         outline=outline,
         fields=fields,
-        links=[link for result in results for link in result.links],
-        annotations=[annotation for result in results for annotation in result.annotations],
+        links=censor.each([link for result in results for link in result.links], "url"),
+        annotations=censor.each([one for result in results for one in result.annotations], "comment"),
         is_tagged=is_tagged(pdf),
-        report=document_report(file, results, elements),
+        report=document_report(file, results, elements, audit=audit),
         printed={result.layout.number: _printed_words(result) for result in results},
     )
 

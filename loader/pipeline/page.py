@@ -2,11 +2,9 @@
 
 from dataclasses import replace
 
-from pincite.loader.forms.field_text import with_field_values
 from pincite.loader.layout.page.analysis import analyse_page
 from pincite.loader.layout.page.inline_tags import with_inline_tags_merged
 from pincite.loader.layout.page.strikes import mark_struck
-from pincite.loader.layout.tables.ragged import is_ragged
 from pincite.loader.model.options import Options
 from pincite.loader.ocr.scans import Scan, read_scanned
 from pincite.loader.pdf.annotations import Markup, read_markup
@@ -34,12 +32,15 @@ class PageReader:
         damage = self._damage.of(layer.page.source) if layer.page else ""
         content = with_inline_tags_merged(scan.content)
         content, strikes = mended(content, layer.page, scan) if layer.page else (content, [])
-        content, widgets = with_field_values(content, layer.widgets) if layer.widgets else (content, [])
+        if widgets := layer.widgets:
+            from pincite.loader.forms.field_text import with_field_values
+
+            content, widgets = with_field_values(content, widgets)
         printed = Printed.of(content.spans)  # kept for regions and citations
         if struck := markup.struck + strikes:
             content = mark_struck(content, struck, layer.page.glyphs if layer.page else [])
         layout = analyse_page(content, force_tags=bool(self._options.use_struct_tree))  # blocks, in order
-        has_ragged_table = any(is_ragged(block, content.shapes) for block in layout.blocks if block.table)
+        has_ragged_table = any(block.table.is_ragged for block in layout.blocks if block.table)
         report = page_report(layer, scan, damage, content, layout, has_ragged_table)
         return PageResult(layout, report, printed, widgets, markup.links, markup.annotations, scan.slant)
 
@@ -49,9 +50,7 @@ class PageReader:
         if layer.page is None:
             return scan, Markup()
         try:
-            scan = read_scanned(
-                layer.page.source, layer.content, self._options.ocr, self._options.ocr_language
-            )
-            return scan, read_markup(layer.page.source, scan.content)
+            scan = read_scanned(layer.page, layer.content, self._options.ocr, self._options.ocr_language)
+            return scan, read_markup(layer.page, scan.content)
         except ENGINE_ERRORS as error:
             return replace(scan, unread=damage_cause(error)), Markup()

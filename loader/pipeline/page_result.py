@@ -53,13 +53,16 @@ def page_report(
         flags.append("ragged table")
     if DOUBT in text:
         flags.append("unsure formula")
+    if unsure := scan.unsure or layout.unsure:
+        flags.append("unsure")
     return PageReport(
         page=content.number,
         method=layout.method,
-        set_aside=content.set_aside,
+        noted=content.set_aside,
         reader=layer.reader,
         ocr=scan.is_used,
         tables=sum(1 for block in layout.blocks if block.table),
         flags=flags,
         unread=layer.unread or unread,
+        unsure=unsure,
     )

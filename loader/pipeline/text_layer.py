@@ -7,13 +7,14 @@ from functools import cached_property
 from typing import Any
 
 from pincite.loader.forms.fields import Widget, take_widgets
-from pincite.loader.forms.xfa import read_xfa
+from pincite.loader.forms.xfa import XfaData
 from pincite.loader.model.options import Options
 from pincite.loader.model.page_content import PageContent
 from pincite.loader.model.report import LOST, ReaderName
 from pincite.loader.ocr.scans import is_garbled
 from pincite.loader.pdf.annotations import has_annotations, hide_icons
 from pincite.loader.pdf.damage import forget_warnings, has_lost_content
+from pincite.loader.pdf.effects import Effects
 from pincite.loader.pdf.lazy_page import LazyPage
 from pincite.loader.pdf.mupdf_reader import read_page
 from pincite.loader.pdf.objects import ENGINE_ERRORS
@@ -45,7 +46,8 @@ class TextLayers:
         flatten_role_map(file.pdf)
         wanted = options.use_struct_tree
         self._with_tags = is_tagged(file.pdf) and (tags_headings(file.pdf) if wanted is None else wanted)
-        self._xfa = read_xfa(file.pdf)
+        self._xfa = XfaData(file.pdf)
+        self._effects = Effects()
         self._type3_fonts = Type3Fonts(file.pdf)
 
     def read(self, number: int) -> TextLayer:
@@ -58,10 +60,10 @@ class TextLayers:
             page = LazyPage(source, options.limits, with_tags=self._with_tags)
             self._type3_fonts.mend(source)
             if has_annotations(source):
-                widgets = take_widgets(source, self._xfa)
                 hide_icons(source)
+                widgets = take_widgets(source, self._xfa)
             if options.reader != "pdfplumber":
-                first = read_page(page, audit=options.audit)
+                first = read_page(page, has_effects=self._effects.may_hide_text(source))
         except ENGINE_ERRORS as error:
             cause = damage_cause(error)
         is_wanting = first is None or (len(first.shapes) <= _MOST_PATHS_TWICE and is_garbled(first))

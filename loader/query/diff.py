@@ -1,17 +1,22 @@
 """What changed between two versions of a document, by section."""
 
 import re
-from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
+from operator import itemgetter
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from more_itertools import bucket
+from rapidfuzz import process
+from rapidfuzz.fuzz import ratio
+
 from pincite.loader.layout.patterns import BULLETS
-from pincite.loader.model.elements import CELL_SEPARATOR, Element, Table, with_headings
+from pincite.loader.model.elements import CELL_SEPARATOR, Element, with_headings
 from pincite.loader.query.alignment import differences
+from pincite.loader.query.passages import passages_of, sentences_in
 from pincite.loader.text.scripts import CJK
-from pincite.loader.text.sentences import SENTENCE_BREAK, SENTENCE_END
+from pincite.loader.text.sentences import SENTENCE_END
 
 if TYPE_CHECKING:
     from pincite.loader.document import Document
@@ -26,7 +31,7 @@ _LINE_BREAK_NOISE = re.compile(r"(?<=[^\W\d])-\s*(?=[^\W\d])|(?<!\d)\s+|\s+(?!\d
 # The shape of a list's bullet is a matter of style. That of a check mark, or of a sign in a cell, is not.
 _BULLET = re.compile(rf"^(?![✓✔☐☑☒])[{BULLETS}](?! ?\||$)")
 _FLOATING = ("table", "caption", "image", "footnote")
-_REWORDED_SIMILARITY = 0.5  # the share of common words that makes two sentences versions of one
+_REWORDED_SIMILARITY = 50  # the percentage of common words that makes two sentences versions of one
 _MOST_PAIRS = 2500  # of sentences, to compare word by word in one changed passage
 _FEWEST_CANDIDATES = 10  # for each sentence, however long the passage
 
@@ -63,8 +68,9 @@ def diff(old: "Document", new: "Document") -> list[Change]:
     removed = {(c.section, _key(c.old)): kind for _, kind, c in found if c.kind == "removed"}
     added = {(c.section, _key(c.new)): kind for _, kind, c in found if c.kind == "added"}
     retyped = {mark for mark, kind in removed.items() if added.get(mark, kind) != kind}
-    found.sort(key=lambda entry: entry[0])
-    return [c for _, _, c in found if (c.section, _key(c.old + c.new)) not in retyped]
+    return [
+        c for _, _, c in sorted(found, key=itemgetter(0)) if (c.section, _key(c.old + c.new)) not in retyped
+    ]
 
 
 def _key(text: str) -> str:
@@ -80,21 +86,16 @@ def _units_by_stream(document: "Document") -> dict[str, list[_Unit]]:
         units += [
             _Unit(text, _key(text), page, section)
             for text, page in _texts_with_pages(element)
-            if text.strip()
+            if text and element.type != "contents"
         ]
     return streams
 
 
 def _texts_with_pages(element: Element) -> Iterator[tuple[str, int]]:
-    if isinstance(element, Table):
-        yield from ((element.text[line.start : line.end], line.page) for line in element.lines)
-    elif element.type != "contents":
-        start = line = 0
-        for end in [*(match.end() for match in SENTENCE_BREAK.finditer(element.text)), len(element.text)]:
-            while line + 1 < len(element.lines) and element.lines[line].end <= start:
-                line += 1
-            yield element.text[start:end].strip(), element.lines[line].page if element.lines else element.page
-            start = end
+    for passage in passages_of([element]):
+        for sentence in sentences_in(passage):
+            pages = (line.page for line in passage.lines if line.end > sentence.start)
+            yield sentence.text.strip(), next(pages, element.page)
 
 
 def _changes(old: list[_Unit], new: list[_Unit]) -> Iterator[tuple[int, Change]]:
@@ -102,7 +103,7 @@ def _changes(old: list[_Unit], new: list[_Unit]) -> Iterator[tuple[int, Change]]
     for old_part, new_part in differences([unit.key for unit in old], [unit.key for unit in new]):
         page = new[min(new_part.start, len(new) - 1)].page if new else 0
         for old_run, new_run in _aligned(old[old_part], new[new_part]):
-            before, after = " ".join(unit.text for unit in old_run), " ".join(unit.text for unit in new_run)
+            before, after = _text(old_run), _text(new_run)
             if _key(before) != _key(after):
                 page = new_run[0].page if new_run else page
                 kind: Kind = "changed" if old_run and new_run else "added" if new_run else "removed"
@@ -112,21 +113,20 @@ def _changes(old: list[_Unit], new: list[_Unit]) -> Iterator[tuple[int, Change]]
 
 def _aligned(old: list[_Unit], new: list[_Unit]) -> Iterator[tuple[list[_Unit], list[_Unit]]]:
     """Pairs the units of a passage that differs: reworded sentences one to one, and the runs between them."""
-    if _key(" ".join(unit.text for unit in old)) == _key(" ".join(unit.text for unit in new)):
+    if _key(_text(old)) == _key(_text(new)):
         return
     window = max(_MOST_PAIRS // max(len(old), 1), _FEWEST_CANDIDATES)
-    new_words = [_words(unit) for unit in new]
+    new_words = list(map(_words, new))
     new_done = old_done = 0
     for index, unit in enumerate(old):
-        words = _words(unit)
-        candidates = range(new_done, min(new_done + window, len(new)))
-        scores = {at: _similarity(words, new_words[at]) for at in candidates}
-        best = max(scores, key=scores.__getitem__, default=None)
+        candidates = new_words[new_done : new_done + window]
+        nearest = process.extractOne(
+            _words(unit), candidates, scorer=ratio, score_cutoff=_REWORDED_SIMILARITY
+        )
         if (
-            best is not None
-            and scores[best] >= _REWORDED_SIMILARITY
+            nearest
             and _is_whole_sentence(old, index)
-            and _is_whole_sentence(new, best)
+            and _is_whole_sentence(new, best := new_done + nearest[2])
         ):
             yield from _runs_by_section(old[old_done:index], new[new_done:best])
             yield [unit], [new[best]]
@@ -134,14 +134,13 @@ def _aligned(old: list[_Unit], new: list[_Unit]) -> Iterator[tuple[list[_Unit], 
     yield from _runs_by_section(old[old_done:], new[new_done:])
 
 
-def _words(unit: _Unit) -> set[tuple[str, int]]:
-    """Each word with the number of times that it came before, so that repeated ones count."""
-    counts = Counter(_TOKEN.findall(unit.text.lower()))
-    return {(word, before) for word, count in counts.items() for before in range(count)}
+def _text(units: list[_Unit]) -> str:
+    return " ".join(unit.text for unit in units)
 
 
-def _similarity(ours: set[tuple[str, int]], theirs: set[tuple[str, int]]) -> float:
-    return 2 * len(ours & theirs) / max(len(ours) + len(theirs), 1)
+def _words(unit: _Unit) -> list[str]:
+    """Sorted, so that their order does not count."""
+    return sorted(_TOKEN.findall(unit.text.lower()))
 
 
 def _is_whole_sentence(units: list[_Unit], index: int) -> bool:
@@ -156,10 +155,7 @@ def _runs_by_section(old: list[_Unit], new: list[_Unit]) -> Iterator[tuple[list[
         [list(run) for _, run in groupby(units, lambda unit: unit.section)] for units in (old, new)
     )
     unpaired = dict(enumerate(new_runs))
-    by_section: defaultdict[tuple[str, ...], deque[int]] = defaultdict(deque)
-    for number, run in unpaired.items():
-        by_section[run[0].section].append(number)
+    by_section = bucket(range(len(new_runs)), lambda number: new_runs[number][0].section)
     for run in old_runs:
-        twins = by_section[run[0].section]
-        yield run, unpaired.pop(twins.popleft()) if twins else []
+        yield run, unpaired.pop(next(by_section[run[0].section], -1), [])
     yield from (([], run) for run in unpaired.values())

@@ -24,6 +24,7 @@ _TALLEST_LINE = 2.0  # font sizes
 # A chunk has only its text to tell formulas by. Between two prices there is a space before the second sign,
 # or a digit after it, or else no sign of mathematics.
 LIKELY_FORMULA = re.compile(r"(\$\$?)(?=[^\d\s]|[^$]*[\\^_=<>])(?:\\.|[^\\$])++(?<! )\1(?!\d)")
+_ESTIMATE = re.compile(r"(?<=\| )≈[^|]*")  # a cell whose value was measured from a chart
 
 
 @dataclass(slots=True, frozen=True, eq=False)
@@ -33,7 +34,8 @@ class Passage:
     Each of `lines` is a box in which its range of the text is printed. Where only a chunk's boxes are known,
     the passage `is_loose`: each box has the whole range, and `before` is the text that precedes it in them.
     `context` is what the passage stands under, such as headings. A table row has the name of each of its
-    `columns`, and as its `header` the table's title, unit and header rows, a line each.
+    `columns`, and as its `header` the table's title, unit and header rows, a line each. The `unsure` ranges
+    of the text may not be what the page prints, as where OCR was in doubt or a model wrote them.
     """
 
     text: str
@@ -45,6 +47,7 @@ class Passage:
     font: str = ""
     is_loose: bool = False
     before: str = ""
+    unsure: Sequence[tuple[int, int]] = ()
 
 
 class Excerpt(NamedTuple):
@@ -73,12 +76,27 @@ class Match(NamedTuple):
     differences: Sequence[str] = ()
 
 
+def masked(pattern: re.Pattern[str], text: str, filler: str) -> str:
+    """The text at the same length, with the filler for each character that the pattern matches."""
+    return pattern.sub(lambda match: filler * len(match[0]), text)
+
+
+def unsure_parts(excerpts: Iterable[Excerpt]) -> list[str]:
+    """The parts of the excerpts that are not surely printed, and that no citation may vouch for."""
+    return [
+        passage.text[max(first, start) : min(last, end)].strip()
+        for passage, start, end in excerpts
+        for first, last in (*passage.unsure, *map(re.Match.span, _ESTIMATE.finditer(passage.text)))
+        if first < end and start < last
+    ]
+
+
 def sentences_in(passage: Passage) -> list[Excerpt]:
     """Its sentences, of which none ends inside a formula. A row is one."""
     text = passage.text
     if passage.columns:
         return [Excerpt(passage, 0, len(text))]
-    ranges = sentence_ranges(LIKELY_FORMULA.sub(lambda formula: "$" * len(formula[0]), text))
+    ranges = sentence_ranges(masked(LIKELY_FORMULA, text, "$"))
     return [Excerpt(passage, end - len(text[start:end].lstrip()), end) for start, end in ranges]
 
 
@@ -125,9 +143,9 @@ def passages_of(elements: Iterable[Element], title: str = "") -> list[Passage]:
         context = "\n".join((title, *path))
         if isinstance(element, Table):
             passages += _rows(element, context)
-            continue
-        for part in element.items if isinstance(element, ListBlock) else [element]:
-            passages.append(_passage(part, context))
+        else:
+            parts = element.items if isinstance(element, ListBlock) else [element]
+            passages += (_passage(part, context) for part in parts)
     return passages
 
 
@@ -155,13 +173,9 @@ def _rows(table: Table, context: str) -> Iterator[Passage]:
 
 def row_text(row: Row) -> str:
     """Blank cells keep their place, so that a reader can count columns. Only cells are parted by " | "."""
-    texts: list[str] = []
-    for cell in row.cells:
-        if cell.text:
-            if cell.column > len(texts):
-                texts += [""] * (cell.column - len(texts))
-            texts.append(cell.text.replace("\n", " ").replace(CELL_SEPARATOR, " |\xa0"))
-    return CELL_SEPARATOR.join(texts)
+    texts = {cell.column: cell.text for cell in row.cells if cell.text}
+    cells = (texts.get(column, "").replace("\n", " ") for column in range(max(texts, default=0) + 1))
+    return CELL_SEPARATOR.join(cell.replace(CELL_SEPARATOR, " |\xa0") for cell in cells)
 
 
 def cell_lines(row: Row) -> list[LineBox]:

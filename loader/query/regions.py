@@ -1,9 +1,12 @@
 """Parts of a page: what lies inside a box, or beside a printed label."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, Literal
+
+from more_itertools import first_true, flatten, peekable
 
 from pincite.loader.model.elements import Element, Row, Table
 from pincite.loader.model.errors import DocumentJsonError, LabelNotFoundError, PageRangeError
@@ -12,6 +15,7 @@ from pincite.loader.model.geometry import Box, Rect, to_rect, union
 from pincite.loader.model.page_content import Span
 from pincite.loader.model.paging import page_parts
 from pincite.loader.model.thresholds import VALUE_GAP
+from pincite.loader.query.word_boxes import holds
 from pincite.loader.text.cleaning import clean
 from pincite.loader.text.phrases import phrases_of
 from pincite.loader.text.words import Printed, same_row, text_of
@@ -46,7 +50,10 @@ class Region:
         return [
             element
             for element in self.document.elements
-            if any(at.page == self.page and self._holds(at.bbox) for at in element.lines or element.locations)
+            if any(
+                at.page == self.page and holds(self.bbox, at.bbox)
+                for at in element.lines or element.locations
+            )
         ]
 
     @property
@@ -57,33 +64,31 @@ class Region:
         )
         return [cropped for part in parts if isinstance(part, Table) and (cropped := self._cropped(part))]
 
-    def _holds(self, bbox: Box) -> bool:
-        left, bottom, right, top = self.bbox
-        return left <= (bbox[0] + bbox[2]) / 2 <= right and bottom <= (bbox[1] + bbox[3]) / 2 <= top
-
     def _cropped(self, table: Table) -> Table | None:
-        cells = [c for row in table.rows if row.page == self.page for c in row.cells if self._holds(c.bbox)]
+        inside = [cell for row in table.rows for cell in row.cells if holds(self.bbox, cell.bbox)]
+        cells = [cell for cell in inside if table.rows[cell.row].page == self.page]
         if not cells:
             return None
         narrow = [cell for cell in cells if cell.column_span == 1] or cells
         columns = range(min(c.column for c in narrow), max(c.column + c.column_span for c in narrow))
-        kept = sorted({*range(table.header_rows), *(cell.row for cell in cells)})
-        rows = {number: Row(table.rows[number].page, table.rows[number].bbox, []) for number in kept}
-        places = {number: place for place, number in enumerate(kept)}
-        for cell in (cell for row in table.rows for cell in row.cells):
-            down = [number for number in range(cell.row, cell.row + cell.row_span) if number in rows]
-            across = [number for number in columns if 0 <= number - cell.column < cell.column_span]
-            if down and across:
-                row, column = places[down[0]], across[0] - columns[0]
-                moved = replace(cell, row=row, column=column, row_span=len(down), column_span=len(across))
-                rows[down[0]].cells.append(moved)
-        for part in rows.values():
-            part.cells.sort(key=lambda cell: cell.column)
-        text = "\n".join(row.text for row in rows.values())
-        bbox = union(cell.bbox for cell in cells)
-        return replace(
-            table, rows=list(rows.values()), column_count=len(columns), text=text, bbox=bbox, lines=[]
-        )
+        rows = _cut_rows(table, {*range(table.header_rows), *(cell.row for cell in cells)}, columns)
+        text, bbox = "\n".join(row.text for row in rows), union(cell.bbox for cell in cells)
+        return replace(table, rows=rows, column_count=len(columns), text=text, bbox=bbox, lines=[])
+
+
+def _cut_rows(table: Table, kept: set[int], columns: range) -> list[Row]:
+    """The rows with these numbers, with as much of each cell as lies in them and in the columns."""
+    places = {number: place for place, number in enumerate(sorted(kept))}
+    rows = [Row(table.rows[number].page, table.rows[number].bbox, []) for number in places]
+    for cell in sorted((cell for row in table.rows for cell in row.cells), key=attrgetter("column")):
+        down = [places[number] for number in range(cell.row, cell.row + cell.row_span) if number in places]
+        across = [
+            place for place, number in enumerate(columns) if 0 <= number - cell.column < cell.column_span
+        ]
+        if down and across:
+            moved = replace(cell, row=down[0], column=across[0], row_span=len(down), column_span=len(across))
+            rows[down[0]].cells.append(moved)
+    return rows
 
 
 def _words(document: "Document", number: int) -> tuple[list[Span], Frame]:
@@ -147,37 +152,48 @@ def beside(
 
     Where the label is printed several times, the first that is not inside a longer phrase is used.
     """
-    matches = _matches(document, label, page)
-    if (first := next(matches, None)) is None:
+    matches = peekable(_matches(document, label, page))
+    if not matches:
         raise LabelNotFoundError(
             f"{document.source}: {label!r} is not printed {f'on page {page}' if page else 'in it'}"
         )
-    frame, anchor, _ = next((match for match in chain([first], matches) if match[2]), first)
-    words = _words(document, frame.page)[0]
+    frame, anchor, _ = first_true(matches, matches.peek(), itemgetter(2))
     x0, y0, x1, y1 = anchor.rect
-    far = _UNLIMITED_REACH if reach is None else reach
-    if direction in ("right", "left"):
-        area = (x1, y0, x1 + far, y1) if direction == "right" else (x0 - far, y0, x0, y1)
-        row = [w for w in words if same_row(w, anchor) and area[0] < (w.x0 + w.x1) / 2 < area[2]]
-        phrases = phrases_of(
-            sorted((w for w in row if w.text.strip("._…")), key=lambda word: word.x0), VALUE_GAP
-        )
-        if direction == "left":
-            phrases.reverse()
-        # A currency sign is often set apart from its amount.
-        is_sign = bool(phrases) and len(text_of(phrases[0])) == 1 and not phrases[0][0].text.isalnum()
-        nearest = phrases[:2] if is_sign else phrases[:1]
-    else:
-        area = (x0, y1, x1, y1 + far) if direction == "below" else (x0, y0 - far, x1, y0)
-        rows = rows_of([word for word in words if area[1] < (word.y0 + word.y1) / 2 < area[3]])
-        phrases = [p for row in rows for p in phrases_of(row, VALUE_GAP) if p[0].x0 < x1 and x0 < p[-1].x1]
-        nearest = phrases[:1] if direction == "below" else phrases[-1:]
-    found = nearest if reach is None else phrases
     edge = {
-        "right": Rect(x1, y0, x1, y1),
-        "left": Rect(x0, y0, x0, y1),
-        "below": Rect(x0, y1, x1, y1),
-        "above": Rect(x0, y0, x1, y0),
+        "right": (x1, y0, x1, y1),
+        "left": (x0, y0, x0, y1),
+        "below": (x0, y1, x1, y1),
+        "above": (x0, y0, x1, y0),
     }
-    rect = around([word for phrase in found for word in phrase]) if found else edge[direction]
+    phrases_beside = _in_line if direction in ("right", "left") else _in_column
+    far = _UNLIMITED_REACH if reach is None else reach
+    phrases = phrases_beside(_words(document, frame.page)[0], anchor, direction in ("right", "below"), far)
+    if phrases and reach is None:
+        # A currency sign is often set apart from its amount.
+        is_sign = phrases_beside is _in_line and re.fullmatch(r"\W", text_of(phrases[0]))
+        phrases = phrases[:2] if is_sign else phrases[:1]
+    rect = around(list(flatten(phrases))) if phrases else Rect(*edge[direction])
     return Region(document, frame.page, frame.to_box(rect))
+
+
+def _in_line(words: list[Span], label: Span, is_after: bool, reach: float) -> list[list[Span]]:
+    """The phrases on the label's line, the nearest first. Leaders are passed over."""
+    left = label.x1 if is_after else label.x0 - reach
+    stretch = Rect(left, -_UNLIMITED_REACH, left + reach, _UNLIMITED_REACH)
+    row = [
+        word
+        for word in words
+        if same_row(word, label) and is_inside(word, stretch) and word.text.strip("._…")
+    ]
+    phrases = phrases_of(sorted(row, key=attrgetter("x0")), VALUE_GAP)
+    return phrases if is_after else phrases[::-1]
+
+
+def _in_column(words: list[Span], label: Span, is_after: bool, reach: float) -> list[list[Span]]:
+    """The phrases under or over the label, the nearest first."""
+    top = label.y1 if is_after else label.y0 - reach
+    rows = rows_of([word for word in words if top < (word.y0 + word.y1) / 2 < top + reach])
+    phrases = [
+        p for row in rows for p in phrases_of(row, VALUE_GAP) if p[0].x0 < label.x1 and label.x0 < p[-1].x1
+    ]
+    return phrases if is_after else phrases[::-1]

@@ -8,6 +8,7 @@ from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from pincite.loader.model.elements import (
+    CELL_SEPARATOR,
     FURNITURE,
     Element,
     Footnote,
@@ -59,8 +60,8 @@ class Section:
 
 def sections_of(elements: Sequence[Element]) -> list[Section]:
     """A section for each heading, in reading order."""
-    counts = (0 if element.type in FURNITURE else _word_count(element.text) for element in elements)
-    words = [0, *accumulate(counts)]
+    texts = ("" if element.type in FURNITURE else element.text for element in elements)
+    words = [0, *accumulate(len(WORD.findall(text.replace(CELL_SEPARATOR, " "))) for text in texts)]
     sections = []
     headings = [
         (start, element, path)
@@ -79,10 +80,6 @@ def sections_of(elements: Sequence[Element]) -> list[Section]:
         size = words[end] - words[start]
         sections.append(Section(heading.id, heading.level, path, heading.page, last_page, size, start, end))
     return sections[::-1]
-
-
-def _word_count(text: str) -> int:
-    return len([word for word in WORD.findall(text) if word != "|"])
 
 
 def _last_page(element: Element) -> int:
@@ -160,14 +157,18 @@ def cut_to(document: "Document", section: Section) -> "Document":
 
     elements = [element for element in document.elements if belongs(element)]
     numbers = range(section.first_page, max(map(_last_page, elements)) + 1)
+
+    def on_its_pages(records: list[Any]) -> list[Any]:
+        return [record for record in records if record.page in numbers]
+
     return replace(
         document,
         elements=elements,
         pages=[page for page in document.pages if page.number in numbers],
-        outline=[bookmark for bookmark in document.outline if bookmark.page in numbers],
-        fields=[field for field in document.fields if field.page in numbers],
-        links=[link for link in document.links if link.page in numbers],
-        annotations=[annotation for annotation in document.annotations if annotation.page in numbers],
-        report=replace(document.report, pages=[one for one in document.report.pages if one.page in numbers]),
+        outline=on_its_pages(document.outline),
+        fields=on_its_pages(document.fields),
+        links=on_its_pages(document.links),
+        annotations=on_its_pages(document.annotations),
+        report=replace(document.report, pages=on_its_pages(document.report.pages)),
         printed={number: words for number, words in document.printed.items() if number in numbers},
     )

@@ -9,14 +9,15 @@ from decimal import Decimal
 from pincite.loader.model.dates import dates_in, is_month_first
 from pincite.loader.model.geometry import Location
 from pincite.loader.model.numbers import DecimalMark, mark_of_text, numbers_in, table_scale
-from pincite.loader.query.passages import Excerpt, Match, Passage, whole_sentences
+from pincite.loader.query.passages import Excerpt, Match, Passage, masked, unsure_parts, whole_sentences
 from pincite.loader.query.quotes.matching import find_quote
-from pincite.loader.query.quotes.spelling import STRUCK
+from pincite.loader.query.quotes.spelling import BLANK, STRUCK
 
 Value = str | int | float | Decimal | datetime.date
 
 # Dates, times, and codes such as "RE-2017/505", whose digits are no numbers. "EUR20" and "20kg" are.
 _CODE = re.compile(r"\d+(?:[:/]\d+)+|\b(?!(?:EUR|USD|GBP|CHF|Rs)\d)[^\W\d]+(?:[-/]?\d\w*)+(?:[-/]\w+)*")
+_PART_OF_DATE = re.compile(r"(?<!\d)\d{1,4}(?!\d)")  # "20200203" may be a date or a number
 _SAME_LINE_SHARE = 0.1  # a value may stand far to the right of its label
 _ASKEW = 200  # points, added for a value that is neither after its label nor under it
 
@@ -31,21 +32,16 @@ def find_value(value: Value, passages: Sequence[Passage]) -> list[Match]:
     mark, month_first = mark_of_text(everything), is_month_first(everything)
     found = []
     for passage in passages:
-        text = _blanked(STRUCK, passage.text)
+        text = masked(STRUCK, passage.text, BLANK)
         dates = list(dates_in(text, month_first))
         if isinstance(value, datetime.date):
             spans = [(start, end) for start, end, day in dates if day.toordinal() == value.toordinal()]
         else:
             for start, end, _ in dates:
-                if not text[start:end].isdecimal():
-                    text = text[:start] + "\0" * (end - start) + text[end:]
-            spans = list(_numbers_worth(float(value), _blanked(_CODE, text), mark, passage))
+                text = text[:start] + masked(_PART_OF_DATE, text[start:end], BLANK) + text[end:]
+            spans = list(_numbers_worth(float(Decimal(value)), masked(_CODE, text, BLANK), mark, passage))
         found += [[Excerpt(passage, *span)] for span in spans]
-    return [Match(excerpts, whole_sentences(excerpts)) for excerpts in found]
-
-
-def _blanked(pattern: re.Pattern[str], text: str) -> str:
-    return pattern.sub(lambda match: "\0" * len(match[0]), text)
+    return [Match(excerpts, whole_sentences(excerpts)) for excerpts in found if not unsure_parts(excerpts)]
 
 
 def _numbers_worth(value: float, text: str, mark: DecimalMark, passage: Passage) -> Iterator[tuple[int, int]]:

@@ -8,8 +8,12 @@ _STOPS = ".!?。！？؟"
 SENTENCE_END = re.compile(rf"[{_STOPS}:;：][\"'”’)\]）」]*[⁰¹²³⁴-⁹,]*$")
 # Within running text: before a space and no small letter, unless on an initial or an abbreviation ("Dr.").
 _NO_ABBREVIATION = r"(?<!\b[A-Z].)(?<!\b(?:[A-Z][a-z]|al|vs).)(?<!\b(?:Inc|Ltd|Fig|Sec|Art|Mrs|e\.g|i\.e).)"
+# Those do end a sentence before a word that only opens one: "… by 0.4 K. The board …".
+_BEFORE_OPENER = r"(?= (?:The|This|These|It|We|An?|In|If|Each|Any|All) )"
 _CLOSING = r"""["'”’)\]]*(?:[⁰¹²³⁴-⁹][⁰¹²³⁴-⁹,]*)?"""
-_AFTER_STOP = rf"(?<=[.!?]){_NO_ABBREVIATION}{_CLOSING}(?= +[^a-z ])|(?<![.!?|])[」』”）]*"
+_AFTER_STOP = (
+    rf"(?<=[.!?])(?:{_NO_ABBREVIATION}{_CLOSING}(?= +[^a-z ])|{_BEFORE_OPENER})|(?<![.!?|])[」』”）]*"
+)
 SENTENCE_BREAK = re.compile(rf"[{_STOPS}।\n](?:{_AFTER_STOP})")
 SENTENCE_OR_CELL_BREAK = re.compile(rf"[{_STOPS}।|](?:{_AFTER_STOP}|(?<= \|)(?= ))")
 

@@ -109,7 +109,7 @@ def test_langchain_documents_from_another_store_are_cited_to_the_word(mode):
         "The average repair took 6.2 hours", 1, among=store.similarity_search("", k=99)
     )
     assert nearest.differences == ["number: 6.2 hours"]
-    assert words_under(REPORT, nearest.citation.locations) == nearest.citation.text[2:]
+    assert words_under(REPORT, nearest.citation.locations).lstrip("• ") == nearest.citation.text[2:]
     citation = pincite.cite(QUOTE, among=found)
     assert words_under(REPORT, citation.locations) == QUOTE
     assert citation.digest == found[0].metadata["digest"] == pincite.load(REPORT).digest

@@ -70,7 +70,7 @@ function report(found, view) {
   const { page, report: about, [view]: entries } = found;
   const { label } = viewer.file.sheets[page - 1];
   const method = `${ORIGINS[found.text_from]}, and ordered by ${about.method === "tags" ? "the PDF's tags" : "layout"}`;
-  const flags = about.flags.map((flag) => make("p.flag", {}, make("span.badge.warning", {}, flag), FLAGS[flag]));
+  const flags = about.flags.map((flag) => make("p.flag", {}, make("span.badge.warning", {}, flag), flag === "unsure" ? about.unsure : FLAGS[flag]));
   return make(
     "header",
     {},

@@ -116,6 +116,7 @@ function hitCard(hit) {
     headings.length > 0 && make("span.headings", { dir: "auto" }, headings.join(" › ")),
     make("div.snippet", {}, blocks(hit.blocks)),
     ...(hit.differences ?? []).map((difference) => make("span.badge.warning", { dir: "auto" }, `Differs in ${difference}`)),
+    hit.unsure && make("span.badge.warning", {}, `Unsure: ${hit.unsure}`),
     statusBadge(hit.file) || (hit.weak && make("span.badge", {}, "Weak fit")),
   );
 }

@@ -43,6 +43,7 @@ class PageLayout:
     height: float
     blocks: list[Block]
     method: Literal["layout", "tags"]
+    unsure: str = ""  # why the order or structure may be wrong, in a few words for the user
 
 
 def analyse_page(content: PageContent, *, force_tags: bool = False) -> PageLayout:

@@ -6,6 +6,7 @@ from pincite.loader.model.frames import is_inside
 from pincite.loader.model.page_content import BLACK, REDACTED, Shape, Span, contrast
 
 _HEIGHTS = 5.0, 30.0  # points
+_SHORTEST = 1.3  # heights
 _NEARLY_BLACK = 40
 _MOST_BARS = 300
 _BESIDE = 1.2  # font sizes from a bar to a word of its line
@@ -13,16 +14,8 @@ _BESIDE = 1.2  # font sizes from a bar to a word of its line
 
 def read_redaction_bars(page: Marking) -> None:
     """Puts "[redacted]" in place of each such bar. One over words has its mark already."""
-    bars = [
-        shape
-        for shape in page.content.shapes
-        if _HEIGHTS[0] < shape.y1 - shape.y0 < _HEIGHTS[1]
-        and shape.color & 0xFF < _NEARLY_BLACK  # quick to rule out
-        and shape.y1 - shape.y0 < (shape.x1 - shape.x0) / 1.3
-        and shape.is_rect
-        and not shape.stroked
-        and contrast(shape.color, BLACK) < _NEARLY_BLACK
-    ]
+    scanned = [Shape(*bar, True, False, BLACK) for bar in page.content.bars]
+    bars = [shape for shape in page.content.shapes if _is_bar(shape)] + scanned
     for bar in bars if len(bars) <= _MOST_BARS else ():
         words, height = page.beside(bar, _BESIDE), bar.y1 - bar.y0
         is_written_on = any(min(-gap_between(s, bar), s.x1 - s.x0) > 0.6 * height for s in words)
@@ -30,6 +23,12 @@ def read_redaction_bars(page: Marking) -> None:
         if is_of_line and not is_written_on and not _is_chart(bar, bars, words):
             page.put(f" {REDACTED} ", bar, words[0])
             page.used |= {shape for shape in page.content.shapes if is_inside(shape, bar.rect)}
+
+
+def _is_bar(shape: Shape) -> bool:
+    height = shape.y1 - shape.y0
+    is_oblong = _HEIGHTS[0] < height < _HEIGHTS[1] and shape.x1 - shape.x0 > _SHORTEST * height
+    return is_oblong and shape.is_rect and not shape.stroked and contrast(shape.color, BLACK) < _NEARLY_BLACK
 
 
 def _is_chart(bar: Shape, bars: list[Shape], beside: list[Span]) -> bool:

@@ -8,9 +8,11 @@ from pincite.loader.layout.blocks import Block, text_block
 from pincite.loader.layout.lines import Line, length_of, merge
 from pincite.loader.layout.page.figures import SMALLEST_FIGURE, figure_block
 from pincite.loader.layout.ruling_lines import RulingLines
-from pincite.loader.layout.tables.columns import GridCell, cells_in
-from pincite.loader.layout.tables.grid import Grid, borderless_grid, table_block
+from pincite.loader.layout.tables.cells import cells_in
+from pincite.loader.layout.tables.columns import GridCell
+from pincite.loader.layout.tables.grid import Grid, borderless_grid
 from pincite.loader.layout.tables.ruled_grid import ruled_grid
+from pincite.loader.layout.tables.table_block import table_block
 from pincite.loader.model.elements import ElementType
 from pincite.loader.model.frames import Frame, around, rows_of
 from pincite.loader.model.geometry import Rect
@@ -203,7 +205,9 @@ def _grid(table: Tag, lines: list[Line], ruling: RulingLines) -> Grid:
     near = ruling.within(rect)
     if any(rect.x0 < upright.at < rect.x1 for upright in near.vertical):
         return ruled_grid(lines, near, rect)
-    return borderless_grid([cells_in(row, []) or row for row in rows_of(lines)], near, rect)
+    printed = rows_of(lines)
+    header_lines = next((n for n, row in enumerate(printed) if not _ancestor(row[-1].tag, "TH")), 0)
+    return borderless_grid([cells_in(row, []) or row for row in printed], near, rect, header_lines)
 
 
 def _grid_of_cells(rows: list[Tag], by_cell: dict[Tag | None, list[Line]], rect: Rect) -> Grid:

@@ -1,55 +1,55 @@
 """Finds the tables whose cells are not boxed, by rows that line up."""
 
 import re
-from bisect import bisect_left
 from itertools import pairwise
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.ruling_lines import RulingLines, between
-from pincite.loader.layout.tables.columns import cells_in
-from pincite.loader.layout.tables.extents import has_columns, is_list_item, table_extent
-from pincite.loader.layout.tables.grid import borderless_grid, table_block
-from pincite.loader.layout.tables.table_odds import is_table
+from pincite.loader.layout.tables.cells import cells_in
+from pincite.loader.layout.tables.extents import Stretch, has_columns, is_list_item
+from pincite.loader.layout.tables.grid import borderless_grid
+from pincite.loader.layout.tables.table_odds import Candidate
 from pincite.loader.model.frames import Frame, around
 
 _LED_PAGE_NUMBER = re.compile(r"\. ?\. ?\. ?(\d{1,3}|[ivx]{1,5})$")
 _FEWEST_ENTRIES = 4  # of a table of contents
+_RULE_MARGIN = 1.5  # font sizes around a table's text
 
 
 def find_borderless_tables(
     rows: list[list[Line]], ruling: RulingLines, frame: Frame
 ) -> list[tuple[int, int, Block]]:
     """The tables among a column's rows, each with the index of its first row and of the row after it."""
-    cut = _rows_with_cells(rows, ruling) | _rows_under_rules(rows, ruling)
-    if not cut:
+    cut = _rows_with_cells(rows, ruling)
+    if not cut or not (cut := cut - _contents_entries(rows)):
         return []
-    cut -= _contents_entries(rows)
-    cells = list(rows)
-    for index in cut:
-        cells[index] = cells_in(rows[index], ruling.vertical) or rows[index]
+    left, right = min([row[0].x0 for row in rows]), max([row[-1].x1 for row in rows])
+    verticals = between(ruling.vertical, left + 1, right - 1)
+    cells = [(index in cut and cells_in(row, verticals)) or row for index, row in enumerate(rows)]
     found = []
     floor = done = 0
     for first in sorted(cut):
         if first < done or not has_columns(cells[first]):
             continue
-        if not (extent := table_extent(cells, first, floor, ruling)):
+        stretch = Stretch(cells, first, ruling)
+        done, end = stretch.stop, stretch.end()
+        if end == first + 1:
             continue
-        start, done, end = extent
-        body = [
-            cells[n] if n in cut else cells_in(cells[n], ruling.vertical) or cells[n]
-            for n in range(start, end)
-        ]
-        rect = around([cell for row in body for cell in row])
-        near = ruling.within(rect, margin=1.5 * body[0][0].size)
-        grid = borderless_grid(body, near, rect)
-        neighbours = [
-            line for row in (*rows[max(start - 2, 0) : start], *rows[end : end + 2]) for line in row
-        ]
-        if is_table(grid, near, neighbours, is_boxed=False):
-            found.append((start, end, table_block(grid, frame)))
+        start = stretch.start(floor)
+        body = [(n not in cut and cells_in(rows[n], verticals)) or cells[n] for n in range(start, end)]
+        if table := _table(body, rows[max(start - 2, 0) : start] + rows[end : end + 2], ruling, frame):
+            found.append((start, end, table))
             floor = done = end
     return found
+
+
+def _table(rows: list[list[Line]], near: list[list[Line]], ruling: RulingLines, frame: Frame) -> Block | None:
+    """`near` are the rows just above and below it."""
+    rect = around([cell for row in rows for cell in row])
+    own = ruling.within(rect, margin=_RULE_MARGIN * rows[0][0].size)
+    neighbours = [line for row in near for line in row]
+    return Candidate(borderless_grid(rows, own, rect), own, neighbours, is_boxed=False).as_table(frame)
 
 
 def _rows_with_cells(rows: list[list[Line]], ruling: RulingLines) -> set[int]:
@@ -69,25 +69,12 @@ def _is_cut_by_rule(line: Line, ruling: RulingLines) -> bool:
     return any(rule.start < line.y0 + 2 and rule.end > line.y1 - 2 for rule in crossing)
 
 
-def _rows_under_rules(rows: list[list[Line]], ruling: RulingLines) -> set[int]:
-    """Those just under a rule that is at least as wide."""
-    tops = [row[0].y0 for row in rows] if ruling.horizontal else []
-    found = set()
-    for at, start, end in ruling.horizontal:
-        if (index := bisect_left(tops, at - 2)) < len(rows):
-            first, last = rows[index][0], rows[index][-1]
-            if first.y0 - at < 1.5 * first.size and start < first.x0 + 2 and end > last.x1 - 2:
-                found.add(index)
-    return found
-
-
 def _contents_entries(rows: list[list[Line]]) -> set[int]:
-    """The rows in which dots lead to page numbers, if these rise."""
+    """The rows in which dots lead to page numbers, if nearly all of these rise."""
     pages = {}
     for index, row in enumerate(rows):
-        if row[-1].text[-1] in "0123456789ivx":
-            ending = row[-1].text[-16:] if len(row) == 1 else f"{row[-2].text[-6:]} {row[-1].text[-16:]}"
-            if match := _LED_PAGE_NUMBER.search(ending):
-                pages[index] = int(match[1]) if match[1].isdecimal() else 0
+        ending = row[-1].text[-16:] if len(row) == 1 else f"{row[-2].text[-6:]} {row[-1].text[-16:]}"
+        if match := _LED_PAGE_NUMBER.search(ending):
+            pages[index] = int(match[1]) if match[1].isdecimal() else 0
     falls = sum([high > low for high, low in pairwise(pages.values())])
     return set(pages) if len(pages) >= _FEWEST_ENTRIES and falls <= len(pages) // 12 else set()

@@ -40,15 +40,20 @@ def finishes_row(first: Block, block: Block) -> bool:
     row, last = block.table.rows[block.repeated_rows], above[-1]
     if len(row) != len(last) or any(cell.row_span > 1 for cell in row):
         return False
+    is_always_labelled = all(cells and cells[0].column == 0 and cells[0].lines for cells in above[1:])
+    return _reads_on(last, row, is_always_labelled)
+
+
+def _reads_on(last: list[CellText], row: list[CellText], is_always_labelled: bool) -> bool:
+    """Whether the row's words go on with those of the last, by a small letter or for lack of a label."""
     pairs = [(high.lines, low.lines) for high, low in zip(last, row, strict=True) if low.lines]
     if not pairs or not all(high and not is_value(low[0]) for high, low in pairs):
         return False
     starts_small = [low[0][0].islower() and not high[0][0].islower() for high, low in pairs]
     if row[0].lines:
         return starts_small[0] and (len(pairs) < len(row) or all(starts_small))
-    always_labelled = all(cells and cells[0].column == 0 and cells[0].lines for cells in above[1:])
     is_partial = len(pairs) < sum(bool(cell.lines) for cell in last[1:])
-    return any(starts_small) or (always_labelled and (is_partial or len(row) == 2))
+    return any(starts_small) or (is_always_labelled and (is_partial or len(row) == 2))
 
 
 def header_depth(table: TablePart) -> int:

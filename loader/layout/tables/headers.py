@@ -1,140 +1,162 @@
 """Makes the tiers of a table's header from its printed lines."""
 
-from itertools import pairwise
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import pairwise, product
 
-from pincite.loader.layout.ruling_lines import Rule, RulingLines, between
-from pincite.loader.layout.tables.columns import Extent, GridCell
-from pincite.loader.layout.tables.rows import GridRow, top
+from pincite.loader.layout.ruling_lines import Rule, RulingLines, between, level_with
+from pincite.loader.layout.tables.columns import Extent, GridCell, lines_up
+from pincite.loader.layout.tables.rows import BY_FIRST, GridRow, sharing_columns, top
 from pincite.loader.layout.tables.values import is_period, is_year
 
-_APART = 1.0  # font sizes between lines that are not of one cell
+Columns = tuple[int, int]  # the first and the last
+
+# In font sizes.
+_CLOSE = 0.4  # between the lines of a date
+_APART = 1.0  # between lines that are not of one cell
+_RULE_UNDER = 0.9
+_IN_LINE = 0.5
+_CENTRED = 1.5
+_ROUGHLY_CENTRED = 3.0
 
 
 def header_tiers(strips: list[GridRow], ruling: RulingLines, extents: list[Extent]) -> list[GridRow]:
     """The rows of a header without boxes: lines stack into one cell, and a spanning cell makes a tier."""
+    if len(strips) == 1:
+        return strips
     groups = _column_groups(strips[-1])
     cells: list[GridCell] = []
-    for index, strip in enumerate(strips):
-        lower = strips[index + 1 :]
+    for index, strip in enumerate(strips, 1):
         for cell in strip:
-            if lower:
-                _widen(cell, strip, lower, _open_groups(groups, cell, cells), ruling, extents)
-            over = [other for other in cells if other.shares_a_column(cell)]
+            if lower := strips[index:]:
+                name = _Name(cell, strip, lower, ruling, extents)
+                cell.first, cell.last = name.columns(_open_groups(groups, cell, cells))
+            over = list(filter(cell.shares_a_column, cells))
             if over and _is_next_line(over[-1], cell, ruling.horizontal):
                 over[-1].lines += cell.lines
             else:
-                cell.row = max((other.row + 1 for other in over), default=0)
+                cell.row = max([other.row + 1 for other in over], default=0)
                 cells.append(cell)
-    depth = max(cell.row for cell in cells)
-    for cell in cells:
+    return _tiers(cells, ruling.horizontal, top(strips[-1]))
+
+
+def _tiers(cells: list[GridCell], rules: list[Rule], last_top: float) -> list[GridRow]:
+    """Each cell reaches down to the next one, unless a rule stands between it and the last line."""
+    tiers: list[GridRow] = [[] for _ in range(max([cell.row for cell in cells]) + 1)]
+    for cell in sorted(cells, key=BY_FIRST):
         under = [low.row for low in cells if low.row > cell.row and low.shares_a_column(cell)]
-        x = (cell.lines[0].x0 + cell.lines[0].x1) / 2
-        rules = between(ruling.horizontal, cell.lines[-1].y1 - 1, top(strips[-1]) + 1)
-        is_ruled_off = any(rule.start < x < rule.end for rule in rules)
-        cell.last_row = cell.row if is_ruled_off else min(under, default=depth + 1) - 1
-    return [sorted((c for c in cells if c.row == tier), key=lambda c: c.first) for tier in range(depth + 1)]
+        is_ruled_off = _is_ruled_off(cell, last_top + 1, rules)
+        cell.last_row = cell.row if is_ruled_off else min(under, default=len(tiers)) - 1
+        tiers[cell.row].append(cell)
+    return tiers
+
+
+def _is_ruled_off(cell: GridCell, y: float, rules: list[Rule]) -> bool:
+    """Whether a rule runs under it, above this height."""
+    line = cell.lines[-1]
+    return any(rule.start < (line.x0 + line.x1) / 2 < rule.end for rule in between(rules, line.y1 - 1, y))
 
 
 def _is_next_line(cell: GridCell, lower: GridCell, rules: list[Rule]) -> bool:
-    above, line = cell.lines[-1], lower.lines[0]
-    x = (line.x0 + line.x1) / 2
-    is_ruled_off = any(rule.start < x < rule.end for rule in between(rules, above.y1 - 1, line.y0 + 2))
-    is_near = line.y0 - above.y1 < _APART * line.size or cell.first == 0
-    return (cell.first, cell.last) == (lower.first, lower.last) and is_near and not is_ruled_off
+    line = lower.lines[0]
+    is_near = line.y0 - cell.lines[-1].y1 < _APART * line.size or cell.first == 0
+    is_alike = (cell.first, cell.last) == (lower.first, lower.last)
+    return is_alike and is_near and not _is_ruled_off(cell, line.y0 + 2, rules)
 
 
-def _column_groups(names: GridRow) -> list[tuple[int, int]]:
-    """The first and last column of each run of names that recurs ("Top-1 Top-5"), or of a run of years."""
-    runs: list[GridRow] = []
-    for cell in names:
-        if cell.first == 0:
-            continue
+def _column_groups(names: GridRow) -> list[Columns]:
+    """Those of each run of names that recurs ("Top-1 Top-5"), or of a run of years."""
+    runs: list[dict[str, GridCell]] = []
+    before = None
+    for cell in filter(BY_FIRST, names):
         text = cell.lines[0].text
-        is_next = runs and runs[-1][-1].last + 1 == cell.first
-        if is_next and is_year(text) == is_year(runs[-1][-1].lines[0].text) and text not in _texts(runs[-1]):
-            runs[-1].append(cell)
-        else:
-            runs.append([cell])
-    texts = [_texts(run) for run in runs]
+        is_next = before and before.last + 1 == cell.first and is_year(text) == is_year(before.lines[0].text)
+        if not is_next or text in runs[-1]:
+            runs.append({})
+        runs[-1][text] = before = cell
+    texts = list(map(list, runs))
     return [
-        (run[0].first, run[-1].last)
+        (run[own[0]].first, run[own[-1]].last)
         for run, own in zip(runs, texts, strict=True)
         if len(run) > 1 and (texts.count(own) > 1 or is_year(own[0]))
     ]
 
 
-def _open_groups(groups: list[tuple[int, int]], cell: GridCell, earlier: GridRow) -> list[tuple[int, int]]:
+def _open_groups(groups: list[Columns], cell: GridCell, earlier: GridRow) -> list[Columns]:
     """The groups that the cell may name: those with no name yet, or whose name it goes on with."""
     line = cell.lines[0]
-    over = [other for other in earlier if other.shares_a_column(cell)]
-    if not over:
+    over = next(filter(cell.shares_a_column, reversed(earlier)), None)
+    if not over or (line.y0 - over.lines[-1].y1 < _CLOSE * line.size and is_period(line.text)):
         return groups
-    goes_on = line.y0 - over[-1].lines[-1].y1 < 0.4 * line.size and is_period(line.text)
-    return [(a, b) for a, b in groups if goes_on or over[-1].last - over[-1].first > b - a]
+    return [(first, last) for first, last in groups if last - first < over.last - over.first]
 
 
-def _texts(cells: GridRow) -> list[str]:
-    return [cell.lines[0].text for cell in cells]
+class _Name:
+    """A cell of the header with `lower` lines under it, so that it may name several columns."""
 
+    def __init__(
+        self, cell: GridCell, strip: GridRow, lower: list[GridRow], ruling: RulingLines, extents: list[Extent]
+    ) -> None:
+        line = cell.lines[0]
+        self._cell, self._line, self._extents = cell, line, extents
+        self._centre = (line.x0 + line.x1) / 2
+        self._rules_under = between(ruling.horizontal, line.y1 - 2, line.y1 + _RULE_UNDER * line.size)
+        self._beneath = [other for row in lower for other in sharing_columns(cell, row)]
+        left, right = self._between(level_with(ruling.vertical, (line.y0 + line.y1) / 2))
+        beside = [other for other in strip if other is not cell and left <= other.first <= right]
+        self._is_alone = not any(other.last for other in beside)  # but for a name of the labels
+        self._lowest = max([left, min(1, cell.first), *(c.last + 1 for c in strip if c.last < cell.first)])
+        self._highest = min([right, *(c.first - 1 for c in strip if c.first > cell.last)])
 
-def _widen(
-    cell: GridCell,
-    strip: GridRow,
-    lower: list[GridRow],
-    groups: list[tuple[int, int]],
-    ruling: RulingLines,
-    extents: list[Extent],
-) -> None:
-    """Spreads a name over the columns that rules or recurring names mark, or that it is centred over."""
-    line = cell.lines[0]
-    low = max((other.last + 1 for other in strip if other.last < cell.first), default=min(1, cell.first))
-    high = min((other.first - 1 for other in strip if other.first > cell.last), default=len(extents) - 1)
-    left, right = _between_rules(cell, ruling.vertical, extents)
-    low, high = max(low, left), min(high, right)
-    centre = (line.x0 + line.x1) / 2
-    under = between(ruling.horizontal, line.y1 - 2, line.y1 + 0.9 * line.size)
-    for rule in under:
-        marked = [n for n, (x0, x1) in enumerate(extents) if rule.start <= (x0 + x1) / 2 <= rule.end]
-        is_under = marked and rule.start < centre < rule.end
-        if is_under and low <= marked[0] <= cell.first and cell.last <= marked[-1] <= high:
-            cell.first, cell.last = marked[0], marked[-1]
-            return
+    def _between(self, verticals: list[Rule]) -> Columns:
+        """Those between the vertical rules on either side of it."""
+        gaps = enumerate(pairwise(self._extents if verticals else ()), 1)
+        ruled = [n for n, (left, right) in gaps if between(verticals, left[1] - 2, right[0] + 2)]
+        stops = [0, *ruled, len(self._extents)]
+        after = bisect_right(stops, self._cell.last)
+        return stops[after - 1], stops[after] - 1
 
-    def off_centre(span: tuple[int, int]) -> float:
-        return abs((extents[span[0]][0] + extents[span[1]][1]) / 2 - centre)
+    def columns(self, groups: list[Columns]) -> Columns:
+        """Those that a rule under it marks, or one of the `groups`, or those that it is centred over."""
+        for first, last in (*self._underlined(), *self._likely(groups)):
+            if self._lowest <= first <= self._cell.first and self._cell.last <= last <= self._highest:
+                return first, last
+        return self._centred_over()
 
-    own = cell.first, cell.last
-    is_alone = sum(left <= other.first <= right and other.last > 0 for other in strip) == 1
-    beneath = [other for row in lower for other in row if other.shares_a_column(cell)]
-    stacked = sum((other.first, other.last) == own for other in beneath)
-    starts_stack = stacked > 2 and not _is_centred_apart(cell, beneath)
-    for first, last in groups if not starts_stack else ():
-        spans_more = is_alone and cell.first < cell.last and off_centre((first, last)) > 3 * line.size
-        if low <= first <= cell.first and cell.last <= last <= high and not spans_more:
-            cell.first, cell.last = first, last
-            return
-    is_tier = is_alone and bool(under and beneath)
-    keeps_to_column = off_centre(own) < line.size or (bool(beneath) and not _is_centred_apart(cell, beneath))
-    if cell.last == 0 or (cell.first == cell.last and keeps_to_column and not is_tier):
-        return
-    spans = [(first, last) for first in range(low, cell.first + 1) for last in range(cell.last, high + 1)]
-    fitting = [span for span in spans if off_centre(span) < (3 if is_tier else 1.5) * line.size]
-    # Alone, it is over as many columns as fit; beside others, the narrowest fit leaves them room.
-    choose = max if is_alone else min
-    cell.first, cell.last = choose(fitting, key=lambda span: span[1] - span[0], default=own)
+    def _underlined(self) -> Iterator[Columns]:
+        for _, start, end in self._rules_under:
+            if start < self._centre < end:
+                marked = [n for n, (x0, x1) in enumerate(self._extents) if start <= (x0 + x1) / 2 <= end]
+                yield from [(marked[0], marked[-1])] if marked else ()
 
+    def _likely(self, groups: list[Columns]) -> list[Columns]:
+        """None if it is the first of many lines of one name. A lone, wide name may span several."""
+        cell = self._cell
+        stacked = sum((other.first, other.last) == (cell.first, cell.last) for other in self._beneath)
+        if stacked > 2 and self._is_in_line():
+            return []
+        is_wide = self._is_alone and cell.first < cell.last
+        return [group for group in groups if not is_wide or self._off_centre(group) <= _ROUGHLY_CENTRED]
 
-def _between_rules(cell: GridCell, verticals: list[Rule], extents: list[Extent]) -> tuple[int, int]:
-    """The first and last column between the vertical rules on either side of the cell."""
-    y = (cell.lines[0].y0 + cell.lines[0].y1) / 2
-    here = [rule for rule in verticals if rule.start <= y <= rule.end]
-    stops = [n for n, (a, b) in enumerate(pairwise(extents), 1) if between(here, a[1] - 2, b[0] + 2)]
-    first = max((n for n in stops if n <= cell.first), default=0)
-    return first, min((n for n in stops if n > cell.last), default=len(extents)) - 1
+    def _centred_over(self) -> Columns:
+        """Alone, it is over as many columns as fit. Beside others, the narrowest fit leaves them room."""
+        first, last = own = self._cell.first, self._cell.last
+        is_tier = self._is_alone and bool(self._rules_under and self._beneath)
+        if last == 0 or (first == last and not is_tier and (self._off_centre(own) < 1 or self._is_in_line())):
+            return own
+        spans = product(range(self._lowest, first + 1), range(last, self._highest + 1))
+        fitting = [
+            span for span in spans if self._off_centre(span) < (_ROUGHLY_CENTRED if is_tier else _CENTRED)
+        ]
+        choose = max if self._is_alone else min
+        return choose(fitting, key=lambda span: span[1] - span[0], default=own)
 
+    def _off_centre(self, span: Columns) -> float:
+        """In font sizes."""
+        return (
+            abs((self._extents[span[0]][0] + self._extents[span[1]][1]) / 2 - self._centre) / self._line.size
+        )
 
-def _is_centred_apart(cell: GridCell, beneath: GridRow) -> bool:
-    """Whether the name shares no edge or centre with a line under it, and so is not that line's start."""
-    line = cell.lines[0]
-    shifts = ((low.x0 - line.x0, low.x1 - line.x1) for other in beneath for low in other.lines)
-    return all(min(abs(left), abs(right), abs(left + right) / 2) > 0.5 * line.size for left, right in shifts)
+    def _is_in_line(self) -> bool:
+        """Whether it shares an edge or its centre with a line under it, and so is that line's start."""
+        return any(lines_up(self._line, other.lines[0], _IN_LINE) for other in self._beneath)

@@ -2,45 +2,36 @@
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.lines import Line, compose
-from pincite.loader.layout.ruling_lines import RulingLines
+from pincite.loader.layout.ruling_lines import Rule, RulingLines, between
 from pincite.loader.model.geometry import Rect, area_of
 from pincite.loader.model.page_content import Span
+from pincite.loader.model.thresholds import TOUCHING
 from pincite.loader.text.cleaning import join_lines
 
 _MOST_ROWS = 10
 _LARGEST_SHARE = 0.5  # of the outer table's area
 
 
-def without_rules_of(inner: list[Block], ruling: RulingLines) -> RulingLines:
-    """The rules that are not those of the inner tables."""
-    rects = [Rect(table.x0 - 1, table.y0 - 1, table.x1 + 1, table.y1 + 1) for table in inner]
-    horizontal = [
-        rule
-        for rule in ruling.horizontal
-        if not any(
-            y0 < rule.at < y1 and x0 - 1 < rule.start and rule.end < x1 + 1 for x0, y0, x1, y1 in rects
-        )
-    ]
-    vertical = [
-        rule
-        for rule in ruling.vertical
-        if not any(
-            x0 < rule.at < x1 and y0 - 1 < rule.start and rule.end < y1 + 1 for x0, y0, x1, y1 in rects
-        )
-    ]
+def without_rules_of(inner: Block, ruling: RulingLines) -> RulingLines:
+    """The rules that are not those of the inner table."""
+
+    def outside(rules: list[Rule], low: float, start: float, high: float, end: float) -> list[Rule]:
+        slack = TOUCHING / 2
+        level = set(between(rules, low - slack, high + slack))
+        return [r for r in rules if r not in level or r.start < start - slack or r.end > end + slack]
+
+    x0, y0, x1, y1 = inner.rect
+    horizontal, vertical = (
+        outside(ruling.horizontal, y0, x0, y1, x1),
+        outside(ruling.vertical, x0, y0, x1, y1),
+    )
     return RulingLines(horizontal, vertical, ruling.drawn_vertical)
 
 
-def is_in_a_cell(inner: Block, rect: Rect, ruling: RulingLines) -> bool:
-    """As opposed to a table in a frame that lays out the page. `ruling` is the outer lattice's own."""
+def fits_in_a_cell(inner: Block, outer: Rect) -> bool:
+    """As opposed to a table in a frame that lays out the page."""
     assert inner.table
-    is_small = len(inner.table.rows) <= _MOST_ROWS and area_of(inner.rect) < _LARGEST_SHARE * area_of(rect)
-    has_neighbour = any(
-        rect.x0 + 9 < rule.at < rect.x1 - 9 and rule.start < inner.y0 and rule.end > inner.y1
-        for rule in ruling.vertical
-    )
-    has_rows = any(rect.y0 + 9 < rule.at < rect.y1 - 9 for rule in ruling.horizontal)
-    return is_small and has_neighbour and has_rows
+    return len(inner.table.rows) <= _MOST_ROWS and area_of(inner.rect) < _LARGEST_SHARE * area_of(outer)
 
 
 def as_lines(inner: Block) -> list[Line]:

@@ -21,7 +21,7 @@ class _Section:
 
 
 def set_row_parents(table: Table) -> None:
-    rows = [row for row in table.rows[table.first_data_row :] if any(cell.text for cell in row.cells)]
+    rows = list(filter(_has_text, table.rows[table.first_data_row :]))
     sections: list[_Section] = []
     for index, row in enumerate(rows if table.column_count > 1 else []):
         following = rows[index + 1 : index + 3]
@@ -37,6 +37,10 @@ def set_row_parents(table: Table) -> None:
             sections.append(_Section(_label(row), indent, indents, _is_section_row(following[0])))
         elif _TOTAL.match(_label(row)):
             _close_by_total(sections, row)
+
+
+def _has_text(row: Row) -> bool:
+    return any(cell.text for cell in row.cells)
 
 
 def _label(row: Row) -> str:

@@ -1,6 +1,7 @@
 """Tells a table's values from its words."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from pincite.loader.layout.patterns import YEAR
@@ -8,12 +9,18 @@ from pincite.loader.model.numbers import MEASUREMENT, NUMBER
 
 TICK, CROSS = "✓", "✗"
 
+DIGITS = frozenset("0123456789")
+
 _MARKS = frozenset(f"{TICK}{CROSS}✔✘×")
 _DAY = re.compile(r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d\d?,?$")
 _DATE = re.compile(r"\d\d?[./]\d\d?[./](?:19|20)\d\d")
 _NUMBER_IN_LATEX = re.compile(r"\$(?:[-+<>]|\\[a-z]+ ?)?\d(?:[^A-Za-z$]|\\[a-z]+(?![a-z]))*+\$")
 _LONGEST = 40  # characters
 _PERIOD = re.compile(r"(?:FY ?)?(?:19|20)\d\d(?: ?\(\w\))?\D{0,4}")
+
+
+def share(answers: Sequence[bool]) -> float:
+    return sum(answers) / len(answers) if answers else 0
 
 
 @lru_cache(maxsize=4096)

@@ -2,22 +2,30 @@
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 from itertools import pairwise
+
+from more_itertools import triplewise
 
 from pincite.loader.model.dates import dates_in
 from pincite.loader.model.elements import CELL_SEPARATOR
 from pincite.loader.model.numbers import Number, numbers_in
 from pincite.loader.query.evidence.rows import has_other_label, other_columns
-from pincite.loader.query.evidence.statements import WORD, YEAR, Background, label_of, roots, stem
+from pincite.loader.query.evidence.statements import (
+    WORD,
+    YEAR,
+    Background,
+    initials_of,
+    label_of,
+    roots,
+    stem,
+)
 from pincite.loader.query.passages import Passage
 from pincite.loader.text.folding import letters_of
 from pincite.loader.text.vocabulary import NEGATION, STOP_WORDS
 
 _NEGATED_WORDS = 3  # those after a negation that it bears on, not counting stop words
-_NO_QUANTITY = re.compile(
-    r"(?i)one\b(?! (?:\w+illion|year|month|week|day|hour))|(?<=[a-z])\d\b"
-)  # "one of", "F1"
+# As in "one of them" and "F1".
+_NO_QUANTITY = re.compile(r"(?i)one\b(?! (?:\w+illion|year|month|week|day|hour))|(?<=[a-z])\d\b")
 _IN_SENTENCE = re.compile(r'[\w,)%] ?[(“"]?$')
 _OPENER = re.compile(r"(?:ing|ly)$")
 
@@ -30,27 +38,25 @@ class Claim:
     def __init__(self, text: str, background: Background) -> None:
         self.text, self.background = text, background
         self.roots = set(roots(text))
-        self._dates = list(dates_in(text, background.month_first))
-        for start, end, _ in self._dates:
-            text = text[:start] + " " * (end - start) + text[end:]
-        self.numbers: dict[str, Number] = {}  # by how the claim writes them
-        for number in numbers_in(text, background.mark):
-            start, end = number.start, number.end
-            if not _NO_QUANTITY.match(text, start):
-                self.numbers[self.text[start:end]] = number
-            text = text[:start] + " " * (end - start) + text[end:]
-        self._other_words = text
+        self._dates = {text[start:end]: day for start, end, day in dates_in(text, background.month_first)}
+        for written in self._dates:
+            text = text.replace(written, ";")
+        self.numbers = {
+            text[number.start : number.end]: number
+            for number in numbers_in(text, background.mark)
+            if not _NO_QUANTITY.match(text, number.start)
+        }
+        # A month is part of its date, and a unit such as "MW" of its number.
+        self._no_names = WORD.findall(" ".join([*self._dates, *self.numbers]))
 
     def differences(self, text: str, passage: Passage) -> list[str]:
         """From the text, which is a sentence of the passage, or all of a row."""
         around = "\n".join((passage.context, passage.header, *passage.columns))
         displaced = set() if passage.columns else _displaced(self.text, text)
         printed_dates = {day for *_, day in dates_in(f"{text}\n{around}", self.background.month_first)}
-        found = [
-            f"date: {self.text[start:end]}" for start, end, day in self._dates if day not in printed_dates
-        ]
+        found = [f"date: {written}" for written, day in self._dates.items() if day not in printed_dates]
         for written, number in self.numbers.items():
-            is_printed = self.is_in(number, text, passage) or _stands_over(written, passage)
+            is_printed = self.places_of(number, text, passage) or _stands_over(written, passage)
             if not is_printed or displaced.intersection(WORD.findall(written), WORD.findall(text)):
                 found.append(f"number: {written}")
         found += [f"name: {name}" for name in self._other_names(text, around, displaced)]
@@ -59,23 +65,24 @@ class Claim:
             found += self._other_place(passage)
         return list(dict.fromkeys(found))
 
-    def is_in(self, number: Number, text: str, passage: Passage) -> bool:
-        """Whether the sentence or row has the claim's number."""
-        if passage.columns:
-            return bool(self._columns_with(number, passage))
-        return self.background.agreeing(number, self.text, text, passage)
-
-    def _columns_with(self, number: Number, row: Passage) -> list[str]:
-        cells = zip(row.text.split(CELL_SEPARATOR), row.columns, strict=False)
-        return [name for cell, name in cells if self.background.agreeing(number, self.text, cell, row, name)]
+    def places_of(self, number: Number, text: str, passage: Passage) -> list[str]:
+        """The names of the row's columns that have the claim's number. A sentence is one unnamed column."""
+        cells = (
+            zip(text.split(CELL_SEPARATOR), passage.columns, strict=False)
+            if passage.columns
+            else [(text, "")]
+        )
+        return [
+            name for cell, name in cells if self.background.agreeing(number, self.text, cell, passage, name)
+        ]
 
     def _other_names(self, text: str, around: str, displaced: set[str]) -> Iterator[str]:
         """A name from elsewhere in the file may stand for "we" or "it", unless the passage has its own."""
-        printed = set(map(stem, WORD.findall(f"{text}\n{around}")))
-        initials = "".join(word[0] for word in WORD.findall(text)).upper()
+        printed = set(map(stem, WORD.findall(f"{text}\n{around}") + self._no_names))
+        initials = initials_of(text)
         title = letters_of(around.partition("\n")[0])
         has_rival = any(stem(name) not in map(stem, WORD.findall(self.text)) for name in self._names(text))
-        for name in self._names(self._other_words, displaced):
+        for name in self._names(self.text, displaced):
             is_known = stem(name) in printed or name in initials or letters_of(name) in title
             if name in displaced or not (is_known or (name in self.background.words and not has_rival)):
                 yield name
@@ -93,9 +100,11 @@ class Claim:
     def _other_place(self, row: Passage) -> Iterator[str]:
         if has_other_label(self.text, row, self.background):
             yield f"row: the passage is about {label_of(row)}"
-        values = replace(row, text=row.text.replace(label_of(row), "", 1))
-        placed = {written: self._columns_with(number, values) for written, number in self.numbers.items()}
-        for number, name in other_columns(self.text, row, {key: at for key, at in placed.items() if at}):
+        values = row.text.replace(label_of(row), "", 1)
+        placed = {
+            key: at for key, number in self.numbers.items() if (at := self.places_of(number, values, row))
+        }
+        for number, name in other_columns(self.text, row, placed):
             yield f"column: {number} is under {name.strip() or 'no header'}"
 
 
@@ -111,18 +120,19 @@ def _displaced(claim: str, sentence: str) -> set[str]:
 
     That tells "the Seller pays the Buyer" from "the Buyer pays the Seller".
     """
-    ours, theirs = (["", *_telling_words(text), ""] for text in (claim, sentence))
-    pairs = {(stem(left), stem(right)) for left, right in pairwise(theirs[1:-1])}
-    # Beside another name, a name is more likely a part of it than in its place.
-    unlike = [(left, right) for left, right in pairwise(theirs[1:-1]) if _kind(left) != _kind(right)]
-    slots = {
-        slot for left, right in unlike for slot in [(stem(left), _kind(right)), (_kind(left), stem(right))]
-    }
+    printed = _telling_words(sentence)
+    pairs = set(pairwise(map(stem, printed)))
+    slots = set()
+    for left, right in pairwise(printed):
+        if _kind(left) != _kind(right):  # beside another name, a name is more likely a part of it
+            slots |= {(stem(left), _kind(right)), (_kind(left), stem(right))}
+    words = _telling_words(claim)
+    stems = ["^", *map(stem, words), "$"]
     return {
         word
-        for before, word, after in zip(map(stem, ours), ours[1:], map(stem, ours[2:]), strict=False)
+        for word, (before, own, after) in zip(words, triplewise(stems), strict=True)
         if _kind(word)
-        and not pairs & {(before, stem(word)), (stem(word), after)}
+        and not pairs & {(before, own), (own, after)}
         and slots & {(before, _kind(word)), (_kind(word), after)}
     }
 

@@ -4,11 +4,12 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence, Sized
 from functools import cache
+from heapq import nlargest
 from itertools import chain, pairwise
 
 from pincite.loader.query.evidence.differences import Claim
 from pincite.loader.query.evidence.statements import YEAR, Background, label_of, roots
-from pincite.loader.query.passages import Excerpt, Match, Passage, sentences_in, whole_sentences
+from pincite.loader.query.passages import Excerpt, Match, Passage, sentences_in, unsure_parts, whole_sentences
 from pincite.loader.query.quotes.matching import check_quote
 from pincite.loader.query.quotes.spelling import BLANK, STRUCK, clean_quote, plain
 from pincite.loader.text.folding import fold
@@ -30,7 +31,7 @@ def nearest(claim: str, passages: Sequence[Passage]) -> Iterator[Match]:
     check_quote(claim)
     said = Claim(clean_quote(claim), Background(passages))
     coverage = _coverage(said.roots, passages)
-    near = sorted(coverage, key=coverage.__getitem__, reverse=True)[:_READ_CLOSELY]
+    near = nlargest(_READ_CLOSELY, coverage, coverage.__getitem__)
     scores = {sentence: coverage[sentence] + _closeness(said, sentence) for sentence in near}
     seen = set()
     for sentence in sorted(scores, key=scores.__getitem__, reverse=True):
@@ -39,7 +40,10 @@ def nearest(claim: str, passages: Sequence[Passage]) -> Iterator[Match]:
         if (text, passage.context) not in seen:
             seen.add((text, passage.context))
             score = scores[sentence] / (1 + _PAIRS_WEIGHT + _NUMBERS_WEIGHT + _FOCUS_WEIGHT)
-            yield Match(whole, whole, False, round(score, 3), passage.header, said.differences(text, passage))
+            differences = said.differences(text, passage) + [
+                f"unsure: {part}" for part in unsure_parts(whole)
+            ]
+            yield Match(whole, whole, False, round(score, 3), passage.header, differences)
 
 
 def _coverage(wanted: set[str], passages: Sequence[Passage]) -> dict[Excerpt, float]:
@@ -85,7 +89,7 @@ def _closeness(claim: Claim, sentence: Excerpt) -> float:
     pairs = set(pairwise(filter(str.isalpha, roots(claim.text))))
     own = list(filter(str.isalpha, roots(label_of(passage) if passage.columns else text)))
     amounts = [number for written, number in claim.numbers.items() if not YEAR.fullmatch(written)]
-    printed = [number for number in amounts if claim.is_in(number, text, passage)]
+    printed = [number for number in amounts if claim.places_of(number, text, passage)]
     focus = _share(claim.roots.intersection(own), set(own))
     # The same amounts in a row with another label are a coincidence, or the claim's mistake.
     agreement = _share(printed, amounts) * (focus if passage.columns else 1)

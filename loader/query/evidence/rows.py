@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from pincite.loader.query.evidence.statements import Background, label_of, roots
+from pincite.loader.query.evidence.statements import Background, initials_of, label_of, roots
 from pincite.loader.query.passages import Passage
 
 _LEAST_OF_LABEL = 0.7  # the share of a label's words that a claim must have to name the row
@@ -15,15 +15,14 @@ _PART_OF_YEAR = re.compile(r"(?i)quarter|\bQ[1-4]|[1-4]Q|\b(?:three|six|nine|[36
 def has_other_label(claim: str, row: Passage, background: Background) -> bool:
     """Whether much of the row's label is missing from the claim, or another row's label fits it better."""
     label, said = label_of(row), set(roots(claim))
-    initials = "".join(word[0] for word in label.upper().split())
-    if any(acronym in initials for acronym in re.findall(r"\b[A-Z]{3,}\b", claim)):
+    if any(acronym in initials_of(label) for acronym in re.findall(r"\b[A-Z]{3,}\b", claim)):
         return False
     own = set(roots(label))
     named, needed = own & said, set(filter(str.isalpha, roots(_OPTIONAL.sub("", label))))
     # What stands over a row completes its label: "Product" under "Revenue".
     explained = set(roots(f"{row.header} {row.context}")) | own if own <= said else own
     has_better = any(named < other <= said and other - explained for other in background.labels)
-    return bool(needed) and (has_better or len(named) < _LEAST_OF_LABEL * len(needed))
+    return bool(needed) and (has_better or len(named & needed) < _LEAST_OF_LABEL * len(needed))
 
 
 def other_columns(claim: str, row: Passage, placed: Mapping[str, Sequence[str]]) -> Iterator[tuple[str, str]]:

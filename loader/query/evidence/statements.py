@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
+from statistics import mode
 
 from pincite.loader.model.dates import is_month_first
 from pincite.loader.model.elements import CELL_SEPARATOR
@@ -14,11 +15,13 @@ from pincite.loader.text.vocabulary import STOP_WORDS
 
 WORD = re.compile(rf"\d+(?:[.,]\d+)*|[{UNSPACED}]|[^\W\d_{UNSPACED}]+")
 YEAR = re.compile(r"(?:19|20)\d\d")
+_CURRENCY = re.compile(f"[{CURRENCY}]")
+_CAPITALISED = re.compile(r"(?<=[a-z,] )[^\W\da-z]\w+")
 _ENDING = re.compile(r"(?<=...)(?:ie[sd]|y?(?:ing|ed|s(?<!ss))|es|y|e)$")
 _ROOT = 6  # letters, by which "require" and "requirement" are one word, in most languages
 # With one of these, a claim may give a negative number without its sign.
 _DOWNWARD = re.compile(
-    r"(?i)\b(?:los[st]|deficit|negative|minus|outflow|sp[e]n[dt]|used|pa(?:id|y)|(?:re)?purchas|repa[iy]"
+    r"(?i)\b(?:los[st]|deficit|negative|minus|outflow|spen[dt]|used|pa(?:id|y)|(?:re)?purchas|repa[iy]"
     r"|bought|cost|expen|charge|impair|decreas|declin|f[ae]ll|drop|down|reduc|lower|dividend)"
 )
 
@@ -35,6 +38,11 @@ def roots(text: str) -> list[str]:
     return [word if word[0].isdigit() else stem(word)[:_ROOT] for word in words]
 
 
+def initials_of(text: str) -> str:
+    """Among which "EPS" is found for "earnings per share"."""
+    return "".join(re.findall(r"\b\w", text.upper()))
+
+
 def label_of(row: Passage) -> str:
     """The row's first cell that is not blank."""
     return row.text.lstrip(CELL_SEPARATOR).partition(CELL_SEPARATOR)[0]
@@ -44,51 +52,32 @@ class Background:
     """What all the passages together show: how they write numbers and dates, and their names and labels."""
 
     def __init__(self, passages: Sequence[Passage]) -> None:
-        self._passages = passages
-        self._text = "\n".join(passage.text for passage in passages)
-        self.mark = mark_of_text(self._text)
-        self.currency = max(CURRENCY, key=self._text.count)
-
-    @cached_property
-    def month_first(self) -> bool:
-        return is_month_first(self._text)
-
-    @cached_property
-    def words(self) -> set[str]:
-        """In the case in which they are printed."""
-        return set(WORD.findall(self._text))
-
-    @cached_property
-    def proper_names(self) -> set[str]:
-        """The words that have a capital in the middle of a sentence, and never lack it."""
-        capitalised = set(re.findall(r"(?<=[a-z,] )[^\W\da-z]\w+", self._text))
-        return {word for word in capitalised if word.lower() not in self.words}
-
-    @cached_property
-    def labels(self) -> set[frozenset[str]]:
-        return {frozenset(roots(label_of(row))) for row in self._passages if row.type == "row"}
+        text = "\n".join(passage.text for passage in passages)
+        self.mark, self.month_first = mark_of_text(text), is_month_first(text)
+        self.currency = mode(_CURRENCY.findall(text) or [""])
+        self.words = set(WORD.findall(text))  # in the case in which they are printed
+        # These have a capital in the middle of a sentence, and never lack it.
+        self.proper_names = {word for word in _CAPITALISED.findall(text) if word.lower() not in self.words}
+        self.labels = {frozenset(roots(label_of(row))) for row in passages if row.type == "row"}
 
     def agreeing(self, claimed: Number, claim: str, text: str, passage: Passage, column: str = "") -> bool:
         """Whether the text, which is a sentence of the passage or a cell under `column`, has the number."""
         scale = table_scale(f"{passage.context}\n{passage.header}\n{column}") if passage.columns else 1
-        for printed in numbers_in(text, self.mark):
-            unit = printed.unit
-            if passage.columns and not unit and claimed.unit in tuple(CURRENCY):
-                named = re.findall(f"[{CURRENCY}]", f"{passage.header} {column} {passage.text}")
-                unit = named[-1] if named else self.currency if self.currency in self._text else ""
-            if (
-                _has_same_size(claimed, printed, scale)
-                and (unit == claimed.unit or not (unit and claimed.unit))
-                and _has_same_sign(claimed, claim, printed, bool(passage.columns))
-            ):
-                return True
-        return False
+        unit = ""  # of a number that has none beside it
+        if passage.columns and _CURRENCY.fullmatch(claimed.unit):
+            unit = [self.currency, *_CURRENCY.findall(f"{passage.header} {column} {passage.text}")][-1]
+        return any(
+            _has_same_size(claimed, printed, scale)
+            and (not claimed.unit or (printed.unit or unit) in ("", claimed.unit))
+            and _has_same_sign(claimed, claim, printed, bool(passage.columns))
+            for printed in numbers_in(text, self.mark)
+        )
 
 
 def _has_same_size(claimed: Number, printed: Number, table: int) -> bool:
     """A claim of two digits or more may be rounded. A table's scale does not hold for prices and shares."""
     scales = [printed.scale if printed.scale > 1 else table]
-    is_whole_sum = claimed.unit in tuple(CURRENCY) and claimed.step == 1
+    is_whole_sum = _CURRENCY.fullmatch(claimed.unit) and claimed.step == 1
     if claimed.scale == printed.scale == 1 and not is_whole_sum:
         scales.append(1)
     rounding = claimed.step / 2 if abs(claimed.value) >= 10 * claimed.step else 0

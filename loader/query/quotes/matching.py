@@ -5,7 +5,14 @@ from collections.abc import Iterator, Sequence
 
 from pincite.loader.model.elements import CELL_SEPARATOR, FURNITURE
 from pincite.loader.model.numbers import numbers_in
-from pincite.loader.query.passages import Excerpt, Match, Passage, whole_sentences, with_whole_formulas
+from pincite.loader.query.passages import (
+    Excerpt,
+    Match,
+    Passage,
+    unsure_parts,
+    whole_sentences,
+    with_whole_formulas,
+)
 from pincite.loader.query.quotes.spelling import as_read_aloud, clean_quote, plain
 from pincite.loader.query.quotes.wording import Wording
 from pincite.loader.text.folding import letters_of
@@ -14,13 +21,12 @@ from pincite.loader.text.vocabulary import CONDITION, NEGATION
 LONGEST_QUOTE = 20_000  # characters
 _LONGEST_OMISSION = 2000  # letters
 _ELLIPSIS = re.compile(r"[\[(]?(?:…|\.(?: ?\.){2,})[\])]?")
-# After an initial or "Inc.", a stop ends a sentence only before such a word.
-_NEW_SENTENCE = re.compile(r"\.\S* (?:The|This|These|It|We|A|An|In|If|Each|Any|All)\b")
 _FULL_STOP = re.compile(r"(?<![.…] )(?<!\.)[.。][\"'”’]*$")
 _REFERENCE = re.compile(
     r"\b(?:Section|Article|Clause|Exhibit|Schedule|Note|Table|Figure)s? \d[\w.()]*"
     r"|[a-z.], (?:19|20)\d\d[a-z]?[;)]"
 )
+_NOTE_REFERENCE = re.compile(r"\[\^[^\]\s]+\]")  # Markdown's number need not be the printed one
 _WRAPPED_LINE = re.compile(r" \S+ \S+\n(?=[a-z])")
 # What a sentence may be printed around.
 _ASIDES = FURNITURE | {"footnote", "caption", "image", "table", "row", "header row"}
@@ -39,9 +45,10 @@ def find_quote(quote: str, passages: Sequence[Passage]) -> Iterator[Match]:
     seen = set()
     for wording, wanted, order in _readings(quote, passages):
         for excerpts, is_exact in _places(wanted, wording):
-            if excerpts[0][:2] in seen or _joins_strangers(wanted, excerpts):
+            place = excerpts[0][:2]
+            if place in seen or unsure_parts(excerpts) or _joins_strangers(wanted, excerpts):
                 continue
-            seen.add(excerpts[0][:2])
+            seen.add(place)
             sentences = whole_sentences(excerpts, order)
             if not _ends_too_soon(wanted, excerpts[-1], sentences[-1]):
                 yield Match(with_whole_formulas(excerpts), sentences, is_exact)
@@ -63,12 +70,7 @@ def _readings(quote: str, passages: Sequence[Passage]) -> Iterator[tuple[Wording
     for order, wanted in {tuple(content): body, tuple(running): body, tuple(passages): quote}.items():
         texts = [plain(passage.text) for passage in order]
         yield Wording(order, texts), wanted, order
-        yield Wording(order, list(map(as_read_aloud, texts))), _without_own_marks(wanted), order
-
-
-def _without_own_marks(quote: str) -> str:
-    """Markdown numbers footnotes through the document, so its numbers need not be the printed ones."""
-    return re.sub(r"\[\^[^\]\s]+\]", "", quote)
+        yield Wording(order, list(map(as_read_aloud, texts))), _NOTE_REFERENCE.sub("", wanted), order
 
 
 def _places(quote: str, wording: Wording) -> Iterator[tuple[list[Excerpt], bool]]:
@@ -94,7 +96,7 @@ def _is_fair_omission(before: Excerpt, after: Excerpt) -> bool:
     omitted = as_read_aloud(passage.text)[before.end : after.start]
     has_number = any(numbers_in(_REFERENCE.sub("", omitted)))
     gap = Excerpt(passage, before.end - 1, after.start + 1)
-    leaves_sentence = len(whole_sentences([gap])) > 1 or _NEW_SENTENCE.search(gap.text + after.text[1:4])
+    leaves_sentence = len(whole_sentences([gap])) > 1
     return not (leaves_sentence or has_number or _qualifies(omitted))
 
 

@@ -3,11 +3,10 @@
 import html
 import re
 import unicodedata
-from collections.abc import Iterable
 from itertools import accumulate
 
 from pincite.loader.layout.formulas.symbols import FUNCTIONS, LATEX
-from pincite.loader.query.passages import LIKELY_FORMULA
+from pincite.loader.query.passages import LIKELY_FORMULA, masked
 from pincite.loader.text.folding import letters_of
 
 BLANK = "\u200b"  # takes the place of markup, so that the text keeps its offsets
@@ -64,7 +63,7 @@ _NOT_TO_ADD = re.compile(r"[$€£¥₹]|(?<=\w)[_^](?=\d)")
 Signs = set[tuple[int, str]]  # each with the number of letters before it
 
 
-def letter_offsets(characters: Iterable[str]) -> list[int]:
+def letter_offsets(characters: str) -> list[int]:
     """For each of the folded letters and digits, which of the characters it comes from."""
     return [offset for offset, character in enumerate(characters) for _ in letters_of(character)]
 
@@ -82,9 +81,7 @@ def _as_printed(latex: str) -> str:
 
 def as_read_aloud(text: str) -> str:
     """The text at the same length, with blanks for the marks of notes and for struck-out words."""
-    for pattern in (_NOTE_MARKS, STRUCK):
-        text = pattern.sub(lambda skipped: BLANK * len(skipped[0]), text)
-    return text
+    return masked(STRUCK, masked(_NOTE_MARKS, text, BLANK), BLANK)
 
 
 def clean_quote(quote: str) -> str:

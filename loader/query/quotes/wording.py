@@ -20,7 +20,7 @@ _INSIDE_WORD = re.compile(
     re.VERBOSE,
 )
 _AFTER_NEGATION = re.compile(r"(?i)(?:\b(?:not|no|never|cannot|neither)\s+|\bnon-|n['’]t\s+|[不没沒未非])$")
-_SIGNS_BEFORE = re.compile(r"(?<![\w}])(?:− |[^\w\s|])*$")
+_SIGNS_BEFORE = re.compile(r"(?<![\w}])(?:− |[^\w\s|])*$|$")
 _SIGNS_AFTER = re.compile(r"[^\w\s|]*(?!\w)|")
 _LOOK_BACK = 12  # characters
 
@@ -62,7 +62,7 @@ class Wording:
         return not (
             _INSIDE_WORD.match(opening, first.start)
             or _INSIDE_WORD.match(self._texts[last.passage], last.end)
-            or _AFTER_NEGATION.search(opening, max(first.start - _LOOK_BACK, 0), first.start)
+            or _AFTER_NEGATION.search(opening, first.start - _LOOK_BACK, first.start)
             or any(_starts_inside(first, struck) for struck in STRUCK.finditer(opening))
         )
 
@@ -79,12 +79,10 @@ class Wording:
     def _says_the_same(self, phrase: str, excerpts: list[Excerpt]) -> bool:
         """The letters agree. This checks the signs among and around them, and "not able" for "notable"."""
         first, last = excerpts[0], excerpts[-1]
-        before = _SIGNS_BEFORE.search(
-            self._texts[first.passage], max(first.start - _LOOK_BACK, 0), first.start
-        )
-        after = _SIGNS_AFTER.match(self._texts[last.passage], last.end)
+        before = _SIGNS_BEFORE.findall(self._texts[first.passage], first.start - _LOOK_BACK, first.start)[0]
+        after = _SIGNS_AFTER.findall(self._texts[last.passage], last.end, last.end + _LOOK_BACK)[0]
         printed = CELL_SEPARATOR.join(self._texts[passage][start:end] for passage, start, end in excerpts)
-        printed = f"{before[0] if before else ''}{printed}{after[0] if after else ''}"
+        printed = before + printed + after
         return _negations(phrase) == _negations(printed) and has_same_signs(phrase, printed)
 
 
@@ -97,8 +95,8 @@ def _shared_signs(signs: str, text: str) -> int:
     """How many of the text's first characters are among the signs, or are spaces before one that is."""
     wanted = re.escape(signs.translate(SAME_SIGNS).replace(" ", "").replace("\n", ""))
     pattern = rf"(?:[{OPTIONAL_MARKS}]|[ {BLANK}]?[{wanted}{BLANK}])*"
-    shared = re.match(pattern, text[:_LOOK_BACK].replace("|", "\n").translate(SAME_SIGNS))
-    return len(shared[0].rstrip(BLANK)) if shared else 0
+    shared = re.findall(pattern, text[:_LOOK_BACK].replace("|", "\n").translate(SAME_SIGNS))[0]
+    return len(shared.rstrip(BLANK))
 
 
 def _negations(text: str) -> int:

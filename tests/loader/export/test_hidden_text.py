@@ -71,7 +71,7 @@ def test_a_field_that_no_page_shows_gives_its_value_only_on_request(tmp_path, fl
 
 
 def test_only_text_that_was_surely_visible_keeps_its_words():
-    report = PageReport(1, set_aside=[SetAside(HIDDEN, reason) for reason in get_args(Reason)])
+    report = PageReport(1, noted=[SetAside(HIDDEN, reason) for reason in get_args(Reason)])
     with_words = {part["reason"] for part in report.to_dict()["set_aside"] if part["text"]}
     assert with_words == {"repeated header", "ruby", "blank of a filled field"}
 

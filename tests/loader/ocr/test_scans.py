@@ -10,16 +10,11 @@ import pincite
 from pincite.loader import ocr_available
 from pincite.loader.ocr import image_analysis
 from pincite.loader.ocr import reader as ocr_reader
-from tests.commands import need, run
+from tests.commands import run
 from tests.pdfs import PROSE, Pdf, only, texts
 
 ROWS = [["Street", "Material", "Length"], ["Abbey Road", "Copper", "420"], ["Dock Road", "Steel", "7"]]
 ROWS += [["Kiln Lane", "Plastic", "370"], ["High Street", "Copper", "880"], ["Ferry Lane", "Steel", "95"]]
-
-
-@pytest.fixture
-def tesseract():
-    need(ocr_available(), "Tesseract's English data (Debian: tesseract-ocr-eng)")
 
 
 @pytest.fixture

@@ -280,21 +280,14 @@ def test_words_under_a_black_highlight_annotation_stay_out_of_the_content():
 
 
 def test_words_of_an_ocr_layer_under_a_bar_stay_out_of_the_content():
-    pdf = Pdf()
-    page = pdf.page()
-    page.picture(0, 0, 612, 792)
-    page.text(72, 300, "The contract went to Acme in March.", state="3 Tr")
-    left = 72 + width_of("The contract went to ")
-    page.box(left, 290, left + width_of("Acme"), 304, BLACK)
-    assert pdf.load(ocr="off").to_text().split() == [
-        "The",
-        "contract",
-        "went",
-        "to",
-        "[redacted]",
-        "in",
-        "March.",
-    ]
+    line, printed, layer = "The contract went to Acme in March.", Pdf(), Pdf()
+    printed.page().text(72, 300, line)
+    layer.page().text(72, 300, line, state="3 Tr")
+    scan = pymupdf.open(stream=layer.to_bytes())[0]
+    scan.insert_image(scan.rect, pixmap=pymupdf.open(stream=printed.to_bytes())[0].get_pixmap(dpi=144))
+    scan.draw_rect(scan.search_for("Acme")[0], color=None, fill=BLACK)
+    doc = pincite.load(scan.parent.tobytes(), ocr="off")
+    assert doc.to_text().strip() == line.replace("Acme", "[redacted]")
 
 
 def test_a_page_that_is_nearly_all_blacked_out_keeps_only_what_shows():
@@ -395,5 +388,5 @@ def test_the_dots_of_a_leader_that_are_placed_one_by_one_are_one_span():
         page.text(120 + 8 * step, 200, ".")
     page.text(358, 200, "12")
     with pymupdf.open(stream=pdf.to_bytes()) as file:
-        content = read_page(LazyPage(file[0], pincite.Limits()), audit=False)
+        content = read_page(LazyPage(file[0], pincite.Limits()))
     assert [span.text for span in content.spans] == ["Pumps", " ".join("." * 30), "12"]

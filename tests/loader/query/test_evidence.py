@@ -2,6 +2,9 @@
 
 import pytest
 
+import pincite
+from pincite.loader.query.passages import Passage
+from pincite.loader.query.quotes.matching import find_quote
 from tests.documents import Builder
 
 TEXT = [
@@ -17,6 +20,7 @@ TABLE = [
     ["Total current assets", "10", "5,839", "4,821"],
     ["Total assets", "20", "12,707", "11,726"],
     ["Financing cash flow", "(5)", "(341,754)", "12,000"],
+    ["Total secured debt", "1", "77", "2"],
 ]
 
 
@@ -72,6 +76,11 @@ def document():
             "Operating",
             ["row: the passage is about Operating income"],
         ),
+        (
+            "Total debt was 77 thousand in 2015",
+            "Total secured",
+            ["row: the passage is about Total secured debt"],
+        ),
         ("Financing cash flow was 341,754 in 2015", "Financing", ["number: 341,754"]),
         ("Financing cash flow was an outflow of $342 million in 2015", "Financing", []),
     ],
@@ -93,3 +102,22 @@ def test_a_row_comes_with_its_title_unit_and_header(document):
 @pytest.mark.parametrize("claim", ["Feed the sourdough", "", "the"])
 def test_a_claim_that_shares_no_word_has_no_evidence(document, claim):
     assert document.evidence(claim) == []
+
+
+def test_an_estimate_is_shown_as_unsure_and_never_cited_or_located():
+    document = Builder().table([["Year", "North", "South"], ["2025", "412", "≈380"]]).document()
+    chunks = pincite.chunk(document)
+    for quote, is_printed in ("2025 | 412", True), ("412 | ≈380", False), ("≈380", False), ("380", False):
+        assert bool(document.cite(quote)) == bool(pincite.cite(quote, among=chunks)) == is_printed
+    assert document.locate(412) and not document.locate(380)
+    assert document.evidence("South lost 380 in 2025")[0].differences == ["unsure: ≈380"]
+
+
+def test_no_quote_overlaps_an_unsure_range():
+    passages = [Passage("The rate rose to 44% in May.", unsure=[(17, 20)])]
+    assert any(find_quote("The rate rose to", passages)) and not any(find_quote("rose to 44% in", passages))
+
+
+def test_dollars_keep_their_commas_among_european_amounts():
+    document = Builder().paragraph("We paid 4.904,94 € for pipes.", "We paid $305,826 for pumps.").document()
+    assert document.locate(305826) and document.locate(4904.94) and not document.locate(10**400)

@@ -1,6 +1,6 @@
 """Makes the source `tables`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
@@ -15,12 +15,14 @@ from training.corpus.generated.prose import SCRIPTS, Library, Prose
 from training.corpus.generated.theme import Brief, sample_theme
 from training.corpus.tables.kinds import any_table, one_record, records
 from training.corpus.tables.look_alikes import LOOK_ALIKES, Piece, chart, fields
+from training.corpus.tables.paperwork import PAPERWORK_PIECES
 from training.corpus.tables.setting import TooWide, set_table
 from training.corpus.tables.sheet import Sheet
 from training.corpus.truth import Block, Truth, save
 
 SOURCE = "tables"
 DOCUMENTS = 480
+PAPERWORK = 60  # further documents, of bills, letters and forms
 PAGES = 10  # of a document; each has a design of its own
 _BRIEF = Brief(DECIMAL, sizes=(8, 9, 9, 10, 10, 11), margins=(36, 50, 60, 72))
 _TRIES = 4  # pieces that do not fit, before a column is left as it is
@@ -28,26 +30,42 @@ _TRIES = 4  # pieces that do not fit, before a column is left as it is
 
 def build_tables(out: Path, libraries: Sequence[Library], seed: int, share: float = 1) -> None:
     """The first library is the English one. The truth has the rows of the tables, and nothing else."""
-    latin = [library for library in libraries if library.language not in SCRIPTS]
     for index in range(round(DOCUMENTS * share)):
-        rng, data = Random(f"{seed}-{SOURCE}-{index}"), BytesIO()
-        library = latin[0] if rng.random() < 0.8 else rng.choice(latin)
-        canvas = Canvas(data, invariant=1)
-        rows: list[Block] = []
-        for number in range(1, PAGES + 1):
-            sheet = _sheet(rng, library)
-            canvas.setPageSize((sheet.theme.page.width, sheet.theme.page.height))
-            canvas.setLineWidth(0.5)
-            for mark in sheet.marks:
-                mark(canvas)
-            canvas.showPage()
-            rows += [replace(row, page=number) for row in sheet.rows]
-        canvas.save()
-        truth = Truth(SOURCE, "tables", library.language, False, rows)
-        save(out, f"{index:04}", pymupdf.open(stream=data.getvalue()), truth)
+        _build(out, f"{index:04}", Random(f"{seed}-{SOURCE}-{index}"), libraries, _fill_report)
+    build_paperwork(out, libraries, seed, share)
 
 
-def _sheet(rng: Random, library: Library) -> Sheet:
+def build_paperwork(out: Path, libraries: Sequence[Library], seed: int, share: float = 1) -> None:
+    for index in range(round(PAPERWORK * share)):
+        _build(out, f"paperwork-{index:04}", Random(f"{seed}-paperwork-{index}"), libraries, _fill_paperwork)
+
+
+def _build(
+    out: Path, name: str, rng: Random, libraries: Sequence[Library], fill: Callable[[Sheet], None]
+) -> None:
+    latin = [library for library in libraries if library.language not in SCRIPTS]
+    library = latin[0] if rng.random() < 0.8 else rng.choice(latin)
+    data = BytesIO()
+    canvas = Canvas(data, invariant=1)
+    rows: list[Block] = []
+    for number in range(1, PAGES + 1):
+        sheet = _sheet(rng, library, fill)
+        canvas.setPageSize((sheet.theme.page.width, sheet.theme.page.height))
+        canvas.setLineWidth(0.5)
+        for mark in sheet.marks:
+            mark(canvas)
+        canvas.showPage()
+        rows += [replace(row, page=number) for row in sheet.rows]
+    canvas.save()
+    save(
+        out,
+        name,
+        pymupdf.open(stream=data.getvalue()),
+        Truth(SOURCE, "tables", library.language, False, rows),
+    )
+
+
+def _sheet(rng: Random, library: Library, fill: Callable[[Sheet], None]) -> Sheet:
     prose = Prose(rng, library, rng.choice(("business", "business", "business", "technical")))
     sheet = Sheet(rng, prose, sample_theme(rng, _BRIEF, library.language))
     if sheet.chance(0.04):  # typed throughout
@@ -55,20 +73,33 @@ def _sheet(rng: Random, library: Library) -> Sheet:
     page, columns = sheet.theme.page, sheet.pick(1, 1, 1, 2)
     for index in range(columns):
         width = page.column_width(columns)
-        _fill(sheet.column(page.margin_x + index * (width + page.gutter), width))
+        fill(sheet.column(page.margin_x + index * (width + page.gutter), width))
     return sheet
 
 
-def _fill(sheet: Sheet) -> None:
+def _fill_report(sheet: Sheet) -> None:
+    is_wide = sheet.width > 40 * sheet.body.size
+    pieces: dict[Piece, float] = {
+        _table_with_notes: 11,
+        _look_alike: 5,
+        _invoice: 0.8,
+        _paragraph: 4,
+        _heading: 2,
+    }
+    _fill(sheet, {**pieces, _side_by_side: 1.5 if is_wide else 0})
+
+
+def _fill_paperwork(sheet: Sheet) -> None:
+    _fill(sheet, {**PAPERWORK_PIECES, _paragraph: 12, _heading: 3})
+
+
+def _fill(sheet: Sheet, pieces: dict[Piece, float]) -> None:
+    """`pieces` have their weights."""
     page, size = sheet.theme.page, sheet.body.size
     top, failures = page.margin_y, 0
     while failures < _TRIES:
         marks, rows = len(sheet.marks), len(sheet.rows)
-        is_wide = sheet.width > 40 * size
-        piece = sheet.rng.choices(
-            (_table_with_notes, _look_alike, _invoice, _paragraph, _heading, _side_by_side),
-            (11, 5, 0.8, 4, 2, 1.5 if is_wide else 0),
-        )[0]
+        piece = sheet.rng.choices(list(pieces), list(pieces.values()))[0]
         try:
             bottom = piece(sheet, top)
         except TooWide:

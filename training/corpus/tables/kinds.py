@@ -15,7 +15,7 @@ CENTER: Align = "center"
 RIGHT: Align = "right"
 
 
-def _blank_table(writer: Writer, rules: Rules) -> Table:
+def blank_table(writer: Writer, rules: Rules) -> Table:
     is_ruled_by_row = rules in ("grid", "rows")
     design = Design(
         rules,
@@ -50,7 +50,7 @@ def _room(writer: Writer, table: Table, width: float) -> int:
 def statement(writer: Writer) -> Table:
     """Amounts under periods, in sections with totals."""
     prose = writer.prose
-    table = _blank_table(
+    table = blank_table(
         writer, writer.pick("accounts", "accounts", "accounts", "rows", "header", "groups", "none", "none")
     )
     design, font = table.design, table.font
@@ -149,7 +149,7 @@ def results(writer: Writer) -> Table:
     """Measurements, as in papers and statistics: tiers of names over groups of rows."""
     common: list[Rules] = ["booktabs", "groups", "grid"]
     rules: Rules = writer.pick(*common * 3, "columns", "columns", "frame", "rows", "header", "none", "none")
-    table = _blank_table(writer, rules)
+    table = blank_table(writer, rules)
     font, count = table.font, writer.rng.randint(1, min(9, _room(writer, table, 4)))
     if writer.chance(0.5):  # as LaTeX sets it
         table.design = Design(
@@ -252,7 +252,7 @@ def text(writer: Writer) -> Table:
         "none",
         "none",
     )
-    table = _blank_table(writer, rules)
+    table = blank_table(writer, rules)
     font, count = table.font, writer.rng.randint(1, min(5, _room(writer, table, 8)))
     makers = (
         *[wording.passages] * 5,
@@ -306,7 +306,7 @@ def text(writer: Writer) -> Table:
 
 def records(writer: Writer) -> Table:
     """The items of an invoice or a bank statement, with totals at the right."""
-    table = _blank_table(
+    table = blank_table(
         writer,
         writer.pick("grid", "rows", "rows", "header", "header", "groups", "frame", "none", "none", "none"),
     )
@@ -334,10 +334,10 @@ def records(writer: Writer) -> Table:
     return table
 
 
-def one_record(writer: Writer) -> Table:
+def one_record(writer: Writer, fewest: int = 3, most: int = 6) -> Table:
     """Short names over one row of values, such as the terms of an order."""
-    table = _blank_table(writer, writer.pick("none", "none", "none", "header", "grid", "booktabs"))
-    count = writer.rng.randint(3, max(3, min(6, _room(writer, table, 7))))
+    table = blank_table(writer, writer.pick("none", "none", "none", "header", "grid", "booktabs"))
+    count = writer.rng.randint(fewest, max(fewest, min(most, _room(writer, table, 7))))
     aligns: list[Align] = [writer.pick(LEFT, LEFT, LEFT, CENTER)] * count
     name = writer.pick("{field}", "{field}", "{field}:")
     names, values = ([writer.prose.fill(text) for _ in aligns] for text in (name, "{value}"))
@@ -349,7 +349,7 @@ def one_record(writer: Writer) -> Table:
 
 def price_list(writer: Writer) -> Table:
     """Names and prices, each over a line that describes it, in one or two stacks."""
-    table = _blank_table(writer, writer.pick("none", "none", "rows"))
+    table = blank_table(writer, writer.pick("none", "none", "rows"))
     table.design.share, table.design.padding_y = 1, writer.pick(0, 0.1)
     stacks = 2 if _room(writer, table, 15) > 1 and writer.chance(0.7) else 1
     label, price = wording.labels(writer), writer.pick("{small}.50 EUR", "${small}.00", "{small}.90 €")
@@ -387,7 +387,7 @@ def pairs(writer: Writer) -> Table:
         "none",
         "none",
     )
-    table = _blank_table(writer, rules)
+    table = blank_table(writer, rules)
     font, prose, passage = table.font, writer.prose, wording.passages(writer)
     table.design.fills = writer.pick("none", "none", "none", "stripes")
     ending = writer.pick("", ":") if rules in ("grid", "frame", "divider") else ""

@@ -123,7 +123,7 @@ def menu(sheet: Sheet, top: float) -> float:
     return bottom
 
 
-def _aligned(
+def aligned(
     sheet: Sheet, top: float, rows: list[Row], share: float = 0, rules: Rules = "none", leaders: bool = False
 ) -> float:
     design = Design(
@@ -146,7 +146,7 @@ def hanging_list(sheet: Sheet, top: float) -> float:
         )
         for n in sheet.times(2, 7)
     ]
-    return _aligned(sheet, top, rows)
+    return aligned(sheet, top, rows)
 
 
 def contents(sheet: Sheet, top: float) -> float:
@@ -159,7 +159,7 @@ def contents(sheet: Sheet, top: float) -> float:
         page += sheet.pick(0, 1, 1, 2, 5, 12)
         texts = [form.format(index + 1), sheet.title(), str(page)][0 if is_numbered else 1 :]
         rows.append(Row(cells_of(texts, sheet.body.bold if sheet.chance(0.15) else sheet.body, aligns)))
-    return _aligned(
+    return aligned(
         sheet, top, rows, 1, sheet.pick("none", "none", "rows"), leaders=not is_numbered and sheet.chance(0.5)
     )
 
@@ -182,7 +182,7 @@ def fields(sheet: Sheet, top: float) -> float:
                     Cell([Run(answer, sheet.body)], 2 * column + 1),
                 ]
         rows.append(Row(cells))
-    return _aligned(sheet, top, rows, sheet.pick(0, 1) if across > 1 else 0)
+    return aligned(sheet, top, rows, sheet.pick(0, 1) if across > 1 else 0)
 
 
 def jobs(sheet: Sheet, top: float) -> float:
@@ -204,7 +204,7 @@ def jobs(sheet: Sheet, top: float) -> float:
         for _ in sheet.times(1, 3) if has_list else range(1):
             text = f"• {sheet.prose.fragment(sheet.pick(5, 14))}" if has_list else sheet.prose.sentence()
             rows.append(Row([Cell([Run(text, body)], 0, columns=2, indent=0.8 if has_list else 0)]))
-    return _aligned(sheet, top, rows, 1)
+    return aligned(sheet, top, rows, 1)
 
 
 def console(sheet: Sheet, top: float) -> float:
@@ -295,7 +295,7 @@ def equations(sheet: Sheet, top: float) -> float:
         )
         texts = [f"{left} = {right},", sheet.pick("if x > 0", "for all n", "i = 1, 2", ""), f"({index + 3})"]
         rows.append(Row(cells_of(texts, font, ["right", "left", "right"])))
-    return _aligned(sheet, top, rows, 0.8)
+    return aligned(sheet, top, rows, 0.8)
 
 
 LOOK_ALIKES: dict[Piece, int] = {
