@@ -5,11 +5,11 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
 
-import pymupdf
 from pymupdf import mupdf
 
 from pincite.loader.model.geometry import Rect, area_of
 from pincite.loader.model.limits import VISIBILITY_PIXELS, capped_scale
+from pincite.loader.pdf.text_page import plain_colors
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -100,13 +100,17 @@ def render_recording(recording: Callable[[], Any], area: Rect, scale: float, wit
     """A `Render` of MuPDF's display list."""
     from PIL import Image
 
-    size = [max(math.ceil(length * scale), 1) for length in (area.x1 - area.x0, area.y1 - area.y0)]
-    pixmap = pymupdf.Pixmap(pymupdf.csRGB, (0, 0, *size), False)
-    pixmap.clear_with(255)
-    device = mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap.this)
+    width, height = [max(math.ceil(side * scale), 1) for side in (area.x1 - area.x0, area.y1 - area.y0)]
+    # PyMuPDF's own `Pixmap` has separations, for which all is painted in CMYK first.
+    pixmap = mupdf.fz_new_pixmap(mupdf.fz_device_rgb(), width, height, mupdf.FzSeparations(), 0)
+    mupdf.fz_clear_pixmap_with_value(pixmap, 255)
+    device = mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap)
     if not with_text:
         device.m_internal.fill_text = device.m_internal.stroke_text = None
     matrix = mupdf.FzMatrix(scale, 0, 0, scale, -area.x0 * scale, -area.y0 * scale)
-    mupdf.fz_run_display_list(recording(), device, matrix, mupdf.FzRect(0, 0, *size), mupdf.FzCookie())
+    with plain_colors():
+        mupdf.fz_run_display_list(
+            recording(), device, matrix, mupdf.FzRect(0, 0, width, height), mupdf.FzCookie()
+        )
     mupdf.fz_close_device(device)
-    return Image.frombytes("RGB", (pixmap.width, pixmap.height), pixmap.samples_mv)
+    return Image.frombytes("RGB", (width, height), mupdf.fz_pixmap_samples_memoryview(pixmap))

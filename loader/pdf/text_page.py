@@ -1,6 +1,7 @@
 """MuPDF's text page: a page's lines of text, and the boxes of its paths and pictures."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import pymupdf
@@ -11,17 +12,23 @@ _EVERYWHERE = mupdf.FzRect(-FAR, -FAR, FAR, FAR)
 _AS_PRINTED = mupdf.FZ_STEXT_PRESERVE_WHITESPACE | mupdf.FZ_STEXT_PRESERVE_LIGATURES
 
 
+@contextmanager
+def plain_colors() -> Iterator[None]:
+    """Colour profiles take long to load, and colours are only compared. The setting is the host's too."""
+    context = mupdf.internal_context_get()
+    as_set_by_host, context.icc_enabled = context.icc_enabled, 0
+    try:
+        yield
+    finally:
+        context.icc_enabled = as_set_by_host
+
+
 def run_page(page: pymupdf.Page, flags: int = 0, run: Callable[..., None] = mupdf.fz_run_page) -> Any:
     """In the coordinates of the page as displayed. Another `run` reads a part, such as its widgets."""
     text_page = mupdf.FzStextPage(_EVERYWHERE)
     device = mupdf.fz_new_stext_device(text_page, mupdf.FzStextOptions(_AS_PRINTED | flags))
-    # Colour profiles take long to load, and colours are only compared. The setting is the host's too.
-    context = mupdf.internal_context_get()
-    as_set_by_host, context.icc_enabled = context.icc_enabled, 0
-    try:
+    with plain_colors():
         run(page.this, device, mupdf.FzMatrix(), mupdf.FzCookie())
-    finally:
-        context.icc_enabled = as_set_by_host
     mupdf.fz_close_device(device)
     return text_page
 

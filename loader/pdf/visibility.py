@@ -31,7 +31,7 @@ _BAR_CORE = 0.1, 0.35
 _MOST_OF_A_RECTANGLE = 0.6
 _MUCH_OF_A_SCANNED_BAR = 0.3
 # Specks aside, the lightest or the darkest part of a written word's box is paper, which is even in tone.
-_SPECKS, _PAPER_SHARE, _PAPER_TONES = 0.03, 0.4, 48
+_SPECKS, _PAPER_SHARE, _PAPER_TONES = 0.03, 0.25, 40
 _EVEN_SHARE = 0.6  # of a bar
 _LONGEST_BULLET = 3  # letters; a white number may stand on a typed disc
 _STEEPEST = 0.15  # the slope of a line that counts as level

@@ -14,6 +14,7 @@ from PIL import Image
 
 import pincite
 from pincite.loader.pdf import audit
+from pincite.loader.pdf.lazy_page import LazyPage
 from tests.loader.pdf import test_redactions as hiding
 from tests.loader.pdf.test_redactions import LINE, bar, covered, scan_with_layer, whited_out
 from tests.pdfs import BLACK, WHITE
@@ -265,3 +266,16 @@ def test_a_legend_and_a_dark_table_header_leave_no_placeholder(is_scanned, tesse
         page.insert_text((left + 4, 418), f"{left} litres")
     text = loaded(scan_of(page) if is_scanned else page, ocr="auto").to_text()
     assert "South" in text and "redacted" not in text
+
+
+def test_an_ocr_layer_keeps_its_small_and_heavy_words():
+    page, line = pymupdf.open().new_page(), "PGM RST BMW 8088 Vss"
+    page.insert_text((72, 200), line, fontname="hebo", fontsize=5.5, render_mode=2, border_width=0.06)
+    (scan := scan_of(page)).insert_text((72, 200), line, fontname="hebo", fontsize=5.5, render_mode=3)
+    assert loaded(scan).to_text().strip() == line
+
+
+def test_a_page_is_judged_in_its_own_colours():
+    page = page_with()
+    page.draw_rect(page.rect, color=None, fill=(0, 0.2, 1))
+    assert LazyPage(page, pincite.Limits()).picture.displayed.getpixel((9, 9)) == (0, 51, 255)
