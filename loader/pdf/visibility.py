@@ -7,7 +7,7 @@ an OCR layer, is seen if the page shows writing in its place.
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import fmean
+from statistics import fmean, median
 
 from pincite.loader.model.frames import Boxed, around, is_inside
 from pincite.loader.model.geometry import Rect
@@ -31,7 +31,9 @@ _BAR_CORE = 0.1, 0.35
 _MOST_OF_A_RECTANGLE = 0.6
 _MUCH_OF_A_SCANNED_BAR = 0.3
 # Specks aside, the lightest or the darkest part of a written word's box is paper, which is even in tone.
-_SPECKS, _PAPER_SHARE, _PAPER_TONES = 0.03, 0.25, 40
+_SPECKS, _PAPER_SHARE = 0.03, 0.4
+_ROUGHEST_PAPER = 0.1  # of the box's range of tones; scans have under 0.05, and most photographs over 0.1
+_SAMPLE = 25  # spans
 _EVEN_SHARE = 0.6  # of a bar
 _LONGEST_BULLET = 3  # letters; a white number may stand on a typed disc
 _STEEPEST = 0.15  # the slope of a line that counts as level
@@ -76,10 +78,38 @@ def judge_suspects(
     judge = _Judge(page, painting, picture)
     hidden = {n: judge.hidden_in_print(n, covers) for n, covers in suspects.items() if n not in pictured}
     pictured = pictured.intersection(suspects).union(filter(hidden.get, under_scan))
-    bars = black_bars(picture, [page.spans[index] for index in pictured]) if pictured else []
+    in_pictures, bars = _judge_pictured(page, painting, picture, pictured) if pictured else ({}, [])
+    return {id(spans[index]): found for index, found in (hidden | in_pictures).items() if found}, bars
+
+
+def _judge_pictured(
+    page: PageContent, painting: Painting, picture: PagePicture, pictured: set[int]
+) -> tuple[dict[int, Hidden | None], list[Rect]]:
+    """What is hidden of the spans that stand for writing in a picture, by index; and that picture's bars."""
+    spans, hidden = page.spans, {}
+    unpainted = sorted(pictured - painting.stencils)
+    if unpainted and not _is_paper(picture, [spans[index] for index in unpainted]):
+        hidden, pictured = {index: _all_of(spans[index]) for index in unpainted}, pictured & painting.stencils
+    bars = black_bars(picture, [spans[index] for index in pictured])
     judge, near = _Judge(page, painting, picture), Nearby(bars)
-    hidden |= {n: judge.hidden_in_picture(n, near.touching(*page.spans[n].rect)) for n in sorted(pictured)}
-    return {id(page.spans[index]): found for index, found in hidden.items() if found}, bars
+    return hidden | {
+        n: judge.hidden_in_picture(n, near.touching(*spans[n].rect)) for n in sorted(pictured)
+    }, bars
+
+
+def _is_paper(picture: PagePicture, spans: list[Span]) -> bool:
+    """Whether most of the spans lie on paper, with or without ink, and not on a photograph."""
+    roughness = []
+    for span in spans[:: len(spans) // _SAMPLE + 1]:
+        tones = picture.tones(span.rect, picture.displayed)
+        rare, paper = round(_SPECKS * len(tones)), round(_PAPER_SHARE * len(tones))
+        spread = min(tones[paper] - tones[rare], tones[-rare - 1] - tones[-paper - 1])
+        roughness.append(spread / max(tones[-1] - tones[0], 2 * DARK))
+    return median(roughness) < _ROUGHEST_PAPER
+
+
+def _all_of(span: Span) -> Hidden:
+    return Hidden(set(range(len(span.text))), _even_boxes(span), "unpainted", False, [])
 
 
 def _is_scan_over(cover: Paint, index: int, page: PageContent) -> bool:
@@ -123,7 +153,7 @@ class _Judge:
         boxes = self._boxes(span)
         positions: set[int] = set()
         for word in re.finditer(r"\S+", span.text):
-            if not self._is_writing(around(boxes[word.start() : word.end()]), span):
+            if not self._has_ink(around(boxes[word.start() : word.end()]), span):
                 positions.update(range(*word.span()))
         for bar in bars:
             under = [n for n, box in enumerate(boxes) if is_inside(box, bar) and not span.text[n].isspace()]
@@ -142,18 +172,12 @@ class _Judge:
             return "a" if self._picture.shows_text(_core(box, span, _LETTER_CORE)) else "#"
         return "," if box.x0 == box.x1 or self._picture.shows_text(box) else "-"
 
-    def _is_writing(self, word: Rect, span: Span) -> bool:
-        """Whether there is ink on paper, unlike on a blank, a bar or a busy photograph."""
+    def _has_ink(self, word: Rect, span: Span) -> bool:
+        """Unlike a blank or a bar."""
         length = word.y1 - word.y0 if span.rotation % 2 else word.x1 - word.x0
         slack = max(span.style.size / max(length, 1) - 1, 0) / 2  # a short word may miss its ink
         is_sign = not any(map(str.isalnum, span.text))
-        rect = _core(word, span, (-slack, 0 if is_sign else _WORD_CORE[1]))
-        if self._picture.is_flat(rect, FAINT):
-            return False
-        tones = self._picture.tones(word, self._picture.background)
-        rare, paper = round(_SPECKS * len(tones)), round(_PAPER_SHARE * len(tones))
-        darkest_spread, lightest_spread = tones[paper] - tones[rare], tones[-rare - 1] - tones[-paper - 1]
-        return min(darkest_spread, lightest_spread) < _PAPER_TONES
+        return not self._picture.is_flat(_core(word, span, (-slack, 0 if is_sign else _WORD_CORE[1])), FAINT)
 
     def _labels(self, index: int, cover: Paint) -> list[Span]:
         """The text that is printed on the cover in the span's place, and whose ink passes for the span's."""

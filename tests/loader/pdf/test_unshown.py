@@ -269,10 +269,14 @@ def test_a_legend_and_a_dark_table_header_leave_no_placeholder(is_scanned, tesse
 
 
 def test_an_ocr_layer_keeps_its_small_and_heavy_words():
-    page, line = pymupdf.open().new_page(), "PGM RST BMW 8088 Vss"
-    page.insert_text((72, 200), line, fontname="hebo", fontsize=5.5, render_mode=2, border_width=0.06)
-    (scan := scan_of(page)).insert_text((72, 200), line, fontname="hebo", fontsize=5.5, render_mode=3)
-    assert loaded(scan).to_text().strip() == line
+    page, line = page_with(), "PGM RST BMW 8088 Vss"
+    page.insert_text((72, 220), "It was paid in June.")
+    page.insert_text((72, 300), line, fontname="hebo", fontsize=5.5, render_mode=2, border_width=0.06)
+    scan = scan_of(page)
+    scan.insert_text((72, 200), LINE, render_mode=3)
+    scan.insert_text((72, 220), "It was paid in June.", render_mode=3)
+    scan.insert_text((72, 300), line, fontname="hebo", fontsize=5.5, render_mode=3)
+    assert line in loaded(scan).to_text()
 
 
 def test_a_page_is_judged_in_its_own_colours():
