@@ -15,7 +15,14 @@ from pincite.indexing.models.embedders import NO_EMBEDDER, Embeddings, normalize
 from pincite.indexing.models.rerankers import Reranker
 from pincite.indexing.search import parameters
 from pincite.indexing.search.citing import given_runs, likely_runs
-from pincite.indexing.search.filters import allowed_chunks, ambiguous, select_files, selected_records
+from pincite.indexing.search.filters import (
+    Filters,
+    allowed_chunks,
+    ambiguous,
+    select_files,
+    selected_records,
+)
+from pincite.indexing.search.finding import find_in, likely_files
 from pincite.indexing.search.hits import Hit, Hits
 from pincite.indexing.search.languages import understands
 from pincite.indexing.search.on_demand import OnDemand
@@ -47,7 +54,7 @@ from pincite.indexing.sync.report import Progress, SyncReport, TwoStageProgress
 from pincite.indexing.sync.settings import RequestedSettings, Settings
 from pincite.indexing.sync.uploads import add_file, redo_added_files
 from pincite.loader import Document, Limits, load
-from pincite.loader.citation import Citation, Evidence
+from pincite.loader.citation import Citation, Evidence, citations_in
 from pincite.loader.export.images import DescribeFigure
 from pincite.loader.model.errors import LoadError
 from pincite.loader.model.options import Options, Pages, ReadingOptions, check_choice
@@ -287,7 +294,8 @@ class Index:
         Where vectors are missing, those of the best chunks by keywords are made now, and kept.
         """
         check_choice("mode", mode, get_args(Mode))
-        query, passes = printable(query), predicate(where)
+        predicate(where)  # a wrong filter is an error even in an empty index
+        query = printable(query)
         self._store.refresh()
         if k < 1 or not query.strip() or not self._store.get(SETTINGS):
             return Hits()
@@ -297,7 +305,7 @@ class Index:
             self._store.check_dimensions([vector])
         on_demand = OnDemand(embedder) if embedder else None
         with self._reading() as snapshot:
-            mask = allowed_chunks(snapshot, files, pages, heading, types, passes)
+            mask = allowed_chunks(snapshot, files, pages, heading, types, where)
             count = max(k, RERANKED_HITS) if rerank else k
             ranking = rank(
                 snapshot, query, vector, mode, mask, max(count, RESCORED_HITS), self._store.nearest, on_demand
@@ -321,19 +329,15 @@ class Index:
         quote: str,
         *,
         among: Among | None = None,
-        where: Where | None = None,
-        files: Paths | None = None,
-        pages: Pages = None,
-        heading: str | None = None,
-        types: str | Iterable[str] | None = None,
         password: str | None = None,
+        **filters: Unpack[Filters],
     ) -> Citation | None:
         """Where an indexed file prints the quote. None if none does, or only one that has changed since.
 
         `among` limits it to these hits, chunks or LangChain documents, which need not be from this index.
         The filters are those of `search`. `password` opens a locked file, to measure the boxes.
         """
-        return self._sources(quote, among, password, where, files, pages, heading, types).cite(quote)
+        return self._sources(quote, among, password, filters).cite(quote)
 
     def evidence(
         self,
@@ -341,30 +345,31 @@ class Index:
         k: int = 3,
         *,
         among: Among | None = None,
-        where: Where | None = None,
-        files: Paths | None = None,
-        pages: Pages = None,
-        heading: str | None = None,
-        types: str | Iterable[str] | None = None,
         password: str | None = None,
+        **filters: Unpack[Filters],
     ) -> list[Evidence]:
         """The `k` sentences or table rows nearest to the claim, best first. The options are as in `cite`."""
-        return self._sources(claim, among, password, where, files, pages, heading, types).evidence(claim, k)
+        return self._sources(claim, among, password, filters).evidence(claim, k)
 
-    def _sources(
-        self,
-        text: str,
-        among: Among | None,
-        password: str | None,
-        where: Where | None,
-        files: Paths | None,
-        pages: Pages,
-        heading: str | None,
-        types: str | Iterable[str] | None,
-    ) -> Sources:
-        is_filtered = any(one is not None for one in (where, files, pages, heading, types))
+    def find(
+        self, words: str, *, password: str | None = None, measure: bool = True, **filters: Unpack[Filters]
+    ) -> list[Citation]:
+        """Every occurrence of the words or number, by file and in reading order, within `search`'s filters.
+
+        Without `measure`, no PDF is opened and the boxes are estimated, which is quicker.
+        """
         with self._reading() as snapshot:
-            mask = allowed_chunks(snapshot, files, pages, heading, types, predicate(where))
+            paths = likely_files(snapshot, printable(words), allowed_chunks(snapshot, **filters))
+        found = []
+        for path in paths:
+            document = self.document(path, where=filters.get("where"), password=password)
+            found += citations_in(document, find_in(document, words, filters), None, password, measure)
+        return found
+
+    def _sources(self, text: str, among: Among | None, password: str | None, filters: Filters) -> Sources:
+        is_filtered = any(one is not None for one in filters.values())
+        with self._reading() as snapshot:
+            mask = allowed_chunks(snapshot, **filters)
             if among is None:
                 runs = likely_runs(snapshot, text, mask, self._store.nearest)
             else:

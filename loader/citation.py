@@ -1,15 +1,25 @@
 """`Citation`: printed words and where they are. `Evidence`: the citation of a passage near a claim."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import pairwise
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
+
+from more_itertools import map_reduce
 
 from pincite.loader.export.highlight import Highlights
 from pincite.loader.export.notebook import passage_html
 from pincite.loader.export.pages import page_range
 from pincite.loader.model.geometry import WHOLE_PAGE, Location, location_values
+from pincite.loader.pdf.characters import read_characters
+from pincite.loader.pdf.source import Source
 from pincite.loader.query.passages import Excerpt, Match
+from pincite.loader.query.word_boxes import areas_to_read, word_boxes
+
+if TYPE_CHECKING:
+    from pincite.loader.document import Document
 
 
 @dataclass(slots=True, frozen=True, kw_only=True)
@@ -86,6 +96,33 @@ class Evidence:
     def to_dict(self) -> dict[str, Any]:
         """The evidence as JSON values."""
         return {"citation": self.citation.to_dict(), "differences": self.differences}
+
+
+def citations_in(
+    document: "Document",
+    matches: list[Match],
+    source: Source | None,
+    password: str | None,
+    measure: bool = True,
+) -> list[Citation]:
+    """The citations of matches among its passages. Unless told to `measure`, it estimates their boxes."""
+    areas = areas_to_read(excerpt for match in matches for excerpt in match.excerpts) if measure else []
+    glyphs = read_characters(source or document.file or document.source, document.digest, areas, password)
+    labels = {page.number: page.label for page in document.pages}
+    of = partial(
+        Citation.of, source=document.source, labels=labels, digest=document.digest, file=document.file
+    )
+    return [of(match, word_boxes(match.excerpts, glyphs)) for match in matches]
+
+
+def tally(citations: list[Citation], name_of: Callable[[str], str]) -> list[str]:
+    """The total, and for each file a line such as "a.pdf: 4, on p. 2 (3), 7"."""
+    by_file = map_reduce(citations, lambda one: one.source, lambda one: one.pages[0], Counter)
+    lines = [f"Occurrences: {len(citations)}. Files: {len(by_file)}."]
+    for source, counts in by_file.items():
+        pages = ", ".join(f"{page} ({count})" if count > 1 else str(page) for page, count in counts.items())
+        lines.append(f"{name_of(source)}: {counts.total()}, on p. {pages}")
+    return lines
 
 
 def _joined(excerpts: Sequence[Excerpt]) -> str:

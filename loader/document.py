@@ -23,7 +23,7 @@ from pincite.loader.pdf.source import PathLike, Source
 
 if TYPE_CHECKING:
     from pincite.loader.citation import Citation, Evidence
-    from pincite.loader.query.passages import Match, Passage
+    from pincite.loader.query.passages import Passage
     from pincite.loader.query.regions import Direction, Region
     from pincite.loader.query.sections import Section
     from pincite.loader.query.values import Value
@@ -164,20 +164,21 @@ class Document:
         The boxes are measured in the PDF, which is `source` if it was not loaded from a path. If that file
         is missing, locked or changed, they are estimated.
         """
+        from pincite.loader.citation import citations_in
         from pincite.loader.query.quotes.matching import find_quote
 
         matches = list(islice(find_quote(quote, self._passages()), 1))
-        return next(iter(self._citations(matches, source, password)), None)
+        return next(iter(citations_in(self, matches, source, password)), None)
 
     def evidence(
         self, claim: str, k: int = 3, *, source: Source | None = None, password: str | None = None
     ) -> list["Evidence"]:
         """The `k` sentences or table rows nearest to the claim, best first, and how each differs from it."""
-        from pincite.loader.citation import Evidence
+        from pincite.loader.citation import Evidence, citations_in
         from pincite.loader.query.evidence.ranking import nearest
 
         matches = list(islice(nearest(claim, self._passages()), max(k, 0)))
-        citations = self._citations(matches, source, password)
+        citations = citations_in(self, matches, source, password)
         return [Evidence(one, list(match.differences)) for one, match in zip(citations, matches, strict=True)]
 
     def locate(
@@ -187,13 +188,14 @@ class Document:
 
         Those nearest to the label `near` come first. Without one, they are in reading order.
         """
+        from pincite.loader.citation import citations_in
         from pincite.loader.query.values import distance, find_value
 
         passages = self._passages()
-        places = self._citations(find_value(value, passages), source, password)
+        places = citations_in(self, find_value(value, passages), source, password)
         labels = [
             at
-            for one in self._citations(find_value(near, passages), source, password)
+            for one in citations_in(self, find_value(near, passages), source, password)
             for at in one.locations
         ]
         return sorted(places, key=lambda place: distance(place.locations, labels))
@@ -202,19 +204,6 @@ class Document:
         from pincite.loader.query.passages import passages_of
 
         return passages_of(self.elements, f"{PurePath(self.source).stem} {self.metadata.title}")
-
-    def _citations(
-        self, matches: list["Match"], source: Source | None, password: str | None
-    ) -> list["Citation"]:
-        from pincite.loader.citation import Citation
-        from pincite.loader.pdf.characters import read_characters
-        from pincite.loader.query.word_boxes import areas_to_read, word_boxes
-
-        areas = areas_to_read(excerpt for match in matches for excerpt in match.excerpts)
-        glyphs = read_characters(source or self.file or self.source, self.digest, areas, password)
-        labels = {page.number: page.label for page in self.pages}
-        of = partial(Citation.of, source=self.source, labels=labels, digest=self.digest, file=self.file)
-        return [of(match, word_boxes(match.excerpts, glyphs)) for match in matches]
 
     def region(self, page: int, bbox: Edges) -> "Region":
         """The part of a page inside `bbox`: left, bottom, right and top, in points from the bottom left."""

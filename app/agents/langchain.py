@@ -1,16 +1,13 @@
 """The agent tools for LangChain."""
 
-import base64
-from collections.abc import Callable
-from functools import wraps
 from typing import Any
 
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
 
+from pincite.agents.calls import Picture, Tool, ToolInputError
 from pincite.agents.tools import Tools
 from pincite.indexing import Index
 from pincite.indexing.search.where import Where
-from pincite.loader.model.errors import PinciteError
 from pincite.loader.pdf.source import Paths
 
 
@@ -21,21 +18,26 @@ def langchain_tools(
 
     The model cannot reach any other file. A mistake in its input is told to it, and raises nothing.
     """
-    return [
-        StructuredTool.from_function(_for_langchain(tool), description=description, handle_tool_error=True)
-        for tool, description in Tools(index, files=files, where=where, password=password).described()
-    ]
+    return list(
+        map(_for_langchain, Tools(index, files=files, where=where, password=password).offered.values())
+    )
 
 
-def _for_langchain(tool: Callable[..., str | bytes]) -> Callable[..., str | list[dict[str, str]]]:
-    @wraps(tool)
+def _for_langchain(tool: Tool) -> BaseTool:
     def call(**arguments: Any) -> str | list[dict[str, str]]:
         try:
-            result = tool(**arguments)
-        except (PinciteError, ValueError) as error:
+            answer = tool.call(arguments)
+        except ToolInputError as error:
             raise ToolException(str(error)) from error
-        if isinstance(result, str):
-            return result
-        return [{"type": "image", "base64": base64.b64encode(result).decode(), "mime_type": "image/png"}]
+        if isinstance(answer, Picture):
+            picture = {"type": "image", "base64": answer.base64, "mime_type": answer.mime_type}
+            return [picture, {"type": "text", "text": answer.label}]
+        return answer
 
-    return call
+    return StructuredTool(
+        name=tool.name,
+        description=tool.description,
+        args_schema=tool.schema,
+        func=call,
+        handle_tool_error=True,
+    )

@@ -1,11 +1,13 @@
-"""The `cite` and `evidence` commands."""
+"""The `cite`, `evidence` and `find` commands."""
 
 import textwrap
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
+from more_itertools import flatten
 
 from pincite.cli.highlights import save
 from pincite.cli.hits import shown_path
@@ -17,19 +19,22 @@ from pincite.cli.output_files import OutputFiles, output_path, overwrite_option
 from pincite.cli.outputs import emit
 from pincite.cli.syncing import as_usage_error, index_option, open_index, report_unknown
 from pincite.loader import Document
-from pincite.loader.citation import Citation, Evidence
+from pincite.loader.citation import Citation, Evidence, citations_in, tally
 from pincite.loader.export.escaping import for_terminal, json_line
+from pincite.loader.query.occurrences import find_words
 from pincite.loader.query.quotes.matching import check_quote
 
 if TYPE_CHECKING:
     from pincite.indexing import Index
+
+T = TypeVar("T")
 
 _PLACE = click.Path(path_type=Path)
 _NEAREST = 3  # passages that are shown for a quote that is not printed
 
 
 def _scope_options(command: Any) -> Any:
-    """Where both commands look."""
+    """Where the commands look."""
     options: list[Any] = [
         click.argument(
             "paths", metavar="[PATH]...", nargs=-1, type=click.Path(path_type=Path, readable=False)
@@ -66,11 +71,9 @@ def cite(quote: str, exact: bool, png: Path | None, pdf: Path | None, as_json: b
         report_failure("not printed in these words" + ("; these passages are nearest" if nearest else ""))
         emit(json_line(None) if as_json else "\n".join(map(_evidence_text, nearest)))
         return
-    lines = (
-        [citation.text]
-        if citation.text == citation.sentence
-        else [citation.text, f"In full: {citation.sentence}"]
-    )
+    lines = [citation.text]
+    if citation.text != citation.sentence:
+        lines.append(f"In full: {citation.sentence}")
     kind = " [exact]" if citation.exact else " [words skipped]"
     emit(json_line(citation.to_dict()) if as_json else _described(citation, kind, lines))
     _save_highlights(citation, png, pdf, typed_password(Path(citation.source)) or scope["password"])
@@ -98,38 +101,35 @@ def evidence(claim: str, k: int, as_json: bool, **scope: Any) -> None:
         report_failure("no passage has any of the claim's words")
 
 
-def _look_up(
-    text: str,
-    k: int,
-    is_quote: bool,
-    paths: tuple[Path, ...],
-    location: str,
-    workers: int | None,
-    **options: Any,
-) -> tuple[Citation | None, list[Evidence]]:
+@click.command()
+@click.argument("words")
+@json_option(help="Print a JSON line for each occurrence.")
+@_scope_options
+def find(words: str, as_json: bool, **scope: Any) -> None:
+    """Print every occurrence of words or a number, then the counts by file and page.
+
+    They are looked for in the PDFs at PATH, or without a PATH in the index. If there is none, exit 1.
+    """
+    found = list(flatten(_answers(partial(_find_in, words=words, measure=as_json), words, **scope)))
+    if not found:
+        report_failure("not printed in these words")
+    elif as_json:
+        emit("".join(json_line(one.to_dict()) for one in found))
+    else:
+        places = [_described(one, "" if one.exact else " [unsure]", [one.sentence]) for one in found]
+        emit("\n".join([*places, *map(for_terminal, tally(found, shown_path)), ""]))
+
+
+def _find_in(texts: "Document | Index", words: str, measure: bool, **options: Any) -> list[Citation]:
+    if isinstance(texts, Document):
+        return citations_in(texts, find_words(words, texts.elements), None, options["password"], measure)
+    return texts.find(words, measure=measure, **options)
+
+
+def _look_up(text: str, k: int, is_quote: bool, **scope: Any) -> tuple[Citation | None, list[Evidence]]:
     """The citation of a quote, if it is printed; or else the `k` nearest passages."""
-    with as_usage_error():
-        check_quote(text)
-    filters: dict[str, Any] = {
-        name: options.pop(name) or None for name in ("where", "files", "heading", "types")
-    }
-    look_in = partial(_look_in, text=text, k=k, is_quote=is_quote, password=options["password"])
-    if not paths:
-        with open_index(location, create=False) as index, as_usage_error():
-            report_unknown(index, filters["files"] or ())
-            citation, nearest = look_in(index, pages=options["pages"], **filters)
-            for file in index.files(
-                [citation.source] if citation else filters["files"], where=filters["where"]
-            ):
-                if file.status in ("changed", "missing"):
-                    note(f"{shown_path(file.path)}: {file.status} since it was indexed")
-        return citation, nearest
-    if any(filters.values()):
-        raise click.UsageError(
-            "--where, --file, --heading and --type filter the index; give them without a PATH"
-        )
     found: list[Evidence] = []
-    for _, (citation, nearest) in converted(found_pdfs(paths), look_in, workers, **options):
+    for citation, nearest in _answers(partial(_look_in, text=text, k=k, is_quote=is_quote), text, **scope):
         if citation:
             return citation, []
         found += nearest
@@ -141,6 +141,35 @@ def _look_in(
 ) -> tuple[Citation | None, list[Evidence]]:
     citation = texts.cite(text, **options) if is_quote else None
     return citation, texts.evidence(text, k, **options) if k and not citation else []
+
+
+def _answers(
+    ask: Callable[..., T],
+    text: str,
+    paths: tuple[Path, ...],
+    location: str,
+    workers: int | None,
+    **options: Any,
+) -> Iterable[T]:
+    """What `ask` gives for each PDF at the paths, or without any for the index."""
+    with as_usage_error():
+        check_quote(text)
+    filters: dict[str, Any] = {
+        name: options.pop(name) or None for name in ("where", "files", "heading", "types")
+    }
+    ask = partial(ask, password=options["password"])
+    if not paths:
+        with open_index(location, create=False) as index, as_usage_error():
+            report_unknown(index, filters["files"] or ())
+            for file in index.files(filters["files"], where=filters["where"]):
+                if file.status in ("changed", "missing"):
+                    note(f"{shown_path(file.path)}: {file.status} since it was indexed")
+            return [ask(index, pages=options["pages"], **filters)]
+    if any(filters.values()):
+        raise click.UsageError(
+            "--where, --file, --heading and --type filter the index; give them without a PATH"
+        )
+    return (answer for _, answer in converted(found_pdfs(paths), ask, workers, **options))
 
 
 def _evidence_text(found: Evidence) -> str:
@@ -168,4 +197,4 @@ def _save_highlights(citation: Citation, png: Path | None, pdf: Path | None, pas
         save(output_files, target, draw(password=password))
 
 
-COMMANDS = [cite, evidence]
+COMMANDS = [cite, evidence, find]

@@ -17,7 +17,7 @@ from pincite.cli.watching import Watcher
 def mcp(paths: GivenPaths, location: str, embedder: str | None, **options: Unpack[SyncOptions]) -> None:
     """Let an assistant read the index, over MCP. With PATHs, sync and follow those, and offer only them."""
     from pincite.agents.tools import Tools
-    from pincite.mcp import create_server
+    from pincite.mcp import Server
 
     with open_index(location, embedder, create=bool(paths)) as index:
         watcher = Watcher(index, paths, options)
@@ -25,7 +25,7 @@ def mcp(paths: GivenPaths, location: str, embedder: str | None, **options: Unpac
         scope = [one for path in paths for one in (path.absolute(), path.resolve())] or None
         tools = Tools(index, files=scope, password=options["password"], state=watcher.remark)
         with watcher.in_background():
-            create_server(tools).run()
+            Server(tools).run()
 
 
 COMMANDS = [mcp]

@@ -1,5 +1,5 @@
 """A Model Context Protocol server for an index."""
 
-from pincite.mcp.server import create_server
+from pincite.mcp.server import Server
 
-__all__ = ["create_server"]
+__all__ = ["Server"]

@@ -1,35 +1,42 @@
 """Offers the agent tools through the official MCP SDK."""
 
-from collections.abc import Callable
-from functools import wraps
+import asyncio
 from importlib.metadata import version
 from typing import Any
 
-from mcp.server.mcpserver import Image, MCPServer
+from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import CallToolResult, ImageContent, TextContent, Tool, ToolAnnotations
 
+from pincite.agents.calls import Picture, ToolInputError
 from pincite.agents.tools import INSTRUCTIONS, Tools
-from pincite.loader.model.errors import PinciteError
+
+_HINTS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
 
-def create_server(tools: Tools) -> MCPServer:
-    """A server whose `run()` speaks over standard input and output."""
-    server = MCPServer("pincite", instructions=INSTRUCTIONS, version=version("pincite"), log_level="WARNING")
-    hints = ToolAnnotations(read_only_hint=True, open_world_hint=False)
-    for tool, description in tools.described():
-        # Structured output would send each answer twice.
-        server.add_tool(_for_mcp(tool), description=description, annotations=hints, structured_output=False)
-    return server
+class Server(MCPServer):
+    """Its `run()` speaks over standard input and output."""
 
+    def __init__(self, tools: Tools) -> None:
+        super().__init__(
+            "pincite", instructions=INSTRUCTIONS, version=version("pincite"), log_level="WARNING"
+        )
+        self._offered = tools.offered
 
-def _for_mcp(tool: Callable[..., str | bytes]) -> Callable[..., str | Image]:
-    @wraps(tool)
-    def call(**arguments: Any) -> str | Image:
+    async def list_tools(self) -> list[Tool]:
+        return [
+            Tool(name=tool.name, description=tool.description, input_schema=tool.schema, annotations=_HINTS)
+            for tool in self._offered.values()
+        ]
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: object = None) -> CallToolResult:
+        if name not in self._offered:
+            raise ToolError(f"there is no tool `{name}`")
         try:
-            result = tool(**arguments)
-        except (PinciteError, ValueError) as error:  # the SDK withholds the message of any other error
+            answer = await asyncio.to_thread(self._offered[name].call, arguments)
+        except ToolInputError as error:  # the SDK logs any other error as a crash
             raise ToolError(str(error)) from error
-        return Image(data=result, format="png") if isinstance(result, bytes) else result
-
-    return call
+        if isinstance(answer, Picture):
+            picture = ImageContent(data=answer.base64, mime_type=answer.mime_type)
+            return CallToolResult(content=[picture, TextContent(text=answer.label)])
+        return CallToolResult(content=[TextContent(text=answer)])

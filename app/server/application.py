@@ -13,9 +13,11 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from pincite.agents.tools import Tools
 from pincite.indexing import Index
 from pincite.loader.model.errors import PinciteError
 from pincite.server.api import ROUTES, error_response
+from pincite.server.assistants import McpEndpoint
 from pincite.server.file_cache import FileCache
 from pincite.server.security import refuse_other_sites, require_token, sign_in
 from pincite.server.tokens import Credentials, index_token
@@ -28,17 +30,20 @@ mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, whic
 def create_app(
     index: Index, *, password: str | None = None, origins: Sequence[str] = (), token: str | None = None
 ) -> Starlette:
-    """An ASGI application that serves the web page and the JSON API over `index`.
+    """An ASGI application that serves the web page, the JSON API and MCP over `index`.
 
-    The API requires `token`, by default `index_token(index)`. `password` opens locked PDFs. `origins` are
+    The last two require `token`, by default `index_token(index)`. `password` opens locked PDFs. `origins` are
     other sites whose scripts may use the API.
     """
     credentials = Credentials(token or index_token(index))
-    app = Starlette(
+    behind_token = [Middleware(require_token, credentials)]
+    tools = Tools(index, password=password, state=lambda: app.state.sync_state())
+    app: Starlette = Starlette(
         routes=[
             Route("/", lambda request: FileResponse(_STATIC / "index.html")),
             Route("/sign-in", sign_in, methods=["POST"]),
-            Mount("/api", routes=ROUTES, middleware=[Middleware(require_token, credentials)]),
+            Mount("/api", routes=ROUTES, middleware=behind_token),
+            Route("/mcp", McpEndpoint(tools), methods=["POST"], middleware=behind_token),
             Mount("/static", StaticFiles(directory=_STATIC)),
         ],
         middleware=[

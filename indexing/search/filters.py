@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
+from typing import TypedDict
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from pincite.indexing.arrays import Mask
 from pincite.indexing.errors import AmbiguousNameError
 from pincite.indexing.search.query import fts_phrase
 from pincite.indexing.search.snapshot import Snapshot
-from pincite.indexing.search.where import Predicate
+from pincite.indexing.search.where import Predicate, Where, predicate
 from pincite.indexing.storage import schema
 from pincite.indexing.storage.records import FileRecord, is_within, own_path
 from pincite.loader.model.options import Pages, check_choice, parse_ranges
@@ -21,6 +22,16 @@ from pincite.loader.pdf.source import Paths, as_paths, glob_readings
 
 _MOST_CHOICES = 10  # in an error's message
 _WILDCARDS = frozenset("*?[]")
+
+
+class Filters(TypedDict, total=False):
+    """What narrows a search, a citation or a count. `Index.search` says how."""
+
+    where: Where | None
+    files: Paths | None
+    pages: Pages
+    heading: str | None
+    types: str | Iterable[str] | None
 
 
 def select_files(known: Iterable[FileRecord], wanted: Paths, *, exact: bool = False) -> set[str]:
@@ -117,21 +128,21 @@ def selected_records(
 
 def allowed_chunks(
     snapshot: Snapshot,
-    files: Paths | None,
-    pages: Pages,
-    heading: str | None,
-    types: str | Iterable[str] | None,
-    passes: Predicate,
+    files: Paths | None = None,
+    pages: Pages = None,
+    heading: str | None = None,
+    types: str | Iterable[str] | None = None,
+    where: Where | None = None,
 ) -> Mask:
     """A mask of the chunks that pass every filter. A file whose latest version failed passes none."""
     paths = [record.path for record in snapshot.records]
-    selected = {record.path for record in selected_records(snapshot, files, passes).values()}
+    selected = {record.path for record in selected_records(snapshot, files, predicate(where)).values()}
     selected -= snapshot.catalog.failures().keys()
     mask: Mask = np.array([path in selected for path in paths], np.bool_)[snapshot.file_of]
     if pages is not None:
         first, last = snapshot.features["first_page"], snapshot.features["last_page"]
         is_on_a_page = np.zeros_like(mask)
-        for wanted in _ranges(pages):
+        for wanted in wanted_pages(pages):
             is_on_a_page |= (first < wanted.stop) & (last >= wanted.start)
         mask &= is_on_a_page
     if heading:
@@ -144,7 +155,7 @@ def allowed_chunks(
     return mask
 
 
-def _ranges(pages: str | int | Iterable[int]) -> list[range]:
+def wanted_pages(pages: str | int | Iterable[int]) -> list[range]:
     if isinstance(pages, str):
         return parse_ranges(pages)
     if isinstance(pages, range) and pages.step == 1:

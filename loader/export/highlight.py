@@ -102,7 +102,7 @@ class Highlights:
         return highlight_pdf(pdf, self.locations, path, password=password, digest=self.digest)
 
 
-def page_png(page: pymupdf.Page, width: int) -> bytes:
+def page_png(page: pymupdf.Page, width: float) -> bytes:
     """A PNG of the page as displayed, `width` pixels wide. Call it inside `open_pdf`, for its lock."""
     return stacked_png([(page, page.rect)], 72 * width / page.rect.width)
 

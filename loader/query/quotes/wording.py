@@ -7,9 +7,10 @@ from functools import cache
 from itertools import accumulate
 
 from pincite.loader.model.elements import CELL_SEPARATOR
+from pincite.loader.model.numbers import number_of
 from pincite.loader.query.passages import Excerpt, Passage
 from pincite.loader.query.quotes.spelling import BLANK, SAME_SIGNS, STRUCK, has_same_signs, letter_offsets
-from pincite.loader.text.folding import OPTIONAL_MARKS, letters_of
+from pincite.loader.text.folding import OPTIONAL_MARKS, fold, letters_of
 from pincite.loader.text.scripts import UNSPACED
 from pincite.loader.text.vocabulary import NEGATION
 
@@ -19,6 +20,11 @@ _INSIDE_WORD = re.compile(
     |(?<=\d)(?:\^|⁻|\ (?:thousand|[mb]illion|trillion)\b)""",
     re.VERBOSE,
 )
+# Looser, to find every occurrence: "2019" is in "FY2019" and "2019-2020", and "tax" in "tax²".
+_LETTER = rf"[^\W\d_⁰¹²³⁴-⁹{UNSPACED}]"
+_WORD_GOES_ON = re.compile(rf"(?<={_LETTER}){_LETTER}|(?<=\d)[.,]?\d|(?<=\d[.,])\d")
+_WORDS = re.compile(f"{_LETTER}+")  # so that "U.S." is not "us"
+_DIGITS = re.compile(r"[\d.,' ]+")
 _AFTER_NEGATION = re.compile(r"(?i)(?:\b(?:not|no|never|cannot|neither)\s+|\bnon-|n['’]t\s+|[不没沒未非])$")
 _SIGNS_BEFORE = re.compile(r"(?<![\w}])(?:− |[^\w\s|])*$|$")
 _SIGNS_AFTER = re.compile(r"[^\w\s|]*(?!\w)|")
@@ -40,13 +46,31 @@ class Wording:
         self, phrase: str, start: int = 0, end: int | None = None
     ) -> Iterator[tuple[int, list[Excerpt]]]:
         """Each place between two positions among the letters: where it ends, and its part of each passage."""
-        wanted = letters_of(phrase)
-        while wanted and (start := self._letters.find(wanted, start, end)) >= 0:
-            excerpts = self._excerpts(start, start + len(wanted))
+        for after, excerpts in self._same_letters(phrase, start, end):
             if self._has_whole_words(excerpts[0], excerpts[-1]):
                 excerpts = self._with_punctuation(phrase, excerpts)
                 if self._says_the_same(phrase, excerpts):
-                    yield start + len(wanted), excerpts
+                    yield after, excerpts
+
+    def occurrences(self, phrase: str) -> Iterator[Excerpt]:
+        """Each place within one passage, whatever stands around it. A number may have any grouping."""
+        for _, (letters, *others) in self._same_letters(phrase):
+            text = self._texts[letters.passage]
+            if others or _WORD_GOES_ON.match(text, letters.start) or _WORD_GOES_ON.match(text, letters.end):
+                continue
+            (found,) = self._with_punctuation(phrase, [letters])
+            printed = text[found.start : found.end]
+            has_same_words = _WORDS.findall(fold(phrase)) == _WORDS.findall(fold(printed))
+            is_regrouped = _DIGITS.fullmatch(phrase) and number_of(phrase, "") == number_of(printed, "")
+            if is_regrouped or (has_same_words and has_same_signs(phrase, printed)):
+                yield found
+
+    def _same_letters(
+        self, phrase: str, start: int = 0, end: int | None = None
+    ) -> Iterator[tuple[int, list[Excerpt]]]:
+        wanted = letters_of(phrase)
+        while wanted and (start := self._letters.find(wanted, start, end)) >= 0:
+            yield start + len(wanted), self._excerpts(start, start + len(wanted))
             start += 1
 
     def _excerpts(self, start: int, end: int) -> list[Excerpt]:
