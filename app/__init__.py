@@ -9,6 +9,7 @@ from pincite.loader.export.highlight import highlight_pdf, highlight_png
 from pincite.loader.model.elements import (
     Caption,
     Cell,
+    Chart,
     Element,
     Footnote,
     Heading,
@@ -55,14 +56,14 @@ if TYPE_CHECKING:
     from pincite.loader.query.sections import Section
 
 __all__ = [
-    "Annotation", "Box", "Caption", "Cell", "Change", "ChangedFileError", "Chunk", "Citation", "CrashError",
-    "DamagedPdfError", "Document", "DocumentJsonError", "DownloadError", "Element", "EmptyFileError",
-    "Evidence", "Field", "Footnote", "FormTable", "Heading", "Hit", "Image", "Index", "LabelNotFoundError",
-    "LimitError", "Limits", "Link", "ListBlock", "ListItem", "LoadError", "LoadOptions", "Location",
-    "NotPdfError", "PageRangeError", "PasswordError", "PinciteError", "Region", "Report", "Row", "Section",
-    "SectionNotFoundError", "Table", "UnreadPageError", "UnreadableFileError", "WriteError", "annotated_pdf",
-    "chunk", "cite", "convert_many", "diff", "evidence", "find_pdfs", "highlight_pdf", "highlight_png",
-    "inspect", "load", "load_many", "read_forms", "to_top_left",
+    "Annotation", "Box", "Caption", "Cell", "Change", "ChangedFileError", "Chart", "Chunk", "Citation",
+    "CrashError", "DamagedPdfError", "Document", "DocumentJsonError", "DownloadError", "Element",
+    "EmptyFileError", "Evidence", "Field", "Footnote", "FormTable", "Heading", "Hit", "Image", "Index",
+    "LabelNotFoundError", "LimitError", "Limits", "Link", "ListBlock", "ListItem", "LoadError", "LoadOptions",
+    "Location", "NotPdfError", "PageRangeError", "PasswordError", "PinciteError", "Region", "Report", "Row",
+    "Section", "SectionNotFoundError", "Table", "UnreadPageError", "UnreadableFileError", "WriteError",
+    "annotated_pdf", "chunk", "cite", "convert_many", "diff", "evidence", "find_pdfs", "highlight_pdf",
+    "highlight_png", "inspect", "load", "load_many", "read_forms", "to_top_left",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:

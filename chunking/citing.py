@@ -16,7 +16,7 @@ from pincite.loader.model.elements import CELL_SEPARATOR, LineBox
 from pincite.loader.model.geometry import Location
 from pincite.loader.pdf.characters import read_characters
 from pincite.loader.pdf.source import Source
-from pincite.loader.query.passages import Excerpt, Match, Passage, passages_of, sentences_in
+from pincite.loader.query.passages import Excerpt, Match, Passage, passages_of, row_text, sentences_in
 from pincite.loader.query.quotes.matching import check_quote, find_quote
 from pincite.loader.query.word_boxes import areas_to_read, holds, word_boxes
 
@@ -111,6 +111,8 @@ def chunk_citation(
     has_text_layer = 2 * sum(map(len, glyphs.values())) >= sum(len(one.text) for one in excerpts)
     if document_of and not has_text_layer and (document := document_of(first)):
         locations = _estimated(excerpts, document) or locations
+    if document_of and "chart" in first.types and (document := document_of(first)):
+        locations = _with_marks(locations, excerpts, document)
     labels = {page: label for one in chunks for page, label in zip(one.pages, one.page_labels, strict=True)}
     return Citation.of(
         match,
@@ -120,6 +122,14 @@ def chunk_citation(
         digest=first.digest,
         file=first.file,
     )
+
+
+def _with_marks(words: list[Location], excerpts: list[Excerpt], document: Document) -> list[Location]:
+    """A whole row of a chart is shown by its bars, points or slices, whose values may not be printed."""
+    texts, pages = {excerpt.text for excerpt in excerpts}, {area.page for area in areas_to_read(excerpts)}
+    rows = [row for chart in document.charts if chart.page in pages for row in chart.rows[1:]]
+    marks = [Location(row.page, row.bbox) for row in rows if row_text(row) in texts]
+    return marks if len(marks) == len(excerpts) else words + marks
 
 
 def _estimated(excerpts: list[Excerpt], document: Document) -> list[Location]:

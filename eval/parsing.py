@@ -4,7 +4,7 @@ import hashlib
 import json
 import sys
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import fmean
 
@@ -12,20 +12,21 @@ import click
 import pymupdf
 
 import pincite
-from eval import formula_metrics, running, set_metrics, structure_metrics, tree_metrics
+from eval import chart_metrics, formula_metrics, running, set_metrics, structure_metrics, tree_metrics
 from eval.parsers import PARSERS, Job, Output
 
 TABLE_SETS = ("icdar2013", "report-tables", "paper-tables")
 # Any other folder has no truth, and is scored by word coverage.
 TRUTH_SUFFIXES = {
     **dict.fromkeys(("dp-bench", "readoc", "outlines"), ".md"),
-    **dict.fromkeys(("business", "slides", "formulas", *TABLE_SETS), ".json"),
+    **dict.fromkeys(("business", "slides", "formulas", "charts", *TABLE_SETS), ".json"),
 }
 # These are taken over all files together.
 POOLED_METRICS = {
     "business": structure_metrics.business,
     "slides": structure_metrics.slides,
     "formulas": formula_metrics.formulas,
+    "charts": chart_metrics.charts,
 }
 METRICS = (
     "overall",
@@ -38,6 +39,8 @@ METRICS = (
     "filed",
     "unbroken",
     "recall",
+    "precision",
+    "no false chart",
     "tree F1",
     "exact",
     "display",
@@ -102,6 +105,8 @@ def _text_layer(pdf: pymupdf.Document, file: Path) -> str:
 
 
 def score(set_name: str, sample: Sample, output: Output, cache: Path) -> Result:
+    if set_name != "charts":
+        output = replace(output, markdown=chart_metrics.as_labels(output.markdown))
     if set_name == "dp-bench":
         return Result(sample, output, tree_metrics.dp_bench(sample.truth, output.markdown, cache))
     if set_name in TABLE_SETS:

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, Self
 from pincite.loader.export.escaping import escaped_json, for_terminal
 from pincite.loader.export.highlight import highlight_pdf, highlight_png, regions_png
 from pincite.loader.export.pages import page_dicts, texts_with_page_markers
-from pincite.loader.model.elements import FURNITURE, Element, Table, with_items
+from pincite.loader.model.elements import FURNITURE, Chart, Element, Table, with_items
 from pincite.loader.model.geometry import Box, Edges, Location
 from pincite.loader.model.records import Annotation, Bookmark, Field, Link, Metadata, Page
 from pincite.loader.model.report import Report
@@ -70,8 +70,13 @@ class Document:
 
     @property
     def tables(self) -> list[Table]:
-        """The tables among the elements."""
-        return [element for element in self.elements if isinstance(element, Table)]
+        """The printed tables among the elements."""
+        return [one for one in self.elements if isinstance(one, Table) and not isinstance(one, Chart)]
+
+    @property
+    def charts(self) -> list[Chart]:
+        """The charts whose values could be read."""
+        return [element for element in self.elements if isinstance(element, Chart)]
 
     def content(self, keep_furniture: bool = False) -> list[Element]:
         """The elements, less headers, footers and watermarks unless those are to be kept."""

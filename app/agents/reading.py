@@ -46,7 +46,7 @@ def _lines_of(element: Element, page: int) -> Iterator[TextLine]:
         # Tiers of the header are joined, so that each number stands under one name.
         names, rows = element.data()
         header = _row_text([_UNNAMED.sub("", name) for name in names]) if element.first_data_row else ""
-        yield TextLine(page, f"[table, id {element.id}] {header}".rstrip())
+        yield TextLine(page, f"[{element.type}, id {element.id}] {header}".rstrip())
         yield from (TextLine(page, _row_text(row), header) for row in rows)
         return
     if isinstance(element, Image):

@@ -33,6 +33,7 @@ from pincite.loader.model.elements import Table
 @click.command()
 @paths_argument
 @click.option("--format", "kind", type=click.Choice(["csv", "json"]), default="csv", show_default=True)
+@flag("--charts", help='Give the values of charts instead. An estimate starts with "≈".')
 @flag("--numbers", help='Give -644 for "(644)", and no value for a dash.')
 @flag("--parents", help='Start a label with its parent rows: "Revenue > Product".')
 @click.option(
@@ -45,6 +46,7 @@ from pincite.loader.model.elements import Table
 def tables(
     paths: GivenPaths,
     kind: str,
+    charts: bool,
     numbers: bool,
     parents: bool,
     heading: str | None,
@@ -58,11 +60,11 @@ def tables(
         check_folder(folder, "to get all tables in one file, leave out -o and redirect the output")
     files = found_pdfs(paths)
     stems, output_files = output_stems(paths, files), OutputFiles(files)
-    separator = ""
-    for path, found in converted(files, attrgetter("tables"), workers, **options):
+    separator, name = "", "chart" if charts else "table"
+    for path, found in converted(files, attrgetter(f"{name}s"), workers, **options):
         chosen = _numbered(found, heading or "")
         if not chosen:
-            note(f'{path}: no tables under "{heading}"' if heading else f"{path}: no tables")
+            note(f'{path}: no {name}s under "{heading}"' if heading else f"{path}: no {name}s")
         for number, table in chosen:
             if kind == "csv":
                 text = table.to_csv(delimiter, numbers=numbers, parents=parents)
@@ -72,7 +74,7 @@ def tables(
                 emit(separator + text)
                 separator = "\r\n" if kind == "csv" else ""
                 continue
-            target = output_path(folder, stems[path], f"-table{number}.{kind}")
+            target = output_path(folder, stems[path], f"-{name}{number}.{kind}")
             output_files.write(target, BYTE_ORDER_MARK + text if kind == "csv" else text)
 
 
@@ -98,7 +100,7 @@ def _table_json(table: Table, path: Path, number: int, *, numbers: bool, parents
     return json_line(
         {
             "source": str(path),
-            "table": number,
+            table.type: number,
             "pages": sorted({row.page for row in table.rows}),
             "caption": table.caption,
             "title": table.title,

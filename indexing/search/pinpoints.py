@@ -82,7 +82,9 @@ def best_spans(sentences: Sequence[Sentence], own_scores: Sequence[float]) -> tu
         scores[number] = max(scores[number], inherited)
     best, *others = sorted(range(len(scores)), key=lambda number: -scores[number])
     # Where the scores differ little, as they do by keywords alone, only the upper half is close.
-    margin = min(parameters.PINPOINT_MARGIN, (scores[best] - min(scores)) / 2)
+    rows = [score for one, score in zip(sentences, scores, strict=True) if one.is_row and not one.is_header]
+    rivals = rows if sentences[best].is_row and rows else scores
+    margin = min(parameters.PINPOINT_MARGIN, (scores[best] - min(rivals)) / 2)
     chosen, length = [best], len(sentences[best].text)
     for number in others:
         is_close = scores[number] > scores[best] - margin or (

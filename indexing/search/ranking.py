@@ -136,7 +136,7 @@ def _keyword_scores(snapshot: Snapshot, query: str, allowed: Mask) -> tuple[Floa
     file_scores = weights.file_name * file_name_scores(snapshot, terms)
     file_scores += weights.file_topic * file_topic_scores(snapshot, found)
     file_scores += weights.latest_year * files_of_latest_year(snapshot, stems)
-    has_table = snapshot.features["types"] & TYPE_BITS["table"] != 0
+    has_table = snapshot.features["types"] & (TYPE_BITS["table"] | TYPE_BITS["chart"]) != 0
     scores = (
         weights.keywords * chunk_scores
         + weights.keywords_in_file * chunk_bm25(found, snapshot.word_counts, allowed, snapshot.file_of)

@@ -82,7 +82,7 @@ def _read_closely(
     best_parts = meaning.cosines[:count].copy()
     for place, own in cosines.items():
         # A table answers by its header and rows together, so the whole of it stays in the running.
-        is_table = "table" in chunks[place].types
+        is_table = not {"table", "chart"}.isdisjoint(chunks[place].types)
         best_parts[place] = max(own.max(), best_parts[place]) if is_table else own.max()
     gains = weights.best_sentence * np.maximum(best_parts, headings) + weights.heading_vector * headings
     # None falls behind the hits that were not read.

@@ -35,7 +35,7 @@ class Sentence(NamedTuple):
         """A row goes without its numbers, which mean little to a model and cost many tokens."""
         if not self.is_row:
             return self.text
-        return " ".join(map(str.strip, _CELL_WITH_A_WORD.findall(self.text)))
+        return " ".join(map(str.strip, _CELL_WITH_A_WORD.findall(self.text))) or self.text
 
 
 def sentences_of(chunk: Chunk) -> list[Sentence]:

@@ -19,7 +19,7 @@ OPENING_WORDS, OPENING_CHUNKS = 150, 8  # a file's opening is at most so long
 TYPE_BITS = {
     name: 1 << bit
     for bit, name in enumerate(
-        ["heading", "paragraph", "list", "table", "image", "caption", "footnote", "code", "formula"]
+        ["heading", "paragraph", "list", "table", "image", "caption", "footnote", "code", "formula", "chart"]
     )
 }
 CHUNK_FEATURES = np.dtype(

@@ -14,6 +14,7 @@ from pincite.loader.model.elements import (
     TRAITS,
     Caption,
     Cell,
+    Chart,
     Element,
     Heading,
     Image,
@@ -223,7 +224,10 @@ def _table(parts: list[Json]) -> Table:
     # A table's font and colour stand with its cells' text.
     styled = (kid for row in parts[0]["rows"] for cell in row["cells"] for kid in cell["kids"])
     data = next(styled, {}) | parts[0]
-    table = _part(Table, data, color=_color(data), text=text, rows=rows)
+    name = data.get("role", "table")
+    table = _part(
+        Chart if name == "chart" else Table, data, type=name, color=_color(data), text=text, rows=rows
+    )
     table.lines = table.lines or [
         LineBox(row.page, row.bbox, start, start + len(text))
         for row, start, text in zip(rows, starts, texts, strict=True)

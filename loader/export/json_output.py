@@ -131,7 +131,8 @@ def _kids(elements: list[Element]) -> Iterator[Json]:
         if isinstance(element, Table):
             first, *later = _table_parts(element, spare_ids)
             later_parts += later
-            yield _with_attributes(first, element)
+            role = {} if element.type == "table" else {"role": element.type}
+            yield _with_attributes(first | role, element)
         elif isinstance(element, Heading):
             level = "Doctitle" if element is title else "Subtitle"
             yield _text_json(element) | {"heading level": element.level, "level": level}

@@ -4,15 +4,17 @@ import html
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from textwrap import indent
 from urllib.parse import quote
 
 from pincite.loader.export.markdown_text import Mark, address, backticks_for, block, inline, marks_within
 from pincite.loader.model.elements import (
     DESCRIPTION_LABEL,
     Cell,
+    Chart,
     Element,
     Footnote,
     Heading,
@@ -39,8 +41,9 @@ text_html = partial(html.escape, quote=False)
 class MarkdownWriter:
     """Writes any of `elements`, or a page's part of one. It keeps the targets of `links`."""
 
-    def __init__(self, elements: Iterable[Element] = (), links: Iterable[Link] = ()) -> None:
+    def __init__(self, elements: Sequence[Element] = (), links: Iterable[Link] = ()) -> None:
         self._notes = notes_by_element(elements)
+        self._charted = {element.figure_id for element in elements if isinstance(element, Chart)}
         self._labels: dict[int, str] = {}
         uses: Counter[str] = Counter()
         for note in (note for notes in self._notes.values() for note in notes):
@@ -51,6 +54,9 @@ class MarkdownWriter:
 
     def write(self, element: Element) -> str:
         text = element.text
+        if isinstance(element, Chart):
+            title = f"> Figure: {inline(element.title)}".rstrip()
+            return f"{title}\n>\n{indent(self._table(element), '> ')}"
         if isinstance(element, Table):
             return self._table(element)
         if isinstance(element, ListBlock):
@@ -69,7 +75,9 @@ class MarkdownWriter:
                 return f"**{inline(text, marks, stars_around=4)}**"
             return "#" * element.level + " " + re.sub(r"(?<![^ ])#+$", r"\\\g<0>", inline(text, marks))
         if isinstance(element, Image):
-            return _figure(element, inline(text, marks))
+            return _figure(
+                element, inline(text, marks), "Labels" if element.id in self._charted else "Figure"
+            )
         return block(text, marks)
 
     def _marks(self, element: Element) -> list[Mark]:
@@ -155,13 +163,13 @@ def _joined(marks: list[Mark], text: str) -> list[Mark]:
     return joined
 
 
-def _figure(image: Image, labels: str) -> str:
+def _figure(image: Image, labels: str, name: str) -> str:
     """A picture with no text, file or description is left out: its caption, if any, marks its place."""
     alt = re.sub(r"[][\\`<&*_~$]", r"\\\g<0>", image.alt)
     target = quote(image.source or "")
     parts = [f"![{alt}]({target})"] if alt or target else []
     if labels:
-        parts.append(f"> Figure: {' '.join(labels.split())}")
+        parts.append(f"> {name}: {' '.join(labels.split())}")
     if image.description:
         parts.append(f"> {DESCRIPTION_LABEL}{inline(' '.join(image.description.split()))}")
     return "\n\n".join(parts)

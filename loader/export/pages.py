@@ -38,7 +38,11 @@ def page_dicts(document: "Document", elements: list[Element]) -> list[dict[str, 
             "page": page.number,
             "label": page.label,
             "text": "\n\n".join(part.text for part in parts[page.number] if part.text),
-            "tables": [part.to_dicts() for part in parts[page.number] if isinstance(part, Table)],
+            "tables": [
+                part.to_dicts()
+                for part in parts[page.number]
+                if isinstance(part, Table) and part.type == "table"
+            ],
             "annotations": list(map(record_json, annotations[page.number])),
             "links": list(map(record_json, links[page.number])),
             "fields": list(map(field_json, fields[page.number])),

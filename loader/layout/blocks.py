@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pincite.loader.layout.lines import Line
 from pincite.loader.model.elements import ElementType
 from pincite.loader.model.frames import Frame, around
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import Style
+
+if TYPE_CHECKING:
+    from pincite.loader.layout.charts.data import ChartData
 
 _NO_STYLE = Style("", 0.0)
 
@@ -65,6 +68,7 @@ class Block:
     doubt: float = 0.0  # the highest chance that a model's decision about it is wrong, up to 0.5
     level: int = 0  # of a heading, or the depth of a list item
     table: TablePart | None = None
+    chart: "ChartData | None" = None  # of a figure
     repeated_rows: int = 0  # of a table that goes on from the page before: those of its header
     finishes_row: bool = False  # its next row is the rest of one that the page break cut
     alt: str = ""

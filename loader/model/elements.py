@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from pincite.loader.model.formulas import Formula, InlineCode
 from pincite.loader.model.geometry import Box, Location, union
 from pincite.loader.model.numbers import DecimalMark
-from pincite.loader.model.table_data import column_names, csv_text, with_numbers
+from pincite.loader.model.table_data import column_names, csv_text, unique_names, with_numbers
 
 if TYPE_CHECKING:
     import pandas
@@ -26,6 +26,7 @@ ElementType = Literal[
     "list item",
     "table",
     "image",
+    "chart",
     "caption",
     "footnote",
     "code",
@@ -38,6 +39,7 @@ ElementType = Literal[
 
 CELL_SEPARATOR = " | "
 PARENT_SEPARATOR = " > "
+ESTIMATE = "≈"  # before a value that was measured from a drawing
 PICTURE_DPI = 200
 DESCRIPTION_LABEL = "Description of the figure (not printed): "
 
@@ -272,6 +274,22 @@ class Table(Element):
         return pandas.DataFrame(rows, columns=names)
 
 
+@dataclass(slots=True, kw_only=True)
+class Chart(Table):
+    """The values of a drawn chart: a row for each category, and a column for each series.
+
+    A value that is not printed was measured against the axis, and starts with "≈".
+    """
+
+    note: str = ""  # the source or note that is printed under it
+    figure_id: int = 0  # the `Image` that follows it, with the labels that are in no cell
+
+    def data(self, *, numbers: bool = False, parents: bool = False) -> tuple[list[str], list[list[Any]]]:
+        """As for a table. The first column is "category", and a series that has no name is "value"."""
+        series = [cell.text or "value" for cell in self.rows[0].cells[1:]]
+        return unique_names(["category", *series]), Table.data(self, numbers=numbers)[1]
+
+
 class Traits(NamedTuple):
     """How the elements of one type are treated."""
 
@@ -289,6 +307,7 @@ TRAITS: dict[ElementType, Traits] = {
     "list item": Traits(ListItem),
     "table": Traits(Table, "green4", floats=True),
     "image": Traits(Image, "magenta3", floats=True),
+    "chart": Traits(Chart, "green4", floats=True, json_type="table"),
     "caption": Traits(Caption, "purple3", floats=True),
     "footnote": Traits(Footnote, "brown", floats=True),
     "code": Traits(),

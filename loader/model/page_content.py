@@ -3,11 +3,13 @@
 Coordinates here are in points from the top left of the page as displayed, with y growing downwards.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from pincite.loader.model.formulas import FormulaLine, InkedGlyph
 from pincite.loader.model.geometry import Rect, area_of
+from pincite.loader.model.outlines import Outline
 from pincite.loader.model.report import SetAside
 from pincite.loader.model.thresholds import SCAN_SHARE
 
@@ -106,6 +108,7 @@ class PageContent:
     set_aside: list[SetAside] = field(default_factory=list)
     unseen: list[Rect] = field(default_factory=list)  # where words are covered, or lost in their background
     bars: list[Rect] = field(default_factory=list)  # black ones that are part of a scan
+    read_outlines: Callable[[], list[Outline]] = list  # slow, and so only for pages that may have charts
 
     @property
     def rect(self) -> Rect:

@@ -55,9 +55,14 @@ class LazyPage:
         return list(read_glyphs(self.raw_blocks))
 
     @cached_property
+    def drawings_and_clips(self) -> list[dict[str, Any]]:
+        """`drawings`, among the clips and groups that they are nested in."""
+        return list(self.source.get_cdrawings(extended=True))
+
+    @cached_property
     def drawings(self) -> list[dict[str, Any]]:
         """PyMuPDF's paths, with their segments. `source.rotation_matrix` turns them as the page is turned."""
-        return list(self.source.get_cdrawings())
+        return [path for path in self.drawings_and_clips if path["type"] not in ("clip", "group")]
 
     @cached_property
     def picture(self) -> PagePicture:

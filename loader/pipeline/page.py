@@ -1,6 +1,7 @@
 """The stages of one page. They need no other page, and so can run in any worker."""
 
 from dataclasses import replace
+from functools import partial
 
 from pincite.loader.layout.page.analysis import analyse_page
 from pincite.loader.layout.page.inline_tags import with_inline_tags_merged
@@ -10,6 +11,7 @@ from pincite.loader.ocr.scans import Scan, read_scanned
 from pincite.loader.pdf.annotations import Markup, read_markup
 from pincite.loader.pdf.damage import DamageCheck
 from pincite.loader.pdf.objects import ENGINE_ERRORS
+from pincite.loader.pdf.outlines import read_outlines
 from pincite.loader.pdf.source import OpenPdf
 from pincite.loader.pipeline.mending import mended
 from pincite.loader.pipeline.page_result import PageResult, page_report
@@ -39,6 +41,8 @@ class PageReader:
         printed = Printed.of(content.spans)  # kept for regions and citations
         if struck := markup.struck + strikes:
             content = mark_struck(content, struck, layer.page.glyphs if layer.page else [])
+        if layer.page:
+            content = replace(content, read_outlines=partial(read_outlines, layer.page))
         layout = analyse_page(content, force_tags=bool(self._options.use_struct_tree))  # blocks, in order
         has_ragged_table = any(block.table.is_ragged for block in layout.blocks if block.table)
         report = page_report(layer, scan, damage, content, layout, has_ragged_table)

@@ -30,7 +30,7 @@ _TOKEN = re.compile(rf"[{CJK}]|\w+")
 _LINE_BREAK_NOISE = re.compile(r"(?<=[^\W\d])-\s*(?=[^\W\d])|(?<!\d)\s+|\s+(?!\d)")
 # The shape of a list's bullet is a matter of style. That of a check mark, or of a sign in a cell, is not.
 _BULLET = re.compile(rf"^(?![✓✔☐☑☒])[{BULLETS}](?! ?\||$)")
-_FLOATING = ("table", "caption", "image", "footnote")
+_FLOATING = ("table", "chart", "caption", "image", "footnote")
 _REWORDED_SIMILARITY = 50  # the percentage of common words that makes two sentences versions of one
 _MOST_PAIRS = 2500  # of sentences, to compare word by word in one changed passage
 _FEWEST_CANDIDATES = 10  # for each sentence, however long the passage

@@ -62,7 +62,7 @@ class Region:
         parts = (
             part for table in self.document.tables for part in page_parts(table) if part.page == self.page
         )
-        return [cropped for part in parts if isinstance(part, Table) and (cropped := self._cropped(part))]
+        return [cropped for part in parts if part.type == "table" and (cropped := self._cropped(part))]
 
     def _cropped(self, table: Table) -> Table | None:
         inside = [cell for row in table.rows for cell in row.cells if holds(self.bbox, cell.bbox)]

@@ -38,12 +38,18 @@ def build_elements(blocks: list[Block]) -> list[Element]:
     is_used = _vocabulary(blocks)
     built = {block: _element(block, is_used) for block in blocks}
     elements = list(with_lists(blocks, built))
+    if has_charts := any(block.chart for block in blocks):
+        from pincite.loader.layout.charts.element import link_figures, with_charts
+
+        elements = list(with_charts(elements, built))
     for number, part in enumerate(with_items(elements), 1):
         part.id = number
     linked = (block for block in blocks if block.type in ("caption", "table", "image"))
     for _, page in groupby(linked, key=lambda block: block.page):
         _link_captions(list(page), built)
     _link_footnotes(blocks, built)
+    if has_charts:
+        link_figures(elements)
     describe_tables(elements)
     return elements
 

@@ -5,6 +5,7 @@ from itertools import groupby, pairwise
 from typing import Literal
 
 from pincite.loader.layout.blocks import Block
+from pincite.loader.layout.charts.gate import may_have_charts
 from pincite.loader.layout.lines import Line, body_size, build_lines
 from pincite.loader.layout.marked_text import has_marks, mark_lines
 from pincite.loader.layout.page.captioned_figures import captioned_figures
@@ -107,6 +108,13 @@ def _blocks(
 ) -> tuple[list[Block], bool]:
     """The blocks of one passage, and whether they come from tags. `rotated` are stray lines laid into it."""
     shapes = frame.enter_shapes(content.shapes)
+    charts: list[Block] = []
+    if may_have_charts(shapes):
+        from pincite.loader.layout.charts.page import find_charts
+
+        charts, taken = find_charts(content.read_outlines, lines + rotated, frame)
+        lines, rotated = ([line for line in own if line not in taken] for own in (lines, rotated))
+        shapes = outside(shapes, charts)
     lines = join_ornaments(lines, shapes)
     size = body_size(lines)
     stamps, lines, rotated = stamps_and_line_numbers(lines, rotated, frame, size)
@@ -118,10 +126,10 @@ def _blocks(
         ruling, _, _ = sort_shapes(shapes, frame.width * frame.height)
         blocks = _blocks_from_tags(lines + rotated, content.tags, ruling, frame, size, force_tags)
         drawings, _ = captioned_figures(lines + rotated, shapes, [], frame, size)
-        return _with_untagged_figures(blocks, drawings) + stamps, True
+        return _with_charts(_with_untagged_figures(blocks, drawings), charts) + stamps, True
 
     displays, loose, ruling = _tables_and_figures(lines + rotated, shapes, content.images, frame, size)
-    return in_reading_order([*loose, *displays], lines, ruling, frame, size) + stamps, False
+    return in_reading_order([*loose, *displays, *charts], lines, ruling, frame, size) + stamps, False
 
 
 def _tables_and_figures(
@@ -178,6 +186,19 @@ def _with_untagged_figures(blocks: list[Block], drawings: list[Block]) -> list[B
             blocks = [block for block in blocks if block not in within]
             under = (n for n, b in enumerate(blocks) if b.y0 > drawing.y0 and b.x1 > drawing.x0)
             blocks.insert(next(under, len(blocks)), drawing)
+    return blocks
+
+
+def _with_charts(blocks: list[Block], charts: list[Block]) -> list[Block]:
+    """A chart takes the place of the figure that its tag has left empty, or else goes by its height."""
+    for chart in charts:
+        below = (n for n, b in enumerate(blocks) if b.y1 > chart.y1 and b.x1 > chart.x0 and b.x0 < chart.x1)
+        own = [
+            b for b in blocks if b.type == "image" and not (b.lines or b.chart) and is_inside(b, chart.rect)
+        ]
+        blocks.insert(blocks.index(own[0]) if own else next(below, len(blocks)), chart)
+        chart.alt = " ".join(figure.alt for figure in own).strip()
+        blocks = [block for block in blocks if block not in own]
     return blocks
 
 

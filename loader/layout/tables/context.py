@@ -18,6 +18,7 @@ _UNIT = re.compile(
 _DATE_LINE = re.compile(r"(?i)(?:for the|as (?:of|at)|(?:fiscal )?years? end|at |\w+ \d\d?, \d{4})")
 _COMPANY = re.compile(r"(?i).{1,60} (?:inc\.?|corporation|company|plc|ltd\.?|limited|subsidiaries|companies)")
 _MOST_LINES_ABOVE = 4  # elements between a table and its title: the unit, the period, "(unaudited)"
+_MOST_ON_A_PAGE = 60  # elements
 _LONGEST_TITLE = 120  # characters
 _LONGEST_LEAD_IN = 250
 _ENOUGH_NUMBERS = 100  # to tell a document's decimal mark
@@ -31,12 +32,29 @@ def describe_tables(elements: list[Element]) -> None:
     mark = _document_mark(content)
     for index, (table, path) in enumerate(with_headings(content)):
         if isinstance(table, Table):
-            above = list(_lines_above(table, content[max(index - _MOST_LINES_ABOVE, 0) : index]))
+            before = content[max(index - _MOST_LINES_ABOVE, 0) : index]
+            if table.type == "chart":
+                before = _standing_over(
+                    table, content[max(index - _MOST_ON_A_PAGE, 0) : index + _MOST_ON_A_PAGE]
+                )
+            above = list(_lines_above(table, before))
             table.headings = path
             table.title = table.caption or _title_inside(table) or _title(above)
-            table.unit = _unit(table, above)
+            table.unit = table.unit or _unit(table, above)
             table.decimal_mark = mark
             set_row_parents(table)
+
+
+def _standing_over(chart: Table, others: list[Element]) -> list[Element]:
+    """Charts often stand side by side, so their titles are known by their place, not by the order."""
+    left, _, right, top = chart.bbox
+    over = [
+        element
+        for element in others
+        if element.page == chart.page and element.bbox[0] < right and left < element.bbox[2]
+        if top < element.bbox[3] and (element.type == "image" or any(map(str.isalpha, element.text)))
+    ]
+    return sorted(over, key=lambda element: -element.bbox[1])
 
 
 def _lines_above(table: Table, before: list[Element]) -> Iterator[Element]:

@@ -57,7 +57,9 @@ def _coverage(wanted: set[str], passages: Sequence[Passage]) -> dict[Excerpt, fl
             if len(root) >= _SHORTEST_SUBJECT and root.isalpha() and root in fold(title)
         }
     )
-    body = (passage for passage in passages if passage.type != "header row")
+    # A table's rows carry its header and its title, which say nothing by themselves.
+    titles = {("heading", passage.header.partition("\n")[0]) for passage in passages}
+    body = (one for one in passages if one.type != "header row" and (one.type, one.text) not in titles)
     found = {sentence: shared(_text(sentence)) for passage in body for sentence in sentences_in(passage)}
     counts = Counter(chain.from_iterable(found.values()))
     weights = {

@@ -1,0 +1,192 @@
+"""Finds the row of labels that names a plot's categories, and the marks that each label stands for."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from statistics import fmean
+
+from more_itertools import split_when
+
+from pincite.loader.layout.charts.labels import distance, is_wrapped, readings, text_of
+from pincite.loader.layout.charts.marks import Mark, Plot, alike, middle
+from pincite.loader.layout.lines import Line
+from pincite.loader.model.frames import BY_TOP, around
+from pincite.loader.model.geometry import Rect
+from pincite.loader.model.page_content import SLANTED
+
+# In font sizes.
+_OFF_CENTRE = 0.7
+_FARTHEST_FROM_BARS = 3.0  # upright ones; a shared column of labels may be far from lying ones
+_FARTHEST_ROW = 40.0
+_VALUE_REACH = 1.6
+
+_GAP_BETWEEN_GROUPS = 0.3  # of a bar's thickness, more than within a group
+_FEWEST_NAMED_POINTS = 0.3  # of a line; the other points are left out
+_ROWS_TRIED = 16
+
+
+@dataclass(slots=True, frozen=True, eq=False)
+class Category:
+    """`group` is the label of a second tier, such as the year under its quarters."""
+
+    marks: list[Mark]
+    lines: list[Line]
+    group: Line | None = None
+
+    @property
+    def name(self) -> str:
+        return " ".join([*([self.group.text] if self.group else []), text_of(self.lines)])
+
+    @property
+    def x(self) -> float:
+        return (self.marks[0].x + self.marks[-1].x) / 2
+
+
+def find_categories(plot: Plot, labels: list[Line], points: list[Rect]) -> list[Category]:
+    """Nothing unless every bar has a name of its own. `points` are those of all lines on the page."""
+    slots = slots_of(plot)
+    if len(slots) < 2:
+        return []
+    pitch = min(after.x - before.x for before, after in pairwise(slots))
+    for row in _rows(plot, labels, pitch):
+        if all(_is_value(label, plot, points) for label in row):
+            continue
+        for anchors in _anchorings(plot, row):
+            named = _assigned(plot, slots, anchors, pitch)
+            is_enough = len(named) == len(slots) if plot.has_bars else _names_a_line(named, slots, row)
+            if is_enough and (distinct := _distinct(plot, named, labels)):
+                return distinct
+    return []
+
+
+def slots_of(plot: Plot) -> list[Category]:
+    """The marks at each place along the plot, as yet unnamed. Bars in a group have one place."""
+    bars = [mark for mark in plot.marks if mark.thickness]
+    stacks = alike(bars or plot.marks, lambda mark: mark.x)
+    if bars and len(stacks) > 1:
+        widest = min(b[0].x - a[0].x for a, b in pairwise(stacks)) + _GAP_BETWEEN_GROUPS * bars[0].thickness
+        runs = split_when(stacks, lambda before, after: after[0].x - before[0].x > widest)
+        groups = [[bar for stack in run for bar in stack] for run in runs]
+        if len(groups) > 1 and all(len({bar.look for bar in group}) == len(group) for group in groups):
+            stacks = groups
+    return [Category(stack, []) for stack in stacks]
+
+
+def _rows(plot: Plot, labels: list[Line], pitch: float) -> Iterator[list[Line]]:
+    """The rows of text along the plot, from its foot outwards."""
+    left, low, right, _ = plot.enter(plot.rect)
+    base = next((mark.start for mark in plot.marks if mark.thickness and not mark.is_stacked), low)
+    stands_on_axis = plot.has_bars and not plot.is_lying and base - low < 1
+    reach = _FARTHEST_FROM_BARS if stands_on_axis else _FARTHEST_ROW
+    boxes = {
+        label: box
+        for label in labels
+        if (box := plot.enter(label)).x1 > left - pitch / 2 and box.x0 < right + pitch / 2
+        if low - reach * label.size < box.y1 and box.y0 < base + (label.size if plot.has_bars else 0)
+    }
+    seeds = sorted(
+        boxes, key=lambda label: max(base - boxes[label].y1, 0) + max(boxes[label].y1 - base, 0) / 100
+    )
+    seen = []
+    for seed in seeds:
+        own, slack = boxes[seed], 0.3 * seed.size
+        row = [n for n, box in boxes.items() if box.y0 < own.y1 - slack and own.y0 + slack < box.y1]
+        row = [label for label in row if abs(label.size - seed.size) < 0.2 * seed.size]
+        if len(row) > 1 and row not in seen:
+            seen.append(row)
+            yield row
+        if len(seen) == _ROWS_TRIED:
+            return
+
+
+def _is_value(label: Line, plot: Plot, points: list[Rect]) -> bool:
+    """The values under a flat line stand in a row too."""
+    is_near = (distance(label, point) < _VALUE_REACH * label.size for point in points)
+    return not plot.has_bars and bool(readings(label.text)) and any(is_near)
+
+
+def _anchorings(plot: Plot, row: list[Line]) -> Iterator[dict[Line, float]]:
+    """The ways in which labels point at their categories, as the x that each label points at."""
+    boxes = {label: plot.enter(label) for label in row}
+    centres = {label: middle(box)[0] for label, box in boxes.items()}
+    is_slanted = any(label.spans[0].rotation == SLANTED for label in row)
+    if is_slanted:
+        yield {label: box.x1 - label.size / 2 for label, box in boxes.items()}
+    yield centres
+    if is_slanted:
+        yield {label: box.x0 + label.size / 2 for label, box in boxes.items()}
+    if plot.is_lying and plot.has_bars:  # each label over its bar
+        yield {label: box.x1 + 0.3 * label.size + plot.marks[0].thickness / 2 for label, box in boxes.items()}
+
+
+def _assigned(plot: Plot, slots: list[Category], anchors: dict[Line, float], pitch: float) -> list[Category]:
+    """The slots that have labels centred on them."""
+    lines: dict[Category, list[Line]] = {}
+    for label, x in anchors.items():
+        slot = min(slots, key=lambda slot: abs(slot.x - x))
+        if abs(slot.x - x) < pitch / 2:
+            lines.setdefault(slot, []).append(label)
+    named = []
+    for slot in slots:
+        if own := lines.get(slot):
+            allowed = max(
+                _OFF_CENTRE * own[0].size, _missing_bars(slot, slots) * slot.marks[0].thickness / 2 + 1
+            )
+            if abs(fmean(anchors[label] for label in own) - slot.x) < allowed:
+                named.append(replace(slot, lines=own))
+    return named
+
+
+def _missing_bars(slot: Category, slots: list[Category]) -> int:
+    """A group that lacks bars stands to one side of its label."""
+    return max(len(other.marks) for other in slots) - len(slot.marks)
+
+
+def _names_a_line(named: list[Category], slots: list[Category], row: list[Line]) -> bool:
+    """Some points may have no name, but a name without a point shows that the axis is a scale."""
+    used = sum(len(category.lines) for category in named)
+    return len(named) >= max(_FEWEST_NAMED_POINTS * len(slots), 3) and used >= len(row) - 1
+
+
+def _distinct(plot: Plot, categories: list[Category], labels: list[Line]) -> list[Category]:
+    """The categories with their wrapped lines or second tier; nothing if two have the same name."""
+    wrapped = categories if plot.is_lying else _with_wrapped_lines(categories, labels)
+    for named in (wrapped, _in_groups(plot, categories, labels)):
+        if named and len({category.name for category in named}) == len(named):
+            return named
+    return []
+
+
+def _with_wrapped_lines(categories: list[Category], labels: list[Line]) -> list[Category]:
+    whole = []
+    for category in categories:
+        lines = list(category.lines)
+        for label in sorted(labels, key=BY_TOP):
+            is_centred = abs(middle(label)[0] - middle(lines[-1])[0]) < _OFF_CENTRE * label.size
+            if is_centred and is_wrapped(lines[-1], label):
+                lines.append(label)
+        whole.append(replace(category, lines=lines))
+    return whole
+
+
+def _in_groups(plot: Plot, categories: list[Category], labels: list[Line]) -> list[Category]:
+    """Each label of the next row is centred under a run of categories."""
+    first = plot.enter(around([line for category in categories for line in category.lines]))
+    tier = [
+        (middle(box)[0], label)
+        for label in labels
+        if 0 < first.y0 - (box := plot.enter(label)).y1 + 1 < 2 * label.size
+        if first.x0 < middle(box)[0] < first.x1
+    ]
+    grouped: list[Category] = []
+    for x, label in sorted(tier, key=lambda entry: entry[0]):
+        rest = categories[len(grouped) :]
+        ends = [
+            n
+            for n, last in enumerate(rest, 1)
+            if abs((rest[0].x + last.x) / 2 - x) < _OFF_CENTRE * label.size
+        ]
+        if not ends:
+            return []
+        grouped += [replace(category, group=label) for category in rest[: ends[0]]]
+    return grouped if len(grouped) == len(categories) else []

@@ -1,0 +1,37 @@
+"""Tells from the boxes of a page's shapes whether its paths are worth reading for charts."""
+
+from collections import defaultdict
+
+from pincite.loader.model.page_content import WHITE, Shape
+
+# In points.
+THINNEST_BAR = 2.0
+LARGEST_MARKER = 14.0
+_THICKNESS_STEP = 3  # rounded edges make equal bars differ
+_FEWEST_PIECES = 5  # markers, or steps of a line that are each a path
+
+
+def may_have_charts(shapes: list[Shape]) -> bool:
+    """Whether there is a curve, a row of markers, or bars of unequal length that start from one line."""
+    solid = [s for s in shapes if min(s.x1 - s.x0, s.y1 - s.y0) > THINNEST_BAR and s.color != WHITE]
+    curves = [shape for shape in solid if not shape.is_rect]
+    if len(curves) >= _FEWEST_PIECES or any(s.x1 - s.x0 > LARGEST_MARKER for s in curves):
+        return True
+    # Each is a bar's start, end and sides: for each way in which it may point.
+    boxes = [(round(s.x0), round(s.y0), round(s.x1), round(s.y1), s.color) for s in solid]
+    return (
+        _has_bars([(y1, y0, x0, x1, color) for x0, y0, x1, y1, color in boxes])
+        or _has_bars([(y0, y1, x0, x1, color) for x0, y0, x1, y1, color in boxes])
+        or _has_bars([(x1, x0, y0, y1, color) for x0, y0, x1, y1, color in boxes])
+        or _has_bars([(x0, x1, y0, y1, color) for x0, y0, x1, y1, color in boxes])
+    )
+
+
+def _has_bars(bars: list[tuple[int, int, int, int, int]]) -> bool:
+    """The shading of a table has few lengths, and goes on in the next cell."""
+    starts = {(start, side, color) for start, _, side, _, color in bars}
+    ends: defaultdict[tuple[int, int], dict[int, int]] = defaultdict(dict)
+    for start, end, side, other_side, color in bars:
+        if (end, side, color) not in starts:
+            ends[start, (other_side - side) // _THICKNESS_STEP][side] = end
+    return any(len(set(own.values())) > max(len(own) / 2, 1) for own in ends.values())
