@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean, median
 
+from PIL import ImageChops
+
 from pincite.loader.model.frames import Boxed, around, is_inside
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.nearby import Nearby
@@ -27,13 +29,16 @@ _LETTER_CORE = 0.2, 0.28  # every letter has ink here, and a bar that covers thi
 _MIDDLE_LINE = 0.0, 0.47
 _WORD_CORE = 0.0, 0.2
 _BAR_CORE = 0.1, 0.35
+_WITH_GAPS = 0.0, -0.3
 # If this share of the letters under a cover do not show, the rest only show its edge or its label.
 _MOST_OF_A_RECTANGLE = 0.6
 _MUCH_OF_A_SCANNED_BAR = 0.3
-# Specks aside, the lightest or the darkest part of a written word's box is paper, which is even in tone.
-_SPECKS, _PAPER_SHARE = 0.03, 0.4
-_ROUGHEST_PAPER = 0.1  # of the box's range of tones; scans have under 0.05, and most photographs over 0.1
+# The contrast between two lines of writing, as a share of that in them. Photographs have about 0.5.
+_BUSIEST_GAP = 0.35
+_STROKE = 3  # pixels between those that are compared
+_STRAIGHT = 6  # font sizes; so far, even a line of a crooked scan keeps to its row
 _SAMPLE = 25  # spans
+_SPECKS = 0.03  # of a bar's pixels
 _EVEN_SHARE = 0.6  # of a bar
 _LONGEST_BULLET = 3  # letters; a white number may stand on a typed disc
 _STEEPEST = 0.15  # the slope of a line that counts as level
@@ -88,7 +93,7 @@ def _judge_pictured(
     """What is hidden of the spans that stand for writing in a picture, by index; and that picture's bars."""
     spans, hidden = page.spans, {}
     unpainted = sorted(pictured - painting.stencils)
-    if unpainted and not _is_paper(picture, [spans[index] for index in unpainted]):
+    if unpainted and not _is_writing(picture, [spans[index] for index in unpainted]):
         hidden, pictured = {index: _all_of(spans[index]) for index in unpainted}, pictured & painting.stencils
     bars = black_bars(picture, [spans[index] for index in pictured])
     judge, near = _Judge(page, painting, picture), Nearby(bars)
@@ -97,15 +102,19 @@ def _judge_pictured(
     }, bars
 
 
-def _is_paper(picture: PagePicture, spans: list[Span]) -> bool:
-    """Whether most of the spans lie on paper, with or without ink, and not on a photograph."""
-    roughness = []
+def _is_writing(picture: PagePicture, spans: list[Span]) -> bool:
+    """Whether the picture is calm between the lines of most spans, as a photograph is not."""
+    shares = []
     for span in spans[:: len(spans) // _SAMPLE + 1]:
-        tones = picture.tones(span.rect, picture.displayed)
-        rare, paper = round(_SPECKS * len(tones)), round(_PAPER_SHARE * len(tones))
-        spread = min(tones[paper] - tones[rare], tones[-rare - 1] - tones[-paper - 1])
-        roughness.append(spread / max(tones[-1] - tones[0], 2 * DARK))
-    return median(roughness) < _ROUGHEST_PAPER
+        reach = _STRAIGHT * span.style.size
+        start = Rect(span.x0, span.y0, min(span.x1, span.x0 + reach), min(span.y1, span.y0 + reach))
+        part = picture.part(_core(start, span, _WITH_GAPS), picture.displayed).convert("L")
+        part = part.rotate(90 * (span.rotation % 2), expand=True)
+        by_row = (
+            ImageChops.difference(part, ImageChops.offset(part, _STROKE, 0)).reduce((part.width, 1)).tobytes()
+        )
+        shares.append(min(by_row) / max(*by_row, 1))
+    return median(shares) < _BUSIEST_GAP
 
 
 def _all_of(span: Span) -> Hidden:

@@ -283,3 +283,12 @@ def test_a_page_is_judged_in_its_own_colours():
     page = page_with()
     page.draw_rect(page.rect, color=None, fill=(0, 0.2, 1))
     assert LazyPage(page, pincite.Limits()).picture.displayed.getpixel((9, 9)) == (0, 51, 255)
+
+
+@pytest.mark.parametrize("turn", [0, 90])
+def test_an_ocr_layer_is_kept_on_dark_and_grainy_paper(turn):
+    page = pymupdf.open().new_page()
+    page.insert_image(page.rect, stream=noise(100, 150), keep_proportion=False)
+    page.insert_text((72, 400), LINE, color=(0.2,) * 3, rotate=turn)
+    (scan := scan_of(page)).insert_text((72, 400), LINE, render_mode=3, rotate=turn)
+    assert loaded(scan).to_text().strip() == LINE
