@@ -236,6 +236,7 @@ CASES = [
     Case("`pincite tables --numbers`", "rows in a table", ROWS, on_file(table, "tables", "--numbers")),
     Case("`diff`", "lines in a paragraph", LINES, diff_by_library),
     Case("`pincite diff`", "lines in a paragraph", LINES, diff_by_command),
+    Case("`load`", "scattered words", 500, loading(inputs.scattered)),
     Case("`load`", "fields on a page", 200, loading(inputs.fields)),
     Case("`search` with `files` by name", "files", FILES, on_library(search_in_named_files)),
     Case("`search` with `where`", "files", FILES, on_library(search_where)),

@@ -112,6 +112,17 @@ def paths(count: int) -> bytes:
     return bytes(_written([_printed(72, 0, " ".join(WORDS)) + drawing]).tobytes())
 
 
+def scattered(words: int) -> bytes:
+    """One page with so many words and numbers, in no rows or columns."""
+    chance, height = random.Random(1), words + 20
+    content = "".join(
+        f"BT /helv 6 Tf {chance.uniform(20, 540):.1f} {chance.uniform(10, height - 10):.1f} Td "
+        f"({chance.choice((*WORDS[:3], '12.5', '340'))}) Tj ET\n"
+        for _ in range(words)
+    )
+    return bytes(_written([content], height).tobytes())
+
+
 def fields(count: int) -> bytes:
     """One tall page of filled fields, three in a row, each on a blank after its label."""
     height = 100 + 14 * count // 3

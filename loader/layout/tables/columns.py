@@ -6,15 +6,15 @@ from itertools import accumulate, pairwise
 
 from pincite.loader.layout.lines import Line, merge
 from pincite.loader.layout.patterns import ONLY_MARKER
-from pincite.loader.layout.tables.values import is_value
-from pincite.loader.model.frames import BY_X
+from pincite.loader.layout.tables.values import is_value, share
 from pincite.loader.model.thresholds import TOUCHING
 
 Extent = tuple[float, float]
 _Gap = tuple[Line, Line, int]  # the cells on either side, and the index of their row
 
-_IN_LINE = 0.3  # font sizes
+_IN_LINE, _UNDER_A_NAME = 0.3, 0.6  # font sizes
 _MOST_VALLEYS = 200  # no table has so many columns, and each costs a look at every gap
+_CLEAR_MAJORITY = 2  # rows that respect a gap, for each that crosses it
 _MOST_ROWS = 0.6  # the share of them in which an unruled column must show, between ruled ones
 
 
@@ -47,9 +47,12 @@ def find_dividers(rows: list[list[Line]], column_rules: list[float]) -> list[flo
     split = [row for row in rows if len(row) > 1]
     gaps = _unruled_gaps(split, column_rules)
     dividers = list(column_rules)
-    for crossings, x in _valleys(rows, split) if gaps else ():
+    for cover, x in _valleys(rows, split) if gaps else ():
         parted = [gap for gap in gaps if gap[0].x1 <= x <= gap[1].x0]
-        if parted and _is_divider(x, parted, split if crossings else [], len(rows), bool(column_rules)):
+        if not parted:
+            continue
+        is_named = column_rules and not cover and _names_values(parted[0], split)
+        if is_named or _is_divider(x, parted, cover, split, len(rows), bool(column_rules)):
             dividers.append(x)
             gaps = [gap for gap in gaps if not gap[0].x1 <= x <= gap[1].x0]
     return sorted(dividers) if column_rules else _without_empty_columns(dividers, rows)
@@ -85,19 +88,35 @@ def _valleys(rows: list[list[Line]], split: list[list[Line]]) -> list[tuple[int,
     return [(cover, x) for cover, _, x in sorted(valleys)[:_MOST_VALLEYS]]
 
 
-def _is_divider(x: float, parted: list[_Gap], crossing: list[list[Line]], rows: int, is_ruled: bool) -> bool:
-    """`crossing` are the rows that may have a cell across `x`, and `rows` is how many there are in all."""
-    below = crossing[parted[0][2] :]  # cells above the first parted row are spanning headers
-    crossings = sum([row[0].x0 < x < row[bisect_left(row, x, key=BY_X) - 1].x1 for row in below])
-    if crossing and len(parted) == 1 and rows > 3:
+def _is_divider(
+    x: float, parted: list[_Gap], cover: int, split: list[list[Line]], rows: int, is_ruled: bool
+) -> bool:
+    """`cover` counts the `split` rows with a cell across `x`, and `rows` counts all rows."""
+    if cover and len(parted) == 1 and rows > 3:
         return False
+    above = split[: parted[0][2]]  # cells above the first parted row are spanning headers
+    crossings = cover and cover - sum([cell.x0 < x < cell.x1 for row in above for cell in row])
     if not is_ruled:
-        return len(parted) > 2 * crossings
+        return len(parted) > _CLEAR_MAJORITY * crossings
     values = sum(is_value(right.text) for _, right, _ in parted)
     markers = sum(ONLY_MARKER.fullmatch(left.text) is not None for left, _, _ in parted)
     is_list = 2 * markers > len(parted) > 2 * values
     runs_through = len(parted) >= max(2, _MOST_ROWS * rows) and not crossings and not is_list
     return runs_through or values >= max(3, _MOST_ROWS * len(parted), 3 * crossings)
+
+
+def _names_values(gap: _Gap, rows: list[list[Line]]) -> bool:
+    """Whether two names in one box, such as "MIN" and "MAX", stand apart and have values in line below."""
+    left, right, index = gap
+    if right.x0 - left.x1 < left.size or is_value(left.text) or is_value(right.text):
+        return False
+    are_values = [
+        is_value(cell.text)
+        for row in rows[index + 1 :]
+        for cell in row
+        if lines_up(left, cell, _UNDER_A_NAME) or lines_up(right, cell, _UNDER_A_NAME)
+    ]
+    return share(are_values) > _MOST_ROWS and are_values[0]  # or else it is one name, justified and wrapped
 
 
 def _without_empty_columns(dividers: list[float], rows: list[list[Line]]) -> list[float]:

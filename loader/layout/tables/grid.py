@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from pincite.loader.layout.lines import Line
-from pincite.loader.layout.ruling_lines import Rule, RulingLines
+from pincite.loader.layout.ruling_lines import Rule, RulingLines, between, level_with
 from pincite.loader.layout.tables.columns import Extent, GridCell, find_dividers, place_in_columns
 from pincite.loader.layout.tables.crowded_cells import part_crowded_cells, spanning_cells
 from pincite.loader.layout.tables.header_odds import count_header_lines
@@ -45,7 +45,9 @@ class Grid:
 
 def borderless_grid(rows: list[list[Line]], ruling: RulingLines, rect: Rect, header_lines: int = 0) -> Grid:
     """The grid of a table whose cells are not boxed. `rows` hold cells; 0 `header_lines` is unknown."""
-    dividers = find_dividers(rows, [])
+    walls = level_with(between(ruling.drawn_vertical, rect.x0, rect.x1), rows[0][0].baseline)
+    is_header_boxed = len(walls) + 1 == len(rows[0]) > 2
+    dividers = find_dividers(rows, [rule.at for rule in walls] if is_header_boxed else [])
     strips = [place_in_columns(row, dividers) for row in rows]
     return grid_of_strips(
         strips, [rect.x0, *dividers, rect.x1], RulingLines(ruling.horizontal, []), rect, header_lines

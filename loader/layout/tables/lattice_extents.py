@@ -112,7 +112,7 @@ def _with_labels_beside(
     if not _name_each_slot([(label.y0, label.y1) for label in labels], levels):
         return rect, near
     start = min(label.x0 for label in labels) - 2
-    is_walled_off = ruling.within(Rect(start, y0, x0 - 2 * TOUCHING, y1), margin=0).drawn_vertical
+    is_walled_off = ruling.within(Rect(start, y0, x0 - TOUCHING, y1), margin=0).drawn_vertical
     if is_walled_off or not _are_labels(labels, lines.inside(rect), len(levels) + 1):
         return rect, near
     horizontal = [r._replace(start=start) if r.start < x0 + FRAME_INSET else r for r in near.horizontal]

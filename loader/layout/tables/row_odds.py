@@ -98,6 +98,7 @@ class Band:
             **self.body.features,
             "band: lines": len(strips),
             "band: records": sum(map(is_record, strips)),
+            "band: labels with numbers": share([is_record(s) for s in strips if s[0].first == 0]),
             "band: labels with digits": len(labels) - sum(map(DIGITS.isdisjoint, labels)),
             "band: share full": widths.count(max(widths)) / len(strips),
             "band: share level": share(are_level),
@@ -127,6 +128,7 @@ class Band:
             "row: cells": len(row),
             "row: numbers": sum([cell.is_number for cell in row]),
             "row: lines": max([len(cell.lines) for cell in row]),
+            "row: ends lower": row[-1].lines[0].y0 > row[0].lines[0].y0 + row[0].lines[0].size,
             "row: is first": row[0] in self.strips[0],
             "next: share filled": len(following) / columns,
         }

@@ -10,7 +10,7 @@ from pincite.loader.layout.tables.values import is_amount
 
 GridRow = list[GridCell]  # one printed line across the table, or one row; from left to right
 
-BY_FIRST, _BY_LAST = attrgetter("first"), attrgetter("last")
+BY_FIRST, BY_LAST = attrgetter("first"), attrgetter("last")
 _OPEN_ENDED = re.compile(r"(?:[,&/-]|\b(?:and|or|of|to|for|in|on|by|with|from|the|at|per))$")
 _LONG_LINE = 20  # characters
 
@@ -35,7 +35,7 @@ def is_record(strip: GridRow) -> bool:
 
 def sharing_columns(cell: GridCell, row: GridRow) -> GridRow:
     """The row's cells that are in any of this cell's columns."""
-    return row[bisect_left(row, cell.first, key=_BY_LAST) : bisect_right(row, cell.last, key=BY_FIRST)]
+    return row[bisect_left(row, cell.first, key=BY_LAST) : bisect_right(row, cell.last, key=BY_FIRST)]
 
 
 def overlaps(upper: GridRow, lower: GridRow) -> list[tuple[GridCell, GridCell]]:

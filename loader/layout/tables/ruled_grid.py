@@ -20,7 +20,7 @@ from pincite.loader.layout.tables.grid import (
 from pincite.loader.layout.tables.header_odds import count_header_lines
 from pincite.loader.layout.tables.row_odds import Band, Body
 from pincite.loader.layout.tables.row_spans import lift_centred_cells, span_rows
-from pincite.loader.layout.tables.rows import BY_FIRST, GridRow, bottom, number_rows, top
+from pincite.loader.layout.tables.rows import BY_FIRST, BY_LAST, GridRow, bottom, number_rows, top
 from pincite.loader.model.frames import rows_of
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.thresholds import DOUBLE_RULE, TOUCHING
@@ -60,6 +60,7 @@ def ruled_grid(lines: list[Line], ruling: RulingLines, rect: Rect) -> Grid:
     rows, ys = _rows(body, [rect.y0, *levels, rect.y1])
     _span_columns(rows, xs, ys, ruling.vertical)
     _span_rows(rows, xs, ys, levels, rules)
+    xs = _drop_shared_columns([cell for row in rows for cell in row], xs)
     return _without_slivers(Grid(rows, xs, ys, _count_header_rows(rows, rules, xs)), lines[0].size)
 
 
@@ -126,6 +127,26 @@ def _rows(body: Body, edges: list[float]) -> tuple[list[GridRow], list[float]]:
     return rows, sorted(edges)
 
 
+def _drop_shared_columns(cells: list[GridCell], xs: list[float]) -> list[float]:
+    """Keeps the fewest columns that give each cell one, and those that are blank. Returns their edges.
+
+    A form's boxes differ in width from row to row, and each of their edges would otherwise make a column.
+    """
+    kept = {cell.first for cell in cells if cell.first == cell.last}
+    blank = set(range(len(xs) - 1)) - kept
+    if not blank:
+        return xs
+    for cell in sorted(cells, key=BY_LAST):
+        own = range(cell.first, cell.last + 1)
+        blank.difference_update(own)
+        if kept.isdisjoint(own):
+            kept.add(cell.last)
+    columns = sorted(kept | blank)
+    for cell in cells:
+        cell.first, cell.last = bisect_left(columns, cell.first), bisect_left(columns, cell.last + 1) - 1
+    return [xs[0], *(xs[n] for n in columns[1:]), xs[-1]]
+
+
 def _without_slivers(grid: Grid, size: float) -> Grid:
     """Drops the blank rows that are mere padding, such as between a cell's edge and its shading."""
     kept = [n for n, row in enumerate(grid.rows) if row or grid.ys[n + 1] - grid.ys[n] > _BLANK_ROW * size]
@@ -144,6 +165,7 @@ def _count_header_rows(rows: list[GridRow], rules: list[Rule], xs: list[float]) 
 
 def _span_columns(rows: list[GridRow], xs: list[float], ys: list[float], verticals: list[Rule]) -> None:
     """Spreads each cell that is alone between two vertical rules over the columns between them."""
+    drawn = {rule.at for rule in verticals}
     for index, row in enumerate(rows):
         if not 0 < len(row) < len(xs) - 1:
             continue
@@ -152,7 +174,8 @@ def _span_columns(rows: list[GridRow], xs: list[float], ys: list[float], vertica
         cells = _reaching(rows, index, index + 1)
         for first, stop in pairwise([0, *ruled, len(xs) - 1]):
             inside = [cell for cell in cells if first <= cell.first < stop]
-            if len(inside) == 1 and (ruled or not inside[0].is_number or not inside[0].row):
+            is_merged = ruled and drawn.issuperset(xs[first + 1 : stop])  # other rows have the rules
+            if len(inside) == 1 and (is_merged or not inside[0].is_number or not inside[0].row):
                 inside[0].first, inside[0].last = first, max(stop - 1, inside[0].last)
 
 

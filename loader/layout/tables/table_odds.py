@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from itertools import groupby, pairwise, starmap
 from operator import le
+from statistics import median
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.forest import Features, doubt_of, forest
@@ -85,11 +86,13 @@ class Candidate:
 
 
 def _is_stack_of_boxes(grid: Grid) -> bool:
-    """A table of one column has a line or two in each box."""
+    """A table of one column, or of labels beside boxes to fill in, has a line or two in each box."""
     inked = sum(line.size for entry in grid.entries for line in entry.lines)
     are_short = all(len(row) == 1 and len(row[0].lines) <= 2 for row in grid.rows)
+    if grid.column_count > 1:
+        return are_short and len(grid.rows) > 1 and not any(cell.last for cell in grid.entries)
     is_roomy = grid.ys[-1] - grid.ys[0] > _ROOMY * inked
-    return grid.column_count == 1 and len(grid.rows) >= _FEWEST_BOXES and are_short and is_roomy
+    return len(grid.rows) >= _FEWEST_BOXES and are_short and is_roomy
 
 
 def _is_row_of_numbers(row: GridRow) -> bool:
@@ -103,6 +106,7 @@ def _shape(grid: Grid, rows: list[GridRow], cells: list[GridCell], columns: list
     size = cells[-1].lines[0].size
     stacked = [(high.lines[0], low.lines[0]) for column in columns for high, low in pairwise(column)]
     beside = [(left.lines[0], right.lines[0]) for row in rows for left, right in pairwise(row)]
+    spaces = [(right.x0 - left.x1) / size for left, right in beside]
     gaps = [(top(low) - bottom(high)) / size for high, low in pairwise(rows)] or [0]
     steps = [right[-1].lines[0].x0 - left[-1].lines[0].x0 for left, right in pairwise(columns)]
     written = sorted([(line.order, cell.first) for cell in cells for line in cell.lines])
@@ -113,7 +117,8 @@ def _shape(grid: Grid, rows: list[GridRow], cells: list[GridCell], columns: list
         "share of blank rows": grid.rows.count([]) / len(grid.rows),
         "share in line": share(list(starmap(lines_up, stacked))),
         "pairs": share(list(starmap(is_pair, beside[:_ROWS_SEEN]))),
-        "first gap": (beside[0][1].x0 - beside[0][0].x1) / size,
+        "first gap": spaces[0],
+        "usual gap": median(spaces),
         "widest row gap": max(gaps),
         "spread of row gaps": max(gaps) - min(gaps),
         "uneven columns": (max(steps) - min(steps)) / size if len(steps) > 1 else -1,

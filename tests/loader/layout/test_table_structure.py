@@ -220,3 +220,66 @@ def test_units_under_the_column_names_are_part_of_the_header():
         numbers_row(page, y + 14 * index, label, values, font="helv" if index else "hebo")
     names, body = only(pdf.load(), "table").data()
     assert (names[1:], body) == (["For %", "Against %"], rows[2:])
+
+
+@pytest.mark.parametrize(("font", "size", "align"), [("helv", 8, 0.5), ("tiro", 10, 1), ("cour", 9, 0)])
+def test_limits_that_share_a_box_each_stay_under_their_name(font, size, align):
+    rows = [["Parameter", "Min", "Typ", "Max", "Unit"], ["Input voltage", "1.8", "", "3.6", "V"]]
+    rows += [["Sleep current", "", "12", "", "µA"], ["Rise time", "", "", "40", "ns"]]
+    rows += [["Hold time", "5", "", "", "ns"], ["Clock", "", "16", "24", "MHz"]]
+    pdf, page, y = page_with_gap(130)
+    page.table(y, [[""]] * len(rows), edges=(72, 280, 460, 540))
+    for index, (label, *values) in enumerate(rows):
+        page.text(77, y + 12.5 + 18 * index, label, font, size)
+        for x, value in zip((320, 370, 420, 500), values, strict=True):
+            if value:
+                page.text(x, y + 12.5 + 18 * index, value, font, size, align=align)
+    assert only(pdf.load(), "table").grid() == rows
+
+
+@pytest.mark.parametrize("shift", [25, -30])
+def test_boxes_that_differ_in_width_from_row_to_row_make_no_extra_columns(shift):
+    rows = [["Plot", "Holder", "Since", "Rent"], ["14", "R. Ames", "2019", "40.00"]]
+    rows += [["15", "T. Bell", "2021", "42.50"], ["16", "K. Cole", "2022", "38.00"]]
+    pdf, page, y = page_with_gap(110)
+    page.table(y, rows[:2], edges=(72, 190, 310, 430, 540))
+    page.table(y + 36, rows[2:], (72, 190 + shift, 310 + shift, 430 + shift, 540), header_font="helv")
+    assert only(pdf.load(), "table").grid() == rows
+
+
+@pytest.mark.parametrize("space", [5, 12])
+def test_boxed_fields_side_by_side_keep_their_own_values_and_blanks(space):
+    left = [["Property", "North Mill"], ["Office", "Harbour"], ["Region", "Local"]]
+    right = [["Order", "2516"], ["Deal", "88"], ["Flight", "May"]]
+    blank = [["Agency code", ""], ["Product code", ""]]
+    pdf, page, y = page_with_gap(150)
+    page.table(y, left, (72, 170, 300), header_font="helv")
+    below = page.table(y, right, (300 + space, 400, 540), header_font="helv")
+    page.table(below, blank, (72, 170, 300), header_font="helv")
+    assert [table.grid() for table in pdf.load().tables] == [left, right, blank]
+
+
+@pytest.mark.parametrize("font", ["helv", "tiro"])
+def test_the_boxes_of_a_header_give_the_columns_of_an_open_body(font):
+    body = [
+        ["Oak stake", "Yard", "75.00", ""],
+        ["Jute twine", "Shed", "6.50", ""],
+        ["Slate", "Gate", "9.00", ""],
+    ]
+    pdf, page, y = page_with_gap(110)
+    page.table(y, [["Item", "Place", "Rate", "Remarks"]], (72, 200, 300, 420, 540))
+    for index, (item, place, rate, _) in enumerate(body):
+        page.text(77, y + 32 + 14 * index, item, font)
+        page.text(205, y + 32 + 14 * index, place, font)
+        page.text(416, y + 32 + 14 * index, rate, font, align=1)
+    assert only(pdf.load(), "table").data() == (["Item", "Place", "Rate", "Remarks"], body)
+
+
+def test_a_unit_over_the_years_does_not_cut_them_off_from_the_header():
+    pdf, page, y = page_with_gap(130)
+    page.text(420, y, "(dollars in millions, except per share amounts)", align=1)
+    numbers_row(page, y + 13, "At December 31,", ["2024", "2023"])
+    page.rule(72, y + 17, 422, y + 17)
+    for index, label in enumerate(["Cash", "Receivables", "Stock", "Plant"]):
+        numbers_row(page, y + 30 + 14 * index, label, [f"{index + 2},921", f"{index + 1},171"])
+    assert [name[-4:] for name in only(pdf.load(), "table").data()[0][1:]] == ["2024", "2023"]

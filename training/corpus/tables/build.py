@@ -22,7 +22,7 @@ from training.corpus.truth import Block, Truth, save
 
 SOURCE = "tables"
 DOCUMENTS = 480
-PAPERWORK = 60  # further documents, of bills, letters and forms
+PAPERWORK = 90  # further documents, of bills, letters and forms
 PAGES = 10  # of a document; each has a design of its own
 _BRIEF = Brief(DECIMAL, sizes=(8, 9, 9, 10, 10, 11), margins=(36, 50, 60, 72))
 _TRIES = 4  # pieces that do not fit, before a column is left as it is

@@ -29,6 +29,7 @@ class Cell:
     rows: int = 1
     indent: float = 0
     sign: str = ""  # a currency sign, flush left
+    anchor: float | None = None  # in place of the design's
 
 
 @dataclass(slots=True)

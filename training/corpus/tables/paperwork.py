@@ -1,12 +1,15 @@
 """The small tables of bills, letters and forms, and what looks like them."""
 
+import re
+from dataclasses import replace
+
 from training.corpus.generated.model import Align, Run
 from training.corpus.tables import wording
 from training.corpus.tables.kinds import blank_table, one_record
 from training.corpus.tables.look_alikes import Piece, aligned, contents, jobs
 from training.corpus.tables.model import Cell, Row, cells_of
 from training.corpus.tables.setting import set_table
-from training.corpus.tables.sheet import Sheet
+from training.corpus.tables.sheet import Sheet, width_of, wrapped
 
 _LEFT: list[Align] = ["left"] * 4
 
@@ -86,6 +89,40 @@ def ruled_fields(sheet: Sheet, top: float) -> float:
     return set_table(sheet, top, table)
 
 
+def ledger(sheet: Sheet, top: float) -> float:
+    """A bank's entries of several lines, with the amounts on their first line or on their last."""
+    table = blank_table(sheet, sheet.pick("header", "header", "none", "groups", "rows"))
+    table.design.share, table.design.anchor = 1, 0
+    table.design.order, table.design.padding_y = sheet.pick("cells", "lines"), sheet.pick(0, 0, 0, 0.1, 0.3)
+    fill, font, count = sheet.prose.fill, table.font, sheet.pick(1, 2, 3, 3)
+    aligns: list[Align] = ["left", "left", "right", "right", "right"]
+    names = [wording.word(sheet) for _ in range(2 + count)]
+    table.rows.append(Row(cells_of(names, sheet.pick(font, font.bold), aligns), "header"))
+    date = sheet.pick("{small} Mar", "{small} Oct 24", "{small}/{small}/{year}", "{date}")
+    anchor, share_dated, is_capitals = sheet.pick(0, 1), sheet.pick(0.5, 0.7, 1), sheet.chance(0.3)
+    details = ("{company}", "{person}", "{place} {number}", "Ref {number}", "Card {place}", "{segment}")
+    for index in sheet.times(3, 12):
+        lines = "\n".join(fill(sheet.pick(*details)) for _ in range(sheet.pick(1, 2, 2, 2, 3, 4)))
+        amounts, own = [""] * count, sheet.rng.randrange(min(count, 2))
+        for column in {own, sheet.pick(own, count - 1) if count == 3 else own}:
+            amounts[column] = f"{10 ** sheet.rng.uniform(0, 4):,.2f}"
+        day = fill(date) if not index or sheet.chance(share_dated) else ""
+        cells = cells_of([day, lines.upper() if is_capitals else lines, *amounts], font, aligns)
+        table.rows.append(Row([replace(cell, anchor=anchor) if cell.column > 1 else cell for cell in cells]))
+    return set_table(sheet, top, table)
+
+
+def spaced_words(sheet: Sheet, top: float) -> float:
+    """Prose whose words stand far apart, as where OCR has put small type over a typescript."""
+    typed = replace(sheet.theme.mono, size=sheet.body.size * sheet.pick(1, 1.2))
+    font, leading = sheet.body.scaled(sheet.pick(0.7, 0.85, 1)), sheet.pick(1.2, 1.5, 2)
+    for line in wrapped(Run(sheet.prose.sentences(1, 6), typed), sheet.width):
+        for word in re.finditer(r"\S+", line):
+            sheet.text(sheet.left + width_of(line[: word.start()], typed), top, Run(word[0], font))
+        top += leading * typed.size
+    return top
+
+
 PAPERWORK_PIECES: dict[Piece, float] = {
     captioned_values: 4,
     letterhead: 3,
@@ -94,4 +131,6 @@ PAPERWORK_PIECES: dict[Piece, float] = {
     ruled_fields: 1,
     contents: 4,
     jobs: 2,
+    ledger: 5,
+    spaced_words: 2,
 }

@@ -94,6 +94,7 @@ def _placed_lines(sheet: Sheet, table: Table, xs: list[float], top: float) -> tu
     for index, (row, own) in enumerate(zip(table.rows, set_cells, strict=True)):
         for cell, (lines, height) in zip(row.cells, own, strict=True):
             anchor = design.header_anchor if row.kind == "header" else design.anchor
+            anchor = anchor if cell.anchor is None else cell.anchor
             y0, y1 = insides[index][0], insides[index + cell.rows - 1][1]
             shift = y0 + (y1 - y0 - height) * (0.5 if cell.rows > 1 else anchor)
             placed += [line._replace(y=line.y + shift) for line in lines]
