@@ -1,5 +1,6 @@
 """Builds what a horizontal bar makes: a fraction, a root or an overline. Other bars are left alone."""
 
+import math
 from collections.abc import Callable
 from itertools import accumulate, chain
 
@@ -22,16 +23,14 @@ _FARTHEST_LIMIT = 0.32  # a wider gap parts two lines
 
 def build_on_bars(nodes: list[Node], bars: list[Rect]) -> tuple[list[Node], list[Rect]]:
     """The nodes, with those at each bar made one; and the bars that were used. Inner bars are shorter."""
-    if not bars:
-        return nodes, []
     page = _Page(nodes)
     used = []
-    for bar in sorted(bars, key=lambda bar: bar[2] - bar[0]):
-        if node := page.root(bar) or page.fraction(bar) or page.overline(bar):
-            node.x0, node.x1, node.y0 = min(node.x0, bar[0]), max(node.x1, bar[2]), min(node.y0, bar[1])
+    for bar in sorted(bars, key=lambda bar: bar.x1 - bar.x0):
+        if node := page.root(bar) or page.under(bar):
+            node.x0, node.x1, node.y0 = min(node.x0, bar.x0), max(node.x1, bar.x1), min(node.y0, bar.y0)
             page.put(node)
             used.append(bar)
-    return [node for node in page.slots if node], used
+    return list(filter(None, page.slots)), used
 
 
 class _Page:
@@ -65,7 +64,7 @@ class _Page:
                 found.append(node)
         return sorted(found, key=BY_ORDER)
 
-    def part(self, bar: Rect, *, above: bool, floor: float | None = None) -> list[Node]:
+    def part(self, bar: Rect, *, above: bool, floor: float = math.inf) -> list[Node]:
         """What stands on the bar or hangs from it. A `floor` is the lowest that it may reach."""
         left, y, right, _ = bar
 
@@ -74,15 +73,15 @@ class _Page:
 
         def belongs(node: Node) -> bool:
             middle, slack = (node.y0 + node.y1) / 2, _OVERHANG * node.size
-            is_on_side = middle < y if above else y < middle and (floor is None or middle < floor)
+            is_on_side = middle < y if above else y < middle < floor
             return is_on_side and left - slack < node.x0 and node.x1 < right + slack
 
         seed = min(filter(belongs, self.near(bar)), key=distance, default=None)
-        if seed is None or (floor is None and distance(seed) > _FARTHEST_PART * seed.size):
-            return []
-        run = self.run(seed, belongs)
-        if floor is not None:
+        run = self.run(seed, belongs) if seed else []
+        if not seed or floor < math.inf:
             return run
+        if distance(seed) > _FARTHEST_PART * seed.size:
+            return []
         reach, size = distance(seed), max(node.size for node in run)
         for node in sorted(run, key=distance):
             if distance(node) > reach + _FARTHEST_LIMIT * size:
@@ -91,11 +90,10 @@ class _Page:
         return [node for node in run if distance(node) <= reach]
 
     def root(self, bar: Rect) -> Node | None:
-        left, y = bar[:2]
         for sign in self.near(bar):
             slack = 0.25 * sign.size
-            is_radical = sign.kind == "glyph" and sign.text in ("√", UNKNOWN)
-            is_joined = abs(sign.x1 - left) < slack and abs(sign.y0 - y) < slack
+            is_radical = sign.text in ("√", UNKNOWN)
+            is_joined = abs(sign.x1 - bar.x0) < slack and abs(sign.y0 - bar.y0) < slack
             if is_radical and is_joined and (radicand := self.part(bar, above=False, floor=sign.y1)):
                 root = built("root", "", main_node(radicand), [sign], radicand, self._index(sign))
                 self.slots[sign.order] = None
@@ -110,31 +108,32 @@ class _Page:
         index = [node for node in self.run(sign, belongs) if node is not sign and node.middle < sign.x1]
         return index if any(node.x1 > sign.x0 + 0.15 * sign.size for node in index) else []
 
-    def fraction(self, bar: Rect) -> Node | None:
-        if not ((top := self.part(bar, above=True)) and (bottom := self.part(bar, above=False))):
+    def under(self, bar: Rect) -> Node | None:
+        """The fraction or overline that the bar makes."""
+        if not (bottom := self.part(bar, above=False)) or _has_cells(bottom):
             return None
-        if _has_cells(top) or _has_cells(bottom):
+        return self._fraction(bar, bottom) or _overline(bar, bottom)
+
+    def _fraction(self, bar: Rect, bottom: list[Node]) -> Node | None:
+        if not (top := self.part(bar, above=True)) or _has_cells(top):
             return None
         size = max(main_node(top).size, main_node(bottom).size)
-        margins = [_margins(part, bar) for part in (top, bottom)]
+        margins = _margins(top, bar), _margins(bottom, bar)
         is_centred = all(abs(before - after) < 0.45 * size for before, after in margins)
         is_filled = min(map(max, margins)) < _WIDEST_MARGIN * size
         first, second = sorted((top, bottom), key=lambda part: part[0].order)
         if not (is_centred and is_filled) or any(self.slots[first[-1].order + 1 : second[0].order]):
             return None
         node = built("fraction", "", top[0], [], top, bottom)
-        node.axis, node.size, node.is_centred = (bar[1] + bar[3]) / 2, size, True
+        node.axis, node.size, node.is_centred = (bar.y0 + bar.y1) / 2, size, True
         return node
 
-    def overline(self, bar: Rect) -> Node | None:
-        if not (under := self.part(bar, above=False)) or _has_cells(under):
-            return None
-        main = main_node(under)
-        is_close = (
-            around(under)[1] - bar[3] < 0.3 * main.size and max(_margins(under, bar)) < 0.25 * main.size
-        )
-        is_maths = any(node.in_math_font for node in under) or all(len(node.text) < 3 for node in under)
-        return built("accent", r"\overline", main, [], under) if is_close and is_maths else None
+
+def _overline(bar: Rect, under: list[Node]) -> Node | None:
+    main = main_node(under)
+    is_close = around(under).y0 - bar.y1 < 0.3 * main.size and max(_margins(under, bar)) < 0.25 * main.size
+    is_maths = any(node.in_math_font for node in under) or all(len(node.text) < 3 for node in under)
+    return built("accent", r"\overline", main, [], under) if is_close and is_maths else None
 
 
 def _has_cells(part: list[Node]) -> bool:
@@ -150,4 +149,4 @@ def _has_cells(part: list[Node]) -> bool:
 
 def _margins(part: list[Node], bar: Rect) -> tuple[float, float]:
     left, _, right, _ = around(part)
-    return left - bar[0], bar[2] - right
+    return left - bar.x0, bar.x1 - right

@@ -159,7 +159,7 @@ def _rows_latex(lines: list[Line]) -> str:
     is_continued = any(map(_goes_on, lines[1:])) and all(line.x0 > best for line in lines[1:])
     if counts.get(best, 0) < 2 and not is_continued:
         if any(abs(line.x0 - lines[0].x0) > 2 * _ALIGNED * line.size for line in lines):
-            return stacked(list(map(_row_latex, lines)), "gathered")
+            return stacked(map(_row_latex, lines), "gathered")
         best = math.inf
     return stacked(
         [("" if _is_at(best, line) else "&") + _row_latex(line, best) for line in lines], "aligned"

@@ -3,7 +3,10 @@
 import math
 import re
 import unicodedata
+from collections.abc import Iterable
 from itertools import pairwise
+
+from more_itertools import chunked
 
 from pincite.loader.layout.formulas import symbols
 from pincite.loader.layout.formulas.fences import rows_in
@@ -122,11 +125,11 @@ def _is_word(node: Node) -> bool:
 def _node(node: Node) -> str:
     match node.kind:
         case "fraction":
-            return rf"\frac{{{_row(node.parts[0])}}}{{{_row(node.parts[1])}}}"
+            return r"\frac{{{}}}{{{}}}".format(*map(_row, node.parts))
         case "root":
-            index = _row(node.parts[1])
+            radicand, index = map(_row, node.parts)
             index = f"{{{index}}}" if "]" in index else index
-            return rf"\sqrt{f'[{index}]' if index else ''}{{{_row(node.parts[0])}}}"
+            return rf"\sqrt{index and f'[{index}]'}{{{radicand}}}"
         case "accent":
             return f"{node.text}{{{_row(node.parts[0])}}}"
         case "limits":
@@ -151,9 +154,7 @@ def _glyph(node: Node) -> str:
             text.isdigit() and not node.alphabet.startswith(("bold", "double"))
         )
         return letters if is_plain else f"{symbols.ALPHABETS[node.alphabet]}{{{letters}}}"
-    if text.startswith("\u0338"):
-        return joined([r"\not", _character(text[1])])
-    return joined([_character(character) for character in text])
+    return joined(map(_character, text))
 
 
 def _character(character: str) -> str:
@@ -170,7 +171,7 @@ def _limits(node: Node) -> str:
     base = node.parts[0][0]
     lower, upper = map(_limit, node.parts[1:])
     if base.text in _STRETCHY_ARROWS and "]" not in lower:
-        return f"{_STRETCHY_ARROWS[base.text]}{f'[{lower}]' if lower else ''}{{{upper}}}"
+        return f"{_STRETCHY_ARROWS[base.text]}{lower and f'[{lower}]'}{{{upper}}}"
     latex = _node(base)
     if _is_word(base):
         latex = "\\" + base.text if base.text in symbols.FUNCTIONS else rf"\operatorname*{{{base.text}}}"
@@ -181,22 +182,21 @@ def _limits(node: Node) -> str:
 
 
 def _limit(nodes: list[Node]) -> str:
-    rows = [_row(row) for row in rows_in(with_structures(nodes))] if nodes else [""]
-    return rows[0] if len(rows) == 1 else r"\substack{" + r" \\ ".join(rows) + "}"
+    rows = list(map(_row, rows_in(with_structures(nodes))))
+    return r"\substack{" + r" \\ ".join(rows) + "}" if len(rows) > 1 else "".join(rows)
 
 
 def _matrix(node: Node) -> str:
-    cells = [_row(cell) for cell in node.parts]
+    cells = list(map(_row, node.parts))
     delimiters = node.text.replace("∣", "|").replace("∥", "‖")
     if delimiters == "()" and len(cells) == 2:
         return rf"\binom{{{cells[0]}}}{{{cells[1]}}}"
-    rows = [cells[start : start + node.columns] for start in range(0, len(cells), node.columns)]
-    body = stacked([" & ".join(row) for row in rows], _ENVIRONMENTS.get(delimiters, "matrix"))
+    body = stacked(map(" & ".join, chunked(cells, node.columns)), _ENVIRONMENTS.get(delimiters, "matrix"))
     if delimiters in _ENVIRONMENTS:
         return body
-    left, right = (symbols.DELIMITERS.get(sign, ".") for sign in delimiters)
+    left, right = (symbols.DELIMITERS[sign] for sign in delimiters)
     return rf"\left{left}{body}\right{right}"
 
 
-def stacked(rows: list[str], environment: str) -> str:
+def stacked(rows: Iterable[str], environment: str) -> str:
     return rf"\begin{{{environment}}}" + r" \\ ".join(rows) + rf"\end{{{environment}}}"

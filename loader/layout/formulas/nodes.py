@@ -1,13 +1,13 @@
 """The parts of a formula: glyphs, and what is built from them. Lists of them are in painting order."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from operator import attrgetter
 from typing import Literal
 
 from pincite.loader.layout.formulas.symbols import DELIMITERS, LARGE_OPERATORS
 from pincite.loader.model.formulas import UNKNOWN, Alphabet, InkedGlyph
-from pincite.loader.model.frames import around
+from pincite.loader.model.frames import BY_X, around
 
 Kind = Literal["glyph", "fraction", "root", "accent", "limits", "matrix", "number", "empty"]
 
@@ -41,7 +41,7 @@ class Node:
     axis: float
     size: float
     order: int
-    glyphs: tuple[InkedGlyph, ...] = ()  # its own, without those of its parts
+    glyphs: tuple[InkedGlyph, ...] = ()  # with those of its parts
     alphabet: Alphabet = "upright"
     in_math_font: bool = True
     is_centred: bool = False  # on the axis of its row, so that its size and baseline say nothing of its level
@@ -79,31 +79,24 @@ def glyph_node(glyph: InkedGlyph, order: int) -> Node:
 
 def built(kind: Kind, text: str, like: Node, own: list[Node], *parts: list[Node]) -> Node:
     """A node made of its `own` signs and its parts, on the level of the node that it is `like`."""
-    members = [*own, *(node for part in parts for node in part)]
-    glyphs = tuple(glyph for node in own for glyph in glyphs_of(node))
-    order = min(node.order for node in members)
+    members = list(chain(own, *parts))
+    glyphs = tuple(glyph for node in members for glyph in node.glyphs)
+    order = min(map(BY_ORDER, members))
     return Node(
         kind, text, *around(members), like.axis, like.size, order, glyphs, like.alphabet, True,
         like.is_centred, parts,
     )  # fmt: skip
 
 
-def glyphs_of(node: Node) -> Iterator[InkedGlyph]:
-    yield from node.glyphs
-    for part in node.parts:
-        for child in part:
-            yield from glyphs_of(child)
-
-
 def main_node(row: list[Node]) -> Node:
     """A node on the row's own level, and not in a script: the leftmost of the largest."""
-    leftmost = min(row, key=lambda node: node.x0)
+    leftmost = min(row, key=BY_X)
     # TeX sets large signs in one size on all levels, and a fraction's size is that of its parts.
     plain = [node for node in row if not node.is_centred]
     if leftmost.is_centred:
         plain = [node for node in plain if is_level(node, leftmost)]
     smallest = SCRIPT_SIZE * max((node.size for node in plain), default=0)
-    return min((node for node in plain if node.size >= smallest), key=lambda node: node.x0, default=leftmost)
+    return min((node for node in plain if node.size >= smallest), key=BY_X, default=leftmost)
 
 
 def is_level(node: Node, main: Node) -> bool:

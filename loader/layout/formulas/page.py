@@ -2,15 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
 from dataclasses import replace
-from itertools import accumulate, chain, pairwise, starmap
+from itertools import accumulate, chain, count, pairwise, starmap
 
 from pincite.loader.layout.formulas import symbols
 from pincite.loader.layout.formulas.bars import build_on_bars
 from pincite.loader.layout.formulas.inline import LineReading, Role
 from pincite.loader.layout.formulas.latex import latex_parts
-from pincite.loader.layout.formulas.nodes import Node, glyph_node, glyphs_of
+from pincite.loader.layout.formulas.nodes import Node, glyph_node
 from pincite.loader.layout.formulas.rows import Atom, atoms_of, with_structures
 from pincite.loader.layout.formulas.signs import join_signs
 from pincite.loader.layout.formulas.spans import Placed, spans_by_glyph, with_formula_spans
@@ -33,7 +32,7 @@ def read_formulas(content: PageContent, glyphs: list[InkedGlyph], bars: list[Rec
     owners = spans_by_glyph(content, glyphs)
     if not owners:
         return content
-    nodes = join_signs([glyph_node(glyph, order) for order, glyph in enumerate(owners)])
+    nodes = join_signs(list(map(glyph_node, owners, count())))
     nodes, used_bars = build_on_bars(nodes, bars)
     placed = _formulas_in(
         text_lines(with_structures(nodes)), italic_variables=_has_italic_variables(list(owners))
@@ -64,24 +63,19 @@ def _is_among(drawn: Boxed, bars: list[Rect]) -> bool:
 def _formulas_in(lines: list[TextLine], *, italic_variables: bool) -> list[Placed]:
     placed: list[Placed] = []
     displays: dict[int, Placed] = {}  # by their line's index
-    numbers: list[tuple[Node, range]] = []  # each with the lines that it may belong to
     continues = False
     for index, line in enumerate(lines):
-        own = [node for node in line.nodes if node.kind == "number"][-1:]
         nodes = [node for node in line.nodes if node.kind != "number"]
-        reach = 0 if nodes else _MOST_ROWS
-        numbers += zip(own, [range(index - reach, index + reach + 1)], strict=False)
         if not any(continues or _may_be_maths(node, line.main) for node in nodes):
             continue
         reading = LineReading(atoms_of(nodes, line.main), line.main.size, italic_variables=italic_variables)
         runs, whole = reading.formulas(continues=continues), range(len(reading.atoms))
         continues = reading.roles[-1] is Role.OPERATOR and any(whole[-1] in run for run in runs)
-        if runs and _is_one_display(reading, runs, is_numbered=bool(own)):
+        if runs and _is_one_display(reading, runs, is_numbered=nodes != line.nodes):
             displays[index] = _placed(reading.atoms, whole, line.main)
         else:
             placed += [_placed(reading.atoms, run, line.main) for run in runs]
-    for number, rows in numbers:
-        _add_number(number, map(displays.get, rows))
+    _add_numbers(lines, displays)
     return [*placed, *displays.values()]
 
 
@@ -92,15 +86,15 @@ def _may_be_maths(node: Node, main: Node) -> bool:
 
 def _is_one_display(reading: LineReading, runs: list[range], *, is_numbered: bool) -> bool:
     """Whether the line is one formula, for all its gaps and words. A table's row has more gaps."""
-    count, within = len(reading.atoms), set(chain(*runs))
+    length, within = len(reading.atoms), set(chain(*runs))
     words = sum(role is Role.WORD for index, role in enumerate(reading.roles) if index not in within)
-    if runs == [range(count)] or is_numbered or words > _MOST_DISPLAY_WORDS:
-        return words <= _MOST_DISPLAY_WORDS and 2 * words < count
+    if runs == [range(length)] or is_numbered or words > _MOST_DISPLAY_WORDS:
+        return words <= _MOST_DISPLAY_WORDS and 2 * words < length
     gaps = zip(reading.gaps, reading.texts, strict=False)
     wide = [(gap, text in (",", ";")) for gap, text in gaps if gap > max(0.9, 1.5 * reading.space)]
     are_quads = sum(not after_comma for _, after_comma in wide) <= 2 and all(starmap(_is_whole_quads, wide))
     opens_with_equation = runs[0].start == 0 and symbols.RELATIONS.keys() & reading.texts[: runs[0].stop]
-    return bool(wide and opens_with_equation and are_quads and runs[-1].stop >= count - 1)
+    return bool(wide and opens_with_equation and are_quads and runs[-1].stop >= length - 1)
 
 
 def _is_whole_quads(gap: float, is_after_comma: bool) -> bool:
@@ -108,12 +102,18 @@ def _is_whole_quads(gap: float, is_after_comma: bool) -> bool:
     return gap < _WIDEST_DISPLAY_GAP and -0.06 < gap - round(gap) < (0.36 if is_after_comma else 0.12)
 
 
-def _add_number(number: Node, near: Iterable[Placed | None]) -> None:
-    """Gives it to the closest of those equations that has none. It may stand between or under its rows."""
-    free = {one: abs(one.baseline - number.baseline) for one in near if one and not one.formula.number}
-    if free and free[closest := min(free, key=free.__getitem__)] < _NUMBER_REACH * closest.size:
-        closest.formula.number = number.text.replace("∗", "*")
-        closest.formula.glyphs += glyphs_of(number)
+def _add_numbers(lines: list[TextLine], displays: dict[int, Placed]) -> None:
+    """A number on a line of its own stands between or under the rows of its equation, the closest without one."""
+    for index, line in enumerate(lines):
+        for number in [node for node in line.nodes if node.kind == "number"][-1:]:
+            reach = _MOST_ROWS if len(line.nodes) == 1 else 0
+            near = filter(None, map(displays.get, range(index - reach, index + reach + 1)))
+            free = {
+                one.formula: abs(one.baseline - number.baseline) for one in near if not one.formula.number
+            }
+            if free and free[closest := min(free, key=free.__getitem__)] < _NUMBER_REACH * number.size:
+                closest.number = number.text.replace("∗", "*")
+                closest.glyphs += number.glyphs
 
 
 def _placed(line: list[Atom], run: range, main: Node) -> Placed:

@@ -4,7 +4,7 @@ from bisect import insort
 from dataclasses import dataclass, field
 
 from pincite.loader.layout.formulas.fences import build_fences
-from pincite.loader.layout.formulas.nodes import BY_ORDER, Node, glyphs_of, is_level
+from pincite.loader.layout.formulas.nodes import BY_ORDER, Node, is_level
 from pincite.loader.layout.formulas.stacks import build_accents, build_limits
 from pincite.loader.model.formulas import InkedGlyph
 from pincite.loader.model.frames import around
@@ -21,7 +21,7 @@ class Atom:
 
     @property
     def glyphs(self) -> list[InkedGlyph]:
-        return [glyph for node in (self.base, *self.lower, *self.upper) for glyph in glyphs_of(node)]
+        return [glyph for node in (self.base, *self.lower, *self.upper) for glyph in node.glyphs]
 
 
 def with_structures(nodes: list[Node]) -> list[Node]:

@@ -1,19 +1,16 @@
 """Makes one node of each sign that is printed as several glyphs: tall brackets, long arrows, dots, ≠."""
 
 import re
-import unicodedata
 
 from pincite.loader.layout.formulas.nodes import Node, built
-from pincite.loader.layout.formulas.symbols import DELIMITERS, LATEX, RELATIONS
+from pincite.loader.layout.formulas.symbols import DELIMITERS, NEGATED, NEGATION
 from pincite.loader.model.formulas import UNKNOWN
+from pincite.loader.model.frames import around
 
-_PIECES = {
-    piece: whole
-    for whole, pieces in zip("()[]{}", ["⎛⎜⎝", "⎞⎟⎠", "⎡⎢⎣", "⎤⎥⎦", "⎧⎨⎩", "⎫⎬⎭"], strict=True)
-    for piece in pieces
-}
+_PIECES = dict(zip("⎛⎜⎝⎞⎟⎠⎡⎢⎣⎤⎥⎦⎧⎨⎩⎫⎬⎭⎷⎪⏐⎮", "((()))[[[]]]{{{}}}√|||", strict=True))
 _EXTENDERS = frozenset("⎪⏐⎮" + UNKNOWN)
-_STACKABLE = frozenset([*_PIECES, *_EXTENDERS, *DELIMITERS, *"√⎷∫↑↓"])
+_STACKABLE = frozenset([*_PIECES, *_EXTENDERS, *DELIMITERS, *"√∫↑↓"])
+_MOST_PIECES = 200
 _HALF_BRACKETS = {"⎡⎢": "⌈", "⎢⎣": "⌊", "⎤⎥": "⌉", "⎥⎦": "⌋"}
 # Two glyphs that overlap, and the sign that they make.
 _OVERLAPPING = {
@@ -23,7 +20,6 @@ _OVERLAPPING = {
     "−⇀": "⇀", "↽−": "↽", "↽⇀": "⇌",
     "⇀↽": "⇌", "⇌−": "⇌",
 }  # fmt: skip
-_NEGATION = "\u0338"
 _BRACE_TIPS = ("⏞⏞", "⏞⏟", "⏟⏞", "⏟⏟")
 _TWO_WORD_FUNCTIONS = frozenset({"limsup", "liminf", "argmax", "argmin"})
 _EQUATION_NUMBER = re.compile(r"\((?:[A-Z]{1,4}[.-]?)?\d{1,3}(?:[.-]\d{1,3}){0,3}[a-z′']?\)|\([∗*†]+\)")
@@ -33,16 +29,16 @@ def join_signs(nodes: list[Node]) -> list[Node]:
     joined: list[Node] = []
     index = 0
     while index < len(nodes):
-        node, count = nodes[index], 1
+        node = nodes[index]
         if node.text in _STACKABLE:
-            node, count = _equation_number(nodes, index) or _stack(nodes, index)
+            node = _equation_number(nodes, index) or _stack(nodes[index : index + _MOST_PIECES])
         elif node.text in ".·⋅":
-            node, count = _dots(nodes[index : index + 3])
+            node = _dots(nodes[index : index + 3])
         if joined and (whole := _pair(joined[-1], node)):
             joined[-1] = whole
         else:
             joined.append(node)
-        index += count
+        index += len(node.glyphs)
     return joined
 
 
@@ -52,38 +48,32 @@ def _sign(text: str, like: Node, pieces: list[Node]) -> Node:
     return sign
 
 
-def _stack(nodes: list[Node], start: int) -> tuple[Node, int]:
-    """The delimiter whose pieces start here, one on top of the other, and how many they are."""
-    pieces = [first := nodes[start]]
-    top, bottom, slack = first.y0, first.y1, 0.08 * first.size
-    while first.in_math_font and start + len(pieces) < len(nodes):
-        node = nodes[start + len(pieces)]
+def _stack(nodes: list[Node]) -> Node:
+    """The delimiter whose pieces they start with, one on top of the other."""
+    pieces = [first := nodes[0]]
+    slack = 0.08 * first.size
+    for node in nodes[1:] if first.in_math_font else ():
+        _, top, _, bottom = around(pieces)
         touches = node.y0 < bottom + slack and node.y1 > top - slack
         if not (node.text in _STACKABLE and abs(node.x0 - first.x0) < slack and touches):
             break
         pieces.append(node)
-        top, bottom = min(top, node.y0), max(bottom, node.y1)
-    if len(pieces) == 1 and first.text not in _PIECES:
-        return first, 1
-    texts = sorted({piece.text for piece in pieces} - _EXTENDERS) or [
-        UNKNOWN if first.text == UNKNOWN else "|"
-    ]
-    text = _HALF_BRACKETS.get("".join(texts)) or _PIECES.get(texts[0], texts[0])
-    sign = _sign(text.replace("⎷", "√"), first, pieces)
-    sign.axis, sign.is_centred = (top + bottom) / 2, True
-    return sign, len(pieces)
+    if len(pieces) == 1 and (first.text not in _PIECES or first.text in _EXTENDERS):
+        return first
+    ends = "".join(sorted({piece.text for piece in pieces} - _EXTENDERS)) or first.text
+    sign = _sign(_HALF_BRACKETS.get(ends) or _PIECES.get(ends[0], ends[0]), first, pieces)
+    sign.axis, sign.is_centred = (sign.y0 + sign.y1) / 2, True
+    return sign
 
 
-def _dots(three: list[Node]) -> tuple[Node, int]:
+def _dots(three: list[Node]) -> Node:
     first, last = three[0], three[-1]
     across, down = (last.x0 - first.x0) / first.size, (last.axis - first.axis) / first.size
-    if len(three) < 3 or any(node.text != first.text for node in three) or not -0.1 < across < 1.2:
-        return first, 1
+    if [node.text for node in three] != 3 * [first.text] or not -0.1 < across < 1.2:
+        return first
     if abs(down) < 0.05:
-        return _sign("…" if first.text == "." else "⋯", first, three), 3
-    if 0.4 < down < 1:
-        return _sign("⋮" if across < 0.1 else "⋱", last, three), 3
-    return first, 1
+        return _sign("…" if first.text == "." else "⋯", first, three)
+    return _sign("⋮" if across < 0.1 else "⋱", last, three) if 0.4 < down < 1 else first
 
 
 def _pair(left: Node, right: Node) -> Node | None:
@@ -97,18 +87,15 @@ def _pair(left: Node, right: Node) -> Node | None:
         return _sign(text, left, both)
     if text in _OVERLAPPING and gap < (0.1 if left.text in "↦↪" else -0.08):
         return _sign(_OVERLAPPING[text], right, both)
-    other = right if left.text == _NEGATION else left
-    if _NEGATION in text and gap < -0.1 and other.text in RELATIONS:
-        negated = unicodedata.normalize("NFC", other.text + _NEGATION)
-        return _sign(negated if negated in LATEX else _NEGATION + other.text, other, both)
+    other = right if left.text == NEGATION else left
+    if NEGATION in text and gap < -0.1 and other.text in NEGATED:
+        return _sign(NEGATED[other.text], other, both)
     return None
 
 
-def _equation_number(nodes: list[Node], start: int) -> tuple[Node, int] | None:
+def _equation_number(nodes: list[Node], start: int) -> Node | None:
     """A label such as "(2.1)" that stands apart at one end of its line."""
     first = nodes[start]
-    if first.text != "(":
-        return None
     texts = [node.text for node in nodes[start : start + 10]]
     if not (label := _EQUATION_NUMBER.match("".join(texts))):
         return None
@@ -120,4 +107,4 @@ def _equation_number(nodes: list[Node], start: int) -> tuple[Node, int] | None:
         return None
     number = built("number", label[0][1:-1], first, nodes[start:stop])
     number.in_math_font = False
-    return number, stop - start
+    return number

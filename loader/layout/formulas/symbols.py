@@ -1,6 +1,8 @@
 """Signs by their part in a formula, and their spelling in LaTeX. KaTeX knows every command here."""
 
 import re
+import unicodedata
+from collections.abc import Iterable
 from functools import reduce
 
 
@@ -31,7 +33,11 @@ RELATIONS = _commands(
     ↘ searrow ↖ nwarrow ↙ swarrow ⇀ rightharpoonup ⇁ rightharpoondown ↼ leftharpoonup ↽ leftharpoondown
     ⇌ rightleftharpoons ⇋ leftrightharpoons ↾ upharpoonright ∴ therefore ∵ because
     """
-) | {"=": "=", "<": "<", ">": ">", ":": ":", "∶": ":", "≔": ":=", "≢": r"\not\equiv", "⊄": r"\not\subset"}
+) | {"=": "=", "<": "<", ">": ">", ":": ":", "∶": ":", "≔": ":="}
+NEGATION = "\u0338"  # a slash through the sign before it
+# The struck form of each relation.
+NEGATED = {sign: unicodedata.normalize("NFC", sign + NEGATION) for sign in RELATIONS}
+RELATIONS = {NEGATED[sign]: rf"\not{latex}" for sign, latex in RELATIONS.items()} | RELATIONS
 OPERATORS = _commands(
     """
     ± pm ∓ mp × times ÷ div · cdot ⋅ cdot ∘ circ ◦ circ • bullet ∙ bullet ⋆ star ⋄ diamond ∩ cap ∪ cup ⊎ uplus
@@ -65,7 +71,7 @@ _OTHERS = _commands(
     \\ backslash % % # # & & _ _ $ $
     """
 ) | {
-    "\u0338": r"\not{}",
+    NEGATION: r"\not{}",
     "″": r"\prime\prime",
     "‴": r"\prime\prime\prime",
     "°": r"{}^{\circ}",
@@ -102,7 +108,7 @@ def as_text(words: str) -> str:
     return rf"\text{{{words.translate(_TEXT_ESCAPES)}}}"
 
 
-def joined(parts: list[str]) -> str:
+def joined(parts: Iterable[str]) -> str:
     """The parts in a row, with a space only where a command would run into a letter."""
     return reduce(lambda left, right: left + (" " if needs_space(left, right) else "") + right, parts, "")
 
