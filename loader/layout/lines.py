@@ -112,7 +112,7 @@ def compose(spans: list[Span], order: int, mirrored: bool) -> Line:
     if _goes_back(spans):
         spans = sorted(spans, key=lambda span: span.x0 + span.x1)
     inked = [span for span in spans if span.text != " "]
-    main = _main_span(inked)
+    main = main_span(inked)
     style = main.style
     size = style.size
     baseline = main.y1 - DESCENT * size
@@ -173,7 +173,7 @@ def _goes_back(spans: list[Span]) -> bool:
     return False
 
 
-def _main_span(spans: list[Span]) -> Span:
+def main_span(spans: list[Span]) -> Span:
     """The first one in the style of most of the text, unless that is the script of a larger style."""
     styles = [span.style for span in spans]
     if styles.count(styles[0]) == len(styles):

@@ -90,6 +90,10 @@ class FormulaLine:
 
     latex: str
     glyphs: list[InkedGlyph]
+    left: float
+    right: float  # with the room after its last script
+    baseline: float
+    size: float
     number: str = ""  # the equation's, without its brackets
     anchors: tuple[tuple[float, int], ...] = ()  # for each relation, its x and where it starts in `latex`
 

@@ -11,6 +11,7 @@ from pincite.loader.layout.formulas.latex import stacked
 from pincite.loader.layout.formulas.symbols import BREAK_POINTS, as_text
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.patterns import LIST_MARKER
+from pincite.loader.model.elements import ElementType
 from pincite.loader.model.formulas import Formula, FormulaLine
 from pincite.loader.model.frames import around
 from pincite.loader.model.geometry import Rect
@@ -45,13 +46,16 @@ def _split(block: Block) -> list[Block]:
         return [block]
     parts = []
     for is_displayed, run in groupby(block.lines, key=lambda line: _is_displayed(line, block)):
-        lines = list(run)
-        for own in [[line] for line in lines] if is_displayed else [lines]:
-            part = text_block(own, block.frame, "formula" if is_displayed else "paragraph")
-            parts.append(
-                replace(part, left=block.left, right=block.right, tagged=block.tagged, settled=block.settled)
-            )
+        if is_displayed:
+            parts += [_part_of(block, [line], "formula") for line in run]
+        else:
+            parts.append(_part_of(block, list(run), "paragraph"))
     return parts if len(parts) > 1 or parts[0].type != block.type else [block]
+
+
+def _part_of(block: Block, lines: list[Line], kind: ElementType) -> Block:
+    part = text_block(lines, block.frame, kind)
+    return replace(part, left=block.left, right=block.right, tagged=block.tagged, settled=block.settled)
 
 
 def _words(line: Line) -> list[str]:
@@ -130,8 +134,7 @@ def _display(rows: list[Block]) -> Block:
     formula = Formula(latex, printed, first.page, first.frame.to_box(rect), is_display=True, start=0)
     whole = replace(lines[0], text=formula.markup, lead=0, notes=(), marks=[formula])
     whole.x0, whole.y0, whole.x1, whole.y1 = rect
-    block = text_block([whole], first.frame, "formula")
-    return replace(block, left=first.left, right=first.right, tagged=first.tagged, settled=True)
+    return replace(_part_of(first, [whole], "formula"), settled=True)
 
 
 def _row_latex(line: Line, ampersand_at: float = math.inf) -> str:
@@ -140,10 +143,9 @@ def _row_latex(line: Line, ampersand_at: float = math.inf) -> str:
     for formula, spans in groupby(line.spans, key=lambda span: span.formula):
         if formula:
             own = formula.latex
-            for start in [at for x, at in formula.anchors if abs(x - ampersand_at) < _ALIGNED * line.size][
-                :1
-            ]:
-                own = f"{own[:start]}&{own[start:]}"
+            for x, start in formula.anchors:
+                if abs(x - ampersand_at) < _ALIGNED * line.size:
+                    own, ampersand_at = f"{own[:start]}&{own[start:]}", math.inf
             latex += rf"\quad {own}" if follows_formula else own
         else:
             words = " ".join(" ".join(span.text for span in spans).split())

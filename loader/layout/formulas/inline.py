@@ -212,17 +212,11 @@ class LineReading:
         """Words between a formula's own brackets are part of it, as in a set's condition."""
         joined = [range(0)]
         for run in (run for run in runs if run.start >= joined[-1].stop):
-            own = (
-                at for at in run if at in self._partners and (at > run.start or self.bases[at].in_math_font)
-            )
-            end = max(map(self._partners.__getitem__, own), default=0)
+            own = run if self.bases[run.start].in_math_font else run[1:]
+            end = max((self._partners.get(at, 0) for at in own), default=0)
             is_open = end >= run.stop and max(self.gaps[run.start : end]) < _WIDEST_STRETCH
-            stop = (
-                next(one.stop for one in runs if end in one)
-                if is_open and self._is_formula(run)
-                else run.stop
-            )
-            joined.append(range(run.start, stop))
+            last = next(one for one in runs if end in one) if is_open and self._is_formula(run) else run
+            joined.append(range(run.start, last.stop))
         return joined[1:]
 
     @cached_property

@@ -12,10 +12,10 @@ from pincite.loader.layout.formulas.latex import latex_parts
 from pincite.loader.layout.formulas.nodes import Node, glyph_node
 from pincite.loader.layout.formulas.rows import Atom, atoms_of, with_structures
 from pincite.loader.layout.formulas.signs import join_signs
-from pincite.loader.layout.formulas.spans import Placed, spans_by_glyph, with_formula_spans
+from pincite.loader.layout.formulas.spans import spans_by_glyph, with_formula_spans
 from pincite.loader.layout.formulas.text_lines import TextLine, text_lines
 from pincite.loader.model.formulas import FormulaLine, InkedGlyph
-from pincite.loader.model.frames import Boxed, is_inside
+from pincite.loader.model.frames import Boxed, around, is_inside
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import PageContent
 
@@ -34,12 +34,12 @@ def read_formulas(content: PageContent, glyphs: list[InkedGlyph], bars: list[Rec
         return content
     nodes = join_signs(list(map(glyph_node, owners, count())))
     nodes, used_bars = build_on_bars(nodes, bars)
-    placed = _formulas_in(
+    formulas = _formulas_in(
         text_lines(with_structures(nodes)), italic_variables=_has_italic_variables(list(owners))
     )
     return replace(
         content,
-        spans=with_formula_spans(content.spans, owners, placed),
+        spans=with_formula_spans(content.spans, owners, formulas),
         shapes=[shape for shape in content.shapes if not _is_among(shape, used_bars)],
         images=[image for image in content.images if not _is_among(image, used_bars)],
     )
@@ -60,9 +60,9 @@ def _is_among(drawn: Boxed, bars: list[Rect]) -> bool:
     return any(is_inside(drawn, bar, 0.5) and drawn.x1 - drawn.x0 < 2 * (bar.x1 - bar.x0) for bar in bars)
 
 
-def _formulas_in(lines: list[TextLine], *, italic_variables: bool) -> list[Placed]:
-    placed: list[Placed] = []
-    displays: dict[int, Placed] = {}  # by their line's index
+def _formulas_in(lines: list[TextLine], *, italic_variables: bool) -> list[FormulaLine]:
+    formulas: list[FormulaLine] = []
+    displays: dict[int, FormulaLine] = {}  # by their line's index
     continues = False
     for index, line in enumerate(lines):
         nodes = [node for node in line.nodes if node.kind != "number"]
@@ -72,11 +72,11 @@ def _formulas_in(lines: list[TextLine], *, italic_variables: bool) -> list[Place
         runs, whole = reading.formulas(continues=continues), range(len(reading.atoms))
         continues = reading.roles[-1] is Role.OPERATOR and any(whole[-1] in run for run in runs)
         if runs and _is_one_display(reading, runs, is_numbered=nodes != line.nodes):
-            displays[index] = _placed(reading.atoms, whole, line.main)
+            displays[index] = _formula(reading.atoms, whole, line.main)
         else:
-            placed += [_placed(reading.atoms, run, line.main) for run in runs]
+            formulas += [_formula(reading.atoms, run, line.main) for run in runs]
     _add_numbers(lines, displays)
-    return [*placed, *displays.values()]
+    return [*formulas, *displays.values()]
 
 
 def _may_be_maths(node: Node, main: Node) -> bool:
@@ -102,21 +102,19 @@ def _is_whole_quads(gap: float, is_after_comma: bool) -> bool:
     return gap < _WIDEST_DISPLAY_GAP and -0.06 < gap - round(gap) < (0.36 if is_after_comma else 0.12)
 
 
-def _add_numbers(lines: list[TextLine], displays: dict[int, Placed]) -> None:
+def _add_numbers(lines: list[TextLine], displays: dict[int, FormulaLine]) -> None:
     """A number on a line of its own stands between or under the rows of its equation, the closest without one."""
     for index, line in enumerate(lines):
         for number in [node for node in line.nodes if node.kind == "number"][-1:]:
             reach = _MOST_ROWS if len(line.nodes) == 1 else 0
             near = filter(None, map(displays.get, range(index - reach, index + reach + 1)))
-            free = {
-                one.formula: abs(one.baseline - number.baseline) for one in near if not one.formula.number
-            }
+            free = {one: abs(one.baseline - number.baseline) for one in near if not one.number}
             if free and free[closest := min(free, key=free.__getitem__)] < _NUMBER_REACH * number.size:
                 closest.number = number.text.replace("∗", "*")
                 closest.glyphs += number.glyphs
 
 
-def _placed(line: list[Atom], run: range, main: Node) -> Placed:
+def _formula(line: list[Atom], run: range, main: Node) -> FormulaLine:
     atoms = line[run.start : run.stop]
     right = max(atom.x1 for atom in atoms)
     for mark in line[run.stop : run.stop + 1]:  # the room after a script or a slanted letter is no space
@@ -126,5 +124,7 @@ def _placed(line: list[Atom], run: range, main: Node) -> Placed:
     starts = accumulate(map(len, parts), initial=0)
     bases = zip((atom.base for atom in atoms), starts, strict=False)
     anchors = tuple((base.x0, start) for base, start in bases if base.text in symbols.RELATIONS)
-    formula = FormulaLine("".join(parts), [glyph for atom in atoms for glyph in atom.glyphs], anchors=anchors)
-    return Placed(formula, atoms[0].base.x0, right, main.baseline, main.size)
+    glyphs = [glyph for atom in atoms for glyph in atom.glyphs]
+    return FormulaLine(
+        "".join(parts), glyphs, around(glyphs).x0, right, main.baseline, main.size, "", anchors
+    )

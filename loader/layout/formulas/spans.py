@@ -1,23 +1,12 @@
 """Matches glyphs with the page's spans, and puts formulas in the place of theirs."""
 
-from collections import Counter, defaultdict
-from dataclasses import dataclass
+from more_itertools import map_reduce
 
+from pincite.loader.layout.lines import main_span
 from pincite.loader.model.formulas import UNBREAKABLE_SPACE, FormulaLine, InkedGlyph
 from pincite.loader.model.frames import around
 from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.page_content import ASCENT, DESCENT, REDACTED, PageContent, Span, Style, glyph_span
-
-
-@dataclass(slots=True, eq=False)
-class Placed:
-    """A formula, and where it stands in its line of text."""
-
-    formula: FormulaLine
-    x0: float
-    x1: float
-    baseline: float
-    size: float
 
 
 def spans_by_glyph(content: PageContent, glyphs: list[InkedGlyph]) -> dict[InkedGlyph, int]:
@@ -69,34 +58,30 @@ def _is_reprint(glyph: InkedGlyph, last: InkedGlyph) -> bool:
     return glyph.text == last.text and shift < 0.08 * glyph.size
 
 
-def with_formula_spans(spans: list[Span], owners: dict[InkedGlyph, int], placed: list[Placed]) -> list[Span]:
+def with_formula_spans(
+    spans: list[Span], owners: dict[InkedGlyph, int], formulas: list[FormulaLine]
+) -> list[Span]:
     """A span that a formula shares with other text is cut into that text's words."""
-    formula_of = {glyph: one for one in placed for glyph in one.formula.glyphs}
-    glyphs_in: defaultdict[int, list[InkedGlyph]] = defaultdict(list)
-    for glyph, index in owners.items():
-        glyphs_in[index].append(glyph)
+    formula_of = {glyph: one for one in formulas for glyph in one.glyphs}
+    glyphs_in = map_reduce(owners, owners.__getitem__)
     touched = {owners[glyph] for glyph in formula_of}
-    lengths: Counter[Style] = Counter()
-    for index, span in enumerate(spans):
-        lengths[span.style] += 0 if index in touched else len(span.text)
-    style = max(lengths, key=lengths.__getitem__)  # that of the prose
+    prose = main_span([span for index, span in enumerate(spans) if index not in touched] or spans).style
     result: list[Span] = []
-    done: set[Placed] = set()
+    waiting = set(formulas)
     for index, span in enumerate(spans):
-        if index not in touched:
-            if index in glyphs_in or not _is_leftover(span, placed):
-                result.append(span)
-            continue
-        for glyph in glyphs_in[index]:
-            if (one := formula_of.get(glyph)) is None:
-                result.append(glyph_span(glyph, span))
-            elif one not in done:
-                done.add(one)
-                result.append(_formula_span(one, _style_beside(one, result) or style, span))
+        if index in touched:
+            for glyph in glyphs_in[index]:
+                if (one := formula_of.get(glyph)) is None:
+                    result.append(glyph_span(glyph, span))
+                elif one in waiting:
+                    waiting.remove(one)
+                    result.append(_formula_span(one, _style_beside(one, result) or prose, span))
+        elif index in glyphs_in or not _is_leftover(span, formulas):
+            result.append(span)
     return result
 
 
-def _style_beside(one: Placed, before: list[Span]) -> Style | None:
+def _style_beside(one: FormulaLine, before: list[Span]) -> Style | None:
     """That of the text before it on its line, so that a heading with a formula stays in one style."""
     for span in reversed(before[-3:]):
         is_on_line = abs(span.y1 - DESCENT * one.size - one.baseline) < 0.1 * one.size
@@ -105,7 +90,7 @@ def _style_beside(one: Placed, before: list[Span]) -> Style | None:
     return None
 
 
-def _is_leftover(span: Span, placed: list[Placed]) -> bool:
+def _is_leftover(span: Span, formulas: list[FormulaLine]) -> bool:
     """Whether a span with no glyph of its own, such as a space, lies within a formula."""
     x, y = (span.x0 + span.x1) / 2, (span.y0 + span.y1) / 2
     reach = 2.0 if span.x0 == span.x1 else 0.7  # an accent with no width is put after the last script
@@ -114,18 +99,18 @@ def _is_leftover(span: Span, placed: list[Placed]) -> bool:
         and span.text != REDACTED
         and len(span.text.split()) < 3  # the glyphs of plain prose are not read
         and any(
-            one.x0 <= x <= one.x1 and abs(one.baseline - 0.3 * one.size - y) < reach * one.size
-            for one in placed
+            one.left <= x <= one.right and abs(one.baseline - 0.3 * one.size - y) < reach * one.size
+            for one in formulas
         )
     )
 
 
-def _formula_span(one: Placed, style: Style, first: Span) -> Span:
+def _formula_span(one: FormulaLine, style: Style, first: Span) -> Span:
     """It is as tall as a line of text, whatever it holds, so that it stays in its line."""
-    formula = one.formula
-    x0, _, x1, _ = around(formula.glyphs)
     size = style.size if abs(style.size - one.size) < 0.1 * style.size else round(one.size, 1)
     top, bottom = one.baseline - ASCENT * size, one.baseline + DESCENT * size
-    text = f"${formula.inline_latex}$".replace(" ", UNBREAKABLE_SPACE)
+    text = f"${one.inline_latex}$".replace(" ", UNBREAKABLE_SPACE)
     style = style._replace(size=size, mono=False)
-    return Span(text, x0, top, max(x1, one.x1), bottom, style, 0, first.tag, formula=formula)
+    return Span(
+        text, one.left, top, max(around(one.glyphs).x1, one.right), bottom, style, 0, first.tag, formula=one
+    )

@@ -64,8 +64,9 @@ def build_limits(nodes: list[Node]) -> list[Node]:
         if base.text in _TAKES_LIMITS and base.kind != "limits" and base not in wholes:
             before = nodes[max(index - _LONGEST_PART, 0) : index][::-1]
             after = nodes[index + 1 : index + _LONGEST_PART]
-            lower = _limit(after, base, above=False) or _limit(before, base, above=False)
-            upper = _limit(before, base, above=True) or _limit(after, base, above=True)
+            lower, upper = (
+                _limit(after, base, above=up) or _limit(before, base, above=up) for up in (False, True)
+            )
             if (lower or upper) and wholes.keys().isdisjoint(lower + upper):
                 wholes |= dict.fromkeys(lower + upper)
                 wholes[base] = built("limits", base.text, base, [], [base], lower, upper)
