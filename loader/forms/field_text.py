@@ -78,7 +78,7 @@ class _Form:
         if label and label.side == "right":
             widget.question = _label_text(near.get("left") or near.get("above"))
         text = value_text(widget.field.value, *CHECK_MARKS)
-        under = text_under(self._printed.touching(*box.rect), [box.rect])
+        under = text_under(self._printed, box.rect)
         if label and label.line.text.endswith(f": {text}"):
             widget.caption = widget.caption.removesuffix(f": {text}")
         elif text and widget.field.type != "signature" and "".join(text.split()) != "".join(under.split()):

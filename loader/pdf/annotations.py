@@ -63,7 +63,7 @@ def read_markup(page: LazyPage, content: PageContent) -> Markup:
 
 
 def _words_under(rects: list[Rect], words: Nearby[Span]) -> str:
-    return " ".join(filter(None, (text_under(words.touching(*rect), [rect]) for rect in rects)))
+    return " ".join(filter(None, (text_under(words, rect) for rect in rects)))
 
 
 def is_displayed(annot: Any) -> bool:

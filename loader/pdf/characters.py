@@ -1,9 +1,11 @@
 """The boxes of single characters, for the few lines that a citation marks."""
 
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import NamedTuple
 
 import pymupdf
+from more_itertools import map_reduce
 
 from pincite.loader.model.errors import LoadError
 from pincite.loader.model.geometry import Box, Location, Rect, to_box, to_rect, union
@@ -28,9 +30,7 @@ def read_characters(
 
     There are none if the file is missing or locked, or if there is a `digest` and its SHA-256 is another.
     """
-    boxes: dict[int, list[Box]] = {}
-    for area in areas:
-        boxes.setdefault(area.page, []).append(area.bbox)
+    boxes = map_reduce(areas, attrgetter("page"), attrgetter("bbox"), union)
     if not boxes:
         return {}
     try:
@@ -39,7 +39,7 @@ def read_characters(
             return {}
         with open_pdf(data, name_of(source), password) as file:
             numbers = [number for number in boxes if 1 <= number <= file.pdf.page_count]
-            return {number: _characters_in(file.pdf[number - 1], union(boxes[number])) for number in numbers}
+            return {number: _characters_in(file.pdf[number - 1], boxes[number]) for number in numbers}
     except LoadError:
         return {}
 

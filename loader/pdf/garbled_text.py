@@ -2,9 +2,7 @@
 
 import re
 from collections import Counter
-from functools import lru_cache
-from itertools import filterfalse
-from operator import attrgetter
+from itertools import compress
 
 from more_itertools import map_reduce
 
@@ -12,7 +10,6 @@ from pincite.loader.model.page_content import Span
 from pincite.loader.pdf.math_fonts import is_math_font, is_symbol_font
 from pincite.loader.text.indic import is_miscoded
 
-_FONT, _TEXT = attrgetter("style.font"), attrgetter("text")
 _ENOUGH_LETTERS = 200
 _LETTER_WIDTHS = 0.1, 3.0  # font sizes; no real font's letters are, on average, narrower or wider
 _FEWEST_VOWELS = 0.22  # a, e, i and o, of all letters; in English they are a third
@@ -46,13 +43,21 @@ def garbled_spans(spans: list[Span]) -> set[int]:
     text = "".join([span.text for span in spans])
     if _is_out_of_scale(spans, len(text)):
         return set(range(len(spans)))
-    fonts = _enciphered_fonts(spans) if _lacks_vowels(text) else set()
-    fonts |= _legacy_indic_fonts(spans)
-    if not text.isascii() and is_miscoded(text):
-        fonts |= {span.style.font for span in spans if is_miscoded(span.text, fewest=1)}
-    enciphered = {n for n, span in enumerate(spans) if span.style.font in fonts} if fonts else set()
-    has_only_real_characters = text.replace("\xa0", " ").isprintable() and "\ufffd" not in text
-    return enciphered if has_only_real_characters else enciphered | _unmapped_spans(spans)
+    lacks_vowels, is_indic = _lacks_vowels(text), not text.isascii() and is_miscoded(text)
+    has_odd_characters = not text.replace("\xa0", " ").isprintable() or "\ufffd" in text
+    garbled: set[int] = set()
+    for font, own in map_reduce(range(len(spans)), lambda n: spans[n].style.font).items():
+        parts = [spans[n].text for n in own]
+        is_legacy = not spans[own[0]].style.mono and _is_legacy_indic(font, parts)
+        if (
+            is_legacy
+            or (lacks_vowels and _is_enciphered(" ".join(parts)))
+            or (is_indic and is_miscoded("\n".join(parts), fewest=1))
+        ):
+            garbled.update(own)
+        elif has_odd_characters and (sign := _unmapped_sign(font, parts)):
+            garbled.update(compress(own, map(sign.search, parts)))
+    return garbled
 
 
 def _is_out_of_scale(spans: list[Span], length: int) -> bool:
@@ -75,28 +80,20 @@ def _lacks_vowels(text: str) -> bool:
     return len(kinds) >= _ENOUGH_LETTERS and kinds.count(1) < _FEWEST_VOWELS * len(kinds)
 
 
-def _enciphered_fonts(spans: list[Span]) -> set[str]:
+def _is_enciphered(text: str) -> bool:
     """A wrong map swaps letter for letter: "7KH FRQWUDFW". Unlike codes, that is as uneven as a language."""
-    fonts = set()
-    for font, parts in map_reduce(spans, _FONT, _TEXT).items():
-        words = _LATIN_WORD.findall(text := " ".join(parts))
-        counts = Counter("".join(words))
-        is_wordy = len(set(words)) >= _FEWEST_WORDS and counts.total() > 0.5 * len(text)
-        if is_wordy and _lacks_vowels(text) and len(counts) > 15:
-            coincidence = sum(count * (count - 1) for count in counts.values()) / counts.total() ** 2
-            if coincidence > _UNEVEN:
-                fonts.add(font)
-    return fonts
+    words = _LATIN_WORD.findall(text)
+    counts = Counter("".join(words))
+    is_wordy = len(set(words)) >= _FEWEST_WORDS and counts.total() > 0.5 * len(text) and len(counts) > 15
+    coincidences = sum(count * (count - 1) for count in counts.values())
+    return is_wordy and _lacks_vowels(text) and coincidences > _UNEVEN * counts.total() ** 2
 
 
-def _legacy_indic_fonts(spans: list[Span]) -> set[str]:
+def _is_legacy_indic(font: str, parts: list[str]) -> bool:
     """Old Indic fonts put their glyphs on ASCII codes, so that a word reads "k}n'g'" or "ljdkj"."""
-    fonts = set()
-    for font in filterfalse(_is_common, set(map(_FONT, spans))):
-        text = " ".join([span.text for span in spans if span.style.font == font and not span.style.mono])
-        if _LEGACY_INDIC.search(font) or _is_unspeakable(set(text[:1500].split())):
-            fonts.add(font)
-    return fonts
+    if _COMMON_FONT.search(font):
+        return False
+    return bool(_LEGACY_INDIC.search(font)) or _is_unspeakable(set(" ".join(parts)[:1500].split()))
 
 
 def _is_unspeakable(tokens: set[str]) -> bool:
@@ -105,25 +102,14 @@ def _is_unspeakable(tokens: set[str]) -> bool:
     return odd >= _FEWEST_ODD_WORDS and odd >= 0.45 * len([*filter(_SMALL_LETTERS.fullmatch, tokens)])
 
 
-@lru_cache(maxsize=1024)
-def _is_common(font: str) -> bool:
-    return _COMMON_FONT.search(font) is not None
-
-
-def _unmapped_spans(spans: list[Span]) -> set[int]:
-    """Those in fonts that lack a Unicode map, or whose map means nothing outside them."""
-    signs: dict[str, re.Pattern[str]] = {}
-    for font, parts in map_reduce(spans, _FONT, _TEXT).items():
-        if is_math_font(font) and not is_symbol_font(font):
-            continue  # its glyphs are known by their names
-        text = "".join(parts).replace(" ", "")
-        share = len(_UNMAPPED.findall(text)) / (len(text) or 1)
-        if share > 0.5:  # then even what looks like letters is chance
-            signs[font] = _ANYTHING
-        elif any(map(_PRIVATE_WORD.search, parts)) and len(set(_PRIVATE.findall(text))) > _MOST_ORNAMENTS:
-            signs[font] = _UNMAPPED_OR_PRIVATE
-        elif share > _GARBLED_SHARE:
-            signs[font] = _UNMAPPED
-    return {
-        n for n, span in enumerate(spans) if (sign := signs.get(span.style.font)) and sign.search(span.text)
-    }
+def _unmapped_sign(font: str, parts: list[str]) -> re.Pattern[str] | None:
+    """What spoils a span, if the font lacks a Unicode map or has one that means nothing outside it."""
+    if is_math_font(font) and not is_symbol_font(font):
+        return None  # its glyphs are known by their names
+    text = "".join(parts).replace(" ", "")
+    unmapped = len(_UNMAPPED.findall(text))
+    if 2 * unmapped > len(text):  # then even what looks like letters is chance
+        return _ANYTHING
+    if any(map(_PRIVATE_WORD.search, parts)) and len(set(_PRIVATE.findall(text))) > _MOST_ORNAMENTS:
+        return _UNMAPPED_OR_PRIVATE
+    return _UNMAPPED if unmapped > _GARBLED_SHARE * len(text) else None

@@ -3,7 +3,6 @@
 import re
 import string
 import unicodedata
-from functools import lru_cache
 
 from pymupdf import mupdf
 
@@ -82,20 +81,17 @@ def character_of(font: str, name: str, glyph: int, mapped: str) -> str:
         if font.startswith(names):
             code = int(name[1:]) if re.fullmatch(r"C\d+", name) else ord(mapped)
             return _ADVENT_SIGNS.get(name) or encoding[code : code + 1] or UNKNOWN
-    usable = mapped if _is_usable(mapped) else ""
     if is_symbol_font(font):
         symbol = SYMBOL.get(ord(mapped), UNKNOWN).translate(_AS_IN_FORMULAS)
-        readings = [_TEX_NAMES.get(name), usable, _named(name), symbol]
-    else:
-        readings = [_named(name), usable, _STIX_SCRIPT.get(name) if font.startswith("STIX") else ""]
-    return next(filter(None, readings), UNKNOWN)
+        return _TEX_NAMES.get(name) or _usable(mapped) or _named(name) or symbol
+    return _named(name) or _usable(mapped) or (font.startswith("STIX") and _STIX_SCRIPT.get(name)) or UNKNOWN
 
 
-def _is_usable(character: str) -> bool:
-    return character not in ("", UNKNOWN) and not unicodedata.category(character).startswith("C")
+def _usable(character: str) -> str:
+    """Nothing for a control character, or one that means nothing outside its font."""
+    return "" if character == UNKNOWN or unicodedata.category(character).startswith("C") else character
 
 
-@lru_cache(maxsize=4096)
 def _named(name: str) -> str:
     """The character of that name, in any of its sizes; or nothing."""
     name = name.partition(".")[0]
@@ -106,6 +102,6 @@ def _named(name: str) -> str:
     character = _TEX_NAMES.get(base) or chr(mupdf.ll_fz_unicode_from_glyph_name_strict(base))
     if name.endswith(("text", "display")):
         character = _LARGE_OPERATORS.get(character, character)
-    if not _is_usable(character) and re.fullmatch("u(?:ni)?[0-9A-F]{4,5}", base):
-        character = chr(int(base.lstrip("uni"), 16))
-    return character if _is_usable(character) else ""
+    if code := re.fullmatch("u(?:ni)?([0-9A-F]{4,5})", base):
+        character = chr(int(code[1], 16))
+    return _usable(character)

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from pincite.loader.model.formulas import Alphabet
-from pincite.loader.model.page_content import Span
+from pincite.loader.model.page_content import Span, Style
 
 _MATH = re.compile(
     r"(?i)math|^(?:cmb?(?:mi|sy|ex)|cmbr(?:mi|sy)|ms[abxy]m|eu[frs][mb]|euex|rsfs|lasy|stmary|wasy|esint|bbm|bbold|dsrom"
@@ -31,8 +31,7 @@ _OPERATOR = re.compile("[=+∑∫∏√\uf03d\uf02b\uf0e5\uf0f2\ue080-\ue0ff]")
 
 def has_maths(spans: list[Span]) -> bool:
     """Whether the page is worth reading glyph by glyph."""
-    fonts = {font for font in {span.style.font for span in spans} if is_math_font(font)}
-    return bool(fonts) and any(_is_maths(span) for span in spans if span.style.font in fonts)
+    return any(_is_maths(span) for span in spans if is_math_font(span.style.font))
 
 
 def _is_maths(span: Span) -> bool:
@@ -50,15 +49,14 @@ def is_symbol_font(name: str) -> bool:
     return _SYMBOL.match(name) is not None
 
 
-@lru_cache(maxsize=1024)
-def alphabet_of(name: str, *, bold: bool, italic: bool, mono: bool) -> Alphabet:
+def alphabet_of(style: Style) -> Alphabet:
     """That of the font's letters. TeX's symbol fonts have script or double-struck capitals."""
-    if is_math_font(name):
-        return next((alphabet for pattern, alphabet in _ALPHABETS if pattern.search(name)), "upright")
-    if mono:
+    if is_math_font(style.font):
+        return next((alphabet for pattern, alphabet in _ALPHABETS if pattern.search(style.font)), "upright")
+    if style.mono:
         return "monospace"
-    if bold:
-        return "bold italic" if italic else "bold"
-    if italic:
+    if style.bold:
+        return "bold italic" if style.italic else "bold"
+    if style.italic:
         return "italic"
-    return "sans-serif" if _SANS_SERIF.search(name) else "upright"
+    return "sans-serif" if _SANS_SERIF.search(style.font) else "upright"

@@ -4,27 +4,23 @@ import ctypes
 import re
 import struct
 import unicodedata
-from itertools import chain, groupby
-from operator import itemgetter
 from typing import Any, NamedTuple, get_args
 
-from pymupdf import mupdf
+from pymupdf import TEXT_FONT_BOLD, TEXT_FONT_ITALIC, mupdf
 
 from pincite.loader.model.formulas import UNKNOWN, Alphabet, InkedGlyph
 from pincite.loader.model.geometry import Rect
-from pincite.loader.model.page_content import PageContent
 from pincite.loader.pdf.glyph_names import character_of
 from pincite.loader.pdf.lazy_page import LazyPage
 from pincite.loader.pdf.math_fonts import alphabet_of, is_math_font
 from pincite.loader.pdf.mupdf_reader import style_of
 from pincite.loader.pdf.objects import rect_of
-from pincite.loader.pdf.prose_lines import prose_baselines
 
 _THICKEST_BAR = 1.6  # points
 _LETTER_GAP = 0.1  # font sizes; kerning stays below it, and a thin space is above
 _LETTER_TOP, _LETTER_DEPTH = 0.68, 0.05  # font sizes; a text font's letters are not measured
 _ITEM = struct.Struct("3f3i")  # MuPDF's fz_text_item: x, y, advance, glyph, Unicode and code in the font
-_UP = itemgetter(1)
+_NO_GLYPH = InkedGlyph("", 0, 0, 0, 0, 0, 0, "upright", False, "")
 _SUBSET = re.compile(r"^[A-Z]{6}\+")
 _ALPHABET_NAMES = sorted(get_args(Alphabet), key=len, reverse=True)
 
@@ -39,12 +35,9 @@ class _Outline(NamedTuple):
     ink: Rect
 
 
-def read_inked_glyphs(page: LazyPage, content: PageContent) -> tuple[list[InkedGlyph], list[Rect]]:
-    """The upright glyphs in the order of painting, visible or not, and the horizontal bars.
-
-    Lines of plain prose are passed over.
-    """
-    device = _GlyphDevice(prose_baselines(content))
+def read_inked_glyphs(page: LazyPage) -> tuple[list[InkedGlyph], list[Rect]]:
+    """The upright glyphs in the order of painting, visible or not, and the horizontal bars."""
+    device = _GlyphDevice()
     mupdf.fz_run_page(page.source.this, device, mupdf.FzMatrix(), mupdf.FzCookie())
     mupdf.fz_close_device(device)
     return device.glyphs, device.bars
@@ -55,11 +48,9 @@ class _Font:
         self.font = mupdf.FzFont(mupdf.ll_fz_keep_font(font))
         self.name = _SUBSET.sub("", mupdf.ll_fz_font_name(font))
         self.is_math = is_math_font(self.name)
-        style = style_of(self.name, 0, 0, 0, 0)
         bold, italic = mupdf.ll_fz_font_is_bold(font), mupdf.ll_fz_font_is_italic(font)
-        self.alphabet = alphabet_of(
-            self.name, bold=bool(style.bold or bold), italic=bool(style.italic or italic), mono=style.mono
-        )
+        flags = bold * TEXT_FONT_BOLD | italic * TEXT_FONT_ITALIC
+        self.alphabet = alphabet_of(style_of(self.name, 0, 0, flags, 0))
         self.outlines: dict[int, _Outline] = {}
 
     def outline(self, number: int, code: int, advance: float) -> _Outline:
@@ -78,11 +69,17 @@ class _Font:
         self.outlines[number] = _Outline(text, extracted, alphabet, run, ink)
         return self.outlines[number]
 
-
-def _items_of(span: Any) -> bytes:
-    """The span's array of glyphs. Reading their fields through the bindings takes much longer."""
-    count = span.len
-    return ctypes.string_at(int(span.items.this), count * _ITEM.size) if count else b""
+    def glyph(
+        self, outline: _Outline, x: float, right: float, y: float, width: float, height: float
+    ) -> InkedGlyph:
+        """`height` is negative for a bitmap font whose glyphs are drawn upside down and then mirrored."""
+        text, extracted, alphabet, run, ink = outline
+        if right == x or unicodedata.combining(text):
+            x, right = x + ink.x0 * width, x + ink.x1 * width
+        upward = abs(height) if run else height
+        top, bottom = sorted((y - ink.y1 * upward, y - ink.y0 * upward))
+        size = min(width, abs(height)) if self.is_math else abs(height)
+        return InkedGlyph(text, x, top, right, bottom, y, size, alphabet, self.is_math, extracted)
 
 
 def _plain_letter(character: str, alphabet: Alphabet) -> tuple[str, Alphabet]:
@@ -97,9 +94,8 @@ def _plain_letter(character: str, alphabet: Alphabet) -> tuple[str, Alphabet]:
 class _GlyphDevice(mupdf.FzDevice2):  # type: ignore[misc]
     """MuPDF calls these methods as it runs the page."""
 
-    def __init__(self, skipped_baselines: set[int]) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self._skipped_baselines = skipped_baselines
         self.use_virtual_fill_text()
         self.use_virtual_fill_path()
         self.use_virtual_stroke_path()
@@ -110,65 +106,46 @@ class _GlyphDevice(mupdf.FzDevice2):  # type: ignore[misc]
 
     def fill_text(self, _context: Any, text: Any, matrix: Any, *paint: Any) -> None:
         span, alpha = text.head, paint[2]
-        placing = matrix.a, matrix.b, matrix.c, matrix.d, matrix.e, matrix.f
         while span and alpha:
-            shape = mupdf.ll_fz_concat(span.trm, matrix)
-            width, height = shape.a, -shape.d
-            if width > 0 and height and abs(shape.b) < 0.01 * width:
-                self._add_span(span, placing, width, height)
+            shape, key = mupdf.ll_fz_concat(span.trm, matrix), int(span.font.this)
+            if span.len and shape.d and abs(shape.b) < 0.01 * shape.a:
+                if key not in self._fonts:
+                    self._fonts[key] = _Font(span.font)
+                # Reading the items' fields through the bindings takes much longer.
+                items = ctypes.string_at(int(span.items.this), span.len * _ITEM.size)
+                self._add_items(items, self._fonts[key], matrix, shape.a, -shape.d)
             span = span.next
 
-    def _add_span(self, span: Any, matrix: tuple[float, ...], width: float, height: float) -> None:
-        """`height` is negative for a bitmap font whose glyphs are drawn upside down and then mirrored."""
-        size = abs(height)
-        a, b, c, d, e, f = matrix
-        rows = groupby(_ITEM.iter_unpack(_items_of(span)), key=_UP)
-        items = (row for up, row in rows if round(up * d + f) not in self._skipped_baselines)
-        key = int(span.font.this)
-        font = self._fonts.get(key) or self._fonts.setdefault(key, _Font(span.font))
-        glyphs, outlines, gap = self.glyphs, font.outlines, _LETTER_GAP * size
-        last, last_run = None, ""
-        for across, up, advance, number, code, _ in chain.from_iterable(items):
+    def _add_items(self, items: bytes, font: _Font, matrix: Any, width: float, height: float) -> None:
+        """The letters of a word, or the digits of a number, become one glyph."""
+        a, b, c, d, e, f = matrix.a, matrix.b, matrix.c, matrix.d, matrix.e, matrix.f
+        gap = _LETTER_GAP * abs(height)
+        last, run = _NO_GLYPH, ""  # `run` is the kind of glyph that `last` can take
+        for across, up, advance, number, code, _ in _ITEM.iter_unpack(items):
             if number < 0:  # a further letter of a ligature
-                if last and last_run == "word" and code > 0 and chr(code).isalpha():
+                if run == "word" and chr(max(code, 0)).isalpha():
                     last.text += chr(code)
                     last.extracted += chr(code)
                 continue
-            text, extracted, alphabet, run, ink = outlines.get(number) or font.outline(number, code, advance)
+            outline = font.outlines.get(number) or font.outline(number, code, advance)
             x, y = across * a + up * c + e, across * b + up * d + f
             right = x + advance * width
-            if last and run and run == last_run and -2 * gap < x - last.x1 < gap and y == last.baseline:
-                last.text += text
-                last.extracted += extracted
+            if run and run == outline.run and -2 * gap < x - last.x1 < gap and y == last.baseline:
+                last.text += outline.text
+                last.extracted += outline.extracted
                 last.x1 = right
                 continue
             # An accent is painted before its letter, which must not vanish into a word.
-            last_run = "" if last and x < last.x1 - 2 * gap and right > last.x0 and not last_run else run
-            if text.isspace():
-                continue
-            if right == x or unicodedata.combining(text):
-                x, right = x + ink[0] * width, x + ink[2] * width
-            upward = size if run else height
-            top, bottom = sorted((y - ink.y1 * upward, y - ink.y0 * upward))
-            last = InkedGlyph(
-                text,
-                x,
-                top,
-                right,
-                bottom,
-                y,
-                min(width, size) if font.is_math else size,
-                alphabet,
-                font.is_math,
-                extracted,
-            )
-            glyphs.append(last)
+            is_accented = not run and x < last.x1 - 2 * gap and right > last.x0
+            run = "" if is_accented else outline.run
+            if not outline.text.isspace():
+                last = font.glyph(outline, x, right, y, width, height)
+                self.glyphs.append(last)
 
-    def fill_path(self, _context: Any, path: Any, _even_odd: int, matrix: Any, *_paint: Any) -> None:
+    def fill_path(self, _context: Any, path: Any, _manner: Any, matrix: Any, *_paint: Any) -> None:
         self._add_bar(mupdf.ll_fz_bound_path(path, None, matrix))
 
-    def stroke_path(self, _context: Any, path: Any, _stroke: Any, matrix: Any, *_paint: Any) -> None:
-        self._add_bar(mupdf.ll_fz_bound_path(path, None, matrix))
+    stroke_path = fill_path
 
     def fill_image_mask(self, _context: Any, _image: Any, matrix: Any, *_paint: Any) -> None:
         """dvips paints its rules as pictures of one pixel."""

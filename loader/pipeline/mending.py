@@ -1,8 +1,9 @@
 """Turns what was drawn into what a reader reads, where the two differ."""
 
 import re
+from collections import Counter
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from pincite.loader.layout.page.drawn_rules import read_rules
 from pincite.loader.layout.page.drawn_signs import read_signs
@@ -19,7 +20,11 @@ from pincite.loader.pdf.raised_digits import with_raised_digits
 from pincite.loader.text.indic import LEFT_VOWEL_SIGN, in_spoken_order
 from pincite.loader.text.scripts import beyond_ascii
 from pincite.loader.text.symbol_fonts import signs_of
+from pincite.loader.text.words import same_row
 
+_LONE_SIGN = re.compile(r"[2-9a-z]\s*").fullmatch  # not 0 or 1, which may fill a column, nor a speaker's "Q"
+_FEWEST_BULLETS = 3
+_BULLET_REACH = 3  # font sizes, to the start of its text
 _SPACED_BRACKET = re.compile(r"[a-z] ?[(\[] [A-Za-z\"”)\]]")
 
 
@@ -29,7 +34,7 @@ def mended(content: PageContent, page: LazyPage, scan: Scan) -> tuple[PageConten
         from pincite.loader.layout.formulas.page import read_formulas
         from pincite.loader.pdf.math_glyphs import read_inked_glyphs
 
-        content = read_formulas(content, *read_inked_glyphs(page, content))
+        content = read_formulas(content, *read_inked_glyphs(page))
     if not scan.is_used:
         content = with_raised_digits(page, content)
     if not scan.is_used and _has_spread_code(content.spans):
@@ -56,9 +61,30 @@ def _decoded(content: PageContent) -> PageContent:
     spans = content.spans
     if fonts := set(filter(signs_of, {span.style.font for span in spans})):
         spans = [_with_signs(spans, n) if span.style.font in fonts else span for n, span in enumerate(spans)]
+    spans = _with_bullets(spans)
     text = beyond_ascii([span.text for span in spans])
     content = replace(content, spans=_in_spoken_order(spans) if LEFT_VOWEL_SIGN.search(text) else spans)
     return without_ruby(content) if READING.search(text) else content
+
+
+def _with_bullets(spans: list[Span]) -> list[Span]:
+    """A font that prints nothing but one sign, at the start of several lines, is a font of pictures."""
+    lone = Counter((span.style.font, span.text.strip()) for span in spans if _LONE_SIGN(span.text))
+    for (font, sign), count in lone.items():
+        if count >= _FEWEST_BULLETS and _prints_only_bullets(font, sign, spans):
+            spans = [replace(s, text=s.text.replace(sign, "•")) if s.style.font == font else s for s in spans]
+    return spans
+
+
+def _prints_only_bullets(font: str, sign: str, spans: list[Span]) -> bool:
+    """Whether it has no other sign, and that always just before other text, in a column or a few."""
+    own = [pair for pair in pairwise([*spans, spans[0]]) if pair[0].style.font == font]
+    return len({round(span.x0) for span, _ in own}) <= len(own) / 2 and all(
+        span.text.strip() == sign
+        and same_row(span, after)
+        and 0 < after.x0 - span.x0 < _BULLET_REACH * span.style.size
+        for span, after in own
+    )
 
 
 def _with_signs(spans: list[Span], index: int) -> Span:

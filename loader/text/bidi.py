@@ -1,7 +1,9 @@
 """Right-to-left text: from the order on the page to the order in which it is read."""
 
+import math
 import re
 import unicodedata
+from functools import partial
 from itertools import groupby
 
 from pincite.loader.model.page_content import Word
@@ -59,18 +61,19 @@ def _clusters(glyphs: list[Word]) -> list[Word]:
     bases = [g for g in glyphs if g.x1 - g.x0 > 0.01 and not unicodedata.combining(g.text[0])]
     if len(bases) == len(glyphs) or not bases:
         return glyphs
-    texts = {id(base): base.text for base in bases}
+    texts = {base: base.text for base in bases}
     for index, glyph in enumerate(glyphs):
-        if id(glyph) in texts:
-            continue
-        near = [other for other in glyphs[max(0, index - 3) : index + 4] if id(other) in texts] or bases
-        if unicodedata.combining(glyph.text[0]):
-            middle = (glyph.x0 + glyph.x1) / 2
-            host = min(near, key=lambda base: (base.text.isspace(), abs((base.x0 + base.x1) / 2 - middle)))
-        else:
-            host = min(near, key=lambda base: abs(base.x1 - glyph.x0))
-        texts[id(host)] += glyph.text
-    return [base._replace(text=texts[id(base)]) for base in bases]
+        if glyph not in texts:
+            near = [other for other in glyphs[max(0, index - 3) : index + 4] if other in texts]
+            texts[min(near or bases, key=partial(_distance, glyph))] += glyph.text
+    return [base._replace(text=text) for base, text in texts.items()]
+
+
+def _distance(mark: Word, base: Word) -> float:
+    """A vowel mark is over the middle of its letter, and the rest of a ligature at its end."""
+    if not unicodedata.combining(mark.text[0]):
+        return abs(base.x1 - mark.x0)
+    return math.inf if base.text.isspace() else abs(base.x0 + base.x1 - mark.x0 - mark.x1)
 
 
 def in_logical_order(pieces: list[str], *, from_right: bool) -> list[str]:

@@ -97,8 +97,6 @@ def join_lines(
 
     `is_used` tells whether the document has a word elsewhere, which decides a hyphen at a line's end.
     """
-    if len(texts) == 1:
-        return texts[0].replace(SOFT_HYPHEN, ""), [0]
     parts: list[str] = []
     for text, following in zip(texts, [*texts[1:], ""], strict=True):
         part = _with_joint(text, following, is_used) if text and following else text

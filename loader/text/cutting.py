@@ -1,11 +1,14 @@
 """Cuts a span into parts, each with its estimated place on the page."""
 
 import re
+from dataclasses import replace
 
 from pincite.loader.model.frames import Frame
 from pincite.loader.model.page_content import SLANTED, Span
 from pincite.loader.text.cleaning import clean
-from pincite.loader.text.widths import advances, offsets_in
+from pincite.loader.text.widths import offsets_in
+
+Offsets = list[float] | dict[int, float]  # from a span's left edge, by the index of a character
 
 _PHRASE = re.compile(r"[^ ]+(?: {1,2}[^ ]+)*")
 _SPACE = 0.26  # font sizes
@@ -19,25 +22,25 @@ def cut(span: Span, pattern: re.Pattern[str]) -> list[Span]:
     if span.rotation:
         frame = Frame(0, 0, 0, span.rotation)
         return frame.leave_spans(cut(frame.enter_spans([span])[0], pattern))
-    offsets = offsets_in(span, advances)
-    ranges = [match.span() for match in pattern.finditer(span.text)]
-    return [_part(span, start, end, offsets[start], offsets[end]) for start, end in ranges]
+    offsets = offsets_in(span)
+    return [_part(span, match, offsets) for match in pattern.finditer(span.text)]
 
 
 def cut_with_spaces(span: Span, pattern: re.Pattern[str]) -> list[Span]:
     """For layout analysis: the parts of a level span that match, with a " " span where each space was."""
-    ranges = [match.span() for match in pattern.finditer(span.text)]
-    (first, last), length, width = ranges[0], len(span.text), span.x1 - span.x0
-    if len(ranges) == 1 and length - last + first <= _FEW_SPACES and not span.style.mono:
+    matches = list(pattern.finditer(span.text))
+    (first, last), length, width = matches[0].span(), len(span.text), span.x1 - span.x0
+    offsets: Offsets
+    if len(matches) == 1 and length - last + first <= _FEW_SPACES and not span.style.mono:
         space = min(_SPACE * span.style.size, width / length)  # as with most; measuring each letter is slow
         offsets = {first: first * space, last: width - (length - last) * space}
     else:
-        offsets = dict(enumerate(offsets_in(span)))
+        offsets = offsets_in(span)
     parts = []
-    for start, end in ranges:
-        part = _part(span, start, end, offsets[start], offsets[end])
-        parts += [_space_before(part.x0, span), part] if start else [part]
-    return parts if end == length else [*parts, _space_before(part.x1, span)]
+    for match in matches:
+        part = _part(span, match, offsets)
+        parts += [_space_before(part.x0, span), part] if match.start() else [part]
+    return parts if match.end() == length else [*parts, _space_before(part.x1, span)]
 
 
 def without_padding(spans: list[Span]) -> list[Span]:
@@ -48,8 +51,7 @@ def without_padding(spans: list[Span]) -> list[Span]:
         if text != " " and not span.formula:
             text = " " if (text := clean(text)).isspace() else text
             if text != span.text:
-                span = _part(span, 0, len(span.text), 0, span.x1 - span.x0)
-                span.text = text
+                span = replace(span, text=text)
         if len(text) > 1 and (text[0] == " " or text[-1] == " " or "   " in text):
             parts += cut_with_spaces(span, _PHRASE)
         elif text:
@@ -61,10 +63,10 @@ def _space_before(x: float, span: Span) -> Span:
     return Span(" ", x - 0.1, span.y0, x, span.y1, span.style)
 
 
-def _part(span: Span, start: int, end: int, left: float, right: float) -> Span:
-    """`left` and `right` are how far its edges lie from the span's left one."""
-    x0, x1 = span.x0 + left, span.x0 + right
-    part = Span(span.text[start:end], x0, span.y0, x1, span.y1, span.style, span.rotation, span.tag)
+def _part(span: Span, match: re.Match[str], offsets: Offsets) -> Span:
+    start, end = match.span()
+    x0, x1 = span.x0 + offsets[start], span.x0 + offsets[end]
+    part = Span(match[0], x0, span.y0, x1, span.y1, span.style, span.rotation, span.tag)
     if span.opens_strike or span.closes_strike:
         part.opens_strike = span.opens_strike and not span.text[:start].strip()
         part.closes_strike = span.closes_strike and not span.text[end:].strip()

@@ -3,12 +3,15 @@
 import re
 import struct
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, starmap
+
+from more_itertools import chunked
 
 from pincite.loader.model.frames import Boxed, is_inside, reading_frame, rows_of
 from pincite.loader.model.geometry import Rect
+from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.page_content import ASCENT, DESCENT, Span, Style, glyph_span
 from pincite.loader.text.bidi import RIGHT_TO_LEFT, in_logical_order, reads_leftward
 from pincite.loader.text.cleaning import clean
@@ -40,33 +43,38 @@ class Printed:
 
     def rows(self) -> list[list[str | float]]:
         """For each span, its text, its four edges and its rotation."""
-        edges = [round(edge, 2) for edge in self.edges]
-        texts = self.text.split("\n") if edges else []
-        return [[text, *edges[4 * n : 4 * n + 4], self.rotations[n]] for n, text in enumerate(texts)]
+        return [
+            [text, *(round(edge, 2) for edge in rect), rotation] for text, rect, rotation in self._spans()
+        ]
 
     def words(self) -> list[Span]:
-        spans = []
-        for index, text in enumerate(self.text.split("\n") if self.edges else []):
-            x0, y0, x1, y1 = self.edges[4 * index : 4 * index + 4]
-            rotation = self.rotations[index]
-            size = (x1 - x0 if rotation % 2 else y1 - y0) / (ASCENT + DESCENT)
-            spans.append(Span(text, x0, y0, x1, y1, Style("", size), rotation))
-        return [word for span in spans for word in cut(span, WORD)]
+        return [word for span in starmap(_span, self._spans()) for word in cut(span, WORD)]
+
+    def _spans(self) -> Iterator[tuple[str, Rect, int]]:
+        return zip(
+            self.text.split("\n"), map(Rect._make, chunked(self.edges, 4)), self.rotations, strict=False
+        )
+
+
+def _span(text: str, rect: Rect, rotation: int) -> Span:
+    height = rect.x1 - rect.x0 if rotation % 2 else rect.y1 - rect.y0
+    return Span(text, *rect, Style("", height / (ASCENT + DESCENT)), rotation)
 
 
 def _as_printed(span: Span) -> list[Span]:
     return [glyph_span(glyph, span) for glyph in span.formula.glyphs] if span.formula else [span]
 
 
-def text_under(spans: list[Span], rects: Iterable[Rect]) -> str:
-    """The words whose centres lie in the rectangles, on one line."""
-    texts = (text_of([part for span in spans for part in _parts_in(span, rect)]) for rect in rects)
-    return " ".join(" ".join(texts).split())
+def text_under(spans: Nearby[Span], rect: Rect) -> str:
+    """The words whose centres lie in the rectangle, on one line."""
+    return (
+        text_of([part for span in spans.touching(*rect) for part in _parts_in(span, rect)])
+        .replace("\n", " ")
+        .strip()
+    )
 
 
 def _parts_in(span: Span, rect: Rect) -> list[Span]:
-    if not (span.y0 < rect.y1 and span.y1 > rect.y0 and span.x0 < rect.x1 and span.x1 > rect.x0):
-        return []
     is_whole = not span.rotation and span.x0 > rect.x0 - _SLACK and span.x1 < rect.x1 + _SLACK
     return [part for part in ([span] if is_whole else cut(span, WORD)) if is_inside(part, rect)]
 
@@ -77,8 +85,6 @@ def same_row(one: Boxed, other: Boxed) -> bool:
 
 def text_of(spans: list[Span]) -> str:
     """One line for each row."""
-    if len(spans) == 1:
-        return clean(spans[0].text).strip()
     lines = []
     for row in rows_of(reading_frame(spans).enter_spans(spans)):
         pieces = [row[0].text]

@@ -5,7 +5,7 @@ from pincite.loader.layout.page.marking import Marking, gap_between, middle_of
 from pincite.loader.model.frames import around
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import DESCENT, WHITE, Shape, Span
-from pincite.loader.text.widths import advances, offsets_in
+from pincite.loader.text.widths import offsets_in
 
 # In points.
 _THICKEST = 2.0
@@ -52,7 +52,7 @@ def _underscore(page: Marking, rule: Shape, _words: list[Span]) -> bool:
         if is_beside := gap_between(word, rule) < reach * size:
             page.put("_", rule, word)
         return is_beside
-    own, offsets = page.parts_of(word)[0], offsets_in(word, advances)
+    own, offsets = page.parts_of(word)[0], offsets_in(word)
     spaces = (at for at, character in enumerate(own.text) if character == " ")
     distance, at = min(((abs(word.x0 + offsets[at] - rule.x0), at) for at in spaces), default=(size, 0))
     if is_in_space := distance < _OFF_THE_SPACE * size:
