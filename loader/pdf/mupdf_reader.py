@@ -48,7 +48,7 @@ _SPACE = 0.45  # font sizes; the widest gap that is surely just a space
 _UNEVEN_PITCH = 0.015
 _MOST_EXACT = 3000  # paths; a page with more is a drawing, whatever their exact boxes
 _ACCENT = re.compile(f"[{ACCENTS}]")
-# A line that opens with short pieces, among them two lone letters. Kerning and ligatures make the longer ones.
+# A line that opens with short pieces, among them two lone letters. Kerning makes the longer ones.
 _LETTER_SPACED = re.compile(r"\n(?:\S{1,3} +){0,8}[^\W\d] [^\W\d] \S{1,3}\s")
 _INLINE_ROLES = frozenset(
     {"Span", "Link", "Em", "Strong", "Sub", "Quote", "Reference", "Annot", "Lbl", "LBody"}

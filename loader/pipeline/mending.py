@@ -22,7 +22,8 @@ from pincite.loader.text.scripts import beyond_ascii
 from pincite.loader.text.symbol_fonts import signs_of
 from pincite.loader.text.words import same_row
 
-_LONE_SIGN = re.compile(r"[2-9a-z]\s*").fullmatch  # not 0 or 1, which may fill a column, nor a speaker's "Q"
+# Not 0 or 1, which may fill a table's column, nor the x of a form or the Q of a transcript.
+_LONE_SIGN = re.compile(r"[2-9a-wyz]\s*").fullmatch
 _FEWEST_BULLETS = 3
 _BULLET_REACH = 3  # font sizes, to the start of its text
 _SPACED_BRACKET = re.compile(r"[a-z] ?[(\[] [A-Za-z\"”)\]]")
@@ -79,12 +80,12 @@ def _with_bullets(spans: list[Span]) -> list[Span]:
 def _prints_only_bullets(font: str, sign: str, spans: list[Span]) -> bool:
     """Whether it has no other sign, and that always just before other text, in a column or a few."""
     own = [pair for pair in pairwise([*spans, spans[0]]) if pair[0].style.font == font]
-    return len({round(span.x0) for span, _ in own}) <= len(own) / 2 and all(
-        span.text.strip() == sign
-        and same_row(span, after)
-        and 0 < after.x0 - span.x0 < _BULLET_REACH * span.style.size
-        for span, after in own
-    )
+    is_aligned = 2 * len({round(span.x0) for span, _ in own}) <= len(own)
+    return is_aligned and all(span.text.strip() == sign and _leads(span, after) for span, after in own)
+
+
+def _leads(span: Span, after: Span) -> bool:
+    return same_row(span, after) and 0 < after.x0 - span.x0 < _BULLET_REACH * span.style.size
 
 
 def _with_signs(spans: list[Span], index: int) -> Span:

@@ -59,7 +59,7 @@ def words_of(glyphs: list[Word]) -> list[Word]:
 def _clusters(glyphs: list[Word]) -> list[Word]:
     """Joins what has no width, vowel marks and the later letters of a ligature, to the letter it is on."""
     bases = [g for g in glyphs if g.x1 - g.x0 > 0.01 and not unicodedata.combining(g.text[0])]
-    if len(bases) == len(glyphs) or not bases:
+    if not bases:
         return glyphs
     texts = {base: base.text for base in bases}
     for index, glyph in enumerate(glyphs):

@@ -1,6 +1,7 @@
 """Decodes the fonts whose signs stand on the codes of letters, or on those codes moved to U+F020 and up."""
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 
 from pincite.loader.text.cleaning import clean
@@ -23,7 +24,7 @@ _NO_NAME = re.compile(r"(?:CIDFont\+)?F\d+|TT\w+")  # as printer drivers name fo
 
 
 @lru_cache(maxsize=1024)
-def signs_of(font: str, *, is_in_line: bool = True) -> dict[int, str]:
+def signs_of(font: str, *, is_in_line: bool = True) -> Mapping[int, str | int]:
     """For `str.translate`. A nameless font counts as Symbol within a line; at its start it has bullets."""
     if _SYMBOL_NAME.fullmatch(font) or (is_in_line and _NO_NAME.fullmatch(font)):
         return SYMBOL
@@ -32,8 +33,7 @@ def signs_of(font: str, *, is_in_line: bool = True) -> dict[int, str]:
         return dict.fromkeys(range(ord("A"), ord("z")) if "itf" in name else b"`", "₹")
     for pattern, (letters, signs) in _PICTURES.items():
         if re.search(pattern, name):
-            known = dict(zip(map(ord, letters), signs, strict=True))
-            pictures = {code: known.get(code) or _picture(code) for code in range(0x21, 0x100)}
+            pictures = {code: _picture(code) for code in range(0x21, 0x100)} | str.maketrans(letters, signs)
             return pictures | {_PRIVATE + code: sign for code, sign in pictures.items()} | {0xA0: " "}
     return {}
 

@@ -103,7 +103,7 @@ def _is_whole_quads(gap: float, is_after_comma: bool) -> bool:
 
 
 def _add_numbers(lines: list[TextLine], displays: dict[int, FormulaLine]) -> None:
-    """A number on a line of its own stands between or under the rows of its equation, the closest without one."""
+    """Each goes to the closest equation without one. On a line of its own, it may be between its rows."""
     for index, line in enumerate(lines):
         for number in [node for node in line.nodes if node.kind == "number"][-1:]:
             reach = _MOST_ROWS if len(line.nodes) == 1 else 0

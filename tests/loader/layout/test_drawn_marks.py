@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.pdfs import RED, only, page_with_gap, texts, width_of
+from tests.pdfs import BLACK, RED, only, page_with_gap, texts, width_of
 
 LOOKS = pytest.mark.parametrize("font, size", [("helv", 9), ("tiro", 13)])
 
@@ -54,6 +54,23 @@ def test_a_chosen_radio_button_is_told_from_the_rest(font, size, ring, dot):
     assert all(option in text for option in ["[ ] Monthly", "[x] Quarterly", "[ ] Never"])
 
 
+@pytest.mark.parametrize("rules", ["h", "hv"])
+def test_a_grid_of_radio_buttons_has_each_state_in_its_cell(rules):
+    rows = [
+        ["Rate us", "Poor", "Fair", "Good"],
+        ["Speed", "[x]", "[ ]", "[ ]"],
+        ["Price", "[ ]", "[ ]", "[x]"],
+    ]
+    pdf, page, y = page_with_gap(100)
+    page.table(y, [rows[0], *(row[:1] for row in rows[1:])], rules=rules)
+    for index, row in enumerate(rows[1:], 1):
+        for x, state in zip((234, 334, 434), row[1:], strict=True):
+            circle(page, x, y + 18 * index + 9.5, 4.5, "S")
+            if state == "[x]":
+                circle(page, x, y + 18 * index + 9.5, 2.5, "f")
+    assert only(pdf.load(), "table").grid() == rows
+
+
 def test_rings_with_none_chosen_are_bullets():
     pdf, page, y = page_with_gap(60)
     for step, label in enumerate(["Close the valve", "Drain the pipe", "Fit the meter"]):
@@ -70,6 +87,17 @@ def test_a_deleted_digit_does_not_fuse_with_the_new_one(font, size):
     page.box(start, y + 10 - 0.3 * size, end, y + 10.6 - 0.3 * size, RED)
     page.text(page.text(end, y + 10, "0", font, size, RED), y + 10, " days before.", font, size)
     assert "Notice is given 1[struck out: 4]0 days before." in texts(pdf.load())
+
+
+@LOOKS
+@pytest.mark.parametrize("color", [BLACK, RED])
+@pytest.mark.parametrize("before, old, after", [("It is ", "4", "6% a year."), ("He was un", "der", "paid.")])
+def test_a_strike_within_a_word_of_one_style_marks_just_its_letters(font, size, color, before, old, after):
+    pdf, page, y = page_with_gap()
+    page.text(72, y + 10, before + old + after, font, size)
+    start, end = (72 + width_of(text, font, size) for text in (before, before + old))
+    page.box(start, y + 10 - 0.3 * size, end, y + 10.6 - 0.3 * size, color)
+    assert f"{before}[struck out: {old}]{after}" in texts(pdf.load())
 
 
 @LOOKS

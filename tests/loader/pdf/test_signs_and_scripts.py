@@ -150,6 +150,25 @@ def test_a_picture_on_the_code_of_a_letter_is_a_bullet(font, code):
     assert "\n- Press the key.\n" in line_in_font(font, "", code, " Press the key.").to_markdown()
 
 
+@pytest.mark.parametrize("signs, opening", [("666", "- "), ("nnn", "- "), ("567", "5 "), ("xxx", "x ")])
+@pytest.mark.parametrize("font, size", [("helv", 9), ("tiro", 13)])
+def test_a_font_that_prints_only_one_sign_before_steps_prints_bullets(signs, opening, font, size):
+    pdf, page, y = page_with_gap(80)
+    for step, text in enumerate(["Open the lid.", "Press the key.", "Wait for the light."]):
+        page.text(72, y + 1.5 * size * step, signs[step], "hebi", size)
+        page.text(72 + 1.2 * size, y + 1.5 * size * step, text, font, size)
+    assert f"{opening}Open the lid." in pdf.load().to_markdown()
+
+
+@pytest.mark.parametrize("font, size", [("helv", 9), ("tiro", 12)])
+def test_a_section_keeps_its_sign(font, size):
+    pdf, page, y = page_with_gap(80)
+    rules = ["§ 2 The gate is locked at dusk.", "§ 3a No fires may be lit.", "§ 12.4 Dogs stay on a lead."]
+    page.prose(y, *rules, font=font, size=size)
+    markdown = pdf.load().to_markdown()
+    assert all(f"{rule}\n" in markdown for rule in rules)
+
+
 @pytest.mark.parametrize("font, code, box", [("Wingdings", "ý", "☒"), ("Wingdings2", "£", "☐")])
 def test_a_box_that_opens_a_line_keeps_its_state(font, code, box):
     assert f"{box} Annual report" in line_in_font(font, "", code, " Annual report").to_text()
@@ -171,6 +190,7 @@ def test_an_indic_font_that_gives_ascii_for_some_letters_is_left_out(font, text)
         (["היום", " ", "12", ".", "5", "%", " ", "הנחה"], "הנחה 12.5% היום"),
         (["בלבד", " ", "$", "40", " ", "מחיר"], "מחיר $40 בלבד"),
         (["חדש", " ", ")", "Pump", " ", "3", "(", " ", "מהדגם"], "מהדגם (Pump 3) חדש"),
+        ([".", "היום", " ", "info@example.com", " ", "אל"], "אל info@example.com היום."),
         (["اليوم", " ", "%", "15", " ", "خصم"], "خصم 15% اليوم"),
     ],
 )
@@ -179,7 +199,10 @@ def test_numbers_keep_their_signs_in_right_to_left_text(drawn, read):
 
 
 @pytest.mark.parametrize("size, spacing", [(16, 3), (28, 8)])
-@pytest.mark.parametrize("title", ["Uniﬁed water plan", "ﬁnal report", "Oﬃce hours", "2 Staﬀ rota"])
+@pytest.mark.parametrize(
+    "title",
+    ["Uniﬁed water plan", "ﬁnal report", "Oﬃce hours", "2 Staﬀ rota", "2024 OUTLOOK", "Q3 results: up 12%"],
+)
 def test_a_letter_spaced_title_may_have_ligatures_and_numbers(title, size, spacing):
     pdf = Pdf()
     page = pdf.page()
