@@ -4,7 +4,7 @@ import hashlib
 import json
 import sys
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
 
@@ -106,7 +106,7 @@ def _text_layer(pdf: pymupdf.Document, file: Path) -> str:
 
 def score(set_name: str, sample: Sample, output: Output, cache: Path) -> Result:
     if set_name != "charts":
-        output = replace(output, markdown=chart_metrics.as_labels(output.markdown))
+        output = output._replace(markdown=chart_metrics.as_labels(output.markdown))
     if set_name == "dp-bench":
         return Result(sample, output, tree_metrics.dp_bench(sample.truth, output.markdown, cache))
     if set_name in TABLE_SETS:
