@@ -17,12 +17,12 @@ _JPEG_QUALITIES = 80, 50, 20
 def page_picture(
     pdf: bytes, name: str, number: int, marked: list[Location], password: str | None
 ) -> tuple[str, str]:
-    """The page, or its strip with the `marked` boxes, in base64; and its type, which is JPEG for a scan."""
+    """The page with the `marked` boxes highlighted, in base64; and its type, which is JPEG for a scan."""
     with open_pdf(pdf, name, password) as opened:
         page = opened.pdf[number - 1]
         scale = _LONGEST_SIDE / max(page.rect.width, page.rect.height)
         png = b"" if marked else page_png(page, scale * page.rect.width)
-    png = png or highlight_png(pdf, marked, crop=True, dpi=72 * scale, password=password)
+    png = png or highlight_png(pdf, marked, dpi=72 * scale, password=password)
     data, kind = png, "image/png"
     for quality in _JPEG_QUALITIES:
         if len(data) > _MOST_BYTES:

@@ -11,7 +11,7 @@ from more_itertools import ilen
 from pincite.agents.calls import ToolInputError
 from pincite.loader import Document
 from pincite.loader.export.markdown import MarkdownWriter
-from pincite.loader.model.elements import CELL_SEPARATOR, DESCRIPTION_LABEL, FURNITURE, Element, Image, Table
+from pincite.loader.model.elements import CELL_SEPARATOR, DESCRIPTION_LABEL, Element, Image, Table
 from pincite.loader.model.paging import by_page
 from pincite.loader.query.sections import Section, find_section
 
@@ -37,7 +37,7 @@ def estimated_tokens(text: str) -> int:
 
 def text_lines(elements: Iterable[Element], pages: Iterable[int]) -> list[TextLine]:
     """What the elements have on these pages, as compact Markdown."""
-    parts = by_page([element for element in elements if element.type not in FURNITURE])
+    parts = by_page(elements)
     return [line for page in pages for part in parts[page] for line in _lines_of(part, page)]
 
 

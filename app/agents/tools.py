@@ -112,7 +112,7 @@ class Tools:
             document = replace(document, elements=[subject])
         elif id:
             document = cut_to(document, named_section(document, str(id)))
-        lines = text_lines(document.elements, numbers)
+        lines = text_lines(document.content(), numbers)
         shown, more = one_screen([line.text for line in lines], start, min(max_tokens, _MOST_TOKENS))
         text = with_page_markers(lines[shown], document.report.doubts) or ["No text there."]
         unread = Report([one for one in document.report.pages if one.unread and one.page in numbers])
