@@ -56,9 +56,9 @@ from pincite.indexing.sync.uploads import add_file, redo_added_files
 from pincite.loader import Document, Limits, load
 from pincite.loader.citation import Citation, Evidence, citations_in
 from pincite.loader.export.images import DescribeFigure
+from pincite.loader.model.cores import worker_count
 from pincite.loader.model.errors import LoadError
 from pincite.loader.model.options import Options, Pages, ReadingOptions, check_choice
-from pincite.loader.parallel.cores import worker_count
 from pincite.loader.pdf.source import PathLike, Paths, Source, as_paths, printable
 
 

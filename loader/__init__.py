@@ -7,7 +7,7 @@ with lasting_objects():  # PyMuPDF defines thousands of classes
     from pincite.loader.document import Document
     from pincite.loader.model.limits import Limits
     from pincite.loader.model.options import LoadOptions
-    from pincite.loader.ocr.tesseract import ocr_available
+    from pincite.loader.ocr.languages import ocr_available
     from pincite.loader.pdf.source import find_pdfs
 
 __all__ = [

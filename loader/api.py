@@ -11,9 +11,9 @@ from typing import TypeVar, Unpack
 
 from pincite.loader.document import Document, whole
 from pincite.loader.export.images import DescribeFigure, describe_figures
+from pincite.loader.model.cores import cpu_count, worker_count
 from pincite.loader.model.errors import LoadError
 from pincite.loader.model.options import LoadOptions, Options
-from pincite.loader.parallel.cores import cpu_count, worker_count
 from pincite.loader.pdf.source import PathLike, Source, find_pdfs, name_of, read_bytes
 
 T = TypeVar("T")

@@ -46,7 +46,7 @@ ocr_language_option = click.option(
     metavar="NAME",
     default=_DEFAULTS.ocr_language,
     show_default=True,
-    help="Such as deu, or eng+fra.",
+    help="For scripts other than Latin, Chinese and Japanese: such as rus, or eng+ara.",
 )
 reader_option = click.option(
     "--reader",

@@ -55,7 +55,7 @@ def sync_options(command: Callable[..., T]) -> Callable[..., T]:
     """How to read files. Those with no default here are remembered for the files and folders."""
     kept = "  [default: as before]"
     ocr = click.option("--ocr", type=click.Choice(get_args(OcrMode)), help=f"When to use OCR.{kept}")
-    language = click.option("--ocr-language", metavar="NAME", help=f"Such as deu, or eng+fra.{kept}")
+    language = click.option("--ocr-language", metavar="NAME", help=f"For other scripts, such as rus.{kept}")
     return password_option(ocr(language(workers_option(limit_options(command)))))
 
 

@@ -10,7 +10,7 @@ from click.core import ParameterSource
 from pincite.cli.messages import note
 from pincite.cli.syncing import embed, progress_bar
 from pincite.loader.export.escaping import shell_command
-from pincite.loader.parallel.cores import worker_count
+from pincite.loader.model.cores import worker_count
 
 if TYPE_CHECKING:
     from pincite.indexing import Index, IndexedFile

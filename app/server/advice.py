@@ -12,7 +12,7 @@ from pincite.loader.export.escaping import shell_command
 from pincite.loader.model.errors import LoadError, PasswordError
 from pincite.loader.model.options import DEFAULT_LANGUAGE
 from pincite.loader.model.report import OCR_IS_OFF, PageReport
-from pincite.loader.ocr.tesseract import how_to_install
+from pincite.loader.ocr.languages import how_to_install
 from pincite.loader.pdf.source import open_pdf, printable, read_bytes
 from pincite.server.inspection import TextOrigin
 
@@ -69,7 +69,7 @@ class Advice:
         elif report.unread == how_to_install(reading.get("ocr_language", DEFAULT_LANGUAGE)):
             return [self._step("Once that is installed, index the file again:", "index", file.path)]
         elif origin == "OCR" or (report.unread and "scanned" in report.flags):
-            text = "If the page is in another language, give that as LANGUAGE, such as deu"
+            text = "If the page is in another script, give its language as LANGUAGE, such as rus"
             option = ["--ocr-language", "LANGUAGE"]
         elif may_lack_text and reading.get("ocr") != "force":
             text, option = "If words are wrong or missing, read whole pages by OCR", ["--ocr", "force"]

@@ -15,8 +15,8 @@ from pincite.chunking.hub import DEFAULT_MODEL, local_file, model_file, revision
 from pincite.chunking.tokens import encoder, read_tokenizer
 from pincite.indexing.arrays import Floats
 from pincite.indexing.errors import EmbedderError
+from pincite.loader.model.cores import cpu_count
 from pincite.loader.model.errors import DownloadError
-from pincite.loader.parallel.cores import cpu_count
 
 T = TypeVar("T")
 

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 # The most pixels in one picture, by what it is rendered for.
 VISIBILITY_PIXELS = 16_000_000  # to see whether words show
 EXPORTED_IMAGE_PIXELS = 25_000_000
-OCR_PIXELS = 30_000_000
+OCR_PIXELS = 16_000_000
 HIGHLIGHT_PIXELS = 32_000_000
-OCR_SIDE_PIXELS = 30_000  # Tesseract takes no side of over 32,767
 
 
 @dataclass(slots=True, frozen=True, kw_only=True)

@@ -21,7 +21,7 @@ class ReadingOptions(TypedDict, total=False):
     """The options that change what a page is read as. An index remembers them.
 
     - `ocr`: "auto" reads scans and garbled text by OCR, "off" nothing, and "force" every page.
-    - `ocr_language`: Tesseract's, such as "deu" or "eng+fra".
+    - `ocr_language`: for scripts other than Latin, Chinese and Japanese, such as "rus" or "eng+ara".
     - `reader`: "pymupdf" or "pdfplumber" alone; "auto" tries the second where the first does badly.
     - `use_struct_tree`: forces or forbids the use of a tagged PDF's structure. By default the tags are used
       on each page where they are sound.

@@ -1,1 +1,1 @@
-"""Finds the parts of a page that are pictures of text, and reads them with Tesseract."""
+"""Finds the parts of a page that are pictures of text, and reads them."""

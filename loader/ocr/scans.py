@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import pymupdf
 
@@ -11,26 +10,29 @@ from pincite.loader.layout.page.figures import whole_pictures
 from pincite.loader.model.frames import around, is_inside
 from pincite.loader.model.geometry import Rect, area_of
 from pincite.loader.model.options import OcrMode
-from pincite.loader.model.page_content import PageContent, Shape, Span
+from pincite.loader.model.page_content import DOUBTFUL, WHITE, PageContent, Shape, Span
 from pincite.loader.model.report import OCR_IS_OFF, Flag, SetAside
+from pincite.loader.model.thresholds import SCAN_SHARE
+from pincite.loader.ocr.languages import how_to_install, ocr_available
 from pincite.loader.ocr.slant import moved
-from pincite.loader.ocr.tesseract import how_to_install, ocr_available
 from pincite.loader.pdf.lazy_page import LazyPage
 
-if TYPE_CHECKING:
-    from pincite.loader.ocr.image_analysis import Writing
-    from pincite.loader.ocr.reader import Kind
-
-
-_LITTLE_TEXT = 200  # characters; a header, a stamp or a slide's title
+_CAPTION, _LITTLE_TEXT = 20, 100  # characters
+_MOST_PICTURES = 12  # that are looked at on one page
 _LARGE = 0.08  # of the page's area
 _SMALL = 0.01  # the same, for a sender's details that are pasted as a picture
 _SCAN_UNDER_HEADER = 0.3  # the same, for a picture that counts as unread with OCR off
-_FEWEST_OUTLINES = 30  # on a page whose text is drawn
+_FEWEST_OUTLINES = 20  # on a page whose text is drawn
 _LETTERHEAD_PAGES = 3  # on later pages they only repeat
 _MOSTLY_TEXT = 0.13  # of a picture's area; a chart's labels cover less
-_TEST_SCALE = 1.25
-_ILLEGIBLE = "OCR found nothing legible in language {}"
+_FEW_WORDS = 10  # line heights of writing, such as a photograph may seem to have
+_MOSTLY_ILLEGIBLE, _LEGIBLE = 0.4, 0.85  # shares of the writing that were read with confidence
+_ILLEGIBLE = (
+    "OCR cannot read it. For another script, name the language, as in --ocr-language rus; "
+    "for handwriting, use --vision-model"
+)
+_PARTLY_ILLEGIBLE = "parts of it are hard to read by OCR"
+_DOUBTFUL_NUMBERS = f"OCR may have misread the numbers marked {DOUBTFUL}"
 _GARBLED_WORD = re.compile(r"\S{4,}")
 
 
@@ -56,56 +58,38 @@ def is_garbled(content: PageContent) -> bool:
 
 
 def read_scanned(page: LazyPage, content: PageContent, mode: OcrMode, language: str) -> Scan:
-    """Adds the text that the page shows but its text layer lacks, and the black bars among that text."""
-    scan = _scanned(page.source, content, mode, language)
-    if not scan.is_used:
-        return scan
-    from pincite.loader.pdf.scan_bars import black_bars
-
-    bars = black_bars(page.picture, scan.content.spans, scan.slant)
-    return replace(scan, content=replace(scan.content, bars=bars))
-
-
-def _scanned(page: pymupdf.Page, content: PageContent, mode: OcrMode, language: str) -> Scan:
-    """A look at a small picture comes before any OCR."""
+    """Adds the text that the page shows but its text layer lacks."""
     length = sum([len(span.text) for span in content.spans])
-    scan = Scan(content, "garbled" if is_garbled(content) else None)
-    if mode == "force" and ocr_available(language):
-        return _read_again(page, scan, language)
+    flag: Flag | None = "garbled" if is_garbled(content) else None
+    if not flag and _may_be_scan(content, length, _SCAN_UNDER_HEADER if mode == "off" else SCAN_SHARE):
+        flag = "scanned"
     if mode == "off":
-        is_unread = scan.flag or (length < _LITTLE_TEXT and _may_be_scan(content, length))
-        return Scan(content, scan.flag or "scanned", unread=OCR_IS_OFF) if is_unread else scan
-    areas, is_all = ([content.rect], True) if scan.flag else _suspects(content, length)
-    kind: Kind = "garbled" if scan.flag else "scan" if is_all else "picture"
-    for area in areas:
-        known = [s.rect for s in scan.content.spans if s.text.strip() and is_inside(s, area, 20)]
-        writing = _find_writing(page, area, known)
-        if not (writing.is_likely if is_all else writing.is_dense or _is_letterhead(area, writing, content)):
-            continue
-        if not ocr_available(language):
-            scan = replace(scan, unread=how_to_install(language))
-        elif read := _read(page, scan, area, known, writing, language, kind):
-            scan = read
-        elif is_all and writing.is_plain:
-            scan = replace(scan, unread=_ILLEGIBLE.format(language))
-        else:
-            continue
-        if not scan.flag and (is_all or length < _LITTLE_TEXT):
-            scan = replace(scan, flag="scanned")
-    if mode == "force":
+        return Scan(content, flag, unread=OCR_IS_OFF if flag else "")
+    is_whole = flag or mode == "force"
+    pictures = [] if is_whole else _pictures_of_text(page.source, content, length)
+    scan = Scan(content, flag)
+    if (is_whole or pictures) and not ocr_available(language):
         return replace(scan, unread=how_to_install(language))
-    if scan.flag == "garbled" and not (scan.is_used or scan.unread or length):
-        return replace(scan, unread="its fonts have no Unicode map")
-    return scan
+    if is_whole:
+        scan = _with_page_read(page.source, scan, language, is_forced=mode == "force")
+    for area in pictures:
+        scan = _with_picture_read(page.source, scan, area, language)
+    return _with_bars_and_doubts(page, scan) if scan.is_used else scan
 
 
-def _may_be_scan(content: PageContent, length: int) -> bool:
-    """Whether a picture or outlines are all that the page has to show, bar a header. It is not rendered."""
-    if not (content.images or len(content.shapes) > _FEWEST_OUTLINES) or _has_text(_inner_spans(content)):
+def _may_be_scan(content: PageContent, length: int, smallest: float) -> bool:
+    """Whether a picture or outlines are all that the page has to show. It is not rendered.
+
+    Under a header, the picture must cover more than the `smallest` share of the page.
+    """
+    if not (content.images or len(content.shapes) > _FEWEST_OUTLINES):
         return False
-    smallest = _SCAN_UNDER_HEADER * area_of(content.rect) if length else 0
-    has_picture = any(area_of(content.on_page(rect)) > smallest for rect in whole_pictures(content.images))
-    return has_picture or len(_outlines(content)) > _FEWEST_OUTLINES
+    if sum(len(span.text) for span in _inner_spans(content)) >= _CAPTION:
+        return False
+    shares = [
+        area_of(content.on_page(rect)) / area_of(content.rect) for rect in whole_pictures(content.images)
+    ]
+    return max(shares, default=0) > (smallest if length else 0) or len(_outlines(content)) > _FEWEST_OUTLINES
 
 
 def _inner_spans(content: PageContent) -> list[Span]:
@@ -114,104 +98,104 @@ def _inner_spans(content: PageContent) -> list[Span]:
     return [s for s in content.spans if margin < s.y1 and s.y0 < content.height - margin and s.text.strip()]
 
 
-def _has_text(spans: list[Span]) -> bool:
-    return sum(len(span.text) for span in spans) >= 20
-
-
 def _outlines(content: PageContent) -> list[Shape]:
     """The shapes that may be letters."""
     return [s for s in content.shapes if not (s.is_rect or s.stroked) and 2 < s.y1 - s.y0 < 40]
 
 
-def _suspects(content: PageContent, length: int) -> tuple[list[Rect], bool]:
-    """The areas that may show text which is not in the text layer, and whether that is all the page has."""
-    if length >= _LITTLE_TEXT and not (content.images or 4 * len(content.shapes) > length):
-        return [], False
+def _pictures_of_text(page: pymupdf.Page, content: PageContent, length: int) -> list[Rect]:
+    """The pictures and outlines that seem to show text, on a page that has other text."""
     pictures = [content.on_page(rect) for rect in whole_pictures(content.images)]
-    outlines, inner = _outlines(content), _inner_spans(content)
-    if not _has_text(inner) and (any(map(content.is_scan, pictures)) or len(outlines) > _FEWEST_OUTLINES):
-        return [content.rect], True
-    if not length and (pictures or content.shapes):
-        return [content.rect], True
-    if len(outlines) > max(100, length / 4):
+    fewest_outlines = max(100, length / 4)
+    if len(content.shapes) > fewest_outlines and len(outlines := _outlines(content)) > fewest_outlines:
         pictures.append(content.on_page(around(outlines)))
     suspects: list[Rect] = []
     for rect in sorted(pictures, key=area_of, reverse=True):
-        over = sum(len(span.text) for span in inner if is_inside(span, rect))
-        is_new = all(area_of(around([rect, other])) > 1.05 * area_of(other) for other in suspects)
         is_letterhead = content.number <= _LETTERHEAD_PAGES and rect.x1 - rect.x0 > 0.2 * content.width
-        if (
-            area_of(rect) > (_SMALL if is_letterhead else _LARGE) * area_of(content.rect)
-            and over < _LITTLE_TEXT / 2
-            and is_new
-            and len(suspects) < 12
-        ):
+        is_large = area_of(rect) > (_SMALL if is_letterhead else _LARGE) * area_of(content.rect)
+        if is_large and all(area_of(around([rect, other])) > 1.05 * area_of(other) for other in suspects):
             suspects.append(rect)
-    return suspects, False
+    return [area for area in suspects[:_MOST_PICTURES] if _shows_text(page, area, content)]
 
 
-def _is_letterhead(area: Rect, writing: "Writing", content: PageContent) -> bool:
-    """Whether a small picture is a few lines of text and little else."""
-    return area_of(area) <= _LARGE * area_of(content.rect) and writing.is_few_lines
+def _shows_text(page: pymupdf.Page, area: Rect, content: PageContent) -> bool:
+    """Whether a picture is full of text, or is a small one with a few lines and little else."""
+    if sum(len(span.text) for span in _inner_spans(content) if is_inside(span, area)) >= _LITTLE_TEXT:
+        return False  # it is a background
+    from pincite.loader.ocr.writing import find_writing
+
+    writing = find_writing(page, area, _known(content, area))
+    return writing.is_dense or (area_of(area) <= _LARGE * area_of(content.rect) and writing.is_few_lines)
 
 
-def _find_writing(page: pymupdf.Page, area: Rect, known: list[Rect]) -> "Writing":
-    from pincite.loader.ocr import image_analysis
-
-    picture, scale = image_analysis.render(page, area, _TEST_SCALE * image_analysis.page_scale(page))
-    return image_analysis.find_writing(
-        picture, [image_analysis.in_pixels(rect, area, scale) for rect in known]
-    )
+def _known(content: PageContent, area: Rect) -> list[Rect]:
+    """Where the area has text already."""
+    return [span.rect for span in content.spans if span.text.strip() and is_inside(span, area, 20)]
 
 
-def _read(
-    page: pymupdf.Page,
-    scan: Scan,
-    area: Rect,
-    known: list[Rect],
-    writing: "Writing",
-    language: str,
-    kind: "Kind",
-) -> Scan | None:
-    """The scan with the area's text added; nothing, if OCR finds none."""
+def _with_page_read(page: pymupdf.Page, scan: Scan, language: str, *, is_forced: bool) -> Scan:
+    """Reads all that the text layer lacks, or if forced all. The layer stays if nothing is legible."""
     from pincite.loader.ocr.reader import read_area
 
-    reading = read_area(page, area, known, language, writing=writing, kind=kind)
-    if not (reading and reading.spans):
-        return None
-    content, new = scan.content, reading.spans
-    old = (
-        [_turned(span, content, reading.slant) for span in content.spans] if reading.slant else content.spans
-    )
-    if kind == "scan" and reading.is_labels:
-        kind = "picture"
-    if kind == "picture":
-        # However large or bold, what a picture says is not one of the document's headings.
-        body = body_size(old)
-        new = [replace(s, style=s.style._replace(size=min(s.style.size, body), bold=False)) for s in new]
-    noise = [SetAside(reading.noise, "OCR noise")] if reading.noise else []
-    content = replace(content, spans=old + new, set_aside=content.set_aside + noise)
+    content = _without_text(scan.content) if is_forced else scan.content
+    reading = read_area(page, content.rect, _known(content, content.rect), language)
+    has_writing = reading.amount > _FEW_WORDS
+    if not reading.spans or reading.legible < _MOSTLY_ILLEGIBLE:
+        is_wanting = has_writing or (scan.flag == "garbled" and not content.spans)
+        return replace(scan, unread=_ILLEGIBLE) if scan.flag and is_wanting else _as_figure(scan)
+    if is_forced or scan.flag == "scanned":  # a page with a garbled font has its own drawings
+        content = replace(content, shapes=reading.shapes, images=reading.pictures)
+    content = replace(content, spans=[_turned(span, content, reading.slant) for span in content.spans])
+    unsure = _PARTLY_ILLEGIBLE if has_writing and reading.legible < _LEGIBLE else ""
+    return Scan(_with_text(content, reading.spans, reading.noise), scan.flag, True, "", unsure, reading.slant)
+
+
+def _as_figure(scan: Scan) -> Scan:
+    """A picture with no writing in it is no scan."""
+    return Scan(scan.content) if scan.flag == "scanned" else scan
+
+
+def _without_text(content: PageContent) -> PageContent:
+    text = " ".join(span.text for span in content.spans).strip()
+    replaced = [SetAside(text, "read again by OCR")] if text else []
+    return replace(content, spans=[], tags=[], set_aside=content.set_aside + replaced)
+
+
+def _with_picture_read(page: pymupdf.Page, scan: Scan, area: Rect, language: str) -> Scan:
+    """Adds the text of a picture on a page of other text, if it is legible."""
+    from pincite.loader.ocr.reader import read_area
+
+    content = scan.content
+    reading = read_area(page, area, _known(content, area), language)
+    if not reading.spans or reading.legible < _LEGIBLE:
+        return scan
+    # However large or bold, what a picture says is not one of the document's headings.
+    body = body_size(content.spans)
+    new = [
+        replace(s, style=s.style._replace(size=min(s.style.size, body), bold=False)) for s in reading.spans
+    ]
     # A picture of text stops being a figure, or layout analysis would take the text for its labels.
-    inked = sum(area_of(span.rect) for span in new)
-    if kind == "scan" or (kind == "picture" and inked > _MOSTLY_TEXT * area_of(area)):
+    if sum(area_of(span.rect) for span in new) > _MOSTLY_TEXT * area_of(area):
         images = [rect for rect in content.images if area_of(around([rect, area])) > 1.1 * area_of(area)]
         shapes = [shape for shape in content.shapes if not is_inside(shape, area)] + reading.shapes
         content = replace(content, images=images, shapes=shapes)
-    return replace(scan, content=content, is_used=True, slant=reading.slant)
+    return replace(scan, content=_with_text(content, new, reading.noise), is_used=True)
 
 
-def _read_again(page: pymupdf.Page, scan: Scan, language: str) -> Scan:
-    """Reads the page as a scan. Its text layer stays if OCR finds nothing better than noise."""
-    layer, whole = scan.content.spans, scan.content.rect
-    writing = _find_writing(page, whole, [])
-    flag = scan.flag or ("scanned" if writing.is_likely and not layer else None)
-    bare = Scan(replace(scan.content, spans=[], tags=[]), flag)
-    if read := _read(page, bare, whole, [], writing, language, "scan"):
-        text = " ".join(span.text for span in layer).strip()
-        replaced = [SetAside(text, "read again by OCR")] if text else []
-        return replace(read, content=replace(read.content, set_aside=read.content.set_aside + replaced))
-    is_unread = scan.flag or (writing.is_plain and not layer)
-    return Scan(scan.content, flag, unread=_ILLEGIBLE.format(language) if is_unread else "")
+def _with_bars_and_doubts(page: LazyPage, scan: Scan) -> Scan:
+    """Finds the black bars among the words that were read, and says if a number among them is in doubt."""
+    from pincite.loader.pdf.scan_bars import black_bars
+
+    spans = scan.content.spans
+    bars = black_bars(page.picture, [span for span in spans if span.style.color != WHITE], scan.slant)
+    doubt = _DOUBTFUL_NUMBERS if any(span.text.endswith(DOUBTFUL) for span in spans) else ""
+    shapes = [shape for shape in scan.content.shapes if not any(is_inside(shape, bar) for bar in bars)]
+    return replace(scan, content=replace(scan.content, shapes=shapes, bars=bars), unsure=scan.unsure or doubt)
+
+
+def _with_text(content: PageContent, spans: list[Span], noise: str) -> PageContent:
+    set_aside = [SetAside(noise, "OCR noise")] if noise else []
+    return replace(content, spans=content.spans + spans, set_aside=content.set_aside + set_aside)
 
 
 def _turned(span: Span, content: PageContent, degrees: float) -> Span:

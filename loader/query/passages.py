@@ -15,6 +15,7 @@ from pincite.loader.model.elements import (
     Table,
     with_headings,
 )
+from pincite.loader.model.page_content import DOUBTFUL
 from pincite.loader.text.sentences import SENTENCE_END, sentence_ranges
 
 # Within a table, "table" is its title or unit. A "description" is of a figure, and is not printed.
@@ -24,7 +25,8 @@ _TALLEST_LINE = 2.0  # font sizes
 # A chunk has only its text to tell formulas by. Between two prices there is a space before the second sign,
 # or a digit after it, or else no sign of mathematics.
 LIKELY_FORMULA = re.compile(r"(\$\$?)(?=[^\d\s]|[^$]*[\\^_=<>])(?:\\.|[^\\$])++(?<! )\1(?!\d)")
-_ESTIMATE = re.compile(r"(?<=\| )≈[^|]*")  # a cell whose value was measured from a chart
+# A cell whose value was measured from a chart, or a number that OCR may have misread.
+_MARKED_UNSURE = re.compile(rf"(?<=\| )≈[^|]*|(?<!\S)\S+(?<!{{){re.escape(DOUBTFUL)}")
 
 
 @dataclass(slots=True, frozen=True, eq=False)
@@ -86,7 +88,7 @@ def unsure_parts(excerpts: Iterable[Excerpt]) -> list[str]:
     return [
         passage.text[max(first, start) : min(last, end)].strip()
         for passage, start, end in excerpts
-        for first, last in (*passage.unsure, *map(re.Match.span, _ESTIMATE.finditer(passage.text)))
+        for first, last in (*passage.unsure, *map(re.Match.span, _MARKED_UNSURE.finditer(passage.text)))
         if first < end and start < last
     ]
 

@@ -18,11 +18,10 @@ import pytest
 from PIL import Image
 
 import pincite
-from pincite.loader import ocr_available
 from pincite.server import create_app, index_token, sign_in_link
 from pincite.server.api import ROUTES
 from pincite.server.tokens import token_file
-from tests.commands import EXAMPLES, need, run
+from tests.commands import EXAMPLES, run
 from tests.indexes import TOPICS, WordEmbeddings, write_pdf
 from tests.servers import AUTHORIZATION, TOKEN, serving, template
 
@@ -249,7 +248,6 @@ def test_a_name_that_is_not_utf_8_is_served(api, index, folder):
 
 
 def test_the_inspector_shows_a_scan_as_it_was_indexed(api, index, folder):
-    need(ocr_available("eng"), "Tesseract's English data")
     with pymupdf.open(write_pdf(folder.parent / "plain.pdf", ["Drought", "Testing"])) as pdf:
         scan = pdf[0].get_pixmap(dpi=150, colorspace="gray")
         pdf.delete_page(0)

@@ -13,10 +13,9 @@ from playwright.sync_api import expect
 
 import pincite
 from eval.cluster_costs import chroma_server
-from pincite.loader import ocr_available
 from pincite.server import create_app
 from tests.app.page.actions import ask, open_file, sheet
-from tests.commands import need, run
+from tests.commands import run
 from tests.indexes import WordEmbeddings, write_pdf
 from tests.pdfs import PROSE
 from tests.servers import TOKEN, serving, template
@@ -184,8 +183,7 @@ def test_a_stopped_server_is_started_again(page, index, tmp_path):
             server.terminate()
 
 
-def test_the_inspector_says_where_text_came_from_and_which_option_helps(page, url, index, pdfs, monkeypatch):
-    need(ocr_available("eng"), "Tesseract's English data")
+def test_the_inspector_says_where_text_came_from_and_which_option_helps(page, url, index, pdfs):
     with pymupdf.open(write_pdf(pdfs / "scan.pdf", ["Drought"])) as pdf, pymupdf.open() as scans:
         picture = pdf[0].get_pixmap(dpi=120, colorspace="gray", clip=(50, 110, 560, 330))
         for _ in range(2):
@@ -199,12 +197,7 @@ def test_the_inspector_says_where_text_came_from_and_which_option_helps(page, ur
     page.get_by_role("button", name="Elements").click()
     report = page.locator("#inspector header")
     expect(report).to_contain_text("OCR is off")
-    with monkeypatch.context() as without_data:
-        without_data.setenv("TESSDATA_PREFIX", str(pdfs))
-        follow_advice(page, "--ocr auto")
-        page.reload()
-        expect(report).to_contain_text("OCR needs language data")
-    follow_advice(page, "pincite index")
+    follow_advice(page, "--ocr auto")
     page.reload()
     expect(report).to_contain_text("Read by OCR")
     expect(page.locator(".entry", has_text="hoses").first).to_be_visible()

@@ -16,8 +16,8 @@ import pytest
 
 import pincite
 from pincite import CrashError, LimitError, Limits, convert_many
+from pincite.loader.model.cores import cpu_count
 from pincite.loader.parallel import spares
-from pincite.loader.parallel.cores import cpu_count
 from tests import hostile
 from tests.commands import EXAMPLES
 from tests.conversions import count_or_crash, process_id

@@ -11,8 +11,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import pincite
-from pincite.loader import ocr_available
-from tests.commands import EXAMPLES, need
+from tests.commands import EXAMPLES
 from tests.pdfs import PROSE, Pdf, outline, page_with_gap, texts
 
 REPORT = (EXAMPLES / "report.pdf").read_bytes()
@@ -92,7 +91,6 @@ def test_a_file_of_a_portfolio_that_cannot_be_read_is_named():
 
 
 def test_a_scan_is_not_a_figure_among_the_text_of_its_ocr_layer():
-    need(ocr_available(), "Tesseract's English data")
     scan = pymupdf.open(stream=REPORT)[3].get_pixmap(dpi=200).pdfocr_tobytes()
     doc = pincite.load(scan)
     assert not texts(doc, "image") and not doc.report.pages[0].ocr
@@ -225,7 +223,6 @@ def test_a_page_whose_font_maps_every_letter_to_another_is_read_by_ocr(shift):
         pdf.fonts["serif"][glyph] = f"{int(text, 16) + shift:04x}" if text != "0020" else text
     doc = pdf.load(ocr="off")
     assert (doc.report.pages[0].flags, doc.report.unread_pages, doc.elements) == (["garbled"], [1], [])
-    need(ocr_available(), "Tesseract's English data")
     assert PROSE[1] in pdf.load().to_text()
 
 

@@ -58,20 +58,20 @@ def scan_of(page):
 
 
 @pytest.mark.parametrize("cover", [hiding.square_annotation, white_box, hiding.ink_marker, black_highlight])
-def test_ocr_does_not_read_under_an_annotation(cover, tesseract):
+def test_ocr_does_not_read_under_an_annotation(cover):
     page = page_with()
     cover(scan := scan_of(page), page.search_for("Acme Pipes")[0])
     doc = loaded(scan, ocr="auto")
     assert "contract went to" in doc.to_text() and "Acme" not in doc.to_json()
 
 
-def test_forced_ocr_does_not_read_under_a_box(tesseract):
+def test_forced_ocr_does_not_read_under_a_box():
     page = page_with()
     hiding.square_annotation(page, page.search_for("Acme Pipes")[0])
     assert "Pipes" not in loaded(page, ocr="force").to_json()
 
 
-def test_a_bar_in_a_scan_leaves_a_placeholder(tesseract):
+def test_a_bar_in_a_scan_leaves_a_placeholder():
     page = page_with()
     bar(page, page.search_for("Acme Pipes")[0] + (0, 2, 0, -1))
     assert re.search(r"went to\W+\[redacted]\W+for", loaded(scan_of(page), ocr="auto").to_text())
@@ -256,7 +256,7 @@ def test_words_under_a_dark_photograph_leave_no_placeholder():
 
 
 @pytest.mark.parametrize("is_scanned", [False, True])
-def test_a_legend_and_a_dark_table_header_leave_no_placeholder(is_scanned, tesseract):
+def test_a_legend_and_a_dark_table_header_leave_no_placeholder(is_scanned):
     page = page_with()
     for left, name in (72, "North"), (172, "South"), (272, "All other regions"):
         page.draw_rect((left, 292, left + 22, 301), color=None, fill=(left / 2000,) * 3)

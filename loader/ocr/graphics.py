@@ -1,0 +1,93 @@
+"""Finds what a scan shows besides words: rules, shaded areas, pictures, bullets and check boxes."""
+
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from pincite.loader.model.frames import is_inside
+from pincite.loader.model.geometry import Rect
+from pincite.loader.model.page_content import Shape, Word
+from pincite.loader.ocr.strips import Pixels
+
+EM = 20  # pixels; the picture is scaled so that its usual type has this size
+_INK, _TINT = 0.82, 0.93  # of the paper's brightness
+_ONE_TONE = 20  # of 255, within a fill
+# In pixels.
+_SHORTEST_RULE = 5 * EM // 2
+_SHORTEST_UPRIGHT_RULE = 3 * EM // 2
+_SMALLEST_PICTURE = 4 * EM
+_WIDEST_SHADE = 16 * EM  # a wider dark area is a shadow, or the lid of the scanner
+
+
+@dataclass(slots=True)
+class Graphics:
+    """In pixels. `marks` are bullets and check boxes, wherever something has their look."""
+
+    shapes: list[Shape] = field(default_factory=list)
+    pictures: list[Rect] = field(default_factory=list)
+    marks: list[Word] = field(default_factory=list)
+
+
+def find_graphics(grey: Pixels, words: list[Rect]) -> Graphics:
+    """What there is on a level page around the boxes of its words."""
+    is_text = np.zeros_like(grey)
+    for x0, y0, x1, y1 in words:
+        cv2.rectangle(is_text, (round(x0) - 1, round(y0)), (round(x1) + 1, round(y1)), [1], cv2.FILLED)
+    ground = cv2.medianBlur(grey, EM + 1)  # without letters and other thin strokes
+    paper = _morph(ground, cv2.MORPH_CLOSE, _WIDEST_SHADE, _WIDEST_SHADE)
+    found = Graphics()
+    for rect, own in _parts(
+        _morph((ground < _TINT * paper).astype(np.uint8), cv2.MORPH_OPEN, EM // 2, EM // 2)
+    ):
+        tones = ground[int(rect.y0) : int(rect.y1), int(rect.x0) : int(rect.x1)][own]
+        low, middle, high = np.quantile(tones, (0.2, 0.5, 0.8))
+        if own.mean() > 0.85 and high - low < _ONE_TONE and max(own.shape) > 2 * EM:
+            found.shapes.append(Shape(*rect, True, False, 0x010101 * int(middle)))
+        elif min(own.shape) > _SMALLEST_PICTURE:
+            found.pictures.append(rect)
+    strokes = ((grey < _INK * ground) & (is_text == 0)).astype(np.uint8)
+    across = _morph(strokes, cv2.MORPH_OPEN, _SHORTEST_RULE, 1)
+    down = _morph(strokes, cv2.MORPH_OPEN, 1, _SHORTEST_UPRIGHT_RULE)
+    rules = [_thinned(rect) for rect, _ in _parts(across) + _parts(down)]
+    found.shapes += [
+        Shape(*r, True, False, 0) for r in rules if not any(is_inside(r, p) for p in found.pictures)
+    ]
+    found.marks = [Word(sign, *rect) for rect, own in _parts(strokes) if (sign := _sign(own))]
+    return found
+
+
+def _morph(picture: Pixels, operation: int, width: int, height: int) -> Pixels:
+    return cv2.morphologyEx(picture, operation, np.ones((height | 1, width | 1), np.uint8))
+
+
+def _parts(mask: Pixels) -> list[tuple[Rect, Pixels]]:
+    """Each connected part of the mask that is more than a speck: its box, and its own pixels in that."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
+    return [
+        (Rect(x, y, x + width, y + height), labels[y : y + height, x : x + width] == label)
+        for label, (x, y, width, height, area) in enumerate(stats.tolist())
+        if label and area > EM / 2
+    ]
+
+
+def _thinned(rule: Rect) -> Rect:
+    """A rule that is not quite level has a thick box."""
+    x, y = (rule.x0 + rule.x1) / 2, (rule.y0 + rule.y1) / 2
+    if rule.x1 - rule.x0 > rule.y1 - rule.y0:
+        return rule._replace(y0=y - 0.5, y1=y + 0.5)
+    return rule._replace(x0=x - 0.5, x1=x + 0.5)
+
+
+def _sign(own: Pixels) -> str:
+    """A small blot is a bullet, and a frame of a letter's size a check box."""
+    short, long = sorted(own.shape)
+    if long > 1.3 * short or not 0.2 * EM <= long <= 1.4 * EM:
+        return ""
+    if own.mean() > 0.65 and long < 0.7 * EM:
+        return "•"
+    edge = max(short // 5, 1)
+    sides = own[:edge], own[-edge:], own.T[:edge], own.T[-edge:]
+    if long > 0.5 * EM and all(side.any(axis=0).mean() > 0.9 for side in sides):
+        return "☒" if own[edge + 1 : -edge - 1, edge + 1 : -edge - 1].mean() > 0.12 else "☐"
+    return ""

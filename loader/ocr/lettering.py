@@ -1,0 +1,160 @@
+"""Measures the type of a line that was read: its words' extents, its baseline, size and weight."""
+
+import math
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import fmean, median
+
+import cv2
+import numpy as np
+
+from pincite.loader.model.page_content import BLACK, WHITE, Style
+from pincite.loader.ocr.strips import HEIGHT, Pixels, ReadWord, Strip
+from pincite.loader.text.scripts import CJK
+
+# Heights above the baseline, in font sizes, and the characters that reach them.
+_CAP_HEIGHT, _X_HEIGHT, _IDEOGRAPH_HEIGHT = 0.7, 0.5, 0.9
+_SHORT = re.compile(r"[acemnopqrsuvwxyzgа-я\W]+")
+_IDEOGRAPH = re.compile(f"[{CJK}]")
+_DEEP = re.compile(r"[gjpqy]")
+_SAME_SIZE = 1.11
+_SAME_SIZE_IF_SHORT = 1.22  # one or two words measure roughly
+_BOLD = 1.2  # times the usual width of a stroke
+_BOLD_WORD = 1.28  # the same, for words in a line that is not all bold
+_STROKE_GROWTH = 0.75  # blur thickens small type most, so strokes grow only by this power of the size
+
+
+@dataclass(slots=True, frozen=True)
+class SetLine:
+    """`words` fit their ink. Lengths are in pixels of the strip's own picture."""
+
+    strip: Strip
+    words: list[ReadWord]
+    baseline: float
+    size: float
+    strokes: list[float]  # the mean width of each word's
+    color: int
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
+
+    @property
+    def true_size(self) -> float:
+        """In pixels of the large picture."""
+        return self.size / self.strip.zoom
+
+
+def measured(strip: Strip, picture: Pixels, words: list[ReadWord]) -> SetLine:
+    """The line that has these words, from the strip's own picture."""
+    ink = cv2.threshold(
+        cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU
+    )[1]
+    is_light = ink.mean() > 0.5 and ink[[0, -1]].mean() > 0.5
+    ink = _letters(1 - ink if is_light else ink)
+    words = _fitted(words, np.flatnonzero(ink.any(axis=0)))
+    parts = [ink[:, int(word.start) : int(word.end)] for word in words]
+    rows = [np.flatnonzero(part.any(axis=1)) for part in parts]
+    telling = [
+        (word.text, int(row[0]), int(row[-1]) + 1)
+        for word, row in zip(words, rows, strict=True)
+        if len(row) and any(map(str.isalnum, word.text))
+    ]
+    sizes = [(bottom - top) / _extent(text) for text, top, bottom in telling] or [0.7 * HEIGHT]
+    size = max(_middle_mean(sizes), HEIGHT / 4)
+    feet = [top + size * _rise(text) for text, top, _ in telling] or [0.75 * HEIGHT]
+    # A stroke's outline is twice its length.
+    strokes = [2 * part.sum() / max(sum(np.diff(part, axis=n).sum() for n in (0, 1)), 1) for part in parts]
+    return SetLine(strip, words, median(feet), size, strokes, WHITE if is_light else BLACK)
+
+
+def _rise(word: str) -> float:
+    if _IDEOGRAPH.search(word):
+        return _IDEOGRAPH_HEIGHT
+    return _X_HEIGHT if _SHORT.fullmatch(word) else _CAP_HEIGHT
+
+
+def _extent(word: str) -> float:
+    """The height of its ink, in font sizes."""
+    if _DEEP.search(word):
+        return _rise(word) + 0.21
+    return _rise(word) + (0.14 if re.search(r"[,;()\[\]Q]", word) else 0)
+
+
+def _middle_mean(values: list[float]) -> float:
+    quarter = (len(values) + 1) // 4
+    return fmean(sorted(values)[quarter : len(values) - quarter])
+
+
+def _letters(ink: Pixels) -> Pixels:
+    """The ink of the line's own letters: not rules, or the tips of the lines beside it."""
+    for rule in (1, 5 * HEIGHT // 4), (2 * HEIGHT, 1):
+        ink = cv2.morphologyEx(ink, cv2.MORPH_TOPHAT, np.ones(rule, np.uint8))
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(ink)
+    tops, bottoms = stats[:, cv2.CC_STAT_TOP], stats[:, cv2.CC_STAT_TOP] + stats[:, cv2.CC_STAT_HEIGHT]
+    is_own = (bottoms > 0.3 * HEIGHT) & (tops < 0.8 * HEIGHT)
+    return np.asarray(is_own[np.asarray(labels)] & (ink > 0))
+
+
+def _fitted(words: list[ReadWord], inked: Pixels) -> list[ReadWord]:
+    """An engine knows only roughly where words end. They part at the widest gap in the `inked` columns."""
+    gaps, places = np.diff(inked), inked[1:]
+    cuts = [0.0]
+    ordered = sorted(words, key=lambda word: word.start)
+    for before, after in pairwise(ordered):
+        near = gaps * ((places >= before.end) & (places - gaps <= after.start))
+        cuts.append(places[near.argmax()] if near.any() else (before.end + after.start) / 2)
+    fitted = {}
+    for word, (low, high) in zip(ordered, pairwise([*cuts, math.inf]), strict=True):
+        own = inked[(inked >= max(low, word.start - HEIGHT / 2)) & (inked < min(high, word.end + HEIGHT / 2))]
+        start, end = (own[0], own[-1]) if len(own) else (word.start, word.end)
+        fitted[word] = word._replace(start=float(start), end=float(end + 1))
+    return [fitted[word] for word in words]
+
+
+def usual_size(lines: list[SetLine]) -> float:
+    """The size of most of the text, in pixels of the large picture."""
+    sizes = np.repeat([line.true_size for line in lines], [len(line.text) for line in lines])
+    return float(np.median(sizes))
+
+
+def styles_of(lines: list[SetLine], scale: float) -> list[list[Style]]:
+    """The style of each word of each line. `scale` is in pixels a point."""
+    sizes = _evened_sizes(lines)
+    weights = [
+        [stroke / line.strip.zoom / size**_STROKE_GROWTH for stroke in line.strokes]
+        for line, size in zip(lines, sizes, strict=True)
+    ]
+    plain = float(np.quantile([weight for line in weights for weight in line], 0.4)) or 1.0
+    return [
+        [
+            Style("OCR", round(size / scale, 1), line.color, bold)
+            for bold in _bold_words(line, [w / plain for w in own])
+        ]
+        for line, size, own in zip(lines, sizes, weights, strict=True)
+    ]
+
+
+def _bold_words(line: SetLine, weights: list[float]) -> list[bool]:
+    """A line is bold as a whole, or in its first words, as a label or a run-in heading is."""
+    lengths = [len(word.text) for word in line.words]
+    lead = next((n for n, weight in enumerate(weights) if weight < _BOLD_WORD), len(weights))
+    if fmean(weights[lead:] or weights, lengths[lead:] or lengths) > _BOLD:
+        lead = len(weights)
+    return [n < lead and sum(lengths[:lead]) > 3 for n in range(len(weights))]
+
+
+def _evened_sizes(lines: list[SetLine]) -> list[float]:
+    """Sizes that differ only by the error of measuring are made equal, the commonest first."""
+    sizes = np.array([line.true_size for line in lines])
+    lengths = np.array([len(line.text) for line in lines])
+    tolerances = np.log([_SAME_SIZE if len(line.words) > 2 else _SAME_SIZE_IF_SHORT for line in lines])
+    evened = np.zeros(len(lines))
+    while (is_open := evened == 0).any():
+        distances = np.abs(np.log(sizes[:, None] / sizes))
+        support = (distances < math.log(_SAME_SIZE) / 2) @ (lengths * is_open)
+        centre = (support * is_open).argmax()
+        is_same = is_open & (distances[centre] < tolerances)
+        evened[is_same] = np.average(sizes[is_same], weights=lengths[is_same])
+    return list(map(float, evened))

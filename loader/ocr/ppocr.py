@@ -1,0 +1,81 @@
+"""The default engine, PP-OCRv6: finds the lines of text in any script, and reads those that it knows."""
+
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import cv2
+import numpy as np
+
+from pincite.loader.model.cores import cpu_count
+from pincite.loader.ocr import networks
+from pincite.loader.ocr.strips import HEIGHT, Pixels, ReadWord, Strip
+
+_GRID = 32  # pixels; the finding network takes multiples of it
+_TEXT_ODDS = 0.3
+_THINNEST_CORE = 2.5  # pixels
+_MARGIN = 1.6  # the network marks a line's core, which grows by this many times its area over its outline
+_STEP = 8  # pixels along a line for each output of the reading network
+_WIDENED = 1.25  # narrower lines would be quicker to read, but lose doubled letters and digits unnoticed
+_CLEAR = 0.7  # the confidence of every word, in a line that needs no second look
+_MOST_THREADS = 16
+# It knows only some letters of Greek and Vietnamese, and drops the others with full confidence.
+_HALF_KNOWN = re.compile("[ươ]|[α-ω]{4}")
+
+
+def find_lines(picture: Pixels, zoom: float) -> list[Strip]:
+    """The lines that show at `zoom` times the picture's size. Each may be upside down."""
+    height, width = picture.shape[:2]
+    size = [max(round(side * zoom / _GRID), 1) * _GRID for side in (width, height)]
+    seen = cv2.resize(picture, size, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC)
+    cores = (networks.run("det", seen)[0] > _TEXT_ODDS).astype(np.uint8)
+    strips = []
+    for outline in cv2.findContours(cores, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        points = (outline + 0.5) * (width / size[0], height / size[1])
+        (x, y), (long, short), angle = cv2.minAreaRect(points.astype(np.float32))
+        if short > long:
+            long, short, angle = short, long, angle + 90
+        long, short = long + 1 / zoom, short + 1 / zoom
+        if short * zoom >= _THINNEST_CORE and cv2.contourArea(outline, oriented=True) <= 0:  # not a hole
+            margin = _MARGIN * long * short / (long + short)
+            strips.append(Strip(x, y, long + margin, short + margin, (angle + 45) % 180 - 45))
+    return strips
+
+
+def read_lines(pictures: list[Pixels]) -> list[list[ReadWord]]:
+    """The words in each strip's picture."""
+    networks.alphabet()  # loads the network once, before the threads ask for it
+    with ThreadPoolExecutor(min(cpu_count(), _MOST_THREADS)) as pool:
+        return list(pool.map(_read_line, pictures))
+
+
+def _read_line(picture: Pixels) -> list[ReadWord]:
+    """A line in doubt is read again: wider, for narrow type, and without colours, such as a stamp's."""
+    first = _words(picture, 1)
+    if not first or min(word.confidence for word in first) >= _CLEAR:
+        return first
+    colourless = cv2.cvtColor(picture.max(axis=2), cv2.COLOR_GRAY2RGB)
+    return max(first, _words(colourless, _WIDENED), key=_sureness)
+
+
+def _sureness(words: list[ReadWord]) -> float:
+    """Characters count for a reading if they are likely, and against it if not."""
+    return sum(len(word.text) * (word.confidence - 0.5) for word in words)
+
+
+def _words(picture: Pixels, stretch: float) -> list[ReadWord]:
+    steps = max(round(picture.shape[1] * stretch / _STEP), 2)
+    odds = networks.run("rec", cv2.resize(picture, (steps * _STEP, HEIGHT)))
+    best = odds.argmax(axis=1)
+    # A character may last several steps. Two of the same have a step with none between them.
+    starts = np.flatnonzero(np.diff(best, prepend=-1))
+    sureness = np.maximum.reduceat(odds[np.arange(steps), best], starts)
+    is_character = best[starts] > 0
+    starts, sureness = starts[is_character], sureness[is_character]
+    text = "".join(networks.alphabet()[index] for index in best[starts])
+    if _HALF_KNOWN.search(text):
+        sureness[:] = 0
+    middles = (starts + 0.5) * picture.shape[1] / steps
+    return [
+        ReadWord(word[0], middles[word.start()], middles[word.end() - 1], min(sureness[slice(*word.span())]))
+        for word in re.finditer(r"\S+", text)
+    ]
