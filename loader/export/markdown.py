@@ -31,6 +31,7 @@ from pincite.loader.model.notes import notes_by_element, references
 from pincite.loader.model.paging import on_pages
 from pincite.loader.model.records import Link
 
+_SMALLEST_MARKED = 90  # points; a smaller picture is an icon or a logo
 _ORDERED = re.compile(r"\d+[.)]")
 _ENDS_SENTENCE = re.compile(r"[^.]\.$")
 _HARMLESS_URL = re.compile("(?i)(?:https?|ftp|mailto|tel):")  # others, such as javascript:, are left out
@@ -164,7 +165,7 @@ def _joined(marks: list[Mark], text: str) -> list[Mark]:
 
 
 def _figure(image: Image, labels: str, name: str) -> str:
-    """A picture with no text, file or description is left out: its caption, if any, marks its place."""
+    """A picture with no text, file or description is marked by its caption, or else as a bare figure."""
     alt = re.sub(r"[][\\`<&*_~$]", r"\\\g<0>", image.alt)
     target = quote(image.source or "")
     parts = [f"![{alt}]({target})"] if alt or target else []
@@ -172,7 +173,9 @@ def _figure(image: Image, labels: str, name: str) -> str:
         parts.append(f"> {name}: {' '.join(labels.split())}")
     if image.description:
         parts.append(f"> {DESCRIPTION_LABEL}{inline(' '.join(image.description.split()))}")
-    return "\n\n".join(parts)
+    x0, y0, x1, y1 = image.bbox
+    is_small = min(x1 - x0, y1 - y0) < _SMALLEST_MARKED
+    return "\n\n".join(parts) or ("" if image.caption or is_small else "> Figure")
 
 
 def table_html(table: Table, writer: MarkdownWriter | None = None) -> str:

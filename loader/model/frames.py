@@ -54,6 +54,11 @@ def is_inside(item: Boxed, rect: Rect, margin: float = 0.0) -> bool:
     )
 
 
+def shares_width(one: Boxed, other: Boxed) -> bool:
+    """Whether one is over the other, wholly or in part."""
+    return one.x0 < other.x1 and other.x0 < one.x1
+
+
 def runs_of(items: Iterable[T], is_next: Callable[[T, T], bool]) -> list[list[T]]:
     """The items in their order, cut between any two for which `is_next` is false."""
     runs: list[list[T]] = []

@@ -8,6 +8,7 @@ from statistics import median
 from typing import Generic
 
 from pincite.loader.model.frames import B, Boxed, around, is_inside
+from pincite.loader.model.geometry import Rect
 
 Cell = tuple[int, int]
 
@@ -61,6 +62,11 @@ class Nearby(Generic[B]):
         if left <= right and top <= bottom and (right - left + 1) * (bottom - top + 1) <= most:
             return list(product(range(int(left), int(right) + 1), range(int(top), int(bottom) + 1)))
         return []
+
+
+def within(area: Rect, items: Sequence[B]) -> list[B]:
+    """The items whose centre lies in the area."""
+    return [item for item in items if is_inside(item, area)]
 
 
 def outside(items: list[B], areas: Sequence[Boxed]) -> list[B]:

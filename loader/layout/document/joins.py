@@ -15,6 +15,7 @@ from pincite.loader.text.sentences import SENTENCE_END
 Judge = Callable[[Block, Block, Features], bool]  # whether two blocks are one paragraph
 
 _WIDEST_GUTTER = 8  # font sizes, from the ragged end of a line
+_LEAP = 3  # font sizes
 _DISPLAY_SIZE = 15  # points; larger titles are often broken by hand
 _RUNNING_TEXT = ("paragraph", "list item", "caption")
 _SMALL_PRINT = 0.93  # of the text's size
@@ -111,19 +112,19 @@ def _is_in_another_column(last: Block, block: Block) -> bool:
 def _interrupts(block: Block, text: Block) -> bool:
     """Whether it stands within a sentence, as a table's notes or a figure's labels may, in smaller print.
 
-    A document that was printed anew may also have its old page numbers anywhere.
+    So may a pull quote, and the old page numbers of a document that was printed anew.
     """
     if block.type != "paragraph" or text.type not in _RUNNING_TEXT:
         return False
     is_minor = block.style.size < _SMALL_PRINT * text.style.size or PAGE_NUMBER.fullmatch(block.text)
-    return bool(is_minor) and _is_open((text.continued or [text])[-1])
+    return bool(is_minor or block.is_pull_quote) and _is_open((text.continued or [text])[-1])
 
 
 def _continues(first: Block, block: Block, interrupted: bool, is_one: Judge) -> bool:
     last = first.continued[-1] if first.continued else first
     match first.type, block.type:
         case (("paragraph" | "list item"), "paragraph"):
-            is_cut = interrupted or _is_in_another_column(last, block) or block.y0 < last.y1 - 1
+            is_cut = interrupted or _is_in_another_column(last, block) or _leaps(last, block)
             return (
                 is_cut
                 and _may_be_one(last, block)
@@ -136,6 +137,12 @@ def _continues(first: Block, block: Block, interrupted: bool, is_one: Judge) -> 
         case "heading", _:
             return not block.run_in and _is_rest_of_heading(last, block)
     return block.type in ("code", "contents")
+
+
+def _leaps(last: Block, block: Block) -> bool:
+    """Whether it goes back up, or goes on in mid-sentence under something that reaches into the column."""
+    gap = block.y0 - last.y1
+    return gap < -1 or (gap > _LEAP * block.style.size and block.text[0].islower())
 
 
 def _may_be_one(last: Block, block: Block) -> bool:

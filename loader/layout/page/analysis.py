@@ -4,16 +4,20 @@ from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from typing import Literal
 
-from pincite.loader.layout.blocks import Block
+from pincite.loader.layout.blocks import Block, text_block
 from pincite.loader.layout.charts.gate import may_have_charts
 from pincite.loader.layout.lines import Line, body_size, build_lines
 from pincite.loader.layout.marked_text import has_marks, mark_lines
 from pincite.loader.layout.page.captioned_figures import captioned_figures
 from pincite.loader.layout.page.figures import bars, find_figures
 from pincite.loader.layout.page.flow import in_reading_order
-from pincite.loader.layout.page.listings import keep_spacing, split_line_numbers
+from pincite.loader.layout.page.gutters import LineOrBlock
+from pincite.loader.layout.page.listings import keep_spacing
 from pincite.loader.layout.page.margins import stamps_and_line_numbers
 from pincite.loader.layout.page.ornaments import join_ornaments, with_vertical_columns
+from pincite.loader.layout.page.paragraphs import leadings
+from pincite.loader.layout.page.regions import place_for
+from pincite.loader.layout.page.sheets import pages_on
 from pincite.loader.layout.page.tagged import drop_stray_tags, is_sound, tagged_blocks
 from pincite.loader.layout.prose import is_wide
 from pincite.loader.layout.ruling_lines import RulingLines, sort_shapes
@@ -27,7 +31,7 @@ from pincite.loader.model.frames import (
     stacks_of,
 )
 from pincite.loader.model.geometry import Rect
-from pincite.loader.model.nearby import outside
+from pincite.loader.model.nearby import outside, within
 from pincite.loader.model.page_content import SLANTED, PageContent, Shape, Span, Tag
 from pincite.loader.text.bidi import reads_leftward
 
@@ -118,8 +122,6 @@ def _blocks(
     lines = join_ornaments(lines, shapes)
     size = body_size(lines)
     stamps, lines, rotated = stamps_and_line_numbers(lines, rotated, frame, size)
-    numbers, lines = split_line_numbers(lines, stamps, frame)
-    stamps += numbers
     if content.tags and not force_tags:
         drop_stray_tags(lines, frame)
     if content.tags and frame.rotation == 0 and (force_tags or is_sound(lines, frame)):
@@ -128,20 +130,31 @@ def _blocks(
         drawings, _ = captioned_figures(lines + rotated, shapes, [], frame, size)
         return _with_charts(_with_untagged_figures(blocks, drawings), charts) + stamps, True
 
-    displays, loose, ruling = _tables_and_figures(lines + rotated, shapes, content.images, frame, size)
-    return in_reading_order([*loose, *displays, *charts], lines, ruling, frame, size) + stamps, False
+    lines += rotated
+    images = [frame.enter(image) for image in content.images]
+    pages = pages_on(lines, shapes, frame, size)
+    blocks = [] if pages else _blocks_by_geometry(lines, shapes, images, charts, frame, size)
+    for area, number in pages.items():
+        own = [line for line in within(area, lines) if line is not number]
+        lines = outside(lines, [area])
+        blocks += _blocks_by_geometry(
+            own, within(area, shapes), within(area, images), within(area, charts), frame, size
+        )
+        blocks += [text_block([number], frame, "footer")] if number else []
+    return blocks + stamps, False
 
 
-def _tables_and_figures(
-    lines: list[Line], shapes: list[Shape], images: list[Rect], frame: Frame, size: float
-) -> tuple[list[Block], list[Line], RulingLines]:
-    """Ruled tables and figures, the lines that are in neither, and the rules outside captioned figures."""
-    images = [frame.enter(image) for image in images]
+def _blocks_by_geometry(
+    lines: list[Line], shapes: list[Shape], images: list[Rect], charts: list[Block], frame: Frame, size: float
+) -> list[Block]:
+    """Takes out the figures and ruled tables, and puts them in order with the rest."""
+    leading = leadings(lines)
     captioned, taken = captioned_figures(lines, shapes, images, frame, size)
     if taken:
         lines = [line for line in lines if line not in taken]
         shapes = [shape for shape in shapes if shape not in taken]
     ruling, fills, drawn = sort_shapes(shapes, frame.width * frame.height)
+    boxes = [*fills, *drawn, *(shape for shape in shapes if shape.stroked and shape.is_rect)]
     drawn += bars(fills, lines)
     tables, axes, lines = find_ruled_tables(lines, ruling, drawn, frame)
     drawn += [Shape(*rect, True, True, 0) for rect in axes]
@@ -149,7 +162,8 @@ def _tables_and_figures(
         outside(images, captioned), outside(drawn, tables), ruling, lines, frame, size
     )
     labelled, bare = [f for f in figures if f.lines], [f for f in figures if not f.lines]
-    return [*tables, *labelled, *outside(bare, tables), *captioned], lines, ruling
+    items: list[LineOrBlock] = [*lines, *tables, *labelled, *outside(bare, tables), *captioned, *charts]
+    return in_reading_order(items, boxes, leading, ruling, frame, size)
 
 
 def _settle_starred_notes(blocks: list[Block]) -> None:
@@ -168,7 +182,7 @@ def _blocks_from_tags(
         left, _, right, _ = around(column)
         for block in column:
             block.left, block.right = left, right
-    for extra in in_reading_order([*untagged], untagged, ruling, frame, size):
+    for extra in in_reading_order([*untagged], [], leadings(untagged), ruling, frame, size):
         place = next((n for n, block in enumerate(blocks) if block.y0 > extra.y0), len(blocks))
         blocks.insert(place, extra)
     for block in blocks:
@@ -179,24 +193,22 @@ def _blocks_from_tags(
 def _with_untagged_figures(blocks: list[Block], drawings: list[Block]) -> list[Block]:
     """A drawing that is tagged as no figure, as in Typst, takes the place of the paragraphs of its labels."""
     for drawing in drawings:
-        within = [b for b in blocks if is_inside(b, drawing.rect) or is_inside(drawing, b.rect)]
+        covered = [b for b in blocks if is_inside(b, drawing.rect) or is_inside(drawing, b.rect)]
         # Then no word is lost, and none is there twice.
-        has_same_words = _letters(within) == _letters([drawing])
-        if has_same_words and all(block.type == "paragraph" for block in within):
-            blocks = [block for block in blocks if block not in within]
-            under = (n for n, b in enumerate(blocks) if b.y0 > drawing.y0 and b.x1 > drawing.x0)
-            blocks.insert(next(under, len(blocks)), drawing)
+        has_same_words = _letters(covered) == _letters([drawing])
+        if has_same_words and all(block.type == "paragraph" for block in covered):
+            blocks = [block for block in blocks if block not in covered]
+            blocks.insert(place_for(drawing, blocks), drawing)
     return blocks
 
 
 def _with_charts(blocks: list[Block], charts: list[Block]) -> list[Block]:
     """A chart takes the place of the figure that its tag has left empty, or else goes by its height."""
     for chart in charts:
-        below = (n for n, b in enumerate(blocks) if b.y1 > chart.y1 and b.x1 > chart.x0 and b.x0 < chart.x1)
         own = [
             b for b in blocks if b.type == "image" and not (b.lines or b.chart) and is_inside(b, chart.rect)
         ]
-        blocks.insert(blocks.index(own[0]) if own else next(below, len(blocks)), chart)
+        blocks.insert(blocks.index(own[0]) if own else place_for(chart, blocks), chart)
         chart.alt = " ".join(figure.alt for figure in own).strip()
         blocks = [block for block in blocks if block not in own]
     return blocks

@@ -47,6 +47,8 @@ def _cut(slabs: list[Slab], stretch: list[Slab], gutter: Gutter) -> list[list[Li
     left, right = _sides(stretch, gutter)
     if _starts_with_last_line(left.items, above):
         above.append(left.items.pop(0))
+    if _ends_with_heading(left.items, right.items, below):
+        below.append(left.items.pop())
     beside = _notes_and_text(left, right) or _notes_and_text(right, left) or [left.items, right.items]
     return [above, *beside, below]
 
@@ -70,6 +72,13 @@ def _starts_with_last_line(column: list[LineOrBlock], above: list[LineOrBlock]) 
         is_next_line(line, top) and line.x1 > top.x1 and top.style.bold <= line.style.bold
         for line in Side(above).lines
     )
+
+
+def _ends_with_heading(column: list[LineOrBlock], other: list[LineOrBlock], below: list[LineOrBlock]) -> bool:
+    """Whether its last line is under both columns, and nearer to what spans them below than to its own."""
+    if len(column) < 2 or not below or column[-1].y0 < other[-1].y1:
+        return False
+    return below[0].y0 - column[-1].y1 < column[-1].y0 - column[-2].y1 - 1
 
 
 def _notes_and_text(margin: Side, text: Side) -> list[list[LineOrBlock]]:

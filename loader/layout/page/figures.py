@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from pincite.loader.layout.blocks import Block
-from pincite.loader.layout.lines import Line, length_of, merge
+from pincite.loader.layout.lines import Line, count_numbers, length_of, merge
 from pincite.loader.layout.patterns import NUMBER
 from pincite.loader.layout.prose import body_text, is_prose, running_texts
 from pincite.loader.layout.ruling_lines import RulingLines, between
@@ -20,6 +20,10 @@ _FEWEST_PATHS = 5
 _PATHS_IN_A_MAP = 300
 _MOST_LABEL_SPACES = 3
 _DENSEST = 0.2  # the share of a figure's area that text covers, at the most
+_LEAST_IN_LABELS = 0.2  # of the characters on a figure: numbers and small print
+_SMALL = 0.95  # of the size of the page's text
+_BACKGROUND = 0.8  # of the page's area
+_FEWEST_TICKS = 3
 _AXIS_REACH = 0.6  # of a drawing's width
 _LABEL_REACH = 2.0  # font sizes
 _FARTHEST_LABEL = 30.0  # points
@@ -55,25 +59,39 @@ def find_figures(
 ) -> tuple[list[Block], list[Line]]:
     """The figures, and the lines that are in none."""
     nearby = Nearby(lines)
-    pictures = [rect for rect in whole_pictures(images) if not _is_backdrop(rect, nearby.inside(rect))]
+    pictures = [rect for rect in whole_pictures(images) if not _is_backdrop(rect, nearby.inside(rect), frame)]
+    paths = [
+        path for path in paths if not (is_large(path) and _is_backdrop(path.rect, nearby.inside(path), frame))
+    ]
     if not (clusters := _drawings(pictures, paths, frame)):
         return [], lines
     free = set(lines).difference(body_text(lines, size), *running_texts(lines))  # those that may be labels
-    bare, figures, taken = set(pictures), [], set()
+    figures, taken = [], set()
     for rect, weight in clusters:
+        over = [line for line in nearby.inside(rect) if line not in taken]
         is_map = weight >= _PATHS_IN_A_MAP
-        if _is_backdrop(rect, [line for line in nearby.inside(rect) if line not in taken], is_map=is_map):
+        if _is_backdrop(rect, over, frame, is_map=is_map):
             continue
-        area = rect if rect in bare else _with_axes(rect, ruling)
+        is_photo = rect in pictures
+        area = rect if is_photo else _with_axes(rect, ruling)
         labels = [line for line in nearby.inside(area) if line in free and (is_map or _is_label(line, size))]
-        free.difference_update(labels)
-        for _ in range(_LABEL_RINGS if labels or rect not in bare else 0):
-            ring = [line for line in _labels_around(area, nearby, size) if line in free]
+        for _ in range(_LABEL_RINGS if labels or not is_photo else 0):
+            ring = [
+                line for line in _labels_around(area, nearby, size) if line in free and line not in labels
+            ]
             labels, area = labels + ring, around([area, *ring])
-            free.difference_update(ring)
+        if count_numbers(labels) < _FEWEST_TICKS and _is_text(over, size):
+            area, labels = rect, []
         figures.append(figure_block(area, labels, frame))
         taken.update(labels)
+        free -= taken
     return figures, [line for line in lines if line not in taken]
+
+
+def _is_text(lines: list[Line], size: float) -> bool:
+    """Whether they are nearly all words as large as the page's own, such as a title on a band."""
+    small = [line for line in lines if line.size < _SMALL * size or not any(map(str.isalpha, line.text))]
+    return length_of(small) < _LEAST_IN_LABELS * length_of(lines)
 
 
 def _drawings(pictures: list[Rect], paths: list[Shape], frame: Frame) -> list[tuple[Rect, int]]:
@@ -119,10 +137,11 @@ def _is_label(line: Line, body_size: float) -> bool:
     return line.size < 1.3 * body_size or len(line.text) < 8
 
 
-def _is_backdrop(rect: Rect, over: list[Line], *, is_map: bool = False) -> bool:
+def _is_backdrop(rect: Rect, over: list[Line], frame: Frame, *, is_map: bool = False) -> bool:
     """Whether running text is set over the area, as over a scan, a tint or a slide's background."""
     prose = [line for line in over if line.text.count(" ") > _MOST_LABEL_SPACES or is_prose(line)]
-    if not is_map and inked_share(over, rect) > _DENSEST:
+    is_under_page = len(over) > 2 and area_of(rect) > _BACKGROUND * frame.width * frame.height
+    if not is_map and (is_under_page or inked_share(over, rect) > _DENSEST):
         return True
     return len(prose) >= 3 and length_of(prose) > 0.5 * length_of(over)
 
@@ -154,7 +173,7 @@ def _labels_around(rect: Rect, lines: Nearby[Line], body_size: float) -> Iterato
         x0 - _FARTHEST_LABEL, y0 - _FARTHEST_LABEL, x1 + _FARTHEST_LABEL, y1 + _FARTHEST_LABEL
     ):
         is_near = max(x0 - line.x1, line.x0 - x1, y0 - line.y1, line.y0 - y1) < _LABEL_REACH * line.size
-        is_small = line.size < 0.95 * body_size and line.text.count(" ") < 5
+        is_small = line.size < _SMALL * body_size and line.text.count(" ") < 5
         is_upright = line.y1 - line.y0 > 1.5 * line.size
         if is_near and (is_small or is_upright or NUMBER.fullmatch(line.text)):
             yield line

@@ -1,35 +1,56 @@
-"""Puts a page's lines, ruled tables and figures into reading order, column by column."""
+"""Puts a page's lines, ruled tables and figures into reading order, region by region and column by column."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.page.asides import with_aside_apart
 from pincite.loader.layout.page.columns import split_columns
 from pincite.loader.layout.page.gutters import LineOrBlock
-from pincite.loader.layout.page.line_order import passages
+from pincite.loader.layout.page.line_order import sequence
 from pincite.loader.layout.page.listing_rows import find_listings
-from pincite.loader.layout.page.paragraphs import Leadings, leadings, paragraphs
-from pincite.loader.layout.page.regions import find_regions
+from pincite.loader.layout.page.margins import split_margins
+from pincite.loader.layout.page.paragraphs import Leadings, paragraphs
+from pincite.loader.layout.page.regions import find_cards, find_floats, place_for, with_title_first
 from pincite.loader.layout.ruling_lines import RulingLines, between
 from pincite.loader.layout.tables.borderless_tables import find_borderless_tables
 from pincite.loader.model.frames import Frame, around, rows_of
-from pincite.loader.model.nearby import Nearby
-
-_LEVEL = 20  # points; tops this close are on one level
+from pincite.loader.model.nearby import Nearby, outside
+from pincite.loader.model.page_content import Shape
+from pincite.loader.model.thresholds import TOUCHING
 
 
 def in_reading_order(
-    items: list[LineOrBlock], lines: list[Line], ruling: RulingLines, frame: Frame, size: float
+    items: list[LineOrBlock],
+    boxes: list[Shape],
+    leading: Leadings,
+    ruling: RulingLines,
+    frame: Frame,
+    size: float,
 ) -> list[Block]:
-    """Blocks for the `items`. `lines` are all those of the page, which show its usual line spacing."""
-    leading = leadings(lines)
-    return [
-        block
-        for region, rules in find_regions(items, lines, ruling, frame, size)
-        for column in split_columns(region, rules.horizontal, size)
-        for block in _column_blocks(column, leading, rules, frame)
+    """Blocks for the `items`. `boxes` are the shapes that may be cards."""
+
+    def read(region: list[LineOrBlock], rules: RulingLines) -> list[Block]:
+        columns = split_columns(region, rules.horizontal, size)
+        return [block for column in columns for block in _column_blocks(column, leading, rules, frame)]
+
+    floats, items = find_floats(items, frame, size)
+    held = find_cards(items, boxes)
+    # Each card is read by itself. In the page's order, an empty block stands in for it.
+    cards = {
+        Block("table", frame, *box, order=min(item.order for item in own)): read(
+            own, ruling.within(box, -TOUCHING)
+        )
+        for box, own in held.items()
+    }
+    regions = split_margins([*outside(items, [*held]), *cards], frame, size)
+    blocks = [
+        part for region in regions for block in read(region, ruling) for part in cards.get(block, [block])
     ]
+    for block in floats:
+        blocks.insert(place_for(block, blocks), block)
+    return with_title_first(blocks, size)
 
 
 def _column_blocks(
@@ -37,38 +58,25 @@ def _column_blocks(
 ) -> list[Block]:
     placed = [item for item in column if isinstance(item, Block)]
     rows = rows_of([item for item in column if isinstance(item, Line)])
-    blocks: list[Block] = []
-    done = 0
     figures = Nearby([block for block in placed if block.type == "image" and block.lines])
-    displays = _listings_and_tables(rows, figures, ruling, frame)
-    for start, stop, display in [*displays, (len(rows), len(rows), None)]:
-        for passage in filter(None, passages(rows[done:start])):
-            blocks += [
-                part for block in paragraphs(passage, leading, frame) for part in with_aside_apart(block)
-            ]
-        blocks += [display] if display else []
-        done = stop
-    _insert_by_height(placed, blocks)
+    displays = []
+    for start, stop, display in reversed([*_listings_and_tables(rows, figures, ruling, frame)]):
+        del rows[start:stop]
+        displays.append(display)
+    items = sequence(rows, placed + displays)
+    places = {item: index for index, item in enumerate(items)}
+    starts = {block: places[block] for block in placed + displays}
+    # Text may flow past a figure, but not past what was made of the column's own rows.
+    for _, run in groupby(items, key=set(displays).__contains__):
+        for block in paragraphs([item for item in run if isinstance(item, Line)], leading, frame):
+            starts |= dict.fromkeys(with_aside_apart(block), places[block.lines[0]])
+    blocks = sorted(starts, key=starts.__getitem__)
     left, _, right, _ = around(column)
     for block in blocks:
         block.left, block.right = left, right
         if block.type == "paragraph" and ruling.horizontal:
             _note_rules(block, ruling)
     return blocks
-
-
-def _insert_by_height(placed: list[Block], blocks: list[Block]) -> None:
-    """Puts each table or figure before the first text that starts lower. Level ones go from the left."""
-    passed = 0  # these blocks are above all that is still to be placed
-    for fixed in sorted(placed, key=lambda block: (round(block.y0 / _LEVEL), block.x0)):
-        while passed < len(blocks) and not _is_text_below(blocks[passed], fixed.y0 - _LEVEL):
-            passed += 1
-        below = (n for n in range(passed, len(blocks)) if _is_text_below(blocks[n], fixed.y0 + 2))
-        blocks.insert(next(below, len(blocks)), fixed)
-
-
-def _is_text_below(block: Block, y: float) -> bool:
-    return block.y0 > y and block.type != "image"
 
 
 def _listings_and_tables(

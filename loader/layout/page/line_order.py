@@ -1,172 +1,147 @@
-"""Puts a column's rows into one sequence of lines, also where short texts stand side by side."""
+"""Puts a column's rows, tables and figures into one sequence, also where short texts stand side by side.
 
-from itertools import chain, pairwise
+A row that holds parts of several texts is cut. The parts are piled into stacks, and each is read in turn.
+"""
 
-from pincite.loader.layout.lines import Line, merge
+import re
+from collections.abc import Iterable
+from functools import partial
+from heapq import merge as interleave
+from itertools import chain, groupby, pairwise, starmap
+
+from pincite.loader.layout.blocks import Block
+from pincite.loader.layout.lines import Line, length_of, merge
+from pincite.loader.layout.page.gutters import LineOrBlock
 from pincite.loader.layout.pairs import with_pairs_joined
-from pincite.loader.layout.prose import running_texts
 from pincite.loader.layout.tables.columns import lines_up
-from pincite.loader.model.frames import rows_of, runs_of, stacks_of
+from pincite.loader.model.frames import BY_TOP, around, runs_of, shares_width
+from pincite.loader.model.geometry import Rect
+from pincite.loader.model.nearby import Nearby
 
 Rows = list[list[Line]]
 
 # All in font sizes.
 _APART = 0.3
-_WIDEST_PITCH = 3.5
-_WIDEST_STEP = 4.5
+_TIGHT = 0.9  # between the lines of one text
 _FAR = 3.0
 
 _LONGEST_MARKER = 4  # characters
-_MOST_MIXED_ROWS, _MOST_STACKED_ROWS = 12, 24
+_SMALLER, _LARGER = 0.9, 1.5  # a chart's ticks and a key figure, against the text beside them
+_WORD = re.compile(r"[^\W\d]{3}")
 
 
-def sequence(rows: Rows) -> list[Line]:
-    """One line a row, but where rows mix texts that were written apart, each text in turn."""
-    if mixed := _mixed(rows):
-        rows = with_pairs_joined(rows)
-        mixed = _mixed(rows)
-    if len(mixed) > 1 or (mixed and len(rows[mixed[0]]) > 2):
-        rows = _by_place(rows, mixed[0], mixed[-1] + 1) or _by_content_order(rows) or rows
-    if mixed or any(_has_stray_label(row) for row in rows if len(row) > 1):
-        rows = _with_paragraphs_whole(rows)
-    return list(map(merge, rows))
+def sequence(rows: Rows, displays: list[Block]) -> list[LineOrBlock]:
+    """One line a row, with the tables and figures at their heights; but texts side by side come in turn."""
+    parted = _parted(rows, Nearby(displays))
+    if any(len(row) > 1 for row in parted):
+        parted = _parted(with_pairs_joined(rows), Nearby(displays))
+    beside = {part for row in parted if len(row) > 1 for part in row}
+    lines: Iterable[LineOrBlock] = chain(*parted)
+    items = list(interleave(lines, sorted(displays, key=BY_TOP), key=BY_TOP))
+    if not displays and all(starmap(shares_width, pairwise(items))):
+        return items
+    return list(chain(*_left_to_right(_stacks(items, beside))))
 
 
-def _mixed(rows: Rows) -> list[int]:
-    """The indexes of the rows that hold parts of several texts."""
-    shared = [index for index, row in enumerate(rows) if len(row) > 1]
-    is_pair_of_rows = len(shared) == 2 and shared[1] == shared[0] + 1  # more would be a list of terms
-    if is_pair_of_rows and _are_titles_of(rows[shared[0]], rows[shared[1]]):
-        return shared
-    return [index for index in shared if _mixes_texts(rows[index])]
-
-
-def _are_titles_of(titles: list[Line], below: list[Line]) -> bool:
-    """Whether the same pair of styles repeats: each stands over a text of its own, as on cards or a bill."""
-    styles = titles[0].style, below[0].style
-    return (
-        len(titles) == len(below)
-        and styles[0] != styles[1]
-        and all(
-            (title.style, text.style) == styles
-            and _are_texts(title, text)
-            and lines_up(title, text)
-            and text.y0 - title.y1 < _FAR * title.size
-            for title, text in zip(titles, below, strict=True)
-        )
-    )
-
-
-def _are_texts(one: Line, other: Line) -> bool:
-    return min(len(one.text), len(other.text)) > _LONGEST_MARKER
-
-
-def _with_paragraphs_whole(rows: Rows) -> Rows:
-    """Takes running text out of the rows that it shares with other text, such as a chart's labels."""
-    shared = set().union(*(row for row in rows if _mixes_texts(row) or _has_stray_label(row)))
-    texts = {text[0]: text for text in running_texts([*chain(*rows)]) if shared.intersection(text)}
-    taken = set(chain(*texts.values()))
+def _parted(rows: Rows, displays: Nearby[Block]) -> Rows:
+    """Each row as one line for each text that it holds a part of. A cut runs on upwards, between titles."""
     parted: Rows = []
-    for row in rows:
-        rest = [line for line in row if line not in taken]
-        own = [[line] for first in row for line in texts.get(first, ())]
-        if rest and own and _is_marker_of(rest[-1], own[0][0]):
-            own[0], rest = rest + own[0], []
-        parted += filter(None, [*own, rest])
-    return parted
+    for is_shared, run in groupby(reversed(rows), key=lambda row: len(row) > 1):
+        own = list(run)
+        if not is_shared or _are_cards(own[::-1]):
+            parted += own
+            continue
+        stacked = _stacked_with_words([*chain(*own)])
+        below: list[Line] = []
+        for row in own:
+            owners = {line: _owners(line, displays, below) for line in row}
+            written = runs_of(row, partial(_is_written_on, owners=owners))
+            texts = runs_of(written, partial(_is_one_text, stacked=stacked))
+            parted.append(below := [merge([*chain(*parts)]) for parts in texts])
+    return parted[::-1]
 
 
-def _is_marker_of(marker: Line, line: Line) -> bool:
-    return marker.x1 <= line.x0 and marker.order + 1 == line.order
-
-
-def passages(rows: Rows) -> list[list[Line]]:
-    """The column's lines in `sequence`, parted where small print stands far off on a title's line."""
-    shared = [index for index, row in enumerate(rows) if len(row) > 1]
-    if not shared:
-        return [[row[0] for row in rows]]
-    if len(shared) > 2 and shared[2] < 6:  # texts side by side, which `sequence` parts
-        return [sequence(rows)]
-    found = []
-    start = 0
-    for index in shared:
-        if cut := _corner_of(row := rows[index]):
-            found += [sequence([*rows[start:index], row[:cut]]), [merge(row[cut:])]]
-            start = index + 1
-    return [*found, sequence(rows[start:])]
-
-
-def _corner_of(row: list[Line]) -> int:
-    """Where a row changes from a title to small print, across a wide gap; or 0. A page number stays."""
-    for index, (left, right) in enumerate(pairwise(row), 1) if len(row) <= 3 else ():
-        is_smaller = left.size > (1.2 if left.style.bold > right.style.bold else 1.4) * right.size
-        is_title = is_smaller and not left.text[0].islower()
-        if is_title and _are_texts(left, right) and right.x0 - left.x1 > _FAR * left.size:
-            return index
-    return 0
-
-
-def _mixes_texts(row: list[Line]) -> bool:
-    return any(
-        right.order - left.order not in (0, 1)
-        and right.x0 - left.x1 > _APART * left.size
-        and _are_texts(left, right)
-        for left, right in pairwise(row)
+def _are_cards(rows: Rows) -> bool:
+    """Whether titles in one style each stand over a text in another. Two long stacks are a list of terms."""
+    titles, last = rows[0], rows[-1]
+    if len(titles) != len(last) or (len(rows) > 2 and len(titles) == 2):
+        return False
+    styles = titles[0].style, last[0].style
+    is_close = last[0].y0 - titles[0].y1 < _FAR * titles[0].size * (len(rows) - 1)
+    are_worded = all(len(line.text) > _LONGEST_MARKER for line in chain(*rows))
+    are_alike = all(
+        (a.style, b.style) == styles and lines_up(a, b) for a, b in zip(titles, last, strict=True)
     )
+    return styles[0] != styles[1] and is_close and are_worded and are_alike
 
 
-def _has_stray_label(row: list[Line]) -> bool:
-    """Whether smaller print that was written apart lies far off on the row, as a chart's ticks may."""
-    return any(
-        abs(right.order - left.order) > 1
-        and right.size < 0.9 * left.size
-        and right.x0 - left.x1 > _FAR * left.size
-        for left, right in pairwise(row)
+def _stacked_with_words(lines: list[Line]) -> set[Line]:
+    """Those that were written straight before or after a word over or under them, and so are no markers."""
+    pairs = pairwise(sorted(lines, key=lambda line: line.order))
+    worded = (
+        pair for pair in pairs if shares_width(*pair) and _WORD.search(pair[0].text + " " + pair[1].text)
     )
+    return {line for above, below in worded if below.order == above.order + 1 for line in (above, below)}
 
 
-def _by_place(rows: Rows, start: int, stop: int) -> Rows:
-    """Reads these rows stack by stack, with those below that keep to the same stacks."""
-    size = rows[start][0].size
-    stacks = stacks_of(chain(*rows[start:stop]), size)
-    if len(stacks) < 2 or stop - start > _MOST_MIXED_ROWS:
-        return []
-    for above, row in pairwise(rows[stop - 1 : start + _MOST_STACKED_ROWS]):
-        longer = stacks_of(chain(*stacks, row), size)
-        if len(longer) != len(stacks) or row[0].y1 - above[0].y1 >= _WIDEST_STEP * row[0].size:
-            break
-        stacks, stop = longer, stop + 1
-    return [*rows[:start], *chain(*map(rows_of, stacks)), *rows[stop:]]
+def _is_written_on(left: Line, right: Line, owners: dict[Line, set[LineOrBlock]]) -> bool:
+    """Whether it was written next, and is neither small print in a title's corner nor another title."""
+    is_smaller = left.size > (1.2 if left.style.bold > right.style.bold else 1.4) * right.size
+    is_far = right.x0 - left.x1 > _FAR * left.size and len(right.text) > _LONGEST_MARKER
+    is_corner = is_smaller and is_far and not left.text[0].islower()
+    are_titles = bool(owners[left] and owners[right]) and owners[left].isdisjoint(owners[right])
+    return right.order - left.order in (0, 1) and not (is_corner or are_titles)
 
 
-def _by_content_order(rows: Rows) -> Rows:
-    """For text that wraps around other text, so that no straight cut parts them."""
-    written = sorted(chain(*rows), key=lambda line: line.order)
-    texts = runs_of(runs_of(written, _is_next_in_row), _is_next_row)
-    if 2 * len(texts) > len(rows) + 2:  # the content's order is no guide here
-        return []
-    ordered: list[Rows] = []
-    for text in sorted(texts, key=lambda text: text[0][0].y0):
-        index = len(ordered)
-        while index and _is_left_of(text, ordered[index - 1]):
+def _owners(line: Line, displays: Nearby[Block], below: list[Line]) -> set[LineOrBlock]:
+    """What it may be the title of: a table or figure just over or under it, or a text in the row below."""
+    reach = _FAR * line.size
+    texts = [text for text in below if shares_width(line, text) and text.y0 < line.y1 + reach]
+    return {*texts, *displays.touching(line.x0, line.y0 - reach, line.x1, line.y1 + reach)}
+
+
+def _is_one_text(before: list[Line], after: list[Line], stacked: set[Line]) -> bool:
+    """Whether parts of a row are one all the same: they touch, or one is a marker or a page number."""
+    left, right = before[-1], after[0]
+    gap = (right.x0 - left.x1) / left.size
+    is_stray = gap > _FAR and not _SMALLER < right.size / left.size < _LARGER
+    has_mark = any(length_of(part) <= _LONGEST_MARKER and part[0] not in stacked for part in (before, after))
+    return gap < _APART or (has_mark and not is_stray)
+
+
+def _stacks(items: list[LineOrBlock], beside: set[Line]) -> list[list[LineOrBlock]]:
+    """Piles each item under the one that it goes on from. `beside` are the lines that share their row."""
+    stacks: list[list[LineOrBlock]] = []
+    lowest: dict[LineOrBlock, list[LineOrBlock]] = {}  # the items with nothing under them, and their stacks
+    for item in items:
+        over = [above for above in lowest if shares_width(above, item) and above.y0 + above.y1 < 2 * item.y0]
+        is_loose = len(over) == 1 and (
+            item in beside or isinstance(item, Block) or isinstance(over[0], Block)
+        )
+        stack = next((lowest[above] for above in over if _is_under(above, item, is_loose=is_loose)), [])
+        if not stack:
+            stacks.append(stack)
+        stack.append(item)
+        for above in over:
+            del lowest[above]
+        lowest[item] = stack
+    return stacks
+
+
+def _is_under(above: LineOrBlock, item: LineOrBlock, *, is_loose: bool) -> bool:
+    """Whether it is a text's next line; or, loosely, the next part of a card, which is about as wide."""
+    size = max(above.style.size, item.style.size)
+    gap = item.y0 - above.y1
+    is_next = gap < _TIGHT * size and above.style.size == item.style.size
+    return is_next or (is_loose and gap < _FAR * size and above.x0 > item.x0 - (item.x1 - item.x0))
+
+
+def _left_to_right(stacks: list[list[LineOrBlock]]) -> list[list[LineOrBlock]]:
+    """They go from the top down, but each before those that it stands left of."""
+    ordered: list[tuple[Rect, list[LineOrBlock]]] = []
+    for stack in stacks:
+        rect, index = around(stack), len(ordered)
+        while index and rect.y0 < ordered[index - 1][0].y1 and rect.x1 < ordered[index - 1][0].x0:
             index -= 1
-        ordered.insert(index, text)
-    return [row for text in ordered for row in text]
-
-
-def _is_next_in_row(left: Line, line: Line) -> bool:
-    return abs(line.y1 - left.y1) < 0.6 * line.size and line.x0 >= left.x0
-
-
-def _is_next_row(above: list[Line], row: list[Line]) -> bool:
-    line = row[0]
-    return (
-        0 < line.y1 - above[0].y1 < _WIDEST_PITCH * line.size
-        and above[0].x0 < line.x1
-        and line.x0 < above[-1].x1
-    )
-
-
-def _is_left_of(text: Rows, other: Rows) -> bool:
-    is_beside = text[0][0].y0 < other[-1][0].y1
-    return is_beside and max(row[-1].x1 for row in text) < min(row[0].x0 for row in other)
+        ordered.insert(index, (rect, stack))
+    return [stack for _, stack in ordered]

@@ -1,12 +1,11 @@
-"""Code: the exact spacing of listings, their line numbers, and typewriter words within other text."""
+"""Keeps the exact spacing of listings."""
 
 import cmath
 import math
 from itertools import pairwise
 
-from pincite.loader.layout.blocks import Block, text_block
-from pincite.loader.layout.lines import Line, compose
-from pincite.loader.model.frames import Frame
+from pincite.loader.layout.blocks import Block
+from pincite.loader.layout.lines import Line
 from pincite.loader.model.page_content import Span
 
 _WIDEST_CELL = 1.25  # glyph widths; LaTeX's `listings` centres words in cells wider than its font's
@@ -16,50 +15,8 @@ _MEASURED_SPANS = 40
 _ON_GRID = 0.9  # of a perfect fit
 
 
-def split_line_numbers(
-    lines: list[Line], stamps: list[Block], frame: Frame
-) -> tuple[list[Block], list[Line]]:
-    """A listing's numbers that are not yet among the `stamps`, and the lines without them.
-
-    Those stand so close to the code as to be part of its lines, or beside a blank line.
-    """
-    leading = [line.spans[0] for line in lines if _starts_with_number(line)]
-    known = [low for high, low in pairwise(leading) if _counts_on(high, low)]
-    known += [line.spans[0] for stamp in stamps for line in stamp.lines if line.text.isdecimal()]
-    if not known:
-        return [], lines
-    places = {(number.style, round(number.x1) + slack) for number in known for slack in (-1, 0, 1)}
-    numbers, rest = [], []
-    for line in lines:
-        first, *code = _inked(line)
-        if (
-            first.text.isdecimal()
-            and (first.style, round(first.x1)) in places
-            and (not code or code[0].style.mono)
-        ):
-            numbers.append(compose([first], line.order, line.mirrored))
-            rest += [compose(code, line.order, line.mirrored)] if code else []
-        else:
-            rest.append(line)
-    return [text_block(numbers, frame, "watermark")] if numbers else [], rest
-
-
-def _counts_on(above: Span, number: Span) -> bool:
-    return int(number.text) > int(above.text) and abs(above.x1 - number.x1) < 1
-
-
 def _inked(line: Line) -> list[Span]:
     return [span for span in line.spans if span.text != " "]
-
-
-def _starts_with_number(line: Line) -> bool:
-    number = line.spans[0]
-    if not (number.text.isdecimal() and len(number.text) < 6 and len(spans := _inked(line)) > 1):
-        return False
-    code = spans[1]
-    is_set_off = number.style.font != code.style.font or number.style.size < code.style.size
-    is_level = abs(number.y1 - code.y1) < 0.2 * code.style.size  # a footnote's number is raised
-    return code.style.mono and is_set_off and is_level and code.x0 - number.x1 > 0.3 * code.style.size
 
 
 def keep_spacing(block: Block) -> None:

@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
+from statistics import median
 
 from pincite.loader.layout.lines import Line, compose, merge
 from pincite.loader.layout.page.small_capitals import close_small_capitals
@@ -17,6 +19,8 @@ _BULLET_REACH = 2.2
 _WIDEST_SPACING = 1.8  # between the letters of a title, or the dots of a leader
 
 _FEWEST_SPACED = 4  # letters or dots in a row, or glyphs in a column
+_FEWEST_TYPED = 12  # words
+_TYPED = 0.7, 1.6  # the room for a letter, against the usual; two spaces may follow a word
 _MOST_LEVEL_DOTS = 3  # more are the marks of a chart
 _CJK_GLYPH = re.compile(f"[{CJK}]")
 
@@ -41,10 +45,29 @@ def _is_glyph_under(above: Span, span: Span) -> bool:
 
 
 def join_ornaments(lines: list[Line], shapes: list[Shape]) -> list[Line]:
+    lines = _with_typed_words_joined(lines)
     if short := [line for line in lines if len(line.text) == 1]:
         lines = _with_drop_caps(_with_spacing_closed(lines), short)
     _add_drawn_bullets(lines, shapes)
     return [close_small_capitals(line) if len(line.spans) > 2 else line for line in lines]
+
+
+def _with_typed_words_joined(lines: list[Line]) -> list[Line]:
+    """Old OCR puts narrow words where a typewriter's wide ones start, so that each comes as a line."""
+    pitches = [_pitch(*pair) for pair in pairwise(lines) if pair[0].text.isalpha() and pair[1].text.islower()]
+    if len(pitches) < max(_FEWEST_TYPED, len(lines) / 3):
+        return lines
+    usual = median(pitches)
+    runs = runs_of(lines, lambda left, right: _TYPED[0] * usual < _pitch(left, right) < _TYPED[1] * usual)
+    is_even = 2 * sum(abs(pitch - usual) < 0.1 * usual for pitch in pitches) > len(pitches)
+    return list(map(merge, runs)) if is_even else lines
+
+
+def _pitch(word: Line, following: Line) -> float:
+    """The room for each of its letters and a space; none if the next is on another line."""
+    return (
+        (following.x0 - word.x0) / (len(word.text) + 1) if abs(word.y1 - following.y1) < word.size / 2 else 0
+    )
 
 
 def _with_spacing_closed(lines: list[Line]) -> list[Line]:

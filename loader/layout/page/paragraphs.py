@@ -20,7 +20,7 @@ from pincite.loader.layout.patterns import (
     ends_in_page_number,
 )
 from pincite.loader.layout.prose import starts_mid_sentence
-from pincite.loader.model.frames import Frame, runs_of
+from pincite.loader.model.frames import Frame, runs_of, shares_width
 from pincite.loader.text.sentences import SENTENCE_END
 
 Leadings = dict[float, float]  # for each font size, the usual distance between the lines of a paragraph
@@ -57,8 +57,8 @@ def leadings(lines: list[Line]) -> Leadings:
 
 def paragraphs(lines: list[Line], leading: Leadings, frame: Frame) -> list[Block]:
     """`lines` go down, but may start again from the top for a text that stands beside the last."""
-    if len(lines) == 1:
-        return [text_block(lines, frame)]
+    if len(lines) < 2:
+        return [text_block(lines, frame)] if lines else []
     starts = {0: 0.0}  # with each block's doubt
     start = 0
     for index, features in possible_breaks(lines, leading):
@@ -79,7 +79,7 @@ def possible_breaks(lines: list[Line], leading: Leadings) -> Iterator[tuple[int,
     `_hangs_from` and `_counts_on` settle a few pairs of which its corpus has too few examples.
     """
     start = 0
-    for run in runs_of(lines, lambda above, line: line.y1 >= above.y0):
+    for run in runs_of(lines, _is_under):
         if start:
             yield start, None
         ends = sorted([line.x1 for line in run])
@@ -96,6 +96,15 @@ def possible_breaks(lines: list[Line], leading: Leadings) -> Iterator[tuple[int,
                 features = _spacing(run, index, leading) | _alignment(run, index, left, right, marked)
                 yield start + index, features | _styles(above, line) | _wording(above, line)
         start += len(run)
+
+
+def _is_under(above: Line, line: Line) -> bool:
+    """Unlike the start of a text beside it."""
+    return (
+        line.y1 >= above.y0
+        if shares_width(above, line)
+        else line.y0 > above.baseline and starts_mid_sentence(line)
+    )
 
 
 def _plainly_runs_on(above: Line, line: Line, leading: Leadings, right: float) -> bool:

@@ -1,90 +1,107 @@
-"""Cuts a page into regions, which are each read by themselves: its margins and body, or its panels.
+"""Takes out of a page's flow what a designer set apart: cards, pull quotes and pictures under text."""
 
-Panels are areas of one size that hold nearly all the text, such as the slides of a handout.
-"""
+import re
 
-from collections import defaultdict
-from itertools import groupby, pairwise
-
-from pincite.loader.layout.blocks import text_block
-from pincite.loader.layout.lines import Line, length_of
+from pincite.loader.layout.blocks import Block, text_block
+from pincite.loader.layout.lines import Line, count_numbers, length_of
+from pincite.loader.layout.page.figures import is_large
 from pincite.loader.layout.page.gutters import LineOrBlock
-from pincite.loader.layout.page.margins import split_margins
-from pincite.loader.layout.patterns import PAGE_NUMBER
-from pincite.loader.layout.ruling_lines import RulingLines, between
-from pincite.loader.model.frames import Frame, around, is_inside, rows_of
+from pincite.loader.layout.prose import is_wide, starts_mid_sentence
+from pincite.loader.model.frames import Frame, around, rows_of, runs_of, shares_width
 from pincite.loader.model.geometry import Rect, area_of
-from pincite.loader.model.nearby import outside
-from pincite.loader.model.thresholds import TOUCHING
+from pincite.loader.model.nearby import Nearby
+from pincite.loader.model.page_content import Shape
+from pincite.loader.text.sentences import SENTENCE_END
 
-Region = tuple[list[LineOrBlock], RulingLines]
-
-_SMALLEST_PANEL = 0.035  # of the sheet's area
-_LEAST_COVERED = 0.2  # by drawn panels
-_LEAST_TILED = 0.6  # by panels that only their numbers show
-_MOST_OUTSIDE = 0.2  # of the sheet's text
-_SLIDES_TO_A_SHEET = (4, 6, 8, 9)
-_FOOT = 0.18  # of a panel's height
-
-
-def find_regions(
-    items: list[LineOrBlock], lines: list[Line], ruling: RulingLines, frame: Frame, size: float
-) -> list[Region]:
-    """In reading order. Panels go by their page numbers, which become footers, or else row by row."""
-    panels = _equal_boxes(ruling, frame) or _numbered_tiles(lines, frame)
-    if not panels or length_of(outside(lines, panels)) > _MOST_OUTSIDE * length_of(lines):
-        return [(part, ruling) for part in split_margins(items, frame, size)]
-    numbers = {panel: _number_in(panel, items) for row in rows_of(panels) for panel in row}
-    pages = {panel: (len(line.text), line.text) for panel, line in numbers.items() if line}  # 9 before 10
-    rest, top = outside(items, panels), around(panels).y0
-    regions = [([item for item in rest if item.y0 < top], ruling)]
-    for panel in sorted(pages, key=pages.__getitem__) if len(pages) == len(panels) else numbers:
-        number = numbers[panel]
-        inside = [item for item in items if is_inside(item, panel) and item is not number]
-        regions.append((inside, ruling.within(panel, -2 * TOUCHING)))
-        if number:
-            regions.append(([text_block([number], frame, "footer")], ruling))
-    return [*regions, ([item for item in rest if item.y0 >= top], ruling)]
+_OVERHANG = 3.0  # points by which a line may reach out of its card
+_FEWEST_ROWS_ALONE = 4  # of a card with no other beside it; with fewer it may be a shaded cell
+_MOST_VALUES = 0.6  # of a card's lines; with more it is a table's shaded column
+_MOST_BOXES = 200  # a page with more is a map or a form
+_QUOTE_SIZE = 1.15  # of the size of the page's text
+_SHORTEST_QUOTE = 25  # characters
+_TITLE = re.compile(r"[^\W\d]\D{4}")
+_TITLE_SIZE = 1.25
+_MOST_BEFORE_TITLE = 0.3  # of the page's text
 
 
-def _number_in(panel: Rect, items: list[LineOrBlock]) -> Line | None:
-    """The page number at the panel's foot."""
-    foot = panel._replace(y0=panel.y1 - _FOOT * (panel.y1 - panel.y0))
-    numbers = [item for item in items if is_inside(item, foot) and PAGE_NUMBER.fullmatch(item.text)]
-    return numbers[0] if len(numbers) == 1 and isinstance(numbers[0], Line) else None
+def find_cards(items: list[LineOrBlock], boxes: list[Shape]) -> dict[Rect, list[LineOrBlock]]:
+    """The boxes that hold a text of their own beside other text, each with what it holds."""
+    nearby, large = Nearby(items), list(filter(is_large, boxes))
+    held: dict[Rect, list[LineOrBlock]] = {}
+    taken: set[LineOrBlock] = set()
+    for box in sorted([box.rect for box in large], key=area_of, reverse=True)[:_MOST_BOXES]:
+        own = nearby.inside(box)
+        is_beside = any(not shares_width(item, box) for item in nearby.inside(box._replace(x0=0, x1=1e5)))
+        if is_beside and taken.isdisjoint(own) and _is_own_text(own, box):
+            held[box] = own
+            taken.update(own)
+    in_rows = {box for row in rows_of([*held]) if len(row) > 1 for box in row}
+    return {
+        box: own for box, own in held.items() if box in in_rows or len(rows_of(own)) >= _FEWEST_ROWS_ALONE
+    }
 
 
-def _equal_boxes(ruling: RulingLines, frame: Frame) -> list[Rect]:
-    """The largest set of drawn boxes that have one size."""
-    sheet = frame.width * frame.height
-    sides = sorted((round(rule.start), round(rule.end), rule.at) for rule in ruling.vertical)
-    by_size: defaultdict[tuple[int, int], list[Rect]] = defaultdict(list)
-    for (top, bottom), level in groupby(sides, key=lambda side: side[:2]):
-        lids = between(ruling.horizontal, top - TOUCHING, top + TOUCHING)
-        for (_, _, left), (_, _, right) in pairwise(level):
-            box = Rect(left, top, right, bottom)
-            if area_of(box) > _SMALLEST_PANEL * sheet and any(
-                abs(lid.start - left) + abs(lid.end - right) < 2 * TOUCHING for lid in lids
-            ):
-                by_size[round((right - left) / 10), round((bottom - top) / 10)].append(box)
-    boxes = max(by_size.values(), key=len, default=[])
-    return boxes if len(boxes) > 1 and sum(map(area_of, boxes)) > _LEAST_COVERED * sheet else []
+def _is_own_text(items: list[LineOrBlock], box: Rect) -> bool:
+    """Whether they fit the box and were written in one go, unlike the cells of a shaded column."""
+    lines = [item for item in items if isinstance(item, Line)]
+    if len(lines) < 2 or count_numbers(lines) > _MOST_VALUES * len(lines):
+        return False
+    written = runs_of(sorted([line.order for line in lines]), lambda one, other: other <= one + 1)
+    text = around(lines)
+    return 2 * len(written) <= len(lines) and box.x0 - _OVERHANG < text.x0 and text.x1 < box.x1 + _OVERHANG
 
 
-def _numbered_tiles(lines: list[Line], frame: Frame) -> list[Rect]:
-    """Without boxes, equal parts of the sheet show by their consecutive numbers, each at the same place."""
-    numbers = [line for line in lines if line.text.isdecimal() and len(line.text) < 4]
-    counts = sorted([int(number.text) for number in numbers])
-    if len(counts) not in _SLIDES_TO_A_SHEET or any(high != low + 1 for low, high in pairwise(counts)):
-        return []
-    rows = rows_of(numbers)
-    if {len(row) for row in rows} not in ({2}, {3}):
-        return []
-    width, height = rows[0][1].x1 - rows[0][0].x1, rows[1][0].y1 - rows[0][0].y1
-    left = (frame.width - width * len(rows[0])) / 2
-    tiles = [
-        Rect(left + column * width, number.y1 - height, left + (column + 1) * width, number.y1)
-        for row in rows
-        for column, number in enumerate(row)
+def find_floats(items: list[LineOrBlock], frame: Frame, size: float) -> tuple[list[Block], list[LineOrBlock]]:
+    """What would bar the gutters and cut sentences, and the other items.
+
+    These are figures that other text lies on, and passages in larger type within a paragraph's area.
+    """
+    lines = sorted([item for item in items if isinstance(item, Line)], key=lambda line: line.order)
+    nearby = Nearby(lines)
+    floats = [
+        item for item in items if isinstance(item, Block) and item.type == "image" and nearby.inside(item)
     ]
-    return tiles if sum(map(area_of, tiles)) > _LEAST_TILED * frame.width * frame.height else []
+    large = [line for line in lines if line.size > _QUOTE_SIZE * size]
+    quotes = [run for run in runs_of(large, _is_close_under) if length_of(run) > _SHORTEST_QUOTE]
+    body = [line for line in lines if abs(line.size - size) < 0.5] if quotes else []
+    paragraphs = Nearby([around(run) for run in runs_of(body, _goes_on) if len(run) > 2])
+    taken: set[LineOrBlock] = {*floats}
+    for quote in quotes:
+        block = text_block(quote, frame)
+        if any(area.y0 < block.y0 and block.y1 < area.y1 for area in paragraphs.touching(*block.rect)):
+            block.settled = block.is_pull_quote = True
+            floats.append(block)
+            taken.update(quote)
+    return floats, [item for item in items if item not in taken]
+
+
+def _is_close_under(above: Line, line: Line) -> bool:
+    return shares_width(above, line) and 0 < line.y1 - above.y1 < 2 * line.size
+
+
+def _goes_on(above: Line, line: Line) -> bool:
+    """Whether it is the next line of a paragraph, or else goes on with its sentence further down."""
+    is_open = is_wide(above) and starts_mid_sentence(line) and not SENTENCE_END.search(above.text)
+    return _is_close_under(above, line) or (is_open and line.y0 > above.y0 and shares_width(above, line))
+
+
+def place_for(block: Block, blocks: list[Block]) -> int:
+    """The index of the first block that starts under its top, or else of the end."""
+    under = (n for n, other in enumerate(blocks) if other.y0 > block.y0 and shares_width(other, block))
+    return next(under, len(blocks))
+
+
+def with_title_first(blocks: list[Block], size: float) -> list[Block]:
+    """A page's title comes before the figures and short notes that stand beside or under it."""
+    worded = [block for block in blocks if block.type == "paragraph" and _TITLE.match(block.text)]
+    title = max(worded, key=lambda block: block.style.size, default=None)
+    if not title or title.style.size < _TITLE_SIZE * size or title.y0 > title.frame.height / 3:
+        return blocks
+    index = blocks.index(title)
+    first = next((n for n in range(index) if blocks[n].y1 > title.y0), index)
+    passed = blocks[first:index]
+    is_minor = sum(len(b.text) for b in passed) < _MOST_BEFORE_TITLE * sum(len(b.text) for b in blocks)
+    is_alone = all(
+        block.style.size < title.style.size or block.type == "image" for block in worded if block is not title
+    )
+    return [*blocks[:first], title, *passed, *blocks[index + 1 :]] if is_minor and is_alone else blocks
