@@ -12,7 +12,8 @@ from pincite.loader.layout.page.gutters import Gutter, LineOrBlock, Slab, find_g
 from pincite.loader.layout.page.side_by_side import FLOWING, Side, are_columns, are_independent, notes_beside
 from pincite.loader.layout.prose import is_next_line
 from pincite.loader.layout.ruling_lines import Rule, between
-from pincite.loader.model.frames import runs_of
+from pincite.loader.layout.tables.values import is_value
+from pincite.loader.model.frames import BY_X, runs_of
 from pincite.loader.model.thresholds import NARROWEST_GUTTER, SECTION_GAP
 
 _DEEPEST = 12
@@ -114,9 +115,9 @@ def _parted(slabs: list[Slab], gap: float) -> list[list[Slab]]:
 
 def _columned_stretch(gutter: Gutter, rules: list[Rule], size: float) -> list[Slab]:
     """The slabs along the gutter that hold columns, and not the cells of a table or a list's markers."""
-    slabs = gutter.slabs
-    if _count_wide(slabs) < 2:
+    if _count_wide(gutter.slabs) < 2:
         return []
+    slabs = _without_tables(gutter)
     near = between(rules, slabs[0].y1, slabs[-1].y0)
     crossing = [rule for rule in near if rule.start < gutter.x0 - size and rule.end > gutter.x1 + size]
     parts = runs_of(slabs, lambda above, below: not between(crossing, above.y0 + 1, below.y0 + 1))
@@ -127,6 +128,21 @@ def _columned_stretch(gutter: Gutter, rules: list[Rule], size: float) -> list[Sl
             if are_columns(*_sides(stretch, gutter), is_table_row=is_table_row):
                 return stretch
     return []
+
+
+def _without_tables(gutter: Gutter) -> list[Slab]:
+    """Its tallest stretch between the rows of tables, whose values are written straight after their names."""
+    records = {
+        slab
+        for slab in gutter.slabs
+        if any(_is_record(*pair, gutter) for pair in pairwise(sorted(slab.items, key=BY_X)))
+    }
+    parts = runs_of(gutter.slabs, lambda above, below: records.isdisjoint((above, below)))
+    return max(parts, key=_height) if len(records) > 1 else gutter.slabs
+
+
+def _is_record(name: LineOrBlock, value: LineOrBlock, gutter: Gutter) -> bool:
+    return name.x1 <= gutter.x0 < value.x0 and value.order == name.order + 1 and is_value(value.text)
 
 
 def _height(slabs: list[Slab]) -> float:

@@ -32,7 +32,7 @@ _WORD = re.compile(r"[^\W\d]{3}")
 
 def sequence(rows: Rows, displays: list[Block]) -> list[LineOrBlock]:
     """One line a row, with the tables and figures at their heights; but texts side by side come in turn."""
-    parted = _parted(rows, Nearby(displays))
+    parted = _parted(rows, Nearby(displays)) if any(len(row) > 1 for row in rows) else rows
     if any(len(row) > 1 for row in parted):
         parted = _parted(with_pairs_joined(rows), Nearby(displays))
     beside = {part for row in parted if len(row) > 1 for part in row}
@@ -46,12 +46,12 @@ def sequence(rows: Rows, displays: list[Block]) -> list[LineOrBlock]:
 def _parted(rows: Rows, displays: Nearby[Block]) -> Rows:
     """Each row as one line for each text that it holds a part of. A cut runs on upwards, between titles."""
     parted: Rows = []
+    stacked = _stacked_with_words([*chain(*rows)])
     for is_shared, run in groupby(reversed(rows), key=lambda row: len(row) > 1):
         own = list(run)
         if not is_shared or _are_cards(own[::-1]):
             parted += own
             continue
-        stacked = _stacked_with_words([*chain(*own)])
         below: list[Line] = []
         for row in own:
             owners = {line: _owners(line, displays, below) for line in row}
@@ -115,9 +115,7 @@ def _stacks(items: list[LineOrBlock], beside: set[Line]) -> list[list[LineOrBloc
     lowest: dict[LineOrBlock, list[LineOrBlock]] = {}  # the items with nothing under them, and their stacks
     for item in items:
         over = [above for above in lowest if shares_width(above, item) and above.y0 + above.y1 < 2 * item.y0]
-        is_loose = len(over) == 1 and (
-            item in beside or isinstance(item, Block) or isinstance(over[0], Block)
-        )
+        is_loose = len(over) == 1 and (item in beside or type(item) is not type(over[0]))
         stack = next((lowest[above] for above in over if _is_under(above, item, is_loose=is_loose)), [])
         if not stack:
             stacks.append(stack)

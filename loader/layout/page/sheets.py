@@ -17,7 +17,7 @@ _SMALLEST_PAGE = 0.22  # of the sheet's width and height
 _SPREAD_SHAPE = 1.2  # its width over its height, at the least
 _NARROWEST_SPREAD = 80  # font sizes; a slide has larger type
 _FOLD = 1.0  # font sizes that are blank on each side of it
-_FEWEST_LINES = 4  # of prose, on each page of a spread
+_FEWEST_LINES = 4  # of prose on a spread, or of rows that show a table
 _DIGITS = re.compile(r"\d+")
 
 
@@ -61,7 +61,7 @@ def _tiles(numbers: list[Line], lines: list[Line], frame: Frame, size: float) ->
 
 
 def _is_spread(lines: list[Line], shapes: list[Shape], halves: list[Rect], size: float) -> bool:
-    """Whether both halves have prose, and no text, rule or table's row runs over the fold."""
+    """Whether it has prose, and no text, rule or table's row runs over the fold."""
     _, _, fold, height = halves[0]
     rules = [s for s in shapes if s.y1 - s.y0 < THICKEST_RULE and MARGIN < s.y0 / height < 1 - MARGIN]
     parts: list[Line | Shape] = [*lines, *rules]
@@ -70,5 +70,4 @@ def _is_spread(lines: list[Line], shapes: list[Shape], halves: list[Rect], size:
     rows = sum(
         left.x1 < fold < right.x0 and abs(left.y0 - right.y0) < size for left, right in pairwise(lines)
     )
-    prose = min(sum(is_prose(line) and is_inside(line, half) for line in lines) for half in halves)
-    return rows < _FEWEST_LINES <= prose
+    return rows < _FEWEST_LINES <= sum(map(is_prose, lines))

@@ -190,3 +190,21 @@ def test_narrow_words_at_the_places_of_typewritten_ones_make_paragraphs(font, si
             y += 1.4 * size
         y += 1.4 * size
     assert texts(pdf.load(), "paragraph") == PROSE[:2]
+
+
+@TYPES
+def test_a_table_as_wide_as_the_two_columns_under_it_keeps_its_row_names(font, size):
+    rows = [
+        ["", "2024", "2023"],
+        ["Fixed assets", "21,902", "17,527"],
+        ["Current assets", "38,774", "35,428"],
+    ]
+    rows += [["Liabilities", "(22,506)", "(21,705)"], ["Total equity", "38,170", "31,250"]]
+    pdf = Pdf()
+    page = pdf.page()
+    y = page.table(90, rows, edges=(67, 420, 480, 540), rules="")
+    for x, prose in ((72, PROSE[:3]), (315, PROSE[3:6])):
+        page.prose(y, *prose, x=x, width=225, font=font, size=size)
+    doc = pdf.load()
+    assert only(doc, "table").grid() == rows
+    assert texts(doc, "paragraph") == PROSE[:6]
