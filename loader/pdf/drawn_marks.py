@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
-from pincite.loader.model.frames import is_inside
-from pincite.loader.model.geometry import Rect
+from pincite.loader.model.frames import around, is_inside
 from pincite.loader.model.page_content import PageContent, Shape, Word
 from pincite.loader.pdf.lazy_page import LazyPage
 
@@ -57,7 +56,7 @@ def _is_small(width: float, height: float) -> bool:
 
 def _stands_alone(sign: Word | Shape, shapes: list[Shape]) -> bool:
     """A root sign or an x may be one of the outlines that a formula or a word is drawn with."""
-    rect, reach = Rect(sign.x0, sign.y0, sign.x1, sign.y1), _LETTER_GAP * (sign.y1 - sign.y0)
+    rect, reach = around([sign]), _LETTER_GAP * (sign.y1 - sign.y0)
     level = (shape for shape in shapes if shape.y0 < sign.y1 and sign.y0 < shape.y1)
     return all(is_inside(s, rect) for s in level if sign.x0 - reach < s.x1 and s.x0 < sign.x1 + reach)
 

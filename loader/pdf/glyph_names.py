@@ -4,6 +4,7 @@ import re
 import string
 import unicodedata
 
+from more_itertools import grouper
 from pymupdf import mupdf
 
 from pincite.loader.model.formulas import UNKNOWN
@@ -12,14 +13,8 @@ from pincite.loader.pdf.tex_fonts import EXTENSION, ITALIC, SYMBOLS
 from pincite.loader.text.symbol_fonts import SYMBOL
 
 
-def _pairs(table: str) -> dict[str, str]:
-    words = table.split()
-    return dict(zip(words[::2], words[1::2], strict=True))
-
-
 # The names that Adobe's glyph list lacks, or gives another meaning.
-_TEX_NAMES = _pairs(
-    """
+_NAMED = """
     Delta Δ Omega Ω mu μ phi ϕ phi1 φ epsilon ε epsilon1 ϵ theta1 ϑ pi1 ϖ rho1 ϱ sigma1 ς kappa1 ϰ lscript ℓ
     weierstrass ℘ dotlessj ȷ vector ⃗ tie ⁀ star ⋆ flat ♭ natural ♮ sharp ♯ slurbelow ⌣ slurabove ⌢
     triangleright ▷ triangleleft ◁ triangle △ triangleinv ▽ arrowhookleft ↪ arrowhookright ↩
@@ -45,7 +40,7 @@ _TEX_NAMES = _pairs(
     radicalbt √ radicalvertex ⏐ radicaltp ⏐ arrowvertex ⏐ arrowtp ↑ arrowbt ↓ integraltp ∫ integralex ⎮
     integralbt ⎮ bracehtipdownleft ⏞ bracehtipdownright ⏞ bracehtipupleft ⏟ bracehtipupright ⏟
     """
-)
+_TEX_NAMES: dict[str, str] = dict(grouper(_NAMED.split(), 2))
 _SIZE_SUFFIX = re.compile(r"(?:[bB]igg?\d*|wide(?:r|st)?\d*|text|display)$")
 _LARGE_OPERATORS = dict(zip("∪∩⊎∧∨⊔⊙⊕⊗", "⋃⋂⨄⋀⋁⨆⨀⨁⨂", strict=True))
 _STIX_SCRIPT = {f"uni{code:X}": letter for code, letter in enumerate(string.ascii_uppercase, 0xE22D)}
@@ -65,10 +60,14 @@ _CAMBRIA_RUNS = {
 _CAMBRIA_MATH = {n: sign for first, signs in _CAMBRIA_RUNS.items() for n, sign in enumerate(signs, first)}
 
 # Many journals are set in Advent's copies of TeX's fonts, whose glyphs have the names of their codes.
+_ADVENT_FONT = re.compile("(?:AdvP4C4E|TeXCMMaths)(51|74|46|Italic|Symbols|Extension)")
 _ADVENT_ENCODINGS = {
-    ("AdvP4C4E51", "TeXCMMathsItalic"): ITALIC,
-    ("AdvP4C4E74", "TeXCMMathsSymbols"): SYMBOLS,
-    ("AdvP4C4E46", "TeXCMMathsExtension"): EXTENSION,
+    "51": ITALIC,
+    "74": SYMBOLS,
+    "46": EXTENSION,
+    "Italic": ITALIC,
+    "Symbols": SYMBOLS,
+    "Extension": EXTENSION,
 }
 _ADVENT_SIGNS = {"onequarter": "=", "thorn": "+", "eth": "(", "Thorn": ")", "onehalf": "[", "C138": "]"}
 
@@ -77,10 +76,9 @@ def character_of(font: str, name: str, glyph: int, mapped: str) -> str:
     """`glyph` is its number in the font, and `mapped` its Unicode by the file."""
     if font.startswith("CambriaMath") and mapped in (UNKNOWN, chr(glyph)) and glyph > 0x100:
         return _CAMBRIA_MATH.get(glyph, UNKNOWN)
-    for names, encoding in _ADVENT_ENCODINGS.items():
-        if font.startswith(names):
-            code = int(name[1:]) if re.fullmatch(r"C\d+", name) else ord(mapped)
-            return _ADVENT_SIGNS.get(name) or encoding[code : code + 1] or UNKNOWN
+    if advent := _ADVENT_FONT.match(font):
+        code = int(name[1:]) if re.fullmatch(r"C\d+", name) else ord(mapped)
+        return _ADVENT_SIGNS.get(name) or _ADVENT_ENCODINGS[advent[1]][code : code + 1] or UNKNOWN
     if is_symbol_font(font):
         symbol = SYMBOL.get(ord(mapped), UNKNOWN).translate(_AS_IN_FORMULAS)
         return _TEX_NAMES.get(name) or _usable(mapped) or _named(name) or symbol

@@ -68,12 +68,15 @@ def _is_displayed(line: Line, block: Block) -> bool:
     formulas, words = _formulas(line), _words(line)
     if not formulas or len(words) > _MOST_WORDS or LIST_MARKER.match(line.text):
         return False
-    return bool(_numbers(line)) or (block.type == "formula" and not words) or _stands_out(line, block)
+    return (
+        bool(_numbers(line))
+        or (block.type == "formula" and not words)
+        or _stands_out(line, block, formulas, len(words))
+    )
 
 
-def _stands_out(line: Line, block: Block) -> bool:
-    """Whether its place in the column shows that it is displayed."""
-    formulas, words = _formulas(line), _words(line)
+def _stands_out(line: Line, block: Block, formulas: list[FormulaLine], words: int) -> bool:
+    """Whether its place in the column shows that it is displayed. `words` are those beside its formulas."""
     glyphs = sum(len(formula.glyphs) for formula in formulas)
     before, after = (line.x0 - block.left) / line.size, (block.right - line.x1) / line.size
     if before < _INDENT and formulas[-1].latex.endswith(BREAK_POINTS):
@@ -81,8 +84,8 @@ def _stands_out(line: Line, block: Block) -> bool:
     is_centred = before > 1 and abs(before - after) < 0.5
     if words:
         is_set_off = before > _INDENT and (is_centred or min(before, 2 * after) > 2 * _INDENT)
-        may_lead = line.spans[0].formula or (is_centred and len(words) < 3)
-        return bool(is_set_off and glyphs > 2 * len(words) and may_lead)
+        may_lead = line.spans[0].formula or (is_centred and words < 3)
+        return bool(is_set_off and glyphs > 2 * words and may_lead)
     return is_centred or _is_set_off(line, block, glyphs)
 
 

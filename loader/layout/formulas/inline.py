@@ -22,7 +22,7 @@ _WIDEST_SPACE = 0.6  # a wider gap may part the cells of a table
 _USUAL_SPACE = 0.33
 _AFTER_SCRIPT = 0.04  # TeX adds it to any space
 _THINNER = 0.03  # than the space between the line's words, at the least
-_WIDEST_STRETCH = 1.1
+_WIDEST_IN_BRACKETS = 1.1
 _BEFORE_MODULUS = 1.5
 _QUADS, _EXACT = (1, 1.17, 1.28), 0.06  # alone, and with the spaces that follow a comma
 
@@ -147,7 +147,7 @@ class LineReading:
             return not self._is_suffix(index)
         if self.texts[following : following + 2] == ["(", "mod"]:
             return gap < _BEFORE_MODULUS
-        if gap > max(_WIDEST_SPACE, 1.3 * self.space) and not self._is_stretched(index):
+        if gap > max(_WIDEST_SPACE, 1.3 * self.space):
             is_quad = min(abs(gap - quad) for quad in _QUADS) < _EXACT
             return is_quad and self.roles[following] is not Role.WORD and self._is_maths_comma(index)
         if self._is_operator(index):
@@ -169,13 +169,6 @@ class LineReading:
         # The side bearings of tall signs and of fractions widen a thin space.
         is_by_tall = any(base.is_centred for base in self.bases[index : index + 2]) and gap < self.space + 0.1
         return {left, right} <= _OPERANDS and (is_by_tall or "mod" in self.texts[index : index + 2])
-
-    def _is_stretched(self, index: int) -> bool:
-        """Whether a wide gap is one of two alike around a relation, in a loose line of prose."""
-        beside = (at for at in (index, index + 1) if self.texts[at] in symbols.RELATIONS)
-        is_even = any(abs(self._gap(at - 1) - self._gap(at)) < 0.12 or at == len(self.gaps) for at in beside)
-        has_variable = Role.MATHS in self.roles[max(index - 2, 0) : index + 4]  # else they are cells
-        return is_even and has_variable and self.gaps[index] < _WIDEST_STRETCH
 
     def _is_operand(self, index: int, gap: float, other_gap: float, *, step: int) -> bool:
         """Whether the atom belongs to the operator beside it, which has `other_gap` on its other side."""
@@ -214,7 +207,7 @@ class LineReading:
         for run in (run for run in runs if run.start >= joined[-1].stop):
             own = run if self.bases[run.start].in_math_font else run[1:]
             end = max((self._partners.get(at, 0) for at in own), default=0)
-            is_open = end >= run.stop and max(self.gaps[run.start : end]) < _WIDEST_STRETCH
+            is_open = end >= run.stop and max(self.gaps[run.start : end]) < _WIDEST_IN_BRACKETS
             last = next(one for one in runs if end in one) if is_open and self._is_formula(run) else run
             joined.append(range(run.start, last.stop))
         return joined[1:]

@@ -24,6 +24,7 @@ _ENVIRONMENTS = {
     "{.": "cases",
 }
 _STRETCHY_ARROWS = {"→": r"\xrightarrow", "⟶": r"\xrightarrow", "←": r"\xleftarrow", "⟵": r"\xleftarrow"}
+_SPELLINGS = {sign: command + "{}" for sign, command in symbols.ACCENTS.items()} | symbols.LATEX
 _PRIMES = {"′": "'", "″": "''", "‴": "'''"}
 _FOREIGN = re.compile(r"[^\W\0-\x7f]|[⁰-ₜ]")  # letters and scripts that only text may have
 _SPACED = frozenset([*symbols.RELATIONS, *symbols.OPERATORS])
@@ -74,8 +75,6 @@ def _spaced(base: Node, before: float, after: float) -> str:
 
 
 def _row(nodes: list[Node]) -> str:
-    if len(nodes) == 1 and len(nodes[0].text) == 1:  # as most scripts are
-        return _node(nodes[0])
     row = with_structures(nodes)
     return "".join(latex_parts(atoms_of(row, main_node(row)))) if row else ""
 
@@ -147,8 +146,8 @@ def _glyph(node: Node) -> str:
     text = node.text
     if text in symbols.GREEK and node.alphabet.startswith("bold"):
         return rf"\boldsymbol{{{symbols.GREEK[text]}}}"
-    if text in symbols.LATEX:
-        return symbols.LATEX[text]
+    if text in _SPELLINGS:
+        return _SPELLINGS[text]
     if text.isalnum() and (letters := unicodedata.normalize("NFKC", text)).isascii():
         is_plain = node.alphabet == "italic" or (
             text.isdigit() and not node.alphabet.startswith(("bold", "double"))
@@ -158,10 +157,8 @@ def _glyph(node: Node) -> str:
 
 
 def _character(character: str) -> str:
-    if character in symbols.LATEX:
-        return symbols.LATEX[character]
-    if character in symbols.ACCENTS:
-        return symbols.ACCENTS[character] + "{}"
+    if character in _SPELLINGS:
+        return _SPELLINGS[character]
     if character == UNKNOWN or unicodedata.category(unicodedata.normalize("NFC", character)[-1])[0] in "CM":
         return DOUBT
     return as_text(character) if _FOREIGN.match(character) else character

@@ -10,7 +10,7 @@ from pincite.loader.layout.formulas.bars import build_on_bars
 from pincite.loader.layout.formulas.inline import LineReading, Role
 from pincite.loader.layout.formulas.latex import latex_parts
 from pincite.loader.layout.formulas.nodes import Node, glyph_node
-from pincite.loader.layout.formulas.rows import Atom, atoms_of, with_structures
+from pincite.loader.layout.formulas.rows import atoms_of, with_structures
 from pincite.loader.layout.formulas.signs import join_signs
 from pincite.loader.layout.formulas.spans import spans_by_glyph, with_formula_spans
 from pincite.loader.layout.formulas.text_lines import TextLine, text_lines
@@ -72,9 +72,9 @@ def _formulas_in(lines: list[TextLine], *, italic_variables: bool) -> list[Formu
         runs, whole = reading.formulas(continues=continues), range(len(reading.atoms))
         continues = reading.roles[-1] is Role.OPERATOR and any(whole[-1] in run for run in runs)
         if runs and _is_one_display(reading, runs, is_numbered=nodes != line.nodes):
-            displays[index] = _formula(reading.atoms, whole, line.main)
+            displays[index] = _formula(reading, whole, line.main)
         else:
-            formulas += [_formula(reading.atoms, run, line.main) for run in runs]
+            formulas += [_formula(reading, run, line.main) for run in runs]
     _add_numbers(lines, displays)
     return [*formulas, *displays.values()]
 
@@ -114,16 +114,15 @@ def _add_numbers(lines: list[TextLine], displays: dict[int, FormulaLine]) -> Non
                 closest.glyphs += number.glyphs
 
 
-def _formula(line: list[Atom], run: range, main: Node) -> FormulaLine:
-    atoms = line[run.start : run.stop]
+def _formula(reading: LineReading, run: range, main: Node) -> FormulaLine:
+    atoms, bases = reading.atoms[run.start : run.stop], reading.bases
     right = max(atom.x1 for atom in atoms)
-    for mark in line[run.stop : run.stop + 1]:  # the room after a script or a slanted letter is no space
-        if mark.base.text in _CLOSING_MARKS and 0 < mark.base.x0 - right < 0.3 * main.size:
-            right = mark.base.x0
+    for mark in bases[run.stop : run.stop + 1]:  # the room after a script or a slanted letter is no space
+        if mark.text in _CLOSING_MARKS and 0 < mark.x0 - right < 0.3 * main.size:
+            right = mark.x0
     parts = [unicodedata.normalize("NFC", part) for part in latex_parts(atoms)]
-    starts = accumulate(map(len, parts), initial=0)
-    bases = zip((atom.base for atom in atoms), starts, strict=False)
-    anchors = tuple((base.x0, start) for base, start in bases if base.text in symbols.RELATIONS)
+    starts = zip(bases[run.start : run.stop], accumulate(map(len, parts), initial=0), strict=False)
+    anchors = tuple((base.x0, start) for base, start in starts if base.text in symbols.RELATIONS)
     glyphs = [glyph for atom in atoms for glyph in atom.glyphs]
     return FormulaLine(
         "".join(parts), glyphs, around(glyphs).x0, right, main.baseline, main.size, "", anchors

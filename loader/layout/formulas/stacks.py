@@ -24,7 +24,7 @@ _MOST_WORDS = 3
 
 def build_accents(nodes: list[Node]) -> list[Node]:
     nodes = list(nodes)
-    for mark in [node for node in reversed(nodes) if node.text in _MARKS and node.kind == "glyph"]:
+    for mark in [node for node in reversed(nodes) if node.text in _MARKS]:
         if mark in nodes:
             _put_accent(nodes, nodes.index(mark))
     return nodes

@@ -5,10 +5,11 @@ import unicodedata
 from collections.abc import Iterable
 from functools import reduce
 
+from more_itertools import chunked
+
 
 def _commands(table: str) -> dict[str, str]:
-    words = table.split()
-    return {sign: "\\" + name for sign, name in zip(words[::2], words[1::2], strict=True)}
+    return {sign: "\\" + name for sign, name in chunked(table.split(), 2)}
 
 
 GREEK = _commands(
