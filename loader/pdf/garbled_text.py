@@ -11,7 +11,7 @@ from pincite.loader.pdf.math_fonts import is_math_font, is_symbol_font
 from pincite.loader.text.indic import is_miscoded
 
 _ENOUGH_LETTERS = 200
-_LETTER_WIDTHS = 0.1, 3.0  # font sizes; no real font's letters are, on average, narrower or wider
+_NARROWEST_LETTER, _WIDEST_LETTER = 0.1, 3.0  # font sizes; on average, in any real font
 _FEWEST_VOWELS = 0.22  # a, e, i and o, of all letters; in English they are a third
 _FEWEST_WORDS = 25
 _UNEVEN = 0.052  # the chance that two letters are the same: 0.04 in codes, and over 0.06 in languages
@@ -65,14 +65,13 @@ def _is_out_of_scale(spans: list[Span], length: int) -> bool:
     if length < _ENOUGH_LETTERS:
         return False
     sample = spans[:: len(spans) // 20 + 1]
-    narrowest, widest = _LETTER_WIDTHS
-    odd = [
-        span
-        for span in sample
-        for along in [span.y1 - span.y0 if span.rotation % 2 else span.x1 - span.x0]
-        if not narrowest * span.style.size <= along / (len(span.text) or 1) <= widest * span.style.size
-    ]
-    return len(odd) > 0.8 * len(sample)
+    return sum(map(_has_odd_width, sample)) > 0.8 * len(sample)
+
+
+def _has_odd_width(span: Span) -> bool:
+    along = span.y1 - span.y0 if span.rotation % 2 else span.x1 - span.x0
+    squares = span.style.size * len(span.text)
+    return not _NARROWEST_LETTER * squares <= along <= _WIDEST_LETTER * squares
 
 
 def _lacks_vowels(text: str) -> bool:

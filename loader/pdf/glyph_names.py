@@ -4,14 +4,12 @@ import re
 import string
 import unicodedata
 
-from more_itertools import grouper
 from pymupdf import mupdf
 
 from pincite.loader.model.formulas import UNKNOWN
 from pincite.loader.pdf.math_fonts import is_symbol_font
 from pincite.loader.pdf.tex_fonts import EXTENSION, ITALIC, SYMBOLS
 from pincite.loader.text.symbol_fonts import SYMBOL
-
 
 # The names that Adobe's glyph list lacks, or gives another meaning.
 _NAMED = """
@@ -40,7 +38,7 @@ _NAMED = """
     radicalbt √ radicalvertex ⏐ radicaltp ⏐ arrowvertex ⏐ arrowtp ↑ arrowbt ↓ integraltp ∫ integralex ⎮
     integralbt ⎮ bracehtipdownleft ⏞ bracehtipdownright ⏞ bracehtipupleft ⏟ bracehtipupright ⏟
     """
-_TEX_NAMES: dict[str, str] = dict(grouper(_NAMED.split(), 2))
+_TEX_NAMES = dict(re.findall(r"(\S+)\s+(\S+)", _NAMED))
 _SIZE_SUFFIX = re.compile(r"(?:[bB]igg?\d*|wide(?:r|st)?\d*|text|display)$")
 _LARGE_OPERATORS = dict(zip("∪∩⊎∧∨⊔⊙⊕⊗", "⋃⋂⨄⋀⋁⨆⨀⨁⨂", strict=True))
 _STIX_SCRIPT = {f"uni{code:X}": letter for code, letter in enumerate(string.ascii_uppercase, 0xE22D)}

@@ -16,7 +16,7 @@ from pymupdf import mupdf
 
 from pincite.loader.model.formulas import UNKNOWN
 from pincite.loader.pdf.math_fonts import is_math_font
-from pincite.loader.pdf.objects import entries_of, items_of, stream_of
+from pincite.loader.pdf.objects import entries_of, items_of, stream_of, text_at
 from pincite.loader.pdf.tex_fonts import GlyphBox, TexFont, recognise
 
 _TRUE_SCALES = 0.3, 3.5  # a font whose glyphs are within these multiples of its stated size is left alone
@@ -27,6 +27,7 @@ _SMALL_LETTERS = frozenset(b"acemnorsuvwxz")
 _GLYPH_BOX = re.compile(rb"\s*(?:\S+\s+){2}" + rb"(-?\d*\.?\d+)\.?\s+" * 4 + rb"d1")
 
 _LEAST_INK = 0.1  # font sizes; a space may state a box of one pixel
+_buffer = mupdf.fz_new_buffer_from_copied_data
 _BASE_36 = string.digits + string.ascii_uppercase
 
 _LIGATURE_WIDTHS = {"ff": 0.58, "fi": 0.56, "fl": 0.56, "ffi": 0.83, "ffl": 0.83}
@@ -76,7 +77,7 @@ class Type3Fonts:
         }
         self._by_resources[number] = scales
         for _, form in entries_of(mupdf.pdf_dict_gets(resources, "XObject"), skip=self._visited):
-            if self._is_new(form) and mupdf.pdf_to_name(mupdf.pdf_dict_gets(form, "Subtype")) == "Form":
+            if self._is_new(form) and text_at(form, "Subtype") == "Form":
                 own = mupdf.pdf_dict_gets(form, "Resources")
                 if inner := self._scales_in(own) if own.m_internal else scales:
                     mupdf.pdf_update_stream(self._pdf, form, _buffer(_rescaled(stream_of(form), inner)), 0)
@@ -85,7 +86,7 @@ class Type3Fonts:
     def _scale_of(self, font: Any) -> float:
         number = mupdf.pdf_to_num(font)
         if not number or number not in self._scales:
-            is_type3 = mupdf.pdf_to_name(mupdf.pdf_dict_gets(font, "Subtype")) == "Type3"
+            is_type3 = text_at(font, "Subtype") == "Type3"
             self._scales[number] = self._mend_font(font) if is_type3 else 1
             if number and self._scales[number] == 1:
                 self._unscaled.add(number)
@@ -93,7 +94,7 @@ class Type3Fonts:
 
     def _mend_font(self, font: Any) -> float:
         """Returns the factor by which its glyphs were shrunk, and so by which its text must grow."""
-        matrix = [mupdf.pdf_to_real(part) for part in items_of(mupdf.pdf_dict_gets(font, "FontMatrix"))]
+        matrix = list(map(mupdf.pdf_to_real, items_of(mupdf.pdf_dict_gets(font, "FontMatrix"))))
         names = _glyph_names(font)
         glyphs = _boxes(font, names, matrix) if len(matrix) == 6 else {}
         coded = {code for code in glyphs if names[code] in _names_by_code(code)}
@@ -124,10 +125,6 @@ def _upright(
         return glyphs, tex
     turned = {code: glyph._replace(bottom=-glyph.top, top=-glyph.bottom) for code, glyph in glyphs.items()}
     return turned, recognise(turned, has_tex_codes=has_tex_codes)
-
-
-def _buffer(data: bytes) -> Any:
-    return mupdf.fz_new_buffer_from_copied_data(data)
 
 
 def _glyph_names(font: Any) -> dict[int, str]:

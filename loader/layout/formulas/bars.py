@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Callable
-from itertools import accumulate, chain
+from itertools import chain
 
-from pincite.loader.layout.formulas.fences import rows_in
+from pincite.loader.layout.formulas.fences import rows_in, starts_after_gaps
 from pincite.loader.layout.formulas.nodes import BY_ORDER, Node, built, main_node
 from pincite.loader.layout.formulas.symbols import DELIMITERS
 from pincite.loader.model.formulas import UNKNOWN
-from pincite.loader.model.frames import BY_X, around
+from pincite.loader.model.frames import around
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.nearby import Nearby
 
@@ -66,7 +66,7 @@ class _Page:
 
     def part(self, bar: Rect, *, above: bool, floor: float = math.inf) -> list[Node]:
         """What stands on the bar or hangs from it. A `floor` is the lowest that it may reach."""
-        left, y, right, _ = bar
+        y = bar.y0
 
         def distance(node: Node) -> float:
             return y - node.y1 if above else node.y0 - y
@@ -74,7 +74,7 @@ class _Page:
         def belongs(node: Node) -> bool:
             middle, slack = (node.y0 + node.y1) / 2, _OVERHANG * node.size
             is_on_side = middle < y if above else y < middle < floor
-            return is_on_side and left - slack < node.x0 and node.x1 < right + slack
+            return is_on_side and bar.x0 - slack < node.x0 and node.x1 < bar.x1 + slack
 
         seed = min(filter(belongs, self.near(bar)), key=distance, default=None)
         run = self.run(seed, belongs) if seed else []
@@ -140,11 +140,8 @@ def _has_cells(part: list[Node]) -> bool:
     """Whether it is a piece of a table. A matrix has gaps and rows too, but between tall delimiters."""
     if len(part) == 1 or any(node.text in DELIMITERS and node.is_centred for node in part):
         return False
-    by_x = sorted(part, key=BY_X)
-    edges = accumulate((node.x1 for node in by_x), max)
-    gap = _CELL_GAP * max(node.size for node in part)
-    has_gap = any(node.x0 - edge > gap for edge, node in zip(edges, by_x[1:], strict=False))
-    return has_gap or (not any(node.is_centred for node in part) and len(rows_in(part)) > 1)
+    has_rows = not any(node.is_centred for node in part) and len(rows_in(part)) > 1
+    return has_rows or bool(starts_after_gaps(part, _CELL_GAP))
 
 
 def _margins(part: list[Node], bar: Rect) -> tuple[float, float]:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from functools import partial
-from itertools import chain, takewhile
+from itertools import accumulate, chain, takewhile
 
 from pincite.loader.layout.formulas.nodes import Node, built
 from pincite.loader.layout.formulas.symbols import BARS, CLOSING, OPENING
@@ -79,15 +79,16 @@ def rows_in(nodes: list[Node]) -> list[list[Node]]:
     return list(filter(None, rows.values()))
 
 
+def starts_after_gaps(nodes: list[Node], narrowest: float) -> list[float]:
+    """The x at which each gap between them ends, in all their rows. `narrowest` is in font sizes."""
+    nodes, gap = sorted(nodes, key=BY_X), narrowest * max(node.size for node in nodes)
+    edges = accumulate((node.x1 for node in nodes), max)
+    return [node.x0 for edge, node in zip(edges, nodes[1:], strict=False) if node.x0 > edge + gap]
+
+
 def _matrix(rows: list[list[Node]], delimiters: list[Node]) -> Node:
     text = "".join([node.text for node in delimiters]).ljust(2, ".")
-    nodes = sorted(chain(*rows), key=BY_X)
-    gap = _COLUMN_GAP * max(node.size for node in nodes)
-    starts, edge = [], nodes[0].x1
-    for node in nodes:
-        if node.x0 > edge + gap:
-            starts.append(node.x0)
-        edge = max(edge, node.x1)
+    starts = starts_after_gaps(list(chain(*rows)), _COLUMN_GAP)
     if text == "{.":  # a value and its condition; further gaps are spaces within the condition
         del starts[1:]
     columns = len(starts) + 1

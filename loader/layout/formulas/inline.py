@@ -8,7 +8,7 @@ import math
 import re
 from enum import Enum, auto
 from functools import cached_property
-from itertools import pairwise, starmap
+from itertools import compress, pairwise, starmap
 from statistics import median_low
 
 from pincite.loader.layout.formulas import symbols
@@ -93,8 +93,8 @@ class LineReading:
         is_numbered = self.texts[1:2] == ["."] and len(atoms) > 2 and not self.bases[0].in_math_font
         if is_numbered or self.texts[0] in _BULLETS:
             self.roles[0] = Role.OTHER
-        between = zip(self.gaps, pairwise(self.roles), strict=True)
-        spaces = [gap for gap, roles in between if roles == _WORDS and _TOUCHING < gap < _WIDEST_SPACE]
+        between_words = compress(self.gaps, map(_WORDS.__eq__, pairwise(self.roles)))
+        spaces = [gap for gap in between_words if _TOUCHING < gap < _WIDEST_SPACE]
         self.space = median_low(spaces or [_USUAL_SPACE])
 
     def formulas(self, *, continues: bool) -> list[range]:
@@ -179,8 +179,7 @@ class LineReading:
             return role is not Role.WORD
         is_attached = self._gap(min(index, beyond)) < _THIN_SPACE and self.roles[beyond] not in _MARK_ROLES
         if is_attached or self.atoms[index].lower or self._is_italic(self.bases[index]):
-            is_sign = step == -1 and other_gap < _TOUCHING and gap > _THIN_SPACE  # as in "about −3"
-            return not is_sign
+            return step == 1 or other_gap >= _TOUCHING or gap <= _THIN_SPACE  # else a sign, as in "about −3"
         return abs(gap - other_gap) < _AFTER_SCRIPT and not self._is_in_sentence(index, step=step)
 
     def _is_in_sentence(self, index: int, *, step: int) -> bool:

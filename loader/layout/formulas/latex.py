@@ -81,7 +81,7 @@ def _row(nodes: list[Node]) -> str:
 
 def _has_collision(atoms: list[Atom]) -> bool:
     """Whether one base lies on another, or a script is as large as the text: a structure was missed."""
-    bases = [atom.base for atom in atoms if atom.base.kind != "empty"]
+    bases = [atom.base for atom in atoms if atom.base.glyphs]
     size = max((base.size for base in bases if not base.is_centred), default=math.inf)
     scripts = [node for atom in atoms for node in atom.lower + atom.upper if node.text.isalnum()]
     return any(node.size > 0.95 * size > _SMALLEST_SCRIPT for node in scripts) or any(

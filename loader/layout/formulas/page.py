@@ -32,8 +32,7 @@ def read_formulas(content: PageContent, glyphs: list[InkedGlyph], bars: list[Rec
     owners = spans_by_glyph(content, glyphs)
     if not owners:
         return content
-    nodes = join_signs(list(map(glyph_node, owners, count())))
-    nodes, used_bars = build_on_bars(nodes, bars)
+    nodes, used_bars = build_on_bars(join_signs(list(map(glyph_node, owners, count()))), bars)
     formulas = _formulas_in(
         text_lines(with_structures(nodes)), italic_variables=_has_italic_variables(list(owners))
     )
@@ -125,5 +124,5 @@ def _formula(reading: LineReading, run: range, main: Node) -> FormulaLine:
     anchors = tuple((base.x0, start) for base, start in starts if base.text in symbols.RELATIONS)
     glyphs = [glyph for atom in atoms for glyph in atom.glyphs]
     return FormulaLine(
-        "".join(parts), glyphs, around(glyphs).x0, right, main.baseline, main.size, "", anchors
+        "".join(parts), glyphs, around(glyphs).x0, right, main.baseline, main.size, anchors=anchors
     )

@@ -9,6 +9,7 @@ from pincite.loader.model.frames import around
 
 _PIECES = dict(zip("⎛⎜⎝⎞⎟⎠⎡⎢⎣⎤⎥⎦⎧⎨⎩⎫⎬⎭⎷⎪⏐⎮", "((()))[[[]]]{{{}}}√|||", strict=True))
 _EXTENDERS = frozenset("⎪⏐⎮" + UNKNOWN)
+_END_PIECES = _PIECES.keys() - _EXTENDERS
 _STACKABLE = frozenset([*_PIECES, *_EXTENDERS, *DELIMITERS, *"√∫↑↓"])
 _MOST_PIECES = 200
 _HALF_BRACKETS = {"⎡⎢": "⌈", "⎢⎣": "⌊", "⎤⎥": "⌉", "⎥⎦": "⌋"}
@@ -58,7 +59,7 @@ def _stack(nodes: list[Node]) -> Node:
         if not (node.text in _STACKABLE and abs(node.x0 - first.x0) < slack and touches):
             break
         pieces.append(node)
-    if len(pieces) == 1 and (first.text not in _PIECES or first.text in _EXTENDERS):
+    if len(pieces) == 1 and first.text not in _END_PIECES:
         return first
     ends = "".join(sorted({piece.text for piece in pieces} - _EXTENDERS)) or first.text
     sign = _sign(_HALF_BRACKETS.get(ends) or _PIECES.get(ends[0], ends[0]), first, pieces)
