@@ -92,7 +92,7 @@ def _is_one_display(reading: LineReading, runs: list[range], *, is_numbered: boo
     gaps = zip(reading.gaps, reading.texts, strict=False)
     wide = [(gap, text in (",", ";")) for gap, text in gaps if gap > max(0.9, 1.5 * reading.space)]
     are_quads = sum(not after_comma for _, after_comma in wide) <= 2 and all(starmap(_is_whole_quads, wide))
-    opens_with_equation = runs[0].start == 0 and symbols.RELATIONS.keys() & reading.texts[: runs[0].stop]
+    opens_with_equation = 0 in within and symbols.RELATIONS.keys() & reading.texts[: runs[0].stop]
     return bool(wide and opens_with_equation and are_quads and runs[-1].stop >= length - 1)
 
 
