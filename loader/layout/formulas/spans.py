@@ -97,7 +97,7 @@ def _is_leftover(span: Span, formulas: list[FormulaLine]) -> bool:
     return (
         not span.rotation
         and span.text != REDACTED
-        and len(span.text.split()) < 3  # the glyphs of plain prose are not read
+        and len(span.text.split()) < 3  # longer text is kept, whatever became of its glyphs
         and any(
             one.left <= x <= one.right and abs(one.baseline - 0.3 * one.size - y) < reach * one.size
             for one in formulas
