@@ -25,7 +25,7 @@ from pincite.loader.text.cleaning import ACCENTS, COMBINING, as_script, compose_
 from pincite.loader.text.cutting import cut_with_spaces, without_padding
 from pincite.loader.text.marks import worded
 from pincite.loader.text.phrases import phrases_of
-from pincite.loader.text.scripts import CJK
+from pincite.loader.text.scripts import CJK, beyond_ascii
 from pincite.loader.text.widths import offsets_in
 
 _LIGATURES = "ff", "fi", "fl", "ffi", "ffl", "Th"
@@ -73,6 +73,10 @@ def build_lines(spans: list[Span], mirrored: bool) -> list[Line]:
     parts = without_padding(spans)
     if accents := [part for part in parts if part.text in _ACCENTS]:
         parts = _with_accents_on_letters(parts, accents)
+    if RIGHT_TO_LEFT.search(beyond_ascii([part.text for part in parts])):
+        # A line of mixed directions is painted piece by piece, in any order.
+        rows = runs_of(parts, lambda before, after: before.y1 == after.y1)
+        parts = [part for row in rows for part in sorted(row, key=BY_X)]
     return [compose(chain, order, mirrored) for order, chain in enumerate(phrases_of(parts))]
 
 

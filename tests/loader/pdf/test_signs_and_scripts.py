@@ -6,6 +6,8 @@ import pymupdf
 import pytest
 
 import pincite
+from pincite.loader.layout.lines import build_lines
+from pincite.loader.model.page_content import Span, Style
 from pincite.loader.text.bidi import in_logical_order
 from tests.pdfs import PROSE, Pdf, page_with_gap, texts
 
@@ -196,6 +198,13 @@ def test_an_indic_font_that_gives_ascii_for_some_letters_is_left_out(font, text)
 )
 def test_numbers_keep_their_signs_in_right_to_left_text(drawn, read):
     assert "".join(in_logical_order(drawn, from_right=False)) == read
+
+
+def test_a_line_of_mixed_directions_is_one_in_whatever_order_it_is_painted():
+    drawn = [("ליום", 100, 120), ("40", 123, 133), ("של", 136, 148), ("קנס", 151, 168), ("קובע", 171, 195)]
+    spans = [Span(text, x0, 0, x1, 10, Style("", 10)) for text, x0, x1 in drawn]
+    lines = build_lines([spans[n] for n in (1, 4, 0, 3, 2)], mirrored=False)
+    assert [line.text for line in lines] == ["קובע קנס של 40 ליום"]
 
 
 @pytest.mark.parametrize("size, spacing", [(16, 3), (28, 8)])
