@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.ruling_lines import Rule, RulingLines, between, level_with
-from pincite.loader.layout.tables.columns import Extent, GridCell, find_dividers, place_in_columns
+from pincite.loader.layout.tables.columns import Extent, GridCell, find_dividers, lines_up, place_in_columns
 from pincite.loader.layout.tables.crowded_cells import part_crowded_cells, spanning_cells
 from pincite.loader.layout.tables.header_odds import count_header_lines
 from pincite.loader.layout.tables.headers import header_tiers
@@ -18,7 +18,7 @@ from pincite.loader.model.geometry import Rect
 _ACROSS = 0.8  # the share of a column that a rule must cross to part its cells
 _MOST_STACKED = 3  # records between two rules, if these part all rows
 _MANY_BANDS = 4
-_DEEPEST_INDENT = 3  # font sizes
+_DEEPEST_INDENT, _OUT_OF_LINE = 3, 1.5  # font sizes
 
 
 @dataclass(slots=True)
@@ -68,8 +68,8 @@ def grid_of_strips(
     tiers = header_tiers(strips[:count], ruling, extents) if count else []
     body, lifted = _body_rows(strips[count:], rules, extents, xs)
     for row in body:
-        if len(row) < 3 and not row[-1].is_number:
-            _span_centred_title(row, extents)
+        if len(row) < 3:
+            _span_if_centred(row, extents, strips)
     rows = tiers + body
     ends = [*map(_bottom_of_tier, tiers), *map(bottom, body)]
     ys = [(end + top(row)) / 2 for end, row in zip(ends, rows[1:], strict=False)]
@@ -112,17 +112,19 @@ def _bands(strips: list[GridRow], levels: list[float]) -> list[list[GridRow]]:
     return [list(band) for _, band in groupby(strips, rules_above)]
 
 
-def _span_centred_title(row: GridRow, extents: list[Extent]) -> None:
-    """The title of a group of rows may be centred over all columns, or over all but the labels."""
+def _span_if_centred(row: GridRow, extents: list[Extent], strips: list[GridRow]) -> None:
+    """A title, or a figure in line with no column, may be centred over all columns or all values."""
     cell, line = row[-1], row[-1].lines[0]
-    is_wide = cell.first < cell.last
+    is_wide = cell.first < cell.last or cell.is_number
     is_flush = line.x0 - extents[cell.first][0] < _DEEPEST_INDENT * line.size
     is_ordinary = not is_wide and is_flush and cell.first in (0, len(extents) - 1)
     if is_ordinary or (len(row) == 2 and row[0].last > 0):
         return
     for first in range(len(row) - 1, 2 if is_wide else 1):
         if abs(line.x0 + line.x1 - extents[first][0] - extents[-1][1]) < 2 * line.size:
-            cell.first, cell.last = first, len(extents) - 1
+            others = (other.lines[0] for strip in strips for other in strip if other is not cell)
+            if not (cell.is_number and any(lines_up(line, other, _OUT_OF_LINE) for other in others)):
+                cell.first, cell.last = first, len(extents) - 1
             return
 
 

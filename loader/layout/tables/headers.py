@@ -28,7 +28,10 @@ def header_tiers(strips: list[GridRow], ruling: RulingLines, extents: list[Exten
     cells: list[GridCell] = []
     for index, strip in enumerate(strips, 1):
         for cell in strip:
-            if lower := strips[index:]:
+            lower = strips[index:]
+            if lower and (start := _start_of_name(cell, strip, cells)):
+                cell.first, cell.last = start.first, start.last
+            elif lower:
                 name = _Name(cell, strip, lower, ruling, extents)
                 cell.first, cell.last = name.columns(_open_groups(groups, cell, cells))
             over = list(filter(cell.shares_a_column, cells))
@@ -38,6 +41,17 @@ def header_tiers(strips: list[GridRow], ruling: RulingLines, extents: list[Exten
                 cell.row = max([other.row + 1 for other in over], default=0)
                 cells.append(cell)
     return _tiers(cells, ruling.horizontal, top(strips[-1]))
+
+
+def _start_of_name(cell: GridCell, strip: GridRow, earlier: GridRow) -> GridCell | None:
+    """The name that the cell goes on with: it is centred close under that, with nothing beside it there."""
+    over = next(filter(cell.shares_a_column, reversed(earlier)), None)
+    if not over or sharing_columns(over, strip) != [cell] or (over.first == over.last and strip[1:]):
+        return None
+    high, low = over.lines[-1], cell.lines[0]
+    is_centred = abs(high.x0 + high.x1 - low.x0 - low.x1) < _IN_LINE * low.size
+    is_within = over.first <= cell.first and cell.last <= over.last
+    return over if is_centred and is_within and low.y0 - high.y1 < _CLOSE * low.size else None
 
 
 def _tiers(cells: list[GridCell], rules: list[Rule], last_top: float) -> list[GridRow]:

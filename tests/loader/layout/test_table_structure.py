@@ -283,3 +283,39 @@ def test_a_unit_over_the_years_does_not_cut_them_off_from_the_header():
     for index, label in enumerate(["Cash", "Receivables", "Stock", "Plant"]):
         numbers_row(page, y + 30 + 14 * index, label, [f"{index + 2},921", f"{index + 1},171"])
     assert [name[-4:] for name in only(pdf.load(), "table").data()[0][1:]] == ["2024", "2023"]
+
+
+@pytest.mark.parametrize("rules", ["", "h"])
+@pytest.mark.parametrize("count", [2, 4])
+def test_a_figure_centred_across_the_divisions_belongs_to_all_of_them(count, rules):
+    pdf, page, y = page_with_gap(130)
+    centres = [250 + 80 * n for n in range(count)]
+    rows = [
+        ["Division", "Water", "Drains", "Meters", "Plant"],
+        ["Revenue", "410.2", "398.0", "122.5", "119.0"],
+    ]
+    rows += [["Profit", "41.0", "38.5", "12.1", "10.9"], ["Margin", "10.0", "9.7", "9.9", "9.2"]]
+    page.table(y, [*([row[0]] for row in rows), ["Group revenue"]], (72, centres[-1] + 40), rules)
+    for index, row in enumerate(rows):
+        for x, text in zip(centres, row[1:], strict=False):
+            page.text(x, y + 12.5 + 18 * index, text, "helv" if index else "hebo", align=0.5)
+    page.text(sum(centres) / count, y + 12.5 + 18 * len(rows), "1,049.7", align=0.5)
+    grid = only(pdf.load(), "table").grid()
+    assert grid == [*(row[: count + 1] for row in rows), ["Group revenue", *["1,049.7"] * count]]
+
+
+@pytest.mark.parametrize(("font", "size"), [("hebo", 8), ("tibo", 10)])
+def test_a_name_that_wraps_over_several_columns_stays_one(font, size):
+    pdf, page, y = page_with_gap(130)
+    for centre, name in ((375, "Audit and Risk"), (495, "Remuneration")):
+        page.text(centre, y, name, font, size, align=0.5)
+        page.text(centre - 0.1, y + 1.2 * size, "Panel", font, size, align=0.5)
+    page.rule(72, y + 17, 542, y + 17)
+    numbers_row(page, y + 29, "Director", ["Held", "Attended"] * 2, size, font)
+    for index, name in enumerate(["R Ames", "T Bell", "K Cole"]):
+        numbers_row(page, y + 44 + 14 * index, name, ["8", "7", "4", "3"])
+    assert only(pdf.load(), "table").data()[0][1:] == [
+        f"{name} Panel {count}"
+        for name in ("Audit and Risk", "Remuneration")
+        for count in ("Held", "Attended")
+    ]
