@@ -1,8 +1,5 @@
 """Finds the tables whose cells are not boxed, by rows that line up."""
 
-import re
-from itertools import pairwise
-
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.ruling_lines import RulingLines, between
@@ -12,8 +9,6 @@ from pincite.loader.layout.tables.grid import borderless_grid
 from pincite.loader.layout.tables.table_odds import Candidate
 from pincite.loader.model.frames import Frame, around
 
-_LED_PAGE_NUMBER = re.compile(r"\. ?\. ?\. ?(\d{1,3}|[ivx]{1,5})$")
-_FEWEST_ENTRIES = 4  # of a table of contents
 _RULE_MARGIN = 1.5  # font sizes around a table's text
 
 
@@ -22,7 +17,7 @@ def find_borderless_tables(
 ) -> list[tuple[int, int, Block]]:
     """The tables among a column's rows, each with the index of its first row and of the row after it."""
     cut = _rows_with_cells(rows, ruling)
-    if not cut or not (cut := cut - _contents_entries(rows)):
+    if not cut:
         return []
     left, right = min([row[0].x0 for row in rows]), max([row[-1].x1 for row in rows])
     verticals = between(ruling.vertical, left + 1, right - 1)
@@ -67,14 +62,3 @@ def _rows_with_cells(rows: list[list[Line]], ruling: RulingLines) -> set[int]:
 def _is_cut_by_rule(line: Line, ruling: RulingLines) -> bool:
     crossing = between(ruling.drawn_vertical, line.x0 + line.size, line.x1 - line.size)
     return any(rule.start < line.y0 + 2 and rule.end > line.y1 - 2 for rule in crossing)
-
-
-def _contents_entries(rows: list[list[Line]]) -> set[int]:
-    """The rows in which dots lead to page numbers, if nearly all of these rise."""
-    pages = {}
-    for index, row in enumerate(rows):
-        ending = row[-1].text[-16:] if len(row) == 1 else f"{row[-2].text[-6:]} {row[-1].text[-16:]}"
-        if match := _LED_PAGE_NUMBER.search(ending):
-            pages[index] = int(match[1]) if match[1].isdecimal() else 0
-    falls = sum([high > low for high, low in pairwise(pages.values())])
-    return set(pages) if len(pages) >= _FEWEST_ENTRIES and falls <= len(pages) // 12 else set()

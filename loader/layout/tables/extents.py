@@ -70,14 +70,13 @@ class Stretch:
         rows = self._rows
         for index in range(self.stop, len(rows)):
             row = rows[index]
-            if not (self._has_numbers and _is_next_record(rows[self.stop - 1], row)):
-                if self._is_other_text(index):
-                    return
-                if not has_columns(row):
-                    continue
-                if self._starts_another(index):
-                    return
-                self._has_numbers = self._has_numbers or _has_numbers(row)
+            if self._is_other_text(index):
+                return
+            if not has_columns(row):
+                continue
+            if self._starts_another(index):
+                return
+            self._has_numbers = self._has_numbers or _has_numbers(row)
             self.stop = index + 1
             if len(row) >= len(self._fullest):
                 self._fullest, self._size = row, max(row[0].size, row[-1].size)
@@ -188,13 +187,6 @@ class Stretch:
         """Whether a rule as wide as the table lies between these heights."""
         least = _FULL_RULE * (self._right - self._left)
         return any(rule.end - rule.start > least for rule in between(self._rules, top, bottom))
-
-
-def _is_next_record(above: Cells, row: Cells) -> bool:
-    """Most rows plainly belong: they have as many cells, and end in a number close under another."""
-    last, over = row[-1], above[-1]
-    is_under = len(row) == len(above) and last.x0 < over.x1 and over.x0 < last.x1 and last.size == over.size
-    return is_under and last.y0 - over.y1 < _SET_OFF * last.size and is_amount(last.text)
 
 
 def _has_numbers(row: Cells) -> bool:

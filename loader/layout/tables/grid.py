@@ -120,12 +120,16 @@ def _span_if_centred(row: GridRow, extents: list[Extent], strips: list[GridRow])
     is_ordinary = not is_wide and is_flush and cell.first in (0, len(extents) - 1)
     if is_ordinary or (len(row) == 2 and row[0].last > 0):
         return
-    for first in range(len(row) - 1, 2 if is_wide else 1):
-        if abs(line.x0 + line.x1 - extents[first][0] - extents[-1][1]) < 2 * line.size:
-            others = (other.lines[0] for strip in strips for other in strip if other is not cell)
-            if not (cell.is_number and any(lines_up(line, other, _OUT_OF_LINE) for other in others)):
-                cell.first, cell.last = first, len(extents) - 1
+    for first in range(len(row) - 1, min(len(extents), 2) if is_wide else 1):
+        is_centred = abs(line.x0 + line.x1 - extents[first][0] - extents[-1][1]) < 2 * line.size
+        if is_centred and not _is_value_of_a_column(cell, strips):
+            cell.first, cell.last = first, len(extents) - 1
             return
+
+
+def _is_value_of_a_column(cell: GridCell, strips: list[GridRow]) -> bool:
+    others = (other.lines[0] for strip in strips for other in strip if other is not cell)
+    return cell.is_number and any(lines_up(cell.lines[0], other, _OUT_OF_LINE) for other in others)
 
 
 def text_extents(strips: list[GridRow], xs: list[float]) -> list[Extent]:

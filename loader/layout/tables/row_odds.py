@@ -5,7 +5,6 @@ from functools import cached_property
 from itertools import pairwise
 
 from pincite.loader.layout.forest import Features, forest
-from pincite.loader.layout.lines import Line
 from pincite.loader.layout.patterns import BULLET
 from pincite.loader.layout.tables.columns import Extent, GridCell
 from pincite.loader.layout.tables.rows import (
@@ -144,7 +143,7 @@ class Band:
             "share reading on": share([reads_on(high, low.lines[0]) for high, low in pairs]),
             "share starting small": share([low.lines[0].text[0].islower() for _, low in pairs]),
             "share under one word": share([" " not in high.lines[-1].text for high, _ in pairs]),
-            "most room": max([self._room(high, low.lines[0]) for high, low in pairs or [(cell, lower)]]),
+            "most room": max([self._room(high, low) for high, low in pairs or [(cell, lower)]]),
             "bullet": BULLET.match(line.text) is not None,
             "ends in a colon": line.text[-1] == ":",
             "length": len(line.text),
@@ -156,15 +155,15 @@ class Band:
             "indent": (line.x0 - above.x0) / size,
         }
 
-    def _room(self, cell: GridCell, line: Line) -> float:
-        """How many font sizes would be left in the cell, had the line's first word stood there."""
-        above = cell.lines[-1]
+    def _room(self, cell: GridCell, lower: GridCell) -> float:
+        """How many font sizes would be left in the cell, had the first word under it stood there."""
+        above, line = cell.lines[-1], lower.lines[0]
+        is_over_values = cell.first == lower.first == 0  # a long label only overhangs their columns
+        right = self.body.xs[(lower if is_over_values else cell).last + 1]
         left = (
             above.x0 if abs(above.x0 - line.x0) < _HANGING * line.size else self.body.extents[cell.first][0]
         )
-        return (
-            self.body.xs[cell.last + 1] - left - (above.x1 - above.x0) - line.first_word_width
-        ) / line.size
+        return (right - left - (above.x1 - above.x0) - line.first_word_width) / line.size
 
 
 def _is_next_record(row: GridRow, strip: GridRow) -> bool:

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left, insort
 from collections import Counter
-from dataclasses import replace
 from itertools import pairwise
 
 from pincite.loader.layout.lines import Line
@@ -29,7 +28,6 @@ from pincite.loader.model.thresholds import DOUBLE_RULE, TOUCHING
 _SHORTEST_COLUMN_RULE = 0.8
 _BLANK_ROW, _BLANK_COLUMN = 1.25, 2.0  # the least that is meant to be empty, and is no mere padding
 _APART = 0.7  # between lines that are not of one cell
-_TURNED = 1.8  # a taller line runs down the page
 _TALL_FORM = 30
 
 _CELL_EDGE = 0.93  # the share of its column that a rule crosses; an underline crosses less
@@ -101,17 +99,7 @@ def _cells_by_band(lines: list[Line], levels: list[float], verticals: list[Rule]
     bands: list[list[Line]] = [[] for _ in range(len(levels) + 1)]
     for line in lines:
         bands[bisect_left(levels, (line.y0 + line.y1) / 2)].append(line)
-    return [[cells for row in _printed_rows(band) if (cells := cells_in(row, verticals))] for band in bands]
-
-
-def _printed_rows(lines: list[Line]) -> list[list[Line]]:
-    """A label that is turned on its side stands beside several rows, and must not draw them into one."""
-    turned = [line for line in lines if line.y1 - line.y0 > _TURNED * line.size]
-    if len(turned) == 1 and len(lines) > 3:
-        label = turned[0]
-        y = (label.y0 + label.y1 - label.size) / 2
-        lines = [replace(label, y0=y, y1=y + label.size) if line is label else line for line in lines]
-    return rows_of(lines)
+    return [[cells for row in rows_of(band) if (cells := cells_in(row, verticals))] for band in bands]
 
 
 def _rows(body: Body, edges: list[float]) -> tuple[list[GridRow], list[float]]:

@@ -319,3 +319,27 @@ def test_a_name_that_wraps_over_several_columns_stays_one(font, size):
         for name in ("Audit and Risk", "Remuneration")
         for count in ("Held", "Attended")
     ]
+
+
+@pytest.mark.parametrize(("font", "size", "pitch"), [("helv", 9, 12), ("tiro", 11, 13), ("cour", 8, 12)])
+@pytest.mark.parametrize("amounts_last", [True, False])
+def test_a_bank_entry_of_several_lines_is_one_row(font, size, pitch, amounts_last):
+    entries = [
+        ("3 Jun 24", ["Standing order", "Harbour Lettings"], "650.00", "", "1,350.00"),
+        ("7 Jun 24", ["Card payment", "Mill Garage", "Ref 20931"], "48.20", "", ""),
+        ("", ["Transfer", "T Bell savings"], "", "200.00", "1,501.80"),
+        ("12 Jun 24", ["Interest"], "", "1.15", "1,502.95"),
+        ("19 Jun 24", ["Direct debit", "County Water"], "31.00", "", "1,471.95"),
+    ]
+    pdf, page, y = page_with_gap(190)
+    page.rule(72, y + 3, 542, y + 3)
+    for date, details, *amounts in [("Date", ["Details"], "Debit", "Credit", "Balance"), *entries]:
+        numbers_row(page, y, date, [], size, font)
+        for index, line in enumerate(details):
+            page.text(150, y + pitch * index, line, font, size)
+        numbers_row(
+            page, y + pitch * (len(details) - 1 if amounts_last else 0), "", ["", *amounts], size, font
+        )
+        y += pitch * len(details)
+    expected = [[date, " ".join(details), *amounts] for date, details, *amounts in entries]
+    assert only(pdf.load(), "table").grid()[1:] == expected
