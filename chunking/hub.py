@@ -6,7 +6,9 @@ from pathlib import Path
 
 from pincite.loader.model.errors import DownloadError
 
-DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+MINILM = DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+ENGLISH_MODEL = "ibm-granite/granite-embedding-30m-english"
+MULTILINGUAL_MODEL = "ibm-granite/granite-embedding-97m-multilingual-r2"
 DEFAULT_MAX_TOKENS = 256  # what that model was trained on; its own files claim 512
 MODEL_FOLDER_VARIABLE = "PINCITE_MODEL_DIR"
 TIMEOUT_SECONDS = 10

@@ -17,7 +17,7 @@ from pincite.chunking.tokens import read_tokenizer
 from pincite.indexing.arrays import Floats
 from pincite.indexing.errors import EmbedderError
 from pincite.indexing.forks import fork_safe_lock
-from pincite.indexing.models.runtimes import TORCH, OnnxModel, load_with_torch, on_all_cores, onnx_file
+from pincite.indexing.models.runtimes import TORCH, OnnxModel, load_with_torch, model_files, on_all_cores
 from pincite.loader.pdf.source import printable
 
 NO_EMBEDDER = "none"
@@ -193,7 +193,7 @@ def normalized(vectors: ArrayLike) -> Floats:
 def _onnx_usage(model: str, revision: str | None) -> ModelUsage:
     """From the model's sentence-transformers files, and where those are silent, from its family."""
     usage = _family(model)
-    onnx_file(model, revision, () if model == DEFAULT_MODEL else _CONFIGS)
+    model_files(model, revision, () if model == DEFAULT_MODEL else _CONFIGS)
     if model == DEFAULT_MODEL:
         return usage
     paths = [local_file(model, [name], revision) for name in _CONFIGS]

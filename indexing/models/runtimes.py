@@ -11,10 +11,11 @@ from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from pincite.chunking.hub import DEFAULT_MODEL, local_file, model_file, revision_of
+from pincite.chunking.hub import ENGLISH_MODEL, MINILM, MULTILINGUAL_MODEL, local_file, model_file, revision_of
 from pincite.chunking.tokens import encoder, read_tokenizer
 from pincite.indexing.arrays import Floats
 from pincite.indexing.errors import EmbedderError
+from pincite.indexing.models.checkpoints import CHECKPOINT, Checkpoint, shipped_graph
 from pincite.loader.model.cores import cpu_count
 from pincite.loader.model.errors import DownloadError
 
@@ -37,13 +38,18 @@ class OnnxModel:
     def __init__(self, model: str, revision: str | None = None) -> None:
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         onnxruntime = import_module("onnxruntime")
-        graph = onnx_file(model, revision)
-        self.revision = revision_of(model, graph)
+        graph, weights = model_files(model, revision)
+        self.revision = revision_of(model, weights)
         self.encode = encoder(read_tokenizer(model, revision))
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         # A tenth faster, and the error is below that of quantizing.
         options.add_session_config_entry("optimization.enable_gelu_approximation", "1")
+        self.checkpoint = None if weights == graph else Checkpoint(weights)
+        if self.checkpoint:
+            arrays = dict(self.checkpoint.weights())
+            values = list(map(onnxruntime.OrtValue.ortvalue_from_numpy, arrays.values()))
+            options.add_external_initializers(list(arrays), values)
         try:
             self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
         except Exception as error:  # ONNX Runtime's errors have no other base
@@ -54,8 +60,13 @@ class OnnxModel:
     def run(self, ids: list[int], type_ids: list[int]) -> Floats:
         """The model's first output for one sequence of tokens."""
         values = {"input_ids": ids, "token_type_ids": type_ids, "attention_mask": [1] * len(ids)}
-        output = self._session.run(None, {name: np.array([values[name]], np.int64) for name in self._inputs})
-        return np.asarray(output[0][0], np.float32)
+        inputs = {
+            name: self.checkpoint.word_vectors(ids)[None]
+            if self.checkpoint
+            else np.array([values[name]], np.int64)
+            for name in self._inputs
+        }
+        return np.asarray(self._session.run(None, inputs)[0][0], np.float32)
 
 
 def on_all_cores(run: Callable[[str], T], texts: list[str]) -> list[T]:
@@ -64,18 +75,31 @@ def on_all_cores(run: Callable[[str], T], texts: list[str]) -> list[T]:
         return list(pool.map(run, texts))
 
 
-def onnx_file(model: str, revision: str | None, configs: Sequence[str] = ()) -> Path:
-    """The model's graph, downloaded if need be with its weights and those `configs` that it has."""
+def model_files(model: str, revision: str | None, configs: Sequence[str] = ()) -> tuple[Path, Path]:
+    """The model's graph and its weights, which may be one file.
+
+    They are downloaded if need be, after those `configs` that the model has.
+    """
+    if not local_file(model, _ONNX_FILES, revision) and (graph := _shipped_graph(model, revision)):
+        return graph, model_file(model, [CHECKPOINT], configs, revision)
     try:
         graph = model_file(model, _ONNX_FILES, configs, revision)
     except DownloadError as error:
-        if model == DEFAULT_MODEL:
+        if model == MINILM:
             raise
         raise DownloadError(f"{error} For a model with no ONNX file, use {TORCH}{model}.") from error
-    if model != DEFAULT_MODEL and revision_of(model, graph):
+    if model != MINILM and revision_of(model, graph):
         for name in _external_data_files(graph):
             model_file(model, [name], revision=revision)
-    return graph
+    return graph, graph
+
+
+def _shipped_graph(model: str, revision: str | None) -> Path | None:
+    """Pincite's own graph for one of its models, or for a copy of one in a folder."""
+    if model in (ENGLISH_MODEL, MULTILINGUAL_MODEL):
+        return shipped_graph(model_file(model, ["config.json"], revision=revision))
+    config = Path(model, "config.json")
+    return shipped_graph(config) if config.is_file() else None
 
 
 def load_with_torch(
