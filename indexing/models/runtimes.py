@@ -11,7 +11,14 @@ from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from pincite.chunking.hub import ENGLISH_MODEL, MINILM, MULTILINGUAL_MODEL, local_file, model_file, revision_of
+from pincite.chunking.hub import (
+    ENGLISH_MODEL,
+    MINILM,
+    MULTILINGUAL_MODEL,
+    local_file,
+    model_file,
+    revision_of,
+)
 from pincite.chunking.tokens import encoder, read_tokenizer
 from pincite.indexing.arrays import Floats
 from pincite.indexing.errors import EmbedderError

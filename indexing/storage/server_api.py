@@ -17,12 +17,12 @@ from pincite.indexing.arrays import Floats
 from pincite.indexing.errors import StorageError
 from pincite.indexing.storage.chroma import COLLECTION_CONFIGURATION
 from pincite.indexing.storage.server_address import ServerAddress
+from pincite.loader.model.endpoint import WITHOUT_PROXY
 
 RECORDS_A_CALL = 300  # Chroma Cloud takes and gives no more
 MOST_KEYS, KEY_BYTES, VALUE_BYTES = 32, 36, 4096  # of a record's metadata, on Chroma Cloud
 RETRY_SECONDS = (0.5, 1, 2, 4, 8)  # the pauses after answers that say that the server is busy
 _BUSY_STATUSES = (429, 502, 503, 504)
-_WITHOUT_PROXY = dict.fromkeys(["all://localhost", "all://127.0.0.1", "all://[::1]"])
 READ_TIMEOUT_SECONDS = 15
 WRITE_TIMEOUT_SECONDS = 120  # a server that many workers write to queues them
 _NOT_CHROMA = "not the answer of a Chroma server"
@@ -69,9 +69,7 @@ class ChromaApi:
         seconds = WRITE_TIMEOUT_SECONDS if is_write else READ_TIMEOUT_SECONDS
         try:
             if os.getpid() not in self._clients:
-                self._clients[os.getpid()] = httpx.Client(
-                    headers=self._address.headers, mounts=_WITHOUT_PROXY
-                )
+                self._clients[os.getpid()] = httpx.Client(headers=self._address.headers, mounts=WITHOUT_PROXY)
             for pause in (0, *RETRY_SECONDS):
                 time.sleep(pause)
                 response = self._clients[os.getpid()].request(method, url, json=body, timeout=seconds)

@@ -79,3 +79,7 @@ class WriteError(PinciteError):
 
 class DownloadError(PinciteError):
     """A model or vocabulary is neither cached nor within reach. The message says how to supply it."""
+
+
+class EndpointError(PinciteError):
+    """An OpenAI-compatible endpoint is not set, is out of reach, or refuses the request."""
