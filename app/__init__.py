@@ -26,6 +26,7 @@ from pincite.loader.model.errors import (
     DocumentJsonError,
     DownloadError,
     EmptyFileError,
+    EndpointError,
     LabelNotFoundError,
     LimitError,
     LoadError,
@@ -58,12 +59,13 @@ if TYPE_CHECKING:
 __all__ = [
     "Annotation", "Box", "Caption", "Cell", "Change", "ChangedFileError", "Chart", "Chunk", "Citation",
     "CrashError", "DamagedPdfError", "Document", "DocumentJsonError", "DownloadError", "Element",
-    "EmptyFileError", "Evidence", "Field", "Footnote", "FormTable", "Heading", "Hit", "Image", "Index",
-    "LabelNotFoundError", "LimitError", "Limits", "Link", "ListBlock", "ListItem", "LoadError", "LoadOptions",
-    "Location", "NotPdfError", "PageRangeError", "PasswordError", "PinciteError", "Region", "Report", "Row",
-    "Section", "SectionNotFoundError", "Table", "UnreadPageError", "UnreadableFileError", "WriteError",
-    "annotated_pdf", "chunk", "cite", "convert_many", "diff", "evidence", "find_pdfs", "highlight_pdf",
-    "highlight_png", "inspect", "load", "load_many", "read_forms", "to_top_left",
+    "EmptyFileError", "EndpointError", "Evidence", "Field", "Footnote", "FormTable", "Heading", "Hit",
+    "Image", "Index", "LabelNotFoundError", "LimitError", "Limits", "Link", "ListBlock", "ListItem",
+    "LoadError", "LoadOptions", "Location", "NotPdfError", "PageRangeError", "PasswordError", "PinciteError",
+    "Region", "Report", "Row", "Section", "SectionNotFoundError", "Table", "UnreadPageError",
+    "UnreadableFileError", "WriteError", "annotated_pdf", "chunk", "cite", "convert_many", "diff", "evidence",
+    "find_pdfs", "highlight_pdf", "highlight_png", "inspect", "load", "load_many", "read_forms",
+    "to_top_left",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:

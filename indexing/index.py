@@ -11,7 +11,7 @@ from pincite.chunking.citing import Sources
 from pincite.chunking.foreign import Among
 from pincite.chunking.parameters import FEWEST_TOKENS
 from pincite.indexing.errors import EmbedderError, NotIndexedError
-from pincite.indexing.models.embedders import NO_EMBEDDER, Embeddings, normalized
+from pincite.indexing.models.embedders import NO_EMBEDDER, Embeddings, embedder_name, normalized
 from pincite.indexing.models.rerankers import Reranker
 from pincite.indexing.search import parameters
 from pincite.indexing.search.citing import given_runs, likely_runs
@@ -24,8 +24,7 @@ from pincite.indexing.search.filters import (
 )
 from pincite.indexing.search.finding import find_in, likely_files
 from pincite.indexing.search.hits import Hit, Hits
-from pincite.indexing.search.languages import understands
-from pincite.indexing.search.on_demand import OnDemand
+from pincite.indexing.search.languages import knows_only_english, understands, warn_of_foreign_text
 from pincite.indexing.search.parameters import RERANKED_HITS, RESCORED_HITS
 from pincite.indexing.search.ranking import Mode, rank
 from pincite.indexing.search.refining import refined
@@ -34,6 +33,7 @@ from pincite.indexing.search.snapshot import Snapshot
 from pincite.indexing.search.where import Where, predicate
 from pincite.indexing.search.widen import widen
 from pincite.indexing.storage.documents import unpack
+from pincite.indexing.storage.languages import is_largely_foreign
 from pincite.indexing.storage.metadata import Value
 from pincite.indexing.storage.missing_vectors import incomplete_files
 from pincite.indexing.storage.records import (
@@ -50,6 +50,7 @@ from pincite.indexing.storage.store import Store
 from pincite.indexing.sync.descriptions import Given, MetadataOption, TitleOption, without_erased
 from pincite.indexing.sync.embedding import embed_missing
 from pincite.indexing.sync.local import LocalRun, sync_locally
+from pincite.indexing.sync.reembedding import change_embedder
 from pincite.indexing.sync.report import Progress, SyncReport, TwoStageProgress
 from pincite.indexing.sync.settings import RequestedSettings, Settings
 from pincite.indexing.sync.uploads import add_file, redo_added_files
@@ -66,7 +67,8 @@ class Index:
     """PDFs made searchable, in a folder or on a Chroma server (`http://host:port`). Threads may share one.
 
     `embedder` is a model's name or folder, any LangChain `Embeddings`, or None for keyword search alone.
-    What is not given is what the index was last synced with, or else the default. Without `create`, an
+    A new index that is given none picks one for the language of its first files. What else is not given is
+    what the index was last synced with, or else the default. Without `create`, an
     index that does not exist is an error. The attribute `location` never holds a URL's password.
     """
 
@@ -88,6 +90,7 @@ class Index:
         )
         self._store = Store(location, create=create)
         self._snapshot: Snapshot | None = None
+        self._has_warned = False
         try:
             self._store.refresh()
             self._requested.settings(self._store)
@@ -160,6 +163,7 @@ class Index:
             report.embedded += self.embed(progress=stages.embedding if stages else None, workers=workers)
         if stages:
             stages.finish()
+        self._check_language()
         return report
 
     def embed(
@@ -183,6 +187,20 @@ class Index:
             self._store.publish(self.lock_timeout)
         return count
 
+    def reembed(
+        self,
+        embedder: str | Embeddings | None,
+        *,
+        progress: Progress | None = None,
+        workers: int | None = None,
+    ) -> int:
+        """Changes the index's embedder, and then, as `embed` does, embeds the stored documents again."""
+        requested = RequestedSettings(self.location, embedder)
+        settings = replace(self.settings, embedder=embedder_name(embedder))
+        change_embedder(self._store, settings, requested, self.lock_timeout)
+        self._requested = requested
+        return self.embed(progress=progress, workers=workers)
+
     def add(
         self,
         source: Source,
@@ -203,7 +221,9 @@ class Index:
         old one's title. A file that fails raises its `LoadError`, and changes nothing.
         """
         run = self._local_run(password, workers, limits, describe)
-        return indexed_file(add_file(run, source, name, Given(metadata, title, reading).shared))
+        record = add_file(run, source, name, Given(metadata, title, reading).shared)
+        self._check_language()
+        return indexed_file(record)
 
     def remove(self, *paths: Paths, where: Where | None = None) -> list[str]:
         """Erases the files that `files(paths, where=where, exact=True)` lists, and returns their paths.
@@ -291,7 +311,7 @@ class Index:
         `files` are paths, folders, names or globs; `heading` is a phrase in one of a chunk's headings.
         `rerank` is True for the default cross-encoder, another's name, or a function.
 
-        Where vectors are missing, those of the best chunks by keywords are made now, and kept.
+        Where vectors are missing, those of the best chunks by keywords are made now. A search never writes.
         """
         check_choice("mode", mode, get_args(Mode))
         predicate(where)  # a wrong filter is an error even in an empty index
@@ -303,23 +323,21 @@ class Index:
         vector = normalized(embedder.embed_query(query)) if embedder else None
         if vector is not None:
             self._store.check_dimensions([vector])
-        on_demand = OnDemand(embedder) if embedder else None
         with self._reading() as snapshot:
             mask = allowed_chunks(snapshot, files, pages, heading, types, where)
             count = max(k, RERANKED_HITS) if rerank else k
             ranking = rank(
-                snapshot, query, vector, mode, mask, max(count, RESCORED_HITS), self._store.nearest, on_demand
+                snapshot, query, vector, mode, mask, max(count, RESCORED_HITS), self._store.nearest, embedder
             )
             found = [
-                (snapshot.chunk(position), score, snapshot.record(position))
+                (snapshot.chunk(position), score, snapshot.record(position), snapshot.language(position))
                 for position, score in zip(ranking.positions.tolist(), ranking.scores.tolist(), strict=True)
             ]
-        if on_demand:
-            on_demand.keep(snapshot.catalog)
-        statuses = {record: file_status(record) for record in {record for *_, record in found}}
+        self._check_language()
+        statuses = {record: file_status(record) for record in {record for _, _, record, _ in found}}
         hits = [
-            Hit(chunk, score, query, statuses[record], metadata=dict(record.metadata))
-            for chunk, score, record in found
+            Hit(chunk, score, query, statuses[record], metadata=dict(record.metadata), language=language)
+            for chunk, score, record, language in found
         ]
         hits = refined(hits, ranking, embedder, count, self._stored_document)
         return Hits(reranked(hits, query, rerank)[:k] if rerank and hits else hits)
@@ -398,6 +416,14 @@ class Index:
                 known = self._snapshot = Snapshot(catalog)
             yield known
 
+    def _check_language(self) -> None:
+        """Warns once if the embedder does not know the language of much of the index."""
+        if not self._has_warned and knows_only_english(self.settings.embedder):
+            with self._reading() as snapshot:
+                self._has_warned = is_largely_foreign(snapshot.features["language"])
+            if self._has_warned:
+                warn_of_foreign_text(str(self.location), is_server=bool(self._store.server))
+
     def _selected(self, paths: Paths | None, where: Where | None, *, exact: bool) -> list[FileRecord]:
         """In order of path, with an empty record for each file that has never loaded."""
         with self._reading() as snapshot:
@@ -434,7 +460,7 @@ class Index:
         """None where the search goes by keywords alone."""
         embedder = None if mode == "keyword" else self._load_embedder()
         if mode != "vector":
-            return embedder if embedder and understands(embedder, query) else None
+            return embedder if embedder and understands(self.settings.embedder, query) else None
         if not embedder:
             raise EmbedderError(
                 f"{self.location}: the index has no embedder, so it can only search by keyword"

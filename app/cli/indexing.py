@@ -9,7 +9,7 @@ from click.core import ParameterSource
 
 from pincite.cli.chunking import max_tokens_option, overlap_option, tokenizer_option
 from pincite.cli.hits import shown_path
-from pincite.cli.messages import report_failure
+from pincite.cli.messages import report_failure, show_log
 from pincite.cli.metadata import description_options, where_option
 from pincite.cli.options import (
     json_option,
@@ -60,6 +60,9 @@ if TYPE_CHECKING:
 @click.option(
     "--vectors", is_flag=True, help="In place of PATHs, only embed the chunks that have no vector yet."
 )
+@click.option(
+    "--reembed", metavar="NAME", help="In place of PATHs, change to this embedder and embed the stored text."
+)
 def index_command(
     paths: tuple[str, ...],
     location: str,
@@ -72,17 +75,19 @@ def index_command(
     watch: bool,
     added: bool,
     vectors: bool,
+    reembed: str | None,
     **options: Unpack[SyncOptions],
 ) -> None:
     """Bring the index in line with these PDFs. Only what changed is read again."""
     from pincite.indexing import sync_on_ray
 
-    ways = [bool(address), watch, added, vectors]
-    if ways.count(True) > 1 or bool(paths) == (added or vectors):
+    ways = [bool(address), watch, added, vectors, bool(reembed)]
+    if ways.count(True) > 1 or bool(paths) == bool(added or vectors or reembed):
         raise click.UsageError(
-            "give either PATHs, with at most one of --ray and --watch, or --added or --vectors"
+            "give either PATHs, with at most one of --ray and --watch, or --added, --vectors or --reembed"
         )
     if address:
+        show_log()
         source = click.get_current_context().get_parameter_source("location")
         has_index = source == ParameterSource.COMMANDLINE or not parquet
         with as_usage_error(), progress_bar() as progress:
@@ -101,6 +106,13 @@ def index_command(
         report_problems(report, paths)
     elif parquet or any("://" in path for path in paths):
         raise click.UsageError("--parquet, and a PATH that is a URL, need --ray")
+    elif reembed:
+        with open_index(location, create=False) as index, progress_bar("chunks") as progress:
+            count = waiting(
+                index, lambda: index.reembed(reembed, progress=progress, workers=options["workers"])
+            )
+        click.echo(f"Chunks embedded: {count}.", err=True)
+        return
     elif vectors:
         with open_index(location, embedder, create=False) as index:
             click.echo(f"Chunks embedded: {embed(index, None, options['workers'])}.", err=True)

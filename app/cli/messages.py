@@ -1,5 +1,6 @@
 """What commands print to standard error: notes, failures and progress."""
 
+import logging
 import sys
 from collections.abc import Iterable
 from typing import TypeVar
@@ -16,6 +17,18 @@ def note(message: str) -> None:
     from tqdm import tqdm
 
     tqdm.write(f"pincite: {for_terminal(message)}", file=sys.stderr)
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())
+
+
+def show_log() -> None:
+    """Prints as notes what the library logs, such as the embedder that a new index has picked."""
+    log = logging.getLogger("pincite")
+    log.handlers, log.propagate = [_Notes()], False
+    log.setLevel(logging.INFO)
 
 
 def report_failure(error: Exception | str) -> None:

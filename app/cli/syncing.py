@@ -11,7 +11,7 @@ import click
 import pincite
 from pincite.cli.hits import shown_path
 from pincite.cli.limits import limit_options
-from pincite.cli.messages import note, report_failure
+from pincite.cli.messages import note, report_failure, show_log
 from pincite.cli.options import password_option, workers_option
 from pincite.loader.model.errors import PinciteError
 from pincite.loader.model.limits import Limits
@@ -35,7 +35,8 @@ index_option = click.option(
 embedder_option = click.option(
     "--embedder",
     metavar="NAME",
-    help="A model's name or folder, `multilingual`, or `none` for keywords alone.  [default: the index's]",
+    help="A model's name or folder, `multilingual`, `openai:MODEL`, or `none` for keywords alone.  "
+    "[default: the index's, or one for the language of its first files]",
 )
 
 
@@ -61,6 +62,7 @@ def sync_options(command: Callable[..., T]) -> Callable[..., T]:
 
 def open_index(location: str, embedder: str | None = None, **options: Any) -> "Index":
     """The index, which does not wait for another writer unless `waiting` tells it to."""
+    show_log()
     with as_usage_error():
         return pincite.Index(location, embedder=embedder or ..., lock_timeout=0, **options)
 

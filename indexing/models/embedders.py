@@ -1,4 +1,4 @@
-"""Embedders: ONNX models by name, sentence-transformers, or any object with LangChain's two methods."""
+"""Embedders: ONNX models, sentence-transformers, an endpoint, or any object with LangChain's two methods."""
 
 import json
 import threading
@@ -9,23 +9,25 @@ from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
+from more_itertools import chunked
 from numpy.typing import ArrayLike
 
 from pincite.chunking import Tokenizer, get_tokenizer
-from pincite.chunking.hub import DEFAULT_MAX_TOKENS, DEFAULT_MODEL, local_file
+from pincite.chunking.hub import DEFAULT_MAX_TOKENS, DEFAULT_MODEL, MULTILINGUAL_MODEL, local_file
 from pincite.chunking.tokens import read_tokenizer
 from pincite.indexing.arrays import Floats
 from pincite.indexing.errors import EmbedderError
 from pincite.indexing.forks import fork_safe_lock
 from pincite.indexing.models.runtimes import TORCH, OnnxModel, load_with_torch, model_files, on_all_cores
+from pincite.loader.model.endpoint import post
 from pincite.loader.pdf.source import printable
 
 NO_EMBEDDER = "none"
 CUSTOM = "custom:"
-ALIASES = {
-    "default": DEFAULT_MODEL,
-    "multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-}
+ENDPOINT = "openai:"
+ALIASES = {"default": DEFAULT_MODEL, "multilingual": MULTILINGUAL_MODEL}
+# What they meant up to release 0.2.0, and still mean for vectors that were made then.
+EARLIER_ALIASES = {"multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"}
 
 _CONFIGS = (
     "1_Pooling/config.json",
@@ -39,6 +41,7 @@ _FIRST_TOKEN = frozenset({"cls", "cls_token"})
 _MEAN = frozenset({"mean", "mean_tokens", "mean_sqrt_len_tokens"})  # all the same once normalized
 _PLAIN_MODULES = frozenset({"Transformer", "Pooling", "Normalize"})
 _LONGEST_INPUT = 512
+_TEXTS_A_REQUEST = 32  # the most that some servers take
 _loading = fork_safe_lock()
 
 
@@ -79,7 +82,10 @@ class OnnxEmbedder:
         self._usage = _onnx_usage(self.name, revision)
         self._model = OnnxModel(self.name, revision)
         self.revision = self._model.revision
-        if self._usage.pooling not in _FIRST_TOKEN | _MEAN and not self._model.is_pooled:
+        is_possible = self._usage.pooling in _FIRST_TOKEN | _MEAN or self._model.is_pooled
+        if self._model.checkpoint:  # Pincite's own graphs give the first token alone
+            is_possible = self._usage.pooling in _FIRST_TOKEN
+        if not is_possible:
             raise EmbedderError(
                 f"{self.name}: its pooling ({self._usage.pooling}) is not in its ONNX file; "
                 f"use {TORCH}{self.name}"
@@ -129,6 +135,31 @@ class TorchEmbedder:
         return list(vectors.tolist())
 
 
+@dataclass(slots=True, frozen=True)
+class EndpointEmbedder:
+    """A model behind the OpenAI-compatible endpoint that the environment names."""
+
+    model: str
+
+    def embed_documents(self, texts: list[str]) -> list[list[float]]:
+        prefix = _family(self.model).passage_prefix
+        batches = chunked((prefix + text for text in texts), _TEXTS_A_REQUEST)
+        return [vector for batch in batches for vector in self._embed(batch)]
+
+    def embed_query(self, text: str) -> list[float]:
+        return self._embed([_family(self.model).query_prefix + text])[0]
+
+    def _embed(self, texts: list[str]) -> list[list[float]]:
+        def vectors(answer: Any) -> list[list[float]]:
+            by_place = {one["index"]: one["embedding"] for one in answer["data"]}
+            array = np.array([by_place[place] for place in range(len(texts))], np.float32)
+            if not (array.shape[1] and np.isfinite(array).all()):
+                raise ValueError
+            return list(array.tolist())
+
+        return post("embeddings", {"model": self.model, "input": list(map(printable, texts))}, vectors)
+
+
 NamedEmbedder = OnnxEmbedder | TorchEmbedder
 _loaded: dict[tuple[str, str | None], NamedEmbedder] = {}
 
@@ -167,7 +198,7 @@ def embedder_name(embedder: str | Embeddings | None) -> str:
 
 def is_named(embedder: str) -> bool:
     """Whether the name that an index records is that of a model which Pincite loads itself."""
-    return embedder != NO_EMBEDDER and not embedder.startswith(CUSTOM)
+    return embedder != NO_EMBEDDER and not embedder.startswith((CUSTOM, ENDPOINT))
 
 
 @cache

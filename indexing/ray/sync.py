@@ -18,7 +18,7 @@ from pincite.indexing.sync.machines import machine_name
 from pincite.indexing.sync.plan import plan_sync
 from pincite.indexing.sync.report import Progress, SyncReport
 from pincite.indexing.sync.run import complete_sync
-from pincite.indexing.sync.settings import VERSIONS, RequestedSettings
+from pincite.indexing.sync.settings import VERSIONS, RequestedSettings, announce_embedder
 from pincite.indexing.sync.sources import LocalSource, RemoteSource, Source
 from pincite.loader.model.limits import Limits
 from pincite.loader.model.options import Options, ReadingOptions
@@ -71,8 +71,11 @@ def sync_on_ray(
     sources: list[Source] = [LocalSource(list(local), machine)]
     sources += [RemoteSource(url, storage_options or {}) for url in urls]
     with closing(open_sink(output)) as sink:
-        settings = requested.settings(sink)
-        config = TaskConfig(output, requested, settings, options, sources, VERSIONS)
+        is_open, settings = requested.leaves_embedder_open(sink), requested.settings(sink)
+        config = TaskConfig(output, requested, settings, options, sources, VERSIONS, is_open)
         plan = plan_sync(sources, sink, settings, machine, Given(metadata, title, reading))
         with closing(run_on_cluster(plan, config, address, workers, resources or {})) as outcomes:
-            return complete_sync(plan, outcomes, sources, sink, progress)
+            report = complete_sync(plan, outcomes, sources, sink, progress)
+        if is_open:
+            announce_embedder(sink)
+        return report

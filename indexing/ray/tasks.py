@@ -43,6 +43,7 @@ class TaskConfig:
     options: Options
     sources: list[Source]
     versions: tuple[int, int]  # the caller's `VERSIONS`
+    is_embedder_open: bool  # whether the first file that is read picks it
 
 
 class Coordinator:
@@ -56,6 +57,7 @@ class Coordinator:
         """`moves` comes without its sources, which hold secrets too."""
         self._moves = moves
         self._attempts: Counter[str] = Counter()
+        self._embedder = ""
 
     def set_config(self, config: TaskConfig) -> None:
         self._config, self._moves.sources = config, config.sources
@@ -65,6 +67,11 @@ class Coordinator:
 
     def origin(self, new: FileRecord) -> Origin | None:
         return self._moves.origin(new)
+
+    def agreed_embedder(self, name: str) -> str:
+        """The one that any task proposed first."""
+        self._embedder = self._embedder or name
+        return self._embedder
 
     def begin(self, path: str) -> int:
         """The number of this attempt at the file, from 1."""
@@ -111,12 +118,17 @@ def index_files(batch: dict[str, Any], coordinator: Any) -> dict[str, Any]:
 def _pipeline(config: TaskConfig, sink: Sink, coordinator: Any) -> Pipeline:
     if config.versions != VERSIONS:
         raise ClusterError("a worker has another version of Pincite; install this one on every machine")
+
+    def choose_embedder(name: str) -> Settings:
+        return config.requested.choose_embedder(sink, ray.get(coordinator.agreed_embedder.remote(name)))
+
     return Pipeline(
         sink=sink,
         settings=config.settings,
         loader=_TaskLoader(config),
         load_embedder=cache(lambda: config.requested.load_embedder(sink)),
         origin_of=lambda new: ray.get(coordinator.origin.remote(new)),
+        choose_embedder=choose_embedder if config.is_embedder_open else None,
     )
 
 

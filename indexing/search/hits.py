@@ -32,6 +32,7 @@ class Hit:
     fit: float = 1
     answer: Answer | None = field(default=None, repr=False)  # None stands for the whole chunk
     metadata: Metadata = field(default_factory=dict)  # the user's, of its file
+    language: str = field(default="", repr=False)  # its file's, in which the query's words are stemmed
 
     @property
     def is_weak(self) -> bool:
@@ -46,12 +47,12 @@ class Hit:
     @property
     def matches(self) -> list[tuple[int, int]]:
         """The ranges of `chunk.text` that hold words of the query."""
-        return matched_spans(self.chunk.text, self.query)
+        return matched_spans(self.chunk.text, self.query, self.language)
 
     def snippet(self, width: int = 300) -> list[tuple[str, bool]]:
         """The pinpoint's best `width` characters on one line, as runs of text and whether each is a match."""
         text = self._answer.text
-        return snippet(text, matched_spans(text, self.query), width)
+        return snippet(text, matched_spans(text, self.query, self.language), width)
 
     def to_dict(self) -> dict[str, Any]:
         """The chunk's JSON values, with `score`, `fit`, `weak`, `status`, `metadata` and `pinpoint`."""

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from pincite.indexing.storage.keywords import indexed_words, is_unspaced, stems, ungrouped_numbers, words
+from pincite.indexing.storage.languages import UNKNOWN, function_words, language_of, root
 from pincite.loader.text.vocabulary import STOP_WORDS
 
 Term = tuple[str, ...]  # stems in a row, of which "" matches any word
@@ -13,10 +15,13 @@ _QUOTED = re.compile(r'["“„«「]([^"“”„«»「」]+)["”“»」]')
 _TELLING = re.compile(r"[^\W\d_]|\d{3}")  # a letter, or a number that few passages have
 
 
+@lru_cache(16)
 def query_stems(query: str) -> Term:
     """The query's stems, with "" for each stop word between them. A query of stop words alone keeps them."""
     found = words(query)
-    stop = STOP_WORDS if set(found) - STOP_WORDS else frozenset()
+    stop = STOP_WORDS.union(function_words().get(language_of([query]), ()))
+    if stop.issuperset(found):
+        stop = frozenset()
     stemmed = ("" if word in stop else stem for word, stem in zip(found, stems(found), strict=True))
     return tuple(" ".join(stemmed).strip().split(" ")) if found else ()
 
@@ -43,16 +48,19 @@ def whole_words(terms: Collection[Term]) -> list[Term]:
     return [term for term in terms if len(term) == 1 or term[:1] not in terms]
 
 
-def terms_in(text: str, terms: Collection[Term]) -> list[Term]:
-    """Those of the terms that the text has."""
+def terms_in(text: str, terms: Collection[Term], language: str = UNKNOWN) -> list[Term]:
+    """Those of the terms that the text has, in any of their forms in its language."""
     places: dict[str, set[int]] = {}
     for place, stem in enumerate(stems(indexed_words(text))):
-        places.setdefault(stem, set()).add(place)
+        places.setdefault(root(stem, language), set()).add(place)
+
+    def places_of(word: str) -> Collection[int]:
+        return places.get(root(word, language), ())
 
     def starts_at(start: int, term: Term) -> bool:
-        return all(not word or place in places.get(word, ()) for place, word in enumerate(term, start))
+        return all(not word or place in places_of(word) for place, word in enumerate(term, start))
 
-    return [term for term in terms if any(starts_at(start, term) for start in places.get(term[0], ()))]
+    return [term for term in terms if any(starts_at(start, term) for start in places_of(term[0]))]
 
 
 def with_neighbours(stemmed: Sequence[str]) -> Iterator[tuple[str, str, str]]:

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from pincite.indexing.arrays import Floats, Integers, Mask
+from pincite.indexing.models.embedders import Embeddings, normalized
 from pincite.indexing.search import parameters
 from pincite.indexing.search.keyword_scores import (
     Rarity,
@@ -30,8 +31,6 @@ from pincite.loader.model.numbers import GROUPED_NUMBER
 Mode = Literal["hybrid", "keyword", "vector"]
 # Takes a vector and a count, and gives the ids of Chroma's nearest records, or None if it cannot answer.
 Nearest = Callable[[Floats, int], list[str] | None]
-# Gives a vector for each text of a chunk that has none yet.
-Embed = Callable[[list[str]], Floats]
 
 _FEW_CHUNKS = 10  # times the candidates: so few vectors are read singly, rather than all of a large index
 
@@ -70,12 +69,12 @@ def rank(
     allowed: Mask,
     count: int,
     nearest: Nearest,
-    embed: Embed | None = None,
+    embedder: Embeddings | None = None,
 ) -> Ranking:
     """The best `count` of the `allowed` chunks.
 
     `vector` is the query's, or None to rank by keywords alone. With it, no chunk is ranked without its own
-    vector: of those that lack one, `embed` gets the likeliest, and the others are passed over.
+    vector: of those that lack one, `embedder` gets the likeliest, and the others are passed over.
     """
     if not allowed.any():
         none = np.flatnonzero(allowed)
@@ -88,9 +87,9 @@ def rank(
             allowed = allowed & has_a_term
         allowed = _with_quoted_phrases(snapshot, query, allowed, mode)
     positions = np.flatnonzero(allowed)
-    if embed and len(positions) and not snapshot.vectors.is_embedded.all():
+    if embedder and len(positions) and not snapshot.vectors.is_embedded.all():
         by_keywords = _keyword_scores(snapshot, query, allowed)[0] if mode == "vector" else scores
-        _embed_likeliest(snapshot, query, positions, by_keywords, count, embed)
+        _embed_likeliest(snapshot, query, positions, by_keywords, count, embedder)
         positions = positions[snapshot.vectors.is_embedded[positions]]
     if vector is not None and len(positions):
         positions, cosines = _cosines(snapshot, vector, positions, scores, count, nearest)
@@ -116,14 +115,20 @@ def rank(
 
 
 def _embed_likeliest(
-    snapshot: Snapshot, query: str, positions: Integers, keyword_scores: Floats, count: int, embed: Embed
+    snapshot: Snapshot,
+    query: str,
+    positions: Integers,
+    keyword_scores: Floats,
+    count: int,
+    embedder: Embeddings,
 ) -> None:
     """Sees to it that the best of `positions` by keywords have vectors, as has the sample for the scale."""
     scores, vectors = keyword_scores.copy(), snapshot.vectors
     scores[_referred_to(snapshot, query, positions, scores)] += parameters.WEIGHTS.reference
     wanted = np.union1d(_best(positions, scores, max(count, parameters.EMBEDDED_CANDIDATES)), vectors.sample)
     if len(lacking := wanted[~vectors.is_embedded[wanted]]):
-        vectors.add(lacking, embed([snapshot.chunk(position).embed_text for position in lacking.tolist()]))
+        texts = [snapshot.chunk(position).embed_text for position in lacking.tolist()]
+        vectors.add(lacking, normalized(embedder.embed_documents(texts)))
 
 
 def _keyword_scores(snapshot: Snapshot, query: str, allowed: Mask) -> tuple[Floats, Mask]:

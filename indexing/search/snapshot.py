@@ -10,6 +10,7 @@ from pincite.indexing.arrays import Floats, Integers, Mask
 from pincite.indexing.search.vectors import ChunkVectors
 from pincite.indexing.storage import schema
 from pincite.indexing.storage.catalog import Catalog
+from pincite.indexing.storage.languages import is_foreign, root
 from pincite.indexing.storage.records import FileRecord
 from pincite.loader.pdf.source import printable
 
@@ -19,6 +20,7 @@ OFFSET_BITS = 13
 COLUMN_BITS = 2
 OCCURRENCE_BITS = OFFSET_BITS + COLUMN_BITS
 _CACHED_TERMS = 2000
+_SHORTEST_ROOT = 3
 
 
 class Snapshot:
@@ -61,6 +63,14 @@ class Snapshot:
     @cached_property
     def vectors(self) -> ChunkVectors:
         return ChunkVectors(self.catalog, self.records, self.file_ids, self.starts)
+
+    @cached_property
+    def foreign_languages(self) -> list[str]:
+        return list(filter(is_foreign, {self.language(start) for start in self.starts[self.sizes > 0]}))
+
+    def language(self, position: int) -> str:
+        """That of the file that the chunk at this position is from."""
+        return str(self.features["language"][position].decode())
 
     def record(self, position: int) -> FileRecord:
         """The file that the chunk at this position is from."""
@@ -114,7 +124,28 @@ class Snapshot:
         return self._files(self._numbers(statement, start, f"{start}\U0010ffff"))
 
     def _occurrences(self, word: str, limit: int) -> Integers:
-        """Every occurrence of a word, in order, or none if there are over `limit`."""
+        """Every occurrence of a word, and of its other forms in each file's language, in order."""
+        found = [self._exact_occurrences(word, limit)]
+        for language in self.foreign_languages:
+            for form in self._other_forms(word, language):
+                others = self._exact_occurrences(form, limit)
+                found.append(
+                    others[self.features["language"][others >> OCCURRENCE_BITS] == language.encode()]
+                )
+        return np.sort(np.concatenate(found), kind="stable")
+
+    def _other_forms(self, word: str, language: str) -> list[str]:
+        """The index's other words that have the same root in that language."""
+        wanted = root(word, language)
+        if len(wanted) < _SHORTEST_ROOT or not word.isalpha():
+            return []
+        start = word[: max(len(wanted) - 1, _SHORTEST_ROOT)]  # stemming may change a root's last letter
+        statement = "SELECT DISTINCT term FROM chunk_terms WHERE term BETWEEN ? AND ?"
+        found = self.catalog.query(statement, start, f"{start}\U0010ffff")
+        return [form for (form,) in found if form != word and root(form, language) == wanted]
+
+    def _exact_occurrences(self, word: str, limit: int) -> Integers:
+        """There are none if there are over `limit`."""
         occurrence = _occurrence("(col = 'headings')")
         select = f"SELECT {occurrence} AS n FROM chunk_terms WHERE term = ? LIMIT ?"
         found = self._numbers(f"SELECT group_concat(n) FROM ({select})", word, limit + 1)

@@ -8,6 +8,7 @@ from more_itertools import flatten
 
 from pincite.indexing.search.query import query_terms, with_neighbours
 from pincite.indexing.storage.keywords import WORD, as_one_word, stems
+from pincite.indexing.storage.languages import UNKNOWN, root
 from pincite.loader.model.numbers import GROUPED_NUMBER
 
 Span = tuple[int, int]
@@ -17,11 +18,11 @@ _LEAD_IN_DIVISOR = 6
 _WORD_BREAK_DIVISOR = 8
 
 
-def matched_spans(text: str, query: str) -> list[Span]:
+def matched_spans(text: str, query: str, language: str = UNKNOWN) -> list[Span]:
     """The start and end of each of the query's words in `text`. Matches that touch are one span."""
-    wanted = query_terms(query)
+    wanted = {tuple(root(word, language) for word in term) for term in query_terms(query)}
     found = list(WORD.finditer(text))
-    stemmed = stems([as_one_word(match[0]) for match in found])
+    stemmed = [root(stem, language) for stem in stems([as_one_word(match[0]) for match in found])]
     matches = [number for number in GROUPED_NUMBER.finditer(text) if (as_one_word(number[0]),) in wanted]
     for match, (before, word, after) in zip(found, with_neighbours(stemmed), strict=True):
         if (word,) in wanted or (before, word) in wanted or (word, after) in wanted:

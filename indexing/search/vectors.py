@@ -37,7 +37,7 @@ class ChunkVectors:
         self._added: dict[int, Floats] = {}
 
     def add(self, positions: Integers, vectors: Floats) -> None:
-        """Holds vectors that the catalog lacks, as it would give them back. It may be read-only."""
+        """Holds vectors that the catalog lacks, rounded as it would give them back."""
         rounded = vectors.astype(VECTOR_TYPE).astype(np.float32)
         self._added.update(zip(positions.tolist(), rounded, strict=True))
         self.is_embedded[positions] = True

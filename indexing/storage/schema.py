@@ -12,6 +12,7 @@ from pincite.chunking import Chunk
 from pincite.chunking.context import file_name
 from pincite.chunking.model import digest
 from pincite.indexing.storage.keywords import FTS_TOKENIZER, indexed_words, words
+from pincite.indexing.storage.languages import language_of
 from pincite.indexing.storage.records import FORMAT_VERSION, CatalogRows, FileRecord
 
 ORDINAL_BITS = 24  # a chunk's row id is its file's id, then its place in the file
@@ -22,8 +23,10 @@ TYPE_BITS = {
         ["heading", "paragraph", "list", "table", "image", "caption", "footnote", "code", "formula", "chart"]
     )
 }
+# Releases up to 0.2.0 gave `types` all of the last four bytes, so their files' language reads as unknown.
 CHUNK_FEATURES = np.dtype(
-    [(name, "<i4") for name in ("words", "section", "first_page", "last_page", "types")]
+    [(name, "<i4") for name in ("words", "section", "first_page", "last_page")]
+    + [("types", "<i2"), ("language", "S2")]
 )
 
 FORMAT_2_FILE_COLUMNS = (
@@ -141,8 +144,9 @@ def chunk_features(chunks: Sequence[Chunk], texts: Sequence[str]) -> bytes:
     """What ranking and filters need of each chunk, as `CHUNK_FEATURES`. `texts` are their words."""
     runs = enumerate(groupby(chunks, attrgetter("headings")))
     sections = [number for number, (_, run) in runs for _ in run]
+    language = language_of([chunk.text for chunk in chunks])
     rows = [
-        (text.count(" ") + 1, section, chunk.pages[0], chunk.pages[-1], type_mask(chunk.types))
+        (text.count(" ") + 1, section, chunk.pages[0], chunk.pages[-1], type_mask(chunk.types), language)
         for chunk, text, section in zip(chunks, texts, sections, strict=True)
     ]
     return np.array(rows, dtype=CHUNK_FEATURES).tobytes()

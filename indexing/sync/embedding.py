@@ -95,6 +95,6 @@ def embed_missing(
 
 
 def _batches(catalog: Catalog, file_ids: Iterable[int]) -> Iterator[list[str]]:
-    """A file is read only when its turn has come, so what searches have embedded by then is left out."""
+    """A file is read only when its turn has come, so what others have embedded by then is left out."""
     texts = (text for file_id in file_ids for text in texts_without_vectors(catalog, file_id))
     return chunked(unique_everseen(texts, text_digest), TEXTS_A_CALL)

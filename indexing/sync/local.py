@@ -40,12 +40,14 @@ class LocalRun:
 
     def pipeline(self) -> Pipeline:
         """One with the index's present settings, which another writer may change."""
+        is_open = self.requested.leaves_embedder_open(self.store)
         return Pipeline(
             sink=self.store,
             settings=self.requested.settings(self.store),
             loader=self,
             load_embedder=partial(self.requested.load_embedder, self.store),
             threads=self.workers,
+            choose_embedder=partial(self.requested.choose_embedder, self.store) if is_open else None,
         )
 
     def digest(self, file: PendingFile) -> str:

@@ -1,21 +1,33 @@
 """Checks, loads, chunks, embeds and writes files, in a local sync and in a Ray task alike."""
 
+import logging
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from dataclasses import asdict, dataclass, replace
+from functools import partial
+from itertools import chain
+from math import ceil
 from typing import Literal, NamedTuple, Protocol
 
+import numpy as np
+
+from pincite.chunking.hub import DEFAULT_MODEL, MULTILINGUAL_MODEL
 from pincite.indexing.arrays import Floats
+from pincite.indexing.errors import EmbedderError
 from pincite.indexing.models.embedders import NO_EMBEDDER, Embeddings, NamedEmbedder
+from pincite.indexing.storage.languages import is_largely_foreign
 from pincite.indexing.storage.records import FileRecord, StoredFile
+from pincite.indexing.storage.schema import CHUNK_FEATURES
 from pincite.indexing.storage.sink import EMBEDDER_REVISION, SETTINGS, Sink
 from pincite.indexing.sync.embedding import with_vectors
 from pincite.indexing.sync.machines import MACHINE_VARIABLE
 from pincite.indexing.sync.moves import Origin
 from pincite.indexing.sync.plan import PendingFile
 from pincite.indexing.sync.preparing import Chunker, Preparer
-from pincite.indexing.sync.settings import Settings
-from pincite.loader.model.errors import LoadError, UnreadPageError
+from pincite.indexing.sync.settings import Settings, announce_embedder
+from pincite.loader.model.errors import DownloadError, LoadError, UnreadPageError
+
+_SAMPLED_FILES, _SAMPLED_CHUNKS = 16, 2000  # either is enough to pick a new index's embedder by
 
 
 class Done(NamedTuple):
@@ -52,6 +64,8 @@ class Pipeline:
     writing: Callable[[], AbstractContextManager[None]] = nullcontext  # around each file's write
     defers_vectors: bool = False  # whether to write files without them, which only a catalog allows
     threads: int = 1
+    # In a new index that was given no embedder: takes the one that suits the text, and gives the settings.
+    choose_embedder: Callable[[str], Settings] | None = None
 
     def run(self, files: Sequence[PendingFile]) -> Generator[Outcome, None, None]:
         """Brings the sink in line with the files, and yields an outcome for each, in any order."""
@@ -99,7 +113,10 @@ class Pipeline:
         return file
 
     def _read(self, files: list[PendingFile]) -> Iterator[Outcome]:
-        with closing(self._prepared(files)) as prepared:
+        prepare = self._prepared
+        if self.choose_embedder:
+            prepare = partial(self._prepared_for_new_index, self.choose_embedder)
+        with closing(prepare(files)) as prepared:
             jobs = (((file, stored), self._texts_to_embed(file, stored)) for file, stored in prepared)
             with closing(with_vectors(jobs, self.load_embedder, self.threads)) as results:
                 for (file, stored), vectors in results:
@@ -107,6 +124,29 @@ class Pipeline:
                         yield self.fail(file, stored)
                     else:
                         yield self._write(file, stored, vectors)
+
+    def _prepared_for_new_index(self, choose: Callable[[str], Settings], files: list[PendingFile]) -> Loaded:
+        """Holds back the first files, from all over the list, until their text has picked the embedder."""
+        step, planned = ceil(len(files) / _SAMPLED_FILES), self.settings
+        with closing(
+            self._prepared([file for first in range(step) for file in files[first::step]])
+        ) as loaded:
+            sample, features = [], b""
+            for file, stored in loaded:
+                sample.append((file, stored))
+                if isinstance(stored, StoredFile) and stored.rows:
+                    features += stored.rows.features
+                if (
+                    len(sample) >= _SAMPLED_FILES
+                    or len(features) >= _SAMPLED_CHUNKS * CHUNK_FEATURES.itemsize
+                ):
+                    break
+            if any(isinstance(stored, StoredFile) for _, stored in sample):
+                self.settings = choose(_suitable_embedder(features))
+            for file, stored in chain(sample, loaded):
+                if self.settings != planned and isinstance(stored, StoredFile):
+                    stored = Preparer(file.draft, self.settings.chunker()).from_stored(stored.document)
+                yield file, stored
 
     def _prepared(self, files: list[PendingFile]) -> Loaded:
         """Each file, chunked from its stored document if that still holds, or else from a new one."""
@@ -148,12 +188,29 @@ class Pipeline:
     def _record_settings(self) -> None:
         """Only once they have proved to work, since an index takes no other embedder after its first."""
         embedder, recorded = self.load_embedder(), self.sink.get(SETTINGS)
+        if recorded and recorded["embedder"] != self.settings.embedder:
+            raise EmbedderError(
+                f"the index has just been given the embedder {recorded['embedder']}; try again"
+            )
         if embedder and self.defers_vectors and not recorded:
             embedder.embed_query("test")
         if recorded != asdict(self.settings):
             self.sink.set(SETTINGS, asdict(self.settings))
+        if self.choose_embedder and not recorded:
+            announce_embedder(self.sink)
         if isinstance(embedder, NamedEmbedder) and embedder.revision and not self.sink.get(EMBEDDER_REVISION):
             self.sink.set(EMBEDDER_REVISION, embedder.revision)
+
+
+def _suitable_embedder(features: bytes) -> str:
+    """For chunks with these `CHUNK_FEATURES`. Without a network, the one at hand is better than none."""
+    if is_largely_foreign(np.frombuffer(features, CHUNK_FEATURES)["language"]):
+        try:
+            Settings(MULTILINGUAL_MODEL).chunker()  # which downloads it
+            return MULTILINGUAL_MODEL
+        except DownloadError as error:
+            logging.getLogger("pincite").warning("%s", error)
+    return DEFAULT_MODEL
 
 
 def _has_same_bytes(old: FileRecord, draft: FileRecord) -> bool:

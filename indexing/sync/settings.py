@@ -1,17 +1,21 @@
 """An index's embedder and chunk settings, and the chunking that follows from them."""
 
 import json
+import logging
 from dataclasses import dataclass, field, replace
 from types import EllipsisType
 from typing import Any
 
 from pincite.chunking import CHUNKER_VERSION, get_tokenizer
 from pincite.chunking.chunker import check_sizes
-from pincite.chunking.hub import DEFAULT_MAX_TOKENS, DEFAULT_MODEL
+from pincite.chunking.hub import DEFAULT_MAX_TOKENS, DEFAULT_MODEL, MULTILINGUAL_MODEL
 from pincite.indexing.errors import EmbedderError
 from pincite.indexing.models.embedders import (
     CUSTOM,
+    EARLIER_ALIASES,
+    ENDPOINT,
     Embeddings,
+    EndpointEmbedder,
     embedder_name,
     is_named,
     load_embedder,
@@ -92,28 +96,51 @@ class RequestedSettings:
             check_sizes(sizes["max_tokens"], sizes["overlap"] or 0)
         if not isinstance(embedder, EllipsisType):
             self._given["embedder"] = embedder_name(embedder)
+        self._chosen: dict[str, Any] = {}
+        self._earlier_meaning = EARLIER_ALIASES.get(embedder) if isinstance(embedder, str) else None
         self._object = None if isinstance(embedder, str | EllipsisType) else embedder
 
     def settings(self, sink: Sink) -> Settings:
         """These settings over those that the index has recorded. Another embedder is refused."""
         recorded = sink.get(SETTINGS) or {}
-        settings = Settings(**recorded | self._given)
+        settings = Settings(**self._chosen | recorded | self._given)
+        if recorded and recorded["embedder"] == self._earlier_meaning:
+            settings = replace(settings, embedder=recorded["embedder"])
         if recorded and settings.embedder != recorded["embedder"]:
             raise EmbedderError(
                 f"{self._location}: the index was built with the embedder {recorded['embedder']}, "
-                f"not {settings.embedder}. Use that one, or another index."
+                f"not {settings.embedder}. Use that one, or change it with `pincite index --reembed NAME`."
             )
         check_sizes(settings.max_tokens or DEFAULT_MAX_TOKENS, settings.overlap)
         return settings
+
+    def leaves_embedder_open(self, sink: Sink) -> bool:
+        """Whether the index is new, and is to pick its embedder by the text that it is given."""
+        return "embedder" not in self._given and not sink.get(SETTINGS)
+
+    def choose_embedder(self, sink: Sink, name: str) -> Settings:
+        """The settings of a new index with that embedder, unless another writer has picked one first."""
+        self._chosen.setdefault("embedder", name)
+        return self.settings(sink)
 
     def load_embedder(self, sink: Sink) -> Embeddings | None:
         """The index's embedder, at the revision that made its vectors, or None if it has none."""
         name = self.settings(sink).embedder
         if is_named(name):
             return load_embedder(name, sink.get(EMBEDDER_REVISION))
+        if name.startswith(ENDPOINT):
+            return EndpointEmbedder(name.removeprefix(ENDPOINT))
         if name.startswith(CUSTOM) and not self._object:
             raise EmbedderError(
                 f"{self._location}: the index was built with the embedder {name}. "
                 "Pass that object as `embedder`, or search by keyword."
             )
         return self._object
+
+
+def announce_embedder(sink: Sink) -> None:
+    """Logs the embedder that a new index has picked, if it has taken a file by now."""
+    if recorded := sink.get(SETTINGS):
+        name = recorded["embedder"]
+        kind = "multilingual" if name == MULTILINGUAL_MODEL else "English"
+        logging.getLogger("pincite").info("the new index uses the %s embedder, %s", kind, name)
