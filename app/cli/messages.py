@@ -27,7 +27,7 @@ class _Notes(logging.Handler):
 def show_log() -> None:
     """Prints as notes what the library logs, such as the embedder that a new index has picked."""
     log = logging.getLogger("pincite")
-    log.handlers, log.propagate = [_Notes()], False
+    log.handlers = [_Notes()]
     log.setLevel(logging.INFO)
 
 

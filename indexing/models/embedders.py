@@ -187,6 +187,8 @@ def embedder_name(embedder: str | Embeddings | None) -> str:
         name = embedder.removeprefix(TORCH)
         is_folder = name not in (*ALIASES, NO_EMBEDDER) and Path(name).is_dir()
         return prefix + (str(Path(name).resolve()) if is_folder else ALIASES.get(name, name))
+    if isinstance(embedder, EndpointEmbedder):
+        return ENDPOINT + embedder.model
     if isinstance(named := getattr(embedder, "named_embedder", embedder), NamedEmbedder):
         return named.name  # a built-in one, perhaps wrapped in `PinciteEmbeddings`
     values = (

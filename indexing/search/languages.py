@@ -28,7 +28,7 @@ def warn_of_foreign_text(location: str, *, is_server: bool) -> None:
     """Logs that the embedder does not suit the index, and what to do about it."""
     command = shell_command(["pincite", "index", "--reembed", "multilingual", "--index", location])
     logging.getLogger("pincite").warning(
-        "much of the index is not in English, which is all that its embedder knows, so search goes by "
-        "keywords there. To search by meaning: %s",
+        "much of the index is not in English, which is all that its embedder knows, so search finds little "
+        "there but the query's own words. To search it by meaning: %s",
         "sync the files to a new collection with --embedder multilingual" if is_server else command,
     )

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from pincite.chunking.hub import DEFAULT_MODEL, MULTILINGUAL_MODEL
+
 
 @dataclass(slots=True, frozen=True)
 class Weights:
@@ -41,6 +43,8 @@ TOPIC_SMOOTHING_CHUNKS = 50  # each file counts as having so many more average c
 # The standard deviation of the cosine between chunks is estimated from a sample, and kept within bounds.
 COSINE_SAMPLE, SMALLEST_COSINE_SAMPLE = 200, 10
 LOWEST_COSINE_STD, USUAL_COSINE_STD = 0.02, 0.15
+# For an index that has too few vectors to tell: that deviation, and the cosine with unrelated text.
+KNOWN_SCALES = {DEFAULT_MODEL: (USUAL_COSINE_STD, 0.0), MULTILINGUAL_MODEL: (0.04, 0.7)}
 
 # While vectors are missing, a search embeds so many of the best chunks by keywords, and a smaller sample.
 EMBEDDED_CANDIDATES, EARLY_COSINE_SAMPLE = 30, 12

@@ -55,15 +55,15 @@ class Answer:
         return chunk_citation(Match(excerpts, excerpts), [chunk], password, self.document_of, source)
 
 
-def keyword_score(sentence: Sentence, stems: Term, idf: Mapping[Term, float]) -> float:
+def keyword_score(sentence: Sentence, stems: Term, idf: Mapping[Term, float], language: str) -> float:
     """For the share of the query's terms, by their `idf`, that the sentence has, and for all its `stems`.
 
     Terms that its context has too count less: they tell it from no other sentence under the same heading.
     """
-    own, shared = terms_in(sentence.text, idf), terms_in(sentence.context, idf)
+    own, shared = terms_in(sentence.text, idf, language), terms_in(sentence.context, idf, language)
     found = sum(idf[term] * (parameters.CONTEXT_TERM_WEIGHT if term in shared else 1) for term in own)
     score = parameters.SENTENCE_KEYWORD_WEIGHT * found / (sum(idf.values()) or 1)
-    is_verbatim = stems and own and terms_in(sentence.text, [stems])
+    is_verbatim = stems and own and terms_in(sentence.text, [stems], language)
     return score + parameters.SENTENCE_VERBATIM_WEIGHT if is_verbatim else score
 
 

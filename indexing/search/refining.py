@@ -10,16 +10,18 @@ from pincite.chunking import Chunk
 from pincite.chunking.citing import DocumentOf
 from pincite.indexing.arrays import Floats
 from pincite.indexing.errors import StorageError
-from pincite.indexing.models.embedders import Embeddings, NamedEmbedder
+from pincite.indexing.models.embedders import Embeddings, NamedEmbedder, embedder_name
 from pincite.indexing.search import parameters
 from pincite.indexing.search.fit import fit
 from pincite.indexing.search.hits import Hit
+from pincite.indexing.search.languages import knows_only_english
 from pincite.indexing.search.pinpoints import Answer, best_spans, keyword_score
 from pincite.indexing.search.query import query_stems
 from pincite.indexing.search.ranking import Meaning, Ranking
 from pincite.indexing.search.sentence_vectors import heading_cosines, sentence_cosines
 from pincite.indexing.search.sentences import Sentence, sentences_of
 from pincite.indexing.search.variety import with_variety
+from pincite.indexing.storage.languages import is_foreign
 from pincite.loader.document import Document
 
 
@@ -44,21 +46,24 @@ def refined(
     if ranking.mode != "vector":
         scores = with_variety(scores + reading.gains, ranking.pages)
     stored = _once_a_file(document_of)
+    is_english_model = knows_only_english(embedder_name(embedder))
     best = []
     for place in np.argsort(-scores, kind="stable")[:count].tolist():
         hit = hits[place]
         stems = query_stems(hit.query)
         sentence_scores = np.array(
-            [keyword_score(one, stems, ranking.rarity.idf) for one in sentences[place]]
+            [keyword_score(one, stems, ranking.rarity.idf, hit.language) for one in sentences[place]]
         )
         similarity = None
         if meaning:
             sentence_scores += reading.cosines.get(place, 0) / meaning.std
-            similarity = meaning.similarity(meaning.cosines[place])
+            # To an English model, any two texts in one other language are alike.
+            if not (is_english_model and is_foreign(hit.language)):
+                similarity = meaning.similarity(meaning.cosines[place])
         spans = best_spans(sentences[place], sentence_scores.tolist())
         # A reader of a server's index may have none of the files, and would fetch a document for every hit.
         answer = Answer(hit.chunk, spans, stored if hit.status == "current" else None)
-        fit_here = fit(hit.chunk, hit.query, ranking.rarity, similarity)
+        fit_here = fit(hit, ranking.rarity, similarity)
         best.append(replace(hit, score=float(scores[place]), answer=answer, fit=fit_here))
     return best
 

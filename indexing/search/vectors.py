@@ -6,7 +6,6 @@ from math import ceil
 
 import numpy as np
 
-from pincite.chunking.hub import DEFAULT_MODEL
 from pincite.indexing.arrays import Floats, Integers, Mask
 from pincite.indexing.search import parameters
 from pincite.indexing.storage import schema
@@ -23,6 +22,8 @@ class ChunkVectors:
         self, catalog: Catalog, records: Sequence[FileRecord], file_ids: Integers, starts: Integers
     ) -> None:
         self._catalog = catalog
+        self._embedder = catalog.get(SETTINGS)["embedder"]
+        self._usual_scale = parameters.KNOWN_SCALES.get(self._embedder, (parameters.USUAL_COSINE_STD, 0))
         self._files = list(zip(records, file_ids.tolist(), starts.tolist(), strict=True))
         offsets = np.repeat((file_ids << schema.ORDINAL_BITS) - starts, [record.chunks for record in records])
         self._row_ids = offsets + np.arange(len(offsets))
@@ -64,13 +65,13 @@ class ChunkVectors:
         """Positions from all over the index, which give the scale. Those that lack vectors must get them.
 
         They are few while vectors are missing. Those that happen to be there would not do: they are of the
-        first files, or on the subject of earlier queries. The default model's usual scale is known, and a
+        first files, or on the subject of earlier queries. A built-in model's usual scale is known, and a
         better guess than so few give.
         """
         spread = self._whole_sample
         if self._is_stored[spread].all():
             return spread
-        if self._catalog.get(SETTINGS)["embedder"] == DEFAULT_MODEL:
+        if self._embedder in parameters.KNOWN_SCALES:
             return spread[:0]
         return spread[:: ceil(len(spread) / parameters.EARLY_COSINE_SAMPLE)]
 
@@ -78,7 +79,7 @@ class ChunkVectors:
     def cosine_std(self) -> float:
         """The standard deviation of the cosine between chunks, which differs fivefold from model to model."""
         if not self._has_scale:
-            return parameters.USUAL_COSINE_STD
+            return self._usual_scale[0]
         sample = self._sample_vectors
         cosines = (sample @ sample.T)[np.triu_indices(len(sample), 1)]
         return float(np.clip(cosines.std(), parameters.LOWEST_COSINE_STD, parameters.USUAL_COSINE_STD))
@@ -86,7 +87,7 @@ class ChunkVectors:
     def unrelated_cosine(self, vector: Floats) -> float:
         """The cosine of `vector` with unrelated text, which some models put at 0 and others at 0.7."""
         if not self._has_scale:
-            return 0
+            return self._usual_scale[1]
         cosines = self._sample_vectors @ vector
         lowest = cosines.min()
         if len(self.sample) < len(self._whole_sample):

@@ -60,19 +60,20 @@ def stored_vectors(folder):
     return found
 
 
-def test_a_search_embeds_its_candidates_once_and_a_sync_the_rest(tmp_path, index, docs, embedder):
+def test_a_search_embeds_its_candidates_once_and_writes_nothing(tmp_path, index, docs, embedder):
     assert (index.missing_vectors, embedder.texts) == (54, [])
     assert index.search("crushed coal", mode="keyword") and not embedder.texts
+    before = (tmp_path / "index/pincite.sqlite3").read_bytes()
     hits = index.search("crushed coal in West Brent")
     assert hits[0].chunk.headings[-1] == "Filters in West Brent"
     assert {hit.chunk.embed_text for hit in hits} <= set(embedder.texts)
-    missing = index.missing_vectors
-    assert 0 < missing == 54 - len(embedder.texts) == sum(file.missing_vectors for file in index.files())
-    assert index.search("crushed coal in West Brent") == hits and index.missing_vectors == missing
+    count = len(embedder.texts)
+    assert index.search("crushed coal in West Brent") == hits and len(embedder.texts) == count < 54
+    assert (tmp_path / "index/pincite.sqlite3").read_bytes() == before
     assert not (tmp_path / "index/vectors.chroma").exists()
     counts = []
     report = index.sync(docs, progress=lambda done, total: counts.append(done / total))
-    assert (len(report.unchanged), report.embedded, len(embedder.texts)) == (3, missing, 54)
+    assert (len(report.unchanged), report.embedded) == (3, 54)
     assert counts == sorted(counts) and counts[-1] == 1
     assert ids_in_chroma(tmp_path / "index") == sorted(chunk.id for chunk in index.chunks())
 
@@ -204,4 +205,4 @@ def test_a_first_answer_completes_few_vectors_and_does_without_chroma(tmp_path):
     )
     write_pdf(tmp_path / "a.pdf", ["Filters", "Leaks"])
     result = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
-    assert (result.returncode, result.stderr) == (0, "Files: 1 added. Chunks embedded: 2.\n")
+    assert (result.returncode, result.stderr.splitlines()[1:]) == (0, ["Files: 1 added. Chunks embedded: 2."])

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from pincite import DownloadError
-from pincite.chunking.hub import DEFAULT_MODEL, model_file
+from pincite.chunking.hub import DEFAULT_MODEL, MULTILINGUAL_MODEL, model_file
 from pincite.indexing import EmbedderError, Index
 from pincite.indexing.models.embedders import load_embedder
 from pincite.indexing.models.rerankers import load_reranker
@@ -32,6 +32,23 @@ def test_a_vector_does_not_depend_on_its_batch():
     embedder = load_embedder()
     assert embedder.embed_documents(PROSE[:3])[1] == embedder.embed_query(PROSE[1])
     assert np.linalg.norm(embedder.embed_query("pump")) == pytest.approx(1)
+
+
+def test_the_multilingual_model_gives_the_cosines_on_its_model_card():
+    embedder = load_embedder(MULTILINGUAL_MODEL)
+    queries = ["What is the tallest mountain in Japan?", "ドイツの首都はどこですか？"]
+    passage = "富士山は、静岡県と山梨県にまたがる活火山で、標高3776.12 mで日本最高峰の独立峰である。"
+    cosines = np.array(embedder.embed_documents(queries)) @ embedder.embed_query(passage)
+    assert cosines == pytest.approx([0.8869, 0.7534], abs=0.005)
+
+
+def test_a_damaged_copy_of_a_safetensors_model_is_one_line(tmp_path):
+    for name in ("config.json", "tokenizer.json"):
+        (tmp_path / name).symlink_to(model_file(MULTILINGUAL_MODEL, [name]))
+    with model_file(MULTILINGUAL_MODEL, ["model.safetensors"]).open("rb") as whole:
+        (tmp_path / "model.safetensors").write_bytes(whole.read(100_000))
+    with pytest.raises(EmbedderError, match=r"model\.safetensors: damaged"):
+        load_embedder(str(tmp_path))
 
 
 def test_prefixes_and_limit_come_from_the_models_files(tmp_path):

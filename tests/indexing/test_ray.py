@@ -233,7 +233,11 @@ def test_the_command_gives_what_a_local_run_does(cluster, tmp_path):
     result = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
     chunks, vectors = stored(tmp_path / "out")
     with Index(tmp_path / "local") as local:
-        assert result.stderr == f"pincite: empty.pdf: the file is empty\n{local.sync(EXAMPLES, empty)}\n"
+        assert result.stderr.splitlines() == [
+            f"pincite: the new index uses the English embedder, {local.settings.embedder}",
+            "pincite: empty.pdf: the file is empty",
+            str(local.sync(EXAMPLES, empty)),
+        ]
         assert (result.returncode, result.stdout) == (1, "")
         assert chunks == local.chunks()
     assert np.allclose(
