@@ -17,10 +17,10 @@ def knows_only_english(embedder: str) -> bool:
 
 
 def understands(embedder: str, query: str) -> bool:
-    """False if the model knows only English, and half or more of the query's words are not Latin."""
-    if not knows_only_english(embedder):
-        return True
+    """False for numbers alone, and if the model knows only English and half the words are not Latin."""
     spelled = [word for word in words(query) if not word.isdecimal() and word not in STOP_WORDS]
+    if not knows_only_english(embedder):
+        return bool(spelled)
     return 2 * sum(1 for word in spelled if word.isascii()) > len(spelled)
 
 

@@ -48,8 +48,9 @@ def test_an_index_embeds_in_batches_and_stores_neither_key_nor_address(tmp_path,
     assert max(map(len, stand_in.requests)) == 32
     stand_in.requests.clear()
     with Index(tmp_path / "index") as index:
-        assert "crushed coal" in index.search("crushed coal", mode="vector")[0].chunk.text
-    assert stand_in.requests == [["crushed coal"]]
+        wanted = index.chunks()[-2].embed_text
+        assert index.search(wanted, mode="vector")[0].chunk.embed_text == wanted
+    assert stand_in.requests == [[wanted]]
     stored = b"".join(file.read_bytes() for file in (tmp_path / "index").rglob("*") if file.is_file())
     assert KEY.encode() not in stored and b"127.0.0.1" not in stored
 

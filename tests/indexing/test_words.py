@@ -27,7 +27,7 @@ def index(tmp_path_factory):
         with pymupdf.open() as pdf:
             pdf.new_page().insert_htmlbox((72, 200, 520, 300), f"<p>{line}</p>")
             pdf.save(folder / f"{name}.pdf")
-    with Index(folder / "index") as index:
+    with Index(folder / "index", embedder="default") as index:
         index.sync(folder)
         yield index
 
