@@ -1,6 +1,5 @@
 """Quotes and claims among chunks, which have their text and boxes but not the document's lines."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain, islice, zip_longest
@@ -12,10 +11,12 @@ from pincite.chunking.lines import ROWS, lines_of
 from pincite.chunking.model import Chunk
 from pincite.loader.citation import Citation, Evidence
 from pincite.loader.document import Document
+from pincite.loader.formats.conversion import has_digest, is_conversion
 from pincite.loader.model.elements import CELL_SEPARATOR, LineBox
+from pincite.loader.model.errors import LoadError
 from pincite.loader.model.geometry import Location
 from pincite.loader.pdf.characters import read_characters
-from pincite.loader.pdf.source import Source
+from pincite.loader.pdf.source import Source, read_bytes
 from pincite.loader.query.passages import Excerpt, Match, Passage, passages_of, row_text, sentences_in
 from pincite.loader.query.quotes.matching import check_quote, find_quote
 from pincite.loader.query.word_boxes import areas_to_read, holds, word_boxes
@@ -79,20 +80,22 @@ class Sources:
 
     def _is_current(self, match: Match) -> bool:
         chunk = self._owners[match.excerpts[0].passage]
-        return not self._has_changed(chunk.file or chunk.source, chunk.digest)
+        return not self._has_changed(chunk.file, chunk.source, chunk.digest)
 
     def _citation(self, match: Match) -> Citation:
         chunks = [self._owners[excerpt.passage] for excerpt in match.excerpts]
         return chunk_citation(match, chunks, self._password, self._document_of)
 
 
-def _has_changed(path: str, digest: str) -> bool:
-    """Of a file that is out of reach, nothing is known."""
+def _has_changed(kept: str, source: str, digest: str) -> bool:
+    """Of a file that is out of reach, nothing is known. A PDF that was made of a file says nothing of it."""
     try:
-        with Path(path).open("rb") as file:
-            return digest not in ("", hashlib.file_digest(file, "sha256").hexdigest())
-    except (OSError, ValueError):
+        data = read_bytes(kept or source)
+        if is_conversion(data, digest) and Path(source).is_absolute():
+            data = read_bytes(source)
+    except (LoadError, ValueError):
         return False
+    return not has_digest(data, digest)
 
 
 def chunk_citation(

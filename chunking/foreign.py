@@ -1,45 +1,35 @@
-"""Reads a hit or a LangChain document, from any store, as a chunk, without importing LangChain."""
+"""Reads a hit or another framework's document, from any store, as a chunk, without importing that."""
 
 import html
 import json
 import re
 from collections.abc import Iterable
-from typing import Any, Protocol
+from operator import attrgetter
+from typing import Any
 
 from pincite.chunking.model import Chunk
 from pincite.loader.model.elements import CELL_SEPARATOR
 from pincite.loader.model.geometry import WHOLE_PAGE, Location, read_locations
 
+# The text and metadata of a document in LangChain, LlamaIndex and Haystack.
+_ATTRIBUTES = (("page_content", "metadata"), ("text", "metadata"), ("content", "meta"))
 _HTML_CELL_BREAK = re.compile(r"</t[dh]><t[dh]\b[^<>]*>")
 _TABLE_MARKUP = re.compile(r"(?m)</?(?:table|t[rdh])\b[^<>]*>|^\|(?: --- \|)+\n|^\| | \|$")
 # Other loaders keep the printed lines, which may end anywhere in a sentence.
 _WRAP = re.compile(r"(?<=[^\n]{50}[^\W\d]|[^\n]{50},) ?\n(?!\n)|(?<=[^\n]) ?\n(?=[a-z])")
 
 
-class Found(Protocol):
-    """A search's hit."""
-
-    @property
-    def chunk(self) -> Chunk: ...
-
-
-class ForeignDocument(Protocol):
-    """LangChain's `Document`."""
-
-    page_content: str
-    metadata: dict[Any, Any]
-
-
-Among = Iterable[Found | Chunk | ForeignDocument]
+Among = Iterable[Any]  # hits, chunks, and the documents or nodes of other frameworks
 
 
 def chunk_of(document: Any) -> Chunk:
     """As much of a chunk as an item of `Among` tells. Without boxes, it is anywhere on its `page`."""
     if isinstance(chunk := getattr(document, "chunk", document), Chunk):
         return chunk
-    if not hasattr(document, "page_content"):
+    names = (names for names in _ATTRIBUTES if all(hasattr(document, name) for name in names))
+    if not (own := next(names, None)):
         raise TypeError(f"among takes hits, chunks and LangChain documents, not {type(document).__name__}")
-    about = document.metadata
+    content, about = attrgetter(*own)(document)
     boxes = about.get("locations", "[]")
     locations = read_locations(json.loads(boxes) if isinstance(boxes, str) else boxes)
     if not locations and "page" in about:
@@ -50,8 +40,8 @@ def chunk_of(document: Any) -> Chunk:
         source=str(about.get("source", "")),
         title=about.get("title", ""),
         headings=[about.get("headings", "")],
-        text=_own_text(document),
-        embed_text=document.page_content,
+        text=_own_text(content, about),
+        embed_text=content,
         tokens=0,
         pages=pages,
         page_labels=_labels(pages, str(about.get("page_label", ""))),
@@ -61,9 +51,8 @@ def chunk_of(document: Any) -> Chunk:
     )
 
 
-def _own_text(document: ForeignDocument) -> str:
+def _own_text(content: str, about: dict[str, Any]) -> str:
     """Without the title and headings that a chunk's content starts with, or the markup of a page's tables."""
-    content, about = document.page_content, document.metadata
     if "text_length" in about:
         return content[-int(about["text_length"]) :]
     if "chunk_id" in about:  # stored by release 0.1.0

@@ -1,9 +1,12 @@
 """A chunk, its id and its JSON."""
 
 import hashlib
+import json
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
+from uuid import NAMESPACE_URL, uuid5
 
 from pincite.loader.export.highlight import (
     Highlights,
@@ -18,6 +21,9 @@ from pincite.loader.pdf.source import PathLike, Source, name_of
 from pincite.loader.query.passages import PassageType
 
 UNNAMED_SOURCE = name_of(b"")  # what the loader calls bytes, and a stream without a name
+UUID_NAMESPACE = uuid5(NAMESPACE_URL, "pincite:chunk")  # to change it is to change every stored id
+
+Metadata = dict[str, str | int | float]
 
 
 @dataclass(slots=True, kw_only=True)
@@ -65,6 +71,20 @@ class Chunk(Highlights):
         return cls(**known)
 
     @property
+    def uuid(self) -> str:
+        """Its `id` as a UUID, which stores such as Qdrant need."""
+        return str(uuid5(UUID_NAMESPACE, self.id))
+
+    @property
+    def metadata(self) -> Metadata:
+        """Flat values that any vector store takes. With `embed_text`, they are enough to cite from."""
+        own: Metadata = {"source": self.source, "title": self.title, "tokens": self.tokens}
+        own |= {"chunk_id": self.id, "digest": self.digest, "text_length": len(self.text)}
+        if self.unsure:
+            own["unsure"] = self.unsure
+        return own | place(self.headings, self.locations, self.page_labels[0])
+
+    @property
     def page_range(self) -> str:
         """Such as "page 4", or "pages ii–iii (PDF pages 2–3)" where other numbers are printed."""
         return page_range(self.pages, self.page_labels)
@@ -81,6 +101,16 @@ class Chunk(Highlights):
     def _repr_html_(self) -> str:
         facts = [self.page_range, f"{self.tokens} tokens"]
         return passage_html(self.source, facts, self.headings, [(self.text, False)], self.highlight_png)
+
+
+def place(headings: Iterable[str], boxes: list[Location], label: str) -> Metadata:
+    """The keys that say where a chunk or element is. `page` counts from 0, as in LangChain's loaders."""
+    return {
+        "page": min(box.page for box in boxes) - 1,
+        "page_label": label,
+        "headings": " > ".join(headings),
+        "locations": json.dumps(location_values(boxes)),
+    }
 
 
 def digest(text: str, size: int = 8) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import replace
 from types import EllipsisType
 from typing import Self, Unpack, get_args
@@ -57,6 +58,7 @@ from pincite.indexing.sync.uploads import add_file, redo_added_files
 from pincite.loader import Document, Limits, load
 from pincite.loader.citation import Citation, Evidence, citations_in
 from pincite.loader.export.images import DescribeFigure
+from pincite.loader.formats.names import Include
 from pincite.loader.model.cores import worker_count
 from pincite.loader.model.errors import LoadError
 from pincite.loader.model.options import Options, Pages, ReadingOptions, check_choice
@@ -122,6 +124,7 @@ class Index:
     def sync(
         self,
         *paths: Paths,
+        include: Include = None,
         metadata: MetadataOption = None,
         title: TitleOption = None,
         embed: bool = True,
@@ -140,6 +143,9 @@ class Index:
         does. With None for any of these, a file keeps what it has. Metadata and options that are given for a
         folder also go to the files that arrive there later.
 
+        A folder gives its PDFs, and the formats in `include`: "all", or suffixes such as ["docx", "png"].
+        That is remembered too. A file that is named is read in any known format.
+
         `describe` is as in `load`, for the files that this call reads. A file that would be read is left as
         it is, and reported as `waiting`, if `wait_for` is true of its path.
 
@@ -148,7 +154,10 @@ class Index:
 
         With no paths, it brings the added files in line with `reading` and the index's settings.
         """
-        run, given = self._local_run(password, workers, limits, describe), Given(metadata, title, reading)
+        run, given = (
+            self._local_run(password, workers, limits, describe),
+            Given(metadata, title, reading, include),
+        )
         if not paths and (metadata is not None or title is not None):
             raise ValueError("`metadata` and `title` need paths; to change an added file's, add it again")
         embeds_later = embed and paths and not self._store.server and self.settings.embedder != NO_EMBEDDER
@@ -336,7 +345,7 @@ class Index:
         self._check_language()
         statuses = {record: file_status(record) for record in {record for _, _, record, _ in found}}
         hits = [
-            Hit(chunk, score, query, statuses[record], metadata=dict(record.metadata), language=language)
+            Hit(chunk, score, query, statuses[record], metadata=deepcopy(record.metadata), language=language)
             for chunk, score, record, language in found
         ]
         hits = refined(hits, ranking, embedder, count, self._stored_document)

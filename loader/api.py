@@ -14,7 +14,7 @@ from pincite.loader.export.images import DescribeFigure, describe_figures
 from pincite.loader.model.cores import cpu_count, worker_count
 from pincite.loader.model.errors import LoadError
 from pincite.loader.model.options import LoadOptions, Options
-from pincite.loader.pdf.source import PathLike, Source, find_pdfs, name_of, read_bytes
+from pincite.loader.pdf.source import PathLike, Source, find_pdfs, name_of, named, read_bytes
 
 T = TypeVar("T")
 
@@ -25,12 +25,14 @@ PARSER_VERSION = 7
 def load(
     source: Source,
     *,
+    name: str | None = None,
     workers: int | None = None,
     describe: DescribeFigure | None = None,
     **options: Unpack[LoadOptions],
 ) -> Document:
     """Loads a PDF from a path, bytes or a binary file. Raises a `LoadError` that names the cause.
 
+    Other formats are known by their suffix. `name` stands for the path of bytes or of a stream.
     `options`, such as `pages`, `password` and `ocr`, are described in `LoadOptions`. `workers` processes
     share the pages, this one among them; by default as many as there are cores, once the file has proved
     long enough to repay them. `describe` is called here with each figure as a PNG and its caption, and what
@@ -41,11 +43,15 @@ def load(
     from pincite.loader.parallel.session import Job, Session
 
     checked = Options.of(options)
-    job = Job(name_of(source), read_bytes(source, checked.limits.file_bytes), checked)
+    job = Job(name or name_of(source), read_bytes(source, checked.limits.file_bytes), checked)
     helpers = max(cpu_count() if workers is None else workers, 1) - 1
     with closing(Session()) as session, closing(Pool(helpers, checked.limits.memory_bytes)) as pool:
         document = load_with_helpers(session, job, pool, helpers, whole, is_eager=workers is not None)
-    return describe_figures(document, job.data, checked.password, describe) if describe else document
+    return (
+        describe_figures(document, named(job.data, job.name), checked.password, describe)
+        if describe
+        else document
+    )
 
 
 def load_many(

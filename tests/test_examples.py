@@ -77,3 +77,9 @@ def test_forms_to_database(run, folder):
 def test_element_map(run, folder):
     assert "heading    1 Introduction" in run("element_map")
     assert "2 heading 1" in pymupdf.open(folder / "paper-map.pdf")[0].get_text()
+
+
+@pytest.mark.parametrize("name", ["with_llamaindex", "with_haystack"])
+def test_other_frameworks(run, name, monkeypatch):
+    monkeypatch.setenv("HAYSTACK_TELEMETRY_ENABLED", "False")
+    assert "text='burst mains fell from 212 to 164'" in run(name).lower()

@@ -2,19 +2,18 @@
 
 import sys
 from pathlib import Path
-from typing import Unpack
+from typing import Any
 
 import click
 
 from pincite.cli.messages import note
 from pincite.cli.metadata import description_options
 from pincite.cli.syncing import (
-    SyncOptions,
     as_usage_error,
     embedder_option,
     index_option,
     open_index,
-    sync_options,
+    reading_options,
     waiting,
 )
 from pincite.loader.export.escaping import for_terminal
@@ -30,10 +29,8 @@ from pincite.loader.pdf.source import read_bytes
 @description_options
 @index_option
 @embedder_option
-@sync_options
-def add(
-    file: str, name: str | None, location: str, embedder: str | None, **options: Unpack[SyncOptions]
-) -> None:
+@reading_options
+def add(file: str, name: str | None, location: str, embedder: str | None, **options: Any) -> None:
     """Add a PDF under a name. The index keeps a copy. - is standard input."""
     most = (options.get("limits") or Limits()).file_bytes
     source = read_bytes(sys.stdin.buffer, most) if file == "-" else Path(file)

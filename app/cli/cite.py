@@ -14,7 +14,7 @@ from pincite.cli.hits import shown_path
 from pincite.cli.loading import converted, found_pdfs, typed_password
 from pincite.cli.messages import note, report_failure
 from pincite.cli.metadata import where_option
-from pincite.cli.options import json_option, load_options
+from pincite.cli.options import include_option, json_option, load_options
 from pincite.cli.output_files import OutputFiles, output_path, overwrite_option
 from pincite.cli.outputs import emit
 from pincite.cli.syncing import as_usage_error, index_option, open_index, report_unknown
@@ -46,6 +46,7 @@ def _scope_options(command: Any) -> Any:
         click.option("--heading", help="Only under a heading with this phrase, in the index."),
         click.option("--type", "types", multiple=True, help="Only in indexed chunks with such an element."),
         index_option,
+        include_option(expose_value=False),
         load_options,
     ]
     for option in reversed(options):

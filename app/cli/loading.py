@@ -1,6 +1,7 @@
 """Loads a command's PDFs: reports each failure and unread page, and asks for passwords."""
 
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
@@ -12,6 +13,7 @@ import click
 from pincite.cli.messages import note, progress, report_failure
 from pincite.loader import Document, LoadOptions, convert_many, find_pdfs
 from pincite.loader.export.escaping import for_terminal
+from pincite.loader.formats.names import suffix_of
 from pincite.loader.model.errors import LoadError, PasswordError
 
 T = TypeVar("T")
@@ -19,10 +21,19 @@ T = TypeVar("T")
 
 def found_pdfs(paths: Sequence[Path]) -> list[Path]:
     """The PDFs at and under the paths. To find none is reported as a failure."""
-    files = list(find_pdfs(paths))
+    skipped: list[str] = []
+    files = list(find_pdfs(paths, click.get_current_context().meta.get("include"), skipped))
+    for line in skipped_lines(skipped):
+        note(line)
     if not files:
         report_failure(f"{', '.join(map(str, paths))}: no PDF files there")
     return files
+
+
+def skipped_lines(paths: Sequence[str]) -> list[str]:
+    """One line that counts the files of other formats that were left out, if there are any."""
+    kinds = ", ".join(f"{count} {suffix}" for suffix, count in Counter(map(suffix_of, paths)).most_common())
+    return [f"{len(paths)} skipped in other formats ({kinds}); --include all reads them"] if paths else []
 
 
 def converted(

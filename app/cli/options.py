@@ -8,6 +8,7 @@ from typing import TypeVar, get_args
 import click
 
 from pincite.cli.limits import limit_options
+from pincite.loader.formats.names import included
 from pincite.loader.model.options import OcrMode, Options, ReaderChoice, parse_ranges
 
 T = TypeVar("T")
@@ -22,12 +23,27 @@ def _checked_pages(context: click.Context, option: click.Parameter, text: str | 
         raise click.BadParameter(str(error)) from error
 
 
+def _checked_include(context: click.Context, option: click.Parameter, text: str | None) -> str | None:
+    """`found_pdfs` finds it in the context."""
+    try:
+        context.meta["include"] = included(text)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from error
+    return text
+
+
 INPUT = click.Path(path_type=Path, readable=False)  # loading it says what is wrong with it
 OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
 OUTPUT_FOLDER = click.Path(file_okay=False, path_type=Path)
 GivenPaths = tuple[Path, ...]
 
-paths_argument = click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=INPUT)
+include_option = partial(
+    click.option,
+    "--include",
+    metavar="FORMATS",
+    callback=_checked_include,
+    help="Other formats to take from folders: all, or such as docx,png.",
+)
 optional_paths_argument = click.argument("paths", metavar="[PATH]...", nargs=-1, type=INPUT)
 pages_option = click.option("--pages", callback=_checked_pages, help="Only these pages, such as 1-3,7.")
 password_option = click.option("--password", help="For locked files.")
@@ -62,6 +78,12 @@ hidden_text_option = partial(flag, "--hidden-text")
 strict_option = click.option(
     "--strict", is_flag=True, help="Fail a file that has an unread, unsure or lost page."
 )
+
+
+def paths_argument(command: Callable[..., T]) -> Callable[..., T]:
+    """Adds the paths for `found_pdfs`, and --include."""
+    argument = click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=INPUT)
+    return argument(include_option(expose_value=False)(command))
 
 
 def load_options(command: Callable[..., T]) -> Callable[..., T]:

@@ -11,8 +11,9 @@ import click
 import pincite
 from pincite.cli.hits import shown_path
 from pincite.cli.limits import limit_options
+from pincite.cli.loading import skipped_lines
 from pincite.cli.messages import note, report_failure, show_log
-from pincite.cli.options import password_option, workers_option
+from pincite.cli.options import include_option, password_option, workers_option
 from pincite.loader.model.errors import PinciteError
 from pincite.loader.model.limits import Limits
 from pincite.loader.model.options import OcrMode
@@ -47,12 +48,18 @@ class SyncOptions(TypedDict):
     ocr: OcrMode | None
     ocr_language: str | None
     workers: int | None
+    include: NotRequired[str | None]
     limits: NotRequired[Limits]
     metadata: NotRequired[dict[str, Any] | None]
     title: NotRequired[str | None]
 
 
 def sync_options(command: Callable[..., T]) -> Callable[..., T]:
+    """Which files to take from folders, and how to read them."""
+    return include_option()(reading_options(command))
+
+
+def reading_options(command: Callable[..., T]) -> Callable[..., T]:
     """How to read files. Those with no default here are remembered for the files and folders."""
     kept = "  [default: as before]"
     ocr = click.option("--ocr", type=click.Choice(get_args(OcrMode)), help=f"When to use OCR.{kept}")
@@ -144,6 +151,8 @@ def progress_bar(unit: str = "files") -> Iterator["Progress"]:
 
 def report_problems(report: "SyncReport", paths: Sequence[Path | str]) -> None:
     """Prints a line for each file that failed or lacks text, and one if the paths held no PDF."""
+    for line in skipped_lines(report.skipped):
+        note(line)
     for error in report.failed:
         report_failure(f"{shown_path(error.source)}: {error.cause}")
     for path, problems in report.incomplete.items():

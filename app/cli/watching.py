@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from pincite.cli.hits import shown_path
+from pincite.cli.loading import skipped_lines
 from pincite.cli.messages import note, report_failure
 from pincite.cli.syncing import SyncOptions, report_changes
 from pincite.loader.export.escaping import for_terminal
@@ -37,7 +38,7 @@ class Watcher:
     def __init__(self, index: "Index", paths: Sequence[Path], options: SyncOptions) -> None:
         self._index, self._paths, self._options = index, paths, options
         self.state = "about to be synced" if paths else ""
-        self._problems: dict[str, list[str]] = {"sync": [], "files": [], "vectors": []}
+        self._problems: dict[str, list[str]] = {"sync": [], "files": [], "skipped": [], "vectors": []}
         self._stop = threading.Event()
         self._has_a_file = threading.Event()
         self._has_synced = threading.Event()
@@ -127,7 +128,8 @@ class Watcher:
             "sync", [f"{shown_path(one.source)}: {one.cause}" for one in report.failed], report_failure
         )
         awaited = [f"{shown_path(path)}: not completely written yet" for path in report.waiting]
-        if report == type(report)():
+        self._tell("skipped", skipped_lines(report.skipped), note)
+        if report == type(report)(skipped=report.skipped):
             awaited = [f"{path}: no PDF files there yet" for path in self._paths]
         self._tell("files", awaited, note)
         for path, problems in report.incomplete.items():

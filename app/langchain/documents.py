@@ -1,22 +1,18 @@
-"""LangChain's documents: their ids and metadata."""
+"""LangChain's documents of chunks, and what those of one file share."""
 
 import json
 import re
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from langchain_core.documents import Document
 
 import pincite
-from pincite.chunking import Chunk
-from pincite.loader.model.geometry import Location, location_values, read_locations
+from pincite.chunking.model import UUID_NAMESPACE, Chunk, Metadata
+from pincite.loader.model.geometry import Location, read_locations
 from pincite.loader.pdf.metadata import INFO_KEYS
 
-Metadata = dict[str, str | int | float]
-
 _MEMORY_ADDRESS = re.compile(r" at 0x\w+")
-# Stores such as Qdrant take only UUIDs as ids. To change this is to change every document's id.
-_CHUNK_NAMESPACE = uuid.uuid5(uuid.NAMESPACE_URL, "pincite:chunk")
 _KEYS_OF_A_SAVE = ("digest", "moddate", "creationdate")  # these differ between saves of the same content
 
 
@@ -29,7 +25,7 @@ def content_key(document: Document) -> str:
     """A `key_encoder` for LangChain's `index`, with which a PDF that is only saved again embeds nothing."""
     metadata = {key: value for key, value in document.metadata.items() if key not in _KEYS_OF_A_SAVE}
     text = json.dumps([document.page_content, metadata], sort_keys=True, default=stable_text)
-    return str(uuid.uuid5(_CHUNK_NAMESPACE, text))
+    return str(uuid.uuid5(UUID_NAMESPACE, text))
 
 
 def stable_text(value: object) -> str:
@@ -53,24 +49,6 @@ def file_metadata(pdf: pincite.Document, source: str) -> Metadata:
     }
 
 
-def place(headings: Iterable[str], boxes: list[Location], label: str) -> Metadata:
-    """The keys that say where a chunk or element is. `page` counts from 0, as in other loaders."""
-    return {
-        "page": min(box.page for box in boxes) - 1,
-        "page_label": label,
-        "headings": " > ".join(headings),
-        "locations": json.dumps(location_values(boxes)),
-    }
-
-
-def chunk_document(one: Chunk, shared: Mapping[str, str | int | float]) -> Document:
+def chunk_document(one: Chunk, shared: Mapping[str, object]) -> Document:
     """The chunk with its own metadata over what its file's documents share."""
-    own: Metadata = {"source": one.source, "title": one.title, "tokens": one.tokens, "chunk_id": one.id}
-    own |= {"digest": one.digest, "text_length": len(one.text)}
-    if one.unsure:
-        own["unsure"] = one.unsure
-    return Document(
-        one.embed_text,
-        id=str(uuid.uuid5(_CHUNK_NAMESPACE, one.id)),
-        metadata={**shared, **own, **place(one.headings, one.locations, one.page_labels[0])},
-    )
+    return Document(one.embed_text, id=one.uuid, metadata={**shared, **one.metadata})

@@ -4,7 +4,7 @@ import glob
 import json
 import logging
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -17,16 +17,17 @@ from langchain_core.documents import Document
 import pincite
 from pincite.chunking import chunk
 from pincite.chunking.hub import DEFAULT_MAX_TOKENS
-from pincite.chunking.model import UNNAMED_SOURCE, digest
+from pincite.chunking.model import UNNAMED_SOURCE, Metadata, digest, place
 from pincite.chunking.tokens import TokenizerLike
-from pincite.langchain.documents import Metadata, chunk_document, file_metadata, place, stable_text
+from pincite.langchain.documents import chunk_document, file_metadata, stable_text
 from pincite.langchain.texts import Format, Paged, page_texts, paged, rendered
 from pincite.loader.document import whole
+from pincite.loader.formats.names import Include, included, suffix_of
 from pincite.loader.model.elements import with_headings
 from pincite.loader.model.errors import LoadError, UnreadableFileError
 from pincite.loader.model.options import LoadOptions, check_choice, check_names
 from pincite.loader.pdf.metadata import INFO_KEYS
-from pincite.loader.pdf.source import Source, glob_readings, is_pdf_name
+from pincite.loader.pdf.source import Source, glob_readings
 
 if TYPE_CHECKING:
     from pincite.indexing.sync.descriptions import Description, MetadataOption, TitleOption
@@ -80,15 +81,8 @@ class PinciteParser(BaseBlobParser):
         self.load_options: LoadOptions = {"audit": False, **load_options}  # no report is passed on
 
     def lazy_parse(self, blob: Blob) -> Iterator[Document]:
-        try:
-            pdf = pincite.load(
-                blob.path if blob.data is None and blob.path else blob.as_bytes(),
-                workers=self.workers,
-                **self.load_options,
-            )
-        except LoadError as error:
-            raise type(error)(blob.source or error.source, error.cause) from None
-        pdf = replace(pdf, source=blob.source or pdf.source)
+        source = blob.path if blob.data is None and blob.path else blob.as_bytes()
+        pdf = pincite.load(source, name=blob.source, workers=self.workers, **self.load_options)
         is_file = blob.data is None and blob.path is not None
         for document in self._convert(pdf, blob.metadata, is_file=is_file):
             document.metadata = blob.metadata | document.metadata
@@ -155,13 +149,14 @@ class PinciteLoader(BaseLoader):
     """Loads files, folders, globs and bytes, a file at a time. `options` are those of `PinciteParser`.
 
     Among several files, one that fails is logged and kept in `errors`, and the rest load. Its error is raised
-    if `strict`, or if no file loads at all. `metadata` and `title` are as in `Index.sync`.
+    if `strict`, or if no file loads at all. `include`, `metadata` and `title` are as in `Index.sync`.
     """
 
     def __init__(
         self,
         file_path: Source | Iterable[Source],
         *,
+        include: Include = None,
         metadata: "MetadataOption" = None,
         title: "TitleOption" = None,
         workers: int | None = None,
@@ -171,7 +166,7 @@ class PinciteLoader(BaseLoader):
         self.file_path = file_path
         self.sources: list[Any] = [file_path] if is_one else list(file_path)  # type: ignore[arg-type]
         self.strict = bool(options.pop("strict", False))  # here it is about files, not `load`'s pages
-        self.workers = workers
+        self.workers, self.include = workers, included(include)
         self.parser = PinciteParser(**options)
         self.metadata, self.title = metadata, title
         self.errors: list[LoadError] = []
@@ -204,7 +199,8 @@ class PinciteLoader(BaseLoader):
         for are_paths, sources in groupby(self.sources, lambda source: isinstance(source, str | os.PathLike)):
             if are_paths:
                 given = [os.fspath(source) for source in sources]
-                if not (paths := list(pincite.find_pdfs(match for path in given for match in _expand(path)))):
+                matches = (match for path in given for match in _expand(path, self.include))
+                if not (paths := list(pincite.find_pdfs(matches, self.include))):
                     yield UnreadableFileError(", ".join(given), "no PDF files there")
                 yield from (one for _, one in pincite.convert_many(paths, convert, self.workers, **options))
                 continue
@@ -215,12 +211,16 @@ class PinciteLoader(BaseLoader):
                     yield error
 
 
-def _expand(path: str) -> list[str]:
+def _expand(path: str, suffixes: Collection[str]) -> list[str]:
     """A name that exists is no pattern, whatever brackets it has."""
     path = str(Path(path).expanduser())
     if Path(path).exists():
         return [path]
     # Path.glob takes no absolute pattern.
     matches = {match for reading in glob_readings(path) for match in glob.glob(reading, recursive=True)}  # noqa: PTH207
-    wanted = [match for match in matches if is_pdf_name(Path(match).name) or Path(match).is_dir()]
+    wanted = [
+        match
+        for match in matches
+        if suffix_of(match) in {*suffixes, suffix_of(path) or "pdf"} or Path(match).is_dir()
+    ]
     return sorted(wanted) or [path]

@@ -12,7 +12,7 @@ from pydantic import Field
 
 import pincite
 from pincite.indexing.storage.metadata import under_free_keys
-from pincite.langchain.documents import Metadata, chunk_document
+from pincite.langchain.documents import chunk_document
 from pincite.loader.model.options import Pages
 from pincite.loader.pdf.source import Paths
 
@@ -65,7 +65,7 @@ class PinciteRetriever(BaseRetriever):
         documents = []
         for hit in hits:
             total_pages = pages.get(hit.chunk.source, 0)
-            metadata: Metadata = {"score": hit.score, "status": hit.status, "total_pages": total_pages}
+            metadata = {"score": hit.score, "status": hit.status, "total_pages": total_pages}
             document = chunk_document(hit.chunk, metadata)
             document.metadata |= under_free_keys(hit.metadata, document.metadata)
             documents.append(document)

@@ -15,13 +15,14 @@ from pincite.indexing.storage.catalog import FILE_NAME
 from pincite.indexing.storage.server_address import is_url
 from pincite.loader import Document, load
 from pincite.loader.export.highlight import page_png
+from pincite.loader.formats.conversion import has_digest
 from pincite.loader.model.errors import ChangedFileError
 from pincite.loader.model.geometry import area_of
 from pincite.loader.model.report import PageReport
 from pincite.loader.model.thresholds import SCAN_SHARE
 from pincite.loader.pdf.metadata import page_labels
 from pincite.loader.pdf.objects import ENGINE_ERRORS
-from pincite.loader.pdf.source import digest_of, open_pdf, printable
+from pincite.loader.pdf.source import open_pdf, printable
 from pincite.server.errors import ApiError
 from pincite.server.tokens import absolute_location
 
@@ -145,7 +146,7 @@ class FileCache:
     def _read_unchanged(self, file: IndexedFile, password: str | None, reading: str) -> CachedPdf:
         """The arguments are the cache's key, so a file that a sync read in another way is fetched anew."""
         data = self.index.pdf(file.path)
-        if digest_of(data) != file.digest:
+        if not has_digest(data, file.digest):
             raise _stale_error(file, "changed")
         return CachedPdf(file.path, data, password, json.loads(reading))
 

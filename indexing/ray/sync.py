@@ -20,6 +20,7 @@ from pincite.indexing.sync.report import Progress, SyncReport
 from pincite.indexing.sync.run import complete_sync
 from pincite.indexing.sync.settings import VERSIONS, RequestedSettings, announce_embedder
 from pincite.indexing.sync.sources import LocalSource, RemoteSource, Source
+from pincite.loader.formats.names import Include
 from pincite.loader.model.limits import Limits
 from pincite.loader.model.options import Options, ReadingOptions
 from pincite.loader.pdf.source import PathLike, Paths, as_paths, given_password
@@ -27,6 +28,7 @@ from pincite.loader.pdf.source import PathLike, Paths, as_paths, given_password
 
 def sync_on_ray(
     *paths: Paths,
+    include: Include = None,
     index: str | None = None,
     parquet: PathLike | None = None,
     address: str | None = None,
@@ -73,7 +75,7 @@ def sync_on_ray(
     with closing(open_sink(output)) as sink:
         is_open, settings = requested.leaves_embedder_open(sink), requested.settings(sink)
         config = TaskConfig(output, requested, settings, options, sources, VERSIONS, is_open)
-        plan = plan_sync(sources, sink, settings, machine, Given(metadata, title, reading))
+        plan = plan_sync(sources, sink, settings, machine, Given(metadata, title, reading, include))
         with closing(run_on_cluster(plan, config, address, workers, resources or {})) as outcomes:
             report = complete_sync(plan, outcomes, sources, sink, progress)
         if is_open:

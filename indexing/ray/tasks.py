@@ -24,11 +24,12 @@ from pincite.indexing.sync.plan import PendingFile
 from pincite.indexing.sync.preparing import Chunker, Preparer
 from pincite.indexing.sync.settings import VERSIONS, RequestedSettings, Settings
 from pincite.indexing.sync.sources import Source
+from pincite.loader.formats.conversion import digest_of
 from pincite.loader.model.errors import LoadError, PinciteError
 from pincite.loader.model.options import Options
 from pincite.loader.parallel.session import Job, Session
 from pincite.loader.parallel.workers import Watchdog
-from pincite.loader.pdf.source import digest_of, read_bytes
+from pincite.loader.pdf.source import read_bytes
 
 ATTEMPTS = 3  # Ray would retry for ever, also a file that kills every worker
 

@@ -11,7 +11,7 @@ Predicate = Callable[[Metadata], bool]
 
 _COMBINATIONS = {"$and": all, "$or": any}
 _ORDERINGS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": operator.le}
-_OPERATORS = ("$eq", "$ne", *_ORDERINGS, "$in", "$nin")
+_OPERATORS = ("$eq", "$ne", *_ORDERINGS, "$in", "$nin", "$contains", "$not_contains")
 _DEEPEST = 50
 
 
@@ -50,7 +50,7 @@ def _combination(name: str, clauses: object, keys: Container[str] | None, depth:
 
 
 def _comparison(key: str, name: object, operand: Any) -> Predicate:
-    """As in Chroma, a file without the key passes `$ne` and `$nin`, and nothing else."""
+    """As in Chroma, a file without the key passes only negations, and only `$contains` reads a list."""
     if name not in _OPERATORS:
         raise ValueError(f"where: {name!r} is not an operator; choose from {', '.join(_OPERATORS)}")
     takes_list = name in ("$in", "$nin")
@@ -63,8 +63,15 @@ def _comparison(key: str, name: object, operand: Any) -> Predicate:
     if name in _ORDERINGS:
         holds = _ORDERINGS[name]
         return lambda metadata: _kind(metadata.get(key)) is _kind(operand) and holds(metadata[key], operand)
-    wanted, is_negated = {(_kind(value), value) for value in values}, name in ("$ne", "$nin")
-    return lambda metadata: ((_kind(metadata.get(key)), metadata.get(key)) in wanted) != is_negated
+    wanted = {(_kind(value), value) for value in values}
+
+    def has_wanted(metadata: Metadata) -> bool:
+        own = metadata.get(key)
+        items: list[Any] = own if isinstance(own, list) else [own]
+        is_for_it = isinstance(own, list) == (name in ("$contains", "$not_contains"))
+        return is_for_it and any((_kind(item), item) in wanted for item in items)
+
+    return lambda metadata: has_wanted(metadata) != (name in ("$ne", "$nin", "$not_contains"))
 
 
 def _kind(value: object) -> type | None:

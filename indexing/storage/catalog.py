@@ -22,6 +22,7 @@ from pincite.indexing.storage.kept import KeptPdfs
 from pincite.indexing.storage.migration import connect, up_to_date
 from pincite.indexing.storage.records import VECTOR_TYPE, FileRecord, StoredFile
 from pincite.indexing.storage.sink import FOLDERS
+from pincite.loader.formats.names import suffix_of
 from pincite.loader.pdf.source import printable
 
 FILE_NAME = "pincite.sqlite3"
@@ -119,8 +120,9 @@ class Catalog:
         return chunks
 
     def kept_file(self, record: FileRecord) -> str:
-        """The path of an added file's PDF. It is empty for a synced file, which has its own."""
-        return str(self.kept.path(record.digest)) if record.is_added else ""
+        """The path of an added or converted file's PDF. It is empty for a synced PDF, which has its own."""
+        path = self.kept.path(record.digest)
+        return str(path) if record.is_added or (suffix_of(record.path) != "pdf" and path.is_file()) else ""
 
     def vectors(self, file_id: int) -> Floats:
         return self._vectors(
@@ -183,7 +185,7 @@ class Catalog:
         Call it outside any transaction.
         """
         with self.transaction(write=True) as database:
-            needed = {digest for (digest,) in self.query("SELECT digest FROM files WHERE is_added")}
+            needed = {record.digest for record in self.files().values() if self.kept_file(record)}
             self.kept.keep_only(needed)
             if self.get("unscrubbed"):
                 database.execute("INSERT INTO chunk_words (chunk_words) VALUES ('optimize')")

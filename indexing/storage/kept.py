@@ -1,4 +1,4 @@
-"""The PDFs that an index keeps for its added files."""
+"""The PDFs that an index keeps for its added files, and those that were made of other formats."""
 
 import os
 from collections.abc import Container
@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 class KeptPdfs:
-    """Each is named by its SHA-256, with no `.pdf`, so that a sync of a folder above passes over them.
+    """Each is named by its file's SHA-256, with no `.pdf`, so that a sync of a folder above passes over them.
 
     Change them only inside a write transaction of the catalog, which keeps other writers out.
     """

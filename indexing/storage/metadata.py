@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Container, Mapping
+from copy import deepcopy
 
 from pincite.loader.pdf.source import printable
 
-Value = str | int | float | bool
+Value = str | int | float | bool | list[str] | list[int] | list[float] | list[bool]
 Metadata = dict[str, Value]
 
 _RESERVED_STARTS = ("$", "#", "chroma:")  # operators, and Chroma's own keys
@@ -23,9 +24,12 @@ def checked_metadata(given: object) -> Metadata:
             raise ValueError(
                 f"metadata: the key {key!r} must be text that starts with none of $, # and chroma:"
             )
-        if not is_value(value):
-            raise ValueError(f"metadata: {key!r} is {value!r}; give text, a number, True or False")
-    return dict(sorted(given.items()))
+        items = value if isinstance(value, list) else [value]
+        if not all(map(is_value, items)) or len(set(map(type, items))) > 1:
+            raise ValueError(
+                f"metadata: {key!r} is {value!r}; give text, a number, True or False, or a list of one kind"
+            )
+    return deepcopy(dict(sorted(given.items())))
 
 
 def is_value(value: object) -> bool:
@@ -37,7 +41,8 @@ def is_value(value: object) -> bool:
 
 def under_free_keys(metadata: Metadata, taken: Container[str] = _CHROMA_KEYS) -> Metadata:
     """Metadata to put beside Pincite's own. A key that is `taken`, such as `id`, becomes `metadata.id`."""
-    return {f"metadata.{key}" if key in taken else key: value for key, value in metadata.items()}
+    storable = {key: value for key, value in metadata.items() if value != []}  # Chroma refuses an empty list
+    return {f"metadata.{key}" if key in taken else key: value for key, value in storable.items()}
 
 
 def is_text(value: object) -> bool:

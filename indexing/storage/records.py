@@ -5,6 +5,7 @@ import json
 import os
 import sys
 from collections.abc import Collection, Iterator
+from copy import deepcopy
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
@@ -128,7 +129,7 @@ class StoredFile:
     chunks: list[Chunk]
     vectors: dict[str, Floats]  # by `embed_text`; none without an embedder, or with `missing_vectors`
     document: bytes = b""  # see `documents`
-    pdf: bytes | None = None  # of an added file
+    pdf: bytes | None = None  # of an added file, or that which was made of another format
     rows: CatalogRows | None = None  # if a worker has made them, so that the one writer need not
 
     @property
@@ -193,7 +194,7 @@ def indexed_file(record: FileRecord, failure: str | None = None, *, trusts_times
     """What users are told of a file, whose latest version may have failed."""
     shared = {name: getattr(record, name) for name in _SHOWN_FIELDS}
     status = file_status(record, trusts_times=trusts_times) if failure is None else "failed"
-    return IndexedFile(status=status, error=failure or "", metadata=dict(record.metadata), **shared)
+    return IndexedFile(status=status, error=failure or "", metadata=deepcopy(record.metadata), **shared)
 
 
 def embedded_percent(files: Collection[IndexedFile]) -> int:

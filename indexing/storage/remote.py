@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,7 +11,6 @@ from typing import Any, BinaryIO
 from pincite.chunking.model import digest
 from pincite.indexing.storage.records import is_within
 from pincite.loader.model.errors import LimitError, LoadError, UnreadableFileError
-from pincite.loader.pdf.source import is_pdf_name
 
 _PASSWORD = re.compile(r"(?<=://)([^/:@]*):([^/]*)(?=@)")
 _QUERY = re.compile(r"^(https?://[^?]*\?)(.+)")  # where a signed URL has its key
@@ -59,16 +58,16 @@ class Remote:
             self._opened[0].invalidate_cache()
         return self._opened
 
-    def versions(self) -> dict[str, str]:
-        """The name and `Stamp.version` of the file, or of each PDF under the folder, from one listing."""
+    def versions(self, is_wanted: Callable[[str], bool]) -> dict[str, str]:
+        """The name and `Stamp.version` of the file, or of each wanted one under the folder."""
         with self._reading(self.name):
             system, root = self.open()
             if root.strip("/") and (details := system.info(root))["type"] != "directory":
                 return {self.name: _version(details)}
             return {
-                f"{self.name}/{path.removeprefix(root).lstrip('/')}": _version(details)
+                name: _version(details)
                 for path, details in sorted(system.find(root, detail=True).items())
-                if is_pdf_name(path.rpartition("/")[2])
+                if is_wanted(name := f"{self.name}/{path.removeprefix(root).lstrip('/')}")
             }
 
     def is_gone(self, name: str) -> bool:

@@ -76,7 +76,7 @@ class Server:
         owner = {"file": file_id, "version": record.key}
         if file.document:
             self._blobs.put(record, "document", file.document, owner)
-        if file.pdf:
+        if file.pdf and record.is_added:
             self._blobs.put(record, "pdf", file.pdf, owner)
         encoded = [schema.encode_chunk(chunk) for chunk in file.chunks]
         if not all(map(is_storable, encoded)):

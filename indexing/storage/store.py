@@ -20,8 +20,9 @@ from pincite.indexing.storage.records import FileRecord, StoredFile
 from pincite.indexing.storage.server import Server
 from pincite.indexing.storage.server_address import ServerAddress, is_url
 from pincite.indexing.storage.sink import EMBEDDER_REVISION, FOLDERS, SETTINGS
+from pincite.loader.formats.conversion import has_digest
 from pincite.loader.model.errors import ChangedFileError, LoadError
-from pincite.loader.pdf.source import PathLike, digest_of, pdf_paths, read_bytes
+from pincite.loader.pdf.source import PathLike, find_pdfs, read_bytes
 
 
 def cache_folder() -> Path:
@@ -41,7 +42,7 @@ class Store:
         else:
             folder = Path(location).expanduser().resolve()
         if not (self.server.format if self.server else (folder / FILE_NAME).exists()):
-            if not self.server and folder.exists() and any(pdf_paths(folder)):
+            if not self.server and folder.exists() and any(find_pdfs(folder)):
                 raise StorageError(
                     f"{location}: this holds PDFs, not an index. Keep the index in a folder of its own, "
                     "such as .pincite, and sync the PDFs into it."
@@ -143,12 +144,12 @@ class Store:
         return self.catalog.document(record) or (self.server.document(record) if self.server else None)
 
     def pdf(self, record: FileRecord) -> bytes:
-        """The very bytes that were indexed, from the kept PDF or the file's own path, or a `LoadError`."""
+        """The PDF that was indexed, from those that are kept or from the file's path, or a `LoadError`."""
         try:
             data = read_bytes(self.catalog.kept_file(record) or record.path)
         except LoadError as error:
             raise type(error)(record.path, error.cause) from None
-        if digest_of(data) != record.digest:
+        if not has_digest(data, record.digest):
             raise ChangedFileError(record.path, "changed since it was indexed; index it again")
         return data
 

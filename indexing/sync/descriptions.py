@@ -11,6 +11,7 @@ from typing import Any
 
 from pincite.indexing.storage.metadata import Value, checked_metadata
 from pincite.indexing.storage.records import folders_above, is_remote, is_within
+from pincite.loader.formats.names import Include, included
 from pincite.loader.model.options import Options, ReadingOptions, check_names
 from pincite.loader.pdf.source import printable
 
@@ -26,9 +27,12 @@ Folders = dict[str, Description]  # by path
 class Given:
     """The values of one call. Those that are None say nothing, and functions are called once a path."""
 
-    def __init__(self, metadata: MetadataOption, title: TitleOption, reading: ReadingOptions) -> None:
+    def __init__(
+        self, metadata: MetadataOption, title: TitleOption, reading: ReadingOptions, include: Include = None
+    ) -> None:
         check_names(reading, ReadingOptions)
         values: Description = {"metadata": metadata, "title": title, **reading}
+        values["include"] = None if include is None else sorted(included(include))
         self._functions = {name: value for name, value in values.items() if callable(value)}
         self.shared = _checked(values | dict.fromkeys(self._functions))
         Options(

@@ -22,9 +22,10 @@ from pincite.indexing.sync.run import complete_sync
 from pincite.indexing.sync.settings import RequestedSettings
 from pincite.indexing.sync.sources import LocalSource
 from pincite.loader.export.images import DescribeFigure, describe_figures
+from pincite.loader.formats.conversion import digest_of
 from pincite.loader.model.errors import LoadError, PinciteError
 from pincite.loader.model.options import Options
-from pincite.loader.pdf.source import digest_of
+from pincite.loader.pdf.source import named
 
 
 @dataclass(slots=True)
@@ -59,18 +60,21 @@ class LocalRun:
 
         for reading, alike in map_reduce(files, lambda file: tuple(file.draft.reading.items())).items():
             jobs = [
-                (Path(one.draft.path) if one.pdf is None else one.pdf, Preparer(one.draft, chunker))
+                (
+                    Path(one.draft.path) if one.pdf is None else named(one.pdf, one.draft.path),
+                    Preparer(one.draft, chunker),
+                )
                 for one in alike
             ]
             options = replace(self.options, **dict(reading))
             with closing(convert_each(jobs, self.workers, options, self._warm_up)) as results:
                 for file, (source, result) in zip(alike, results, strict=True):
-                    if isinstance(result, LoadError):
-                        result = type(result)(file.draft.path, result.cause)  # bytes have no name
-                    elif self.describe_figure:
+                    if self.describe_figure and not isinstance(result, LoadError):
                         document = unpack(result.document, file.draft.path)
-                        document = describe_figures(document, source, options.password, self.describe_figure)
-                        result = Preparer(file.draft, chunker)(document)
+                        document = describe_figures(
+                            document, result.pdf or source, options.password, self.describe_figure
+                        )
+                        result = replace(Preparer(file.draft, chunker)(document), pdf=result.pdf)
                     yield file, result
 
     def _warm_up(self) -> None:

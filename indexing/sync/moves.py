@@ -82,8 +82,8 @@ def _without_contradictions(metadata: Metadata, neighbours: list[Metadata]) -> M
 
     That is all that can be known of a folder whose metadata came from a function.
     """
-    values = {key: {other.get(key, own) for other in neighbours} for key, own in metadata.items()}
-    return {key: own for key, own in metadata.items() if len(values[key]) != 1 or own in values[key]}
+    values = {key: {repr(other.get(key, own)) for other in neighbours} for key, own in metadata.items()}
+    return {key: own for key, own in metadata.items() if len(values[key]) != 1 or repr(own) in values[key]}
 
 
 def _without_common_end(old: str, new: str) -> tuple[str, str]:

@@ -182,7 +182,9 @@ class Pipeline:
         record = self.settings.applied(stored.record, {})  # now that its unread pages are known
         with self.writing():
             self._record_settings()
-            self.sink.put(replace(stored, record=record, vectors=stored.vectors | embedded, pdf=file.pdf))
+            self.sink.put(
+                replace(stored, record=record, vectors=stored.vectors | embedded, pdf=stored.pdf or file.pdf)
+            )
         return Done(record, "updated" if file.old else "added", len(embedded))
 
     def _record_settings(self) -> None:

@@ -17,6 +17,7 @@ from pincite.indexing.sync.descriptions import Description, Folders, Given, inhe
 from pincite.indexing.sync.report import SyncReport
 from pincite.indexing.sync.settings import Settings
 from pincite.indexing.sync.sources import Listing, Source
+from pincite.loader.formats.names import suffix_of
 from pincite.loader.model.errors import LoadError
 
 
@@ -68,7 +69,11 @@ def plan_sync(
     def metadata_of(path: str) -> object:
         return draft_of(path).metadata or given.to(path).get("metadata")
 
-    listing = Listing()
+    def includes(path: str) -> bool:
+        suffixes = (inherited(folders, path) | given.shared).get("include", ["pdf"])
+        return suffix_of(path) in suffixes or path in synced
+
+    listing = Listing(includes)
     for source in sources:
         source.list_files(listing, synced, metadata_of)
     foreign = _foreign_files(listing, synced, machine)
@@ -97,7 +102,7 @@ def plan_sync(
 def _plan_removals(listing: Listing, synced: Mapping[str, FileRecord], foreign: set[str]) -> Plan:
     indexed = [old for old in synced.values() if not old.is_placeholder]
     unseen = {old.path: old for old in indexed if old.path not in listing.found}
-    plan = Plan(SyncReport(failed=listing.errors), unseen=unseen, indexed=indexed)
+    plan = Plan(SyncReport(failed=listing.errors, skipped=listing.skipped), unseen=unseen, indexed=indexed)
     for path, offline_folder in listing.missing.items():
         if path in foreign:
             plan.report.kept.append(path)

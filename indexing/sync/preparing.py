@@ -9,6 +9,7 @@ from pincite.indexing.storage.documents import pack, unpack
 from pincite.indexing.storage.records import FileRecord, StoredFile
 from pincite.indexing.storage.schema import catalog_rows
 from pincite.loader.document import Document
+from pincite.loader.formats.conversion import latest_conversion
 
 
 @dataclass(slots=True, frozen=True)
@@ -39,8 +40,8 @@ class Preparer:
     chunker: Chunker
 
     def __call__(self, document: Document) -> StoredFile:
-        document.source = self.draft.path  # bytes are loaded without their name
-        return self._prepared(document, pack(document))
+        document.source = self.draft.path  # bytes may be loaded without their name
+        return replace(self._prepared(document, pack(document)), pdf=latest_conversion(document.digest))
 
     def from_stored(self, packed: bytes) -> StoredFile:
         return self._prepared(unpack(packed, self.draft.path), packed)

@@ -24,6 +24,7 @@ class SyncReport:
     embedded: int = 0
     kept: list[str] = field(default_factory=list)  # not found, but perhaps offline or another machine's
     waiting: list[str] = field(default_factory=list)  # new or changed, but left for later by `wait_for`
+    skipped: list[str] = field(default_factory=list)  # in folders, of formats that `include` does not name
 
     def __str__(self) -> str:
         return f"{self.file_counts} Chunks embedded: {self.embedded}."

@@ -26,13 +26,15 @@ from pincite.indexing.storage.records import (
 )
 from pincite.indexing.storage.remote import Remote
 from pincite.loader.model.errors import LoadError, UnreadableFileError, system_cause
-from pincite.loader.pdf.source import pdf_paths
+from pincite.loader.pdf.source import file_paths
 
 
 @dataclass(slots=True)
 class Listing:
     """What the sources hold now."""
 
+    includes: Callable[[str], bool]  # whether a file in a folder has a format that is wanted
+    skipped: list[str] = field(default_factory=list)  # those that are not
     folders: list[str] = field(default_factory=list)  # of the paths that were given
     single_files: list[str] = field(default_factory=list)
     found: dict[str, Stamp] = field(default_factory=dict)
@@ -67,7 +69,8 @@ class LocalSource:
         listing.folders += folders
         listing.single_files += single_files
         known = {path: old for path, old in indexed.items() if not is_remote(path)}
-        paths = _one_path_a_file(list(map(str, pdf_paths(self._roots))), known, metadata_of)
+        listed = file_paths(self._roots, listing.includes, listing.skipped)
+        paths = _one_path_a_file(list(map(str, listed)), known, metadata_of)
         inode_of = cache(lambda folder: str(Path(folder).stat().st_ino))
         for path in paths:
             try:
@@ -82,7 +85,7 @@ class LocalSource:
 
     def _stamp(self, path: str, inode_of: Callable[[str], str]) -> Stamp:
         status = os.stat(path)  # noqa: PTH116 (this runs for every file, and Path is slow)
-        if stat.S_ISDIR(status.st_mode):  # `pdf_paths` passes on a folder that it cannot list
+        if stat.S_ISDIR(status.st_mode):  # `file_paths` passes on a folder that it cannot list
             os.scandir(path).close()  # raises the cause
         return Stamp(size_and_times(status), inode_of(folder_of(path)), self._machine)
 
@@ -90,7 +93,7 @@ class LocalSource:
 class RemoteSource(Remote):
     def list_files(self, listing: Listing, indexed: Indexed, metadata_of: MetadataOf) -> None:
         try:
-            versions = self.versions()
+            versions = self.versions(listing.includes)
         except LoadError as error:
             listing.errors.append(error)
             return

@@ -15,8 +15,9 @@ from pincite.indexing.sync.pipeline import Outcome
 from pincite.indexing.sync.plan import PendingFile, Plan
 from pincite.indexing.sync.report import Progress, SyncReport
 from pincite.indexing.sync.run import complete_sync
+from pincite.loader.formats.conversion import digest_of
 from pincite.loader.model.errors import LoadError
-from pincite.loader.pdf.source import Source, digest_of, name_of, printable, read_bytes
+from pincite.loader.pdf.source import Source, name_of, printable, read_bytes
 
 LONGEST_NAME = 1024
 

@@ -11,8 +11,8 @@ import watchfiles
 
 from pincite.indexing.storage.records import is_within, size_and_times
 from pincite.indexing.sync.report import SyncReport
+from pincite.loader.formats.names import included, suffix_of
 from pincite.loader.model.errors import LoadError, UnreadableFileError
-from pincite.loader.pdf.source import is_pdf_name
 
 # The pause between syncs is so many times what a sync takes, within these limits.
 _PAUSE_FACTOR = 50
@@ -44,7 +44,9 @@ def _hints(paths: Sequence[Path], stop: threading.Event, ignored: str) -> Iterat
 
     def may_be_pdfs(_: object, path: str) -> bool:
         """Anything but a regular file may be a folder that was moved or deleted."""
-        return not is_within(path, ignored) and (is_pdf_name(Path(path).name) or not Path(path).is_file())
+        return not is_within(path, ignored) and (
+            suffix_of(path) in included("all") or not Path(path).is_file()
+        )
 
     while not stop.is_set():
         with suppress(Exception):  # such as a name that is not UTF-8; the timer does without hints
@@ -98,7 +100,7 @@ def _is_being_written(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         file.seek(max(status.st_size - _END_WITHIN, 0))
-        if b"%%EOF" not in file.read():
+        if suffix_of(path.name) == "pdf" and b"%%EOF" not in file.read():
             return True
     # A file that was moved must not wait for a later sync than the one that finds its old path gone.
     time.sleep(max(_QUIET_SECONDS - age, 0))

@@ -10,10 +10,11 @@ from pathlib import Path
 import pymupdf
 
 from pincite.loader.export.files import write_file
+from pincite.loader.formats.conversion import has_digest
 from pincite.loader.model.errors import ChangedFileError, PageRangeError, UnreadableFileError, WriteError
 from pincite.loader.model.geometry import Box, Location, to_rect, union
 from pincite.loader.model.limits import HIGHLIGHT_PIXELS, capped_scale
-from pincite.loader.pdf.source import PathLike, Source, digest_of, name_of, open_pdf, read_bytes
+from pincite.loader.pdf.source import PathLike, Source, name_of, open_pdf, read_bytes
 
 DEFAULT_DPI = 144
 _HIGHLIGHT_COLOR = 1, 0.925, 0.54
@@ -142,7 +143,7 @@ def open_unchanged(source: Source, password: str | None, digest: str) -> Iterato
     if source == name_of(b""):
         raise UnreadableFileError(name_of(b""), "not loaded from a path; pass the same PDF as `source`")
     name, data = name_of(source), read_bytes(source)
-    if digest and digest_of(data) != digest:
+    if not has_digest(data, digest):
         raise ChangedFileError(name, "changed since it was read, so its lines may have moved; read it again")
     with open_pdf(data, name, password) as file:
         yield file.pdf

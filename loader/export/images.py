@@ -9,10 +9,11 @@ import pymupdf
 
 from pincite.loader.export.files import write_file
 from pincite.loader.export.highlight import boxes_png, open_unchanged, shown_rect, stacked_png
+from pincite.loader.formats.conversion import digest_of
 from pincite.loader.model.elements import PICTURE_DPI, Image
 from pincite.loader.model.geometry import Location
 from pincite.loader.model.limits import EXPORTED_IMAGE_PIXELS
-from pincite.loader.pdf.source import Source, digest_of, read_bytes
+from pincite.loader.pdf.source import Source, read_bytes
 
 if TYPE_CHECKING:
     from pincite.loader.document import Document

@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar, TypeVarTuple
 
 from pincite.loader.document import Document
+from pincite.loader.formats.conversion import digest_of
 from pincite.loader.model.errors import CrashError, LimitError, PinciteError, UnreadPageError
 from pincite.loader.model.limits import PageLimitError
 from pincite.loader.model.options import Options
 from pincite.loader.parallel.gc_tuning import lasting_objects, rare_collections
 from pincite.loader.parallel.pickling import pickled
-from pincite.loader.pdf.source import digest_of, open_pdf
+from pincite.loader.pdf.source import open_pdf
 
 with lasting_objects():
     from pincite.loader.pipeline.context import read_context
@@ -33,6 +34,7 @@ class Job(NamedTuple):
     name: str
     data: bytes
     options: Options
+    exported: bytes | None = None  # by LibreOffice, of an Office file
 
 
 class Session:
@@ -73,7 +75,9 @@ class Session:
         self.close()
         self.job, self._seconds_spent = job, 0.0
         self._allow_time()
-        self._file = self._cleanup.enter_context(open_pdf(job.data, job.name, job.options.password))
+        self._file = self._cleanup.enter_context(
+            open_pdf(job.data, job.name, job.options.password, job.options.limits, job.exported)
+        )
         self._cleanup.enter_context(rare_collections())
         self._numbers = job.options.page_numbers(self._file.pdf.page_count, job.name)
         self._reader = PageReader(self._file, job.options)

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import pymupdf
 from more_itertools import map_reduce
 
+from pincite.loader.formats.conversion import has_digest
 from pincite.loader.model.errors import LoadError
 from pincite.loader.model.geometry import Box, Location, Rect, to_box, to_rect, union
 from pincite.loader.pdf.glyphs import read_glyphs
-from pincite.loader.pdf.source import Source, digest_of, name_of, open_pdf, read_bytes
+from pincite.loader.pdf.source import Source, name_of, open_pdf, read_bytes
 from pincite.loader.pdf.text_page import blocks_of, run_page
 
 _MARGIN = 2  # points
@@ -35,7 +36,7 @@ def read_characters(
         return {}
     try:
         data = read_bytes(source)
-        if digest and digest_of(data) != digest:
+        if not has_digest(data, digest):
             return {}
         with open_pdf(data, name_of(source), password) as file:
             numbers = [number for number in boxes if 1 <= number <= file.pdf.page_count]

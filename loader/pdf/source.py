@@ -1,12 +1,11 @@
 """Finds and opens PDFs."""
 
-import hashlib
 import io
 import os
 import re
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -15,6 +14,8 @@ from typing import BinaryIO
 import pymupdf
 from more_itertools import unique_everseen
 
+from pincite.loader.formats.conversion import as_pdf
+from pincite.loader.formats.names import OTHER_FORMATS, Include, included, suffix_of
 from pincite.loader.model.errors import (
     DamagedPdfError,
     EmptyFileError,
@@ -37,6 +38,7 @@ Source = PathLike | bytes | bytearray | memoryview | BinaryIO
 _engine_lock = threading.RLock()  # MuPDF is not thread-safe
 _caches_emptied = time.monotonic()
 _CACHE_SECONDS = 0.5  # its colour tables go too, and take milliseconds to make, so not after every small file
+_SUFFIXES = OTHER_FORMATS | {"pdf"}
 _HEADER_WITHIN = 4096  # bytes; mail and web servers leave junk before the header
 _STAND_INS = re.compile("[\ud800-\udfff]")
 _DEEPEST_PORTFOLIO = 3
@@ -59,29 +61,40 @@ def as_paths(*groups: Paths) -> list[str]:
     return [os.fspath(path) for group in listed for path in group]
 
 
-def is_pdf_name(name: str) -> bool:
-    """In any case; but in "._name.pdf" macOS keeps only a file's attributes."""
-    return name.lower().endswith(".pdf") and not name.startswith("._")
-
-
 def glob_readings(pattern: str) -> list[str]:
     """The pattern, and the same with its brackets as part of a name. In both, `.pdf` stands for any case."""
     readings = dict.fromkeys([pattern, pattern.replace("[", "[[]")])
     return [re.sub(r"(?i)\.pdf$", ".[pP][dD][fF]", reading) for reading in readings]
 
 
-def find_pdfs(paths: Paths) -> Iterator[Path]:
-    """Each file once, with folders searched recursively for `.pdf` in any case.
+def find_pdfs(paths: Paths, include: Include = None, skipped: list[str] | None = None) -> Iterator[Path]:
+    """Each file once, with folders searched recursively for `.pdf` in any case, and for `include`.
 
+    That is "all", or suffixes of other formats, such as ["docx"]. Those left out are added to `skipped`.
     A path that is missing or cannot be listed is passed on, so that loading it names the cause.
     """
-    return unique_everseen(pdf_paths(paths), os.path.realpath)
+    suffixes = included(include)
+    return unique_everseen(
+        file_paths(paths, lambda path: suffix_of(path) in suffixes, skipped), os.path.realpath
+    )
 
 
-def pdf_paths(paths: Paths) -> Iterator[Path]:
+def file_paths(paths: Paths, is_wanted: Callable[[str], bool], skipped: list[str] | None) -> Iterator[Path]:
     """As `find_pdfs`, but a file comes again for each link that leads to it."""
     for given in as_paths(paths):
-        yield from _walk(Path(given), set()) if os.path.isdir(given) else [Path(given)]  # noqa: PTH112
+        if not os.path.isdir(given):  # noqa: PTH112
+            yield Path(given)
+            continue
+        for path in _walk(Path(given), set()):
+            is_pdf = suffix_of(path.name) == "pdf"
+            if is_pdf or path.is_dir():
+                yield path
+            elif any(part.startswith(".") for part in path.relative_to(given).parts):
+                continue  # such as the notes in a hidden folder of tools
+            elif is_wanted(str(path)):
+                yield path
+            elif skipped is not None:
+                skipped.append(str(path))
 
 
 def _walk(folder: Path, seen: set[str], *, is_linked: bool = False) -> Iterator[Path]:
@@ -97,7 +110,7 @@ def _walk(folder: Path, seen: set[str], *, is_linked: bool = False) -> Iterator[
             if os.path.realpath(entry) not in seen:
                 own = seen if is_linked else seen.copy()
                 yield from _walk(Path(entry), own, is_linked=is_linked or entry.is_symlink())
-        elif is_pdf_name(entry.name):
+        elif suffix_of(entry.name) in _SUFFIXES:
             is_pipe = not entry.is_file() and Path(entry).is_fifo()  # reading one could wait for ever
             yield from [] if is_pipe else [Path(entry)]
 
@@ -107,6 +120,13 @@ def name_of(source: Source) -> str:
         return os.fspath(source)
     name = getattr(source, "name", None)
     return name if isinstance(name, str) else "<bytes>"
+
+
+def named(data: bytes, name: str) -> BinaryIO:
+    """The bytes as a source with that name, whose suffix tells their format."""
+    file = io.BytesIO(data)
+    file.name = name
+    return file
 
 
 def read_bytes(source: Source, most: int = Limits().file_bytes) -> bytes:
@@ -150,10 +170,6 @@ def given_password(password: str | None) -> str:
     return password or os.environ.get("PINCITE_PASSWORD", "")
 
 
-def digest_of(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
-
-
 @dataclass(slots=True, frozen=True)
 class OpenPdf:
     """`data` are the bytes that `pdf` was opened from: a copy, if it was rebuilt or is a portfolio."""
@@ -169,14 +185,23 @@ class OpenPdf:
 
 
 @contextmanager
-def open_pdf(data: bytes, name: str, password: str | None = None) -> Iterator[OpenPdf]:
-    """The opened and unlocked file, repaired in memory if need be, with the engine to itself."""
+def open_pdf(
+    data: bytes,
+    name: str,
+    password: str | None = None,
+    limits: Limits | None = None,
+    exported: bytes | None = None,
+) -> Iterator[OpenPdf]:
+    """The opened and unlocked file, converted or repaired in memory if need be, with the engine to itself.
+
+    `exported` is what LibreOffice has already made of an Office file.
+    """
     with _engine_lock:
         # MuPDF would print its complaints about files that it goes on to read well.
         as_set_by_host = pymupdf.TOOLS.mupdf_display_errors()
         pymupdf.TOOLS.mupdf_display_errors(False)
         try:
-            file = _opened(data, name, given_password(password))
+            file = _opened(as_pdf(data, name, limits or Limits(), exported), name, given_password(password))
             with file.pdf:
                 yield file
         except (pymupdf.FileDataError, pymupdf.mupdf.FzErrorBase) as error:
@@ -213,7 +238,7 @@ def _with_members(file: OpenPdf, depth: int) -> OpenPdf:
         room -= len(data)
         if room < 0 or depth == _DEEPEST_PORTFOLIO:
             raise LimitError(name, "the portfolio is too large or too deeply nested")
-        member = _opened(data, name, file.password, depth + 1)
+        member = _opened(as_pdf(data, name, Limits()), name, file.password, depth + 1)
         losses.extend(f"{name}: {loss}" for loss in member.losses)
         if member.lost_pages or (member.pdf.is_repaired and is_cut_short(data)):
             losses.append(f"{name}: {_CUT_SHORT}")

@@ -154,7 +154,7 @@ def test_a_file_that_is_removed_while_it_is_chunked_again_stays_removed(pdfs, tm
         {"name": None},
         {"name": " "},
         {"title": 3},
-        *({"metadata": {"a": value}} for value in (None, ["b"], float("nan"), 2**70)),
+        *({"metadata": {"a": value}} for value in (None, ["b", 1], [["b"]], float("nan"), 2**70)),
         *({"metadata": {key: 1}} for key in ("", "$and", "chroma:document", 1)),
     ],
 )
@@ -430,3 +430,20 @@ def test_the_last_file_with_a_key_leaves_chroma_without_a_rebuild(pdfs, tmp_path
         index.remove("a.pdf")
         index.add(pdfs["Leaks"], name="c.pdf", metadata={"wombat": 2})
     assert [record.get("wombat") for record in chroma_metadata(tmp_path)] == [None, None, 2, 2]
+
+
+def test_a_list_of_readers_grants_access_by_contains(location, pdfs):
+    with Index(location, embedder=WordEmbeddings()) as index:
+        for name, readers in {"a": ["sales", "legal"], "b": ["legal"], "c": [], "d": "sales"}.items():
+            index.add(f"# Terms of {name}".encode(), f"{name}.md", metadata={"readers": readers})
+
+        def seen(operator, value):
+            return [file.path for file in index.files(where={"readers": {operator: value}})]
+
+        assert seen("$contains", "sales") == ["a.md"]
+        assert seen("$contains", "sale") == []
+        assert seen("$not_contains", "legal") == ["c.md", "d.md"]
+        assert seen("$eq", "sales") == ["d.md"]
+        [hit] = index.search("terms", where={"readers": {"$contains": "sales"}})
+        assert hit.metadata == {"readers": ["sales", "legal"]}
+        assert hit.highlight_png().startswith(b"\x89PNG")

@@ -1,0 +1,1 @@
+"""Other formats. Each becomes a PDF first, and then takes the one pipeline."""
