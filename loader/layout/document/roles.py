@@ -14,6 +14,7 @@ from pincite.loader.model.frames import around
 from pincite.loader.model.records import Bookmark
 
 _IN_A_DISPLAY = 1.5  # the log-odds that a heading needs to be taken from a figure or a table
+_FOOT = 0.75  # of a page's height
 _BARE_LABEL = 14  # characters, as in "Figure 7."
 
 
@@ -74,6 +75,7 @@ def _complete_captions(page: list[Block]) -> None:
 
 
 def _put_footnotes_last(page: list[Block]) -> None:
-    """They are read after the text of all columns."""
-    if bottom := max([block.y1 for block in page if block.type == "footnote"], default=0):
+    """Those at the foot are read after the text of all columns. A table's notes may stand higher."""
+    bottom = max([block.y1 for block in page if block.type == "footnote"], default=0)
+    if bottom > _FOOT * page[0].frame.height:
         page.sort(key=lambda block: block.type in ("footnote", "footer", "watermark") or block.y0 > bottom)
