@@ -65,8 +65,13 @@ class Nearby(Generic[B]):
 
 
 def within(area: Rect, items: Sequence[B]) -> list[B]:
-    """The items whose centre lies in the area."""
-    return [item for item in items if is_inside(item, area)]
+    """The items whose centre lies in the area. One on the edge between two areas lies in only one."""
+    x0, y0, x1, y1 = area
+    return [
+        item
+        for item in items
+        if 2 * x0 <= item.x0 + item.x1 < 2 * x1 and 2 * y0 <= item.y0 + item.y1 < 2 * y1
+    ]
 
 
 def outside(items: list[B], areas: Sequence[Boxed]) -> list[B]:

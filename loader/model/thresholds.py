@@ -19,7 +19,6 @@ SCRIPT_DROP = 0.09  # or this much lower
 # Between columns, in font sizes.
 NARROWEST_GUTTER = 0.7
 NARROWEST_PROSE = 7.0  # shorter lines are labels or cells
-SECTION_GAP = 1.0  # a taller gap across all columns may end them
 
 # Text, in characters.
 SHORTEST_PROSE = 40  # a longer line is prose wherever it stands

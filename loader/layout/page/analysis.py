@@ -130,18 +130,24 @@ def _blocks(
         drawings, _ = captioned_figures(lines + rotated, shapes, [], frame, size)
         return _with_charts(_with_untagged_figures(blocks, drawings), charts) + stamps, True
 
-    lines += rotated
     images = [frame.enter(image) for image in content.images]
+    return _pages_by_geometry(lines + rotated, shapes, images, charts, frame, size) + stamps, False
+
+
+def _pages_by_geometry(
+    lines: list[Line], shapes: list[Shape], images: list[Rect], charts: list[Block], frame: Frame, size: float
+) -> list[Block]:
     pages = pages_on(lines, shapes, frame, size)
-    blocks = [] if pages else _blocks_by_geometry(lines, shapes, images, charts, frame, size)
+    if len(pages) == 1:
+        return _blocks_by_geometry(lines, shapes, images, charts, frame, size)
+    blocks = []
     for area, number in pages.items():
         own = [line for line in within(area, lines) if line is not number]
-        lines = outside(lines, [area])
         blocks += _blocks_by_geometry(
             own, within(area, shapes), within(area, images), within(area, charts), frame, size
         )
         blocks += [text_block([number], frame, "footer")] if number else []
-    return blocks + stamps, False
+    return blocks
 
 
 def _blocks_by_geometry(
@@ -158,11 +164,9 @@ def _blocks_by_geometry(
     drawn += bars(fills, lines)
     tables, axes, lines = find_ruled_tables(lines, ruling, drawn, frame)
     drawn += [Shape(*rect, True, True, 0) for rect in axes]
-    figures, lines = find_figures(
-        outside(images, captioned), outside(drawn, tables), ruling, lines, frame, size
-    )
-    labelled, bare = [f for f in figures if f.lines], [f for f in figures if not f.lines]
-    items: list[LineOrBlock] = [*lines, *tables, *labelled, *outside(bare, tables), *captioned, *charts]
+    figures, lines = find_figures(outside(images, captioned), outside(drawn, tables), lines, frame, size)
+    figures = [figure for figure in figures if figure.lines or outside([figure], tables)]
+    items: list[LineOrBlock] = [*lines, *tables, *figures, *captioned, *charts]
     return in_reading_order(items, boxes, leading, ruling, frame, size)
 
 

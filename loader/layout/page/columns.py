@@ -14,7 +14,7 @@ from pincite.loader.layout.prose import is_next_line
 from pincite.loader.layout.ruling_lines import Rule, between
 from pincite.loader.layout.tables.values import is_value
 from pincite.loader.model.frames import BY_X, runs_of
-from pincite.loader.model.thresholds import NARROWEST_GUTTER, SECTION_GAP
+from pincite.loader.model.thresholds import NARROWEST_GUTTER
 
 _DEEPEST = 12
 # Each gutter that is tried costs a look at every item, so on a crowded page only the tallest are.
@@ -23,7 +23,6 @@ _FEWEST_TRIED = 8
 _MOST_OF_GUTTER = 0.6  # of its height; a lower part between rules is likely a table's row
 _LEAST_WORDED = 0.1  # of the slabs along a gutter; with fewer, it runs between a table's figures
 _GROUP_GAPS = (math.inf, 2.0, 1.1)  # font sizes; the gaps at which groups may start, the widest first
-_MOST_STRAY_ITEMS = 3  # such as a date at the top right
 
 
 def split_columns(
@@ -77,7 +76,7 @@ def _starts_with_last_line(column: list[LineOrBlock], above: list[LineOrBlock]) 
 
 def _ends_with_heading(column: list[LineOrBlock], other: list[LineOrBlock], below: list[LineOrBlock]) -> bool:
     """Whether its last line is under both columns, and nearer to what spans them below than to its own."""
-    if len(column) < 2 or not below or column[-1].y0 < other[-1].y1:
+    if len(column) < 2 or not below or column[-1].y0 < other[-1].y1 or column[-1].text[:1].islower():
         return False
     return below[0].y0 - column[-1].y1 < column[-1].y0 - column[-2].y1 - 1
 
@@ -123,10 +122,9 @@ def _columned_stretch(gutter: Gutter, rules: list[Rule], size: float) -> list[Sl
     parts = runs_of(slabs, lambda above, below: not between(crossing, above.y0 + 1, below.y0 + 1))
     for part in sorted(parts, key=_height, reverse=True)[:2]:
         is_table_row = len(parts) > 2 and _height(part) <= _MOST_OF_GUTTER * _height(slabs)
-        if _count_wide(part) >= (2 * FLOWING if is_table_row else 2):
-            stretch = _trimmed(part, gutter, size)
-            if are_columns(*_sides(stretch, gutter), is_table_row=is_table_row):
-                return stretch
+        has_text = _count_wide(part) >= (2 * FLOWING if is_table_row else 2)
+        if has_text and are_columns(*_sides(part, gutter), is_table_row=is_table_row):
+            return part
     return []
 
 
@@ -151,24 +149,3 @@ def _height(slabs: list[Slab]) -> float:
 
 def _count_wide(slabs: list[Slab]) -> int:
     return sum([slab.wide_items for slab in slabs])
-
-
-def _trimmed(slabs: list[Slab], gutter: Gutter, size: float) -> list[Slab]:
-    """Leaves out what merely lies in line with the columns: it is set off by a gap and was written apart."""
-    breaks = [n for n in range(1, len(slabs)) if slabs[n].y0 - slabs[n - 1].y1 > SECTION_GAP * size]
-    first = 0
-    for index in sorted({*breaks[:4], *breaks[-4:]}):
-        upper_left, upper_right = (side.orders for side in _sides(slabs[first:index], gutter))
-        lower_left, lower_right = (side.orders for side in _sides(slabs[index:], gutter))
-        if not (upper_right and lower_left) or max(upper_left + upper_right) > min(lower_left + lower_right):
-            continue
-        if not upper_left:
-            first = index if len(upper_right) <= _MOST_STRAY_ITEMS else first
-            continue
-        is_far = slabs[index].y0 - slabs[index - 1].y1 > 2 * SECTION_GAP * size
-        are_finished = is_far or max(upper_left) < min(upper_right)
-        starts_on_left = slabs[index].covered[-1][1] <= gutter.x0
-        is_new_section = starts_on_left and min(len(upper_left), len(upper_right)) > 2
-        if are_finished and (is_new_section or not lower_right):
-            return slabs[first:index]
-    return slabs[first:]

@@ -1,18 +1,15 @@
 """Finds pictures, charts and diagrams, with the labels that belong to them."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.lines import Line, count_numbers, length_of, merge
 from pincite.loader.layout.patterns import NUMBER
 from pincite.loader.layout.prose import body_text, is_prose, running_texts
-from pincite.loader.layout.ruling_lines import RulingLines, between
 from pincite.loader.model.frames import Boxed, Frame, around, rows_of
 from pincite.loader.model.geometry import Rect, area_of
 from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.page_content import Shape
-from pincite.loader.model.thresholds import TOUCHING
 
 _NEAR = 8.0  # points between the parts of one drawing
 SMALLEST_FIGURE = 28.0  # points; anything smaller is a bullet or an icon
@@ -24,7 +21,6 @@ _LEAST_IN_LABELS = 0.2  # of the characters on a figure: numbers and small print
 _SMALL = 0.95  # of the size of the page's text
 _BACKGROUND = 0.8  # of the page's area
 _FEWEST_TICKS = 3
-_AXIS_REACH = 0.6  # of a drawing's width
 _LABEL_REACH = 2.0  # font sizes
 _FARTHEST_LABEL = 30.0  # points
 _LABEL_RINGS = 3  # such as ticks, then axis titles, then a legend
@@ -55,36 +51,30 @@ def whole_pictures(images: list[Rect]) -> list[Rect]:
 
 
 def find_figures(
-    images: list[Rect], paths: list[Shape], ruling: RulingLines, lines: list[Line], frame: Frame, size: float
+    images: list[Rect], paths: list[Shape], lines: list[Line], frame: Frame, size: float
 ) -> tuple[list[Block], list[Line]]:
     """The figures, and the lines that are in none."""
     nearby = Nearby(lines)
-    pictures = [rect for rect in whole_pictures(images) if not _is_backdrop(rect, nearby.inside(rect), frame)]
-    paths = [
-        path for path in paths if not (is_large(path) and _is_backdrop(path.rect, nearby.inside(path), frame))
-    ]
-    if not (clusters := _drawings(pictures, paths, frame)):
+
+    def is_in_front(part: Rect | Shape) -> bool:
+        return not (is_large(part) and _is_backdrop(around([part]), nearby.inside(part), frame))
+
+    pictures = list(filter(is_in_front, whole_pictures(images)))
+    if not (clusters := _drawings(pictures, list(filter(is_in_front, paths)), frame)):
         return [], lines
-    free = set(lines).difference(body_text(lines, size), *running_texts(lines))  # those that may be labels
+    text = set(body_text(lines, size)).union(*running_texts(lines))
     figures, taken = [], set()
     for rect, weight in clusters:
         over = [line for line in nearby.inside(rect) if line not in taken]
         is_map = weight >= _PATHS_IN_A_MAP
-        if _is_backdrop(rect, over, frame, is_map=is_map):
-            continue
-        is_photo = rect in pictures
-        area = rect if is_photo else _with_axes(rect, ruling)
-        labels = [line for line in nearby.inside(area) if line in free and (is_map or _is_label(line, size))]
-        for _ in range(_LABEL_RINGS if labels or not is_photo else 0):
-            ring = [
-                line for line in _labels_around(area, nearby, size) if line in free and line not in labels
-            ]
-            labels, area = labels + ring, around([area, *ring])
-        if count_numbers(labels) < _FEWEST_TICKS and _is_text(over, size):
-            area, labels = rect, []
-        figures.append(figure_block(area, labels, frame))
-        taken.update(labels)
-        free -= taken
+        if not _is_backdrop(rect, over, frame, is_map=is_map):
+            labels = [line for line in over if line not in text and (is_map or _is_label(line, size))]
+            if labels or rect not in pictures:
+                labels = _with_labels_around(rect, labels, nearby, text | taken, size)
+            if count_numbers(labels) < _FEWEST_TICKS and _is_text(over, size):
+                labels = []
+            figures.append(figure_block(around([rect, *labels]), labels, frame))
+            taken.update(labels)
     return figures, [line for line in lines if line not in taken]
 
 
@@ -114,17 +104,6 @@ def is_large(item: Boxed, smallest: float = SMALLEST_FIGURE) -> bool:
 def inked_share(lines: list[Line], rect: Rect) -> float:
     """How much of the area the lines cover."""
     return sum((line.x1 - line.x0) * (line.y1 - line.y0) for line in lines) / (area_of(rect) or 1)
-
-
-def _with_axes(rect: Rect, ruling: RulingLines) -> Rect:
-    """Grows a drawing to the nearest upright rule that is as tall, and to the rule along that one's foot."""
-    x0, y0, x1, y1 = rect
-    reach = _AXIS_REACH * (x1 - x0)
-    for x, top, foot in reversed(between(ruling.vertical, x0 - reach, x1)):
-        if top < y0 + TOUCHING and y1 - TOUCHING < foot < top + 3 * (y1 - y0):
-            ends = [rule.end for rule in ruling.within(Rect(x0, foot, x1, foot)).horizontal]
-            return around([rect, Rect(x, top, min(max(ends, default=x1), x1 + reach), foot)])
-    return rect
 
 
 def figure_block(rect: Rect, labels: list[Line], frame: Frame) -> Block:
@@ -166,14 +145,18 @@ def _clusters(parts: list[tuple[Rect, int]], near: float = _NEAR) -> list[tuple[
         parts = sorted(clusters, key=lambda cluster: cluster[0][1])
 
 
-def _labels_around(rect: Rect, lines: Nearby[Line], body_size: float) -> Iterator[Line]:
-    """Axis ticks, axis titles and legends stand just outside what is drawn."""
-    x0, y0, x1, y1 = rect
-    for line in lines.touching(
-        x0 - _FARTHEST_LABEL, y0 - _FARTHEST_LABEL, x1 + _FARTHEST_LABEL, y1 + _FARTHEST_LABEL
-    ):
-        is_near = max(x0 - line.x1, line.x0 - x1, y0 - line.y1, line.y0 - y1) < _LABEL_REACH * line.size
-        is_small = line.size < _SMALL * body_size and line.text.count(" ") < 5
-        is_upright = line.y1 - line.y0 > 1.5 * line.size
-        if is_near and (is_small or is_upright or NUMBER.fullmatch(line.text)):
-            yield line
+def _with_labels_around(
+    rect: Rect, labels: list[Line], lines: Nearby[Line], others: set[Line], size: float
+) -> list[Line]:
+    """Axis ticks, axis titles and legends stand just outside what is drawn. The `others` are no labels."""
+    reach = _FARTHEST_LABEL
+    for _ in range(_LABEL_RINGS):
+        x0, y0, x1, y1 = around([rect, *labels])
+        for line in lines.touching(x0 - reach, y0 - reach, x1 + reach, y1 + reach):
+            is_near = max(x0 - line.x1, line.x0 - x1, y0 - line.y1, line.y0 - y1) < _LABEL_REACH * line.size
+            is_small = line.size < _SMALL * size and line.text.count(" ") < 5
+            is_upright = line.y1 - line.y0 > 1.5 * line.size
+            if is_near and line not in others and (is_small or is_upright or NUMBER.fullmatch(line.text)):
+                labels.append(line)
+        labels = list(dict.fromkeys(labels))
+    return labels

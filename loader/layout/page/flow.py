@@ -58,9 +58,8 @@ def _column_blocks(
 ) -> list[Block]:
     placed = [item for item in column if isinstance(item, Block)]
     rows = rows_of([item for item in column if isinstance(item, Line)])
-    figures = Nearby([block for block in placed if block.type == "image" and block.lines])
     displays = []
-    for start, stop, display in reversed([*_listings_and_tables(rows, figures, ruling, frame)]):
+    for start, stop, display in reversed([*_listings_and_tables(rows, placed, ruling, frame)]):
         del rows[start:stop]
         displays.append(display)
     items = sequence(rows, placed + displays)
@@ -70,19 +69,19 @@ def _column_blocks(
     for _, run in groupby(items, key=set(displays).__contains__):
         for block in paragraphs([item for item in run if isinstance(item, Line)], leading, frame):
             starts |= dict.fromkeys(with_aside_apart(block), places[block.lines[0]])
-    blocks = sorted(starts, key=starts.__getitem__)
     left, _, right, _ = around(column)
-    for block in blocks:
+    for block in starts:
         block.left, block.right = left, right
         if block.type == "paragraph" and ruling.horizontal:
             _note_rules(block, ruling)
-    return blocks
+    return sorted(starts, key=starts.__getitem__)
 
 
 def _listings_and_tables(
-    rows: list[list[Line]], figures: Nearby[Block], ruling: RulingLines, frame: Frame
+    rows: list[list[Line]], placed: list[Block], ruling: RulingLines, frame: Frame
 ) -> Iterator[tuple[int, int, Block]]:
     """Each after the indexes at which its rows start and stop. No table reaches across a listing."""
+    figures = Nearby([block for block in placed if block.type == "image" and block.lines])
     done = 0
     for start, stop, listing in [*find_listings(rows, frame), (len(rows), len(rows), None)]:
         for first, last, table in find_borderless_tables(rows[done:start], ruling, frame):

@@ -8,6 +8,7 @@ from operator import itemgetter
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.lines import Line
+from pincite.loader.layout.patterns import NUMBER, ONLY_MARKER
 from pincite.loader.layout.prose import is_wide
 from pincite.loader.layout.tables.values import is_value
 from pincite.loader.model.frames import BY_TOP, stacks_of
@@ -44,6 +45,11 @@ class Gutter:
     x0: float
     x1: float
     slabs: list[Slab]  # those that it runs through
+
+
+def is_mark(item: LineOrBlock) -> bool:
+    """Whether it is only a list's marker or a short number."""
+    return len(item.text) < 8 and bool(ONLY_MARKER.fullmatch(item.text) or NUMBER.fullmatch(item.text))
 
 
 def slabs_of(items: list[LineOrBlock], narrowest: float) -> list[Slab]:

@@ -8,7 +8,7 @@ from pincite.loader.layout.lines import Line, compose, merge, words
 from pincite.loader.layout.prose import is_prose, starts_mid_sentence
 from pincite.loader.model.frames import BY_BOTTOM, Frame, around, rows_of
 from pincite.loader.model.nearby import Nearby
-from pincite.loader.model.page_content import Span
+from pincite.loader.model.page_content import Span, Style
 from pincite.loader.model.thresholds import SIDE_MARGIN
 
 _COUNTED = re.compile(r"(\d{1,4})(?: |$)")
@@ -27,21 +27,21 @@ def without_line_numbers(lines: list[Line], frame: Frame) -> tuple[list[Line], l
     if len(counted) < 2:
         return lines, []
     cuts = _numbers_of_listings(lines, counted)
-    counts, nearby = _counts(counted), Nearby(lines)
+    counts, text = _counts(counted), Nearby([line for line in lines if line not in counted])
     for count in counts:
-        x0, y0, x1, y1 = around(count)
-        # The next count to the right belongs to another page of the sheet.
-        end = min(
-            [other[0].x0 - _IN_LINE * other[0].size for other in counts if other[0].x0 > x1],
-            default=frame.width,
-        )
-        level = [line for line in nearby.touching(0, y0, frame.width, y1) if line not in counted]
-        if _is_transcript(count, [line for line in level if x0 < line.x0 < end]) or _counts_text(
-            count, level, frame
-        ):
+        if _are_line_numbers(count, counts, text, frame):
             cuts |= {line: words(line) for line in count}
     rest = [merge(cuts[line][1:]) if line in cuts else line for line in lines if len(cuts.get(line, ())) != 1]
     return rest, [cut[0] for cut in cuts.values()]
+
+
+def _are_line_numbers(count: list[Line], counts: list[list[Line]], text: Nearby[Line], frame: Frame) -> bool:
+    x0, y0, x1, y1 = around(count)
+    level = text.touching(0, y0, frame.width, y1)
+    # The next count to the right belongs to another page of the sheet.
+    end = min([other[0].x0 for other in counts if other[0].x0 > x1], default=frame.width)
+    own = [line for line in level if x0 < line.x0 and line.x1 < end]
+    return _is_transcript(count, own) or _counts_text(count, level, frame)
 
 
 def _counts(counted: dict[Line, int]) -> list[list[Line]]:
@@ -95,23 +95,30 @@ def _counts_text(count: list[Line], level: list[Line], frame: Frame) -> bool:
 
 
 def _numbers_of_listings(lines: list[Line], counted: dict[Line, int]) -> dict[Line, list[Line]]:
-    """Each line that is or starts with one, cut after it. A few before code show the place of the others."""
+    """Each line that is or starts with one, cut after it."""
     inked = {line: [span for span in line.spans if span.text != " "] for line in counted}
-    leading = [
-        line.spans[0]
-        for line, following in pairwise([*lines, *lines[:1]])
-        if line in counted and _numbers_code(*[*inked[line], following.spans[0]][:2])
-    ]
-    known = [
-        low for high, low in pairwise(leading) if int(low.text) > int(high.text) and abs(high.x1 - low.x1) < 1
-    ]
-    places = {(number.style, round(number.x1) + slack) for number in known for slack in (-1, 0, 1)}
+    places = _places_before_code(lines, inked)
     return {
         line: [compose(part, line.order, line.mirrored) for part in ([first], code) if part]
         for line, (first, *code) in inked.items()
         if (first.style, round(first.x1)) in places
         and first.text.isdecimal()
         and (not code or code[0].style.mono)
+    }
+
+
+def _places_before_code(lines: list[Line], inked: dict[Line, list[Span]]) -> set[tuple[Style, int]]:
+    """The styles and right edges of the numbers that count upwards before lines of code."""
+    leading = [
+        line.spans[0]
+        for line, following in pairwise([*lines, *lines[:1]])
+        if line in inked and _numbers_code(*[*inked[line], following.spans[0]][:2])
+    ]
+    return {
+        (low.style, round(low.x1) + slack)
+        for high, low in pairwise(leading)
+        if int(low.text) > int(high.text) and abs(high.x1 - low.x1) < 1
+        for slack in (-1, 0, 1)
     }
 
 

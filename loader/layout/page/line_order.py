@@ -11,8 +11,9 @@ from itertools import chain, groupby, pairwise, starmap
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.lines import Line, length_of, merge
-from pincite.loader.layout.page.gutters import LineOrBlock
+from pincite.loader.layout.page.gutters import LineOrBlock, is_mark
 from pincite.loader.layout.pairs import with_pairs_joined
+from pincite.loader.layout.patterns import ONLY_MARKER
 from pincite.loader.layout.tables.columns import lines_up
 from pincite.loader.model.frames import BY_TOP, around, runs_of, shares_width
 from pincite.loader.model.geometry import Rect
@@ -32,6 +33,7 @@ _WORD = re.compile(r"[^\W\d]{3}")
 
 def sequence(rows: Rows, displays: list[Block]) -> list[LineOrBlock]:
     """One line a row, with the tables and figures at their heights; but texts side by side come in turn."""
+    rows = [[merge(row)] if len(row) == 2 and _is_item(*row) else row for row in rows]
     parted = _parted(rows, Nearby(displays)) if any(len(row) > 1 for row in rows) else rows
     if any(len(row) > 1 for row in parted):
         parted = _parted(with_pairs_joined(rows), Nearby(displays))
@@ -41,6 +43,10 @@ def sequence(rows: Rows, displays: list[Block]) -> list[LineOrBlock]:
     if not displays and all(starmap(shares_width, pairwise(items))):
         return items
     return list(chain(*_left_to_right(_stacks(items, beside))))
+
+
+def _is_item(marker: Line, text: Line) -> bool:
+    return text.order == marker.order + 1 and is_mark(marker) and marker.size < _LARGER * text.size
 
 
 def _parted(rows: Rows, displays: Nearby[Block]) -> Rows:
@@ -68,20 +74,21 @@ def _are_cards(rows: Rows) -> bool:
         return False
     styles = titles[0].style, last[0].style
     is_close = last[0].y0 - titles[0].y1 < _FAR * titles[0].size * (len(rows) - 1)
-    are_worded = all(len(line.text) > _LONGEST_MARKER for line in chain(*rows))
     are_alike = all(
         (a.style, b.style) == styles and lines_up(a, b) for a, b in zip(titles, last, strict=True)
     )
-    return styles[0] != styles[1] and is_close and are_worded and are_alike
+    return styles[0] != styles[1] and is_close and are_alike and not any(map(is_mark, chain(*rows)))
 
 
 def _stacked_with_words(lines: list[Line]) -> set[Line]:
     """Those that were written straight before or after a word over or under them, and so are no markers."""
-    pairs = pairwise(sorted(lines, key=lambda line: line.order))
-    worded = (
-        pair for pair in pairs if shares_width(*pair) and _WORD.search(pair[0].text + " " + pair[1].text)
-    )
-    return {line for above, below in worded if below.order == above.order + 1 for line in (above, below)}
+    return {
+        line
+        for above, below in pairwise(sorted(lines, key=lambda line: line.order))
+        if shares_width(above, below) and _WORD.search(f"{above.text} {below.text}")
+        for line in (above, below)
+        if not ONLY_MARKER.fullmatch(line.text)
+    }
 
 
 def _is_written_on(left: Line, right: Line, owners: dict[Line, set[LineOrBlock]]) -> bool:
@@ -90,7 +97,12 @@ def _is_written_on(left: Line, right: Line, owners: dict[Line, set[LineOrBlock]]
     is_far = right.x0 - left.x1 > _FAR * left.size and len(right.text) > _LONGEST_MARKER
     is_corner = is_smaller and is_far and not left.text[0].islower()
     are_titles = bool(owners[left] and owners[right]) and owners[left].isdisjoint(owners[right])
-    return right.order - left.order in (0, 1) and not (is_corner or are_titles)
+    return right.order - left.order in (0, 1) and not (is_corner or are_titles or _are_stacked(left, right))
+
+
+def _are_stacked(left: Line, right: Line) -> bool:
+    """Two lines of small print share a row with a larger one beside them."""
+    return left.x1 - right.x0 > _FAR * left.size and abs(left.y1 - right.y1) > _TIGHT * left.size
 
 
 def _owners(line: Line, displays: Nearby[Block], below: list[Line]) -> set[LineOrBlock]:
@@ -106,7 +118,7 @@ def _is_one_text(before: list[Line], after: list[Line], stacked: set[Line]) -> b
     gap = (right.x0 - left.x1) / left.size
     is_stray = gap > _FAR and not _SMALLER < right.size / left.size < _LARGER
     has_mark = any(length_of(part) <= _LONGEST_MARKER and part[0] not in stacked for part in (before, after))
-    return gap < _APART or (has_mark and not is_stray)
+    return (gap < _APART or (has_mark and not is_stray)) and not _are_stacked(left, right)
 
 
 def _stacks(items: list[LineOrBlock], beside: set[Line]) -> list[list[LineOrBlock]]:
@@ -130,7 +142,7 @@ def _is_under(above: LineOrBlock, item: LineOrBlock, *, is_loose: bool) -> bool:
     """Whether it is a text's next line; or, loosely, the next part of a card, which is about as wide."""
     size = max(above.style.size, item.style.size)
     gap = item.y0 - above.y1
-    is_next = gap < _TIGHT * size and above.style.size == item.style.size
+    is_next = gap < _TIGHT * size and abs(above.style.size - item.style.size) < 0.5
     return is_next or (is_loose and gap < _FAR * size and above.x0 > item.x0 - (item.x1 - item.x0))
 
 

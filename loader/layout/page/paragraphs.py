@@ -8,7 +8,7 @@ from itertools import pairwise
 from statistics import mode
 
 from pincite.loader.layout.blocks import Block, text_block
-from pincite.loader.layout.forest import Features, forest
+from pincite.loader.layout.forest import Features, doubt_of, forest
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.patterns import (
     BULLET,
@@ -36,6 +36,7 @@ _RAGGED_EDGE = 4.0  # a full line ends at most this far from its column's edge
 _UNKNOWN = -9.0  # stands for a distance to a line that is not there
 
 _MARKED = re.compile(f"{LIST_MARKER.pattern}|{NOTE_MARKER.pattern}")
+_OPEN_END = re.compile(r"(?:[^\W\d]|,)$")
 _NUMBERED = re.compile(f"{SECTION_NUMBER.pattern}|(?i:{NAMED_SECTION.pattern.removeprefix('(?i)')})")
 
 
@@ -65,7 +66,7 @@ def paragraphs(lines: list[Line], leading: Leadings, frame: Frame) -> list[Block
         odds = forest("break").log_odds(features) if features else math.inf
         if odds > 0:
             start = index
-        starts[start] = max(starts.get(start, 0.0), 1 / (1 + math.exp(abs(odds))))
+        starts[start] = max(starts.get(start, 0.0), doubt_of(odds))
     blocks = [text_block(lines[start:stop], frame) for start, stop in pairwise([*starts, len(lines)])]
     for block, doubt in zip(blocks, starts.values(), strict=True):
         block.doubt = doubt
@@ -133,12 +134,12 @@ def _plainly_breaks(above: Line, line: Line, leading: Leadings) -> bool:
 
 def _hangs_from(above: Line, line: Line, right: float) -> bool:
     """Whether it is indented under a full line that ends mid-sentence, as in double-spaced references."""
-    size, end = line.size, above.text[-1]
-    if line.x0 < above.x0 + size or not _USUAL_LEADING * size < line.y1 - above.y1 < _WIDEST_LEADING * size:
+    size = line.size
+    is_hanging = size < line.x0 - above.x0 < _FARTHEST * size and above.x1 + line.first_word_width > right
+    if not is_hanging or not _USUAL_LEADING * size < line.y1 - above.y1 < _WIDEST_LEADING * size:
         return False
-    is_full = above.x1 - above.x0 > _FULL_LINE * size and above.x1 + line.first_word_width > right
-    is_alike = above.style.bold == line.style.bold and not line.style.mono
-    return is_full and is_alike and (end.isalpha() or end == ",") and not _MARKED.match(line.text)
+    is_open = _OPEN_END.search(above.text) and line.text[0].isalpha() and not _MARKED.match(line.text)
+    return bool(is_open) and above.style.bold == line.style.bold and above.x1 - above.x0 > _FULL_LINE * size
 
 
 def _counts_on(marked: Line, above: Line, line: Line) -> bool:
@@ -225,7 +226,6 @@ def _wording(above: Line, line: Line) -> dict[str, float]:
         "length above": len(end),
         "length": len(text),
         "ends a sentence": SENTENCE_END.search(end[-12:]) is not None,
-        "ends in a colon": end[-1] == ":",
         "ends in a comma or dash": end[-1] in ",-–&/\xad，、",
         "ends in a small word": len(last_word) if last_word.isalpha() and last_word.islower() else 0,
         "ends in a page number": ends_in_page_number(end) is not None,

@@ -1,6 +1,8 @@
 """Takes out of a page's flow what a designer set apart: cards, pull quotes and pictures under text."""
 
 import re
+from collections.abc import Iterator
+from heapq import nlargest
 
 from pincite.loader.layout.blocks import Block, text_block
 from pincite.loader.layout.lines import Line, count_numbers, length_of
@@ -52,27 +54,27 @@ def _is_own_text(items: list[LineOrBlock], box: Rect) -> bool:
 
 
 def find_floats(items: list[LineOrBlock], frame: Frame, size: float) -> tuple[list[Block], list[LineOrBlock]]:
-    """What would bar the gutters and cut sentences, and the other items.
-
-    These are figures that other text lies on, and passages in larger type within a paragraph's area.
-    """
-    lines = sorted([item for item in items if isinstance(item, Line)], key=lambda line: line.order)
+    """What would bar gutters and cut sentences: figures that text lies on, and pull quotes. Then the rest."""
+    lines = [item for item in items if isinstance(item, Line)]
     nearby = Nearby(lines)
     floats = [
         item for item in items if isinstance(item, Block) and item.type == "image" and nearby.inside(item)
     ]
-    large = [line for line in lines if line.size > _QUOTE_SIZE * size]
-    quotes = [run for run in runs_of(large, _is_close_under) if length_of(run) > _SHORTEST_QUOTE]
-    body = [line for line in lines if abs(line.size - size) < 0.5] if quotes else []
-    paragraphs = Nearby([around(run) for run in runs_of(body, _goes_on) if len(run) > 2])
-    taken: set[LineOrBlock] = {*floats}
-    for quote in quotes:
-        block = text_block(quote, frame)
-        if any(area.y0 < block.y0 and block.y1 < area.y1 for area in paragraphs.touching(*block.rect)):
-            block.settled = block.is_pull_quote = True
-            floats.append(block)
-            taken.update(quote)
+    floats += _pull_quotes(lines, frame, size)
+    taken = {item for block in floats for item in (block, *block.lines)}
     return floats, [item for item in items if item not in taken]
+
+
+def _pull_quotes(lines: list[Line], frame: Frame, size: float) -> Iterator[Block]:
+    """Passages in larger type within the area of a paragraph."""
+    large = runs_of([line for line in lines if line.size > _QUOTE_SIZE * size], _is_close_under)
+    quotes = [text_block(run, frame) for run in large if length_of(run) > _SHORTEST_QUOTE]
+    body = [line for line in lines if abs(line.size - size) < 0.5] if quotes else []
+    areas = Nearby([around(run) for run in runs_of(body, _goes_on) if len(run) > 2])
+    for quote in quotes:
+        if any(area.y0 < quote.y0 and quote.y1 < area.y1 for area in areas.touching(*quote.rect)):
+            quote.settled = quote.is_pull_quote = True
+            yield quote
 
 
 def _is_close_under(above: Line, line: Line) -> bool:
@@ -93,15 +95,13 @@ def place_for(block: Block, blocks: list[Block]) -> int:
 
 def with_title_first(blocks: list[Block], size: float) -> list[Block]:
     """A page's title comes before the figures and short notes that stand beside or under it."""
-    worded = [block for block in blocks if block.type == "paragraph" and _TITLE.match(block.text)]
-    title = max(worded, key=lambda block: block.style.size, default=None)
-    if not title or title.style.size < _TITLE_SIZE * size or title.y0 > title.frame.height / 3:
+    worded = (block for block in blocks if block.type == "paragraph" and _TITLE.match(block.text))
+    largest = nlargest(2, worded, key=lambda block: block.style.size)
+    if len(largest) < 2 or largest[0].style.size <= max(_TITLE_SIZE * size, largest[1].style.size):
         return blocks
-    index = blocks.index(title)
-    first = next((n for n in range(index) if blocks[n].y1 > title.y0), index)
+    title, index = largest[0], blocks.index(largest[0])
+    first = next(n for n, block in enumerate(blocks) if block.y1 >= title.y0)
     passed = blocks[first:index]
     is_minor = sum(len(b.text) for b in passed) < _MOST_BEFORE_TITLE * sum(len(b.text) for b in blocks)
-    is_alone = all(
-        block.style.size < title.style.size or block.type == "image" for block in worded if block is not title
-    )
-    return [*blocks[:first], title, *passed, *blocks[index + 1 :]] if is_minor and is_alone else blocks
+    is_at_top = title.y0 < title.frame.height / 3
+    return [*blocks[:first], title, *passed, *blocks[index + 1 :]] if is_minor and is_at_top else blocks

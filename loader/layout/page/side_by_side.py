@@ -1,7 +1,7 @@
 """Judges whether the two sides of a gutter are read one after the other, or row by row as in a table.
 
 They are apart if text flows down each of them, or if each is a whole by itself. That shows as a designer
-shows it: by rules of its own, by rows that are not level with the other's, or by repeating the other's form.
+shows it: by rows that are not level with the other's, or by repeating the other's form.
 """
 
 import re
@@ -9,9 +9,9 @@ from itertools import chain, groupby, pairwise
 from operator import itemgetter
 
 from pincite.loader.layout.lines import Line, body_size, count_numbers
-from pincite.loader.layout.page.gutters import LineOrBlock
+from pincite.loader.layout.page.gutters import LineOrBlock, is_mark
 from pincite.loader.layout.pairs import is_label, is_pair
-from pincite.loader.layout.patterns import CAPTION, NUMBER, ONLY_MARKER
+from pincite.loader.layout.patterns import CAPTION
 from pincite.loader.layout.prose import is_prose, is_wide, running_texts, starts_mid_sentence
 from pincite.loader.layout.ruling_lines import Rule, between
 from pincite.loader.layout.tables.values import is_value
@@ -60,10 +60,8 @@ def are_columns(left: Side, right: Side, *, is_table_row: bool) -> bool:
     flows = _flow(left.lines, is_left=True), _flow(right.lines, is_left=False)
     if is_table_row:
         return min(flows) >= 2 * FLOWING and switches < 3
-    if min(flows) >= FLOWING:
-        return True
-    if not is_written_apart:
-        return _are_text_boxes(left.lines, right.lines)
+    if min(flows) >= FLOWING or not is_written_apart:
+        return min(flows) >= FLOWING
     if left.has_blocks and right.has_blocks:
         return True  # figures or tables, each with its caption
     return sum(wide_lines) > 1 and _are_short_columns(left, right, max(flows), switches)
@@ -79,13 +77,7 @@ def _is_one_line_or_list(left: Side, right: Side) -> bool:
     """Whether the gutter is a stretched space in one line, or only sets off markers or numbers."""
     first = right.lines[0]
     is_space = len(right.items) == 1 and first.x0 - around(left.lines).x1 < _REACH * first.size
-    return (
-        is_space or sum(map(_is_mark, left.lines)) > 0.7 * len(left.lines) or all(map(_is_mark, right.items))
-    )
-
-
-def _is_mark(item: LineOrBlock) -> bool:
-    return len(item.text) < 8 and bool(ONLY_MARKER.fullmatch(item.text) or NUMBER.fullmatch(item.text))
+    return is_space or sum(map(is_mark, left.lines)) > 0.7 * len(left.lines) or all(map(is_mark, right.items))
 
 
 def _flow(lines: list[Line], *, is_left: bool) -> int:
@@ -101,16 +93,6 @@ def _flow(lines: list[Line], *, is_left: bool) -> int:
         for line, following in pairwise(sorted(nearest.values(), key=BY_TOP))
     )
     return count if count >= 0.2 * len(nearest) else 0
-
-
-def _are_text_boxes(left: list[Line], right: list[Line]) -> bool:
-    """Whether both sides hold paragraphs that were written in no order, as on a designer's page.
-
-    A table's wordy cells are paragraphs too, but they are written from the top row down.
-    """
-    if any(sum(len(text) - 1 for text in running_texts(side)) < FLOWING for side in (left, right)):
-        return False
-    return any(later[-1].y1 < text[0].y0 for text, later in pairwise(running_texts(left + right)))
 
 
 def _are_short_columns(left: Side, right: Side, flow: int, switches: int) -> bool:
@@ -152,14 +134,20 @@ def are_independent(left: Side, right: Side, rules: list[Rule]) -> bool:
     first, second = rows_of(left.lines), rows_of(right.lines)
     is_level = abs(one.y0 - other.y0) < reach
     if _is_table(first) and _is_table(second):
-        have_titles = is_level and _has_title(first) and _has_title(second)
-        return have_titles or (_has_own_rule(left, rules) and _has_own_rule(right, rules))
-    if is_level and _has_headline(first) and _has_headline(second):
-        return True
-    if _is_text_beside(left, right, second) or _is_text_beside(right, left, first):
-        return True
-    is_address = len(first) == len(left.lines) <= _MOST_ADDRESS_LINES and not any(map(_is_mark, left.lines))
-    return is_address and _are_details(second, is_level=_level_share(left.lines, right.lines) > 0.5)
+        return is_level and _has_title(first) and _has_title(second)
+    return (
+        (is_level and _has_headline(first) and _has_headline(second))
+        or _is_text_beside(left, right, second)
+        or _is_text_beside(right, left, first)
+        or (
+            _is_address(left, first)
+            and _are_details(second, is_level=_level_share(left.lines, right.lines) > 0.5)
+        )
+    )
+
+
+def _is_address(side: Side, rows: Rows) -> bool:
+    return len(rows) == len(side.lines) <= _MOST_ADDRESS_LINES and not any(map(is_mark, side.lines))
 
 
 def _is_text_beside(text: Side, other: Side, rows: Rows) -> bool:
@@ -187,14 +175,6 @@ def _has_title(rows: Rows) -> bool:
 def _has_headline(rows: Rows) -> bool:
     """Whether it opens in far larger type than it ends, as a key figure over its caption does."""
     return rows[0][0].size > _DISPLAY_SIZE * rows[-1][0].size
-
-
-def _has_own_rule(side: Side, rules: list[Rule]) -> bool:
-    """Whether a rule is just as wide."""
-    x0, y0, x1, y1 = around(side.lines)
-    reach = _REACH * side.lines[0].size
-    near = between(rules, y0 - reach, y1 + reach)
-    return any(abs(rule.start - x0) < reach and abs(rule.end - x1) < reach for rule in near)
 
 
 def _are_details(rows: Rows, *, is_level: bool) -> bool:
@@ -226,7 +206,7 @@ def notes_beside(margin: Side, text: Side) -> Rows:
 def _is_note(lines: list[Line], paragraphs: list[Rows]) -> bool:
     first = lines[0]
     is_worded = any(map(str.isalpha, first.text)) and not (
-        any(map(_is_mark, lines)) or CAPTION.match(first.text)
+        any(map(is_mark, lines)) or CAPTION.match(first.text)
     )
     is_level = any(abs(rows[0][0].y0 - first.y0) < 0.7 * rows[0][0].size for rows in paragraphs)
     return is_worded and is_level and len(lines) <= _MOST_NOTE_LINES

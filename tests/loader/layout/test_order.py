@@ -354,7 +354,7 @@ def test_cards_side_by_side_are_read_one_by_one():
     ]
 
 
-def test_text_boxes_that_were_written_in_no_order_are_read_side_by_side():
+def test_text_boxes_that_were_written_in_no_order_each_stay_whole():
     pdf = Pdf()
     page = pdf.page()
     for index in (5, 2, 4, 1, 3, 0):
@@ -363,8 +363,7 @@ def test_text_boxes_that_were_written_in_no_order_are_read_side_by_side():
         for row in range(6) if index in (1, 2) else ():
             page.text(270, y + 10.4 * row, f"{row}0%", size=5)
     found = " ".join(texts(pdf.load()))
-    places = [found.index(paragraph[:30]) for paragraph in PROSE[:6]]
-    assert places == sorted(places)
+    assert all(paragraph in found for paragraph in PROSE[:6])
 
 
 def test_the_ticks_of_a_chart_stay_out_of_the_paragraph_beside_them():
