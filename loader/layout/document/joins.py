@@ -117,7 +117,7 @@ def _interrupts(block: Block, text: Block) -> bool:
     if block.type != "paragraph" or text.type not in _RUNNING_TEXT:
         return False
     is_minor = block.style.size < _SMALL_PRINT * text.style.size or PAGE_NUMBER.fullmatch(block.text)
-    return bool(is_minor or block.is_pull_quote) and _is_open((text.continued or [text])[-1])
+    return bool(is_minor or block.is_apart) and _is_open((text.continued or [text])[-1])
 
 
 def _continues(first: Block, block: Block, interrupted: bool, is_one: Judge) -> bool:
@@ -148,6 +148,8 @@ def _leaps(last: Block, block: Block) -> bool:
 def _may_be_one(last: Block, block: Block) -> bool:
     """After a full stop nothing tells, and a paragraph that is cut in two there does no harm."""
     is_alike = abs(last.style.size - block.style.size) <= 0.3 and block.page - last.page <= 1
+    if last.is_apart or block.is_apart:
+        return is_alike and last.is_apart == block.is_apart and block.text[0].islower()
     return is_alike and (_is_open(last) or (block.text[0].islower() and last.text[-1] != ":"))
 
 

@@ -9,6 +9,7 @@ from pincite.loader.layout.charts.gate import may_have_charts
 from pincite.loader.layout.lines import Line, body_size, build_lines
 from pincite.loader.layout.marked_text import has_marks, mark_lines
 from pincite.loader.layout.page.captioned_figures import captioned_figures
+from pincite.loader.layout.page.doubts import doubt_about
 from pincite.loader.layout.page.figures import bars, find_figures
 from pincite.loader.layout.page.flow import in_reading_order
 from pincite.loader.layout.page.gutters import LineOrBlock
@@ -74,10 +75,11 @@ def analyse_page(content: PageContent, *, force_tags: bool = False) -> PageLayou
     for block in blocks if has_marks(spans) else ():
         mark_lines(block)
         keep_spacing(block)
-    _drop_spans(blocks)
     used_tags = any(is_tagged for _, is_tagged in passages)
+    unsure = "" if used_tags else doubt_about(blocks)
+    _drop_spans(blocks)
     return PageLayout(
-        content.number, content.width, content.height, blocks, "tags" if used_tags else "layout"
+        content.number, content.width, content.height, blocks, "tags" if used_tags else "layout", unsure
     )
 
 

@@ -7,6 +7,7 @@ This module proposes stretches of a gutter, and `side_by_side` judges whether th
 import math
 from itertools import pairwise
 
+from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.page.gutters import Gutter, LineOrBlock, Slab, find_gutters, slabs_of
 from pincite.loader.layout.page.side_by_side import FLOWING, Side, are_columns, are_independent, notes_beside
@@ -22,6 +23,7 @@ _MOST_LOOKS = 20_000
 _FEWEST_TRIED = 8
 _MOST_OF_GUTTER = 0.6  # of its height; a lower part between rules is likely a table's row
 _LEAST_WORDED = 0.1  # of the slabs along a gutter; with fewer, it runs between a table's figures
+_MOST_HEADINGS = 2  # lines
 _GROUP_GAPS = (math.inf, 2.0, 1.1)  # font sizes; the gaps at which groups may start, the widest first
 
 
@@ -47,8 +49,7 @@ def _cut(slabs: list[Slab], stretch: list[Slab], gutter: Gutter) -> list[list[Li
     left, right = _sides(stretch, gutter)
     if _starts_with_last_line(left.items, above):
         above.append(left.items.pop(0))
-    if _ends_with_heading(left.items, right.items, below):
-        below.append(left.items.pop())
+    below += _pop_headings(left.items, right.items, below)
     beside = _notes_and_text(left, right) or _notes_and_text(right, left) or [left.items, right.items]
     return [above, *beside, below]
 
@@ -74,11 +75,23 @@ def _starts_with_last_line(column: list[LineOrBlock], above: list[LineOrBlock]) 
     )
 
 
-def _ends_with_heading(column: list[LineOrBlock], other: list[LineOrBlock], below: list[LineOrBlock]) -> bool:
-    """Whether its last line is under both columns, and nearer to what spans them below than to its own."""
-    if len(column) < 2 or not below or column[-1].y0 < other[-1].y1 or column[-1].text[:1].islower():
-        return False
-    return below[0].y0 - column[-1].y1 < column[-1].y0 - column[-2].y1 - 1
+def _pop_headings(
+    column: list[LineOrBlock], other: list[LineOrBlock], below: list[LineOrBlock]
+) -> list[LineOrBlock]:
+    """Takes off its last lines, if they are under both columns and nearer to the wide text below."""
+    if not (below and column) or isinstance(below[0], Block):
+        return []
+    gaps = {
+        index: item.y0 - above.y1
+        for index, (above, item) in enumerate(pairwise(column), 1)
+        if index >= len(column) - _MOST_HEADINGS
+        and item.y0 > other[-1].y1 - 1
+        and not item.text[:1].islower()
+    }
+    gaps[len(column)] = below[0].y0 - column[-1].y1
+    start = max(gaps, key=lambda index: (round(gaps[index]), index))
+    headings, column[start:] = column[start:], []
+    return headings
 
 
 def _notes_and_text(margin: Side, text: Side) -> list[list[LineOrBlock]]:

@@ -1,6 +1,8 @@
 """Reads the short rules that belong to the text: an underscore, a line that strikes out, a fraction's bar."""
 
-from pincite.loader.layout.lines import compose
+from more_itertools import partition
+
+from pincite.loader.layout.lines import Line, compose
 from pincite.loader.layout.page.marking import Marking, gap_between, middle_of
 from pincite.loader.model.frames import around
 from pincite.loader.model.geometry import Rect
@@ -28,20 +30,26 @@ _MOST_DIGITS = 3
 
 def read_rules(page: Marking) -> None:
     rules = [s for s in page.content.shapes if s.y1 - s.y0 <= _THICKEST < s.x1 - s.x0 and s.is_rect]
+    if not rules:
+        return
     short = {rule for rule in rules if rule.x1 - rule.x0 < _LONGEST_UNDERSCORE}
     if len(short) > _MOST_SHORT_RULES:
         short = set()
     # Most rules run between lines of text, which their height alone shows.
-    middles = {round((span.y0 + span.y1) / 2) for span in page.content.spans} if rules else set()
+    middles = {round((span.y0 + span.y1) / 2) for span in page.content.spans}
     heights = {middle + step for middle in middles for step in range(-1, 4)}
     for rule in rules:
         if rule in short or round(middle_of(rule)) in heights:
-            words = page.beside(rule, 1)
-            if words and any(read(page, rule, words) for read in (_underscore, _strike, _fraction)):
-                page.used.add(rule)
+            _read_rule(page, rule)
 
 
-def _underscore(page: Marking, rule: Shape, _words: list[Span]) -> bool:
+def _read_rule(page: Marking, rule: Shape) -> None:
+    words = page.beside(rule, 1)
+    if words and (_underscore(page, rule) or _strike(page, rule, words) or _fraction(page, rule, words)):
+        page.used.add(rule)
+
+
+def _underscore(page: Marking, rule: Shape) -> bool:
     """TeX's text fonts have none, so it draws a rule on the baseline, in a space or right beside a word."""
     level = [span for span in page.level_with(rule) if _is_on_baseline(rule, span)]
     if not (word := min(level, key=lambda span: gap_between(span, rule), default=None)):
@@ -97,28 +105,32 @@ def _fits_letters(page: Marking, area: Rect) -> bool:
 
 
 def _fraction(page: Marking, bar: Shape, words: list[Span]) -> bool:
-    """Small numbers become "3/4" in any line; other parts "(a b) / (c d)" in a line with an equals sign."""
+    """It is as wide as the two parts that are centred over and under it."""
     words = [word for word in words if gap_between(word, bar) > -1]
     if not words:
         return False
     size = words[0].style.size
-    near = (span for span in page.level_with(bar, size / 2) if gap_between(span, bar) < -1)
-    inked = [span for span in near if span.text.strip()]
-    parts = [s for s in inked if middle_of(s) < bar.y0], [s for s in inked if middle_of(s) > bar.y0]
+    inked = [s for s in page.level_with(bar, size / 2) if gap_between(s, bar) < -1 and s.text.strip()]
+    parts = [list(part) for part in partition(lambda span: middle_of(span) > bar.y0, inked)]
     if not all(parts):
         return False
     top, bottom = (compose(part, 0, False) for part in parts)
     margins = [(part.x0 - bar.x0, bar.x1 - part.x1) for part in (top, bottom)]
     is_centred = all(abs(left - right) < _OFF_CENTRE * size for left, right in margins)
-    if not (is_centred and -_TOUCHING < min(left for left, _ in margins) / size < _OVERHANG):
-        return False
-    if all(part.text.isdecimal() and len(part.text) <= _MOST_DIGITS for part in (top, bottom)):
-        text = f"{top.text}/{bottom.text}"
-    elif any("=" in span.text for span in page.level_with(bar)) and not any(span.formula for span in inked):
-        text = " / ".join(part.text if part.text.isalnum() else f"({part.text})" for part in (top, bottom))
-    else:
+    fits = is_centred and -_TOUCHING < min(left for left, _ in margins) / size < _OVERHANG
+    if not (text := _quotient(top, bottom, page.level_with(bar)) if fits else ""):
         return False
     for span in inked:
         page.parts_of(span).clear()
     page.put(f" {text}", bar, words[0])
     return True
+
+
+def _quotient(top: Line, bottom: Line, level: list[Span]) -> str:
+    """Small numbers become "3/4" in any line; other parts "(a b) / (c d)" in a line with an equals sign."""
+    texts = top.text, bottom.text
+    if all(text.isdecimal() and len(text) <= _MOST_DIGITS for text in texts):
+        return "/".join(texts)
+    if any("=" in span.text for span in level) and not any(span.formula for span in top.spans + bottom.spans):
+        return " / ".join(text if text.isalnum() else f"({text})" for text in texts)
+    return ""

@@ -113,7 +113,8 @@ def figure_block(rect: Rect, labels: list[Line], frame: Frame) -> Block:
 
 
 def _is_label(line: Line, body_size: float) -> bool:
-    return line.size < 1.3 * body_size or len(line.text) < 8
+    """Unlike a title or a key figure."""
+    return line.size < (2.5 if len(line.text) < 8 else 1.3) * body_size
 
 
 def _is_backdrop(rect: Rect, over: list[Line], frame: Frame, *, is_map: bool = False) -> bool:

@@ -38,12 +38,13 @@ def in_reading_order(
     floats, items = find_floats(items, frame, size)
     held = find_cards(items, boxes)
     # Each card is read by itself. In the page's order, an empty block stands in for it.
-    cards = {
-        Block("table", frame, *box, order=min(item.order for item in own)): read(
+    cards = {}
+    for box, own in held.items():
+        cards[Block("table", frame, *box, order=own[0].order)] = parts = read(
             own, ruling.within(box, -TOUCHING)
         )
-        for box, own in held.items()
-    }
+        for part in parts:
+            part.is_apart = True
     regions = split_margins([*outside(items, [*held]), *cards], frame, size)
     blocks = [
         part for region in regions for block in read(region, ruling) for part in cards.get(block, [block])

@@ -5,7 +5,7 @@ Browsers put every piece of text under a "NonStruct" of its own, and use the sam
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 from pincite.loader.model.page_content import PageContent, Span, Tag
 
@@ -23,12 +23,8 @@ def with_inline_tags_merged(content: PageContent) -> PageContent:
         return content
     with_own_text = {span.tag for span in content.spans}
     inline = _inline_tags(content, with_own_text)
-    hosts = {tag: next((one for one in _upwards(tag) if one not in inline), tag) for tag in inline}
-    groups_of_blocks = {
-        host
-        for host in set(hosts.values())
-        if host.role in _GROUPS and host not in with_own_text and not inline.issuperset(host.children)
-    }
+    hosts = {tag: next(filterfalse(inline.__contains__, _upwards(tag)), tag) for tag in inline}
+    groups_of_blocks = {host for host in set(hosts.values()) - with_own_text if _has_blocks(host, inline)}
     spans: list[Span] = []
     new_paragraphs: dict[Tag, Tag] = {}  # by the inline tag that each starts with
     target = last_host = None
@@ -41,6 +37,10 @@ def with_inline_tags_merged(content: PageContent) -> PageContent:
         spans.append(span if target is span.tag else replace(span, tag=target))
         last_host = host
     return replace(content, spans=spans, tags=[new_paragraphs.get(tag, tag) for tag in content.tags])
+
+
+def _has_blocks(host: Tag, inline: set[Tag]) -> bool:
+    return host.role in _GROUPS and not inline.issuperset(host.children)
 
 
 def _inline_tags(content: PageContent, with_own_text: set[Tag | None]) -> set[Tag]:

@@ -28,6 +28,7 @@ _FAR = 3.0
 
 _LONGEST_MARKER = 4  # characters
 _SMALLER, _LARGER = 0.9, 1.5  # a chart's ticks and a key figure, against the text beside them
+_KEY_FIGURE = 22  # points, at the least
 _WORD = re.compile(r"[^\W\d]{3}")
 
 
@@ -116,7 +117,7 @@ def _is_one_text(before: list[Line], after: list[Line], stacked: set[Line]) -> b
     """Whether parts of a row are one all the same: they touch, or one is a marker or a page number."""
     left, right = before[-1], after[0]
     gap = (right.x0 - left.x1) / left.size
-    is_stray = gap > _FAR and not _SMALLER < right.size / left.size < _LARGER
+    is_stray = left.size >= _KEY_FIGURE or (gap > _FAR and not _SMALLER < right.size / left.size < _LARGER)
     has_mark = any(length_of(part) <= _LONGEST_MARKER and part[0] not in stacked for part in (before, after))
     return (gap < _APART or (has_mark and not is_stray)) and not _are_stacked(left, right)
 

@@ -73,7 +73,7 @@ def _pull_quotes(lines: list[Line], frame: Frame, size: float) -> Iterator[Block
     areas = Nearby([around(run) for run in runs_of(body, _goes_on) if len(run) > 2])
     for quote in quotes:
         if any(area.y0 < quote.y0 and quote.y1 < area.y1 for area in areas.touching(*quote.rect)):
-            quote.settled = quote.is_pull_quote = True
+            quote.settled = quote.is_apart = True
             yield quote
 
 

@@ -208,3 +208,14 @@ def test_a_table_as_wide_as_the_two_columns_under_it_keeps_its_row_names(font, s
     doc = pdf.load()
     assert only(doc, "table").grid() == rows
     assert texts(doc, "paragraph") == PROSE[:6]
+
+
+def test_scattered_words_make_a_page_unsure_and_tidy_cards_do_not():
+    pdf = Pdf()
+    scattered, tidy = pdf.page(), pdf.page()
+    for index, word in enumerate(PROSE[0].split()[:12]):
+        scattered.text(60 + 130 * (index * 3 % 4), 150 + 37 * index, word.title())
+    for x, card in zip((72, 232, 392), CARDS, strict=True):
+        tidy.box(x, 200, x + 145, 280, PALE)
+        tidy.lines(220, card, x + 10)
+    assert pdf.load().report.doubts == {1: "its reading order is unclear"}
