@@ -167,7 +167,8 @@ def _blocks_by_geometry(
     tables, axes, lines = find_ruled_tables(lines, ruling, drawn, frame)
     drawn += [Shape(*rect, True, True, 0) for rect in axes]
     figures, lines = find_figures(outside(images, captioned), outside(drawn, tables), lines, frame, size)
-    figures = [figure for figure in figures if figure.lines or outside([figure], tables)]
+    icons = {figure for table in tables for figure in within(table.rect, figures) if not figure.lines}
+    figures = [figure for figure in figures if figure not in icons]
     items: list[LineOrBlock] = [*lines, *tables, *figures, *captioned, *charts]
     return in_reading_order(items, boxes, leading, ruling, frame, size)
 

@@ -63,7 +63,8 @@ def find_figures(
     if not (clusters := _drawings(pictures, list(filter(is_in_front, paths)), frame)):
         return [], lines
     text = set(body_text(lines, size)).union(*running_texts(lines))
-    figures, taken = [], set()
+    figures = []
+    taken: set[Line] = set()
     for rect, weight in clusters:
         over = [line for line in nearby.inside(rect) if line not in taken]
         is_map = weight >= _PATHS_IN_A_MAP
