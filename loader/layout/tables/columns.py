@@ -1,6 +1,7 @@
 """Finds a table's columns, from vertical rules and from the white space that runs down between cells."""
 
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
@@ -47,7 +48,7 @@ def find_dividers(rows: list[list[Line]], column_rules: list[float]) -> list[flo
     split = [row for row in rows if len(row) > 1]
     gaps = _unruled_gaps(split, column_rules)
     dividers = list(column_rules)
-    for cover, x in _valleys(rows, split) if gaps else ():
+    for cover, x in _valleys(rows) if gaps else ():
         parted = [gap for gap in gaps if gap[0].x1 <= x <= gap[1].x0]
         if not parted:
             continue
@@ -67,25 +68,26 @@ def _unruled_gaps(rows: list[list[Line]], rules: list[float]) -> list[_Gap]:
     ]
 
 
-def _valleys(rows: list[list[Line]], split: list[list[Line]]) -> list[tuple[int, float]]:
-    """The places that fewer cells of the `split` rows cover than beside them: how many do, and where.
+def _valleys(rows: list[list[Line]]) -> list[tuple[int, float]]:
+    """The places that fewer cells cover than beside them: how many of rows with several do, and where.
 
-    The least covered come first, and of those the widest.
+    The least covered come first. A lone line only breaks a tie, and after that the width does.
     """
-    steps = dict.fromkeys([edge for row in rows for cell in row for edge in (cell.x0, cell.x1)], 0)
-    for row in split:
+    steps: defaultdict[float, int] = defaultdict(int)
+    for row in rows:
+        weight = len(rows) if len(row) > 1 else 1
         for cell in row:
-            steps[cell.x0] += 1
-            steps[cell.x1] -= 1
+            steps[cell.x0] += weight
+            steps[cell.x1] -= weight
     edges = sorted(steps)
     changes = list(map(steps.__getitem__, edges))
     stretches = zip(accumulate(changes), pairwise(edges), pairwise(changes), strict=False)
     valleys = [
         (cover, left - right, (left + right) / 2)
         for cover, (left, right), (fall, rise) in stretches
-        if fall <= 0 <= rise and fall != rise
+        if fall < 0 < rise
     ]
-    return [(cover, x) for cover, _, x in sorted(valleys)[:_MOST_VALLEYS]]
+    return [(cover // len(rows), x) for cover, _, x in sorted(valleys)[:_MOST_VALLEYS]]
 
 
 def _is_divider(

@@ -164,5 +164,5 @@ def is_ruled_by_row(bands: list[list[GridRow]]) -> bool:
     if sum(map(is_record, labelled)) > _MOST_STACKED:
         return False
     return (
-        len(bands) >= _MANY_BANDS or len(labelled) < _MOST_STACKED or 2 * len(longest) <= sum(map(len, bands))
+        len(bands) >= _MANY_BANDS or len(labelled) < _MOST_STACKED or 2 * len(longest) < sum(map(len, bands))
     )

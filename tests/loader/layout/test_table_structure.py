@@ -343,3 +343,16 @@ def test_a_bank_entry_of_several_lines_is_one_row(font, size, pitch, amounts_las
         y += pitch * len(details)
     expected = [[date, " ".join(details), *amounts] for date, details, *amounts in entries]
     assert only(pdf.load(), "table").grid()[1:] == expected
+
+
+def test_lone_lines_wider_than_their_columns_name_stay_in_that_column():
+    pdf, page, y = page_with_gap(140)
+    for x, name in ((74, "Station"), (130, "Dates"), (192, "Hours")):
+        page.text(x, y, name, "hebo")
+    rows = [[f"Mast {n}", f"2022-07-2{n} 2022-10-0{n}", f"14{n}0"] for n in range(1, 5)]
+    for index, (station, dates, hours) in enumerate(rows):
+        top = y + 16 + 26 * index
+        page.lines(top, dates.split(), x=130)
+        page.text(74, top + 6.5, station)
+        page.text(198, top + 6.5, hours)
+    assert only(pdf.load(), "table").grid()[1:] == rows
