@@ -6,7 +6,7 @@ from itertools import islice
 
 from pincite.loader.layout.tables.row_parents import set_row_parents
 from pincite.loader.model.elements import FURNITURE, Cell, Element, Table, with_headings
-from pincite.loader.model.numbers import DecimalMark, amounts_in, decimal_mark
+from pincite.loader.model.numbers import amounts_in, decimal_mark
 
 _SCALE = r"(?:thousands?|millions?|billions?|lakhs?|crores?|milliers|millones|miles|tausend|millionen|mio\.?)"
 _MONEY = r"(?:(?:U\.?S\.? ?)?(?:[$€£¥₹]|dollars)|euros?|pounds|USD|EUR|GBP|CHF)"
@@ -29,7 +29,7 @@ def describe_tables(elements: list[Element]) -> None:
     if not any(isinstance(element, Table) for element in elements):
         return
     content = [element for element in elements if element.type not in FURNITURE]
-    mark = _document_mark(content)
+    mark = decimal_mark(islice(_numbers(content), _ENOUGH_NUMBERS))
     for index, (table, path) in enumerate(with_headings(content)):
         if isinstance(table, Table):
             before = content[max(index - _MOST_LINES_ABOVE, 0) : index]
@@ -117,10 +117,6 @@ def _unit_in(text: str) -> str:
         return ""
     exception = re.match(r"(?i)[,;]? except [^():.]*", text[match.end() :])
     return " ".join((match[0] + (exception[0] if exception else "")).split())
-
-
-def _document_mark(content: list[Element]) -> DecimalMark:
-    return decimal_mark(islice(_numbers(content), _ENOUGH_NUMBERS))
 
 
 def _numbers(content: list[Element]) -> Iterator[str]:

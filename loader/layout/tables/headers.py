@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import pairwise, product
 
+from pincite.loader.layout.lines import Line
 from pincite.loader.layout.ruling_lines import Rule, RulingLines, between, level_with
 from pincite.loader.layout.tables.columns import Extent, GridCell, lines_up
 from pincite.loader.layout.tables.rows import BY_FIRST, GridRow, sharing_columns, top
@@ -28,12 +29,13 @@ def header_tiers(strips: list[GridRow], ruling: RulingLines, extents: list[Exten
     cells: list[GridCell] = []
     for index, strip in enumerate(strips, 1):
         for cell in strip:
-            lower = strips[index:]
-            if lower and (start := _start_of_name(cell, strip, cells)):
-                cell.first, cell.last = start.first, start.last
-            elif lower:
-                name = _Name(cell, strip, lower, ruling, extents)
-                cell.first, cell.last = name.columns(_open_groups(groups, cell, cells))
+            if lower := strips[index:]:
+                high = next(filter(cell.shares_a_column, reversed(cells)), None)
+                if high and _goes_on_with(high, cell, strip):
+                    cell.first, cell.last = high.first, high.last
+                else:
+                    name = _Name(cell, strip, lower, ruling, extents)
+                    cell.first, cell.last = name.columns(_open_groups(groups, cell.lines[0], high))
             over = list(filter(cell.shares_a_column, cells))
             if over and _is_next_line(over[-1], cell, ruling.horizontal):
                 over[-1].lines += cell.lines
@@ -43,15 +45,14 @@ def header_tiers(strips: list[GridRow], ruling: RulingLines, extents: list[Exten
     return _tiers(cells, ruling.horizontal, top(strips[-1]))
 
 
-def _start_of_name(cell: GridCell, strip: GridRow, earlier: GridRow) -> GridCell | None:
-    """The name that the cell goes on with: it is centred close under that, with nothing beside it there."""
-    over = next(filter(cell.shares_a_column, reversed(earlier)), None)
-    if not over or sharing_columns(over, strip) != [cell] or (over.first == over.last and strip[1:]):
-        return None
+def _goes_on_with(over: GridCell, cell: GridCell, strip: GridRow) -> bool:
+    """Whether the cell is centred close under a name, with nothing beside it in that name's columns."""
+    if sharing_columns(over, strip) != [cell] or (over.first == over.last and strip[1:]):
+        return False
     high, low = over.lines[-1], cell.lines[0]
     is_centred = abs(high.x0 + high.x1 - low.x0 - low.x1) < _IN_LINE * low.size
     is_within = over.first <= cell.first and cell.last <= over.last
-    return over if is_centred and is_within and low.y0 - high.y1 < _CLOSE * low.size else None
+    return is_centred and is_within and low.y0 - high.y1 < _CLOSE * low.size
 
 
 def _tiers(cells: list[GridCell], rules: list[Rule], last_top: float) -> list[GridRow]:
@@ -96,10 +97,8 @@ def _column_groups(names: GridRow) -> list[Columns]:
     ]
 
 
-def _open_groups(groups: list[Columns], cell: GridCell, earlier: GridRow) -> list[Columns]:
-    """The groups that the cell may name: those with no name yet, or whose name it goes on with."""
-    line = cell.lines[0]
-    over = next(filter(cell.shares_a_column, reversed(earlier)), None)
+def _open_groups(groups: list[Columns], line: Line, over: GridCell | None) -> list[Columns]:
+    """The groups that the line may name: those with no name `over` it, or whose date it goes on with."""
     if not over or (line.y0 - over.lines[-1].y1 < _CLOSE * line.size and is_period(line.text)):
         return groups
     return [(first, last) for first, last in groups if last - first < over.last - over.first]

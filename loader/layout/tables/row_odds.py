@@ -72,16 +72,8 @@ class Band:
 
     def starts_row(self, row: GridRow, index: int) -> bool:
         """Whether the line with this index does, under the row so far."""
-        plain = self.plain_answer(row, index)
-        return forest("table row").log_odds(self.features(row, index)) > 0 if plain is None else plain
-
-    def plain_answer(self, row: GridRow, index: int) -> bool | None:
-        """A short cut for most lines, which the model would judge alike."""
-        strip, body = self.strips[index], self.body
-        if _is_next_record(row, strip):
-            return True
-        is_in_a_cell = len(strip) == 1 and strip[0].first > 0 and not strip[0].is_number
-        return False if is_in_a_cell and body.is_boxed and body.is_ruled_by_row else None
+        is_plain = _is_next_record(row, self.strips[index])  # a short cut through long tables of figures
+        return is_plain or forest("table row").log_odds(self.features(row, index)) > 0
 
     @cached_property
     def _gaps(self) -> list[float]:
