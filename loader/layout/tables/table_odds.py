@@ -5,7 +5,6 @@ import re
 from dataclasses import dataclass
 from itertools import groupby, pairwise, starmap
 from operator import le
-from statistics import median
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.forest import Features, doubt_of, forest
@@ -106,7 +105,6 @@ def _shape(grid: Grid, rows: list[GridRow], cells: list[GridCell], columns: list
     size = cells[-1].lines[0].size
     stacked = [(high.lines[0], low.lines[0]) for column in columns for high, low in pairwise(column)]
     beside = [(left.lines[0], right.lines[0]) for row in rows for left, right in pairwise(row)]
-    spaces = [(right.x0 - left.x1) / size for left, right in beside]
     gaps = [(top(low) - bottom(high)) / size for high, low in pairwise(rows)] or [0]
     steps = [right[-1].lines[0].x0 - left[-1].lines[0].x0 for left, right in pairwise(columns)]
     written = sorted([(line.order, cell.first) for cell in cells for line in cell.lines])
@@ -117,8 +115,7 @@ def _shape(grid: Grid, rows: list[GridRow], cells: list[GridCell], columns: list
         "share of blank rows": grid.rows.count([]) / len(grid.rows),
         "share in line": share(list(starmap(lines_up, stacked))),
         "pairs": share(list(starmap(is_pair, beside[:_ROWS_SEEN]))),
-        "first gap": spaces[0],
-        "usual gap": median(spaces),
+        "first gap": (beside[0][1].x0 - beside[0][0].x1) / size,
         "widest row gap": max(gaps),
         "spread of row gaps": max(gaps) - min(gaps),
         "uneven columns": (max(steps) - min(steps)) / size if len(steps) > 1 else -1,
