@@ -48,8 +48,9 @@ def _prepare_table(
     """
     columns = sql.Column("name", sql.Text), sql.Column("field", sql.Text)
     legend = sql.Table(f"{name}_columns", sql.MetaData(), *columns, **_UNICODE_TABLE)
-    present = _present_columns(connection, name)
-    if present and not sql.inspect(connection).has_table(legend.name):
+    inspector = sql.inspect(connection)
+    present = [column["name"] for column in inspector.get_columns(name)] if inspector.has_table(name) else []
+    if present and not inspector.has_table(legend.name):
         raise ValueError(f"the table {name} is there already and is not Pincite's; choose another name")
     legend.create(connection, checkfirst=True)
     known = {key: column for column, key in connection.execute(legend.select())}
@@ -58,15 +59,16 @@ def _prepare_table(
         (column.name for column in new), [*RESERVED, *known.values(), *present], LONGEST_NAME
     )
     added = {column.key: unique for column, unique in zip(new, names, strict=True)}
-    table = _table_with([*known.values(), *added.values()], connection, name)
+    table = forms_table(name, [*known.values(), *names])
+    table.create(connection, checkfirst=True)
+    quoted = connection.dialect.identifier_preparer.format_table(table)
+    for column in table.columns:
+        if present and column.name not in present:
+            definition = sql.schema.CreateColumn(column).compile(connection)
+            connection.exec_driver_sql(f"ALTER TABLE {quoted} ADD {definition}")
     if added:  # last, as MySQL commits whatever came before a change to a table
         connection.execute(legend.insert(), [{"name": column, "field": key} for key, column in added.items()])
     return table, known | added
-
-
-def _present_columns(connection: sql.Connection, name: str) -> set[str]:
-    inspector = sql.inspect(connection)
-    return {column["name"] for column in inspector.get_columns(name)} if inspector.has_table(name) else set()
 
 
 def forms_table(name: str, column_names: list[str]) -> sql.Table:
@@ -74,18 +76,6 @@ def forms_table(name: str, column_names: list[str]) -> sql.Table:
     key = sql.Column(FILE, _PATH_TYPE, primary_key=True)
     columns = (sql.Column(column, sql.Text) for column in column_names)
     return sql.Table(name, sql.MetaData(), key, *columns, **_UNICODE_TABLE)
-
-
-def _table_with(column_names: list[str], connection: sql.Connection, name: str) -> sql.Table:
-    """Creates the table, or adds the columns that it lacks."""
-    table = forms_table(name, column_names)
-    table.create(connection, checkfirst=True)
-    present = _present_columns(connection, name)
-    quoted = connection.dialect.identifier_preparer.format_table(table)
-    for column in (column for column in table.columns if column.name not in present):
-        definition = sql.schema.CreateColumn(column).compile(connection)
-        connection.exec_driver_sql(f"ALTER TABLE {quoted} ADD {definition}")
-    return table
 
 
 def _write_rows(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import pymupdf
+from more_itertools import map_reduce
 from pymupdf import mupdf
 
 from pincite.loader.forms.filled_sheet import FilledSheet
@@ -110,9 +111,7 @@ def _is_on(kind: FieldType, stored: str, on_state: str, appearance: str) -> bool
 
 def gather_fields(pdf: pymupdf.Document, widgets: list[Widget], *, is_whole: bool) -> list[Field]:
     """One field for each name. Where the whole file was loaded, those that are on no page come last."""
-    by_name: dict[str, list[Widget]] = {}
-    for widget in widgets:
-        by_name.setdefault(widget.field.name, []).append(widget)
+    by_name = map_reduce(widgets, lambda widget: widget.field.name)
     fields = {name: _unless_hidden(_merged(group), group) for name, group in by_name.items()}
     if is_whole and in_catalog(pdf, "AcroForm").m_internal:
         xfa = XfaData(pdf)

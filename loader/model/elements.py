@@ -9,7 +9,10 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from more_itertools import ilen
 
 from pincite.loader.model.formulas import Formula, InlineCode
 from pincite.loader.model.geometry import Box, Location, union
@@ -215,8 +218,7 @@ class Table(Element):
     @property
     def header_rows(self) -> int:
         """How many rows at the top name the columns."""
-        is_body = (not all(cell.is_header for cell in row.cells) for row in self.rows)
-        return next((index for index, body in enumerate(is_body) if body), len(self.rows))
+        return ilen(takewhile(lambda row: all(cell.is_header for cell in row.cells), self.rows))
 
     @property
     def first_data_row(self) -> int:

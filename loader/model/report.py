@@ -1,8 +1,10 @@
 """How each page was read, and what was left out of its content."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
+
+from more_itertools import consecutive_groups
 
 Reason = Literal[
     "unpainted", "same colour as background", "covered", "tiny", "clipped", "off page", "hidden layer",
@@ -136,13 +138,11 @@ class Report:
         }
 
 
-def page_ranges(numbers: list[int]) -> str:
+def page_ranges(numbers: Sequence[int]) -> str:
     """Such as "pages 1-3,7"."""
-    present = set(numbers)
-    starts = [number for number in numbers if number - 1 not in present]
-    ends = [number for number in numbers if number + 1 not in present]
-    runs = [f"{a}-{b}" if a < b else str(a) for a, b in zip(starts, ends, strict=True)]
-    return f"{page_or_pages(len(numbers))} {','.join(runs)}"
+    runs = map(list, consecutive_groups(numbers))
+    texts = (f"{first}-{later[-1]}" if later else str(first) for first, *later in runs)
+    return f"{page_or_pages(len(numbers))} {','.join(texts)}"
 
 
 def page_or_pages(count: int) -> str:

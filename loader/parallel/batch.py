@@ -20,7 +20,6 @@ from pincite.loader.model.errors import LoadError
 from pincite.loader.model.limits import Limits
 from pincite.loader.model.options import Options
 from pincite.loader.parallel.gc_tuning import rare_collections
-from pincite.loader.parallel.pickling import pickled
 from pincite.loader.parallel.pool import AnySession, Pool
 from pincite.loader.parallel.scheduler import load_with_helpers
 from pincite.loader.parallel.session import Job
@@ -132,7 +131,7 @@ def _size(path: Source) -> int:
 
 def _pickled(convert: Callable[[Document], object], document: Document) -> bytes:
     """A result waits for its turn as bytes, in a fraction of the memory."""
-    return pickled(convert(document))
+    return pickle.dumps(convert(document))
 
 
 def _wait_for(path: File, result: Future[bytes]) -> tuple[File, Any]:

@@ -24,8 +24,7 @@ class Pool:
         self._size, self._memory_bytes = size, memory_bytes
         self._tasks: SimpleQueue[_Task | None] = SimpleQueue()
         self._threads: list[threading.Thread] = []
-        self._workers: set[Worker] = set()
-        self._idle: set[Worker] = set()  # those whose threads wait for a task
+        self._busy: set[Worker] = set()  # those that are starting, or have a task
         self._lock = threading.RLock()
         self.is_closed = False
 
@@ -45,19 +44,14 @@ class Pool:
         return result
 
     def close(self) -> None:
-        """Stops the workers at once, whatever they are doing. An idle one may be kept as a spare."""
+        """Stops the busy workers at once, whatever they are doing. An idle one may be kept as a spare."""
         atexit.unregister(self.close)
         with self._lock:
             self.is_closed = True
-            kept = {worker for worker in self._idle & self._workers if worker.is_worth_keeping()}
-            self._workers -= kept
-            workers, threads = list(self._workers), list(self._threads)
-        for worker in workers:
-            worker.interrupt()
+            for worker in self._busy:
+                worker.interrupt()
         self._tasks.put(None)
-        for worker in kept:
-            spares.keep(worker)
-        for thread in threads if workers else []:
+        for thread in self._threads:
             if thread is not threading.current_thread():  # the garbage collector may close us from any thread
                 thread.join(1)
 
@@ -65,7 +59,7 @@ class Pool:
         """A new worker, or None where no process can start."""
         with self._lock, suppress(OSError):
             if not self.is_closed:
-                self._workers.add(worker := spares.take(self._memory_bytes) or Worker(self._memory_bytes))
+                self._busy.add(worker := spares.take(self._memory_bytes) or Worker(self._memory_bytes))
                 return worker
         return None
 
@@ -75,8 +69,8 @@ class Pool:
             while isinstance(session, Session) or session.is_alive:
                 if (task := self._next_task(session)) is None:
                     self._tasks.put(None)  # for the next thread
-                    if worker and worker in self._workers:  # and is no spare
-                        worker.close()
+                    if worker:
+                        spares.keep_or_close(worker)
                     return
                 _run(*task, session)
                 del task  # it holds a file's bytes
@@ -85,11 +79,11 @@ class Pool:
     def _next_task(self, session: AnySession) -> _Task | None:
         """Waits for one, or for the pool to close."""
         with self._lock:
-            if isinstance(session, Worker) and not self.is_closed:
-                self._idle.add(session)
+            self._busy.discard(session)
         task = self._tasks.get()
         with self._lock:
-            self._idle.discard(session)
+            if isinstance(session, Worker) and not self.is_closed:
+                self._busy.add(session)
             return None if self.is_closed else task
 
 

@@ -13,7 +13,6 @@ from pincite.loader.model.errors import CrashError, LimitError, PinciteError, Un
 from pincite.loader.model.limits import PageLimitError
 from pincite.loader.model.options import Options
 from pincite.loader.parallel.gc_tuning import lasting_objects, rare_collections
-from pincite.loader.parallel.pickling import pickled
 from pincite.loader.pdf.source import open_pdf
 
 with lasting_objects():
@@ -93,7 +92,7 @@ class Session:
         """Reads these pages, and returns them pickled for the owner's `finish`."""
         self.read(numbers)
         results, self._results = self._results, []
-        return pickled(results)
+        return pickle.dumps(results)
 
     def finish(self, helpers_pages: list[bytes], convert: Callable[[Document], T]) -> T:
         """Makes the document of this session's and its helpers' pages, converts it, and closes the file."""

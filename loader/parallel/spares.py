@@ -17,8 +17,11 @@ _KEPT_SECONDS = 5
 _spares: dict[Worker, threading.Timer] = {}  # whoever pops a worker owns it
 
 
-def keep(worker: Worker) -> None:
-    """Takes over an idle worker, which first lets go of its last file."""
+def keep_or_close(worker: Worker) -> None:
+    """Takes over an idle worker. One that is kept first lets go of its last file."""
+    if not worker.is_worth_keeping():
+        worker.close()
+        return
     with suppress(LoadError):
         worker.call(Session.forget)
         _spares[worker] = timer = threading.Timer(_KEPT_SECONDS, _dismiss, [worker])

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import pymupdf
 from pymupdf import mupdf
 
-from pincite.loader.pdf.objects import entries_of, items_of
+from pincite.loader.pdf.objects import dictionary_of, entries_of, items_of
 
 # "repaired": nothing shows that text is lost. "torn": that is so if the page has none. "incomplete": it is.
 Damage = Literal["", "repaired", "torn", "incomplete"]
@@ -14,7 +14,7 @@ Damage = Literal["", "repaired", "torn", "incomplete"]
 # What MuPDF says when it passes over a part of a page's content.
 _SKIPPED = re.compile("page may not be correct|premature end of data")
 _UNPACKING_FAILED = "read error; treating as end of file"
-_OBJECT_START = re.compile(rb"(?<!\d)(\d{1,8}) \d+ obj")
+OBJECT_START = re.compile(rb"(?<!\d)(\d{1,8}) \d+ obj")
 # These lead away from what the page shows, or only colour it.
 _NOT_CONTENT = frozenset({"Parent", "P", "Metadata", "PieceInfo", "Properties", "ColorSpace", "ExtGState"})
 
@@ -59,8 +59,8 @@ class DamageCheck:
     def _lacks_a_part(self, page: pymupdf.Page) -> bool:
         """Whether a font, picture or form that it uses lay behind the cut, or in it."""
         tail = self._data[self._data.rfind(b"endobj") + 1 :]
-        cut_through = [] if b"endstream" in tail else [int(n) for n in _OBJECT_START.findall(tail)[:1]]
-        source = _source(page)
+        cut_through = [] if b"endstream" in tail else [int(n) for n in OBJECT_START.findall(tail)[:1]]
+        source = dictionary_of(page)
         waiting = [mupdf.pdf_dict_gets_inheritable(source, key) for key in ("Contents", "Resources")]
         visited = set()
         while waiting:
@@ -79,15 +79,13 @@ class DamageCheck:
 
 
 def has_lost_content(page: pymupdf.Page) -> bool:
-    return not mupdf.pdf_dict_len(_source(page)) or not all(map(mupdf.pdf_is_stream, _content_streams(page)))
-
-
-def _source(page: pymupdf.Page) -> Any:
-    return mupdf.pdf_page_from_fz_page(page.this).obj()
+    return not mupdf.pdf_dict_len(dictionary_of(page)) or not all(
+        map(mupdf.pdf_is_stream, _content_streams(page))
+    )
 
 
 def _content_streams(page: pymupdf.Page) -> list[Any]:
-    contents = mupdf.pdf_dict_gets(_source(page), "Contents")
+    contents = mupdf.pdf_dict_gets(dictionary_of(page), "Contents")
     if mupdf.pdf_is_array(contents):
         return items_of(contents)
     return [contents] if contents.m_internal else []

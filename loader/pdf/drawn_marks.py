@@ -4,13 +4,12 @@ import cmath
 import math
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any
 
 from pincite.loader.model.frames import around, is_inside
 from pincite.loader.model.page_content import PageContent, Shape, Word
 from pincite.loader.pdf.lazy_page import LazyPage
+from pincite.loader.pdf.text_page import Data
 
-Path = dict[str, Any]  # as PyMuPDF gives it
 Point = complex  # x and y
 
 _THINNEST, _SMALLEST, _LARGEST = 1.5, 4.0, 26.0  # points
@@ -61,7 +60,7 @@ def _stands_alone(sign: Word | Shape, shapes: list[Shape]) -> bool:
     return all(is_inside(s, rect) for s in level if sign.x0 - reach < s.x1 and s.x0 < sign.x1 + reach)
 
 
-def _outlines(paths: list[Path]) -> Iterator[tuple[list[Point], Path]]:
+def _outlines(paths: list[Data]) -> Iterator[tuple[list[Point], Data]]:
     """Points along each small path. Two lines that touch count as one path."""
     line: list[Point] = []  # the path before, if it was a single line
     for path in paths:
@@ -77,7 +76,7 @@ def _outlines(paths: list[Path]) -> Iterator[tuple[list[Point], Path]]:
             line = points if len(items) == 1 else []
 
 
-def _sign(points: list[Point], path: Path) -> Word:
+def _sign(points: list[Point], path: Data) -> Word:
     """The sign whose strokes the points keep to and cover; it has no text if there is none."""
     xs, ys = [point.real for point in points], [point.imag for point in points]
     left, top = min(xs), min(ys)

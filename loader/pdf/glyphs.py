@@ -1,9 +1,10 @@
 """A page's single characters, each with its box."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pincite.loader.model.page_content import ASCENT, DESCENT
+from pincite.loader.pdf.text_page import Data
 
 
 class Glyph(NamedTuple):
@@ -19,7 +20,7 @@ class Glyph(NamedTuple):
     is_level: bool
 
 
-def read_glyphs(blocks: list[dict[str, Any]]) -> Iterator[Glyph]:
+def read_glyphs(blocks: list[Data]) -> Iterator[Glyph]:
     """Those of PyMuPDF's raw blocks, in their order and without white space."""
     for block in blocks:
         yield from read_glyphs(block.get("blocks", []))
@@ -27,7 +28,7 @@ def read_glyphs(blocks: list[dict[str, Any]]) -> Iterator[Glyph]:
             yield from _glyphs_of(line)
 
 
-def _glyphs_of(line: dict[str, Any]) -> Iterator[Glyph]:
+def _glyphs_of(line: Data) -> Iterator[Glyph]:
     is_level = line["dir"][0] > 0.99
     for span in line["spans"]:
         size = span["size"]

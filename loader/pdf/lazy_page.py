@@ -12,7 +12,7 @@ from pincite.loader.model.page_content import DESCENT
 from pincite.loader.pdf.glyphs import Glyph, read_glyphs
 from pincite.loader.pdf.objects import rect_of
 from pincite.loader.pdf.rendering import PagePicture, render_recording
-from pincite.loader.pdf.text_page import FAR, blocks_of, run_page
+from pincite.loader.pdf.text_page import FAR, Data, blocks_of, run_page
 
 _GRAPHICS = mupdf.FZ_STEXT_COLLECT_VECTORS | mupdf.FZ_STEXT_PRESERVE_IMAGES
 _TEXT, _IMAGE, _STRUCT = range(3)
@@ -45,7 +45,7 @@ class LazyPage:
             raise PageLimitError(f"page {self.number} is past the limit of {most:,} objects")
 
     @cached_property
-    def raw_blocks(self) -> list[dict[str, Any]]:
+    def raw_blocks(self) -> list[Data]:
         """The text page as Python data, down to each character. That takes three times as long as spans."""
         return blocks_of(self.text_page, with_glyphs=True)
 
@@ -55,12 +55,12 @@ class LazyPage:
         return list(read_glyphs(self.raw_blocks))
 
     @cached_property
-    def drawings_and_clips(self) -> list[dict[str, Any]]:
+    def drawings_and_clips(self) -> list[Data]:
         """`drawings`, among the clips and groups that they are nested in."""
         return list(self.source.get_cdrawings(extended=True))
 
     @cached_property
-    def drawings(self) -> list[dict[str, Any]]:
+    def drawings(self) -> list[Data]:
         """PyMuPDF's paths, with their segments. `source.rotation_matrix` turns them as the page is turned."""
         return [path for path in self.drawings_and_clips if path["type"] not in ("clip", "group")]
 

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 from operator import itemgetter
-from typing import Any, Literal
+from typing import Literal
 
 import pymupdf
 from pymupdf import mupdf
@@ -27,11 +27,10 @@ from pincite.loader.pdf.painting import ANY_COLOR, Paint, Painting
 from pincite.loader.pdf.rendering import SAME_TONE
 from pincite.loader.pdf.strokes import read_strokes
 from pincite.loader.pdf.struct_tree import add_alt_texts
-from pincite.loader.pdf.text_page import blocks_of
+from pincite.loader.pdf.text_page import Data, blocks_of
 from pincite.loader.text.bidi import RIGHT_TO_LEFT, words_of
 from pincite.loader.text.cleaning import ACCENTS
 
-Data = dict[str, Any]  # a block, line, span or character, as PyMuPDF gives it
 PaintKind = Literal["ink", "stencil", "none"]
 
 _OUTLINED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED
@@ -210,7 +209,7 @@ class _Collector:
                 widest_gap = (PHRASE_GAP if is_leader else _SPACE) * size
                 growing = span if not style.mono and (len(text) > 2 or is_leader) else None
             else:
-                self._add(_words_of(raw["chars"], span) if text is None else [span], paint)
+                self._add(word_spans(_glyphs(raw, style), span) if text is None else [span], paint)
 
     def _add_turned_line(self, line: Data, tag: Tag | None) -> None:
         across, down = line["dir"]
@@ -237,11 +236,16 @@ class _Collector:
         self.spans += spans
 
 
-def _words_of(characters: list[Data], span: Span) -> list[Span]:
-    """The span as words that are placed by their own glyphs."""
-    glyphs = [Word(character["c"], *character["bbox"]) for character in characters]
-    if span.style.mono:
-        glyphs = [g for g in glyphs if g.text != " " or g.x1 - g.x0 > CODE_WORD_GAP * span.style.size]
+def _glyphs(raw: Data, style: Style) -> list[Word]:
+    """Those of a raw span, without the narrow spaces that MuPDF guesses in code."""
+    glyphs = [Word(character["c"], *character["bbox"]) for character in raw["chars"]]
+    if style.mono:
+        return [g for g in glyphs if g.text != " " or g.x1 - g.x0 > CODE_WORD_GAP * style.size]
+    return glyphs
+
+
+def word_spans(glyphs: list[Word], span: Span) -> list[Span]:
+    """A level span as words that are placed by its own glyphs."""
     return [Span(w.text, w.x0, span.y0, w.x1, span.y1, span.style, 0, span.tag) for w in words_of(glyphs)]
 
 

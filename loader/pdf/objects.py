@@ -21,6 +21,10 @@ def in_catalog(pdf: pymupdf.Document, path: str) -> Any:
     return in_trailer(pdf, f"Root/{path}".rstrip("/"))
 
 
+def dictionary_of(page: pymupdf.Page) -> Any:
+    return mupdf.pdf_page_from_fz_page(page.this).obj()
+
+
 def items_of(array: Any) -> list[Any]:
     return [mupdf.pdf_array_get(array, index) for index in range(mupdf.pdf_array_len(array))]
 

@@ -1,24 +1,25 @@
 """Cuts PyMuPDF's drawings into outlines."""
 
-from collections.abc import Iterator
 from math import dist
+from operator import mul
 from typing import Any
 
 import pymupdf
 
 from pincite.loader.model.outlines import Outline, Paint, Point
 from pincite.loader.pdf.lazy_page import LazyPage
+from pincite.loader.pdf.text_page import Data
 
 _SAME_POINT = 0.05
-# The weights of a cubic curve's four control points, a quarter, half and three quarters along it.
-_ALONG_CURVE = [((1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t * t * (1 - t), t**3) for t in (0.25, 0.5, 0.75)]
+_QUARTERS = 0, 0.25, 0.5, 0.75, 1
+# The weights of a cubic curve's four control points, at its ends and at each quarter between them.
+_ALONG_CURVE = [((1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t * t * (1 - t), t**3) for t in _QUARTERS]
 
 
 def read_outlines(lazy: LazyPage) -> list[Outline]:
     """In the order of painting, on the page as displayed."""
     page = lazy.source
-    matrix = page.rotation_matrix
-    a, b, c, d, e, f = matrix.a, matrix.b, matrix.c, matrix.d, matrix.e, matrix.f
+    a, b, c, d, e, f = matrix = page.rotation_matrix
 
     def displayed(points: list[Point]) -> list[Point]:
         return [(a * x + c * y + e, b * x + d * y + f) for x, y in points]
@@ -44,7 +45,7 @@ def read_outlines(lazy: LazyPage) -> list[Outline]:
     return outlines
 
 
-def _colour(path: dict[str, Any], key: str, opacity_key: str) -> int | None:
+def _colour(path: Data, key: str, opacity_key: str) -> int | None:
     """As it looks on white paper."""
     opacity = path.get(opacity_key, 1)
     if not (path.get(key) and opacity):
@@ -52,33 +53,28 @@ def _colour(path: dict[str, Any], key: str, opacity_key: str) -> int | None:
     return int.from_bytes(bytes(round(255 - 255 * opacity * (1 - part)) for part in path[key]))
 
 
-def _pieces(items: list[tuple[Any, ...]]) -> list[tuple[list[Point], list[Point]]]:
-    """The nodes and the course of each connected piece."""
+def _pieces(items: list[Any]) -> list[tuple[list[Point], list[Point]]]:
+    """The nodes and the course of each connected piece. A box is a piece of its own."""
     pieces: list[tuple[list[Point], list[Point]]] = []
-    for kind, start, *between, end in _steps(items):
-        if kind == "box" or not pieces or dist(pieces[-1][0][-1], start) > _SAME_POINT:
+    for kind, *points in items:
+        start, *course = _course(kind, points)
+        if kind in ("re", "qu") or not pieces or dist(pieces[-1][0][-1], start) > _SAME_POINT:
             pieces.append(([start], [start]))
-        nodes, course = pieces[-1]
-        nodes += [*between, end] if kind == "box" else [end]
-        course += [*between, end]
+        all_nodes, whole_course = pieces[-1]
+        all_nodes += course[-1:] if kind == "c" else course
+        whole_course += course
     return pieces
 
 
-def _steps(items: list[tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
-    """Each line, curve or box as its kind and the points that it passes."""
-    for kind, *points in items:
-        if kind == "re":
-            x0, y0, x1, y1 = points[0]
-            yield "box", (x0, y0), (x1, y0), (x1, y1), (x0, y1), (x0, y0)
-        elif kind == "qu":
-            upper_left, upper_right, lower_left, lower_right = points[0]
-            yield "box", upper_left, upper_right, lower_right, lower_left, upper_left
-        elif kind == "c":
-            (x0, y0), (x1, y1), (x2, y2), (x3, y3) = points
-            along = [
-                (p * x0 + q * x1 + r * x2 + s * x3, p * y0 + q * y1 + r * y2 + s * y3)
-                for p, q, r, s in _ALONG_CURVE
-            ]
-            yield kind, points[0], *along, points[3]
-        else:
-            yield kind, *points
+def _course(kind: str, points: list[Any]) -> list[Point]:
+    """The points that a line, curve or box passes."""
+    if kind == "re":
+        x0, y0, x1, y1 = points[0]
+        return [(x0, y0), (x1, y0), (x1, y1), (x0, y1), (x0, y0)]
+    if kind == "qu":
+        upper_left, upper_right, lower_left, lower_right = points[0]
+        return [upper_left, upper_right, lower_right, lower_left, upper_left]
+    if kind == "c":
+        xs, ys = zip(*points, strict=True)
+        return [(sum(map(mul, weights, xs)), sum(map(mul, weights, ys))) for weights in _ALONG_CURVE]
+    return points

@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import Any
 
 import pdfplumber
+import pymupdf
 import pypdfium2
 from more_itertools import divide
 from pdfminer.converter import PDFPageAggregator
@@ -20,14 +21,14 @@ from pdfminer.utils import Matrix, decode_text, mult_matrix
 from PIL import Image, ImageChops
 
 from pincite.loader.model.frames import around
-from pincite.loader.model.geometry import Box, Edges, Rect, to_rect
+from pincite.loader.model.geometry import Box, Rect, to_rect
 from pincite.loader.model.page_content import ASCENT, DESCENT, SLANTED, PageContent, Shape, Span, Style, Word
 from pincite.loader.model.thresholds import WORD_GAP
 from pincite.loader.pdf.hidden_text import without_hidden_text
-from pincite.loader.pdf.mupdf_reader import style_of
+from pincite.loader.pdf.mupdf_reader import style_of, word_spans
 from pincite.loader.pdf.painting import ANY_COLOR, Paint, Painting
 from pincite.loader.pdf.rendering import PagePicture
-from pincite.loader.text.bidi import RIGHT_TO_LEFT, words_of
+from pincite.loader.text.bidi import RIGHT_TO_LEFT
 
 _ROTATIONS = {(1, 0): 0, (0, -1): 1, (-1, 0): 2, (0, 1): 3}
 
@@ -96,8 +97,7 @@ def read_page(pdf: pdfplumber.pdf.PDF, number: int) -> PageContent:
 def _layout(pdf: pdfplumber.pdf.PDF, number: int) -> LTPage:
     """The page's objects as displayed: within its crop box, and in points whatever its own unit."""
     page = pdf.pages[number - 1].page_obj
-    media, crop = _ordered(Rect(*page.mediabox)), _ordered(page.cropbox)
-    x0, y0, x1, y1 = *map(max, media[:2], crop[:2]), *map(min, media[2:], crop[2:])
+    x0, y0, x1, y1 = pymupdf.Rect(page.mediabox).normalize() & pymupdf.Rect(page.cropbox).normalize()
     page.mediabox = x0, y0, x1, y1
     rotated: dict[int, Matrix] = {
         90: (0, -1, 1, 0, -y0, x1),
@@ -132,52 +132,49 @@ def _is_rectangular(points: list[tuple[float, float]]) -> bool:
     )
 
 
-def _ordered(box: Edges) -> Edges:
-    return (min(box[0], box[2]), min(box[1], box[3]), max(box[0], box[2]), max(box[1], box[3]))
-
-
 def _flattened(container: Any) -> Iterator[Any]:
     for item in container:
         yield from _flattened(item) if isinstance(item, LTFigure) else [item]
 
 
 def _glyph(char: LTChar, rect: Rect, page_height: float) -> Span:
-    a, b, _, _, _, baseline = char.matrix
+    a, b, _, _, _, up = char.matrix
     length = math.hypot(a, b) or 1
     is_square = max(abs(a), abs(b)) > 0.99 * length
     rotation = _ROTATIONS[round(a / length), round(b / length)] if is_square else SLANTED
     size = char.width if rotation % 2 else char.height
     x0, y0, x1, y1 = rect
-    if rotation == 0 and y0 <= page_height - baseline <= y1:
-        y0, y1 = page_height - baseline - ASCENT * size, page_height - baseline + DESCENT * size
+    baseline = page_height - up
+    if rotation == 0 and y0 <= baseline <= y1:
+        y0, y1 = baseline - ASCENT * size, baseline + DESCENT * size
     text = char.get_text()
     style: Style = style_of(str(char.fontname).rpartition("+")[2], size, _rgb(char.graphicstate.ncolor), 0, 0)
     return Span("\ufffd" if text.startswith("(cid:") else text, x0, y0, x1, y1, style, rotation)
 
 
 def _continues(last: Span, glyph: Span) -> bool:
-    if (last.style, last.rotation, last.text.isspace()) != (
-        glyph.style,
-        glyph.rotation,
-        glyph.text.isspace(),
-    ):
+    if _kind(last) != _kind(glyph):
         return False
-    across = max(glyph.x0 - last.x1, last.x0 - glyph.x1), abs(glyph.y1 - last.y1)
-    down = max(glyph.y0 - last.y1, last.y0 - glyph.y1), abs(glyph.x1 - last.x1)
-    gap, shift = down if glyph.rotation % 2 else across
+    if glyph.rotation % 2:
+        gap = max(glyph.y0 - last.y1, last.y0 - glyph.y1, abs(glyph.x1 - last.x1))
+    else:
+        gap = max(glyph.x0 - last.x1, last.x0 - glyph.x1, abs(glyph.y1 - last.y1))
     is_reprint = glyph.text == last.text and abs(glyph.x0 - last.x0) + abs(glyph.y0 - last.y0) < 0.6
-    return glyph.rotation == SLANTED or (max(gap, shift) < WORD_GAP * glyph.style.size and not is_reprint)
+    return glyph.rotation == SLANTED or (gap < WORD_GAP * glyph.style.size and not is_reprint)
+
+
+def _kind(glyph: Span) -> object:
+    return glyph.style, glyph.rotation, glyph.text.isspace()
 
 
 def _spans(glyphs: list[Span]) -> list[Span]:
     if not glyphs:
         return []
     first, text = glyphs[0], "".join([glyph.text for glyph in glyphs])
-    x0, y0, x1, y1 = around(glyphs)
-    parts = [Word(text, x0, y0, x1, y1)]
-    if not first.rotation and RIGHT_TO_LEFT.search(text):
-        parts = words_of([Word(glyph.text, *glyph.rect) for glyph in glyphs if glyph.text])
-    return [Span(part.text, part.x0, y0, part.x1, y1, first.style, first.rotation) for part in parts]
+    whole = Span(text, *around(glyphs), first.style, first.rotation)
+    if first.rotation or not RIGHT_TO_LEFT.search(text):
+        return [whole]
+    return word_spans([Word(glyph.text, *glyph.rect) for glyph in glyphs if glyph.text], whole)
 
 
 def _rgb(color: Any) -> int:

@@ -6,11 +6,11 @@ import re
 import warnings
 from contextlib import suppress
 
+from pincite.loader.pdf.damage import OBJECT_START
 from pincite.loader.pdf.objects import ENGINE_ERRORS
 
 SECURITY_HANDLER = re.compile(rb"/Filter\s*/(Standard|Adobe\.\w+|EBX_HANDLER|FOPN_\w+|Microsoft\w+)")
 _PAGE_COUNT = re.compile(rb"(?:/Linearized[^>]{0,200}/N|/Type\s*/Pages[^>]{0,9999}?/Count)\s+(\d{1,7})")
-_OBJECT_NUMBER = re.compile(rb"(?<!\d)(\d{1,8}) \d+ obj")
 _SPARE_CATALOG = """
 endstream endobj
 {0} 0 obj <</Type/Catalog/Pages {1} 0 R>> endobj
@@ -33,7 +33,7 @@ def rebuilt(data: bytes, password: str) -> bytes | None:
     import pikepdf
 
     # With a catalog of ours behind it, a file that has lost its own still opens.
-    first = max(map(int, _OBJECT_NUMBER.findall(data)), default=0) + 1
+    first = max(map(int, OBJECT_START.findall(data)), default=0) + 1
     for attempt in (data, data + _SPARE_CATALOG.format(*range(first, first + 4)).encode()):
         failures = suppress(pikepdf.PdfError, pikepdf.PasswordError, *ENGINE_ERRORS)
         with (

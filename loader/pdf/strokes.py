@@ -3,19 +3,18 @@
 MuPDF's text page pads a stroke by its worst possible mitre, which can be wider than the page.
 """
 
-from typing import Any
-
 import pymupdf
 
 from pincite.loader.model.geometry import Edges
 from pincite.loader.model.page_content import BLACK, WHITE, Shape
+from pincite.loader.pdf.text_page import Data
 
 _MARKER_WIDTH = 3.0  # points; a thinner line hides no word
 _PEN_WIDTH = 1.0  # points; unless it is scribbled back and forth
 _FEWEST_IN_A_SCRIBBLE = 12  # segments
 
 
-def read_strokes(page: pymupdf.Page, paths: list[dict[str, Any]]) -> tuple[list[Shape], list[Shape]]:
+def read_strokes(page: pymupdf.Page, paths: list[Data]) -> tuple[list[Shape], list[Shape]]:
     """The strokes among the page's paths as hairlines, and those that could hide text at their full width."""
     matrix = page.rotation_matrix if page.rotation else None
 
@@ -39,7 +38,7 @@ def read_strokes(page: pymupdf.Page, paths: list[dict[str, Any]]) -> tuple[list[
     return shapes, inked
 
 
-def _straight_parts(path: dict[str, Any]) -> list[Edges]:
+def _straight_parts(path: Data) -> list[Edges]:
     """Its lines that run along an edge of the page, and its rectangles."""
     lines, rects = [], []
     for item in path["items"]:

@@ -10,7 +10,7 @@ import pymupdf
 from pymupdf import mupdf
 
 from pincite.loader.model.page_content import Tag
-from pincite.loader.pdf.objects import entries_of, in_catalog, items_of
+from pincite.loader.pdf.objects import dictionary_of, entries_of, in_catalog, items_of
 
 _NODES_TO_SAMPLE = 1500
 _LONGEST_ROLE_CHAIN = 10
@@ -65,7 +65,7 @@ def add_alt_texts(page: pymupdf.Page, tags: list[Tag]) -> None:
     if not (figures := [tag for tag in tags if tag.role == "Figure"]):
         return
     root = in_catalog(page.parent, "StructTreeRoot")
-    key = mupdf.pdf_dict_gets(mupdf.pdf_page_from_fz_page(page.this).obj(), "StructParents")
+    key = mupdf.pdf_dict_gets(dictionary_of(page), "StructParents")
     owners = mupdf.pdf_lookup_number(mupdf.pdf_dict_gets(root, "ParentTree"), mupdf.pdf_to_int(key))
     alts = {
         mupdf.pdf_to_num(node): mupdf.pdf_to_text_string(mupdf.pdf_dict_gets(node, "Alt"))

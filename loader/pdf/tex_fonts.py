@@ -55,6 +55,9 @@ class GlyphBox(NamedTuple):
         return self.width + self.top - self.bottom
 
 
+GlyphBoxes = dict[int, GlyphBox]  # those of one font, by code
+
+
 class TexFont(NamedTuple):
     """`size` is that of its glyphs, in the units of their boxes. It has no `name` if that is in doubt."""
 
@@ -63,7 +66,7 @@ class TexFont(NamedTuple):
     characters: dict[int, str]
 
 
-def recognise(glyphs: dict[int, GlyphBox], *, has_tex_codes: bool) -> TexFont | None:
+def recognise(glyphs: GlyphBoxes, *, has_tex_codes: bool) -> TexFont | None:
     """The font that has these glyphs at these codes. If those may be anyone's, it must fit closely."""
     fits = [(*_fit(glyphs, boxes), name) for name, boxes in _references().items()] if glyphs else []
     error, size, name = min(fits, default=(1, 0, ""))
@@ -79,7 +82,7 @@ def recognise(glyphs: dict[int, GlyphBox], *, has_tex_codes: bool) -> TexFont | 
     return TexFont(name if is_sure else "", size, {code: signs[code] for code in own if code in signs})
 
 
-def _fit(glyphs: dict[int, GlyphBox], boxes: dict[int, GlyphBox]) -> tuple[float, float]:
+def _fit(glyphs: GlyphBoxes, boxes: GlyphBoxes) -> tuple[float, float]:
     """How far the glyphs are from those boxes at the size that fits best, and that size."""
     if not glyphs.keys() <= boxes.keys():
         return 1, 0
@@ -92,7 +95,7 @@ def _distance(glyph: GlyphBox, box: GlyphBox, size: float) -> float:
 
 
 @cache
-def _references() -> dict[str, dict[int, GlyphBox]]:
+def _references() -> dict[str, GlyphBoxes]:
     table = json.loads(resources.files(__package__).joinpath("tex_fonts.json").read_bytes())
     return {
         name: {code: GlyphBox(*(edge / 100 for edge in box)) for code, box in enumerate(boxes) if box}

@@ -7,6 +7,8 @@ from typing import Any
 import pymupdf
 from pymupdf import mupdf
 
+Data = dict[str, Any]  # a block, line, span, character or path, as PyMuPDF gives it
+
 FAR = 1e6  # points; text pages reach this far, so that text off the page is read too
 _EVERYWHERE = mupdf.FzRect(-FAR, -FAR, FAR, FAR)
 _AS_PRINTED = mupdf.FZ_STEXT_PRESERVE_WHITESPACE | mupdf.FZ_STEXT_PRESERVE_LIGATURES
@@ -33,7 +35,7 @@ def run_page(page: pymupdf.Page, flags: int = 0, run: Callable[..., None] = mupd
     return text_page
 
 
-def blocks_of(text_page: Any, *, with_glyphs: bool = False) -> list[dict[str, Any]]:
+def blocks_of(text_page: Any, *, with_glyphs: bool = False) -> list[Data]:
     """Its blocks as Python data, with each span's text or else with each of its glyphs."""
     # PyMuPDF would correct the height of every glyph, which takes a third of its time. No height is used.
     as_set_by_host = pymupdf.TOOLS.unset_quad_corrections()

@@ -16,8 +16,8 @@ from pymupdf import mupdf
 
 from pincite.loader.model.formulas import UNKNOWN
 from pincite.loader.pdf.math_fonts import is_math_font
-from pincite.loader.pdf.objects import entries_of, items_of, stream_of, text_at
-from pincite.loader.pdf.tex_fonts import GlyphBox, TexFont, recognise
+from pincite.loader.pdf.objects import dictionary_of, entries_of, items_of, stream_of, text_at
+from pincite.loader.pdf.tex_fonts import GlyphBox, GlyphBoxes, TexFont, recognise
 
 _TRUE_SCALES = 0.3, 3.5  # a font whose glyphs are within these multiples of its stated size is left alone
 _CAPITAL_HEIGHT = 0.69  # font sizes
@@ -50,7 +50,7 @@ class Type3Fonts:
         self._by_resources: dict[int, dict[str, float]] = {}
 
     def mend(self, page: pymupdf.Page) -> None:
-        source = mupdf.pdf_page_from_fz_page(page.this).obj()
+        source = dictionary_of(page)
         if self._is_new(source) and (
             scales := self._scales_in(mupdf.pdf_dict_gets_inheritable(source, "Resources"))
         ):
@@ -116,9 +116,7 @@ class Type3Fonts:
         return size
 
 
-def _upright(
-    glyphs: dict[int, GlyphBox], *, has_tex_codes: bool
-) -> tuple[dict[int, GlyphBox], TexFont | None]:
+def _upright(glyphs: GlyphBoxes, *, has_tex_codes: bool) -> tuple[GlyphBoxes, TexFont | None]:
     """The glyphs, which some drivers draw upside down, and the font of TeX's that they are, if any."""
     tex = recognise(glyphs, has_tex_codes=has_tex_codes)
     if tex or sum(glyph.bottom + glyph.top for glyph in glyphs.values()) >= 0:
@@ -137,7 +135,7 @@ def _glyph_names(font: Any) -> dict[int, str]:
     return names
 
 
-def _boxes(font: Any, names: dict[int, str], matrix: list[float]) -> dict[int, GlyphBox]:
+def _boxes(font: Any, names: dict[int, str], matrix: list[float]) -> GlyphBoxes:
     """Of the glyphs that state theirs, in the units of the font's stated size."""
     across, up = math.hypot(*matrix[:2]), math.hypot(*matrix[2:4])
     procedures, widths, first = (
@@ -158,7 +156,7 @@ def _names_by_code(code: int) -> tuple[str, ...]:
     return chr(code), f"a{code}", string.ascii_uppercase[code // 36] + _BASE_36[code % 36]
 
 
-def _true_size(glyphs: dict[int, GlyphBox], coded: set[int]) -> float:
+def _true_size(glyphs: GlyphBoxes, coded: set[int]) -> float:
     """The size of the glyphs, as a multiple of the size at which the file says that it shows them."""
     for letters, height in (_TALL_LETTERS, _CAPITAL_HEIGHT), (_SMALL_LETTERS, _SMALL_HEIGHT):
         tops = [glyphs[code].top for code in coded & letters]
@@ -168,9 +166,7 @@ def _true_size(glyphs: dict[int, GlyphBox], coded: set[int]) -> float:
     return sizes[len(sizes) * 3 // 4] if sizes else 0
 
 
-def _misnamed(
-    glyphs: dict[int, GlyphBox], names: dict[int, str], coded: set[int], size: float
-) -> dict[int, str]:
+def _misnamed(glyphs: GlyphBoxes, names: dict[int, str], coded: set[int], size: float) -> dict[int, str]:
     """The characters of glyphs whose names mislead: "7" is no code, and a glyph with ink is never a space."""
     characters = {}
     for code, glyph in glyphs.items():
@@ -181,7 +177,7 @@ def _misnamed(
     return characters
 
 
-def _tex_characters(glyphs: dict[int, GlyphBox], size: float) -> dict[int, str]:
+def _tex_characters(glyphs: GlyphBoxes, size: float) -> dict[int, str]:
     """What the glyphs stand for where TeX's encodings differ from ASCII, if their shapes agree."""
     characters = {}
     is_text = not glyphs.keys().isdisjoint(b".,")

@@ -2,7 +2,7 @@
 
 import glob
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import Any, TypeVar
@@ -32,10 +32,10 @@ class Censor:
         titles = [text for text in barred if len(text) < _LONGEST_TITLE and _has_other_words(text)]
         self._titles = {_pattern(title): title for title in titles[:_MOST_PATTERNS]}
 
-    def each(self, records: list[T], *names: str) -> list[T]:
+    def each(self, records: Iterable[T], *names: str) -> list[T]:
         """The records, with the texts that they have under these names censored."""
         if not (self._words or self._titles):
-            return records
+            return list(records)
         return [self._censored_record(record, names) for record in records]
 
     def _censored_record(self, record: Any, names: tuple[str, ...]) -> Any:

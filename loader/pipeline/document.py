@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from more_itertools import flatten
+
 from pincite.loader.document import Document
 from pincite.loader.forms.fields import gather_fields
 from pincite.loader.layout.blocks import Block
@@ -42,7 +44,7 @@ def make_document(
         else assemble(blocks, outline, context)
     )
     labels = page_labels(pdf) or printed_labels([*blocks, *context], pdf.page_count)
-    widgets = [widget for result in results for widget in result.widgets]
+    widgets = list(flatten(result.widgets for result in results))
     fields = gather_fields(pdf, widgets, is_whole=is_whole)
     if not widgets and in_catalog(pdf, "AcroForm/XFA").m_internal:
         elements += xfa_paragraphs(fields, layouts[-1], elements)
@@ -55,8 +57,8 @@ def make_document(
         metadata=censor.each([read_metadata(pdf)], "title", "author", "subject", "keywords")[0],
         outline=outline,
         fields=fields,
-        links=censor.each([link for result in results for link in result.links], "url"),
-        annotations=censor.each([one for result in results for one in result.annotations], "comment"),
+        links=censor.each(flatten(result.links for result in results), "url"),
+        annotations=censor.each(flatten(result.annotations for result in results), "comment"),
         is_tagged=is_tagged(pdf),
         report=document_report(file, results, elements, audit=audit),
         printed={result.layout.number: _printed_words(result) for result in results},

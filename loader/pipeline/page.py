@@ -44,8 +44,7 @@ class PageReader:
         if layer.page:
             content = replace(content, read_outlines=partial(read_outlines, layer.page))
         layout = analyse_page(content, force_tags=bool(self._options.use_struct_tree))  # blocks, in order
-        has_ragged_table = any(block.table.is_ragged for block in layout.blocks if block.table)
-        report = page_report(layer, scan, damage, content, layout, has_ragged_table)
+        report = page_report(layer, scan, damage, content, layout)
         return PageResult(layout, report, printed, widgets, markup.links, markup.annotations, scan.slant)
 
     def _scan_and_markup(self, layer: TextLayer) -> tuple[Scan, Markup]:

@@ -30,39 +30,34 @@ class PageResult:
 
 
 def page_report(
-    layer: TextLayer,
-    scan: Scan,
-    damage: Damage,
-    content: PageContent,
-    layout: PageLayout,
-    has_ragged_table: bool,
+    layer: TextLayer, scan: Scan, damage: Damage, content: PageContent, layout: PageLayout
 ) -> PageReport:
     """The page's report, from what each stage found. Only the document can add what became of its text."""
-    unread = scan.unread
-    if damage in ("torn", "incomplete") and not (scan.content.spans or unread):
-        unread = LOST
-    elif damage == "incomplete":
-        unread = PARTLY_LOST
-    flags: list[Flag] = [scan.flag] if scan.flag else []
-    if damage:
-        flags.append("repaired")
+    unread, unsure = _unread(scan, damage), scan.unsure or layout.unsure
     text = "\n".join([span.text for span in content.spans])
-    if len(text) < 2 * _SPARSE and not unread and (length := len("".join(text.split()))) < _SPARSE:
-        flags.append("sparse" if length else "empty")
-    if has_ragged_table:
-        flags.append("ragged table")
-    if DOUBT in text:
-        flags.append("unsure formula")
-    if unsure := scan.unsure or layout.unsure:
-        flags.append("unsure")
+    length = len("".join(text.split()))
+    tables = [block.table for block in layout.blocks if block.table]
+    found: dict[Flag, object] = {
+        "repaired": damage,
+        "sparse" if length else "empty": length < _SPARSE and not unread,
+        "ragged table": any(table.is_ragged for table in tables),
+        "unsure formula": DOUBT in text,
+        "unsure": unsure,
+    }
     return PageReport(
         page=content.number,
         method=layout.method,
         noted=content.set_aside,
         reader=layer.reader,
         ocr=scan.is_used,
-        tables=sum(1 for block in layout.blocks if block.table),
-        flags=flags,
+        tables=len(tables),
+        flags=list(filter(None, [scan.flag, *filter(found.get, found)])),
         unread=layer.unread or unread,
         unsure=unsure,
     )
+
+
+def _unread(scan: Scan, damage: Damage) -> str:
+    if damage in ("torn", "incomplete") and not (scan.content.spans or scan.unread):
+        return LOST
+    return PARTLY_LOST if damage == "incomplete" else scan.unread
