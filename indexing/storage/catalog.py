@@ -5,7 +5,7 @@ import os
 import secrets
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -40,19 +40,24 @@ class Catalog:
         self._movable = movable
         self._lock = fork_safe_lock(is_outer=True)
         with self._reporting():
-            if not (folder / FILE_NAME).exists():
+            if not (file := folder / FILE_NAME).exists():
                 _create_private(folder)
-            self._file = self._database = connect(folder / FILE_NAME)
-            try:
-                self._open()
-            except BaseException:
-                self.close()
-                raise
+            self._opened, original = file.stat(), connect(file)
+            self._database = up_to_date(original, folder)
+            self._is_copy = self._database is not original
 
     def close(self) -> None:
         with self._lock:
             self._database.close()
-            self._file.close()
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether the file was replaced, or was read through a copy and has changed since."""
+        with suppress(OSError):
+            now = (self.folder / FILE_NAME).stat()
+            is_written = now.st_mtime_ns != self._opened.st_mtime_ns
+            return now.st_ino != self._opened.st_ino or (self._is_copy and is_written)
+        return False
 
     @contextmanager
     def transaction(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
@@ -61,8 +66,6 @@ class Catalog:
             if self._database.in_transaction:
                 yield self._database
                 return
-            if self._database is not self._file and self._file_version() != self._opened_version:
-                self._open()
             self._database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             with self._database:
                 yield self._database
@@ -77,8 +80,7 @@ class Catalog:
         return json.loads(rows[0][0]) if rows else None
 
     def set(self, name: str, value: object) -> None:
-        with self.transaction(write=True) as database:
-            database.execute("REPLACE INTO meta VALUES (?, ?)", (name, json.dumps(value)))
+        self.query("REPLACE INTO meta VALUES (?, ?)", name, json.dumps(value))
 
     def note_change(self) -> None:
         """Starts a new generation, which tells readers that their snapshots are out of date."""
@@ -198,14 +200,14 @@ class Catalog:
 
     def restamp(self, records: Iterable[FileRecord]) -> None:
         """Stores the new stamps of files whose bytes are as indexed, and clears their failures."""
-        with self.transaction(write=True) as database:
-            stamps = [(record.stamp.encode(), os.fsencode(record.path)) for record in records]
-            database.executemany("UPDATE files SET stamp = ? WHERE path = ?", stamps)
-            database.executemany("DELETE FROM failures WHERE path = ?", [stamp[1:] for stamp in stamps])
+        with self.transaction(write=True):
+            for record in records:
+                path = os.fsencode(record.path)
+                self.query("UPDATE files SET stamp = ? WHERE path = ?", record.stamp.encode(), path)
+                self.query("DELETE FROM failures WHERE path = ?", path)
 
     def fail(self, path: str, cause: str) -> None:
-        with self.transaction(write=True) as database:
-            database.execute("REPLACE INTO failures VALUES (?, ?)", (os.fsencode(path), printable(cause)))
+        self.query("REPLACE INTO failures VALUES (?, ?)", os.fsencode(path), printable(cause))
 
     def replace_failures(self, failures: dict[str, str]) -> None:
         with self.transaction(write=True) as database:
@@ -230,16 +232,6 @@ class Catalog:
             self.set(FOLDERS, {self._follow(path, self.get("home")): folders[path] for path in folders})
             self.set("home", str(self.folder))
             self.note_change()
-
-    def _open(self) -> None:
-        """An index of an older format that cannot be written is read through a copy, until it changes."""
-        previous, self._opened_version = self._database, self._file_version()
-        self._database = up_to_date(self._file, self.folder)
-        if previous is not self._file:
-            previous.close()
-
-    def _file_version(self) -> int:
-        return int(self._file.execute("PRAGMA data_version").fetchone()[0])
 
     def _records(self, clause: str, *values: object) -> dict[int, FileRecord]:
         with self.transaction():

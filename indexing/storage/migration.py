@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+from contextlib import ExitStack
 from pathlib import Path
 
 from pincite.indexing.storage import schema
@@ -18,20 +19,26 @@ def connect(file: Path | str) -> sqlite3.Connection:
 
 
 def up_to_date(database: sqlite3.Connection, where: object) -> sqlite3.Connection:
-    """The database in the present format; or, if it cannot be written, a read-only copy that is."""
-    version = _format(database)
-    check_format(version, where)
-    try:
-        if version < FORMAT_VERSION:
-            _upgrade(database)
-    except sqlite3.OperationalError as error:
-        if not version or error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-            raise
-        copy = connect("")  # a private file, which goes with its connection
-        database.backup(copy)
-        _upgrade(copy)
-        copy.execute("PRAGMA query_only = ON")
-        return copy
+    """The database in the present format; or, if it cannot be written, a read-only copy that is.
+
+    It is closed unless it is returned.
+    """
+    with ExitStack() as cleanup:
+        cleanup.callback(database.close)
+        version = _format(database)
+        check_format(version, where)
+        try:
+            if version < FORMAT_VERSION:
+                _upgrade(database)
+        except sqlite3.OperationalError as error:
+            if not version or error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+                raise
+            copy = connect("")  # a private file, which goes with its connection
+            database.backup(copy)
+            _upgrade(copy)
+            copy.execute("PRAGMA query_only = ON")
+            return copy
+        cleanup.pop_all()
     return database
 
 

@@ -6,6 +6,7 @@ import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from dataclasses import fields
 from fnmatch import fnmatchcase
 from itertools import zip_longest
 from typing import Any
@@ -20,39 +21,27 @@ from pincite.indexing.arrays import Floats
 from pincite.indexing.errors import StorageError
 from pincite.indexing.storage.records import FORMAT_VERSION, FileRecord, StoredFile, check_format
 from pincite.indexing.storage.remote import Remote
+from pincite.loader.model.geometry import Location
 from pincite.loader.pdf.source import printable
+from pincite.loader.query.passages import PassageType
 
-_TEXTS = pa.list_(pa.string())
-_LOCATIONS = pa.list_(pa.struct({"page": pa.int32(), "bbox": pa.list_(pa.float64())}))
+_COLUMN_TYPES: dict[object, Any] = {
+    str: pa.string(),
+    int: pa.int32(),
+    list[str]: pa.list_(pa.string()),
+    list[PassageType]: pa.list_(pa.string()),
+    list[int]: pa.list_(pa.int32()),
+    list[Location]: pa.list_(pa.struct({"page": pa.int32(), "bbox": pa.list_(pa.float64())})),
+}
+# A chunk's fields, its vector, and the user's metadata as JSON.
 SCHEMA = pa.schema(
-    {
-        "id": pa.string(),
-        "source": pa.string(),
-        "title": pa.string(),
-        "headings": _TEXTS,
-        "text": pa.string(),
-        "embed_text": pa.string(),
-        "tokens": pa.int32(),
-        "pages": pa.list_(pa.int32()),
-        "page_labels": _TEXTS,
-        "locations": _LOCATIONS,
-        "types": _TEXTS,
-        "subheadings": _TEXTS,
-        "figures": _LOCATIONS,
-        "repeated": pa.int32(),
-        "header_length": pa.int32(),
-        "header_boxes": pa.int32(),
-        "line_types": _TEXTS,
-        "unsure": pa.string(),
-        "digest": pa.string(),
-        "vector": pa.list_(pa.float32()),
-        "metadata": pa.string(),  # the user's, as JSON
-    }
+    {one.name: _COLUMN_TYPES[one.type] for one in fields(Chunk) if one.compare}
+    | {"vector": pa.list_(pa.float32()), "metadata": pa.string()}
 )
 _RECORD = b"pincite"
 _VALUES = "_pincite.json"  # readers of a dataset pass over names that start with "_" or "."
-_FAILED = "_failed-"
-_DOCUMENT = "_document-"
+# The names of a PDF's files, by the hash of its path.
+_ROWS, _FAILED, _DOCUMENT = "{}.parquet", "_failed-{}.parquet", "_document-{}"
 _FOOTERS_AT_ONCE = 32
 _FOOTER_BYTES = 1 << 16
 
@@ -78,13 +67,13 @@ class ParquetFolder:
 
     def set(self, name: str, value: object) -> None:
         values = self._values() | {name: value, "format": FORMAT_VERSION}
-        self._write(f"{self._root}/{_VALUES}", json.dumps(values).encode())
+        self._write(self._path(_VALUES), json.dumps(values).encode())
 
     def records(self) -> list[FileRecord]:
-        return self._records("*.parquet")
+        return self._records(_ROWS)
 
     def failures(self) -> dict[str, str]:
-        return {record.path: "its latest version failed" for record in self._records(f"{_FAILED}*.parquet")}
+        return {record.path: "its latest version failed" for record in self._records(_FAILED)}
 
     def known_vectors(self, texts: Iterable[str], earlier: FileRecord | None) -> dict[str, Floats]:
         file = earlier and self.read(earlier)
@@ -92,33 +81,28 @@ class ParquetFolder:
 
     def document(self, record: FileRecord) -> bytes | None:
         """It is in a file of its own, after the key of the version that it belongs to."""
-        with self._reporting(), suppress(FileNotFoundError):
-            key, _, document = bytes(self._system.cat_file(self._document_path(record.path))).partition(b"\n")
-            return document if key == record.key.encode() else None
-        return None
+        key, _, document = self._read(self._path(_DOCUMENT, record.path)).partition(b"\n")
+        return document if key == record.key.encode() else None
 
     def put(self, file: StoredFile) -> None:
+        record = file.record
         if file.document:
-            self._write(
-                self._document_path(file.record.path), f"{file.record.key}\n".encode() + file.document
-            )
-        metadata = json.dumps(file.record.metadata, ensure_ascii=False)
+            self._write(self._path(_DOCUMENT, record.path), f"{record.key}\n".encode() + file.document)
+        metadata = json.dumps(record.metadata, ensure_ascii=False)
         rows = [
             chunk.to_dict() | {"source": printable(chunk.source), "vector": vector, "metadata": metadata}
             for chunk, vector in zip_longest(file.chunks, file.chunk_vectors)
         ]
-        table = pa.Table.from_pylist(
-            rows, SCHEMA.with_metadata({_RECORD: json.dumps(file.record.to_stored())})
-        )
+        table = pa.Table.from_pylist(rows, SCHEMA.with_metadata({_RECORD: json.dumps(record.to_stored())}))
         pq.write_table(table, data := io.BytesIO(), compression="zstd")
-        self._write(self._path(file.record.path), data.getvalue())
-        self._remove(self._path(file.record.path, is_failed=True))
+        self._write(self._path(_ROWS, record.path), data.getvalue())
+        self._remove(self._path(_FAILED, record.path))
 
     def read(self, record: FileRecord) -> StoredFile | None:
         """The file's chunks and vectors, or None if it has been deleted meanwhile."""
-        for is_failed in (False, True):
+        for kind in (_ROWS, _FAILED):
             with self._reporting(), suppress(FileNotFoundError):
-                data = self._system.cat_file(self._path(record.path, is_failed=is_failed))
+                data = self._system.cat_file(self._path(kind, record.path))
                 rows = pq.read_table(io.BytesIO(data)).to_pylist()
                 vectors = {
                     row["embed_text"]: np.array(row["vector"], np.float32) for row in rows if row["vector"]
@@ -132,18 +116,15 @@ class ParquetFolder:
 
     def fail(self, path: str, cause: str) -> None:
         with self._reporting(), suppress(FileNotFoundError):
-            self._system.mv(self._path(path), self._path(path, is_failed=True))
+            self._system.mv(self._path(_ROWS, path), self._path(_FAILED, path))
 
     def delete(self, paths: Sequence[str]) -> None:
         for path in paths:
-            self._remove(self._document_path(path))
-            self._remove(self._path(path))
-            self._remove(self._path(path, is_failed=True))
+            for kind in (_DOCUMENT, _ROWS, _FAILED):
+                self._remove(self._path(kind, path))
 
-    def _values(self) -> dict[str, Any]:
-        with self._reporting(), suppress(FileNotFoundError):
-            return dict(json.loads(self._system.cat_file(f"{self._root}/{_VALUES}")))
-        return {}
+    def _values(self) -> Any:
+        return json.loads(self._read(self._path(_VALUES)) or "{}")
 
     def _record(self, path: str) -> FileRecord | None:
         """None for another program's file, or a damaged one, which is then written anew."""
@@ -152,17 +133,20 @@ class ParquetFolder:
                 return FileRecord.from_stored(json.loads(record))
         return None
 
-    def _records(self, pattern: str) -> list[FileRecord]:
+    def _records(self, kind: str) -> list[FileRecord]:
         with self._reporting(), ThreadPoolExecutor(_FOOTERS_AT_ONCE) as pool:
             paths = self._system.find(self._root, maxdepth=1)
-            wanted = [path for path in paths if fnmatchcase(path.rpartition("/")[2], pattern)]
+            wanted = [path for path in paths if fnmatchcase(path.rpartition("/")[2], kind.format("*"))]
             return [record for record in pool.map(self._record, wanted) if record]
 
-    def _path(self, source: str, *, is_failed: bool = False) -> str:
-        return f"{self._root}/{_FAILED if is_failed else ''}{digest(source)}.parquet"
+    def _path(self, name: str, source: str = "") -> str:
+        return f"{self._root}/{name.format(digest(source))}"
 
-    def _document_path(self, source: str) -> str:
-        return f"{self._root}/{_DOCUMENT}{digest(source)}"
+    def _read(self, path: str) -> bytes:
+        """A file that is not there reads as empty."""
+        with self._reporting(), suppress(FileNotFoundError):
+            return bytes(self._system.cat_file(path))
+        return b""
 
     def _remove(self, path: str) -> None:
         with self._reporting(), suppress(FileNotFoundError):

@@ -52,7 +52,6 @@ class Store:
                     self.server.close()
                 raise StorageError(f"{location}: no index here. Make one with `pincite index PATH`.")
         self.catalog = Catalog(folder, movable=not self.server)
-        self._inode = self._catalog_inode()
 
     def close(self) -> None:
         chroma.release(self.catalog)
@@ -63,18 +62,12 @@ class Store:
     def refresh(self) -> None:
         """Catches up with what others have written to the server, or with an index built in its place."""
         # SQLite would go on reading a deleted file for as long as it is open.
-        if (inode := self._catalog_inode()) not in (None, self._inode):
+        if self.catalog.is_outdated:
             chroma.release(self.catalog)
             # Another thread may still be reading the old catalog, which closes once it is let go.
-            self.catalog, self._inode = Catalog(self.catalog.folder, movable=not self.server), inode
+            self.catalog = Catalog(self.catalog.folder, movable=not self.server)
         if self.server:
             _copy(self.server, self.catalog)
-
-    def _catalog_inode(self) -> int | None:
-        try:
-            return (self.catalog.folder / FILE_NAME).stat().st_ino
-        except OSError:
-            return None
 
     def nearest(self, vector: Floats, count: int) -> list[str] | None:
         """The ids of Chroma's nearest records, or None if it cannot answer now."""

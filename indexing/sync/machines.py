@@ -16,10 +16,9 @@ def machine_name() -> str:
         return " ".join(given)
     file = cache_folder() / "machine"
     with suppress(OSError):
-        if not file.exists():
-            file.parent.mkdir(parents=True, exist_ok=True)
-            with file.open("x") as new:
-                new.write(secrets.token_hex(4))
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with file.open("x") as new:  # only the first process makes it
+            new.write(secrets.token_hex(4))
     with suppress(OSError):
         return f"{socket.gethostname()}-{file.read_text().strip()}"
     return socket.gethostname()
