@@ -6,10 +6,14 @@ from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from pincite.loader.model.elements import Element
+from pincite.loader.model.geometry import area_of, size_of
 from pincite.loader.model.paging import by_page
 
 if TYPE_CHECKING:
     from pincite.loader.document import Document
+
+
+_WIDTH, _HEIGHT = 0, 1  # their places in `size_of`
 
 
 def inspect(document: "Document", *, hidden_text: bool = False) -> dict[str, Any]:
@@ -22,7 +26,7 @@ def inspect(document: "Document", *, hidden_text: bool = False) -> dict[str, Any
         if element.font:
             fonts[element.font, element.font_size] += len(element.text)
     parts = by_page(document.elements)
-    largest = max(document.elements, key=lambda element: _width(element) * _height(element), default=None)
+    largest = max(document.elements, key=lambda element: area_of(element.bbox), default=None)
     return {
         "source": document.source,
         "page_count": document.page_count,
@@ -36,15 +40,15 @@ def inspect(document: "Document", *, hidden_text: bool = False) -> dict[str, Any
         "annotations": len(document.annotations),
         "pages": [asdict(page) | {"elements": _counts(parts[page.number])} for page in document.pages],
         "sizes": {
-            "mean_heading_height": _mean([_height(e) for e in document.elements if e.type == "heading"]),
-            "mean_paragraph_width": _mean([_width(e) for e in document.elements if e.type == "paragraph"]),
+            "mean_heading_height": _mean_size(document, "heading", _HEIGHT),
+            "mean_paragraph_width": _mean_size(document, "paragraph", _WIDTH),
             "largest_element": largest
             and {
                 "id": largest.id,
                 "type": largest.type,
                 "page": largest.page,
-                "width": round(_width(largest), 1),
-                "height": round(_height(largest), 1),
+                "width": round(size_of(largest.bbox)[_WIDTH], 1),
+                "height": round(size_of(largest.bbox)[_HEIGHT], 1),
             },
         },
         "report": document.report.to_dict(hidden_text=hidden_text),
@@ -55,13 +59,6 @@ def _counts(elements: list[Element]) -> dict[str, int]:
     return dict(Counter(element.type for element in elements).most_common())
 
 
-def _width(element: Element) -> float:
-    return element.bbox[2] - element.bbox[0]
-
-
-def _height(element: Element) -> float:
-    return element.bbox[3] - element.bbox[1]
-
-
-def _mean(values: list[float]) -> float | None:
-    return round(fmean(values), 1) if values else None
+def _mean_size(document: "Document", kind: str, side: int) -> float | None:
+    sizes = [size_of(element.bbox)[side] for element in document.elements if element.type == kind]
+    return round(fmean(sizes), 1) if sizes else None

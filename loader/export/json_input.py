@@ -3,18 +3,17 @@
 import json
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import cache, partial
 from itertools import accumulate, pairwise
 from typing import Any, TypeVar
 
-from pincite.loader.export.json_output import SCHEMA_VERSION, Json
+from pincite.loader.export.json_output import SCHEMA_VERSION, Json, attribute_keys
 from pincite.loader.layout.patterns import LIST_MARKER
 from pincite.loader.model.elements import (
     TRAITS,
     Caption,
     Cell,
-    Chart,
     Element,
     Heading,
     Image,
@@ -31,16 +30,10 @@ from pincite.loader.model.geometry import Location, area_of, read_locations, uni
 from pincite.loader.model.page_content import Span, Style
 from pincite.loader.model.records import Annotation, Bookmark, Field, Link, Metadata, Page
 from pincite.loader.model.report import Characters, PageReport, Report
-from pincite.loader.text.cleaning import stack_lines
+from pincite.loader.text.stacking import stack_items, stack_rows
 from pincite.loader.text.words import Printed
 
 T = TypeVar("T")
-# The key of each attribute that is not written under its own name.
-_KEYS = {
-    "page": "page number", "bbox": "bounding box", "text": "content", "level": "heading level",
-    "linked_id": "linked content id", "numbering": "numbering style", "column_count": "number of columns",
-    "is_header": "is_header",
-}  # fmt: skip
 _MOST_COLUMNS = 16_384  # as in a spreadsheet
 _DEEPEST_HEADING = 1000
 
@@ -99,14 +92,11 @@ def _built(kind: Callable[..., T], values: Any) -> T:
     return built
 
 
-@cache
-def _keys(kind: Any) -> dict[str, str]:
-    return {one.name: _KEYS.get(one.name, one.name.replace("_", " ")) for one in fields(kind) if one.compare}
-
-
 def _part(kind: Callable[..., T], data: Json, **attributes: Any) -> T:
     """An element, row or cell: the given attributes, and the others from their keys."""
-    return _built(kind, {name: data[key] for name, key in _keys(kind).items() if key in data} | attributes)
+    return _built(
+        kind, {name: data[key] for name, key in attribute_keys(kind).items() if key in data} | attributes
+    )
 
 
 def _elements(kids: list[Json]) -> list[Element]:
@@ -136,8 +126,7 @@ def _place_marks(element: Element) -> None:
     """Version 0.2.0 did not write where in the text its formulas and inline code start."""
     if isinstance(element, Table):
         for page, cell in ((row.page, cell) for row in element.rows for cell in row.cells):
-            lines = [LineBox(page, cell.bbox, 0, len(cell.text))]
-            alone = Element(type="paragraph", page=page, bbox=cell.bbox, text=cell.text, lines=lines)
+            alone = cell.as_paragraph(page)
             alone.formulas, alone.inline_code = element.formulas, element.inline_code
             _place_marks(alone)
             cell.formulas, cell.inline_code = tuple(alone.formulas), tuple(alone.inline_code)
@@ -190,15 +179,8 @@ def _list(data: Json) -> ListBlock:
     items = list(_items(data, 0))
     for before, depth in pairwise([-1, *(item.depth for item in items)]):
         _check_range("depth", depth, 0, before + 1)
-    text, starts = stack_lines(["  " * item.depth + item.text for item in items])
-    whole = _part(ListBlock, data, color=_color(data), text=text, items=items)
-    whole.lines = whole.lines or [
-        line._replace(start=line.start + offset, end=line.end + offset)
-        for item, start in zip(items, starts, strict=True)
-        for offset in [start + 2 * item.depth]
-        for line in item.lines
-    ]
-    return whole
+    text, lines = stack_items(items)
+    return _part(ListBlock, data, color=_color(data), text=text, lines=lines, items=items)
 
 
 def _items(data: Json, depth: int) -> Iterator[ListItem]:
@@ -209,7 +191,7 @@ def _items(data: Json, depth: int) -> Iterator[ListItem]:
             yield from _items(sublist, depth + 1)
 
 
-def _table(parts: list[Json]) -> Table:
+def _table(parts: list[Json]) -> Element:
     rows: list[Row] = []
     _check_range("number of columns", columns := parts[0]["number of columns"], 1, _MOST_COLUMNS)
     for part in parts:
@@ -219,20 +201,12 @@ def _table(parts: list[Json]) -> Table:
             rows.append(_part(Row, row, page=part["page number"], bbox=bbox, cells=cells))
     if not rows:
         raise ValueError("a table has no rows")
-    texts = [row.text for row in rows]
-    text, starts = stack_lines(texts)
+    text, lines = stack_rows(rows)
     # A table's font and colour stand with its cells' text.
     styled = (kid for row in parts[0]["rows"] for cell in row["cells"] for kid in cell["kids"])
     data = next(styled, {}) | parts[0]
     name = data.get("role", "table")
-    table = _part(
-        Chart if name == "chart" else Table, data, type=name, color=_color(data), text=text, rows=rows
-    )
-    table.lines = table.lines or [
-        LineBox(row.page, row.bbox, start, start + len(text))
-        for row, start, text in zip(rows, starts, texts, strict=True)
-    ]
-    return table
+    return _part(TRAITS[name].kind, data, type=name, color=_color(data), text=text, lines=lines, rows=rows)
 
 
 def _cell(data: Json, row: int, columns: int) -> Cell:

@@ -12,12 +12,9 @@ from more_itertools import split_before
 from pincite.loader.layout.document.lists import list_style
 from pincite.loader.model.elements import (
     TRAITS,
-    Caption,
     Cell,
     Element,
-    Footnote,
     Heading,
-    Image,
     LineBox,
     ListBlock,
     ListItem,
@@ -36,11 +33,17 @@ Json = dict[str, Any]
 
 # Deeper list items stand beside each other and have a `depth`, as JSON parsers limit how far values nest.
 _DEEPEST_LIST = 20
-# Attributes of elements, rows and cells that have keys of OpenDataLoader's, or follow from those.
-_RENAMED = frozenset({
-    "type", "page", "bbox", "text", "color", "level", "linked_id", "items", "numbering", "depth", "rows",
-    "column_count", "cells", "row", "column", "is_header",
+# Attributes of elements, rows and cells whose keys are not their names with spaces for underscores.
+_KEYS = {
+    "page": "page number", "bbox": "bounding box", "text": "content", "level": "heading level",
+    "linked_id": "linked content id", "numbering": "numbering style", "column_count": "number of columns",
+    "is_header": "is_header",
+}  # fmt: skip
+# Those that are not written as they are, or that follow from others.
+_CONVERTED = frozenset({
+    "type", "page", "bbox", "text", "color", "items", "numbering", "depth", "rows", "cells", "row", "column",
 })  # fmt: skip
+_ALWAYS_WRITTEN = "level", "marker", "alt"
 
 
 def document_json(document: "Document", *, hidden_text: bool = False) -> Json:
@@ -70,16 +73,19 @@ def document_json(document: "Document", *, hidden_text: bool = False) -> Json:
 
 
 @cache
+def attribute_keys(kind: Any) -> dict[str, str]:
+    """The key of each attribute of an element, row or cell."""
+    return {one.name: _KEYS.get(one.name, one.name.replace("_", " ")) for one in fields(kind) if one.compare}
+
+
+@cache
 def _plain_attributes(kind: Any) -> list[tuple[str, str, Any]]:
-    """The key, name and default of each attribute that is written under its own name."""
+    """The key and name of each attribute that is written as it is, and the value that it is left out for."""
+    defaults: Json = {one.name: one.default if one.default_factory is MISSING else [] for one in fields(kind)}
     return [
-        (
-            one.name.replace("_", " "),
-            one.name,
-            one.default if one.default_factory is MISSING else one.default_factory(),
-        )
-        for one in fields(kind)
-        if one.compare and one.name not in _RENAMED
+        (key, name, MISSING if name in _ALWAYS_WRITTEN else defaults[name])
+        for name, key in attribute_keys(kind).items()
+        if name not in _CONVERTED
     ]
 
 
@@ -134,10 +140,13 @@ def _kids(elements: list[Element]) -> Iterator[Json]:
             role = {} if element.type == "table" else {"role": element.type}
             yield _with_attributes(first | role, element)
         elif isinstance(element, Heading):
-            level = "Doctitle" if element is title else "Subtitle"
-            yield _text_json(element) | {"heading level": element.level, "level": level}
+            yield _text_json(element) | {"level": "Doctitle" if element is title else "Subtitle"}
+        elif isinstance(element, ListBlock):
+            data = _text_json(element) | _list_json(element.items, spare_ids)
+            del data["content"]  # it is in the items
+            yield data
         else:
-            yield _element_json(element, spare_ids)
+            yield _text_json(element)
     yield from later_parts
 
 
@@ -152,7 +161,7 @@ def _text_keys(text: str, element: Element) -> Json:
 
 @lru_cache
 def _color_text(color: int) -> str:
-    return str([round((color >> bits & 255) / 255, 3) for bits in (16, 8, 0)])
+    return str([round(part / 255, 3) for part in color.to_bytes(3)])
 
 
 def _text_json(element: Element) -> Json:
@@ -163,20 +172,6 @@ def _text_json(element: Element) -> Json:
     if len(locations := element.locations) > 1:
         data["locations"] = location_values(locations)
     return _with_attributes(data, element)
-
-
-def _element_json(element: Element, spare_ids: Iterator[int]) -> Json:
-    data = _text_json(element)
-    if isinstance(element, Caption | Footnote) and element.linked_id is not None:
-        data["linked content id"] = element.linked_id
-    if isinstance(element, Footnote):
-        data["marker"] = element.marker
-    elif isinstance(element, Image):
-        data["alt"] = element.alt
-    elif isinstance(element, ListBlock):
-        del data["content"]  # it is in the items
-        data |= _list_json(element.items, spare_ids)
-    return data
 
 
 def _list_json(items: list[ListItem], spare_ids: Iterator[int]) -> Json:

@@ -5,7 +5,6 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import partial
 from textwrap import indent
 from urllib.parse import quote
@@ -19,7 +18,6 @@ from pincite.loader.model.elements import (
     Footnote,
     Heading,
     Image,
-    LineBox,
     ListBlock,
     ListItem,
     Row,
@@ -27,6 +25,7 @@ from pincite.loader.model.elements import (
     range_of,
 )
 from pincite.loader.model.formulas import formula_ranges
+from pincite.loader.model.geometry import size_of
 from pincite.loader.model.notes import notes_by_element, references
 from pincite.loader.model.paging import on_pages
 from pincite.loader.model.records import Link
@@ -140,17 +139,14 @@ class MarkdownWriter:
             return table_html(table, self)
         rows = []
         for row in table.rows:
-            cells = (inline(cell.text, self.cell_marks(table, row, cell)) for cell in row.cells)
+            cells = (inline(cell.text, self.cell_marks(row, cell)) for cell in row.cells)
             rows.append("| " + " | ".join([cell.replace("|", r"\|") for cell in cells]) + " |")
         rows.insert(1, "|" + " --- |" * table.column_count)
         return "\n".join(rows)
 
-    def cell_marks(self, table: Table, row: Row, cell: Cell) -> list[Mark]:
-        if not (cell.formulas or cell.inline_code or self._links):
-            return []
-        lines = [LineBox(row.page, cell.bbox, 0, len(cell.text))]
-        formulas, code = [*cell.formulas], [*cell.inline_code]
-        return self._marks(replace(table, text=cell.text, lines=lines, formulas=formulas, inline_code=code))
+    def cell_marks(self, row: Row, cell: Cell) -> list[Mark]:
+        may_have_marks = cell.formulas or cell.inline_code or self._links
+        return self._marks(cell.as_paragraph(row.page)) if may_have_marks else []
 
 
 def _joined(marks: list[Mark], text: str) -> list[Mark]:
@@ -173,8 +169,7 @@ def _figure(image: Image, labels: str, name: str) -> str:
         parts.append(f"> {name}: {' '.join(labels.split())}")
     if image.description:
         parts.append(f"> {DESCRIPTION_LABEL}{inline(' '.join(image.description.split()))}")
-    x0, y0, x1, y1 = image.bbox
-    is_small = min(x1 - x0, y1 - y0) < _SMALLEST_MARKED
+    is_small = min(size_of(image.bbox)) < _SMALLEST_MARKED
     return "\n\n".join(parts) or ("" if image.caption or is_small else "> Figure")
 
 
@@ -187,7 +182,7 @@ def table_html(table: Table, writer: MarkdownWriter | None = None) -> str:
             tag = "th" if cell.is_header else "td"
             spans = f' rowspan="{cell.row_span}"' if cell.row_span > 1 else ""
             spans += f' colspan="{cell.column_span}"' if cell.column_span > 1 else ""
-            marks = writer.cell_marks(table, row, cell) if writer else []
+            marks = writer.cell_marks(row, cell) if writer else []
             cells.append(f"<{tag}{spans}>{_cell_html(cell.text, marks)}</{tag}>")
         lines.append(f"<tr>{''.join(cells)}</tr>")
     return "\n".join([*lines, "</table>"])

@@ -57,6 +57,10 @@ class LineBox(NamedTuple):
     start: int
     end: int
 
+    def moved(self, offset: int) -> "LineBox":
+        """The same line, in a text that has so many more characters before it."""
+        return LineBox(self.page, self.bbox, self.start + offset, self.end + offset)
+
 
 # Makes a PNG from locations in a document's PDF, and from the arguments of `Element.png`.
 Renderer = Callable[[list[Location], str | os.PathLike[str] | None, Any, float, str | None], bytes]
@@ -186,6 +190,13 @@ class Cell:
     continued: tuple[LineBox, ...] = field(default=(), repr=False)
     formulas: tuple[Formula, ...] = field(default=(), repr=False)
     inline_code: tuple[InlineCode, ...] = field(default=(), repr=False)
+
+    def as_paragraph(self, page: int) -> Element:
+        """For what works on running text."""
+        lines = [LineBox(page, self.bbox, 0, len(self.text))]
+        alone = Element(type="paragraph", page=page, bbox=self.bbox, text=self.text, lines=lines)
+        alone.formulas, alone.inline_code = list(self.formulas), list(self.inline_code)
+        return alone
 
 
 @dataclass(slots=True)

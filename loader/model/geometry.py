@@ -36,13 +36,19 @@ def union(boxes: Iterable[Box]) -> Box:
     return Box((min(lefts), min(bottoms), max(rights), max(tops)))
 
 
+def size_of(edges: Edges) -> tuple[float, float]:
+    """The width and the height."""
+    left, low, right, high = edges
+    return right - left, high - low
+
+
 def area_of(edges: Edges) -> float:
     return max(edges[2] - edges[0], 0) * max(edges[3] - edges[1], 0)
 
 
 def inner(rect: Rect) -> Rect:
     """The rectangle without its rim, which may reach into what lies around it."""
-    margin = min(rect.x1 - rect.x0, rect.y1 - rect.y0) / 4
+    margin = min(size_of(rect)) / 4
     return Rect(rect.x0 + margin, rect.y0 + margin, rect.x1 - margin, rect.y1 - margin)
 
 

@@ -53,7 +53,7 @@ def _part(element: E, lines: list[LineBox]) -> E:
         text=element.text[start:end],
         formulas=marks_between(element.formulas, start, end),
         inline_code=marks_between(element.inline_code, start, end),
-        lines=[line._replace(start=line.start - start, end=line.end - start) for line in lines],
+        lines=[line.moved(-start) for line in lines],
     )
 
 

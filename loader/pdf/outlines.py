@@ -19,7 +19,8 @@ _ALONG_CURVE = [((1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t * t * (1 - t), t**3) 
 def read_outlines(lazy: LazyPage) -> list[Outline]:
     """In the order of painting, on the page as displayed."""
     page = lazy.source
-    a, b, c, d, e, f = matrix = page.rotation_matrix
+    matrix = page.rotation_matrix
+    a, b, c, d, e, f = matrix.a, matrix.b, matrix.c, matrix.d, matrix.e, matrix.f
 
     def displayed(points: list[Point]) -> list[Point]:
         return [(a * x + c * y + e, b * x + d * y + f) for x, y in points]

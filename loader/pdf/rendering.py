@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from pymupdf import mupdf
 
-from pincite.loader.model.geometry import Rect, area_of
+from pincite.loader.model.geometry import Rect, area_of, size_of
 from pincite.loader.model.limits import VISIBILITY_PIXELS, capped_scale
 from pincite.loader.pdf.text_page import plain_colors
 
@@ -100,7 +100,7 @@ def render_recording(recording: Callable[[], Any], area: Rect, scale: float, wit
     """A `Render` of MuPDF's display list."""
     from PIL import Image
 
-    width, height = [max(math.ceil(side * scale), 1) for side in (area.x1 - area.x0, area.y1 - area.y0)]
+    width, height = [max(math.ceil(side * scale), 1) for side in size_of(area)]
     # PyMuPDF's own `Pixmap` has separations, for which all is painted in CMYK first.
     pixmap = mupdf.fz_new_pixmap(mupdf.fz_device_rgb(), width, height, mupdf.FzSeparations(), 0)
     mupdf.fz_clear_pixmap_with_value(pixmap, 255)

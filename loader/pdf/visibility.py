@@ -12,7 +12,7 @@ from statistics import fmean, median
 from PIL import ImageChops
 
 from pincite.loader.model.frames import Boxed, around, is_inside
-from pincite.loader.model.geometry import Rect
+from pincite.loader.model.geometry import Rect, size_of
 from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.page_content import PageContent, Span
 from pincite.loader.model.report import Reason
@@ -221,7 +221,7 @@ class _Judge:
 
     def _is_bar(self, rect: Rect, span: Span, covers: list[Paint]) -> bool:
         """Whether it is dark, and even but for a label. A wide ground must be black, not merely dark."""
-        thickness = min([min(cover.x1 - cover.x0, cover.y1 - cover.y0) for cover in covers], default=0)
+        thickness = min([min(size_of(cover[:4])) for cover in covers], default=0)
         lightest = 2 * DARK if thickness < _TALLEST_BAR * span.style.size else FAINT
         tones = self._picture.tones(_core(rect, span, _BAR_CORE), self._picture.background)
         usual = tones[round(_EVEN_SHARE * (len(tones) - 1))]

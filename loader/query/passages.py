@@ -188,7 +188,7 @@ def cell_lines(row: Row) -> list[LineBox]:
         start += len(CELL_SEPARATOR) * (cell.column - column)
         column, end = cell.column, start + len(cell.text)
         if cell.continued:
-            later = [one._replace(start=start + one.start, end=start + one.end) for one in cell.continued]
+            later = [one.moved(start) for one in cell.continued]
             lines += [LineBox(row.page, cell.bbox, start, later[0].start), *later]
         elif end > start:
             lines.append(LineBox(row.page, cell.bbox, start, end))

@@ -8,10 +8,10 @@ from pincite.loader.layout.charts.data import ChartData, Name
 from pincite.loader.layout.charts.labels import distance
 from pincite.loader.layout.charts.values import Value
 from pincite.loader.layout.lines import Line
-from pincite.loader.model.elements import Cell, Chart, Element, Image, LineBox, Row
+from pincite.loader.model.elements import Cell, Chart, Element, Image, Row
 from pincite.loader.model.frames import Frame, around
 from pincite.loader.model.geometry import Rect
-from pincite.loader.text.cleaning import stack_lines
+from pincite.loader.text.stacking import stack_rows
 
 _NOTE = re.compile(r"(?i)(?:data |base |fig\w* )?(?:sources?|notes?|base|quellen?|fuentes?|fontes?) ?[:.]")
 _MOST_NOTES = 4  # elements after the chart, with its caption
@@ -34,10 +34,7 @@ def _chart(figure: Element, data: ChartData, frame: Frame) -> Chart:
     rows = [_row(0, [Name("", []), *data.series], header, frame)]
     for number, (category, values) in enumerate(zip(data.categories, data.values, strict=True), 1):
         rows.append(_row(number, [category, *values], _area(category, values), frame))
-    text, starts = stack_lines([row.text for row in rows])
-    lines = [
-        LineBox(row.page, row.bbox, at, at + len(row.text)) for row, at in zip(rows, starts, strict=True)
-    ]
+    text, lines = stack_rows(rows)
     style = data.categories[0].lines[0].style
     return Chart(
         type="chart",

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from pincite.loader.layout.blocks import Block
-from pincite.loader.model.elements import FURNITURE, Element, LineBox, ListBlock, ListItem
+from pincite.loader.model.elements import FURNITURE, Element, ListBlock, ListItem
 from pincite.loader.model.geometry import union
-from pincite.loader.text.cleaning import stack_lines
+from pincite.loader.text.stacking import stack_items
 
 _WITHIN_LISTS = FURNITURE | {"list item", "footnote"}
 _SAME_INDENT = 0.7  # font sizes
@@ -62,13 +62,7 @@ def _set_depths(items: dict[Block, ListItem]) -> None:
 
 
 def _list(items: list[ListItem]) -> ListBlock:
-    text, starts = stack_lines(["  " * item.depth + item.text for item in items])
-    lines = [
-        LineBox(line.page, line.bbox, line.start + offset, line.end + offset)
-        for item, start in zip(items, starts, strict=True)
-        for offset in [start + 2 * item.depth]
-        for line in item.lines
-    ]
+    text, lines = stack_items(items)
     first = items[0]
     whole = ListBlock(
         type="list",

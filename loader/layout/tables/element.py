@@ -7,7 +7,8 @@ from pincite.loader.layout.lines import Line
 from pincite.loader.layout.marked_text import marked_text
 from pincite.loader.model.elements import Cell, LineBox, Row, Table
 from pincite.loader.model.geometry import Rect
-from pincite.loader.text.cleaning import join_lines, stack_lines
+from pincite.loader.text.cleaning import join_lines
+from pincite.loader.text.stacking import stack_rows
 
 
 def table_element(first: Block, is_used: Callable[[str], bool]) -> Table:
@@ -19,15 +20,13 @@ def table_element(first: Block, is_used: Callable[[str], bool]) -> Table:
             for cell, rest in zip(rows[-1].cells, rest_of_row(part), strict=True):
                 _continue(cell, rest, part, is_used)
         rows += _rows(part, len(rows), first.table.header_rows if part is first else 0, is_used)
-    texts = [row.text for row in rows]
-    text, starts = stack_lines(texts)
-    placed = zip(rows, starts, texts, strict=True)
+    text, lines = stack_rows(rows)
     return Table(
         type="table",
         page=first.page,
         bbox=first.frame.to_box(first.rect),
         text=text,
-        lines=[LineBox(row.page, row.bbox, start, start + len(own)) for row, start, own in placed],
+        lines=lines,
         font=first.style.font,
         font_size=first.style.size,
         color=first.style.color,
