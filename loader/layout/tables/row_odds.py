@@ -72,7 +72,10 @@ class Band:
 
     def starts_row(self, row: GridRow, index: int) -> bool:
         """Whether the line with this index does, under the row so far."""
-        is_plain = _is_next_record(row, self.strips[index])  # a short cut through long tables of figures
+        strip = self.strips[index]
+        if self.body.is_boxed and self.body.is_ruled_by_row and _is_lone_text(strip):
+            return False  # a paragraph of its box, however far below the last
+        is_plain = _is_next_record(row, strip)  # a short cut through long tables of figures
         return is_plain or forest("table row").log_odds(self.features(row, index)) > 0
 
     @cached_property
@@ -156,6 +159,10 @@ class Band:
             above.x0 if abs(above.x0 - line.x0) < _HANGING * line.size else self.body.extents[cell.first][0]
         )
         return (right - left - (above.x1 - above.x0) - line.first_word_width) / line.size
+
+
+def _is_lone_text(strip: GridRow) -> bool:
+    return len(strip) == 1 and strip[0].first > 0 and not strip[0].is_number
 
 
 def _is_next_record(row: GridRow, strip: GridRow) -> bool:
