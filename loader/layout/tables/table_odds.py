@@ -24,6 +24,7 @@ _SURE_RECORDS = 3
 _FAR = 9  # font sizes
 _WIDE, _TALL = 0.9, 0.7  # of the grid, for a rule
 _PAGE_NUMBER = re.compile("[0-9]{1,3}")
+_SEVERAL_ROWS = 4
 _LEAST_ODDS = -1.0  # a table of several rows loses more as text than text does as a table
 
 # A table of one column.
@@ -42,7 +43,7 @@ class Candidate:
 
     def as_table(self, frame: Frame) -> Block | None:
         odds = self.log_odds()
-        if odds <= (_LEAST_ODDS if len(self.grid.rows) > 2 else 0):
+        if odds <= (_LEAST_ODDS if len(self.grid.rows) >= _SEVERAL_ROWS else 0):
             return None
         block = table_block(self.grid, frame, self.ruling.drawn_vertical)
         block.doubt = doubt_of(max(odds, 0))
