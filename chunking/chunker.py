@@ -113,6 +113,6 @@ def _finished(
         header_length=len(text_of(draft.header)),
         header_boxes=len(header_locations),
         line_types=line_types(draft.header + draft.body),
-        unsure=next((doubts[page] for page in pages if page in doubts), ""),
+        unsure="; ".join(sorted({doubts[page] for page in pages if page in doubts})),
         digest=document.digest,
     )

@@ -15,6 +15,7 @@ from pincite.loader.formats.conversion import has_digest, is_conversion
 from pincite.loader.model.elements import CELL_SEPARATOR, LineBox
 from pincite.loader.model.errors import LoadError
 from pincite.loader.model.geometry import Location
+from pincite.loader.model.report import TRANSCRIBED
 from pincite.loader.pdf.characters import read_characters
 from pincite.loader.pdf.source import Source, read_bytes
 from pincite.loader.query.passages import Excerpt, Match, Passage, passages_of, row_text, sentences_in
@@ -179,6 +180,7 @@ def _passages(chunk: Chunk, start: int) -> Iterator[Passage]:
             f"{context}\n{label}",
             columns=_column_names(tiers, line) if kind in ROWS else (),
             header="\n".join(title + tiers) if kind in ROWS else "",
+            font=TRANSCRIBED if TRANSCRIBED in chunk.unsure else "",
             is_loose=True,
             before=chunk.text[boxed_from : max(start, offset)],
         )

@@ -57,11 +57,10 @@ from pincite.indexing.sync.settings import RequestedSettings, Settings
 from pincite.indexing.sync.uploads import add_file, redo_added_files
 from pincite.loader import Document, Limits, load
 from pincite.loader.citation import Citation, Evidence, citations_in
-from pincite.loader.export.images import DescribeFigure
 from pincite.loader.formats.names import Include
 from pincite.loader.model.cores import worker_count
 from pincite.loader.model.errors import LoadError
-from pincite.loader.model.options import Options, Pages, ReadingOptions, check_choice
+from pincite.loader.model.options import Describe, Options, Pages, ReadingOptions, Transcribe, check_choice
 from pincite.loader.pdf.source import PathLike, Paths, Source, as_paths, printable
 
 
@@ -133,7 +132,8 @@ class Index:
         password: str | None = None,
         workers: int | None = None,
         limits: Limits | None = None,
-        describe: DescribeFigure | None = None,
+        describe: Describe | None = None,
+        transcribe: Transcribe | None = None,
         **reading: Unpack[ReadingOptions],
     ) -> SyncReport:
         """Brings the index in line with these files and folders, and leaves all others alone.
@@ -146,18 +146,16 @@ class Index:
         A folder gives its PDFs, and the formats in `include`: "all", or suffixes such as ["docx", "png"].
         That is remembered too. A file that is named is read in any known format.
 
-        `describe` is as in `load`, for the files that this call reads. A file that would be read is left as
-        it is, and reported as `waiting`, if `wait_for` is true of its path.
+        `describe` and `transcribe` are as in `load`, and their answers are kept. A file that would be read is
+        left as it is, and reported as `waiting`, if `wait_for` is true of its path.
 
         The text is stored first, and then `embed` is called, unless that is False. A Chroma server gets each
         file with its vectors.
 
         With no paths, it brings the added files in line with `reading` and the index's settings.
         """
-        run, given = (
-            self._local_run(password, workers, limits, describe),
-            Given(metadata, title, reading, include),
-        )
+        run = self._local_run(password, workers, limits, describe, transcribe)
+        given = Given(metadata, title, reading, include, run.options.vision)
         if not paths and (metadata is not None or title is not None):
             raise ValueError("`metadata` and `title` need paths; to change an added file's, add it again")
         embeds_later = embed and paths and not self._store.server and self.settings.embedder != NO_EMBEDDER
@@ -220,7 +218,8 @@ class Index:
         password: str | None = None,
         workers: int | None = None,
         limits: Limits | None = None,
-        describe: DescribeFigure | None = None,
+        describe: Describe | None = None,
+        transcribe: Transcribe | None = None,
         **reading: Unpack[ReadingOptions],
     ) -> IndexedFile:
         """Indexes bytes, a binary file or a path under `name`, in place of any file of that name.
@@ -229,8 +228,10 @@ class Index:
         a file from another path has it. The other options are as in `sync`, but a new PDF does not keep the
         old one's title. A file that fails raises its `LoadError`, and changes nothing.
         """
-        run = self._local_run(password, workers, limits, describe)
-        record = add_file(run, source, name, Given(metadata, title, reading).shared)
+        run = self._local_run(password, workers, limits, describe, transcribe)
+        record = add_file(
+            run, source, name, Given(metadata, title, reading, vision=run.options.vision).shared
+        )
         self._check_language()
         return indexed_file(record)
 
@@ -457,13 +458,18 @@ class Index:
         password: str | None,
         workers: int | None,
         limits: Limits | None,
-        describe: DescribeFigure | None,
+        describe: Describe | None,
+        transcribe: Transcribe | None,
     ) -> LocalRun:
         self._store.refresh()
-        options = Options(password=password, audit=False, limits=limits or Limits())
-        return LocalRun(
-            self._store, self._requested, self.lock_timeout, options, worker_count(workers), describe
+        options = Options(
+            password=password,
+            audit=False,
+            limits=limits or Limits(),
+            describe=describe,
+            transcribe=transcribe,
         )
+        return LocalRun(self._store, self._requested, self.lock_timeout, options, worker_count(workers))
 
     def _query_embedder(self, query: str, mode: Mode) -> Embeddings | None:
         """None where the search goes by keywords alone."""

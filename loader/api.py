@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import TypeVar, Unpack
 
 from pincite.loader.document import Document, whole
-from pincite.loader.export.images import DescribeFigure, describe_figures
 from pincite.loader.model.cores import cpu_count, worker_count
-from pincite.loader.model.errors import LoadError
+from pincite.loader.model.errors import LoadError, UnreadPageError
 from pincite.loader.model.options import LoadOptions, Options
 from pincite.loader.pdf.source import PathLike, Source, find_pdfs, name_of, named, read_bytes
 
@@ -27,7 +26,6 @@ def load(
     *,
     name: str | None = None,
     workers: int | None = None,
-    describe: DescribeFigure | None = None,
     **options: Unpack[LoadOptions],
 ) -> Document:
     """Loads a PDF from a path, bytes or a binary file. Raises a `LoadError` that names the cause.
@@ -35,41 +33,34 @@ def load(
     Other formats are known by their suffix. `name` stands for the path of bytes or of a stream.
     `options`, such as `pages`, `password` and `ocr`, are described in `LoadOptions`. `workers` processes
     share the pages, this one among them; by default as many as there are cores, once the file has proved
-    long enough to repay them. `describe` is called here with each figure as a PNG and its caption, and what
-    it returns becomes the figure's `description`.
+    long enough to repay them.
     """
     from pincite.loader.parallel.pool import Pool
     from pincite.loader.parallel.scheduler import load_with_helpers
     from pincite.loader.parallel.session import Job, Session
 
     checked = Options.of(options)
-    job = Job(name or name_of(source), read_bytes(source, checked.limits.file_bytes), checked)
+    job = Job(name or name_of(source), read_bytes(source, checked.limits.file_bytes), checked.for_workers())
     helpers = max(cpu_count() if workers is None else workers, 1) - 1
     with closing(Session()) as session, closing(Pool(helpers, checked.limits.memory_bytes)) as pool:
         document = load_with_helpers(session, job, pool, helpers, whole, is_eager=workers is not None)
-    return (
-        describe_figures(document, named(job.data, job.name), checked.password, describe)
-        if describe
-        else document
-    )
+    if checked.vision and (error := _after_vision(document, named(job.data, job.name), checked)):
+        raise error
+    return document
 
 
 def load_many(
     paths: Iterable[Path] | PathLike,
     workers: int | None = None,
-    *,
-    describe: DescribeFigure | None = None,
     **options: Unpack[LoadOptions],
 ) -> Generator[tuple[Path, Document | LoadError], None, None]:
     """Yields each path with its document, or with the error that names its fault, in order.
 
     `paths` are files, such as those of `find_pdfs`, or a single folder.
     Files are read in `workers` other processes, by default up to one a core, and only a few ahead of
-    the caller. One that hangs, crashes or exhausts memory costs only itself. `describe` is as in `load`.
+    the caller. One that hangs, crashes or exhausts memory costs only itself.
     """
-    password = options.get("password")
-    convert = (lambda one: describe_figures(one, one.source, password, describe)) if describe else whole
-    return convert_many(paths, convert, workers, **options)
+    return convert_many(paths, whole, workers, **options)
 
 
 def convert_many(
@@ -86,4 +77,22 @@ def convert_many(
 
     if isinstance(paths, str | os.PathLike):
         paths = find_pdfs(paths)
-    return convert_files(paths, convert, worker_count(workers), Options.of(options))
+    checked = Options.of(options)
+
+    def convert_here(document: Document) -> T | LoadError:
+        return _after_vision(document, document.source, checked) or convert(document)
+
+    chosen = convert_here if checked.vision else convert
+    return convert_files(paths, chosen, worker_count(workers), checked.for_workers())
+
+
+def _after_vision(document: Document, source: Source, options: Options) -> LoadError | None:
+    """Adds what the models answer to the document. Returns the error that then fails its load, if any."""
+    from pincite.loader.vision.asking import add_answers
+
+    try:
+        add_answers(document, source, options, {})
+    except LoadError as error:  # the file has changed or gone
+        return error
+    problems = document.report.problems
+    return UnreadPageError(document.source, "; ".join(problems)) if options.strict and problems else None

@@ -13,8 +13,9 @@ from typing import Any
 
 import click
 
-from pincite.cli.messages import note, report_failure
+from pincite.cli.messages import note, report_failure, show_pages
 from pincite.loader.model.errors import PinciteError, system_cause
+from pincite.loader.model.progress import page_watchers
 
 _DISK_IS_FULL = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 _MODULES = (
@@ -63,6 +64,7 @@ class _Commands(click.Group):
         atexit.register(gc.freeze)  # the last collection would take a tenth of a short run
         # NumPy's threads would gain little here, and only a process without threads can fork its workers.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        page_watchers.add(show_pages)
         try:
             super().invoke(ctx)
         except PinciteError as error:

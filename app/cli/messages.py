@@ -3,6 +3,7 @@
 import logging
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TypeVar
 
 import click
@@ -35,6 +36,13 @@ def report_failure(error: Exception | str) -> None:
     """Prints the error's line now, and makes the command exit 1 once the rest is done."""
     note(str(error))
     click.get_current_context().meta["failed"] = True
+
+
+def show_pages(name: str, taken: int, total: int) -> None:
+    """On a terminal, says how far a slow file has got. The next output takes the line's place."""
+    if sys.stderr.isatty():
+        text = f"{for_terminal(Path(name).name)[:50]}: page {taken} of {total}" if taken < total else ""
+        click.echo(f"\r\033[K{text}\r", err=True, nl=False)
 
 
 def progress(items: Iterable[T], total: int) -> Iterable[T]:

@@ -71,6 +71,25 @@ reader_option = click.option(
     show_default=True,
     help="With auto, pdfplumber is tried where PyMuPDF does badly.",
 )
+
+
+def _set_vision_model(context: click.Context, _: object, model: str | None) -> None:
+    if model:
+        from pincite.loader.vision.chat import describe_with, transcribe_with
+
+        context.params |= {
+            "transcribe": partial(transcribe_with, model),
+            "describe": partial(describe_with, model),
+        }
+
+
+vision_option = click.option(
+    "--vision-model",
+    metavar="NAME",
+    callback=_set_vision_model,
+    expose_value=False,
+    help="Send unread and unsure pages, and figures, to this model at $OPENAI_BASE_URL.",
+)
 flag = partial(click.option, is_flag=True)
 json_option = partial(flag, "--json", "as_json")
 json_lines_option = json_option(help="Print one JSON object a line.")
@@ -91,4 +110,4 @@ def load_options(command: Callable[..., T]) -> Callable[..., T]:
     reading = ocr_option(
         ocr_language_option(reader_option(strict_option(workers_option(limit_options(command)))))
     )
-    return pages_option(password_option(reading))
+    return pages_option(password_option(vision_option(reading)))

@@ -13,7 +13,7 @@ from pincite.cli.hits import shown_path
 from pincite.cli.limits import limit_options
 from pincite.cli.loading import skipped_lines
 from pincite.cli.messages import note, report_failure, show_log
-from pincite.cli.options import include_option, password_option, workers_option
+from pincite.cli.options import include_option, password_option, vision_option, workers_option
 from pincite.loader.model.errors import PinciteError
 from pincite.loader.model.limits import Limits
 from pincite.loader.model.options import OcrMode
@@ -64,7 +64,7 @@ def reading_options(command: Callable[..., T]) -> Callable[..., T]:
     kept = "  [default: as before]"
     ocr = click.option("--ocr", type=click.Choice(get_args(OcrMode)), help=f"When to use OCR.{kept}")
     language = click.option("--ocr-language", metavar="NAME", help=f"For other scripts, such as rus.{kept}")
-    return password_option(ocr(language(workers_option(limit_options(command)))))
+    return password_option(ocr(language(vision_option(workers_option(limit_options(command))))))
 
 
 def open_index(location: str, embedder: str | None = None, **options: Any) -> "Index":

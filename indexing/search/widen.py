@@ -53,7 +53,7 @@ def _joined(parts: Sequence[Chunk], hit: Chunk, tokens: int) -> Chunk:
         locations=list(dict.fromkeys(location for part in parts for location in part.locations)),
         types=sorted({name for part in parts for name in part.types}),
         line_types=types,
-        unsure=max(part.unsure for part in parts),
+        unsure="; ".join(sorted({part.unsure for part in parts if part.unsure})),
         repeated=parts[0].repeated,
         header_length=parts[0].header_length,
         header_boxes=parts[0].header_boxes,

@@ -20,7 +20,7 @@ from pincite.loader.model.options import Options, ReadingOptions
 FORMAT_VERSION = 2
 VECTOR_TYPE = "<f2"
 DEFAULT_READING = {name: getattr(Options(), name) for name in ReadingOptions.__annotations__}
-_READING_IN_RECIPE = 5  # the place of the reading options
+_READING_IN_RECIPE, _VISION_IN_RECIPE = 5, 7  # places
 
 # Windows gives a file's creation time as st_ctime, so an edit that keeps the size and mtime would not show.
 TIMES_SHOW_EVERY_EDIT = sys.platform != "win32"
@@ -78,6 +78,11 @@ class FileRecord:
     def reading(self) -> dict[str, Any]:
         """The options that it is read with, where they are not the defaults."""
         return json.loads(self.recipe)[_READING_IN_RECIPE] if self.recipe else {}
+
+    @property
+    def vision(self) -> str:
+        """The `Options.vision` that has been asked about it."""
+        return "".join(json.loads(self.recipe or "[]")[_VISION_IN_RECIPE:])
 
     @property
     def given(self) -> dict[str, Any]:

@@ -28,10 +28,15 @@ class Given:
     """The values of one call. Those that are None say nothing, and functions are called once a path."""
 
     def __init__(
-        self, metadata: MetadataOption, title: TitleOption, reading: ReadingOptions, include: Include = None
+        self,
+        metadata: MetadataOption,
+        title: TitleOption,
+        reading: ReadingOptions,
+        include: Include = None,
+        vision: str = "",
     ) -> None:
         check_names(reading, ReadingOptions)
-        values: Description = {"metadata": metadata, "title": title, **reading}
+        values: Description = {"metadata": metadata, "title": title, "vision": vision or None, **reading}
         values["include"] = None if include is None else sorted(included(include))
         self._functions = {name: value for name, value in values.items() if callable(value)}
         self.shared = _checked(values | dict.fromkeys(self._functions))
@@ -51,6 +56,7 @@ class Given:
             if folder in synced:
                 values = values | self.shared
                 values.pop("title", None)  # it names the files that are there now
+                values.pop("vision", None)  # nothing is sent to a model unless a call asks
             if values:
                 folders[folder] = dict(sorted(values.items()))
         return folders

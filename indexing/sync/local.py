@@ -9,7 +9,7 @@ from pathlib import Path
 from more_itertools import map_reduce
 
 from pincite.indexing.storage.documents import unpack
-from pincite.indexing.storage.records import file_digest
+from pincite.indexing.storage.records import StoredFile, file_digest
 from pincite.indexing.storage.store import Store
 from pincite.indexing.sync.descriptions import Given
 from pincite.indexing.sync.machines import machine_name
@@ -21,11 +21,11 @@ from pincite.indexing.sync.report import Progress, SyncReport
 from pincite.indexing.sync.run import complete_sync
 from pincite.indexing.sync.settings import RequestedSettings
 from pincite.indexing.sync.sources import LocalSource
-from pincite.loader.export.images import DescribeFigure, describe_figures
 from pincite.loader.formats.conversion import digest_of
 from pincite.loader.model.errors import LoadError, PinciteError
 from pincite.loader.model.options import Options
-from pincite.loader.pdf.source import named
+from pincite.loader.model.report import HAS_SCANS
+from pincite.loader.pdf.source import Source, named
 
 
 @dataclass(slots=True)
@@ -37,7 +37,6 @@ class LocalRun:
     lock_timeout: float | None
     options: Options  # each file has its own reading options
     workers: int
-    describe_figure: DescribeFigure | None
 
     def pipeline(self) -> Pipeline:
         """One with the index's present settings, which another writer may change."""
@@ -55,7 +54,19 @@ class LocalRun:
         return file_digest(file.draft.path) if file.pdf is None else digest_of(file.pdf)
 
     def load(self, files: Sequence[PendingFile], chunker: Chunker) -> Loaded:
-        """Loads in worker processes, where a file that hangs or crashes costs only itself."""
+        """Loads in worker processes, where a file that hangs or crashes costs only itself.
+
+        Files with scanned pages come last, so that the others can be searched meanwhile.
+        """
+        scans = []
+        for file, result in self._loaded(files, chunker, refuses_scans=len(files) > 1):
+            if isinstance(result, LoadError) and result.cause == HAS_SCANS:
+                scans.append(file)
+            else:
+                yield file, result
+        yield from self._loaded(scans, chunker, refuses_scans=False)
+
+    def _loaded(self, files: Sequence[PendingFile], chunker: Chunker, *, refuses_scans: bool) -> Loaded:
         from pincite.loader.parallel.batch import convert_each  # a search needs no PDF library
 
         for reading, alike in map_reduce(files, lambda file: tuple(file.draft.reading.items())).items():
@@ -66,16 +77,33 @@ class LocalRun:
                 )
                 for one in alike
             ]
-            options = replace(self.options, **dict(reading))
-            with closing(convert_each(jobs, self.workers, options, self._warm_up)) as results:
+            options = replace(self.options, refuses_scans=refuses_scans, **dict(reading))
+            with closing(convert_each(jobs, self.workers, options.for_workers(), self._warm_up)) as results:
                 for file, (source, result) in zip(alike, results, strict=True):
-                    if self.describe_figure and not isinstance(result, LoadError):
-                        document = unpack(result.document, file.draft.path)
-                        document = describe_figures(
-                            document, result.pdf or source, options.password, self.describe_figure
-                        )
-                        result = replace(Preparer(file.draft, chunker)(document), pdf=result.pdf)
+                    if file.draft.vision and not isinstance(result, LoadError):
+                        result = self._with_answers(file, result, source, options, chunker)
                     yield file, result
+
+    def _with_answers(
+        self, file: PendingFile, stored: StoredFile, source: Source, options: Options, chunker: Chunker
+    ) -> StoredFile | LoadError:
+        """The file with what vision models say of it. What they said of its earlier version still holds."""
+        from pincite.loader.vision.asking import FAILED, add_answers
+
+        document = unpack(stored.document, file.draft.path)
+        earlier = file.old or file.moved
+        packed = earlier and self.store.document(earlier)
+        known = unpack(packed, "").report.answers if packed else {}
+        try:
+            add_answers(document, stored.pdf or source, options, known)
+        except LoadError as error:
+            return error
+        draft = file.draft
+        if draft.vision != options.vision or FAILED in " ".join(document.report.losses):
+            # Under another name, so that the next sync with a model asks again.
+            vision = f"only {len(document.report.answers)} answers"
+            draft = self.requested.settings(self.store).applied(draft, {"vision": vision})
+        return replace(Preparer(draft, chunker)(document), pdf=stored.pdf)
 
     def _warm_up(self) -> None:
         with suppress(PinciteError):  # it is raised again if a file needs the embedder

@@ -53,12 +53,13 @@ class Settings:
         reading = {name: values[name] for name in DEFAULT_READING if values[name] != DEFAULT_READING[name]}
         has_ocr = record.unread_pages > 0 and ocr_available(values["ocr_language"])
         chunking = CHUNKER_VERSION, self.max_tokens, self.overlap, self.tokenizer
+        vision = list(filter(None, [given.get("vision") or record.vision]))
         return replace(
             record,
             metadata=values["metadata"],
             own_title=values["title"],
-            recipe=json.dumps([PARSER_VERSION, *chunking, reading, has_ocr], sort_keys=True),
-            reading_fingerprint=json.dumps([PARSER_VERSION, reading, has_ocr], sort_keys=True),
+            recipe=json.dumps([PARSER_VERSION, *chunking, reading, has_ocr, *vision], sort_keys=True),
+            reading_fingerprint=json.dumps([PARSER_VERSION, reading, has_ocr, *vision], sort_keys=True),
         )
 
     def chunker(self, revision: str | None = None) -> Chunker:

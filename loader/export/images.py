@@ -1,4 +1,4 @@
-"""Pictures of figures: as files in a folder, and for a function that describes figures."""
+"""Pictures of figures, as files in a folder."""
 
 import os
 from collections.abc import Callable
@@ -8,50 +8,14 @@ from typing import TYPE_CHECKING
 import pymupdf
 
 from pincite.loader.export.files import write_file
-from pincite.loader.export.highlight import boxes_png, open_unchanged, shown_rect, stacked_png
+from pincite.loader.export.highlight import shown_rect, stacked_png
 from pincite.loader.formats.conversion import digest_of
 from pincite.loader.model.elements import PICTURE_DPI, Image
-from pincite.loader.model.geometry import Location
 from pincite.loader.model.limits import EXPORTED_IMAGE_PIXELS
-from pincite.loader.pdf.source import Source, read_bytes
+from pincite.loader.pdf.source import read_bytes
 
 if TYPE_CHECKING:
     from pincite.loader.document import Document
-
-DescribeFigure = Callable[[bytes, str], str | None]  # from a figure as PNG and its caption, which may be ""
-
-_SMALLEST_DESCRIBED = 40  # points; a smaller picture with no caption is an icon or a logo
-_PICTURES_AT_ONCE = 16
-
-
-def describe_figures(
-    document: "Document", source: Source, password: str | None, describe: DescribeFigure
-) -> "Document":
-    """Sets each figure's `description`. A picture that recurs, with the same caption, is described once."""
-    from more_itertools import chunked
-
-    from pincite.loader.text.cleaning import clean
-
-    known: dict[tuple[str, str], str] = {}
-    figures = [
-        element
-        for element in document.elements
-        if isinstance(element, Image) and _is_worth_describing(element)
-    ]
-    # `describe` is slow and may load PDFs itself, so it runs while the file is closed.
-    for batch in chunked(figures, _PICTURES_AT_ONCE):
-        with open_unchanged(source, password, document.digest) as pdf:
-            pictures = [boxes_png(pdf, [Location(one.page, one.bbox)], PICTURE_DPI) for one in batch]
-        for figure, picture in zip(batch, pictures, strict=True):
-            if (key := (digest_of(picture), figure.caption)) not in known:
-                known[key] = " ".join(clean(describe(picture, figure.caption) or "").split())
-            figure.description = known[key]
-    return document
-
-
-def _is_worth_describing(image: Image) -> bool:
-    left, bottom, right, top = image.bbox
-    return min(right - left, top - bottom) >= (1 if image.caption else _SMALLEST_DESCRIBED)
 
 
 def export_images(

@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self, TypedDict, get_args
 
 from pincite.loader.model.errors import LimitError, PageRangeError
@@ -12,6 +12,9 @@ from pincite.loader.model.limits import Limits
 Pages = str | int | Iterable[int] | None
 OcrMode = Literal["auto", "off", "force"]
 ReaderChoice = Literal["auto", "pymupdf", "pdfplumber"]
+Answer = str | None | Awaitable[str | None]
+Transcribe = Callable[[bytes], Answer]  # from a page as PNG to Markdown
+Describe = Callable[[bytes, str], Answer]  # from a figure as PNG and its caption, which may be ""
 DEFAULT_LANGUAGE = "eng"
 _RANGE = re.compile(r"\s*(\d+)\s*(?:(-)\s*(\d*)\s*)?")
 _NO_LAST_PAGE = 10**9
@@ -42,6 +45,10 @@ class LoadOptions(ReadingOptions, total=False):
     - `images`: a folder to export pictures to.
     - `audit`: without it the content is the same and the document keeps no copy of the file, but the report
       does not list text that is clipped away or on a hidden layer.
+    - `transcribe`: gets each unread or unsure page as a PNG, or with `ocr="force"` every page, and returns
+      Markdown to take its place.
+    - `describe`: gets each figure as a PNG and its caption, and returns the figure's `description`.
+      Both may be async. They are called in this process, from several threads at a time.
     - `limits`: other `Limits` than the default ones.
 
     `None` stands for an option's default, which `Options` has.
@@ -52,6 +59,8 @@ class LoadOptions(ReadingOptions, total=False):
     strict: bool | None
     images: str | os.PathLike[str] | None
     audit: bool | None
+    transcribe: Transcribe | None
+    describe: Describe | None
     limits: Limits | None
 
 
@@ -68,6 +77,9 @@ class Options:
     strict: bool = False
     images: str | os.PathLike[str] | None = None
     audit: bool = True
+    transcribe: Transcribe | None = None
+    describe: Describe | None = None
+    refuses_scans: bool = False  # for an index, which comes back to them once the quick files are in
     limits: Limits = field(default_factory=Limits)
 
     @classmethod
@@ -87,6 +99,15 @@ class Options:
             if 0 in self.pages:
                 raise ValueError("pages count from 1")
         self.images = None if self.images is None else os.fspath(self.images)
+
+    @property
+    def vision(self) -> str:
+        """The names of those of `transcribe` and `describe` that are given."""
+        return " ".join(name for name in ("transcribe", "describe") if getattr(self, name))
+
+    def for_workers(self) -> Self:
+        """Without the models, which stay in this process. Strictness then has to wait for their answers."""
+        return replace(self, transcribe=None, describe=None, strict=self.strict and not self.vision)
 
     def page_numbers(self, count: int, name: str) -> list[int]:
         """The numbers of the pages to read, of the file `name` that has `count` pages."""

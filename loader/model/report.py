@@ -13,12 +13,15 @@ Reason = Literal[
 ]  # fmt: skip
 Flag = Literal[
     "empty", "scanned", "garbled", "sparse", "ragged table", "repaired", "unsure", "unsure formula",
+    "transcribed",
 ]  # fmt: skip
 ReaderName = Literal["pymupdf", "pdfplumber"]
 # Text set aside for any other reason may be hidden from readers, even a duplicate or what OCR read again.
 _SURELY_VISIBLE: tuple[Reason, ...] = ("repeated header", "blank of a filled field", "ruby")
 LOST = "lost to damage"
 PARTLY_LOST = "partly lost to damage"
+TRANSCRIBED = "transcribed by a model"
+HAS_SCANS = "has scanned pages"
 OCR_IS_OFF = "OCR is off"
 
 
@@ -97,12 +100,14 @@ class Report:
     """`repaired` names the library that repaired a damaged file; `lost_pages` counts the pages it missed.
 
     `losses` has a line for what else is missing and belongs to no page, such as a portfolio's locked file.
+    `answers` are what a vision model said, by a hash of the question, so that an index need not ask again.
     """
 
     pages: list[PageReport] = field(default_factory=list)
     repaired: Literal["", "MuPDF", "pikepdf"] = ""
     lost_pages: int = 0
     losses: list[str] = field(default_factory=list)
+    answers: dict[str, str] = field(default_factory=dict, repr=False)
 
     @property
     def unread_pages(self) -> list[int]:
@@ -111,8 +116,9 @@ class Report:
 
     @property
     def doubts(self) -> dict[int, str]:
-        """For each unsure page, why what was read from it may be wrong."""
-        return {page.page: page.unsure for page in self.pages if page.unsure}
+        """For each unsure or transcribed page, why its text may be wrong."""
+        doubted = (page for page in self.pages if page.unsure or "transcribed" in page.flags)
+        return {page.page: page.unsure or TRANSCRIBED for page in doubted}
 
     @property
     def problems(self) -> list[str]:
@@ -133,6 +139,7 @@ class Report:
             "repaired": self.repaired or None,
             "lost_pages": self.lost_pages,
             "losses": self.losses,
+            "answers": self.answers,
             "unread_pages": self.unread_pages,
             "pages": [page.to_dict(hidden_text=hidden_text) for page in self.pages],
         }

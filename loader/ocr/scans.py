@@ -9,9 +9,10 @@ from pincite.loader.layout.lines import body_size
 from pincite.loader.layout.page.figures import whole_pictures
 from pincite.loader.model.frames import around, is_inside
 from pincite.loader.model.geometry import Rect, area_of
-from pincite.loader.model.options import OcrMode
+from pincite.loader.model.limits import PageLimitError
+from pincite.loader.model.options import Options
 from pincite.loader.model.page_content import DOUBTFUL, WHITE, PageContent, Shape, Span
-from pincite.loader.model.report import OCR_IS_OFF, Flag, SetAside
+from pincite.loader.model.report import HAS_SCANS, OCR_IS_OFF, Flag, SetAside
 from pincite.loader.model.thresholds import SCAN_SHARE
 from pincite.loader.ocr.languages import how_to_install, ocr_available
 from pincite.loader.ocr.slant import moved
@@ -57,8 +58,9 @@ def is_garbled(content: PageContent) -> bool:
     return len(_GARBLED_WORD.findall(lost)) >= 3 or len(lost.replace(" ", "")) > 0.2 * kept + 3
 
 
-def read_scanned(page: LazyPage, content: PageContent, mode: OcrMode, language: str) -> Scan:
+def read_scanned(page: LazyPage, content: PageContent, options: Options) -> Scan:
     """Adds the text that the page shows but its text layer lacks."""
+    mode, language = options.ocr, options.ocr_language
     length = sum([len(span.text) for span in content.spans])
     flag: Flag | None = "garbled" if is_garbled(content) else None
     if not flag and _may_be_scan(content, length, _SCAN_UNDER_HEADER if mode == "off" else SCAN_SHARE):
@@ -71,7 +73,7 @@ def read_scanned(page: LazyPage, content: PageContent, mode: OcrMode, language: 
     if (is_whole or pictures) and not ocr_available(language):
         return replace(scan, unread=how_to_install(language))
     if is_whole:
-        scan = _with_page_read(page.source, scan, language, is_forced=mode == "force")
+        scan = _with_page_read(page.source, scan, options)
     for area in pictures:
         scan = _with_picture_read(page.source, scan, area, language)
     return _with_bars_and_doubts(page, scan) if scan.is_used else scan
@@ -133,12 +135,15 @@ def _known(content: PageContent, area: Rect) -> list[Rect]:
     return [span.rect for span in content.spans if span.text.strip() and is_inside(span, area, 20)]
 
 
-def _with_page_read(page: pymupdf.Page, scan: Scan, language: str, *, is_forced: bool) -> Scan:
+def _with_page_read(page: pymupdf.Page, scan: Scan, options: Options) -> Scan:
     """Reads all that the text layer lacks, or if forced all. The layer stays if nothing is legible."""
+    if options.refuses_scans:
+        raise PageLimitError(HAS_SCANS)
     from pincite.loader.ocr.reader import read_area
 
+    is_forced = options.ocr == "force"
     content = _without_text(scan.content) if is_forced else scan.content
-    reading = read_area(page, content.rect, _known(content, content.rect), language)
+    reading = read_area(page, content.rect, _known(content, content.rect), options.ocr_language)
     has_writing = reading.amount > _FEW_WORDS
     if not reading.spans or reading.legible < _MOSTLY_ILLEGIBLE:
         is_wanting = has_writing or (scan.flag == "garbled" and not content.spans)

@@ -12,6 +12,7 @@ from typing import TypeVar
 
 from pincite.loader.document import Document
 from pincite.loader.model.errors import LoadError
+from pincite.loader.model.progress import page_watchers
 from pincite.loader.parallel.pool import AnySession, Pool
 from pincite.loader.parallel.session import Job, Session
 from pincite.loader.parallel.workers import Worker
@@ -21,6 +22,7 @@ T = TypeVar("T")
 _SECONDS_PER_HELPER = 0.25  # of reading that is left; less would not repay starting one
 _FIRST_BATCH = 3  # pages; enough to tell a scan from text
 _LARGEST_BATCH = 32
+_SLOW_PAGE = 0.5  # seconds; such pages, as of a scan, are taken one by one, and their progress is shown
 
 
 def load_with_helpers(
@@ -40,8 +42,11 @@ def load_with_helpers(
     try:
         helpers: list[Future[list[bytes]]] = []
         pages_read, start = 0, time.monotonic()
-        while batch := queue.take(_LARGEST_BATCH if pages_read else _FIRST_BATCH):
+        while batch := queue.take():
             seconds_per_page = (time.monotonic() - start) / pages_read if pages_read else 0
+            queue.batch_size = 1 if seconds_per_page > _SLOW_PAGE else _LARGEST_BATCH
+            for watcher in page_watchers if seconds_per_page > _SLOW_PAGE else ():
+                watcher(job.name, queue.total - len(queue.waiting), queue.total)
             repaid = int(len(queue.waiting) * seconds_per_page / _SECONDS_PER_HELPER)
             wanted = min(most_helpers, len(queue.waiting), most_helpers if is_eager else repaid)
             if wanted > len(helpers):
@@ -61,15 +66,16 @@ class _PageQueue:
     """The pages of one file that no process has taken yet."""
 
     def __init__(self, job: Job, numbers: list[int], processes: int) -> None:
-        self.waiting = list(numbers)
+        self.waiting, self.total = list(numbers), len(numbers)
+        self.batch_size = _FIRST_BATCH
         self._job: Job | None = job
         self._processes = processes
         self._lock = threading.RLock()
 
-    def take(self, most: int = _LARGEST_BATCH) -> list[int]:
+    def take(self) -> list[int]:
         """The next page numbers. Batches get smaller towards the end, so all processes finish together."""
         with self._lock:
-            count = max(1, min(most, len(self.waiting) // (2 * self._processes)))
+            count = max(1, min(self.batch_size, len(self.waiting) // (2 * self._processes)))
             batch, self.waiting = self.waiting[:count], self.waiting[count:]
             return batch
 

@@ -53,7 +53,7 @@ class PageReader:
         if layer.page is None:
             return scan, Markup()
         try:
-            scan = read_scanned(layer.page, layer.content, self._options.ocr, self._options.ocr_language)
+            scan = read_scanned(layer.page, layer.content, self._options)
             return scan, read_markup(layer.page, scan.content)
         except ENGINE_ERRORS as error:
             return replace(scan, unread=damage_cause(error)), Markup()

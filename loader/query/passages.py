@@ -16,6 +16,7 @@ from pincite.loader.model.elements import (
     with_headings,
 )
 from pincite.loader.model.page_content import DOUBTFUL
+from pincite.loader.model.report import TRANSCRIBED
 from pincite.loader.text.sentences import SENTENCE_END, sentence_ranges
 
 # Within a table, "table" is its title or unit. A "description" is of a figure, and is not printed.
@@ -36,8 +37,7 @@ class Passage:
     Each of `lines` is a box in which its range of the text is printed. Where only a chunk's boxes are known,
     the passage `is_loose`: each box has the whole range, and `before` is the text that precedes it in them.
     `context` is what the passage stands under, such as headings. A table row has the name of each of its
-    `columns`, and as its `header` the table's title, unit and header rows, a line each. The `unsure` ranges
-    of the text may not be what the page prints, as where OCR was in doubt or a model wrote them.
+    `columns`, and as its `header` the table's title, unit and header rows, a line each.
     """
 
     text: str
@@ -49,7 +49,6 @@ class Passage:
     font: str = ""
     is_loose: bool = False
     before: str = ""
-    unsure: Sequence[tuple[int, int]] = ()
 
 
 class Excerpt(NamedTuple):
@@ -88,9 +87,15 @@ def unsure_parts(excerpts: Iterable[Excerpt]) -> list[str]:
     return [
         passage.text[max(first, start) : min(last, end)].strip()
         for passage, start, end in excerpts
-        for first, last in (*passage.unsure, *map(re.Match.span, _MARKED_UNSURE.finditer(passage.text)))
+        for first, last in _unsure_ranges(passage)
         if first < end and start < last
     ]
+
+
+def _unsure_ranges(passage: Passage) -> list[tuple[int, int]]:
+    if passage.font == TRANSCRIBED:
+        return [(0, len(passage.text))]
+    return [match.span() for match in _MARKED_UNSURE.finditer(passage.text)]
 
 
 def sentences_in(passage: Passage) -> list[Excerpt]:

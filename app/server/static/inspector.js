@@ -14,6 +14,7 @@ const FLAGS = {
   garbled: "A font on this page does not say which letters it shows.",
   sparse: "Little of what is printed here came out as text.",
   "ragged table": "A table's rows do not agree on their columns.",
+  transcribed: "A vision model wrote this text from a picture of the page.",
   repaired: "The file is damaged, and was repaired in memory.",
 };
 const ORIGINS = {

@@ -10,6 +10,7 @@ import pincite
 from pincite.loader import ocr_available
 from pincite.loader.model.geometry import Rect
 from pincite.loader.ocr import networks, writing
+from pincite.loader.parallel import scheduler
 from tests.commands import need, run
 from tests.pdfs import PROSE, Pdf, only, texts
 
@@ -208,3 +209,19 @@ def test_with_ocr_off_nothing_is_rendered_and_only_pages_with_no_text_of_their_o
     pages = [pasted(picture), under_a_header(), pasted(picture, captioned.to_bytes(), (72, 60, 472, 320))]
     monkeypatch.setattr(pymupdf.Page, "get_pixmap", lambda *_, **__: pytest.fail("the page was rendered"))
     assert [pincite.load(data, ocr="off").report.unread_pages for data in pages] == [[1], [1], []]
+
+
+def test_an_index_comes_to_scans_last_and_their_pages_are_counted(tmp_path, monkeypatch):
+    scans = pymupdf.open()
+    for _ in range(3):
+        scans.insert_pdf(pymupdf.open(stream=scan_of_html("Pumps")))
+    scans.save(tmp_path / "a.pdf")
+    (tmp_path / "b.pdf").write_bytes(original())
+    counts, searchable = [], []
+    monkeypatch.setattr(scheduler, "_SLOW_PAGE", 0)
+    monkeypatch.setattr(scheduler, "page_watchers", {lambda name, *count: counts.append(count)})
+    with pincite.Index(tmp_path / "index", embedder=None) as index:
+        index.sync(
+            tmp_path, workers=1, progress=lambda *_: searchable.append([f.pages for f in index.files()])
+        )
+    assert [1] in searchable and searchable[-1] == [3, 1] and counts == [(2, 3), (3, 3)]

@@ -114,7 +114,7 @@ def test_an_estimate_is_shown_as_unsure_and_never_cited_or_located():
 
 
 def test_no_quote_overlaps_an_unsure_range():
-    passages = [Passage("The rate rose to 44% in May.", unsure=[(17, 20)])]
+    passages = [Passage("The rate rose to 44%[?] in May.")]
     assert any(find_quote("The rate rose to", passages)) and not any(find_quote("rose to 44% in", passages))
 
 

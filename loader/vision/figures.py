@@ -1,0 +1,42 @@
+"""Finds each figure whole, as a model needs to see it: with all its parts and its legend."""
+
+from collections.abc import Sequence
+
+from pincite.loader.model.elements import Element, Image
+from pincite.loader.model.geometry import Box, union
+from pincite.loader.model.paging import on_pages
+
+# In points.
+_NEAR = 24
+_SMALLEST = 40  # a smaller picture with no caption is an icon or a logo
+_LONGEST_LABEL = 80  # characters
+
+
+def whole_figures(elements: Sequence[Element]) -> list[tuple[Image, Box]]:
+    """The picture that stands for each figure, and the box around all of the figure."""
+    figures = []
+    for page in on_pages(elements).values():
+        free = [one for one in page if _may_be_part(one)]
+        images = [one for one in page if isinstance(one, Image)]
+        for image in sorted(images, key=lambda one: (not one.caption, -_shorter_side(one.bbox))):
+            if image.caption or (image in free and _shorter_side(image.bbox) >= _SMALLEST):
+                box = image.bbox
+                while parts := [one for one in free if _is_near(one.bbox, box)]:
+                    box = union([box, *(part.bbox for part in parts)])
+                    free = [one for one in free if one not in parts]
+                figures.append((image, box))
+    return [(image, box) for image, box in figures if _shorter_side(box) >= 1]
+
+
+def _may_be_part(element: Element) -> bool:
+    if isinstance(element, Image):
+        return not element.caption
+    return element.type == "paragraph" and len(element.text) < _LONGEST_LABEL
+
+
+def _shorter_side(box: Box) -> float:
+    return min(box[2] - box[0], box[3] - box[1])
+
+
+def _is_near(one: Box, other: Box) -> bool:
+    return max(one[0] - other[2], other[0] - one[2], one[1] - other[3], other[1] - one[3]) < _NEAR
