@@ -13,6 +13,7 @@ from pincite.loader.ocr.strips import Pixels
 EM = 20  # pixels; the picture is scaled so that its usual type has this size
 _INK, _TINT = 0.82, 0.93  # of the paper's brightness
 _ONE_TONE = 20  # of 255, within a fill
+_BEHIND_TEXT, _BOLD_TEXT = 0.1, 0.6  # words cover so much of a tint, and of what only their ink darkens
 # In pixels.
 _SHORTEST_RULE = 5 * EM // 2
 _SHORTEST_UPRIGHT_RULE = 3 * EM // 2
@@ -33,16 +34,19 @@ def find_graphics(grey: Pixels, words: list[Rect]) -> Graphics:
     """What there is on a level page around the boxes of its words."""
     is_text = np.zeros_like(grey)
     for x0, y0, x1, y1 in words:
-        cv2.rectangle(is_text, (round(x0) - 1, round(y0)), (round(x1) + 1, round(y1)), [1], cv2.FILLED)
+        trim = min(x1 - x0, y1 - y0) / 8  # a rule may pass close by
+        cv2.rectangle(is_text, (round(x0), round(y0 + trim)), (round(x1), round(y1 - trim)), [1], cv2.FILLED)
     ground = cv2.medianBlur(grey, EM + 1)  # without letters and other thin strokes
     paper = _morph(ground, cv2.MORPH_CLOSE, _WIDEST_SHADE, _WIDEST_SHADE)
     found = Graphics()
     for rect, own in _parts(
         _morph((ground < _TINT * paper).astype(np.uint8), cv2.MORPH_OPEN, EM // 2, EM // 2)
     ):
-        tones = ground[int(rect.y0) : int(rect.y1), int(rect.x0) : int(rect.x1)][own]
-        low, middle, high = np.quantile(tones, (0.2, 0.5, 0.8))
-        if own.mean() > 0.85 and high - low < _ONE_TONE and max(own.shape) > 2 * EM:
+        window = np.s_[int(rect.y0) : int(rect.y1), int(rect.x0) : int(rect.x1)]
+        low, middle, high = np.quantile(ground[window][own], (0.2, 0.5, 0.8))
+        written = is_text[window].mean()
+        is_flat = own.mean() > 0.85 and high - low < _ONE_TONE and max(own.shape) > 2 * EM
+        if (is_flat or written > _BEHIND_TEXT) and written < _BOLD_TEXT:
             found.shapes.append(Shape(*rect, True, False, 0x010101 * int(middle)))
         elif min(own.shape) > _SMALLEST_PICTURE:
             found.pictures.append(rect)
@@ -53,7 +57,12 @@ def find_graphics(grey: Pixels, words: list[Rect]) -> Graphics:
     found.shapes += [
         Shape(*r, True, False, 0) for r in rules if not any(is_inside(r, p) for p in found.pictures)
     ]
-    found.marks = [Word(sign, *rect) for rect, own in _parts(strokes) if (sign := _sign(own))]
+    is_rule = _morph(across | down, cv2.MORPH_DILATE, 5, 5)
+    for rect, own in _parts(strokes & (is_rule == 0)):
+        if min(own.shape) > _SMALLEST_PICTURE:  # such as the curve of a chart
+            found.shapes.append(Shape(*rect, False, True, 0))
+        elif sign := _sign(own):
+            found.marks.append(Word(sign, *rect))
     return found
 
 

@@ -18,11 +18,11 @@ _CAP_HEIGHT, _X_HEIGHT, _IDEOGRAPH_HEIGHT = 0.7, 0.5, 0.9
 _SHORT = re.compile(r"[acemnopqrsuvwxyzgа-я\W]+")
 _IDEOGRAPH = re.compile(f"[{CJK}]")
 _DEEP = re.compile(r"[gjpqy]")
-_SAME_SIZE = 1.11
-_SAME_SIZE_IF_SHORT = 1.22  # one or two words measure roughly
-_BOLD = 1.2  # times the usual width of a stroke
-_BOLD_WORD = 1.28  # the same, for words in a line that is not all bold
-_STROKE_GROWTH = 0.75  # blur thickens small type most, so strokes grow only by this power of the size
+_PLAIN_WORD = re.compile(r"[^\W_]{3,}|\d\.\d")
+_SAME_SIZE, _SAME_SIZE_IF_SHORT, _SAME_SIZE_IF_SIGNS = 1.11, 1.22, 1.7
+_BOLD = 1.15  # times the usual width of a stroke
+_BOLD_WORD = 1.2  # the same, for words in a line that is not all bold
+_STROKE_GROWTH = 0.25  # blur thickens small type most, so strokes grow only by this power of the size
 
 
 @dataclass(slots=True, frozen=True)
@@ -41,6 +41,11 @@ class SetLine:
         return " ".join(word.text for word in self.words)
 
     @property
+    def gaps(self) -> list[float]:
+        """Between its words, in font sizes."""
+        return [(after.start - before.end) / self.size for before, after in pairwise(self.words)]
+
+    @property
     def true_size(self) -> float:
         """In pixels of the large picture."""
         return self.size / self.strip.zoom
@@ -48,14 +53,15 @@ class SetLine:
 
 def measured(strip: Strip, picture: Pixels, words: list[ReadWord]) -> SetLine:
     """The line that has these words, from the strip's own picture."""
-    ink = cv2.threshold(
-        cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU
-    )[1]
+    grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
+    ink = cv2.threshold(grey, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
     is_light = ink.mean() > 0.5 and ink[[0, -1]].mean() > 0.5
-    ink = _letters(1 - ink if is_light else ink)
+    if is_light:
+        grey, ink = 255 - grey, 1 - ink
+    ink = _letters(ink)
     words = _fitted(words, np.flatnonzero(ink.any(axis=0)))
-    parts = [ink[:, int(word.start) : int(word.end)] for word in words]
-    rows = [np.flatnonzero(part.any(axis=1)) for part in parts]
+    columns = [slice(int(word.start), int(word.end)) for word in words]
+    rows = [np.flatnonzero(ink[:, part].any(axis=1)) for part in columns]
     telling = [
         (word.text, int(row[0]), int(row[-1]) + 1)
         for word, row in zip(words, rows, strict=True)
@@ -64,8 +70,10 @@ def measured(strip: Strip, picture: Pixels, words: list[ReadWord]) -> SetLine:
     sizes = [(bottom - top) / _extent(text) for text, top, bottom in telling] or [0.7 * HEIGHT]
     size = max(_middle_mean(sizes), HEIGHT / 4)
     feet = [top + size * _rise(text) for text, top, _ in telling] or [0.75 * HEIGHT]
-    # A stroke's outline is twice its length.
-    strokes = [2 * part.sum() / max(sum(np.diff(part, axis=n).sum() for n in (0, 1)), 1) for part in parts]
+    # Across a stroke the tone rises once and falls once, so its width is its darkness over half the change.
+    darkness = np.maximum(np.quantile(grey, 0.8) - grey, 0) * cv2.dilate(ink.view(np.uint8), np.ones((7, 7)))
+    changes = np.hypot(*np.gradient(darkness))
+    strokes = [2 * darkness[:, part].sum() / (changes[:, part].sum() + 1) for part in columns]
     return SetLine(strip, words, median(feet), size, strokes, WHITE if is_light else BLACK)
 
 
@@ -145,11 +153,19 @@ def _bold_words(line: SetLine, weights: list[float]) -> list[bool]:
     return [n < lead and sum(lengths[:lead]) > 3 for n in range(len(weights))]
 
 
+def _tolerance(text: str) -> float:
+    """Few letters measure roughly, and a formula hardly at all."""
+    letters = len("".join(_PLAIN_WORD.findall(text)))
+    if "=" in text or 3 * letters < len(text):
+        return _SAME_SIZE_IF_SIGNS
+    return _SAME_SIZE if letters > 7 else _SAME_SIZE_IF_SHORT
+
+
 def _evened_sizes(lines: list[SetLine]) -> list[float]:
     """Sizes that differ only by the error of measuring are made equal, the commonest first."""
     sizes = np.array([line.true_size for line in lines])
     lengths = np.array([len(line.text) for line in lines])
-    tolerances = np.log([_SAME_SIZE if len(line.words) > 2 else _SAME_SIZE_IF_SHORT for line in lines])
+    tolerances = np.log([_tolerance(line.text) for line in lines])
     evened = np.zeros(len(lines))
     while (is_open := evened == 0).any():
         distances = np.abs(np.log(sizes[:, None] / sizes))

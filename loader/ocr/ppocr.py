@@ -1,6 +1,7 @@
 """The default engine, PP-OCRv6: finds the lines of text in any script, and reads those that it knows."""
 
 import re
+import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 
 import cv2
@@ -17,6 +18,7 @@ _MARGIN = 1.6  # the network marks a line's core, which grows by this many times
 _STEP = 8  # pixels along a line for each output of the reading network
 _WIDENED = 1.25  # narrower lines would be quicker to read, but lose doubled letters and digits unnoticed
 _CLEAR = 0.7  # the confidence of every word, in a line that needs no second look
+_SPACE_ODDS = 0.25  # it learnt much from Chinese, and is too slow to see a space
 _MOST_THREADS = 16
 # It knows only some letters of Greek and Vietnamese, and drops the others with full confidence.
 _HALF_KNOWN = re.compile("[ươ]|[α-ω]{4}")
@@ -66,12 +68,15 @@ def _words(picture: Pixels, stretch: float) -> list[ReadWord]:
     steps = max(round(picture.shape[1] * stretch / _STEP), 2)
     odds = networks.run("rec", cv2.resize(picture, (steps * _STEP, HEIGHT)))
     best = odds.argmax(axis=1)
+    best[(best == 0) & (odds[:, -1] > _SPACE_ODDS)] = odds.shape[1] - 1
     # A character may last several steps. Two of the same have a step with none between them.
     starts = np.flatnonzero(np.diff(best, prepend=-1))
     sureness = np.maximum.reduceat(odds[np.arange(steps), best], starts)
     is_character = best[starts] > 0
     starts, sureness = starts[is_character], sureness[is_character]
     text = "".join(networks.alphabet()[index] for index in best[starts])
+    if text.isdigit():  # alone, digits show no baseline, and may be taken for raised ones
+        text = "".join(str(unicodedata.digit(digit)) for digit in text)
     if _HALF_KNOWN.search(text):
         sureness[:] = 0
     middles = (starts + 0.5) * picture.shape[1] / steps

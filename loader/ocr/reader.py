@@ -1,9 +1,9 @@
 """Reads a part of a page by OCR, into the same spans, shapes and pictures as any other reader."""
 
 import math
+import re
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import pairwise
 from statistics import median
 
 import cv2
@@ -29,6 +29,8 @@ _FIRST_LOOK_PIXELS = 800_000
 _NOISE = 0.5  # of a line that is left out
 _CLEAR = 0.75  # of a line that is legible
 _SURE_NUMBER = 0.6
+_SPECK = 0.55  # of the usual type's size; a smaller mark, such as a ditto, is read as anything
+_PROSE = re.compile(r"[a-z]( [a-z]+){2}")
 _WORD_GAP = 0.3  # font sizes between the ink of two words, in most type
 _MARK_REACH = 3  # font sizes from a bullet or a check box to its text
 
@@ -63,7 +65,11 @@ def read_area(page: pymupdf.Page, area: Rect, known: list[Rect], language: str) 
         legible=_length([line for line in read if line.confidence > _CLEAR]) / (amount or 1),
     )
     lines = [measured(*line) for line in read if line.confidence >= _NOISE]
-    return _laid_out(reading, lines, picture, area, scale) if lines else reading
+    if not lines:
+        return reading
+    speck = _SPECK * usual_size(lines)
+    lines = [line for line in lines if line.strip.is_long or line.true_size > speck]
+    return _laid_out(reading, lines, picture, area, scale)
 
 
 def _length(lines: list[ReadLine]) -> float:
@@ -98,11 +104,9 @@ def _picture(page: pymupdf.Page, area: Rect, known: list[Rect]) -> tuple[Pixels,
 def _laid_out(reading: Reading, lines: list[SetLine], picture: Pixels, area: Rect, scale: float) -> Reading:
     """The reading with its lines as spans on the page, and with what is drawn around them."""
     height, width = picture.shape[:2]
-    gaps = [(b.start - a.end) / line.size for line in lines for a, b in pairwise(line.words)]
-    # A typewriter's spaces are so wide that they would pass for gutters.
-    padding = min(max(median(gaps or [0]) - _WORD_GAP, 0.08), 0.7) / 2
+    gap = median([gap for line in lines for gap in line.gaps] or [0])
     runs = [
-        _spans(line, styles, padding, (width, height, reading.slant))
+        _spans(line, styles, gap, (width, height, reading.slant))
         for line, styles in zip(lines, styles_of(lines, scale), strict=True)
     ]
     zoom = min(EM / usual_size(lines), math.sqrt(OCR_PIXELS / width / height))
@@ -131,7 +135,7 @@ def _laid_out(reading: Reading, lines: list[SetLine], picture: Pixels, area: Rec
 
 
 def _spans(
-    line: SetLine, styles: list[Style], padding: float, levelling: tuple[float, float, float]
+    line: SetLine, styles: list[Style], page_gap: float, levelling: tuple[float, float, float]
 ) -> list[Span]:
     """A span for each word and each space, in pixels of the levelled picture."""
     strip = line.strip
@@ -139,11 +143,14 @@ def _spans(
     x, y, _, _ = moved((strip.x, strip.y) * 2, *levelling)
     level = strip._replace(x=x, y=y, angle=90 * rotation)
     top, bottom = line.baseline - ASCENT * line.size, line.baseline + DESCENT * line.size
+    # The spaces of a typewriter or a stretched line would pass for gutters, so words are widened into them.
+    gap = median(line.gaps) if _PROSE.search(line.text) else page_gap
+    padding = line.size * min(max(gap - _WORD_GAP, 0.08), 1) / 2
     spans = []
     for word, style in zip(line.words, styles, strict=True):
         corners = (
-            level.at(word.start - padding * line.size, top),
-            level.at(word.end + padding * line.size, bottom),
+            level.at(word.start - padding, top),
+            level.at(word.end + padding, bottom),
         )
         (x0, x1), (y0, y1) = (sorted(map(float, edges)) for edges in zip(*corners, strict=True))
         is_doubtful = word.confidence < _SURE_NUMBER and any(map(str.isdigit, word.text))
