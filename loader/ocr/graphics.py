@@ -14,6 +14,8 @@ EM = 20  # pixels; the picture is scaled so that its usual type has this size
 _INK, _TINT = 0.82, 0.93  # of the paper's brightness
 _ONE_TONE = 20  # of 255, within a fill
 _BEHIND_TEXT, _BOLD_TEXT = 0.1, 0.6  # words cover so much of a tint, and of what only their ink darkens
+_DETAILED = 0.04  # the share of a picture that is edges; a shadow or a scanner's lid has fewer
+_LINE_ART = 0.2  # of its box is ink, at the most
 # In pixels.
 _SHORTEST_RULE = 5 * EM // 2
 _SHORTEST_UPRIGHT_RULE = 3 * EM // 2
@@ -38,6 +40,7 @@ def find_graphics(grey: Pixels, words: list[Rect]) -> Graphics:
         cv2.rectangle(is_text, (round(x0), round(y0 + trim)), (round(x1), round(y1 - trim)), [1], cv2.FILLED)
     ground = cv2.medianBlur(grey, EM + 1)  # without letters and other thin strokes
     paper = _morph(ground, cv2.MORPH_CLOSE, _WIDEST_SHADE, _WIDEST_SHADE)
+    has_detail = _morph(ground, cv2.MORPH_GRADIENT, 3, 3) > _ONE_TONE / 2
     found = Graphics()
     for rect, own in _parts(
         _morph((ground < _TINT * paper).astype(np.uint8), cv2.MORPH_OPEN, EM // 2, EM // 2)
@@ -48,18 +51,19 @@ def find_graphics(grey: Pixels, words: list[Rect]) -> Graphics:
         is_flat = own.mean() > 0.85 and high - low < _ONE_TONE and max(own.shape) > 2 * EM
         if (is_flat or written > _BEHIND_TEXT) and written < _BOLD_TEXT:
             found.shapes.append(Shape(*rect, True, False, 0x010101 * int(middle)))
-        elif min(own.shape) > _SMALLEST_PICTURE:
+        elif min(own.shape) > _SMALLEST_PICTURE and has_detail[window].mean() > _DETAILED:
             found.pictures.append(rect)
-    strokes = ((grey < _INK * ground) & (is_text == 0)).astype(np.uint8)
-    across = _morph(strokes, cv2.MORPH_OPEN, _SHORTEST_RULE, 1)
-    down = _morph(strokes, cv2.MORPH_OPEN, 1, _SHORTEST_UPRIGHT_RULE)
+    strokes = ((grey < _INK * paper) & (is_text == 0)).astype(np.uint8)
+    faint = ((grey < _TINT * ground) & (is_text == 0)).astype(np.uint8)
+    across = _morph(faint, cv2.MORPH_OPEN, _SHORTEST_RULE, 1)
+    down = _morph(faint, cv2.MORPH_OPEN, 1, _SHORTEST_UPRIGHT_RULE)
     rules = [_thinned(rect) for rect, _ in _parts(across) + _parts(down)]
     found.shapes += [
         Shape(*r, True, False, 0) for r in rules if not any(is_inside(r, p) for p in found.pictures)
     ]
     is_rule = _morph(across | down, cv2.MORPH_DILATE, 5, 5)
     for rect, own in _parts(strokes & (is_rule == 0)):
-        if min(own.shape) > _SMALLEST_PICTURE:  # such as the curve of a chart
+        if min(own.shape) > _SMALLEST_PICTURE and own.mean() < _LINE_ART:  # such as the curve of a chart
             found.shapes.append(Shape(*rect, False, True, 0))
         elif sign := _sign(own):
             found.marks.append(Word(sign, *rect))
@@ -97,6 +101,6 @@ def _sign(own: Pixels) -> str:
         return "•"
     edge = max(short // 5, 1)
     sides = own[:edge], own[-edge:], own.T[:edge], own.T[-edge:]
-    if long > 0.5 * EM and all(side.any(axis=0).mean() > 0.9 for side in sides):
+    if long > 0.5 * EM and all(side.any(axis=0).mean() > 0.8 for side in sides):
         return "☒" if own[edge + 1 : -edge - 1, edge + 1 : -edge - 1].mean() > 0.12 else "☐"
     return ""

@@ -20,6 +20,8 @@ _IDEOGRAPH = re.compile(f"[{CJK}]")
 _DEEP = re.compile(r"[gjpqy]")
 _PLAIN_WORD = re.compile(r"[^\W_]{3,}|\d\.\d")
 _SAME_SIZE, _SAME_SIZE_IF_SHORT, _SAME_SIZE_IF_SIGNS = 1.11, 1.22, 1.7
+_AROUND = 41  # pixels, in which there is more ground than ink
+_STROKE = np.ones((15, 15), np.uint8)  # wider than any stroke
 _BOLD = 1.15  # times the usual width of a stroke
 _BOLD_WORD = 1.2  # the same, for words in a line that is not all bold
 _STROKE_GROWTH = 0.25  # blur thickens small type most, so strokes grow only by this power of the size
@@ -54,11 +56,11 @@ class SetLine:
 def measured(strip: Strip, picture: Pixels, words: list[ReadWord]) -> SetLine:
     """The line that has these words, from the strip's own picture."""
     grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
-    ink = cv2.threshold(grey, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
-    is_light = ink.mean() > 0.5 and ink[[0, -1]].mean() > 0.5
-    if is_light:
-        grey, ink = 255 - grey, 1 - ink
-    ink = _letters(ink)
+    is_light = grey.mean() > cv2.medianBlur(grey, _AROUND).mean()
+    grey = 255 - grey if is_light else grey
+    # Against the ground close by, so that a shadow or a highlighter is no ink.
+    darkness = 255 - cv2.divide(grey, cv2.morphologyEx(grey, cv2.MORPH_CLOSE, _STROKE), scale=255)
+    ink = _letters(cv2.threshold(darkness, 0, 1, cv2.THRESH_OTSU)[1])
     words = _fitted(words, np.flatnonzero(ink.any(axis=0)))
     columns = [slice(int(word.start), int(word.end)) for word in words]
     rows = [np.flatnonzero(ink[:, part].any(axis=1)) for part in columns]
@@ -71,7 +73,7 @@ def measured(strip: Strip, picture: Pixels, words: list[ReadWord]) -> SetLine:
     size = max(_middle_mean(sizes), HEIGHT / 4)
     feet = [top + size * _rise(text) for text, top, _ in telling] or [0.75 * HEIGHT]
     # Across a stroke the tone rises once and falls once, so its width is its darkness over half the change.
-    darkness = np.maximum(np.quantile(grey, 0.8) - grey, 0) * cv2.dilate(ink.view(np.uint8), np.ones((7, 7)))
+    darkness = darkness * cv2.dilate(ink.view(np.uint8), np.ones((7, 7)))
     changes = np.hypot(*np.gradient(darkness))
     strokes = [2 * darkness[:, part].sum() / (changes[:, part].sum() + 1) for part in columns]
     return SetLine(strip, words, median(feet), size, strokes, WHITE if is_light else BLACK)

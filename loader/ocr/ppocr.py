@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -19,9 +20,11 @@ _STEP = 8  # pixels along a line for each output of the reading network
 _WIDENED = 1.25  # narrower lines would be quicker to read, but lose doubled letters and digits unnoticed
 _CLEAR = 0.7  # the confidence of every word, in a line that needs no second look
 _SPACE_ODDS = 0.25  # it learnt much from Chinese, and is too slow to see a space
+_DECIMAL = re.compile(r"\d[.,](?=\d)")
+_EVEN_PITCH, _WIDE_PITCH = 1.3, 2.3  # times the distance between other characters
 _MOST_THREADS = 16
 # It knows only some letters of Greek and Vietnamese, and drops the others with full confidence.
-_HALF_KNOWN = re.compile("[ươ]|[α-ω]{4}")
+_HALF_KNOWN = re.compile("[ươ]|[α-ω]{5}")
 
 
 def find_lines(picture: Pixels, zoom: float) -> list[Strip]:
@@ -72,15 +75,27 @@ def _words(picture: Pixels, stretch: float) -> list[ReadWord]:
     # A character may last several steps. Two of the same have a step with none between them.
     starts = np.flatnonzero(np.diff(best, prepend=-1))
     sureness = np.maximum.reduceat(odds[np.arange(steps), best], starts)
-    is_character = best[starts] > 0
-    starts, sureness = starts[is_character], sureness[is_character]
-    text = "".join(networks.alphabet()[index] for index in best[starts])
+    is_space = best[starts] == odds.shape[1] - 1
+    is_glyph = (best[starts] > 0) & ~is_space
+    text = "".join(networks.alphabet()[index] for index in best[starts][is_glyph])
+    if not text:
+        return []
     if text.isdigit():  # alone, digits show no baseline, and may be taken for raised ones
         text = "".join(str(unicodedata.digit(digit)) for digit in text)
-    if _HALF_KNOWN.search(text):
-        sureness[:] = 0
-    middles = (starts + 0.5) * picture.shape[1] / steps
+    sureness = sureness[is_glyph] * (0 if _HALF_KNOWN.search(text) else 1)
+    middles = (starts[is_glyph] + 0.5) * picture.shape[1] / steps
+    is_spaced = np.diff(np.cumsum(is_space)[is_glyph]) > 0
     return [
-        ReadWord(word[0], middles[word.start()], middles[word.end() - 1], min(sureness[slice(*word.span())]))
-        for word in re.finditer(r"\S+", text)
+        ReadWord(text[start:end], middles[start], middles[end - 1], float(sureness[start:end].min()))
+        for start, end in pairwise([0, *_word_starts(text, np.diff(middles), is_spaced), len(text)])
     ]
+
+
+def _word_starts(text: str, pitches: Pixels, is_spaced: Pixels) -> Pixels:
+    """The network misses some wide gaps, and sees a space after a typewriter's decimal point."""
+    usual = np.median(pitches) if len(pitches) else 0
+    is_break = is_spaced | (pitches > max(_WIDE_PITCH * usual, 0.6 * HEIGHT))
+    for number in _DECIMAL.finditer(text):
+        before, after = pitches[number.start() : number.end()]
+        is_break[number.start() + 1] &= after > _EVEN_PITCH * before
+    return np.flatnonzero(is_break) + 1

@@ -28,7 +28,7 @@ _FIRST_LOOK_PIXELS = 800_000
 # Confidences.
 _NOISE = 0.5  # of a line that is left out
 _CLEAR = 0.75  # of a line that is legible
-_SURE_NUMBER = 0.6
+_SURE_NUMBER = 0.8  # on real scans, about half the numbers below it are wrong
 _SPECK = 0.55  # of the usual type's size; a smaller mark, such as a ditto, is read as anything
 _PROSE = re.compile(r"[a-z]( [a-z]+){2}")
 _WORD_GAP = 0.3  # font sizes between the ink of two words, in most type

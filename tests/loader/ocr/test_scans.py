@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import pymupdf
 import pytest
-from PIL import Image, ImageFilter
+from PIL import Image, ImageChops, ImageFilter
 
 import pincite
 from pincite.loader import ocr_available
 from pincite.loader.model.geometry import Rect
-from pincite.loader.ocr import networks, writing
+from pincite.loader.ocr import networks, ppocr, writing
 from pincite.loader.parallel import scheduler
 from tests.commands import need, run
 from tests.pdfs import PROSE, Pdf, only, texts
@@ -225,3 +225,61 @@ def test_an_index_comes_to_scans_last_and_their_pages_are_counted(tmp_path, monk
             tmp_path, workers=1, progress=lambda *_: searchable.append([f.pages for f in index.files()])
         )
     assert [1] in searchable and searchable[-1] == [3, 1] and counts == [(2, 3), (3, 3)]
+
+
+def test_a_photograph_at_72_dpi_keeps_its_structure_under_shadow_highlighter_and_stamp():
+    page = pymupdf.open().new_page(width=360, height=250)
+    page.insert_text((30, 40), "Terms of supply", fontname="hebo")
+    page.draw_rect((28, 52, 300, 65), color=None, fill=(1, 0.6, 0.8))
+    lines = (
+        "Please pay 1,250.00 to account US1234567890 by March.",
+        "We will then send a fitter to read the new meter.",
+    )
+    page.insert_text((30, 62), "\n".join(lines))
+    page.insert_text(
+        (130, 85),
+        "PAID",
+        fontname="hebo",
+        fontsize=34,
+        color=(0.9, 0.1, 0.1),
+        morph=(pymupdf.Point(130, 85), pymupdf.Matrix(12)),
+        overlay=False,
+    )
+    for y, text in (110, "Keep the box clear"), (126, "Chain the dog"):
+        page.draw_circle((42, y - 4), 1.8, fill=(0, 0, 0))
+        page.insert_text((54, y), text)
+    for y, text in (170, "Send bills by post"), (186, "Send bills by email"):
+        page.draw_rect((30, y - 9, 39, y))
+        page.insert_text((48, y), text)
+    page.draw_polyline([(30, 177), (39, 186), (30, 186), (39, 177)])
+    shade = Image.linear_gradient("L").rotate(90).point(lambda tone: 255 if tone < 130 else 120)
+    photo = page.get_pixmap(dpi=300).pil_image()
+    shade = shade.filter(ImageFilter.GaussianBlur(5)).resize(photo.size).convert("RGB")
+    ImageChops.multiply(photo, shade).save(file := io.BytesIO(), "PDF")
+    doc = pincite.load(file.getvalue())
+    assert texts(doc, "heading") == ["Terms of supply"] and all(line in doc.to_text() for line in lines)
+    items = [item.text for block in doc.elements if block.type == "list" for item in block.items]
+    assert items == [
+        "• Keep the box clear",
+        "• Chain the dog",
+        "☐ Send bills by post",
+        "☒ Send bills by email",
+    ]
+    (place,) = doc.cite("US1234567890").locations
+    (printed,) = page.search_for("US1234567890")
+    assert place.bbox[::2] == pytest.approx([edge * 300 / 72 for edge in printed[::2]], abs=6)
+
+
+def test_a_number_in_doubt_is_marked_and_neither_converted_nor_cited(monkeypatch):
+    def doubting(pictures):
+        return [
+            [w._replace(confidence=0.7) if w.text == "370" else w for w in line] for line in read(pictures)
+        ]
+
+    read, pdf = ppocr.read_lines, Pdf()
+    monkeypatch.setattr(ppocr, "read_lines", doubting)
+    pdf.page(440, 200).table(40, ROWS, edges=(72, 170, 270, 370))
+    doc = pincite.load(pasted(picture_of(pdf.to_bytes())))
+    assert [row["Length"] for row in only(doc, "table").to_dicts(numbers=True)] == [420, 7, "370[?]", 880, 95]
+    assert doc.locate(420) and not doc.locate(370) and not doc.cite("Plastic 370")
+    assert doc.report.problems == ["page 1 unsure: OCR may have misread the numbers marked [?]"]
