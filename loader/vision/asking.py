@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import io
 import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -62,6 +63,8 @@ def _answers(
     for batch in chunked(questions, _PICTURES_AT_ONCE):
         if not (known or batch[0].model):
             return [""] * len(questions)
+        if isinstance(source, io.BytesIO):
+            source.seek(0)
         with open_unchanged(source, options.password, document.digest) as pdf:
             pictures = [boxes_png(pdf, [one.place], _dpi_of(one.place.bbox)) for one in batch]
         with ThreadPoolExecutor(_CALLS_AT_ONCE) as pool:

@@ -49,7 +49,7 @@ def put_transcript(document: Document, report: PageReport, page_box: Box, markdo
     place = bisect([one.page for one in kept], page)
     document.elements = kept[:place] + new + kept[place:]
     report.unread = report.unsure = ""
-    report.flags = [flag for flag in report.flags if flag != "unsure"] + ["transcribed"]
+    report.flags = [*(flag for flag in report.flags if flag != "unsure"), "transcribed"]
 
 
 def _without_page(element: Element, page: int) -> list[Element]:
