@@ -9,7 +9,7 @@ from pincite.chunking.context import file_name
 from pincite.chunking.foreign import Among, chunk_of
 from pincite.chunking.lines import ROWS, lines_of
 from pincite.chunking.model import Chunk
-from pincite.loader.citation import Citation, Evidence
+from pincite.loader.citation import Citation, Evidence, ocr_characters
 from pincite.loader.document import Document
 from pincite.loader.formats.conversion import has_digest, is_conversion
 from pincite.loader.model.elements import CELL_SEPARATOR, LineBox
@@ -147,7 +147,7 @@ def _estimated(excerpts: list[Excerpt], document: Document) -> list[Location]:
         )
     ]
     matches = (match for excerpt in excerpts for match in islice(find_quote(excerpt.text, passages), 1))
-    return word_boxes([one for match in matches for one in match.excerpts], {})
+    return word_boxes([one for match in matches for one in match.excerpts], ocr_characters(document, areas))
 
 
 def _passages(chunk: Chunk, start: int) -> Iterator[Passage]:

@@ -1,5 +1,6 @@
 """`Citation`: printed words and where they are. `Evidence`: the citation of a passage near a claim."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,8 +13,8 @@ from more_itertools import map_reduce
 from pincite.loader.export.highlight import Highlights
 from pincite.loader.export.notebook import passage_html
 from pincite.loader.export.pages import page_range
-from pincite.loader.model.geometry import WHOLE_PAGE, Location, location_values
-from pincite.loader.pdf.characters import read_characters
+from pincite.loader.model.geometry import WHOLE_PAGE, Location, location_values, to_box
+from pincite.loader.pdf.characters import Character, read_characters
 from pincite.loader.pdf.source import Source
 from pincite.loader.query.passages import Excerpt, Match
 from pincite.loader.query.word_boxes import areas_to_read, word_boxes
@@ -108,11 +109,25 @@ def citations_in(
     """The citations of matches among its passages. Unless told to `measure`, it estimates their boxes."""
     areas = areas_to_read(excerpt for match in matches for excerpt in match.excerpts) if measure else []
     glyphs = read_characters(source or document.file or document.source, document.digest, areas, password)
+    glyphs |= ocr_characters(document, areas)
     labels = {page.number: page.label for page in document.pages}
     of = partial(
         Citation.of, source=document.source, labels=labels, digest=document.digest, file=document.file
     )
     return [of(match, word_boxes(match.excerpts, glyphs)) for match in matches]
+
+
+def ocr_characters(document: "Document", areas: list[Location]) -> dict[int, list[Character]]:
+    """Those of the areas' pages that OCR read, which the file itself lacks. Each word has its own box."""
+    pages = {page.page for page in document.report.pages if page.ocr} & {area.page for area in areas}
+    return {
+        page.number: [
+            Character(letter.text, to_box(letter.rect, page.height))
+            for letter in document.printed[page.number].words(re.compile(r"\S"))
+        ]
+        for page in document.pages
+        if page.number in pages and page.number in document.printed
+    }
 
 
 def tally(citations: list[Citation], name_of: Callable[[str], str]) -> list[str]:

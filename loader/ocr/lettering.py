@@ -99,8 +99,11 @@ def _middle_mean(values: list[float]) -> float:
 
 def _letters(ink: Pixels) -> Pixels:
     """The ink of the line's own letters: not rules, or the tips of the lines beside it."""
-    for rule in (1, 5 * HEIGHT // 4), (2 * HEIGHT, 1):
-        ink = cv2.morphologyEx(ink, cv2.MORPH_TOPHAT, np.ones(rule, np.uint8))
+    across, down = (
+        cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones(rule, np.uint8))
+        for rule in ((1, 5 * HEIGHT // 4 + 1), (2 * HEIGHT + 1, 1))
+    )
+    ink = cv2.subtract(ink, cv2.dilate(cv2.max(across, down), np.ones((3, 3))))
     _, labels, stats, _ = cv2.connectedComponentsWithStats(ink)
     tops, bottoms = stats[:, cv2.CC_STAT_TOP], stats[:, cv2.CC_STAT_TOP] + stats[:, cv2.CC_STAT_HEIGHT]
     is_own = (bottoms > 0.3 * HEIGHT) & (tops < 0.8 * HEIGHT)

@@ -22,6 +22,7 @@ _CLEAR = 0.7  # the confidence of every word, in a line that needs no second loo
 _SPACE_ODDS = 0.25  # it learnt much from Chinese, and is too slow to see a space
 _DECIMAL = re.compile(r"\d[.,](?=\d)")
 _EVEN_PITCH, _WIDE_PITCH = 1.3, 2.3  # times the distance between other characters
+_AFTER_LETTER = 1.5  # times as wide again, since the letter may be a W
 _MOST_THREADS = 16
 # It knows only some letters of Greek and Vietnamese, and drops the others with full confidence.
 _HALF_KNOWN = re.compile("[ươ]|[α-ω]{5}")
@@ -94,7 +95,8 @@ def _words(picture: Pixels, stretch: float) -> list[ReadWord]:
 def _word_starts(text: str, pitches: Pixels, is_spaced: Pixels) -> Pixels:
     """The network misses some wide gaps, and sees a space after a typewriter's decimal point."""
     usual = np.median(pitches) if len(pitches) else 0
-    is_break = is_spaced | (pitches > max(_WIDE_PITCH * usual, 0.6 * HEIGHT))
+    after_wide = np.array([_AFTER_LETTER if letter.isalpha() else 1 for letter in text[:-1]])
+    is_break = is_spaced | (pitches > max(_WIDE_PITCH * usual, 0.6 * HEIGHT) * after_wide)
     for number in _DECIMAL.finditer(text):
         before, after = pitches[number.start() : number.end()]
         is_break[number.start() + 1] &= after > _EVEN_PITCH * before

@@ -47,8 +47,8 @@ class Printed:
             [text, *(round(edge, 2) for edge in rect), rotation] for text, rect, rotation in self._spans()
         ]
 
-    def words(self) -> list[Span]:
-        return [word for span in starmap(_span, self._spans()) for word in cut(span, WORD)]
+    def words(self, pattern: re.Pattern[str] = WORD) -> list[Span]:
+        return [word for span in starmap(_span, self._spans()) for word in cut(span, pattern)]
 
     def _spans(self) -> Iterator[tuple[str, Rect, int]]:
         return zip(

@@ -1,5 +1,6 @@
 """A page that the loader doubts says so wherever its text is passed on."""
 
+import sys
 from dataclasses import replace
 
 import pytest
@@ -22,6 +23,7 @@ def path(tmp_path, monkeypatch):
         return replace(analyse(content, **options), unsure=DOUBT if content.number == 2 else "")
 
     monkeypatch.setattr(page, "analyse_page", doubting)
+    monkeypatch.setattr(sys, "frozen", True, raising=False)  # or a new Python would read the file unpatched
     pdf = Pdf()
     for title, text in zip(("Sources", "Treatment"), PROSE, strict=False):
         sheet = pdf.page()

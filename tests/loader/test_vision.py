@@ -130,6 +130,13 @@ def test_an_index_asks_about_no_picture_twice_and_again_after_a_failure(tmp_path
         assert SENTENCE in index.search("valve")[0].chunk.text and len(calls) == 2
 
 
+def test_added_bytes_get_both_a_transcript_and_descriptions(tmp_path):
+    with pincite.Index(tmp_path / "index", embedder=None) as index:
+        models = {"transcribe": lambda png: SENTENCE, "describe": lambda png, caption: "Four squares"}
+        index.add(with_scans(1), "diary.pdf", ocr="off", **models)
+        assert all(text in index.document("diary.pdf").to_markdown() for text in (SENTENCE, "Four squares"))
+
+
 def test_the_command_sends_pages_to_an_endpoint_only_when_asked(tmp_path, monkeypatch):
     def answer(request):
         requests.append((request.path, json.loads(request.body)))
