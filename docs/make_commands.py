@@ -50,13 +50,14 @@ def section(name: str, command: click.Command, shared: list[Option]) -> str:
 
 
 def reference() -> str:
+    names = main.list_commands(click.Context(main))
     counts = Counter(option for command in main.commands.values() for option in options_of(command))
     shared: dict[str, Option] = {}
     for option, count in counts.most_common():
         if count >= SHARED_BY:
             shared.setdefault(long_flag(option), option)  # where help differs, the most common is shared
     listed = sorted(shared.values(), key=long_flag)
-    sections = (section(name, command, listed) for name, command in main.commands.items())
+    sections = (section(name, main.commands[name], listed) for name in names)
     return "\n".join([INTRODUCTION, *sections, f"## Shared options\n\n{table(listed)}\n"])
 
 

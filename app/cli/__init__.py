@@ -6,7 +6,6 @@ import gc
 import io
 import os
 import sys
-from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from importlib import import_module
 from typing import Any
@@ -24,28 +23,19 @@ _MODULES = (
 )  # fmt: skip
 
 
-class _LazyCommands(Mapping[str, click.Command]):
-    """The `COMMANDS` of the modules, of which only as many are imported as it takes to find one."""
-
-    def __getitem__(self, name: str) -> click.Command:
-        for command in self._commands():
-            if command.name == name:
-                return command
-        raise KeyError(name)
-
-    def __iter__(self) -> Iterator[str]:
-        return (str(command.name) for command in self._commands())
-
-    def __len__(self) -> int:
-        return sum(1 for _ in self._commands())
-
-    def _commands(self) -> Iterator[click.Command]:
-        for module in _MODULES:
-            yield from import_module(f"{__name__}.{module}").COMMANDS
-
-
 class _Commands(click.Group):
     """Turns a `PinciteError` or a full disk into one line, and exits 1 if any failure was reported."""
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        """Each module adds its commands to `main`. Only as many are imported as it takes to find one."""
+        for module in _MODULES:
+            if cmd_name not in self.commands:
+                import_module(f"{__name__}.{module}")
+        return super().get_command(ctx, cmd_name)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        self.get_command(ctx, "")  # no command has this name, so all are imported
+        return super().list_commands(ctx)
 
     def main(self, *args: Any, **options: Any) -> Any:
         try:
@@ -72,11 +62,7 @@ class _Commands(click.Group):
         ctx.exit(1 if ctx.meta.get("failed") else 0)
 
 
-@click.group(
-    cls=_Commands,
-    commands=_LazyCommands(),
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="pincite")
 def main() -> None:
     """Read, chunk and search PDFs, with the exact lines of every result.

@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from pincite.cli.messages import note
+from pincite.cli import main
+from pincite.cli.messages import note, say
 from pincite.cli.metadata import description_options
 from pincite.cli.syncing import (
     as_usage_error,
@@ -16,12 +17,11 @@ from pincite.cli.syncing import (
     reading_options,
     waiting,
 )
-from pincite.loader.export.escaping import for_terminal
 from pincite.loader.model.limits import Limits
 from pincite.loader.pdf.source import read_bytes
 
 
-@click.command()
+@main.command()
 @click.argument("file", type=click.Path(readable=False, allow_dash=True))
 @click.option(
     "--name", help="Its name in the index, in place of any file of that name.  [default: the file's]"
@@ -39,7 +39,4 @@ def add(file: str, name: str | None, location: str, embedder: str | None, **opti
         added = waiting(index, lambda: index.add(source, name, **options))
     if added.problems:
         note(f"{added.path}: {added.problems}")
-    click.echo(f"{'Replaced' if added.path in earlier else 'Added'} {for_terminal(added.path)}", err=True)
-
-
-COMMANDS = [add]
+    say(f"{'Replaced' if added.path in earlier else 'Added'} {added.path}")

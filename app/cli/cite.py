@@ -9,18 +9,28 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 from more_itertools import flatten
 
+from pincite.cli import main
 from pincite.cli.highlights import save
 from pincite.cli.hits import shown_path
 from pincite.cli.loading import converted, found_pdfs, typed_password
 from pincite.cli.messages import note, report_failure
-from pincite.cli.metadata import where_option
-from pincite.cli.options import include_option, json_option, load_options
+from pincite.cli.metadata import filter_options
+from pincite.cli.options import (
+    GivenPaths,
+    flag,
+    include_option,
+    json_option,
+    load_options,
+    optional_paths_argument,
+    together,
+)
 from pincite.cli.output_files import OutputFiles, output_path, overwrite_option
-from pincite.cli.outputs import emit
+from pincite.cli.outputs import emit, emit_json
 from pincite.cli.syncing import as_usage_error, index_option, open_index, report_unknown
 from pincite.loader import Document
 from pincite.loader.citation import Citation, Evidence, citations_in, tally
 from pincite.loader.export.escaping import for_terminal, json_line
+from pincite.loader.model.json_values import Json
 from pincite.loader.query.occurrences import find_words
 from pincite.loader.query.quotes.matching import check_quote
 
@@ -33,30 +43,15 @@ _PLACE = click.Path(path_type=Path)
 _NEAREST = 3  # passages that are shown for a quote that is not printed
 
 
-def _scope_options(command: Any) -> Any:
-    """Where the commands look."""
-    options: list[Any] = [
-        click.argument(
-            "paths", metavar="[PATH]...", nargs=-1, type=click.Path(path_type=Path, readable=False)
-        ),
-        where_option,
-        click.option(
-            "--file", "files", multiple=True, help="Only in this indexed file, folder, name or glob."
-        ),
-        click.option("--heading", help="Only under a heading with this phrase, in the index."),
-        click.option("--type", "types", multiple=True, help="Only in indexed chunks with such an element."),
-        index_option,
-        include_option(expose_value=False),
-        load_options,
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+# Where the commands look.
+_scope_options = together(
+    optional_paths_argument, filter_options, index_option, include_option(expose_value=False), load_options
+)
 
 
-@click.command()
+@main.command()
 @click.argument("quote")
-@click.option("--exact", is_flag=True, help="Accept no ellipsis that skips words.")
+@flag("--exact", help="Accept no ellipsis that skips words.")
 @click.option("--png", metavar="DIR", type=_PLACE, help="Save a highlighted picture here, or as FILE.png.")
 @click.option("--pdf", metavar="DIR", type=_PLACE, help="Save a highlighted copy here, or as FILE.pdf.")
 @overwrite_option
@@ -80,7 +75,7 @@ def cite(quote: str, exact: bool, png: Path | None, pdf: Path | None, as_json: b
     _save_highlights(citation, png, pdf, typed_password(Path(citation.source)) or scope["password"])
 
 
-@click.command()
+@main.command()
 @click.argument("claim")
 @click.option(
     "-k", default=_NEAREST, type=click.IntRange(min=1), show_default=True, help="How many passages."
@@ -93,16 +88,15 @@ def evidence(claim: str, k: int, as_json: bool, **scope: Any) -> None:
     They are looked for in the PDFs at PATH, or without a PATH in the index. There is no verdict.
     """
     _, nearest = _look_up(claim, k, False, **scope)
-    emit(
-        "".join(json_line(one.to_dict()) for one in nearest)
-        if as_json
-        else "\n".join(map(_evidence_text, nearest))
-    )
+    if as_json:
+        emit_json(*map(Evidence.to_dict, nearest))
+    else:
+        emit("\n".join(map(_evidence_text, nearest)))
     if not nearest:
         report_failure("no passage has any of the claim's words")
 
 
-@click.command()
+@main.command()
 @click.argument("words")
 @json_option(help="Print a JSON line for each occurrence.")
 @_scope_options
@@ -115,7 +109,7 @@ def find(words: str, as_json: bool, **scope: Any) -> None:
     if not found:
         report_failure("not printed in these words")
     elif as_json:
-        emit("".join(json_line(one.to_dict()) for one in found))
+        emit_json(*map(Citation.to_dict, found))
     else:
         places = [_described(one, "" if one.exact else " [unsure]", [one.sentence]) for one in found]
         emit("\n".join([*places, *map(for_terminal, tally(found, shown_path)), ""]))
@@ -145,32 +139,24 @@ def _look_in(
 
 
 def _answers(
-    ask: Callable[..., T],
-    text: str,
-    paths: tuple[Path, ...],
-    location: str,
-    workers: int | None,
-    **options: Any,
+    ask: Callable[..., T], text: str, paths: GivenPaths, location: str, filters: Json, **options: Any
 ) -> Iterable[T]:
     """What `ask` gives for each PDF at the paths, or without any for the index."""
     with as_usage_error():
         check_quote(text)
-    filters: dict[str, Any] = {
-        name: options.pop(name) or None for name in ("where", "files", "heading", "types")
-    }
     ask = partial(ask, password=options["password"])
     if not paths:
         with open_index(location, create=False) as index, as_usage_error():
-            report_unknown(index, filters["files"] or ())
-            for file in index.files(filters["files"], where=filters["where"]):
+            report_unknown(index, filters.get("files", ()))
+            for file in index.files(filters.get("files"), where=filters.get("where")):
                 if file.status in ("changed", "missing"):
                     note(f"{shown_path(file.path)}: {file.status} since it was indexed")
             return [ask(index, pages=options["pages"], **filters)]
-    if any(filters.values()):
+    if filters:
         raise click.UsageError(
             "--where, --file, --heading and --type filter the index; give them without a PATH"
         )
-    return (answer for _, answer in converted(found_pdfs(paths), ask, workers, **options))
+    return (answer for _, answer in converted(found_pdfs(paths), ask, **options))
 
 
 def _evidence_text(found: Evidence) -> str:
@@ -196,6 +182,3 @@ def _save_highlights(citation: Citation, png: Path | None, pdf: Path | None, pas
         is_named = place.suffix.lower() == suffix
         target = place if is_named else output_path(place, f"cite-{Path(citation.source).stem}", suffix)
         save(output_files, target, draw(password=password))
-
-
-COMMANDS = [cite, evidence, find]

@@ -3,39 +3,37 @@
 from dataclasses import asdict
 from itertools import groupby
 from pathlib import Path
-from typing import Unpack
+from typing import Any
 
 import click
 
+from pincite.cli import main
 from pincite.cli.loading import converted
 from pincite.cli.options import (
     INPUT,
     json_option,
     load_options,
 )
-from pincite.cli.outputs import emit
-from pincite.loader import LoadOptions
+from pincite.cli.outputs import emit_json
 from pincite.loader.document import whole
-from pincite.loader.export.escaping import for_terminal, json_line
+from pincite.loader.export.escaping import for_terminal
 from pincite.loader.query.alignment import differences
 from pincite.loader.query.diff import Change, diff
 
 
-@click.command("diff")
+@main.command("diff")
 @click.argument("old", type=INPUT)
 @click.argument("new", type=INPUT)
 @json_option(help="One change a line.")
 @load_options
-def diff_command(
-    old: Path, new: Path, as_json: bool, workers: int | None, **options: Unpack[LoadOptions]
-) -> None:
+def diff_command(old: Path, new: Path, as_json: bool, **options: Any) -> None:
     """Show what was added, removed and changed between two PDFs, by section."""
-    versions = [document for _, document in converted([old, new], whole, workers, **options)]
+    versions = [document for _, document in converted([old, new], whole, **options)]
     if len(versions) < 2:
         return
     changes = diff(*versions)
     if as_json:
-        emit("".join(json_line(asdict(change)) for change in changes))
+        emit_json(*map(asdict, changes))
         return
     for section, group in groupby(changes, key=lambda change: change.section):
         click.secho(for_terminal(" > ".join(section) or "(before the first heading)"), bold=True)
@@ -63,6 +61,3 @@ def _colored(text: str, other: str, color: str) -> str:
             runs += [*words[done : own.start], click.style(" ".join(words[own]), fg=color)]
             done = own.stop
     return " ".join(runs + words[done:])
-
-
-COMMANDS = [diff_command]

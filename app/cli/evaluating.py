@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from pincite.cli import main
 from pincite.cli.hits import shown_path
 from pincite.cli.options import (
     INPUT,
@@ -14,19 +15,19 @@ from pincite.cli.options import (
     json_lines_option,
     optional_paths_argument,
 )
-from pincite.cli.outputs import emit
+from pincite.cli.outputs import emit_json
 from pincite.cli.syncing import (
-    SyncOptions,
     as_usage_error,
     embed,
     embedder_option,
     index_option,
     open_index,
     progress_bar,
+    report_changes,
     sync_options,
     synced_scope,
 )
-from pincite.loader.export.escaping import for_terminal, json_line
+from pincite.loader.export.escaping import for_terminal
 
 if TYPE_CHECKING:
     from pincite.indexing import Index
@@ -37,7 +38,7 @@ _MODES: tuple["Mode", ...] = ("hybrid", "keyword", "vector")
 _ROW = "{:>10}  {:<8}{:>7}{:>8}{:>7}{:>12}{:>8}"
 
 
-@click.command("evaluate")
+@main.command("evaluate")
 @click.argument("questions_path", metavar="QUESTIONS", type=INPUT)
 @optional_paths_argument
 @click.option("-k", type=click.IntRange(2, 20), default=5, show_default=True, help="Hits that count.")
@@ -70,7 +71,7 @@ def evaluate_command(
     as_json: bool,
     location: str,
     embedder: str | None,
-    **options: Unpack[SyncOptions],
+    **options: Any,
 ) -> None:
     """Score search on your own questions. With PATHs, first sync those, and search only them.
 
@@ -82,11 +83,10 @@ def evaluate_command(
 
     questions = read_questions(questions_path)
     with open_index(location, embedder, create=bool(paths)) as index, as_usage_error():
-
-        def embed_scope(scope: list[str] | None) -> int:
-            return embed(index, scope, options["workers"]) if index.missing_vectors else 0
-
-        scope = synced_scope(index, paths, (), options, embed_scope)
+        report, scope = synced_scope(index, paths, (), options)
+        if index.missing_vectors:
+            report.embedded += embed(index, scope, options["workers"])
+        report_changes(report)
         modes = modes or (("keyword",) if index.settings.embedder == NO_EMBEDDER else _MODES)
         for max_tokens in sizes:
             check_sizes(max_tokens, 0)
@@ -97,7 +97,7 @@ def evaluate_command(
         )
         for number, (size, mode, scores) in enumerate(rows):
             if as_json:
-                emit(json_line({"max_tokens": size, "mode": mode} | scores.to_dict(k)))
+                emit_json({"max_tokens": size, "mode": mode} | scores.to_dict(k))
                 continue
             if not number:
                 click.echo(
@@ -128,6 +128,3 @@ def _described(miss: "Outcome") -> str:
     first = miss.hits[0].chunk if miss.hits else None
     instead = f"; first came {shown_path(first.source)}, {first.page_range}" if first else ""
     return f"    {' '.join(miss.question.question.split())} ({place}{instead})"
-
-
-COMMANDS = [evaluate_command]

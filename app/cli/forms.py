@@ -2,10 +2,11 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 import click
 
+from pincite.cli import main
 from pincite.cli.csv_files import BYTE_ORDER_MARK, delimiter_option
 from pincite.cli.loading import converted, found_pdfs
 from pincite.cli.messages import note
@@ -32,7 +33,7 @@ _JSON_FORMATS = "json", "jsonl", "ndjson"
 _LONGEST_SAMPLE = 60  # characters
 
 
-@click.command()
+@main.command()
 @paths_argument
 @click.option(
     "--format", "kind", type=click.Choice(["csv", "jsonl"]), help="[default: by -o's suffix, else csv]"
@@ -67,8 +68,7 @@ def forms(
     is_listing: bool,
     rejects: Path | None,
     hidden_text: bool,
-    password: str | None,
-    workers: int | None,
+    **options: Any,
 ) -> None:
     """Turn filled forms into one table: a row a PDF, a column a field."""
     kind = _checked_format(kind, output)
@@ -78,9 +78,7 @@ def forms(
         raise click.UsageError("-o and --rejects name the same file")
     files = found_pdfs(paths)
     failures: list[LoadError] = []
-    results = converted(
-        files, whole, workers, rejects=failures, ignored_cause=OCR_IS_OFF, ocr="off", password=password
-    )
+    results = converted(files, whole, rejects=failures, ignored_cause=OCR_IS_OFF, ocr="off", **options)
     found = tabulate(map(_noted, results), names, hidden_text=hidden_text)
     found.rejects = failures
     output_files = OutputFiles(files)
@@ -157,6 +155,3 @@ def _write_rejects(found: FormTable, output_files: OutputFiles, path: Path, *, i
     elif output_files.is_ours(path):
         with suppress(OSError):
             path.unlink()
-
-
-COMMANDS = [forms]

@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING
 import click
 
 from pincite.cli.hits import shown_path
-from pincite.cli.messages import report_failure
+from pincite.cli.messages import report_failure, say
 from pincite.cli.options import (
     OUTPUT_FOLDER,
 )
 from pincite.cli.output_files import OutputFiles
-from pincite.loader.export.escaping import for_terminal
 from pincite.loader.export.highlight import highlight_pdf
 from pincite.loader.model.errors import LoadError
 
@@ -58,4 +57,4 @@ def save_highlights(hits: Sequence["Hit"], png: Path | None, pdf: Path | None, p
 def save(output_files: OutputFiles, path: Path, content: bytes) -> None:
     """Writes the file and says so, or reports why it could not."""
     if output_files.write(path, content):
-        click.echo(f"Saved {for_terminal(str(path))}", err=True)
+        say(f"Saved {path}")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from pincite.cli.messages import say
 from pincite.loader.export.escaping import for_terminal
 
 if TYPE_CHECKING:
@@ -21,9 +22,9 @@ _LONGEST_SNIPPET = 500
 def report_fit(hits: Sequence["Hit"]) -> None:
     """Says so if there are no hits, or only weak ones."""
     if not hits:
-        click.echo("Nothing found.", err=True)
+        say("Nothing found.")
     elif all(hit.is_weak for hit in hits):
-        click.echo("Nothing fits the query well. These hits are only the nearest.", err=True)
+        say("Nothing fits the query well. These hits are only the nearest.")
 
 
 def print_hit(number: int, hit: "Hit", *, whole: bool) -> None:

@@ -2,21 +2,22 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
 
-from pincite.cli.chunking import max_tokens_option, overlap_option, tokenizer_option
+from pincite.cli import main
+from pincite.cli.chunking import chunk_options
 from pincite.cli.hits import shown_path
-from pincite.cli.messages import report_failure, show_log
+from pincite.cli.messages import report_failure, say, show_log
 from pincite.cli.metadata import description_options, where_option
 from pincite.cli.options import (
-    json_option,
+    flag,
+    json_lines_option,
 )
-from pincite.cli.outputs import emit
+from pincite.cli.outputs import emit_json
 from pincite.cli.syncing import (
-    SyncOptions,
     as_usage_error,
     embed,
     embedder_option,
@@ -31,20 +32,19 @@ from pincite.cli.syncing import (
 )
 from pincite.cli.vectors import report_missing_vectors
 from pincite.cli.watching import Watcher
-from pincite.loader.export.escaping import for_terminal, json_line
+from pincite.loader.export.escaping import for_terminal
+from pincite.loader.model.json_values import Json
 
 if TYPE_CHECKING:
     from pincite.indexing.search.where import Where
 
 
-@click.command("index")
+@main.command("index")
 @click.argument("paths", metavar="PATH...", nargs=-1, type=click.Path(readable=False))
 @description_options
 @index_option
 @embedder_option
-@max_tokens_option
-@overlap_option
-@tokenizer_option
+@chunk_options
 @sync_options
 @click.option(
     "--ray",
@@ -55,11 +55,9 @@ if TYPE_CHECKING:
 @click.option(
     "--parquet", metavar="DIR", help="With --ray, write Parquet to this folder or URL, not an index."
 )
-@click.option("--watch", is_flag=True, help="Go on running, and sync whenever the PDFs change.")
-@click.option("--added", is_flag=True, help="In place of PATHs, apply the index's settings to added files.")
-@click.option(
-    "--vectors", is_flag=True, help="In place of PATHs, only embed the chunks that have no vector yet."
-)
+@flag("--watch", help="Go on running, and sync whenever the PDFs change.")
+@flag("--added", help="In place of PATHs, apply the index's settings to added files.")
+@flag("--vectors", help="In place of PATHs, only embed the chunks that have no vector yet.")
 @click.option(
     "--reembed", metavar="NAME", help="In place of PATHs, change to this embedder and embed the stored text."
 )
@@ -67,16 +65,14 @@ def index_command(
     paths: tuple[str, ...],
     location: str,
     embedder: str | None,
-    max_tokens: int | None,
-    overlap: int | None,
-    tokenizer: str | None,
+    chunking: Json,
     address: str | None,
     parquet: str | None,
     watch: bool,
     added: bool,
     vectors: bool,
     reembed: str | None,
-    **options: Unpack[SyncOptions],
+    **options: Any,
 ) -> None:
     """Bring the index in line with these PDFs. Only what changed is read again."""
     from pincite.indexing import sync_on_ray
@@ -97,10 +93,8 @@ def index_command(
                 parquet=parquet,
                 address=address,
                 embedder=embedder or ...,
-                max_tokens=max_tokens,
-                overlap=overlap,
-                tokenizer=tokenizer,
                 progress=progress,
+                **chunking,
                 **options,
             )
         report_problems(report, paths)
@@ -111,28 +105,26 @@ def index_command(
             count = waiting(
                 index, lambda: index.reembed(reembed, progress=progress, workers=options["workers"])
             )
-        click.echo(f"Chunks embedded: {count}.", err=True)
+        say(f"Chunks embedded: {count}.")
         return
     elif vectors:
         with open_index(location, embedder, create=False) as index:
-            click.echo(f"Chunks embedded: {embed(index, None, options['workers'])}.", err=True)
+            say(f"Chunks embedded: {embed(index, None, options['workers'])}.")
         return
     else:
-        with open_index(
-            location, embedder, max_tokens=max_tokens, overlap=overlap, tokenizer=tokenizer
-        ) as index:
+        with open_index(location, embedder, **chunking) as index:
             if watch:
                 Watcher(index, [*map(Path, paths)], options).run()
                 return
             report = sync_text(index, None if added else paths, options)
             report.embedded += embed(index, None, options["workers"])
-    click.echo(report, err=True)
+    say(report)
 
 
-@click.command("files")
+@main.command("files")
 @click.argument("paths", metavar="[PATH]...", nargs=-1)
 @where_option
-@json_option(help="Print one JSON object a line.")
+@json_lines_option
 @index_option
 def files_command(paths: tuple[str, ...], where: "Where | None", as_json: bool, location: str) -> None:
     """List the indexed files, and whether each is current, changed, missing or failed."""
@@ -143,14 +135,14 @@ def files_command(paths: tuple[str, ...], where: "Where | None", as_json: bool, 
     for file in files:
         remark = file.error or file.problems
         if as_json:
-            emit(json_line(asdict(file)))
+            emit_json(asdict(file))
         else:
             name = for_terminal(shown_path(file.path) + (f" ({remark})" if remark else ""))
             click.echo(f"{file.status:<8}{file.pages:>6}{file.chunks:>8}  {name}")
     report_missing_vectors(index, files)
 
 
-@click.command()
+@main.command()
 @click.argument("paths", metavar="[PATH]...", nargs=-1)
 @where_option
 @index_option
@@ -163,7 +155,4 @@ def remove(paths: tuple[str, ...], where: "Where | None", location: str) -> None
         if not paths and not index.files(where=where, exact=True):
             report_failure("no indexed file passes --where")
         for path in waiting(index, lambda: index.remove(*paths, where=where)):
-            click.echo(f"Removed {for_terminal(shown_path(path))}", err=True)
-
-
-COMMANDS = [index_command, files_command, remove]
+            say(f"Removed {shown_path(path)}")

@@ -39,8 +39,8 @@ def skipped_lines(paths: Sequence[str]) -> list[str]:
 def converted(
     files: list[Path],
     convert: Callable[[Document], T],
-    workers: int | None,
     *,
+    workers: int | None,
     rejects: list[LoadError] | None = None,
     ignored_cause: str = "",
     **options: Unpack[LoadOptions],

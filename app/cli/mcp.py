@@ -1,20 +1,19 @@
 """The `mcp` command. Its heavy imports wait until it runs."""
 
-from typing import Unpack
+from typing import Any
 
-import click
-
+from pincite.cli import main
 from pincite.cli.options import GivenPaths, optional_paths_argument
-from pincite.cli.syncing import SyncOptions, embedder_option, index_option, open_index, sync_options
+from pincite.cli.syncing import embedder_option, index_option, open_index, sync_options
 from pincite.cli.watching import Watcher
 
 
-@click.command()
+@main.command()
 @optional_paths_argument
 @index_option
 @embedder_option
 @sync_options
-def mcp(paths: GivenPaths, location: str, embedder: str | None, **options: Unpack[SyncOptions]) -> None:
+def mcp(paths: GivenPaths, location: str, embedder: str | None, **options: Any) -> None:
     """Let an assistant read the index, over MCP. With PATHs, sync and follow those, and offer only them."""
     from pincite.agents.tools import Tools
     from pincite.mcp import Server
@@ -26,6 +25,3 @@ def mcp(paths: GivenPaths, location: str, embedder: str | None, **options: Unpac
         tools = Tools(index, files=scope, password=options["password"], state=watcher.remark)
         with watcher.in_background():
             Server(tools).run()
-
-
-COMMANDS = [mcp]

@@ -13,6 +13,11 @@ from pincite.loader.export.escaping import for_terminal
 T = TypeVar("T")
 
 
+def say(message: object) -> None:
+    """Prints a line on what a command has done."""
+    click.echo(for_terminal(str(message)), err=True)
+
+
 def note(message: str) -> None:
     """Prints one line, above the progress bar if there is one."""
     from tqdm import tqdm

@@ -1,33 +1,26 @@
-"""The options that give files metadata and a title, and that filter by metadata."""
+"""The options that give files metadata and a title, and that filter what is indexed."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
-T = TypeVar("T")
+from pincite.cli.options import checked, gathered, together
 
 
-def _metadata(context: click.Context, option: click.Parameter, texts: Sequence[str]) -> dict[str, Any] | None:
+def _metadata(texts: Sequence[str]) -> object:
     from pincite.indexing.storage.metadata import checked_metadata
 
-    try:
-        values = {key: value for text in texts for key, value in _dictionary(text).items()}
-        return checked_metadata(values) if texts else None
-    except ValueError as error:
-        raise click.BadParameter(str(error)) from error
+    return checked_metadata({key: value for text in texts for key, value in _dictionary(text).items()})
 
 
-def _where(context: click.Context, option: click.Parameter, texts: Sequence[str]) -> dict[str, Any] | None:
+def _where(texts: Sequence[str]) -> object:
     from pincite.indexing.search.where import predicate
 
-    try:
-        where = {"$and": [_dictionary(text) for text in texts]} if texts else None
-        predicate(where)
-    except ValueError as error:
-        raise click.BadParameter(str(error)) from error
+    where = {"$and": [_dictionary(text) for text in texts]}
+    predicate(where)
     return where
 
 
@@ -55,18 +48,32 @@ where_option = click.option(
     "--where",
     metavar="FILTER",
     multiple=True,
-    callback=_where,
+    callback=checked(_where),
     help="Only files with this metadata: KEY=VALUE, or a filter in JSON. Repeatable; all must hold.",
 )
 
 
-def description_options(command: Callable[..., T]) -> Callable[..., T]:
-    """Adds --metadata and --title."""
-    metadata = click.option(
+description_options = together(
+    click.option(
         "--metadata",
         metavar="KEY=VALUE",
         multiple=True,
-        callback=_metadata,
+        callback=checked(_metadata),
         help="The files' metadata, in place of what they have. Repeatable; also takes a JSON object.",
-    )
-    return metadata(click.option("--title", help="A title in place of the files' own.")(command))
+    ),
+    click.option("--title", help="A title in place of the files' own."),
+)
+filter_options = gathered(
+    "filters",
+    where=where_option,
+    files=click.option(
+        "--file", "files", multiple=True, help="Only in this indexed file, folder, name or glob. Repeatable."
+    ),
+    heading=click.option("--heading", help="Only under a heading with this phrase, in the index."),
+    types=click.option(
+        "--type",
+        "types",
+        multiple=True,
+        help="Only indexed chunks with such an element, as `table`. Repeatable.",
+    ),
+)

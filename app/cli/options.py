@@ -1,9 +1,9 @@
 """The arguments and options that several commands share."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce, wraps
 from pathlib import Path
-from typing import TypeVar, get_args
+from typing import Any, get_args
 
 import click
 
@@ -11,24 +11,50 @@ from pincite.cli.limits import limit_options
 from pincite.loader.formats.names import included
 from pincite.loader.model.options import OcrMode, Options, ReaderChoice, parse_ranges
 
-T = TypeVar("T")
+Decorator = Callable[[Any], Any]
 
 _DEFAULTS = Options()
 
 
-def _checked_pages(context: click.Context, option: click.Parameter, text: str | None) -> str | None:
-    try:
-        return text if text is None or parse_ranges(text) else None
-    except ValueError as error:
-        raise click.BadParameter(str(error)) from error
+def together(*options: Decorator) -> Decorator:
+    """Several options as one decorator."""
+    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
 
 
-def _checked_include(context: click.Context, option: click.Parameter, text: str | None) -> str | None:
+def gathered(name: str, **options: Decorator) -> Decorator:
+    """As `together`, but the command gets those that were given as one dictionary, under `name`."""
+
+    def decorate(command: Any) -> Any:
+        @wraps(command)
+        def gathering(**values: Any) -> Any:
+            given = {key: value for key in options if (value := values.pop(key)) not in (None, (), "")}
+            return command(**values, **{name: given})
+
+        return together(*options.values())(gathering)
+
+    return decorate
+
+
+def checked(read: Callable[[Any], object]) -> Callable[..., object]:
+    """An option's callback, which passes on what `read` makes of it. A `ValueError` is wrong usage."""
+
+    def callback(_context: object, _option: object, given: Any) -> object:
+        try:
+            return None if given in (None, ()) else read(given)
+        except ValueError as error:
+            raise click.BadParameter(str(error)) from error
+
+    return callback
+
+
+def _pages(text: str) -> str:
+    parse_ranges(text)
+    return text
+
+
+def _include(text: str) -> str:
     """`found_pdfs` finds it in the context."""
-    try:
-        context.meta["include"] = included(text)
-    except ValueError as error:
-        raise click.BadParameter(str(error)) from error
+    click.get_current_context().meta["include"] = included(text)
     return text
 
 
@@ -41,35 +67,14 @@ include_option = partial(
     click.option,
     "--include",
     metavar="FORMATS",
-    callback=_checked_include,
+    callback=checked(_include),
     help="Other formats to take from folders: all, or such as docx,png.",
 )
 optional_paths_argument = click.argument("paths", metavar="[PATH]...", nargs=-1, type=INPUT)
-pages_option = click.option("--pages", callback=_checked_pages, help="Only these pages, such as 1-3,7.")
+pages_option = click.option("--pages", callback=checked(_pages), help="Only these pages, such as 1-3,7.")
 password_option = click.option("--password", help="For locked files.")
 workers_option = click.option(
     "--workers", type=click.IntRange(1), help="Processes to use.  [default: by the job's size]"
-)
-ocr_option = click.option(
-    "--ocr",
-    type=click.Choice(get_args(OcrMode)),
-    default=_DEFAULTS.ocr,
-    show_default=True,
-    help="Read scans and garbled text by OCR; or nothing; or every page.",
-)
-ocr_language_option = click.option(
-    "--ocr-language",
-    metavar="NAME",
-    default=_DEFAULTS.ocr_language,
-    show_default=True,
-    help="For scripts other than Latin, Chinese and Japanese: such as rus, or eng+ara.",
-)
-reader_option = click.option(
-    "--reader",
-    type=click.Choice(get_args(ReaderChoice)),
-    default=_DEFAULTS.reader,
-    show_default=True,
-    help="With auto, pdfplumber is tried where PyMuPDF does badly.",
 )
 
 
@@ -94,20 +99,41 @@ flag = partial(click.option, is_flag=True)
 json_option = partial(flag, "--json", "as_json")
 json_lines_option = json_option(help="Print one JSON object a line.")
 hidden_text_option = partial(flag, "--hidden-text")
-strict_option = click.option(
-    "--strict", is_flag=True, help="Fail a file that has an unread, unsure or lost page."
+
+
+paths_argument = together(
+    click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=INPUT),
+    include_option(expose_value=False),
 )
 
 
-def paths_argument(command: Callable[..., T]) -> Callable[..., T]:
-    """Adds the paths for `found_pdfs`, and --include."""
-    argument = click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=INPUT)
-    return argument(include_option(expose_value=False)(command))
-
-
-def load_options(command: Callable[..., T]) -> Callable[..., T]:
-    """Adds --workers, and the options that a command takes as `**options: Unpack[LoadOptions]`."""
-    reading = ocr_option(
-        ocr_language_option(reader_option(strict_option(workers_option(limit_options(command)))))
-    )
-    return pages_option(password_option(vision_option(reading)))
+# A command passes these on to `converted`.
+load_options = together(
+    pages_option,
+    password_option,
+    click.option(
+        "--ocr",
+        type=click.Choice(get_args(OcrMode)),
+        default=_DEFAULTS.ocr,
+        show_default=True,
+        help="Read scans and garbled text by OCR; or nothing; or every page.",
+    ),
+    click.option(
+        "--ocr-language",
+        metavar="NAME",
+        default=_DEFAULTS.ocr_language,
+        show_default=True,
+        help="For scripts other than Latin, Chinese and Japanese: such as rus, or eng+ara.",
+    ),
+    click.option(
+        "--reader",
+        type=click.Choice(get_args(ReaderChoice)),
+        default=_DEFAULTS.reader,
+        show_default=True,
+        help="With auto, pdfplumber is tried where PyMuPDF does badly.",
+    ),
+    flag("--strict", help="Fail a file that has an unread, unsure or lost page."),
+    vision_option,
+    workers_option,
+    limit_options,
+)

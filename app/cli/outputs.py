@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from pincite.loader.export.escaping import for_terminal
+from pincite.loader.export.escaping import for_terminal, json_line
 from pincite.loader.export.files import encoded
 
 _WIDEST_PADDING = 64  # characters; one long value must not push a whole column aside
@@ -13,6 +13,11 @@ _WIDEST_PADDING = 64  # characters; one long value must not push a whole column 
 def emit(content: str | bytes) -> None:
     """Prints data as it is, in UTF-8, with its own line ends."""
     click.echo(encoded(content), nl=False)
+
+
+def emit_json(*values: object) -> None:
+    """Prints a line for each."""
+    emit("".join(map(json_line, values)))
 
 
 def aligned(rows: list[list[Any]], indent: str = "") -> str:

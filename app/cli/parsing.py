@@ -5,10 +5,11 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple, Unpack
+from typing import Any, NamedTuple
 
 import click
 
+from pincite.cli import main
 from pincite.cli.loading import converted, found_pdfs, typed_password
 from pincite.cli.messages import report_failure
 from pincite.cli.options import (
@@ -27,7 +28,7 @@ from pincite.cli.output_files import (
     overwrite_option,
 )
 from pincite.cli.outputs import emit
-from pincite.loader import Document, LoadOptions
+from pincite.loader import Document
 from pincite.loader.document import whole
 from pincite.loader.export.escaping import json_line
 from pincite.loader.export.highlight import open_unchanged
@@ -52,12 +53,6 @@ class _Format(NamedTuple):
     links: bool
     hidden_text: bool
 
-    def check(self) -> None:
-        if self.hidden_text and self.kind != "json":
-            raise click.UsageError("--hidden-text needs --format json")
-        if self.links and self.kind != "markdown":
-            raise click.UsageError("--links needs --format markdown")
-
     def output(self, document: Document, password: str | None = None) -> _Output:
         if self.kind == "pdf":
             from pincite.loader.export.annotated import annotated_pdf
@@ -81,7 +76,7 @@ class _Format(NamedTuple):
         return document.to_json(hidden_text=hidden_text)
 
 
-@click.command()
+@main.command()
 @paths_argument
 @click.option("--format", "kind", type=click.Choice(list(_SUFFIXES)), default="markdown", show_default=True)
 @folder_option(
@@ -106,12 +101,14 @@ def parse(
     page_markers: bool,
     links: bool,
     hidden_text: bool,
-    workers: int | None,
-    **options: Unpack[LoadOptions],
+    **options: Any,
 ) -> None:
     """Convert PDFs to Markdown, JSON, text, HTML, a JSON line a page, or an annotated PDF."""
     form = _Format(kind, keep_furniture, page_markers, links, hidden_text)
-    form.check()
+    if hidden_text and kind != "json":
+        raise click.UsageError("--hidden-text needs --format json")
+    if links and kind != "markdown":
+        raise click.UsageError("--links needs --format markdown")
     files = _inputs_to_annotate(paths, folder) if kind == "pdf" else found_pdfs(paths)
     targets = _targets(paths, files, folder, f".{_SUFFIXES[kind]}") if folder else {}
     output_files = OutputFiles(files)
@@ -126,7 +123,7 @@ def parse(
     convert: Callable[[Document], Document | _Output] = whole if is_finished_here else form.output
     options["audit"] = kind == "json"
     separator = ""
-    for path, result in converted(files, convert, workers, **options):
+    for path, result in converted(files, convert, **options):
         try:
             output = result if isinstance(result, _Output) else finish(result, path)
         except PinciteError as error:
@@ -178,6 +175,3 @@ def _link_pictures(
                 with suppress(ValueError):  # on Windows, no relative path leads to another drive
                     path = Path(os.path.relpath(path, target.parent))
                 image.source = path.as_posix()
-
-
-COMMANDS = [parse]

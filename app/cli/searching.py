@@ -3,14 +3,15 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from pincite.cli import main
 from pincite.cli.highlights import pdf_option, png_option, save_highlights
 from pincite.cli.hits import print_hit, report_fit
 from pincite.cli.messages import note
-from pincite.cli.metadata import where_option
+from pincite.cli.metadata import filter_options
 from pincite.cli.options import (
     GivenPaths,
     flag,
@@ -19,40 +20,34 @@ from pincite.cli.options import (
     pages_option,
 )
 from pincite.cli.output_files import overwrite_option
-from pincite.cli.outputs import emit
+from pincite.cli.outputs import emit_json
 from pincite.cli.syncing import (
-    SyncOptions,
     as_usage_error,
     embedder_option,
     index_option,
     open_index,
+    report_changes,
     report_unknown,
     sync_options,
     synced_scope,
 )
 from pincite.cli.vectors import embed_before_search, report_missing_vectors
-from pincite.loader.export.escaping import json_line
+from pincite.loader.model.json_values import Json
 
 if TYPE_CHECKING:
     from pincite.indexing import Hit, IndexedFile
     from pincite.indexing.search.ranking import Mode
-    from pincite.indexing.search.where import Where
 
 
-@click.command()
+@main.command()
 @click.argument("query")
 @optional_paths_argument
 @click.option("-k", type=click.IntRange(1), default=5, show_default=True, help="How many hits.")
 @click.option(
     "--mode", type=click.Choice(["hybrid", "keyword", "vector"]), default="hybrid", show_default=True
 )
-@where_option
-@click.option("--file", "files", multiple=True, help="Only in this file, folder, name or glob. Repeatable.")
+@filter_options
 @pages_option
-@click.option("--heading", help="Only under a heading with this phrase.")
-@click.option(
-    "--type", "types", multiple=True, help="Only chunks with such an element, as `table`. Repeatable."
-)
 @click.option(
     "--widen", type=click.IntRange(1), metavar="TOKENS", help="Add each hit's neighbours, up to this size."
 )
@@ -71,11 +66,8 @@ def search(
     paths: GivenPaths,
     k: int,
     mode: "Mode",
-    where: "Where | None",
-    files: Sequence[str],
+    filters: Json,
     pages: str | None,
-    heading: str | None,
-    types: tuple[str, ...],
     widen: int | None,
     section: bool,
     rerank: bool,
@@ -85,42 +77,34 @@ def search(
     as_json: bool,
     location: str,
     embedder: str | None,
-    **options: Unpack[SyncOptions],
+    **options: Any,
 ) -> None:
     """Search the index. With PATHs, first sync those, and search only them.
 
     It waits for missing vectors only if they take seconds, or with --mode vector.
     """
     with open_index(location, embedder, create=bool(paths)) as index:
+        files = filters.pop("files", ())
+        report, scope = synced_scope(index, paths, files, options)
 
-        def searched_files(scope: list[str] | None) -> list["IndexedFile"]:
+        def searched_files() -> list["IndexedFile"]:
             """Empty where the index is complete, since listing them checks each against the disk."""
-            return index.files(scope, where=where) if index.missing_vectors else []
+            return index.files(scope, where=filters.get("where")) if index.missing_vectors else []
 
-        def embed_scope(scope: list[str] | None) -> int:
-            return embed_before_search(index, searched_files(scope), mode, options["workers"])
-
-        scope = synced_scope(index, paths, files, options, embed_scope)
+        report.embedded += embed_before_search(index, searched_files(), mode, options["workers"])
+        report_changes(report)
         report_unknown(index, files)
         with as_usage_error():
             hits = index.search(
-                query,
-                k,
-                mode=mode,
-                where=where,
-                files=scope,
-                pages=pages,
-                heading=heading,
-                types=types or None,
-                rerank=reranker or rerank,
+                query, k, mode=mode, files=scope, pages=pages, rerank=reranker or rerank, **filters
             )
         is_widened = bool(widen or section)
         if is_widened:
             hits = [index.widen(hit, widen or 1000, section=section) for hit in hits]
-        searched = [] if mode == "keyword" else searched_files(scope)
+        searched = [] if mode == "keyword" else searched_files()
     for number, hit in enumerate(hits, 1):
         if as_json:
-            emit(json_line(hit.to_dict()))
+            emit_json(hit.to_dict())
         else:
             print_hit(number, hit, whole=is_widened)
     _report_on_hits(query, paths, hits)
@@ -134,6 +118,3 @@ def _report_on_hits(query: str, paths: Sequence[Path], hits: Sequence["Hit"]) ->
     report_fit(hits)
     if any(hit.status == "missing" for hit in hits):
         note("`pincite remove PATH` takes a file or folder that is gone out of the index")
-
-
-COMMANDS = [search]

@@ -7,17 +7,18 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 import click
 
+from pincite.cli import main
 from pincite.cli.options import (
     GivenPaths,
     flag,
     optional_paths_argument,
 )
-from pincite.cli.syncing import SyncOptions, embedder_option, index_option, open_index, sync_options
+from pincite.cli.syncing import embedder_option, index_option, open_index, sync_options
 from pincite.cli.watching import Watcher
 from pincite.loader.export.escaping import for_terminal
 from pincite.loader.model.errors import PinciteError, system_cause
@@ -35,7 +36,7 @@ def _checked_origins(context: click.Context, option: click.Parameter, urls: tupl
     return origins
 
 
-@click.command()
+@main.command()
 @optional_paths_argument
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=8765, show_default=True, help="0 takes any free one."
@@ -59,7 +60,7 @@ def serve(
     origins: list[str],
     location: str,
     embedder: str | None,
-    **reading: Unpack[SyncOptions],
+    **reading: Any,
 ) -> None:
     """Search the index on a local web page, and see each hit on its page. Syncs and follows any PATHs."""
     import uvicorn
@@ -127,6 +128,3 @@ def _warm_up(index: "Index") -> None:
     """Loads the model while the user types. If that fails, the first search says why."""
     with suppress(PinciteError):
         index.search("warm", 1)
-
-
-COMMANDS = [serve]

@@ -1,10 +1,9 @@
 """Opens and syncs an index for a command, with progress and messages. Heavy imports wait until then."""
 
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NotRequired, TypedDict, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 import click
 
@@ -12,10 +11,9 @@ import pincite
 from pincite.cli.hits import shown_path
 from pincite.cli.limits import limit_options
 from pincite.cli.loading import skipped_lines
-from pincite.cli.messages import note, report_failure, show_log
-from pincite.cli.options import include_option, password_option, vision_option, workers_option
+from pincite.cli.messages import note, report_failure, say, show_log
+from pincite.cli.options import include_option, password_option, together, vision_option, workers_option
 from pincite.loader.model.errors import PinciteError
-from pincite.loader.model.limits import Limits
 from pincite.loader.model.options import OcrMode
 
 if TYPE_CHECKING:
@@ -41,30 +39,23 @@ embedder_option = click.option(
 )
 
 
-class SyncOptions(TypedDict):
-    """The values of `sync_options`, and of `description_options` where a command has those."""
-
-    password: str | None
-    ocr: OcrMode | None
-    ocr_language: str | None
-    workers: int | None
-    include: NotRequired[str | None]
-    limits: NotRequired[Limits]
-    metadata: NotRequired[dict[str, Any] | None]
-    title: NotRequired[str | None]
+SyncOptions = dict[str, Any]  # the values of `sync_options`, and of any `description_options`
 
 
-def sync_options(command: Callable[..., T]) -> Callable[..., T]:
-    """Which files to take from folders, and how to read them."""
-    return include_option()(reading_options(command))
-
-
-def reading_options(command: Callable[..., T]) -> Callable[..., T]:
-    """How to read files. Those with no default here are remembered for the files and folders."""
-    kept = "  [default: as before]"
-    ocr = click.option("--ocr", type=click.Choice(get_args(OcrMode)), help=f"When to use OCR.{kept}")
-    language = click.option("--ocr-language", metavar="NAME", help=f"For other scripts, such as rus.{kept}")
-    return password_option(ocr(language(vision_option(workers_option(limit_options(command))))))
+# How to read files. Those with no default here are remembered for the files and folders.
+reading_options = together(
+    password_option,
+    click.option(
+        "--ocr", type=click.Choice(get_args(OcrMode)), help="When to use OCR.  [default: as before]"
+    ),
+    click.option(
+        "--ocr-language", metavar="NAME", help="For other scripts, such as rus.  [default: as before]"
+    ),
+    vision_option,
+    workers_option,
+    limit_options,
+)
+sync_options = together(include_option(), reading_options)
 
 
 def open_index(location: str, embedder: str | None = None, **options: Any) -> "Index":
@@ -93,34 +84,26 @@ def embed(index: "Index", paths: Sequence[str] | None, workers: int | None) -> i
 
 
 def synced_scope(
-    index: "Index",
-    paths: Sequence[Path],
-    files: Sequence[str],
-    options: SyncOptions,
-    embed_scope: Callable[[list[str] | None], int],
-) -> list[str] | None:
-    """Syncs any paths, and returns the indexed files there, or those of them that `files` select.
+    index: "Index", paths: Sequence[Path], files: Sequence[str], options: SyncOptions
+) -> tuple["SyncReport", list[str] | None]:
+    """Syncs any paths. Returns the report, and the indexed files there or those that `files` select of them.
 
-    Without paths, that is `files`, or None for all. `embed_scope` gets it, and says how many it embedded.
+    Without paths, those are `files`, or None for all.
     """
     from pincite.indexing import SyncReport
 
-    report, scope = SyncReport(), list(files) or None
-    if paths:
-        report = sync_text(index, paths, options)
-        failed = [error.source for error in report.failed]
-        scope = [*report.added, *report.updated, *report.unchanged, *report.kept, *failed]
-        if files:
-            scope = list({file.path for file in index.files(files)}.intersection(scope))
-    report.embedded += embed_scope(scope)
-    report_changes(report)
-    return scope
+    if not paths:
+        return SyncReport(), list(files) or None
+    report = sync_text(index, paths, options)
+    failed = [error.source for error in report.failed]
+    scope = [*report.added, *report.updated, *report.unchanged, *report.kept, *failed]
+    return report, list({file.path for file in index.files(files)}.intersection(scope)) if files else scope
 
 
 def report_changes(report: "SyncReport") -> None:
     """Says what a sync did, unless it left every file as it was."""
     if report.added or report.updated or report.removed:
-        click.echo(report if report.embedded else report.file_counts, err=True)
+        say(report if report.embedded else report.file_counts)
 
 
 @contextmanager
@@ -130,7 +113,6 @@ def progress_bar(unit: str = "files") -> Iterator["Progress"]:
 
     tqdm.monitor_interval = 0  # its thread would keep workers from being forked
     layout = "{percentage:3.0f}%|{bar}| {n:.0f}/{total} {unit} [{elapsed}<{remaining}]"
-    is_hidden = not sys.stderr.isatty()
     with tqdm(
         total=1,
         unit=unit,
@@ -139,7 +121,7 @@ def progress_bar(unit: str = "files") -> Iterator["Progress"]:
         miniters=0,
         smoothing=0,
         bar_format=layout,
-        disable=is_hidden,
+        disable=None,  # unless standard error is a terminal
     ) as bar:
 
         def show(done: float, total: int) -> None:

@@ -3,10 +3,11 @@
 import re
 from operator import attrgetter
 from pathlib import Path
-from typing import Unpack
+from typing import Any
 
 import click
 
+from pincite.cli import main
 from pincite.cli.csv_files import BYTE_ORDER_MARK, delimiter_option
 from pincite.cli.loading import converted, found_pdfs
 from pincite.cli.messages import note
@@ -25,12 +26,11 @@ from pincite.cli.output_files import (
     overwrite_option,
 )
 from pincite.cli.outputs import emit
-from pincite.loader import LoadOptions
 from pincite.loader.export.escaping import json_line
 from pincite.loader.model.elements import Table
 
 
-@click.command()
+@main.command()
 @paths_argument
 @click.option("--format", "kind", type=click.Choice(["csv", "json"]), default="csv", show_default=True)
 @flag("--charts", help='Give the values of charts instead. An estimate starts with "≈".')
@@ -52,8 +52,7 @@ def tables(
     heading: str | None,
     folder: Path | None,
     delimiter: str,
-    workers: int | None,
-    **options: Unpack[LoadOptions],
+    **options: Any,
 ) -> None:
     """Extract tables as CSV or JSON."""
     if folder:
@@ -61,7 +60,7 @@ def tables(
     files = found_pdfs(paths)
     stems, output_files = output_stems(paths, files), OutputFiles(files)
     separator, name = "", "chart" if charts else "table"
-    for path, found in converted(files, attrgetter(f"{name}s"), workers, **options):
+    for path, found in converted(files, attrgetter(f"{name}s"), **options):
         chosen = _numbered(found, heading or "")
         if not chosen:
             note(f'{path}: no {name}s under "{heading}"' if heading else f"{path}: no {name}s")
@@ -110,6 +109,3 @@ def _table_json(table: Table, path: Path, number: int, *, numbers: bool, parents
             "parents": [row.parents for row in table.rows[table.first_data_row :]],
         }
     )
-
-
-COMMANDS = [tables]

@@ -18,6 +18,7 @@ from pincite.indexing.errors import StorageError
 from pincite.indexing.storage.chroma import COLLECTION_CONFIGURATION
 from pincite.indexing.storage.server_address import ServerAddress
 from pincite.loader.model.endpoint import WITHOUT_PROXY
+from pincite.loader.model.json_values import Json
 
 RECORDS_A_CALL = 300  # Chroma Cloud takes and gives no more
 MOST_KEYS, KEY_BYTES, VALUE_BYTES = 32, 36, 4096  # of a record's metadata, on Chroma Cloud
@@ -26,8 +27,6 @@ _BUSY_STATUSES = (429, 502, 503, 504)
 READ_TIMEOUT_SECONDS = 15
 WRITE_TIMEOUT_SECONDS = 120  # a server that many workers write to queues them
 _NOT_CHROMA = "not the answer of a Chroma server"
-
-Json = dict[str, Any]
 
 
 def is_storable(value: object) -> bool:

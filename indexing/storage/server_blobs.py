@@ -6,7 +6,8 @@ from typing import Literal
 from more_itertools import chunked, sliced
 
 from pincite.indexing.storage.records import FileRecord
-from pincite.indexing.storage.server_api import Json, RemoteCollection
+from pincite.indexing.storage.server_api import RemoteCollection
+from pincite.loader.model.json_values import Json
 
 Kind = Literal["document", "pdf", "chunks"]
 

@@ -8,7 +8,7 @@ from functools import cache, partial
 from itertools import accumulate, pairwise
 from typing import Any, TypeVar
 
-from pincite.loader.export.json_output import SCHEMA_VERSION, Json, attribute_keys
+from pincite.loader.export.json_output import SCHEMA_VERSION, attribute_keys
 from pincite.loader.layout.patterns import LIST_MARKER
 from pincite.loader.model.elements import (
     TRAITS,
@@ -27,6 +27,7 @@ from pincite.loader.model.elements import (
 )
 from pincite.loader.model.errors import DocumentJsonError
 from pincite.loader.model.geometry import Location, area_of, read_locations, union
+from pincite.loader.model.json_values import Json
 from pincite.loader.model.page_content import Span, Style
 from pincite.loader.model.records import Annotation, Bookmark, Field, Link, Metadata, Page
 from pincite.loader.model.report import Characters, PageReport, Report

@@ -23,13 +23,13 @@ from pincite.loader.model.elements import (
     with_items,
 )
 from pincite.loader.model.geometry import Box, location_values, rounded, union
+from pincite.loader.model.json_values import Json
 from pincite.loader.model.records import Annotation, Field, Link
 
 if TYPE_CHECKING:
     from pincite.loader.document import Document
 
 SCHEMA_VERSION = 1
-Json = dict[str, Any]
 
 # Deeper list items stand beside each other and have a `depth`, as JSON parsers limit how far values nest.
 _DEEPEST_LIST = 20
