@@ -46,7 +46,7 @@ from pincite.indexing.storage.records import (
     own_path,
 )
 from pincite.indexing.storage.server_address import public_location
-from pincite.indexing.storage.sink import FOLDERS, SETTINGS
+from pincite.indexing.storage.sink import SETTINGS, folders_of
 from pincite.indexing.storage.store import Store
 from pincite.indexing.sync.descriptions import Given, MetadataOption, TitleOption, without_erased
 from pincite.indexing.sync.embedding import embed_missing
@@ -249,7 +249,7 @@ class Index:
 
         with store.writing(self.lock_timeout):
             removed = [record.path for record in self._selected(wanted, where, exact=True)]
-            folders = store.get(FOLDERS) or {}
+            folders = folders_of(store)
             left = without_erased(
                 folders, {record.path for record in store.records()}.difference(removed), is_erased
             )

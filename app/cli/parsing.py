@@ -53,6 +53,12 @@ class _Format(NamedTuple):
     links: bool
     hidden_text: bool
 
+    def check(self) -> None:
+        if self.hidden_text and self.kind != "json":
+            raise click.UsageError("--hidden-text needs --format json")
+        if self.links and self.kind != "markdown":
+            raise click.UsageError("--links needs --format markdown")
+
     def output(self, document: Document, password: str | None = None) -> _Output:
         if self.kind == "pdf":
             from pincite.loader.export.annotated import annotated_pdf
@@ -105,10 +111,7 @@ def parse(
 ) -> None:
     """Convert PDFs to Markdown, JSON, text, HTML, a JSON line a page, or an annotated PDF."""
     form = _Format(kind, keep_furniture, page_markers, links, hidden_text)
-    if hidden_text and kind != "json":
-        raise click.UsageError("--hidden-text needs --format json")
-    if links and kind != "markdown":
-        raise click.UsageError("--links needs --format markdown")
+    form.check()
     files = _inputs_to_annotate(paths, folder) if kind == "pdf" else found_pdfs(paths)
     targets = _targets(paths, files, folder, f".{_SUFFIXES[kind]}") if folder else {}
     output_files = OutputFiles(files)

@@ -1,8 +1,7 @@
 """An index as a LangChain retriever."""
 
 import os
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from typing import Any, Unpack
 
 from langchain_core.callbacks import AsyncCallbackManagerForRetrieverRun, CallbackManagerForRetrieverRun
 from langchain_core.documents import Document
@@ -11,28 +10,19 @@ from langchain_core.runnables import run_in_executor
 from pydantic import Field
 
 import pincite
+from pincite.indexing.models.rerankers import Reranker
+from pincite.indexing.search.filters import Filters
+from pincite.indexing.search.ranking import Mode
 from pincite.indexing.storage.metadata import under_free_keys
 from pincite.langchain.documents import chunk_document
-from pincite.loader.model.options import Pages
-from pincite.loader.pdf.source import Paths
-
-if TYPE_CHECKING:
-    from pincite.indexing.models.rerankers import Reranker
-    from pincite.indexing.search.ranking import Mode as SearchMode
-    from pincite.indexing.search.where import Where
 
 
-class SearchOptions(TypedDict, total=False):
+class SearchOptions(Filters, total=False):
     """The keyword arguments of `Index.search`."""
 
     k: int
-    mode: "SearchMode"
-    where: "Where | None"
-    files: Paths | None
-    pages: Pages
-    heading: str | None
-    types: str | Iterable[str] | None
-    rerank: "bool | str | Reranker"
+    mode: Mode
+    rerank: bool | str | Reranker
 
 
 class PinciteRetriever(BaseRetriever):

@@ -5,6 +5,7 @@ from typing import Any, Protocol
 
 from pincite.indexing.arrays import Floats
 from pincite.indexing.storage.records import FileRecord, StoredFile
+from pincite.loader.model.json_values import Json
 
 # The names of the values that a sink keeps beside its files.
 SETTINGS = "settings"
@@ -46,3 +47,8 @@ class Sink(Protocol):
     def delete(self, paths: Sequence[str]) -> None: ...
 
     def close(self) -> None: ...
+
+
+def folders_of(sink: Sink) -> dict[str, Json]:
+    """What each synced folder was given, by its path."""
+    return sink.get(FOLDERS) or {}

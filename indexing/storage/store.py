@@ -19,7 +19,7 @@ from pincite.indexing.storage.publisher import publish_in_new_process
 from pincite.indexing.storage.records import FileRecord, StoredFile
 from pincite.indexing.storage.server import Server
 from pincite.indexing.storage.server_address import ServerAddress, is_url
-from pincite.indexing.storage.sink import EMBEDDER_REVISION, FOLDERS, SETTINGS
+from pincite.indexing.storage.sink import EMBEDDER_REVISION, FOLDERS, SETTINGS, folders_of
 from pincite.loader.formats.conversion import has_digest
 from pincite.loader.model.errors import ChangedFileError, LoadError
 from pincite.loader.pdf.source import PathLike, find_pdfs, read_bytes
@@ -161,7 +161,7 @@ class Store:
 
     def erase(self, paths: Sequence[str], folders_left: Mapping[str, object]) -> None:
         """As `delete`, and by the end of `writing` none of their bytes are left in the folder."""
-        forgets_folders = len(folders_left) < len(self.get(FOLDERS) or {})
+        forgets_folders = len(folders_left) < len(folders_of(self))
         if not (paths or forgets_folders):
             return
         if not (self.server or chroma.runs_in_this_process()):

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from pincite.indexing.storage.records import (
     FileRecord,
+    Stamp,
     folder_of,
     folders_above,
     is_remote,
     is_surely_unchanged,
 )
-from pincite.indexing.storage.sink import FOLDERS, Sink
+from pincite.indexing.storage.sink import Sink, folders_of
 from pincite.indexing.sync.descriptions import Description, Folders, Given, inherited
 from pincite.indexing.sync.report import SyncReport
 from pincite.indexing.sync.settings import Settings
@@ -54,17 +55,14 @@ def plan_sync(
     wait_for: Callable[[str], bool] | None = None,
 ) -> Plan:
     """`machine` is this writer's name in an index that machines share, and else empty."""
-    failures, folders = sink.failures(), sink.get(FOLDERS) or {}
+    failures, folders = sink.failures(), folders_of(sink)
     records = [*map(FileRecord, failures), *sink.records()]
     synced = {record.path: record for record in records if not record.is_added}
     indexed = {record.path: record for record in records if not record.is_placeholder}
 
     def draft_of(path: str) -> FileRecord:
-        if path in indexed:
-            return settings.applied(indexed[path], given.to(path))
-        return settings.applied(
-            FileRecord(path), settings.reading | inherited(folders, path) | given.to(path)
-        )
+        start = {} if path in indexed else settings.reading | inherited(folders, path)
+        return settings.applied(indexed.get(path, FileRecord(path)), start | given.to(path))
 
     def metadata_of(path: str) -> object:
         return draft_of(path).metadata or given.to(path).get("metadata")
@@ -85,9 +83,7 @@ def plan_sync(
         draft = draft_of(path)
         if draft.is_added:
             plan.report.failed.append(LoadError(path, "a file was added under this name; remove that first"))
-        elif (
-            old and old.key == draft.key and path not in failures and is_surely_unchanged(old, stamp.version)
-        ):
+        elif path not in failures and _is_as_indexed(old, draft, stamp):
             plan.report.unchanged.append(path)
         elif wait_for and wait_for(path):
             plan.report.waiting.append(path)
@@ -97,6 +93,10 @@ def plan_sync(
             draft = replace(draft, stamp=stamp, digest="")
             plan.pending.append(PendingFile(draft, given.to(path), old, path in failures, is_foreign))
     return plan
+
+
+def _is_as_indexed(old: FileRecord | None, draft: FileRecord, stamp: Stamp) -> bool:
+    return old is not None and old.key == draft.key and is_surely_unchanged(old, stamp.version)
 
 
 def _plan_removals(listing: Listing, synced: Mapping[str, FileRecord], foreign: set[str]) -> Plan:

@@ -59,6 +59,11 @@ def shares_width(one: Boxed, other: Boxed) -> bool:
     return one.x0 < other.x1 and other.x0 < one.x1
 
 
+def shares_height(one: Boxed, other: Boxed) -> bool:
+    """Whether one is beside the other, wholly or in part."""
+    return one.y0 < other.y1 and other.y0 < one.y1
+
+
 def runs_of(items: Iterable[T], is_next: Callable[[T, T], bool]) -> list[list[T]]:
     """The items in their order, cut between any two for which `is_next` is false."""
     runs: list[list[T]] = []

@@ -3,12 +3,13 @@
 from dataclasses import dataclass, field
 from itertools import pairwise
 from math import isclose, log10
-from statistics import linear_regression
+from operator import itemgetter
+from statistics import linear_regression, median_high
 
 from pincite.loader.layout.charts.labels import Number, readings
-from pincite.loader.layout.charts.marks import Plot, middle
+from pincite.loader.layout.charts.marks import Plot, middle_y
 from pincite.loader.layout.lines import Line
-from pincite.loader.model.frames import around
+from pincite.loader.model.frames import around, shares_height, shares_width
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.outlines import Outline
 
@@ -42,25 +43,24 @@ class Scale:
 
 def find_axes(plot: Plot, numbers: list[Line], outlines: list[Outline]) -> list[Scale]:
     """The axes that are level with the plot and near it, the nearest first."""
-    left, low, right, high = plot.enter(plot.rect)
+    marks = plot.enter(plot.rect)
     boxes = {number: plot.enter(number) for number in numbers}
 
     def gap(box: Rect) -> float:
-        return max(left - box.x1, box.x0 - right)
+        return max(marks.x0 - box.x1, box.x0 - marks.x1)
 
-    near = [n for n in numbers if gap(boxes[n]) < _FARTHEST_AXIS * n.size + (right - left) / 2]
-    near.sort(key=lambda number: middle(boxes[number])[1])
-    rules = [rule for outline in outlines if (rule := plot.enter(outline)).y1 - rule.y0 < _THICKEST_RULE]
+    near = [n for n in numbers if gap(boxes[n]) < _FARTHEST_AXIS * n.size + (marks.x1 - marks.x0) / 2]
+    near.sort(key=lambda number: middle_y(boxes[number]))
+    rules = [rule for rule in map(plot.enter, outlines) if rule.y1 - rule.y0 < _THICKEST_RULE]
     axes = []
     while near:
         ticks = _ticks_from(near, boxes)
-        area = around([boxes[tick] for tick in ticks])
-        is_level = area.y0 < high and low < area.y1
+        area = plot.enter(around(ticks))
         scale = _scale(ticks, _heights(ticks, boxes, rules)) if len(ticks) >= _FEWEST_TICKS else None
-        if scale and is_level:
+        if scale and shares_height(area, marks):
             axes.append((gap(area), scale))
         near = [number for number in near if number not in ticks] if scale else near[1:]
-    return [scale for _, scale in sorted(axes, key=lambda axis: axis[0])]
+    return [scale for _, scale in sorted(axes, key=itemgetter(0))]
 
 
 def _ticks_from(numbers: list[Line], boxes: dict[Line, Rect]) -> list[Line]:
@@ -69,8 +69,8 @@ def _ticks_from(numbers: list[Line], boxes: dict[Line, Rect]) -> list[Line]:
     ticks, steps = numbers[:1], []
     for number in numbers[1:]:
         box = boxes[number]
-        if box.x0 < first.x1 and first.x0 < box.x1:
-            steps.append(middle(box)[1] - middle(boxes[ticks[-1]])[1])
+        if shares_width(box, first):
+            steps.append(middle_y(box) - middle_y(boxes[ticks[-1]]))
             is_even = abs(steps[-1] - steps[0]) < _UNEVEN_TICKS * number.size
             rises = readings(number.text)[0].value > readings(ticks[-1].text)[0].value
             if not (is_even and steps[0] > 0 and (rises or "." in number.text)):
@@ -81,18 +81,16 @@ def _ticks_from(numbers: list[Line], boxes: dict[Line, Rect]) -> list[Line]:
 
 def _heights(ticks: list[Line], boxes: dict[Line, Rect], rules: list[Rect]) -> list[float]:
     """Where the ticks are: at the middle of their labels, moved to the grid lines if there are any."""
-    heights, shifts = [middle(boxes[tick])[1] for tick in ticks], []
+    heights, shifts = [middle_y(boxes[tick]) for tick in ticks], []
     for tick, height in zip(ticks, heights, strict=True):
         box, reach = boxes[tick], 3 * tick.size
         beside = [
-            middle(rule)[1] - height
-            for rule in rules
-            if box.x0 - reach < rule.x1 and rule.x0 < box.x1 + reach
+            middle_y(rule) - height for rule in rules if box.x0 - reach < rule.x1 and rule.x0 < box.x1 + reach
         ]
         shift = min(beside, key=abs, default=reach)
         if abs(shift) < _FARTHEST_RULE * tick.size:
             shifts.append(shift)
-    shift = sorted(shifts)[len(shifts) // 2] if shifts else 0
+    shift = median_high(shifts or [0])
     return [height + shift for height in heights]
 
 

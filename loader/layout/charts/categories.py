@@ -2,15 +2,22 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import islice, pairwise
+from operator import itemgetter
 from statistics import fmean
 
-from more_itertools import split_when
+from more_itertools import flatten, split_when, unique_everseen
 
-from pincite.loader.layout.charts.labels import distance, is_wrapped, readings, text_of
-from pincite.loader.layout.charts.marks import Mark, Plot, alike, middle
+from pincite.loader.layout.charts.data import Name
+from pincite.loader.layout.charts.labels import (
+    is_near,
+    readings,
+    text_of,
+    with_lines_below,
+)
+from pincite.loader.layout.charts.marks import Mark, Plot, alike, middle_x
 from pincite.loader.layout.lines import Line
-from pincite.loader.model.frames import BY_TOP, around
+from pincite.loader.model.frames import around
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import SLANTED
 
@@ -34,8 +41,10 @@ class Category:
     group: Line | None = None
 
     @property
-    def name(self) -> str:
-        return " ".join([*([self.group.text] if self.group else []), text_of(self.lines)])
+    def name(self) -> Name:
+        if self.group:
+            return Name(f"{self.group.text} {text_of(self.lines)}", [*self.lines, self.group])
+        return Name(text_of(self.lines), self.lines)
 
     @property
     def x(self) -> float:
@@ -43,17 +52,18 @@ class Category:
 
 
 def find_categories(plot: Plot, labels: list[Line], points: list[Rect]) -> list[Category]:
-    """Nothing unless every bar has a name of its own. `points` are those of all lines on the page."""
+    """Nothing unless every bar has a name of its own. For a line, `points` are those of all on the page."""
     slots = slots_of(plot)
     if len(slots) < 2:
         return []
     pitch = min(after.x - before.x for before, after in pairwise(slots))
-    for row in _rows(plot, labels, pitch):
-        if all(_is_value(label, plot, points) for label in row):
+    rows = unique_everseen(_rows(*_labels_along(plot, labels, pitch)), tuple)
+    for row in islice(rows, _ROWS_TRIED):
+        if all(_is_value(label, points) for label in row):
             continue
         for anchors in _anchorings(plot, row):
             named = _assigned(plot, slots, anchors, pitch)
-            is_enough = len(named) == len(slots) if plot.has_bars else _names_a_line(named, slots, row)
+            is_enough = len(named) == len(slots) if plot.bars else _names_a_line(named, slots, row)
             if is_enough and (distinct := _distinct(plot, named, labels)):
                 return distinct
     return []
@@ -61,61 +71,58 @@ def find_categories(plot: Plot, labels: list[Line], points: list[Rect]) -> list[
 
 def slots_of(plot: Plot) -> list[Category]:
     """The marks at each place along the plot, as yet unnamed. Bars in a group have one place."""
-    bars = [mark for mark in plot.marks if mark.thickness]
+    bars = plot.bars
     stacks = alike(bars or plot.marks, lambda mark: mark.x)
     if bars and len(stacks) > 1:
         widest = min(b[0].x - a[0].x for a, b in pairwise(stacks)) + _GAP_BETWEEN_GROUPS * bars[0].thickness
         runs = split_when(stacks, lambda before, after: after[0].x - before[0].x > widest)
-        groups = [[bar for stack in run for bar in stack] for run in runs]
+        groups = [list(flatten(run)) for run in runs]
         if len(groups) > 1 and all(len({bar.look for bar in group}) == len(group) for group in groups):
             stacks = groups
     return [Category(stack, []) for stack in stacks]
 
 
-def _rows(plot: Plot, labels: list[Line], pitch: float) -> Iterator[list[Line]]:
-    """The rows of text along the plot, from its foot outwards."""
+def _labels_along(plot: Plot, labels: list[Line], pitch: float) -> tuple[dict[Line, Rect], float]:
+    """The labels at the plot's foot with their boxes, and the height of that foot."""
     left, low, right, _ = plot.enter(plot.rect)
-    base = next((mark.start for mark in plot.marks if mark.thickness and not mark.is_stacked), low)
-    stands_on_axis = plot.has_bars and not plot.is_lying and base - low < 1
+    bars = plot.bars
+    base = next((bar.start for bar in bars if not bar.is_stacked), low)
+    stands_on_axis = bars and not plot.is_lying and base - low < 1
     reach = _FARTHEST_FROM_BARS if stands_on_axis else _FARTHEST_ROW
-    boxes = {
+    return {
         label: box
         for label in labels
         if (box := plot.enter(label)).x1 > left - pitch / 2 and box.x0 < right + pitch / 2
-        if low - reach * label.size < box.y1 and box.y0 < base + (label.size if plot.has_bars else 0)
-    }
-    seeds = sorted(
-        boxes, key=lambda label: max(base - boxes[label].y1, 0) + max(boxes[label].y1 - base, 0) / 100
-    )
-    seen = []
-    for seed in seeds:
+        if low - reach * label.size < box.y1 and box.y0 < base + (label.size if bars else 0)
+    }, base
+
+
+def _rows(boxes: dict[Line, Rect], base: float) -> Iterator[list[Line]]:
+    """The rows of these labels, from the plot's foot outwards."""
+    for seed in sorted(boxes, key=lambda label: max(base - boxes[label].y1, (boxes[label].y1 - base) / 100)):
         own, slack = boxes[seed], 0.3 * seed.size
         row = [n for n, box in boxes.items() if box.y0 < own.y1 - slack and own.y0 + slack < box.y1]
         row = [label for label in row if abs(label.size - seed.size) < 0.2 * seed.size]
-        if len(row) > 1 and row not in seen:
-            seen.append(row)
+        if len(row) > 1:
             yield row
-        if len(seen) == _ROWS_TRIED:
-            return
 
 
-def _is_value(label: Line, plot: Plot, points: list[Rect]) -> bool:
+def _is_value(label: Line, points: list[Rect]) -> bool:
     """The values under a flat line stand in a row too."""
-    is_near = (distance(label, point) < _VALUE_REACH * label.size for point in points)
-    return not plot.has_bars and bool(readings(label.text)) and any(is_near)
+    return bool(readings(label.text)) and any(is_near(label, point, _VALUE_REACH) for point in points)
 
 
 def _anchorings(plot: Plot, row: list[Line]) -> Iterator[dict[Line, float]]:
     """The ways in which labels point at their categories, as the x that each label points at."""
     boxes = {label: plot.enter(label) for label in row}
-    centres = {label: middle(box)[0] for label, box in boxes.items()}
+    centres = {label: middle_x(box) for label, box in boxes.items()}
     is_slanted = any(label.spans[0].rotation == SLANTED for label in row)
     if is_slanted:
         yield {label: box.x1 - label.size / 2 for label, box in boxes.items()}
     yield centres
     if is_slanted:
         yield {label: box.x0 + label.size / 2 for label, box in boxes.items()}
-    if plot.is_lying and plot.has_bars:  # each label over its bar
+    if plot.is_lying and plot.bars:  # each label over its bar
         yield {label: box.x1 + 0.3 * label.size + plot.marks[0].thickness / 2 for label, box in boxes.items()}
 
 
@@ -150,36 +157,30 @@ def _names_a_line(named: list[Category], slots: list[Category], row: list[Line])
 
 def _distinct(plot: Plot, categories: list[Category], labels: list[Line]) -> list[Category]:
     """The categories with their wrapped lines or second tier; nothing if two have the same name."""
-    wrapped = categories if plot.is_lying else _with_wrapped_lines(categories, labels)
+    wrapped = categories if plot.is_lying else [_with_wrapped_lines(one, labels) for one in categories]
     for named in (wrapped, _in_groups(plot, categories, labels)):
-        if named and len({category.name for category in named}) == len(named):
+        if named and len({category.name.text for category in named}) == len(named):
             return named
     return []
 
 
-def _with_wrapped_lines(categories: list[Category], labels: list[Line]) -> list[Category]:
-    whole = []
-    for category in categories:
-        lines = list(category.lines)
-        for label in sorted(labels, key=BY_TOP):
-            is_centred = abs(middle(label)[0] - middle(lines[-1])[0]) < _OFF_CENTRE * label.size
-            if is_centred and is_wrapped(lines[-1], label):
-                lines.append(label)
-        whole.append(replace(category, lines=lines))
-    return whole
+def _with_wrapped_lines(category: Category, labels: list[Line]) -> Category:
+    x = middle_x(category.lines[-1])
+    centred = (label for label in labels if abs(middle_x(label) - x) < _OFF_CENTRE * label.size)
+    return replace(category, lines=with_lines_below(category.lines, centred))
 
 
 def _in_groups(plot: Plot, categories: list[Category], labels: list[Line]) -> list[Category]:
     """Each label of the next row is centred under a run of categories."""
     first = plot.enter(around([line for category in categories for line in category.lines]))
     tier = [
-        (middle(box)[0], label)
+        (middle_x(box), label)
         for label in labels
         if 0 < first.y0 - (box := plot.enter(label)).y1 + 1 < 2 * label.size
-        if first.x0 < middle(box)[0] < first.x1
+        if first.x0 < middle_x(box) < first.x1
     ]
     grouped: list[Category] = []
-    for x, label in sorted(tier, key=lambda entry: entry[0]):
+    for x, label in sorted(tier, key=itemgetter(0)):
         rest = categories[len(grouped) :]
         ends = [
             n

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.charts.data import ChartData, Name
-from pincite.loader.layout.charts.labels import distance
+from pincite.loader.layout.charts.labels import is_near
 from pincite.loader.layout.charts.values import Value
 from pincite.loader.layout.lines import Line
 from pincite.loader.model.elements import Cell, Chart, Element, Image, Row
-from pincite.loader.model.frames import Frame, around
+from pincite.loader.model.frames import Frame, around, shares_height, shares_width
 from pincite.loader.model.geometry import Rect
 from pincite.loader.text.stacking import stack_rows
 
@@ -53,12 +53,11 @@ def _chart(figure: Element, data: ChartData, frame: Frame) -> Chart:
 
 def _area(category: Name, values: list[Value | None]) -> Rect:
     marks = around([around([value.mark, *value.lines]) for value in values if value])
-    return around([marks, *(line for line in category.lines if _is_near(line, marks))])
+    return around([marks, *(line for line in category.lines if _is_at(line, marks))])
 
 
-def _is_near(line: Line, marks: Rect) -> bool:
-    is_in_line = (line.x0 < marks.x1 and marks.x0 < line.x1) or (line.y0 < marks.y1 and marks.y0 < line.y1)
-    return is_in_line or distance(line, marks) < _FARTHEST_NAME * line.size
+def _is_at(line: Line, marks: Rect) -> bool:
+    return shares_width(line, marks) or shares_height(line, marks) or is_near(line, marks, _FARTHEST_NAME)
 
 
 def _row(number: int, entries: list[Name | Value | None], area: Rect, frame: Frame) -> Row:

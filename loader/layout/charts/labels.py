@@ -5,16 +5,19 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
 from math import hypot
-from typing import NamedTuple
+from operator import itemgetter
+from typing import Any, NamedTuple, TypeVar
 
-from more_itertools import split_when
+from more_itertools import flatten, split_when
 
 from pincite.loader.layout.lines import Line, compose, merge, words
 from pincite.loader.layout.patterns import BULLET
 from pincite.loader.layout.prose import is_prose
-from pincite.loader.model.frames import Boxed, rows_of
+from pincite.loader.model.frames import BY_TOP, Boxed, rows_of, shares_width
 from pincite.loader.model.numbers import number_of
 from pincite.loader.model.page_content import Span
+
+Fit = TypeVar("Fit", bound=tuple[Any, ...])
 
 # In font sizes.
 _WIDEST_SPACE = 0.5
@@ -54,16 +57,12 @@ def readings(text: str) -> tuple[Number, ...]:
     sign = -1 if _SIGNS.search(before.replace("+", "")) else 1
     form = _SIGNS.sub("", before + "{}" + after)
     multiple = _MULTIPLES.get(after.strip(") ")[:1].lower(), 1)
-    values = number_of(digits, "."), number_of(digits, ",")
     numbers = []
-    for value in values:
-        if isinstance(value, float):
-            *_, mark, decimals = re.split(r"(\D)", digits)
-            numbers.append(
-                Number(sign * value * multiple, multiple / 10 ** len(decimals), form, multiple, mark)
-            )
-        elif isinstance(value, int):
-            numbers.append(Number(sign * value * multiple, multiple, form, multiple))
+    for value in number_of(digits, "."), number_of(digits, ","):
+        if isinstance(value, int | float):
+            *_, mark, decimals = re.split(r"(\D)", digits) if isinstance(value, float) else (".", "")
+            step = multiple / 10 ** len(decimals)
+            numbers.append(Number(sign * value * multiple, step, form, multiple, mark))
     return tuple(numbers)
 
 
@@ -72,8 +71,7 @@ def labels_in(line: Line) -> list[Line]:
     if " " not in line.text or line.spans[0].rotation:
         return [line]
     if all(any(map(str.isdigit, word)) for word in line.text.split()):
-        parts = split_when(words(line), _are_two_numbers)
-        return [merge(part) for part in parts]
+        return list(map(merge, split_when(words(line), _are_two_numbers)))
     widest = _WIDEST_SPACE_IN_PROSE if is_prose(line) else _WIDEST_SPACE
     inked = [span for span in line.spans if span.text != " "]
     starts = [b for a, b in pairwise(inked) if b.x0 - a.x1 > widest * line.size or _is_swatch(a, b)]
@@ -100,10 +98,34 @@ def distance(one: Boxed, other: Boxed) -> float:
     return hypot(across, max(one.y0 - other.y1, other.y0 - one.y1, 0))
 
 
+def is_near(label: Line, box: Boxed, reach: float) -> bool:
+    """`reach` is in the label's font sizes."""
+    return distance(label, box) < reach * label.size
+
+
+def one_to_one(fits: Iterable[Fit]) -> list[Fit]:
+    """Of fits that start with their cost, a mark and a label, the best that use no mark or label twice."""
+    chosen, taken = [], set[object]()
+    for fit in sorted(fits, key=itemgetter(0)):
+        if taken.isdisjoint(pair := fit[1:3]):
+            taken.update(pair)
+            chosen.append(fit)
+    return chosen
+
+
 def is_wrapped(upper: Line, lower: Line) -> bool:
     """Whether the lower line could go on from the upper one."""
     is_under = -0.4 * upper.size < lower.y0 - upper.y1 < _WIDEST_LEADING * upper.size
-    return is_under and lower.x0 < upper.x1 and upper.x0 < lower.x1 and lower.style == upper.style
+    return is_under and shares_width(upper, lower) and lower.style == upper.style
+
+
+def with_lines_below(lines: list[Line], others: Iterable[Line]) -> list[Line]:
+    """The label's lines, and those of the others that go on from them."""
+    lines = list(lines)
+    for line in sorted(others, key=BY_TOP):
+        if is_wrapped(lines[-1], line):
+            lines.append(line)
+    return lines
 
 
 def with_wrapped_lines(first: Line, others: Iterable[Line]) -> list[Line]:
@@ -120,6 +142,6 @@ def with_wrapped_lines(first: Line, others: Iterable[Line]) -> list[Line]:
 def text_of(lines: list[Line]) -> str:
     """A label that is set on several lines, as one."""
     is_turned = any(line.spans[0].rotation for line in lines)
-    ordered = lines if is_turned else [line for row in rows_of(lines) for line in row]
+    ordered = lines if is_turned else flatten(rows_of(lines))
     text = "\n".join(line.text for line in ordered).replace("\xa0", " ")
     return re.sub(r"(?<=\w[-/])\n", "", text).replace("\n", " ")

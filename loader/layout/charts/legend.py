@@ -4,11 +4,17 @@ from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
-from pincite.loader.layout.charts.labels import distance, is_wrapped, readings, with_wrapped_lines
-from pincite.loader.layout.charts.marks import Look, Plot, color_of, look_of, middle
+from pincite.loader.layout.charts.labels import (
+    distance,
+    is_near,
+    readings,
+    with_lines_below,
+    with_wrapped_lines,
+)
+from pincite.loader.layout.charts.marks import Look, Plot, color_of, look_of, middle, middle_y
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.patterns import BULLET, YEAR
-from pincite.loader.model.frames import BY_TOP, around
+from pincite.loader.model.frames import around
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.outlines import Outline, Paint
@@ -35,25 +41,21 @@ class Entry(NamedTuple):
 def find_entries(labels: list[Line], outlines: list[Outline]) -> list[Entry]:
     """Every label on the page that has a small shape just before it. The shape may be a character, as ■."""
     typed = [
-        Outline(n.x0, n.y0, n.x1, n.y1, [], [], Paint(n.style.color, None, 0, ""))
+        Outline(*around([n]), [], [], Paint(n.style.color, None, 0, ""))
         for n in labels
         if BULLET.fullmatch(n.text)
     ]
     nearby = Nearby([outline for outline in outlines + typed if color_of(outline) != WHITE])
     swatches = {label: swatch for label in labels if (swatch := _swatch(label, nearby))}
-    plain = sorted((label for label in labels if label not in swatches), key=BY_TOP)
-    entries = []
-    for first, swatch in swatches.items():
-        lines = [first]
-        for label in plain:
-            if abs(label.x0 - first.x0) < label.size / 2 and is_wrapped(lines[-1], label):
-                lines.append(label)
-        entries.append(Entry(lines, swatch))
-    return entries
+    plain = [label for label in labels if label not in swatches]
+    return [
+        Entry(with_lines_below([first], (n for n in plain if abs(n.x0 - first.x0) < n.size / 2)), swatch)
+        for first, swatch in swatches.items()
+    ]
 
 
 def _swatch(label: Line, nearby: Nearby[Outline]) -> list[Outline]:
-    size, (_, y) = label.size, middle(label)
+    size, y = label.size, middle_y(label)
     left = label.x0 - _WIDEST_SWATCH * size
     level = [
         outline
@@ -105,27 +107,30 @@ def _unlikeness(look: Look, entry: Entry) -> tuple[bool, bool, bool] | None:
 
 def series_names(plot: Plot, area: Rect, entries: list[Entry], labels: list[Line]) -> dict[Look, list[Line]]:
     """The lines of the names that can be found. `labels` are those that have no other use."""
-    looks = {mark.look for mark in plot.marks}
-    free = set(labels)
+    looks, free = plot.looks, set(labels)
     in_legend = entries_for(looks, area, [entry for entry in entries if entry.lines[0] in free])
     names = {look: entry.lines for look, entry in in_legend.items()}
-    is_close = any(distance(lines[0], area) < _FARTHEST_NAME * lines[0].size for lines in names.values())
+    is_close = any(is_near(lines[0], area, _FARTHEST_NAME) for lines in names.values())
     if len(looks) == 1 or (is_close and len(names) == len(looks)):
         return names if is_close else {}
-    words = [label for label in labels if not readings(label.text) or YEAR.fullmatch(label.text)]
-    firsts = {look: first for look in looks if (first := _name_at_marks(look, plot, words))}
-    rest = [word for word in words if word not in firsts.values()]
-    at_marks = {look: with_wrapped_lines(first, rest) for look, first in firsts.items()}
+    at_marks = _names_at_marks(plot, labels)
     return at_marks if len(at_marks) == len(looks) else at_marks | names
+
+
+def _names_at_marks(plot: Plot, labels: list[Line]) -> dict[Look, list[Line]]:
+    words = [label for label in labels if not readings(label.text) or YEAR.fullmatch(label.text)]
+    firsts = {look: first for look in plot.looks if (first := _name_at_marks(look, plot, words))}
+    rest = [word for word in words if word not in firsts.values()]
+    return {look: with_wrapped_lines(first, rest) for look, first in firsts.items()}
 
 
 def _name_at_marks(look: Look, plot: Plot, labels: list[Line]) -> Line | None:
     """The nearest text in the series' colour, or else that which is level with its first or last mark."""
     marks = [mark for mark in plot.marks if mark.look == look]
     area = around([mark.rect for mark in marks])
-    near = [label for label in labels if distance(label, area) < _FARTHEST_NAME * label.size]
+    near = [label for label in labels if is_near(label, area, _FARTHEST_NAME)]
     near.sort(key=lambda label: distance(label, area))
-    is_only_one = sum(other.color == look.color for other in {mark.look for mark in plot.marks}) == 1
+    is_only_one = sum(other.color == look.color for other in plot.looks) == 1
     is_tinted = is_only_one and contrast(look.color, 0) > _SAME_COLOUR
     for label in near if is_tinted else ():
         if contrast(label.style.color, look.color) <= _SAME_SHADE:

@@ -4,17 +4,17 @@ A plot has its own coordinates, so that upright and lying charts are read alike:
 and y grows with the values.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple, TypeVar
 
-from more_itertools import split_when, unique_justseen
+from more_itertools import map_reduce, split_when, unique_justseen
 
 from pincite.loader.layout.charts.gate import LARGEST_MARKER, THINNEST_BAR
 from pincite.loader.model.frames import Boxed, around, is_inside
-from pincite.loader.model.geometry import Edges, Rect, area_of
+from pincite.loader.model.geometry import Edges, Rect, area_of, size_of
 from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.outlines import Outline, Point
 from pincite.loader.model.page_content import WHITE
@@ -68,19 +68,31 @@ class Plot:
         return around([mark.rect for mark in self.marks])
 
     @property
-    def has_bars(self) -> bool:
-        return any(mark.thickness for mark in self.marks)
+    def bars(self) -> list[Mark]:
+        return [mark for mark in self.marks if mark.thickness]
 
-    def joined(self, other: "Plot") -> "Plot":
-        return Plot(self.is_lying, sorted(self.marks + other.marks, key=lambda mark: mark.x))
+    @property
+    def looks(self) -> set[Look]:
+        return {mark.look for mark in self.marks}
+
+    def joined(self, marks: list[Mark]) -> "Plot":
+        return Plot(self.is_lying, sorted(self.marks + marks, key=lambda mark: mark.x))
 
 
 def turned(box: Boxed, is_lying: bool) -> Rect:
     return Rect(box.y0, box.x0, box.y1, box.x1) if is_lying else Rect(box.x0, -box.y1, box.x1, -box.y0)
 
 
-def middle(rect: Boxed) -> Point:
-    return (rect.x0 + rect.x1) / 2, (rect.y0 + rect.y1) / 2
+def middle_x(box: Boxed) -> float:
+    return (box.x0 + box.x1) / 2
+
+
+def middle_y(box: Boxed) -> float:
+    return (box.y0 + box.y1) / 2
+
+
+def middle(box: Boxed) -> Point:
+    return middle_x(box), middle_y(box)
 
 
 def alike(items: Iterable[T], measure: Callable[[T], float], tolerance: float = ALIGNED) -> list[list[T]]:
@@ -116,14 +128,14 @@ def look_of(outline: Outline) -> Look:
 
 
 def _is_marker(outline: Outline) -> bool:
-    narrow, wide = sorted((outline.x1 - outline.x0, outline.y1 - outline.y0))
+    narrow, wide = sorted(size_of(outline[:4]))
     return 1 < wide < LARGEST_MARKER and narrow > 0.7 * wide and len(outline.course) > 2
 
 
 def bar_plots(outlines: list[Outline]) -> Iterator[Plot]:
     """Equally thick bars that start from one line, as they are, upright and lying."""
     boxes = {  # of several in one place, the last one shows
-        tuple(round(edge) for edge in outline[:4]): outline
+        tuple(map(round, outline[:4])): outline
         for outline in outlines
         if color_of(outline) != WHITE and is_box(outline)
     }
@@ -144,9 +156,7 @@ def _as_bar(outline: Outline, is_lying: bool) -> Mark | None:
 
 def _without_tracks(bars: list[Mark]) -> list[Mark]:
     """Where all boxes of a colour are the same, they are the tracks behind bars, or the cells of a table."""
-    extents = defaultdict(list)
-    for bar in bars:
-        extents[bar.look].append((round(bar.start), round(bar.end)))
+    extents = map_reduce(bars, lambda bar: bar.look, lambda bar: (round(bar.start), round(bar.end)))
     tracks = {look for look, own in extents.items() if len(own) > 2 and len(set(own)) == 1}
     return [bar for bar in bars if bar.look not in tracks]
 
@@ -188,48 +198,42 @@ def point_plots(outlines: list[Outline], taken: set[Edges]) -> Iterator[Plot]:
         own = [look for look, count in looks.most_common() if 2 * count > len(line.nodes)]
         look = Look(color_of(line), own[0].marker if own else None, line.paint.dashes)
         on_lines.update(id(marker) for marker in at_nodes if look_of(marker) in own)
-        yield _points(line.nodes, look, is_lying=False)
-    by_look = defaultdict(list)
-    for marker in markers:
-        if id(marker) not in on_lines and color_of(marker) != WHITE:
-            by_look[look_of(marker)].append(middle(marker))
-    for look, centres in by_look.items():
-        for is_lying in (False, True):
-            for run in _runs(list(unique_justseen(centres, lambda c: (round(c[0]), round(c[1])))), is_lying):
-                yield _points(run, look, is_lying)
+        yield Plot(False, _points(line.nodes, look, is_lying=False))
+    yield from _marker_plots([marker for marker in markers if id(marker) not in on_lines])
 
 
-def _runs(centres: list[Point], is_lying: bool) -> list[list[Point]]:
+def _marker_plots(markers: list[Outline]) -> Iterator[Plot]:
     """Markers are painted category by category, so a step back starts another chart."""
-    along = 1 if is_lying else 0
-    if 2 * sum(b[along] < a[along] for a, b in pairwise(centres)) > len(centres):
-        centres = centres[::-1]
-    runs = split_when(centres, lambda a, b: b[along] - a[along] < THINNEST_BAR)
-    return [run for run in runs if 2 < len(run) <= _MOST_POINTS]
+    by_look = map_reduce((marker for marker in markers if color_of(marker) != WHITE), look_of, middle)
+    for look, is_lying in product(by_look, (False, True)):
+        centres = unique_justseen(by_look[look], lambda centre: tuple(map(round, centre)))
+        marks = _points(centres, look, is_lying)
+        if 2 * sum(after.x < before.x for before, after in pairwise(marks)) > len(marks):
+            marks.reverse()
+        for run in split_when(marks, lambda before, after: after.x - before.x < THINNEST_BAR):
+            if 2 < len(run) <= _MOST_POINTS:
+                yield Plot(is_lying, run)
 
 
-def _points(points: Sequence[Point], look: Look, is_lying: bool) -> Plot:
+def _points(points: Iterable[Point], look: Look, is_lying: bool) -> list[Mark]:
     marks = []
     for x, y in points:
         along, value, _, _ = turned(rect := Rect(x, y, x, y), is_lying)
         marks.append(Mark(rect, look, along, value, value))
-    return Plot(is_lying, sorted(marks, key=lambda mark: mark.x))
+    return marks
 
 
 def _polylines(outlines: list[Outline]) -> list[Outline]:
     """The strokes that run from left to right, whole although each segment may be a path of its own."""
     by_end: dict[tuple[object, ...], Outline] = {}
     for line in outlines:
-        nodes = list(unique_justseen(sorted(line.nodes) if _runs_left(line) else line.nodes))
+        runs_left = all(a[0] >= b[0] for a, b in pairwise(line.nodes))
+        nodes = list(unique_justseen(sorted(line.nodes) if runs_left else line.nodes))
         if line.paint.fill is None and all(a[0] < b[0] for a, b in pairwise(nodes)):
             before = by_end.pop((line.paint, *map(round, nodes[0])), None)
             whole = line._replace(nodes=before.nodes + nodes[1:] if before else nodes)
             by_end[line.paint, *map(round, nodes[-1])] = whole
     return [line for line in by_end.values() if _is_series(line.nodes)]
-
-
-def _runs_left(line: Outline) -> bool:
-    return all(a[0] >= b[0] for a, b in pairwise(line.nodes))
 
 
 def _is_series(nodes: list[Point]) -> bool:

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from itertools import product
 from math import log10
+from operator import itemgetter
 from typing import NamedTuple
 
 from pincite.loader.layout.charts.axes import Scale
-from pincite.loader.layout.charts.labels import Number, distance, readings
+from pincite.loader.layout.charts.labels import Number, distance, is_near, one_to_one, readings
 from pincite.loader.layout.charts.marks import Mark, Plot, middle
 from pincite.loader.layout.lines import Line
 from pincite.loader.model.elements import ESTIMATE
@@ -84,10 +85,10 @@ def _candidates(plot: Plot, numbers: list[Line]) -> Candidates:
         near = [
             (_remoteness(mark, plot.enter(number), plot) / number.size, number)
             for number in nearby.touching(x0 - reach, y0 - reach, x1 + reach, y1 + reach)
-            if distance(number, mark.rect) < _FARTHEST_VALUE * number.size
+            if is_near(number, mark.rect, _FARTHEST_VALUE)
             if mark.thickness or number.style.color == mark.look.color or number.style.color not in colors
         ]
-        candidates[mark] = sorted(near, key=lambda candidate: candidate[0])
+        candidates[mark] = sorted(near, key=itemgetter(0))
     return candidates
 
 
@@ -100,27 +101,30 @@ def _remoteness(mark: Mark, label: Rect, plot: Plot) -> float:
 
 def _guessed_scales(candidates: Candidates) -> Iterator[Scale]:
     """Scales by which a long bar has the number beside it, and then two marks far apart have theirs."""
-
-    def options(marks: list[Mark]) -> list[tuple[Mark, Number]]:
-        nearest = [(mark, label) for mark in marks[:_TRIED] for _, label in candidates[mark][:_TRIED]]
-        return [(mark, number) for mark, label in nearest for number in dict.fromkeys(readings(label.text))]
-
     labelled = [mark for mark, near in candidates.items() if near]
     standing = sorted((mark for mark in labelled if not mark.is_stacked), key=lambda mark: mark.end)
     bars = sorted((mark for mark in labelled if mark.thickness), key=lambda bar: -abs(bar.end - bar.start))
     base = next((mark.start for mark in candidates if not mark.is_stacked), 0)
-    for bar, number in options(bars):
+    for bar, number in _options(bars, candidates):
         if slope := abs(number.value / (bar.end - bar.start)):
             yield Scale(slope, -slope * base, number)
-    for (low, least), (high, most) in product(options(standing), options(standing[::-1])):
+    for (low, least), (high, most) in product(
+        _options(standing, candidates), _options(standing[::-1], candidates)
+    ):
         if high.end > low.end and most.value > least.value:
             slope = (most.value - least.value) / (high.end - low.end)
             yield Scale(slope, most.value - slope * high.end, most)
 
 
+def _options(marks: list[Mark], candidates: Candidates) -> list[tuple[Mark, Number]]:
+    """The first few marks, each with the readings of the numbers nearest to it."""
+    nearest = [(mark, label) for mark in marks[:_TRIED] for _, label in candidates[mark][:_TRIED]]
+    return [(mark, number) for mark, label in nearest for number in dict.fromkeys(readings(label.text))]
+
+
 def _unknowns(scale: Scale, plot: Plot) -> int:
     """How many values it takes to fix the scale: one if bars start from zero."""
-    starts_at_zero = any(m.thickness and abs(scale.at(m.start)) < scale.per_point(0) for m in plot.marks)
+    starts_at_zero = any(abs(scale.at(bar.start)) < scale.per_point(0) for bar in plot.bars)
     return 1 if starts_at_zero else 2
 
 
@@ -136,13 +140,7 @@ def _printed(candidates: Candidates, scale: Scale) -> dict[Mark, Line]:
             error = min(_error(number, measured, mark) for number in readings(label.text)) / allowed
             if error < 1:
                 fits.append((3 * error + remoteness, mark, label))
-    printed: dict[Mark, Line] = {}
-    taken: set[Line] = set()
-    for _, mark, label in sorted(fits, key=lambda fit: fit[0]):
-        if mark not in printed and label not in taken:
-            printed[mark] = label
-            taken.add(label)
-    return printed
+    return {mark: label for _, mark, label in one_to_one(fits)}
 
 
 def _error(number: Number, measured: float, mark: Mark) -> float:
