@@ -4,14 +4,14 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 from operator import attrgetter
 
 from pincite.chunking.parameters import FARTHEST_NOTE
+from pincite.chunking.repeats import without_repeats
 from pincite.loader.document import Document
 from pincite.loader.model.elements import (
     CELL_SEPARATOR,
-    FURNITURE,
     PARENT_SEPARATOR,
     Caption,
     Element,
@@ -29,7 +29,6 @@ from pincite.loader.query.passages import PassageType, cell_lines, row_text
 from pincite.loader.text.sentences import sentence_ranges
 
 _START, _END = attrgetter("start"), attrgetter("end")
-_LEFT_OUT = FURNITURE | {"contents"}
 _WITHOUT_MARKERS = str.maketrans(dict.fromkeys("⁰¹²³⁴⁵⁶⁷⁸⁹*∗†‡", ")"))  # a sentence ends after its marker
 
 
@@ -76,23 +75,27 @@ class Section:
 
 
 def sections(document: Document) -> list[Section]:
-    """The document's sections in reading order, without headers, footers, watermarks and contents pages."""
-    captions = {element.linked_id: element for element in document.elements if isinstance(element, Caption)}
-    notes = notes_by_element(one for one in document.elements if one.type not in _LEFT_OUT)
+    """The document's sections in reading order, and then each page's new running lines as one more."""
+    body, running = without_repeats(document.elements)
+    by_page = groupby(running, key=attrgetter("page"))
+    margins = (Section((), [_slice(one, one, 0, len(one.text)) for one in own]) for _, own in by_page)
+    return [*_body_sections(body), *margins]
+
+
+def _body_sections(body: list[Element]) -> list[Section]:
+    captions = {element.linked_id: element for element in body if isinstance(element, Caption)}
+    notes = notes_by_element(body)
     placed = {note.id for own in notes.values() for note in own}
     section = Section(())
     found = [section]
     previous: Element | None = None
-    for element, path in with_headings(document.elements):
-        kind = element.type
-        if kind == "contents" and previous and previous.type == "heading":
-            section.segments = []  # "Contents" goes with the table that it heads
-        if kind in _LEFT_OUT or (kind == "footnote" and element.id in placed):
+    for element, path in with_headings(body):
+        if element.id in placed:
             continue
         if not (segments := _segments(element, captions.get(element.id), notes)):
             continue
         # A displayed formula is part of the sentence that leads to it.
-        segments[0].before = Boundary.CELL if kind == "formula" else Boundary.ELEMENT
+        segments[0].before = Boundary.CELL if element.type == "formula" else Boundary.ELEMENT
         if isinstance(element, Heading):
             section = Section(path)
             found.append(section)

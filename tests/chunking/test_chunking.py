@@ -176,11 +176,12 @@ def test_adjacent_lines_are_one_box_on_each_page():
     assert [at.page for at in only.locations] == only.pages == [1, 2]
 
 
-def test_furniture_and_contents_stay_out():
-    builder = Builder().paragraph(PROSE[0])
-    for type in ("header", "footer", "watermark", "contents"):
+def test_contents_stay_out_and_furniture_comes_once():
+    builder = Builder().heading("Treatment").paragraph(PROSE[0])
+    for type in ("header", "footer", "watermark"):
         builder.paragraph("Draft", type=type)
-    assert [one.text for one in chunk(builder.document())] == [PROSE[0]]
+    builder.paragraph("Treatment . . . . 1", type="contents")
+    assert [one.text for one in chunk(builder.document())] == [f"Treatment\n\n{PROSE[0]}", "Draft"]
 
 
 def test_ids_survive_an_edit_elsewhere_and_differ_between_files(tmp_path):
