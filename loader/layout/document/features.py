@@ -5,32 +5,23 @@ from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.numbering import Numbering, numbering_of
-from pincite.loader.layout.document.styles import Look, family_of, is_centred, is_prose, look_of, weight_of
+from pincite.loader.layout.document.styles import Look, family_of, is_centred, look_of, weight_of
 from pincite.loader.layout.document.toc_titles import TocEntry, title_key
-from pincite.loader.layout.patterns import (
-    CAPTION,
-    LIST_MARKER,
-    MAIN_SECTION,
-    NAMED_SECTION,
-    SOURCE_NOTE,
-)
+from pincite.loader.layout.patterns import CAPTION, LIST_MARKER, MAIN_SECTION, NAMED_SECTION, SOURCE_NOTE
 from pincite.loader.model.page_content import Style, contrast
 from pincite.loader.text.sentences import SENTENCE_END
 
 LONGEST_TITLE = 400  # characters
-_SHORT = 100  # characters
 _KEY_FIGURE = 16  # characters
 _DETOUR = 12  # blocks
-_LONGEST_SECTION = 8  # blocks; more need no counting
 _FAR = 9.0  # font sizes; stands for the gap to a block in another column or page
 _DIGITS = re.compile(r"\d+")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _KEY_NUMBER = re.compile(r"[^\w]*(?:[A-Z]{1,3}\W{0,2})?\d[\W\d]*(?:[a-z]{1,8}|[A-Z]{1,2}[a-z]?)?\W*")
-_INNER_STOP = re.compile(r"[a-z]{3}[.!?] [A-Z]")
-_ADDRESS = re.compile(r"@|https?:|www\.|©")
 _RELATION = re.compile(r"[=≤≥≈<>{}]")
 
 
@@ -40,56 +31,34 @@ class _Profile:
 
     block: Block
     look: Look
-    centred: bool
     length: int
     number: Numbering | None
     has_marker: bool
     is_sentence: bool
     is_number: bool  # a number with little else, such as "51.6 bn"
-    series: Hashable  # the same for all blocks in one look, font and alignment
-    leads: bool = False  # text in another look follows it
-    section: int = 0  # how much text follows, up to the next block that is as prominent
+    series: Hashable  # the same for all blocks in one look and font
     to_sibling: float = -1  # how many blocks away the nearest neighbour in its count is, if there is one
     has_parent: bool = False
 
-    def looks_like(self, other: "_Profile") -> bool:
-        return self.look == other.look and self.centred == other.centred
-
 
 def _profile(block: Block) -> _Profile:
-    text = "" if block.type in ("table", "image") else block.text
+    text, look = "" if block.type in ("table", "image") else block.text, look_of(block)
     is_number = len(text) < _KEY_FIGURE and _KEY_NUMBER.fullmatch(text) is not None
-    look, centred = look_of(block), len(text) < _SHORT and is_centred(block)
-    return _Profile(
-        block,
-        look,
-        centred,
-        len(text),
-        None if is_number and not text.isdecimal() else numbering_of(text),
-        LIST_MARKER.match(text) is not None,
-        is_sentence(text),
-        is_number,
-        (look, block.style.font, centred),
-    )
+    number = None if is_number and not text.isdecimal() else numbering_of(text)
+    has_marker = LIST_MARKER.match(text) is not None
+    return _Profile(block, look, len(text), number, has_marker, is_sentence(text), is_number, (look, block.style.font))
 
 
 class Survey:
-    """The document's styles, numbering, contents and repeats."""
+    """The document's styles, numbering and contents."""
 
     def __init__(self, pages: list[list[Block]], body: Style, entries: list[TocEntry]) -> None:
         self.body = body
-        self._flow = [_profile(block) for page in pages for block in page]
+        self._flow = list(map(_profile, chain(*pages)))
         self._places = {own.block: index for index, own in enumerate(self._flow)}
         self._listed = {title_key(entry.title): entry.block.page for entry in entries}
-        for index, own in enumerate(self._flow):
-            following = self._neighbour(index, 1) if own.length < 2 * _SHORT else None
-            own.leads = following is not None and not own.looks_like(self._flow[following])
-        self._measure_sections()
         self._link_numbers()
-        self._sizes = {page[0].page: _sizes_on(page) for page in pages if page}
-        self._text_starts = next(
-            (n for n, own in enumerate(self._flow) if is_prose(own.block)), len(self._flow)
-        )
+        self._sizes = {page[0].page: _sizes_on(page) for page in pages}
         members: defaultdict[Hashable, list[_Profile]] = defaultdict(list)
         for own in self._flow:
             if own.length:
@@ -98,78 +67,39 @@ class Survey:
 
     def features(self, block: Block, within: Block | None = None) -> dict[str, float]:
         """`within` is the figure or table that it would be taken from."""
-        index = self._places[within or block]
+        index, page = self._places[within or block], block.page
         own = _profile(block) if within else self._flow[index]
-        before = self._neighbours(index, -1)
-        after = [self._flow[index]] if within else self._neighbours(index, 1)
-        text_size, largest = self._sizes[block.page]
+        after = self._flow[index] if within else self._neighbour(index, 1)
+        text_size, largest = self._sizes[page]
         return {
             **basic_features(block, self.body),
-            **_look_features(own, self.body),
+            **_style_features(block.style, self.body),
             **_wording_features(own),
-            **_place_features(block),
-            **_features_of_previous(own, before, self.body),
-            **_features_of_next(own, after, self.body),
+            **_place_features(own, self._neighbour(index, -1), after, self.body),
             **(self._series.get(own.series) or _series_features([own])),
             "size over the page's largest": own.look.size / largest,
             "size over the page's text": own.look.size / text_size,
-            "section length": own.section,
-            "previous: bare number": bool(
-                before and before[0].number and before[0].number.end == before[0].length
-            ),
-            "under the title": block.page <= 6 and index < self._text_starts and own.look.size < largest,
-            "goes on in plain": block.lines[0].lead > 0
-            and block.lines[0].text[block.lines[0].lead :].lstrip()[:1].islower(),
-            "counted": own.has_parent or own.to_sibling > 1,
-            "before the text starts": index < self._text_starts,
-            "listed": self._listed_on(own) not in (None, block.page),
+            "listed": bool(self._listed) and self._listed.get(title_key(block.text), page) != page,
         }
 
-    def is_ranked(self, block: Block) -> bool:
-        """Whether it has a subsection's number, or a named one, or is listed in the contents."""
-        own = self._flow[self._places[block]]
-        is_numbered = own.number is not None and (len(own.number.parts) > 1 or own.number.is_worded)
-        return is_numbered or self._listed_on(own) is not None
+    def is_subsection(self, block: Block) -> bool:
+        """Whether it starts with a number such as "2.1" or "Chapter 2"."""
+        number = self._flow[self._places[block]].number
+        return number is not None and (len(number.parts) > 1 or number.is_worded)
 
-    def _listed_on(self, own: _Profile) -> int | None:
-        """The page of the contents that has its title."""
-        if not self._listed or own.length >= 2 * _SHORT:
-            return None
-        key = title_key(own.block.text)
-        return self._listed.get(key) if key else None
-
-    def _neighbours(self, index: int, step: int) -> list[_Profile]:
-        """The next two blocks up or down, the nearest first."""
-        first = self._neighbour(index, step)
-        second = None if first is None else self._neighbour(first, step)
-        return [self._flow[place] for place in (first, second) if place is not None]
-
-    def _neighbour(self, index: int, step: int) -> int | None:
-        """The next in reading order, unless the one directly over or under it comes later."""
-        block, count = self._flow[index].block, len(self._flow)
-        if not 0 <= index + step < count:
-            return None
-        page, size = block.frame.page, block.style.size
-        for place in range(index + step, index + step * _DETOUR, step):
-            if not 0 <= place < count or (other := self._flow[place].block).frame.page != page:
+    def _neighbour(self, index: int, step: int) -> _Profile:
+        """The next in reading order, unless the one directly over or under it comes later; or else itself."""
+        own = self._flow[index]
+        others = self._flow[index + 1 : index + _DETOUR] if step > 0 else self._flow[max(index - _DETOUR, 0) : index][::-1]
+        block = own.block
+        for near in others:
+            other = near.block
+            if other.frame.page != block.frame.page:
                 break
             gap = other.y0 - block.y1 if step > 0 else block.y0 - other.y1
-            if other.x0 < block.x1 and block.x0 < other.x1 and gap > -size:
-                return place if gap < 3 * size else index + step
-        return index + step
-
-    def _measure_sections(self) -> None:
-        for index, own in enumerate(self._flow):
-            for other in self._flow[index + 1 : index + _LONGEST_SECTION] if own.leads else ():
-                is_peer = own.looks_like(other) or (
-                    other.look.size > 1.1 * own.look.size and other.length < _SHORT
-                )
-                if other.length and is_peer:
-                    break
-                own.section += other.length or LONGEST_TITLE  # a table or a figure
-                if own.section >= LONGEST_TITLE:
-                    own.section = LONGEST_TITLE
-                    break
+            if other.x0 < block.x1 and block.x0 < other.x1 and gap > -own.look.size:
+                return near if gap < 3 * own.look.size else others[0]
+        return others[0] if others else own
 
     def _link_numbers(self) -> None:
         """Finds 2.1 and 2.3 for 2.2. Headings have text between them, whereas a list's items are close."""
@@ -187,24 +117,19 @@ class Survey:
 
 
 def _series_features(group: list[_Profile]) -> dict[str, float]:
-    """Of all the blocks in one look and font."""
     count = len(group)
     return {
         "series: blocks": min(count, 12),
-        "series: pages": min(len({own.block.page for own in group}), 4),
-        "series: length": sum(own.length for own in group) / count,
-        "series: sentences": sum(own.is_sentence for own in group) / count,
-        "series: leading": sum(own.leads for own in group) / count,
-        "series: section length": sum(own.section for own in group) / count,
-        "series: with digits": sum(own.is_number for own in group) / count,
+        "series: length": sum([own.length for own in group]) / count,
+        "series: sentences": sum([own.is_sentence for own in group]) / count,
+        "series: with digits": sum([own.is_number for own in group]) / count,
     }
 
 
 def _sizes_on(page: list[Block]) -> tuple[float, float]:
     """That of the page's longest text, and the largest."""
-    texts = [block for block in page if block.type != "watermark"] or page
-    longest = max(texts, key=lambda block: len(block.text) if block.style.size else 0)
-    return longest.style.size or 1, max([block.style.size for block in texts]) or 1
+    longest = max(page, key=lambda block: len(block.text) if block.style.size else 0)
+    return longest.style.size or 1, max([block.style.size for block in page]) or 1
 
 
 def basic_features(block: Block, body: Style) -> dict[str, float]:
@@ -212,18 +137,15 @@ def basic_features(block: Block, body: Style) -> dict[str, float]:
     text, style = block.text[:LONGEST_TITLE], block.style
     return {
         "size": style.size / body.size,
-        "bold": style.bold and not body.bold,
-        "italic": style.italic and not body.italic,
-        "monospace": 0 if body.mono else sum([line.style.mono for line in block.lines]) / len(block.lines),
+        "bold": style.bold > body.bold,
+        "italic": style.italic > body.italic,
+        "monospace": style.mono > body.mono,
         "length": len(block.text),
         "lines": len(block.lines),
         "sentence": is_sentence(block.text),
         "commas": text.count(","),
         "share of digits": len("".join(_DIGITS.findall(text))) / len(text),
-        "address": _ADDRESS.search(text) is not None,
         "relation": _RELATION.search(text) is not None,
-        "marker": LIST_MARKER.match(text) is not None,
-        "caption label": CAPTION.match(text) is not None,
         "source note": SOURCE_NOTE.match(text) is not None,
         "height on the page": block.y0 / (block.frame.height or 1),
     }
@@ -233,38 +155,30 @@ def is_sentence(text: str) -> bool:
     return SENTENCE_END.search(text[-12:]) is not None and text[-1] not in ":?"
 
 
-def _look_features(own: _Profile, body: Style) -> dict[str, float]:
-    block = own.block
-    return {
-        **_style_features(block.style, body),
-        "plain share": sum([line.plain for line in block.lines]) / len(block.text),
-        "lead": block.lines[0].lead,
-        "capitals": own.look.capitals,
-        "underlined": block.underlined,
-    }
-
-
 @lru_cache(maxsize=1024)
 def _style_features(style: Style, body: Style) -> dict[str, float]:
     return {
         "weight": weight_of(style) - weight_of(body),
-        "other font": style.font != body.font,
         "other family": family_of(style.font) != family_of(body.font),
         "contrast": contrast(style.color, body.color),
-        "hue": contrast(style.color, (style.color & 255) * 0x10101),
     }
 
 
 def _wording_features(own: _Profile) -> dict[str, float]:
-    text, number = own.block.text[:LONGEST_TITLE], own.number
+    block, number = own.block, own.number
+    text, end = block.text[:LONGEST_TITLE], block.text[-1]
     title = text[number.end :].lstrip() if number else text
-    words = [word for word in title.split() if len(word) > 3]
+    capitalised = [word[0].isupper() for word in title.split() if len(word) > 3]
     label = CAPTION.match(text)
     after_label = text[label.end() :].lstrip()[:1] if label else ""
-    end = own.block.text[-1]
     return {
-        "words": title.count(" ") + 1 if title else 0,
-        "capitalised words": sum([word[0].isupper() for word in words]) / len(words) if words else -1,
+        "plain share": sum([line.plain for line in block.lines]) / len(block.text),
+        "superscripts": sum([len(line.notes) for line in block.lines]),
+        "lead": block.lines[0].lead,
+        "capitals": own.look.capitals,
+        "underlined": block.underlined,
+        "words": title.count(" "),
+        "capitalised words": sum(capitalised) / len(capitalised) if capitalised else -1,
         "share of letters": len("".join(_LETTERS.findall(title))) / (len(title) or 1),
         "starts small": title[:1].islower(),
         "starts with a quote or bracket": text[0] in '“"‘«„([',
@@ -272,78 +186,49 @@ def _wording_features(own: _Profile) -> dict[str, float]:
         "ends in a digit": end.isdigit(),
         "question": end in "?？",
         "digits": own.is_number,
-        "inner stop": _INNER_STOP.search(title) is not None,
-        "superscripts": sum([len(line.notes) for line in own.block.lines]),
         "number depth": len(number.parts) if number else 0,
         "worded number": number is not None and number.is_worded,
-        "lettered": number is not None and number.scheme[0] == "A",
         "blocks to sibling": own.to_sibling,
-        "has a parent": own.has_parent,
+        "counted": own.has_parent or own.to_sibling > 1,
         "named section": NAMED_SECTION.match(text) is not None,
         "usual section": MAIN_SECTION.match(title) is not None,
+        "caption label": label is not None,
         "label in a sentence": after_label.islower() or after_label in (",", ")"),
         "label set off": after_label in (":", ".", "-", "–", "—", "|"),
     }
 
 
-def _place_features(block: Block) -> dict[str, float]:
-    size, frame = block.style.size or 1, block.frame
+def _place_features(own: _Profile, before: _Profile, after: _Profile, body: Style) -> dict[str, float]:
+    """Where there is no block before or after it, it stands in for that itself."""
+    block, above, below = own.block, before.block, after.block
+    size, column = block.style.size or 1, max(block.right - block.left, 1)
     return {
         "indent": (block.x0 - block.left) / size,
-        "share of the column": (block.x1 - block.x0) / max(block.right - block.left, 1),
-        "column width": (block.right - block.left) / (frame.width or 1),
-        "centred": is_centred(block),
-        "off the page's centre": abs(block.x0 + block.x1 - frame.width) / (frame.width or 1),
         "hangs": (block.lines[-1].x0 - block.lines[0].x0) / size,
+        "centred": is_centred(block),
+        "share of the column": (block.x1 - block.x0) / column,
+        "column width": column / (block.frame.width or 1),
+        "first on the page": before is own or above.page != block.page,
+        "on a slide": block.frame.width > block.frame.height,
+        "gap above": _gap(above, block, body),
+        "previous: size": before.look.size / size,
+        "previous: length": before.length,
+        "previous: figure": above.type == "image",
+        "previous: alike": before.series == own.series,
+        "previous: sentence": before.is_sentence,
+        "previous: marker": before.has_marker,
+        "previous: shift": (above.x0 - block.x0) / size,
+        "gap below": _gap(block, below, body),
+        "next: size": after.look.size / size,
+        "next: size over the body's": after.look.size / body.size,
+        "next: length": after.length,
+        "next: table": below.type == "table",
+        "next: alike": after.series == own.series,
+        "next: marker": after.has_marker,
+        "next: shift": (below.x0 - block.x0) / size,
     }
 
 
 def _gap(high: Block, low: Block, body: Style) -> float:
-    is_under = high.page == low.page and low.y0 > max(high.y0, high.y1 - body.size)
+    is_under = high.frame.page == low.frame.page and low.y0 > high.y0 and low.y0 > high.y1 - body.size
     return min(max(low.y0 - high.y1, 0) / body.size, _FAR) if is_under else _FAR
-
-
-def _alike_in_a_row(own: _Profile, neighbours: list[_Profile]) -> int:
-    count = 0
-    while count < len(neighbours) and neighbours[count].series == own.series:
-        count += 1
-    return count
-
-
-def _features_of_previous(own: _Profile, before: list[_Profile], body: Style) -> dict[str, float]:
-    """`before` has the nearest block first. Where there is none, the block stands in for it."""
-    block, other = own.block, before[0] if before else own
-    size = block.style.size or 1
-    return {
-        "gap above": _gap(other.block, block, body),
-        "first on the page": other is own or other.block.page != block.page,
-        "previous: size": other.look.size / size,
-        "previous: length": other.length,
-        "previous: table": other.block.type == "table",
-        "previous: figure": other.block.type == "image",
-        "previous: same look": _alike_in_a_row(own, before),
-        "previous: sentence": other.is_sentence,
-        "previous: colon": other.block.text[-1:] == ":",
-        "previous: marker": other.has_marker,
-        "previous: shift": (other.block.x0 - block.x0) / size,
-    }
-
-
-def _features_of_next(own: _Profile, after: list[_Profile], body: Style) -> dict[str, float]:
-    block, other = own.block, after[0] if after else own
-    size, second = block.style.size or 1, after[-1] if after else own
-    return {
-        "gap below": _gap(block, other.block, body),
-        "next: size": other.look.size / size,
-        "next: size over the body's": other.look.size / body.size,
-        "next: length": other.length,
-        "next: table": other.block.type == "table",
-        "next: figure": other.block.type == "image",
-        "next: same look": _alike_in_a_row(own, after),
-        "next: sentence": other.is_sentence,
-        "next: marker": other.has_marker,
-        "next: shift": (other.block.x0 - block.x0) / size,
-        "next: centred": is_centred(other.block),
-        "second next: size": second.look.size / size,
-        "second next: table": second.block.type == "table",
-    }

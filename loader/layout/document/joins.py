@@ -6,7 +6,7 @@ from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.numbering import numbering_of
 from pincite.loader.layout.document.styles import look_of
 from pincite.loader.layout.forest import Features, doubt_of, forest
-from pincite.loader.layout.patterns import LIST_MARKER, PAGE_NUMBER
+from pincite.loader.layout.patterns import PAGE_NUMBER
 from pincite.loader.layout.prose import is_next_line
 from pincite.loader.layout.tables.continuation import finishes_row, repeated_rows
 from pincite.loader.model.elements import FURNITURE
@@ -128,7 +128,7 @@ def _continues(first: Block, block: Block, interrupted: bool, is_one: Judge) -> 
             return (
                 is_cut
                 and _may_be_one(last, block)
-                and is_one(last, block, _join_features(last, block, interrupted))
+                and is_one(last, block, _join_features(last, block))
             )
         case _ if interrupted or first.type != block.type:
             return False
@@ -168,33 +168,22 @@ def _is_rest_of_heading(last: Block, block: Block) -> bool:
     return is_label or (is_close and runs_on and look_of(last) == look_of(block))
 
 
-def _join_features(last: Block, block: Block, interrupted: bool) -> Features:
+def _join_features(last: Block, block: Block) -> Features:
     end, start = last.lines[-1], block.lines[0]
-    size, second = start.size or 1, block.lines[min(1, len(block.lines) - 1)]
-    last_word = end.text.rpartition(" ")[2]
+    size, last_word = start.size or 1, end.text.rpartition(" ")[2]
     return {
-        "interrupted": interrupted,
-        "next page": block.page != last.page,
-        "goes up": block.y0 < last.y0,
-        "ends a sentence": SENTENCE_END.search(end.text) is not None,
-        "ends in a colon": end.text[-1] == ":",
-        "ends in a comma or dash": end.text[-1] in ",-–\xad，、",
+        "ends a sentence": not _is_open(last),
         "ends in a small word": len(last_word) if last_word.isalpha() and last_word.islower() else 0,
         "starts small": start.text[0].islower(),
         "starts with a capital": start.text[0].isupper(),
-        "marker": LIST_MARKER.match(start.text) is not None,
-        "next ends a sentence": SENTENCE_END.search(block.text[-12:]) is not None,
+        "next ends a sentence": not _is_open(block),
         "room in the column": (last.right - end.x1 - start.first_word_width) / size,
         "room in the block": (last.x1 - end.x1 - start.first_word_width) / size,
-        "share filled": (end.x1 - last.left) / max(last.right - last.left, 1),
         "width": (last.x1 - last.x0) / size,
         "width ratio": (block.x1 - block.x0) / max(last.x1 - last.x0, 1),
-        "first line's indent": (start.x0 - second.x0) / size,
-        "last first line's indent": (last.lines[0].x0 - end.x0) / size,
         "shift": (start.x0 - block.left - end.x0 + last.left) / size,
-        "lines before": min(len(last.lines), 4),
-        "lines after": min(len(block.lines), 4),
-        "length before": min(len(last.text), 200),
+        "lines before": len(last.lines),
+        "lines after": len(block.lines),
+        "length before": len(last.text),
         "same style": end.style == start.style,
-        "lead": start.lead,
     }

@@ -31,7 +31,7 @@ def footnote_features(page: list[Block], body_size: float) -> dict[Block, dict[s
         for block, own in zip(foot, signs, strict=True):
             so_far = {name: has or so_far.get(name, False) for name, has in own.items()}
             if any(so_far.values()):
-                found[block] = {"note: size": block.style.size / size, "note: blocks above": 3}
+                found[block] = {"note: size": block.style.size / size}
                 for name, has in own.items():
                     found[block] |= {f"note: {name}": has, f"notes so far: {name}": so_far[name]}
     return found

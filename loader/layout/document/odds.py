@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from itertools import chain, groupby, pairwise, takewhile
 
 from pincite.loader.layout.blocks import Block
-from pincite.loader.layout.document.features import LONGEST_TITLE, is_sentence
+from pincite.loader.layout.document.features import LONGEST_TITLE
 from pincite.loader.layout.document.numbering import numbering_of
 from pincite.loader.layout.document.proposals import Features, Proposal, Role
 from pincite.loader.layout.document.styles import TITLE_PAGES, is_prose, look_of
@@ -28,12 +28,9 @@ PRIORS: dict[Role, float] = {
     "list item": 1.0,
 }
 _SERIES = 2.2  # the most that the other blocks in its style count for a heading, or against it
-_PLAIN_SIGN = 3.0
 _AMONG_ENTRIES = 6.0
 _SUBTITLE = 6.0
-_NUMBERED_TITLE = 2.0
-_STACKED = 3.0
-_HEADS_NOTHING = 5.0
+_KICKER = 3.0
 _TAGGED_AS_TEXT = 3.0  # against a heading, where the tags mark others but not this one
 _CERTAIN = 99.0
 
@@ -49,15 +46,12 @@ def weigh(pages: list[list[Block]], proposals: list[Proposal], outline: list[Boo
         }
         for block, roles, _ in proposals
     }
-    for block, roles, _ in proposals:
-        _heed_plain_signs(roles, odds[block])
     among_entries = (own for own in proposals if "contents" in own.roles)
     for _, page in groupby(among_entries, key=lambda own: own.block.page):
         _heed_entries({block: roles["contents"] for block, roles, _ in page}, odds)
     _heed_series(odds)
     _doubt_subtitles(pages, odds)
-    _heed_stacks(pages, odds)
-    _doubt_closing_remarks(pages, odds)
+    _doubt_kickers(odds)
     _heed_tags(pages, odds)
     _heed_bookmarks(pages, outline, odds)
     return odds
@@ -69,24 +63,6 @@ def role_of(odds: dict[Role, float]) -> Role | None:
         if role in odds and odds[role] > 0:
             return role
     return None
-
-
-def _heed_plain_signs(roles: dict[Role, Features], odds: dict[Role, float]) -> None:
-    """The models spread their trust over many features, and so make too little of those that settle it."""
-    heading = roles.get("heading")
-    if heading and heading["named section"] and heading["bold"] and heading["lines"] < 3:
-        odds["heading"] += _PLAIN_SIGN
-    elif heading and _is_numbered_title(heading):
-        odds["heading"] += _NUMBERED_TITLE
-
-
-def _is_numbered_title(features: Features) -> bool:
-    """Whether it is a short line of a count, over a paragraph: a heading even in the text's own style."""
-    is_counted = features["has a parent"] or features["blocks to sibling"] > 1
-    is_title = features["lines"] == 1 and features["share of the column"] < 0.7 and features["words"] > 0
-    is_clause = features["sentence"] or features["ends in a colon"] or features["starts small"]
-    is_over_text = features["next: length"] > 100 and not features["next: marker"]
-    return bool(is_counted and is_title and is_over_text and not is_clause)
 
 
 def _heed_entries(page: dict[Block, Features], odds: Odds) -> None:
@@ -127,52 +103,29 @@ def _heed_series(odds: Odds) -> None:
 
 def _doubt_subtitles(pages: list[list[Block]], odds: Odds) -> None:
     """Between a title and the text stand its subtitle and authors: on a cover, or in looks of their own."""
-    headings = {block for block, own in odds.items() if "heading" in own and role_of(own) == "heading"}
-    looks = Counter(map(look_of, headings))
-    for page in takewhile(lambda page: page[0].page <= TITLE_PAGES, filter(None, pages)):
+    headings = {block: look_of(block) for block, own in odds.items() if role_of(own) == "heading"}
+    looks = Counter(headings.values())
+    for page in takewhile(lambda page: page[0].page <= TITLE_PAGES, pages):
         before_text = list(takewhile(lambda block: not (is_prose(block) or block.table), page))
         front = [block for block in before_text if block in headings]
-        if len(front) < 2 or len(front) == len(headings):
-            continue
-        title = max(front, key=lambda block: block.style.size)
-        if looks[look_of(title)] > 3 or numbering_of(title.text):
+        title = max(front, key=lambda block: block.style.size, default=None)
+        if not title or len(front) == len(headings) or looks[headings[title]] > 3 or numbering_of(title.text):
             continue
         is_cover = len(before_text) == len(page) <= _BLOCKS_ON_A_COVER and len(pages) > TITLE_PAGES
-        in_front = Counter(map(look_of, front))
+        in_front = Counter(map(headings.get, front))
         for block in front[front.index(title) + 1 :]:
-            has_own_look = looks[look_of(block)] == in_front[look_of(block)] < 3
-            if (is_cover or has_own_look) and not (
-                numbering_of(block.text) or MAIN_SECTION.match(block.text)
-            ):
+            has_own_look = looks[headings[block]] == in_front[headings[block]] < 3
+            if (is_cover or has_own_look) and not (numbering_of(block.text) or MAIN_SECTION.match(block.text)):
                 odds[block]["heading"] -= _SUBTITLE
 
 
-def _heed_stacks(pages: list[list[Block]], odds: Odds) -> None:
-    """A chapter's number has its title under it. Another line over a larger heading would head nothing."""
-    for block, below in (pair for page in pages for pair in pairwise(page)):
-        if "heading" not in odds.get(block, ()) or "heading" not in odds.get(below, ()):
-            continue
-        number, size = numbering_of(block.text), below.style.size
-        if not 0 < below.y1 - block.y1 < 4 * size:
-            continue
-        if number and number.end == len(block.text) and role_of(odds[block]) == "heading":
-            odds[below]["heading"] += _STACKED if not is_sentence(below.text) else 0
-        elif not number and size > 1.15 * block.style.size and role_of(odds[below]) == "heading":
-            odds[block]["heading"] -= _STACKED
-
-
-def _doubt_closing_remarks(pages: list[list[Block]], odds: Odds) -> None:
-    """A sentence in bold or italics is only a heading if it has text under it on its page."""
-    for page in pages:
-        has_text_under = False
-        for block in reversed(page):
-            own = odds.get(block, {})
-            role = role_of(own)
-            is_remark = role == "heading" and is_sentence(block.text) and not numbering_of(block.text)
-            if is_remark and not has_text_under and len(page) > 2:
-                own["heading"] -= _HEADS_NOTHING
-            if role != "footnote" and block.type not in ("footer", "watermark"):
-                has_text_under = role != "heading"
+def _doubt_kickers(odds: Odds) -> None:
+    """A line directly over a larger heading would head nothing, unless it is that heading's number."""
+    for block, below in pairwise(block for block, own in odds.items() if role_of(own) == "heading"):
+        size = below.style.size
+        is_stacked = block.page == below.page and 0 < below.y1 - block.y1 < 4 * size
+        if is_stacked and size > 1.15 * block.style.size and not numbering_of(block.text):
+            odds[block]["heading"] -= _KICKER
 
 
 def _heed_tags(pages: list[list[Block]], odds: Odds) -> None:

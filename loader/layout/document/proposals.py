@@ -12,7 +12,7 @@ from pincite.loader.layout.document.notes import footnote_features
 from pincite.loader.layout.document.numbering import numbering_of
 from pincite.loader.layout.document.styles import body_style
 from pincite.loader.layout.document.toc_titles import TocEntry, contents_features, toc_entries
-from pincite.loader.layout.patterns import BULLET, CAPTION, LIST_MARKER
+from pincite.loader.layout.patterns import BULLET, CAPTION, LEADER, LIST_MARKER
 from pincite.loader.model.elements import FURNITURE
 from pincite.loader.model.page_content import Style
 
@@ -57,7 +57,8 @@ def _on_page(page: list[Block], entries: list[TocEntry], survey: Survey) -> Iter
         elif block.type == "paragraph" and not block.settled:
             if block in contents:
                 roles["contents"] = basic_features(block, body) | contents[block]
-            roles |= _roles_by_text(block, survey)
+            if block not in contents or not LEADER.search(block.text):
+                roles |= _roles_by_text(block, survey)
         elif block.tagged or block.type == "formula":
             continue
         if block in notes:
@@ -75,7 +76,7 @@ def _roles_by_text(block: Block, survey: Survey) -> dict[Role, Features]:
     if 2 * monospaced > count:
         roles["code"] = {} if 1 < monospaced == count else basic_features(block, body)
     asked: dict[Role, object] = {
-        "heading": _may_be_title(block, body) or (count == 1 and survey.is_ranked(block)),
+        "heading": _may_be_title(block, body) or (count == 1 and survey.is_subsection(block)),
         "caption": count <= _MOST_CAPTION_LINES and CAPTION.match(text),
         "list item": LIST_MARKER.match(text),
     }
