@@ -39,8 +39,8 @@ def chunk(
     check_sizes(max_tokens, overlap)
     title = title or document_title(document)
     fitter = Fitter(full_title(title, document.source), get_tokenizer(tokenizer), max_tokens, overlap)
-    pieces = [fitter.pieces(section) for section in sections(document)]
-    runs = merge_sections(pieces, max_tokens)
+    found = sections(document)
+    runs = merge_sections(list(map(fitter.pieces, found)), [section.slide for section in found], max_tokens)
     drafts = [draft for run in runs for draft in fitter.drafts(run)]
     labels = {page.number: page.label for page in document.pages}
     figures, doubts = _figures(document), document.report.doubts

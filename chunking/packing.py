@@ -4,6 +4,7 @@
 """
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from pincite.chunking import parameters
@@ -12,23 +13,32 @@ from pincite.chunking.segments import Boundary
 from pincite.loader.model.elements import HeadingPath
 
 
-def merge_sections(sections: Sequence[list[Piece]], max_tokens: int) -> Iterator[list[Piece]]:
-    """Takes each section's pieces, and yields runs of them that may share chunks.
+def merge_sections(
+    sections: Sequence[list[Piece]], slides: Sequence[int], max_tokens: int
+) -> Iterator[list[Piece]]:
+    """Takes each section's pieces and its slide, or 0, and yields runs of pieces that may share chunks.
 
-    Small sibling sections merge. A tiny section, or a heading without text, joins the next.
+    Small sibling sections merge. A tiny section, or a heading without text, joins the next. Two slides
+    merge only if both are small and the second has a title to say so.
     """
     small = min(parameters.SMALL_SECTION, max_tokens // parameters.SMALL_SECTION_DIVISOR)
     tiny = min(parameters.TINY_SECTION, max_tokens // parameters.TINY_SECTION_DIVISOR)
+    sizes = [sum([piece.tokens for piece in pieces if not _is_heading(piece)]) for pieces in sections]
+    on_slide: Counter[int] = Counter()
+    for slide, size in zip(slides, sizes, strict=True):
+        on_slide[slide] += size
     run: list[Piece] = []
-    run_size = previous_size = 0  # in tokens, without headings
+    run_size = previous_size = previous_slide = 0  # sizes are in tokens, without headings
     parent: HeadingPath = ()
-    for number, pieces in enumerate(sections, 1):
-        size = sum([piece.tokens for piece in pieces if piece.segment.element.type != "heading"])
+    for pieces, slide, size in zip(sections, slides, sizes, strict=True):
         path = pieces[0].path
         is_related = path[: len(parent)] == parent and len(path) > len(parent)
-        are_both_small = size < small and previous_size < small
-        is_bare_last_heading = not size and number == len(sections)
-        joins = not run_size or is_bare_last_heading or (is_related and (run_size < tiny or are_both_small))
+        if slide == previous_slide:
+            is_small = run_size < tiny or max(size, previous_size) < small
+        else:
+            is_small = _is_heading(pieces[0]) and max(on_slide[slide], on_slide[previous_slide]) < small
+        is_bare_last_heading = not size and pieces is sections[-1]
+        joins = not run_size or is_bare_last_heading or (is_related and is_small)
         if not joins:
             yield run
             run, run_size = [], 0
@@ -36,9 +46,13 @@ def merge_sections(sections: Sequence[list[Piece]], max_tokens: int) -> Iterator
             parent = path[:-1]
         run += pieces
         run_size += size
-        previous_size = size
+        previous_size, previous_slide = size, slide
     if run:
         yield run
+
+
+def _is_heading(piece: Piece) -> bool:
+    return piece.segment.element.type == "heading"
 
 
 def best_end(pieces: Sequence[Piece], totals: Sequence[int], start: int, first_new: int, budget: int) -> int:

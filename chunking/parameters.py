@@ -34,3 +34,4 @@ CAPTION_LENGTH_WEIGHT = 4  # a repeated caption is shortened before a header row
 WIDEST_LINE_GAP = 1.2
 EDGE_TOLERANCE = 2.0
 FARTHEST_NOTE = 200  # characters of a paragraph that may stand between a sentence and its footnote
+LONGEST_QUESTION = 400  # characters; a shorter one stays with its answer

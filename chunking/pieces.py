@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
-from pincite.chunking.parameters import USUAL_CHARACTERS_A_TOKEN, WORD_RUN_DIVISOR
+from pincite.chunking.parameters import LONGEST_QUESTION, USUAL_CHARACTERS_A_TOKEN, WORD_RUN_DIVISOR
 from pincite.chunking.segments import Boundary, Section, Segment
 from pincite.loader.model.elements import HeadingPath
 from pincite.loader.model.formulas import formula_ranges
@@ -18,6 +18,7 @@ from pincite.loader.text.sentences import SENTENCE_BREAK, SENTENCE_OR_CELL_BREAK
 Ranges = list[tuple[int, int]]
 
 _LINE_END = re.compile(r"\n")
+_QUESTION = re.compile(r"(?:Q|Question|Frage) ?\d{0,3}[:.)] (?:(?!\bA[:.] ).)*|.*[?？]")
 
 
 @dataclass(slots=True)
@@ -48,22 +49,34 @@ def cut(section: Section, count: Callable[[str], int], limits: PieceLimits) -> l
     pieces: list[Piece] = []
     for segment in section.segments:
         text, limit = segment.text, limits.row if segment.row else limits.paragraph
-        if segment.before is Boundary.KEEP_TOGETHER and pieces and not segment.row:
+        before = _unless_answer(segment.before, pieces, text)
+        if before is Boundary.KEEP_TOGETHER and pieces and not segment.row:
             limit -= pieces[-1].tokens
         # Text that looks too long is not counted whole, so most text is counted just once.
         may_fit = len(text) <= limit * USUAL_CHARACTERS_A_TOKEN and not segment.has_note
         if may_fit and (tokens := count(text)) <= limit:
-            pieces.append(Piece(segment, 0, len(text), tokens, segment.before, section.path))
+            pieces.append(Piece(segment, 0, len(text), tokens, before, section.path))
             continue
-        before, limit = segment.before, limits.row if segment.row else limits.sentence
+        limit = limits.row if segment.row else limits.sentence
         formulas = [(start, end) for start, end, _ in formula_ranges(text, segment.formulas)]
         for start, end in _sentences(segment, formulas):
             own = formulas and formulas[bisect_left(formulas, (start, 0)) : bisect_left(formulas, (end, 0))]
             for first, last, tokens in _runs(text, start, end, own, count, limit, limits.row):
                 pieces.append(Piece(segment, first, last, tokens, before, section.path))
                 before = Boundary.WORD
-            before = Boundary.CELL if segment.row else Boundary.SENTENCE
+            before = Boundary.CELL if segment.row else _unless_answer(Boundary.SENTENCE, pieces, "")
     return pieces
+
+
+def _unless_answer(before: Boundary, pieces: list[Piece], text: str) -> Boundary:
+    """The boundary between the last piece and the text, which is none between a question and its answer."""
+    last = pieces[-1] if pieces else None
+    is_asked = last and not last.segment.row and _is_question(last.segment.text[last.start : last.end])
+    return Boundary.KEEP_TOGETHER if is_asked and not _is_question(text) else before
+
+
+def _is_question(text: str) -> bool:
+    return len(text) < LONGEST_QUESTION and _QUESTION.fullmatch(text.strip()) is not None
 
 
 def rejoin(pieces: Sequence[Piece]) -> list[Piece]:

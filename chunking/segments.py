@@ -10,6 +10,7 @@ from operator import attrgetter
 from pincite.chunking.parameters import FARTHEST_NOTE
 from pincite.chunking.repeats import without_repeats
 from pincite.loader.document import Document
+from pincite.loader.layout.document.slides import is_deck
 from pincite.loader.model.elements import (
     CELL_SEPARATOR,
     PARENT_SEPARATOR,
@@ -72,6 +73,7 @@ class Section:
 
     path: HeadingPath
     segments: list[Segment] = field(default_factory=list)
+    slide: int = 0  # its page, in a deck
 
 
 def sections(document: Document) -> list[Section]:
@@ -79,10 +81,11 @@ def sections(document: Document) -> list[Section]:
     body, running = without_repeats(document.elements)
     by_page = groupby(running, key=attrgetter("page"))
     margins = (Section((), [_slice(one, one, 0, len(one.text)) for one in own]) for _, own in by_page)
-    return [*_body_sections(body), *margins]
+    found = _body_sections(body, by_slide=is_deck(document.pages, (element.text for element in body)))
+    return [*found, *margins]
 
 
-def _body_sections(body: list[Element]) -> list[Section]:
+def _body_sections(body: list[Element], *, by_slide: bool) -> list[Section]:
     captions = {element.linked_id: element for element in body if isinstance(element, Caption)}
     notes = notes_by_element(body)
     placed = {note.id for own in notes.values() for note in own}
@@ -96,8 +99,9 @@ def _body_sections(body: list[Element]) -> list[Section]:
             continue
         # A displayed formula is part of the sentence that leads to it.
         segments[0].before = Boundary.CELL if element.type == "formula" else Boundary.ELEMENT
-        if isinstance(element, Heading):
-            section = Section(path)
+        slide = element.page if by_slide else 0
+        if isinstance(element, Heading) or slide > section.slide:
+            section = Section(path, slide=slide)
             found.append(section)
             segments[0].before = Boundary.SECTION
         if previous and _belong_together(previous, element, captions):

@@ -30,6 +30,14 @@ _ROLES: dict[truth.Role, Role] = {
     "code": "code",
     "contents": "contents",
 }
+# How the lines of each real source find their labels. Those of generated documents do by their text.
+_LABELLERS = {
+    "teacher": labels_by_box,
+    "designed": labels_by_box,
+    "tagged": labels_by_box,
+    "bookmarks": labels_by_bookmark,
+    "decks": labels_by_bookmark,
+}
 _EXTRACT_EVERY = 2  # pages
 
 
@@ -51,7 +59,7 @@ class Sample:
     @property
     def is_exact(self) -> bool:
         """Whether it was generated. Real files are labelled in part, or with errors."""
-        return self.source not in ("teacher", "tagged", "bookmarks")
+        return self.source not in _LABELLERS
 
 
 def read_pages(path: Path) -> list[list[Block]]:
@@ -62,9 +70,7 @@ def read_pages(path: Path) -> list[list[Block]]:
 
 def read_sample(path: Path) -> Sample:
     pages, source = read_pages(path), path.parent.name
-    label = {"teacher": labels_by_box, "tagged": labels_by_box, "bookmarks": labels_by_bookmark}.get(
-        source, labels_by_text
-    )
+    label = _LABELLERS.get(source, labels_by_text)
     return Sample(pages, label(pages, read_truth(path)), source)
 
 
@@ -82,7 +88,7 @@ def read_truth(path: Path) -> list[truth.Block]:
 
 
 def break_examples(sample: Sample) -> Iterator[Example]:
-    for page in sample.pages:
+    for page in sample.pages if sample.source not in ("designed", "decks") else ():
         texts = [block for block in page if block.type in ("paragraph", "formula")]
         leading = leadings(sorted((line for b in texts for line in b.lines), key=lambda line: line.order))
         for _, column in groupby(texts, key=lambda block: (block.left, block.right, block.frame)):
@@ -115,8 +121,11 @@ def role_examples(sample: Sample) -> Iterator[Example]:
 
 def _role_examples(sample: Sample) -> Iterator[Example]:
     proposals, _ = propose_roles([page for page in sample.pages if page])
+    titled = {block.page for block, _, _ in proposals if _is_heading(block, sample.labels)}
     for block, roles, figure in proposals:
         label = _label_of(block, sample.labels)
+        if (title := roles.pop("slide title", None)) and sample.source == "decks" and block.page in titled:
+            yield Example("slide title", title, _is_heading(block, sample.labels), block.text)
         if figure or not label or (not sample.is_exact and "contents" in roles and label.role != "heading"):
             continue
         for role, features in roles.items():
@@ -126,13 +135,18 @@ def _role_examples(sample: Sample) -> Iterator[Example]:
                 )
 
 
+def _is_heading(block: Block, labels: Labels) -> bool:
+    """A title may be in one block with its subtitle."""
+    return any(line in labels and labels[line].role == "heading" for line in block.lines[:1])
+
+
 def _is_reliable(sample: Sample, label: Label, role: Role, features: Features) -> bool:
     """Whether the label settles if the block has this role."""
     if role in ("code", "list item") and (label.role == "furniture" or _ROLES.get(label.role, role) != role):
         return False  # these are only asked about once the other roles are ruled out
     if sample.is_exact:
         return not (label.run_in and role == "list item")
-    if sample.source == "teacher":
+    if sample.source in ("teacher", "designed"):
         # It knows no code, and often takes notes and list items for text.
         return role == "heading" and not features["monospace"]
     if sample.source == "tagged" and role == "heading":
@@ -141,7 +155,7 @@ def _is_reliable(sample: Sample, label: Label, role: Role, features: Features) -
         return True
     if role != "heading":
         return _ROLES.get(label.role) == role
-    # Authors leave minor headings out of their bookmarks.
+    # Authors leave minor headings out of their bookmarks, and a slide has more than its title.
     is_marked = any(
         features[mark] > 0 for mark in ("weight", "italic", "capitals", "underlined", "number depth")
     )

@@ -64,6 +64,7 @@ class Block:
     settled: bool = False  # its type is not to be questioned
     run_in: bool = False  # an unnumbered heading on the first line of its paragraph
     is_apart: bool = False  # from the flow of the text, as a pull quote or on a card
+    titles_slide: bool = False
     underlined: bool = False
     under_rule: bool = False  # a short rule stands over it, as over footnotes
     doubt: float = 0.0  # the highest chance that a model's decision about it is wrong, up to 0.5

@@ -10,6 +10,7 @@ import pymupdf
 
 from training.corpus import debian
 from training.corpus.bookmarks import MAX_PAGES, read_bookmarks
+from training.corpus.decks import print_deck, read_titles
 from training.corpus.overlap import ScoredFiles
 from training.corpus.tags import read_tags
 from training.corpus.teacher import read_layout
@@ -19,6 +20,7 @@ UNKNOWN_LANGUAGE = "und"
 # The teacher is slow, so it spends more of its time on office documents than on manuals.
 TEACHER_PAGES_TAGGED = 16
 TEACHER_PAGES = 6
+DESIGNED_PAGES = 32
 MIN_WORDS = 100  # fewer, and the PDF is a logo or a figure
 
 NamedPdfs = Iterator[tuple[str, pymupdf.Document]]
@@ -31,6 +33,8 @@ class RealSources:
     out: Path
     cache: Path
     tagged: list[Path]
+    designed: list[Path]
+    decks: list[Path]
     scored: ScoredFiles
     seed: int
 
@@ -54,10 +58,19 @@ class RealSources:
         self._teach(self._tagged_pdfs(), TEACHER_PAGES_TAGGED)
         self._teach(chain(*unmarked), TEACHER_PAGES)
 
-    def _teach(self, pdfs: NamedPdfs, pages: int) -> None:
+    def build_designed(self) -> None:
+        pdfs = ((path.stem, pymupdf.open(path)) for path in self.designed)
+        self._teach(self._unscored(pdfs), DESIGNED_PAGES, "designed")
+
+    def build_decks(self) -> None:
+        for path in self.decks:
+            if not self.scored.overlaps(pdf := print_deck(path)):
+                save(self.out, path.stem, pdf, Truth("decks", "slides", UNKNOWN_LANGUAGE, False, read_titles(path)))
+
+    def _teach(self, pdfs: NamedPdfs, pages: int, source: str = "teacher") -> None:
         for name, pdf in pdfs:
             part = _first_pages(pdf, pages)
-            save(self.out, name, part, Truth("teacher", "other", UNKNOWN_LANGUAGE, True, read_layout(part)))
+            save(self.out, name, part, Truth(source, "other", UNKNOWN_LANGUAGE, True, read_layout(part)))
 
     def _package_pdfs(self, package: str) -> NamedPdfs:
         paths = debian.pdf_paths(package, self.cache)
@@ -68,10 +81,13 @@ class RealSources:
         return self._usable((path.stem, pymupdf.open(path)) for path in self.tagged)
 
     def _usable(self, pdfs: NamedPdfs) -> NamedPdfs:
-        for name, pdf in pdfs:
+        for name, pdf in self._unscored(pdfs):
             words = sum(len(pdf[number].get_text().split()) for number in range(min(len(pdf), TEACHER_PAGES)))
-            if words >= MIN_WORDS and not self.scored.overlaps(pdf):
+            if words >= MIN_WORDS:
                 yield name, pdf
+
+    def _unscored(self, pdfs: NamedPdfs) -> NamedPdfs:
+        return ((name, pdf) for name, pdf in pdfs if not self.scored.overlaps(pdf))
 
 
 def _first_pages(pdf: pymupdf.Document, count: int) -> pymupdf.Document:

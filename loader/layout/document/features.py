@@ -39,6 +39,7 @@ class _Profile:
     series: Hashable  # the same for all blocks in one look and font
     to_sibling: float = -1  # how many blocks away the nearest neighbour in its count is, if there is one
     has_parent: bool = False
+    follow: object = None
 
 
 def _profile(block: Block) -> _Profile:
@@ -59,6 +60,12 @@ class Survey:
         self._listed = {title_key(entry.title): entry.block.page for entry in entries}
         self._link_numbers()
         self._sizes = {page[0].page: _sizes_on(page) for page in pages}
+        self._page = {}
+        for pg in pages:
+            ps = [self._flow[self._places[b]] for b in pg]
+            self._page[pg[0].page] = (len(pg), sum(p.length for p in ps if p.length > 150) / (sum(p.length for p in ps) or 1), sum(p.length < 60 for p in ps) / len(ps), ps)
+        for i, p in enumerate(self._flow):
+            p.follow = self._neighbour(i, 1) if p.length < 200 else p
         members: defaultdict[Hashable, list[_Profile]] = defaultdict(list)
         for own in self._flow:
             if own.length:
@@ -79,6 +86,28 @@ class Survey:
             **(self._series.get(own.series) or _series_features([own])),
             "size over the page's largest": own.look.size / largest,
             "size over the page's text": own.look.size / text_size,
+            "x page blocks": self._page[page][0],
+            "x page prose share": self._page[page][1],
+            "x page short share": self._page[page][2],
+            "x page series count": sum(o.series == own.series for o in self._page[page][3]),
+            "x alike beside": sum(o.series == own.series and abs(o.block.y0 - block.y0) < own.look.size for o in self._page[page][3]),
+            "x all beside": sum(abs(o.block.y0 - block.y0) < own.look.size for o in self._page[page][3]),
+            "x page figures": sum(o.block.type == "image" for o in self._page[page][3]),
+            "x page numbers": sum(o.is_number for o in self._page[page][3]),
+            "x last on the page": after is own or after.block.page != page,
+            "x next beside": after.block.page == page and after.block.x0 > block.x1 and abs(after.block.y0 - block.y0) < own.look.size,
+            "x next number": after.is_number,
+            "x next sentence": after.is_sentence,
+            "x next figure": after.block.type == "image",
+            "x next small": after.block.text[:1].islower(),
+            "x next lines": len(after.block.lines),
+            "x next weight": weight_of(after.block.style) - weight_of(block.style),
+            "x next contrast": contrast(after.block.style.color, block.style.color),
+            "x next two": sum(o.length for o in self._flow[index + 1 : index + 4] if o.series != own.series),
+            "x prev number": self._neighbour(index, -1).is_number,
+            "x size over height": own.look.size / (block.frame.height or 1) * 800,
+            "x counted over text": (own.has_parent or own.to_sibling > 1) and len(block.lines) == 1 and after.length > 100 and not after.has_marker and not own.is_sentence,
+            "x gap ratio": _gap(self._neighbour(index, -1).block, block, self.body) - _gap(block, after.block, self.body),
             "listed": bool(self._listed) and self._listed.get(title_key(block.text), page) != page,
         }
 
@@ -119,6 +148,8 @@ class Survey:
 def _series_features(group: list[_Profile]) -> dict[str, float]:
     count = len(group)
     return {
+        "x series next length": sum([min(o.follow.length, 300) for o in group if o.follow and o.follow.series != o.series]) / count,
+        "x series pages": min(len({o.block.page for o in group}), 4),
         "series: blocks": min(count, 12),
         "series: length": sum([own.length for own in group]) / count,
         "series: sentences": sum([own.is_sentence for own in group]) / count,

@@ -86,6 +86,10 @@ def _open_for(following: SeriesHeading | None, path: list[SeriesHeading]) -> int
 
 
 def _holds(outer: SeriesHeading, heading: SeriesHeading, ranks: Ranks, front: set[SeriesHeading]) -> bool:
+    if heading.block.titles_slide:  # only bookmarks or tags put one slide under another
+        return outer.block.titles_slide and 0 < outer.stated < heading.stated
+    if outer.block.titles_slide:
+        return True
     if outer.stated and heading.stated:
         return outer.stated < heading.stated
     if heading.block.run_in:

@@ -32,6 +32,7 @@ _AMONG_ENTRIES = 6.0
 _SUBTITLE = 6.0
 _KICKER = 3.0
 _TAGGED_AS_TEXT = 3.0  # against a heading, where the tags mark others but not this one
+_LEAST_FOR_A_TITLE = -2.0  # nearly every slide has one, so its likeliest block needs little
 _CERTAIN = 99.0
 
 _BLOCKS_ON_A_COVER = 12
@@ -41,7 +42,7 @@ _NOT_BOOKMARKED = ("contents", "caption")
 def weigh(pages: list[list[Block]], proposals: list[Proposal], outline: list[Bookmark]) -> Odds:
     odds = {
         block: {
-            role: forest(role).log_odds(features) + PRIORS[role] if features else _CERTAIN
+            role: forest(role).log_odds(features) + PRIORS.get(role, 0) if features else _CERTAIN
             for role, features in roles.items()
         }
         for block, roles, _ in proposals
@@ -54,6 +55,8 @@ def weigh(pages: list[list[Block]], proposals: list[Proposal], outline: list[Boo
     _doubt_kickers(odds)
     _heed_tags(pages, odds)
     _heed_bookmarks(pages, outline, odds)
+    if any("slide title" in own for own in odds.values()):
+        _choose_slide_titles(pages, odds)
     return odds
 
 
@@ -152,3 +155,14 @@ def _heed_bookmarks(pages: list[list[Block]], outline: list[Bookmark], odds: Odd
         if (key := title_key(mark.title)) and (blocks := named[mark.page, key]):
             likeliest = max(blocks, key=lambda block: odds.get(block, {}).get("heading", -_CERTAIN))
             odds[likeliest] = {"heading": _CERTAIN}
+
+
+def _choose_slide_titles(slides: list[list[Block]], odds: Odds) -> None:
+    """A slide's title is the first heading that its tags mark, or else the likeliest block."""
+    for slide in slides:
+        chances = {block: odds.get(block, {}).pop("slide title", -_CERTAIN) for block in slide}
+        chances |= {block: _CERTAIN for block in slide if block.type == "heading"}
+        title = max(chances, key=chances.__getitem__)
+        if chances[title] > _LEAST_FOR_A_TITLE:
+            title.titles_slide = True
+            odds[title] = {"heading": _CERTAIN}

@@ -10,13 +10,14 @@ from pincite.loader.layout.document.features import LONGEST_TITLE, Survey, basic
 from pincite.loader.layout.document.furniture import mark_furniture
 from pincite.loader.layout.document.notes import footnote_features
 from pincite.loader.layout.document.numbering import numbering_of
+from pincite.loader.layout.document.slides import is_deck, title_features
 from pincite.loader.layout.document.styles import body_style
 from pincite.loader.layout.document.toc_titles import TocEntry, contents_features, toc_entries
 from pincite.loader.layout.patterns import BULLET, CAPTION, LEADER, LIST_MARKER
 from pincite.loader.model.elements import FURNITURE
 from pincite.loader.model.page_content import Style
 
-Role = Literal["heading", "list item", "caption", "footnote", "code", "contents"]
+Role = Literal["heading", "list item", "caption", "footnote", "code", "contents", "slide title"]
 Features = dict[str, float]
 
 _MOST_TITLE_LINES = 6
@@ -42,15 +43,17 @@ def propose_roles(pages: list[list[Block]]) -> tuple[list[Proposal], list[TocEnt
     by_page = list(map(toc_entries, texts))
     entries = list(chain(*by_page))
     survey = Survey(texts, body, entries)
-    proposals = (_on_page(page, own, survey) for page, own in zip(texts, by_page, strict=True))
+    is_slides = is_deck([page[0].frame for page in pages], (block.text for block in chain(*texts)))
+    titles = title_features(texts, body) if is_slides else {}
+    proposals = (_on_page(page, own, survey, titles) for page, own in zip(texts, by_page, strict=True))
     return list(chain(*proposals)), entries
 
 
-def _on_page(page: list[Block], entries: list[TocEntry], survey: Survey) -> Iterator[Proposal]:
+def _on_page(page: list[Block], entries: list[TocEntry], survey: Survey, titles: dict[Block, Features]) -> Iterator[Proposal]:
     body = survey.body
     contents, notes = contents_features(page, entries), footnote_features(page, body.size)
     for block in page:
-        roles: dict[Role, Features] = {}
+        roles: dict[Role, Features] = {"slide title": titles[block]} if block in titles else {}
         if block.type in ("image", "table"):
             if title := _title_in(block):
                 yield Proposal(title, {"heading": survey.features(title, block)}, block)

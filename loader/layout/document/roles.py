@@ -1,5 +1,6 @@
 """Decides each block's role, once the whole document is known. One with no likely role is a paragraph."""
 
+import math
 from dataclasses import replace
 from itertools import pairwise
 
@@ -25,7 +26,7 @@ def decide_roles(pages: list[list[Block]], outline: list[Bookmark]) -> list[TocE
     for block, own in odds.items():
         role = role_of(own)
         block.type = role or block.type
-        block.doubt = max(block.doubt, doubt_of(own[role] if role else max(own.values())))
+        block.doubt = max(block.doubt, doubt_of(own[role] if role else max(own.values(), default=-math.inf)))
     by_number = {page[0].page: page for page in pages}
     sections = {look_of(block) for page in pages for block in page if block.type == "heading"}
     for block, _, display in proposals:
@@ -34,6 +35,7 @@ def decide_roles(pages: list[list[Block]], outline: list[Bookmark]) -> list[TocE
             _take_from(display, block, by_number[block.page])
     for page in pages:
         _complete_captions(page)
+        _put_title_first(page)
         _put_footnotes_last(page)
         split_run_ins(page)
     return entries
@@ -72,6 +74,11 @@ def _complete_captions(page: list[Block]) -> None:
             label.text += " " + block.text
             label.x0, label.y0, label.x1, label.y1 = around([label, block])
             page.remove(block)
+
+
+def _put_title_first(page: list[Block]) -> None:
+    """Whatever stands beside a slide's title is part of the slide."""
+    page.sort(key=lambda block: block.type != "header" and not block.titles_slide)
 
 
 def _put_footnotes_last(page: list[Block]) -> None:

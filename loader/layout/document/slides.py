@@ -1,0 +1,44 @@
+"""Tells a deck from other documents, and describes the blocks that could be the title of a slide."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from pincite.loader.layout.blocks import Block
+from pincite.loader.layout.document.features import LONGEST_TITLE, basic_features
+from pincite.loader.layout.patterns import LIST_MARKER
+from pincite.loader.model.frames import Frame
+from pincite.loader.model.page_content import Style
+from pincite.loader.model.records import Page
+
+_FULLEST_SLIDES = 1300  # characters a page, on average; reports on wide pages have more
+
+
+def is_deck(pages: Sequence[Page | Frame], texts: Iterable[str]) -> bool:
+    """Whether the pages are all wider than high, and have little text."""
+    is_wide = all(page.width > page.height for page in pages)
+    return is_wide and sum(map(len, texts)) < _FULLEST_SLIDES * len(pages)
+
+
+def title_features(slides: list[list[Block]], body: Style) -> dict[Block, dict[str, float]]:
+    texts = [[block for block in slide if block.type == "paragraph"] for slide in slides]
+    places = Counter(place for slide in texts for place in set(map(_place, slide)))
+    return {
+        block: basic_features(block, body)
+        | {
+            "size over the slide's largest": block.style.size / (max(b.style.size for b in slide) or 1),
+            "blocks above": sum(other.y1 < block.y0 for other in slide),
+            "blocks drawn before": sum(other.order < block.order for other in slide),
+            "blocks in its style": sum(other.style == block.style for other in slide),
+            "slides with its like": (places[_place(block)] - 1) / len(slides),
+            "marker": LIST_MARKER.match(block.text) is not None,
+            "starts small": block.text[0].islower(),
+        }
+        for slide in texts
+        for block in slide
+        if len(block.text) <= LONGEST_TITLE
+    }
+
+
+def _place(block: Block) -> tuple[str, int, int]:
+    """What the titles of one template share: a font, a colour, and the fifth of the slide where they start."""
+    return block.style.font, block.style.color, int(5 * block.y0 / block.frame.height)
