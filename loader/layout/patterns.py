@@ -32,6 +32,14 @@ MAIN_SECTION = re.compile(
     rf"(?i)(?:{_SHORT}|introduction|(?:materials and )?methods|methodology|results(?: and discussion)?"
     r"|discussion|conclusions?|references|bibliography|appendix|appendices)\W*$"
 )
+# The title of a financial statement or an auditor's report, with the firm's name before it and a unit after.
+ACCOUNTS_TITLE = re.compile(
+    r"(?:[A-Z]\S* |and |plc |& ){0,9}(?=[A-Z])(?i:balance sheets?|(?:income|cash flow) statements?"
+    r"|statements? of (?:\S+ ){0,4}(?:income|loss|operations|earnings|cash flows?|equity|financial position)"
+    r"|notes to (?:\S+ ){0,4}financial statements"
+    r"|report of independent (?:\w+ ){0,3}(?:firm|auditors?|accountants)|independent auditor.{1,2} report)"
+    r"(?: ?\((?!(?i:cont)).*)?"
+)
 CAPTION = re.compile(
     r"(?i)(?:(table|tab\.|tabla|tableau|tabelle|tabela|tabel|tablo|таблица|表)"
     r"|fig(?:ure|ura|\.)?|chart|graph|diagram|exhibit|illustration|plate|photo|image|map|scheme|listing"

@@ -9,8 +9,8 @@ from itertools import takewhile
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.ranks import CLEARLY_LARGER, Ranks, rank_series
-from pincite.loader.layout.document.series import SeriesHeading, heading_series, next_numbered
-from pincite.loader.layout.document.styles import TITLE_PAGES, is_prose
+from pincite.loader.layout.document.series import OUTER_WORDS, SeriesHeading, heading_series, next_numbered
+from pincite.loader.layout.document.styles import TITLE_PAGES, is_prose, titles_accounts
 from pincite.loader.layout.document.toc_titles import Listed
 from pincite.loader.layout.patterns import CONTENTS_TITLE, MAIN_SECTION, SHORT_SECTION
 
@@ -31,10 +31,14 @@ def set_levels(blocks: list[Block], listed: Listed) -> None:
         kept = 0 if heading.stated else _open_for(heading if heading.number else numbered_next, path)
         if kept and heading.number:
             del path[kept:]  # 2.1 goes directly under 2, whatever stands between
-        while len(path) > kept and not (path[-1] is title or _holds(path[-1], heading, ranks, front)):
+        while len(path) > kept and path[-1] is not title:
+            by_kind = _holds_by_kind(path[-1], heading)
+            if _holds(path[-1], heading, ranks, front) if by_kind is None else by_kind:
+                break
             path.pop()
         level = path[-1].block.level + 1 if path else 1
-        heading.block.level = min(max(level, heading.stated if heading.block.tagged else 1), _DEEPEST)
+        is_tagged = heading.block.tagged and not titles_accounts(heading.block)
+        heading.block.level = min(max(level, heading.stated if is_tagged else 1), _DEEPEST)
         path.append(heading)
 
 
@@ -85,11 +89,21 @@ def _open_for(following: SeriesHeading | None, path: list[SeriesHeading]) -> int
     )
 
 
-def _holds(outer: SeriesHeading, heading: SeriesHeading, ranks: Ranks, front: set[SeriesHeading]) -> bool:
+def _holds_by_kind(outer: SeriesHeading, heading: SeriesHeading) -> bool | None:
+    """Slides stand side by side, and so do the parts of a firm's accounts, whatever they look like."""
     if heading.block.titles_slide:  # only bookmarks or tags put one slide under another
         return outer.block.titles_slide and 0 < outer.stated < heading.stated
     if outer.block.titles_slide:
         return True
+    if titles_accounts(heading.block):
+        is_larger = outer.look.size > _DIVIDER_SIZE * heading.look.size
+        is_division = outer.number is not None and outer.number.scheme in OUTER_WORDS
+        return (is_division or is_larger) and not titles_accounts(outer.block)
+    is_note = heading.number is not None and heading.number.scheme == "note"
+    return True if is_note and outer.block.text.lower().startswith("notes to ") else None
+
+
+def _holds(outer: SeriesHeading, heading: SeriesHeading, ranks: Ranks, front: set[SeriesHeading]) -> bool:
     if outer.stated and heading.stated:
         return outer.stated < heading.stated
     if heading.block.run_in:

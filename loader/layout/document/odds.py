@@ -157,12 +157,16 @@ def _heed_bookmarks(pages: list[list[Block]], outline: list[Bookmark], odds: Odd
             odds[likeliest] = {"heading": _CERTAIN}
 
 
+def _heading_vote(own: dict[Role, float]) -> float:
+    return _SERIES * math.tanh(own.get("heading", -_CERTAIN) / 4)
+
+
 def _choose_slide_titles(slides: list[list[Block]], odds: Odds) -> None:
     """A slide's title is the first heading that its tags mark, or else the likeliest block."""
     for slide in slides:
         chances = {block: odds.get(block, {}).pop("slide title", -_CERTAIN) for block in slide}
         chances |= {block: _CERTAIN for block in slide if block.type == "heading"}
-        title = max(chances, key=chances.__getitem__)
+        title = max(chances, key=lambda block: chances[block] + _heading_vote(odds.get(block, {})))
         if chances[title] > _LEAST_FOR_A_TITLE:
             title.titles_slide = True
             odds[title] = {"heading": _CERTAIN}

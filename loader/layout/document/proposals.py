@@ -11,7 +11,7 @@ from pincite.loader.layout.document.furniture import mark_furniture
 from pincite.loader.layout.document.notes import footnote_features
 from pincite.loader.layout.document.numbering import numbering_of
 from pincite.loader.layout.document.slides import is_deck, title_features
-from pincite.loader.layout.document.styles import body_style
+from pincite.loader.layout.document.styles import body_style, titles_accounts
 from pincite.loader.layout.document.toc_titles import TocEntry, contents_features, toc_entries
 from pincite.loader.layout.patterns import BULLET, CAPTION, LEADER, LIST_MARKER
 from pincite.loader.model.elements import FURNITURE
@@ -74,6 +74,8 @@ def _roles_by_text(block: Block, survey: Survey) -> dict[Role, Features]:
     text, count, body = block.text, len(block.lines), survey.body
     if BULLET.match(text) and len(text) > 1:
         return {"list item": {}}
+    if titles_accounts(block):
+        return {"heading": {}}
     roles: dict[Role, Features] = {}
     monospaced = 0 if body.mono else sum([line.style.mono for line in block.lines])
     if 2 * monospaced > count:

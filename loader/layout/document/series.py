@@ -40,7 +40,7 @@ class SeriesHeading:
     look: Look
     centred: bool
     series: Hashable = None
-    is_main: bool = False  # such as "References", in a look that only such sections have
+    is_main: bool = False  # a part; or such as "References", in a look that only such sections have
     index: int = 0  # its place among the document's headings
     previous: "SeriesHeading | None" = None  # the one before it in its count, as 2.1 is for 2.2
 
@@ -157,7 +157,7 @@ def _form_series(headings: list[SeriesHeading]) -> None:
     others = {heading.series for heading in headings if not MAIN_SECTION.match(heading.block.text)}
     latest: dict[Hashable, int] = {}
     for heading in headings:
-        heading.is_main = heading.series not in others
+        heading.is_main = heading.series not in others or heading.series == "part"
         if heading.stated:
             latest[heading.series] = heading.stated
         if level := latest.get(heading.series):

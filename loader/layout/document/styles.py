@@ -6,10 +6,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pincite.loader.layout.blocks import Block
+from pincite.loader.layout.patterns import ACCOUNTS_TITLE
 from pincite.loader.model.page_content import Style
 from pincite.loader.model.thresholds import MARGIN
 
 TITLE_PAGES = 6  # covers and title pages are among a document's first so many
+_TOP = 0.2  # of the page's height
 _RUNNING_TEXT = 150  # characters
 _SMALL_CAPITALS = re.compile(r"CSC|CC\d|SC\b|Caps|[a-z]SC|(?i:smallcap)")
 _FAMILY = re.compile(r"[-,\d]|(?<=^CM)|(?<=^SF)(?!Pro)|PS|MT|Bold|Ital")
@@ -58,6 +60,11 @@ def is_prose(block: Block) -> bool:
         and not block.style.bold
         and not is_centred(block)
     )
+
+
+def titles_accounts(block: Block) -> bool:
+    """Whether it opens a page with the title of a financial statement, their notes or an auditor's report."""
+    return block.y0 < _TOP * block.frame.height and ACCOUNTS_TITLE.fullmatch(block.text) is not None
 
 
 def is_centred(block: Block) -> bool:
