@@ -1,7 +1,7 @@
 """The context line that starts a chunk's `embed_text`: the document's title and the heading path."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile
 from pathlib import PurePath
 
@@ -11,6 +11,7 @@ from pincite.chunking.parameters import (
     SHORT_HEADING_CHARACTERS,
 )
 from pincite.loader.document import Document
+from pincite.loader.model.elements import Element
 from pincite.loader.pdf.source import printable
 
 _WORD = re.compile(r"[^\W\d_]+|\d+")
@@ -36,27 +37,36 @@ def document_title(document: Document) -> str:
     stated = " ".join(document.metadata.title.split())[:LONGEST_TITLE_CHARACTERS]
     if _could_be_title(stated) and not _PLACEHOLDER.search(stated) and _is_about(stated, document):
         return stated
+    largest = max(
+        _possible_titles(document),
+        key=lambda title: (round(title.font_size), title.type == "heading"),
+        default=None,
+    )
+    return " ".join(largest.text.split())[:LONGEST_TITLE_CHARACTERS] if largest else file_name(document.source)
+
+
+def _possible_titles(document: Document) -> Iterator[Element]:
     first_page = list(takewhile(lambda element: element.page == 1, document.elements))
     # On a form, what names the document is filled in, and need not be a heading.
     is_form = any(
         e.type == "heading" and _BOILERPLATE.fullmatch(e.text[:LONGEST_TITLE_CHARACTERS]) for e in first_page
     )
-    titles, text_size = [], -1.0
+    is_cover = document.page_count > 2 and sum(len(e.text) for e in first_page) < LONGEST_TITLE_CHARACTERS
+    text_size = -1.0
     for element in first_page:
         is_line = is_form and element.type == "paragraph" and len(element.lines) == 1
-        if (element.type == "heading" or is_line) and element.font_size > text_size:
-            titles += [element] if _could_be_title(element.text[:LONGEST_TITLE_CHARACTERS]) else []
+        if (element.type == "heading" or is_line or is_cover) and element.font_size > text_size:
+            if _could_be_title(element.text[:LONGEST_TITLE_CHARACTERS]):
+                yield element
         elif len(element.text) > LONGEST_TITLE_CHARACTERS:
             # After body text, a heading that is no larger than it names a section.
             text_size = max(text_size, element.font_size)
-    if titles:
-        largest = max(titles, key=lambda title: (round(title.font_size), title.type == "heading"))
-        return " ".join(largest.text.split())[:LONGEST_TITLE_CHARACTERS]
-    return file_name(document.source)
 
 
 def _could_be_title(text: str) -> bool:
-    return _is_wordy(text) and not _BOILERPLATE.fullmatch(text)
+    """One word in small letters is a logo, a piece of one, or a file's name."""
+    is_scrap = text.isalpha() and text.islower()
+    return _is_wordy(text) and not is_scrap and not _BOILERPLATE.fullmatch(text)
 
 
 def _is_about(title: str, document: Document) -> bool:
