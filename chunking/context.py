@@ -42,7 +42,9 @@ def document_title(document: Document) -> str:
         key=lambda title: (round(title.font_size), title.type == "heading"),
         default=None,
     )
-    return " ".join(largest.text.split())[:LONGEST_TITLE_CHARACTERS] if largest else file_name(document.source)
+    return (
+        " ".join(largest.text.split())[:LONGEST_TITLE_CHARACTERS] if largest else file_name(document.source)
+    )
 
 
 def _possible_titles(document: Document) -> Iterator[Element]:

@@ -33,6 +33,7 @@ STAGES: dict[str, Callable[[Sample], Iterator[Example]]] = {
 SETTINGS = tomllib.loads(Path(__file__).with_name("models.toml").read_text("utf-8"))
 MOST_PER_DOCUMENT = 150  # examples for one model; those of a longer document weigh less
 DESIGNED_WEIGHT = 3  # designed pages are few and short, and the hardest
+REPORT_WEIGHT = 15  # real annual reports are fewer still
 HELD_OUT = 10  # one document in this many
 
 
@@ -57,6 +58,7 @@ class Examples:
         self.answers += [example.answer for example in examples]
         self.texts += [f"{path.parent.name}/{path.stem}: {example.text[:120]}" for example in examples]
         weight = DESIGNED_WEIGHT if path.stem.endswith(("-brochure", "-slides")) else 1
+        weight = REPORT_WEIGHT if path.parent.name == "designed" else weight
         self.weights += [weight * min(1, MOST_PER_DOCUMENT / len(examples))] * len(examples)
         self.held_out += [zlib.crc32(path.name.encode()) % HELD_OUT == 0] * len(examples)
 

@@ -65,7 +65,12 @@ class RealSources:
     def build_decks(self) -> None:
         for path in self.decks:
             if not self.scored.overlaps(pdf := print_deck(path)):
-                save(self.out, path.stem, pdf, Truth("decks", "slides", UNKNOWN_LANGUAGE, False, read_titles(path)))
+                save(
+                    self.out,
+                    path.stem,
+                    pdf,
+                    Truth("decks", "slides", UNKNOWN_LANGUAGE, False, read_titles(path)),
+                )
 
     def _teach(self, pdfs: NamedPdfs, pages: int, source: str = "teacher") -> None:
         for name, pdf in pdfs:

@@ -16,6 +16,8 @@ from pincite.loader.model.page_content import Style, contrast
 from pincite.loader.text.sentences import SENTENCE_END
 
 LONGEST_TITLE = 400  # characters
+_SHORT, _LONG = 200, 300  # characters
+_PARAGRAPH = 100  # characters
 _KEY_FIGURE = 16  # characters
 _DETOUR = 12  # blocks
 _FAR = 9.0  # font sizes; stands for the gap to a block in another column or page
@@ -39,7 +41,12 @@ class _Profile:
     series: Hashable  # the same for all blocks in one look and font
     to_sibling: float = -1  # how many blocks away the nearest neighbour in its count is, if there is one
     has_parent: bool = False
-    follow: object = None
+    led: int = 0  # the length of the text after it, if that has another look
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether its number is in a count of sections. The items of a list follow each other directly."""
+        return self.has_parent or self.to_sibling > 1
 
 
 def _profile(block: Block) -> _Profile:
@@ -47,7 +54,9 @@ def _profile(block: Block) -> _Profile:
     is_number = len(text) < _KEY_FIGURE and _KEY_NUMBER.fullmatch(text) is not None
     number = None if is_number and not text.isdecimal() else numbering_of(text)
     has_marker = LIST_MARKER.match(text) is not None
-    return _Profile(block, look, len(text), number, has_marker, is_sentence(text), is_number, (look, block.style.font))
+    return _Profile(
+        block, look, len(text), number, has_marker, is_sentence(text), is_number, (look, block.style.font)
+    )
 
 
 class Survey:
@@ -60,14 +69,10 @@ class Survey:
         self._listed = {title_key(entry.title): entry.block.page for entry in entries}
         self._link_numbers()
         self._sizes = {page[0].page: _sizes_on(page) for page in pages}
-        self._page = {}
-        for pg in pages:
-            ps = [self._flow[self._places[b]] for b in pg]
-            self._page[pg[0].page] = (len(pg), sum(p.length for p in ps if p.length > 150) / (sum(p.length for p in ps) or 1), sum(p.length < 60 for p in ps) / len(ps), ps)
-        for i, p in enumerate(self._flow):
-            p.follow = self._neighbour(i, 1) if p.length < 200 else p
         members: defaultdict[Hashable, list[_Profile]] = defaultdict(list)
-        for own in self._flow:
+        for index, own in enumerate(self._flow):
+            if 0 < own.length < _SHORT and (after := self._neighbour(index, 1)).series != own.series:
+                own.led = min(after.length, _LONG)
             if own.length:
                 members[own.series].append(own)
         self._series = {name: _series_features(group) for name, group in members.items()}
@@ -86,28 +91,6 @@ class Survey:
             **(self._series.get(own.series) or _series_features([own])),
             "size over the page's largest": own.look.size / largest,
             "size over the page's text": own.look.size / text_size,
-            "x page blocks": self._page[page][0],
-            "x page prose share": self._page[page][1],
-            "x page short share": self._page[page][2],
-            "x page series count": sum(o.series == own.series for o in self._page[page][3]),
-            "x alike beside": sum(o.series == own.series and abs(o.block.y0 - block.y0) < own.look.size for o in self._page[page][3]),
-            "x all beside": sum(abs(o.block.y0 - block.y0) < own.look.size for o in self._page[page][3]),
-            "x page figures": sum(o.block.type == "image" for o in self._page[page][3]),
-            "x page numbers": sum(o.is_number for o in self._page[page][3]),
-            "x last on the page": after is own or after.block.page != page,
-            "x next beside": after.block.page == page and after.block.x0 > block.x1 and abs(after.block.y0 - block.y0) < own.look.size,
-            "x next number": after.is_number,
-            "x next sentence": after.is_sentence,
-            "x next figure": after.block.type == "image",
-            "x next small": after.block.text[:1].islower(),
-            "x next lines": len(after.block.lines),
-            "x next weight": weight_of(after.block.style) - weight_of(block.style),
-            "x next contrast": contrast(after.block.style.color, block.style.color),
-            "x next two": sum(o.length for o in self._flow[index + 1 : index + 4] if o.series != own.series),
-            "x prev number": self._neighbour(index, -1).is_number,
-            "x size over height": own.look.size / (block.frame.height or 1) * 800,
-            "x counted over text": (own.has_parent or own.to_sibling > 1) and len(block.lines) == 1 and after.length > 100 and not after.has_marker and not own.is_sentence,
-            "x gap ratio": _gap(self._neighbour(index, -1).block, block, self.body) - _gap(block, after.block, self.body),
             "listed": bool(self._listed) and self._listed.get(title_key(block.text), page) != page,
         }
 
@@ -119,7 +102,11 @@ class Survey:
     def _neighbour(self, index: int, step: int) -> _Profile:
         """The next in reading order, unless the one directly over or under it comes later; or else itself."""
         own = self._flow[index]
-        others = self._flow[index + 1 : index + _DETOUR] if step > 0 else self._flow[max(index - _DETOUR, 0) : index][::-1]
+        others = (
+            self._flow[index + 1 : index + _DETOUR]
+            if step > 0
+            else self._flow[max(index - _DETOUR, 0) : index][::-1]
+        )
         block = own.block
         for near in others:
             other = near.block
@@ -148,10 +135,9 @@ class Survey:
 def _series_features(group: list[_Profile]) -> dict[str, float]:
     count = len(group)
     return {
-        "x series next length": sum([min(o.follow.length, 300) for o in group if o.follow and o.follow.series != o.series]) / count,
-        "x series pages": min(len({o.block.page for o in group}), 4),
         "series: blocks": min(count, 12),
         "series: length": sum([own.length for own in group]) / count,
+        "series: length led": sum([own.led for own in group]) / count,
         "series: sentences": sum([own.is_sentence for own in group]) / count,
         "series: with digits": sum([own.is_number for own in group]) / count,
     }
@@ -220,7 +206,7 @@ def _wording_features(own: _Profile) -> dict[str, float]:
         "number depth": len(number.parts) if number else 0,
         "worded number": number is not None and number.is_worded,
         "blocks to sibling": own.to_sibling,
-        "counted": own.has_parent or own.to_sibling > 1,
+        "counted": own.is_counted,
         "named section": NAMED_SECTION.match(text) is not None,
         "usual section": MAIN_SECTION.match(title) is not None,
         "caption label": label is not None,
@@ -233,6 +219,9 @@ def _place_features(own: _Profile, before: _Profile, after: _Profile, body: Styl
     """Where there is no block before or after it, it stands in for that itself."""
     block, above, below = own.block, before.block, after.block
     size, column = block.style.size or 1, max(block.right - block.left, 1)
+    gap_above, gap_below = _gap(above, block, body), _gap(block, below, body)
+    is_last = after is own or below.page != block.page
+    is_over_text = after.length > _PARAGRAPH and not after.has_marker
     return {
         "indent": (block.x0 - block.left) / size,
         "hangs": (block.lines[-1].x0 - block.lines[0].x0) / size,
@@ -241,7 +230,13 @@ def _place_features(own: _Profile, before: _Profile, after: _Profile, body: Styl
         "column width": column / (block.frame.width or 1),
         "first on the page": before is own or above.page != block.page,
         "on a slide": block.frame.width > block.frame.height,
-        "gap above": _gap(above, block, body),
+        "sentence over nothing": is_last and own.is_sentence,
+        "counted line over text": own.is_counted
+        and is_over_text
+        and len(block.lines) == 1
+        and not own.is_sentence,
+        "gap above": gap_above,
+        "gap above less that below": gap_above - gap_below,
         "previous: size": before.look.size / size,
         "previous: length": before.length,
         "previous: figure": above.type == "image",
@@ -249,7 +244,10 @@ def _place_features(own: _Profile, before: _Profile, after: _Profile, body: Styl
         "previous: sentence": before.is_sentence,
         "previous: marker": before.has_marker,
         "previous: shift": (above.x0 - block.x0) / size,
-        "gap below": _gap(block, below, body),
+        "gap below": gap_below,
+        "next: beside": not is_last and abs(below.y0 - block.y0) < size and after.length > _PARAGRAPH,
+        "next: weight": weight_of(below.style) - weight_of(block.style),
+        "next: sentence": after.is_sentence,
         "next: size": after.look.size / size,
         "next: size over the body's": after.look.size / body.size,
         "next: length": after.length,

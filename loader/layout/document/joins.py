@@ -125,11 +125,7 @@ def _continues(first: Block, block: Block, interrupted: bool, is_one: Judge) -> 
     match first.type, block.type:
         case (("paragraph" | "list item"), "paragraph"):
             is_cut = interrupted or _is_in_another_column(last, block) or _leaps(last, block)
-            return (
-                is_cut
-                and _may_be_one(last, block)
-                and is_one(last, block, _join_features(last, block))
-            )
+            return is_cut and _may_be_one(last, block) and is_one(last, block, _join_features(last, block))
         case _ if interrupted or first.type != block.type:
             return False
         case "formula", _:

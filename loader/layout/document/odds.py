@@ -118,7 +118,9 @@ def _doubt_subtitles(pages: list[list[Block]], odds: Odds) -> None:
         in_front = Counter(map(headings.get, front))
         for block in front[front.index(title) + 1 :]:
             has_own_look = looks[headings[block]] == in_front[headings[block]] < 3
-            if (is_cover or has_own_look) and not (numbering_of(block.text) or MAIN_SECTION.match(block.text)):
+            if (is_cover or has_own_look) and not (
+                numbering_of(block.text) or MAIN_SECTION.match(block.text)
+            ):
                 odds[block]["heading"] -= _SUBTITLE
 
 

@@ -49,7 +49,9 @@ def propose_roles(pages: list[list[Block]]) -> tuple[list[Proposal], list[TocEnt
     return list(chain(*proposals)), entries
 
 
-def _on_page(page: list[Block], entries: list[TocEntry], survey: Survey, titles: dict[Block, Features]) -> Iterator[Proposal]:
+def _on_page(
+    page: list[Block], entries: list[TocEntry], survey: Survey, titles: dict[Block, Features]
+) -> Iterator[Proposal]:
     body = survey.body
     contents, notes = contents_features(page, entries), footnote_features(page, body.size)
     for block in page:

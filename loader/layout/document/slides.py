@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.features import LONGEST_TITLE, basic_features
+from pincite.loader.layout.document.styles import is_prose
 from pincite.loader.layout.patterns import LIST_MARKER
 from pincite.loader.model.frames import Frame
 from pincite.loader.model.page_content import Style
@@ -35,10 +36,10 @@ def title_features(slides: list[list[Block]], body: Style) -> dict[Block, dict[s
         }
         for slide in texts
         for block in slide
-        if len(block.text) <= LONGEST_TITLE
+        if len(block.text) <= LONGEST_TITLE and not is_prose(block)
     }
 
 
 def _place(block: Block) -> tuple[str, int, int]:
-    """What the titles of one template share: a font, a colour, and the fifth of the slide where they start."""
+    """What the titles of one template share: a font, a colour, and about where they start."""
     return block.style.font, block.style.color, int(5 * block.y0 / block.frame.height)

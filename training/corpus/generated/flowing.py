@@ -220,6 +220,36 @@ def contract(writer: Writer) -> list[Part]:
     return [Furniture(writer, title).on(Part(banner, body + panels.signatures(inner), columns), title)]
 
 
+def statute(writer: Writer) -> list[Part]:
+    """Sections with titles in the margin. A part may close with a sentence that looks like a heading."""
+    title, count = writer.title(), iter(range(writer.pick(1, 1, 14), 200))
+    font = writer.pick(writer.body.bold, writer.body.bold, writer.italic).scaled(
+        writer.pick(0.75, 0.8, 0.9, 1)
+    )
+    is_numbered, share = writer.chance(0.7), writer.pick(3, 4, 5.5)
+
+    def side_title(inner: Writer) -> list[Node]:
+        return [replace(inner.line(inner.title(), font, "heading"), level=2)]
+
+    def clause(inner: Writer) -> list[Node]:
+        number = f"{next(count)}. " if is_numbered else ""
+        return [inner.line(number + inner.prose.sentences(2, 5), after=inner.body.size * 1.5)]
+
+    banner, parts, furniture = matter.title_block(writer, title), [], Furniture(writer, title)
+    for _ in writer.times(2, 3):
+        body = writer.heading(1) + sections.content(writer, sections.PLAIN, 0, 1)
+        for _ in writer.times(2, 4):
+            body += panels.beside(writer, [side_title, clause], (1, share))
+        if writer.chance(0.8):
+            closing = writer.prose.fragment().rstrip(".") + "."
+            body += [
+                writer.line(capitalize(closing), writer.theme.headings[0].font, before=writer.pick(20, 60))
+            ]
+        parts.append(furniture.on(Part(banner, body), title))
+        banner = []
+    return parts
+
+
 def letter(writer: Writer) -> list[Part]:
     """A letter or a memo, with few headings or none."""
     prose = writer.prose
