@@ -5,11 +5,19 @@ from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, takewhile
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.numbering import Numbering, numbering_of
-from pincite.loader.layout.document.styles import Look, family_of, is_centred, look_of, weight_of
+from pincite.loader.layout.document.styles import (
+    TITLE_PAGES,
+    Look,
+    family_of,
+    is_centred,
+    is_prose,
+    look_of,
+    weight_of,
+)
 from pincite.loader.layout.document.toc_titles import TocEntry, title_key
 from pincite.loader.layout.patterns import CAPTION, LIST_MARKER, MAIN_SECTION, NAMED_SECTION, SOURCE_NOTE
 from pincite.loader.model.page_content import Style, contrast
@@ -42,6 +50,8 @@ class _Profile:
     to_sibling: float = -1  # how many blocks away the nearest neighbour in its count is, if there is one
     has_parent: bool = False
     led: int = 0  # the length of the text after it, if that has another look
+    is_under_title: bool = False  # a larger line is directly before it
+    is_in_front: bool = False  # it is between a title on one of the first pages and that page's running text
 
     @property
     def is_counted(self) -> bool:
@@ -68,11 +78,18 @@ class Survey:
         self._places = {own.block: index for index, own in enumerate(self._flow)}
         self._listed = {title_key(entry.title): entry.block.page for entry in entries}
         self._link_numbers()
+        for page in takewhile(lambda page: page[0].page <= TITLE_PAGES, pages):
+            front = list(takewhile(lambda block: not (is_prose(block) or block.table), page))
+            sizes = [block.style.size for block in front]
+            for block in front[sizes.index(max(sizes)) + 1 :] if front else ():
+                self._flow[self._places[block]].is_in_front = block.style.size < max(sizes)
         self._sizes = {page[0].page: _sizes_on(page) for page in pages}
         members: defaultdict[Hashable, list[_Profile]] = defaultdict(list)
         for index, own in enumerate(self._flow):
             if 0 < own.length < _SHORT and (after := self._neighbour(index, 1)).series != own.series:
                 own.led = min(after.length, _LONG)
+                before = self._neighbour(index, -1)
+                own.is_under_title = before.look.size > own.look.size and before.length < _SHORT
             if own.length:
                 members[own.series].append(own)
         self._series = {name: _series_features(group) for name, group in members.items()}
@@ -91,6 +108,7 @@ class Survey:
             **(self._series.get(own.series) or _series_features([own])),
             "size over the page's largest": own.look.size / largest,
             "size over the page's text": own.look.size / text_size,
+            "in front": own.is_in_front,
             "listed": bool(self._listed) and self._listed.get(title_key(block.text), page) != page,
         }
 
@@ -138,6 +156,8 @@ def _series_features(group: list[_Profile]) -> dict[str, float]:
         "series: blocks": min(count, 12),
         "series: length": sum([own.length for own in group]) / count,
         "series: length led": sum([own.led for own in group]) / count,
+        "series: under titles": sum([own.is_under_title for own in group]) / count,
+        "series: in front": sum([own.is_in_front for own in group]) / count,
         "series: sentences": sum([own.is_sentence for own in group]) / count,
         "series: with digits": sum([own.is_number for own in group]) / count,
     }
@@ -220,7 +240,7 @@ def _place_features(own: _Profile, before: _Profile, after: _Profile, body: Styl
     block, above, below = own.block, before.block, after.block
     size, column = block.style.size or 1, max(block.right - block.left, 1)
     gap_above, gap_below = _gap(above, block, body), _gap(block, below, body)
-    is_last = after is own or below.page != block.page
+    is_level = below.page == block.page and abs(below.y0 - block.y0) < size
     is_over_text = after.length > _PARAGRAPH and not after.has_marker
     return {
         "indent": (block.x0 - block.left) / size,
@@ -230,7 +250,6 @@ def _place_features(own: _Profile, before: _Profile, after: _Profile, body: Styl
         "column width": column / (block.frame.width or 1),
         "first on the page": before is own or above.page != block.page,
         "on a slide": block.frame.width > block.frame.height,
-        "sentence over nothing": is_last and own.is_sentence,
         "counted line over text": own.is_counted
         and is_over_text
         and len(block.lines) == 1
@@ -245,7 +264,7 @@ def _place_features(own: _Profile, before: _Profile, after: _Profile, body: Styl
         "previous: marker": before.has_marker,
         "previous: shift": (above.x0 - block.x0) / size,
         "gap below": gap_below,
-        "next: beside": not is_last and abs(below.y0 - block.y0) < size and after.length > _PARAGRAPH,
+        "next: beside": is_level and after.length > max(own.length, _PARAGRAPH),
         "next: weight": weight_of(below.style) - weight_of(block.style),
         "next: sentence": after.is_sentence,
         "next: size": after.look.size / size,

@@ -49,7 +49,8 @@ def _front_matter(headings: list[SeriesHeading], blocks: list[Block]) -> set[Ser
     later = set()
     for heading in headings:
         is_alone = heading.block.page == 1 and on_first_page[heading.series] == 1
-        if heading.number or heading.stated or not (is_alone or heading.block.page in covers):
+        is_numbered = heading.number and heading.number.scheme != "A"  # a letter may be an author's initial
+        if is_numbered or heading.stated or not (is_alone or heading.block.page in covers):
             later.add(heading.series)
     return {heading for heading in headings if heading.series not in later}
 

@@ -3,16 +3,16 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable
-from itertools import chain, groupby, pairwise, takewhile
+from itertools import chain, groupby
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.features import LONGEST_TITLE
 from pincite.loader.layout.document.numbering import numbering_of
 from pincite.loader.layout.document.proposals import Features, Proposal, Role
-from pincite.loader.layout.document.styles import TITLE_PAGES, is_prose, look_of
+from pincite.loader.layout.document.styles import is_prose, look_of
 from pincite.loader.layout.document.toc_titles import title_key
 from pincite.loader.layout.forest import forest
-from pincite.loader.layout.patterns import CONTENTS_TITLE, MAIN_SECTION, NAMED_SECTION
+from pincite.loader.layout.patterns import CONTENTS_TITLE, NAMED_SECTION
 from pincite.loader.model.records import Bookmark
 
 Odds = dict[Block, dict[Role, float]]  # as logarithms, like all the numbers below
@@ -23,19 +23,16 @@ PRIORS: dict[Role, float] = {
     "contents": 0.0,
     "footnote": 0.0,
     "caption": 0.0,
-    "heading": 0.7,
+    "heading": 0.3,
     "code": 1.0,
     "list item": 1.0,
 }
 _SERIES = 2.2  # the most that the other blocks in its style count for a heading, or against it
 _AMONG_ENTRIES = 6.0
-_SUBTITLE = 6.0
-_KICKER = 3.0
 _TAGGED_AS_TEXT = 3.0  # against a heading, where the tags mark others but not this one
 _LEAST_FOR_A_TITLE = -2.0  # nearly every slide has one, so its likeliest block needs little
 _CERTAIN = 99.0
 
-_BLOCKS_ON_A_COVER = 12
 _NOT_BOOKMARKED = ("contents", "caption")
 
 
@@ -51,8 +48,6 @@ def weigh(pages: list[list[Block]], proposals: list[Proposal], outline: list[Boo
     for _, page in groupby(among_entries, key=lambda own: own.block.page):
         _heed_entries({block: roles["contents"] for block, roles, _ in page}, odds)
     _heed_series(odds)
-    _doubt_subtitles(pages, odds)
-    _doubt_kickers(odds)
     _heed_tags(pages, odds)
     _heed_bookmarks(pages, outline, odds)
     if any("slide title" in own for own in odds.values()):
@@ -102,35 +97,6 @@ def _heed_series(odds: Odds) -> None:
         total = sum(votes)
         for own, vote in zip(group, votes, strict=True):
             own["heading"] += _SERIES * (total - vote) / len(group)
-
-
-def _doubt_subtitles(pages: list[list[Block]], odds: Odds) -> None:
-    """Between a title and the text stand its subtitle and authors: on a cover, or in looks of their own."""
-    headings = {block: look_of(block) for block, own in odds.items() if role_of(own) == "heading"}
-    looks = Counter(headings.values())
-    for page in takewhile(lambda page: page[0].page <= TITLE_PAGES, pages):
-        before_text = list(takewhile(lambda block: not (is_prose(block) or block.table), page))
-        front = [block for block in before_text if block in headings]
-        title = max(front, key=lambda block: block.style.size, default=None)
-        if not title or len(front) == len(headings) or looks[headings[title]] > 3 or numbering_of(title.text):
-            continue
-        is_cover = len(before_text) == len(page) <= _BLOCKS_ON_A_COVER and len(pages) > TITLE_PAGES
-        in_front = Counter(map(headings.get, front))
-        for block in front[front.index(title) + 1 :]:
-            has_own_look = looks[headings[block]] == in_front[headings[block]] < 3
-            if (is_cover or has_own_look) and not (
-                numbering_of(block.text) or MAIN_SECTION.match(block.text)
-            ):
-                odds[block]["heading"] -= _SUBTITLE
-
-
-def _doubt_kickers(odds: Odds) -> None:
-    """A line directly over a larger heading would head nothing, unless it is that heading's number."""
-    for block, below in pairwise(block for block, own in odds.items() if role_of(own) == "heading"):
-        size = below.style.size
-        is_stacked = block.page == below.page and 0 < below.y1 - block.y1 < 4 * size
-        if is_stacked and size > 1.15 * block.style.size and not numbering_of(block.text):
-            odds[block]["heading"] -= _KICKER
 
 
 def _heed_tags(pages: list[list[Block]], odds: Odds) -> None:

@@ -64,12 +64,19 @@ def _on_page(
                 roles["contents"] = basic_features(block, body) | contents[block]
             if block not in contents or not LEADER.search(block.text):
                 roles |= _roles_by_text(block, survey)
+            if _closes(page, block):
+                roles.pop("heading", None)
         elif block.tagged or block.type == "formula":
             continue
         if block in notes:
             roles["footnote"] = basic_features(block, body) | notes[block]
         if roles:
             yield Proposal(block, roles)
+
+
+def _closes(page: list[Block], block: Block) -> bool:
+    """Whether it is a sentence at the end of a page of text, which would have nothing to head."""
+    return block is page[-1] and len(page) > 2 and is_sentence(block.text) and not numbering_of(block.text)
 
 
 def _roles_by_text(block: Block, survey: Survey) -> dict[Role, Features]:

@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from pincite.loader.layout.blocks import Block
-from pincite.loader.layout.document.features import LONGEST_TITLE, basic_features
+from pincite.loader.layout.document.features import basic_features
 from pincite.loader.layout.document.styles import is_prose
 from pincite.loader.layout.patterns import LIST_MARKER
 from pincite.loader.model.frames import Frame
 from pincite.loader.model.page_content import Style
 from pincite.loader.model.records import Page
 
+_SMALLEST_TITLE = 1 / 40  # of the height of its slide
 _FULLEST_SLIDES = 1300  # characters a page, on average; reports on wide pages have more
 
 
@@ -36,7 +37,7 @@ def title_features(slides: list[list[Block]], body: Style) -> dict[Block, dict[s
         }
         for slide in texts
         for block in slide
-        if len(block.text) <= LONGEST_TITLE and not is_prose(block)
+        if block.style.size > _SMALLEST_TITLE * block.frame.height and not is_prose(block)
     }
 
 

@@ -221,7 +221,7 @@ def contract(writer: Writer) -> list[Part]:
 
 
 def statute(writer: Writer) -> list[Part]:
-    """Sections with titles in the margin. A part may close with a sentence that looks like a heading."""
+    """Sections with their titles in the margin."""
     title, count = writer.title(), iter(range(writer.pick(1, 1, 14), 200))
     font = writer.pick(writer.body.bold, writer.body.bold, writer.italic).scaled(
         writer.pick(0.75, 0.8, 0.9, 1)
@@ -240,11 +240,6 @@ def statute(writer: Writer) -> list[Part]:
         body = writer.heading(1) + sections.content(writer, sections.PLAIN, 0, 1)
         for _ in writer.times(2, 4):
             body += panels.beside(writer, [side_title, clause], (1, share))
-        if writer.chance(0.8):
-            closing = writer.prose.fragment().rstrip(".") + "."
-            body += [
-                writer.line(capitalize(closing), writer.theme.headings[0].font, before=writer.pick(20, 60))
-            ]
         parts.append(furniture.on(Part(banner, body), title))
         banner = []
     return parts
