@@ -147,8 +147,8 @@ def _is_reliable(sample: Sample, label: Label, role: Role, features: Features) -
     if sample.is_exact:
         return not (label.run_in and role == "list item")
     if sample.source in ("teacher", "designed"):
-        # It knows no code, and often takes notes and list items for text.
-        return role == "heading" and not features["monospace"]
+        # It knows no code, and often takes notes and list items for text, and a subtitle for a heading.
+        return role == "heading" and not (features["monospace"] or features["in front"])
     if sample.source == "tagged" and role == "heading":
         return False  # authors tag by the look that they want; the teacher labels these files too
     if label.role == "heading":

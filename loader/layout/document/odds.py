@@ -23,12 +23,13 @@ PRIORS: dict[Role, float] = {
     "contents": 0.0,
     "footnote": 0.0,
     "caption": 0.0,
-    "heading": 0.3,
+    "heading": 0.5,
     "code": 1.0,
     "list item": 1.0,
 }
 _SERIES = 2.2  # the most that the other blocks in its style count for a heading, or against it
 _AMONG_ENTRIES = 6.0
+_SUBTITLE = 6.0
 _TAGGED_AS_TEXT = 3.0  # against a heading, where the tags mark others but not this one
 _LEAST_FOR_A_TITLE = -2.0  # nearly every slide has one, so its likeliest block needs little
 _CERTAIN = 99.0
@@ -48,6 +49,7 @@ def weigh(pages: list[list[Block]], proposals: list[Proposal], outline: list[Boo
     for _, page in groupby(among_entries, key=lambda own: own.block.page):
         _heed_entries({block: roles["contents"] for block, roles, _ in page}, odds)
     _heed_series(odds)
+    _doubt_subtitles(proposals, odds)
     _heed_tags(pages, odds)
     _heed_bookmarks(pages, outline, odds)
     if any("slide title" in own for own in odds.values()):
@@ -97,6 +99,24 @@ def _heed_series(odds: Odds) -> None:
         total = sum(votes)
         for own, vote in zip(group, votes, strict=True):
             own["heading"] += _SERIES * (total - vote) / len(group)
+
+
+def _doubt_subtitles(proposals: list[Proposal], odds: Odds) -> None:
+    """A line in a look that is only ever used under a title is a subtitle, or names the author."""
+    headings = {
+        own.block: own.roles.get("heading") for own in proposals if role_of(odds[own.block]) == "heading"
+    }
+    has_sections = sum(not (own and own["in front"]) for own in headings.values()) > 1
+    for block, own in headings.items():
+        if has_sections and own and _is_subtitle(own):
+            odds[block]["heading"] -= _SUBTITLE
+
+
+def _is_subtitle(features: Features) -> bool:
+    count = features["series: blocks"]
+    of_document = features["series: in front"] == 1 and count < 3
+    of_chapters = features["series: under titles"] == 1 and count > 1
+    return (of_document or of_chapters) and not (features["number depth"] or features["usual section"])
 
 
 def _heed_tags(pages: list[list[Block]], odds: Odds) -> None:

@@ -1,6 +1,7 @@
 """Kinds of document whose text flows from page to page."""
 
 from dataclasses import replace
+from itertools import count
 
 from training.corpus.generated import displays, matter, panels, sections
 from training.corpus.generated.matter import Furniture
@@ -221,28 +222,43 @@ def contract(writer: Writer) -> list[Part]:
 
 
 def statute(writer: Writer) -> list[Part]:
-    """Sections with their titles in the margin."""
-    title, count = writer.title(), iter(range(writer.pick(1, 1, 14), 200))
-    font = writer.pick(writer.body.bold, writer.body.bold, writer.italic).scaled(
-        writer.pick(0.75, 0.8, 0.9, 1)
+    """Sections whose titles stand in the margin, or else have only a number to mark them."""
+    title, numbers = writer.title(), count(writer.pick(1, 1, 14))
+    side_font = writer.pick(writer.body.bold, writer.body.bold, writer.italic).scaled(
+        writer.pick(0.75, 0.9, 1)
     )
-    is_numbered, share = writer.chance(0.7), writer.pick(3, 4, 5.5)
+    is_numbered, share, align = writer.chance(0.7), writer.pick(3, 4, 5.5), writer.pick("left", "center")
 
     def side_title(inner: Writer) -> list[Node]:
-        return [replace(inner.line(inner.title(), font, "heading"), level=2)]
+        return [replace(inner.line(inner.title(), side_font, "heading"), level=2)]
 
     def clause(inner: Writer) -> list[Node]:
-        number = f"{next(count)}. " if is_numbered else ""
+        number = f"{next(numbers)}. " if is_numbered else ""
         return [inner.line(number + inner.prose.sentences(2, 5), after=inner.body.size * 1.5)]
 
-    banner, parts, furniture = matter.title_block(writer, title), [], Furniture(writer, title)
+    def side_section() -> list[Node]:
+        return panels.beside(writer, [side_title, clause], (1, share))
+
+    def plain_section() -> list[Node]:
+        text = f"{next(numbers)}. {writer.title()}"
+        heading = writer.line(text, role="heading", align=align, before=writer.body.size, keep_with_next=True)
+        return [
+            replace(heading, level=2),
+            *writer.paragraph(first=True),
+            *writer.pick(writer.paragraph(), []),
+        ]
+
+    section = writer.pick(side_section, plain_section)
+    subtitle = writer.line(writer.title(), writer.theme.display.bold.scaled(writer.pick(1.3, 1.5)))
+    opening = [
+        writer.line(title, writer.theme.display.bold.scaled(2.1), "title"),
+        subtitle,
+        *writer.paragraph(),
+    ]
+    body = writer.pick(opening, matter.title_block(writer, title), [])
     for _ in writer.times(2, 3):
-        body = writer.heading(1) + sections.content(writer, sections.PLAIN, 0, 1)
-        for _ in writer.times(2, 4):
-            body += panels.beside(writer, [side_title, clause], (1, share))
-        parts.append(furniture.on(Part(banner, body), title))
-        banner = []
-    return parts
+        body += writer.heading(1) + [node for _ in writer.times(2, 4) for node in section()]
+    return [Furniture(writer, title).on(Part(body=body), title)]
 
 
 def letter(writer: Writer) -> list[Part]:

@@ -101,7 +101,7 @@ KINDS = {
             run_in_clauses=0.6,
         ),
     ),
-    "statute": Kind(3, flowing.statute, "legal", PLAIN),
+    "statute": Kind(4, flowing.statute, "legal", PLAIN),
     "letter": Kind(3, flowing.letter, "business", PLAIN),
     "brochure": Kind(
         22,
