@@ -8,14 +8,14 @@ from itertools import chain, groupby
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.features import LONGEST_TITLE
 from pincite.loader.layout.document.numbering import numbering_of
-from pincite.loader.layout.document.proposals import Features, Proposal, Role
+from pincite.loader.layout.document.proposals import Features, Proposal, Question, Role
 from pincite.loader.layout.document.styles import is_prose, look_of
 from pincite.loader.layout.document.toc_titles import title_key
 from pincite.loader.layout.forest import forest
 from pincite.loader.layout.patterns import CONTENTS_TITLE, NAMED_SECTION
 from pincite.loader.model.records import Bookmark
 
-Odds = dict[Block, dict[Role, float]]  # as logarithms, like all the numbers below
+Odds = dict[Block, dict[Question, float]]  # as logarithms, like all the numbers below
 
 # The roles, in the order in which they are tried, and what is added to each model's answer. The corpus is
 # tidier than real files, so a model is less sure of those than it should be.
@@ -39,17 +39,14 @@ _NOT_BOOKMARKED = ("contents", "caption")
 
 def weigh(pages: list[list[Block]], proposals: list[Proposal], outline: list[Bookmark]) -> Odds:
     odds = {
-        block: {
-            role: forest(role).log_odds(features) + PRIORS.get(role, 0) if features else _CERTAIN
-            for role, features in roles.items()
-        }
+        block: {role: _by_model(role, features) if features else _CERTAIN for role, features in roles.items()}
         for block, roles, _ in proposals
     }
     among_entries = (own for own in proposals if "contents" in own.roles)
     for _, page in groupby(among_entries, key=lambda own: own.block.page):
         _heed_entries({block: roles["contents"] for block, roles, _ in page}, odds)
     _heed_series(odds)
-    _doubt_subtitles(proposals, odds)
+    _doubt_subtitles(pages, proposals, odds)
     _heed_tags(pages, odds)
     _heed_bookmarks(pages, outline, odds)
     if any("slide title" in own for own in odds.values()):
@@ -57,7 +54,11 @@ def weigh(pages: list[list[Block]], proposals: list[Proposal], outline: list[Boo
     return odds
 
 
-def role_of(odds: dict[Role, float]) -> Role | None:
+def _by_model(question: Question, features: Features) -> float:
+    return forest(question).log_odds(features) + (0 if question == "slide title" else PRIORS[question])
+
+
+def role_of(odds: dict[Question, float]) -> Role | None:
     """The first that is more likely than not."""
     for role in PRIORS:
         if role in odds and odds[role] > 0:
@@ -87,7 +88,7 @@ def _heed_entries(page: dict[Block, Features], odds: Odds) -> None:
 
 def _heed_series(odds: Odds) -> None:
     """Blocks in one style are mostly all headings, or none of them is; still more so those in one count."""
-    series: defaultdict[Hashable, list[dict[Role, float]]] = defaultdict(list)
+    series: defaultdict[Hashable, list[dict[Question, float]]] = defaultdict(list)
     for block, own in odds.items():
         if "heading" in own and role_of(own) != "contents":
             look = look_of(block)
@@ -101,21 +102,21 @@ def _heed_series(odds: Odds) -> None:
             own["heading"] += _SERIES * (total - vote) / len(group)
 
 
-def _doubt_subtitles(proposals: list[Proposal], odds: Odds) -> None:
+def _doubt_subtitles(pages: list[list[Block]], proposals: list[Proposal], odds: Odds) -> None:
     """A line in a look that is only ever used under a title is a subtitle, or names the author."""
     headings = {
         own.block: own.roles.get("heading") for own in proposals if role_of(odds[own.block]) == "heading"
     }
     has_sections = sum(not (own and own["in front"]) for own in headings.values()) > 1
     for block, own in headings.items():
-        if has_sections and own and _is_subtitle(own):
+        if has_sections and own and _is_subtitle(own, has_chapters=len(pages) > 1):
             odds[block]["heading"] -= _SUBTITLE
 
 
-def _is_subtitle(features: Features) -> bool:
+def _is_subtitle(features: Features, *, has_chapters: bool) -> bool:
     count = features["series: blocks"]
     of_document = features["series: in front"] == 1 and count < 3
-    of_chapters = features["series: under titles"] == 1 and count > 1
+    of_chapters = features["series: under titles"] == 1 and count > 1 and has_chapters
     return (of_document or of_chapters) and not (features["number depth"] or features["usual section"])
 
 
@@ -145,7 +146,7 @@ def _heed_bookmarks(pages: list[list[Block]], outline: list[Bookmark], odds: Odd
             odds[likeliest] = {"heading": _CERTAIN}
 
 
-def _heading_vote(own: dict[Role, float]) -> float:
+def _heading_vote(own: dict[Question, float]) -> float:
     return _SERIES * math.tanh(own.get("heading", -_CERTAIN) / 4)
 
 
@@ -158,3 +159,5 @@ def _choose_slide_titles(slides: list[list[Block]], odds: Odds) -> None:
         if chances[title] > _LEAST_FOR_A_TITLE:
             title.titles_slide = True
             odds[title] = {"heading": _CERTAIN}
+            for kicker in (block for block in slide if block.y1 < title.y0 and block in odds):
+                odds[kicker]["heading"] = -_CERTAIN

@@ -17,7 +17,8 @@ from pincite.loader.layout.patterns import BULLET, CAPTION, LEADER, LIST_MARKER
 from pincite.loader.model.elements import FURNITURE
 from pincite.loader.model.page_content import Style
 
-Role = Literal["heading", "list item", "caption", "footnote", "code", "contents", "slide title"]
+Role = Literal["heading", "list item", "caption", "footnote", "code", "contents"]
+Question = Role | Literal["slide title"]  # each has a model
 Features = dict[str, float]
 
 _MOST_TITLE_LINES = 6
@@ -31,7 +32,7 @@ class Proposal(NamedTuple):
     """The roles that a block could have, and its features for each; none, if it plainly has the role."""
 
     block: Block
-    roles: dict[Role, Features]
+    roles: dict[Question, Features]
     within: Block | None = None  # the figure or table that it would be taken from
 
 
@@ -55,7 +56,7 @@ def _on_page(
     body = survey.body
     contents, notes = contents_features(page, entries), footnote_features(page, body.size)
     for block in page:
-        roles: dict[Role, Features] = {"slide title": titles[block]} if block in titles else {}
+        roles: dict[Question, Features] = {"slide title": titles[block]} if block in titles else {}
         if block.type in ("image", "table"):
             if title := _title_in(block):
                 yield Proposal(title, {"heading": survey.features(title, block)}, block)
@@ -79,17 +80,17 @@ def _closes(page: list[Block], block: Block) -> bool:
     return block is page[-1] and len(page) > 2 and is_sentence(block.text) and not numbering_of(block.text)
 
 
-def _roles_by_text(block: Block, survey: Survey) -> dict[Role, Features]:
+def _roles_by_text(block: Block, survey: Survey) -> dict[Question, Features]:
     text, count, body = block.text, len(block.lines), survey.body
     if BULLET.match(text) and len(text) > 1:
         return {"list item": {}}
     if titles_accounts(block):
         return {"heading": {}}
-    roles: dict[Role, Features] = {}
+    roles: dict[Question, Features] = {}
     monospaced = 0 if body.mono else sum([line.style.mono for line in block.lines])
     if 2 * monospaced > count:
         roles["code"] = {} if 1 < monospaced == count else basic_features(block, body)
-    asked: dict[Role, object] = {
+    asked: dict[Question, object] = {
         "heading": _may_be_title(block, body) or (count == 1 and survey.is_subsection(block)),
         "caption": count <= _MOST_CAPTION_LINES and CAPTION.match(text),
         "list item": LIST_MARKER.match(text),

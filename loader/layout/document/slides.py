@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.features import basic_features
 from pincite.loader.layout.document.styles import is_prose
-from pincite.loader.layout.patterns import LIST_MARKER
+from pincite.loader.layout.patterns import CAPTION, LIST_MARKER
 from pincite.loader.model.frames import Frame
 from pincite.loader.model.page_content import Style
 from pincite.loader.model.records import Page
@@ -37,8 +37,13 @@ def title_features(slides: list[list[Block]], body: Style) -> dict[Block, dict[s
         }
         for slide in texts
         for block in slide
-        if block.style.size > _SMALLEST_TITLE * block.frame.height and not is_prose(block)
+        if _may_be_title(block)
     }
+
+
+def _may_be_title(block: Block) -> bool:
+    is_large = block.style.size > _SMALLEST_TITLE * block.frame.height
+    return is_large and not is_prose(block) and not CAPTION.match(block.text)
 
 
 def _place(block: Block) -> tuple[str, int, int]:
