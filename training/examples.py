@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.document.joins import join_blocks
-from pincite.loader.layout.document.proposals import Role, propose_roles
+from pincite.loader.layout.document.proposals import Question, Role, propose_roles
 from pincite.loader.layout.document.roles import decide_roles
 from pincite.loader.layout.forest import Features
 from pincite.loader.layout.page.paragraphs import leadings, possible_breaks
@@ -140,7 +140,7 @@ def _is_heading(block: Block, labels: Labels) -> bool:
     return any(line in labels and labels[line].role == "heading" for line in block.lines[:1])
 
 
-def _is_reliable(sample: Sample, label: Label, role: Role, features: Features) -> bool:
+def _is_reliable(sample: Sample, label: Label, role: Question, features: Features) -> bool:
     """Whether the label settles if the block has this role."""
     if role in ("code", "list item") and (label.role == "furniture" or _ROLES.get(label.role, role) != role):
         return False  # these are only asked about once the other roles are ruled out
