@@ -194,6 +194,16 @@ def _blocks_from_tags(
         blocks.insert(place, extra)
     for block in blocks:
         block.settled = force_tags and block.tagged
+    return _with_title_first(blocks)
+
+
+def _with_title_first(blocks: list[Block]) -> list[Block]:
+    """A slide's tags follow the order in which its shapes were made, so its title may come after its text."""
+    texts = [block for block in blocks if block.lines]
+    title = max(texts, key=lambda block: (block.type == "heading", block.style.size, -block.y0), default=None)
+    earlier = texts[: texts.index(title)] if title else []
+    if title and earlier and all(block.y0 > title.y1 and block.x1 > title.x0 for block in earlier):
+        return [title, *(block for block in blocks if block is not title)]
     return blocks
 
 

@@ -193,6 +193,16 @@ def test_text_left_out_of_a_sound_tree_is_kept_in_its_place():
     assert texts(pdf.load()) == ["Treatment", *PROSE[:3], "Supply", *PROSE[3:7]]
 
 
+def test_a_title_that_is_tagged_after_the_text_under_it_comes_first():
+    pdf = Pdf()
+    page = pdf.page(720, 405)
+    with pdf.tag("P"):
+        page.prose(140, PROSE[0])
+    with pdf.tag("H1"):
+        page.heading(80, "Reservoirs", size=24)
+    assert texts(pdf.load()) == ["Reservoirs", PROSE[0]]
+
+
 def junk(fault):
     """A page with two headings, prose and a ruled table, badly tagged."""
     pdf = Pdf()
