@@ -162,8 +162,7 @@ def _passages(chunk: Chunk, start: int) -> Iterator[Passage]:
         elif kind == "header row":
             tiers.append(line)
         elif kind != "row" and not tiers:
-            is_remark = kind == "table" or line.startswith("(")
-            title = [*(title if is_remark else ()), sentences_in(Passage(line))[-1].text]
+            title = _title_with(title, line, kind)
         elif CELL_SEPARATOR not in line:
             label = line
         text = line[max(start - offset, 0) :]
@@ -184,6 +183,12 @@ def _passages(chunk: Chunk, start: int) -> Iterator[Passage]:
             is_loose=True,
             before=chunk.text[boxed_from : max(start, offset)],
         )
+
+
+def _title_with(title: list[str], line: str, kind: str) -> list[str]:
+    """A remark adds to what introduces a table. Any other line takes its place."""
+    is_remark = kind == "table" or line.startswith("(")
+    return [*(title if is_remark else ()), sentences_in(Passage(line))[-1].text]
 
 
 def _column_names(tiers: Iterable[str], row: str) -> list[str]:

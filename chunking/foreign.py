@@ -10,6 +10,7 @@ from typing import Any
 from pincite.chunking.model import Chunk
 from pincite.loader.model.elements import CELL_SEPARATOR
 from pincite.loader.model.geometry import WHOLE_PAGE, Location, read_locations
+from pincite.loader.model.json_values import Json
 
 # The text and metadata of a document in LangChain, LlamaIndex and Haystack.
 _ATTRIBUTES = (("page_content", "metadata"), ("text", "metadata"), ("content", "meta"))
@@ -51,7 +52,7 @@ def chunk_of(document: Any) -> Chunk:
     )
 
 
-def _own_text(content: str, about: dict[str, Any]) -> str:
+def _own_text(content: str, about: Json) -> str:
     """Without the title and headings that a chunk's content starts with, or the markup of a page's tables."""
     if "text_length" in about:
         return content[-int(about["text_length"]) :]

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 from uuid import NAMESPACE_URL, uuid5
 
 from pincite.loader.export.highlight import (
@@ -17,6 +17,7 @@ from pincite.loader.export.notebook import passage_html
 from pincite.loader.export.pages import page_range
 from pincite.loader.model.elements import PICTURE_DPI
 from pincite.loader.model.geometry import Location, location_values, read_locations
+from pincite.loader.model.json_values import Json
 from pincite.loader.pdf.source import PathLike, Source, name_of
 from pincite.loader.query.passages import PassageType
 
@@ -55,7 +56,7 @@ class Chunk(Highlights):
     digest: str = field(default="", repr=False)  # the SHA-256 of the file that `locations` are in
     file: str = field(default="", repr=False, compare=False)  # the PDF, where `source` is only a name
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Json:
         """The chunk as JSON values."""
         values = {
             attribute.name: getattr(self, attribute.name) for attribute in fields(self) if attribute.compare
@@ -63,7 +64,7 @@ class Chunk(Highlights):
         return values | {name: location_values(values[name]) for name in ("locations", "figures")}
 
     @classmethod
-    def from_dict(cls, values: dict[str, Any]) -> Self:
+    def from_dict(cls, values: Json) -> Self:
         """Reads `to_dict` back. Other keys, such as a hit's score, are ignored."""
         known = {key.name: values[key.name] for key in fields(cls) if key.compare and key.name in values}
         known["locations"] = read_locations(values["locations"])

@@ -53,7 +53,7 @@ def load_many(
     paths: Iterable[Path] | PathLike,
     workers: int | None = None,
     **options: Unpack[LoadOptions],
-) -> Generator[tuple[Path, Document | LoadError], None, None]:
+) -> Generator[tuple[Path, Document | LoadError]]:
     """Yields each path with its document, or with the error that names its fault, in order.
 
     `paths` are files, such as those of `find_pdfs`, or a single folder.
@@ -68,7 +68,7 @@ def convert_many(
     convert: Callable[[Document], T],
     workers: int | None = None,
     **options: Unpack[LoadOptions],
-) -> Generator[tuple[Path, T | LoadError], None, None]:
+) -> Generator[tuple[Path, T | LoadError]]:
     """As `load_many`, but only what `convert` makes of each document leaves its worker, which is faster.
 
     That takes a function that a worker can import, such as `Document.to_markdown`. Any other runs here.

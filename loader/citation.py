@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 from more_itertools import map_reduce
 
@@ -14,6 +14,7 @@ from pincite.loader.export.highlight import Highlights
 from pincite.loader.export.notebook import passage_html
 from pincite.loader.export.pages import page_range
 from pincite.loader.model.geometry import WHOLE_PAGE, Location, location_values, to_box
+from pincite.loader.model.json_values import Json
 from pincite.loader.pdf.characters import Character, read_characters
 from pincite.loader.pdf.source import Source
 from pincite.loader.query.passages import Excerpt, Match
@@ -73,7 +74,7 @@ class Citation(Highlights):
         """Such as "page 4", or "pages ii–iii (PDF pages 2–3)" where other numbers are printed."""
         return page_range(self.pages, self.page_labels) if self.pages else "page unknown"
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Json:
         """The citation as JSON values."""
         names = ("source", "text", "sentence", "pages", "page_labels", "locations", "exact", "score")
         return {name: getattr(self, name) for name in names} | {"locations": location_values(self.locations)}
@@ -94,7 +95,7 @@ class Evidence:
     citation: Citation
     differences: list[str]
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Json:
         """The evidence as JSON values."""
         return {"citation": self.citation.to_dict(), "differences": self.differences}
 

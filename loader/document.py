@@ -17,6 +17,7 @@ from pincite.loader.export.highlight import highlight_pdf, highlight_png, region
 from pincite.loader.export.pages import page_dicts, texts_with_page_markers
 from pincite.loader.model.elements import FURNITURE, Chart, Element, Table, with_items
 from pincite.loader.model.geometry import Box, Edges, Location
+from pincite.loader.model.json_values import Json
 from pincite.loader.model.records import Annotation, Bookmark, Field, Link, Metadata, Page
 from pincite.loader.model.report import Report
 from pincite.loader.pdf.source import PathLike, Source
@@ -62,7 +63,7 @@ class Document:
             element.renderer = renderer
 
     @classmethod
-    def from_json(cls, data: str | bytes | dict[str, Any]) -> Self:
+    def from_json(cls, data: str | bytes | Json) -> Self:
         """Reads back what `to_json` or `to_dict` gave. Raises `DocumentJsonError` for anything else."""
         from pincite.loader.export.json_input import document_attributes
 
@@ -100,7 +101,7 @@ class Document:
         texts = texts_with_page_markers(self, elements, render, marker) if marker else map(render, elements)
         return "\n\n".join(filter(None, texts)) + "\n"
 
-    def by_page(self, *, keep_furniture: bool = False) -> list[dict[str, Any]]:
+    def by_page(self, *, keep_furniture: bool = False) -> list[Json]:
         """Each page's own text, tables as row dictionaries, annotations, links and fields, as plain data."""
         return page_dicts(self, self.content(keep_furniture))
 
@@ -111,7 +112,7 @@ class Document:
         title = self.metadata.title or for_terminal(PurePath(self.source).stem)
         return html_page(title, self.content(keep_furniture))
 
-    def to_dict(self, *, hidden_text: bool = False) -> dict[str, Any]:
+    def to_dict(self, *, hidden_text: bool = False) -> Json:
         """What `to_json` writes, as Python data."""
         from pincite.loader.export.json_output import document_json
 

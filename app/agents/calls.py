@@ -1,11 +1,12 @@
 """A tool as any client gets it: a description, a schema, and a call that checks its arguments."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
 from pincite.loader.model.errors import PinciteError
+from pincite.loader.model.json_values import Json
 
 
 class Picture(NamedTuple):
@@ -34,7 +35,7 @@ class Tool:
         for argument in self.schema["properties"].values():
             del argument["title"]  # it only repeats the name
 
-    def call(self, arguments: dict[str, Any]) -> Answer:
+    def call(self, arguments: Json) -> Answer:
         """Raises `ToolInputError` for whatever the model can mend."""
         try:
             return self._adapter.validate_python(arguments)

@@ -3,11 +3,11 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
 
 import click
 
 from pincite.cli.options import checked, gathered, together
+from pincite.loader.model.json_values import Json
 
 
 def _metadata(texts: Sequence[str]) -> object:
@@ -24,7 +24,7 @@ def _where(texts: Sequence[str]) -> object:
     return where
 
 
-def _dictionary(text: str) -> dict[str, Any]:
+def _dictionary(text: str) -> Json:
     """Reads a JSON object, or KEY=VALUE."""
     if text.lstrip().startswith("{"):
         return dict(json.loads(text))

@@ -2,7 +2,6 @@
 
 import asyncio
 from importlib.metadata import version
-from typing import Any
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -10,6 +9,7 @@ from mcp.types import CallToolResult, ImageContent, TextContent, Tool, ToolAnnot
 
 from pincite.agents.calls import Picture, ToolInputError
 from pincite.agents.tools import INSTRUCTIONS, Tools
+from pincite.loader.model.json_values import Json
 
 _HINTS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
@@ -29,7 +29,7 @@ class Server(MCPServer):
             for tool in self._offered.values()
         ]
 
-    async def call_tool(self, name: str, arguments: dict[str, Any], context: object = None) -> CallToolResult:
+    async def call_tool(self, name: str, arguments: Json, context: object = None) -> CallToolResult:
         if name not in self._offered:
             raise ToolError(f"there is no tool `{name}`")
         try:

@@ -4,7 +4,6 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Any
 
 from pincite.indexing.errors import NotIndexedError, QuestionsError
 from pincite.indexing.evaluation.questions import Question
@@ -12,6 +11,7 @@ from pincite.indexing.index import Index
 from pincite.indexing.models.rerankers import Reranker
 from pincite.indexing.search.hits import Hit
 from pincite.indexing.search.ranking import Mode
+from pincite.loader.model.json_values import Json
 
 DEPTH = 20  # an answer further down counts as not found
 
@@ -71,7 +71,7 @@ class Evaluation:
         """The mean size of the first `k` hits together. Larger chunks answer more often, and cost more."""
         return fmean(sum(hit.chunk.tokens for hit in outcome.hits[:k]) for outcome in self.outcomes)
 
-    def to_dict(self, k: int = 5) -> dict[str, Any]:
+    def to_dict(self, k: int = 5) -> Json:
         """The scores, and each question's rank, as JSON values."""
         return {
             "hit@1": self.hit_rate(1),

@@ -18,7 +18,7 @@ def resized(
     embedder: Embeddings | None = None,
     password: str | None = None,
     progress: Progress | None = None,
-) -> Generator[tuple[int, Index], None, None]:
+) -> Generator[tuple[int, Index]]:
     """Each size, with a temporary index of the same `files` and settings in chunks of that many tokens.
 
     Each is open until the next is asked for. Files are parsed once for all sizes, and `index` is only read.

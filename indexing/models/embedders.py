@@ -20,6 +20,7 @@ from pincite.indexing.errors import EmbedderError
 from pincite.indexing.forks import fork_safe_lock
 from pincite.indexing.models.runtimes import TORCH, OnnxModel, load_with_torch, model_files, on_all_cores
 from pincite.loader.model.endpoint import post
+from pincite.loader.model.json_values import Json
 from pincite.loader.pdf.source import printable
 
 NO_EMBEDDER = "none"
@@ -240,7 +241,7 @@ def _onnx_usage(model: str, revision: str | None) -> ModelUsage:
     )
 
 
-def _pooling(config: dict[str, Any], modules: Iterable[dict[str, str]], default: str) -> str:
+def _pooling(config: Json, modules: Iterable[dict[str, str]], default: str) -> str:
     """All the steps that follow the transformer, such as "mean_tokens and Dense"."""
     modes = [key.removeprefix("pooling_mode_") for key in config if "pooling_mode_" in key and config[key]]
     layers = {module["type"].rpartition(".")[2] for module in modules} - _PLAIN_MODULES

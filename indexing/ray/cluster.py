@@ -27,7 +27,7 @@ CONNECT_SECONDS = 5
 
 def run_on_cluster(
     plan: Plan, config: TaskConfig, address: str | None, workers: int | None, resources: dict[str, Any]
-) -> Generator[Outcome, None, None]:
+) -> Generator[Outcome]:
     """Yields an outcome for each pending file, in any order. With none, it does not join the cluster.
 
     Ray replaces a worker that dies, and this function a coordinator.

@@ -1,7 +1,6 @@
 """What a search returns."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from pincite.chunking import Chunk
 from pincite.indexing.search.parameters import WEAK_FIT
@@ -12,6 +11,7 @@ from pincite.indexing.storage.records import Status
 from pincite.loader.citation import Citation
 from pincite.loader.export.highlight import DEFAULT_DPI
 from pincite.loader.export.notebook import passage_html
+from pincite.loader.model.json_values import Json
 from pincite.loader.pdf.source import PathLike, Source
 
 _PICTURED_HITS = 10
@@ -54,7 +54,7 @@ class Hit:
         text = self._answer.text
         return snippet(text, matched_spans(text, self.query, self.language), width)
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Json:
         """The chunk's JSON values, with `score`, `fit`, `weak`, `status`, `metadata` and `pinpoint`."""
         return self.chunk.to_dict() | {
             "score": self.score,

@@ -8,13 +8,14 @@ from collections.abc import Collection, Iterator
 from copy import deepcopy
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 from pincite.chunking import Chunk
 from pincite.chunking.model import digest, source_id
 from pincite.indexing.arrays import Floats
 from pincite.indexing.errors import IndexFormatError
 from pincite.indexing.storage.metadata import Metadata
+from pincite.loader.model.json_values import Json
 from pincite.loader.model.options import Options, ReadingOptions
 
 FORMAT_VERSION = 2
@@ -75,7 +76,7 @@ class FileRecord:
         return self.digest, self.reading_fingerprint
 
     @property
-    def reading(self) -> dict[str, Any]:
+    def reading(self) -> Json:
         """The options that it is read with, where they are not the defaults."""
         return json.loads(self.recipe)[_READING_IN_RECIPE] if self.recipe else {}
 
@@ -85,7 +86,7 @@ class FileRecord:
         return "".join(json.loads(self.recipe or "[]")[_VISION_IN_RECIPE:])
 
     @property
-    def given(self) -> dict[str, Any]:
+    def given(self) -> Json:
         """All that the user can give a file, by the names of `Index.sync`'s arguments."""
         return DEFAULT_READING | self.reading | {"metadata": self.metadata, "title": self.own_title}
 
@@ -107,13 +108,13 @@ class FileRecord:
         """A mark for this file, which `remove` finds by the same name and filters."""
         return FileRecord(self.path, stamp, metadata=self.metadata, is_added=self.is_added)
 
-    def to_stored(self) -> dict[str, Any]:
+    def to_stored(self) -> Json:
         """The record as JSON values. Those of format 1 lack the keys from `metadata` on."""
         return asdict(self) | {"stamp": self.stamp.encode()}
 
     @classmethod
-    def from_stored(cls, stored: dict[str, Any]) -> Self:
-        values: dict[str, Any] = stored | {"stamp": Stamp(*stored["stamp"].split("\t"))}
+    def from_stored(cls, stored: Json) -> Self:
+        values: Json = stored | {"stamp": Stamp(*stored["stamp"].split("\t"))}
         return cls(**values)
 
 
@@ -159,7 +160,7 @@ class IndexedFile:
     metadata: Metadata = field(default_factory=dict, hash=False)
     is_added: bool = False  # then `path` is its name, and the index keeps its PDF
     missing_vectors: int = field(default=0, compare=False)  # how many of its chunks are still to be embedded
-    reading: dict[str, Any] = field(default_factory=dict, hash=False)  # its options, such as `ocr`, if given
+    reading: Json = field(default_factory=dict, hash=False)  # its options, such as `ocr`, if given
 
 
 _SHOWN_FIELDS = IndexedFile.__annotations__.keys() - {"status", "error", "metadata"}  # as in the record

@@ -11,6 +11,7 @@ from typing import Any, BinaryIO
 from pincite.chunking.model import digest
 from pincite.indexing.storage.records import is_within
 from pincite.loader.model.errors import LimitError, LoadError, UnreadableFileError
+from pincite.loader.model.json_values import Json
 
 _PASSWORD = re.compile(r"(?<=://)([^/:@]*):([^/]*)(?=@)")
 _QUERY = re.compile(r"^(https?://[^?]*\?)(.+)")  # where a signed URL has its key
@@ -25,7 +26,7 @@ class Remote:
     """A file or folder. `options` are its file system's, such as credentials."""
 
     url: str = field(repr=False)
-    options: dict[str, Any] = field(repr=False)
+    options: Json = field(repr=False)
     _opened: tuple[Any, str] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
@@ -119,14 +120,14 @@ class Remote:
             raise UnreadableFileError(name, self.cause(error)) from None
 
 
-def _version(details: dict[str, Any]) -> str:
+def _version(details: Json) -> str:
     """A file's `Stamp.version`. Without a time or checksum it is random, so the file's bytes are compared."""
     if not any(value and _SIGN_OF_CHANGE.search(name) for name, value in details.items()):
         return secrets.token_hex(8)
     return digest(repr(sorted(item for item in details.items() if item[0] not in ("atime", "time"))))
 
 
-def _texts(options: dict[str, Any]) -> Iterator[str]:
+def _texts(options: Json) -> Iterator[str]:
     for value in options.values():
         if isinstance(value, dict):
             yield from _texts(value)

@@ -25,7 +25,7 @@ TEXTS_AHEAD = 16  # for each thread: enough to keep it busy while the caller wri
 
 def with_vectors(
     jobs: Iterable[tuple[T, list[str]]], load_embedder: Callable[[], Embeddings | None], threads: int
-) -> Generator[tuple[T, dict[str, Floats]], None, None]:
+) -> Generator[tuple[T, dict[str, Floats]]]:
     """Each job in order, with the vectors of its texts. Threads go on with the next jobs meanwhile."""
     waiting: deque[tuple[T, list[str], Iterable[list[list[float]]]]] = deque()
     # The built-in embedder takes one text a call on each thread. Others may not be thread-safe.

@@ -39,7 +39,7 @@ class Done(NamedTuple):
 
 
 Outcome = Done | LoadError
-Loaded = Generator[tuple[PendingFile, StoredFile | LoadError], None, None]
+Loaded = Generator[tuple[PendingFile, StoredFile | LoadError]]
 
 
 class DocumentLoader(Protocol):
@@ -67,7 +67,7 @@ class Pipeline:
     # In a new index that was given no embedder: takes the one that suits the text, and gives the settings.
     choose_embedder: Callable[[str], Settings] | None = None
 
-    def run(self, files: Sequence[PendingFile]) -> Generator[Outcome, None, None]:
+    def run(self, files: Sequence[PendingFile]) -> Generator[Outcome]:
         """Brings the sink in line with the files, and yields an outcome for each, in any order."""
         to_read, restamped = [], []
         for file in map(self._identified, files):

@@ -3,10 +3,11 @@
 from collections import Counter
 from dataclasses import asdict
 from statistics import fmean
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from pincite.loader.model.elements import Element
 from pincite.loader.model.geometry import area_of, size_of
+from pincite.loader.model.json_values import Json
 from pincite.loader.model.paging import by_page
 
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 _WIDTH, _HEIGHT = 0, 1  # their places in `size_of`
 
 
-def inspect(document: "Document", *, hidden_text: bool = False) -> dict[str, Any]:
+def inspect(document: "Document", *, hidden_text: bool = False) -> Json:
     """What `pincite inspect` prints, as JSON values. `hidden_text` adds the words that a reader cannot see.
 
     Sizes are in points. A font counts the characters of the elements that are mainly set in it.

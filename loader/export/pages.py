@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from pincite.loader.model.elements import Element, Table
+from pincite.loader.model.json_values import Json
 from pincite.loader.model.paging import by_page, on_pages
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ def texts_with_page_markers(
     ]
 
 
-def page_dicts(document: "Document", elements: list[Element]) -> list[dict[str, Any]]:
+def page_dicts(document: "Document", elements: list[Element]) -> list[Json]:
     """For each page, JSON values with its part of `elements`, and its annotations, links and fields."""
     from pincite.loader.export.json_output import field_json, record_json
 

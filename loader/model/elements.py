@@ -16,6 +16,7 @@ from more_itertools import ilen
 
 from pincite.loader.model.formulas import Formula, InlineCode
 from pincite.loader.model.geometry import Box, Location, union
+from pincite.loader.model.json_values import Json
 from pincite.loader.model.numbers import DecimalMark
 from pincite.loader.model.table_data import column_names, csv_text, unique_names, with_numbers
 
@@ -267,7 +268,7 @@ class Table(Element):
                     values[0] = PARENT_SEPARATOR.join(filter(None, [*row.parents, str(values[0])]))
         return column_names(grid[self.title_rows : top], self.column_count), rows
 
-    def to_dicts(self, *, numbers: bool = False, parents: bool = False) -> list[dict[str, Any]]:
+    def to_dicts(self, *, numbers: bool = False, parents: bool = False) -> list[Json]:
         """A dictionary for each row of `data`."""
         names, rows = self.data(numbers=numbers, parents=parents)
         return [dict(zip(names, row, strict=True)) for row in rows]

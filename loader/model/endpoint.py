@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from pincite.loader.model.errors import EndpointError
+from pincite.loader.model.json_values import Json
 
 T = TypeVar("T")
 
@@ -20,7 +21,7 @@ _BUSY_STATUSES = (408, 429, 500, 502, 503, 504)
 _LONGEST_CAUSE = 300
 
 
-def post(path: str, body: dict[str, Any], read: Callable[[Any], T]) -> T:
+def post(path: str, body: Json, read: Callable[[Any], T]) -> T:
     """What `read` takes from the JSON answer to `body`, which has the `model`. `path` is as "embeddings".
 
     Every failure is an `EndpointError`, also an answer that lacks what `read` looks for.

@@ -6,7 +6,9 @@ going down, as lines do. `to_box` and `to_rect` convert between them.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, NamedTuple, NewType
+from typing import NamedTuple, NewType
+
+from pincite.loader.model.json_values import Json
 
 Edges = tuple[float, float, float, float]  # of either type, or as a user gives them
 Box = NewType("Box", Edges)  # left, bottom, right, top, from the bottom left of the page as displayed
@@ -80,10 +82,10 @@ def rounded_box(box: Box) -> Box:
     return Box((left, bottom, right, top))
 
 
-def location_values(locations: Iterable[Location]) -> list[dict[str, Any]]:
+def location_values(locations: Iterable[Location]) -> list[Json]:
     """The locations as JSON values."""
     return [{"page": location.page, "bbox": rounded(location.bbox)} for location in locations]
 
 
-def read_locations(values: list[dict[str, Any]]) -> list[Location]:
+def read_locations(values: list[Json]) -> list[Location]:
     return [Location(value["page"], Box(tuple(value["bbox"]))) for value in values]

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 from more_itertools import consecutive_groups
+
+from pincite.loader.model.json_values import Json
 
 Reason = Literal[
     "unpainted", "same colour as background", "covered", "tiny", "clipped", "off page", "hidden layer",
@@ -80,7 +82,7 @@ class PageReport:
         """What became of every character that was extracted."""
         return self.count_characters(self.set_aside)
 
-    def to_dict(self, *, hidden_text: bool = False) -> dict[str, Any]:
+    def to_dict(self, *, hidden_text: bool = False) -> Json:
         """The report as JSON values. Without `hidden_text`, the words that a reader cannot see are blank."""
         names = ("page", "method", "reader", "ocr", "tables", "flags", "unread", "unsure")
         return {name: getattr(self, name) for name in names} | {
@@ -133,7 +135,7 @@ class Report:
         lost = [f"{missing} {page_or_pages(missing)} {LOST}"] if missing else []
         return lost + self.losses + [f"{page_ranges(pages)} {cause}" for cause, pages in causes.items()]
 
-    def to_dict(self, *, hidden_text: bool = False) -> dict[str, Any]:
+    def to_dict(self, *, hidden_text: bool = False) -> Json:
         """The report as JSON values. Without `hidden_text`, the words that a reader cannot see are blank."""
         return {
             "repaired": self.repaired or None,

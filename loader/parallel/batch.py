@@ -37,7 +37,7 @@ _POLL_SECONDS = 0.2  # on Windows, Ctrl-C does not end an endless wait
 
 def convert_files(
     paths: Iterable[File], convert: Callable[[Document], T], workers: int, options: Options
-) -> Generator[tuple[File, T | LoadError], None, None]:
+) -> Generator[tuple[File, T | LoadError]]:
     """Yields each path, or PDF as bytes, with what `convert` makes of its document, or with its error.
 
     `convert` runs in the worker if that can import it, and else in this process.
@@ -55,7 +55,7 @@ def convert_each(
     workers: int,
     options: Options,
     meanwhile: Callable[[], None] = lambda: None,
-) -> Generator[tuple[File, T | LoadError], None, None]:
+) -> Generator[tuple[File, T | LoadError]]:
     """As `convert_files`, with a function for each file, which workers must be able to import.
 
     `meanwhile` is called once the workers have their first files.

@@ -18,6 +18,7 @@ from pincite.loader.model.elements import (
     with_items,
 )
 from pincite.loader.model.errors import SectionNotFoundError
+from pincite.loader.model.json_values import Json
 from pincite.loader.text.folding import letters_of
 from pincite.loader.text.scripts import UNSPACED
 from pincite.loader.text.words import WORD
@@ -52,7 +53,7 @@ class Section:
     def title(self) -> str:
         return self.path[-1]
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Json:
         """The section as JSON values."""
         names = ("id", "title", "level", "path", "first_page", "last_page", "words")
         return {name: getattr(self, name) for name in names} | {"path": list(self.path)}

@@ -12,19 +12,18 @@ def phrases_of(spans: Iterable[Span], widest_gap: float = PHRASE_GAP) -> list[li
     `widest_gap` is in font sizes. A " " span joins the phrase before it.
     """
     phrases: list[list[Span]] = []
-    phrase: list[Span] = []
+    phrase: list[Span] = []  # until the first phrase starts, it is none of them
     left = right = top = bottom = 0.0
     for span in spans:
         if span.text == " ":
-            if phrase:
-                phrase.append(span)
+            phrase.append(span)
             continue
         x0, y0, x1, y1, style = span.x0, span.y0, span.x1, span.y1, span.style
         size, height = style.size, bottom - top
         reach = (size if size > height else height) * (MONOSPACE_PHRASE_GAP if style.mono else widest_gap)
         if (
             (-0.7 * size < x0 - right < reach or -0.2 * size < left - x1 < reach)
-            and phrase
+            and phrases
             and 0.4 < size / height < 2.2
             and span.tag is phrase[0].tag
             and (
@@ -40,5 +39,5 @@ def phrases_of(spans: Iterable[Span], widest_gap: float = PHRASE_GAP) -> list[li
             phrase = [span]
             phrases.append(phrase)
             left, top, right = x0, y0, x1
-            bottom = y1 if y1 > y0 + 0.1 else y0 + 0.1
+            bottom = max(y1, y0 + 0.1)
     return phrases

@@ -87,8 +87,7 @@ class LineReading:
             (right.base.x0 - left.x1) / size - (_AFTER_SCRIPT if left.lower or left.upper else 0)
             for left, right in pairwise(atoms)
         ]
-        words = [base.alphabet for base in self.bases if len(base.text) > 2 and base.text.isalpha()]
-        self._is_italic_maths = italic_variables and 2 * words.count("italic") <= len(words)
+        self._is_italic_maths = italic_variables and not _is_italic_prose(self.bases)
         self.roles = list(map(self._role, self.bases))
         is_numbered = self.texts[1:2] == ["."] and len(atoms) > 2 and not self.bases[0].in_math_font
         if is_numbered or self.texts[0] in _BULLETS:
@@ -247,6 +246,9 @@ class LineReading:
             return False
         if any(node.kind in _STRUCTURES for node in self.bases[run.start : run.stop] + scripts):
             return True
+        return self._reads_as_maths(atoms, roles, scripts)
+
+    def _reads_as_maths(self, atoms: list[Atom], roles: list[Role], scripts: list[Node]) -> bool:
         glyphs = [glyph for atom in atoms for glyph in atom.glyphs]
         printed, signs = "".join([g.text for g in glyphs]), {g.text for g in glyphs if g.in_math_font}
         if _QUANTITY.fullmatch(printed):
@@ -265,6 +267,11 @@ class LineReading:
         texts = [atom.base.text for atom in atoms]
         is_worked = any((scripts, signs, letters, symbols.FUNCTIONS.intersection(texts)))
         return (is_worked and not _EQUALITIES.isdisjoint(texts[1:])) or any(one.lower for one in letters)
+
+
+def _is_italic_prose(bases: list[Node]) -> bool:
+    words = [base.alphabet for base in bases if len(base.text) > 2 and base.text.isalpha()]
+    return 2 * words.count("italic") > len(words)
 
 
 def _stands_apart(base: Node) -> bool:
