@@ -24,10 +24,35 @@ class Boxed(Protocol):
     def y1(self) -> float: ...
 
 
+class Worded(Protocol):
+    @property
+    def text(self) -> str: ...
+
+
 B = TypeVar("B", bound=Boxed)
 T = TypeVar("T")
 _LEVEL = 0.55  # of the lower item's height; items that share so much are on one row
 BY_X, BY_TOP, BY_BOTTOM = attrgetter("x0"), attrgetter("y0"), attrgetter("y1")
+
+
+def width_of(item: Boxed) -> float:
+    return item.x1 - item.x0
+
+
+def height_of(item: Boxed) -> float:
+    return item.y1 - item.y0
+
+
+def middle_x(item: Boxed) -> float:
+    return (item.x0 + item.x1) / 2
+
+
+def middle_y(item: Boxed) -> float:
+    return (item.y0 + item.y1) / 2
+
+
+def joined_text(items: Iterable[Worded], separator: str = " ") -> str:
+    return separator.join([item.text for item in items])
 
 
 def around(items: Sequence[Boxed]) -> Rect:
