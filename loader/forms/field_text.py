@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from pincite.loader.forms.fields import Widget
 from pincite.loader.layout.lines import Line, body_size
-from pincite.loader.model.frames import around, reading_frame
+from pincite.loader.model.frames import around, height_of, middle_y, reading_frame, width_of
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.page_content import ASCENT, DESCENT, PageContent, Shape, Span, Style
@@ -125,9 +125,7 @@ class _Form:
         """Whether text or an upright rule parts them, as in a table, whose row holds them together."""
         gap = Rect(min(label.x1, box.x1), label.y0, max(label.x0, box.x0), label.y1)
         crossing = self._shapes.touching(gap.x0, label.y0 + 2, gap.x1, label.y0 + 2)
-        has_rule = any(
-            gap.x0 < shape.x0 < gap.x1 - _OVERLAP and shape.x1 - shape.x0 < 3 for shape in crossing
-        )
+        has_rule = any(gap.x0 < shape.x0 < gap.x1 - _OVERLAP and width_of(shape) < 3 for shape in crossing)
         return has_rule or any(span.text.strip(" _") for span in self._printed.inside(gap))
 
 
@@ -167,7 +165,7 @@ def _place(other: Line | Span, box: Span) -> tuple[Side, float] | None:
         return "right", other.x0 - box.x1
     if other.x0 >= box.x1:
         return None
-    if (other.y0 + other.y1) / 2 < box.y0 + 0.3 * (box.y1 - box.y0):
+    if middle_y(other) < box.y0 + 0.3 * height_of(box):
         handicap = 1 if other.x0 - box.x0 > _OFF_THE_START else 0  # it loses to one at the field's start
         return "above", max(box.y0 - other.y1, 0) + handicap
     return ("below", other.y0 - box.y1) if other.y0 > box.y1 - _OVERLAP else None
@@ -191,13 +189,13 @@ def _label_text(label: _Neighbour | None) -> str:
 
 def _value_spans(text: str, box: Span) -> list[Span]:
     """The value in lines that fit the box, or in one span if there is no room for them."""
-    size, width = max(box.style.size, 1), box.x1 - box.x0
+    size, width = max(box.style.size, 1), width_of(box)
     lines = textwrap.wrap(
         text, max(int(width / (0.5 * size)), 1), break_long_words=False, break_on_hyphens=False
     )
-    if not 1 < len(lines) <= (box.y1 - box.y0) / (1.15 * size):
+    if not 1 < len(lines) <= height_of(box) / (1.15 * size):
         lines = [" ".join(text.split())]
-    is_tall = box.y1 - box.y0 > 3 * size or len(lines) > 1
+    is_tall = height_of(box) > 3 * size or len(lines) > 1
     top = box.y0 + 1 if is_tall else (box.y0 + box.y1 - size) / 2
     spans = []
     for number, line in enumerate(lines):

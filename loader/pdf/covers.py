@@ -4,7 +4,7 @@ from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from pincite.loader.model.frames import BY_BOTTOM, around
+from pincite.loader.model.frames import BY_BOTTOM, around, height_of, width_of
 from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.page_content import BLACK, WHITE, PageContent, Span, contrast
 from pincite.loader.pdf.painting import ANY_COLOR, Paint, Painting
@@ -67,13 +67,13 @@ def _thick_enough(paints: list[Paint]) -> list[Paint]:
     return [
         paint
         for last, paint in pairwise([_PAPER, *paints])
-        if (paint.y1 - paint.y0 > _THINNEST_COVER and paint.x1 - paint.x0 > _THINNEST_COVER)
+        if (height_of(paint) > _THINNEST_COVER and width_of(paint) > _THINNEST_COVER)
         or (paint.color == last.color and _is_next_strip(last, paint))
     ]
 
 
 def _is_next_strip(last: Paint, strip: Paint) -> bool:
-    if strip.x1 - strip.x0 > _THINNEST_COVER:
+    if width_of(strip) > _THINNEST_COVER:
         return last.x0 == strip.x0 and last.y0 - _SEAM < strip.y1 and strip.y0 < last.y1 + _SEAM
     return last.y0 == strip.y0 and last.x0 - _SEAM < strip.x1 and strip.x0 < last.x1 + _SEAM
 

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator
 from itertools import pairwise
 
-from pincite.loader.model.frames import around, is_inside
+from pincite.loader.model.frames import around, height_of, is_inside, width_of
 from pincite.loader.model.page_content import PageContent, Shape, Word
 from pincite.loader.pdf.lazy_page import LazyPage
 from pincite.loader.pdf.text_page import Data
@@ -39,9 +39,9 @@ _STROKES = {
 
 def read_drawn_signs(page: LazyPage, content: PageContent) -> list[Word]:
     """Each as "✓", "✗", "●" or "○". The page's paths are read only if its shapes may hold one."""
-    small = [s for s in content.shapes if not s.is_rect and _is_small(s.x1 - s.x0, s.y1 - s.y0)]
+    small = [s for s in content.shapes if not s.is_rect and _is_small(width_of(s), height_of(s))]
     is_drawing = len(small) > _MOST_MARKS or len(content.shapes) > _MOST_PATHS
-    if is_drawing or not any(s.x1 - s.x0 > _SMALLEST and _stands_alone(s, small) for s in small):
+    if is_drawing or not any(width_of(s) > _SMALLEST and _stands_alone(s, small) for s in small):
         return []
     matrix = page.source.rotation_matrix
     turn, shift = Point(matrix.a, matrix.b), Point(matrix.e, matrix.f)
@@ -55,7 +55,7 @@ def _is_small(width: float, height: float) -> bool:
 
 def _stands_alone(sign: Word | Shape, shapes: list[Shape]) -> bool:
     """A root sign or an x may be one of the outlines that a formula or a word is drawn with."""
-    rect, reach = around([sign]), _LETTER_GAP * (sign.y1 - sign.y0)
+    rect, reach = around([sign]), _LETTER_GAP * height_of(sign)
     level = (shape for shape in shapes if shape.y0 < sign.y1 and sign.y0 < shape.y1)
     return all(is_inside(s, rect) for s in level if sign.x0 - reach < s.x1 and s.x0 < sign.x1 + reach)
 

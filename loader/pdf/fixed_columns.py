@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from more_itertools import split_when
 
-from pincite.loader.model.frames import BY_X, around, is_inside
+from pincite.loader.model.frames import BY_X, around, height_of, is_inside, joined_text, width_of
 from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.page_content import PageContent, Span, Word
 from pincite.loader.pdf.glyphs import Glyph
@@ -29,7 +29,7 @@ _WIDEST_DROP = 4.0  # two blank lines
 def with_fixed_columns(page: LazyPage, content: PageContent) -> PageContent:
     """The page with a span in a typewriter's style for each word of such listings."""
     rules = [
-        s for s in content.shapes if s.y1 - s.y0 < _THICKEST_UNDERSCORE < s.x1 - s.x0 < _WIDEST_UNDERSCORE
+        s for s in content.shapes if height_of(s) < _THICKEST_UNDERSCORE < width_of(s) < _WIDEST_UNDERSCORE
     ]
     underscores = Nearby([Word("_", *rule.rect) for rule in rules])  # as TeX draws them
     glyphs = sorted((glyph for glyph in page.glyphs if glyph.is_level), key=lambda glyph: round(glyph.size))
@@ -47,7 +47,7 @@ def _row(glyphs: list[Glyph], underscores: Nearby[Word]) -> Row:
     drawn = underscores.touching(left - 2 * size, baseline - 1, glyphs[-1].x1 + 2 * size, baseline + 1)
     letters = sorted([Word(*glyph[:5]) for glyph in glyphs] + drawn, key=BY_X)
     words = [
-        Word("".join([letter.text for letter in part]), part[0].x0, top, part[-1].x1, bottom)
+        Word(joined_text(part, ""), part[0].x0, top, part[-1].x1, bottom)
         for part in split_when(letters, lambda one, other: other.x0 - one.x1 > _SPACE * size)
     ]
     is_set_off = len(words) == 1 or words[1].x0 - words[0].x1 > _AFTER_NUMBER * size
@@ -56,8 +56,8 @@ def _row(glyphs: list[Glyph], underscores: Nearby[Word]) -> Row:
 
 def _are_apart(above: Row, below: Row) -> bool:
     """Whether they are no two lines of a listing, where a word's ink fills all but one of its cells."""
-    size = above[0].y1 - above[0].y0
-    are_spread = all(w.x1 - w.x0 > (len(w.text) - 1) * _NARROWEST_CELL * size for w in above + below)
+    size = height_of(above[0])
+    are_spread = all(width_of(w) > (len(w.text) - 1) * _NARROWEST_CELL * size for w in above + below)
     return not (are_spread and 0 < below[0].y1 - above[0].y1 < _WIDEST_DROP * size)
 
 
@@ -70,7 +70,7 @@ def _retyped(content: PageContent, row: Row) -> PageContent:
     area = around(row)
     old = [span for span in content.spans if is_inside(span, area)]
     printed = "".join(span.formula.printed if span.formula else span.text for span in old)
-    is_same = _letters(printed) == _letters("".join(word.text for word in row))
+    is_same = _letters(printed) == _letters(joined_text(row, ""))
     if not (old and is_same) or any(span.style.mono for span in old):
         return content
     style, place = old[0].style._replace(bold=False, italic=False, mono=True), content.spans.index(old[0])

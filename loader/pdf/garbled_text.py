@@ -6,6 +6,7 @@ from itertools import compress
 
 from more_itertools import map_reduce
 
+from pincite.loader.model.frames import height_of, joined_text, width_of
 from pincite.loader.model.page_content import Span
 from pincite.loader.pdf.math_fonts import is_math_font, is_symbol_font
 from pincite.loader.text.indic import is_miscoded
@@ -40,7 +41,7 @@ _MOST_ORNAMENTS = 8  # a row of a few kinds of sign is not text
 
 def garbled_spans(spans: list[Span]) -> set[int]:
     """By their index."""
-    text = "".join([span.text for span in spans])
+    text = joined_text(spans, "")
     if _is_out_of_scale(spans, len(text)):
         return set(range(len(spans)))
     lacks_vowels, is_indic = _lacks_vowels(text), not text.isascii() and is_miscoded(text)
@@ -69,7 +70,7 @@ def _is_out_of_scale(spans: list[Span], length: int) -> bool:
 
 
 def _has_odd_width(span: Span) -> bool:
-    along = span.y1 - span.y0 if span.rotation % 2 else span.x1 - span.x0
+    along = height_of(span) if span.rotation % 2 else width_of(span)
     squares = span.style.size * len(span.text)
     return not _NARROWEST_LETTER * squares <= along <= _WIDEST_LETTER * squares
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 from statistics import median_high
 
-from pincite.loader.model.frames import around
+from pincite.loader.model.frames import around, height_of, width_of
 from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.page_content import PageContent, Span
 from pincite.loader.model.report import Reason, SetAside
@@ -93,7 +93,7 @@ def _over_outlines(page: PageContent, unpainted: set[int]) -> set[int]:
     found = set()
     for index in unpainted:
         span = page.spans[index]
-        own = [s for s in outlines.inside(span) if s.y1 - s.y0 < _TALLEST_LETTER * span.style.size]
+        own = [s for s in outlines.inside(span) if height_of(s) < _TALLEST_LETTER * span.style.size]
         if any(not shape.is_rect for shape in own):
             left, _, right, _ = around(own)
             if max(abs(left - span.x0), abs(right - span.x1)) < span.style.size:
@@ -132,7 +132,7 @@ def _reprints(spans: list[Span], skipped: set[int]) -> list[int]:
 
 def _has_twin(span: Span, earlier: list[Span]) -> bool:
     """A twin that is printed twice side by side is made bold."""
-    near = min(_REPRINT_OFFSET * span.style.size, 0.4 * (span.x1 - span.x0))
+    near = min(_REPRINT_OFFSET * span.style.size, 0.4 * width_of(span))
     text = span.text.strip()
     for twin in earlier:
         is_over = twin.x1 > span.x1 - near and twin.x0 < span.x0 + near and abs(twin.y0 - span.y0) < near

@@ -20,7 +20,7 @@ from pdfminer.pdftypes import resolve1
 from pdfminer.utils import Matrix, decode_text, mult_matrix
 from PIL import Image, ImageChops
 
-from pincite.loader.model.frames import around
+from pincite.loader.model.frames import around, joined_text
 from pincite.loader.model.geometry import Box, Rect, to_rect
 from pincite.loader.model.page_content import ASCENT, DESCENT, SLANTED, PageContent, Shape, Span, Style, Word
 from pincite.loader.model.thresholds import WORD_GAP
@@ -170,7 +170,7 @@ def _kind(glyph: Span) -> object:
 def _spans(glyphs: list[Span]) -> list[Span]:
     if not glyphs:
         return []
-    first, text = glyphs[0], "".join([glyph.text for glyph in glyphs])
+    first, text = glyphs[0], joined_text(glyphs, "")
     whole = Span(text, *around(glyphs), first.style, first.rotation)
     if first.rotation or not RIGHT_TO_LEFT.search(text):
         return [whole]

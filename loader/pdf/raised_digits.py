@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from pincite.loader.model.frames import width_of
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import ASCENT, DESCENT, PageContent, Span
 from pincite.loader.pdf.lazy_page import LazyPage
@@ -23,7 +24,7 @@ def with_raised_digits(page: LazyPage, content: PageContent) -> PageContent:
 def _is_raised(span: Span, page: LazyPage) -> bool:
     """Whether its digits are narrow, and have no ink at the foot of their line."""
     size = span.style.size
-    if span.rotation or span.x1 - span.x0 >= _WIDEST_DIGIT * size * len(span.text):
+    if span.rotation or width_of(span) >= _WIDEST_DIGIT * size * len(span.text):
         return False
     baseline = span.y1 - DESCENT * size
     foot = Rect(span.x0 + 0.05 * size, baseline - _FOOT * size, span.x1 - 0.05 * size, baseline)

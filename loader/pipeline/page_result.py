@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pincite.loader.forms.fields import Widget
 from pincite.loader.layout.page.analysis import PageLayout
 from pincite.loader.model.formulas import DOUBT
+from pincite.loader.model.frames import joined_text
 from pincite.loader.model.page_content import PageContent
 from pincite.loader.model.records import Annotation, Link
 from pincite.loader.model.report import LOST, PARTLY_LOST, Flag, PageReport
@@ -34,7 +35,7 @@ def page_report(
 ) -> PageReport:
     """The page's report, from what each stage found. Only the document can add what became of its text."""
     unread, unsure = _unread(scan, damage), scan.unsure or layout.unsure
-    text = "\n".join([span.text for span in content.spans])
+    text = joined_text(content.spans, "\n")
     length = len("".join(text.split()))
     tables = [block.table for block in layout.blocks if block.table]
     found: dict[Flag, object] = {

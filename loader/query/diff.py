@@ -13,6 +13,7 @@ from rapidfuzz.fuzz import ratio
 
 from pincite.loader.layout.patterns import BULLETS
 from pincite.loader.model.elements import CELL_SEPARATOR, Element, with_headings
+from pincite.loader.model.frames import joined_text
 from pincite.loader.query.alignment import differences
 from pincite.loader.query.passages import passages_of, sentences_in
 from pincite.loader.text.scripts import CJK
@@ -135,7 +136,7 @@ def _aligned(old: list[_Unit], new: list[_Unit]) -> Iterator[tuple[list[_Unit], 
 
 
 def _text(units: list[_Unit]) -> str:
-    return " ".join(unit.text for unit in units)
+    return joined_text(units)
 
 
 def _words(unit: _Unit) -> list[str]:

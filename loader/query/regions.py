@@ -10,7 +10,15 @@ from more_itertools import first_true, flatten, peekable
 
 from pincite.loader.model.elements import Element, Row, Table
 from pincite.loader.model.errors import DocumentJsonError, LabelNotFoundError, PageRangeError
-from pincite.loader.model.frames import Frame, around, is_inside, reading_frame, rows_of
+from pincite.loader.model.frames import (
+    Frame,
+    around,
+    is_inside,
+    joined_text,
+    middle_y,
+    reading_frame,
+    rows_of,
+)
 from pincite.loader.model.geometry import Box, Rect, to_rect, union
 from pincite.loader.model.page_content import Span
 from pincite.loader.model.paging import page_parts
@@ -72,7 +80,7 @@ class Region:
         narrow = [cell for cell in cells if cell.column_span == 1] or cells
         columns = range(min(c.column for c in narrow), max(c.column + c.column_span for c in narrow))
         rows = _cut_rows(table, {*range(table.header_rows), *(cell.row for cell in cells)}, columns)
-        text, bbox = "\n".join(row.text for row in rows), union(cell.bbox for cell in cells)
+        text, bbox = joined_text(rows, "\n"), union(cell.bbox for cell in cells)
         return replace(table, rows=rows, column_count=len(columns), text=text, bbox=bbox, lines=[])
 
 
@@ -192,7 +200,7 @@ def _in_line(words: list[Span], label: Span, is_after: bool, reach: float) -> li
 def _in_column(words: list[Span], label: Span, is_after: bool, reach: float) -> list[list[Span]]:
     """The phrases under or over the label, the nearest first."""
     top = label.y1 if is_after else label.y0 - reach
-    rows = rows_of([word for word in words if top < (word.y0 + word.y1) / 2 < top + reach])
+    rows = rows_of([word for word in words if top < middle_y(word) < top + reach])
     phrases = [
         p for row in rows for p in phrases_of(row, VALUE_GAP) if p[0].x0 < label.x1 and label.x0 < p[-1].x1
     ]

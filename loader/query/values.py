@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from pincite.loader.model.dates import dates_in, is_month_first
+from pincite.loader.model.frames import joined_text
 from pincite.loader.model.geometry import Location
 from pincite.loader.model.numbers import DecimalMark, mark_of_text, numbers_in, table_scale
 from pincite.loader.query.passages import Excerpt, Match, Passage, masked, unsure_parts, whole_sentences
@@ -28,7 +29,7 @@ def find_value(value: Value, passages: Sequence[Passage]) -> list[Match]:
         raise TypeError(f"locate takes a number, a date or text, not {type(value).__name__}")
     if isinstance(value, str):
         return list(find_quote(value, passages))
-    everything = "\n".join(passage.text for passage in passages)
+    everything = joined_text(passages, "\n")
     mark, month_first = mark_of_text(everything), is_month_first(everything)
     found = []
     for passage in passages:

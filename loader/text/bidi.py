@@ -6,6 +6,7 @@ import unicodedata
 from functools import partial
 from itertools import groupby
 
+from pincite.loader.model.frames import middle_x, width_of
 from pincite.loader.model.page_content import Word
 from pincite.loader.text.cleaning import ACCENTS
 from pincite.loader.text.scripts import beyond_ascii
@@ -47,7 +48,7 @@ def words_of(glyphs: list[Word]) -> list[Word]:
     """
     kinds = {glyph.text: _kind(glyph.text) for glyph in glyphs}
     is_rightward = "L" in kinds.values() and "R" not in kinds.values()
-    placed = glyphs if is_rightward else sorted(_clusters(glyphs), key=lambda glyph: glyph.x0 + glyph.x1)
+    placed = glyphs if is_rightward else sorted(_clusters(glyphs), key=middle_x)
     words = []
     for kind, group in groupby(placed, key=lambda g: bool(kinds[g.text]) if is_rightward else _kind(g.text)):
         run = list(group)
@@ -58,7 +59,7 @@ def words_of(glyphs: list[Word]) -> list[Word]:
 
 def _clusters(glyphs: list[Word]) -> list[Word]:
     """Joins what has no width, vowel marks and the later letters of a ligature, to the letter it is on."""
-    bases = [g for g in glyphs if g.x1 - g.x0 > 0.01 and not unicodedata.combining(g.text[0])]
+    bases = [g for g in glyphs if width_of(g) > 0.01 and not unicodedata.combining(g.text[0])]
     if not bases:
         return glyphs
     texts = {base: base.text for base in bases}

@@ -9,7 +9,7 @@ from itertools import pairwise, starmap
 
 from more_itertools import chunked
 
-from pincite.loader.model.frames import Boxed, is_inside, reading_frame, rows_of
+from pincite.loader.model.frames import Boxed, height_of, is_inside, reading_frame, rows_of, width_of
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.page_content import ASCENT, DESCENT, Span, Style, glyph_span
@@ -57,7 +57,7 @@ class Printed:
 
 
 def _span(text: str, rect: Rect, rotation: int) -> Span:
-    height = rect.x1 - rect.x0 if rotation % 2 else rect.y1 - rect.y0
+    height = width_of(rect) if rotation % 2 else height_of(rect)
     return Span(text, *rect, Style("", height / (ASCENT + DESCENT)), rotation)
 
 
@@ -80,7 +80,7 @@ def _parts_in(span: Span, rect: Rect) -> list[Span]:
 
 
 def same_row(one: Boxed, other: Boxed) -> bool:
-    return min(one.y1, other.y1) - max(one.y0, other.y0) > 0.5 * min(one.y1 - one.y0, other.y1 - other.y0)
+    return min(one.y1, other.y1) - max(one.y0, other.y0) > 0.5 * min(height_of(one), height_of(other))
 
 
 def text_of(spans: list[Span]) -> str:
@@ -97,4 +97,4 @@ def text_of(spans: list[Span]) -> str:
 
 
 def _is_spaced(before: Span, after: Span) -> bool:
-    return after.x0 - before.x1 > _WORD_GAP * min(after.y1 - after.y0, before.y1 - before.y0)
+    return after.x0 - before.x1 > _WORD_GAP * min(height_of(after), height_of(before))

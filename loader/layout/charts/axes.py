@@ -9,7 +9,7 @@ from statistics import linear_regression, median_high
 from pincite.loader.layout.charts.labels import Number, readings
 from pincite.loader.layout.charts.marks import Plot, middle_y
 from pincite.loader.layout.lines import Line
-from pincite.loader.model.frames import around, shares_height, shares_width
+from pincite.loader.model.frames import around, height_of, shares_height, shares_width, width_of
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.outlines import Outline
 
@@ -49,9 +49,9 @@ def find_axes(plot: Plot, numbers: list[Line], outlines: list[Outline]) -> list[
     def gap(box: Rect) -> float:
         return max(marks.x0 - box.x1, box.x0 - marks.x1)
 
-    near = [n for n in numbers if gap(boxes[n]) < _FARTHEST_AXIS * n.size + (marks.x1 - marks.x0) / 2]
+    near = [n for n in numbers if gap(boxes[n]) < _FARTHEST_AXIS * n.size + width_of(marks) / 2]
     near.sort(key=lambda number: middle_y(boxes[number]))
-    rules = [rule for rule in map(plot.enter, outlines) if rule.y1 - rule.y0 < _THICKEST_RULE]
+    rules = [rule for rule in map(plot.enter, outlines) if height_of(rule) < _THICKEST_RULE]
     axes = []
     while near:
         ticks = _ticks_from(near, boxes)

@@ -13,7 +13,7 @@ from more_itertools import flatten, split_when
 from pincite.loader.layout.lines import Line, compose, merge, words
 from pincite.loader.layout.patterns import BULLET
 from pincite.loader.layout.prose import is_prose
-from pincite.loader.model.frames import BY_TOP, Boxed, rows_of, shares_width
+from pincite.loader.model.frames import BY_TOP, Boxed, joined_text, rows_of, shares_width
 from pincite.loader.model.numbers import number_of
 from pincite.loader.model.page_content import Span
 
@@ -143,5 +143,5 @@ def text_of(lines: list[Line]) -> str:
     """A label that is set on several lines, as one."""
     is_turned = any(line.spans[0].rotation for line in lines)
     ordered = lines if is_turned else flatten(rows_of(lines))
-    text = "\n".join(line.text for line in ordered).replace("\xa0", " ")
+    text = joined_text(ordered, "\n").replace("\xa0", " ")
     return re.sub(r"(?<=\w[-/])\n", "", text).replace("\n", " ")

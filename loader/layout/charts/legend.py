@@ -14,7 +14,7 @@ from pincite.loader.layout.charts.labels import (
 from pincite.loader.layout.charts.marks import Look, Plot, color_of, look_of, middle, middle_y
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.patterns import BULLET, YEAR
-from pincite.loader.model.frames import around
+from pincite.loader.model.frames import around, height_of
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.outlines import Outline, Paint
@@ -60,9 +60,7 @@ def _swatch(label: Line, nearby: Nearby[Outline]) -> list[Outline]:
     level = [
         outline
         for outline in nearby.touching(left, y - size / 2, label.x0, y + size / 2)
-        if left < outline.x0
-        and outline.x1 < label.x0 + 1
-        and outline.y1 - outline.y0 < _TALLEST_SWATCH * size
+        if left < outline.x0 and outline.x1 < label.x0 + 1 and height_of(outline) < _TALLEST_SWATCH * size
     ]
     parts: list[Outline] = []
     reach = label.x0 - _SWATCH_GAP * size

@@ -4,19 +4,21 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import product
 
+from more_itertools import flatten
+
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.charts.data import ChartData
 from pincite.loader.layout.charts.gate import LARGEST_MARKER
 from pincite.loader.layout.charts.labels import distance, labels_in, text_of
 from pincite.loader.layout.charts.legend import find_entries
-from pincite.loader.layout.charts.marks import is_box, middle
+from pincite.loader.layout.charts.marks import is_box, middle, middle_x
 from pincite.loader.layout.charts.pies import find_pies, read_pie
 from pincite.loader.layout.charts.plots import PlotReader
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.patterns import CAPTION
 from pincite.loader.layout.prose import is_prose
-from pincite.loader.model.frames import Frame, around, is_inside, rows_of
-from pincite.loader.model.geometry import Rect
+from pincite.loader.model.frames import Frame, around, height_of, is_inside, joined_text, rows_of, width_of
+from pincite.loader.model.geometry import Rect, size_of
 from pincite.loader.model.outlines import Outline, Point
 
 # In font sizes.
@@ -36,18 +38,25 @@ def find_charts(
     if frame.rotation or frame.mirrored:
         outlines = [_in_frame(outline, frame) for outline in outlines]
     charts = [chart for chart in _read_charts(outlines, list(line_of)) if not _is_covered(chart, outlines)]
-    used = {label for chart in charts for label in chart.labels}
-    taken = {line_of[label] for chart in charts for label in chart.labels + chart.ticks}
+    return _figures(charts, line_of, frame)
+
+
+def _figures(
+    charts: list[ChartData], line_of: dict[Line, Line], frame: Frame
+) -> tuple[list[Block], set[Line]]:
+    """`line_of` gives the line that each label was cut from."""
+    used = set(flatten(chart.labels for chart in charts))
+    lines = [{line_of[label] for label in chart.labels + chart.ticks} for chart in charts]
+    taken = set(flatten(lines))
     figures = []
-    for chart in charts:
+    for chart, own in zip(charts, lines, strict=True):
         area = _area(chart)
-        own = {line_of[label] for label in chart.labels + chart.ticks}
-        own |= {line for line in line_of.values() if line not in taken and _is_part_of(line, area)}
-        rest = [label for label, line in line_of.items() if line in own and label not in used]
-        rest = [label for row in rows_of(rest) for label in row]
+        own |= {line for line in set(line_of.values()) - taken if _is_part_of(line, area)}
+        unused = [label for label, line in line_of.items() if line in own and label not in used]
+        rest = list(flatten(rows_of(unused)))
         used.update(rest)
         taken |= own
-        text, order = " ".join(label.text for label in rest), min(line.order for line in own)
+        text, order = joined_text(rest), min(line.order for line in own)
         read = replace(chart, unit=_unit(chart, rest))
         figures.append(Block("image", frame, *around([area, *rest]), rest, text, order=order, chart=read))
     return figures, taken
@@ -61,20 +70,22 @@ def _read_charts(outlines: list[Outline], labels: list[Line]) -> list[ChartData]
 
 def _is_covered(chart: ChartData, outlines: list[Outline]) -> bool:
     """Whether a box that is painted after the marks hides a corner of one that was measured."""
-    values = [value for row in chart.values for value in row if value]
+    values = list(filter(None, flatten(chart.values)))
     measured = [value.mark for value in values if not value.label]
-    marks = {value.mark for value in values}
+    return any(
+        cover.x0 < x < cover.x1 and cover.y0 < y < cover.y1
+        for cover in _boxes_painted_after({value.mark for value in values}, outlines)
+        for x0, y0, x1, y1 in measured
+        for x, y in product((x0, x1), (y0, y1))
+    )
+
+
+def _boxes_painted_after(marks: set[Rect], outlines: list[Outline]) -> list[Outline]:
     points = {mark[:2] for mark in marks}
     last = max(
         (n for n, o in enumerate(outlines) if o[:4] in marks or points.intersection(o.nodes)), default=0
     )
-    covers = [o for o in outlines[last + 1 :] if o.x1 - o.x0 > LARGEST_MARKER and o.is_opaque and is_box(o)]
-    return any(
-        cover.x0 < x < cover.x1 and cover.y0 < y < cover.y1
-        for cover in covers
-        for x0, y0, x1, y1 in measured
-        for x, y in product((x0, x1), (y0, y1))
-    )
+    return [o for o in outlines[last + 1 :] if width_of(o) > LARGEST_MARKER and o.is_opaque and is_box(o)]
 
 
 def _unit(chart: ChartData, labels: list[Line]) -> str:
@@ -82,14 +93,14 @@ def _unit(chart: ChartData, labels: list[Line]) -> str:
     if not chart.ticks:
         return ""
     axis = around(chart.ticks)
-    is_upright = axis.y1 - axis.y0 > axis.x1 - axis.x0
+    is_upright = height_of(axis) > width_of(axis)
     titles = [
         label
         for label in labels
         if bool(label.spans[0].rotation) == is_upright and label not in chart.ticks
         if distance(label, axis) < _FARTHEST_PART * label.size and not is_inside(label, chart.plot_rect)
     ]
-    has_one_axis = min(axis.y1 - axis.y0, axis.x1 - axis.x0) < 2 * _FARTHEST_PART * chart.ticks[0].size
+    has_one_axis = min(size_of(axis)) < 2 * _FARTHEST_PART * chart.ticks[0].size
     return text_of(titles) if len(titles) == 1 and has_one_axis else ""
 
 
@@ -113,6 +124,6 @@ def _is_part_of(line: Line, area: Rect) -> bool:
     """Whether it is a remark in the chart, or the title of an axis: turned beside it, or centred under it."""
     x, y = middle(line)
     is_beside = bool(line.spans[0].rotation) and area.y0 < y < area.y1
-    is_under = y > area.y1 and abs(x - middle(area)[0]) < (area.x1 - area.x0) / 5 and not is_prose(line)
+    is_under = y > area.y1 and abs(x - middle_x(area)) < width_of(area) / 5 and not is_prose(line)
     is_near = distance(line, area) < _FARTHEST_AXIS_TITLE * line.size
     return is_inside(line, area) or (is_near and (is_beside or (is_under and not CAPTION.match(line.text))))

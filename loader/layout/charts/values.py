@@ -11,7 +11,7 @@ from pincite.loader.layout.charts.labels import Number, distance, is_near, one_t
 from pincite.loader.layout.charts.marks import Mark, Plot, middle
 from pincite.loader.layout.lines import Line
 from pincite.loader.model.elements import ESTIMATE
-from pincite.loader.model.frames import around, is_inside
+from pincite.loader.model.frames import around, height_of, is_inside
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.nearby import Nearby
 
@@ -161,7 +161,7 @@ def _is_doubtful(
     if not scale.ticks:
         return False
     axis = plot.enter(around(scale.ticks))
-    step = (axis.y1 - axis.y0) / len(scale.ticks)
+    step = height_of(axis) / len(scale.ticks)
     stands_on_axis = mark.start < axis.y0 + step / 2 or abs(scale.at(mark.start)) < scale.per_point(
         mark.start
     )

@@ -8,7 +8,7 @@ from pincite.loader.layout.formulas.fences import rows_in, starts_after_gaps
 from pincite.loader.layout.formulas.nodes import BY_ORDER, Node, built, main_node
 from pincite.loader.layout.formulas.symbols import DELIMITERS
 from pincite.loader.model.formulas import UNKNOWN
-from pincite.loader.model.frames import around
+from pincite.loader.model.frames import around, height_of, middle_y, width_of
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.nearby import Nearby
 
@@ -25,7 +25,7 @@ def build_on_bars(nodes: list[Node], bars: list[Rect]) -> tuple[list[Node], list
     """The nodes, with those at each bar made one; and the bars that were used. Inner bars are shorter."""
     page = _Page(nodes)
     used = []
-    for bar in sorted(bars, key=lambda bar: bar.x1 - bar.x0):
+    for bar in sorted(bars, key=width_of):
         if node := page.root(bar) or page.under(bar):
             node.x0, node.x1, node.y0 = min(node.x0, bar.x0), max(node.x1, bar.x1), min(node.y0, bar.y0)
             page.put(node)
@@ -86,7 +86,7 @@ class _Page:
         for node in sorted(run, key=distance):
             if distance(node) > reach + _FARTHEST_LIMIT * size:
                 break
-            reach = max(reach, distance(node) + max(node.y1 - node.y0, 0.5 * node.size))
+            reach = max(reach, distance(node) + max(height_of(node), 0.5 * node.size))
         return [node for node in run if distance(node) <= reach]
 
     def root(self, bar: Rect) -> Node | None:
@@ -125,7 +125,7 @@ class _Page:
         if not (is_centred and is_filled) or any(self.slots[first[-1].order + 1 : second[0].order]):
             return None
         node = built("fraction", "", top[0], [], top, bottom)
-        node.axis, node.size, node.is_centred = (bar.y0 + bar.y1) / 2, size, True
+        node.axis, node.size, node.is_centred = middle_y(bar), size, True
         return node
 
 

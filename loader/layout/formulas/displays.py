@@ -13,7 +13,7 @@ from pincite.loader.layout.lines import Line
 from pincite.loader.layout.patterns import LIST_MARKER
 from pincite.loader.model.elements import ElementType
 from pincite.loader.model.formulas import Formula, FormulaLine
-from pincite.loader.model.frames import around
+from pincite.loader.model.frames import around, joined_text
 from pincite.loader.model.geometry import Rect
 
 # All in font sizes.
@@ -151,7 +151,7 @@ def _row_latex(line: Line, ampersand_at: float = math.inf) -> str:
                     own, ampersand_at = f"{own[:start]}&{own[start:]}", math.inf
             latex += rf"\quad {own}" if follows_formula else own
         else:
-            words = " ".join(" ".join(span.text for span in spans).split())
+            words = " ".join(joined_text(spans).split())
             latex += words if words in ".,;" else as_text(f" {words} ")
         follows_formula = formula is not None
     return latex

@@ -6,7 +6,7 @@ from itertools import accumulate, chain, takewhile
 
 from pincite.loader.layout.formulas.nodes import Node, built
 from pincite.loader.layout.formulas.symbols import BARS, CLOSING, OPENING
-from pincite.loader.model.frames import BY_X
+from pincite.loader.model.frames import BY_X, joined_text
 
 # All in font sizes.
 _ROW_PITCH = 0.7  # the least
@@ -87,7 +87,7 @@ def starts_after_gaps(nodes: list[Node], narrowest: float) -> list[float]:
 
 
 def _matrix(rows: list[list[Node]], delimiters: list[Node]) -> Node:
-    text = "".join([node.text for node in delimiters]).ljust(2, ".")
+    text = joined_text(delimiters, "").ljust(2, ".")
     starts = starts_after_gaps(list(chain(*rows)), _COLUMN_GAP)
     if text == "{.":  # a value and its condition; further gaps are spaces within the condition
         del starts[1:]

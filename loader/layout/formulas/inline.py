@@ -14,6 +14,7 @@ from statistics import median_low
 from pincite.loader.layout.formulas import symbols
 from pincite.loader.layout.formulas.nodes import Node
 from pincite.loader.layout.formulas.rows import Atom
+from pincite.loader.model.frames import joined_text
 
 # All in font sizes.
 _TOUCHING = 0.11
@@ -250,7 +251,7 @@ class LineReading:
 
     def _reads_as_maths(self, atoms: list[Atom], roles: list[Role], scripts: list[Node]) -> bool:
         glyphs = [glyph for atom in atoms for glyph in atom.glyphs]
-        printed, signs = "".join([g.text for g in glyphs]), {g.text for g in glyphs if g.in_math_font}
+        printed, signs = joined_text(glyphs, ""), {g.text for g in glyphs if g.in_math_font}
         if _QUANTITY.fullmatch(printed):
             return "," in signs and (roles[0], roles[-1]) == (Role.OPENING, Role.CLOSING)  # a tuple
         if _is_prose_in_maths_signs(printed, signs):

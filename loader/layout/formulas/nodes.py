@@ -7,7 +7,7 @@ from typing import Literal
 
 from pincite.loader.layout.formulas.symbols import DELIMITERS, LARGE_OPERATORS
 from pincite.loader.model.formulas import UNKNOWN, Alphabet, InkedGlyph
-from pincite.loader.model.frames import BY_X, around
+from pincite.loader.model.frames import BY_X, around, height_of, middle_x, middle_y
 
 Kind = Literal["glyph", "fraction", "root", "accent", "limits", "matrix", "number", "empty"]
 
@@ -55,11 +55,11 @@ class Node:
 
     @property
     def middle(self) -> float:
-        return (self.x0 + self.x1) / 2
+        return middle_x(self)
 
     @property
     def is_tall(self) -> bool:
-        return self.y1 - self.y0 > _TALL * self.size
+        return height_of(self) > _TALL * self.size
 
     def is_full(self, size: float) -> bool:
         """Whether it could stand in a row of that size without being a script."""
@@ -73,7 +73,7 @@ def glyph_node(glyph: InkedGlyph, order: int) -> Node:
         (glyph,), glyph.alphabet, glyph.in_math_font,
     )  # fmt: skip
     if text in LARGE_OPERATORS or ((text in DELIMITERS or text in ("/", UNKNOWN)) and node.is_tall):
-        node.axis, node.is_centred = (glyph.y0 + glyph.y1) / 2, True
+        node.axis, node.is_centred = middle_y(glyph), True
     return node
 
 
@@ -104,6 +104,6 @@ def is_level(node: Node, main: Node) -> bool:
     size = max(node.size, main.size)
     if node.is_centred or main.is_centred:
         # LibreOffice centres a tall delimiter on what it holds, and not on the axis.
-        heights = [one.y1 - one.y0 for one in (node, main) if one.kind == "glyph" and one.text in DELIMITERS]
+        heights = [height_of(one) for one in (node, main) if one.kind == "glyph" and one.text in DELIMITERS]
         return abs(node.axis - main.axis) < 0.14 * max([size, *heights])
     return abs(node.baseline - main.baseline) < 0.08 * size

@@ -15,7 +15,7 @@ from pincite.loader.layout.formulas.signs import join_signs
 from pincite.loader.layout.formulas.spans import spans_by_glyph, with_formula_spans
 from pincite.loader.layout.formulas.text_lines import TextLine, text_lines
 from pincite.loader.model.formulas import FormulaLine, InkedGlyph
-from pincite.loader.model.frames import Boxed, around, is_inside
+from pincite.loader.model.frames import Boxed, around, is_inside, width_of
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import PageContent
 
@@ -56,7 +56,7 @@ def _has_italic_variables(glyphs: list[InkedGlyph]) -> bool:
 
 
 def _is_among(drawn: Boxed, bars: list[Rect]) -> bool:
-    return any(is_inside(drawn, bar, 0.5) and drawn.x1 - drawn.x0 < 2 * (bar.x1 - bar.x0) for bar in bars)
+    return any(is_inside(drawn, bar, 0.5) and width_of(drawn) < 2 * width_of(bar) for bar in bars)
 
 
 def _formulas_in(lines: list[TextLine], *, italic_variables: bool) -> list[FormulaLine]:

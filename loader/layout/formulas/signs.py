@@ -5,7 +5,7 @@ import re
 from pincite.loader.layout.formulas.nodes import Node, built
 from pincite.loader.layout.formulas.symbols import DELIMITERS, NEGATED, NEGATION
 from pincite.loader.model.formulas import UNKNOWN
-from pincite.loader.model.frames import around
+from pincite.loader.model.frames import around, middle_y
 
 _PIECES = dict(zip("⎛⎜⎝⎞⎟⎠⎡⎢⎣⎤⎥⎦⎧⎨⎩⎫⎬⎭⎷⎪⏐⎮", "((()))[[[]]]{{{}}}√|||", strict=True))
 _EXTENDERS = frozenset("⎪⏐⎮" + UNKNOWN)
@@ -63,7 +63,7 @@ def _stack(nodes: list[Node]) -> Node:
         return first
     ends = "".join(sorted({piece.text for piece in pieces} - _EXTENDERS)) or first.text
     sign = _sign(_HALF_BRACKETS.get(ends) or _PIECES.get(ends[0], ends[0]), first, pieces)
-    sign.axis, sign.is_centred = (sign.y0 + sign.y1) / 2, True
+    sign.axis, sign.is_centred = middle_y(sign), True
     return sign
 
 

@@ -4,7 +4,7 @@ from more_itertools import map_reduce
 
 from pincite.loader.layout.lines import main_span
 from pincite.loader.model.formulas import UNBREAKABLE_SPACE, FormulaLine, InkedGlyph
-from pincite.loader.model.frames import around
+from pincite.loader.model.frames import around, middle_x, middle_y
 from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.page_content import ASCENT, DESCENT, REDACTED, PageContent, Span, Style, glyph_span
 
@@ -40,7 +40,7 @@ def _next_span(glyph: InkedGlyph, spans: dict[int, Span], last: int) -> Span | N
 
 def _nearest_span(glyph: InkedGlyph, spans: Nearby[Span], *, is_strict: bool) -> Span | None:
     """Where some text is hidden, a letter must be right in a span that has it."""
-    x, y, size = (glyph.x0 + glyph.x1) / 2, glyph.baseline, glyph.size
+    x, y, size = middle_x(glyph), glyph.baseline, glyph.size
     best, least = None, (0.5 if is_strict else 0.9) * size
     for span in spans.touching(x - size, y - 2 * size, x + size, y + size):
         across = max(span.x0 - x, x - span.x1, 0)
@@ -92,7 +92,7 @@ def _style_beside(one: FormulaLine, before: list[Span]) -> Style | None:
 
 def _is_leftover(span: Span, formulas: list[FormulaLine]) -> bool:
     """Whether a span with no glyph of its own, such as a space, lies within a formula."""
-    x, y = (span.x0 + span.x1) / 2, (span.y0 + span.y1) / 2
+    x, y = middle_x(span), middle_y(span)
     reach = 2.0 if span.x0 == span.x1 else 0.7  # an accent with no width is put after the last script
     return (
         not span.rotation

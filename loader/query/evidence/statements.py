@@ -7,6 +7,7 @@ from statistics import mode
 
 from pincite.loader.model.dates import is_month_first
 from pincite.loader.model.elements import CELL_SEPARATOR
+from pincite.loader.model.frames import joined_text
 from pincite.loader.model.numbers import CURRENCY, Number, mark_of_text, numbers_in, table_scale
 from pincite.loader.query.passages import Passage
 from pincite.loader.text.folding import fold
@@ -52,7 +53,7 @@ class Background:
     """What all the passages together show: how they write numbers and dates, and their names and labels."""
 
     def __init__(self, passages: Sequence[Passage]) -> None:
-        text = "\n".join(passage.text for passage in passages)
+        text = joined_text(passages, "\n")
         self.mark, self.month_first = mark_of_text(text), is_month_first(text)
         self.currency = mode(_CURRENCY.findall(text) or [""])
         self.words = set(WORD.findall(text))  # in the case in which they are printed

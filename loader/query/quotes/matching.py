@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from pincite.loader.model.elements import CELL_SEPARATOR, FURNITURE
+from pincite.loader.model.frames import joined_text
 from pincite.loader.model.numbers import numbers_in
 from pincite.loader.query.passages import (
     Excerpt,
@@ -117,5 +118,5 @@ def _joins_strangers(quote: str, excerpts: list[Excerpt]) -> bool:
         return any(map(str.isalpha, passage.text[:start].rpartition(CELL_SEPARATOR)[2]))
     if all(excerpt.passage.type != "image" for excerpt in excerpts):
         return False
-    printed = "\n".join(excerpt.text for excerpt in excerpts)
+    printed = joined_text(excerpts, "\n")
     return _WRAPPED_LINE.sub("", printed).count("\n") > quote.count("\n")
