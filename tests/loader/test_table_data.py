@@ -152,3 +152,14 @@ def test_a_line_with_the_company_and_the_unit_is_not_a_tables_title():
     )
     (table,) = pdf.load().tables
     assert (table.title, table.unit) == ("Statements of Earnings", "In Millions")
+
+
+def test_a_title_set_close_over_the_company_and_the_unit_is_kept():
+    pdf = Pdf()
+    page = pdf.page()
+    top = ["Statements of Earnings", "VALLEY WATER, INC. AND SUBSIDIARIES", "(In Millions)"]
+    y = page.lines(page.prose(90, PROSE[0]) + 10, top)
+    page.table(
+        y, [["", "2023", "2022"], ["Sales", "410", "380"], ["Costs", "300", "290"]], (72, 220, 320, 420)
+    )
+    assert pdf.load().tables[0].title.startswith("Statements of Earnings")

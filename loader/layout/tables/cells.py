@@ -64,7 +64,7 @@ def _without_leaders(line: Line) -> list[Line]:
 def _split(line: Line, verticals: list[Rule]) -> list[Line]:
     """Cuts a line at wide gaps, at vertical rules and between numbers. Few lines have any."""
     starts = _after_wide_gaps(line) if len(line.spans) > 1 else ()
-    is_ruled = verticals and between(verticals, line.x0 + 2, line.x1 - 2)
+    is_ruled = between(verticals, line.x0 + 2, line.x1 - 2)
     if not (starts or is_ruled or _ends_in_numbers(line.text)):
         return [line]
     parts = words(line)
@@ -109,7 +109,7 @@ def _are_numbers(left: Line, right: Line) -> bool:
 
 def _parted(left: Line, right: Line, verticals: list[Rule]) -> bool:
     slack = _AT_A_RULE * left.size
-    return bool(verticals and between(verticals, min(left.x1, right.x0) - slack, right.x0 + slack))
+    return bool(between(verticals, min(left.x1, right.x0) - slack, right.x0 + slack))
 
 
 def _joined(pieces: list[Line], verticals: list[Rule]) -> list[Line]:

@@ -75,6 +75,12 @@ def _is_remark(text: str) -> bool:
     return len(text) <= _LONGEST_LEAD_IN and bool(is_aside or _UNIT.match(text) or _DATE_LINE.match(text))
 
 
+def _is_all_remark(element: Element) -> bool:
+    """A title's line may be joined to the company and unit under it, and end like them."""
+    first_line = element.text[: element.lines[0].end] if element.lines else element.text
+    return _is_remark(element.text) and (first_line.startswith("(") or _is_remark(first_line))
+
+
 def _title_inside(table: Table) -> str:
     """The first of the rows at its top that span it, and are no mere remark."""
     texts = (row.text for row in table.rows[: table.title_rows])
@@ -90,7 +96,7 @@ def _title(above: list[Element]) -> str:
     leads_in = text.endswith(":") or re.search(r"(?i)following table|table below", last_sentence)
     if leads_in:
         return last_sentence if len(last_sentence) <= _LONGEST_LEAD_IN else ""
-    is_label = len(text) <= _LONGEST_TITLE and not text.endswith(".") and not _is_remark(text)
+    is_label = len(text) <= _LONGEST_TITLE and not text.endswith(".") and not _is_all_remark(above[-1])
     return text if is_label or above[-1].type == "heading" else ""
 
 

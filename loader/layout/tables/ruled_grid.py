@@ -37,7 +37,7 @@ _TALLEST_SPAN = 8  # rows
 
 def ruled_grid(lines: list[Line], ruling: RulingLines, rect: Rect) -> Grid:
     """A missing rule merges the cells on either side, unless the table has only a few rules anyway."""
-    has_frame = bool(between(ruling.drawn_vertical, rect.x0 - DOUBLE_RULE, rect.x0 + DOUBLE_RULE))
+    has_frame = between(ruling.drawn_vertical, rect.x0 - DOUBLE_RULE, rect.x0 + DOUBLE_RULE)
     column_rules = _column_rules(ruling.vertical, lines, rect)
     rules = dividing_rules(ruling.horizontal, list(pairwise([rect.x0, *column_rules, rect.x1])), _CELL_EDGE)
     if has_frame:  # then a cell's edge meets a vertical rule

@@ -1,5 +1,7 @@
 """Finds the tables whose rules cross."""
 
+from bisect import bisect
+
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.lines import Line, count_numbers
 from pincite.loader.layout.ruling_lines import FRAME_INSET, RulingLines, between, lattices
@@ -8,7 +10,7 @@ from pincite.loader.layout.tables.nested_tables import as_lines, fits_in_a_cell,
 from pincite.loader.layout.tables.ruled_grid import ruled_grid
 from pincite.loader.layout.tables.table_odds import Candidate
 from pincite.loader.layout.tables.values import is_amount
-from pincite.loader.model.frames import Frame, is_inside, rows_of
+from pincite.loader.model.frames import Frame, around, is_inside, rows_of
 from pincite.loader.model.geometry import Rect, area_of
 from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.page_content import Shape
@@ -16,6 +18,7 @@ from pincite.loader.model.page_content import Shape
 # Shares of a lattice's area or height.
 _LEAST_DRAWING = 0.02
 _WHOLE = 0.9
+_TALL_EDGE = 0.8
 _TALL_RULE = 0.3
 
 # In font sizes above and below a lattice.
@@ -47,7 +50,7 @@ def find_ruled_tables(
             continue
         if _is_chart(lattice, inside, drawings):
             axes.append(lattice)
-        elif inside and not _is_shading(lattice, loose, ruling):
+        elif inside and not _is_backdrop(lattice, inside, ruling) and not _is_shading(lattice, loose, ruling):
             rect, rules = fitted(lattice, loose, ruling, inside[0].size)
             inner = [table for table in tables if is_inside(table, lattice)]
             if table := _table(rect, loose, inner, rules, frame):
@@ -84,6 +87,13 @@ def _is_chart(rect: Rect, inside: list[Line], drawings: Nearby[Shape]) -> bool:
     area = area_of(rect)
     drawn = sum(own for shape in drawings.inside(rect) if (own := area_of(shape.rect)) < _WHOLE * area)
     return drawn > _LEAST_DRAWING * area and drawn > sum((line.x1 - line.x0) * line.size for line in inside)
+
+
+def _is_backdrop(rect: Rect, inside: list[Line], ruling: RulingLines) -> bool:
+    """Whether the lattice is a sheet on a background: all its text lies between two tall inner rules."""
+    tall = [r.at for r in inner_verticals(rect, ruling) if r.end - r.start > _TALL_EDGE * (rect.y1 - rect.y0)]
+    text = around(inside)
+    return 0 < bisect(tall, text.x0) == bisect(tall, text.x1) < len(tall)
 
 
 def _is_shading(rect: Rect, lines: Nearby[Line], ruling: RulingLines) -> bool:

@@ -16,11 +16,10 @@ from pincite.loader.layout.tables.columns import GridCell, lines_up
 from pincite.loader.layout.tables.grid import Grid
 from pincite.loader.layout.tables.rows import BY_FIRST, GridRow, bottom, is_record, top
 from pincite.loader.layout.tables.table_block import table_block
-from pincite.loader.layout.tables.values import DIGITS, is_amount, share
+from pincite.loader.layout.tables.values import DIGITS, share
 from pincite.loader.model.frames import Frame, rows_of
 
 _ROWS_SEEN = 12  # the first rows tell enough
-_SURE_RECORDS = 3
 _FAR = 9  # font sizes
 _WIDE, _TALL = 0.9, 0.7  # of the grid, for a rule
 _PAGE_NUMBER = re.compile("[0-9]{1,3}")
@@ -52,7 +51,7 @@ class Candidate:
     def log_odds(self) -> float:
         if not self.has_columns:
             return math.inf if self.is_boxed and _is_stack_of_boxes(self.grid) else -math.inf
-        return math.inf if self.is_plainly_table else forest("table").log_odds(self.features())
+        return forest("table").log_odds(self.features())
 
     @property
     def _rows(self) -> list[GridRow]:
@@ -62,11 +61,6 @@ class Candidate:
     def has_columns(self) -> bool:
         """The model knows only grids that have."""
         return max(map(len, self._rows), default=0) > 1
-
-    @property
-    def is_plainly_table(self) -> bool:
-        """A short cut for most tables of a filing, which the model would accept too."""
-        return not self.is_boxed and sum(map(_is_row_of_numbers, self._rows)) >= _SURE_RECORDS
 
     def features(self) -> Features:
         grid, rows = self.grid, self._rows
@@ -93,13 +87,6 @@ def _is_stack_of_boxes(grid: Grid) -> bool:
         return are_short and len(grid.rows) > 1 and not any(cell.last for cell in grid.entries)
     is_roomy = grid.ys[-1] - grid.ys[0] > _ROOMY * inked
     return len(grid.rows) >= _FEWEST_BOXES and are_short and is_roomy
-
-
-def _is_row_of_numbers(row: GridRow) -> bool:
-    """A label and two amounts, or more amounts than a contents entry has."""
-    first = row[0].lines[0]
-    count, cells = (2, row[-2:]) if first.text[0].isalpha() else (3, row[1:4])
-    return len(row) > count and not first.style.mono and all(is_amount(c.lines[-1].text) for c in cells)
 
 
 def _shape(grid: Grid, rows: list[GridRow], cells: list[GridCell], columns: list[list[GridCell]]) -> Features:

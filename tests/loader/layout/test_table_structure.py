@@ -356,3 +356,15 @@ def test_lone_lines_wider_than_their_columns_name_stay_in_that_column():
         page.text(74, top + 6.5, station)
         page.text(198, top + 6.5, hours)
     assert only(pdf.load(), "table").grid()[1:] == rows
+
+
+def test_a_sheet_on_a_shaded_background_is_no_box_of_a_table():
+    rows = [["", "2024", "2023"], ["Sales", "4,210", "3,980"], ["Fees", "865", "420"], ["Rent", "95", "90"]]
+    pdf = Pdf()
+    page = pdf.page()
+    page.box(18, 18, 594, 420, PALE)
+    page.box(60, 20, 552, 419, (1, 1, 1))
+    page.box(60, 20, 552, 419)
+    y = page.prose(page.heading(40, "Statements of Earnings"), PROSE[0])
+    page.table(y + 10, rows, (72, 320, 420, 540), rules="t")
+    assert only(pdf.load(), "table").grid() == rows
