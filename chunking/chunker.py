@@ -6,7 +6,7 @@ from pincite.chunking.context import document_title, full_title
 from pincite.chunking.fitting import Draft, Fitter
 from pincite.chunking.hub import DEFAULT_MAX_TOKENS
 from pincite.chunking.locations import locate, locate_header
-from pincite.chunking.model import UNNAMED_SOURCE, Chunk, digest, source_id
+from pincite.chunking.model import UNNAMED_SOURCE, Chunk, Ending, digest, source_id
 from pincite.chunking.packing import merge_sections
 from pincite.chunking.parameters import FEWEST_TOKENS
 from pincite.chunking.pieces import line_types, text_of
@@ -42,6 +42,8 @@ def chunk(
     found = sections(document)
     runs = merge_sections(list(map(fitter.pieces, found)), [section.slide for section in found], max_tokens)
     drafts = [draft for run in runs for draft in fitter.drafts(run)]
+    if drafts:
+        drafts[-1].ending = Ending("document")
     labels = {page.number: page.label for page in document.pages}
     figures, doubts = _figures(document), document.report.doubts
     return [
@@ -115,4 +117,5 @@ def _finished(
         line_types=line_types(draft.header + draft.body),
         unsure="; ".join(sorted({doubts[page] for page in pages if page in doubts})),
         digest=document.digest,
+        ending=draft.ending,
     )

@@ -1,5 +1,6 @@
 """Packs pieces into drafts of chunks that keep to the limit, context and repeated table header included."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -7,7 +8,8 @@ from itertools import accumulate, takewhile
 
 from pincite.chunking import parameters
 from pincite.chunking.context import context_line
-from pincite.chunking.packing import best_end, overlap_start
+from pincite.chunking.model import Ending
+from pincite.chunking.packing import best_end, ending, overlap_start
 from pincite.chunking.pieces import Piece, PieceLimits, cut, rejoin, text_of
 from pincite.chunking.segments import Section, Segment
 from pincite.chunking.tokens import Tokenizer
@@ -25,6 +27,7 @@ class Draft:
     embed_text: str
     tokens: int
     repeated: int
+    ending: Ending
 
 
 class Fitter:
@@ -63,7 +66,8 @@ class Fitter:
             header, header_tokens = self._header(pieces[start].segment.header)
             likely_path = pieces[min(first_new + 2, len(pieces) - 1)].path  # past any leading headings
             budget = self._room - self._context(likely_path)[1] - header_tokens - excess
-            end = best_end(pieces, totals, start, first_new, budget)
+            furthest = max(bisect_right(totals, totals[start] + budget) - 1, first_new + 1)
+            end = best_end(pieces, totals, first_new, furthest, budget)
             taken = pieces[start:end]
             path = _shared_path(taken)
             context, _ = self._context(path)
@@ -80,7 +84,9 @@ class Fitter:
             if body:
                 repeated = len(text_of(header + rejoin(pieces[start:first_new])))
                 tokens += self._tokenizer.special
-                yield Draft(path, header, body, text, context + text, tokens, repeated)
+                yield Draft(
+                    path, header, body, text, context + text, tokens, repeated, ending(pieces, end, furthest)
+                )
             start = overlap_start(pieces, totals, start, end, self._overlap)
             first_new, excess = end, 0
 

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 from uuid import NAMESPACE_URL, uuid5
 
 from pincite.loader.export.highlight import (
@@ -25,6 +25,17 @@ UNNAMED_SOURCE = name_of(b"")  # what the loader calls bytes, and a stream witho
 UUID_NAMESPACE = uuid5(NAMESPACE_URL, "pincite:chunk")  # to change it is to change every stored id
 
 Metadata = dict[str, str | int | float]
+
+
+class Ending(NamedTuple):
+    """What a chunk ends with, and why, unless it had room for all the text that it could take.
+
+    At the "limit" nothing more would fit. Else any later cut would be at a weaker "boundary", or would leave
+    a "short rest".
+    """
+
+    ends_with: str  # "document", "section", "element", "row", "item", "sentence" or "word"
+    cut_for: str = ""
 
 
 @dataclass(slots=True, kw_only=True)
@@ -55,6 +66,7 @@ class Chunk(Highlights):
     unsure: str = field(default="", repr=False)  # why the reading of one of its pages may be wrong
     digest: str = field(default="", repr=False)  # the SHA-256 of the file that `locations` are in
     file: str = field(default="", repr=False, compare=False)  # the PDF, where `source` is only a name
+    ending: Ending | None = field(default=None, repr=False, compare=False)  # it is not stored
 
     def to_dict(self) -> Json:
         """The chunk as JSON values."""

@@ -8,9 +8,17 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from pincite.chunking import parameters
+from pincite.chunking.model import Ending
 from pincite.chunking.pieces import Piece
 from pincite.chunking.segments import Boundary
 from pincite.loader.model.elements import HeadingPath
+
+_PLACES = {
+    Boundary.SECTION: "section",
+    Boundary.ELEMENT: "element",
+    Boundary.ITEM: "item",
+    Boundary.SENTENCE: "sentence",
+}
 
 
 def merge_sections(
@@ -55,13 +63,14 @@ def _is_heading(piece: Piece) -> bool:
     return piece.segment.element.type == "heading"
 
 
-def best_end(pieces: Sequence[Piece], totals: Sequence[int], start: int, first_new: int, budget: int) -> int:
-    """The piece before which to end a chunk of `budget` tokens that starts at `start` and takes `first_new`.
+def best_end(
+    pieces: Sequence[Piece], totals: Sequence[int], first_new: int, furthest: int, budget: int
+) -> int:
+    """The piece before which to end a chunk of `budget` tokens that takes `first_new`, up to `furthest`.
 
     The strongest boundary wins, and the last of equals. But one that leaves a short stretch on either side
     loses to any other between sentences.
     """
-    furthest = max(bisect_right(totals, totals[start] + budget) - 1, first_new + 1)
     if furthest == len(pieces):
         return furthest
     least = totals[first_new] + budget // parameters.SHORT_HEAD_DIVISOR
@@ -71,6 +80,18 @@ def best_end(pieces: Sequence[Piece], totals: Sequence[int], start: int, first_n
         (before, end) for before, end in ends if before >= Boundary.SENTENCE and least <= totals[end] <= most
     ]
     return max(balanced or ends)[1]
+
+
+def ending(pieces: Sequence[Piece], end: int, furthest: int) -> Ending:
+    """Where and why a chunk stops at the `best_end`, when it had room for the pieces before `furthest`."""
+    if end == len(pieces):
+        return Ending("section")
+    before = pieces[end].before
+    place = "row" if before is Boundary.ITEM and pieces[end].segment.row else _PLACES.get(before, "word")
+    if end == furthest:
+        return Ending(place, "limit")
+    is_strongest = all(later.before < before for later in pieces[end + 1 : furthest + 1])
+    return Ending(place, "boundary" if is_strongest else "short rest")
 
 
 def overlap_start(pieces: Sequence[Piece], totals: Sequence[int], start: int, end: int, overlap: int) -> int:

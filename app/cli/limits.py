@@ -36,6 +36,9 @@ def limit_options(command: Callable[..., T]) -> Callable[..., T]:
     return command
 
 
-def _set_limit(name: str, unit: int, context: click.Context, _: object, value: int | None) -> None:
+def _set_limit(
+    name: str, unit: int, context: click.Context, flag: click.Parameter, value: int | None
+) -> None:
     if value:
+        context.meta.setdefault("limit flags", []).extend([flag.opts[0], value])  # for commands in advice
         context.params["limits"] = replace(context.params.get("limits", Limits()), **{name: value * unit})

@@ -6,6 +6,8 @@ import tempfile
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -65,6 +67,7 @@ def serve(
     """Search the index on a local web page, and see each hit on its page. Syncs and follows any PATHs."""
     import uvicorn
 
+    from pincite.indexing.storage.records import own_path
     from pincite.server import create_app, sign_in_link
     from pincite.server.security import HOST
     from pincite.server.tokens import TOKEN_VARIABLE, token_file
@@ -79,6 +82,10 @@ def serve(
         watcher = Watcher(index, paths, reading)
         app.state.sync_state = lambda: watcher.state
         app.state.sync_problems = watcher.problems
+        app.state.sync_file = partial(index.sync, embed=False, limits=reading.get("limits"))
+        app.state.is_embedding = True
+        followed = [own_path(str(path)) for path in paths]
+        app.state.advice = replace(app.state.advice, followed=followed, options=_lasting_options())
         config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2)
         with suppress(KeyboardInterrupt), ExitStack() as cleanup:
             cleanup.enter_context(watcher.in_background())
@@ -94,6 +101,16 @@ def serve(
             if opens:
                 click.launch(cleanup.enter_context(_redirect_page(sign_in_link(app, url))).as_uri())
             uvicorn.Server(config).run([listener])
+
+
+def _lasting_options() -> list[object]:
+    """Those to give again in another run. The password is a secret, and the index remembers how to read."""
+    context = click.get_current_context()
+    words = list(context.meta.get("limit flags", []))
+    for name in ("include", "embedder", "workers"):
+        if value := context.params.get(name):
+            words += [f"--{name}", value]
+    return words
 
 
 def _check_paths(paths: Sequence[Path]) -> None:

@@ -1,5 +1,6 @@
 """Keeps an index in line with its folders for as long as a command runs."""
 
+import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 _SECONDS_TO_STOP = 5  # an index is safe to abandon in the middle of a sync
 _SHORT_SYNC_SECONDS, _FIRST_FILE_SECONDS = 3, 20
+_LOOK_SECONDS = 3  # between looks for chunks without a vector
 _RETRY_SECONDS = 30  # after embedding has failed
 _FAILED = "out of date, as its sync failed: "
 _MOST_PROBLEMS = 3  # in a remark
@@ -75,10 +77,8 @@ class Watcher:
             with context.scope(cleanup=False), suppress(_Stopped):
                 work()
 
-        threads = [
-            threading.Thread(target=run, args=[work], daemon=True)
-            for work in (self._follow, self._fill_in_vectors)
-        ]
+        jobs = [self._follow, self._fill_in_vectors] if self._paths else [self._fill_in_vectors]
+        threads = [threading.Thread(target=run, args=[work], daemon=True) for work in jobs]
         for thread in threads:
             thread.start()
         try:
@@ -99,25 +99,26 @@ class Watcher:
         from pincite.indexing.sync.watch import WaitingFiles, due_syncs
 
         waiting = WaitingFiles()
-        if not self._paths:
-            with suppress(Exception):  # the first search says why
-                if self._index.missing_vectors:
-                    self._has_to_embed.set()
-            return
+        options = self._options
         for _ in due_syncs(self._paths, self._stop, str(self._index.location)):
+            were_there = all(map(os.path.exists, self._paths))
             try:
                 report = self._index.sync(
                     self._paths,
                     embed=False,
                     progress=self._count_files,
                     wait_for=waiting.has,
-                    **self._options,
+                    **options,
                 )
             except Exception as error:  # such as a full disk, or a server that is down for now
                 self._tell("sync", [str(error)], report_failure)
                 self.state = _FAILED + for_terminal(str(error))
             else:
                 self._take(waiting.settled(report))
+                if not were_there:
+                    options = self._options
+                elif not report.waiting:  # the index remembers them, and a file may be given others later
+                    options = options | {"ocr": None, "ocr_language": None}
             self._has_synced.set()
             self._has_a_file.set()
 
@@ -138,13 +139,17 @@ class Watcher:
         self.state = ""
 
     def _fill_in_vectors(self) -> None:
+        """Also those that another process has left, as when it was interrupted."""
         while True:
-            self._has_to_embed.wait(_RETRY_SECONDS if self._problems["vectors"] else None)
+            is_due = self._has_to_embed.wait(_RETRY_SECONDS if self._problems["vectors"] else _LOOK_SECONDS)
             self._has_to_embed.clear()
             self._check_stop()
             failures = []
             try:
-                if count := self._index.embed(progress=self._check_stop, workers=self._options["workers"]):
+                is_due = is_due or self._index.missing_vectors > 0
+                if is_due and (
+                    count := self._index.embed(progress=self._check_stop, workers=self._options["workers"])
+                ):
                     click.echo(f"Chunks embedded: {count}.", err=True)
             except Exception as error:
                 failures = [f"embedding failed: {error}"]

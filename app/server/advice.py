@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from pincite.indexing import IndexedFile
-from pincite.indexing.storage.records import file_digest, is_remote
+from pincite.indexing.storage.records import file_digest, is_remote, is_within
 from pincite.loader.export.escaping import shell_command
-from pincite.loader.model.errors import LoadError, PasswordError
 from pincite.loader.model.options import DEFAULT_LANGUAGE
 from pincite.loader.model.report import OCR_IS_OFF, PageReport
 from pincite.loader.ocr.languages import how_to_install
-from pincite.loader.pdf.source import open_pdf, printable, read_bytes
+from pincite.loader.pdf.source import printable
 from pincite.server.inspection import TextOrigin
 
 
@@ -26,9 +25,14 @@ class Step(TypedDict):
 
 @dataclass(slots=True, frozen=True)
 class Advice:
-    """Advice for the index at `location`, which is a URL or an absolute path."""
+    """Advice for the index at `location`, which is a URL or an absolute path.
+
+    `followed` are the absolute paths that the server keeps in sync, with these `options` of the command.
+    """
 
     location: str
+    followed: Sequence[str] = ()
+    options: Sequence[object] = ()
 
     def command(self, *arguments: object) -> str:
         words = [printable(str(word)) for word in ("pincite", *arguments, "--index", self.location)]
@@ -36,7 +40,7 @@ class Advice:
 
     def serve_command(self, port: int, origins: Sequence[str]) -> str:
         allowed = [word for origin in origins for word in ("--allow-origin", origin)]
-        return self.command("serve", "--port", port, *allowed)
+        return self.command("serve", *self.followed, *self.options, "--port", port, *allowed)
 
     def for_file(self, file: IndexedFile) -> list[Step]:
         """The ways to bring the index in line with a file that is not `current`."""
@@ -44,17 +48,20 @@ class Advice:
             return []
         if not Path(file.path).exists():
             return self._for_missing(file)
-        if _is_locked(file.path):
-            text = "Index it again, with its password in the place of PASSWORD:"
-            return [self._step(text, "index", file.path, "--password", "PASSWORD")]
-        if file.status == "failed":
+        if file.status != "failed":
+            return [self._step("Index it again:", "index", file.path)]
+        if any(is_within(file.path, path) for path in self.followed):
             return [
-                self._step("Once it is repaired or replaced, index it again:", "index", file.path),
-                self._step("Or take it out of the index:", "remove", file.path),
+                {"text": "Repair it, replace it or move it away, and the index will follow.", "command": ""}
             ]
-        return [self._step("Index it again:", "index", file.path)]
+        return [
+            self._step("Once it is repaired or replaced, index it again:", "index", file.path),
+            self._step("Or move it out of its folder, and take it out of the index:", "remove", file.path),
+        ]
 
     def for_deleted_index(self) -> list[Step]:
+        if self.followed:
+            return [self._step("Build it again:", "index", *self.followed, *self.options)]
         return [self._step("Build it again, with the folder of your PDFs as FOLDER:", "index", "FOLDER")]
 
     def for_page(
@@ -104,14 +111,6 @@ class Advice:
 def _is_on_this_disk(file: IndexedFile) -> bool:
     """A plain `pincite index` reaches neither a file that a program added, nor one in an object store."""
     return not (file.is_added or is_remote(file.path))
-
-
-def _is_locked(path: str) -> bool:
-    try:
-        with open_pdf(read_bytes(path), path) as file:
-            return bool(file.pdf.needs_pass)  # as when $PINCITE_PASSWORD opened it
-    except LoadError as error:
-        return isinstance(error, PasswordError)
 
 
 def _renamed_folder(gone: Path, file: IndexedFile) -> Path | None:

@@ -1,5 +1,6 @@
 """The JSON API behind the web page. Starlette runs each of these plain functions in a thread."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
@@ -19,10 +20,11 @@ from pincite.indexing.storage.records import embedded_percent
 from pincite.loader.citation import Citation
 from pincite.loader.export.highlight import highlight_pdf, highlight_png
 from pincite.loader.model.errors import LoadError, PasswordError, PinciteError
+from pincite.loader.model.geometry import Location, read_locations
 from pincite.loader.pdf.source import printable
 from pincite.server.advice import Advice
 from pincite.server.errors import ApiError
-from pincite.server.file_cache import CachedPdf, FileCache, file_id
+from pincite.server.file_cache import CachedPdf, FileCache, file_id, is_locked
 from pincite.server.filters import requested_where
 from pincite.server.inspection import (
     Passage,
@@ -31,7 +33,6 @@ from pincite.server.inspection import (
     page_elements,
     passage_json,
     text_origin,
-    token_limit,
 )
 from pincite.server.rich_text import Json, citation_blocks, excerpt
 
@@ -53,6 +54,8 @@ def list_files(request: Request) -> Response:
             "state": printable(state),
             "problems": [] if where else request.app.state.sync_problems(),  # they name any file
             "embedded_percent": embedded_percent(files),
+            "is_embedding": request.app.state.is_embedding,
+            "followed": list(map(printable, advice.followed)),
             "commands": {"index": advice.command("index", "FOLDER"), "serve": serve},
         }
     )
@@ -78,14 +81,14 @@ def search(request: Request) -> Response:
 
 def cite(request: Request) -> Response:
     citation = _requested_citation(request)
-    return JSONResponse({"citation": citation and _citation_json(request, citation, citation.sentence)})
+    return JSONResponse({"citation": citation and _citation_json(request, citation)})
 
 
 def evidence(request: Request) -> Response:
     cache, k = _file_cache(request), _int_parameter(request, "k", 3, MOST_HITS)
     claim, scope = _requested_quote(request)
     found = [
-        {"citation": _citation_json(request, one.citation, one.citation.text), "differences": one.differences}
+        {"citation": _citation_json(request, one.citation, claim), "differences": one.differences}
         for one in cache.index.evidence(claim, k, password=cache.password, **scope)
     ]
     return JSONResponse({"evidence": found})
@@ -107,20 +110,25 @@ def chunk_png(request: Request) -> Response:
 
 def chunk_pdf(request: Request) -> Response:
     chunk = _requested_chunk(request)
-    pdf = _pdf_of(request, chunk)
-    name = quote(f"{Path(printable(chunk.source)).stem}-highlighted.pdf")
-    return Response(
-        highlight_pdf(pdf.data, chunk.locations, password=pdf.password),
-        headers={"Content-Disposition": f"attachment; filename*=UTF-8''{name}"},
-        media_type="application/pdf",
-    )
+    return _marked_copy(_pdf_of(request, chunk), [chunk.locations])
+
+
+def file_pdf(request: Request) -> Response:
+    _, pdf = _requested_file_and_pdf(request)
+    try:
+        return _marked_copy(
+            pdf, [read_locations(json.loads(one)) for one in request.query_params.getlist("mark")]
+        )
+    except (ValueError, TypeError, LookupError, RecursionError):
+        raise ApiError(400, "invalid", "mark must be a hit's locations, as JSON") from None
 
 
 def get_file(request: Request) -> Response:
-    file, pdf = _requested_file_and_pdf(request)
-    chunks = _file_cache(request).chunks(file)
+    cache, (file, pdf) = _file_cache(request), _requested_file_and_pdf(request)
+    chunks = cache.chunks(file)
     labels = {page: label for one in chunks for page, label in zip(one.pages, one.page_labels, strict=True)}
-    return JSONResponse(_file_json(request, file) | {"sheets": pdf.page_sizes(labels)})
+    doubts = pdf.document(cache.index).report.doubts if file.problems else {}
+    return JSONResponse(_file_json(request, file) | {"sheets": pdf.page_sizes(labels), "unsure": doubts})
 
 
 def get_outline(request: Request) -> Response:
@@ -131,9 +139,7 @@ def get_outline(request: Request) -> Response:
 async def unlock(request: Request) -> Response:
     """The password is the request's body, since a URL may be logged."""
     password = (await request.body()).decode(errors="replace")
-    file, _ = await run_in_threadpool(_requested_file_and_pdf, request)
-    await run_in_threadpool(_file_cache(request).unlock, file, password)
-    return JSONResponse(_file_json(request, file))
+    return await run_in_threadpool(_unlock, request, password)
 
 
 def page_png(request: Request) -> Response:
@@ -149,16 +155,16 @@ def get_page(request: Request) -> Response:
     document = pdf.document(cache.index)
     report = next(page for page in document.report.pages if page.page == number)
     shows_hidden = request.query_params.get("hidden_text") == "true"
-    origin = text_origin(report, pdf)
+    origin, chunker = text_origin(report, pdf), cache.index.settings.chunker()
     return JSONResponse(
         {
             "page": number,
             "report": pdf.read_again(number).to_dict(hidden_text=True) if shows_hidden else report.to_dict(),
             "text_from": origin,
             "advice": _advice(request).for_page(file, report, origin, pdf.reading),
-            "max_tokens": token_limit(cache.index.settings),
+            "max_tokens": chunker.max_tokens,
             "elements": page_elements(document, number),
-            "chunks": page_chunks(cache.chunks(file), document, number),
+            "chunks": page_chunks(cache.chunks(file), pdf.endings(document, chunker, file.title), number),
         }
     )
 
@@ -190,6 +196,7 @@ ROUTES = [
     Route("/chunks/{id}.pdf", chunk_pdf),
     Route("/chunks/{id}", get_chunk),
     Route("/files", list_files),
+    Route("/files/{id}.pdf", file_pdf),
     Route("/files/{id}", get_file),
     Route("/files/{id}/outline", get_outline),
     Route("/files/{id}/password", unlock, methods=["POST"]),
@@ -198,12 +205,30 @@ ROUTES = [
 ]
 
 
+def _unlock(request: Request, password: str) -> Response:
+    cache, file = _file_cache(request), _requested_file(request)
+    cache.unlock(file, password)
+    if is_locked(file):
+        request.app.state.sync_file(file.path, password=password)
+    return JSONResponse(_file_json(request, _requested_file(request)))
+
+
+def _marked_copy(pdf: CachedPdf, layers: Sequence[Sequence[Location]]) -> Response:
+    """Where layers of highlights overlap, the colour is stronger."""
+    data = pdf.data
+    for locations in layers:
+        data = highlight_pdf(data, locations, password=pdf.password)
+    name = quote(f"{Path(printable(pdf.path)).stem}-highlighted.pdf")
+    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
+    return Response(data, headers=headers, media_type="application/pdf")
+
+
 def _file_cache(request: Request) -> FileCache:
     return cast(FileCache, request.app.state.file_cache)
 
 
 def _advice(request: Request) -> Advice:
-    return Advice(_file_cache(request).location)
+    return cast(Advice, request.app.state.advice)
 
 
 def _int_parameter(request: Request, name: str, default: int, most: int) -> int:
@@ -266,10 +291,14 @@ def _highlighted_png(request: Request, passage: Passage) -> Response:
     return Response(picture, media_type="image/png")
 
 
+def _requested_file(request: Request) -> IndexedFile:
+    request.state.file = file = _file_cache(request).file(request.path_params["id"], requested_where(request))
+    return file
+
+
 def _requested_file_and_pdf(request: Request) -> tuple[IndexedFile, CachedPdf]:
-    cache = _file_cache(request)
-    request.state.file = file = cache.file(request.path_params["id"], requested_where(request))
-    return file, cache.open(file, request.query_params.get("digest", ""))
+    file = _requested_file(request)
+    return file, _file_cache(request).open(file, request.query_params.get("digest", ""))
 
 
 def _file_json(request: Request, file: IndexedFile) -> Json:
@@ -278,12 +307,13 @@ def _file_json(request: Request, file: IndexedFile) -> Json:
         "id": file_id(file.path),
         "path": printable(file.path),
         "name": Path(printable(file.path)).name,
+        "is_locked": is_locked(file),
         "reindex": "" if file.is_added else _advice(request).command(verb, file.path),
     }
 
 
-def _citation_json(request: Request, citation: Citation, shown: str) -> Json:
-    blocks = citation_blocks(shown, "" if shown == citation.text else citation.text)
+def _citation_json(request: Request, citation: Citation, claim: str = "") -> Json:
+    blocks = citation_blocks(citation, claim, _file_cache(request).table_rows)
     return _with_files(request, [citation])[0] | {"blocks": blocks}
 
 
@@ -296,7 +326,9 @@ def _hit_json(cache: FileCache, hit: Hit, chunk: Json) -> Json:
         values["pinpoint"]["locations"] = []
     return values | {
         "snippet": [{"text": text, "match": match} for text, match in hit.snippet(_SNIPPET_CHARACTERS)],
-        "blocks": excerpt(hit.chunk, hit.answer.spans if hit.answer else [(0, 0)], hit.query),
+        "blocks": excerpt(
+            hit.chunk, hit.answer.spans if hit.answer else [(0, 0)], hit.query, cache.table_rows
+        ),
     }
 
 

@@ -16,6 +16,7 @@ from starlette.staticfiles import StaticFiles
 from pincite.agents.tools import Tools
 from pincite.indexing import Index
 from pincite.loader.model.errors import PinciteError
+from pincite.server.advice import Advice
 from pincite.server.api import ROUTES, error_response
 from pincite.server.assistants import McpEndpoint
 from pincite.server.file_cache import FileCache
@@ -60,6 +61,9 @@ def create_app(
     app.state.credentials = credentials
     app.state.file_cache = FileCache(index, password)
     app.state.origins = origins
+    app.state.advice = Advice(app.state.file_cache.location)
+    app.state.sync_file = index.sync  # indexes a locked file, once its password is given
+    app.state.is_embedding = False  # whether the vectors that the index lacks are being made
     app.state.sync_state = str  # gives what completes "The index is ...", while a sync is under way
     app.state.sync_problems = list  # gives a line for each file that is lacking, with the cause
     return app

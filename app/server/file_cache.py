@@ -8,25 +8,31 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from pincite.chunking.model import Chunk, digest
+from pincite.chunking.model import Chunk, Ending, digest
 from pincite.indexing import Index, IndexedFile
+from pincite.indexing.errors import NotIndexedError
 from pincite.indexing.search.where import Where
 from pincite.indexing.storage.catalog import FILE_NAME
+from pincite.indexing.storage.records import is_remote
 from pincite.indexing.storage.server_address import is_url
+from pincite.indexing.sync.preparing import Chunker
 from pincite.loader import Document, load
+from pincite.loader.citation import Citation
 from pincite.loader.export.highlight import page_png
 from pincite.loader.formats.conversion import has_digest
-from pincite.loader.model.errors import ChangedFileError
+from pincite.loader.model.errors import ChangedFileError, LoadError
 from pincite.loader.model.geometry import area_of
 from pincite.loader.model.report import PageReport
 from pincite.loader.model.thresholds import SCAN_SHARE
 from pincite.loader.pdf.metadata import page_labels
 from pincite.loader.pdf.objects import ENGINE_ERRORS
-from pincite.loader.pdf.source import open_pdf, printable
+from pincite.loader.pdf.source import open_pdf, printable, read_bytes
+from pincite.loader.query.passages import Passage, passages_of
 from pincite.server.errors import ApiError
 from pincite.server.tokens import absolute_location
 
 _CACHED_FILES = 3  # their bytes and documents stay in memory
+_CACHED_TABLES = 20  # the files whose table rows stay in memory
 _STALE_CAUSES = {
     "changed": "changed since it was indexed",
     "missing": "moved or deleted since it was indexed",
@@ -43,6 +49,7 @@ class CachedPdf:
     password: str | None = field(repr=False)
     reading: dict[str, Any]
     _document: Document | None = None
+    _endings: dict[Chunker, dict[str, Ending | None]] = field(default_factory=dict)
     _loading: threading.Lock = field(default_factory=threading.Lock)
 
     def page_sizes(self, known_labels: dict[int, str]) -> list[dict[str, Any]]:
@@ -85,6 +92,14 @@ class CachedPdf:
             self._document = self._document or index.document(self.path, password=self.password)
             return self._document
 
+    def endings(self, document: Document, chunker: Chunker, title: str) -> dict[str, Ending | None]:
+        """Why each chunk ends, by its `embed_text`. No index stores that, so the document is cut again."""
+        if chunker not in self._endings:
+            self._endings[chunker] = {
+                chunk.embed_text: chunk.ending for chunk in chunker.chunks(document, title)
+            }
+        return self._endings[chunker]
+
     def read_again(self, number: int) -> PageReport:
         """The page's report, with its hidden words."""
         return load(self.data, pages=number, password=self.password, **self.reading).report.pages[0]
@@ -99,6 +114,7 @@ class FileCache:
         self._own_passwords: dict[str, str] = {}  # by path
         self._paths: dict[str, str] = {}
         self._read = lru_cache(_CACHED_FILES)(self._read_unchanged)
+        self._rows = lru_cache(_CACHED_TABLES)(self._read_rows)
 
     @property
     def index(self) -> Index:
@@ -120,6 +136,8 @@ class FileCache:
 
     def open(self, file: IndexedFile, digest: str = "") -> CachedPdf:
         """The file's PDF. Raises `ApiError` if it is not as it was indexed, or has another `digest`."""
+        if is_locked(file):
+            raise ApiError(409, "locked", f"{printable(file.path)}: {file.error}", file)
         if file.status != "current":
             raise _stale_error(file, file.status)
         if digest and digest != file.digest:
@@ -134,14 +152,28 @@ class FileCache:
 
     def unlock(self, file: IndexedFile, password: str) -> None:
         """Keeps the file's password in memory. Raises `PasswordError` if it is wrong."""
-        with open_pdf(self.open(file).data, file.path, password):
+        with open_pdf(
+            read_bytes(file.path) if is_locked(file) else self.open(file).data, file.path, password
+        ):
             self._own_passwords[file.path] = password
+
+    def table_rows(self, passage: Chunk | Citation) -> list[Passage]:
+        """The rows of the tables on its pages, each with the names of its columns."""
+        rows = self._rows(passage.source, passage.digest)
+        return [row for row in rows if any(line.page in passage.pages for line in row.lines)]
 
     def chunks(self, file: IndexedFile) -> list[Chunk]:
         chunks = self.index.chunks([file.path])
         if chunks and chunks[0].digest != file.digest:
             raise _stale_error(file, "outdated")
         return chunks
+
+    def _read_rows(self, path: str, digest: str) -> list[Passage]:
+        with suppress(LoadError, NotIndexedError):  # a card does without them
+            document = self.index.document(path, password=self.password_of(path))
+            if document.digest == digest:
+                return [row for row in passages_of(document.elements) if row.type == "row"]
+        return []
 
     def _read_unchanged(self, file: IndexedFile, password: str | None, reading: str) -> CachedPdf:
         """The arguments are the cache's key, so a file that a sync read in another way is fetched anew."""
@@ -154,6 +186,11 @@ class FileCache:
 def file_id(path: str) -> str:
     """The name of a file in URLs, which never hold a path."""
     return digest(path, 6)
+
+
+def is_locked(file: IndexedFile) -> bool:
+    """Whether only its password is needed to index it."""
+    return file.error.startswith("locked with") and not is_remote(file.path)
 
 
 def _stale_error(file: IndexedFile, code: str) -> ApiError:

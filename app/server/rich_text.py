@@ -4,7 +4,7 @@ A paragraph is `{"runs": [...]}`, and a table `{"rows": [[cell, ...], ...]}`, in
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -13,11 +13,13 @@ from more_itertools import split_at
 from pincite.chunking import Chunk
 from pincite.chunking.lines import ROWS, Line, lines_of
 from pincite.indexing.search.snippets import Span, best_stretch, matched_spans
+from pincite.loader.citation import Citation
 from pincite.loader.model.elements import CELL_SEPARATOR, Element, Table
 from pincite.loader.query.passages import Excerpt, Passage, with_whole_formulas
 from pincite.server.mathml import formulas, mathml
 
 Json = dict[str, Any]
+TableRows = Callable[[Chunk | Citation], list[Passage]]  # gives the table rows on its pages
 
 _EXCERPT_CHARACTERS = 220
 _EXCERPT_ROWS = 3
@@ -66,27 +68,30 @@ def chunk_blocks(chunk: Chunk) -> list[Json]:
     return blocks
 
 
-def citation_blocks(text: str, quote: str) -> list[Json]:
-    """A citation's text has a line for each paragraph or table row. The words of `quote` are marked."""
-    quoted = re.compile("|".join(map(re.escape, re.split("\n| … ", quote))))
+def citation_blocks(citation: Citation, claim: str, table_rows: TableRows) -> list[Json]:
+    """The whole sentences or rows. The words of the `claim` are marked, or without one the cited words."""
+    quoted = re.compile("|".join(map(re.escape, re.split("\n| … ", citation.text))))
     blocks: list[Json] = []
-    for are_rows, lines in groupby(text.split("\n"), lambda line: CELL_SEPARATOR in line):
+    for are_rows, lines in groupby(citation.sentence.split("\n"), lambda line: CELL_SEPARATOR in line):
         if are_rows:
-            blocks.append({"rows": [_row(line, quote) for line in lines]})
-        else:
-            blocks += [
-                {"runs": runs(line, [part.span() for part in quoted.finditer(line)])} for line in lines
-            ]
+            blocks += _under_header(list(lines), [], table_rows(citation), claim or citation.text)
+            continue
+        for line in lines:
+            marks = matched_spans(line, claim) if claim else [part.span() for part in quoted.finditer(line)]
+            blocks.append({"runs": runs(line, marks)})
     return blocks
 
 
-def excerpt(chunk: Chunk, spans: Sequence[Span], query: str) -> list[Json]:
+def excerpt(chunk: Chunk, spans: Sequence[Span], query: str, table_rows: TableRows) -> list[Json]:
     """The chunk's text from its answer on, for a few lines; or the rows that answer, under their header."""
     text = chunk.text
     tables = [lines for lines in _elements(chunk) if lines[-1].type in ROWS]
     for lines in tables:
         if answering := [line for line in lines if any(line.start <= start < line.end for start, _ in spans)]:
-            return [{"rows": _under_header(answering, lines, query)}]
+            header = [line.text for line in lines if line.type != "row"]
+            body = [line for line in answering if line.type == "row"] or lines[len(header) :]
+            parts = [line.text for line in body[:_EXCERPT_ROWS]]
+            return _under_header(parts, header[-_EXCERPT_ROWS:], table_rows(chunk), query)
     start, end = _stretch(text, spans, query)
     end = min([end, *(lines[0].start for lines in tables if lines[0].start > start)])
     is_cut_before = start > 0 and "\n" not in text[start - 1 : start + 1]
@@ -96,13 +101,18 @@ def excerpt(chunk: Chunk, spans: Sequence[Span], query: str) -> list[Json]:
     return [{"runs": runs(shown, matched_spans(shown, query))}]
 
 
-def _under_header(answering: list[Line], table: list[Line], query: str) -> list[Sequence[Json]]:
-    header = [line for line in table if line.type in ("table", "header row")]
-    body = [line for line in answering if line not in header] or table[len(header) :]
-    return [
-        _row(line.text, query, is_header=line in header)
-        for line in header[:_EXCERPT_ROWS] + body[:_EXCERPT_ROWS]
-    ]
+def _under_header(parts: list[str], header: list[str], known: list[Passage], query: str) -> list[Json]:
+    """A chunk may hold only part of a wide row or header, so the `known` rows are shown where they fit."""
+    found = [row for row in known if row.text in parts]
+    holding = [row for row in known if any(part in row.text for part in parts)]
+    if not found and len(holding) == 1:
+        found = holding
+    if len({row.header for row in found}) == 1:
+        header = [line for line in found[0].header.splitlines() if CELL_SEPARATOR not in line]
+        if any(found[0].columns):
+            header.append(CELL_SEPARATOR.join(found[0].columns))
+        parts = list(dict.fromkeys(row.text for row in found))
+    return [{"rows": [_row(line, query, is_header=line in header) for line in header + parts]}]
 
 
 def _stretch(text: str, spans: Sequence[Span], query: str) -> Span:

@@ -284,6 +284,8 @@ class Catalog:
             yield
         except (sqlite3.DatabaseError, OSError) as error:
             cause = error.strerror if isinstance(error, OSError) else error
+            if type(error) is sqlite3.DatabaseError:  # its subclasses are for other faults than damage
+                cause = f"{error}. It is damaged: move that folder away, then index your files again."
             raise StorageError(f"{self.folder}: cannot use the index: {cause}") from error
 
 

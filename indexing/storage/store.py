@@ -20,6 +20,7 @@ from pincite.indexing.storage.records import FileRecord, StoredFile
 from pincite.indexing.storage.server import Server
 from pincite.indexing.storage.server_address import ServerAddress, is_url
 from pincite.indexing.storage.sink import EMBEDDER_REVISION, FOLDERS, SETTINGS, folders_of
+from pincite.loader.export.escaping import shell_command
 from pincite.loader.formats.conversion import has_digest
 from pincite.loader.model.errors import ChangedFileError, LoadError
 from pincite.loader.pdf.source import PathLike, find_pdfs, read_bytes
@@ -50,7 +51,8 @@ class Store:
             if not create:
                 if self.server:
                     self.server.close()
-                raise StorageError(f"{location}: no index here. Make one with `pincite index PATH`.")
+                command = shell_command(["pincite", "index", "PATH", "--index", str(location)])
+                raise StorageError(f"{location}: no index here. Make one with `{command}`.")
         self.catalog = Catalog(folder, movable=not self.server)
 
     def close(self) -> None:

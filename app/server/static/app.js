@@ -2,14 +2,16 @@
 
 import { byId, get, loading, make, phone, request, turns } from "./common.js";
 import { failure } from "./failures.js";
+import { library, versionOf } from "./files.js";
 import { inspect } from "./inspector.js";
 import { arrive, go, note, notePlace, place, QUOTE } from "./place.js";
-import { listedHits, markChosen, moveBy, showResults } from "./results.js";
-import { showToolbar, turnBy } from "./toolbar.js";
+import { listed, markChosen, moveBy, showResults } from "./results.js";
+import { showToolbar, toast, turnBy } from "./toolbar.js";
 import { highlight, land, linkedPage, open, restore, rotate, spot, turnTo, viewer, zoomBy } from "./viewer.js";
 
 const nextTurn = turns();
 let hit = null;
+let opened = null; // the file that is shown, or whose failure is
 let isShown = false; // whether the pages are those that the URL names
 let noting;
 
@@ -20,22 +22,42 @@ addEventListener("place", async ({ detail: changed }) => {
   const isNewSearch = has("q", "in", "mode", "k");
   if (isNewSearch) showResults();
   if (has("hit", "file", "page")) read();
-  else if (has("view")) inspect();
+  else if (has("view")) inspect({ takesFocus: true });
   if (!isNewSearch) return;
   byId("query").value = place.q;
   byId("query").placeholder = place.mode === QUOTE ? "Paste a quote to check" : "Ask your PDFs a question";
   byId("only").value = place.in;
   byId("mode").value = place.mode;
-  const [best] = await listedHits();
+  const [best] = (await listed()).hits;
   if (best && !place.hit && !place.file && !phone.matches) go({ hit: best.id }, { replace: true });
+});
+
+// The list follows the index. So does the open file, which is left alone unless it is the one that changed.
+library.addEventListener("change", async () => {
+  const { hits } = await showResults({ inPlace: true });
+  if (library.error || !(place.hit || place.file)) return;
+  const isQuote = place.hit.startsWith(QUOTE);
+  const same = hits.find(({ id }) => id === place.hit);
+  const file = library.files.find(({ id }) => id === opened?.id);
+  if (file && versionOf(file) === versionOf(opened) && (!isQuote || same?.text === hit?.text)) return;
+  const isNewVersion = file && file.digest !== opened.digest;
+  if (isNewVersion) toast("The file has changed. This is its new version.");
+  // An edited passage has another id, so the file's best hit takes its place.
+  const successor = same ?? (isNewVersion && hits.find((one) => one.file.id === file.id));
+  if (successor && (isNewVersion || isQuote)) go({ hit: successor.id, page: "" }, { replace: true });
+  else read();
 });
 
 // The list has a hit's pinpoint, which depends on the question. Its chunk tells whether that is still up to date.
 async function findHit(id, signal) {
-  const listed = (await listedHits()).find((one) => one.id === id);
-  if (id.startsWith(QUOTE)) return listed ?? null;
-  const chunk = await get(`chunks/${encodeURIComponent(id)}`, {}, signal);
-  return listed?.digest === chunk.digest ? { ...chunk, pinpoint: listed.pinpoint } : chunk;
+  const { hits, error } = await listed();
+  const found = hits.find((one) => one.id === id);
+  if (!id.startsWith(QUOTE)) {
+    const chunk = await get(`chunks/${encodeURIComponent(id)}`, {}, signal);
+    return found?.digest === chunk.digest ? { ...chunk, pinpoint: found.pinpoint } : chunk;
+  }
+  if (error) throw error;
+  return found ?? null;
 }
 
 // Opens the hit or file that the URL names. It is fetched anew each time, as the file may have changed.
@@ -54,9 +76,9 @@ async function read() {
     if (hitId && !hit) return go({ hit: "" }, { replace: true });
     const file = await get(`files/${encodeURIComponent(hit?.file.id ?? fileId)}`, { digest: hit?.digest }, signal);
     byId("notice").replaceChildren();
-    open(file);
+    open((opened = file));
     showToolbar(file, hit);
-    highlight(hit?.locations.slice(hit.header_boxes) ?? [], hit?.pinpoint?.locations ?? []);
+    highlight(...marks());
     if (history.state) restore(history.state);
     else if (page || !hit?.locations.length) turnTo(Number(page));
     else land();
@@ -67,8 +89,12 @@ async function read() {
   }
 }
 
+// The boxes of the hit, and those of its answer.
+const marks = () => [hit?.locations.slice(hit.header_boxes) ?? [], hit?.pinpoint?.locations ?? []];
+
 function showInstead(content, file) {
   isShown = false;
+  opened = file;
   open(null);
   inspect();
   showToolbar(file, hit);
@@ -83,10 +109,11 @@ function showFailure(error) {
 
 // A plain link could not send the token.
 async function download() {
-  const { id, file } = hit;
+  const { id, digest, name } = viewer.file;
+  const mark = marks().map((locations) => JSON.stringify(locations));
   try {
-    const href = URL.createObjectURL(await (await request(`chunks/${id}.pdf`, {})).blob());
-    make("a", { href, download: `${file.name.replace(/\.pdf$/i, "")}-highlighted.pdf` }).click();
+    const href = URL.createObjectURL(await (await request(`files/${id}.pdf`, { digest, mark })).blob());
+    make("a", { href, download: `${name.replace(/\.\w+$/, "")}${hit ? "-highlighted" : ""}.pdf` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   } catch (error) {
     showFailure(error);

@@ -17,7 +17,7 @@ export function make(selector, properties, ...children) {
 
 // Rejects with an Error that has the API's `code` and, where a file is the cause, its `file`.
 export async function request(path, parameters, signal, options) {
-  const given = Object.entries(parameters).filter(([, value]) => value);
+  const given = Object.entries(parameters).flatMap(([name, values]) => [values].flat().filter(Boolean).map((value) => [name, value]));
   let response;
   try {
     response = await fetch(`api/${path}?${new URLSearchParams(given)}`, { signal, headers: authorization(), ...options });
@@ -57,6 +57,6 @@ export const button = (text, onclick) => make("button.action", { onclick }, text
 
 // The API's advice: sentences, each with a command in which the user may have a word to fill in.
 export function steps(advice) {
-  const words = (command) => command.split(/(?<= )(FOLDER|PASSWORD|LANGUAGE)(?= )/).map((part, n) => (n % 2 ? make("var", {}, part) : part));
+  const words = (command) => command.split(/(?<= )(FOLDER|LANGUAGE)(?= )/).map((part, n) => (n % 2 ? make("var", {}, part) : part));
   return advice.flatMap(({ text, command }) => [make("p", {}, text), command && make("pre.command", {}, words(command))]);
 }

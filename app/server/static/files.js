@@ -1,38 +1,61 @@
-// The indexed files: their names, the filter and the totals.
+// The page's one source of what the index holds. It follows the server, and shows the filter, the totals and what is lacking.
 
 import { byId, count, get, make } from "./common.js";
 import { place } from "./place.js";
 
-// The server's own commands. They are kept for when it no longer answers.
-export const commands = {};
-const POLL_MILLISECONDS = 2000;
-const IDLE_POLL_MILLISECONDS = 15_000;
+const SHORTEST_PAUSE_MILLISECONDS = 2000;
+const LONGEST_PAUSE_MILLISECONDS = 10_000;
+const PAUSE_FACTOR = 10; // a large library is slow to list, so it is asked for less often
 const MOST_PROBLEMS = 5;
 let names = new Map();
-let polling;
+let latest = Promise.resolve();
+let known; // a summary of what the last look found
 
-// Fetches the files, and brings the page in line with them.
-export async function listFiles(signal) {
-  const { files, state, problems, embedded_percent: percent, commands: given } = await get("files", {}, signal);
-  Object.assign(commands, given);
+// It sends "change" when a file changes, or the server fails or recovers. The `commands` outlast a failure.
+export const library = Object.assign(new EventTarget(), { files: [], followed: [], commands: {}, error: null });
+
+// Differs once what is shown of the file no longer holds.
+export const versionOf = (file) => file && JSON.stringify([file.id, file.digest, file.status, file.reading, file.problems, file.error]);
+
+// Brings `library` up to date. Looks take turns, so an old answer never replaces a newer one.
+export const lookAtLibrary = () => (latest = latest.then(look));
+
+async function look() {
+  try {
+    Object.assign(library, await get("files", {}), { error: null });
+  } catch (error) {
+    library.error = error;
+  }
+  showLibrary(library);
+  const before = known;
+  known = library.error?.message ?? library.files.map(versionOf).join();
+  if (before !== undefined && before !== known) library.dispatchEvent(new Event("change"));
+}
+
+function showLibrary({ files, error }) {
   names = distinctNames(files);
   for (const node of document.querySelectorAll("[data-file]")) node.textContent = names.get(node.dataset.file) ?? node.textContent;
   fillFilter(files);
   const pages = files.reduce((sum, file) => sum + file.pages, 0);
-  byId("totals").textContent = `${count(files.length, "file")} · ${count(pages, "page")}`;
-  showProgress(state, problems, percent);
-  return files;
+  byId("totals").textContent = error ? "" : `${count(files.length, "file")} · ${count(pages, "page")}`;
+  const text = error ? "" : lacking(library).filter(Boolean).join("\n");
+  if (byId("progress").textContent !== text) Object.assign(byId("progress"), { textContent: text, hidden: !text });
 }
 
-// Says what the index lacks and why, and looks again: soon, if it is being filled.
-function showProgress(state, problems, percent) {
-  const filling = [state && `The index is ${state}.`, percent < 100 && `Search by meaning covers ${percent}% of the text so far.`];
-  const more = problems.length > MOST_PROBLEMS && `And ${problems.length - MOST_PROBLEMS} more.`;
-  const text = [...filling, ...problems.slice(0, MOST_PROBLEMS), more].filter(Boolean).join("\n");
-  Object.assign(byId("progress"), { textContent: text, hidden: !text });
-  clearTimeout(polling);
-  const look = () => dispatchEvent(new CustomEvent("filling", { detail: Boolean(state) }));
-  polling = setTimeout(look, filling.some(Boolean) ? POLL_MILLISECONDS : IDLE_POLL_MILLISECONDS);
+function lacking({ state, problems, embedded_percent: percent, is_embedding: isEmbedding }) {
+  return [
+    state && `The index is ${state}.`,
+    percent < 100 && `Search by meaning covers ${percent}% of the text${isEmbedding ? " so far." : ". Index.embed() does the rest."}`,
+    ...problems.slice(0, MOST_PROBLEMS),
+    problems.length > MOST_PROBLEMS && `And ${problems.length - MOST_PROBLEMS} more.`,
+  ];
+}
+
+async function keepLooking() {
+  const start = performance.now();
+  if (!document.hidden) await lookAtLibrary();
+  const pause = Math.min(PAUSE_FACTOR * (performance.now() - start), LONGEST_PAUSE_MILLISECONDS);
+  setTimeout(keepLooking, Math.max(pause, SHORTEST_PAUSE_MILLISECONDS));
 }
 
 export function fileName(file) {
@@ -65,4 +88,5 @@ function fillFilter(files) {
   byId("only").value = place.in;
 }
 
-addEventListener("focus", () => listFiles().catch(() => {})); // back from a terminal, perhaps after a sync
+addEventListener("focus", lookAtLibrary); // back from a terminal, perhaps after a sync
+setTimeout(keepLooking, SHORTEST_PAUSE_MILLISECONDS);

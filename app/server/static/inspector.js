@@ -15,6 +15,7 @@ const FLAGS = {
   sparse: "Little of what is printed here came out as text.",
   "ragged table": "A table's rows do not agree on their columns.",
   transcribed: "A vision model wrote this text from a picture of the page.",
+  "unsure formula": "A formula on this page may have been misread.",
   repaired: "The file is damaged, and was repaired in memory.",
 };
 const ORIGINS = {
@@ -23,26 +24,32 @@ const ORIGINS = {
   OCR: "Read by OCR",
   "text layer and OCR": "Read from the text layer, with only a picture read by OCR",
 };
-const ENDINGS = {
-  document: "Ends with the document",
-  section: "Ends before a new heading",
-  element: "The next element would not fit",
-  row: "Cut at the limit, between table rows",
-  item: "Cut at the limit, between list items",
-  sentence: "Cut at the limit, between sentences",
-  word: "Cut at the limit, inside a long sentence or row",
+const ENDINGS = { document: "Ends with the document.", section: "Ends before a new heading or slide." };
+const PLACES = {
+  section: "before a heading",
+  element: "between elements",
+  row: "between table rows",
+  item: "between list items",
+  sentence: "between sentences",
+  word: "inside a long sentence or row",
+};
+const REASONS = {
+  limit: "what follows would not fit",
+  boundary: "the rest of the section would not fit, and this is the best break within the limit",
+  "short rest": "the rest of the section would not fit, and a later cut would leave a very short chunk",
 };
 const panel = byId("inspector");
 const nextTurn = turns();
 
 viewer.addEventListener("page", () => place.view === "outline" || inspect());
 
-export async function inspect() {
+export async function inspect({ takesFocus = false } = {}) {
   const signal = nextTurn();
   const { file, page } = viewer;
   const view = ["outline", "elements", "chunks"].includes(place.view) && file && page ? place.view : "";
   for (const choice of byId("views").children) choice.ariaPressed = choice.dataset.view === view;
   erase("overlay");
+  if (!view && panel.contains(document.activeElement)) byId("pages").focus();
   panel.hidden = !view;
   if (!view) return;
   panel.replaceChildren(loading("Reading the file…"));
@@ -52,6 +59,7 @@ export async function inspect() {
     panel.scrollTop = 0;
     panel.querySelector(".is-hit")?.scrollIntoView({ block: "nearest" });
     markCurrent();
+    if (takesFocus) panel.querySelector(".heading[aria-current]")?.focus();
   } catch (error) {
     if (signal.aborted) return;
     if (error.file && error.code !== "unreadable") viewer.dispatchEvent(new CustomEvent("failure", { detail: error }));
@@ -103,7 +111,7 @@ function setAside({ page, set_aside: parts, characters }) {
 }
 
 function elementEntry({ order, type, level, blocks: content, font, font_size: size, in_chunks: inChunks, locations }) {
-  const facts = [font && `${font} ${Math.round(size * 10) / 10} pt`, !inChunks && "in no chunk"];
+  const facts = [type === "chart" && "read from the drawing", font && `${font} ${Math.round(size * 10) / 10} pt`, !inChunks && "in no chunk"];
   return { number: order, name: level ? `${type} ${level}` : type, colour: type, facts, content, locations };
 }
 
@@ -111,9 +119,14 @@ function chunkEntry(chunk, { max_tokens: limit }) {
   const { id, order, tokens, headings, text, repeated, locations, blocks: content } = chunk;
   const facts = [`${tokens} of ${limit} tokens`, pageRange(chunk)];
   const context = chunk.embed_text.endsWith(text) ? chunk.embed_text.slice(0, -text.length).trim() : headings.join(" › ");
-  const remark = `${repeated ? "Repeats the text in grey. " : ""}${ENDINGS[chunk.ends_with]}.`;
+  const remark = `${repeated ? "Repeats the text in grey. " : ""}${ending(chunk)}`;
   const repeatedBoxes = locations.slice(0, chunk.header_boxes);
   return { number: order, name: "chunk", colour: order % CHUNK_COLOURS, facts, context, content, remark, locations, repeatedBoxes, isHit: id === place.hit };
+}
+
+function ending({ ends_with: end, cut_for: reason }) {
+  if (reason) return `Cut ${PLACES[end]}: ${REASONS[reason]}.`;
+  return ENDINGS[end] ?? "Cut by another version or with other settings. Index the file again to see why it ends here.";
 }
 
 // Draws an entry's boxes and returns its row. Choosing either one marks both.

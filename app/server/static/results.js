@@ -2,8 +2,9 @@
 
 import { STATUSES, button, byId, count, get, loading, make, pageRange, state, steps, turns } from "./common.js";
 import { failure } from "./failures.js";
-import { commands, fileName, listFiles } from "./files.js";
+import { fileName, library, lookAtLibrary } from "./files.js";
 import { arrive, go, href, note, place, QUOTE } from "./place.js";
+import { fitToCard } from "./tables.js";
 import { blocks } from "./text.js";
 
 const BATCH = 10;
@@ -15,41 +16,42 @@ let listing;
 
 export const showResults = (options) => (listing = fetchAndShow(options));
 
-// Resolves to the hits, once they are shown.
-export const listedHits = () => listing;
+// Resolves to the `hits` once they are shown, or to the `error` that is shown in their place.
+export const listed = () => listing;
 
-async function fetchAndShow({ isMore = false } = {}) {
+// With `inPlace`, the old list stays until the new one is there, and keeps its scroll position and focus.
+async function fetchAndShow({ inPlace = false } = {}) {
   const signal = nextTurn();
   const { q, mode, in: only } = place;
   const k = Math.min(Number.parseInt(place.k) || BATCH, MOST_HITS);
-  if (!isMore) show("", loading(q ? "Searching…" : "Reading the index…"));
-  try {
-    const searching = q && (mode === QUOTE ? cite(q, only, signal) : get("search", { q, mode, k, file: only }, signal));
-    const [listed, searched] = await Promise.allSettled([listFiles(signal), searching]);
-    if (listed.reason) throw listed.reason;
-    const [files, hits] = [listed.value, searched.value?.hits ?? []];
-    if (only && !files.some(({ id }) => id === only)) show("", state("That file is not in the index", allFilesButton()));
-    else if (searched.reason) throw searched.reason;
-    else if (!files.length) showEmpty();
-    else if (!q) showFiles(files);
-    else if (mode === QUOTE) showCitation(hits);
-    else if (hits.length) showHits(hits, k);
-    else showNothing();
-    if (!isMore) list.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
-    return hits;
-  } catch (error) {
-    if (signal.aborted) return [];
-    const byWords = error.code === "unavailable" && q && mode !== "keyword" && button("Search by words only", () => go({ mode: "keyword" }));
-    show("", failure(error, () => arrive()), byWords);
-    return [];
-  }
+  if (!inPlace) show("", loading(q ? "Searching…" : "Reading the index…"));
+  const searching = q && (mode === QUOTE ? cite(q, only, signal) : get("search", { q, mode, k, file: only }, signal));
+  const [searched] = await Promise.allSettled([searching, lookAtLibrary()]);
+  if (signal.aborted) return listing;
+  const [{ files }, hits, error] = [library, searched.value?.hits ?? [], library.error ?? searched.reason];
+  if (!library.error && only && !files.some(({ id }) => id === only)) show("", state("That file is not in the index", allFilesButton()));
+  else if (error) showFailure(error);
+  else if (!files.length) showEmpty();
+  else if (!q) showFiles(files);
+  else if (mode === QUOTE) showCitation(hits);
+  else if (hits.length) showHits(hits, k);
+  else showNothing();
+  if (!inPlace) list.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+  return { hits, error };
 }
 
-// A citation is shown as a hit that is all pinpoint. Where there is none, the nearest passages are.
+function showFailure(error) {
+  const mayGoByWords = error.code === "unavailable" && !library.error && place.mode !== "keyword";
+  show("", failure(error, () => arrive()), mayGoByWords && button("Search by words only", () => go({ mode: "keyword" })));
+}
+
+// A citation is shown as a hit that is all pinpoint. Where no file has one, the nearest passages are.
 async function cite(q, file, signal) {
   const asHit = (citation, id, differences) => ({ ...citation, id, differences, headings: [], digest: citation.file.digest, pinpoint: citation });
-  const { citation } = await get("cite", { q, file }, signal);
-  if (citation) return { hits: [asHit(citation, QUOTE)] };
+  for (const scope of new Set([file, ""])) {
+    const { citation } = await get("cite", { q, file: scope }, signal);
+    if (citation) return { hits: [asHit(citation, QUOTE)] };
+  }
   const { evidence } = await get("evidence", { q, file }, signal);
   return { hits: evidence.map(({ citation, differences }, rank) => asHit(citation, `${QUOTE}-${rank + 1}`, differences)) };
 }
@@ -74,14 +76,19 @@ export function moveBy(step) {
 function show(summary, ...nodes) {
   byId("summary").textContent = summary;
   byId("check").hidden = !place.q || place.mode === QUOTE;
+  const { scrollTop } = list;
+  const focused = list.querySelector(".card:focus")?.dataset.id;
   list.replaceChildren(...nodes.filter(Boolean));
+  list.querySelectorAll(".table").forEach(fitToCard);
+  list.scrollTop = scrollTop;
+  [...list.querySelectorAll(".card")].find((card) => card.dataset.id === focused)?.focus({ preventScroll: true });
   markChosen();
 }
 
 function showHits(hits, k) {
   const more = async () => {
     note({ k: `${k + BATCH}` });
-    await showResults({ isMore: true });
+    await showResults({ inPlace: true });
     list.querySelectorAll(".card")[k]?.focus();
   };
   const files = new Set(hits.map((hit) => hit.file.id));
@@ -96,11 +103,12 @@ function showHits(hits, k) {
 function showCitation(hits) {
   const [best] = hits;
   if (!best) {
-    const advice = make("p", {}, "No indexed passage has any of its words.");
+    const advice = make("p", {}, `No passage ${place.in ? "of this file" : "in the index"} has any of its words.`);
     return show("", state("The quote was not found", advice, button("Search for its meaning", () => go({ mode: "" })), place.in && allFilesButton()));
   }
   let heading = verdict("is-sure", "Printed word for word");
   if (best.differences) heading = verdict("is-doubtful", "Not printed in these words", "These passages are nearest. Compare them before you rely on it.");
+  else if (place.in && place.in !== best.file.id) heading = verdict("is-doubtful", "Not in the chosen file", `Another file prints it${best.exact ? "" : ", with words skipped"}.`);
   else if (!best.exact) heading = verdict("is-doubtful", "Printed, with words skipped", "Read the whole sentence before you rely on it.");
   show("Quote", heading, make("ol", {}, hits.map(hitCard)));
 }
@@ -109,14 +117,18 @@ const verdict = (kind, title, text) => make(`p.verdict.${kind}`, {}, make("b", {
 
 function hitCard(hit) {
   const headings = hit.headings.slice(hit.headings.length > 1 && hit.headings[0] === hit.title ? 1 : 0);
+  const snippet = make("div.snippet", {}, blocks(hit.blocks));
   return card(
     hit.id,
     { hit: hit.id, file: "", page: "" },
     make("span.source", {}, fileName(hit.file), make("span.cite", {}, pageRange(hit))),
     headings.length > 0 && make("span.headings", { dir: "auto" }, headings.join(" › ")),
-    make("div.snippet", {}, blocks(hit.blocks)),
-    ...(hit.differences ?? []).map((difference) => make("span.badge.warning", { dir: "auto" }, `Differs in ${difference}`)),
-    hit.unsure && make("span.badge.warning", {}, `Unsure: ${hit.unsure}`),
+    snippet,
+    ...(hit.differences ?? []).map((text) => warning(text.startsWith("unsure") ? text.replace("u", "U") : `Differs in ${text}`)),
+    hit.differences?.length === 0 && make("span.badge", {}, "No difference found, which is no proof"),
+    snippet.querySelector(".estimate") && warning("≈ is measured from a chart, not printed"),
+    snippet.querySelector(".doubtful") && warning("[?] follows what OCR may have misread"),
+    hit.unsure && warning(`Unsure page: ${hit.unsure}`),
     statusBadge(hit.file) || (hit.weak && make("span.badge", {}, "Weak fit")),
   );
 }
@@ -127,7 +139,7 @@ function showFiles(all) {
     card(
       file.id,
       { file: file.id, hit: "", page: "" },
-      make("span.source", {}, fileName(file), make("span.cite", {}, count(file.pages, "page"))),
+      make("span.source", {}, fileName(file), file.pages > 0 && make("span.cite", {}, count(file.pages, "page"))),
       file.title && make("span.headings", { dir: "auto" }, file.title),
       (file.error || file.problems) && make("span.snippet", {}, file.error || file.problems),
       statusBadge(file),
@@ -138,8 +150,11 @@ function showFiles(all) {
 }
 
 function showEmpty() {
-  const advice = steps([{ text: "Add a folder of PDFs, with its name as FOLDER. This page can stay open meanwhile.", command: commands.index }]);
-  show("", state("The index is empty", advice, button("Look again", () => showResults())));
+  const { followed, commands } = library;
+  const step = followed.length
+    ? { text: `Copy PDFs into ${followed.join(" or ")}, and they will appear here.` }
+    : { text: "Add a folder of PDFs, with its name as FOLDER, and they will appear here.", command: commands.index };
+  show("", state("The index is empty", steps([step])));
 }
 
 function showNothing() {
@@ -160,12 +175,7 @@ function card(id, changes, ...parts) {
   return make("li", {}, link);
 }
 
-// New files join the list, unless the user is in it. Hits stay as they are.
-addEventListener("filling", ({ detail: hasNewFiles }) => {
-  if (hasNewFiles && !place.q && !list.contains(document.activeElement)) showResults({ isMore: true });
-  else listFiles().catch(() => {});
-});
-
 byId("check").onclick = () => go({ mode: QUOTE, k: "", hit: "", file: "", page: "" });
 
-const statusBadge = (file) => file.status in STATUSES && make("span.badge.warning", {}, STATUSES[file.status]);
+const warning = (text) => make("span.badge.warning", { dir: "auto" }, text);
+const statusBadge = (file) => file.status in STATUSES && warning(file.is_locked ? "Locked: open it to give the password" : STATUSES[file.status]);

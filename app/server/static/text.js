@@ -1,6 +1,7 @@
 // Builds the API's `blocks`: paragraphs and tables, with formulas and matching words. No markup is ever parsed.
 
 import { make } from "./common.js";
+import { scrolling } from "./tables.js";
 
 const MATHML = "http://www.w3.org/1998/Math/MathML";
 
@@ -11,14 +12,18 @@ function table(rows) {
   // In a chunk, a line without cells is a label or a piece of a long cell, and belongs to no one column.
   const cell = (one, _, cells) =>
     words(one.is_header ? "th" : "td", one, { rowSpan: one.row_span ?? 1, colSpan: one.column_span ?? (cells.length > 1 ? 1 : columns) });
-  return make("div.table", {}, make("table", { dir: "auto" }, rows.map((cells) => make("tr", {}, cells.map(cell)))));
+  return scrolling(make("table", { dir: "auto" }, rows.map((cells) => make("tr", {}, cells.map(cell)))));
 }
 
 function words(tag, { runs, repeated }, properties = { dir: "auto" }) {
-  const node = make(tag, properties, runs.map(({ text, match, math }) => (math ? formula(math) : match ? make("mark", {}, text) : text)));
+  const node = make(tag, properties, runs.flatMap(({ text, match, math }) => (math ? formula(math) : match ? make("mark", {}, text) : withDoubts(text))));
+  if (tag === "td" && node.textContent.startsWith("≈")) Object.assign(node, { className: "estimate", title: "An estimate" });
   node.classList.toggle("is-repeated", Boolean(repeated));
   return node;
 }
+
+// OCR writes [?] after a word that it is not sure of.
+const withDoubts = (text) => text.split(/(\S*\[\?\])/).map((part, n) => (n % 2 ? make("span.doubtful", { title: "OCR may have misread this" }, part) : part));
 
 function formula([tag, attributes, ...children]) {
   const node = document.createElementNS(MATHML, tag);

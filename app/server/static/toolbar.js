@@ -2,7 +2,7 @@
 
 import { byId, make, pageRange } from "./common.js";
 import { fileName } from "./files.js";
-import { notePlace, place, QUOTE } from "./place.js";
+import { notePlace, place } from "./place.js";
 import { rotate, turnTo, viewer, zoomBy } from "./viewer.js";
 
 const box = byId("page-number");
@@ -14,9 +14,9 @@ export function showToolbar(file, hit) {
   byId("toolbar").hidden = !place.hit && !place.file;
   byId("toolbar").classList.toggle("is-bare", !viewer.file);
   byId("title").textContent = file?.title || file?.name || "";
-  const parts = [file && fileName(file), hit && make("span", {}, ` · ${pageRange(hit)}`)];
+  const isConverted = viewer.file && !file.is_added && !/\.pdf$/i.test(file.name); // its pages are not the file's own
+  const parts = [file && fileName(file), hit && make("span", {}, ` · ${pageRange(hit)}`), isConverted && make("span", {}, " · as a PDF")];
   byId("subtitle").replaceChildren(...parts.filter(Boolean));
-  byId("download").hidden = !hit || hit.id.startsWith(QUOTE);
 }
 
 function showPage() {
@@ -37,10 +37,10 @@ function pageNamed(text) {
   return exact ?? nearest(({ label }) => label.toLowerCase() === text.toLowerCase()) ?? sheets[text.replace(/^#/, "") - 1];
 }
 
-function toast(text) {
+export function toast(text) {
   byId("toast").textContent = text;
   clearTimeout(toasting);
-  toasting = setTimeout(() => byId("toast").replaceChildren(), 2000);
+  toasting = setTimeout(() => byId("toast").replaceChildren(), 4000);
 }
 
 async function share() {

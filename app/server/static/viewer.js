@@ -1,6 +1,7 @@
 // A file's pages in one scrolling column. Only those near the window hold a picture.
 
 import { byId, linger, make, phone, request } from "./common.js";
+import { versionOf } from "./files.js";
 
 const ZOOMS = [0.5, 0.75, 1, 1.5, 2, 3];
 const WIDTH_STEP = 200; // pixels; a small resize needs no new picture
@@ -28,7 +29,7 @@ export const viewer = Object.assign(new EventTarget(), { file: null, page: 0 });
 const send = (type, detail) => viewer.dispatchEvent(new CustomEvent(type, { detail }));
 
 export function open(file) {
-  if (file && viewer.file?.id === file.id && viewer.file.digest === file.digest) return;
+  if (file && versionOf(viewer.file) === versionOf(file)) return;
   watcher.disconnect();
   [...nearby.keys()].forEach(release);
   Object.assign(viewer, { file, page: 0 });
@@ -36,7 +37,8 @@ export function open(file) {
   marked = pinpoint = [];
   sheets = (file?.sheets ?? []).map(({ page, label }) => {
     const paper = make("div.paper", {}, make("div.highlights", {}), make("div.overlay", {}));
-    const sheet = make("div.sheet", { number: page, paper }, paper);
+    const doubt = file.unsure[page];
+    const sheet = make("div.sheet", { number: page, paper }, paper, doubt && make("p.doubt", {}, `Unsure page: ${doubt}`));
     sheet.dataset.page = page;
     sheet.dataset.label = label;
     watcher.observe(sheet);
@@ -67,13 +69,16 @@ export function highlight(locations, answer) {
   pinpoint = answer.length ? answer.map((location) => draw("highlights", location, make("div.pinpoint", {}))) : marked;
 }
 
-// Opens on the answer. A whole page is too small to read on a phone, so there it is zoomed.
+// Opens on the answer. A whole page is too small to read on a phone, so there it is zoomed, as far as the answer's width allows.
 export function land() {
   if (phone.matches) {
     const sheet = pinpoint[0].closest(".sheet");
     const { width, height } = viewer.file.sheets[sheet.number - 1];
     const legible = LEGIBLE_SCALE * Math.min(rotation % 180 ? height : width, WIDEST_PAPER);
-    setZoom(Math.max((zoom * legible) / sheet.clientWidth, 1));
+    const rects = pinpoint.map((box) => box.getBoundingClientRect());
+    const answerWidth = Math.max(...rects.map(({ right }) => right)) - Math.min(...rects.map(({ left }) => left));
+    const growth = Math.min(legible / sheet.clientWidth, (column.clientWidth - MARGIN - 2) / answerWidth);
+    setZoom(Math.max(zoom * growth, 1));
   }
   reveal(marked); // as much of the hit as fits, as long as its answer is well in view
   if (pinpoint.every((box) => isInWindow(box, { inset: MARGIN, whole: true }))) settleOn(pinpoint[0]);
