@@ -23,11 +23,13 @@ TableRows = Callable[[Chunk | Citation], list[Passage]]  # gives the table rows 
 
 _EXCERPT_CHARACTERS = 220
 _EXCERPT_ROWS = 3
+_INSIDE_A_NUMBER = re.compile(r"(?<=\d)(?=[.,]\d)|(?<=\d[.,])(?=\d)")
 
 
 def runs(text: str, matches: Sequence[Span] = ()) -> list[Json]:
     """Runs of `text`. One may be a formula with its `math`, or a `match`: one of these ranges."""
-    special: dict[Span, Json] = {span: {"match": True} for span in matches}
+    cuts = {cut.start() for cut in _INSIDE_A_NUMBER.finditer(text)}  # the 000 of 1,000 is no match
+    special: dict[Span, Json] = {span: {"match": True} for span in matches if cuts.isdisjoint(span)}
     special |= {formula.span(): {"math": math} for formula in formulas(text) if (math := mathml(formula[0]))}
     found: list[Json] = []
     done = 0
@@ -71,10 +73,11 @@ def chunk_blocks(chunk: Chunk) -> list[Json]:
 def citation_blocks(citation: Citation, claim: str, table_rows: TableRows) -> list[Json]:
     """The whole sentences or rows. The words of the `claim` are marked, or without one the cited words."""
     quoted = re.compile("|".join(map(re.escape, re.split("\n| … ", citation.text))))
+    header = citation.text.removesuffix(citation.sentence).splitlines() if claim else []
     blocks: list[Json] = []
     for are_rows, lines in groupby(citation.sentence.split("\n"), lambda line: CELL_SEPARATOR in line):
         if are_rows:
-            blocks += _under_header(list(lines), [], table_rows(citation), claim or citation.text)
+            blocks += _under_header(list(lines), header, table_rows(citation), claim or citation.text)
             continue
         for line in lines:
             marks = matched_spans(line, claim) if claim else [part.span() for part in quoted.finditer(line)]
@@ -91,7 +94,7 @@ def excerpt(chunk: Chunk, spans: Sequence[Span], query: str, table_rows: TableRo
             header = [line.text for line in lines if line.type != "row"]
             body = [line for line in answering if line.type == "row"] or lines[len(header) :]
             parts = [line.text for line in body[:_EXCERPT_ROWS]]
-            return _under_header(parts, header[-_EXCERPT_ROWS:], table_rows(chunk), query)
+            return _under_header(parts, header, table_rows(chunk), query)
     start, end = _stretch(text, spans, query)
     end = min([end, *(lines[0].start for lines in tables if lines[0].start > start)])
     is_cut_before = start > 0 and "\n" not in text[start - 1 : start + 1]
@@ -108,7 +111,7 @@ def _under_header(parts: list[str], header: list[str], known: list[Passage], que
     if not found and len(holding) == 1:
         found = holding
     if len({row.header for row in found}) == 1:
-        header = [line for line in found[0].header.splitlines() if CELL_SEPARATOR not in line]
+        header = [line for line in header if CELL_SEPARATOR not in line]
         if any(found[0].columns):
             header.append(CELL_SEPARATOR.join(found[0].columns))
         parts = list(dict.fromkeys(row.text for row in found))
