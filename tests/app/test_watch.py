@@ -73,8 +73,8 @@ def index(tmp_path, monkeypatch):
 
 
 @contextmanager
-def watching(index, folder):
-    watcher = Watcher(index, [folder], {"workers": 1})
+def watching(index, folder, **options):
+    watcher = Watcher(index, [folder], {"workers": 1} | options)
     with click.Context(click.Command("mcp")), watcher.in_background():
         yield watcher
 
@@ -93,6 +93,16 @@ def test_a_folder_that_is_absent_at_first_and_then_made_anew_is_followed(index, 
         write_pdf(docs / "b.pdf", ["Drought"])
         wait_for_files(index, "docs/b.pdf")
         wait_for(lambda: not watcher.remark())
+
+
+def test_an_option_that_a_file_is_given_later_outlasts_the_watchers_own(index, tmp_path):
+    first = write_pdf(tmp_path / "docs/a.pdf", ["Leaks"])
+    with watching(index, first.parent, ocr="off") as watcher:
+        wait_for(lambda: not watcher.remark())
+        index.sync(first, ocr="auto")
+        write_pdf(first.with_name("b.pdf"), ["Drought"])
+        wait_for_files(index, "docs/a.pdf", "docs/b.pdf")
+    assert [file.reading for file in index.files()] == [{}, {"ocr": "off"}]
 
 
 def test_watching_outlasts_a_name_that_is_not_utf_8_and_a_folder_that_cannot_be_read(index, tmp_path):

@@ -6,11 +6,13 @@ from pathlib import Path
 import pymupdf
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from reportlab.graphics.charts.barcharts import VerticalBarChart
 
 import pincite
 from tests.app.page.actions import DESKTOP, MARKUP
 from tests.commands import EXAMPLES, need
 from tests.indexes import write_pdf
+from tests.loader.layout.test_charts import axis_chart, pdf_of
 from tests.pdfs import PROSE, Pdf
 from tests.servers import TOKEN, TURNS, serving, turned_pdf
 
@@ -25,6 +27,18 @@ def browser():
     need(path, "Chromium on PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+
+
+def wide_table_pdf():
+    """Its header alone is too long for a chunk."""
+    months = ["January", "February", "March", "April", "May", "June", "July", "August", "September"]
+    rows = [
+        [name, *(f"{start + n},000" for n in range(9))] for name, start in (("Weirs", 168), ("Culverts", 268))
+    ]
+    pdf = Pdf()
+    header = ["Upkeep", *(f"{month} 2031" for month in months)]
+    pdf.page(1000, 400).table(100, [header, *rows], edges=range(40, 980, 92))
+    return pdf.to_bytes()
 
 
 @pytest.fixture(scope="package")
@@ -45,6 +59,8 @@ def site(tmp_path_factory):
     pdf = pymupdf.open(stream=long.to_bytes())
     pdf.set_page_labels([{"startpage": 0, "style": "r"}, {"startpage": 50, "style": "D", "firstpagenum": 45}])
     pdf.save(folder / "long.pdf")
+    (folder / "wide.pdf").write_bytes(wide_table_pdf())
+    (folder / "chart.pdf").write_bytes(pdf_of(("Water lost", axis_chart(VerticalBarChart, labels=None))))
     for year in ("2022", "2023"):
         write_pdf(folder / year / f"{'minutes of the board ' * 6}.pdf", {f"Quorum of {year}": PROSE[2]})
     with pincite.Index(folder / "index", embedder=None, max_tokens=90) as index:
@@ -74,4 +90,5 @@ def page(tab):
     tab.set_viewport_size(DESKTOP)
     tab.faults.clear()
     yield tab
+    tab.goto("about:blank")  # or it would go on asking a server that is gone
     assert tab.faults == []

@@ -10,7 +10,7 @@ from playwright.sync_api import Error, expect
 
 import pincite
 from pincite.server import create_app, sign_in_link
-from tests.app.page.actions import ask, sheet
+from tests.app.page.actions import ask, downloaded, sheet
 from tests.commands import EXAMPLES
 from tests.indexes import write_pdf
 from tests.servers import TOKEN, serving
@@ -32,23 +32,26 @@ def test_the_printed_link_lets_one_browser_in_and_a_shared_link_holds_no_secret(
             ask(owner, "chlorine")
             sheet(owner, 2)
             assert "#" not in owner.url and TOKEN not in owner.url and owner.context.cookies() == []
-            with owner.expect_download() as download:
-                owner.get_by_label("Download the PDF").click()
-            assert download.value.suggested_filename == "works-highlighted.pdf"
-            assert "Chlorine" in pincite.load(download.value.path()).annotations[0].text
+            assert downloaded(owner)[0] == "works-highlighted.pdf"
 
             for address in (link, owner.url):
                 other.goto(address)
                 expect(other.locator("#results")).to_contain_text("not signed in")
+            other.locator("#results").get_by_label("Token").fill("guess")
+            other.keyboard.press("Enter")
+            expect(other.locator("#results").get_by_role("alert")).to_have_text("That token is wrong.")
             other.locator("#results").get_by_label("Token").fill(TOKEN)
             other.keyboard.press("Enter")
             expect(sheet(other, 2).locator(".highlight").first).to_be_visible()
 
             owner.evaluate("localStorage.clear()")
+            owner.goto(f"{url}/?q=chlorine&mode=quote&hit=quote")
+            expect(owner.locator("#notice")).to_contain_text("not signed in")
             redirect = tmp_path / "open.html"  # as with --open
             redirect.write_text(f'<meta http-equiv="refresh" content="0;url={sign_in_link(app, url)}">')
             owner.goto(redirect.as_uri())
-            expect(owner.get_by_role("link", name="works.pdf")).to_be_visible()
+            expect(owner.locator(".pinpoint").first).to_be_in_viewport()
+            assert owner.url.endswith("hit=quote")
 
 
 def test_the_docs_front_end_works_from_an_allowed_origin_only(browser, tmp_path):

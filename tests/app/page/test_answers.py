@@ -1,12 +1,18 @@
 """Pinpoints, quotes, tables and formulas on the page, in Chromium."""
 
 import io
+import re
+from dataclasses import replace
 
 import pytest
 from PIL import Image, ImageStat
 from playwright.sync_api import expect
 
-from tests.app.page.actions import DESKTOP, PHONE, ask, sheet
+import pincite
+from pincite.loader.pipeline import page as pipeline
+from tests.app.page.actions import DESKTOP, PHONE, ask, downloaded, sheet
+from tests.indexes import write_pdf
+from tests.servers import serving
 
 
 def blueness(box):
@@ -19,19 +25,60 @@ def test_a_hit_opens_on_the_row_that_answers(page, site, size):
     page.set_viewport_size(size)
     page.goto(f"{site}/?q=cost+of+Quarry+Road+main")
     card = page.locator(".card").first
-    expect(card.locator("th")).to_have_text(["Street", "District", "Material", "Length (m)", "Cost ($)"])
-    expect(card.locator("td")).to_have_text(["Quarry Road", "Upper Town", "Polyethylene", "830", "365,000"])
+    expect(card).to_contain_text(re.compile(r"Cost \(\$\).*365,000"))
+    expect(card.get_by_text("365,000")).to_be_in_viewport(ratio=0.99)
     for arrive in (card.click, page.reload):
         arrive()
         expect(sheet(page, 4).locator(".pinpoint").first).to_be_in_viewport(ratio=0.99)
         expect(page.locator("#page-count")).to_have_text("(4 of 4)")
-    if size is PHONE:
-        page.get_by_text("Continues on page 3 →").click()
-    else:
+    if size is not PHONE:
         assert (
             blueness(page.locator(".pinpoint").last) < 110 < blueness(page.locator(".highlight").last) < 230
         )
     expect(page.locator(".pinpoint").last).to_be_in_viewport(ratio=0.99)
+
+
+def test_a_wide_table_shows_the_column_that_was_asked_for_and_no_part_of_a_number(page, site):
+    page.goto(f"{site}/?q=Weirs+176,000+September&view=elements")
+    record = page.locator(".card .record").first
+    expect(record.locator("b")).to_have_text("Weirs")
+    expect(record.locator("dt").first).to_have_text("September 2031")
+    expect(record.locator("dd").first).to_have_text("176,000")
+    expect(record.locator("dd").first).to_be_in_viewport(ratio=0.99)
+    frame = page.locator("#inspector .table")
+    cell = frame.get_by_text("176,000")
+    frame.evaluate("node => node.scrollLeft = node.scrollWidth - node.clientWidth - 30")
+    expect(cell).to_be_hidden()
+    frame.evaluate("node => node.scrollLeft = node.scrollWidth")
+    expect(cell).to_be_visible()
+
+
+def test_the_download_marks_the_answer_on_top_of_its_chunk(page, site):
+    page.goto(f"{site}/?q=cost+of+Tannery+Street")
+    sheet(page, 4)
+    _, (chunk, answer) = downloaded(page)
+    assert answer == "Tannery Street Mill Lane Ductile iron 410 271,000" and answer in chunk != answer
+
+
+def test_a_charts_estimates_are_told_from_print(page, site):
+    page.goto(f"{site}/?q=water+lost+South+2025&view=elements")
+    card = page.locator(".card").first
+    expect(card.locator(".estimate").last).to_have_text(re.compile("≈3[78]"))
+    expect(card).to_contain_text("measured from a chart, not printed")
+    expect(page.locator('.entry[data-colour="chart"] th')).to_contain_text(["North", "South"])
+
+
+def test_unsure_pages_and_words_are_marked(page, tmp_path, monkeypatch):
+    analyse = pipeline.analyse_page
+    monkeypatch.setattr(
+        pipeline, "analyse_page", lambda *a, **k: replace(analyse(*a, **k), unsure="it is faint")
+    )
+    with pincite.Index(tmp_path / "index", embedder=None) as index, serving(index) as url:
+        index.sync(write_pdf(tmp_path / "a.pdf", {"Losses": "They rose by 7.4%[?] in May."}), workers=1)
+        page.goto(f"{url}/?q=rose&view=elements")
+        expect(page.locator(".card .doubtful").first).to_have_text("7.4%[?]")
+        for place in (".card", ".sheet", "#inspector .flag"):
+            expect(page.locator(place)).to_contain_text("it is faint")
 
 
 def test_a_quote_is_found_or_the_nearest_passages_are_shown(page, site):
@@ -40,9 +87,15 @@ def test_a_quote_is_found_or_the_nearest_passages_are_shown(page, site):
     expect(page.locator(".verdict")).to_have_text("Printed word for word")
     page.reload()
     expect(sheet(page, 2).locator(".pinpoint")).to_be_in_viewport(ratio=0.99)
+    expect(page.locator(".snippet")).to_have_text("• Burst mains fell from 212 to 164.")
+    assert downloaded(page) == ("report-highlighted.pdf", ["Burst mains fell from 212 to 164"] * 2)
+    page.get_by_label("Search in").select_option(label="paper.pdf")
+    expect(page.locator(".verdict")).to_contain_text("Not in the chosen file")
+    expect(page.locator(".card bdi")).to_have_text("report.pdf")
+    page.get_by_label("Search in").select_option(label="All files")
     ask(page, "Viaduct Road cost $1,134,000")
     expect(page.locator(".verdict")).to_contain_text("Not printed in these words")
-    expect(page.locator(".card").first.locator("td").last).to_have_text("1,134,000")
+    expect(page.locator(".card").first).to_contain_text(re.compile(r"Cost \(\$\).*1,134,000.*No difference"))
     expect(sheet(page, 4).locator(".pinpoint").first).to_be_in_viewport()
     ask(page, "burst mains fell from 212 to 146")
     expect(page.locator(".card").first).to_contain_text("Differs in number: 146")

@@ -58,7 +58,7 @@ def test_chunks_show_their_limit_their_end_and_what_they_repeat(page, site):
         page.keyboard.press(key)
     first, second = (page.locator(".entry", has=page.locator("table")).nth(n) for n in (0, 1))
     expect(first).to_contain_text("of 90 tokens")
-    expect(first.locator(".remark")).to_have_text("Cut at the limit, between table rows.")
+    expect(first.locator(".remark")).to_have_text("Cut between table rows: what follows would not fit.")
     expect(second.locator("td.is-repeated")).to_have_text(
         ["Street", "District", "Material", "Length (m)", "Cost ($)"]
     )

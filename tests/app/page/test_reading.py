@@ -191,7 +191,10 @@ def test_a_phone_gets_legible_pages_large_buttons_and_the_question_key(page, sit
     page.set_viewport_size(PHONE)
     page.goto(f"{site}/?q=Viaduct+railway")
     page.locator(".card").first.click()
-    assert sheet(page, 3).bounding_box()["width"] > 612  # over a pixel a point
+    expect(sheet(page, 3).locator(".pinpoint").first).to_be_in_viewport(ratio=0.99)
+    page.goto(f"{site}/?q=thermocouples")  # in a narrow column
+    page.locator(".card").first.click()
+    assert sheet(page, 1).bounding_box()["width"] > 612  # over a pixel a point
     sizes = [button.bounding_box() for button in page.locator("#toolbar button").all()]
     assert min(side for size in sizes for side in (size["width"], size["height"])) >= 40
     assert max(size["x"] + size["width"] for size in sizes) <= PHONE["width"]
@@ -219,3 +222,21 @@ def test_the_outline_leads_to_a_heading_and_follows_the_pages(page, site):
     expect(page.locator(".heading[aria-current]")).to_contain_text("Mains renewal")
     scroll(page, -(10**5))
     expect(page.locator(".heading").first).to_have_attribute("aria-current", "true")
+
+
+def test_the_outline_of_two_columns_keeps_its_mark_and_back_undoes_a_jump(page, site):
+    open_file(page, site, "paper.pdf")
+    sheet(page, 1)
+    page.keyboard.press("o")
+    headings = page.locator(".heading")
+    expect(headings.first).to_be_focused()
+    places = []
+    for number in range(1, headings.count()):
+        page.keyboard.press("ArrowDown")
+        page.keyboard.press("Enter")
+        page.evaluate("new Promise(requestAnimationFrame)")  # by then the scroll has been noticed
+        expect(headings.nth(number)).to_have_attribute("aria-current", "true")
+        places.append(position(page))
+    for _ in range(3):
+        page.go_back()
+    expect(page.locator("#pages")).to_have_js_property("scrollTop", places[-4][0])

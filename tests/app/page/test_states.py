@@ -1,20 +1,21 @@
 """What the page says when something is wrong. Each command is run as shown, from another folder."""
 
-import os
 import shlex
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
+import click
 import pymupdf
 import pytest
 from playwright.sync_api import expect
 
 import pincite
 from eval.cluster_costs import chroma_server
+from pincite.cli import watching
+from pincite.cli.serving import serve
 from pincite.server import create_app
-from tests.app.page.actions import ask, open_file, sheet
+from tests.app.page.actions import ask, come_back, follow_advice, lock, open_file, sheet, shown_command
+from tests.app.test_watch import wait_for
 from tests.commands import run
 from tests.indexes import WordEmbeddings, write_pdf
 from tests.pdfs import PROSE
@@ -51,26 +52,8 @@ def pdfs(tmp_path):
     return tmp_path / "Ann's work/pdfs"
 
 
-def shown_command(page, holding, **words):
-    """The arguments of the command on the page, with the user's own `words` filled in."""
-    program, *arguments = shlex.split(page.locator(".command", has_text=holding).first.inner_text())
-    assert program == "pincite"
-    return [words.get(argument, argument) for argument in arguments]
-
-
-def follow_advice(page, holding, *more, **words):
-    result = run(*shown_command(page, holding, **words), *more)
-    assert result.exit_code == 0, result.stderr
-
-
 def expect_highlight(page, number):
     expect(sheet(page, number).locator(".highlight").first).to_be_in_viewport()
-
-
-def lock(path, password):
-    with pymupdf.open(stream=path.read_bytes()) as pdf:
-        pdf.save(path, encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw=password)
-    return path
 
 
 def test_a_changed_file_is_indexed_again_and_a_deleted_one_removed(page, url, index, pdfs):
@@ -80,15 +63,16 @@ def test_a_changed_file_is_indexed_again_and_a_deleted_one_removed(page, url, in
     ask(page, "chlorine")
     expect_highlight(page, 2)
     write_pdf(pdfs / "works.pdf", ["Sources", "Filters", "Chlorine"])
-    page.locator(".card").first.click()
+    come_back(page)
+    expect(page.locator(".card .badge")).to_have_text("Changed since indexed")
     expect(page.locator("#notice")).to_contain_text("has changed")
     expect(page.locator(".highlight, .sheet")).to_have_count(0)
     follow_advice(page, "pincite index")
-    page.get_by_text("Try again").click()
+    come_back(page)
     expect_highlight(page, 3)
 
     (pdfs / "works.pdf").unlink()
-    page.get_by_label("Download the PDF").click()
+    come_back(page)
     expect(page.locator("#notice")).to_contain_text("moved or deleted")
     page.reload()
     expect(page.locator(".card .badge")).to_have_text("Moved or deleted")
@@ -97,7 +81,7 @@ def test_a_changed_file_is_indexed_again_and_a_deleted_one_removed(page, url, in
     expect(page.locator("#notice")).to_contain_text("Search for it again")
     write_pdf(pdfs / "new.pdf", ["Chlorine"])
     follow_advice(page, "FOLDER", FOLDER=pdfs)
-    page.get_by_text("Look again").click()
+    come_back(page)
     expect(page.locator(".card")).to_contain_text("new.pdf")
 
 
@@ -113,11 +97,9 @@ def test_a_renamed_or_moved_folder_is_mended_whole(page, url, index, pdfs):
 
 def test_locked_files_are_indexed_and_viewed_each_with_its_own_password(page, url, index, pdfs):
     index.sync(lock(write_pdf(pdfs / "town.pdf", ["Leaks"]), "first"))
-    lock(pdfs / "works.pdf", "sécond")
+    index.sync(lock(pdfs / "works.pdf", "sécond"), password="sécond")
     for name, password in [("town.pdf", "first"), ("works.pdf", "sécond")]:
         open_file(page, url, name)
-        follow_advice(page, "--password", PASSWORD=password)
-        page.get_by_text("Try again").click()
         page.get_by_label("Password").fill("guess")
         page.keyboard.press("Enter")
         expect(page.get_by_role("alert")).to_have_text("That password is wrong.")
@@ -126,6 +108,44 @@ def test_locked_files_are_indexed_and_viewed_each_with_its_own_password(page, ur
         sheet(page, 1)
     ask(page, "leaks")
     expect_highlight(page, 1)
+
+
+def test_a_broken_file_is_mended_or_taken_out_for_good(page, url, index, pdfs):
+    for name in ("a.pdf", "b.pdf"):
+        (pdfs / name).write_text("no PDF")
+    index.sync(pdfs)
+    open_file(page, url, "a.pdf")
+    arguments = shown_command(page, "pincite index")
+    write_pdf(pdfs / "a.pdf", ["Leaks"])
+    assert run(*arguments).exit_code == 0
+    open_file(page, url, "b.pdf")
+    expect(page.locator("#notice")).to_contain_text("move it out of its folder")
+    arguments = shown_command(page, "pincite remove")
+    (pdfs / "b.pdf").unlink()
+    assert run(*arguments).exit_code == 0
+    assert [file.status for file in index.files()] == ["current", "current"]
+
+
+def test_a_damaged_index_is_moved_away_and_built_again(page, url, index, pdfs):
+    folder = pdfs.with_name(".pincite")
+    (folder / "junk").write_text("no database " * 1000)
+    (folder / "junk").replace(folder / "pincite.sqlite3")
+    for beside in folder.glob("pincite.sqlite3-*"):
+        beside.unlink()
+    page.goto(url)
+    expect(page.locator("#results")).to_contain_text("It is damaged: move that folder away")
+    folder.rename(pdfs.with_name("damaged"))
+    come_back(page)
+    follow_advice(page, "FOLDER", "--embedder", "none", FOLDER=pdfs)
+    come_back(page)
+    expect(page.locator(".card bdi")).to_have_text(["works.pdf"])
+
+
+def test_the_command_for_a_missing_index_makes_it_there(pdfs, index):
+    advice = run("serve", "--port", 0, "--index", "my index").stderr.split("`")[1]
+    arguments = [pdfs if word == "PATH" else word for word in shlex.split(advice)[1:]]
+    assert run(*arguments, "--embedder", "none").exit_code == 0
+    assert "works.pdf" in run("files", "--index", "my index").stdout
 
 
 def test_new_files_and_a_rebuilt_index_show_without_a_reload(page, url, index, pdfs):
@@ -146,41 +166,21 @@ def test_new_files_and_a_rebuilt_index_show_without_a_reload(page, url, index, p
     expect(page.locator("#totals")).to_have_text("1 file · 1 page")
 
 
-def test_the_page_says_what_the_index_still_lacks_until_it_is_complete(page, tmp_path):
+def test_vectors_that_another_process_left_out_are_filled_in(page, tmp_path, monkeypatch):
+    monkeypatch.setattr(watching, "_LOOK_SECONDS", 0.1)
     with pincite.Index(tmp_path / "index", embedder=WordEmbeddings()) as index:
         app = create_app(index, token=TOKEN)
-        app.state.sync_state = lambda: "still being filled"
         with serving(index, app=app) as url:
+            index.sync(write_pdf(tmp_path / "old.pdf", ["Leaks"]), embed=False)
             page.goto(url)
-            expect(page.locator("#progress")).to_have_text("The index is still being filled.")
-            index.sync(write_pdf(tmp_path / "new.pdf", ["Drought"]), embed=False)
-            app.state.sync_state = str
-            expect(page.locator(".card bdi")).to_have_text(["new.pdf"])
-            expect(page.locator("#progress")).to_have_text("Search by meaning covers 0% of the text so far.")
-            index.embed("new.pdf")
-            expect(page.locator("#progress")).to_be_hidden()
-            app.state.sync_problems = lambda: ["<b>half.pdf: not completely written yet"]
-            page.reload()
-            expect(page.locator("#progress")).to_have_text("<b>half.pdf: not completely written yet")
-
-
-def test_a_stopped_server_is_started_again(page, index, tmp_path):
-    with serving(index) as url:
-        page.goto(url)
-        expect(page.locator(".card")).to_have_count(1)
-    ask(page, "chlorine")
-    expect(page.locator("#results")).to_contain_text("The server does not answer")
-    command = [Path(sys.executable).with_name("pincite"), *shown_command(page, "serve")]
-    environment = os.environ | {"PINCITE_TOKEN": TOKEN}
-    with subprocess.Popen(
-        command, cwd=tmp_path, env=environment, stderr=subprocess.PIPE, text=True
-    ) as server:
-        try:
-            assert url in server.stderr.readline()
-            page.get_by_text("Try again").click()
-            expect_highlight(page, 2)
-        finally:
-            server.terminate()
+            expect(page.locator("#progress")).to_contain_text("0% of the text. Index.embed() does the rest")
+            with click.Context(serve), watching.Watcher(index, [], {"workers": 1}).in_background():
+                expect(page.locator("#progress")).to_be_hidden()
+                index.sync(write_pdf(tmp_path / "new.pdf", ["Drought"]), embed=False)
+                wait_for(lambda: not index.missing_vectors)
+            app.state.sync_state = lambda: "out of date, as its sync failed: <b>disk full"
+            come_back(page)
+            expect(page.locator("#progress")).to_contain_text("its sync failed: <b>disk full.")
 
 
 def test_the_inspector_says_where_text_came_from_and_which_option_helps(page, url, index, pdfs):
@@ -201,10 +201,14 @@ def test_the_inspector_says_where_text_came_from_and_which_option_helps(page, ur
     page.reload()
     expect(report).to_contain_text("Read by OCR")
     expect(page.locator(".entry", has_text="hoses").first).to_be_visible()
+    follow_advice(page, "--ocr-language", LANGUAGE="eng")
     for origin in ("an old OCR layer", "only a picture read by OCR"):
         page.get_by_label("Next page").click()
         expect(report).to_contain_text(origin)
         expect(report.locator(".command")).to_contain_text("--ocr force")
+    follow_advice(page, "--ocr force")
+    come_back(page)
+    expect(report).to_contain_text("Read by OCR")
 
 
 def test_over_a_chroma_server_a_failing_embedder_leaves_search_by_words(page, tmp_path, monkeypatch):
@@ -227,7 +231,7 @@ def test_over_a_chroma_server_a_failing_embedder_leaves_search_by_words(page, tm
             page.get_by_text("Search by words only").click()
             expect_highlight(page, 1)
             (tmp_path / "works.pdf").unlink()
-            page.locator(".card").first.click()
+            come_back(page)
             follow_advice(page, "pincite remove")
             page.goto(url)
             expect(page.locator("#results")).to_contain_text(f"pincite index FOLDER --index {address}")
