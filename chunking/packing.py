@@ -13,13 +13,6 @@ from pincite.chunking.pieces import Piece
 from pincite.chunking.segments import Boundary
 from pincite.loader.model.elements import HeadingPath
 
-_PLACES = {
-    Boundary.SECTION: "section",
-    Boundary.ELEMENT: "element",
-    Boundary.ITEM: "item",
-    Boundary.SENTENCE: "sentence",
-}
-
 
 def merge_sections(
     sections: Sequence[list[Piece]], slides: Sequence[int], max_tokens: int
@@ -87,7 +80,9 @@ def ending(pieces: Sequence[Piece], end: int, furthest: int) -> Ending:
     if end == len(pieces):
         return Ending("section")
     before = pieces[end].before
-    place = "row" if before is Boundary.ITEM and pieces[end].segment.row else _PLACES.get(before, "word")
+    place = before.name.lower() if before >= Boundary.SENTENCE else "word"
+    if before is Boundary.ITEM and pieces[end].segment.row:
+        place = "row"
     if end == furthest:
         return Ending(place, "limit")
     is_strongest = all(later.before < before for later in pieces[end + 1 : furthest + 1])

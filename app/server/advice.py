@@ -1,13 +1,12 @@
 """What to do about a file or a page, with commands that work from any folder."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypedDict
 
 from pincite.indexing import IndexedFile
-from pincite.indexing.storage.records import file_digest, is_remote, is_within
+from pincite.indexing.storage.records import is_remote, is_within
 from pincite.loader.export.escaping import shell_command
 from pincite.loader.model.options import DEFAULT_LANGUAGE
 from pincite.loader.model.report import OCR_IS_OFF, PageReport
@@ -91,12 +90,6 @@ class Advice:
         path = Path(file.path)
         gone = next(part for part in [*reversed(path.parents), path] if not part.exists())
         what = "it" if gone == path else f"the folder {printable(gone.name)}"
-        if renamed := _renamed_folder(gone, file):
-            return [
-                self._step(
-                    f"Its folder is now called {printable(renamed.name)}. Index that:", "index", renamed
-                )
-            ]
         return [
             self._step(
                 f"If {what} was moved, index it there, with that folder as FOLDER:", "index", "FOLDER"
@@ -111,15 +104,3 @@ class Advice:
 def _is_on_this_disk(file: IndexedFile) -> bool:
     """A plain `pincite index` reaches neither a file that a program added, nor one in an object store."""
     return not (file.is_added or is_remote(file.path))
-
-
-def _renamed_folder(gone: Path, file: IndexedFile) -> Path | None:
-    """The one folder beside `gone` that holds the same file under the same name."""
-    inside = Path(file.path).relative_to(gone)
-    found = []
-    with suppress(OSError):
-        for folder in gone.parent.iterdir() if inside.name else []:
-            with suppress(OSError):
-                if (folder / inside).is_file() and file_digest(str(folder / inside)) == file.digest:
-                    found.append(folder)
-    return found[0] if len(found) == 1 else None

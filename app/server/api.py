@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -155,16 +156,19 @@ def get_page(request: Request) -> Response:
     document = pdf.document(cache.index)
     report = next(page for page in document.report.pages if page.page == number)
     shows_hidden = request.query_params.get("hidden_text") == "true"
-    origin, chunker = text_origin(report, pdf), cache.index.settings.chunker()
+    origin, max_tokens, endings = text_origin(report, pdf), None, {}
+    with suppress(PinciteError):  # the index's tokenizer may not be on this machine
+        chunker = cache.index.settings.chunker()
+        max_tokens, endings = chunker.max_tokens, pdf.endings(document, chunker, file.title)
     return JSONResponse(
         {
             "page": number,
             "report": pdf.read_again(number).to_dict(hidden_text=True) if shows_hidden else report.to_dict(),
             "text_from": origin,
             "advice": _advice(request).for_page(file, report, origin, pdf.reading),
-            "max_tokens": chunker.max_tokens,
+            "max_tokens": max_tokens,
             "elements": page_elements(document, number),
-            "chunks": page_chunks(cache.chunks(file), pdf.endings(document, chunker, file.title), number),
+            "chunks": page_chunks(cache.chunks(file), endings, number),
         }
     )
 

@@ -6,7 +6,6 @@ import re
 import secrets
 import stat
 import sys
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -60,7 +59,9 @@ def index_token(index: Index) -> str:
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock"), mode=0o600):  # servers that start together share one
             if not _is_private(path) or not path.read_text().strip():
-                _write_private(path, secrets.token_urlsafe(32) + "\n")
+                path.unlink(missing_ok=True)  # another account may have it open
+                path.touch(0o600, exist_ok=False)
+                path.write_text(secrets.token_urlsafe(32) + "\n")
             return path.read_text().strip()
     except OSError as error:
         raise WriteError(f"{path}: {system_cause(error)}; set {TOKEN_VARIABLE} instead") from error
@@ -76,14 +77,6 @@ def token_file(index: Index) -> Path:
     """Where the index's token is kept: not in the index, which may be read-only, shared or copied."""
     digest = hashlib.sha256(os.fsencode(absolute_location(index))).hexdigest()[:16]
     return user_state_path("pincite", appauthor=False) / "tokens" / digest
-
-
-def _write_private(path: Path, text: str) -> None:
-    """Writes a file that at no moment can be read by another account."""
-    descriptor, partial = tempfile.mkstemp(dir=path.parent)
-    with os.fdopen(descriptor, "w") as file:
-        file.write(text)
-    Path(partial).replace(path)
 
 
 def _is_private(path: Path) -> bool:

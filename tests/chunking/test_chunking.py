@@ -16,7 +16,7 @@ from pincite.chunking.tokens import encoder, read_tokenizer
 from pincite.loader.model.formulas import Formula
 from tests.documents import Builder
 from tests.indexes import write_pdf
-from tests.pdfs import PROSE
+from tests.pdfs import PROSE, Pdf
 from tests.work import calls_made
 
 GPT2 = "openai-community/gpt2"
@@ -298,3 +298,22 @@ def with_footnotes(count):
 def test_work_grows_in_proportion_to_the_formulas_and_notes_of_a_paragraph(make, whole):
     assert any(whole in one.text for one in chunk(make(600)))
     assert calls_made(chunk, make(1200)) < 4 * calls_made(chunk, make(400))
+
+
+@pytest.mark.parametrize(
+    ("lengths", "ending"),
+    [
+        ([30, 30, 30, 30], ("element", "limit")),
+        ([30, 30, 30, 8], ("element", "short rest")),
+        ([40, 95], ("element", "boundary")),
+    ],
+)
+def test_a_chunk_knows_why_it_ends(lengths, ending):
+    """Each paragraph has so many words, in sentences of five or fewer."""
+    pdf = Pdf()
+    texts = [
+        " ".join("end." if n % 5 == 4 or n == size - 1 else "Word" for n in range(size)) for size in lengths
+    ]
+    pdf.page().prose(100, *texts)
+    chunks = chunk(pdf.load(), max_tokens=120)
+    assert (chunks[0].ending, chunks[-1].ending) == (ending, ("document", ""))

@@ -117,7 +117,7 @@ function elementEntry({ order, type, level, blocks: content, font, font_size: si
 
 function chunkEntry(chunk, { max_tokens: limit }) {
   const { id, order, tokens, headings, text, repeated, locations, blocks: content } = chunk;
-  const facts = [`${tokens} of ${limit} tokens`, pageRange(chunk)];
+  const facts = [limit ? `${tokens} of ${limit} tokens` : count(tokens, "token"), pageRange(chunk)];
   const context = chunk.embed_text.endsWith(text) ? chunk.embed_text.slice(0, -text.length).trim() : headings.join(" › ");
   const remark = `${repeated ? "Repeats the text in grey. " : ""}${ending(chunk)}`;
   const repeatedBoxes = locations.slice(0, chunk.header_boxes);

@@ -88,7 +88,7 @@ def test_a_changed_file_is_indexed_again_and_a_deleted_one_removed(page, url, in
 def test_a_renamed_or_moved_folder_is_mended_whole(page, url, index, pdfs):
     index.sync(write_pdf(pdfs / "old/town.pdf", ["Leaks"]))
     renamed, moved = pdfs.with_name("papers"), pdfs.parent.parent / "archive"
-    for old, new, words in [(pdfs, renamed, {}), (renamed, moved, {"FOLDER": moved})]:
+    for old, new, words in [(pdfs, renamed, {"FOLDER": renamed}), (renamed, moved, {"FOLDER": moved})]:
         old.rename(new)
         page.goto(f"{url}/?q=leaks")
         follow_advice(page, "pincite index", **words)
