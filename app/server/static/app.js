@@ -94,7 +94,7 @@ const marks = () => [hit?.locations.slice(hit.header_boxes) ?? [], hit?.pinpoint
 
 function showInstead(content, file) {
   isShown = false;
-  opened = file;
+  opened = file ?? (opened && { ...opened, status: "closed" }); // its next version may still have the answer
   open(null);
   inspect();
   showToolbar(file, hit);
