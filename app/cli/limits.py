@@ -40,5 +40,5 @@ def _set_limit(
     name: str, unit: int, context: click.Context, flag: click.Parameter, value: int | None
 ) -> None:
     if value:
-        context.meta.setdefault("limit flags", []).extend([flag.opts[0], value])  # for commands in advice
+        context.meta.setdefault("flags", []).extend([flag.opts[0], value])  # `serve` repeats them
         context.params["limits"] = replace(context.params.get("limits", Limits()), **{name: value * unit})

@@ -82,6 +82,7 @@ def _set_vision_model(context: click.Context, _: object, model: str | None) -> N
     if model:
         from pincite.loader.vision.chat import describe_with, transcribe_with
 
+        context.meta.setdefault("flags", []).extend(["--vision-model", model])  # `serve` repeats them
         context.params |= {
             "transcribe": partial(transcribe_with, model),
             "describe": partial(describe_with, model),

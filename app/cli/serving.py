@@ -21,7 +21,7 @@ from pincite.cli.options import (
     optional_paths_argument,
 )
 from pincite.cli.syncing import embedder_option, index_option, open_index, sync_options
-from pincite.cli.watching import Watcher
+from pincite.cli.watching import REMEMBERED, Watcher
 from pincite.loader.export.escaping import for_terminal
 from pincite.loader.model.errors import PinciteError, system_cause
 
@@ -82,7 +82,7 @@ def serve(
         watcher = Watcher(index, paths, reading)
         app.state.sync_state = lambda: watcher.state
         app.state.sync_problems = watcher.problems
-        app.state.sync_file = partial(index.sync, embed=False, limits=reading.get("limits"))
+        app.state.sync_file = partial(index.sync, embed=False, **reading | REMEMBERED)
         app.state.is_embedding = True
         followed = [own_path(str(path)) for path in paths]
         app.state.advice = replace(app.state.advice, followed=followed, options=_lasting_options())
@@ -106,7 +106,7 @@ def serve(
 def _lasting_options() -> list[object]:
     """Those to give again in another run. The password is a secret, and the index remembers how to read."""
     context = click.get_current_context()
-    words = list(context.meta.get("limit flags", []))
+    words = list(context.meta.get("flags", []))
     for name in ("include", "embedder", "workers"):
         if value := context.params.get(name):
             words += [f"--{name}", value]

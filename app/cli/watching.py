@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -18,6 +18,8 @@ from pincite.loader.export.escaping import for_terminal
 if TYPE_CHECKING:
     from pincite.indexing import Index, SyncReport
 
+# The index remembers these options. To give them at every sync would undo what a file is given later.
+REMEMBERED: Any = {"ocr": None, "ocr_language": None}
 _SECONDS_TO_STOP = 5  # an index is safe to abandon in the middle of a sync
 _SHORT_SYNC_SECONDS, _FIRST_FILE_SECONDS = 3, 20
 _LOOK_SECONDS = 3  # between looks for chunks without a vector
@@ -117,8 +119,8 @@ class Watcher:
                 self._take(waiting.settled(report))
                 if not were_there:
                     options = self._options
-                elif not report.waiting:  # the index remembers them, and a file may be given others later
-                    options = options | {"ocr": None, "ocr_language": None}
+                elif not report.waiting:
+                    options = options | REMEMBERED
             self._has_synced.set()
             self._has_a_file.set()
 

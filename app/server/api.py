@@ -128,7 +128,7 @@ def get_file(request: Request) -> Response:
     cache, (file, pdf) = _file_cache(request), _requested_file_and_pdf(request)
     chunks = cache.chunks(file)
     labels = {page: label for one in chunks for page, label in zip(one.pages, one.page_labels, strict=True)}
-    doubts = pdf.document(cache.index).report.doubts if file.problems else {}
+    doubts = pdf.document(cache.index).report.doubts if any(one.unsure for one in chunks) else {}
     return JSONResponse(_file_json(request, file) | {"sheets": pdf.page_sizes(labels), "unsure": doubts})
 
 

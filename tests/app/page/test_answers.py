@@ -73,12 +73,13 @@ def test_unsure_pages_and_words_are_marked(page, tmp_path, monkeypatch):
     monkeypatch.setattr(
         pipeline, "analyse_page", lambda *a, **k: replace(analyse(*a, **k), unsure="it is faint")
     )
-    with pincite.Index(tmp_path / "index", embedder=None) as index, serving(index) as url:
+    with pincite.Index(tmp_path / "index", embedder=None) as index:
         index.sync(write_pdf(tmp_path / "a.pdf", {"Losses": "They rose by 7.4%[?] in May."}), workers=1)
-        page.goto(f"{url}/?q=rose&view=elements")
-        expect(page.locator(".card .doubtful").first).to_have_text("7.4%[?]")
-        for place in (".card", ".sheet", "#inspector .flag"):
-            expect(page.locator(place)).to_contain_text("it is faint")
+        with serving(index) as url:
+            page.goto(f"{url}/?q=rose&view=elements")
+            expect(page.locator(".card .doubtful").first).to_have_text("7.4%[?]")
+            for place in (".card", ".sheet", "#inspector .flag"):
+                expect(page.locator(place)).to_contain_text("it is faint")
 
 
 def test_a_quote_is_found_or_the_nearest_passages_are_shown(page, site):
@@ -88,7 +89,7 @@ def test_a_quote_is_found_or_the_nearest_passages_are_shown(page, site):
     page.reload()
     expect(sheet(page, 2).locator(".pinpoint")).to_be_in_viewport(ratio=0.99)
     expect(page.locator(".snippet")).to_have_text("• Burst mains fell from 212 to 164.")
-    assert downloaded(page) == ("report-highlighted.pdf", ["Burst mains fell from 212 to 164"] * 2)
+    assert downloaded(page) == ("report-highlighted.pdf", ["Burst mains fell from 212 to 164."] * 2)
     page.get_by_label("Search in").select_option(label="paper.pdf")
     expect(page.locator(".verdict")).to_contain_text("Not in the chosen file")
     expect(page.locator(".card bdi")).to_have_text("report.pdf")

@@ -33,8 +33,7 @@ def test_a_hit_over_a_page_break_is_scrolled_into_view(page, site, size):
     expect(page.locator(".card").first).to_contain_text("paper.pdfpp. 1–23 Results › 3.1 Canopy cover")
     page.locator(".card").first.click()
     expect(sheet(page, 1).locator(".highlight").first).to_be_in_viewport(ratio=0.99)
-    if size is DESKTOP:
-        page.set_viewport_size(size | {"height": 400})
+    page.set_viewport_size(size | {"height": 400})
     expect(page.get_by_text("Continues on page 2")).to_be_visible()
     page.keyboard.press("n")
     expect(sheet(page, 2).locator(".highlight").last).to_be_in_viewport(ratio=0.99)
