@@ -2,14 +2,13 @@
 
 import io
 import re
-from dataclasses import replace
 
+import pymupdf
 import pytest
 from PIL import Image, ImageStat
 from playwright.sync_api import expect
 
 import pincite
-from pincite.loader.pipeline import page as pipeline
 from tests.app.page.actions import DESKTOP, PHONE, ask, downloaded, sheet
 from tests.indexes import write_pdf
 from tests.servers import serving
@@ -68,18 +67,17 @@ def test_a_charts_estimates_are_told_from_print(page, site):
     expect(page.locator('.entry[data-colour="chart"] th')).to_contain_text(["North", "South"])
 
 
-def test_unsure_pages_and_words_are_marked(page, tmp_path, monkeypatch):
-    analyse = pipeline.analyse_page
-    monkeypatch.setattr(
-        pipeline, "analyse_page", lambda *a, **k: replace(analyse(*a, **k), unsure="it is faint")
-    )
+def test_unsure_pages_and_words_are_marked(page, tmp_path):
+    with pymupdf.open(write_pdf(tmp_path / "a.pdf", ["Drought"])) as pdf, pymupdf.open() as scan:
+        scan.new_page().insert_image(pdf[0].rect, pixmap=pdf[0].get_pixmap(colorspace="gray"))
+        scan.save(tmp_path / "scan.pdf", deflate=True)
     with pincite.Index(tmp_path / "index", embedder=None) as index:
-        index.sync(write_pdf(tmp_path / "a.pdf", {"Losses": "They rose by 7.4%[?] in May."}), workers=1)
+        index.sync(tmp_path / "scan.pdf", ocr="off", transcribe=lambda _: "Losses rose by 7.4%[?] in May.")
         with serving(index) as url:
             page.goto(f"{url}/?q=rose&view=elements")
             expect(page.locator(".card .doubtful").first).to_have_text("7.4%[?]")
-            for place in (".card", ".sheet", "#inspector .flag"):
-                expect(page.locator(place)).to_contain_text("it is faint")
+            for place in (".card", ".sheet", "#inspector header"):
+                expect(page.locator(place)).to_contain_text("transcribed")
 
 
 def test_a_quote_is_found_or_the_nearest_passages_are_shown(page, site):
