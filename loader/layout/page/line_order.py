@@ -29,6 +29,7 @@ _FAR = 3.0
 _LONGEST_MARKER = 4  # characters
 _SMALLER, _LARGER = 0.9, 1.5  # a chart's ticks and a key figure, against the text beside them
 _KEY_FIGURE = 22  # points, at the least
+_ANSWER = re.compile(r"[A-Z](?:[a-z]+|/[A-Z])")  # as "No" and "N/A" beside a form's question
 _WORD = re.compile(r"[^\W\d]{3}")
 
 
@@ -43,7 +44,18 @@ def sequence(rows: Rows, displays: list[Block]) -> list[LineOrBlock]:
     items = list(interleave(lines, sorted(displays, key=BY_TOP), key=BY_TOP))
     if not displays and all(starmap(shares_width, pairwise(items))):
         return items
-    return list(chain(*_left_to_right(_stacks(items, beside))))
+    return _with_answers_in_place([*chain(*_left_to_right(_stacks(items, beside)))], beside)
+
+
+def _with_answers_in_place(items: list[LineOrBlock], beside: set[Line]) -> list[LineOrBlock]:
+    """An answer beside the start of a long question follows the question's end, as it was written."""
+    places: dict[LineOrBlock, float] = {item: index for index, item in enumerate(items)}
+    written = {item.order: item for item in items}
+    for line in beside:
+        end = written.get(line.order - 1)
+        if end and end.x1 < line.x0 and end.y1 > line.y1 and _ANSWER.fullmatch(line.text):
+            places[line] = places[end] + 0.5
+    return sorted(items, key=places.__getitem__)
 
 
 def _is_item(marker: Line, text: Line) -> bool:
@@ -118,7 +130,10 @@ def _is_one_text(before: list[Line], after: list[Line], stacked: set[Line]) -> b
     left, right = before[-1], after[0]
     gap = (right.x0 - left.x1) / left.size
     is_stray = left.size >= _KEY_FIGURE or (gap > _FAR and not _SMALLER < right.size / left.size < _LARGER)
-    has_mark = any(length_of(part) <= _LONGEST_MARKER and part[0] not in stacked for part in (before, after))
+    has_mark = any(
+        length_of(part) <= _LONGEST_MARKER and part[0] not in stacked and not _ANSWER.fullmatch(part[0].text)
+        for part in (before, after)
+    )
     return (gap < _APART or (has_mark and not is_stray)) and not _are_stacked(left, right)
 
 

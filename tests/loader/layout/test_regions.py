@@ -219,3 +219,16 @@ def test_scattered_words_make_a_page_unsure_and_tidy_cards_do_not():
         tidy.box(x, 200, x + 145, 280, PALE)
         tidy.lines(220, card, x + 10)
     assert pdf.load().report.doubts == {1: "its reading order is unclear"}
+
+
+@TYPES
+def test_a_short_answer_follows_the_whole_of_its_question(font, size):
+    question = (
+        "Does the scheme draw any of its water from a reservoir that lies outside the district it serves?"
+    )
+    pdf, page, y = page_with_gap(100)
+    for answer in ("No", "Yes"):
+        below = page.prose(y, question, width=220, font=font, size=size) - 3
+        page.text(300, y, answer, font, size)
+        y = below
+    assert f"{question} No {question} Yes" in words(pdf.load()).replace(" |", "")
