@@ -45,7 +45,8 @@ def in_reading_order(
         )
         for part in parts:
             part.is_apart = True
-    regions = split_margins([*outside(items, [*held]), *cards], frame, size)
+    # Columns must not run into the margins, which stand further off than double-spaced lines do.
+    regions = split_margins([*outside(items, [*held]), *cards], frame, max(size, 0.8 * leading.get(size, 0)))
     blocks = [
         part for region in regions for block in read(region, ruling) for part in cards.get(block, [block])
     ]

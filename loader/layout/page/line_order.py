@@ -24,6 +24,7 @@ Rows = list[list[Line]]
 # All in font sizes.
 _APART = 0.3
 _TIGHT = 0.9  # between the lines of one text
+_DOUBLE_SPACED = 1.5
 _FAR = 3.0
 
 _LONGEST_MARKER = 4  # characters
@@ -158,7 +159,10 @@ def _is_under(above: LineOrBlock, item: LineOrBlock, *, is_loose: bool) -> bool:
     """Whether it is a text's next line; or, loosely, the next part of a card, which is about as wide."""
     size = max(above.style.size, item.style.size)
     gap = item.y0 - above.y1
-    is_next = gap < _TIGHT * size and abs(above.style.size - item.style.size) < 0.5
+    is_next = (
+        gap < (_DOUBLE_SPACED if item.text[:1].islower() else _TIGHT) * size
+        and abs(above.style.size - item.style.size) < 0.5
+    )
     return is_next or (is_loose and gap < _FAR * size and above.x0 > item.x0 - (item.x1 - item.x0))
 
 

@@ -11,30 +11,29 @@ from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import SLANTED
 from pincite.loader.model.thresholds import MARGIN
 
-_SET_OFF = 1.0  # font sizes between a margin's text and the body
 _WATERMARK_SIZE = 3  # of the body's size
 _EDGE = 0.1  # of the page's width
 
 
 def split_margins(
-    items: list[LineOrBlock], frame: Frame, size: float
+    items: list[LineOrBlock], frame: Frame, gap: float
 ) -> tuple[list[LineOrBlock], list[LineOrBlock], list[LineOrBlock]]:
-    """A line or two set off at the top and at the bottom, and the rest. Columns must not run into them."""
+    """A line or two set off by the `gap` at the top, the rest, and the same at the bottom."""
     items = sorted(items, key=BY_TOP)
     height = frame.height
-    first = _count_set_off([(item.y0, item.y1) for item in items[:5]], MARGIN * height, size)
+    first = _count_set_off([(item.y0, item.y1) for item in items[:5]], MARGIN * height, gap)
     rest = sorted(items[first:], key=BY_BOTTOM, reverse=True)
-    last = _count_set_off([(height - item.y1, height - item.y0) for item in rest[:6]], MARGIN * height, size)
+    last = _count_set_off([(height - item.y1, height - item.y0) for item in rest[:6]], MARGIN * height, gap)
     return items[:first], rest[last:], rest[:last]
 
 
-def _count_set_off(extents: list[tuple[float, float]], limit: float, size: float) -> int:
+def _count_set_off(extents: list[tuple[float, float]], limit: float, gap: float) -> int:
     reach = 0.0
     for count, ((_, end), (start, _)) in enumerate(pairwise(extents), 1):
         reach = max(reach, end)
         if reach > limit:
             break
-        if start - reach > _SET_OFF * size:
+        if start - reach > gap:
             return count
     return 0
 
