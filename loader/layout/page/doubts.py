@@ -4,6 +4,7 @@ from itertools import pairwise, starmap
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.lines import Line, length_of
+from pincite.loader.layout.patterns import LEADER
 from pincite.loader.model.frames import runs_of, shares_width
 from pincite.loader.model.thresholds import MARGIN, SHORTEST_PROSE
 
@@ -34,10 +35,10 @@ def _is_cut_cell(table: Block, text: Block) -> bool:
 
 def _runs_across_gap(line: Line) -> bool:
     """Whether words far apart were run together, other than a label and its value or date."""
-    parts = [span for span in line.spans if span.text != " " and not span.style.mono]
+    parts = [span for span in line.spans if span.text != " "]
     return any(
         after.x0 - before.x1 > _WIDEST_SPACE * line.size
         and min(len(before.text), len(after.text)) >= _SHORTEST_PART
         and not (":" in before.text or any(map(str.isdigit, after.text)))
         for before, after in pairwise(parts)
-    )
+    ) and not (line.style.mono or LEADER.search(line.text))

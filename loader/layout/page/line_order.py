@@ -13,7 +13,7 @@ from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.lines import Line, length_of, merge
 from pincite.loader.layout.page.gutters import LineOrBlock, is_mark
 from pincite.loader.layout.pairs import with_pairs_joined
-from pincite.loader.layout.patterns import ONLY_MARKER
+from pincite.loader.layout.patterns import LEADER, ONLY_MARKER
 from pincite.loader.layout.tables.columns import lines_up
 from pincite.loader.model.frames import BY_TOP, around, runs_of, shares_width
 from pincite.loader.model.geometry import Rect
@@ -27,6 +27,7 @@ _TIGHT = 0.9  # between the lines of one text
 _DOUBLE_SPACED = 1.5
 _FAR = 3.0
 
+_MOST_ABREAST = 100  # stacks; looking at no more keeps a crowded page quick
 _LONGEST_MARKER = 4  # characters
 _SMALLER, _LARGER = 0.9, 1.5  # a chart's ticks and a key figure, against the text beside them
 _KEY_FIGURE = 22  # points, at the least
@@ -99,7 +100,7 @@ def _stacked_with_words(lines: list[Line]) -> set[Line]:
     return {
         line
         for above, below in pairwise(sorted(lines, key=lambda line: line.order))
-        if shares_width(above, below) and _WORD.search(f"{above.text} {below.text}")
+        if lines_up(above, below) and _WORD.search(f"{above.text} {below.text}")
         for line in (above, below)
         if not ONLY_MARKER.fullmatch(line.text)
     }
@@ -122,12 +123,12 @@ def _are_stacked(left: Line, right: Line) -> bool:
 def _owners(line: Line, displays: Nearby[Block], below: list[Line]) -> set[LineOrBlock]:
     """What it may be the title of: a table or figure just over or under it, or a text in the row below."""
     reach = _FAR * line.size
-    texts = [text for text in below if shares_width(line, text) and text.y0 < line.y1 + reach]
+    texts = [text for text in below[:_MOST_ABREAST] if shares_width(line, text) and text.y0 < line.y1 + reach]
     return {*texts, *displays.touching(line.x0, line.y0 - reach, line.x1, line.y1 + reach)}
 
 
 def _is_one_text(before: list[Line], after: list[Line], stacked: set[Line]) -> bool:
-    """Whether parts of a row are one all the same: they touch, or one is a marker or a page number."""
+    """Whether parts of a row are one all the same: they touch, dots lead on, or one is a marker or number."""
     left, right = before[-1], after[0]
     gap = (right.x0 - left.x1) / left.size
     is_stray = left.size >= _KEY_FIGURE or (gap > _FAR and not _SMALLER < right.size / left.size < _LARGER)
@@ -135,7 +136,9 @@ def _is_one_text(before: list[Line], after: list[Line], stacked: set[Line]) -> b
         length_of(part) <= _LONGEST_MARKER and part[0] not in stacked and not _ANSWER.fullmatch(part[0].text)
         for part in (before, after)
     )
-    return (gap < _APART or (has_mark and not is_stray)) and not _are_stacked(left, right)
+    return (
+        gap < _APART or bool(LEADER.match(right.text)) or (has_mark and not is_stray)
+    ) and not _are_stacked(left, right)
 
 
 def _stacks(items: list[LineOrBlock], beside: set[Line]) -> list[list[LineOrBlock]]:
@@ -143,7 +146,11 @@ def _stacks(items: list[LineOrBlock], beside: set[Line]) -> list[list[LineOrBloc
     stacks: list[list[LineOrBlock]] = []
     lowest: dict[LineOrBlock, list[LineOrBlock]] = {}  # the items with nothing under them, and their stacks
     for item in items:
-        over = [above for above in lowest if shares_width(above, item) and above.y0 + above.y1 < 2 * item.y0]
+        over = [
+            above
+            for above in [*lowest][-_MOST_ABREAST:]
+            if shares_width(above, item) and above.y0 + above.y1 < 2 * item.y0
+        ]
         is_loose = len(over) == 1 and (item in beside or type(item) is not type(over[0]))
         stack = next((lowest[above] for above in over if _is_under(above, item, is_loose=is_loose)), [])
         if not stack:

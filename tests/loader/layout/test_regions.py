@@ -232,3 +232,14 @@ def test_a_short_answer_follows_the_whole_of_its_question(font, size):
         page.text(300, y, answer, font, size)
         y = below
     assert f"{question} No {question} Yes" in words(pdf.load()).replace(" |", "")
+
+
+@TYPES
+def test_leaders_and_page_numbers_that_were_drawn_last_stay_with_their_titles(font, size):
+    titles = ["Collecting the rain", "Settling the silt", "Washing the filters", "Dosing", "Pumping"]
+    pdf = Pdf()
+    page = pdf.page()
+    page.lines(120, titles, font=font, size=size)
+    page.lines(120, [f"{'. ' * 50}{10 + n}" for n in range(5)], 540, font=font, size=size, align=1)
+    text = words(pdf.load()).replace(". ", "")
+    assert all(f"{title} {number}" in text for number, title in enumerate(titles, 10))
