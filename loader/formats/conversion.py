@@ -2,7 +2,6 @@
 
 import hashlib
 from contextlib import suppress
-from email.message import EmailMessage
 from html import escape
 from typing import cast
 
@@ -75,6 +74,7 @@ def _converted(data: bytes, name: str, limits: Limits, exported: bytes | None) -
 def _mail_pdf(data: bytes, source: str, limits: Limits) -> bytes:
     """A portfolio, with the message as its cover and the attachments as its documents."""
     from email import message_from_bytes, policy
+    from email.message import EmailMessage
 
     from pincite.loader.formats.typesetting import plain_html, text_pdf
 

@@ -12,7 +12,8 @@ from pincite.loader.model.geometry import Rect
 
 Cell = tuple[int, int]
 
-_FEW_SEARCHES = 8  # so many looks at every item cost less than building the grid
+_FEW_SEARCHES = 64  # so many looks at every item cost less than building the grid
+_ITEMS_PER_CELL = 12  # so many can be looked at in the time that a cell takes
 _MOST_CELLS = 64  # of one item; a larger one is looked at in every search
 
 
@@ -31,7 +32,8 @@ class Nearby(Generic[B]):
         """The items that overlap or touch the rectangle."""
         items = self._items
         self._searches += 1
-        if items and self._searches > _FEW_SEARCHES and (cells := self._cells_of(x0, y0, x1, y1, len(items))):
+        most = len(items) // _ITEMS_PER_CELL
+        if most and self._searches > _FEW_SEARCHES and (cells := self._cells_of(x0, y0, x1, y1, most)):
             numbers = {number for cell in [None, *cells] for number in self._grid.get(cell, ())}
             items = [items[number] for number in sorted(numbers)]
         return [item for item in items if item.y0 <= y1 and item.y1 >= y0 and item.x0 <= x1 and item.x1 >= x0]

@@ -16,6 +16,7 @@ from pincite.loader.pdf.text_page import run_page
 from pincite.loader.pdf.type3_fonts import Type3Fonts
 
 _MOST_BYTES_A_PAGE = 100_000  # about what a loaded page takes itself
+_LAYER_OR_FORM = re.compile(rb"/OC|Do(?<=\sDo)\b")  # a form may be on a layer, or hold one
 _CLIP_OR_FORM = re.compile(rb"W(?:\s+n|[*\r\n])|Do(?<=\sDo)\b")  # a form is clipped to its box
 
 
@@ -59,7 +60,9 @@ def _audited(pdf: pymupdf.Document, numbers: list[int]) -> dict[int, list[SetAsi
 
 
 def _left_out(page: pymupdf.Page, layers: list[int]) -> list[SetAside]:
-    may_clip = _CLIP_OR_FORM.search(page.read_contents())
+    contents = page.read_contents()
+    may_clip = _CLIP_OR_FORM.search(contents)
+    layers = layers if layers and _LAYER_OR_FORM.search(contents) else []
     if not (may_clip or layers):
         return []
     unclipped = _words(page)

@@ -8,7 +8,7 @@ from pymupdf import mupdf
 
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.limits import Limits, PageLimitError
-from pincite.loader.model.page_content import DESCENT
+from pincite.loader.model.page_content import DESCENT, Span
 from pincite.loader.pdf.glyphs import Glyph, read_glyphs
 from pincite.loader.pdf.objects import rect_of
 from pincite.loader.pdf.rendering import PagePicture, render_recording
@@ -17,6 +17,7 @@ from pincite.loader.pdf.text_page import FAR, Data, blocks_of, run_page
 _GRAPHICS = mupdf.FZ_STEXT_COLLECT_VECTORS | mupdf.FZ_STEXT_PRESERVE_IMAGES
 _TEXT, _IMAGE, _STRUCT = range(3)
 _EMPTY_BYTES = 1_000_000  # the most that MuPDF takes for a page with next to nothing on it
+_FEW_SPANS = 12
 _MOST_BYTES = 500  # that it takes for an object, on the average
 
 
@@ -53,6 +54,16 @@ class LazyPage:
     def glyphs(self) -> list[Glyph]:
         """In the order of the spans."""
         return list(read_glyphs(self.raw_blocks))
+
+    def glyphs_near(self, spans: list[Span]) -> list[Glyph]:
+        """Those of each span in turn, among others. A few spans are read much faster than the whole page."""
+        if len(spans) > _FEW_SPANS:
+            return self.glyphs
+        glyphs: list[Glyph] = []
+        for span in spans:
+            area = mupdf.fz_expand_rect(mupdf.FzRect(*span.rect), span.style.size)
+            glyphs += read_glyphs(blocks_of(self.text_page, with_glyphs=True, area=area))
+        return glyphs
 
     @cached_property
     def drawings_and_clips(self) -> list[Data]:

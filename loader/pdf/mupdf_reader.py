@@ -74,7 +74,8 @@ def read_page(page: LazyPage, *, has_effects: bool = False) -> PageContent:
         found = _Collector(page, exact)
     spans, shapes, painting = found.spans, found.shapes, found.painting
     painting.is_complete &= not has_effects
-    painting.glyphs = lambda: page.glyphs
+    # The glyphs of a tilted line leave its box.
+    painting.glyphs_near = page.glyphs_near if painting.is_complete else lambda _: page.glyphs
     markers = _typed_bars(spans) if _BLOCK in text else []
     if any(s.stroked and s.y1 - s.y0 > THICKEST_RULE and s.x1 - s.x0 > THICKEST_RULE for s in shapes):
         if len(shapes) < _MOST_EXACT:

@@ -21,14 +21,15 @@ def read_outlines(lazy: LazyPage) -> list[Outline]:
     page = lazy.source
     matrix = page.rotation_matrix
     a, b, c, d, e, f = matrix.a, matrix.b, matrix.c, matrix.d, matrix.e, matrix.f
+    is_turned, whole = page.rotation, page.rect
 
     def displayed(points: list[Point]) -> list[Point]:
-        return [(a * x + c * y + e, b * x + d * y + f) for x, y in points]
+        return [(a * x + c * y + e, b * x + d * y + f) for x, y in points] if is_turned else points
 
     outlines = []
-    clips = {-1: page.rect}  # what can be seen at each depth of clips and groups
+    clips: dict[int, pymupdf.Rect] = {}  # what can be seen at each depth of clips and groups
     for path in lazy.drawings_and_clips:
-        clip = clips.get(path["level"] - 1, page.rect)
+        clip = clips.get(path["level"] - 1, whole)
         if path["type"] in ("clip", "group"):
             clips[path["level"]] = clip & pymupdf.Rect(path.get("scissor") or page.mediabox) * matrix
             continue

@@ -35,8 +35,9 @@ def run_page(page: pymupdf.Page, flags: int = 0, run: Callable[..., None] = mupd
     return text_page
 
 
-def blocks_of(text_page: Any, *, with_glyphs: bool = False) -> list[Data]:
-    """Its blocks as Python data, with each span's text or else with each of its glyphs."""
+def blocks_of(text_page: Any, *, with_glyphs: bool = False, area: Any = _EVERYWHERE) -> list[Data]:
+    """Its blocks in an `FzRect` as Python data, with each span's text or else with each of its glyphs."""
+    text_page.m_internal.mediabox = area.internal()
     # PyMuPDF would correct the height of every glyph, which takes a third of its time. No height is used.
     as_set_by_host = pymupdf.TOOLS.unset_quad_corrections()
     pymupdf.TOOLS.unset_quad_corrections(True)

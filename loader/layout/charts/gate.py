@@ -1,14 +1,20 @@
 """Tells from the boxes of a page's shapes whether its paths are worth reading for charts."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Collection
 
-from pincite.loader.model.page_content import WHITE, Shape
+from pincite.loader.model.page_content import WHITE, Shape, contrast
+
+ColoredBox = tuple[int, ...]  # rounded edges, and a colour
 
 # In points.
 THINNEST_BAR = 2.0
 LARGEST_MARKER = 14.0
 _THICKNESS_STEP = 3  # rounded edges make equal bars differ
 _FEWEST_PIECES = 5  # markers, or steps of a line that are each a path
+_FEWEST_CELLS = 3
+_CELL_GAPS = range(4)
+_PALEST = 64  # from white; text must stay legible on a table's shading
 
 
 def may_have_charts(shapes: list[Shape]) -> bool:
@@ -17,8 +23,8 @@ def may_have_charts(shapes: list[Shape]) -> bool:
     curves = [shape for shape in solid if not shape.is_rect]
     if len(curves) >= _FEWEST_PIECES or any(s.x1 - s.x0 > LARGEST_MARKER for s in curves):
         return True
+    boxes = without_shading([(round(s.x0), round(s.y0), round(s.x1), round(s.y1), s.color) for s in solid])
     # Each is a bar's start, end and sides: for each way in which it may point.
-    boxes = [(round(s.x0), round(s.y0), round(s.x1), round(s.y1), s.color) for s in solid]
     return (
         _has_bars([(y1, y0, x0, x1, color) for x0, y0, x1, y1, color in boxes])
         or _has_bars([(y0, y1, x0, x1, color) for x0, y0, x1, y1, color in boxes])
@@ -27,8 +33,18 @@ def may_have_charts(shapes: list[Shape]) -> bool:
     )
 
 
-def _has_bars(bars: list[tuple[int, int, int, int, int]]) -> bool:
-    """The shading of a table has few lengths, and goes on in the next cell."""
+def without_shading(boxes: Collection[ColoredBox]) -> list[ColoredBox]:
+    """A table's shading is a pale colour that goes on, just as high, in the next cell."""
+    starts = {(x0, y0, y1, color) for x0, y0, _, y1, color in boxes}
+    cells = Counter(
+        color for _, y0, x1, y1, color in boxes for gap in _CELL_GAPS if (x1 + gap, y0, y1, color) in starts
+    )
+    shades = {color for color, n in cells.items() if n >= _FEWEST_CELLS and contrast(color, WHITE) < _PALEST}
+    return [box for box in boxes if box[-1] not in shades]
+
+
+def _has_bars(bars: list[tuple[int, ...]]) -> bool:
+    """The stripes of a table have few lengths, and dark cells go on in the next."""
     starts = {(start, side, color) for start, _, side, _, color in bars}
     ends: defaultdict[tuple[int, int], dict[int, int]] = defaultdict(dict)
     for start, end, side, other_side, color in bars:

@@ -8,11 +8,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise, product
+from math import dist
 from typing import NamedTuple, TypeVar
 
 from more_itertools import map_reduce, split_when, unique_justseen
 
-from pincite.loader.layout.charts.gate import LARGEST_MARKER, THINNEST_BAR
+from pincite.loader.layout.charts.gate import LARGEST_MARKER, THINNEST_BAR, without_shading
 from pincite.loader.model.frames import Boxed, around, is_inside
 from pincite.loader.model.geometry import Edges, Rect, area_of, size_of
 from pincite.loader.model.nearby import Nearby
@@ -139,8 +140,9 @@ def bar_plots(outlines: list[Outline]) -> Iterator[Plot]:
         for outline in outlines
         if color_of(outline) != WHITE and is_box(outline)
     }
+    unshaded = without_shading([(*edges, color_of(box)) for edges, box in boxes.items()])
     for is_lying in (False, True):
-        bars = [bar for box in boxes.values() if (bar := _as_bar(box, is_lying))]
+        bars = [bar for box in unshaded if (bar := _as_bar(boxes[box[:4]], is_lying))]
         for equally_thick in alike(bars, lambda bar: bar.thickness, ALIGNED * 1.3):
             for marks in _on_baselines(_stacks(_without_tracks(equally_thick))):
                 if any(abs(bar.end - bar.start) > LARGEST_MARKER for bar in marks):
@@ -156,8 +158,10 @@ def _as_bar(outline: Outline, is_lying: bool) -> Mark | None:
 
 def _without_tracks(bars: list[Mark]) -> list[Mark]:
     """Where all boxes of a colour are the same, they are the tracks behind bars, or the cells of a table."""
-    extents = map_reduce(bars, lambda bar: bar.look, lambda bar: (round(bar.start), round(bar.end)))
-    tracks = {look for look, own in extents.items() if len(own) > 2 and len(set(own)) == 1}
+    extents = map_reduce(bars, lambda bar: bar.look, lambda bar: (bar.start, bar.end))
+    tracks = {
+        look for look, own in extents.items() if len(own) > 2 and all(dist(own[0], one) < 1 for one in own)
+    }
     return [bar for bar in bars if bar.look not in tracks]
 
 

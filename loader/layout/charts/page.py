@@ -9,7 +9,7 @@ from more_itertools import flatten
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.charts.data import ChartData
 from pincite.loader.layout.charts.gate import LARGEST_MARKER
-from pincite.loader.layout.charts.labels import distance, labels_in, text_of
+from pincite.loader.layout.charts.labels import distance, labels_in, readings, text_of
 from pincite.loader.layout.charts.legend import find_entries
 from pincite.loader.layout.charts.marks import is_box, middle, middle_x
 from pincite.loader.layout.charts.pies import find_pies, read_pie
@@ -63,9 +63,12 @@ def _figures(
 
 
 def _read_charts(outlines: list[Outline], labels: list[Line]) -> list[ChartData]:
+    pies = find_pies(outlines)
+    if not pies and sum(bool(readings(label.text)) for label in labels) < 2:  # a plot has a scale
+        return []
     entries = find_entries(labels, outlines)
     charts = list(PlotReader(outlines, labels, entries, []).charts())
-    return charts + [chart for pie in find_pies(outlines) if (chart := read_pie(pie, labels, entries))]
+    return charts + [chart for pie in pies if (chart := read_pie(pie, labels, entries))]
 
 
 def _is_covered(chart: ChartData, outlines: list[Outline]) -> bool:

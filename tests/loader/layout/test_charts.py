@@ -10,7 +10,7 @@ from reportlab.graphics.charts.doughnut import Doughnut
 from reportlab.graphics.charts.legends import Legend
 from reportlab.graphics.charts.linecharts import HorizontalLineChart
 from reportlab.graphics.charts.piecharts import Pie
-from reportlab.graphics.shapes import Drawing, Group, Rect, String
+from reportlab.graphics.shapes import Circle, Drawing, Group, Rect, String
 from reportlab.lib import colors
 from reportlab.pdfgen.canvas import Canvas
 
@@ -154,6 +154,21 @@ def test_cards_are_no_chart():
         cards.add(String(50 + 110 * number, 100, f"{value}%"))
         cards.add(String(45 + 110 * number, 45, name))
     assert load([cards]).charts == []
+
+
+def test_a_striped_table_is_no_chart():
+    table = Group()
+    for row, name in enumerate(["Opening balance", "Additions", "Sales", "Lapses", "Closing balance"]):
+        y = 200 - 12 * row
+        if row % 2 == 0:  # the stripes' ends differ by a hair
+            table.add(Rect(0, y, 440.3 + row / 8, 12, fillColor=colors.gainsboro, strokeColor=None))
+        table.add(String(2, y + 3, name, fontSize=8))
+        for column in range(3):
+            table.add(String(300 + 55 * column, y + 3, f"{2870 + 9 * row + column:,}", fontSize=8))
+    logo = Circle(400, 30, 12)  # so that the page's paths are read
+    document = load([table, logo])
+    assert document.charts == []
+    assert len(document.tables) == 1
 
 
 def test_charts_side_by_side_have_their_own_titles():
