@@ -34,7 +34,7 @@ _NARROWEST_SPACE = 0.21  # font sizes
 _WORD = re.compile(r"\[ \]|[^ ]+")  # an empty check box is one
 _CLOSING_MARK = re.compile(r"[,)]|\.(?: [^.]|$)")
 _ACCENTS = frozenset(ACCENTS)
-_AFTER_CJK_NUMBER = re.compile(f"(?<=[{CJK}])([0-9]+) (?=[{CJK}])")  # the gap is kerning, not a space
+_AFTER_CJK_NUMBER = f"(?<=[{CJK}])([0-9]+) (?=[{CJK}])"  # the gap is kerning, not a space
 _NUMBER_AND_MORE = re.compile("[0-9] [^\0-\xff]")  # quicker to rule out
 
 
@@ -210,7 +210,7 @@ def _finished(text: str) -> str:
     text = text.strip()
     is_ascii = text.isascii()
     if not is_ascii and _NUMBER_AND_MORE.search(text):
-        text = _AFTER_CJK_NUMBER.sub("\\1", text)
+        text = re.sub(_AFTER_CJK_NUMBER, "\\1", text)
     if "  " in text:
         text = " ".join(text.split())
     return text if is_ascii and "`" not in text else compose_accents(text)

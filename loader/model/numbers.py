@@ -150,8 +150,8 @@ _SPELLINGS = {
 _OTHER_UNITS = r"(?i:(?:week|month|year|cent|mile|pound)s?)|[kMGTmcµμn]?(?:m|g|Wh?|V|Hz|Pa|J|[lL]|B)|K"
 _LONGEST_SYMBOL = 3  # letters; in a symbol, case counts
 _UNIT = rf"{_MONEY}|%|(?:{'|'.join(_SPELLINGS.values())}|{_OTHER_UNITS})\b"
-_IN_TEXT = re.compile(
-    rf"""(?P<lead>(?:(?:{_MONEY})\ ?|\((?=[^()]{{1,24}}\))|−\ |(?<![\w)%.])[-–−+]){{0,3}})
+# Slow to compile, so that waits for the first search.
+_IN_TEXT = rf"""(?x)(?P<lead>(?:(?:{_MONEY})\ ?|\((?=[^()]{{1,24}}\))|−\ |(?<![\w)%.])[-–−+]){{0,3}})
     (?:(?P<digits>
         (?:^|(?<=[|{CURRENCY}]\ ))\d{{1,3}}(?:\ \d{{3}})+\.\d+  # elsewhere, "2 450.00" is two numbers
         |(?<!\d\ )\d{{1,3}}(?:\ \d{{3}})+(?:,\d+|\.\d+(?=\ ?(?:{_MONEY}))|(?![.,]?\d))
@@ -161,9 +161,7 @@ _IN_TEXT = re.compile(
     (?P<minus>(?<=[.,]\d\d)-(?![\w(]|\ ?[\d{CURRENCY}]))?(?P<close>%?\))?
     (?:\ ?(?P<scale>(?i:{_SCALE}))\b|(?P<letter>(?i:[kmb]|mm))\b)?
     (?:[-\ ]?(?:(?i:business|calendar|working|consecutive|contract|full)\ )?
-        (?P<unit>{_UNIT.replace(" ", "[ ]")})(?!(?<=[{CURRENCY}])\ ?\d))?""",
-    re.VERBOSE,
-)
+        (?P<unit>{_UNIT.replace(" ", "[ ]")})(?!(?<=[{CURRENCY}])\ ?\d))?"""
 
 
 class Number(NamedTuple):
@@ -184,7 +182,7 @@ class Number(NamedTuple):
 
 def numbers_in(text: str, mark: DecimalMark = "") -> Iterator[Number]:
     """The numbers in digits or English words. Without a `mark`, "1,250" and "1.250" are both 1250."""
-    for match in _IN_TEXT.finditer(text):
+    for match in re.finditer(_IN_TEXT, text):
         lead, digits = match["lead"], match["digits"] or ""
         value = _amount(match, mark)
         if value is None:

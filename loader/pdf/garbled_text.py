@@ -24,7 +24,7 @@ _GARBLED_SHARE = 0.3
 _UNMAPPED = re.compile("[\ufffd\x00-\x08\x0e-\x1f\ue000-\uf01f\uf100-\uf8ff]")
 _PRIVATE = re.compile("[\ue000-\uf8ff]")
 _PRIVATE_WORD = re.compile(_PRIVATE.pattern + "{4}")
-_UNMAPPED_OR_PRIVATE = re.compile(f"{_UNMAPPED.pattern}|{_PRIVATE.pattern}")
+_UNMAPPED_OR_PRIVATE = f"{_UNMAPPED.pattern}|{_PRIVATE.pattern}"
 _ANYTHING = re.compile("")
 _LEGACY_INDIC = re.compile(
     r"(?i)preeti|kantipur|himalb|sagarmatha|kruti ?dev|devlys|chanakya|shusha|sutonny ?mj|bamini"
@@ -111,5 +111,5 @@ def _unmapped_sign(font: str, parts: list[str]) -> re.Pattern[str] | None:
     if 2 * unmapped > len(text):  # then even what looks like letters is chance
         return _ANYTHING
     if any(map(_PRIVATE_WORD.search, parts)) and len(set(_PRIVATE.findall(text))) > _MOST_ORNAMENTS:
-        return _UNMAPPED_OR_PRIVATE
+        return re.compile(_UNMAPPED_OR_PRIVATE)
     return _UNMAPPED if unmapped > _GARBLED_SHARE * len(text) else None

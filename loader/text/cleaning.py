@@ -9,8 +9,8 @@ from pincite.loader.text.scripts import CJK, UNSPACED
 
 SOFT_HYPHEN = "\xad"
 # CJK lines may wrap anywhere, even between the digits of a number.
-_START_OF_CJK_NUMBER = re.compile(f"[{CJK}] ?[0-9]{{1,7}}$")
-_REST_OF_CJK_NUMBER = re.compile(f"^([0-9]+) ?(?=[{CJK}])")
+_START_OF_CJK_NUMBER = f"[{CJK}] ?[0-9]{{1,7}}$"
+_REST_OF_CJK_NUMBER = f"^([0-9]+) ?(?=[{CJK}])"
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 
 # Ligatures and Arabic presentation forms only: normalising everything would flatten ² and ½.
@@ -101,13 +101,16 @@ def join_lines(
     for text, following in zip(texts, [*texts[1:], ""], strict=True):
         part = _with_joint(text, following, is_used) if text and following else text
         if parts and _is_wrapped_number(parts[-1], part):
-            part = _REST_OF_CJK_NUMBER.sub(r"\1", part)
+            part = re.sub(_REST_OF_CJK_NUMBER, r"\1", part)
         parts.append(part.replace(SOFT_HYPHEN, ""))
     return "".join(parts), list(accumulate(map(len, parts[:-1]), initial=0))
 
 
 def _is_wrapped_number(text: str, following: str) -> bool:
-    return bool(_REST_OF_CJK_NUMBER.match(following) and _START_OF_CJK_NUMBER.search(text))
+    may_go_on = (
+        following[:1].isdigit() and not following.isascii() and re.match(_REST_OF_CJK_NUMBER, following)
+    )
+    return bool(may_go_on and re.search(_START_OF_CJK_NUMBER, text))
 
 
 def _with_joint(text: str, following: str, is_used: Callable[[str], bool]) -> str:

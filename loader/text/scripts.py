@@ -1,4 +1,7 @@
-"""Writing systems, as ranges for a regular expression's character class."""
+"""Writing systems, as ranges for a regular expression's character class.
+
+A pattern with `CJK` takes 2 ms to compile, so one that few documents need is kept as a string.
+"""
 
 from collections.abc import Iterable
 from itertools import filterfalse

@@ -8,7 +8,7 @@ from pincite.loader.model.page_content import PageContent, Span
 from pincite.loader.model.report import SetAside
 
 READING = re.compile("[\u3041-\u30ff\u3105-\u312f][\u3041-\u30ff\u3105-\u312fˊˇˋ˙ \u3000]*")  # kana or zhuyin
-_HAN = re.compile("[\u3005\u3400-\u9fff\uf900-\ufaff]")
+_HAN = "[\u3005\u3400-\u9fff\uf900-\ufaff]"
 # Of its word's size.
 _LARGEST = 0.68
 _REACH = 0.45
@@ -16,7 +16,7 @@ _REACH = 0.45
 
 def without_ruby(content: PageContent) -> PageContent:
     """The content with its readings set aside, so that they do not break the sentences beneath."""
-    words = Nearby([span for span in content.spans if _HAN.search(span.text)])
+    words = Nearby([span for span in content.spans if re.search(_HAN, span.text)])
     kept: list[Span] = []
     readings: list[Span] = []
     for span in content.spans:

@@ -14,7 +14,7 @@ from pincite.loader.text.bidi import reads_leftward
 from pincite.loader.text.cutting import cut
 from pincite.loader.text.words import WORD
 
-_WORD_AND_SPACE = re.compile(rf"\s*(?:{WORD.pattern})\s*")
+_WORD_AND_SPACE = rf"\s*(?:{WORD.pattern})\s*"
 _LETTER_AND_SPACE = re.compile(r"\s*\S\s*")
 
 Piece = tuple[Span, bool]  # with whether it is struck out
@@ -49,7 +49,9 @@ def _pieces(span: Span, areas: list[Rect], glyphs: Sequence[Boxed]) -> list[Piec
 
     letters = _LETTER_AND_SPACE.findall(span.text)
     if len(letters) != len(glyphs) or span.rotation or reads_leftward(span.text):
-        return [(word, any(map(is_struck, cut(word, WORD)))) for word in cut(span, _WORD_AND_SPACE)]
+        return [
+            (word, any(map(is_struck, cut(word, WORD)))) for word in cut(span, re.compile(_WORD_AND_SPACE))
+        ]
     pieces = [(replace(span, text=""), is_struck(glyphs[0]))]
     for letter, glyph in zip(letters, glyphs, strict=True):
         last, state = pieces[-1]

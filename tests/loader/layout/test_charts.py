@@ -2,6 +2,7 @@
 
 import io
 import json
+from itertools import pairwise
 
 import pytest
 from reportlab.graphics import renderPDF
@@ -10,11 +11,15 @@ from reportlab.graphics.charts.doughnut import Doughnut
 from reportlab.graphics.charts.legends import Legend
 from reportlab.graphics.charts.linecharts import HorizontalLineChart
 from reportlab.graphics.charts.piecharts import Pie
-from reportlab.graphics.shapes import Circle, Drawing, Group, Rect, String
+from reportlab.graphics.shapes import Drawing, Group, Rect, String
 from reportlab.lib import colors
 from reportlab.pdfgen.canvas import Canvas
 
 import pincite
+from pincite.loader.layout.charts.gate import may_have_charts
+from pincite.loader.layout.charts.marks import bar_plots
+from pincite.loader.model.outlines import Outline, Paint
+from pincite.loader.model.page_content import Shape
 from tests.commands import run
 
 YEARS = ["2022", "2023", "2024", "2025"]
@@ -156,19 +161,28 @@ def test_cards_are_no_chart():
     assert load([cards]).charts == []
 
 
-def test_a_striped_table_is_no_chart():
-    table = Group()
-    for row, name in enumerate(["Opening balance", "Additions", "Sales", "Lapses", "Closing balance"]):
-        y = 200 - 12 * row
-        if row % 2 == 0:  # the stripes' ends differ by a hair
-            table.add(Rect(0, y, 440.3 + row / 8, 12, fillColor=colors.gainsboro, strokeColor=None))
-        table.add(String(2, y + 3, name, fontSize=8))
-        for column in range(3):
-            table.add(String(300 + 55 * column, y + 3, f"{2870 + 9 * row + column:,}", fontSize=8))
-    logo = Circle(400, 30, 12)  # so that the page's paths are read
-    document = load([table, logo])
-    assert document.charts == []
-    assert len(document.tables) == 1
+def bars_among(boxes, colour):
+    outlines = [
+        Outline(x0, y0, x1, y1, [], [(x0, y0), (x1, y0), (x1, y1), (x0, y1)], Paint(colour, None, 0, ""))
+        for x0, y0, x1, y1 in boxes
+    ]
+    return [mark for plot in bar_plots(outlines) for mark in plot.marks]
+
+
+def test_stripes_whose_ends_differ_by_a_hair_are_no_bars():
+    def stripes(ends):
+        return [(40, 24 * row, end, 24 * row + 12) for row, end in enumerate(ends)]
+
+    assert len(bars_among(stripes([552, 552, 400, 400]), 0xDADADA)) == 4
+    assert not bars_among(stripes([552, 552, 552.75, 552.75]), 0xDADADA)
+
+
+def test_shaded_cells_are_no_bars():
+    edges = [(14, 60, 300, 400), (14, 120, 300, 400), (14, 170, 300, 400)]
+    cells = [(x0, 24 * row, x1, 24 * row + 12) for row, own in enumerate(edges) for x0, x1 in pairwise(own)]
+    assert not may_have_charts([Shape(*cell, True, False, 0xCCEEFF) for cell in cells])
+    assert not bars_among(cells, 0xCCEEFF)
+    assert may_have_charts([Shape(*cell, True, False, 0xCCEEFF) for cell in cells[::3]])
 
 
 def test_charts_side_by_side_have_their_own_titles():
