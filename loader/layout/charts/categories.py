@@ -17,7 +17,8 @@ from pincite.loader.layout.charts.labels import (
 )
 from pincite.loader.layout.charts.marks import Mark, Plot, alike, middle_x
 from pincite.loader.layout.lines import Line
-from pincite.loader.model.frames import around
+from pincite.loader.layout.patterns import YEAR
+from pincite.loader.model.frames import around, is_inside
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import SLANTED
 
@@ -59,7 +60,7 @@ def find_categories(plot: Plot, labels: list[Line], points: list[Rect]) -> list[
     pitch = min(after.x - before.x for before, after in pairwise(slots))
     rows = unique_everseen(_rows(*_labels_along(plot, labels, pitch)), tuple)
     for row in islice(rows, _ROWS_TRIED):
-        if all(_is_value(label, points) for label in row):
+        if all(_is_value(label, plot, points) for label in row):
             continue
         for anchors in _anchorings(plot, row):
             named = _assigned(plot, slots, anchors, pitch)
@@ -107,9 +108,11 @@ def _rows(boxes: dict[Line, Rect], base: float) -> Iterator[list[Line]]:
             yield row
 
 
-def _is_value(label: Line, points: list[Rect]) -> bool:
-    """The values under a flat line stand in a row too."""
-    return bool(readings(label.text)) and any(is_near(label, point, _VALUE_REACH) for point in points)
+def _is_value(label: Line, plot: Plot, points: list[Rect]) -> bool:
+    """The values under a flat line stand in a row too, and so may those within bars."""
+    is_in_bar = any(is_inside(label, bar.rect) for bar in plot.bars) and not YEAR.fullmatch(label.text)
+    is_at_point = any(is_near(label, point, _VALUE_REACH) for point in points)
+    return bool(readings(label.text)) and (is_in_bar or is_at_point)
 
 
 def _anchorings(plot: Plot, row: list[Line]) -> Iterator[dict[Line, float]]:

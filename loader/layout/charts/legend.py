@@ -59,7 +59,7 @@ def _swatch(label: Line, nearby: Nearby[Outline]) -> list[Outline]:
     left = label.x0 - _WIDEST_SWATCH * size
     level = [
         outline
-        for outline in nearby.touching(left, y - size / 2, label.x0, y + size / 2)
+        for outline in nearby.touching(left, y - size / 4, label.x0, y + size / 4)
         if left < outline.x0 and outline.x1 < label.x0 + 1 and height_of(outline) < _TALLEST_SWATCH * size
     ]
     parts: list[Outline] = []

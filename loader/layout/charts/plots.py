@@ -1,7 +1,7 @@
 """Reads the charts that have categories along an axis: bars, lines, dots, and bars with a line."""
 
 from collections.abc import Container, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from more_itertools import flatten
@@ -15,6 +15,7 @@ from pincite.loader.layout.charts.marks import (
     Look,
     Mark,
     Plot,
+    alike,
     bar_plots,
     is_drawn_over,
     middle_x,
@@ -37,6 +38,7 @@ class PlotReader:
     labels: list[Line]
     entries: list[Entry]
     plots: list[Plot]  # all that may be charts
+    names: dict[Look, list[Line]] = field(default_factory=dict)  # the parts of one plot share their series
 
     def charts(self) -> Iterator[ChartData]:
         bars = list(bar_plots(self.outlines))
@@ -44,22 +46,28 @@ class PlotReader:
         lines = list(point_plots(self.outlines, swatches | {bar.rect for plot in bars for bar in plot.marks}))
         self.plots = bars + lines
         for plot in bars:
+            self.names = {}
             yield from self._bar_charts(plot, lines, _MOST_SPLITS)
         for plot, categories in self._lines_by_categories(lines):
-            if chart := self._chart(plot, categories):
+            self.names = {}
+            has_others = any(line.looks - plot.looks and not distance(line.rect, plot.rect) for line in lines)
+            chart = self._chart(plot, categories)
+            if chart and (chart.series[0].text or not has_others):  # else it is not clear which line it is
                 yield chart
 
     def _bar_charts(self, bars: Plot, lines: list[Plot], splits: int) -> Iterator[ChartData]:
         """The bars as one chart, or else as those on either side of their widest gap."""
         slots = slots_of(bars)
         over = [line for line in lines if is_drawn_over(line, bars) and _are_at(line, slots)]
-        categories = find_categories(bars, self.labels, []) or self._categories_in_legend(bars, slots)
+        categories = find_categories(bars, self.labels, [])
+        if not categories and splits == _MOST_SPLITS:
+            categories = self._categories_in_legend(bars, slots)
         points = list(flatten(line.marks for line in over))
         if categories and (chart := self._chart(bars.joined(points), _with_points(categories, points))):
             lines[:] = [line for line in lines if line not in over]
             yield chart
             return
-        halves = _halves(bars, slots) if splits else []
+        halves = _halves(bars) if splits else []
         self.plots += halves
         for half in halves:
             yield from self._bar_charts(half, lines, splits - 1)
@@ -99,10 +107,10 @@ class PlotReader:
         if not (values := _values(plot, axes, _without(ticks, numbers))):
             return None
         unused = _without({*ticks, *(value.label for value in values.values())}, self.labels)
-        series = series_names(
+        self.names |= series_names(
             plot, around([plot.rect, *ticks, *named]), self.entries, _without(named, unused)
         )
-        if not (columns := _columns(categories, series)):
+        if not (columns := _columns(categories, self.names)):
             return None
         self.labels = unused
         rows = [[_value_of(category, looks, values) for _, looks in columns] for category in categories]
@@ -126,9 +134,10 @@ class PlotReader:
         return [sides[is_right] for is_right in sorted(sides)]
 
 
-def _halves(bars: Plot, slots: list[Category]) -> list[Plot]:
+def _halves(bars: Plot) -> list[Plot]:
     """The bars on either side of their widest gap, if that is wide enough to part two charts."""
-    gaps = [(after.x - before.x, after.marks[0].x) for before, after in pairwise(slots)]
+    stacks = alike(bars.marks, lambda bar: bar.x)
+    gaps = [(after[0].x - before[0].x, after[0].x) for before, after in pairwise(stacks)]
     if len(gaps) <= 2 or max(gaps)[0] <= _GAP_BETWEEN_CHARTS * min(gaps)[0]:
         return []
     cut = sum(mark.x < max(gaps)[1] for mark in bars.marks)

@@ -17,6 +17,7 @@ _UNIT = re.compile(
 )
 _DATE_LINE = re.compile(r"(?i)(?:for the|as (?:of|at)|(?:fiscal )?years? end|at |\w+ \d\d?, \d{4})")
 _COMPANY = re.compile(r"(?i).{1,60} (?:inc\.?|corporation|company|plc|ltd\.?|limited|subsidiaries|companies)")
+_WORD = re.compile(r"[^\W\d]{2}")
 _MOST_LINES_ABOVE = 4  # elements between a table and its title: the unit, the period, "(unaudited)"
 _MOST_ON_A_PAGE = 60  # elements
 _LONGEST_TITLE = 120  # characters
@@ -52,9 +53,17 @@ def _standing_over(chart: Table, others: list[Element]) -> list[Element]:
         element
         for element in others
         if element.page == chart.page and element.bbox[0] < right and left < element.bbox[2]
-        if top < element.bbox[3] and (element.type == "image" or any(map(str.isalpha, element.text)))
+        if top < element.bbox[3] and (element.type == "image" or _WORD.search(element.text))
     ]
-    return sorted(over, key=lambda element: -element.bbox[1])
+    over.sort(key=lambda element: -element.bbox[1])
+    figures = [place for place, element in enumerate(over[:-1]) if element.type == "image"]
+    if figures and _gap(*over[figures[-1] : figures[-1] + 2]) < _gap(over[-1], chart):
+        return []  # the text is the caption of the figure above
+    return over
+
+
+def _gap(upper: Element, lower: Element) -> float:
+    return upper.bbox[1] - lower.bbox[3]
 
 
 def _lines_above(table: Table, before: list[Element]) -> Iterator[Element]:

@@ -192,6 +192,25 @@ def test_charts_side_by_side_have_their_own_titles():
     assert found == {"Lost in the north": SERIES["North"], "Lost in the south": SERIES["South"]}
 
 
+def test_charts_in_a_row_may_give_each_bar_a_colour():
+    drawings = []
+    for name, values in SERIES.items():
+        [chart] = axis_chart(VerticalBarChart, series={"value": values}, top=500)
+        for number, colour in enumerate(COLOURS):
+            chart.bars[0, number].fillColor = colour
+        drawings.append((name, [chart]))
+    charts = pincite.load(pdf_of(*drawings), ocr="off").charts
+    assert {chart.title: [int(row["value"]) for row in chart.to_dicts()] for chart in charts} == SERIES
+
+
+def test_one_of_several_lines_without_names_is_not_given():
+    [lines, _] = axis_chart(HorizontalLineChart, labels=None)
+    lines.data[1] = [None, None, 330, 380, 300, 310]
+    lines.data[0] = [*lines.data[0], None, None]
+    lines.categoryAxis.categoryNames = [*YEARS, "", ""]
+    assert load([lines]).charts == []
+
+
 def test_a_chart_in_markdown_json_and_citations():
     doc = load(axis_chart(VerticalBarChart))
     table = "> |  | North | South |\n> | --- | --- | --- |\n> | 2022 | 412 | 150 |\n"
