@@ -24,7 +24,7 @@ def merge_sections(
     """
     small = min(parameters.SMALL_SECTION, max_tokens // parameters.SMALL_SECTION_DIVISOR)
     tiny = min(parameters.TINY_SECTION, max_tokens // parameters.TINY_SECTION_DIVISOR)
-    sizes = [sum([piece.tokens for piece in pieces if not _is_heading(piece)]) for pieces in sections]
+    sizes = list(map(_size_without_headings, sections))
     on_slide: Counter[int] = Counter()
     for slide, size in zip(slides, sizes, strict=True):
         on_slide[slide] += size
@@ -50,6 +50,10 @@ def merge_sections(
         previous_size, previous_slide = size, slide
     if run:
         yield run
+
+
+def _size_without_headings(pieces: list[Piece]) -> int:
+    return sum([piece.tokens for piece in pieces if not _is_heading(piece)])
 
 
 def _is_heading(piece: Piece) -> bool:
