@@ -13,8 +13,9 @@ Include = str | Iterable[str] | None  # "all", or suffixes such as "docx,png" an
 
 def suffix_of(name: str) -> str:
     """In lower case and without its dot. It is empty for the side files of macOS and Office."""
-    path = PurePath(name)
-    return "" if path.name.startswith(("._", "~$")) else path.suffix[1:].lower()
+    name = PurePath(name).name
+    _, dot, suffix = name.rpartition(".")  # a file may be named just ".pdf"
+    return suffix.lower() if dot and not name.startswith(("._", "~$")) else ""
 
 
 def included(include: Include) -> frozenset[str]:
