@@ -9,7 +9,7 @@ from statistics import median_high
 
 from pincite.loader.layout.patterns import NUMBER
 from pincite.loader.model.formulas import Formula, InlineCode
-from pincite.loader.model.frames import BY_X, runs_of
+from pincite.loader.model.frames import BY_X, middle_x, runs_of, width_of
 from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.page_content import ASCENT, DESCENT, Span, Style, Tag
 from pincite.loader.model.thresholds import (
@@ -65,7 +65,7 @@ class Line:
     @property
     def first_word_width(self) -> float:
         """With its space: the room that the line before it would have needed. A script may have no spaces."""
-        return (self.x1 - self.x0) * (len(self.text.partition(" ")[0][:20]) + 1) / len(self.text)
+        return width_of(self) * (len(self.text.partition(" ")[0][:20]) + 1) / len(self.text)
 
 
 def build_lines(spans: list[Span], mirrored: bool) -> list[Line]:
@@ -85,7 +85,7 @@ def _with_accents_on_letters(spans: list[Span], accents: list[Span]) -> list[Spa
     letters = Nearby([span for span in spans if span.text != " " and span.text not in _ACCENTS])
     changed: dict[int, Span | None] = {}  # by the id of the span
     for accent in accents:
-        x, y = (accent.x0 + accent.x1) / 2, accent.y1 - 0.3 * accent.style.size
+        x, y = middle_x(accent), accent.y1 - 0.3 * accent.style.size
         for span in letters.touching(x, y, x, y + 0.3 * accent.style.size)[:1]:
             changed[id(span)] = _accented(changed.get(id(span)) or span, COMBINING[accent.text], x)
             changed[id(accent)] = None
@@ -114,7 +114,7 @@ def compose(spans: list[Span], order: int, mirrored: bool) -> Line:
         return Line(text, x0, y0, x1, y1, style, style.size, spans, order, mirrored, first.tag, 0, plain)
 
     if _goes_back(spans):
-        spans = sorted(spans, key=lambda span: span.x0 + span.x1)
+        spans = sorted(spans, key=middle_x)
     inked = [span for span in spans if span.text != " "]
     main = main_span(inked)
     style = main.style

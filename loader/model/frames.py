@@ -51,6 +51,11 @@ def middle_y(item: Boxed) -> float:
     return (item.y0 + item.y1) / 2
 
 
+def gap_between(one: Boxed, other: Boxed) -> float:
+    """From side to side. It is negative where one is over the other."""
+    return max(one.x0 - other.x1, other.x0 - one.x1)
+
+
 def joined_text(items: Iterable[Worded], separator: str = " ") -> str:
     return separator.join([item.text for item in items])
 

@@ -6,6 +6,7 @@ from typing import Any
 import pymupdf
 from pymupdf import mupdf
 
+from pincite.loader.model.frames import height_of, width_of
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.limits import Limits, PageLimitError
 from pincite.loader.model.page_content import DESCENT, Span
@@ -29,8 +30,8 @@ class LazyPage:
         self.pictures: list[tuple[int, Rect]] = []  # of `text_page`, each with the text blocks before it
         self.number: int = source.number + 1
         bounds = mupdf.fz_bound_page(source.this)
-        self.width: float = bounds.x1 - bounds.x0
-        self.height: float = bounds.y1 - bounds.y0
+        self.width: float = width_of(bounds)
+        self.height: float = height_of(bounds)
         self._structure = mupdf.FZ_STEXT_COLLECT_STRUCTURE if with_tags else 0
 
     @cached_property
@@ -124,7 +125,7 @@ def _give_width(block: Any) -> None:
     for line in mupdf.FzStextBlock(block):
         box = line.m_internal.bbox
         chars = [char.m_internal for char in line] if box.x0 == box.x1 else []
-        height = max(box.y1 - box.y0, 1)
+        height = max(height_of(box), 1)
         for char in chars:
             step, quad = min(char.size**2 / height / len(chars), height), char.quad
             char.size = min(0.85 * height, 2.2 * step)

@@ -8,6 +8,7 @@ from typing import Literal
 import pymupdf
 from pymupdf import mupdf
 
+from pincite.loader.model.frames import height_of, joined_text, width_of
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import (
     ASCENT,
@@ -69,7 +70,7 @@ def read_page(page: LazyPage, *, has_effects: bool = False) -> PageContent:
     blocks = blocks_of(page.text_page)
     found = _Collector(page, blocks)
     page.check_size(len(found.spans) + len(found.shapes) + len(page.pictures))
-    text = "\n".join([span.text for span in found.spans])
+    text = joined_text(found.spans, "\n")
     if exact := _with_glyphs(page, blocks, found.spans, text):
         found = _Collector(page, exact)
     spans, shapes, painting = found.spans, found.shapes, found.painting
@@ -77,7 +78,7 @@ def read_page(page: LazyPage, *, has_effects: bool = False) -> PageContent:
     # The glyphs of a tilted line leave its box.
     painting.glyphs_near = page.glyphs_near if painting.is_complete else lambda _: page.glyphs
     markers = _typed_bars(spans) if _BLOCK in text else []
-    if any(s.stroked and s.y1 - s.y0 > THICKEST_RULE and s.x1 - s.x0 > THICKEST_RULE for s in shapes):
+    if any(s.stroked and height_of(s) > THICKEST_RULE and width_of(s) > THICKEST_RULE for s in shapes):
         if len(shapes) < _MOST_EXACT:
             strokes, thick_strokes = read_strokes(page.source, page.drawings)
             shapes = [shape for shape in shapes if not shape.stroked] + strokes
@@ -118,7 +119,7 @@ def _spread_typewriter_fonts(spans: list[Span]) -> set[str]:
     is_uneven = False
     for word in typed:
         if len(word.text) > 2 and " " not in word.text:
-            pitch = (word.x1 - word.x0) / len(word.text)
+            pitch = width_of(word) / len(word.text)
             if abs(pitches.setdefault(word.style, pitch) - pitch) > _UNEVEN_PITCH * pitch:
                 is_uneven = True
     return {span.style.font for span in typed if " " in span.text.strip()} if is_uneven else set()
@@ -241,7 +242,7 @@ def _glyphs(raw: Data, style: Style) -> list[Word]:
     """Those of a raw span, without the narrow spaces that MuPDF guesses in code."""
     glyphs = [Word(character["c"], *character["bbox"]) for character in raw["chars"]]
     if style.mono:
-        return [g for g in glyphs if g.text != " " or g.x1 - g.x0 > CODE_WORD_GAP * style.size]
+        return [g for g in glyphs if g.text != " " or width_of(g) > CODE_WORD_GAP * style.size]
     return glyphs
 
 

@@ -20,7 +20,7 @@ from pdfminer.pdftypes import resolve1
 from pdfminer.utils import Matrix, decode_text, mult_matrix
 from PIL import Image, ImageChops
 
-from pincite.loader.model.frames import around, joined_text
+from pincite.loader.model.frames import around, gap_between, joined_text
 from pincite.loader.model.geometry import Box, Rect, to_rect
 from pincite.loader.model.page_content import ASCENT, DESCENT, SLANTED, PageContent, Shape, Span, Style, Word
 from pincite.loader.model.thresholds import WORD_GAP
@@ -158,7 +158,7 @@ def _continues(last: Span, glyph: Span) -> bool:
     if glyph.rotation % 2:
         gap = max(glyph.y0 - last.y1, last.y0 - glyph.y1, abs(glyph.x1 - last.x1))
     else:
-        gap = max(glyph.x0 - last.x1, last.x0 - glyph.x1, abs(glyph.y1 - last.y1))
+        gap = max(gap_between(last, glyph), abs(glyph.y1 - last.y1))
     is_reprint = glyph.text == last.text and abs(glyph.x0 - last.x0) + abs(glyph.y0 - last.y0) < 0.6
     return glyph.rotation == SLANTED or (gap < WORD_GAP * glyph.style.size and not is_reprint)
 

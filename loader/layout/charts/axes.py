@@ -7,9 +7,17 @@ from operator import itemgetter
 from statistics import linear_regression, median_high
 
 from pincite.loader.layout.charts.labels import Number, readings
-from pincite.loader.layout.charts.marks import Plot, middle_y
+from pincite.loader.layout.charts.marks import Plot
 from pincite.loader.layout.lines import Line
-from pincite.loader.model.frames import around, height_of, shares_height, shares_width, width_of
+from pincite.loader.model.frames import (
+    around,
+    gap_between,
+    height_of,
+    middle_y,
+    shares_height,
+    shares_width,
+    width_of,
+)
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.outlines import Outline
 
@@ -47,7 +55,7 @@ def find_axes(plot: Plot, numbers: list[Line], outlines: list[Outline]) -> list[
     boxes = {number: plot.enter(number) for number in numbers}
 
     def gap(box: Rect) -> float:
-        return max(marks.x0 - box.x1, box.x0 - marks.x1)
+        return gap_between(box, marks)
 
     near = [n for n in numbers if gap(boxes[n]) < _FARTHEST_AXIS * n.size + width_of(marks) / 2]
     near.sort(key=lambda number: middle_y(boxes[number]))

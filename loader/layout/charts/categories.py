@@ -15,10 +15,10 @@ from pincite.loader.layout.charts.labels import (
     text_of,
     with_lines_below,
 )
-from pincite.loader.layout.charts.marks import Mark, Plot, alike, middle_x
+from pincite.loader.layout.charts.marks import Mark, Plot, alike
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.patterns import YEAR
-from pincite.loader.model.frames import around, is_inside
+from pincite.loader.model.frames import around, is_inside, middle_x
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import SLANTED
 

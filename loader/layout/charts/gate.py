@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection
 
+from pincite.loader.model.frames import width_of
 from pincite.loader.model.page_content import WHITE, Shape, contrast
 
 ColoredBox = tuple[int, ...]  # rounded edges, and a colour
@@ -20,8 +21,7 @@ _PALEST = 64  # from white; text must stay legible on a table's shading
 def may_have_charts(shapes: list[Shape]) -> bool:
     """Whether there is a curve, a row of markers, or bars of unequal length that start from one line."""
     solid = [s for s in shapes if min(s.x1 - s.x0, s.y1 - s.y0) > THINNEST_BAR and s.color != WHITE]
-    curves = [shape for shape in solid if not shape.is_rect]
-    if len(curves) >= _FEWEST_PIECES or any(s.x1 - s.x0 > LARGEST_MARKER for s in curves):
+    if _has_curve_or_markers([shape for shape in solid if not shape.is_rect]):
         return True
     boxes = without_shading([(round(s.x0), round(s.y0), round(s.x1), round(s.y1), s.color) for s in solid])
     # Each is a bar's start, end and sides: for each way in which it may point.
@@ -31,6 +31,10 @@ def may_have_charts(shapes: list[Shape]) -> bool:
         or _has_bars([(x1, x0, y0, y1, color) for x0, y0, x1, y1, color in boxes])
         or _has_bars([(x0, x1, y0, y1, color) for x0, y0, x1, y1, color in boxes])
     )
+
+
+def _has_curve_or_markers(curves: list[Shape]) -> bool:
+    return len(curves) >= _FEWEST_PIECES or any(width_of(curve) > LARGEST_MARKER for curve in curves)
 
 
 def without_shading(boxes: Collection[ColoredBox]) -> list[ColoredBox]:

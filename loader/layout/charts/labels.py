@@ -13,7 +13,7 @@ from more_itertools import flatten, split_when
 from pincite.loader.layout.lines import Line, compose, merge, words
 from pincite.loader.layout.patterns import BULLET
 from pincite.loader.layout.prose import is_prose
-from pincite.loader.model.frames import BY_TOP, Boxed, joined_text, rows_of, shares_width
+from pincite.loader.model.frames import BY_TOP, Boxed, gap_between, joined_text, rows_of, shares_width
 from pincite.loader.model.numbers import number_of
 from pincite.loader.model.page_content import Span
 
@@ -94,7 +94,7 @@ def _are_two_numbers(left: Line, right: Line) -> bool:
 
 def distance(one: Boxed, other: Boxed) -> float:
     """Between the nearest edges of two boxes; 0 if they overlap."""
-    across = max(one.x0 - other.x1, other.x0 - one.x1, 0)
+    across = max(gap_between(one, other), 0)
     return hypot(across, max(one.y0 - other.y1, other.y0 - one.y1, 0))
 
 

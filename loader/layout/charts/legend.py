@@ -11,10 +11,10 @@ from pincite.loader.layout.charts.labels import (
     with_lines_below,
     with_wrapped_lines,
 )
-from pincite.loader.layout.charts.marks import Look, Plot, color_of, look_of, middle, middle_y
+from pincite.loader.layout.charts.marks import Look, Plot, color_of, look_of, middle
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.patterns import BULLET, YEAR
-from pincite.loader.model.frames import around, height_of
+from pincite.loader.model.frames import around, height_of, middle_y
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.outlines import Outline, Paint

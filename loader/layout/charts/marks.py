@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeVar
 from more_itertools import map_reduce, split_when, unique_justseen
 
 from pincite.loader.layout.charts.gate import LARGEST_MARKER, THINNEST_BAR, without_shading
-from pincite.loader.model.frames import Boxed, around, is_inside
+from pincite.loader.model.frames import Boxed, around, is_inside, middle_x, middle_y
 from pincite.loader.model.geometry import Edges, Rect, area_of, size_of
 from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.outlines import Outline, Point
@@ -82,14 +82,6 @@ class Plot:
 
 def turned(box: Boxed, is_lying: bool) -> Rect:
     return Rect(box.y0, box.x0, box.y1, box.x1) if is_lying else Rect(box.x0, -box.y1, box.x1, -box.y0)
-
-
-def middle_x(box: Boxed) -> float:
-    return (box.x0 + box.x1) / 2
-
-
-def middle_y(box: Boxed) -> float:
-    return (box.y0 + box.y1) / 2
 
 
 def middle(box: Boxed) -> Point:

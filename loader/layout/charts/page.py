@@ -11,13 +11,22 @@ from pincite.loader.layout.charts.data import ChartData
 from pincite.loader.layout.charts.gate import LARGEST_MARKER
 from pincite.loader.layout.charts.labels import distance, labels_in, readings, text_of
 from pincite.loader.layout.charts.legend import find_entries
-from pincite.loader.layout.charts.marks import is_box, middle, middle_x
+from pincite.loader.layout.charts.marks import is_box, middle
 from pincite.loader.layout.charts.pies import find_pies, read_pie
 from pincite.loader.layout.charts.plots import PlotReader
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.patterns import CAPTION
 from pincite.loader.layout.prose import is_prose
-from pincite.loader.model.frames import Frame, around, height_of, is_inside, joined_text, rows_of, width_of
+from pincite.loader.model.frames import (
+    Frame,
+    around,
+    height_of,
+    is_inside,
+    joined_text,
+    middle_x,
+    rows_of,
+    width_of,
+)
 from pincite.loader.model.geometry import Rect, size_of
 from pincite.loader.model.outlines import Outline, Point
 

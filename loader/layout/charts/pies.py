@@ -20,11 +20,11 @@ from pincite.loader.layout.charts.labels import (
     text_of,
 )
 from pincite.loader.layout.charts.legend import Entry, entries_for
-from pincite.loader.layout.charts.marks import Look, color_of, middle_y
+from pincite.loader.layout.charts.marks import Look, color_of
 from pincite.loader.layout.charts.values import Value, estimate
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.prose import is_prose
-from pincite.loader.model.frames import around
+from pincite.loader.model.frames import around, middle_y
 from pincite.loader.model.geometry import Rect, size_of
 from pincite.loader.model.outlines import Outline
 

@@ -11,19 +11,10 @@ from pincite.loader.layout.charts.categories import Category, find_categories, s
 from pincite.loader.layout.charts.data import ChartData, Name
 from pincite.loader.layout.charts.labels import distance, readings, text_of
 from pincite.loader.layout.charts.legend import Entry, entries_for, series_names
-from pincite.loader.layout.charts.marks import (
-    Look,
-    Mark,
-    Plot,
-    alike,
-    bar_plots,
-    is_drawn_over,
-    middle_x,
-    point_plots,
-)
+from pincite.loader.layout.charts.marks import Look, Mark, Plot, alike, bar_plots, is_drawn_over, point_plots
 from pincite.loader.layout.charts.values import Value, read_values
 from pincite.loader.layout.lines import Line
-from pincite.loader.model.frames import around
+from pincite.loader.model.frames import around, middle_x
 from pincite.loader.model.outlines import Outline
 
 _GAP_BETWEEN_CHARTS = 1.4  # times the narrowest gap between categories

@@ -26,6 +26,7 @@ from pincite.loader.model.elements import (
     Table,
     with_items,
 )
+from pincite.loader.model.frames import width_of
 from pincite.loader.model.geometry import Rect, union
 from pincite.loader.model.notes import references
 from pincite.loader.text.cleaning import SOFT_HYPHEN, join_lines, stack_lines
@@ -127,7 +128,7 @@ def _indented(placed: list[tuple[Block, Line]]) -> list[str]:
     """Lines of code, with the indents and blank lines that their positions show."""
     margin = min(line.x0 - part.left for part, line in placed)
     longest = max((line for _, line in placed), key=lambda line: len(line.text))
-    pitch = (longest.x1 - longest.x0) / len(longest.verbatim or longest.text) or 1
+    pitch = width_of(longest) / len(longest.verbatim or longest.text) or 1
     drops = [0, *(below.y1 - above.y1 for (_, above), (_, below) in pairwise(placed))]
     leading = min([1.5 * longest.size, *(drop for drop in drops if drop > 0.9 * longest.size)]) or 1
     texts = []

@@ -20,6 +20,7 @@ from pincite.loader.layout.document.styles import (
 )
 from pincite.loader.layout.document.toc_titles import TocEntry, title_key
 from pincite.loader.layout.patterns import CAPTION, LIST_MARKER, MAIN_SECTION, NAMED_SECTION, SOURCE_NOTE
+from pincite.loader.model.frames import width_of
 from pincite.loader.model.page_content import Style, contrast
 from pincite.loader.text.sentences import SENTENCE_END
 
@@ -246,7 +247,7 @@ def _place_features(own: _Profile, before: _Profile, after: _Profile, body: Styl
         "indent": (block.x0 - block.left) / size,
         "hangs": (block.lines[-1].x0 - block.lines[0].x0) / size,
         "centred": is_centred(block),
-        "share of the column": (block.x1 - block.x0) / column,
+        "share of the column": width_of(block) / column,
         "column width": column / (block.frame.width or 1),
         "first on the page": before is own or above.page != block.page,
         "on a slide": block.frame.width > block.frame.height,

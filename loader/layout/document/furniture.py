@@ -11,7 +11,7 @@ from pincite.loader.layout.document.numbering import numbering_of
 from pincite.loader.layout.document.page_labels import without_page_numbers
 from pincite.loader.layout.document.toc_titles import title_key
 from pincite.loader.layout.patterns import CAPTION, NAMED_SECTION, PAGE_NUMBER, SECTION_NUMBER
-from pincite.loader.model.frames import rows_of
+from pincite.loader.model.frames import rows_of, width_of
 from pincite.loader.model.thresholds import MARGIN
 
 _NEARBY = (-1, 1, -2, 2, -3, 3, -4, 4)  # pages; a chapter's header recurs within these
@@ -108,7 +108,7 @@ def _is_numbered_heading(block: Block, body_size: float, *, is_repeated: bool) -
     number = numbering_of(block.text) if _is_at_top(block) else None
     if not number or PAGE_NUMBER.fullmatch(block.text):
         return False
-    is_one_phrase = block.x1 - block.x0 < _WIDEST_LETTER * block.style.size * len(block.text)
+    is_one_phrase = width_of(block) < _WIDEST_LETTER * block.style.size * len(block.text)
     is_marked = block.style.bold and (number.is_worded or not is_repeated)
     return is_one_phrase and (is_marked or block.style.size > _TITLE_SIZE * body_size)
 

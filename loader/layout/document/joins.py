@@ -10,6 +10,7 @@ from pincite.loader.layout.patterns import PAGE_NUMBER
 from pincite.loader.layout.prose import is_next_line
 from pincite.loader.layout.tables.continuation import finishes_row, repeated_rows
 from pincite.loader.model.elements import FURNITURE
+from pincite.loader.model.frames import width_of
 from pincite.loader.text.sentences import SENTENCE_END
 
 Judge = Callable[[Block, Block, Features], bool]  # whether two blocks are one paragraph
@@ -175,8 +176,8 @@ def _join_features(last: Block, block: Block) -> Features:
         "next ends a sentence": not _is_open(block),
         "room in the column": (last.right - end.x1 - start.first_word_width) / size,
         "room in the block": (last.x1 - end.x1 - start.first_word_width) / size,
-        "width": (last.x1 - last.x0) / size,
-        "width ratio": (block.x1 - block.x0) / max(last.x1 - last.x0, 1),
+        "width": width_of(last) / size,
+        "width ratio": width_of(block) / max(width_of(last), 1),
         "shift": (start.x0 - block.left - end.x0 + last.left) / size,
         "lines before": len(last.lines),
         "lines after": len(block.lines),

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pincite.loader.layout.blocks import Block, text_block
 from pincite.loader.layout.patterns import LIST_MARKER, SECTION_NUMBER
 from pincite.loader.model.formulas import marks_between
+from pincite.loader.model.frames import width_of
 
 _MOST_WORDS = 8
 _SHORTEST_SECTION = 120  # characters; less is a label's value
@@ -24,7 +25,7 @@ def split_run_ins(page: list[Block]) -> None:
         )
         if is_open and (length := _title_length(block)):
             block.type, line = "paragraph", block.lines[0]
-            x = line.x0 + (line.x1 - line.x0) * length / len(line.text)
+            x = line.x0 + width_of(line) * length / len(line.text)
             style = line.spans[0].style if line.spans else line.style
             title = replace(line, text=line.text[:length].rstrip(" —–-"), x1=x, style=style, lead=0, plain=0)
             title.marks, rest = marks_between(line.marks, 0, length), line.text[length:].lstrip()

@@ -11,6 +11,7 @@ from pincite.loader.layout.document.numbering import numbering_of
 from pincite.loader.layout.document.styles import is_prose
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.patterns import LEADER, ends_in_page_number
+from pincite.loader.model.frames import joined_text
 from pincite.loader.model.records import Bookmark
 
 _LETTER = re.compile(r"[^\W\d]")
@@ -66,7 +67,7 @@ def _entries_in(block: Block) -> Iterator[TocEntry]:
     for index, line in enumerate(block.lines):
         if (number := ends_in_page_number(line.text)) and _LETTER.search(line.text[-150 : -len(number)]):
             lines = block.lines[max(start, index - 2) : index + 1]
-            title = " ".join([own.text for own in lines])[: -len(number)].rstrip(" .·…_")
+            title = joined_text(lines)[: -len(number)].rstrip(" .·…_")
             yield TocEntry(block, line, lines[0].x0, title, number)
             start = index + 1
 

@@ -11,7 +11,7 @@ from pincite.loader.layout.lines import Line
 from pincite.loader.layout.page.figures import figure_block, inked_share, is_large
 from pincite.loader.layout.patterns import CAPTION
 from pincite.loader.layout.prose import body_text
-from pincite.loader.model.frames import BY_BOTTOM, Frame, around, is_inside, rows_of
+from pincite.loader.model.frames import BY_BOTTOM, Frame, around, is_inside, middle_x, rows_of
 from pincite.loader.model.geometry import Rect, area_of
 from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.page_content import WHITE, Shape
@@ -68,7 +68,7 @@ def _starting_in(rect: Rect, shapes: Nearby[Shape]) -> list[Shape]:
     """A plot's paths are clipped to its axes, and may run on far below them."""
     left, top, right, bottom = rect.x0 - 1, rect.y0 - 1, rect.x1 + 1, rect.y1
     near = shapes.touching(left, top, right, bottom)
-    return [shape for shape in near if shape.y0 >= top and left <= (shape.x0 + shape.x1) / 2 <= right]
+    return [shape for shape in near if shape.y0 >= top and left <= middle_x(shape) <= right]
 
 
 def _is_figure_caption(line: Line) -> bool:

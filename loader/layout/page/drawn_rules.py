@@ -3,8 +3,8 @@
 from more_itertools import partition
 
 from pincite.loader.layout.lines import Line, compose
-from pincite.loader.layout.page.marking import Marking, gap_between, middle_of
-from pincite.loader.model.frames import around
+from pincite.loader.layout.page.marking import Marking
+from pincite.loader.model.frames import around, gap_between, joined_text, middle_x, middle_y, width_of
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import DESCENT, WHITE, Shape, Span
 from pincite.loader.text.widths import offsets_in
@@ -39,7 +39,7 @@ def read_rules(page: Marking) -> None:
     middles = {round((span.y0 + span.y1) / 2) for span in page.content.spans}
     heights = {middle + step for middle in middles for step in range(-1, 4)}
     for rule in rules:
-        if rule in short or round(middle_of(rule)) in heights:
+        if rule in short or round(middle_y(rule)) in heights:
             _read_rule(page, rule)
 
 
@@ -54,7 +54,7 @@ def _underscore(page: Marking, rule: Shape) -> bool:
     level = [span for span in page.level_with(rule) if _is_on_baseline(rule, span)]
     if not (word := min(level, key=lambda span: gap_between(span, rule), default=None)):
         return False
-    x, size = (rule.x0 + rule.x1) / 2, word.style.size
+    x, size = middle_x(rule), word.style.size
     if not word.x0 < x < word.x1:
         reach = _TOUCHING + (_UNDERSCORE_WIDTH if word.style.mono else 0)  # as in "__init__"
         if is_beside := gap_between(word, rule) < reach * size:
@@ -71,19 +71,19 @@ def _underscore(page: Marking, rule: Shape) -> bool:
 def _is_on_baseline(rule: Shape, span: Span) -> bool:
     size = span.style.size
     drop = rule.y0 - span.y1 + DESCENT * size
-    is_own = rule.x1 - rule.x0 < _UNDERSCORE_WIDTH * size and rule.color & WHITE == span.style.color
+    is_own = width_of(rule) < _UNDERSCORE_WIDTH * size and rule.color & WHITE == span.style.color
     return is_own and _UNDERSCORE_DROPS[0] * size <= drop <= _UNDERSCORE_DROPS[1] * size and not span.formula
 
 
 def _strike(page: Marking, rule: Shape, words: list[Span]) -> bool:
     """It runs through text and no further: in that text's colour, or just from one letter to another."""
     under = [span for span in words if _runs_through(rule, span)]
-    length = rule.x1 - rule.x0
+    length = width_of(rule)
     if sum(min(span.x1, rule.x1) - max(span.x0, rule.x0) for span in under) <= _STRUCK_SHARE * length:
         return False
     area, text = (
         Rect(rule.x0, under[0].y0, rule.x1, under[0].y1),
-        "".join([span.text for span in under]).strip(),
+        joined_text(under, "").strip(),
     )
     is_alike = all(span.style.color == rule.color & WHITE for span in under)
     is_plain = is_alike and length > _SHORTEST_STRIKE and len(text) > 1
@@ -93,7 +93,7 @@ def _strike(page: Marking, rule: Shape, words: list[Span]) -> bool:
 
 
 def _runs_through(rule: Shape, span: Span) -> bool:
-    depth = (middle_of(rule) - span.y0) / span.style.size
+    depth = (middle_y(rule) - span.y0) / span.style.size
     return _STRIKE_DEPTHS[0] < depth < _STRIKE_DEPTHS[1] and gap_between(span, rule) < -1
 
 
@@ -111,7 +111,7 @@ def _fraction(page: Marking, bar: Shape, words: list[Span]) -> bool:
         return False
     size = words[0].style.size
     inked = [s for s in page.level_with(bar, size / 2) if gap_between(s, bar) < -1 and s.text.strip()]
-    parts = [list(part) for part in partition(lambda span: middle_of(span) > bar.y0, inked)]
+    parts = [list(part) for part in partition(lambda span: middle_y(span) > bar.y0, inked)]
     if not all(parts):
         return False
     top, bottom = (compose(part, 0, False) for part in parts)

@@ -1,7 +1,7 @@
 """Reads drawn signs as text: ticks and dots in a table's cells, and the radio buttons of a printed form."""
 
-from pincite.loader.layout.page.marking import Marking, gap_between, middle_of
-from pincite.loader.model.frames import is_inside
+from pincite.loader.layout.page.marking import Marking
+from pincite.loader.model.frames import gap_between, is_inside, middle_y, width_of
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.page_content import Span, Word
@@ -30,18 +30,14 @@ def read_signs(page: Marking, drawn: list[Word]) -> None:
             page.used |= {s for s in page.content.shapes if not s.is_rect and is_inside(s, rect)}
 
 
-def _width(sign: Word) -> float:
-    return sign.x1 - sign.x0
-
-
 def _outermost(drawn: list[Word]) -> list[Word]:
     """One sign for all that are drawn in one place. A round one with a smaller one in it is chosen."""
     nearby, signs = Nearby(drawn), []
     for sign in drawn:
-        stack = sorted(nearby.inside(Rect(*sign[1:])), key=_width)
+        stack = sorted(nearby.inside(Rect(*sign[1:])), key=width_of)
         if sign is stack[-1]:
             text = min((one.text for one in stack), key=_PRECEDENCE.index)
-            is_chosen = text in "●○" and _width(stack[0]) < _INNER_DOT * _width(sign)
+            is_chosen = text in "●○" and width_of(stack[0]) < _INNER_DOT * width_of(sign)
             signs.append(sign._replace(text=_CHOSEN if is_chosen else text))
     return signs
 
@@ -61,7 +57,7 @@ def _buttons(signs: list[Word]) -> dict[Word, str]:
 
 
 def _as_wide(signs: list[Word], others: list[Word]) -> list[Word]:
-    return [sign for sign in signs if any(abs(_width(sign) - _width(other)) < 1 for other in others)]
+    return [sign for sign in signs if any(abs(width_of(sign) - width_of(other)) < 1 for other in others)]
 
 
 def _in_cells(page: Marking, dots: list[Word]) -> list[Word]:
@@ -79,12 +75,12 @@ def _in_cells(page: Marking, dots: list[Word]) -> list[Word]:
 
 
 def _names_row(span: Span, dot: Word) -> bool:
-    is_level = abs(middle_of(span) - middle_of(dot)) < _ALIGNED
+    is_level = abs(middle_y(span) - middle_y(dot)) < _ALIGNED
     return is_level and span.x1 < dot.x0 and any(map(str.isalpha, span.text))
 
 
 def _word_of_row(page: Marking, sign: Word) -> Span | None:
     def distance(span: Span) -> tuple[float, float]:
-        return abs(middle_of(span) - middle_of(sign)) // _ALIGNED, gap_between(span, sign)
+        return abs(middle_y(span) - middle_y(sign)) // _ALIGNED, gap_between(span, sign)
 
     return min(page.level_with(sign, _ROW_REACH), key=distance, default=None)

@@ -6,7 +6,7 @@ from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.lines import Line, count_numbers, length_of, merge
 from pincite.loader.layout.patterns import NUMBER
 from pincite.loader.layout.prose import body_text, is_prose, running_texts
-from pincite.loader.model.frames import Boxed, Frame, around, rows_of
+from pincite.loader.model.frames import Boxed, Frame, around, height_of, joined_text, rows_of, width_of
 from pincite.loader.model.geometry import Rect, area_of
 from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.page_content import Shape
@@ -30,8 +30,8 @@ def bars(fills: list[Shape], lines: list[Line]) -> list[Shape]:
     """The bars of charts: equally thick fills of unequal length that stand on one axis."""
     stands: defaultdict[tuple[bool, int, int], list[Shape]] = defaultdict(list)
     for fill in fills:
-        stands[True, round(fill.y1), round((fill.x1 - fill.x0) / 2)].append(fill)
-        stands[False, round(fill.x0), round((fill.y1 - fill.y0) / 2)].append(fill)
+        stands[True, round(fill.y1), round(width_of(fill) / 2)].append(fill)
+        stands[False, round(fill.x0), round(height_of(fill) / 2)].append(fill)
     charts = [
         group
         for (upright, _, _), group in stands.items()
@@ -99,18 +99,18 @@ def _drawings(pictures: list[Rect], paths: list[Shape], frame: Frame) -> list[tu
 
 
 def is_large(item: Boxed, smallest: float = SMALLEST_FIGURE) -> bool:
-    return item.x1 - item.x0 >= smallest and item.y1 - item.y0 >= smallest
+    return width_of(item) >= smallest and height_of(item) >= smallest
 
 
 def inked_share(lines: list[Line], rect: Rect) -> float:
     """How much of the area the lines cover."""
-    return sum((line.x1 - line.x0) * (line.y1 - line.y0) for line in lines) / (area_of(rect) or 1)
+    return sum(width_of(line) * height_of(line) for line in lines) / (area_of(rect) or 1)
 
 
 def figure_block(rect: Rect, labels: list[Line], frame: Frame) -> Block:
     rows = [merge(row) for row in rows_of(labels)]
     order = min((label.order for label in labels), default=-1)
-    return Block("image", frame, *rect, lines=rows, text=" ".join(row.text for row in rows), order=order)
+    return Block("image", frame, *rect, lines=rows, text=joined_text(rows), order=order)
 
 
 def _is_label(line: Line, body_size: float) -> bool:
@@ -157,7 +157,7 @@ def _with_labels_around(
         for line in lines.touching(x0 - reach, y0 - reach, x1 + reach, y1 + reach):
             is_near = max(x0 - line.x1, line.x0 - x1, y0 - line.y1, line.y0 - y1) < _LABEL_REACH * line.size
             is_small = line.size < _SMALL * size and line.text.count(" ") < 5
-            is_upright = line.y1 - line.y0 > 1.5 * line.size
+            is_upright = height_of(line) > 1.5 * line.size
             if is_near and line not in others and (is_small or is_upright or NUMBER.fullmatch(line.text)):
                 labels.append(line)
         labels = list(dict.fromkeys(labels))

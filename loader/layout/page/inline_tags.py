@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import filterfalse, pairwise
 
+from pincite.loader.model.frames import gap_between
 from pincite.loader.model.page_content import PageContent, Span, Tag
 
 _BLOCK_OR_INLINE = frozenset({"NonStruct", "Code", "Formula"})
@@ -93,7 +94,6 @@ def _wraps(before: Span, span: Span) -> bool:
 
 def _follows(before: Span, span: Span) -> bool:
     """Whether it is next on the line, in either direction of writing."""
-    gap = max(span.x0 - before.x1, before.x0 - span.x1)
     overlap = min(before.y1, span.y1) - max(before.y0, span.y0)
     sizes = before.style.size, span.style.size
-    return gap < _WIDEST_SPACE * max(sizes) and overlap > 0.35 * min(sizes)
+    return gap_between(before, span) < _WIDEST_SPACE * max(sizes) and overlap > 0.35 * min(sizes)

@@ -15,7 +15,7 @@ from pincite.loader.layout.page.gutters import LineOrBlock, is_mark
 from pincite.loader.layout.pairs import with_pairs_joined
 from pincite.loader.layout.patterns import LEADER, ONLY_MARKER
 from pincite.loader.layout.tables.columns import lines_up
-from pincite.loader.model.frames import BY_TOP, around, runs_of, shares_width
+from pincite.loader.model.frames import BY_TOP, around, runs_of, shares_width, width_of
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.nearby import Nearby
 
@@ -170,7 +170,7 @@ def _is_under(above: LineOrBlock, item: LineOrBlock, *, is_loose: bool) -> bool:
         gap < (_DOUBLE_SPACED if item.text[:1].islower() else _TIGHT) * size
         and abs(above.style.size - item.style.size) < 0.5
     )
-    return is_next or (is_loose and gap < _FAR * size and above.x0 > item.x0 - (item.x1 - item.x0))
+    return is_next or (is_loose and gap < _FAR * size and above.x0 > item.x0 - width_of(item))
 
 
 def _left_to_right(stacks: list[list[LineOrBlock]]) -> list[list[LineOrBlock]]:

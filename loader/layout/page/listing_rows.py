@@ -6,7 +6,7 @@ from itertools import chain
 from pincite.loader.layout.blocks import Block, text_block
 from pincite.loader.layout.lines import Line, length_of, merge
 from pincite.loader.model.elements import ElementType
-from pincite.loader.model.frames import Frame, runs_of
+from pincite.loader.model.frames import Frame, joined_text, runs_of
 
 Rows = list[list[Line]]
 
@@ -38,7 +38,7 @@ def find_listings(rows: Rows, frame: Frame) -> list[tuple[int, int, Block]]:
 
 def _kind_of(rows: Rows, is_among_prose: bool) -> ElementType | None:
     """Code; a paragraph, which the whole document may show to be code; or none, if it is no listing."""
-    texts = [" ".join(line.text for line in row) for row in rows]
+    texts = [joined_text(row) for row in rows]
     if " " not in "".join(texts):
         return None  # it may be an address that is wrapped
     if 3 * sum(_CODE_SIGN.search(text) is not None for text in texts) >= len(rows):

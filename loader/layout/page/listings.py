@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.lines import Line
+from pincite.loader.model.frames import middle_x, width_of
 from pincite.loader.model.page_content import Span
 
 _WIDEST_CELL = 1.25  # glyph widths; LaTeX's `listings` centres words in cells wider than its font's
@@ -41,18 +42,18 @@ def _spaces(before: Span, span: Span, pitch: float) -> int:
 
 
 def _cells(span: Span, pitch: float) -> tuple[float, float]:
-    middle, half = (span.x0 + span.x1) / 2, len(span.text) * pitch / 2
+    middle, half = middle_x(span), len(span.text) * pitch / 2
     return (middle - half, middle + half) if span.style.mono and span.text.isascii() else (span.x0, span.x1)
 
 
 def _pitch(spans: list[Span]) -> float:
     """The width of a character's cell: that at which the words stand in columns."""
     longest = max(spans, key=lambda span: len(span.text))
-    narrowest = max((longest.x1 - longest.x0) / len(longest.text), 0.1)
+    narrowest = max(width_of(longest) / len(longest.text), 0.1)
 
     measured = spans[:_MEASURED_SPANS]
     # Where each one's first cell starts, as `_cells` has it: so many points less so many cells.
-    starts = [((s.x0 + s.x1) / 2, len(s.text) / 2) if s.text.isascii() else (s.x0, 0) for s in measured]
+    starts = [(middle_x(s), len(s.text) / 2) if s.text.isascii() else (s.x0, 0) for s in measured]
 
     def fit(pitch: float) -> float:
         return abs(sum([cmath.rect(1, math.tau * (x / pitch - cells)) for x, cells in starts])) / len(starts)

@@ -6,7 +6,7 @@ from pincite.loader.layout.blocks import Block, text_block
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.page.gutters import LineOrBlock
 from pincite.loader.layout.page.line_numbers import without_line_numbers
-from pincite.loader.model.frames import BY_BOTTOM, BY_TOP, Frame, around
+from pincite.loader.model.frames import BY_BOTTOM, BY_TOP, Frame, around, middle_x
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import SLANTED
 from pincite.loader.model.thresholds import MARGIN
@@ -63,6 +63,6 @@ def _rotated_stamps(rotated: list[Line], text: Rect, frame: Frame, size: float) 
 
 
 def _lies_across(big: Line, lines: list[Line]) -> bool:
-    middle = (big.x0 + big.x1) / 2
+    middle = middle_x(big)
     under = [line for line in lines if line.x0 < middle < line.x1 and big.y0 < line.y0 and line.y1 < big.y1]
     return len(big.text) > 2 and len(under) >= 2

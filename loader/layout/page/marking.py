@@ -4,18 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from pincite.loader.model.frames import BY_X, Boxed, is_inside
+from pincite.loader.model.frames import BY_X, Boxed, gap_between, is_inside, middle_y
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.page_content import PageContent, Shape, Span
-
-
-def middle_of(item: Boxed) -> float:
-    return (item.y0 + item.y1) / 2
-
-
-def gap_between(one: Boxed, other: Boxed) -> float:
-    return max(one.x0 - other.x1, other.x0 - one.x1)
 
 
 class Marking:
@@ -36,7 +28,7 @@ class Marking:
 
     def level_with(self, mark: Boxed, reach: float = 0) -> list[Span]:
         """The upright spans at the height of the mark's middle, or `reach` points from it, left to right."""
-        y = middle_of(mark)
+        y = middle_y(mark)
         spans = self._spans.touching(0, y - reach, self.content.width, y + reach)
         return sorted((span for span in spans if not span.rotation), key=BY_X)
 
@@ -56,7 +48,7 @@ class Marking:
 
         In a tagged table, it goes in the cell where the mark is.
         """
-        drop = 0 if word.y0 < middle_of(mark) < word.y1 else middle_of(mark) - middle_of(word)
+        drop = 0 if word.y0 < middle_y(mark) < word.y1 else middle_y(mark) - middle_y(word)
         cells = (tag for tag in self._cells if is_inside(mark, tag.rect) and not is_inside(word, tag.rect))
         tag = next(cells, word.tag)
         self.parts_of(word).append(

@@ -7,7 +7,7 @@ from statistics import median
 
 from pincite.loader.layout.lines import Line, compose, merge
 from pincite.loader.layout.page.small_capitals import close_small_capitals
-from pincite.loader.model.frames import BY_TOP, runs_of
+from pincite.loader.model.frames import BY_TOP, joined_text, runs_of
 from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.page_content import Shape, Span
 from pincite.loader.text.scripts import CJK
@@ -75,7 +75,7 @@ def _with_spacing_closed(lines: list[Line]) -> list[Line]:
     closed: list[Line] = []
     has_leaders = False
     for run in runs_of(lines, _is_next_sign):
-        text = "".join([line.text for line in run]) if len(run) >= _FEWEST_SPACED else ""
+        text = joined_text(run, "") if len(run) >= _FEWEST_SPACED else ""
         closed += [merge(run)] if text.isalpha() and len(text) <= 1.5 * len(run) else run
         has_leaders |= "...." in text
     return [line for line in closed if line.text.strip(". ")] if has_leaders else closed

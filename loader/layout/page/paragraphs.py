@@ -20,7 +20,7 @@ from pincite.loader.layout.patterns import (
     ends_in_page_number,
 )
 from pincite.loader.layout.prose import starts_mid_sentence
-from pincite.loader.model.frames import Frame, runs_of, shares_width
+from pincite.loader.model.frames import Frame, runs_of, shares_width, width_of
 from pincite.loader.text.sentences import SENTENCE_END
 
 Leadings = dict[float, float]  # for each font size, the usual distance between the lines of a paragraph
@@ -139,7 +139,7 @@ def _hangs_from(above: Line, line: Line, right: float) -> bool:
     if not is_hanging or not _USUAL_LEADING * size < line.y1 - above.y1 < _WIDEST_LEADING * size:
         return False
     is_open = _OPEN_END.search(above.text) and line.text[0].isalpha() and not _MARKED.match(line.text)
-    return bool(is_open) and above.style.bold == line.style.bold and above.x1 - above.x0 > _FULL_LINE * size
+    return bool(is_open) and above.style.bold == line.style.bold and width_of(above) > _FULL_LINE * size
 
 
 def _counts_on(marked: Line, above: Line, line: Line) -> bool:
@@ -194,7 +194,7 @@ def _alignment(
         "room by its neighbours": (max(before.x1, line.x1, after.x1) - needed) / size,
         "short of the last line": _UNKNOWN if before is above else (before.x1 - above.x1) / size,
         "share filled": (needed - left) / max(right - left, 1),
-        "width above": (above.x1 - above.x0) / size,
+        "width above": width_of(above) / size,
         "style of the last kept": before is not above and before.style == above.style,
         "style kept by the next": after is not line and after.style == line.style,
     }

@@ -1,8 +1,8 @@
 """Marks the black bars that stand where words were removed from a line."""
 
-from pincite.loader.layout.page.marking import Marking, gap_between
+from pincite.loader.layout.page.marking import Marking
 from pincite.loader.layout.patterns import NUMBER
-from pincite.loader.model.frames import is_inside
+from pincite.loader.model.frames import gap_between, height_of, is_inside, width_of
 from pincite.loader.model.page_content import BLACK, REDACTED, Shape, Span, contrast
 
 _HEIGHTS = 5.0, 30.0  # points
@@ -17,8 +17,8 @@ def read_redaction_bars(page: Marking) -> None:
     scanned = [Shape(*bar, True, False, BLACK) for bar in page.content.bars]
     bars = [shape for shape in page.content.shapes if _is_bar(shape)] + scanned
     for bar in bars if len(bars) <= _MOST_BARS else ():
-        words, height = page.beside(bar, _BESIDE), bar.y1 - bar.y0
-        is_written_on = any(min(-gap_between(s, bar), s.x1 - s.x0) > 0.6 * height for s in words)
+        words, height = page.beside(bar, _BESIDE), height_of(bar)
+        is_written_on = any(min(-gap_between(s, bar), width_of(s)) > 0.6 * height for s in words)
         is_of_line = words and 0.7 < height / words[0].style.size < 2
         if is_of_line and not is_written_on and not _is_chart(bar, bars, words):
             page.put(f" {REDACTED} ", bar, words[0])

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from pincite.loader.model.frames import joined_text
 from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.page_content import PageContent, Span
 from pincite.loader.model.report import SetAside
@@ -21,7 +22,7 @@ def without_ruby(content: PageContent) -> PageContent:
     readings: list[Span] = []
     for span in content.spans:
         (readings if READING.fullmatch(span.text.strip()) and _is_ruby(span, words) else kept).append(span)
-    set_aside = [SetAside(" ".join(span.text for span in readings), "ruby")] if readings else []
+    set_aside = [SetAside(joined_text(readings), "ruby")] if readings else []
     return replace(content, spans=kept, set_aside=content.set_aside + set_aside)
 
 

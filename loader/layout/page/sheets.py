@@ -7,7 +7,7 @@ from itertools import pairwise, product
 
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.prose import is_prose
-from pincite.loader.model.frames import Frame, around, is_inside, rows_of
+from pincite.loader.model.frames import Frame, around, height_of, is_inside, rows_of
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import Shape, Style
 from pincite.loader.model.thresholds import MARGIN, THICKEST_RULE
@@ -61,7 +61,7 @@ def _is_spread(lines: list[Line], shapes: list[Shape], frame: Frame, size: float
     if frame.width < max(_SPREAD_SHAPE * frame.height, _NARROWEST_SPREAD * size):
         return False
     fold = frame.width / 2
-    rules = [s for s in shapes if s.y1 - s.y0 < THICKEST_RULE and MARGIN < s.y0 / frame.height < 1 - MARGIN]
+    rules = [s for s in shapes if height_of(s) < THICKEST_RULE and MARGIN < s.y0 / frame.height < 1 - MARGIN]
     parts: list[Line | Shape] = [*lines, *rules]
     is_crossed = any(part.x0 - size < fold < part.x1 + size for part in parts)
     rows = sum(

@@ -15,7 +15,7 @@ from pincite.loader.layout.patterns import CAPTION
 from pincite.loader.layout.prose import is_prose, is_wide, running_texts, starts_mid_sentence
 from pincite.loader.layout.ruling_lines import Rule, between
 from pincite.loader.layout.tables.values import is_value
-from pincite.loader.model.frames import BY_TOP, BY_X, around, rows_of, runs_of
+from pincite.loader.model.frames import BY_TOP, BY_X, around, rows_of, runs_of, width_of
 from pincite.loader.text.sentences import SENTENCE_END
 
 Rows = list[list[Line]]
@@ -83,10 +83,10 @@ def _is_one_line_or_list(left: Side, right: Side) -> bool:
 def _flow(lines: list[Line], *, is_left: bool) -> int:
     """How many of the lines along the gutter run on into the next; none unless a good share of them do."""
     nearest = {round(line.baseline / 2): line for line in sorted(lines, key=BY_X, reverse=not is_left)}
-    widths = sorted([line.x1 - line.x0 for line in nearest.values()])
+    widths = sorted([width_of(line) for line in nearest.values()])
     full = 0.8 * widths[len(widths) * 3 // 4]
     count = sum(
-        line.x1 - line.x0 > full
+        width_of(line) > full
         and is_wide(line)
         and following.y0 - line.y1 < 1.4 * line.size
         and starts_mid_sentence(following)
@@ -194,7 +194,7 @@ def notes_beside(margin: Side, text: Side) -> Rows:
     if margin.has_blocks or not is_text or 2 * sum(map(is_prose, text.lines)) < len(text.lines):
         return []
     narrow, body = around(margin.lines), around(text.lines)
-    if narrow.x1 - narrow.x0 > _WIDEST_MARGIN * (body.x1 - body.x0):
+    if width_of(narrow) > _WIDEST_MARGIN * width_of(body):
         return []
     paragraphs = runs_of(
         rows_of(text.lines), lambda high, low: not _ends_paragraph(high[-1], low[0], body.x1)

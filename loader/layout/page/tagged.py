@@ -14,7 +14,7 @@ from pincite.loader.layout.tables.grid import Grid, borderless_grid
 from pincite.loader.layout.tables.ruled_grid import ruled_grid
 from pincite.loader.layout.tables.table_block import table_block
 from pincite.loader.model.elements import ElementType
-from pincite.loader.model.frames import Frame, around, rows_of
+from pincite.loader.model.frames import Frame, around, height_of, rows_of
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import Tag
 from pincite.loader.model.thresholds import MARGIN
@@ -132,7 +132,7 @@ def tagged_blocks(
     for tag in tags:
         own = owned.get(tag, [])
         # Word tags a text box as a figure, such as one on a footer's band with the page's number.
-        is_text_box = own and not tag.alt and tag.rect.y1 - tag.rect.y0 < SMALLEST_FIGURE
+        is_text_box = own and not tag.alt and height_of(tag.rect) < SMALLEST_FIGURE
         if tag.role == "Figure" and tag.rect[0] < tag.rect[2] < 1e5 and not is_text_box:
             block = figure_block(frame.enter(tag.rect), own, frame)
             block.alt = " ".join(clean(tag.alt).split())

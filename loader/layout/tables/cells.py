@@ -7,6 +7,7 @@ from itertools import pairwise
 from pincite.loader.layout.lines import Line, compose, merge, words
 from pincite.loader.layout.patterns import BULLET, LEADER, ONLY_MARKER
 from pincite.loader.layout.ruling_lines import Rule, between, level_with
+from pincite.loader.model.frames import middle_y
 from pincite.loader.model.numbers import CURRENCY, NUMBER
 from pincite.loader.model.page_content import Span
 from pincite.loader.model.thresholds import CELL_GAP, SCRIPT_SIZE
@@ -32,7 +33,7 @@ _BULLET_GAP = 3.0
 
 def cells_in(row: list[Line], column_rules: list[Rule]) -> list[Line]:
     """The row's cells. It has none if it is only dots."""
-    verticals = level_with(column_rules, (row[0].y0 + row[0].y1) / 2) if column_rules else []
+    verticals = level_with(column_rules, middle_y(row[0])) if column_rules else []
     pieces: list[Line] = []
     for line in row:
         text = line.text

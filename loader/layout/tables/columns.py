@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 from pincite.loader.layout.lines import Line, merge
 from pincite.loader.layout.patterns import ONLY_MARKER
 from pincite.loader.layout.tables.values import is_value, share
+from pincite.loader.model.frames import middle_x
 from pincite.loader.model.thresholds import TOUCHING
 
 Extent = tuple[float, float]
@@ -122,7 +123,7 @@ def _names_values(gap: _Gap, rows: list[list[Line]]) -> bool:
 
 
 def _without_empty_columns(dividers: list[float], rows: list[list[Line]]) -> list[float]:
-    centres = sorted([(cell.x0 + cell.x1) / 2 for row in rows for cell in row])
+    centres = sorted([middle_x(cell) for row in rows for cell in row])
     return list({bisect_left(centres, x): x for x in sorted(dividers)}.values())
 
 

@@ -5,6 +5,7 @@ from itertools import takewhile
 
 from pincite.loader.layout.blocks import Block, CellText, TablePart
 from pincite.loader.layout.tables.values import is_value
+from pincite.loader.model.frames import width_of
 from pincite.loader.text.cleaning import join_lines
 
 _SAME_WIDTH = 48.0  # points by which the parts of one table may differ
@@ -21,7 +22,7 @@ def repeated_rows(first: Block, block: Block) -> int | None:
         return None
     pairs = zip(_rows_so_far(first), more.rows[:-1], strict=False)
     repeated = len(list(takewhile(lambda pair: _texts(pair[0]) == _texts(pair[1]), pairs)))
-    is_as_wide = abs((last.x1 - last.x0) - (block.x1 - block.x0)) < _SAME_WIDTH
+    is_as_wide = abs(width_of(last) - width_of(block)) < _SAME_WIDTH
     if repeated < max(header_depth(table), 1) and (more.has_distinct_header or not is_as_wide):
         return None
     header = enumerate(more.rows[:repeated])

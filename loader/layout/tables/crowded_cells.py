@@ -11,6 +11,7 @@ from pincite.loader.layout.ruling_lines import Rule, between, level_with
 from pincite.loader.layout.tables.columns import GridCell
 from pincite.loader.layout.tables.rows import GridRow
 from pincite.loader.layout.tables.values import is_amount, is_value
+from pincite.loader.model.frames import joined_text, width_of
 from pincite.loader.model.page_content import Span
 from pincite.loader.text.cutting import cut
 
@@ -73,7 +74,7 @@ def _column(strips: list[GridRow], number: int) -> _Column:
     lines = [cell.lines[0] for strip in strips for cell in strip if cell.first == number == cell.last]
     guides: dict[float, float] = {}
     for anchor in (_LEFT, _CENTRE, _RIGHT) if len(lines) > 1 else ():
-        places = [line.x0 + anchor * (line.x1 - line.x0) for line in lines]
+        places = [line.x0 + anchor * width_of(line) for line in lines]
         x = median(places)
         if sum(abs(place - x) < _ALIGNED * lines[0].size for place in places) >= _MOST_CELLS * len(lines):
             guides[anchor] = x
@@ -107,5 +108,5 @@ def _misfit(left: list[Span], right: list[Span], column: _Column, following: _Co
         return max(column.misfit(left), following.misfit(right))
     if is_name:
         return math.inf if column.is_flush_left or not following.guides else column.misfit(left)
-    ends_in_amount = _RIGHT in following.guides and is_amount(" ".join(word.text for word in right))
+    ends_in_amount = _RIGHT in following.guides and is_amount(joined_text(right))
     return following.misfit(right) if ends_in_amount else math.inf

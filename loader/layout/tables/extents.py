@@ -8,6 +8,7 @@ from pincite.loader.layout.patterns import CAPTION, ONLY_MARKER
 from pincite.loader.layout.ruling_lines import RulingLines, between
 from pincite.loader.layout.tables.columns import lines_up
 from pincite.loader.layout.tables.values import is_amount, is_value
+from pincite.loader.model.frames import joined_text
 from pincite.loader.model.numbers import NUMBER
 
 Cells = list[Line]
@@ -130,7 +131,7 @@ class Stretch:
         if len(row) < max(len(body), 3) or not _has_numbers(body) or any(is_value(c.text) for c in row):
             return False
         in_line = sum(any(lines_up(cell, name) for name in row) for cell in self._fullest[1:])
-        has_values = any(map(str.isdigit, "".join(cell.text for cell in above[-1])))
+        has_values = any(map(str.isdigit, joined_text(above[-1], "")))
         starts_left = above[-1][0].x0 < row[0].x1 and above[-1][0].text[0] != "("
         return has_values and starts_left and in_line < max(len(self._fullest) - 1, 2)
 

@@ -13,6 +13,7 @@ from pincite.loader.layout.tables.headers import header_tiers
 from pincite.loader.layout.tables.row_odds import Band, Body
 from pincite.loader.layout.tables.row_spans import lift_centred_cells, span_rows
 from pincite.loader.layout.tables.rows import GridRow, bottom, is_record, number_rows, overlaps, top
+from pincite.loader.model.frames import middle_y
 from pincite.loader.model.geometry import Rect
 
 _ACROSS = 0.8  # the share of a column that a rule must cross to part its cells
@@ -107,7 +108,7 @@ def _bands(strips: list[GridRow], levels: list[float]) -> list[list[GridRow]]:
 
     def rules_above(strip: GridRow) -> int:
         line = strip[0].lines[0]
-        return bisect_left(levels, (line.y0 + line.y1) / 2)
+        return bisect_left(levels, middle_y(line))
 
     return [list(band) for _, band in groupby(strips, rules_above)]
 

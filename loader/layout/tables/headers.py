@@ -9,6 +9,7 @@ from pincite.loader.layout.ruling_lines import Rule, RulingLines, between, level
 from pincite.loader.layout.tables.columns import Extent, GridCell, lines_up
 from pincite.loader.layout.tables.rows import BY_FIRST, GridRow, sharing_columns, top
 from pincite.loader.layout.tables.values import is_period, is_year
+from pincite.loader.model.frames import middle_x, middle_y
 
 Columns = tuple[int, int]  # the first and the last
 
@@ -69,7 +70,7 @@ def _tiers(cells: list[GridCell], rules: list[Rule], last_top: float) -> list[Gr
 def _is_ruled_off(cell: GridCell, y: float, rules: list[Rule]) -> bool:
     """Whether a rule runs under it, above this height."""
     line = cell.lines[-1]
-    return any(rule.start < (line.x0 + line.x1) / 2 < rule.end for rule in between(rules, line.y1 - 1, y))
+    return any(rule.start < middle_x(line) < rule.end for rule in between(rules, line.y1 - 1, y))
 
 
 def _is_next_line(cell: GridCell, lower: GridCell, rules: list[Rule]) -> bool:
@@ -112,10 +113,10 @@ class _Name:
     ) -> None:
         line = cell.lines[0]
         self._cell, self._line, self._extents = cell, line, extents
-        self._centre = (line.x0 + line.x1) / 2
+        self._centre = middle_x(line)
         self._rules_under = between(ruling.horizontal, line.y1 - 2, line.y1 + _RULE_UNDER * line.size)
         self._beneath = [other for row in lower for other in sharing_columns(cell, row)]
-        left, right = self._between(level_with(ruling.vertical, (line.y0 + line.y1) / 2))
+        left, right = self._between(level_with(ruling.vertical, middle_y(line)))
         beside = [other for other in strip if other is not cell and left <= other.first <= right]
         self._is_alone = not any(other.last for other in beside)  # but for a name of the labels
         self._lowest = max([left, min(1, cell.first), *(c.last + 1 for c in strip if c.last < cell.first)])

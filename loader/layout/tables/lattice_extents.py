@@ -9,7 +9,7 @@ from pincite.loader.layout.patterns import CAPTION, SOURCE_NOTE
 from pincite.loader.layout.prose import is_prose, running_texts
 from pincite.loader.layout.ruling_lines import FRAME_INSET, Rule, RulingLines, between
 from pincite.loader.layout.tables.columns import Extent
-from pincite.loader.model.frames import rows_of
+from pincite.loader.model.frames import height_of, rows_of
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.thresholds import DOUBLE_RULE, TOUCHING
@@ -26,7 +26,7 @@ def fitted(rect: Rect, lines: Nearby[Line], ruling: RulingLines, size: float) ->
     """The extent and the rules of the table that has this lattice."""
     inner = inner_verticals(rect, ruling)
     has_frame = between(ruling.drawn_vertical, rect.x0 - TOUCHING, rect.x0 + TOUCHING)
-    if rect.y1 - rect.y0 >= 2 * size and not has_frame:
+    if height_of(rect) >= 2 * size and not has_frame:
         rect = _with_interrupted_parts(rect, inner, lines, ruling, size)
     if inner:
         rect = _without_captions(rect, inner_verticals(rect, ruling), lines.inside(rect))

@@ -18,6 +18,7 @@ from pincite.loader.layout.tables.rows import (
     top,
 )
 from pincite.loader.layout.tables.values import DIGITS, is_amount, share
+from pincite.loader.model.frames import width_of
 
 # In font sizes.
 _FAR = 9.0
@@ -158,7 +159,7 @@ class Band:
         left = (
             above.x0 if abs(above.x0 - line.x0) < _HANGING * line.size else self.body.extents[cell.first][0]
         )
-        return (right - left - (above.x1 - above.x0) - line.first_word_width) / line.size
+        return (right - left - width_of(above) - line.first_word_width) / line.size
 
 
 def _is_lone_text(strip: GridRow) -> bool:

@@ -20,7 +20,7 @@ from pincite.loader.layout.tables.header_odds import count_header_lines
 from pincite.loader.layout.tables.row_odds import Band, Body
 from pincite.loader.layout.tables.row_spans import lift_centred_cells, span_rows
 from pincite.loader.layout.tables.rows import BY_FIRST, BY_LAST, GridRow, bottom, number_rows, top
-from pincite.loader.model.frames import rows_of
+from pincite.loader.model.frames import height_of, middle_x, middle_y, rows_of
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.thresholds import DOUBLE_RULE, TOUCHING
 
@@ -44,7 +44,7 @@ def ruled_grid(lines: list[Line], ruling: RulingLines, rect: Rect) -> Grid:
         rules = [
             rule for rule in rules if between(ruling.vertical, rule.start - TOUCHING, rule.end + TOUCHING)
         ]
-    centres = [(line.y0 + line.y1) / 2 for line in lines]
+    centres = [middle_y(line) for line in lines]
     levels = _inner_edges(rules, rect.y0, rect.y1, centres, _BLANK_ROW * lines[0].size)
     banded = _cells_by_band(lines, levels, ruling.vertical)
     dividers = find_dividers([row for band in banded for row in band], column_rules)
@@ -64,7 +64,7 @@ def ruled_grid(lines: list[Line], ruling: RulingLines, rect: Rect) -> Grid:
 
 def _column_rules(verticals: list[Rule], lines: list[Line], rect: Rect) -> list[float]:
     """A tall form has boxes for single digits and ticks here and there, which make no columns."""
-    size, height = lines[0].size, rect.y1 - rect.y0
+    size, height = lines[0].size, height_of(rect)
     lengths: Counter[int] = Counter()
     for rule in verticals if height >= _TALL_FORM * size else ():
         lengths[round(rule.at)] += round(rule.end - rule.start)
@@ -73,7 +73,7 @@ def _column_rules(verticals: list[Rule], lines: list[Line], rect: Rect) -> list[
     rules = [
         r for r in verticals if r.end - r.start > _SHORTEST_COLUMN_RULE * size and round(r.at) not in combs
     ]
-    centres = [(line.x0 + line.x1) / 2 for line in lines]
+    centres = [middle_x(line) for line in lines]
     return _inner_edges(rules, rect.x0, rect.x1, centres, _BLANK_COLUMN * size)
 
 
@@ -98,7 +98,7 @@ def _cells_by_band(lines: list[Line], levels: list[float], verticals: list[Rule]
     """The cells of each printed line, between each two of the rules at these heights."""
     bands: list[list[Line]] = [[] for _ in range(len(levels) + 1)]
     for line in lines:
-        bands[bisect_left(levels, (line.y0 + line.y1) / 2)].append(line)
+        bands[bisect_left(levels, middle_y(line))].append(line)
     return [[cells for row in rows_of(band) if (cells := cells_in(row, verticals))] for band in bands]
 
 

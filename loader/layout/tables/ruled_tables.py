@@ -10,7 +10,7 @@ from pincite.loader.layout.tables.nested_tables import as_lines, fits_in_a_cell,
 from pincite.loader.layout.tables.ruled_grid import ruled_grid
 from pincite.loader.layout.tables.table_odds import Candidate
 from pincite.loader.layout.tables.values import is_amount
-from pincite.loader.model.frames import Frame, around, is_inside, rows_of
+from pincite.loader.model.frames import Frame, around, height_of, is_inside, rows_of, width_of
 from pincite.loader.model.geometry import Rect, area_of
 from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.page_content import Shape
@@ -86,12 +86,12 @@ def _is_chart(rect: Rect, inside: list[Line], drawings: Nearby[Shape]) -> bool:
     """Whether curves and bars take up more of the lattice than text does."""
     area = area_of(rect)
     drawn = sum(own for shape in drawings.inside(rect) if (own := area_of(shape.rect)) < _WHOLE * area)
-    return drawn > _LEAST_DRAWING * area and drawn > sum((line.x1 - line.x0) * line.size for line in inside)
+    return drawn > _LEAST_DRAWING * area and drawn > sum(width_of(line) * line.size for line in inside)
 
 
 def _is_backdrop(rect: Rect, inside: list[Line], ruling: RulingLines) -> bool:
     """Whether the lattice is a sheet on a background: all its text lies between two tall inner rules."""
-    tall = [r.at for r in inner_verticals(rect, ruling) if r.end - r.start > _TALL_EDGE * (rect.y1 - rect.y0)]
+    tall = [r.at for r in inner_verticals(rect, ruling) if r.end - r.start > _TALL_EDGE * height_of(rect)]
     text = around(inside)
     return 0 < bisect(tall, text.x0) == bisect(tall, text.x1) < len(tall)
 
