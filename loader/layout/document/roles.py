@@ -35,7 +35,7 @@ def decide_roles(pages: list[list[Block]], outline: list[Bookmark]) -> list[TocE
             _take_from(display, block, by_number[block.page])
     for page in pages:
         _complete_captions(page)
-        _put_title_first(page)
+        _put_titles_first(page)
         _put_footnotes_last(page)
         split_run_ins(page)
     return entries
@@ -76,9 +76,17 @@ def _complete_captions(page: list[Block]) -> None:
             page.remove(block)
 
 
-def _put_title_first(page: list[Block]) -> None:
-    """Whatever stands beside a slide's title is part of the slide."""
+def _put_titles_first(page: list[Block]) -> None:
+    """Whatever is on a slide goes under its title, and a margin note under the heading beside it."""
+    for index, (note, heading) in enumerate(pairwise(page.copy())):
+        if (note.type, heading.type) == ("paragraph", "heading") and _is_note_beside(note, heading):
+            page[index : index + 2] = heading, note
     page.sort(key=lambda block: block.type != "header" and not block.titles_slide)
+
+
+def _is_note_beside(note: Block, heading: Block) -> bool:
+    is_level = abs(note.y0 - heading.y0) < heading.style.size and note.style.size < heading.style.size
+    return is_level and 2 * (note.right - note.left) < heading.right - heading.left
 
 
 def _put_footnotes_last(page: list[Block]) -> None:
