@@ -146,18 +146,15 @@ def _heed_bookmarks(pages: list[list[Block]], outline: list[Bookmark], odds: Odd
             odds[likeliest] = {"heading": _CERTAIN}
 
 
-def _heading_vote(own: dict[Question, float]) -> float:
-    return _SERIES * math.tanh(own.get("heading", -_CERTAIN) / 4)
-
-
 def _choose_slide_titles(slides: list[list[Block]], odds: Odds) -> None:
-    """A slide's title is the first heading that its tags mark, or else the likeliest block."""
-    for slide in slides:
-        chances = {block: odds.get(block, {}).pop("slide title", -_CERTAIN) for block in slide}
-        chances |= {block: _CERTAIN for block in slide if block.type == "heading"}
-        title = max(chances, key=lambda block: chances[block] + _heading_vote(odds.get(block, {})))
-        if chances[title] > _LEAST_FOR_A_TITLE:
-            title.titles_slide = True
-            odds[title] = {"heading": _CERTAIN}
-            for kicker in (block for block in slide if block.y1 < title.y0 and block in odds):
-                odds[kicker]["heading"] = -_CERTAIN
+    """A slide's title is the first heading that its tags mark, or else its likeliest block."""
+    chances = {block: _CERTAIN for block in chain(*slides) if block.type == "heading"}
+    chances |= {block: own.pop("slide title") for block, own in odds.items() if "slide title" in own}
+    titles: dict[int, Block] = {}
+    for block in sorted(chances, key=chances.__getitem__, reverse=True):
+        if chances[block] > _LEAST_FOR_A_TITLE and titles.setdefault(block.page, block) is block:
+            block.titles_slide = True
+            odds[block] = {"heading": _CERTAIN}
+    for block, own in odds.items():
+        if block.y1 < titles.get(block.page, block).y0:
+            own["heading"] = -_CERTAIN  # what stands over the title heads nothing

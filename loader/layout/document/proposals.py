@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, repeat
 from typing import Literal, NamedTuple
 
 from pincite.loader.layout.blocks import Block, text_block
@@ -44,19 +44,27 @@ def propose_roles(pages: list[list[Block]]) -> tuple[list[Proposal], list[TocEnt
     by_page = list(map(toc_entries, texts))
     entries = list(chain(*by_page))
     survey = Survey(texts, body, entries)
-    is_slides = is_deck([page[0].frame for page in pages], (block.text for block in chain(*texts)))
-    titles = title_features(texts, body) if is_slides else {}
-    proposals = (_on_page(page, own, survey, titles) for page, own in zip(texts, by_page, strict=True))
-    return list(chain(*proposals)), entries
+    proposals = list(chain(*map(_on_page, texts, by_page, repeat(survey))))
+    if is_deck([page[0].frame for page in pages], (block.text for block in chain(*texts))):
+        proposals = _with_slide_titles(proposals, texts, body)
+    return proposals, entries
 
 
-def _on_page(
-    page: list[Block], entries: list[TocEntry], survey: Survey, titles: dict[Block, Features]
-) -> Iterator[Proposal]:
+def _with_slide_titles(proposals: list[Proposal], slides: list[list[Block]], body: Style) -> list[Proposal]:
+    """A slide's title may be in the picture that is its background."""
+    by_block = {own.block: own for own in proposals}
+    pictured = {own.within: own.block for own in proposals if own.within and not own.within.table}
+    for slide in slides:
+        for block, features in title_features([pictured.get(block, block) for block in slide], body).items():
+            by_block.setdefault(block, Proposal(block, {})).roles["slide title"] = features
+    return list(by_block.values())
+
+
+def _on_page(page: list[Block], entries: list[TocEntry], survey: Survey) -> Iterator[Proposal]:
     body = survey.body
     contents, notes = contents_features(page, entries), footnote_features(page, body.size)
     for block in page:
-        roles: dict[Question, Features] = {"slide title": titles[block]} if block in titles else {}
+        roles: dict[Question, Features] = {}
         if block.type in ("image", "table"):
             if title := _title_in(block):
                 yield Proposal(title, {"heading": survey.features(title, block)}, block)
@@ -123,7 +131,10 @@ def _is_emphasis(block: Block) -> bool:
 def _title_in(display: Block) -> Block | None:
     """The extent of a drawing or a table may take in the heading over it."""
     line = display.table.title if display.table else display.lines[0] if display.lines else None
-    if not line or display.tagged or line.y0 > display.y0 + 2 * line.size or CAPTION.match(line.text):
+    if not line or display.tagged or CAPTION.match(line.text):
+        return None
+    is_background = display.x1 - display.x0 >= display.frame.width > display.frame.height
+    if line.y0 > display.y0 + 2 * line.size and not is_background:
         return None
     # A table's own first row stands out too, so a heading there must have a number or larger type.
     if display.table and line.size <= _LARGER_THAN_CELLS * display.style.size and not numbering_of(line.text):

@@ -1,6 +1,5 @@
 """Tells a deck from other documents, and describes the blocks that could be the title of a slide."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from pincite.loader.layout.blocks import Block
@@ -12,18 +11,19 @@ from pincite.loader.model.page_content import Style
 from pincite.loader.model.records import Page
 
 _SMALLEST_TITLE = 1 / 40  # of the height of its slide
+_WIDE_SHARE = 0.8  # of the pages; the text of a few may run sideways
 _FULLEST_SLIDES = 1300  # characters a page, on average; reports on wide pages have more
 
 
 def is_deck(pages: Sequence[Page | Frame], texts: Iterable[str]) -> bool:
-    """Whether the pages are all wider than high, and have little text."""
-    is_wide = all(page.width > page.height for page in pages)
+    """Whether the pages are mostly wider than high, and have little text."""
+    is_wide = sum(page.width > page.height for page in pages) > _WIDE_SHARE * len(pages)
     return is_wide and sum(map(len, texts)) < _FULLEST_SLIDES * len(pages)
 
 
-def title_features(slides: list[list[Block]], body: Style) -> dict[Block, dict[str, float]]:
-    texts = [[block for block in slide if block.type == "paragraph"] for slide in slides]
-    places = Counter(place for slide in texts for place in set(map(_place, slide)))
+def title_features(blocks: list[Block], body: Style) -> dict[Block, dict[str, float]]:
+    """Of those of one slide's blocks that could be its title."""
+    slide = [block for block in blocks if block.type == "paragraph"]
     return {
         block: basic_features(block, body)
         | {
@@ -31,11 +31,8 @@ def title_features(slides: list[list[Block]], body: Style) -> dict[Block, dict[s
             "blocks above": sum(other.y1 < block.y0 for other in slide),
             "blocks drawn before": sum(other.order < block.order for other in slide),
             "blocks in its style": sum(other.style == block.style for other in slide),
-            "slides with its like": (places[_place(block)] - 1) / len(slides),
             "marker": LIST_MARKER.match(block.text) is not None,
-            "starts small": block.text[0].islower(),
         }
-        for slide in texts
         for block in slide
         if _may_be_title(block)
     }
@@ -44,8 +41,3 @@ def title_features(slides: list[list[Block]], body: Style) -> dict[Block, dict[s
 def _may_be_title(block: Block) -> bool:
     is_large = block.style.size > _SMALLEST_TITLE * block.frame.height
     return is_large and not is_prose(block) and not CAPTION.match(block.text)
-
-
-def _place(block: Block) -> tuple[str, int, int]:
-    """What the titles of one template share: a font, a colour, and about where they start."""
-    return block.style.font, block.style.color, int(5 * block.y0 / block.frame.height)

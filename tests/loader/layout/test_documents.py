@@ -79,6 +79,17 @@ def test_titles_in_the_margin_head_the_sections_beside_them(font, size, width):
     ]
 
 
+@pytest.mark.parametrize(("text_x", "note_x", "font"), [(190, 50, "heit"), (60, 450, "tiro")])
+def test_a_note_in_the_margin_is_in_the_section_beside_it(text_x, note_x, font):
+    note = "Remember that the crew must be told before any work starts here."
+    pdf = Pdf()
+    page = pdf.page()
+    y = page.prose(page.heading(70, "Settling", x=text_x), *PROSE[:2], x=text_x, width=360)
+    page.lines(y + 12, wrap(note, 110, font, 8), x=note_x, font=font, size=8)
+    page.prose(page.heading(y, "Filtering", x=text_x), *PROSE[2:4], x=text_x, width=360)
+    assert [e.text for e in pdf.load().elements] == ["Settling", *PROSE[:2], "Filtering", note, *PROSE[2:4]]
+
+
 @pytest.mark.parametrize(
     "pattern", ["Q: Tell us about station {}.", "Q. And then came station {}.", "Who looks after station {}?"]
 )
