@@ -24,7 +24,7 @@ _PROGRAMS = (
     r"C:\Program Files\LibreOffice\program\soffice.com",
 )
 _INSTALL = "install it with `apt install libreoffice-nogui`, or from libreoffice.org"
-_SIGNATURES = (b"PK", b"\xd0\xcf\x11\xe0", b"{\\rtf")  # LibreOffice would take anything else for text
+_SIGNATURES = (b"PK\3\4", b"\xd0\xcf\x11\xe0", b"{\\rtf")  # LibreOffice would take anything else for text
 _SETTINGS = {
     "Office.Common/Security/Scripting": {
         "DisableMacrosExecution": "true",
@@ -76,11 +76,11 @@ def _program() -> str:
 
 
 def _check(data: bytes, name: str, limits: Limits) -> None:
-    if not _program():
-        raise LoadError(name, f"Office files need LibreOffice; {_INSTALL}")
     if not data.startswith(_SIGNATURES):
         raise NotPdfError(name, f"not a .{suffix_of(name)} file")
     check_unpacked_size(data, name, limits)
+    if not _program():
+        raise LoadError(name, f"Office files need LibreOffice; {_INSTALL}")
 
 
 def _target(copy: Path) -> Path:

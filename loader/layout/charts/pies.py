@@ -174,9 +174,9 @@ def _printed(pie: list[Wedge], figures: list[Figure], legend: Names) -> dict[Wed
     """A figure for every wedge, or for none. Any figure may be the largest wedge's, and give the total."""
     largest = max(pie, key=lambda wedge: wedge.share)
     complete = []
-    for alike in map_reduce(figures, lambda figure: "%" in figure.text).values():
+    for are_shares, alike in map_reduce(figures, lambda figure: "%" in figure.text).items():
         values = {number.value for figure in alike for number in readings(figure.text) if number.value > 0}
-        totals = [100.0, *sorted(value / largest.share for value in values)]
+        totals = [100.0] if are_shares else [100.0, *sorted(value / largest.share for value in values)]
         matches = (one_to_one(_fits(pie, alike, legend, total)) for total in totals)
         complete += [fits for fits in matches if len(fits) == len(pie)]
     best = min(complete, key=lambda fits: sum(cost for cost, *_ in fits), default=[])

@@ -87,7 +87,7 @@ def test_the_documents_of_a_portfolio_are_loaded_and_can_be_cited(tmp_path):
 
 def test_a_file_of_a_portfolio_that_cannot_be_read_is_named():
     doc = pincite.load(portfolio(**{"costs.xlsx": b"PK", "report.pdf": REPORT}))
-    assert doc.report.problems == ["costs.xlsx in the portfolio unread: not a PDF"] and doc.tables
+    assert doc.report.problems == ["costs.xlsx in the portfolio unread: not a .xlsx file"] and doc.tables
 
 
 def test_a_scan_is_not_a_figure_among_the_text_of_its_ocr_layer():
