@@ -43,6 +43,7 @@ class Chunk(Highlights):
     """A passage of a document, and where it is printed.
 
     `embed_text` is `text` after the title and the heading path; `tokens` counts it, special tokens included.
+    `locations` cover whole lines, and include a table's repeated header only if that is on the same page.
     """
 
     id: str

@@ -1,5 +1,7 @@
 """Writes the command reference from the commands' own help: `python -m docs.make_commands`."""
 
+import re
+import textwrap
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,55 +12,52 @@ from pincite.cli import main
 
 PAGE = Path(__file__).parent / "reference" / "commands.md"
 SHARED_BY = 4  # an option that so many commands describe alike is listed only once
+WIDTH = 120
 INTRODUCTION = """\
 # Commands
 
-This page is generated from `pincite COMMAND --help` by `python -m docs.make_commands`.
+This page is generated from `pincite COMMAND --help`, which also lists the [shared options](#shared-options)
+that each command takes.
 
-A PATH is a PDF, or a folder that is searched recursively for `.pdf` files. Data goes to standard output as
-UTF-8, and messages go to standard error. The exit status is 0 on success, 1 if any file failed (the others
-are still done), and 2 for wrong usage. [Output files](output-files.md) explains what a command may replace.
+A PATH is a file, or a folder that is searched recursively for PDFs. Data goes to standard output as UTF-8,
+and messages go to standard error. The exit status is 0 on success, 1 if any file failed, and 2 for wrong
+usage. One failed file does not stop the others.
 """
+_RANGE = re.compile(r"\[[\d<=]*x[<>]=\d+\]|; [\d<=]*x[<>]=\d+")
+_TYPE = re.compile(r" (TEXT|INTEGER|FLOAT)( RANGE)?$")
 
 Option = tuple[str, str]  # its flags, and its help
 
 
 def options_of(command: click.Command) -> list[Option]:
+    """Without the names of types and the ranges of numbers."""
     context = click.Context(command)
     records = (param.get_help_record(context) for param in command.params if isinstance(param, click.Option))
-    return [(flags, " ".join(text.split())) for flags, text in filter(None, records)]
+    return [(_TYPE.sub("", flags), _RANGE.sub("", text)) for flags, text in filter(None, records)]
 
 
-def table(options: Iterable[Option]) -> str:
-    rows = ("| `{}` | {} |".format(*(cell.replace("|", r"\|") for cell in option)) for option in options)
-    return "\n".join(["| Option | Description |", "| --- | --- |", *rows])
+def wrapped(text: str, indent: str = "") -> str:
+    return textwrap.fill(" ".join(text.split()), WIDTH, subsequent_indent=indent, break_on_hyphens=False)
 
 
-def long_flag(option: Option) -> str:
-    return next((word for word in option[0].split() if word.startswith("--")), option[0])
+def listed(options: Iterable[Option]) -> str:
+    return "\n".join(wrapped(f"- `{flags}` {text}", "  ") for flags, text in options)
 
 
 def section(name: str, command: click.Command, shared: list[Option]) -> str:
-    usage = " ".join(["pincite", name, *command.collect_usage_pieces(click.Context(command))])
-    options = options_of(command)
-    parts = [f"## {name}", f"`{usage}`", " ".join((command.help or "").split())]
-    if own := [option for option in options if option not in shared]:
-        parts.append(table(own))
-    if flags := [f"`{long_flag(option)}`" for option in options if option in shared]:
-        parts.append(f"[Shared options](#shared-options): {', '.join(flags)}.")
-    return "\n\n".join(parts) + "\n"
+    _, *arguments = command.collect_usage_pieces(click.Context(command))
+    own = listed(option for option in options_of(command) if option not in shared)
+    parts = [" ".join(["##", name, *arguments]), wrapped(command.help or ""), own]
+    return "\n\n".join(filter(None, parts)) + "\n"
 
 
 def reference() -> str:
     names = main.list_commands(click.Context(main))
-    counts = Counter(option for command in main.commands.values() for option in options_of(command))
-    shared: dict[str, Option] = {}
-    for option, count in counts.most_common():
-        if count >= SHARED_BY:
-            shared.setdefault(long_flag(option), option)  # where help differs, the most common is shared
-    listed = sorted(shared.values(), key=long_flag)
-    sections = (section(name, main.commands[name], listed) for name in names)
-    return "\n".join([INTRODUCTION, *sections, f"## Shared options\n\n{table(listed)}\n"])
+    counts = Counter(option for name in names for option in options_of(main.commands[name]))
+    shared = [option for option, count in counts.most_common() if count >= SHARED_BY]
+    commonest = dict(reversed(shared))  # where a flag's help differs, the most common is shown
+    sections = (section(name, main.commands[name], shared) for name in names)
+    return "\n".join([INTRODUCTION, *sections, f"## Shared options\n\n{listed(sorted(commonest.items()))}\n"])
 
 
 if __name__ == "__main__":

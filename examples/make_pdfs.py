@@ -1,4 +1,4 @@
-"""Builds the sample PDFs from `sources/`: `python examples/make_pdfs.py`.
+"""Builds the sample PDFs from `sources/`, and the sample scan: `python examples/make_pdfs.py`.
 
 The organisations and figures in them are made up.
 """
@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import pymupdf
+from PIL import Image
 from pymupdf import Page, Rect
 
 HERE = Path(__file__).parent
@@ -255,7 +256,25 @@ def add_radios(page: Page, y: float, name: str, label: str, options: Sequence[st
     pdf.xref_set_key(pdf.pdf_catalog(), "AcroForm/Fields", f"{fields[:-1]} {group} 0 R]")
 
 
+def make_scan() -> None:
+    """A notice as a scanner would save it: in grey, a little crooked, and with no text but its pixels."""
+    page = pymupdf.open().new_page(width=420, height=210)
+    write(page, 40, 56, "Notice of Water Shut-off", "tibo", 17)
+    lines = (
+        "The water supply to Foundry Street will be off on 12 November 2026,",
+        "from 9:00 until 15:30, while crews replace 240 metres of main. Bottled",
+        "water will be handed out at the library. Afterwards, run the cold tap",
+        "for five minutes before you drink from it.",
+    )
+    for index, line in enumerate(lines):
+        write(page, 40, 90 + 16 * index, line, "tiro", 11)
+    picture = page.get_pixmap(dpi=150, colorspace=pymupdf.csGRAY).pil_image()
+    crooked = picture.rotate(1.2, Image.Resampling.BICUBIC, fillcolor=255)
+    crooked.save(HERE / "scan.png", dpi=(150, 150), optimize=True)
+
+
 if __name__ == "__main__":
     make_paper()
     make_report()
     make_form()
+    make_scan()

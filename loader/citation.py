@@ -89,6 +89,7 @@ class Citation(Highlights):
 class Evidence:
     """A whole sentence or table row that is near a claim.
 
+    A row's `citation.text` starts with its table's title, unit and header.
     `differences` name what the claim has and the passage lacks. That there are none does not make it true.
     """
 
