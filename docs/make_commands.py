@@ -24,16 +24,16 @@ and messages go to standard error. The exit status is 0 on success, 1 if any fil
 usage. One failed file does not stop the others.
 """
 _RANGE = re.compile(r"\[[\d<=]*x[<>]=\d+\]|; [\d<=]*x[<>]=\d+")
-_TYPE = re.compile(r" (TEXT|INTEGER|FLOAT)( RANGE)?$")
+_NUMBER = re.compile(r"(INTEGER|FLOAT)( RANGE)?$")
 
 Option = tuple[str, str]  # its flags, and its help
 
 
 def options_of(command: click.Command) -> list[Option]:
-    """Without the names of types and the ranges of numbers."""
+    """With N for any number, and without its range."""
     context = click.Context(command)
     records = (param.get_help_record(context) for param in command.params if isinstance(param, click.Option))
-    return [(_TYPE.sub("", flags), _RANGE.sub("", text)) for flags, text in filter(None, records)]
+    return [(_NUMBER.sub("N", flags), _RANGE.sub("", text)) for flags, text in filter(None, records)]
 
 
 def wrapped(text: str, indent: str = "") -> str:
@@ -41,7 +41,7 @@ def wrapped(text: str, indent: str = "") -> str:
 
 
 def listed(options: Iterable[Option]) -> str:
-    return "\n".join(wrapped(f"- `{flags}` {text}", "  ") for flags, text in options)
+    return "\n".join(wrapped(f"- `{flags}`: {text}".rstrip(": "), "  ") for flags, text in options)
 
 
 def section(name: str, command: click.Command, shared: list[Option]) -> str:

@@ -60,7 +60,7 @@ _scope_options = together(
 def cite(quote: str, exact: bool, png: Path | None, pdf: Path | None, as_json: bool, **scope: Any) -> None:
     """Print where a quote is printed; or else the nearest passages, and exit 1.
 
-    It is looked for in the PDFs at PATH, or without a PATH in the index.
+    Without a PATH, look in the index.
     """
     citation, nearest = _look_up(quote, 0 if as_json else _NEAREST, True, **scope)
     if citation is None or (exact and not citation.exact):
@@ -85,7 +85,7 @@ def cite(quote: str, exact: bool, png: Path | None, pdf: Path | None, as_json: b
 def evidence(claim: str, k: int, as_json: bool, **scope: Any) -> None:
     """Print the passages nearest to a claim, and how each differs from it.
 
-    They are looked for in the PDFs at PATH, or without a PATH in the index. There is no verdict.
+    Without a PATH, look in the index. There is no verdict.
     """
     _, nearest = _look_up(claim, k, False, **scope)
     if as_json:
@@ -103,7 +103,7 @@ def evidence(claim: str, k: int, as_json: bool, **scope: Any) -> None:
 def find(words: str, as_json: bool, **scope: Any) -> None:
     """Print every occurrence of words or a number, then the counts by file and page.
 
-    They are looked for in the PDFs at PATH, or without a PATH in the index. If there is none, exit 1.
+    Without a PATH, look in the index. If there is none, exit 1.
     """
     found = list(flatten(_answers(partial(_find_in, words=words, measure=as_json), words, **scope)))
     if not found:
