@@ -36,7 +36,7 @@ def page_report(
     """The page's report, from what each stage found. Only the document can add what became of its text."""
     unread, unsure = _unread(scan, damage), scan.unsure or layout.unsure
     text = joined_text(content.spans, "\n")
-    length = len("".join(text.split()))
+    length = len("".join(text.split(maxsplit=_SPARSE)))  # exact as long as it is sparse
     tables = [block.table for block in layout.blocks if block.table]
     found: dict[Flag, object] = {
         "repaired": damage,
