@@ -18,7 +18,6 @@ from pincite.loader.pdf.text_page import FAR, Data, blocks_of, run_page
 _GRAPHICS = mupdf.FZ_STEXT_COLLECT_VECTORS | mupdf.FZ_STEXT_PRESERVE_IMAGES
 _TEXT, _IMAGE, _STRUCT = range(3)
 _EMPTY_BYTES = 1_000_000  # the most that MuPDF takes for a page with next to nothing on it
-_FEW_SPANS = 12
 _MOST_BYTES = 500  # that it takes for an object, on the average
 
 
@@ -57,14 +56,11 @@ class LazyPage:
         return list(read_glyphs(self.raw_blocks))
 
     def glyphs_near(self, spans: list[Span]) -> list[Glyph]:
-        """Those of each span in turn, among others. A few spans are read much faster than the whole page."""
-        if len(spans) > _FEW_SPANS:
+        """Those of the spans, among others. For a single span, only its surroundings are read."""
+        if len(spans) > 1:
             return self.glyphs
-        glyphs: list[Glyph] = []
-        for span in spans:
-            area = mupdf.fz_expand_rect(mupdf.FzRect(*span.rect), span.style.size)
-            glyphs += read_glyphs(blocks_of(self.text_page, with_glyphs=True, area=area))
-        return glyphs
+        area = mupdf.fz_expand_rect(mupdf.FzRect(*spans[0].rect), spans[0].style.size)
+        return list(read_glyphs(blocks_of(self.text_page, with_glyphs=True, area=area)))
 
     @cached_property
     def drawings_and_clips(self) -> list[Data]:

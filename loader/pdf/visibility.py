@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean, median
 
+from more_itertools import chunked
 from PIL import ImageChops
 
 from pincite.loader.model.frames import Boxed, around, is_inside
@@ -39,9 +40,11 @@ _BUSIEST_GAP = 0.35
 _STROKE = 3  # pixels between those that are compared
 _STRAIGHT = 6  # font sizes; so far, even a line of a crooked scan keeps to its row
 _SAMPLE = 25  # spans
+_FEW_SUSPECTS = 12  # to render and read each on its own is quicker than the area around them all
 _SPECKS = 0.03  # of a bar's pixels
 _EVEN_SHARE = 0.6  # of a bar
 _LONGEST_BULLET = 3  # letters; a white number may stand on a typed disc
+_ASTRAY = 0.3  # font sizes; a glyph that is further from a span may be of the same word in the next line
 _STEEPEST = 0.15  # the slope of a line that counts as level
 _TALLEST_BAR = 3  # font sizes
 
@@ -77,12 +80,13 @@ def judge_suspects(
     under_scan = {n for n, covers in suspects.items() if any(_is_scan_over(c, n, page) for c in covers)}
     if 2 * len(under_scan) <= len(spans):
         under_scan = set()
-    if not (pictured or under_scan):
-        x0, y0, x1, y1 = around([spans[index] for index in suspects])
+    hidden: dict[int, Hidden | None] = {}
+    for group in chunked(suspects, 1 if len(suspects) <= _FEW_SUSPECTS else None):
+        x0, y0, x1, y1 = around([spans[index] for index in group])
         tilt = _STEEPEST * max(x1 - x0, y1 - y0)
-        picture = picture.within(Rect(x0 - tilt, y0 - tilt, x1 + tilt, y1 + tilt))
-    judge = _Judge(page, painting, picture, suspects)
-    hidden = {n: judge.hidden_in_print(n, covers) for n, covers in suspects.items() if n not in pictured}
+        part = picture.within(Rect(x0 - tilt, y0 - tilt, x1 + tilt, y1 + tilt))
+        judge = _Judge(page, painting, picture if pictured or under_scan else part, group)
+        hidden |= {n: judge.hidden_in_print(n, suspects[n]) for n in group if n not in pictured}
     pictured = pictured.intersection(suspects).union(filter(hidden.get, under_scan))
     in_pictures, bars = _judge_pictured(page, painting, picture, pictured) if pictured else ({}, [])
     return {id(spans[index]): found for index, found in (hidden | in_pictures).items() if found}, bars
@@ -232,14 +236,14 @@ class _Judge:
 
     @cached_property
     def _glyphs(self) -> tuple[list[Glyph], str]:
-        glyphs = self._painting.glyphs_near([self._page.spans[index] for index in sorted(self._suspects)])
+        glyphs = self._painting.glyphs_near([self._page.spans[index] for index in self._suspects])
         return glyphs, "".join([glyph.text for glyph in glyphs])
 
     def _boxes(self, span: Span) -> list[Rect]:
         """One for each character. A space has that of a letter beside it."""
         (glyphs, all_letters), letters = self._glyphs, "".join(span.text.split())
         start = all_letters.find(letters, self._next_glyph)
-        while start >= 0 and not is_inside(glyphs[start], span.rect, span.style.size):
+        while start >= 0 and not is_inside(glyphs[start], span.rect, _ASTRAY * span.style.size):
             start = all_letters.find(letters, start + 1)
         if start < 0:
             return _even_boxes(span)

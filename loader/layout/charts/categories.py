@@ -111,8 +111,8 @@ def _rows(boxes: dict[Line, Rect], base: float) -> Iterator[list[Line]]:
 def _is_value(label: Line, plot: Plot, points: list[Rect]) -> bool:
     """The values under a flat line stand in a row too, and so may those within bars."""
     is_in_bar = any(is_inside(label, bar.rect) for bar in plot.bars) and not YEAR.fullmatch(label.text)
-    is_at_point = any(is_near(label, point, _VALUE_REACH) for point in points)
-    return bool(readings(label.text)) and (is_in_bar or is_at_point)
+    are_near = (is_near(label, point, _VALUE_REACH) for point in points)
+    return bool(readings(label.text)) and (is_in_bar or any(are_near))
 
 
 def _anchorings(plot: Plot, row: list[Line]) -> Iterator[dict[Line, float]]:

@@ -285,3 +285,11 @@ def test_words_lost_in_a_dark_background_are_not_called_redacted():
     page.text(72, 200, "Annual report", color=WHITE)
     page.text(300, 760, "Page 11")
     assert pdf.load().to_text(keep_furniture=True) == "Annual report\n"
+
+
+def test_a_covered_figure_is_not_judged_by_the_same_figure_above_it():
+    pdf, page, y = page_with_gap(80)
+    page.text(72, y + 12, "48,250")
+    page.text(72, y + 24, "48,250")
+    page.box(70, y + 15, 120, y + 27, BLACK)
+    assert pdf.load().to_text().count("48,250") == 1
