@@ -18,7 +18,6 @@ from pincite.loader.layout.document.styles import (
     look_of,
     weight_of,
 )
-from pincite.loader.layout.document.toc_titles import TocEntry, title_key
 from pincite.loader.layout.patterns import CAPTION, LIST_MARKER, MAIN_SECTION, NAMED_SECTION, SOURCE_NOTE
 from pincite.loader.model.frames import width_of
 from pincite.loader.model.page_content import Style, contrast
@@ -71,13 +70,12 @@ def _profile(block: Block) -> _Profile:
 
 
 class Survey:
-    """The document's styles, numbering and contents."""
+    """The document's styles and numbering."""
 
-    def __init__(self, pages: list[list[Block]], body: Style, entries: list[TocEntry]) -> None:
+    def __init__(self, pages: list[list[Block]], body: Style) -> None:
         self.body = body
         self._flow = list(map(_profile, chain(*pages)))
         self._places = {own.block: index for index, own in enumerate(self._flow)}
-        self._listed = {title_key(entry.title): entry.block.page for entry in entries}
         self._link_numbers()
         for page in takewhile(lambda page: page[0].page <= TITLE_PAGES, pages):
             front = list(takewhile(lambda block: not (is_prose(block) or block.table), page))
@@ -97,10 +95,10 @@ class Survey:
 
     def features(self, block: Block, within: Block | None = None) -> dict[str, float]:
         """`within` is the figure or table that it would be taken from."""
-        index, page = self._places[within or block], block.page
+        index = self._places[within or block]
         own = _profile(block) if within else self._flow[index]
         after = self._flow[index] if within else self._neighbour(index, 1)
-        text_size, largest = self._sizes[page]
+        text_size, largest = self._sizes[block.page]
         return {
             **basic_features(block, self.body),
             **_style_features(block.style, self.body),
@@ -110,7 +108,6 @@ class Survey:
             "size over the page's largest": own.look.size / largest,
             "size over the page's text": own.look.size / text_size,
             "in front": own.is_in_front,
-            "listed": bool(self._listed) and self._listed.get(title_key(block.text), page) != page,
         }
 
     def is_subsection(self, block: Block) -> bool:
@@ -222,7 +219,6 @@ def _wording_features(own: _Profile) -> dict[str, float]:
         "starts with a quote or bracket": text[0] in '“"‘«„([',
         "ends in a colon": end in ":：",
         "ends in a digit": end.isdigit(),
-        "question": end in "?？",
         "digits": own.is_number,
         "number depth": len(number.parts) if number else 0,
         "worded number": number is not None and number.is_worded,
@@ -249,8 +245,6 @@ def _place_features(own: _Profile, before: _Profile, after: _Profile, body: Styl
         "centred": is_centred(block),
         "share of the column": width_of(block) / column,
         "column width": column / (block.frame.width or 1),
-        "first on the page": before is own or above.page != block.page,
-        "on a slide": block.frame.width > block.frame.height,
         "counted line over text": own.is_counted
         and is_over_text
         and len(block.lines) == 1

@@ -42,12 +42,11 @@ def propose_roles(pages: list[list[Block]]) -> tuple[list[Proposal], list[TocEnt
     mark_furniture(pages, body.size)
     texts = [own for page in pages if (own := [block for block in page if block.type not in FURNITURE])]
     by_page = list(map(toc_entries, texts))
-    entries = list(chain(*by_page))
-    survey = Survey(texts, body, entries)
+    survey = Survey(texts, body)
     proposals = list(chain(*map(_on_page, texts, by_page, repeat(survey))))
     if is_deck([page[0].frame for page in pages], (block.text for block in chain(*texts))):
         proposals = _with_slide_titles(proposals, texts, body)
-    return proposals, entries
+    return proposals, list(chain(*by_page))
 
 
 def _with_slide_titles(proposals: list[Proposal], slides: list[list[Block]], body: Style) -> list[Proposal]:
@@ -133,7 +132,7 @@ def _title_in(display: Block) -> Block | None:
     line = display.table.title if display.table else display.lines[0] if display.lines else None
     if not line or display.tagged or CAPTION.match(line.text):
         return None
-    is_background = display.x1 - display.x0 >= display.frame.width > display.frame.height
+    is_background = display.frame.height < display.frame.width < 1.05 * (display.x1 - display.x0)
     if line.y0 > display.y0 + 2 * line.size and not is_background:
         return None
     # A table's own first row stands out too, so a heading there must have a number or larger type.
