@@ -40,8 +40,9 @@ def test_a_running_header_does_not_take_the_label_of_the_heading_that_it_repeats
         (example.model, example.features["size"]) for example in role_examples(sample) if example.answer
     ]
     assert said_yes == [("heading", 1.4)]
-    # The break under the heading is plain from its size, so only that between the paragraphs is asked about.
-    assert sum(example.answer for example in break_examples(sample)) == 1
+    after_breaks = [example.text.split(" / ")[1] for example in break_examples(sample) if example.answer]
+    assert PROSE[1].startswith(after_breaks[-1])
+    assert all(text.startswith(("Treatment", PROSE[0][:20])) for text in after_breaks[:-1])
 
 
 def test_a_forest_that_tests_no_feature_gives_its_one_answer():
