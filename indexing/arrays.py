@@ -6,3 +6,4 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 Integers = NDArray[np.int64]
 Mask = NDArray[np.bool_]
+TextVectors = dict[str, Floats]  # by the text that each stands for

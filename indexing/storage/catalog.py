@@ -14,7 +14,7 @@ import numpy as np
 from more_itertools import first
 
 from pincite.chunking import Chunk
-from pincite.indexing.arrays import Floats
+from pincite.indexing.arrays import Floats, TextVectors
 from pincite.indexing.errors import StorageError
 from pincite.indexing.forks import fork_safe_lock
 from pincite.indexing.storage import schema
@@ -137,7 +137,7 @@ class Catalog:
         )
         return self._vectors(statement, json.dumps(row_ids))
 
-    def known_vectors(self, texts: Iterable[str]) -> dict[str, Floats]:
+    def known_vectors(self, texts: Iterable[str]) -> TextVectors:
         """The vectors of those texts that any file already has."""
         with self.transaction():
             found = {text: self._stored_vector(schema.text_digest(text)) for text in texts}

@@ -17,7 +17,7 @@ import pyarrow.parquet as pq  # type: ignore[import-untyped]
 
 from pincite.chunking import Chunk
 from pincite.chunking.model import digest
-from pincite.indexing.arrays import Floats
+from pincite.indexing.arrays import TextVectors
 from pincite.indexing.errors import StorageError
 from pincite.indexing.storage.records import FORMAT_VERSION, FileRecord, StoredFile, check_format
 from pincite.indexing.storage.remote import Remote
@@ -75,7 +75,7 @@ class ParquetFolder:
     def failures(self) -> dict[str, str]:
         return {record.path: "its latest version failed" for record in self._records(_FAILED)}
 
-    def known_vectors(self, texts: Iterable[str], earlier: FileRecord | None) -> dict[str, Floats]:
+    def known_vectors(self, texts: Iterable[str], earlier: FileRecord | None) -> TextVectors:
         file = earlier and self.read(earlier)
         return file.vectors if file else {}
 

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple, Self
 
 from pincite.chunking import Chunk
 from pincite.chunking.model import digest, source_id
-from pincite.indexing.arrays import Floats
+from pincite.indexing.arrays import Floats, TextVectors
 from pincite.indexing.errors import IndexFormatError
 from pincite.indexing.storage.metadata import Metadata
 from pincite.loader.model.json_values import Json
@@ -133,7 +133,7 @@ class StoredFile:
 
     record: FileRecord
     chunks: list[Chunk]
-    vectors: dict[str, Floats]  # by `embed_text`; none without an embedder, or with `missing_vectors`
+    vectors: TextVectors  # by `embed_text`; none without an embedder, or with `missing_vectors`
     document: bytes = b""  # see `documents`
     pdf: bytes | None = None  # of an added file, or that which was made of another format
     rows: CatalogRows | None = None  # if a worker has made them, so that the one writer need not

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from pincite.chunking.model import digest
-from pincite.indexing.arrays import Floats
+from pincite.indexing.arrays import Floats, TextVectors
 from pincite.indexing.storage import schema
 from pincite.indexing.storage.chroma import record_ids
 from pincite.indexing.storage.metadata import under_free_keys
@@ -58,7 +58,7 @@ class Server:
     def failures(self) -> dict[str, str]:
         return {stored["path"]: stored["cause"] for stored in self._values_named(_FAILURE)}
 
-    def known_vectors(self, texts: Iterable[str], earlier: FileRecord | None) -> dict[str, Floats]:
+    def known_vectors(self, texts: Iterable[str], earlier: FileRecord | None) -> TextVectors:
         file = earlier and self.read(earlier)
         return file.vectors if file else {}
 

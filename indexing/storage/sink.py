@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, Protocol
 
-from pincite.indexing.arrays import Floats
+from pincite.indexing.arrays import TextVectors
 from pincite.indexing.storage.records import FileRecord, StoredFile
 from pincite.loader.model.json_values import Json
 
@@ -29,7 +29,7 @@ class Sink(Protocol):
     def failures(self) -> dict[str, str]:
         """The paths whose latest version could not be loaded, each with the cause."""
 
-    def known_vectors(self, texts: Iterable[str], earlier: FileRecord | None) -> dict[str, Floats]:
+    def known_vectors(self, texts: Iterable[str], earlier: FileRecord | None) -> TextVectors:
         """Stored vectors by their text. A sink that cannot look up `texts` gives the `earlier` file's."""
 
     def document(self, record: FileRecord) -> bytes | None:

@@ -10,7 +10,7 @@ from typing import Any
 from platformdirs import user_cache_path
 
 from pincite.chunking.model import digest
-from pincite.indexing.arrays import Floats
+from pincite.indexing.arrays import Floats, TextVectors
 from pincite.indexing.errors import EmbedderError, StorageError
 from pincite.indexing.storage import chroma
 from pincite.indexing.storage.catalog import FILE_NAME, Catalog
@@ -131,7 +131,7 @@ class Store:
     def failures(self) -> dict[str, str]:
         return self.catalog.failures()
 
-    def known_vectors(self, texts: Iterable[str], earlier: FileRecord | None) -> dict[str, Floats]:
+    def known_vectors(self, texts: Iterable[str], earlier: FileRecord | None) -> TextVectors:
         return self.catalog.known_vectors(texts)
 
     def document(self, record: FileRecord) -> bytes | None:

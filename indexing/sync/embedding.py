@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from more_itertools import chunked, flatten, unique_everseen
 
-from pincite.indexing.arrays import Floats
+from pincite.indexing.arrays import TextVectors
 from pincite.indexing.models.embedders import Embeddings, OnnxEmbedder, normalized
 from pincite.indexing.storage.catalog import Catalog
 from pincite.indexing.storage.lock import EMBEDDING, holding
@@ -25,7 +25,7 @@ TEXTS_AHEAD = 16  # for each thread: enough to keep it busy while the caller wri
 
 def with_vectors(
     jobs: Iterable[tuple[T, list[str]]], load_embedder: Callable[[], Embeddings | None], threads: int
-) -> Generator[tuple[T, dict[str, Floats]]]:
+) -> Generator[tuple[T, TextVectors]]:
     """Each job in order, with the vectors of its texts. Threads go on with the next jobs meanwhile."""
     waiting: deque[tuple[T, list[str], Iterable[list[list[float]]]]] = deque()
     # The built-in embedder takes one text a call on each thread. Others may not be thread-safe.
@@ -37,7 +37,7 @@ def with_vectors(
         pool, size = (many_threads, 1) if isinstance(embedder, OnnxEmbedder) else (one_thread, TEXTS_A_CALL)
         return pool.map(embedder.embed_documents, chunked(texts, size))
 
-    def finish_first() -> tuple[T, dict[str, Floats]]:
+    def finish_first() -> tuple[T, TextVectors]:
         job, texts, batches = waiting.popleft()
         return job, dict(zip(texts, flatten(map(normalized, batches)), strict=True))
 

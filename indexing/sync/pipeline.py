@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple, Protocol
 import numpy as np
 
 from pincite.chunking.hub import DEFAULT_MODEL, MULTILINGUAL_MODEL
-from pincite.indexing.arrays import Floats
+from pincite.indexing.arrays import TextVectors
 from pincite.indexing.errors import EmbedderError
 from pincite.indexing.models.embedders import NO_EMBEDDER, Embeddings, NamedEmbedder
 from pincite.indexing.storage.languages import is_largely_foreign
@@ -175,7 +175,7 @@ class Pipeline:
         stored.vectors = self.sink.known_vectors(texts, file.old or file.moved)
         return [text for text in texts if text not in stored.vectors]
 
-    def _write(self, file: PendingFile, stored: StoredFile, embedded: dict[str, Floats]) -> Outcome:
+    def _write(self, file: PendingFile, stored: StoredFile, embedded: TextVectors) -> Outcome:
         if file.pdf and file.old and stored.record.is_unread and not file.old.is_unread:
             cause = f"no page could be read, so the earlier file stays ({stored.record.problems})"
             return UnreadPageError(file.old.path, cause)

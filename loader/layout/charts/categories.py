@@ -63,7 +63,7 @@ def find_categories(plot: Plot, labels: list[Line], points: list[Rect]) -> list[
         if all(_is_value(label, plot, points) for label in row):
             continue
         for anchors in _anchorings(plot, row):
-            named = _assigned(plot, slots, anchors, pitch)
+            named = _assigned(slots, anchors, pitch)
             is_enough = len(named) == len(slots) if plot.bars else _names_a_line(named, slots, row)
             if is_enough and (distinct := _distinct(plot, named, labels)):
                 return distinct
@@ -129,7 +129,7 @@ def _anchorings(plot: Plot, row: list[Line]) -> Iterator[dict[Line, float]]:
         yield {label: box.x1 + 0.3 * label.size + plot.marks[0].thickness / 2 for label, box in boxes.items()}
 
 
-def _assigned(plot: Plot, slots: list[Category], anchors: dict[Line, float], pitch: float) -> list[Category]:
+def _assigned(slots: list[Category], anchors: dict[Line, float], pitch: float) -> list[Category]:
     """The slots that have labels centred on them."""
     lines: dict[Category, list[Line]] = {}
     for label, x in anchors.items():
