@@ -53,7 +53,7 @@ def test_json_of_the_first_release_is_still_valid(name):
 
 def test_the_schema_describes_every_type_of_element():
     built = Builder().heading("Mains").items(["1. Flush"]).table([["Item", "Cost"], ["", "90"]], "Costs")
-    with_classes = {"heading", "list", "list item", "table", "caption", "footnote", "image"}
+    with_classes = {"heading", "list", "list item", "table", "chart", "caption", "footnote", "image"}
     for kind in sorted(set(get_args(ElementType)) - with_classes):
         built.paragraph(PROSE[0], type=kind)
     place = {"page": 1, "bbox": (0, 0, 9, 9)}
