@@ -17,7 +17,6 @@ from pincite.cli.options import (
 from pincite.cli.outputs import emit_json
 from pincite.loader.document import whole
 from pincite.loader.export.escaping import for_terminal
-from pincite.loader.query.alignment import differences
 from pincite.loader.query.diff import Change, diff
 
 
@@ -48,16 +47,6 @@ def _print_change(change: Change) -> None:
     pages = {"old": change.old_page, "new": change.new_page}
     click.echo(f"  {change.kind}: {', '.join(f'{side} page {n}' for side, n in pages.items() if n)}")
     if change.old:
-        click.echo(f"    - {_colored(for_terminal(change.old), change.new, 'red')}")
+        click.secho(f"    - {for_terminal(change.old)}", fg="red")
     if change.new:
-        click.echo(f"    + {_colored(for_terminal(change.new), change.old, 'green')}")
-
-
-def _colored(text: str, other: str, color: str) -> str:
-    """The text, with the words that the other lacks in colour."""
-    words, runs, done = text.split(), [], 0
-    for own, _ in differences(words, other.split()):
-        if words[own]:
-            runs += [*words[done : own.start], click.style(" ".join(words[own]), fg=color)]
-            done = own.stop
-    return " ".join(runs + words[done:])
+        click.secho(f"    + {for_terminal(change.new)}", fg="green")

@@ -6,7 +6,6 @@ import logging
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
-from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Unpack, get_args
@@ -20,12 +19,12 @@ from pincite.chunking.hub import DEFAULT_MAX_TOKENS
 from pincite.chunking.model import UNNAMED_SOURCE, Metadata, digest, place
 from pincite.chunking.tokens import TokenizerLike
 from pincite.langchain.documents import chunk_document, file_metadata, stable_text
-from pincite.langchain.texts import Format, Paged, page_texts, paged, rendered
-from pincite.loader.document import whole
+from pincite.loader.export.markdown import MarkdownWriter
 from pincite.loader.formats.names import Include, included, suffix_of
-from pincite.loader.model.elements import with_headings
+from pincite.loader.model.elements import Element, with_headings
 from pincite.loader.model.errors import LoadError, UnreadableFileError
 from pincite.loader.model.options import LoadOptions, check_choice, check_names
+from pincite.loader.model.paging import by_page
 from pincite.loader.pdf.metadata import INFO_KEYS
 from pincite.loader.pdf.source import Source, glob_readings
 
@@ -33,6 +32,7 @@ if TYPE_CHECKING:
     from pincite.indexing.sync.descriptions import Description, MetadataOption, TitleOption
 
 Mode = Literal["chunks", "elements", "page", "single"]
+Format = Literal["markdown", "text"]
 
 _PLAIN_SOURCES = str, os.PathLike, bytes, bytearray, memoryview
 
@@ -129,14 +129,21 @@ class PinciteParser(BaseBlobParser):
     def _elements(self, pdf: pincite.Document, shared: Metadata) -> Iterator[Document]:
         labels = {page.number: page.label for page in pdf.pages}
         for element, headings in with_headings(pdf.content()):
-            if text := rendered([element], self.format):
+            if text := self._text([element]):
                 where = place(headings, element.locations, labels[element.page])
                 yield Document(
                     text, metadata={**shared, **where, "type": element.type, "element_id": element.id}
                 )
 
+    def _text(self, elements: list[Element]) -> str:
+        """The elements, with a blank line between them."""
+        writer = MarkdownWriter(elements)
+        texts = (writer.write(one) if self.format == "markdown" else one.text for one in elements)
+        return "\n\n".join(filter(None, texts))
+
     def _pages(self, pdf: pincite.Document, shared: Metadata) -> list[Document]:
-        texts = pdf.texts if isinstance(pdf, Paged) else page_texts(pdf, self.format)
+        parts = by_page(pdf.content())
+        texts = [self._text(parts[page.number]) for page in pdf.pages]
         if self.mode == "single":
             return [Document(self.pages_delimiter.join(texts), metadata=shared)]
         return [
@@ -195,14 +202,13 @@ class PinciteLoader(BaseLoader):
 
     def _results(self) -> Iterator[pincite.Document | LoadError]:
         options = self.parser.load_options
-        convert = partial(paged, self.parser.format) if self.parser.mode in ("page", "single") else whole
         for are_paths, sources in groupby(self.sources, lambda source: isinstance(source, str | os.PathLike)):
             if are_paths:
                 given = [os.fspath(source) for source in sources]
                 matches = (match for path in given for match in _expand(path, self.include))
                 if not (paths := list(pincite.find_pdfs(matches, self.include))):
                     yield UnreadableFileError(", ".join(given), "no PDF files there")
-                yield from (one for _, one in pincite.convert_many(paths, convert, self.workers, **options))
+                yield from (one for _, one in pincite.load_many(paths, self.workers, **options))
                 continue
             for source in sources:
                 try:

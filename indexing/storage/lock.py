@@ -1,9 +1,7 @@
 """The locks that let one process at a time write to an index. The system releases one if its holder dies."""
 
-import os
-import socket
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from pincite.indexing.errors import IndexLockedError, StorageError
@@ -17,22 +15,11 @@ def holding(folder: Path, name: str, timeout: float | None) -> Iterator[None]:
     """Waits up to `timeout` seconds for another holder, or with None for as long as it takes."""
     from filelock import FileLock, Timeout
 
-    lock = FileLock(folder / f"{name}.lock", mode=0o600)
-    note = folder / f"{name}.writer"
     try:
-        lock.acquire(-1 if timeout is None else timeout)
+        lock = FileLock(folder / f"{name}.lock", mode=0o600).acquire(-1 if timeout is None else timeout)
     except Timeout:
-        holder = "another process"
-        with suppress(OSError):
-            holder = note.read_text() or holder
-        raise IndexLockedError(f"{folder}: {holder} is writing to the index") from None
+        raise IndexLockedError(f"{folder}: another process is writing to the index") from None
     except OSError as error:
         raise StorageError(f"{folder}: cannot write to the index: {error.strerror}") from error
-    try:
-        with suppress(OSError):  # a full disk must not keep anyone from removing files
-            note.touch(0o600)
-            note.write_text(f"process {os.getpid()} on {socket.gethostname()}")
+    with lock:
         yield
-    finally:
-        note.unlink(missing_ok=True)
-        lock.release()

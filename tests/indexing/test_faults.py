@@ -109,7 +109,7 @@ def test_a_second_writer_is_told_who_writes_or_waits(tmp_path, docs):
 
         def meanwhile(done, total):
             if not waiting:
-                with pytest.raises(IndexLockedError, match=f"process {os.getpid()} on "):
+                with pytest.raises(IndexLockedError, match="another process is writing"):
                     Index(tmp_path / "index", embedder=None, lock_timeout=0).sync(docs)
                 waiting.append(pool.submit(Index(tmp_path / "index", embedder=None).sync, docs))
 
