@@ -12,7 +12,7 @@ from pincite.chunking.citing import Sources
 from pincite.chunking.foreign import Among
 from pincite.chunking.parameters import FEWEST_TOKENS
 from pincite.indexing.errors import EmbedderError, NotIndexedError
-from pincite.indexing.models.embedders import NO_EMBEDDER, Embeddings, embedder_name, normalized
+from pincite.indexing.models.embedders import Embeddings, embedder_name, normalized
 from pincite.indexing.models.rerankers import Reranker
 from pincite.indexing.search import parameters
 from pincite.indexing.search.citing import given_runs, likely_runs
@@ -52,7 +52,7 @@ from pincite.indexing.sync.descriptions import Given, MetadataOption, TitleOptio
 from pincite.indexing.sync.embedding import embed_missing
 from pincite.indexing.sync.local import LocalRun, sync_locally
 from pincite.indexing.sync.reembedding import change_embedder
-from pincite.indexing.sync.report import Progress, SyncReport, TwoStageProgress
+from pincite.indexing.sync.report import Progress, SyncReport
 from pincite.indexing.sync.settings import RequestedSettings, Settings
 from pincite.indexing.sync.uploads import add_file, redo_added_files
 from pincite.loader import Document, Limits, load
@@ -149,8 +149,8 @@ class Index:
         `describe` and `transcribe` are as in `load`, and their answers are kept. A file that would be read is
         left as it is, and reported as `waiting`, if `wait_for` is true of its path.
 
-        The text is stored first, and then `embed` is called, unless that is False. A Chroma server gets each
-        file with its vectors.
+        The text is stored first, and then `embed` is called, unless that is False. So `progress` counts
+        files, and then chunks. A Chroma server gets each file with its vectors.
 
         With no paths, it brings the added files in line with `reading` and the index's settings.
         """
@@ -158,18 +158,12 @@ class Index:
         given = Given(metadata, title, reading, include, run.options.vision)
         if not paths and (metadata is not None or title is not None):
             raise ValueError("`metadata` and `title` need paths; to change an added file's, add it again")
-        embeds_later = embed and paths and not self._store.server and self.settings.embedder != NO_EMBEDDER
-        stages = TwoStageProgress(progress) if progress and embeds_later else None
         if paths:
-            report = sync_locally(
-                run, as_paths(*paths), given, stages.reading if stages else progress, wait_for
-            )
+            report = sync_locally(run, as_paths(*paths), given, progress, wait_for)
         else:
             report = redo_added_files(run, given.shared, progress)
         if embed:
-            report.embedded += self.embed(progress=stages.embedding if stages else None, workers=workers)
-        if stages:
-            stages.finish()
+            report.embedded += self.embed(progress=progress, workers=workers)
         self._check_language()
         return report
 

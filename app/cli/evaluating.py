@@ -119,7 +119,7 @@ def _indexes(
     own_size = index.settings.max_tokens
     yield own_size, index
     if others := sorted(set(sizes) - {own_size or 0}, reverse=True):
-        with progress_bar() as progress:
+        with progress_bar("files or chunks") as progress:
             yield from resized(index, others, files=scope, password=password, progress=progress)
 
 

@@ -8,8 +8,6 @@ from pincite.loader.model.errors import LoadError
 # Gets the number of files, or of chunks, dealt with so far, and their total.
 Progress = Callable[[float, int], None]
 
-_READING_SHARE = 0.1  # of a sync's time, roughly; embedding takes the rest
-
 
 @dataclass(slots=True)
 class SyncReport:
@@ -35,25 +33,3 @@ class SyncReport:
         names = ("added", "updated", "removed", "unchanged", "kept", "failed")
         counts = [f"{len(getattr(self, name))} {name}" for name in names if getattr(self, name)]
         return f"Files: {', '.join(counts) or 'none'}."
-
-
-class TwoStageProgress:
-    """Tells a `progress` function of reading and then embedding as one count of files, which never falls."""
-
-    def __init__(self, progress: Progress) -> None:
-        self._progress = progress
-        self._files, self._share = 0, 0.0
-
-    def reading(self, done: float, total: int) -> None:
-        self._tell(total, _READING_SHARE * done / total)
-
-    def embedding(self, done: float, total: int) -> None:
-        self._tell(self._files or 1, 1 - (1 - _READING_SHARE) * (1 - done / total))
-
-    def finish(self) -> None:
-        if self._files:
-            self._tell(self._files, 1)
-
-    def _tell(self, files: int, share: float) -> None:
-        self._files, self._share = files, max(share, self._share)
-        self._progress(self._share * files, files)

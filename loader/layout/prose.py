@@ -2,7 +2,7 @@
 
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.patterns import CAPTION, SOURCE_NOTE
-from pincite.loader.model.frames import runs_of
+from pincite.loader.model.frames import runs_of, width_of
 from pincite.loader.model.thresholds import NARROWEST_PROSE, SHORTEST_PROSE
 
 _WIDEST_PITCH = 1.8  # font sizes
@@ -13,7 +13,7 @@ _SAME_SIZE = 0.035  # pdfTeX stretches a font to fill each line, which shows as 
 
 def is_wide(line: Line) -> bool:
     """Whether it could be a line of the narrowest column of prose."""
-    return line.x1 - line.x0 > NARROWEST_PROSE * line.size
+    return width_of(line) > NARROWEST_PROSE * line.size
 
 
 def is_prose(line: Line) -> bool:

@@ -7,6 +7,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
+from pincite.loader.model.frames import height_of, width_of
 from pincite.loader.model.geometry import Edges, Rect, area_of
 from pincite.loader.model.page_content import BLACK, WHITE, Shape
 from pincite.loader.model.thresholds import SAME_RULE, SHORTEST_RULE, THICKEST_RULE, TOUCHING
@@ -66,7 +67,7 @@ def sort_shapes(shapes: list[Shape], page_area: float) -> tuple[RulingLines, lis
     seams: list[Edges] = []  # white strokes over shading
     fills: list[Shape] = []
     drawings = []
-    shades = {s.color for s in shapes if s.y1 - s.y0 > THICKEST_RULE and s.x1 - s.x0 > THICKEST_RULE}
+    shades = {s.color for s in shapes if height_of(s) > THICKEST_RULE and width_of(s) > THICKEST_RULE}
     shades -= {WHITE, BLACK}
     for shape in shapes:
         x0, y0, x1, y1, is_rect, stroked, color = shape

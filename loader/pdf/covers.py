@@ -4,7 +4,7 @@ from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from pincite.loader.model.frames import BY_BOTTOM, around, height_of, width_of
+from pincite.loader.model.frames import BY_BOTTOM, around, height_of, middle_x, middle_y, width_of
 from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.page_content import BLACK, WHITE, PageContent, Span, contrast
 from pincite.loader.pdf.painting import ANY_COLOR, Paint, Painting
@@ -80,7 +80,7 @@ def _is_next_strip(last: Paint, strip: Paint) -> bool:
 
 def _middle_line(span: Span, index: int) -> _MiddleLine:
     sliver, color = _SLIVER * span.style.size, span.style.color
-    x, y = (span.x0 + span.x1) / 2, (span.y0 + span.y1) / 2
+    x, y = middle_x(span), middle_y(span)
     if span.rotation % 2:
         return _MiddleLine(x, span.y0 + sliver, x, span.y1 - sliver, index, color)
     if span.rotation:  # a slanted line may be anywhere in its box

@@ -13,7 +13,7 @@ from statistics import fmean, median
 from more_itertools import chunked
 from PIL import ImageChops
 
-from pincite.loader.model.frames import Boxed, around, is_inside
+from pincite.loader.model.frames import Boxed, around, height_of, is_inside, joined_text, width_of
 from pincite.loader.model.geometry import Rect, size_of
 from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.page_content import PageContent, Span
@@ -190,7 +190,7 @@ class _Judge:
 
     def _has_ink(self, word: Rect, span: Span) -> bool:
         """Unlike a blank or a bar."""
-        length = word.y1 - word.y0 if span.rotation % 2 else word.x1 - word.x0
+        length = height_of(word) if span.rotation % 2 else width_of(word)
         slack = max(span.style.size / max(length, 1) - 1, 0) / 2  # a short word may miss its ink
         is_sign = not any(map(str.isalnum, span.text))
         return not self._picture.is_flat(_core(word, span, (-slack, 0 if is_sign else _WORD_CORE[1])), FAINT)
@@ -237,7 +237,7 @@ class _Judge:
     @cached_property
     def _glyphs(self) -> tuple[list[Glyph], str]:
         glyphs = self._painting.glyphs_near([self._page.spans[index] for index in self._suspects])
-        return glyphs, "".join([glyph.text for glyph in glyphs])
+        return glyphs, joined_text(glyphs, "")
 
     def _boxes(self, span: Span) -> list[Rect]:
         """One for each character. A space has that of a letter beside it."""
@@ -260,7 +260,7 @@ class _Judge:
 def _is_picture_of(span: Span, index: int, cover: Paint) -> bool:
     """Words that are drawn as a picture get a span from its `ActualText`, which is not painted itself."""
     is_picture_behind = cover.color == ANY_COLOR and cover.spans_before <= index
-    return is_picture_behind and cover.y1 - cover.y0 < _TALLEST_BAR * span.style.size
+    return is_picture_behind and height_of(cover) < _TALLEST_BAR * span.style.size
 
 
 def _hidden_under(cover: Paint, span: Span, boxes: list[Rect], looks: str, labels: list[Span]) -> set[int]:
@@ -278,7 +278,7 @@ def _hidden_under(cover: Paint, span: Span, boxes: list[Rect], looks: str, label
 
 def _even_boxes(span: Span) -> list[Rect]:
     """For a word whose glyphs are not known, or not in the order of its letters."""
-    step = (span.x1 - span.x0) / len(span.text)
+    step = width_of(span) / len(span.text)
     if span.rotation:
         return [span.rect] * len(span.text)
     boxes = [

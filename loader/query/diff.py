@@ -104,7 +104,7 @@ def _changes(old: list[_Unit], new: list[_Unit]) -> Iterator[tuple[int, Change]]
     for old_part, new_part in differences([unit.key for unit in old], [unit.key for unit in new]):
         page = new[min(new_part.start, len(new) - 1)].page if new else 0
         for old_run, new_run in _aligned(old[old_part], new[new_part]):
-            before, after = _text(old_run), _text(new_run)
+            before, after = joined_text(old_run), joined_text(new_run)
             if _key(before) != _key(after):
                 page = new_run[0].page if new_run else page
                 kind: Kind = "changed" if old_run and new_run else "added" if new_run else "removed"
@@ -114,7 +114,7 @@ def _changes(old: list[_Unit], new: list[_Unit]) -> Iterator[tuple[int, Change]]
 
 def _aligned(old: list[_Unit], new: list[_Unit]) -> Iterator[tuple[list[_Unit], list[_Unit]]]:
     """Pairs the units of a passage that differs: reworded sentences one to one, and the runs between them."""
-    if _key(_text(old)) == _key(_text(new)):
+    if _key(joined_text(old)) == _key(joined_text(new)):
         return
     window = max(_MOST_PAIRS // max(len(old), 1), _FEWEST_CANDIDATES)
     new_words = list(map(_words, new))
@@ -133,10 +133,6 @@ def _aligned(old: list[_Unit], new: list[_Unit]) -> Iterator[tuple[list[_Unit], 
             yield [unit], [new[best]]
             old_done, new_done = index + 1, best + 1
     yield from _runs_by_section(old[old_done:], new[new_done:])
-
-
-def _text(units: list[_Unit]) -> str:
-    return joined_text(units)
 
 
 def _words(unit: _Unit) -> list[str]:

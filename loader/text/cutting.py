@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from pincite.loader.model.frames import Frame
+from pincite.loader.model.frames import Frame, width_of
 from pincite.loader.model.page_content import SLANTED, Span
 from pincite.loader.text.cleaning import clean
 from pincite.loader.text.widths import offsets_in
@@ -29,7 +29,7 @@ def cut(span: Span, pattern: re.Pattern[str]) -> list[Span]:
 def cut_with_spaces(span: Span, pattern: re.Pattern[str]) -> list[Span]:
     """For layout analysis: the parts of a level span that match, with a " " span where each space was."""
     matches = list(pattern.finditer(span.text))
-    (first, last), length, width = matches[0].span(), len(span.text), span.x1 - span.x0
+    (first, last), length, width = matches[0].span(), len(span.text), width_of(span)
     offsets: Offsets
     if len(matches) == 1 and length - last + first <= _FEW_SPACES and not span.style.mono:
         space = min(_SPACE * span.style.size, width / length)  # as with most; measuring each letter is slow

@@ -3,6 +3,7 @@
 import re
 from itertools import accumulate
 
+from pincite.loader.model.frames import width_of
 from pincite.loader.model.page_content import Span
 
 _SERIF = re.compile(r"(?i)times|roman|georgia|garamond|cambria|minion|palat|^CM|(?<!sans)serif")
@@ -37,4 +38,4 @@ def offsets_in(span: Span) -> list[float]:
     """How far from the span's left edge each character starts, and last its width."""
     widths = [1.0] * len(span.text) if span.style.mono else advances(span.text, span.style.font)
     sums = [0.0, *accumulate(widths)]
-    return [part * (span.x1 - span.x0) / sums[-1] for part in sums]
+    return [part * width_of(span) / sums[-1] for part in sums]

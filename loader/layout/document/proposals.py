@@ -15,6 +15,7 @@ from pincite.loader.layout.document.styles import body_style, titles_accounts
 from pincite.loader.layout.document.toc_titles import TocEntry, contents_features, toc_entries
 from pincite.loader.layout.patterns import BULLET, CAPTION, LEADER, LIST_MARKER
 from pincite.loader.model.elements import FURNITURE
+from pincite.loader.model.frames import width_of
 from pincite.loader.model.page_content import Style
 
 Role = Literal["heading", "list item", "caption", "footnote", "code", "contents"]
@@ -132,7 +133,7 @@ def _title_in(display: Block) -> Block | None:
     line = display.table.title if display.table else display.lines[0] if display.lines else None
     if not line or display.tagged or CAPTION.match(line.text):
         return None
-    is_background = display.frame.height < display.frame.width < 1.05 * (display.x1 - display.x0)
+    is_background = display.frame.height < display.frame.width < 1.05 * width_of(display)
     if line.y0 > display.y0 + 2 * line.size and not is_background:
         return None
     # A table's own first row stands out too, so a heading there must have a number or larger type.

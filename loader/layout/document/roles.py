@@ -11,7 +11,7 @@ from pincite.loader.layout.document.run_ins import split_run_ins
 from pincite.loader.layout.document.styles import look_of
 from pincite.loader.layout.document.toc_titles import TocEntry
 from pincite.loader.layout.forest import doubt_of
-from pincite.loader.model.frames import around
+from pincite.loader.model.frames import around, joined_text
 from pincite.loader.model.records import Bookmark
 
 _IN_A_DISPLAY = 1.5  # the log-odds that a heading needs to be taken from a figure or a table
@@ -56,7 +56,7 @@ def _take_from(display: Block, title: Block, page: list[Block]) -> None:
         display.y0 = table.ys[1]
     else:
         display.lines = display.lines[1:]
-        display.text = " ".join(line.text for line in display.lines)
+        display.text = joined_text(display.lines)
 
 
 def _complete_captions(page: list[Block]) -> None:

@@ -72,7 +72,7 @@ class _Page:
             return y - node.y1 if above else node.y0 - y
 
         def belongs(node: Node) -> bool:
-            middle, slack = (node.y0 + node.y1) / 2, _OVERHANG * node.size
+            middle, slack = middle_y(node), _OVERHANG * node.size
             is_on_side = middle < y if above else y < middle < floor
             return is_on_side and bar.x0 - slack < node.x0 and node.x1 < bar.x1 + slack
 
@@ -102,7 +102,7 @@ class _Page:
 
     def _index(self, sign: Node) -> list[Node]:
         def belongs(node: Node) -> bool:
-            is_raised = sign.y0 - node.size < node.baseline < sign.y1 - 0.3 * (sign.y1 - sign.y0)
+            is_raised = sign.y0 - node.size < node.baseline < sign.y1 - 0.3 * height_of(sign)
             return node.size < 0.75 * sign.size and is_raised and sign.x0 - 2 * sign.size < node.x0 < sign.x1
 
         index = [node for node in self.run(sign, belongs) if node is not sign and node.middle < sign.x1]

@@ -23,7 +23,6 @@ _ENVIRONMENTS = {
     "‖‖": "Vmatrix",
     "{.": "cases",
 }
-_STRETCHY_ARROWS = {"→": r"\xrightarrow", "⟶": r"\xrightarrow", "←": r"\xleftarrow", "⟵": r"\xleftarrow"}
 _SPELLINGS = {sign: command + "{}" for sign, command in symbols.ACCENTS.items()} | symbols.LATEX
 _PRIMES = {"′": "'", "″": "''", "‴": "'''"}
 _FOREIGN = re.compile(r"[^\W\0-\x7f]|[⁰-ₜ]")  # letters and scripts that only text may have
@@ -50,8 +49,6 @@ def latex_parts(atoms: list[Atom]) -> list[str]:
         latex = _with_scripts(latex, atom)
         if gaps[index] > _QUAD:
             latex = joined([r"\quad", latex])
-        if after_text and latex.startswith(r"\text{"):
-            parts[-1], latex = parts[-1].removesuffix("}"), latex.removeprefix(r"\text{")
         parts.append(" " + latex if symbols.needs_space(parts[-1], latex) else latex)
     return [*parts[1:], DOUBT] if _has_collision(atoms) else parts[1:]
 
@@ -167,8 +164,6 @@ def _character(character: str) -> str:
 def _limits(node: Node) -> str:
     base = node.parts[0][0]
     lower, upper = map(_limit, node.parts[1:])
-    if base.text in _STRETCHY_ARROWS and "]" not in lower:
-        return f"{_STRETCHY_ARROWS[base.text]}{lower and f'[{lower}]'}{{{upper}}}"
     latex = _node(base)
     if _is_word(base):
         latex = "\\" + base.text if base.text in symbols.FUNCTIONS else rf"\operatorname*{{{base.text}}}"

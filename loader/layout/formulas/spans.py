@@ -31,7 +31,7 @@ def spans_by_glyph(content: PageContent, glyphs: list[InkedGlyph]) -> dict[Inked
 
 def _next_span(glyph: InkedGlyph, spans: dict[int, Span], last: int) -> Span | None:
     """Nearly every glyph is in the span of the one before, or in one of the next."""
-    middle, bottom = (glyph.x0 + glyph.x1) / 2, glyph.baseline + DESCENT * glyph.size
+    middle, bottom = middle_x(glyph), glyph.baseline + DESCENT * glyph.size
     for span in filter(None, map(spans.get, range(last, last + 3))):
         if span.x0 <= middle <= span.x1 and abs(span.y1 - bottom) < 0.5 and glyph.extracted in span.text:
             return span

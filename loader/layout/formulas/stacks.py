@@ -7,12 +7,6 @@ from pincite.loader.layout.formulas.nodes import BY_ORDER, SCRIPT_SIZE, Node, bu
 from pincite.loader.layout.formulas.symbols import ACCENTS, FUNCTIONS, LARGE_OPERATORS, RELATIONS
 from pincite.loader.model.frames import around
 
-_WIDE_ACCENTS = {
-    r"\hat": r"\widehat",
-    r"\tilde": r"\widetilde",
-    r"\bar": r"\overline",
-    r"\vec": r"\overrightarrow",
-}
 _BRACES = {"⏞": r"\overbrace", "⏟": r"\underbrace"}
 _MARKS = ACCENTS | _BRACES
 _TAKES_LIMITS = frozenset(
@@ -36,10 +30,7 @@ def _put_accent(nodes: list[Node], index: int) -> None:
     after = list(takewhile(partial(_covers, mark), nodes[index + 1 : index + _LONGEST_PART]))
     if not (covered := after or list(takewhile(partial(_covers, mark), reversed(nodes[:index])))[::-1]):
         return
-    command = _MARKS[mark.text]
-    if len(covered) > 1:
-        command = _WIDE_ACCENTS.get(command, command)
-    accent = built("accent", command, main_node(covered), [mark], covered)
+    accent = built("accent", _MARKS[mark.text], main_node(covered), [mark], covered)
     # A text font's accent on its own letter is spelling, as in "café".
     accent.in_math_font = any(node.in_math_font for node in (mark, *covered))
     if mark.text not in _BRACES:
