@@ -117,10 +117,9 @@ class Watcher:
                 self.state = _FAILED + for_terminal(str(error))
             else:
                 self._take(waiting.settled(report))
-                if not were_there:
-                    options = self._options
-                elif not report.waiting:
-                    options = options | REMEMBERED
+                # A folder passes its options on to a file that had to wait.
+                are_stored = were_there and (not report.waiting or all(map(Path.is_dir, self._paths)))
+                options = self._options | REMEMBERED if are_stored else self._options
             self._has_synced.set()
             self._has_a_file.set()
 

@@ -97,8 +97,9 @@ def test_a_folder_that_is_absent_at_first_and_then_made_anew_is_followed(index, 
 
 def test_an_option_that_a_file_is_given_later_outlasts_the_watchers_own(index, tmp_path):
     first = write_pdf(tmp_path / "docs/a.pdf", ["Leaks"])
+    first.with_name("b.pdf").write_bytes(b"%PDF-1.7")
     with watching(index, first.parent, ocr="off") as watcher:
-        wait_for(lambda: not watcher.remark())
+        wait_for(lambda: "not completely written" in watcher.remark())
         index.sync(first, ocr="auto")
         write_pdf(first.with_name("b.pdf"), ["Drought"])
         wait_for_files(index, "docs/a.pdf", "docs/b.pdf")

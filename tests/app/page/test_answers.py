@@ -63,7 +63,7 @@ def test_a_charts_estimates_are_told_from_print(page, site):
     page.goto(f"{site}/?q=water+lost+South+2025&view=elements")
     card = page.locator(".card").first
     expect(card.locator(".estimate").last).to_have_text(re.compile("≈3[78]"))
-    expect(card).to_contain_text("measured from a chart, not printed")
+    expect(card).to_contain_text("Read from a chart≈ is an estimate, and is not printed")
     expect(page.locator('.entry[data-colour="chart"] th')).to_contain_text(["North", "South"])
 
 
