@@ -89,7 +89,7 @@ def serve(
         config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2)
         with suppress(KeyboardInterrupt), ExitStack() as cleanup:
             cleanup.enter_context(watcher.in_background())
-            watcher.wait_for_first_files()
+            watcher.wait_for_a_short_sync()
             if watcher.has_failed:
                 raise click.exceptions.Exit(1)
             warming = threading.Thread(target=_warm_up, args=[index])

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 # The index remembers these options. To give them at every sync would undo what a file is given later.
 REMEMBERED: Any = {"ocr": None, "ocr_language": None}
 _SECONDS_TO_STOP = 5  # an index is safe to abandon in the middle of a sync
-_SHORT_SYNC_SECONDS, _FIRST_FILE_SECONDS = 3, 20
+_SHORT_SYNC_SECONDS = 3
 _LOOK_SECONDS = 3  # between looks for chunks without a vector
 _RETRY_SECONDS = 30  # after embedding has failed
 _FAILED = "out of date, as its sync failed: "
@@ -44,7 +44,6 @@ class Watcher:
         self.state = "about to be synced" if paths else ""
         self._problems: dict[str, list[str]] = {"sync": [], "files": [], "skipped": [], "vectors": []}
         self._stop = threading.Event()
-        self._has_a_file = threading.Event()
         self._has_synced = threading.Event()
         self._has_to_embed = threading.Event()
 
@@ -91,11 +90,10 @@ class Watcher:
             for thread in threads:
                 thread.join(_SECONDS_TO_STOP)
 
-    def wait_for_first_files(self) -> None:
-        """Waits out a short first sync, and of a long one only the first file."""
-        if self._paths and not self._has_synced.wait(_SHORT_SYNC_SECONDS):
-            self._has_a_file.wait(_FIRST_FILE_SECONDS)
-            self._has_synced.wait(_SHORT_SYNC_SECONDS / 10)  # that file may have been the only one
+    def wait_for_a_short_sync(self) -> None:
+        """Returns once the first sync is over, or has proved long."""
+        if self._paths:
+            self._has_synced.wait(_SHORT_SYNC_SECONDS)
 
     def _follow(self) -> None:
         from pincite.indexing.sync.watch import WaitingFiles, due_syncs
@@ -121,7 +119,6 @@ class Watcher:
                 are_stored = were_there and (not report.waiting or all(map(Path.is_dir, self._paths)))
                 options = self._options | REMEMBERED if are_stored else self._options
             self._has_synced.set()
-            self._has_a_file.set()
 
     def _take(self, report: "SyncReport") -> None:
         if self.state or report.removed:  # a sync that had files to read has left a state
@@ -165,8 +162,6 @@ class Watcher:
     def _count_files(self, done: float, total: int) -> None:
         self._check_stop()
         self.state = f"still being filled: {int(done)} of {total} files are done"
-        if done >= 1:
-            self._has_a_file.set()
 
     def _check_stop(self, *_: float) -> None:
         if self._stop.is_set():

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import cast
 from urllib.parse import quote
 
-from starlette.concurrency import run_in_threadpool
+from anyio import from_thread
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
@@ -137,10 +137,14 @@ def get_outline(request: Request) -> Response:
     return JSONResponse({"headings": headings(pdf.document(_file_cache(request).index))})
 
 
-async def unlock(request: Request) -> Response:
+def unlock(request: Request) -> Response:
     """The password is the request's body, since a URL may be logged."""
-    password = (await request.body()).decode(errors="replace")
-    return await run_in_threadpool(_unlock, request, password)
+    password = from_thread.run(request.body).decode(errors="replace")
+    file = _requested_file(request)
+    _file_cache(request).unlock(file, password)
+    if is_locked(file):
+        request.app.state.sync_file(file.path, password=password)
+    return JSONResponse(_file_json(request, _requested_file(request)))
 
 
 def page_png(request: Request) -> Response:
@@ -207,14 +211,6 @@ ROUTES = [
     Route("/files/{id}/pages/{page:int}.png", page_png),
     Route("/files/{id}/pages/{page:int}", get_page),
 ]
-
-
-def _unlock(request: Request, password: str) -> Response:
-    cache, file = _file_cache(request), _requested_file(request)
-    cache.unlock(file, password)
-    if is_locked(file):
-        request.app.state.sync_file(file.path, password=password)
-    return JSONResponse(_file_json(request, _requested_file(request)))
 
 
 def _marked_copy(pdf: CachedPdf, layers: Sequence[Sequence[Location]]) -> Response:

@@ -21,6 +21,7 @@ import pincite
 from pincite.server import create_app, index_token, sign_in_link
 from pincite.server.api import ROUTES
 from pincite.server.tokens import token_file
+from tests.app.test_watch import wait_for
 from tests.commands import EXAMPLES, run
 from tests.indexes import TOPICS, WordEmbeddings, write_pdf
 from tests.servers import AUTHORIZATION, TOKEN, serving, template
@@ -304,6 +305,7 @@ def test_the_command_syncs_serves_on_loopback_and_stops_on_ctrl_c(tmp_path):
             token = Path(printed(r"(?<=is in ).+")).read_text().strip()
             url, code = printed(r"http://\S+").split("/#sign-in=")
             with client_of(url, {"Authorization": f"Bearer {token}"}) as api:
+                wait_for(lambda: not api.get("/files").json()["state"])
                 hits = api.get("/search?q=Viaduct").json()["hits"]
             assert signed_in(url, code).json() == {"token": token}
             assert signed_in(url, printed(r"(?<=#sign-in=)\S+")).status_code == 200

@@ -110,7 +110,7 @@ function showFailure(error) {
 // A plain link could not send the token.
 async function download() {
   const { id, digest, name } = viewer.file;
-  const mark = marks().map((locations) => JSON.stringify(locations));
+  const mark = marks().filter(({ length }) => length).map((locations) => JSON.stringify(locations));
   try {
     const href = URL.createObjectURL(await (await request(`files/${id}.pdf`, { digest, mark })).blob());
     make("a", { href, download: `${name.replace(/\.\w+$/, "")}${hit ? "-highlighted" : ""}.pdf` }).click();

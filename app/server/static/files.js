@@ -28,7 +28,7 @@ async function look() {
   }
   showLibrary(library);
   const before = known;
-  known = library.error?.message ?? library.files.map(versionOf).join();
+  known = library.error?.message ?? (library.files.map(versionOf).join() || Boolean(library.state));
   if (before !== undefined && before !== known) library.dispatchEvent(new Event("change"));
 }
 

@@ -152,6 +152,7 @@ function showFiles(all) {
 
 function showEmpty() {
   const { followed, commands } = library;
+  if (library.state) return show("", state("Nothing is indexed yet", make("p", {}, "Files will appear here as they are read.")));
   const step = followed.length
     ? { text: `Copy PDFs into ${followed.join(" or ")}, and they will appear here.` }
     : { text: "Add a folder of PDFs, with its name as FOLDER, and they will appear here.", command: commands.index };
