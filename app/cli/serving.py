@@ -3,7 +3,6 @@
 import os
 import socket
 import tempfile
-import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
@@ -92,9 +91,6 @@ def serve(
             watcher.wait_for_a_short_sync()
             if watcher.has_failed:
                 raise click.exceptions.Exit(1)
-            warming = threading.Thread(target=_warm_up, args=[index])
-            warming.start()
-            cleanup.callback(warming.join)
             if not os.environ.get(TOKEN_VARIABLE):
                 click.echo(f"The token for programs is in {for_terminal(str(token_file(index)))}", err=True)
             click.echo(f"Pincite is at {sign_in_link(app, url)} (Ctrl-C stops it)", err=True)

@@ -4,7 +4,6 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
-from functools import partial
 from pathlib import Path
 from typing import cast
 from urllib.parse import quote
@@ -163,7 +162,9 @@ def get_page(request: Request) -> Response:
     origin, max_tokens, endings = text_origin(report, pdf), None, {}
     with suppress(PinciteError):  # the index's tokenizer may not be on this machine
         chunker = cache.index.settings.chunker()
-        max_tokens, endings = chunker.max_tokens, pdf.endings(document, chunker, file.title)
+        max_tokens = chunker.max_tokens
+        # No index stores why a chunk ends, so the document is cut again.
+        endings = {chunk.embed_text: chunk.ending for chunk in chunker.chunks(document, file.title)}
     return JSONResponse(
         {
             "page": number,
@@ -262,11 +263,7 @@ def _requested_quote(request: Request) -> tuple[str, Json]:
 
 def _requested_citation(request: Request) -> Citation | None:
     cache, (quoted, scope) = _file_cache(request), _requested_quote(request)
-    find = partial(cache.index.cite, quoted, **scope)
-    citation = find(password=cache.password)
-    if citation and (password := cache.password_of(citation.source)) != cache.password:
-        return find(password=password)  # its words can be measured only with its own
-    return citation
+    return cache.index.cite(quoted, password=cache.password, **scope)
 
 
 def _requested_chunk(request: Request) -> Chunk:

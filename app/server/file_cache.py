@@ -8,14 +8,13 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from pincite.chunking.model import Chunk, Ending, digest
+from pincite.chunking.model import Chunk, digest
 from pincite.indexing import Index, IndexedFile
 from pincite.indexing.errors import NotIndexedError
 from pincite.indexing.search.where import Where
 from pincite.indexing.storage.catalog import FILE_NAME
 from pincite.indexing.storage.records import is_remote
 from pincite.indexing.storage.server_address import is_url
-from pincite.indexing.sync.preparing import Chunker
 from pincite.loader import Document, load
 from pincite.loader.citation import Citation
 from pincite.loader.export.highlight import page_png
@@ -49,7 +48,6 @@ class CachedPdf:
     password: str | None = field(repr=False)
     reading: dict[str, Any]
     _document: Document | None = None
-    _endings: dict[Chunker, dict[str, Ending | None]] = field(default_factory=dict)
     _loading: threading.Lock = field(default_factory=threading.Lock)
 
     def page_sizes(self, known_labels: dict[int, str]) -> list[dict[str, Any]]:
@@ -91,14 +89,6 @@ class CachedPdf:
         with self._loading:
             self._document = self._document or index.document(self.path, password=self.password)
             return self._document
-
-    def endings(self, document: Document, chunker: Chunker, title: str) -> dict[str, Ending | None]:
-        """Why each chunk ends, by its `embed_text`. No index stores that, so the document is cut again."""
-        if chunker not in self._endings:
-            self._endings[chunker] = {
-                chunk.embed_text: chunk.ending for chunk in chunker.chunks(document, title)
-            }
-        return self._endings[chunker]
 
     def read_again(self, number: int) -> PageReport:
         """The page's report, with its hidden words."""

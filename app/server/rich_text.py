@@ -23,13 +23,11 @@ TableRows = Callable[[Chunk | Citation], list[Passage]]  # gives the table rows 
 
 _EXCERPT_CHARACTERS = 220
 _EXCERPT_ROWS = 3
-_INSIDE_A_NUMBER = re.compile(r"(?<=\d)(?=[.,]\d)|(?<=\d[.,])(?=\d)")
 
 
 def runs(text: str, matches: Sequence[Span] = ()) -> list[Json]:
     """Runs of `text`. One may be a formula with its `math`, or a `match`: one of these ranges."""
-    cuts = {cut.start() for cut in _INSIDE_A_NUMBER.finditer(text)}  # the 000 of 1,000 is no match
-    special: dict[Span, Json] = {span: {"match": True} for span in matches if cuts.isdisjoint(span)}
+    special: dict[Span, Json] = {span: {"match": True} for span in matches}
     special |= {formula.span(): {"math": math} for formula in formulas(text) if (math := mathml(formula[0]))}
     found: list[Json] = []
     done = 0

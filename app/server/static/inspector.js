@@ -24,7 +24,7 @@ const ORIGINS = {
   OCR: "Read by OCR",
   "text layer and OCR": "Read from the text layer, with only a picture read by OCR",
 };
-const ENDINGS = { document: "Ends with the document.", section: "Ends before a new heading or slide." };
+const ENDINGS = { document: "This is the file's last chunk.", section: "Ends with its section." };
 const PLACES = {
   section: "before a heading",
   element: "between elements",

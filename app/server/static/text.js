@@ -16,10 +16,17 @@ function table(rows) {
 }
 
 function words(tag, { runs, repeated }, properties = { dir: "auto" }) {
-  const node = make(tag, properties, runs.flatMap(({ text, match, math }) => (math ? formula(math) : match ? make("mark", {}, text) : withDoubts(text))));
+  const node = make(tag, properties, runs.flatMap(run));
   if (tag === "td" && node.textContent.startsWith("≈")) Object.assign(node, { className: "estimate", title: "An estimate" });
   node.classList.toggle("is-repeated", Boolean(repeated));
   return node;
+}
+
+function run({ text, match, math }, n, all) {
+  if (math) return formula(math);
+  const [before, after] = [all.slice(0, n), all.slice(n + 1)].map((some) => some.map((one) => one.text).join(""));
+  const isPartOfNumber = (/\d[.,]$/.test(before) && /^\d/.test(text)) || (/\d$/.test(text) && /^[.,]\d/.test(after)); // as the 000 of 1,000
+  return match && !isPartOfNumber ? make("mark", {}, text) : withDoubts(text);
 }
 
 // OCR writes [?] after a word that it is not sure of.

@@ -96,6 +96,7 @@ def test_a_quote_is_found_or_the_nearest_passages_are_shown(page, site):
     expect(page.locator(".verdict")).to_contain_text("Not printed in these words")
     expect(page.locator(".card").first).to_contain_text(re.compile(r"Cost \(\$\).*1,134,000.*No difference"))
     expect(sheet(page, 4).locator(".pinpoint").first).to_be_in_viewport()
+    expect(page.locator(".card mark").filter(has_text=re.compile("^000$"))).to_have_count(0)
     ask(page, "burst mains fell from 212 to 146")
     expect(page.locator(".card").first).to_contain_text("Differs in number: 146")
     ask(page, "sourdough")

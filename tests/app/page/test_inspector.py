@@ -68,5 +68,4 @@ def test_chunks_show_their_limit_their_end_and_what_they_repeat(page, site):
     second.hover()
     expect(page.locator(".box.is-repeated:visible").first).to_contain_text("repeated in chunk")
     page.keyboard.press("ArrowRight")
-    expect(page.locator(".remark").last).to_contain_text("Ends with the document")
-    expect(page.locator(".remark", has_text="Ends before a new heading").first).to_be_visible()
+    expect(page.locator(".remark").last).to_have_text("Ends with its section.")
