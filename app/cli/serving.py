@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urlsplit
 
 import click
@@ -23,9 +23,6 @@ from pincite.cli.syncing import embedder_option, index_option, open_index, sync_
 from pincite.cli.watching import REMEMBERED, Watcher
 from pincite.loader.export.escaping import for_terminal
 from pincite.loader.model.errors import PinciteError, system_cause
-
-if TYPE_CHECKING:
-    from pincite.indexing import Index
 
 
 def _checked_origins(context: click.Context, option: click.Parameter, urls: tuple[str, ...]) -> list[str]:
@@ -135,9 +132,3 @@ def _listening(host: str, port: int) -> socket.socket:
         raise PinciteError(f"port {port}: {cause}; choose another with --port") from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)  # or each answer waits some 40 ms
     return listener
-
-
-def _warm_up(index: "Index") -> None:
-    """Loads the model while the user types. If that fails, the first search says why."""
-    with suppress(PinciteError):
-        index.search("warm", 1)

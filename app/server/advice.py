@@ -89,12 +89,9 @@ class Advice:
         """A folder that is gone is mended as a whole."""
         path = Path(file.path)
         gone = next(part for part in [*reversed(path.parents), path] if not part.exists())
-        what = "it" if gone == path else f"the folder {printable(gone.name)}"
         return [
-            self._step(
-                f"If {what} was moved, index it there, with that folder as FOLDER:", "index", "FOLDER"
-            ),
-            self._step(f"If {what} was deleted, take it out of the index:", "remove", gone),
+            self._step("If it was moved, index it there, with that folder as FOLDER:", "index", "FOLDER"),
+            self._step(f"If {printable(gone.name)} was deleted, take it out of the index:", "remove", gone),
         ]
 
     def _step(self, text: str, *arguments: object) -> Step:

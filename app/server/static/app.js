@@ -181,4 +181,5 @@ addEventListener("keydown", (event) => {
 });
 
 arrive();
+if (!place.q) get("search", { q: "warm", k: 1 }).catch(() => {}); // loads the model while the user types
 if (!place.hit && !place.file && !phone.matches) byId("query").focus();
