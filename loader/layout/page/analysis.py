@@ -17,7 +17,7 @@ from pincite.loader.layout.page.listings import keep_spacing
 from pincite.loader.layout.page.margins import stamps_and_line_numbers
 from pincite.loader.layout.page.ornaments import join_ornaments, with_vertical_columns
 from pincite.loader.layout.page.paragraphs import leadings
-from pincite.loader.layout.page.regions import place_for
+from pincite.loader.layout.page.regions import place_for, with_title_first
 from pincite.loader.layout.page.sheets import pages_on
 from pincite.loader.layout.page.tagged import drop_stray_tags, is_sound, tagged_blocks
 from pincite.loader.layout.prose import is_wide
@@ -53,7 +53,7 @@ class PageLayout:
 
 
 def analyse_page(content: PageContent, *, force_tags: bool = False) -> PageLayout:
-    """The main text comes first, then each passage that runs another way, such as a sideways table."""
+    """Upright text comes first, then each passage that runs another way, such as a sideways table."""
     spans = with_vertical_columns(content.spans)
     main = reading_frame(spans).rotation
     frame, lines = _lines_along(main, spans, content)
@@ -66,6 +66,7 @@ def analyse_page(content: PageContent, *, force_tags: bool = False) -> PageLayou
         else:
             rotated += [_laid_into(frame, line, own, len(lines)) for line in own_lines]
     passages.insert(0, _blocks(lines, rotated, content, frame, force_tags))
+    passages.sort(key=lambda passage: any(block.frame.rotation for block in passage[0]))
     blocks = [block for passage, _ in passages for block in passage]
     if any(span.formula for span in spans):
         from pincite.loader.layout.formulas.displays import with_displays
@@ -76,7 +77,7 @@ def analyse_page(content: PageContent, *, force_tags: bool = False) -> PageLayou
         mark_lines(block)
         keep_spacing(block)
     used_tags = any(is_tagged for _, is_tagged in passages)
-    unsure = "" if used_tags else doubt_about(blocks)
+    unsure = doubt_about(blocks)
     _drop_spans(blocks)
     return PageLayout(
         content.number, content.width, content.height, blocks, "tags" if used_tags else "layout", unsure
@@ -93,6 +94,8 @@ def _lines_along(rotation: int, spans: list[Span], content: PageContent) -> tupl
 
 def _is_passage(lines: list[Line], own: Frame, main_lines: list[Line], frame: Frame) -> bool:
     """Whether sideways lines are a table or a text of their own, and not labels or stamps."""
+    if not own.rotation and main_lines and not within(own.enter(frame.leave(around(main_lines))), lines):
+        return True  # the title and margins of a page with a sideways table
     rows = rows_of(lines)
     flow = sum(is_wide(low[0]) and low[0].y0 - high[0].y1 < low[0].size for high, low in pairwise(rows))
     if max(flow, sum(len(row) > 1 for row in rows)) < _FEWEST_ROWS:
@@ -194,17 +197,7 @@ def _blocks_from_tags(
         blocks.insert(place, extra)
     for block in blocks:
         block.settled = force_tags and block.tagged
-    return _with_title_first(blocks)
-
-
-def _with_title_first(blocks: list[Block]) -> list[Block]:
-    """A slide's tags follow the order in which its shapes were made, so its title may come after its text."""
-    texts = [block for block in blocks if block.lines]
-    title = max(texts, key=lambda block: (block.type == "heading", block.style.size, -block.y0), default=None)
-    earlier = texts[: texts.index(title)] if title else []
-    if title and earlier and all(block.y0 > title.y1 and block.x1 > title.x0 for block in earlier):
-        return [title, *(block for block in blocks if block is not title)]
-    return blocks
+    return with_title_first(blocks, size)
 
 
 def _with_untagged_figures(blocks: list[Block], drawings: list[Block]) -> list[Block]:

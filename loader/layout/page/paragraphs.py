@@ -33,10 +33,12 @@ _CLEAR_SPACE = 0.45  # more than the usual, where the wording or the type shows 
 _FARTHEST = 4.0  # from line to line within a block
 _FULL_LINE = 30.0  # across a page
 _RAGGED_EDGE = 4.0  # a full line ends at most this far from its column's edge
+_TITLE_SIZE = 15  # points
 _UNKNOWN = -9.0  # stands for a distance to a line that is not there
 
 _MARKED = re.compile(f"{LIST_MARKER.pattern}|{NOTE_MARKER.pattern}")
 _OPEN_END = re.compile(r"(?:[^\W\d]|,)$")
+_GOES_ON = re.compile(r"(?:[-,&/]| [a-z]{1,3})$|^.{65}")  # an open end, or the length of a line of prose
 _NUMBERED = re.compile(f"{SECTION_NUMBER.pattern}|(?i:{NAMED_SECTION.pattern.removeprefix('(?i)')})")
 
 
@@ -77,7 +79,7 @@ def possible_breaks(lines: list[Line], leading: Leadings) -> Iterator[tuple[int,
     """Each line that may start a block, with its features; or with none, if it plainly does.
 
     The two plain cases only save time: they are two thirds of all pairs, and the model agrees with them.
-    `_hangs_from` and `_counts_on` settle a few pairs of which its corpus has too few examples.
+    The other rules settle a few pairs of which its corpus has too few examples.
     """
     start = 0
     for run in runs_of(lines, _is_under):
@@ -91,7 +93,8 @@ def possible_breaks(lines: list[Line], leading: Leadings) -> Iterator[tuple[int,
                 marked = above
             if _plainly_runs_on(above, line, leading, right) or _hangs_from(above, line, right):
                 continue
-            if _plainly_breaks(above, line, leading) or _counts_on(marked or above, above, line):
+            is_next_entry = _counts_on(marked or above, above, line) or _is_listed(run, index, leading, right)
+            if is_next_entry or _plainly_breaks(above, line, leading):
                 yield start + index, None
             else:
                 features = _spacing(run, index, leading) | _alignment(run, index, left, right, marked)
@@ -140,6 +143,19 @@ def _hangs_from(above: Line, line: Line, right: float) -> bool:
         return False
     is_open = _OPEN_END.search(above.text) and line.text[0].isalpha() and not _MARKED.match(line.text)
     return bool(is_open) and above.style.bold == line.style.bold and width_of(above) > _FULL_LINE * size
+
+
+def _is_listed(run: list[Line], index: int, leading: Leadings, right: float) -> bool:
+    """Whether it is one of three or more entries, one to a line, as in a list of who was present."""
+    above, line = run[index - 1], run[index]
+    has_room = not leading or above.x1 + line.first_word_width + _RAGGED_EDGE * line.size < right
+    if not has_room or line.style.bold or line.size >= _TITLE_SIZE or _GOES_ON.search(above.text):
+        return False
+    alike = [
+        other.text[0].isupper() and other.style == line.style and abs(other.x0 - line.x0) < 1
+        for other in run[max(index - 2, 0) : index + 2]
+    ]
+    return sum(alike) > 2 and above.text[0].isupper() and line.text[0].isupper()
 
 
 def _counts_on(marked: Line, above: Line, line: Line) -> bool:

@@ -95,7 +95,9 @@ def place_for(block: Block, blocks: list[Block]) -> int:
 
 def with_title_first(blocks: list[Block], size: float) -> list[Block]:
     """A page's title comes before the figures and short notes that stand beside or under it."""
-    worded = (block for block in blocks if block.type == "paragraph" and _TITLE.match(block.text))
+    worded = (
+        block for block in blocks if block.type in ("paragraph", "heading") and _TITLE.match(block.text)
+    )
     largest = nlargest(2, worded, key=lambda block: block.style.size)
     if len(largest) < 2 or largest[0].style.size <= max(_TITLE_SIZE * size, largest[1].style.size):
         return blocks
@@ -103,5 +105,5 @@ def with_title_first(blocks: list[Block], size: float) -> list[Block]:
     first = next(n for n, block in enumerate(blocks) if block.y1 >= title.y0)
     passed = blocks[first:index]
     is_minor = sum(len(b.text) for b in passed) < _MOST_BEFORE_TITLE * sum(len(b.text) for b in blocks)
-    is_at_top = title.y0 < title.frame.height / 3
-    return [*blocks[:first], title, *passed, *blocks[index + 1 :]] if is_minor and is_at_top else blocks
+    is_at_top = title.y0 < title.frame.height / 3 and (is_minor or all(b.y0 > title.y1 for b in passed))
+    return [*blocks[:first], title, *passed, *blocks[index + 1 :]] if is_at_top else blocks

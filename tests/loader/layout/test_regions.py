@@ -243,3 +243,29 @@ def test_leaders_and_page_numbers_that_were_drawn_last_stay_with_their_titles(fo
     page.lines(120, [f"{'. ' * 50}{10 + n}" for n in range(5)], 540, font=font, size=size, align=1)
     text = words(pdf.load()).replace(". ", "")
     assert all(f"{title} {number}" in text for number, title in enumerate(titles, 10))
+
+
+@TYPES
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Chair: Margaret Aldous", "Secretary: Ben Barton", "Members: Dev Dunn and Eve Ellis"],
+        ["Margaret Aldous, Chair", "Ben Barton, Secretary", "Clare Carter, Treasurer", "Eve Ellis, Clerk"],
+    ],
+)
+def test_a_list_of_who_was_present_keeps_its_lines(font, size, lines):
+    pdf, page, y = page_with_gap(80)
+    page.lines(y + 10, lines, font=font, size=size)
+    assert texts(pdf.load())[2:-2] == lines
+
+
+def test_the_upright_title_of_a_sideways_table_comes_before_it():
+    rows = [["Station", "Pumps", "Flow"], *([f"Station {n} on the ridge", str(n), "310"] for n in range(9))]
+    pdf = Pdf()
+    page = pdf.page()
+    page.text(72, 90, "Pumping Stations", "hebo", 20)
+    with page.between("q 0 1 -1 0 792 0 cm", "Q"):
+        page.table(300, rows, edges=(72, 220, 320, 420), rules="t")
+    doc = pdf.load()
+    assert doc.elements[0].text == "Pumping Stations"
+    assert only(doc, "table").grid() == rows
