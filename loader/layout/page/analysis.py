@@ -10,7 +10,7 @@ from pincite.loader.layout.lines import Line, body_size, build_lines
 from pincite.loader.layout.marked_text import has_marks, mark_lines
 from pincite.loader.layout.page.captioned_figures import captioned_figures
 from pincite.loader.layout.page.doubts import doubt_about
-from pincite.loader.layout.page.figures import bars, find_figures
+from pincite.loader.layout.page.figures import find_figures
 from pincite.loader.layout.page.flow import in_reading_order
 from pincite.loader.layout.page.gutters import LineOrBlock
 from pincite.loader.layout.page.listings import keep_spacing
@@ -132,8 +132,7 @@ def _blocks(
     if content.tags and frame.rotation == 0 and (force_tags or is_sound(lines, frame)):
         ruling, _, _ = sort_shapes(shapes, frame.width * frame.height)
         blocks = _blocks_from_tags(lines + rotated, content.tags, ruling, frame, size, force_tags)
-        drawings, _ = captioned_figures(lines + rotated, shapes, [], frame, size)
-        return _with_charts(_with_untagged_figures(blocks, drawings), charts) + stamps, True
+        return _with_charts(blocks, charts) + stamps, True
 
     images = [frame.enter(image) for image in content.images]
     return _pages_by_geometry(lines + rotated, shapes, images, charts, frame, size) + stamps, False
@@ -166,7 +165,6 @@ def _blocks_by_geometry(
         shapes = [shape for shape in shapes if shape not in taken]
     ruling, fills, drawn = sort_shapes(shapes, frame.width * frame.height)
     boxes = [*fills, *drawn, *(shape for shape in shapes if shape.stroked and shape.is_rect)]
-    drawn += bars(fills, lines)
     tables, axes, lines = find_ruled_tables(lines, ruling, drawn, frame)
     drawn += [Shape(*rect, True, True, 0) for rect in axes]
     figures, lines = find_figures(outside(images, captioned), outside(drawn, tables), lines, frame, size)
@@ -200,18 +198,6 @@ def _blocks_from_tags(
     return with_title_first(blocks, size)
 
 
-def _with_untagged_figures(blocks: list[Block], drawings: list[Block]) -> list[Block]:
-    """A drawing that is tagged as no figure, as in Typst, takes the place of the paragraphs of its labels."""
-    for drawing in drawings:
-        covered = [b for b in blocks if is_inside(b, drawing.rect) or is_inside(drawing, b.rect)]
-        # Then no word is lost, and none is there twice.
-        has_same_words = _letters(covered) == _letters([drawing])
-        if has_same_words and all(block.type == "paragraph" for block in covered):
-            blocks = [block for block in blocks if block not in covered]
-            blocks.insert(place_for(drawing, blocks), drawing)
-    return blocks
-
-
 def _with_charts(blocks: list[Block], charts: list[Block]) -> list[Block]:
     """A chart takes the place of the figure that its tag has left empty, or else goes by its height."""
     for chart in charts:
@@ -222,10 +208,6 @@ def _with_charts(blocks: list[Block], charts: list[Block]) -> list[Block]:
         chart.alt = " ".join(figure.alt for figure in own).strip()
         blocks = [block for block in blocks if block not in own]
     return blocks
-
-
-def _letters(blocks: list[Block]) -> int:
-    return sum(len(line.text.replace(" ", "")) for block in blocks for line in block.lines)
 
 
 def _drop_spans(blocks: list[Block]) -> None:

@@ -1,6 +1,6 @@
 """Tells when a page's order or grouping is doubtful, from the traces that a wrong reading leaves."""
 
-from itertools import pairwise, starmap
+from itertools import pairwise
 
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.lines import Line, length_of
@@ -23,14 +23,7 @@ def doubt_about(blocks: list[Block]) -> str:
     stacks = runs_of(texts, shares_width)
     scraps = sum(len(stack) == 1 and length_of(stack[0].lines) < SHORTEST_PROSE for stack in stacks)
     fused = sum(_runs_across_gap(line) for block in texts for line in block.lines if len(line.spans) > 1)
-    is_unclear = scraps + fused > _MOST_TRACES or any(starmap(_is_cut_cell, pairwise(blocks)))
-    return "its reading order is unclear" if is_unclear else ""
-
-
-def _is_cut_cell(table: Block, text: Block) -> bool:
-    """Whether a sentence goes on straight under a table."""
-    is_rest = text.type == "paragraph" and text.text[0].islower() and text.text[:2].isalpha()
-    return table.type == "table" and is_rest and abs(text.y0 - table.y1) < text.style.size / 2
+    return "its reading order is unclear" if scraps + fused > _MOST_TRACES else ""
 
 
 def _runs_across_gap(line: Line) -> bool:

@@ -1,7 +1,5 @@
 """Finds pictures, charts and diagrams, with the labels that belong to them."""
 
-from collections import defaultdict
-
 from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.lines import Line, count_numbers, length_of, merge
 from pincite.loader.layout.patterns import NUMBER
@@ -24,25 +22,6 @@ _FEWEST_TICKS = 3
 _LABEL_REACH = 2.0  # font sizes
 _FARTHEST_LABEL = 30.0  # points
 _LABEL_RINGS = 3  # such as ticks, then axis titles, then a legend
-
-
-def bars(fills: list[Shape], lines: list[Line]) -> list[Shape]:
-    """The bars of charts: equally thick fills of unequal length that stand on one axis."""
-    stands: defaultdict[tuple[bool, int, int], list[Shape]] = defaultdict(list)
-    for fill in fills:
-        stands[True, round(fill.y1), round(width_of(fill) / 2)].append(fill)
-        stands[False, round(fill.x0), round(height_of(fill) / 2)].append(fill)
-    charts = [
-        group
-        for (upright, _, _), group in stands.items()
-        if len(group) >= 3 and len({round((bar.y0 if upright else bar.x1) / 2) for bar in group}) >= 3
-    ]
-    nearby = Nearby(lines)
-
-    def has_words(bar: Shape) -> bool:
-        return not all(NUMBER.fullmatch(line.text) for line in nearby.inside(bar))
-
-    return [bar for group in charts if 3 * sum(map(has_words, group[:20])) < len(group) for bar in group]
 
 
 def whole_pictures(images: list[Rect]) -> list[Rect]:

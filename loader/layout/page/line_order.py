@@ -13,7 +13,7 @@ from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.lines import Line, length_of, merge
 from pincite.loader.layout.page.gutters import LineOrBlock, is_mark
 from pincite.loader.layout.pairs import with_pairs_joined
-from pincite.loader.layout.patterns import LEADER, ONLY_MARKER
+from pincite.loader.layout.patterns import LEADER
 from pincite.loader.layout.tables.columns import lines_up
 from pincite.loader.model.frames import BY_TOP, around, runs_of, shares_width, width_of
 from pincite.loader.model.geometry import Rect
@@ -31,8 +31,7 @@ _MOST_ABREAST = 100  # stacks; looking at no more keeps a crowded page quick
 _LONGEST_MARKER = 4  # characters
 _SMALLER, _LARGER = 0.9, 1.5  # a chart's ticks and a key figure, against the text beside them
 _KEY_FIGURE = 22  # points, at the least
-_ANSWER = re.compile(r"[A-Z](?:[a-z]+|/[A-Z])")  # as "No" and "N/A" beside a form's question
-_WORD = re.compile(r"[^\W\d]{3}")
+_WORD = re.compile(r"[^\W\d]{4}")
 
 
 def sequence(rows: Rows, displays: list[Block]) -> list[LineOrBlock]:
@@ -46,18 +45,7 @@ def sequence(rows: Rows, displays: list[Block]) -> list[LineOrBlock]:
     items = list(interleave(lines, sorted(displays, key=BY_TOP), key=BY_TOP))
     if not displays and all(starmap(shares_width, pairwise(items))):
         return items
-    return _with_answers_in_place([*chain(*_left_to_right(_stacks(items, beside)))], beside)
-
-
-def _with_answers_in_place(items: list[LineOrBlock], beside: set[Line]) -> list[LineOrBlock]:
-    """An answer beside the start of a long question follows the question's end, as it was written."""
-    places: dict[LineOrBlock, float] = {item: index for index, item in enumerate(items)}
-    written = {item.order: item for item in items}
-    for line in beside:
-        end = written.get(line.order - 1)
-        if end and end.x1 < line.x0 and end.y1 > line.y1 and _ANSWER.fullmatch(line.text):
-            places[line] = places[end] + 0.5
-    return sorted(items, key=places.__getitem__)
+    return list(chain(*_left_to_right(_stacks(items, beside))))
 
 
 def _is_item(marker: Line, text: Line) -> bool:
@@ -65,21 +53,17 @@ def _is_item(marker: Line, text: Line) -> bool:
 
 
 def _parted(rows: Rows, displays: Nearby[Block]) -> Rows:
-    """Each row as one line for each text that it holds a part of. A cut runs on upwards, between titles."""
+    """Each row as one line for each text that it holds a part of."""
     parted: Rows = []
-    stacked = _stacked_with_words([*chain(*rows)])
-    for is_shared, run in groupby(reversed(rows), key=lambda row: len(row) > 1):
+    for is_shared, run in groupby(rows, key=lambda row: len(row) > 1):
         own = list(run)
-        if not is_shared or _are_cards(own[::-1]):
+        if not is_shared or _are_cards(own):
             parted += own
             continue
-        below: list[Line] = []
         for row in own:
-            owners = {line: _owners(line, displays, below) for line in row}
-            written = runs_of(row, partial(_is_written_on, owners=owners))
-            texts = runs_of(written, partial(_is_one_text, stacked=stacked))
-            parted.append(below := [merge([*chain(*parts)]) for parts in texts])
-    return parted[::-1]
+            written = runs_of(row, partial(_is_written_on, displays=displays))
+            parted.append([merge([*chain(*parts)]) for parts in runs_of(written, _is_one_text)])
+    return parted
 
 
 def _are_cards(rows: Rows) -> bool:
@@ -88,30 +72,19 @@ def _are_cards(rows: Rows) -> bool:
     if len(titles) != len(last) or (len(rows) > 2 and len(titles) == 2):
         return False
     styles = titles[0].style, last[0].style
-    is_close = last[0].y0 - titles[0].y1 < _FAR * titles[0].size * (len(rows) - 1)
     are_alike = all(
         (a.style, b.style) == styles and lines_up(a, b) for a, b in zip(titles, last, strict=True)
     )
-    return styles[0] != styles[1] and is_close and are_alike and not any(map(is_mark, chain(*rows)))
+    return styles[0] != styles[1] and are_alike and not any(map(is_mark, chain(*rows)))
 
 
-def _stacked_with_words(lines: list[Line]) -> set[Line]:
-    """Those that were written straight before or after a word over or under them, and so are no markers."""
-    return {
-        line
-        for above, below in pairwise(sorted(lines, key=lambda line: line.order))
-        if lines_up(above, below) and _WORD.search(f"{above.text} {below.text}")
-        for line in (above, below)
-        if not ONLY_MARKER.fullmatch(line.text)
-    }
-
-
-def _is_written_on(left: Line, right: Line, owners: dict[Line, set[LineOrBlock]]) -> bool:
+def _is_written_on(left: Line, right: Line, displays: Nearby[Block]) -> bool:
     """Whether it was written next, and is neither small print in a title's corner nor another title."""
     is_smaller = left.size > (1.2 if left.style.bold > right.style.bold else 1.4) * right.size
     is_far = right.x0 - left.x1 > _FAR * left.size and len(right.text) > _LONGEST_MARKER
     is_corner = is_smaller and is_far and not left.text[0].islower()
-    are_titles = bool(owners[left] and owners[right]) and owners[left].isdisjoint(owners[right])
+    one, other = _displays_at(left, displays), _displays_at(right, displays)
+    are_titles = bool(one and other) and one.isdisjoint(other)
     return right.order - left.order in (0, 1) and not (is_corner or are_titles or _are_stacked(left, right))
 
 
@@ -120,25 +93,22 @@ def _are_stacked(left: Line, right: Line) -> bool:
     return left.x1 - right.x0 > _FAR * left.size and abs(left.y1 - right.y1) > _TIGHT * left.size
 
 
-def _owners(line: Line, displays: Nearby[Block], below: list[Line]) -> set[LineOrBlock]:
-    """What it may be the title of: a table or figure just over or under it, or a text in the row below."""
+def _displays_at(line: Line, displays: Nearby[Block]) -> set[Block]:
+    """The tables and figures that it may be the title of, just over or under it."""
     reach = _FAR * line.size
-    texts = [text for text in below[:_MOST_ABREAST] if shares_width(line, text) and text.y0 < line.y1 + reach]
-    return {*texts, *displays.touching(line.x0, line.y0 - reach, line.x1, line.y1 + reach)}
+    return set(displays.touching(line.x0, line.y0 - reach, line.x1, line.y1 + reach))
 
 
-def _is_one_text(before: list[Line], after: list[Line], stacked: set[Line]) -> bool:
+def _is_one_text(before: list[Line], after: list[Line]) -> bool:
     """Whether parts of a row are one all the same: they touch, dots lead on, or one is a marker or number."""
     left, right = before[-1], after[0]
     gap = (right.x0 - left.x1) / left.size
     is_stray = left.size >= _KEY_FIGURE or (gap > _FAR and not _SMALLER < right.size / left.size < _LARGER)
     has_mark = any(
-        length_of(part) <= _LONGEST_MARKER and part[0] not in stacked and not _ANSWER.fullmatch(part[0].text)
-        for part in (before, after)
+        length_of(part) <= _LONGEST_MARKER and not _WORD.fullmatch(part[0].text) for part in (before, after)
     )
-    return (
-        gap < _APART or bool(LEADER.match(right.text)) or (has_mark and not is_stray)
-    ) and not _are_stacked(left, right)
+    is_joined = gap < _APART or LEADER.match(right.text) or (has_mark and not is_stray)
+    return bool(is_joined) and not _are_stacked(left, right)
 
 
 def _stacks(items: list[LineOrBlock], beside: set[Line]) -> list[list[LineOrBlock]]:

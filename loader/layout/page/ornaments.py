@@ -6,7 +6,6 @@ from itertools import pairwise
 from statistics import median
 
 from pincite.loader.layout.lines import Line, compose, merge
-from pincite.loader.layout.page.small_capitals import close_small_capitals
 from pincite.loader.model.frames import BY_TOP, joined_text, runs_of
 from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.page_content import Shape, Span
@@ -49,7 +48,7 @@ def join_ornaments(lines: list[Line], shapes: list[Shape]) -> list[Line]:
     if short := [line for line in lines if len(line.text) == 1]:
         lines = _with_drop_caps(_with_spacing_closed(lines), short)
     _add_drawn_bullets(lines, shapes)
-    return [close_small_capitals(line) if len(line.spans) > 2 else line for line in lines]
+    return lines
 
 
 def _with_typed_words_joined(lines: list[Line]) -> list[Line]:

@@ -31,13 +31,11 @@ _WIDEST_LEADING = 2.7
 _UNEVEN_LEADING = 0.15  # more than the usual, within a paragraph
 _CLEAR_SPACE = 0.45  # more than the usual, where the wording or the type shows a break too
 _FARTHEST = 4.0  # from line to line within a block
-_FULL_LINE = 30.0  # across a page
 _RAGGED_EDGE = 4.0  # a full line ends at most this far from its column's edge
 _TITLE_SIZE = 15  # points
 _UNKNOWN = -9.0  # stands for a distance to a line that is not there
 
 _MARKED = re.compile(f"{LIST_MARKER.pattern}|{NOTE_MARKER.pattern}")
-_OPEN_END = re.compile(r"(?:[^\W\d]|,)$")
 _GOES_ON = re.compile(r"(?:[-,&/]| [a-z]{1,3})$|^.{65}")  # an open end, or the length of a line of prose
 _NUMBERED = re.compile(f"{SECTION_NUMBER.pattern}|(?i:{NAMED_SECTION.pattern.removeprefix('(?i)')})")
 
@@ -91,7 +89,7 @@ def possible_breaks(lines: list[Line], leading: Leadings) -> Iterator[tuple[int,
         for index, (above, line) in enumerate(pairwise(run), 1):
             if _MARKED.match(above.text):
                 marked = above
-            if _plainly_runs_on(above, line, leading, right) or _hangs_from(above, line, right):
+            if _plainly_runs_on(above, line, leading, right):
                 continue
             is_next_entry = _counts_on(marked or above, above, line) or _is_listed(run, index, leading, right)
             if is_next_entry or _plainly_breaks(above, line, leading):
@@ -133,16 +131,6 @@ def _plainly_breaks(above: Line, line: Line, leading: Leadings) -> bool:
     if pitch <= leading.get(size, _USUAL_LEADING * size) + _CLEAR_SPACE * size or line.text[0].islower():
         return False
     return above.style != line.style or (size in leading and end[-1] in ".:" and not line.style.mono)
-
-
-def _hangs_from(above: Line, line: Line, right: float) -> bool:
-    """Whether it is indented under a full line that ends mid-sentence, as in double-spaced references."""
-    size = line.size
-    is_hanging = size < line.x0 - above.x0 < _FARTHEST * size and above.x1 + line.first_word_width > right
-    if not is_hanging or not _USUAL_LEADING * size < line.y1 - above.y1 < _WIDEST_LEADING * size:
-        return False
-    is_open = _OPEN_END.search(above.text) and line.text[0].isalpha() and not _MARKED.match(line.text)
-    return bool(is_open) and above.style.bold == line.style.bold and width_of(above) > _FULL_LINE * size
 
 
 def _is_listed(run: list[Line], index: int, leading: Leadings, right: float) -> bool:

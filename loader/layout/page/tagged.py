@@ -141,31 +141,11 @@ def tagged_blocks(
         elif tag.role == "Table" and own[0].tag is not tag:
             block = table_block(_grid(tag, own, ruling), frame)
         else:
-            *titles, block = _text_blocks(tag, list(_printed_lines(own)), frame)
-            blocks += titles
+            block = text_block(list(_printed_lines(own)), frame, _TYPES.get(tag.role, "paragraph"))
+            block.level = _depth(tag) if tag.role == "LI" else _HEADINGS.get(tag.role, 0)
         block.tagged = True
         blocks.append(block)
     return blocks, untagged
-
-
-def _text_blocks(tag: Tag, lines: list[Line], frame: Frame) -> list[Block]:
-    """The tag's block, after any headings that were typed into it."""
-    count = _count_title_lines(lines) if tag.role == "P" else 0
-    titles = [
-        text_block(list(title), frame) for _, title in groupby(lines[:count], key=lambda line: line.style)
-    ]
-    block = text_block(lines[count:], frame, _TYPES.get(tag.role, "paragraph"))
-    block.level = _depth(tag) if tag.role == "LI" else _HEADINGS.get(tag.role, 0)
-    return [*titles, block]
-
-
-def _count_title_lines(lines: list[Line]) -> int:
-    """A heading that was typed into its paragraph is bold, and ends in a line break. Its look will decide."""
-    count = next((n for n, line in enumerate(lines) if line.plain or not line.style.bold), 0)
-    if not count or lines[count].style.bold or lines[count].text[0].islower():
-        return 0
-    has_line_break = lines[count - 1].x1 + lines[count].first_word_width < around(lines).x1
-    return count if has_line_break else 0
 
 
 def _printed_lines(lines: list[Line]) -> Iterator[Line]:

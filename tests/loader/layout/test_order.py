@@ -288,23 +288,6 @@ def test_a_sentence_goes_on_past_an_old_page_number_in_the_middle_of_a_page(numb
     assert texts(pdf.load()) == [*PROSE[:4], number, *PROSE[4:7]]
 
 
-def test_widely_spaced_references_with_hanging_indents_are_one_paragraph_each():
-    references = [
-        [
-            f"{author} (2019). Settling Basins, Sand Filters and Reservoirs of Small Northern Hill Towns and",
-            "Upkeep, 41.",
-        ]
-        for author in ("Aldous, B.", "Barton, C.", "Carter, D.")
-    ]
-    pdf = Pdf()
-    page = pdf.page()
-    y = page.prose(90, *PROSE[:2], width=440) + 20
-    for index, (first, second) in enumerate(references):
-        page.text(72, y + 40 * index, first)
-        page.text(108, y + 40 * index + 20, second, "heit")
-    assert texts(pdf.load()) == [*PROSE[:2], *map(" ".join, references)]
-
-
 def test_a_stretched_space_under_a_list_is_no_gutter():
     first, second = (
         "Each basin is drained and scraped once a year by our own staff.",

@@ -222,19 +222,6 @@ def test_scattered_words_make_a_page_unsure_and_tidy_cards_do_not():
 
 
 @TYPES
-def test_a_short_answer_follows_the_whole_of_its_question(font, size):
-    question = (
-        "Does the scheme draw any of its water from a reservoir that lies outside the district it serves?"
-    )
-    pdf, page, y = page_with_gap(100)
-    for answer in ("No", "Yes"):
-        below = page.prose(y, question, width=220, font=font, size=size) - 3
-        page.text(300, y, answer, font, size)
-        y = below
-    assert f"{question} No {question} Yes" in words(pdf.load()).replace(" |", "")
-
-
-@TYPES
 def test_leaders_and_page_numbers_that_were_drawn_last_stay_with_their_titles(font, size):
     titles = ["Collecting the rain", "Settling the silt", "Washing the filters", "Dosing", "Pumping"]
     pdf = Pdf()

@@ -3,7 +3,7 @@
 import pytest
 
 import pincite
-from tests.pdfs import PROSE, Pdf, outline, texts, width_of, wrap
+from tests.pdfs import PROSE, Pdf, outline, texts, wrap
 
 
 def add_sections(page, y, *headings, prose=PROSE):
@@ -158,24 +158,6 @@ def test_numbered_sections_that_keep_pace_with_the_pages_are_no_headers(titles):
         page = pdf.page()
         page.prose(page.heading(60, title, 11) + 10, *PROSE[index : index + 4])
     assert texts(pdf.load(), "heading") == titles
-
-
-@pytest.mark.parametrize(
-    ("pieces", "title"),
-    [
-        (["ACME W ", "ATER", " I ", "NDUSTRIES"], "ACME WATER INDUSTRIES"),
-        (["A ", "SHORT GUIDE"], "A SHORT GUIDE"),
-    ],
-)
-def test_small_capitals_keep_their_words_whole(pieces, title):
-    pdf = Pdf()
-    page, x = pdf.page(), 72
-    for index, piece in enumerate(pieces):
-        size = 13 if index % 2 else 18
-        page.text(x, 90, piece, "hebo", size)
-        x += width_of(piece, "hebo", size)
-    page.prose(120, *PROSE[:3])
-    assert texts(pdf.load())[0] == title
 
 
 def handbook(page_count):

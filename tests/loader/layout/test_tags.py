@@ -279,14 +279,3 @@ def test_bookmarks_give_levels_where_the_tree_has_no_headings():
     for (_, title, _), paragraph in zip(pdf.bookmarks, PROSE, strict=False):
         y = section(pdf, y, "P", title, paragraph, size=12)
     assert outline(pdf.load()) == [(level, title) for level, title, _ in pdf.bookmarks]
-
-
-def test_a_heading_that_was_typed_into_its_paragraph_is_parted_from_it():
-    pdf, page, y = opened()
-    y = section(pdf, y, "H1", "Supply", PROSE[2])
-    with pdf.tag("P"):
-        page.text(72, y + 8, "NIGHT PUMPING", "hebo")
-        page.prose(y + 21, PROSE[4])
-    doc = pdf.load()
-    assert doc.report.pages[0].method == "tags"
-    assert (outline(doc)[-1], texts(doc)[-1]) == ((2, "NIGHT PUMPING"), PROSE[4])

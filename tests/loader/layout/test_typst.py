@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 
 import pincite
-from tests.pdfs import only
 
 
 @pytest.fixture(scope="module")
@@ -23,12 +22,3 @@ def test_a_footnote_is_tied_to_its_marker(doc):
 
 def test_formulas_stay_in_their_sentence_and_an_integral_keeps_both_limits(doc):
     assert "The level $h_{t}$ was" in doc.to_markdown() and r"$$\int_{a}^{b}f(x)" in doc.to_markdown()
-
-
-def test_a_drawing_with_no_figure_tag_is_a_figure(doc):
-    figure = only(doc, "image")
-    assert (figure.caption, sorted(figure.text.split())) == (
-        "Figure 1: The level in a day.",
-        ["0", "12", "6"],
-    )
-    assert [element.type for element in doc.elements[-4:]] == ["image", "caption", "paragraph", "footnote"]
