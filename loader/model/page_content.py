@@ -19,6 +19,7 @@ DESCENT = 0.22
 SLANTED = 4  # the `rotation` of text that runs along neither edge of the page
 BLACK, WHITE = 0, 0xFFFFFF
 REDACTED = "[redacted]"  # stands in for words that are blacked out
+OCR_FONT = "OCR"
 DOUBTFUL = "[?]"  # follows a number that OCR may have misread
 _NOWHERE = Rect(0.0, 0.0, 0.0, 0.0)
 

@@ -1,6 +1,6 @@
 """Finds what a scan shows besides words: rules, shaded areas, pictures, bullets and check boxes."""
 
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -23,60 +23,67 @@ _SMALLEST_PICTURE = 4 * EM
 _WIDEST_SHADE = 16 * EM  # a wider dark area is a shadow, or the lid of the scanner
 
 
-@dataclass(slots=True)
-class Graphics:
+class Graphics(NamedTuple):
     """In pixels. `marks` are bullets and check boxes, wherever something has their look."""
 
-    shapes: list[Shape] = field(default_factory=list)
-    pictures: list[Rect] = field(default_factory=list)
-    marks: list[Word] = field(default_factory=list)
+    shapes: list[Shape]
+    pictures: list[Rect]
+    marks: list[Word]
 
 
 def find_graphics(grey: Pixels, words: list[Rect]) -> Graphics:
     """What there is on a level page around the boxes of its words."""
-    is_text = np.zeros_like(grey)
+    is_text = np.zeros_like(grey, bool)
     for x0, y0, x1, y1 in words:
         trim = min(x1 - x0, y1 - y0) / 8  # a rule may pass close by
-        cv2.rectangle(is_text, (round(x0), round(y0 + trim)), (round(x1), round(y1 - trim)), [1], cv2.FILLED)
-    ground = cv2.medianBlur(grey, EM + 1)  # without letters and other thin strokes
+        is_text[_window(Rect(x0, y0 + trim, x1, y1 - trim))] = True
+    ground = cv2.medianBlur(_morph(grey, cv2.MORPH_CLOSE, EM // 4, EM // 4), EM + 1)  # without any strokes
     paper = _morph(ground, cv2.MORPH_CLOSE, _WIDEST_SHADE, _WIDEST_SHADE)
+    shapes, pictures = _areas(ground, paper, is_text)
+    faint = (grey < _TINT * cv2.medianBlur(grey, EM + 1)) & ~is_text
+    across = _morph(faint, cv2.MORPH_OPEN, _SHORTEST_RULE, 1)
+    down = _morph(faint, cv2.MORPH_OPEN, 1, _SHORTEST_UPRIGHT_RULE)
+    for rule, _ in _parts(across) + _parts(down):
+        if not any(is_inside(rule, picture) for picture in pictures):
+            shapes.append(Shape(*_thinned(rule), True, False, 0))
+    marks = []
+    is_rule = _morph(across | down, cv2.MORPH_DILATE, 5, 5) > 0
+    for rect, own in _parts((grey < _INK * paper) & ~is_text & ~is_rule):
+        if min(own.shape) > _SMALLEST_PICTURE and own.mean() < _LINE_ART:  # such as the curve of a chart
+            shapes.append(Shape(*rect, False, True, 0))
+        elif sign := _sign(own):
+            marks.append(Word(sign, *rect))
+    return Graphics(shapes, pictures, marks)
+
+
+def _areas(ground: Pixels, paper: Pixels, is_text: Pixels) -> tuple[list[Shape], list[Rect]]:
+    """What is darker than the paper: fills, which are of one tone or lie behind text, and pictures."""
     has_detail = _morph(ground, cv2.MORPH_GRADIENT, 3, 3) > _ONE_TONE / 2
-    found = Graphics()
-    for rect, own in _parts(
-        _morph((ground < _TINT * paper).astype(np.uint8), cv2.MORPH_OPEN, EM // 2, EM // 2)
-    ):
-        window = np.s_[int(rect.y0) : int(rect.y1), int(rect.x0) : int(rect.x1)]
+    fills, pictures = [], []
+    for rect, own in _parts(_morph(ground < _TINT * paper, cv2.MORPH_OPEN, EM // 2, EM // 2)):
+        window = _window(rect)
         low, middle, high = np.quantile(ground[window][own], (0.2, 0.5, 0.8))
         written = is_text[window].mean()
         is_flat = own.mean() > 0.85 and high - low < _ONE_TONE and max(own.shape) > 2 * EM
         if (is_flat or written > _BEHIND_TEXT) and written < _BOLD_TEXT:
-            found.shapes.append(Shape(*rect, True, False, 0x010101 * int(middle)))
+            fills.append(Shape(*rect, True, False, 0x010101 * int(middle)))
         elif min(own.shape) > _SMALLEST_PICTURE and has_detail[window].mean() > _DETAILED:
-            found.pictures.append(rect)
-    strokes = ((grey < _INK * paper) & (is_text == 0)).astype(np.uint8)
-    faint = ((grey < _TINT * ground) & (is_text == 0)).astype(np.uint8)
-    across = _morph(faint, cv2.MORPH_OPEN, _SHORTEST_RULE, 1)
-    down = _morph(faint, cv2.MORPH_OPEN, 1, _SHORTEST_UPRIGHT_RULE)
-    rules = [_thinned(rect) for rect, _ in _parts(across) + _parts(down)]
-    found.shapes += [
-        Shape(*r, True, False, 0) for r in rules if not any(is_inside(r, p) for p in found.pictures)
-    ]
-    is_rule = _morph(across | down, cv2.MORPH_DILATE, 5, 5)
-    for rect, own in _parts(strokes & (is_rule == 0)):
-        if min(own.shape) > _SMALLEST_PICTURE and own.mean() < _LINE_ART:  # such as the curve of a chart
-            found.shapes.append(Shape(*rect, False, True, 0))
-        elif sign := _sign(own):
-            found.marks.append(Word(sign, *rect))
-    return found
+            pictures.append(rect)
+    return fills, pictures
+
+
+def _window(rect: Rect) -> tuple[slice, slice]:
+    x0, y0, x1, y1 = (max(round(edge), 0) for edge in rect)
+    return slice(y0, y1), slice(x0, x1)
 
 
 def _morph(picture: Pixels, operation: int, width: int, height: int) -> Pixels:
-    return cv2.morphologyEx(picture, operation, np.ones((height | 1, width | 1), np.uint8))
+    return cv2.morphologyEx(picture.view(np.uint8), operation, np.ones((height | 1, width | 1), np.uint8))
 
 
 def _parts(mask: Pixels) -> list[tuple[Rect, Pixels]]:
     """Each connected part of the mask that is more than a speck: its box, and its own pixels in that."""
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
     return [
         (Rect(x, y, x + width, y + height), labels[y : y + height, x : x + width] == label)
         for label, (x, y, width, height, area) in enumerate(stats.tolist())

@@ -4,27 +4,25 @@ import math
 import re
 from dataclasses import dataclass
 from itertools import pairwise
-from statistics import fmean, median
+from statistics import fmean
 
 import cv2
 import numpy as np
 
-from pincite.loader.model.page_content import BLACK, WHITE, Style
+from pincite.loader.model.page_content import BLACK, OCR_FONT, WHITE, Style
 from pincite.loader.ocr.strips import HEIGHT, Pixels, ReadWord, Strip
 from pincite.loader.text.scripts import CJK
 
-# Heights above the baseline, in font sizes, and the characters that reach them.
-_CAP_HEIGHT, _X_HEIGHT, _IDEOGRAPH_HEIGHT = 0.7, 0.5, 0.9
-_SHORT = re.compile(r"[acemnopqrsuvwxyzgа-я\W]+")
-_IDEOGRAPH = re.compile(f"[{CJK}]")
-_DEEP = re.compile(r"[gjpqy]")
+# How far characters reach above the baseline, in font sizes. The first that a word has counts.
+_RISES = {f"[{CJK}]": 0.9, "[bdfhkl]": 0.75, r"[^\Wacemnopqrsuvwxyzgа-я]": 0.71, "": 0.52}
 _PLAIN_WORD = re.compile(r"[^\W_]{3,}|\d\.\d")
 _SAME_SIZE, _SAME_SIZE_IF_SHORT, _SAME_SIZE_IF_SIGNS = 1.11, 1.22, 1.7
+_CORE = slice(HEIGHT // 4, 3 * HEIGHT // 4)  # the rows that are surely the line's own
 _AROUND = 41  # pixels, in which there is more ground than ink
 _STROKE = np.ones((15, 15), np.uint8)  # wider than any stroke
-_BOLD = 1.15  # times the usual width of a stroke
-_BOLD_WORD = 1.2  # the same, for words in a line that is not all bold
-_STROKE_GROWTH = 0.25  # blur thickens small type most, so strokes grow only by this power of the size
+_BOLD = 1.1  # times the usual width of a stroke
+_BOLD_WORD = 1.15  # the same, for words in a line that is not all bold
+_STROKE_GROWTH = 0.2  # blur thickens small type most, so strokes grow only by this power of the size
 
 
 @dataclass(slots=True, frozen=True)
@@ -56,40 +54,30 @@ class SetLine:
 def measured(strip: Strip, picture: Pixels, words: list[ReadWord]) -> SetLine:
     """The line that has these words, from the strip's own picture."""
     grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
-    is_light = grey.mean() > cv2.medianBlur(grey, _AROUND).mean()
+    is_light = grey[_CORE].mean() > cv2.medianBlur(grey, _AROUND)[_CORE].mean()
     grey = 255 - grey if is_light else grey
     # Against the ground close by, so that a shadow or a highlighter is no ink.
     darkness = 255 - cv2.divide(grey, cv2.morphologyEx(grey, cv2.MORPH_CLOSE, _STROKE), scale=255)
     ink = _letters(cv2.threshold(darkness, 0, 1, cv2.THRESH_OTSU)[1])
     words = _fitted(words, np.flatnonzero(ink.any(axis=0)))
     columns = [slice(int(word.start), int(word.end)) for word in words]
-    rows = [np.flatnonzero(ink[:, part].any(axis=1)) for part in columns]
-    telling = [
-        (word.text, int(row[0]), int(row[-1]) + 1)
-        for word, row in zip(words, rows, strict=True)
-        if len(row) and any(map(str.isalnum, word.text))
+    feet = (HEIGHT - ink[::-1].argmax(axis=0))[ink.any(axis=0)]  # the lowest ink of each column
+    baseline = float(np.quantile(feet, 0.6)) if len(feet) else 0.75 * HEIGHT
+    sizes = [
+        (baseline - int(ink[:, part].any(axis=1).argmax())) / _rise(word.text)
+        for word, part in zip(words, columns, strict=True)
+        if ink[:, part].any() and any(map(str.isalnum, word.text))
     ]
-    sizes = [(bottom - top) / _extent(text) for text, top, bottom in telling] or [0.7 * HEIGHT]
-    size = max(_middle_mean(sizes), HEIGHT / 4)
-    feet = [top + size * _rise(text) for text, top, _ in telling] or [0.75 * HEIGHT]
+    size = max(_middle_mean(sizes or [0.7 * HEIGHT]), HEIGHT / 4)
     # Across a stroke the tone rises once and falls once, so its width is its darkness over half the change.
     darkness = darkness * cv2.dilate(ink.view(np.uint8), np.ones((7, 7)))
     changes = np.hypot(*np.gradient(darkness))
     strokes = [2 * darkness[:, part].sum() / (changes[:, part].sum() + 1) for part in columns]
-    return SetLine(strip, words, median(feet), size, strokes, WHITE if is_light else BLACK)
+    return SetLine(strip, words, baseline, size, strokes, WHITE if is_light else BLACK)
 
 
 def _rise(word: str) -> float:
-    if _IDEOGRAPH.search(word):
-        return _IDEOGRAPH_HEIGHT
-    return _X_HEIGHT if _SHORT.fullmatch(word) else _CAP_HEIGHT
-
-
-def _extent(word: str) -> float:
-    """The height of its ink, in font sizes."""
-    if _DEEP.search(word):
-        return _rise(word) + 0.21
-    return _rise(word) + (0.14 if re.search(r"[,;()\[\]Q]", word) else 0)
+    return next(rise for pattern, rise in _RISES.items() if re.search(pattern, word))
 
 
 def _middle_mean(values: list[float]) -> float:
@@ -142,7 +130,7 @@ def styles_of(lines: list[SetLine], scale: float) -> list[list[Style]]:
     plain = float(np.quantile([weight for line in weights for weight in line], 0.4)) or 1.0
     return [
         [
-            Style("OCR", round(size / scale, 1), line.color, bold)
+            Style(OCR_FONT, max(round(size / scale, 1), 0.1), line.color, bold)
             for bold in _bold_words(line, [w / plain for w in own])
         ]
         for line, size, own in zip(lines, sizes, weights, strict=True)

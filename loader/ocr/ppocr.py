@@ -17,7 +17,9 @@ _TEXT_ODDS = 0.3
 _THINNEST_CORE = 2.5  # pixels
 _MARGIN = 1.6  # the network marks a line's core, which grows by this many times its area over its outline
 _STEP = 8  # pixels along a line for each output of the reading network
-_WIDENED = 1.25  # narrower lines would be quicker to read, but lose doubled letters and digits unnoticed
+_WIDE_TYPE = 19  # pixels a character
+_NARROWED = 0.75  # other type would be quicker so too, but loses doubled letters and digits unnoticed
+_COLOURED = 80  # of 255, between red, green and blue
 _CLEAR = 0.7  # the confidence of every word, in a line that needs no second look
 _SPACE_ODDS = 0.25  # it learnt much from Chinese, and is too slow to see a space
 _DECIMAL = re.compile(r"\d[.,](?=\d)")
@@ -55,17 +57,19 @@ def read_lines(pictures: list[Pixels]) -> list[list[ReadWord]]:
 
 
 def _read_line(picture: Pixels) -> list[ReadWord]:
-    """A line in doubt is read again: wider, for narrow type, and without colours, such as a stamp's."""
-    first = _words(picture, 1)
-    if not first or min(word.confidence for word in first) >= _CLEAR:
-        return first
-    colourless = cv2.cvtColor(picture.max(axis=2), cv2.COLOR_GRAY2RGB)
-    return max(first, _words(colourless, _WIDENED), key=_sureness)
+    """Wide type, as of a till, is read again narrower; and a line in doubt without colours, as of a stamp."""
+    words = _words(picture, 1)
+    pitches = sum(len(word.text) - 1 for word in words)
+    if sum(word.end - word.start for word in words) > _WIDE_TYPE * pitches:
+        return _words(picture, _NARROWED)
+    if _least_confidence(words) < _CLEAR and np.ptp(picture, axis=2).max() > _COLOURED:
+        colourless = cv2.cvtColor(picture.max(axis=2), cv2.COLOR_GRAY2RGB)
+        return max(words, _words(colourless, 1), key=_least_confidence)
+    return words
 
 
-def _sureness(words: list[ReadWord]) -> float:
-    """Characters count for a reading if they are likely, and against it if not."""
-    return sum(len(word.text) * (word.confidence - 0.5) for word in words)
+def _least_confidence(words: list[ReadWord]) -> float:
+    return min((word.confidence for word in words), default=0)
 
 
 def _words(picture: Pixels, stretch: float) -> list[ReadWord]:

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 import pymupdf
 
-from pincite.loader.model.frames import Frame, rows_of
+from pincite.loader.model.frames import Frame, is_inside, rows_of
 from pincite.loader.model.geometry import Rect, area_of
 from pincite.loader.model.limits import OCR_PIXELS, capped_scale
 from pincite.loader.model.page_content import ASCENT, DESCENT, DOUBTFUL, Shape, Span, Style, Word
@@ -19,8 +19,7 @@ from pincite.loader.ocr.finding import ReadLine, direction_of, find_strips, read
 from pincite.loader.ocr.graphics import EM, find_graphics
 from pincite.loader.ocr.languages import is_built_in
 from pincite.loader.ocr.lettering import SetLine, measured, styles_of, usual_size
-from pincite.loader.ocr.slant import moved
-from pincite.loader.ocr.strips import Engine, Pixels
+from pincite.loader.ocr.strips import Engine, Pixels, Strip
 
 # Pixels for a whole page. Its size in points says nothing: a photograph may have one for each pixel.
 _PAGE_PIXELS = 4_400_000  # where no picture sets the resolution
@@ -80,10 +79,9 @@ def _picture(page: pymupdf.Page, area: Rect, known: list[Rect]) -> tuple[Pixels,
     """The area in colour, and its pixels to a point. A scan keeps its own, as MuPDF enlarges roughly."""
     scale = math.sqrt(_PAGE_PIXELS / page.rect.get_area())
     own = [
-        math.sqrt(image["width"] * image["height"] / drawn)
+        math.sqrt(image["width"] * image["height"] / area_of(image["bbox"]))
         for image in page.get_image_info()
-        if (drawn := area_of(Rect(*image["bbox"]))) > area_of(area) / 2
-        and area_of(Rect(*(pymupdf.Rect(image["bbox"]) * page.rotation_matrix & area))) > area_of(area) / 2
+        if (pymupdf.Rect(image["bbox"]) * page.rotation_matrix & area).get_area() > area_of(area) / 2
     ]
     if own and (max(own) > scale or not (page.get_fonts() or page.get_cdrawings())):
         scale = max(own)
@@ -103,45 +101,39 @@ def _picture(page: pymupdf.Page, area: Rect, known: list[Rect]) -> tuple[Pixels,
 
 def _laid_out(reading: Reading, lines: list[SetLine], picture: Pixels, area: Rect, scale: float) -> Reading:
     """The reading with its lines as spans on the page, and with what is drawn around them."""
-    height, width = picture.shape[:2]
+    zoom = min(EM / usual_size(lines), math.sqrt(OCR_PIXELS / picture[..., 0].size))
+    grey = cv2.resize(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), None, None, zoom, zoom, cv2.INTER_AREA)
+    height, width = grey.shape
+    matrix = cv2.getRotationMatrix2D((width / 2, height / 2), reading.slant, 1)
+    level = cv2.warpAffine(grey, matrix, (width, height), borderMode=cv2.BORDER_REPLICATE)
     gap = median([gap for line in lines for gap in line.gaps] or [0])
     runs = [
-        _spans(line, styles, gap, (width, height, reading.slant))
+        _spans(line, _levelled(line.strip, matrix, zoom), styles, gap)
         for line, styles in zip(lines, styles_of(lines, scale), strict=True)
     ]
-    zoom = min(EM / usual_size(lines), math.sqrt(OCR_PIXELS / width / height))
-    matrix = cv2.getRotationMatrix2D((width / 2, height / 2), reading.slant, 1)
-    level = cv2.warpAffine(
-        cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), matrix, (width, height), borderMode=cv2.BORDER_REPLICATE
-    )
-    grey = cv2.resize(
-        level, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC
-    )
-    graphics = find_graphics(
-        grey, [Rect(*(edge * zoom for edge in span.rect)) for run in runs for span in run if span.text != " "]
-    )
+    shapes, pictures, marks = find_graphics(level, [span.rect for run in runs for span in run])
+    spans = _in_rows([_with_mark(run, marks) for run in runs])
 
-    def placed(edges: tuple[float, ...], pixels: float) -> Rect:
-        return Rect(*(start + edge / pixels for edge, start in zip(edges, area[:2] * 2, strict=False)))
+    def on_page(edges: tuple[float, ...]) -> Rect:
+        return Rect(*(start + edge / scale / zoom for edge, start in zip(edges, area[:2] * 2, strict=False)))
 
-    runs = [[Span(s.text, *placed(s.rect, scale), s.style, s.rotation) for s in run] for run in runs]
-    marks = [Word(mark.text, *placed(mark[1:], scale * zoom)) for mark in graphics.marks]
     return replace(
         reading,
-        spans=_in_rows([_with_mark(run, marks) for run in runs]),
-        shapes=[Shape(*placed(shape, scale * zoom), *shape[4:]) for shape in graphics.shapes],
-        pictures=[placed(rect, scale * zoom) for rect in graphics.pictures],
+        spans=[Span(span.text, *on_page(span.rect), span.style, span.rotation) for span in spans],
+        shapes=[Shape(*on_page(shape), *shape[4:]) for shape in shapes],
+        pictures=list(map(on_page, pictures)),
     )
 
 
-def _spans(
-    line: SetLine, styles: list[Style], page_gap: float, levelling: tuple[float, float, float]
-) -> list[Span]:
-    """A span for each word and each space, in pixels of the levelled picture."""
-    strip = line.strip
-    rotation = round(strip.angle / 90) % 4
-    x, y, _, _ = moved((strip.x, strip.y) * 2, *levelling)
-    level = strip._replace(x=x, y=y, angle=90 * rotation)
+def _levelled(strip: Strip, matrix: Pixels, zoom: float) -> Strip:
+    """The strip in the picture as zoomed and turned by the matrix, and made level about its own centre."""
+    x, y = matrix @ (zoom * strip.x, zoom * strip.y, 1)
+    return Strip(x, y, zoom * strip.length, zoom * strip.height, 90 * round(strip.angle / 90))
+
+
+def _spans(line: SetLine, level: Strip, styles: list[Style], page_gap: float) -> list[Span]:
+    """A span for each word and each space, where the `level` strip lies."""
+    rotation = int(level.angle) // 90 % 4
     top, bottom = line.baseline - ASCENT * line.size, line.baseline + DESCENT * line.size
     # The spaces of a typewriter or a stretched line would pass for gutters, so words are widened into them.
     gap = median(line.gaps) if _PROSE.search(line.text) else page_gap
@@ -162,16 +154,13 @@ def _spans(
 def _with_mark(run: list[Span], marks: list[Word]) -> list[Span]:
     """The line's spans, after the bullet or check box that stands before it."""
     first = run[0]
-    middle, size = (first.y0 + first.y1) / 2, first.style.size
+    size = first.y1 - first.y0
+    before = Rect(first.x0 - _MARK_REACH * size, first.y0 + size / 4, first.x0, first.y1 - size / 4)
     for mark in marks:
-        if (
-            not first.rotation
-            and 0 < first.x0 - mark.x1 < _MARK_REACH * size
-            and abs((mark.y0 + mark.y1) / 2 - middle) < size / 4
-        ):
+        if is_inside(mark, before) and not first.rotation:
             return [
                 replace(first, text=mark.text, x0=mark.x0, x1=mark.x1),
-                replace(first, text=" ", x0=mark.x1, x1=first.x0),
+                replace(first, text=" ", x1=first.x0),
                 *run,
             ]
     return run

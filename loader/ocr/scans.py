@@ -91,7 +91,10 @@ def _may_be_scan(content: PageContent, length: int, smallest: float) -> bool:
     shares = [
         area_of(content.on_page(rect)) / area_of(content.rect) for rect in whole_pictures(content.images)
     ]
-    return max(shares, default=0) > (smallest if length else 0) or len(_outlines(content)) > _FEWEST_OUTLINES
+    return (
+        max(shares, default=0) > (smallest if length else _LARGE)
+        or len(_outlines(content)) > _FEWEST_OUTLINES
+    )
 
 
 def _inner_spans(content: PageContent) -> list[Span]:
@@ -124,10 +127,9 @@ def _shows_text(page: pymupdf.Page, area: Rect, content: PageContent) -> bool:
     """Whether a picture is full of text, or is a small one with a few lines and little else."""
     if sum(len(span.text) for span in _inner_spans(content) if is_inside(span, area)) >= _LITTLE_TEXT:
         return False  # it is a background
-    from pincite.loader.ocr.writing import find_writing
+    from pincite.loader.ocr.writing import has_writing
 
-    writing = find_writing(page, area, _known(content, area))
-    return writing.is_dense or (area_of(area) <= _LARGE * area_of(content.rect) and writing.is_few_lines)
+    return has_writing(page, area, is_small=area_of(area) <= _LARGE * area_of(content.rect))
 
 
 def _known(content: PageContent, area: Rect) -> list[Rect]:

@@ -14,6 +14,7 @@ from pincite.loader.model.errors import DamagedPdfError
 from pincite.loader.model.geometry import Box
 from pincite.loader.model.records import Page
 from pincite.loader.model.report import LOST
+from pincite.loader.ocr.sizes import even_out_sizes
 from pincite.loader.ocr.slant import slanted_box, slanted_words, with_boxes
 from pincite.loader.pdf.metadata import page_labels, read_metadata, read_outline
 from pincite.loader.pdf.objects import in_catalog
@@ -35,6 +36,7 @@ def make_document(
     if is_whole and all(result.report.unread == LOST for result in results):
         raise DamagedPdfError(file.name, "damaged beyond repair: the content of every page is lost")
     blocks = [layout.blocks for layout in layouts]
+    even_out_sizes(block for page in blocks for block in page)
     censor = Censor(results, [*blocks, *context])
     outline = censor.each(read_outline(pdf), "title")
     # Roles, joins and heading levels, and from them the elements.

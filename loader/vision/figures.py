@@ -16,16 +16,21 @@ def whole_figures(elements: Sequence[Element]) -> list[tuple[Image, Box]]:
     """The picture that stands for each figure, and the box around all of the figure."""
     figures = []
     for page in on_pages(elements).values():
-        free = [one for one in page if _may_be_part(one)]
-        images = [one for one in page if isinstance(one, Image)]
+        free = list(filter(_may_be_part, page))
+        images = [one for one in page if isinstance(one, Image) and _shorter_side(one.bbox) >= 1]
         for image in sorted(images, key=lambda one: (not one.caption, -_shorter_side(one.bbox))):
             if image.caption or (image in free and _shorter_side(image.bbox) >= _SMALLEST):
-                box = image.bbox
-                while parts := [one for one in free if _is_near(one.bbox, box)]:
-                    box = union([box, *(part.bbox for part in parts)])
-                    free = [one for one in free if one not in parts]
+                box, free = _grown(image.bbox, free)
                 figures.append((image, box))
-    return [(image, box) for image, box in figures if _shorter_side(box) >= 1]
+    return figures
+
+
+def _grown(box: Box, free: list[Element]) -> tuple[Box, list[Element]]:
+    """The box with all that is near it, and the elements that are left."""
+    while parts := [one for one in free if _is_near(one.bbox, box)]:
+        box = union([box, *(part.bbox for part in parts)])
+        free = [one for one in free if one not in parts]
+    return box, free
 
 
 def _may_be_part(element: Element) -> bool:

@@ -1,6 +1,5 @@
 import io
 import random
-from dataclasses import replace
 
 import pymupdf
 import pytest
@@ -178,18 +177,17 @@ def test_accents_japanese_and_decimal_points_need_no_setting(no_data):
 
 
 def test_a_diagram_full_of_labels_is_not_given_to_ocr():
-    page = pymupdf.open().new_page(width=400, height=300)
+    page = pymupdf.open().new_page()
     for row in range(20):
         for column in range(4):
             page.insert_text((10 + 100 * column, 20 + 14 * row), "Pumping station", fontsize=9)
-    area = Rect(*page.rect)
-    assert writing.find_writing(page, area, []).is_dense
+    area = Rect(0, 0, 400, 300)
+    assert writing.has_writing(page, area, is_small=False)
     for column in range(4):
         for step in range(5):
             page.draw_line((75 + 100 * column, 60 * step), (108 + 100 * column, 60 * step + 60), width=1.5)
             page.draw_line((108 + 100 * column, 60 * step), (75 + 100 * column, 60 * step + 60), width=1.5)
-    found = writing.find_writing(page, area, [])
-    assert replace(found, in_rows=1).is_dense and not found.is_dense
+    assert not writing.has_writing(page, area, is_small=False)
 
 
 def test_a_senders_details_pasted_as_a_small_picture_are_read():
