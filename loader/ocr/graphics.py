@@ -11,7 +11,7 @@ from pincite.loader.model.page_content import Shape, Word
 from pincite.loader.ocr.strips import Pixels
 
 EM = 20  # pixels; the picture is scaled so that its usual type has this size
-_INK, _TINT = 0.82, 0.93  # of the paper's brightness
+_INK, _TINT, _FAINT = 0.82, 0.93, 0.96  # of the paper's brightness
 _ONE_TONE = 20  # of 255, within a fill
 _BEHIND_TEXT, _BOLD_TEXT = 0.1, 0.6  # words cover so much of a tint, and of what only their ink darkens
 _DETAILED = 0.04  # the share of a picture that is edges; a shadow or a scanner's lid has fewer
@@ -40,7 +40,7 @@ def find_graphics(grey: Pixels, words: list[Rect]) -> Graphics:
     ground = cv2.medianBlur(_morph(grey, cv2.MORPH_CLOSE, EM // 4, EM // 4), EM + 1)  # without any strokes
     paper = _morph(ground, cv2.MORPH_CLOSE, _WIDEST_SHADE, _WIDEST_SHADE)
     shapes, pictures = _areas(ground, paper, is_text)
-    faint = (grey < _TINT * cv2.medianBlur(grey, EM + 1)) & ~is_text
+    faint = (grey < _FAINT * cv2.medianBlur(grey, EM + 1)) & ~is_text
     across = _morph(faint, cv2.MORPH_OPEN, _SHORTEST_RULE, 1)
     down = _morph(faint, cv2.MORPH_OPEN, 1, _SHORTEST_UPRIGHT_RULE)
     for rule, _ in _parts(across) + _parts(down):
@@ -66,7 +66,9 @@ def _areas(ground: Pixels, paper: Pixels, is_text: Pixels) -> tuple[list[Shape],
         written = is_text[window].mean()
         is_flat = own.mean() > 0.85 and high - low < _ONE_TONE and max(own.shape) > 2 * EM
         if (is_flat or written > _BEHIND_TEXT) and written < _BOLD_TEXT:
-            fills.append(Shape(*rect, True, False, 0x010101 * int(middle)))
+            widths = own.sum(axis=1)
+            top, bottom = rect.y0 + np.flatnonzero(widths > widths.max() / 2)[[0, -1]]  # less what juts out
+            fills.append(Shape(rect.x0, float(top), rect.x1, float(bottom), True, False, 0x010101 * int(middle)))
         elif min(own.shape) > _SMALLEST_PICTURE and has_detail[window].mean() > _DETAILED:
             pictures.append(rect)
     return fills, pictures
@@ -87,7 +89,7 @@ def _parts(mask: Pixels) -> list[tuple[Rect, Pixels]]:
     return [
         (Rect(x, y, x + width, y + height), labels[y : y + height, x : x + width] == label)
         for label, (x, y, width, height, area) in enumerate(stats.tolist())
-        if label and area > EM / 2
+        if label and area > EM / 4
     ]
 
 
@@ -102,7 +104,7 @@ def _thinned(rule: Rect) -> Rect:
 def _sign(own: Pixels) -> str:
     """A small blot is a bullet, and a frame of a letter's size a check box."""
     short, long = sorted(own.shape)
-    if long > 1.3 * short or not 0.2 * EM <= long <= 1.4 * EM:
+    if long > 1.3 * short or not 0.15 * EM <= long <= 1.4 * EM:
         return ""
     if own.mean() > 0.65 and long < 0.7 * EM:
         return "•"
