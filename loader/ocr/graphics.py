@@ -68,7 +68,9 @@ def _areas(ground: Pixels, paper: Pixels, is_text: Pixels) -> tuple[list[Shape],
         if (is_flat or written > _BEHIND_TEXT) and written < _BOLD_TEXT:
             widths = own.sum(axis=1)
             top, bottom = rect.y0 + np.flatnonzero(widths > widths.max() / 2)[[0, -1]]  # less what juts out
-            fills.append(Shape(rect.x0, float(top), rect.x1, float(bottom), True, False, 0x010101 * int(middle)))
+            fills.append(
+                Shape(rect.x0, float(top), rect.x1, float(bottom), True, False, 0x010101 * int(middle))
+            )
         elif min(own.shape) > _SMALLEST_PICTURE and has_detail[window].mean() > _DETAILED:
             pictures.append(rect)
     return fills, pictures

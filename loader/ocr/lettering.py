@@ -62,7 +62,9 @@ def measured(strip: Strip, picture: Pixels, words: list[ReadWord]) -> SetLine:
     words = _fitted(words, np.flatnonzero(ink.any(axis=0)))
     columns = [slice(int(word.start), int(word.end)) for word in words]
     feet = (HEIGHT - ink[::-1].argmax(axis=0))[ink.any(axis=0)]  # the lowest ink of each column
-    baseline = float(np.quantile(feet, 0.6)) if len(feet) else 0.75 * HEIGHT
+    # Small letters may reach below the baseline, whereas a 7 or a T touches it in few columns.
+    has_small_letters = sum(letter.islower() for word in words for letter in word.text) > 3
+    baseline = float(np.quantile(feet, 0.6 if has_small_letters else 0.9)) if len(feet) else 0.75 * HEIGHT
     sizes = [
         (baseline - int(ink[:, part].any(axis=1).argmax())) / _rise(word.text)
         for word, part in zip(words, columns, strict=True)

@@ -27,6 +27,7 @@ _FIRST_LOOK_PIXELS = 800_000
 # Confidences.
 _NOISE = 0.5  # of a line that is left out
 _CLEAR = 0.75  # of a line that is legible
+_CERTAIN = 0.99
 _SURE_NUMBER = 0.8  # on real scans, about half the numbers below it are wrong
 _SPECK = 0.55  # of the usual type's size; a smaller mark, such as a ditto, is read as anything
 _PROSE = re.compile(r"[a-z]( [a-z]+){2}")
@@ -66,9 +67,13 @@ def read_area(page: pymupdf.Page, area: Rect, known: list[Rect], language: str) 
     lines = [measured(*line) for line in read if line.confidence >= _NOISE]
     if not lines:
         return reading
-    speck = _SPECK * usual_size(lines)
-    lines = [line for line in lines if line.strip.is_long or line.true_size > speck]
-    return _laid_out(reading, lines, picture, area, scale)
+    usual = usual_size(lines)
+    return _laid_out(reading, [line for line in lines if not _is_speck(line, usual)], picture, area, scale)
+
+
+def _is_speck(line: SetLine, usual_size: float) -> bool:
+    is_small = not line.strip.is_long and line.true_size < _SPECK * usual_size
+    return is_small and line.words[0].confidence < _CERTAIN
 
 
 def _length(lines: list[ReadLine]) -> float:

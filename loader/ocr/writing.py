@@ -5,9 +5,11 @@ import re
 import pymupdf
 from PIL import Image, ImageChops
 
-from pincite.loader.model.geometry import Rect
+from pincite.loader.model.geometry import Rect, area_of
+from pincite.loader.model.limits import OCR_PIXELS, capped_scale
 
-_PAGE_PIXELS = 1050  # along its longer side
+_SCALE = 1.25  # pixels a point
+_WIDEST_PAGE = 850  # points; a wider one is seen smaller, as its type is likely as much larger
 _EDGE = [0] * 40 + [255] * 216  # a step of 40 tones between neighbours
 _TALLEST_ROW = 24  # pixels
 _STRIP = 48  # pixels; narrow enough for a slanted line to stay level within it
@@ -26,7 +28,8 @@ def has_writing(page: pymupdf.Page, area: Rect, *, is_small: bool) -> bool:
 
     Text is bands that are full of edges, with quiet rows between them.
     """
-    scale = _PAGE_PIXELS / max(page.rect.width, page.rect.height)
+    scale = _SCALE * min(_WIDEST_PAGE / min(page.rect.width, page.rect.height), 1)
+    scale = capped_scale(scale, area_of(area), OCR_PIXELS)
     pixels = page.get_pixmap(matrix=pymupdf.Matrix(scale, scale), clip=area, colorspace=pymupdf.csGRAY)
     picture = Image.frombytes("L", (pixels.width, pixels.height), pixels.samples)
     places, share, purity = _pieces(picture)

@@ -69,7 +69,7 @@ def test_an_unread_page_becomes_elements_that_are_marked_and_never_cited():
 def test_a_transcript_has_the_boxes_of_the_words_that_ocr_read():
     pdf = Pdf()
     pdf.page(400, 200).text(50, 100, SENTENCE)
-    printed = only(pdf.load(), "paragraph")
+    (printed,) = pdf.load().elements
     doc = pincite.load(pdf.to_bytes(), ocr="force", transcribe=lambda png: f"{SENTENCE}\n\nSigned, Ada")
     _, matched, unmatched = doc.elements
     assert matched.bbox == pytest.approx(printed.bbox, abs=2) and unmatched.bbox == (0, 0, 400, 200)
