@@ -15,7 +15,6 @@ _INK, _TINT, _FAINT = 0.82, 0.93, 0.96  # of the paper's brightness
 _ONE_TONE = 20  # of 255, within a fill
 _BEHIND_TEXT, _BOLD_TEXT = 0.1, 0.6  # words cover so much of a tint, and of what only their ink darkens
 _DETAILED = 0.04  # the share of a picture that is edges; a shadow or a scanner's lid has fewer
-_LINE_ART = 0.2  # of its box is ink, at the most
 # In pixels.
 _SHORTEST_RULE = 5 * EM // 2
 _SHORTEST_UPRIGHT_RULE = 3 * EM // 2
@@ -46,13 +45,7 @@ def find_graphics(grey: Pixels, words: list[Rect]) -> Graphics:
     for rule, _ in _parts(across) + _parts(down):
         if not any(is_inside(rule, picture) for picture in pictures):
             shapes.append(Shape(*_thinned(rule), True, False, 0))
-    marks = []
-    is_rule = _morph(across | down, cv2.MORPH_DILATE, 5, 5) > 0
-    for rect, own in _parts((grey < _INK * paper) & ~is_text & ~is_rule):
-        if min(own.shape) > _SMALLEST_PICTURE and own.mean() < _LINE_ART:  # such as the curve of a chart
-            shapes.append(Shape(*rect, False, True, 0))
-        elif sign := _sign(own):
-            marks.append(Word(sign, *rect))
+    marks = [Word(_sign(own), *rect) for rect, own in _parts((grey < _INK * paper) & ~is_text) if _sign(own)]
     return Graphics(shapes, pictures, marks)
 
 

@@ -2,9 +2,10 @@
 
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from statistics import fmean
+from statistics import fmean, median
 
 import cv2
 import numpy as np
@@ -59,7 +60,7 @@ def measured(strip: Strip, picture: Pixels, words: list[ReadWord]) -> SetLine:
     # Against the ground close by, so that a shadow or a highlighter is no ink.
     darkness = 255 - cv2.divide(grey, cv2.morphologyEx(grey, cv2.MORPH_CLOSE, _STROKE), scale=255)
     ink = _letters(cv2.threshold(darkness, 0, 1, cv2.THRESH_OTSU)[1])
-    words = _fitted(words, np.flatnonzero(ink.any(axis=0)))
+    words = list(_fitted(words, np.flatnonzero(ink.any(axis=0))))
     columns = [slice(int(word.start), int(word.end)) for word in words]
     feet = (HEIGHT - ink[::-1].argmax(axis=0))[ink.any(axis=0)]  # the lowest ink of each column
     # Small letters may reach below the baseline, whereas a 7 or a T touches it in few columns.
@@ -70,7 +71,7 @@ def measured(strip: Strip, picture: Pixels, words: list[ReadWord]) -> SetLine:
         for word, part in zip(words, columns, strict=True)
         if ink[:, part].any() and any(map(str.isalnum, word.text))
     ]
-    size = max(_middle_mean(sizes or [0.7 * HEIGHT]), HEIGHT / 4)
+    size = max(median(sizes or [0.7 * HEIGHT]), HEIGHT / 4)
     # Across a stroke the tone rises once and falls once, so its width is its darkness over half the change.
     darkness = darkness * cv2.dilate(ink.view(np.uint8), np.ones((7, 7)))
     changes = np.hypot(*np.gradient(darkness))
@@ -80,11 +81,6 @@ def measured(strip: Strip, picture: Pixels, words: list[ReadWord]) -> SetLine:
 
 def _rise(word: str) -> float:
     return next(rise for pattern, rise in _RISES.items() if re.search(pattern, word))
-
-
-def _middle_mean(values: list[float]) -> float:
-    quarter = (len(values) + 1) // 4
-    return fmean(sorted(values)[quarter : len(values) - quarter])
 
 
 def _letters(ink: Pixels) -> Pixels:
@@ -100,20 +96,12 @@ def _letters(ink: Pixels) -> Pixels:
     return np.asarray(is_own[np.asarray(labels)] & (ink > 0))
 
 
-def _fitted(words: list[ReadWord], inked: Pixels) -> list[ReadWord]:
-    """An engine knows only roughly where words end. They part at the widest gap in the `inked` columns."""
-    gaps, places = np.diff(inked), inked[1:]
-    cuts = [0.0]
-    ordered = sorted(words, key=lambda word: word.start)
-    for before, after in pairwise(ordered):
-        near = gaps * ((places >= before.end) & (places - gaps <= after.start))
-        cuts.append(places[near.argmax()] if near.any() else (before.end + after.start) / 2)
-    fitted = {}
-    for word, (low, high) in zip(ordered, pairwise([*cuts, math.inf]), strict=True):
-        own = inked[(inked >= max(low, word.start - HEIGHT / 2)) & (inked < min(high, word.end + HEIGHT / 2))]
-        start, end = (own[0], own[-1]) if len(own) else (word.start, word.end)
-        fitted[word] = word._replace(start=float(start), end=float(end + 1))
-    return [fitted[word] for word in words]
+def _fitted(words: list[ReadWord], inked: Pixels) -> Iterator[ReadWord]:
+    """An engine knows only roughly where words end. Each takes the `inked` columns that are nearest to it."""
+    distances = np.array([np.maximum(word.start - inked, inked - word.end) for word in words])
+    for word, is_own in zip(words, distances <= distances.min(axis=0, initial=HEIGHT / 2), strict=True):
+        own = inked[is_own]
+        yield word._replace(start=float(own[0]), end=float(own[-1] + 1)) if len(own) else word
 
 
 def usual_size(lines: list[SetLine]) -> float:

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 import pymupdf
 
-from pincite.loader.model.frames import Frame, is_inside, rows_of
+from pincite.loader.model.frames import is_inside, reading_frame, rows_of
 from pincite.loader.model.geometry import Rect, area_of
 from pincite.loader.model.limits import OCR_PIXELS, capped_scale
 from pincite.loader.model.page_content import ASCENT, DESCENT, DOUBTFUL, Shape, Span, Style, Word
@@ -93,15 +93,11 @@ def _picture(page: pymupdf.Page, area: Rect, known: list[Rect]) -> tuple[Pixels,
     scale = min(
         capped_scale(scale, area_of(area), OCR_PIXELS), 30_000 / max(area.x1 - area.x0, area.y1 - area.y0)
     )
-    pixels = page.get_pixmap(matrix=pymupdf.Matrix(scale, scale), clip=area)
-    picture = np.frombuffer(pixels.samples_mv, np.uint8).reshape(pixels.height, pixels.width, 3).copy()
+    matrix = pymupdf.Matrix(scale, scale)
+    pixels = page.get_pixmap(matrix=matrix, clip=area)
     for rect in known:
-        x0, y0, x1, y1 = (
-            max(round((edge - start) * scale), 0) for edge, start in zip(rect, area[:2] * 2, strict=True)
-        )
-        if (part := picture[y0 : y1 + 1, x0 : x1 + 1]).size:
-            part[:] = np.median(part, axis=(0, 1))
-    return picture, scale
+        pixels.set_rect((pymupdf.Rect(rect) * matrix).irect, (255, 255, 255))
+    return np.frombuffer(pixels.samples, np.uint8).reshape(pixels.height, pixels.width, 3), scale
 
 
 def _laid_out(reading: Reading, lines: list[SetLine], picture: Pixels, area: Rect, scale: float) -> Reading:
@@ -173,10 +169,7 @@ def _with_mark(run: list[Span], marks: list[Word]) -> list[Span]:
 
 def _in_rows(runs: list[list[Span]]) -> list[Span]:
     """The spans of all lines, row by row from the top, as a page is usually painted."""
-    spans = []
-    for rotation in range(4):
-        own = [run for run in runs if run[0].rotation == rotation]
-        firsts = Frame(0, 0, 0, rotation).enter_spans([run[0] for run in own])
-        run_of = dict(zip(map(id, firsts), own, strict=True))
-        spans += [span for row in rows_of(firsts) for first in row for span in run_of[id(first)]]
-    return spans
+    frame = reading_frame([run[0] for run in runs])
+    firsts = frame.enter_spans([run[0] for run in runs])
+    run_of = dict(zip(map(id, firsts), runs, strict=True))
+    return [span for row in rows_of(firsts) for first in row for span in run_of[id(first)]]

@@ -4,15 +4,12 @@ import math
 from array import array
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import TypeVar
 
 from more_itertools import chunked
 
-from pincite.loader.model.elements import Element, LineBox, ListBlock, Table
+from pincite.loader.model.elements import Element, LineBox, Table, with_items
 from pincite.loader.model.geometry import Box, Edges
 from pincite.loader.text.words import Printed
-
-E = TypeVar("E", bound=Element)
 
 
 def moved(edges: Edges, width: float, height: float, degrees: float) -> Edges:
@@ -36,25 +33,15 @@ def slanted_words(printed: Printed, width: float, height: float, degrees: float)
     return replace(printed, edges=array("f", [edge for rect in rects for edge in rect]))
 
 
-def with_boxes(element: E, place: Callable[[int, Box], Box]) -> E:
-    """A copy of the element, with each of its boxes as `place` gives it for the page."""
+def move_boxes(elements: list[Element], place: Callable[[int, Box], Box]) -> None:
+    """Sets each box of the elements to what `place` gives for its page."""
 
     def placed(lines: Iterable[LineBox]) -> list[LineBox]:
         return [line._replace(bbox=place(line.page, line.bbox)) for line in lines]
 
-    copy = replace(element, bbox=place(element.page, element.bbox), lines=placed(element.lines))
-    if isinstance(copy, ListBlock):
-        copy.items = [with_boxes(item, place) for item in copy.items]
-    if isinstance(copy, Table):
-        copy.rows = [
-            replace(
-                row,
-                bbox=place(row.page, row.bbox),
-                cells=[
-                    replace(c, bbox=place(row.page, c.bbox), continued=(*placed(c.continued),))
-                    for c in row.cells
-                ],
-            )
-            for row in copy.rows
-        ]
-    return copy
+    for element in with_items(elements):
+        element.bbox, element.lines = place(element.page, element.bbox), placed(element.lines)
+        for row in element.rows if isinstance(element, Table) else ():
+            row.bbox = place(row.page, row.bbox)
+            for cell in row.cells:
+                cell.bbox, cell.continued = place(row.page, cell.bbox), tuple(placed(cell.continued))

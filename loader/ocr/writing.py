@@ -11,7 +11,6 @@ from pincite.loader.model.limits import OCR_PIXELS, capped_scale
 _SCALE = 1.25  # pixels a point
 _WIDEST_PAGE = 850  # points; a wider one is seen smaller, as its type is likely as much larger
 _EDGE = [0] * 40 + [255] * 216  # a step of 40 tones between neighbours
-_TALLEST_ROW = 24  # pixels
 _STRIP = 48  # pixels; narrow enough for a slanted line to stay level within it
 # A row of a strip is quiet with at most two edges, as where rules cross it, and busy with seven or more.
 _QUIET, _BUSY = 14, 36
@@ -24,7 +23,7 @@ _FEW_LINES = ((8, 0.12, 0.4),)  # such as an address. A logo's name has fewer pi
 
 
 def has_writing(page: pymupdf.Page, area: Rect, *, is_small: bool) -> bool:
-    """Whether it shows prose, code or a table, rather than a photograph or the labels of a diagram.
+    """Whether it shows prose, code or a table, rather than a photograph or the labels of a chart.
 
     Text is bands that are full of edges, with quiet rows between them.
     """
@@ -38,31 +37,14 @@ def has_writing(page: pymupdf.Page, area: Rect, *, is_small: bool) -> bool:
         return False
     purity -= _pieces(picture.transpose(Image.Transpose.TRANSPOSE))[2] / 2  # text has none crosswise
     kinds = _DENSE + _FEW_LINES if is_small else _DENSE
-    is_dense = any(len(places) >= n and share > least and purity > pure for n, least, pure in kinds)
-    return is_dense and (purity > 0.8 or _share_in_rows(picture) > 0.8)
+    return any(len(places) >= n and share > least and purity > pure for n, least, pure in kinds)
 
 
 def _pieces(picture: Image.Image) -> tuple[list[int], float, float]:
     """Where the pieces of lines start, and their share of the picture and of its edges."""
-    counts = _rows_of_strips(_edges(picture, 1, 0), _STRIP)
+    edges = ImageChops.difference(picture, ImageChops.offset(picture, 1, 0)).point(_EDGE)
+    counts = edges.reduce((_STRIP, 1)).transpose(Image.Transpose.TRANSPOSE).tobytes()  # strip after strip
     pieces = list(_PIECE.finditer(counts.translate(_BUSYNESS)))
     inside = b"".join(counts[piece.start() : piece.end()] for piece in pieces)
     purity = sum(inside) / max(sum(counts.translate(None, bytes(range(_QUIET)))), 1)
     return [piece.start() for piece in pieces], len(inside) / len(counts), purity
-
-
-def _edges(picture: Image.Image, across: int, down: int) -> Image.Image:
-    """White where the tone steps in that direction."""
-    return ImageChops.difference(picture, ImageChops.offset(picture, across, down)).point(_EDGE)
-
-
-def _rows_of_strips(marks: Image.Image, width: int) -> bytes:
-    """How full each row is, in one upright strip of the picture after another."""
-    return marks.reduce((width, 1)).transpose(Image.Transpose.TRANSPOSE).tobytes()
-
-
-def _share_in_rows(picture: Image.Image) -> float:
-    """The rows of prose or a table have no corners between them, whereas a diagram's lines have."""
-    corners = ImageChops.darker(_edges(picture, 1, 0), _edges(picture, 0, 1))
-    runs = _rows_of_strips(corners, 2 * _STRIP).split(b"\0")
-    return sum(sum(run) for run in runs if len(run) <= _TALLEST_ROW) / max(sum(map(sum, runs)), 1)

@@ -15,7 +15,7 @@ from pincite.loader.model.geometry import Box
 from pincite.loader.model.records import Page
 from pincite.loader.model.report import LOST
 from pincite.loader.ocr.sizes import even_out_sizes
-from pincite.loader.ocr.slant import slanted_box, slanted_words, with_boxes
+from pincite.loader.ocr.slant import move_boxes, slanted_box, slanted_words
 from pincite.loader.pdf.metadata import page_labels, read_metadata, read_outline
 from pincite.loader.pdf.objects import in_catalog
 from pincite.loader.pdf.source import OpenPdf
@@ -74,7 +74,9 @@ def _on_crooked_scans(elements: list[Element], results: list[PageResult]) -> lis
     def place(page: int, box: Box) -> Box:
         return slanted_box(box, *slants[page]) if page in slants else box
 
-    return [with_boxes(element, place) for element in elements] if slants else elements
+    if slants:
+        move_boxes(elements, place)
+    return elements
 
 
 def _printed_words(result: PageResult) -> Printed:

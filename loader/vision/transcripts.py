@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect
-from collections.abc import Iterator
 from itertools import accumulate
 from typing import Any
 
@@ -69,7 +68,7 @@ def _element(node: SyntaxTreeNode, shared: dict[str, Any]) -> Element:
         text = "\n".join(row.text for row in rows)
         return Table(type="table", text=text, rows=rows, column_count=len(rows[0].cells), **shared)
     if node.type.endswith("_list"):
-        items = list(_items(node, 0, shared))
+        items = [_item(part, shared) for part in node.walk() if part.type == "list_item"]
         return ListBlock(type="list", text="\n".join(item.text for item in items), items=items, **shared)
     return Element(type="code" if node.tag == "code" else "paragraph", text=_text(node), **shared)
 
@@ -82,14 +81,12 @@ def _row(number: int, row: SyntaxTreeNode, shared: dict[str, Any]) -> Row:
     return Row(shared["page"], shared["bbox"], cells)
 
 
-def _items(node: SyntaxTreeNode, depth: int, shared: dict[str, Any]) -> Iterator[ListItem]:
-    for item in node.children:
-        marker = item.info + item.markup
-        lists = [part for part in item.children if part.type.endswith("_list")]
-        text = " ".join([marker, *(_text(part) for part in item.children if part not in lists)])
-        yield ListItem(type="list item", text=text, marker=marker, depth=depth, **shared)
-        for inner in lists:
-            yield from _items(inner, depth + 1, shared)
+def _item(node: SyntaxTreeNode, shared: dict[str, Any]) -> ListItem:
+    marker = node.info + node.markup
+    texts = [_text(part) for part in node.children if not part.type.endswith("_list")]
+    return ListItem(
+        type="list item", text=" ".join([marker, *texts]), marker=marker, depth=node.level // 2, **shared
+    )
 
 
 def _text(node: SyntaxTreeNode) -> str:

@@ -176,18 +176,14 @@ def test_accents_japanese_and_decimal_points_need_no_setting(no_data):
     assert all(line in text for line in lines), text
 
 
-def test_a_diagram_full_of_labels_is_not_given_to_ocr():
-    page = pymupdf.open().new_page()
+def test_a_chart_with_labels_at_its_side_is_not_given_to_ocr():
+    page, area = pymupdf.open().new_page(), Rect(0, 0, 400, 300)
     for row in range(20):
-        for column in range(4):
-            page.insert_text((10 + 100 * column, 20 + 14 * row), "Pumping station", fontsize=9)
-    area = Rect(0, 0, 400, 300)
-    assert writing.has_writing(page, area, is_small=False)
-    for column in range(4):
-        for step in range(5):
-            page.draw_line((75 + 100 * column, 60 * step), (108 + 100 * column, 60 * step + 60), width=1.5)
-            page.draw_line((108 + 100 * column, 60 * step), (75 + 100 * column, 60 * step + 60), width=1.5)
+        page.insert_text((10, 20 + 14 * row), "Pumping station", fontsize=9)
     assert not writing.has_writing(page, area, is_small=False)
+    for row in range(20):
+        page.insert_text((110, 20 + 14 * row), "Pumping station " * 4, fontsize=9)
+    assert writing.has_writing(page, area, is_small=False)
 
 
 def test_a_senders_details_pasted_as_a_small_picture_are_read():
