@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
+from itertools import pairwise
 
 from pincite.loader.model.frames import width_of
 from pincite.loader.model.page_content import WHITE, Shape, contrast
@@ -11,10 +12,10 @@ ColoredBox = tuple[int, ...]  # rounded edges, and a colour
 # In points.
 THINNEST_BAR = 2.0
 LARGEST_MARKER = 14.0
+_CELL_GAP, _CELL_INSET = 3, 2
 _THICKNESS_STEP = 3  # rounded edges make equal bars differ
 _FEWEST_PIECES = 5  # markers, or steps of a line that are each a path
 _FEWEST_CELLS = 3
-_CELL_GAPS = range(4)
 _PALEST = 64  # from white; text must stay legible on a table's shading
 
 
@@ -38,10 +39,12 @@ def _has_curve_or_markers(curves: list[Shape]) -> bool:
 
 
 def without_shading(boxes: Collection[ColoredBox]) -> list[ColoredBox]:
-    """A table's shading is a pale colour that goes on, just as high, in the next cell."""
-    starts = {(x0, y0, y1, color) for x0, y0, _, y1, color in boxes}
+    """A table's shading is a pale colour that goes on in the next cell, or lies on that of its row."""
+    in_rows = sorted({(color, y1, x0, x1, y0) for x0, y0, x1, y1, color in boxes})
     cells = Counter(
-        color for _, y0, x1, y1, color in boxes for gap in _CELL_GAPS if (x1 + gap, y0, y1, color) in starts
+        color
+        for (color, bottom, _, right, top), (*row, left, _, next_top) in pairwise(in_rows)
+        if row == [color, bottom] and left - right <= _CELL_GAP and abs(next_top - top) <= _CELL_INSET
     )
     shades = {color for color, n in cells.items() if n >= _FEWEST_CELLS and contrast(color, WHITE) < _PALEST}
     return [box for box in boxes if box[-1] not in shades]

@@ -28,6 +28,7 @@ _SHORTEST_BAR = 0.2
 _WIDEST_JOINT = 2.5  # between the segments of a stack
 _SHORTEST_LINE = 25.0
 
+_SAME_LENGTH = 0.005  # of a bar, besides a point
 _BAR_FILL = 0.85  # of its box, at the least: corners may be rounded
 _MOST_POINTS = 100  # of a line; a longer one is a curve, whose points have no names
 
@@ -152,7 +153,9 @@ def _without_tracks(bars: list[Mark]) -> list[Mark]:
     """Where all boxes of a colour are the same, they are the tracks behind bars, or the cells of a table."""
     extents = map_reduce(bars, lambda bar: bar.look, lambda bar: (bar.start, bar.end))
     tracks = {
-        look for look, own in extents.items() if len(own) > 2 and all(dist(own[0], one) < 1 for one in own)
+        look
+        for look, (first, *rest) in extents.items()
+        if len(rest) > 1 and all(dist(first, one) < 1 + _SAME_LENGTH * (one[1] - one[0]) for one in rest)
     }
     return [bar for bar in bars if bar.look not in tracks]
 

@@ -174,7 +174,7 @@ def test_stripes_whose_ends_differ_by_a_hair_are_no_bars():
         return [(40, 24 * row, end, 24 * row + 12) for row, end in enumerate(ends)]
 
     assert len(bars_among(stripes([552, 552, 400, 400]), 0xDADADA)) == 4
-    assert not bars_among(stripes([552, 552, 552.75, 552.75]), 0xDADADA)
+    assert not bars_among(stripes([552, 552, 553.5, 553.5]), 0xDADADA)
 
 
 def test_shaded_cells_are_no_bars():
@@ -182,6 +182,8 @@ def test_shaded_cells_are_no_bars():
     cells = [(x0, 24 * row, x1, 24 * row + 12) for row, own in enumerate(edges) for x0, x1 in pairwise(own)]
     assert not may_have_charts([Shape(*cell, True, False, 0xCCEEFF) for cell in cells])
     assert not bars_among(cells, 0xCCEEFF)
+    on_rows = [box for y in (0, 14, 28) for box in [(170, y, 440, y + 7), (320, y + 1, 350 + y, y + 7)]]
+    assert not bars_among(on_rows, 0xCCEEFF)
     assert may_have_charts([Shape(*cell, True, False, 0xCCEEFF) for cell in cells[::3]])
 
 
