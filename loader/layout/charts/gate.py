@@ -1,8 +1,9 @@
 """Tells from the boxes of a page's shapes whether its paths are worth reading for charts."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Iterable
 from itertools import pairwise
+from operator import itemgetter
 
 from pincite.loader.model.frames import width_of
 from pincite.loader.model.page_content import WHITE, Shape, contrast
@@ -17,6 +18,8 @@ _THICKNESS_STEP = 3  # rounded edges make equal bars differ
 _FEWEST_PIECES = 5  # markers, or steps of a line that are each a path
 _FEWEST_CELLS = 3
 _PALEST = 64  # from white; text must stay legible on a table's shading
+# From a box, the start, end and sides of a bar that points up, down, left and right.
+_WAYS = itemgetter(3, 1, 0, 2), itemgetter(1, 3, 0, 2), itemgetter(2, 0, 1, 3), itemgetter(0, 2, 1, 3)
 
 
 def may_have_charts(shapes: list[Shape]) -> bool:
@@ -25,20 +28,14 @@ def may_have_charts(shapes: list[Shape]) -> bool:
     if _has_curve_or_markers([shape for shape in solid if not shape.is_rect]):
         return True
     boxes = without_shading([(round(s.x0), round(s.y0), round(s.x1), round(s.y1), s.color) for s in solid])
-    # Each is a bar's start, end and sides: for each way in which it may point.
-    return (
-        _has_bars([(y1, y0, x0, x1, color) for x0, y0, x1, y1, color in boxes])
-        or _has_bars([(y0, y1, x0, x1, color) for x0, y0, x1, y1, color in boxes])
-        or _has_bars([(x1, x0, y0, y1, color) for x0, y0, x1, y1, color in boxes])
-        or _has_bars([(x0, x1, y0, y1, color) for x0, y0, x1, y1, color in boxes])
-    )
+    return any(_has_bars(map(way, boxes)) for way in _WAYS)
 
 
 def _has_curve_or_markers(curves: list[Shape]) -> bool:
     return len(curves) >= _FEWEST_PIECES or any(width_of(curve) > LARGEST_MARKER for curve in curves)
 
 
-def without_shading(boxes: Collection[ColoredBox]) -> list[ColoredBox]:
+def without_shading(boxes: list[ColoredBox]) -> list[ColoredBox]:
     """A table's shading is a pale colour that goes on in the next cell, or lies on that of its row."""
     in_rows = sorted({(color, y1, x0, x1, y0) for x0, y0, x1, y1, color in boxes})
     cells = Counter(
@@ -50,11 +47,9 @@ def without_shading(boxes: Collection[ColoredBox]) -> list[ColoredBox]:
     return [box for box in boxes if box[-1] not in shades]
 
 
-def _has_bars(bars: list[tuple[int, ...]]) -> bool:
-    """The stripes of a table have few lengths, and dark cells go on in the next."""
-    starts = {(start, side, color) for start, _, side, _, color in bars}
-    ends: defaultdict[tuple[int, int], dict[int, int]] = defaultdict(dict)
-    for start, end, side, other_side, color in bars:
-        if (end, side, color) not in starts:
-            ends[start, (other_side - side) // _THICKNESS_STEP][side] = end
+def _has_bars(bars: Iterable[tuple[int, ...]]) -> bool:
+    """The stripes of a table have few lengths."""
+    ends: defaultdict[object, dict[int, int]] = defaultdict(dict)
+    for start, end, side, other_side in bars:
+        ends[start, (other_side - side) // _THICKNESS_STEP][side] = end
     return any(len(set(own.values())) > max(len(own) / 2, 1) for own in ends.values())
