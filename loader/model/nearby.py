@@ -13,7 +13,6 @@ from pincite.loader.model.geometry import Rect
 Cell = tuple[int, int]
 
 _FEW_SEARCHES = 64  # so many looks at every item cost less than building the grid
-_ITEMS_PER_CELL = 12  # so many can be looked at in the time that a cell takes
 _MOST_CELLS = 64  # of one item; a larger one is looked at in every search
 
 
@@ -32,7 +31,7 @@ class Nearby(Generic[B]):
         """The items that overlap or touch the rectangle."""
         items = self._items
         self._searches += 1
-        most = len(items) // _ITEMS_PER_CELL
+        most = len(items) // 12  # cells; each takes as long as a look at twelve items
         if most and self._searches > _FEW_SEARCHES and (cells := self._cells_of(x0, y0, x1, y1, most)):
             numbers = {number for cell in [None, *cells] for number in self._grid.get(cell, ())}
             items = [items[number] for number in sorted(numbers)]

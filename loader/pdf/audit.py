@@ -16,8 +16,7 @@ from pincite.loader.pdf.text_page import run_page
 from pincite.loader.pdf.type3_fonts import Type3Fonts
 
 _MOST_BYTES_A_PAGE = 100_000  # about what a loaded page takes itself
-_LAYER_OR_FORM = re.compile(rb"/OC|Do(?<=\sDo)\b")  # a form may be on a layer, or hold one
-_CLIP_OR_FORM = re.compile(rb"W(?:\s+n|[*\r\n])|Do(?<=\sDo)\b")  # a form is clipped to its box
+_CLIP_LAYER_OR_FORM = re.compile(rb"W(?:\s+n|[*\r\n])|/OC|Do(?<=\sDo)\b")  # a form is clipped to its box
 
 
 class Audit:
@@ -60,13 +59,10 @@ def _audited(pdf: pymupdf.Document, numbers: list[int]) -> dict[int, list[SetAsi
 
 
 def _left_out(page: pymupdf.Page, layers: list[int]) -> list[SetAside]:
-    contents = page.read_contents()
-    may_clip = _CLIP_OR_FORM.search(contents)
-    layers = layers if layers and _LAYER_OR_FORM.search(contents) else []
-    if not (may_clip or layers):
+    if not _CLIP_LAYER_OR_FORM.search(page.read_contents()):
         return []
     unclipped = _words(page)
-    found = _surplus(unclipped, _words(page, mupdf.FZ_STEXT_CLIP), "clipped") if may_clip else []
+    found = _surplus(unclipped, _words(page, mupdf.FZ_STEXT_CLIP), "clipped")
     if layers:
         source = mupdf.pdf_specifics(page.parent.this)
         try:

@@ -2,8 +2,7 @@
 
 import cmath
 import math
-from collections.abc import Collection, Iterator
-from functools import lru_cache
+from collections.abc import Iterator
 from itertools import pairwise
 
 from pincite.loader.model.frames import around, height_of, is_inside, width_of
@@ -83,23 +82,14 @@ def _sign(points: list[Point], path: Data) -> Word:
     left, top = min(xs), min(ys)
     width, height, text = max(xs) - left, max(ys) - top, ""
     if _WIDTHS[0] * height < width < _WIDTHS[1] * height:
-        # Rounded, so that a list's bullets are all the same and are compared once.
-        scaled = frozenset(
-            Point(round((at.real - left) / width, 3), round((at.imag - top) / height, 3)) for at in points
-        )
-        text = _sign_like(scaled)
+        scaled = [Point((x - left) / width, (y - top) / height) for x, y in zip(xs, ys, strict=True)]
+        alike = (sign for sign, own in _STROKES.items() if _is_near(own, scaled) and _is_near(scaled, own))
+        text = next(alike, "")
         is_dark = min(path.get("fill") or [1]) < _LIGHTEST_DOT
         if text == "○" and is_dark and all(abs(point - _CENTRE) > _HOLE for point in scaled):
             text = "●"
     return Word(text, left, top, left + width, top + height)
 
 
-@lru_cache(maxsize=256)
-def _sign_like(points: frozenset[Point]) -> str:
-    return next(
-        (sign for sign, own in _STROKES.items() if _is_near(own, points) and _is_near(points, own)), ""
-    )
-
-
-def _is_near(points: Collection[Point], others: Collection[Point]) -> bool:
+def _is_near(points: list[Point], others: list[Point]) -> bool:
     return all(any(abs(point - other) < _OFF_THE_STROKE for other in others) for point in points)

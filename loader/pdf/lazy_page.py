@@ -9,7 +9,7 @@ from pymupdf import mupdf
 from pincite.loader.model.frames import height_of, width_of
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.limits import Limits, PageLimitError
-from pincite.loader.model.page_content import DESCENT, Span
+from pincite.loader.model.page_content import DESCENT
 from pincite.loader.pdf.glyphs import Glyph, read_glyphs
 from pincite.loader.pdf.objects import rect_of
 from pincite.loader.pdf.rendering import PagePicture, render_recording
@@ -55,12 +55,9 @@ class LazyPage:
         """In the order of the spans."""
         return list(read_glyphs(self.raw_blocks))
 
-    def glyphs_near(self, spans: list[Span]) -> list[Glyph]:
-        """Those of the spans, among others. For a single span, only its surroundings are read."""
-        if len(spans) > 1:
-            return self.glyphs
-        area = mupdf.fz_expand_rect(mupdf.FzRect(*spans[0].rect), spans[0].style.size)
-        return list(read_glyphs(blocks_of(self.text_page, with_glyphs=True, area=area)))
+    def glyphs_in(self, area: Rect) -> list[Glyph]:
+        """Those that touch the area. If it is small, that is much quicker than to read all."""
+        return list(read_glyphs(blocks_of(self.text_page, with_glyphs=True, area=mupdf.FzRect(*area))))
 
     @cached_property
     def drawings_and_clips(self) -> list[Data]:

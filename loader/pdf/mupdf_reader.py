@@ -75,8 +75,7 @@ def read_page(page: LazyPage, *, has_effects: bool = False) -> PageContent:
         found = _Collector(page, exact)
     spans, shapes, painting = found.spans, found.shapes, found.painting
     painting.is_complete &= not has_effects
-    # The glyphs of a tilted line leave its box.
-    painting.glyphs_near = page.glyphs_near if painting.is_complete else lambda _: page.glyphs
+    painting.glyphs_in = page.glyphs_in
     markers = _typed_bars(spans) if _BLOCK in text else []
     if any(s.stroked and height_of(s) > THICKEST_RULE and width_of(s) > THICKEST_RULE for s in shapes):
         if len(shapes) < _MOST_EXACT:

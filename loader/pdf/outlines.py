@@ -21,15 +21,14 @@ def read_outlines(lazy: LazyPage) -> list[Outline]:
     page = lazy.source
     matrix = page.rotation_matrix
     a, b, c, d, e, f = matrix.a, matrix.b, matrix.c, matrix.d, matrix.e, matrix.f
-    is_turned, whole = page.rotation, page.rect
 
     def displayed(points: list[Point]) -> list[Point]:
-        return [(a * x + c * y + e, b * x + d * y + f) for x, y in points] if is_turned else points
+        return [(a * x + c * y + e, b * x + d * y + f) for x, y in points]
 
     outlines = []
-    clips: dict[int, pymupdf.Rect] = {}  # what can be seen at each depth of clips and groups
+    clips = {-1: page.rect}  # what can be seen at each depth of clips and groups
     for path in lazy.drawings_and_clips:
-        clip = clips.get(path["level"] - 1, whole)
+        clip = clips.get(path["level"] - 1, clips[-1])
         if path["type"] in ("clip", "group"):
             clips[path["level"]] = clip & pymupdf.Rect(path.get("scissor") or page.mediabox) * matrix
             continue
@@ -37,13 +36,11 @@ def read_outlines(lazy: LazyPage) -> list[Outline]:
         paint = Paint(fill, stroke, path.get("width") or 0, path.get("dashes") or "")
         is_opaque = path.get("fill_opacity") == 1
         for nodes, course in _pieces(path["items"]):
-            xs, ys = zip(*displayed(course), strict=True)
+            xs, ys = zip(*(shown := displayed(course)), strict=True)
             x0, y0 = max(min(xs), clip.x0), max(min(ys), clip.y0)
             x1, y1 = min(max(xs), clip.x1), min(max(ys), clip.y1)
             if x0 <= x1 and y0 <= y1:
-                outlines.append(
-                    Outline(x0, y0, x1, y1, displayed(nodes), displayed(course), paint, is_opaque)
-                )
+                outlines.append(Outline(x0, y0, x1, y1, displayed(nodes), shown, paint, is_opaque))
     return outlines
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pincite.loader.model.page_content import Span
+from pincite.loader.model.geometry import Rect
 from pincite.loader.pdf.glyphs import Glyph
 
 ANY_COLOR = -1  # that of a picture, or of paint through which what is behind it shows
@@ -31,4 +31,4 @@ class Painting:
     unpainted: set[int] = field(default_factory=set)
     stencils: set[int] = field(default_factory=set)  # a gradient or a picture is painted through these
     is_complete: bool = True  # else something that is not listed here may hide any of the text
-    glyphs_near: Callable[[list[Span]], list[Glyph]] = lambda spans: []  # reads them, which is slow
+    glyphs_in: Callable[[Rect], list[Glyph]] = lambda area: []  # reads them, which is slow

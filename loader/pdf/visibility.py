@@ -5,7 +5,6 @@ an OCR layer, is seen if the page shows writing in its place.
 """
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean, median
@@ -84,8 +83,8 @@ def judge_suspects(
     for group in chunked(suspects, 1 if len(suspects) <= _FEW_SUSPECTS else None):
         x0, y0, x1, y1 = around([spans[index] for index in group])
         tilt = _STEEPEST * max(x1 - x0, y1 - y0)
-        part = picture.within(Rect(x0 - tilt, y0 - tilt, x1 + tilt, y1 + tilt))
-        judge = _Judge(page, painting, picture if pictured or under_scan else part, group)
+        area = Rect(x0 - tilt, y0 - tilt, x1 + tilt, y1 + tilt)
+        judge = _Judge(page, painting, picture if pictured or under_scan else picture.within(area), area)
         hidden |= {n: judge.hidden_in_print(n, suspects[n]) for n in group if n not in pictured}
     pictured = pictured.intersection(suspects).union(filter(hidden.get, under_scan))
     in_pictures, bars = _judge_pictured(page, painting, picture, pictured) if pictured else ({}, [])
@@ -101,7 +100,7 @@ def _judge_pictured(
     if unpainted and not _is_writing(picture, [spans[index] for index in unpainted]):
         hidden, pictured = {index: _all_of(spans[index]) for index in unpainted}, pictured & painting.stencils
     bars = black_bars(picture, [spans[index] for index in pictured])
-    judge, near = _Judge(page, painting, picture, pictured), Nearby(bars)
+    judge, near = _Judge(page, painting, picture, page.rect), Nearby(bars)
     return hidden | {
         n: judge.hidden_in_picture(n, near.touching(*spans[n].rect)) for n in sorted(pictured)
     }, bars
@@ -131,12 +130,10 @@ def _is_scan_over(cover: Paint, index: int, page: PageContent) -> bool:
 
 
 class _Judge:
-    """Answers for the `suspects` among the spans of one page, which it is asked about in their order."""
+    """Answers for the spans in an area of one page, which it is asked about in their order."""
 
-    def __init__(
-        self, page: PageContent, painting: Painting, picture: PagePicture, suspects: Iterable[int]
-    ) -> None:
-        self._page, self._painting, self._picture, self._suspects = page, painting, picture, suspects
+    def __init__(self, page: PageContent, painting: Painting, picture: PagePicture, area: Rect) -> None:
+        self._page, self._painting, self._picture, self._area = page, painting, picture, area
         painted = [index for index in range(len(page.spans)) if index not in painting.unpainted]
         self._order = {id(page.spans[index]): index for index in painted}
         self._painted = Nearby([page.spans[index] for index in painted])
@@ -236,7 +233,7 @@ class _Judge:
 
     @cached_property
     def _glyphs(self) -> tuple[list[Glyph], str]:
-        glyphs = self._painting.glyphs_near([self._page.spans[index] for index in self._suspects])
+        glyphs = self._painting.glyphs_in(self._area)
         return glyphs, joined_text(glyphs, "")
 
     def _boxes(self, span: Span) -> list[Rect]:
