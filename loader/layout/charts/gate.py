@@ -13,7 +13,8 @@ ColoredBox = tuple[int, ...]  # rounded edges, and a colour
 # In points.
 THINNEST_BAR = 2.0
 LARGEST_MARKER = 14.0
-_CELL_GAP, _CELL_INSET = 3, 2
+_CELL_GAP = 3
+_CELL_INSET = 2
 _THICKNESS_STEP = 3  # rounded edges make equal bars differ
 _FEWEST_PIECES = 5  # markers, or steps of a line that are each a path
 _FEWEST_CELLS = 3
