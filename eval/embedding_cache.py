@@ -1,4 +1,4 @@
-"""The default embedder, with every vector kept by its text, so that an experiment embeds only what is new."""
+"""A built-in embedder, with every vector kept by its text, so that an experiment embeds only what is new."""
 
 import hashlib
 import sqlite3
@@ -10,16 +10,19 @@ from unittest.mock import patch
 
 import numpy as np
 
+from pincite.chunking.hub import DEFAULT_MODEL
 from pincite.indexing.models.embedders import NamedEmbedder, load_embedder
 
 
 @contextmanager
-def cached_embedder(cache: Path) -> Iterator[NamedEmbedder]:
-    """Within the block, every index with the default embedder takes its vectors from the cache."""
+def cached_embedder(cache: Path, name: str = DEFAULT_MODEL) -> Iterator[NamedEmbedder]:
+    """Within the block, every index with that embedder takes its vectors from the cache."""
     cache.mkdir(parents=True, exist_ok=True)
-    embedder = load_embedder()
+    embedder = load_embedder(name)
     embed, lock = embedder.embed_documents, threading.Lock()
-    with closing(sqlite3.connect(cache / "embeddings.sqlite3", 60, check_same_thread=False)) as database:
+    with closing(
+        sqlite3.connect(cache / f"{Path(name).name}.sqlite3", 60, check_same_thread=False)
+    ) as database:
         database.execute("CREATE TABLE IF NOT EXISTS vectors (text BLOB PRIMARY KEY, vector BLOB)")
         database.execute("PRAGMA synchronous = OFF")
 

@@ -71,8 +71,8 @@ def first_answers(complete: Index, questions: Sequence[Question], *, as_command:
 
 
 def print_scores(folder: Path, questions: Sequence[Question], cache: Path) -> None:
-    with index_of(folder, cache) as index, cached_embedder(cache):
-        index.sync(folder)
+    with index_of(folder, cache) as index, cached_embedder(cache, index.settings.embedder):
+        index.embed()
         evaluations = {
             "complete index": evaluate(index, questions, own_file=is_asked_of_own_file(questions)),
             "first answer of `pincite search`": first_answers(index, questions, as_command=True),

@@ -17,7 +17,7 @@ from pincite.indexing.evaluation import Evaluation, Question, evaluate, read_que
 from pincite.indexing.evaluation.scores import DEPTH
 from pincite.indexing.search import parameters
 
-SETS = ("financebench", "mmlongbench", "contracts")
+SETS = ("financebench", "mmlongbench", "contracts", "syllabi", "ukrainian")
 HITS = 5
 RESAMPLES = 10_000
 QUOTATIONS, QUOTED_WORDS = 200, 6
@@ -27,7 +27,11 @@ Ranks = Sequence[int | None]
 
 
 def index_of(folder: Path, cache: Path) -> Index:
-    return Index(running.cache_file(cache, "default embedder", str(folder.resolve())).with_suffix(".index"))
+    """The index of a set's PDFs, with the embedder that it picks. Its vectors are left to the caller."""
+    index = Index(running.cache_file(cache, "default embedder", str(folder.resolve())).with_suffix(".index"))
+    for error in index.sync(folder, embed=False).failed:
+        print(error)
+    return index
 
 
 def is_asked_of_own_file(questions: Sequence[Question]) -> bool:
@@ -127,9 +131,8 @@ def main(
         title = f"{folder.name}, {len(questions)} questions"
         print(f"\n{title:<42}{'hit@1':<26}{'hit@5':<26}{'MRR':<26}change in hit@5")
         with index_of(folder, cache) as index:
-            with cached_embedder(cache):
-                for error in index.sync(folder).failed:
-                    print(error)
+            with cached_embedder(cache, index.settings.embedder):
+                index.embed()
                 full = evaluate(index, questions, own_file=own_file)
                 print_scores("pincite", ranks_of(full))
                 print_pinpoints(full)

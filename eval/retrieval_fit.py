@@ -52,8 +52,8 @@ def main(data: Path, cache: Path) -> None:
     judged: list[tuple[float, bool]] = []
     for folder in (data / name for name in SETS):
         fits: dict[str, list[float]] = {}
-        with index_of(folder, cache) as index, cached_embedder(cache):
-            index.sync(folder)
+        with index_of(folder, cache) as index, cached_embedder(cache, index.settings.embedder):
+            index.embed()
             for query in queries(index, folder):
                 fits.setdefault(query.kind, []).append(best_fit(index, query))
         for kind, values in fits.items():

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import replace
+from functools import cache
 from types import EllipsisType
 from typing import Self, Unpack, get_args
 
@@ -31,6 +32,7 @@ from pincite.indexing.search.ranking import Mode, rank
 from pincite.indexing.search.refining import refined
 from pincite.indexing.search.reranking import reranked
 from pincite.indexing.search.snapshot import Snapshot
+from pincite.indexing.search.subject import subject_of
 from pincite.indexing.search.where import Where, predicate
 from pincite.indexing.search.widen import widen
 from pincite.indexing.storage.documents import unpack
@@ -324,14 +326,24 @@ class Index:
         if k < 1 or not query.strip() or not self._store.get(SETTINGS):
             return Hits()
         embedder = self._query_embedder(query, mode)
-        vector = normalized(embedder.embed_query(query)) if embedder else None
+        allowed = cache(lambda snapshot: allowed_chunks(snapshot, files, pages, heading, types, where))
+        with self._reading() as snapshot:  # not held while the embedder works, which may take seconds
+            subject = query if mode == "vector" else subject_of(snapshot, query, allowed(snapshot))
+        vector = normalized(embedder.embed_query(subject)) if embedder else None
         if vector is not None:
             self._store.check_dimensions([vector])
         with self._reading() as snapshot:
-            mask = allowed_chunks(snapshot, files, pages, heading, types, where)
             count = max(k, RERANKED_HITS) if rerank else k
             ranking = rank(
-                snapshot, query, vector, mode, mask, max(count, RESCORED_HITS), self._store.nearest, embedder
+                snapshot,
+                query,
+                subject,
+                vector,
+                mode,
+                allowed(snapshot),
+                max(count, RESCORED_HITS),
+                self._store.nearest,
+                embedder,
             )
             found = [
                 (snapshot.chunk(position), score, snapshot.record(position), snapshot.language(position))

@@ -54,7 +54,7 @@ def likely_runs(snapshot: Snapshot, quote: str, allowed: Mask, nearest: Nearest)
         found += np.flatnonzero(snapshot.matching(fts_phrase(phrase)) & allowed)[:_CHUNKS_A_PHRASE].tolist()
     # In quotation marks, words would be a phrase that every hit must have.
     query = " ".join(word.strip('"“”„«»「」') for word in words[:_RANKED_WORDS])
-    ranking = rank(snapshot, query, None, "keyword", allowed, _RANKED_CHUNKS, nearest)
+    ranking = rank(snapshot, query, query, None, "keyword", allowed, _RANKED_CHUNKS, nearest)
     found += ranking.positions.tolist()
     reach = 1 + len(quote) // _SHORT_CHUNK
     order: dict[int, int] = {}

@@ -1,9 +1,8 @@
 """Scores chunks and files by a query's terms. Each term's occurrences are read once, and serve all scores."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +12,6 @@ from pincite.indexing.search.query import Term, whole_words
 from pincite.indexing.search.snapshot import COLUMN_BITS, OCCURRENCE_BITS, OFFSET_BITS, Snapshot
 
 _NO_LIMIT = 1 << 62
-_YEAR = re.compile(r"(19|20)\d\d")
 
 
 class Postings(NamedTuple):
@@ -32,9 +30,9 @@ class Rarity(NamedTuple):
     chunks: int
 
 
-def postings(snapshot: Snapshot, terms: Mapping[Term, float], heading_weight: float) -> list[Postings]:
+def postings(snapshot: Snapshot, terms: Mapping[Term, float]) -> list[Postings]:
     """The postings of those terms that occur. Very common words count only if the query has no others."""
-    column_weights = np.array([1, heading_weight], np.float32)
+    column_weights = np.array([1, parameters.HEADING_WEIGHT], np.float32)
     lists = []
     for limit in (parameters.MOST_OCCURRENCES, _NO_LIMIT):
         for term, weight in terms.items():
@@ -69,58 +67,42 @@ def chunks_with(snapshot: Snapshot, term: Term) -> Integers:
     return np.unique(_occurrences(term, find) >> OCCURRENCE_BITS)
 
 
-def chunk_bm25(
-    terms: Sequence[Postings], lengths: Floats, allowed: Mask, group_of: Integers | None = None
-) -> Floats:
-    """Each allowed chunk's BM25 score, as a share of the best. `lengths` are the chunks' numbers of words.
+def chunk_bm25(snapshot: Snapshot, terms: Sequence[Postings], allowed: Mask) -> Floats:
+    """Each allowed chunk's BM25 score, with each term about as rare as it is in the chunk's own file.
 
-    A term's rarity is that among the allowed chunks, or among those of them in the chunk's own group.
+    A short file says little about that, so each counts as having some more chunks that are like the average.
     """
-    groups = np.zeros(len(lengths), np.int64) if group_of is None else group_of
-    sizes = np.bincount(groups[allowed])
-    length_norms = _length_norms(lengths)
-    scores = np.zeros(len(lengths), np.float32)
+    smoothing = parameters.RARITY_SMOOTHING_CHUNKS
+    sizes = np.bincount(snapshot.file_of[allowed])
+    scores = np.zeros(len(snapshot), np.float32)
     for weight, positions, frequencies in terms:
         positions, frequencies = positions[allowed[positions]], frequencies[allowed[positions]]
-        idfs = _idf(np.bincount(groups[positions], minlength=len(sizes)), sizes)[groups[positions]]
-        scores[positions] += weight * idfs * frequencies / (frequencies + length_norms[positions])
-    return np.asarray(scores / (scores.max() or 1))
-
-
-def section_bm25(terms: Sequence[Postings], lengths: Floats, allowed: Mask, section_of: Integers) -> Floats:
-    """For each chunk, the BM25 score of its whole section, as a share of the best among the allowed."""
-    length_norms = _length_norms(np.bincount(section_of, lengths).astype(np.float32))
-    scores = np.zeros(len(length_norms), np.float32)
-    for weight, positions, frequencies in terms:
-        sections, frequencies = _sum_by_key(section_of[positions], frequencies)
-        idf = _idf(len(sections), len(scores))
-        scores[sections] += weight * idf * frequencies / (frequencies + length_norms[sections])
-    return np.asarray(scores[section_of] / (scores[section_of[allowed]].max() or 1))
-
-
-def files_of_latest_year(snapshot: Snapshot, stems: Term) -> Floats:
-    """1 for each file that is named for the query's latest year. A report covers the years before it too."""
-    scores = np.zeros(len(snapshot.records), np.float32)
-    if years := [stem for stem in stems if _YEAR.fullmatch(stem)]:
-        scores[snapshot.files_with_name_prefix(max(years))] = 1
+        files = snapshot.file_of[positions]
+        having = np.bincount(files, minlength=len(sizes)) + smoothing * len(positions) / sizes.sum()
+        idfs = _idf(having, sizes + smoothing)[files]
+        scores[positions] += weight * idfs * frequencies / (frequencies + snapshot.length_norms[positions])
     return scores
 
 
 def file_name_scores(snapshot: Snapshot, terms: Mapping[Term, float]) -> Floats:
     """For each file, how surely the query names it, by the terms in its name, title and opening."""
-    column_weights = np.array(parameters.NAME_TITLE_OPENING_WEIGHTS, np.float32)
     scores = np.zeros(len(snapshot.records), np.float32)
     for term in whole_words(terms):
-        first = term[0]
-        found = _occurrences(term, snapshot.file_occurrences)
-        matches = np.zeros_like(scores)
-        np.maximum.at(matches, found >> OCCURRENCE_BITS, column_weights[_column(found)])
-        if len(first) >= parameters.SHORTEST_NAME_PREFIX and first.isalpha():  # names run words together
-            matches[snapshot.files_with_name_prefix(first)] = 1
-        if matches.any():
+        if (matches := name_matches(snapshot, term)).any():
             idf = np.log((len(scores) + 1) / (matches.sum() / matches.max() + 0.5))
             scores += matches * min(idf, parameters.HIGHEST_NAME_IDF)
     return scores
+
+
+def name_matches(snapshot: Snapshot, term: Term) -> Floats:
+    """For each file, 1 if its name has the term, less if its title or opening does, and else 0."""
+    column_weights = np.array(parameters.NAME_TITLE_OPENING_WEIGHTS, np.float32)
+    first, found = term[0], _occurrences(term, snapshot.file_occurrences)
+    matches = np.zeros(len(snapshot.records), np.float32)
+    np.maximum.at(matches, found >> OCCURRENCE_BITS, column_weights[_column(found)])
+    if len(first) >= parameters.SHORTEST_NAME_PREFIX and first.isalpha():  # names run words together
+        matches[snapshot.files_with_name_prefix(first)] = 1
+    return matches
 
 
 def file_topic_scores(snapshot: Snapshot, terms: Sequence[Postings]) -> Floats:
@@ -135,14 +117,9 @@ def file_topic_scores(snapshot: Snapshot, terms: Sequence[Postings]) -> Floats:
     return scores / np.float32(max(len(terms), 1) ** 0.5)
 
 
-def _idf(having: int | Integers, total: int | Integers) -> Floats:
-    """BM25's inverse document frequency."""
+def _idf(having: Any, total: Any) -> Floats:
+    """BM25's inverse document frequency, of numbers or of arrays."""
     return np.asarray(np.log(1 + (total - having + 0.5) / (having + 0.5)), np.float32)
-
-
-def _length_norms(lengths: Floats) -> Floats:
-    k1, b = parameters.BM25_K1, parameters.BM25_B
-    return np.asarray(k1 * (1 - b + b * lengths / lengths.mean()), np.float32)
 
 
 def _occurrences(term: Term, find: Callable[[str], Integers]) -> Integers:

@@ -1,4 +1,4 @@
-"""The weights and thresholds of search. `python -m eval.retrieval --ablation` tests each weight."""
+"""The weights and thresholds of search. `python -m eval.retrieval_weights` fits the weights."""
 
 from dataclasses import dataclass
 
@@ -9,22 +9,17 @@ from pincite.chunking.hub import DEFAULT_MODEL, MULTILINGUAL_MODEL
 class Weights:
     """What each signal adds to a chunk's score. A point is about a factor of e in its odds."""
 
-    keywords: float = 2  # for the best BM25 among chunks
-    keywords_in_file: float = 2  # the same, with each word as rare as it is in the chunk's own file
-    word_pairs: float = 1  # of a pair of neighbouring query words in BM25, against a single word
+    keywords: float = 2.4  # for each point of BM25, over the root of the number of the query's words
+    vectors: float = 2.3  # for each standard deviation of the cosine with the query
+    commonness: float = 1.2  # taken off for each of the cosine with the average chunk
+    best_sentence: float = 0.8  # for each by which the best sentence or row is nearer than its whole chunk
+    file_name: float = 1.3
+    file_topic: float = 2.2
+    depth: float = 0.4  # taken off for the log of the chunk's place in its file: summaries come first
+    # These are set and not fitted, since few of the questions have a use for them.
     verbatim: float = 12  # for having the whole query, word for word
-    headings: float = 1  # of a word in a heading in BM25, against one in the text
-    section: float = 2  # for the best BM25 among sections
-    vectors: float = 1.5  # for each standard deviation of the cosine
-    best_sentence: float = 2.25  # the same, of the chunk's best sentence, row or heading
-    heading_vector: float = 0.8  # the same, of its best heading
-    reference: float = 5  # for being the "Table 2" or "section 4.1" of the query
-    latest_year: float = 2  # for a file that is named for the latest year in the query
-    file_name: float = 1.2
-    file_topic: float = 1.75
-    depth: float = 0.3  # taken off for the log of the chunk's place in its file: summaries come first
-    tables: float = 1  # they are mostly numbers, which both keywords and vectors underrate
-    variety: float = 1.2  # taken off for each better hit from the same page
+    reference: float = 8  # for being the "Table 2" or "section 4.1" of the query
+    variety: float = 0.8  # taken off for each better hit from the same page
 
 
 WEIGHTS = Weights()
@@ -32,6 +27,10 @@ MOST_VARIETY_PENALTIES = 2
 
 BM25_K1 = 1.2
 BM25_B = 0.75
+# In BM25, against a word of the subject in a chunk's text: one in a heading, a pair of neighbouring words,
+# and a name of the file.
+HEADING_WEIGHT, PAIR_WEIGHT, NAME_WEIGHT = 2, 0.5, 0.15
+RARITY_SMOOTHING_CHUNKS = 20
 MOST_OCCURRENCES = 40_000  # a more common word says too little to repay reading them all
 
 # How far a query word in a file's name, title or opening shows that the query means that file.
@@ -58,14 +57,13 @@ READ_FOR_A_REFERENCE = 40  # of the chunks that mention a "Table 2", so many are
 RESCORED_HITS = 20
 SHORTEST_SENTENCE = 40  # characters
 # What one search may embed of its best hits' sentences, with a model of the default one's size.
-EMBEDDED_CHARACTERS, USUAL_DIMENSIONS = 9000, 384
+EMBEDDED_CHARACTERS, USUAL_DIMENSIONS = 2500, 384
 CHARACTERS_A_CALL = 25  # a call to the model costs as much time as so many more characters
-LONGEST_HEADING = 200  # characters that are embedded
 SENTENCE_KEYWORD_WEIGHT = 1  # standard deviations of the cosine, for having all of the query's terms
 SENTENCE_VERBATIM_WEIGHT = 3  # likewise, for having the whole query word for word
 CONTEXT_TERM_WEIGHT = 0.3  # of a term that a sentence's heading or table header has too
 # Beside the best sentence, a pinpoint takes those within the margin of its score, up to so many characters.
-PINPOINT_MARGIN = 1
+PINPOINT_MARGIN = 1.5
 PINPOINT_CHARACTERS = 500
 
 

@@ -1,7 +1,7 @@
 """Scores a chunk's sentences for a query, and picks those that answer it."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -9,12 +9,14 @@ from typing import Any
 from pincite.chunking import Chunk
 from pincite.chunking.citing import DocumentOf, chunk_citation
 from pincite.indexing.search import parameters
-from pincite.indexing.search.query import Term, terms_in
+from pincite.indexing.search.query import Term, query_stems, terms_in
 from pincite.indexing.search.sentences import Sentence
 from pincite.loader.citation import Citation
 from pincite.loader.model.elements import LineBox
 from pincite.loader.pdf.source import Source
 from pincite.loader.query.passages import Excerpt, Match, Passage
+
+_TITLE_LINES = 3  # a table's title stands at most so many lines above it
 
 
 @dataclass
@@ -55,16 +57,48 @@ class Answer:
         return chunk_citation(Match(excerpts, excerpts), [chunk], password, self.document_of, source)
 
 
-def keyword_score(sentence: Sentence, stems: Term, idf: Mapping[Term, float], language: str) -> float:
-    """For the share of the query's terms, by their `idf`, that the sentence has, and for all its `stems`.
+def sentence_scores(
+    sentences: Sequence[Sentence],
+    nearness: Iterable[float],
+    query: str,
+    idf: Mapping[Term, float],
+    language: str,
+) -> list[float]:
+    """Each one's `nearness` in meaning, plus its share of the query's terms by their `idf`, or all in a row.
 
     Terms that its context has too count less: they tell it from no other sentence under the same heading.
     """
-    own, shared = terms_in(sentence.text, idf, language), terms_in(sentence.context, idf, language)
-    found = sum(idf[term] * (parameters.CONTEXT_TERM_WEIGHT if term in shared else 1) for term in own)
-    score = parameters.SENTENCE_KEYWORD_WEIGHT * found / (sum(idf.values()) or 1)
-    is_verbatim = stems and own and terms_in(sentence.text, [stems], language)
-    return score + parameters.SENTENCE_VERBATIM_WEIGHT if is_verbatim else score
+    stems, total = query_stems(query), sum(idf.values()) or 1
+    found = [set(terms_in(sentence.text, idf, language)) for sentence in sentences]
+    shared = {text: terms_in(text, idf, language) for text in {sentence.context for sentence in sentences}}
+    scores = []
+    for sentence, own, near in zip(sentences, found, nearness, strict=True):
+        common = shared[sentence.context]
+        weight = sum(idf[term] * (parameters.CONTEXT_TERM_WEIGHT if term in common else 1) for term in own)
+        score = near + parameters.SENTENCE_KEYWORD_WEIGHT * weight / total
+        is_verbatim = stems and own and terms_in(sentence.text, [stems], language)
+        scores.append(score + parameters.SENTENCE_VERBATIM_WEIGHT if is_verbatim else score)
+    return _with_named_rows_first(sentences, found, scores)
+
+
+def _with_named_rows_first(
+    sentences: Sequence[Sentence], found: Sequence[set[Term]], scores: Sequence[float]
+) -> list[float]:
+    """Where a table's title or header fits the query best, the answer is in the row that the query names.
+
+    That is one with a term, among those `found` in each sentence, that the title and header lack.
+    """
+    best = sentences[place := scores.index(max(scores))]
+    is_over_rows = any(one.is_row for one in sentences[place + 1 : place + _TITLE_LINES + 1])
+    is_title = is_over_rows and not (best.is_row or best.text.endswith("."))
+    if not (best.is_header or is_title):
+        return list(scores)
+    above = found[place].union(*(own for one, own in zip(sentences, found, strict=True) if one.is_header))
+    lift = max(scores) - min(scores) + parameters.PINPOINT_MARGIN
+    return [
+        score + lift if one.is_row and own - above else score
+        for one, own, score in zip(sentences, found, scores, strict=True)
+    ]
 
 
 def best_spans(sentences: Sequence[Sentence], own_scores: Sequence[float]) -> tuple[tuple[int, int], ...]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import sqrt
 from typing import Literal
 
 import numpy as np
@@ -15,17 +16,14 @@ from pincite.indexing.search.keyword_scores import (
     chunks_with,
     file_name_scores,
     file_topic_scores,
-    files_of_latest_year,
     postings,
-    section_bm25,
     term_rarity,
 )
-from pincite.indexing.search.query import fts_phrase, query_stems, query_terms, quoted_phrases
+from pincite.indexing.search.query import fts_phrase, query_stems, query_terms, quoted_phrases, whole_words
 from pincite.indexing.search.references import references
 from pincite.indexing.search.snapshot import Snapshot
 from pincite.indexing.search.variety import with_variety
 from pincite.indexing.storage.keywords import as_one_word
-from pincite.indexing.storage.schema import TYPE_BITS
 from pincite.loader.model.numbers import GROUPED_NUMBER
 
 Mode = Literal["hybrid", "keyword", "vector"]
@@ -37,7 +35,7 @@ _FEW_CHUNKS = 10  # times the candidates: so few vectors are read singly, rather
 
 @dataclass(slots=True, frozen=True)
 class Meaning:
-    """The query's `vector`, its `cosines` with the best chunks, and the scale of those in this index."""
+    """The subject's `vector`, its `cosines` with the best chunks, and the scale of those in this index."""
 
     vector: Floats
     cosines: Floats
@@ -64,6 +62,7 @@ class Ranking:
 def rank(
     snapshot: Snapshot,
     query: str,
+    subject: str,
     vector: Floats | None,
     mode: Mode,
     allowed: Mask,
@@ -73,8 +72,9 @@ def rank(
 ) -> Ranking:
     """The best `count` of the `allowed` chunks.
 
-    `vector` is the query's, or None to rank by keywords alone. With it, no chunk is ranked without its own
-    vector: of those that lack one, `embedder` gets the likeliest, and the others are passed over.
+    `subject` is the query without the names of its file. `vector` is the subject's, or None to rank by
+    keywords alone. With it, no chunk is ranked without its own vector: of those that lack one, `embedder`
+    gets the likeliest, and the others are passed over.
     """
     if not allowed.any():
         none = np.flatnonzero(allowed)
@@ -82,20 +82,23 @@ def rank(
     weights, searched = parameters.WEIGHTS, allowed
     scores = np.zeros(len(snapshot), np.float32)
     if mode != "vector":
-        scores, has_a_term = _keyword_scores(snapshot, query, allowed)
+        scores, has_a_term = _keyword_scores(snapshot, query, subject, allowed)
         if vector is None:
             allowed = allowed & has_a_term
         allowed = _with_quoted_phrases(snapshot, query, allowed, mode)
     positions = np.flatnonzero(allowed)
     if embedder and len(positions) and not snapshot.vectors.is_embedded.all():
-        by_keywords = _keyword_scores(snapshot, query, allowed)[0] if mode == "vector" else scores
+        by_keywords = _keyword_scores(snapshot, query, subject, allowed)[0] if mode == "vector" else scores
         _embed_likeliest(snapshot, query, positions, by_keywords, count, embedder)
         positions = positions[snapshot.vectors.is_embedded[positions]]
     if vector is not None and len(positions):
-        positions, cosines = _cosines(snapshot, vector, positions, scores, count, nearest)
-        scores[positions] += (
-            cosines if mode == "vector" else cosines * weights.vectors / snapshot.vectors.cosine_std
-        )
+        aim = vector
+        if mode != "vector":
+            aim = (
+                weights.vectors * vector - weights.commonness * snapshot.vectors.mean
+            ) / snapshot.vectors.cosine_std
+        positions, products = _products(snapshot, aim, positions, scores, count, nearest)
+        scores[positions] += products
     if mode == "vector":
         positions = _best(positions, scores, count)
     else:
@@ -131,28 +134,30 @@ def _embed_likeliest(
         vectors.add(lacking, normalized(embedder.embed_documents(texts)))
 
 
-def _keyword_scores(snapshot: Snapshot, query: str, allowed: Mask) -> tuple[Floats, Mask]:
-    """Each chunk's sum of the signals that come from the keyword index, and whether it has any term."""
-    weights = parameters.WEIGHTS
-    stems = query_stems(query)
-    terms = query_terms(query, weights.word_pairs)
-    found = postings(snapshot, terms, weights.headings)
-    chunk_scores = chunk_bm25(found, snapshot.word_counts, allowed)
-    file_scores = weights.file_name * file_name_scores(snapshot, terms)
-    file_scores += weights.file_topic * file_topic_scores(snapshot, found)
-    file_scores += weights.latest_year * files_of_latest_year(snapshot, stems)
-    has_table = snapshot.features["types"] & (TYPE_BITS["table"] | TYPE_BITS["chart"]) != 0
-    scores = (
-        weights.keywords * chunk_scores
-        + weights.keywords_in_file * chunk_bm25(found, snapshot.word_counts, allowed, snapshot.file_of)
-        + weights.section * section_bm25(found, snapshot.word_counts, allowed, snapshot.section_of)
-        + np.where(has_table, weights.tables, 0)
-        - weights.depth * np.log1p(np.arange(len(snapshot)) - snapshot.starts[snapshot.file_of])
-        + file_scores[snapshot.file_of]
-    )
-    if stems:
-        scores[chunks_with(snapshot, stems)] += weights.verbatim
-    return scores.astype(np.float32), chunk_scores > 0
+def keyword_signals(snapshot: Snapshot, query: str, subject: str, allowed: Mask) -> dict[str, Floats]:
+    """For each chunk, the signals that come from the keyword index, by the names of their weights."""
+    terms = query_terms(query, parameters.PAIR_WEIGHT)
+    own = query_terms(subject, parameters.PAIR_WEIGHT)
+    in_passages = {term: weight * parameters.NAME_WEIGHT for term, weight in terms.items()} | own
+    # The more words a query has, the more of them a chunk has by chance.
+    bm25 = chunk_bm25(snapshot, postings(snapshot, in_passages), allowed) / sqrt(len(whole_words(own)) + 1)
+    is_verbatim = np.zeros(len(snapshot), np.float32)
+    if stems := query_stems(query):
+        is_verbatim[chunks_with(snapshot, stems)] = 1
+    return {
+        "keywords": bm25,
+        "verbatim": is_verbatim,
+        "file_name": file_name_scores(snapshot, terms)[snapshot.file_of],
+        "file_topic": file_topic_scores(snapshot, postings(snapshot, terms))[snapshot.file_of],
+        "depth": -snapshot.depths,
+    }
+
+
+def _keyword_scores(snapshot: Snapshot, query: str, subject: str, allowed: Mask) -> tuple[Floats, Mask]:
+    """Each chunk's weighted sum of those signals, and whether it has any term."""
+    signals = keyword_signals(snapshot, query, subject, allowed)
+    scores = np.sum([getattr(parameters.WEIGHTS, name) * values for name, values in signals.items()], axis=0)
+    return scores, signals["keywords"] > 0
 
 
 def _referred_to(snapshot: Snapshot, query: str, positions: Integers, scores: Floats) -> list[int]:
@@ -176,10 +181,10 @@ def _with_quoted_phrases(snapshot: Snapshot, query: str, allowed: Mask, mode: Mo
     return exact if mode == "keyword" or exact.any() else allowed
 
 
-def _cosines(
+def _products(
     snapshot: Snapshot, vector: Floats, positions: Integers, scores: Floats, count: int, nearest: Nearest
 ) -> tuple[Integers, Floats]:
-    """The chunks that stay in the running, and their cosines with the query.
+    """The chunks that stay in the running, and their vectors' dot products with `vector`.
 
     Those are all of `positions`, unless they are very many: then Chroma's nearest, and the best by `scores`.
     """
@@ -192,7 +197,7 @@ def _cosines(
         if len(near) >= count:
             positions = np.union1d(near, _best(positions, scores, wanted))
             return positions, snapshot.vectors.at(positions) @ vector
-    return positions, snapshot.vectors.cosines(vector)[positions]
+    return positions, snapshot.vectors.products(vector)[positions]
 
 
 def _best(positions: Integers, scores: Floats, count: int) -> Integers:

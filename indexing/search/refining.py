@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
+from more_itertools import flatten
 
 from pincite.chunking import Chunk
 from pincite.chunking.citing import DocumentOf
@@ -15,83 +15,74 @@ from pincite.indexing.search import parameters
 from pincite.indexing.search.fit import fit
 from pincite.indexing.search.hits import Hit
 from pincite.indexing.search.languages import knows_only_english
-from pincite.indexing.search.pinpoints import Answer, best_spans, keyword_score
-from pincite.indexing.search.query import query_stems
+from pincite.indexing.search.pinpoints import Answer, best_spans, sentence_scores
 from pincite.indexing.search.ranking import Meaning, Ranking
-from pincite.indexing.search.sentence_vectors import heading_cosines, sentence_cosines
-from pincite.indexing.search.sentences import Sentence, sentences_of
+from pincite.indexing.search.sentences import sentences_of
 from pincite.indexing.search.variety import with_variety
 from pincite.indexing.storage.languages import is_foreign
 from pincite.loader.document import Document
-
-
-class _CloseReading(NamedTuple):
-    """What each hit's score `gains`, and the `cosines` of those sentences that were embedded, by hit."""
-
-    gains: Floats
-    cosines: dict[int, Floats]
 
 
 def refined(
     hits: Sequence[Hit], ranking: Ranking, embedder: Embeddings | None, count: int, document_of: DocumentOf
 ) -> list[Hit]:
     """The best `count` of the hits of `ranking`, each with its final score, its answer and its fit."""
-    sentences = [sentences_of(hit.chunk) for hit in hits]
-    meaning = ranking.meaning
-    reading = _CloseReading(np.zeros(len(hits), np.float32), {})
+    meaning, scores = ranking.meaning, ranking.scores
+    cosines = []
     # An embedder of the user's own is left alone, since each text may cost a request and money.
     if meaning and isinstance(embedder, NamedEmbedder):
-        reading = _read_closely([hit.chunk for hit in hits], sentences, ranking, meaning, embedder)
-    scores = ranking.scores
+        cosines = sentence_cosines([hit.chunk for hit in hits], meaning.vector, embedder)
     if ranking.mode != "vector":
-        scores = with_variety(scores + reading.gains, ranking.pages)
+        gains = sentence_gains([hit.chunk for hit in hits], cosines, meaning) if meaning and cosines else 0
+        scores = with_variety(scores + parameters.WEIGHTS.best_sentence * gains, ranking.pages)
     stored = _once_a_file(document_of)
     is_english_model = knows_only_english(embedder_name(embedder))
     best = []
     for place in np.argsort(-scores, kind="stable")[:count].tolist():
-        hit = hits[place]
-        stems = query_stems(hit.query)
-        sentence_scores = np.array(
-            [keyword_score(one, stems, ranking.rarity.idf, hit.language) for one in sentences[place]]
+        hit, similarity = hits[place], None
+        # To an English model, any two texts in one other language are alike.
+        if meaning and not (is_english_model and is_foreign(hit.language)):
+            similarity = meaning.similarity(meaning.cosines[place])
+        sentences = sentences_of(hit.chunk)
+        nearness = (
+            cosines[place] / meaning.std if meaning and place < len(cosines) else np.zeros(len(sentences))
         )
-        similarity = None
-        if meaning:
-            sentence_scores += reading.cosines.get(place, 0) / meaning.std
-            # To an English model, any two texts in one other language are alike.
-            if not (is_english_model and is_foreign(hit.language)):
-                similarity = meaning.similarity(meaning.cosines[place])
-        spans = best_spans(sentences[place], sentence_scores.tolist())
+        own_scores = sentence_scores(sentences, nearness, hit.query, ranking.rarity.idf, hit.language)
         # A reader of a server's index may have none of the files, and would fetch a document for every hit.
-        answer = Answer(hit.chunk, spans, stored if hit.status == "current" else None)
+        answer = Answer(
+            hit.chunk, best_spans(sentences, own_scores), stored if hit.status == "current" else None
+        )
         fit_here = fit(hit, ranking.rarity, similarity)
         best.append(replace(hit, score=float(scores[place]), answer=answer, fit=fit_here))
     return best
 
 
-def _read_closely(
-    chunks: Sequence[Chunk],
-    sentences: Sequence[list[Sentence]],
-    ranking: Ranking,
-    meaning: Meaning,
-    embedder: NamedEmbedder,
-) -> _CloseReading:
-    """Embeds the headings of the best hits, and then the sentences of the likeliest of those.
+def sentence_cosines(chunks: Sequence[Chunk], vector: Floats, embedder: NamedEmbedder) -> list[Floats]:
+    """The cosine of each sentence and row, for as many of the first chunks as a budget of time allows."""
+    # A model's work grows with the square of its width.
+    budget = parameters.EMBEDDED_CHARACTERS * min(1, parameters.USUAL_DIMENSIONS / len(vector)) ** 2
+    texts: list[list[str]] = []
+    for chunk in chunks:
+        own = [sentence.embed_text for sentence in sentences_of(chunk)]
+        budget -= sum(len(text) + parameters.CHARACTERS_A_CALL for text in set(own).difference(*texts))
+        if budget < 0 and texts:
+            break
+        texts.append(own)
+    wanted = sorted(set(flatten(texts)), key=len, reverse=True)  # so that the threads end together
+    vectors = dict(zip(wanted, embedder.embed_documents(wanted), strict=True))
+    return [np.array([vectors[text] for text in own], np.float32) @ vector for own in texts]
+
+
+def sentence_gains(chunks: Sequence[Chunk], cosines: Sequence[Floats], meaning: Meaning) -> Floats:
+    """How far each chunk's best sentence outdoes the chunk, beyond what is usual; 0 if it was not read.
 
     One sentence that answers is lost in the vector of a chunk that is mostly about other things.
     """
-    weights = parameters.WEIGHTS
-    count = min(len(chunks), parameters.RESCORED_HITS)
-    headings = heading_cosines(chunks[:count], meaning.vector, embedder)
-    likeliest = np.argsort(-ranking.scores[:count] - weights.heading_vector * headings / meaning.std)
-    cosines = sentence_cosines({n: sentences[n] for n in likeliest.tolist()}, meaning.vector, embedder)
-    best_parts = meaning.cosines[:count].copy()
-    for place, own in cosines.items():
-        # A table answers by its header and rows together, so the whole of it stays in the running.
-        is_table = not {"table", "chart"}.isdisjoint(chunks[place].types)
-        best_parts[place] = max(own.max(), best_parts[place]) if is_table else own.max()
-    gains = weights.best_sentence * np.maximum(best_parts, headings) + weights.heading_vector * headings
-    # None falls behind the hits that were not read.
-    return _CloseReading(np.pad((gains - gains.min()) / meaning.std, (0, len(chunks) - count)), cosines)
+    gains = np.array([own.max() for own in cosines]) - meaning.cosines[: len(cosines)]
+    # A table answers by its header and rows together, so it loses nothing by its rows.
+    is_table = [not {"table", "chart"}.isdisjoint(chunk.types) for chunk in chunks[: len(cosines)]]
+    gains[is_table] = np.maximum(gains[is_table], 0)
+    return np.pad((gains - gains.mean()) / meaning.std, (0, len(chunks) - len(gains)))
 
 
 def _once_a_file(document_of: DocumentOf) -> DocumentOf:

@@ -7,6 +7,7 @@ import numpy as np
 
 from pincite.chunking import Chunk
 from pincite.indexing.arrays import Floats, Integers, Mask
+from pincite.indexing.search import parameters
 from pincite.indexing.search.vectors import ChunkVectors
 from pincite.indexing.storage import schema
 from pincite.indexing.storage.catalog import Catalog
@@ -49,16 +50,24 @@ class Snapshot:
         return len(self.file_of)
 
     @cached_property
-    def word_counts(self) -> Floats:
-        return self.features["words"].astype(np.float32)
+    def length_norms(self) -> Floats:
+        """How often a chunk must have a term to get half of its BM25 score. A longer one needs more."""
+        lengths, k1, b = self.features["words"], parameters.BM25_K1, parameters.BM25_B
+        return np.asarray(k1 * (1 - b + b * lengths / lengths.mean()), np.float32)
 
     @cached_property
-    def section_of(self) -> Integers:
-        return self._run_numbers(self.features["section"])
+    def depths(self) -> Floats:
+        """The log of each chunk's place in its file."""
+        return np.asarray(np.log1p(np.arange(len(self)) - self.starts[self.file_of]), np.float32)
+
+    @cached_property
+    def has_table(self) -> Mask:
+        return np.asarray(self.features["types"] & schema.type_mask(["table", "chart"]) != 0)
 
     @cached_property
     def page_of(self) -> Integers:
-        return self._run_numbers(self.features["first_page"])
+        """A number that chunks share if they start on the same page of a file."""
+        return self.file_of << 32 | self.features["first_page"]
 
     @cached_property
     def vectors(self) -> ChunkVectors:
@@ -174,13 +183,6 @@ class Snapshot:
         """The occurrences in order, with `positions` in place of the row ids that they start with."""
         return np.sort(
             positions << OCCURRENCE_BITS | occurrences & ((1 << OCCURRENCE_BITS) - 1), kind="stable"
-        )
-
-    def _run_numbers(self, values: Integers) -> Integers:
-        """For each position, the number of its run of equal values. No run goes past a file's end."""
-        return np.cumsum(
-            (np.diff(values, prepend=values[:1]) != 0)
-            | (np.diff(self.file_of, prepend=self.file_of[:1]) != 0)
         )
 
 

@@ -51,14 +51,14 @@ class ChunkVectors:
         rows = iter(stored)
         return np.array([self._added[p] if p in self._added else next(rows) for p in positions.tolist()])
 
-    def cosines(self, vector: Floats) -> Floats:
-        """Every chunk's cosine with `vector`, or 0 for one that is not embedded."""
-        cosines = np.zeros(len(self._row_ids), np.float32)
+    def products(self, vector: Floats) -> Floats:
+        """Every chunk's dot product with `vector`, or 0 for one that is not embedded."""
+        products = np.zeros(len(self._row_ids), np.float32)
         if len(self._stored):
-            cosines[self._is_stored] = self._stored @ vector
+            products[self._is_stored] = self._stored @ vector
         for position, added in self._added.items():
-            cosines[position] = added @ vector
-        return cosines
+            products[position] = added @ vector
+        return products
 
     @cached_property
     def sample(self) -> Integers:
@@ -83,6 +83,11 @@ class ChunkVectors:
         sample = self._sample_vectors
         cosines = (sample @ sample.T)[np.triu_indices(len(sample), 1)]
         return float(np.clip(cosines.std(), parameters.LOWEST_COSINE_STD, parameters.USUAL_COSINE_STD))
+
+    @cached_property
+    def mean(self) -> Floats:
+        """The average vector. A chunk that is near it is fairly near to any query."""
+        return np.asarray(self._sample_vectors.mean(axis=0) if self._has_scale else 0, np.float32)
 
     def unrelated_cosine(self, vector: Floats) -> float:
         """The cosine of `vector` with unrelated text, which some models put at 0 and others at 0.7."""

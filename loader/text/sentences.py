@@ -10,7 +10,9 @@ SENTENCE_END = re.compile(rf"[{_STOPS}:;：][\"'”’)\]）」]*[⁰¹²³⁴-�
 _NO_ABBREVIATION = r"(?<!\b[A-Z].)(?<!\b(?:[A-Z][a-z]|al|vs).)(?<!\b(?:Inc|Ltd|Fig|Sec|Art|Mrs|e\.g|i\.e).)"
 # Those do end a sentence before a word that only opens one: "… by 0.4 K. The board …".
 _BEFORE_OPENER = r"(?= (?:The|This|These|It|We|An?|In|If|Each|Any|All) )"
-_CLOSING = r"""["'”’)\]]*(?:[⁰¹²³⁴-⁹][⁰¹²³⁴-⁹,]*)?"""
+# A footnote's marker in plain digits, after a word and before a capital: "… its activities.4 The board …".
+_PLAIN_MARKER = r"""(?:(?<=[a-z)]{2}.)|(?<=["”)]))(?:\d{1,3}(?:,\d{1,3})*|\[\d{1,3}\])(?= +["“]?[A-Z])"""
+_CLOSING = rf"""["'”’)\]]*(?:[⁰¹²³⁴-⁹][⁰¹²³⁴-⁹,]*|{_PLAIN_MARKER})?"""
 _AFTER_STOP = (
     rf"(?<=[.!?])(?:{_NO_ABBREVIATION}{_CLOSING}(?= +[^a-z ])|{_BEFORE_OPENER})|(?<![.!?|])[」』”）]*"
 )
