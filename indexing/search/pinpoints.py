@@ -84,21 +84,21 @@ def sentence_scores(
 def _with_named_rows_first(
     sentences: Sequence[Sentence], found: Sequence[set[Term]], scores: Sequence[float]
 ) -> list[float]:
-    """Where a table's title or header fits the query best, the answer is in the row that the query names.
+    """Lifts the rows that the query names, if one of them or their table's title or header scores best.
 
-    That is one with a term, among those `found` in each sentence, that the title and header lack.
+    Such a row has a term, among those `found` in each sentence, that the title and header lack.
     """
     best = sentences[place := scores.index(max(scores))]
     is_over_rows = any(one.is_row for one in sentences[place + 1 : place + _TITLE_LINES + 1])
     is_title = is_over_rows and not (best.is_row or best.text.endswith("."))
-    if not (best.is_header or is_title):
+    above = {term for one, own in zip(sentences, found, strict=True) if one.is_header for term in own}
+    if is_title:
+        above |= found[place]
+    is_named = [one.is_row and not own <= above for one, own in zip(sentences, found, strict=True)]
+    if not (is_title or best.is_header or is_named[place]):
         return list(scores)
-    above = found[place].union(*(own for one, own in zip(sentences, found, strict=True) if one.is_header))
     lift = max(scores) - min(scores) + parameters.PINPOINT_MARGIN
-    return [
-        score + lift if one.is_row and own - above else score
-        for one, own, score in zip(sentences, found, scores, strict=True)
-    ]
+    return [score + lift if named else score for score, named in zip(scores, is_named, strict=True)]
 
 
 def best_spans(sentences: Sequence[Sentence], own_scores: Sequence[float]) -> tuple[tuple[int, int], ...]:

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from pincite import DownloadError
-from pincite.chunking.hub import DEFAULT_MODEL, MULTILINGUAL_MODEL, model_file
+from pincite.chunking.hub import DEFAULT_MODEL, ENGLISH_MODEL, MULTILINGUAL_MODEL, model_file
 from pincite.indexing import EmbedderError, Index
 from pincite.indexing.models.embedders import load_embedder
 from pincite.indexing.models.rerankers import load_reranker
@@ -40,6 +40,12 @@ def test_the_multilingual_model_gives_the_cosines_on_its_model_card():
     passage = "富士山は、静岡県と山梨県にまたがる活火山で、標高3776.12 mで日本最高峰の独立峰である。"
     cosines = np.array(embedder.embed_documents(queries)) @ embedder.embed_query(passage)
     assert cosines == pytest.approx([0.8869, 0.7534], abs=0.005)
+
+
+def test_granites_english_model_finds_the_answer():
+    embedder = load_embedder(ENGLISH_MODEL)
+    cosines = np.array(embedder.embed_documents(PROSE)) @ embedder.embed_query("How are leaks found?")
+    assert np.argmax(cosines) == 5
 
 
 def test_a_damaged_copy_of_a_safetensors_model_is_one_line(tmp_path):

@@ -77,6 +77,27 @@ def test_a_pinpoint_in_a_table_is_the_row_and_not_the_header(index, mode, number
     assert words_under(hit.chunk.source, hit.pinpoint.locations) == row
 
 
+@pytest.mark.parametrize("mode", ["hybrid", "keyword"])
+@pytest.mark.parametrize("query", ["Elmby handgun background checks", "background checks for handguns in Elmby"])
+@pytest.mark.parametrize("max_tokens", [100, 256])
+def test_the_row_that_is_named_beats_the_tables_title_and_header(tmp_path, mode, query, max_tokens):
+    pdf = Pdf()
+    page = pdf.page()
+    rows = [[town, f"{760 + n}", f"{n + 11}"] for n, town in enumerate(TOWNS)]
+    top = page.prose(page.heading(100, "Report"), "Table 1: Firearm background checks in November")
+    page.table(top, [["Town", "Handgun checks", "Long gun checks"], *rows])
+    with Index(tmp_path / "index", max_tokens=max_tokens) as index:
+        index.add(pdf.to_bytes(), "a.pdf")
+        assert index.search(query, mode=mode)[0].pinpoint.text == "Elmby | 774 | 25"
+
+
+@pytest.mark.parametrize("end", ["activities.4", "activities.12,13", "activities.[4]", "“activities.”4"])
+def test_a_footnotes_marker_does_not_join_two_sentences(end):
+    texts = [f"The board reviews version 2.4 Plus of the plan for all {end}", AUDIT]
+    (only,) = chunk(Builder().paragraph(" ".join(texts)).document())
+    assert [sentence.text for sentence in sentences_of(only)] == texts
+
+
 def test_no_hit_shows_a_repeated_header(index):
     later = [hit for hit in index.search("revenue margin staff", 10) if hit.chunk.repeated]
     assert len(later) > 1

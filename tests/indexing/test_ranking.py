@@ -48,13 +48,34 @@ def test_a_figure_or_clause_comes_before_its_mentions(tmp_path, query, heading):
         assert first(index, query, without="reference").headings == ["Guide"]
 
 
-def test_of_the_years_in_a_query_the_latest_names_the_file(tmp_path):
-    for year in (2021, 2022):
-        write_pdf(tmp_path / f"report_{year}.pdf", {"Debt": "Debt rose from 2021 to 2022."})
-    with Index(tmp_path / "index", embedder=None) as index:
-        index.sync(tmp_path)
-        assert "2022" in first(index, "debt in 2022 and 2021").source[-8:]
-        assert "2021" in first(index, "debt in 2022 and 2021", without="latest_year").source[-8:]
+@pytest.fixture(scope="module")
+def deals(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("deals")
+    parties = [("Brightwater", "Kestrel", "Ohio"), ("Norvik", "Tallis", "Maine"), ("Orla", "Pembury", "Utah")]
+    for number, (seller, buyer, state) in enumerate(parties):
+        sections = {
+            "Parties": f"This agreement is made between {seller} Mills and {buyer} Foods, who agree as follows.",
+            **{name: TOPICS[name] for name in ("Filters", "Leaks", "Billing")},
+            "Other Terms": f"These terms are construed under the laws of {state}.",
+            "Signatures": f"Signed for {seller} and for {buyer}, as the parties to the agreement.",
+        }
+        write_pdf(folder / f"{number}.pdf", sections)
+    with Index(folder / "index") as index:
+        index.sync(folder)
+        yield index
+
+
+@pytest.mark.parametrize("files", [None, "1.pdf"])
+@pytest.mark.parametrize(
+    "query",
+    ["Which law governs the agreement between Norvik and Tallis?", "governing law of Norvik's contract"],
+)
+def test_names_pick_the_file_and_the_other_words_the_passage(deals, query, files):
+    assert "laws of Maine" in deals.search(query, files=files)[0].chunk.text
+
+
+def test_a_query_of_names_alone_finds_them(deals):
+    assert "Tallis" in first(deals, "Who is Tallis?").text
 
 
 def test_fewer_hits_are_the_first_of_more(tmp_path):
