@@ -1,6 +1,6 @@
 """Scores chunks and files by a query's terms. Each term's occurrences are read once, and serve all scores."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -15,9 +15,8 @@ _NO_LIMIT = 1 << 62
 
 
 class Postings(NamedTuple):
-    """A term's weight in the query, the positions of the chunks that have it, and its frequency in each."""
+    """The positions of the chunks that have a term, and its frequency in each."""
 
-    weight: float
     positions: Integers
     frequencies: Floats
 
@@ -30,16 +29,15 @@ class Rarity(NamedTuple):
     chunks: int
 
 
-def postings(snapshot: Snapshot, terms: Mapping[Term, float]) -> list[Postings]:
+def postings(snapshot: Snapshot, terms: Mapping[Term, float]) -> dict[Term, Postings]:
     """The postings of those terms that occur. Very common words count only if the query has no others."""
     column_weights = np.array([1, parameters.HEADING_WEIGHT], np.float32)
-    lists = []
+    lists = {}
     for limit in (parameters.MOST_OCCURRENCES, _NO_LIMIT):
-        for term, weight in terms.items():
+        for term in terms:
             found = _occurrences(term, partial(snapshot.occurrences, limit=limit))
-            if weight and len(found):
-                frequencies = _sum_by_key(found >> OCCURRENCE_BITS, column_weights[_column(found)])
-                lists.append(Postings(weight, *frequencies))
+            if len(found):
+                lists[term] = Postings(*_sum_by_key(found >> OCCURRENCE_BITS, column_weights[_column(found)]))
         if lists:
             break
     return lists
@@ -64,10 +62,15 @@ def term_rarity(snapshot: Snapshot, terms: Mapping[Term, float], allowed: Mask) 
 def chunks_with(snapshot: Snapshot, term: Term) -> Integers:
     """The positions of the chunks that have the term, word for word."""
     find = partial(snapshot.occurrences, limit=parameters.MOST_OCCURRENCES)
-    return np.unique(_occurrences(term, find) >> OCCURRENCE_BITS)
+    positions = _occurrences(term, find) >> OCCURRENCE_BITS
+    return np.asarray(
+        positions[np.diff(positions, prepend=-1) > 0]
+    )  # they are sorted, so this beats `unique`
 
 
-def chunk_bm25(snapshot: Snapshot, terms: Sequence[Postings], allowed: Mask) -> Floats:
+def chunk_bm25(
+    snapshot: Snapshot, terms: Mapping[Term, float], found: Mapping[Term, Postings], allowed: Mask
+) -> Floats:
     """Each allowed chunk's BM25 score, with each term about as rare as it is in the chunk's own file.
 
     A short file says little about that, so each counts as having some more chunks that are like the average.
@@ -75,12 +78,14 @@ def chunk_bm25(snapshot: Snapshot, terms: Sequence[Postings], allowed: Mask) -> 
     smoothing = parameters.RARITY_SMOOTHING_CHUNKS
     sizes = np.bincount(snapshot.file_of[allowed])
     scores = np.zeros(len(snapshot), np.float32)
-    for weight, positions, frequencies in terms:
+    for term, (positions, frequencies) in found.items():
         positions, frequencies = positions[allowed[positions]], frequencies[allowed[positions]]
         files = snapshot.file_of[positions]
         having = np.bincount(files, minlength=len(sizes)) + smoothing * len(positions) / sizes.sum()
         idfs = _idf(having, sizes + smoothing)[files]
-        scores[positions] += weight * idfs * frequencies / (frequencies + snapshot.length_norms[positions])
+        scores[positions] += (
+            terms[term] * idfs * frequencies / (frequencies + snapshot.length_norms[positions])
+        )
     return scores
 
 
@@ -105,16 +110,19 @@ def name_matches(snapshot: Snapshot, term: Term) -> Floats:
     return matches
 
 
-def file_topic_scores(snapshot: Snapshot, terms: Sequence[Postings]) -> Floats:
+def file_topic_scores(
+    snapshot: Snapshot, terms: Mapping[Term, float], found: Mapping[Term, Postings]
+) -> Floats:
     """For each file, the log of how much more of its chunks than of all chunks have the query's terms."""
     smoothing = parameters.TOPIC_SMOOTHING_CHUNKS
     scores = np.zeros(len(snapshot.records), np.float32)
-    for weight, positions, _ in terms:
+    for term, (positions, _) in found.items():
+        weight = terms.get(term, 0)
         expected = len(positions) / len(snapshot)
         having = np.bincount(snapshot.file_of[positions], minlength=len(scores))
         share = (having + smoothing * expected) / (snapshot.sizes + smoothing)
         scores += weight * np.log((1 + share / expected) / 2)  # half of a query's words are not its topic
-    return scores / np.float32(max(len(terms), 1) ** 0.5)
+    return scores / np.float32(max(len(found), 1) ** 0.5)
 
 
 def _idf(having: Any, total: Any) -> Floats:

@@ -9,12 +9,12 @@ from pincite.chunking.hub import DEFAULT_MODEL, MULTILINGUAL_MODEL
 class Weights:
     """What each signal adds to a chunk's score. A point is about a factor of e in its odds."""
 
-    keywords: float = 2.4  # for each point of BM25, over the root of the number of the query's words
-    vectors: float = 2.3  # for each standard deviation of the cosine with the query
-    commonness: float = 1.2  # taken off for each of the cosine with the average chunk
-    best_sentence: float = 0.8  # for each by which the best sentence or row is nearer than its whole chunk
-    file_name: float = 1.3
-    file_topic: float = 2.2
+    keywords: float = 2.1  # for each point of BM25, over the root of the number of the query's words
+    vectors: float = 2.6  # for each standard deviation of the cosine with the query
+    commonness: float = 0.9  # taken off for each of the cosine with the average chunk
+    best_sentence: float = 0.7  # for each by which the best sentence or row is nearer than its whole chunk
+    file_name: float = 1.6
+    file_topic: float = 2
     depth: float = 0.4  # taken off for the log of the chunk's place in its file: summaries come first
     # These are set and not fitted, since few of the questions have a use for them.
     verbatim: float = 12  # for having the whole query, word for word
@@ -54,7 +54,7 @@ CANDIDATES = 300  # beyond the hits wanted, so many of the best get all signals
 
 READ_FOR_A_REFERENCE = 40  # of the chunks that mention a "Table 2", so many are read to find the table
 
-RESCORED_HITS = 20
+RESCORED_HITS = 10
 SHORTEST_SENTENCE = 40  # characters
 # What one search may embed of its best hits' sentences, with a model of the default one's size.
 EMBEDDED_CHARACTERS, USUAL_DIMENSIONS = 2500, 384

@@ -60,7 +60,8 @@ def terms_in(text: str, terms: Collection[Term], language: str = UNKNOWN) -> lis
     def starts_at(start: int, term: Term) -> bool:
         return all(not word or place in places_of(word) for place, word in enumerate(term, start))
 
-    return [term for term in terms if any(starts_at(start, term) for start in places_of(term[0]))]
+    begun = (term for term in terms if root(term[0], language) in places)
+    return [term for term in begun if any(starts_at(start, term) for start in places_of(term[0]))]
 
 
 def with_neighbours(stemmed: Sequence[str]) -> Iterator[tuple[str, str, str]]:

@@ -92,18 +92,17 @@ def rank(
         _embed_likeliest(snapshot, query, positions, by_keywords, count, embedder)
         positions = positions[snapshot.vectors.is_embedded[positions]]
     if vector is not None and len(positions):
-        aim = vector
-        if mode != "vector":
-            aim = (
-                weights.vectors * vector - weights.commonness * snapshot.vectors.mean
-            ) / snapshot.vectors.cosine_std
-        positions, products = _products(snapshot, aim, positions, scores, count, nearest)
-        scores[positions] += products
+        positions, cosines = _cosines(snapshot, vector, positions, scores, count, nearest)
+        scores[positions] += (
+            cosines if mode == "vector" else cosines * weights.vectors / snapshot.vectors.cosine_std
+        )
     if mode == "vector":
         positions = _best(positions, scores, count)
     else:
         scores[_referred_to(snapshot, query, positions, scores)] += weights.reference
         positions = _best(positions, scores, parameters.CANDIDATES + count)
+        if vector is not None and len(positions):
+            scores[positions] -= weights.commonness * commonness(snapshot, positions)
         varied = with_variety(scores[positions], snapshot.page_of[positions])
         positions = positions[np.argsort(-varied, kind="stable")[:count]]
     with_whole_numbers = GROUPED_NUMBER.sub(lambda number: as_one_word(number[0]), query)
@@ -139,8 +138,9 @@ def keyword_signals(snapshot: Snapshot, query: str, subject: str, allowed: Mask)
     terms = query_terms(query, parameters.PAIR_WEIGHT)
     own = query_terms(subject, parameters.PAIR_WEIGHT)
     in_passages = {term: weight * parameters.NAME_WEIGHT for term, weight in terms.items()} | own
+    found = postings(snapshot, in_passages)
     # The more words a query has, the more of them a chunk has by chance.
-    bm25 = chunk_bm25(snapshot, postings(snapshot, in_passages), allowed) / sqrt(len(whole_words(own)) + 1)
+    bm25 = chunk_bm25(snapshot, in_passages, found, allowed) / sqrt(len(whole_words(own)) + 1)
     is_verbatim = np.zeros(len(snapshot), np.float32)
     if stems := query_stems(query):
         is_verbatim[chunks_with(snapshot, stems)] = 1
@@ -148,9 +148,19 @@ def keyword_signals(snapshot: Snapshot, query: str, subject: str, allowed: Mask)
         "keywords": bm25,
         "verbatim": is_verbatim,
         "file_name": file_name_scores(snapshot, terms)[snapshot.file_of],
-        "file_topic": file_topic_scores(snapshot, postings(snapshot, terms))[snapshot.file_of],
+        "file_topic": file_topic_scores(snapshot, terms, found)[snapshot.file_of],
         "depth": -snapshot.depths,
     }
+
+
+def commonness(snapshot: Snapshot, positions: Integers) -> Floats:
+    """How much nearer than usual each chunk is to the average chunk, and so to any query at all.
+
+    It is 0 for tables, which all look alike to a model.
+    """
+    vectors = snapshot.vectors
+    nearness = ((vectors.at(positions) - vectors.mean) * vectors.mean).sum(axis=1) / vectors.cosine_std
+    return np.where(snapshot.has_table[positions], 0, nearness)
 
 
 def _keyword_scores(snapshot: Snapshot, query: str, subject: str, allowed: Mask) -> tuple[Floats, Mask]:
@@ -181,10 +191,10 @@ def _with_quoted_phrases(snapshot: Snapshot, query: str, allowed: Mask, mode: Mo
     return exact if mode == "keyword" or exact.any() else allowed
 
 
-def _products(
+def _cosines(
     snapshot: Snapshot, vector: Floats, positions: Integers, scores: Floats, count: int, nearest: Nearest
 ) -> tuple[Integers, Floats]:
-    """The chunks that stay in the running, and their vectors' dot products with `vector`.
+    """The chunks that stay in the running, and their cosines with the query.
 
     Those are all of `positions`, unless they are very many: then Chroma's nearest, and the best by `scores`.
     """
@@ -197,7 +207,7 @@ def _products(
         if len(near) >= count:
             positions = np.union1d(near, _best(positions, scores, wanted))
             return positions, snapshot.vectors.at(positions) @ vector
-    return positions, snapshot.vectors.products(vector)[positions]
+    return positions, snapshot.vectors.cosines(vector)[positions]
 
 
 def _best(positions: Integers, scores: Floats, count: int) -> Integers:

@@ -45,6 +45,8 @@ class Snapshot:
         self.features = np.frombuffer(b"".join(features[file_id] for file_id in files), schema.CHUNK_FEATURES)
         self._by_id = np.argsort(self.file_ids)
         self.occurrences = lru_cache(_CACHED_TERMS)(self._occurrences)
+        self.file_occurrences = lru_cache(_CACHED_TERMS)(self._file_occurrences)
+        self.files_with_name_prefix = lru_cache(_CACHED_TERMS)(self._files_with_name_prefix)
 
     def __len__(self) -> int:
         return len(self.file_of)
@@ -119,7 +121,7 @@ class Snapshot:
     def has_word(self, word: str) -> bool:
         return bool(list(self.catalog.query("SELECT 1 FROM chunk_terms WHERE term = ? LIMIT 1", word)))
 
-    def file_occurrences(self, term: str) -> Integers:
+    def _file_occurrences(self, term: str) -> Integers:
         """Like `occurrences`, in the files' names, titles and openings."""
         column = "CASE col WHEN 'name' THEN 0 WHEN 'title' THEN 1 ELSE 2 END"
         found = self._numbers(
@@ -127,7 +129,7 @@ class Snapshot:
         )
         return self._with_positions(found, self._files(found >> OCCURRENCE_BITS))
 
-    def files_with_name_prefix(self, start: str) -> Integers:
+    def _files_with_name_prefix(self, start: str) -> Integers:
         """The numbers of the files whose name has a word that starts so."""
         statement = "SELECT group_concat(doc) FROM file_terms WHERE term BETWEEN ? AND ? AND col = 'name'"
         return self._files(self._numbers(statement, start, f"{start}\U0010ffff"))

@@ -51,14 +51,14 @@ class ChunkVectors:
         rows = iter(stored)
         return np.array([self._added[p] if p in self._added else next(rows) for p in positions.tolist()])
 
-    def products(self, vector: Floats) -> Floats:
-        """Every chunk's dot product with `vector`, or 0 for one that is not embedded."""
-        products = np.zeros(len(self._row_ids), np.float32)
+    def cosines(self, vector: Floats) -> Floats:
+        """Every chunk's cosine with `vector`, or 0 for one that is not embedded."""
+        cosines = np.zeros(len(self._row_ids), np.float32)
         if len(self._stored):
-            products[self._is_stored] = self._stored @ vector
+            cosines[self._is_stored] = self._stored @ vector
         for position, added in self._added.items():
-            products[position] = added @ vector
-        return products
+            cosines[position] = added @ vector
+        return cosines
 
     @cached_property
     def sample(self) -> Integers:
@@ -86,7 +86,7 @@ class ChunkVectors:
 
     @cached_property
     def mean(self) -> Floats:
-        """The average vector. A chunk that is near it is fairly near to any query."""
+        """The average vector. It is 0 where there are too few to tell."""
         return np.asarray(self._sample_vectors.mean(axis=0) if self._has_scale else 0, np.float32)
 
     def unrelated_cosine(self, vector: Floats) -> float:

@@ -28,7 +28,9 @@ def test_weights_are_fitted_to_the_signal_that_marks_the_answers(capsys):
     def asked(number):
         signals = chance.normal(size=(8, len(retrieval_weights.FITTED)))
         is_right = signals[:, 2] == signals[:, 2].max()
-        return retrieval_weights.Asked("ab"[number % 2], str(number), signals, 0, np.arange(8), is_right, None)
+        return retrieval_weights.Asked(
+            "ab"[number % 2], str(number), signals, 0, np.arange(8), is_right, None
+        )
 
     retrieval_weights.report([asked(number) for number in range(60)])
     weights, _, *left_out = capsys.readouterr().out.splitlines()

@@ -78,7 +78,9 @@ def test_a_pinpoint_in_a_table_is_the_row_and_not_the_header(index, mode, number
 
 
 @pytest.mark.parametrize("mode", ["hybrid", "keyword"])
-@pytest.mark.parametrize("query", ["Elmby handgun background checks", "background checks for handguns in Elmby"])
+@pytest.mark.parametrize(
+    "query", ["Elmby handgun background checks", "background checks for handguns in Elmby"]
+)
 @pytest.mark.parametrize("max_tokens", [100, 256])
 def test_the_row_that_is_named_beats_the_tables_title_and_header(tmp_path, mode, query, max_tokens):
     pdf = Pdf()
