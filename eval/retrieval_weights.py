@@ -21,7 +21,10 @@ from pincite.indexing.search.refining import refined, sentence_cosines, sentence
 from pincite.indexing.search.subject import subject_of
 from pincite.indexing.search.variety import with_variety
 
-FITTED = ("keywords", "file_name", "file_topic", "depth", "vectors", "commonness", "best_sentence")
+FITTED = (
+    *("keywords", "headings", "file_name", "file_topic", "depth", "length", "tables"),
+    *("vectors", "commonness", "best_sentence"),
+)
 PRESENT = np.array([getattr(WEIGHTS, name) for name in FITTED])
 CANDIDATES = 40
 FOLDS = 5

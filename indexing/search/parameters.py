@@ -9,13 +9,16 @@ from pincite.chunking.hub import DEFAULT_MODEL, MULTILINGUAL_MODEL
 class Weights:
     """What each signal adds to a chunk's score. A point is about a factor of e in its odds."""
 
-    keywords: float = 2.1  # for each point of BM25, over the root of the number of the query's words
+    keywords: float = 1.9  # for each point of BM25, over the root of the number of the query's words
+    headings: float = 0.8  # for the best BM25 of a chunk's headings
     vectors: float = 2.6  # for each standard deviation of the cosine with the query
     commonness: float = 0.9  # taken off for each of the cosine with the average chunk
     best_sentence: float = 0.7  # for each by which the best sentence or row is nearer than its whole chunk
     file_name: float = 1.6
     file_topic: float = 2
     depth: float = 0.4  # taken off for the log of the chunk's place in its file: summaries come first
+    length: float = 0.85  # for the log of its number of words: a scrap matches easily, and answers little
+    tables: float = 0.4  # they are mostly numbers, which both keywords and vectors underrate
     # These are set and not fitted, since few of the questions have a use for them.
     verbatim: float = 12  # for having the whole query, word for word
     reference: float = 8  # for being the "Table 2" or "section 4.1" of the query
@@ -31,6 +34,7 @@ BM25_B = 0.75
 # and a name of the file.
 HEADING_WEIGHT, PAIR_WEIGHT, NAME_WEIGHT = 2, 0.5, 0.15
 RARITY_SMOOTHING_CHUNKS = 20
+SHORT_CHUNK_WORDS = 25
 MOST_OCCURRENCES = 40_000  # a more common word says too little to repay reading them all
 
 # How far a query word in a file's name, title or opening shows that the query means that file.

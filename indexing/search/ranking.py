@@ -139,17 +139,20 @@ def keyword_signals(snapshot: Snapshot, query: str, subject: str, allowed: Mask)
     own = query_terms(subject, parameters.PAIR_WEIGHT)
     in_passages = {term: weight * parameters.NAME_WEIGHT for term, weight in terms.items()} | own
     found = postings(snapshot, in_passages)
-    # The more words a query has, the more of them a chunk has by chance.
-    bm25 = chunk_bm25(snapshot, in_passages, found, allowed) / sqrt(len(whole_words(own)) + 1)
+    by_words, by_headings = chunk_bm25(snapshot, in_passages, found, allowed)
     is_verbatim = np.zeros(len(snapshot), np.float32)
     if stems := query_stems(query):
         is_verbatim[chunks_with(snapshot, stems)] = 1
     return {
-        "keywords": bm25,
+        # The more words a query has, the more of them a chunk has by chance.
+        "keywords": by_words / sqrt(len(whole_words(own)) + 1),
+        "headings": by_headings / (by_headings.max() or 1),
         "verbatim": is_verbatim,
         "file_name": file_name_scores(snapshot, terms)[snapshot.file_of],
         "file_topic": file_topic_scores(snapshot, terms, found)[snapshot.file_of],
         "depth": -snapshot.depths,
+        "length": snapshot.log_lengths,
+        "tables": snapshot.has_table.astype(np.float32),
     }
 
 

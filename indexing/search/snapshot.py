@@ -63,6 +63,11 @@ class Snapshot:
         return np.asarray(np.log1p(np.arange(len(self)) - self.starts[self.file_of]), np.float32)
 
     @cached_property
+    def log_lengths(self) -> Floats:
+        """The log of how many times longer each chunk is than a short one, and 0 for any that is shorter."""
+        return np.log(np.maximum(self.features["words"] / parameters.SHORT_CHUNK_WORDS, 1), dtype=np.float32)
+
+    @cached_property
     def has_table(self) -> Mask:
         return np.asarray(self.features["types"] & schema.type_mask(["table", "chart"]) != 0)
 

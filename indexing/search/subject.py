@@ -5,8 +5,10 @@ them most. They should pick the file, and the other words the passage.
 """
 
 import re
+from enum import IntEnum
 
 import numpy as np
+from more_itertools import split_when
 
 from pincite.indexing.arrays import Mask
 from pincite.indexing.search.keyword_scores import chunks_with, file_name_scores, name_matches
@@ -15,8 +17,16 @@ from pincite.indexing.search.snapshot import Snapshot
 from pincite.indexing.storage.keywords import stems, words
 from pincite.loader.text.vocabulary import STOP_WORDS
 
-_WORD = re.compile(r"(?!\d{1,3}\b)\b\w+(?:['’]s\b)?")  # a small number names a table or a page, not a file
+_SMALL_NUMBER = re.compile(r"\d{1,3}")  # it names a table or a page, not a file
 _CAPITALISES_NOUNS = "de"
+
+
+class _Kind(IntEnum):
+    """What a word of the query is to a file."""
+
+    OTHER = 0
+    PART = 1  # a proper name in its title or opening that most files have, as "Mills": it goes with a name
+    NAME = 2  # such a word that few files have, or a word of the file's own name
 
 
 def subject_of(snapshot: Snapshot, query: str, allowed: Mask) -> str:
@@ -26,23 +36,34 @@ def subject_of(snapshot: Snapshot, query: str, allowed: Mask) -> str:
         return query
     file = int(files[file_name_scores(snapshot, query_terms(query))[files].argmax()])
     has_telling_capitals = snapshot.language(snapshot.starts[file]) != _CAPITALISES_NOUNS
-
-    def unless_a_name(word: re.Match[str]) -> str:
-        is_proper = has_telling_capitals and word.start() > 0 and word[0][0].isupper()
-        parts = stems([part for part in words(word[0]) if part not in STOP_WORDS])
-        return "" if any(_names(snapshot, file, part, is_proper) for part in parts) else word[0]
-
-    subject = " ".join(_WORD.sub(unless_a_name, query).split())
+    kinds = []
+    for place, word in enumerate(found := query.split()):
+        is_proper = has_telling_capitals and place > 0 and word[0].isupper()
+        parts = stems(
+            [part for part in words(word) if not (part in STOP_WORDS or _SMALL_NUMBER.fullmatch(part))]
+        )
+        kinds.append(max((_kind(snapshot, file, part, is_proper) for part in parts), default=_Kind.OTHER))
+    kept = []
+    for run in split_when(zip(found, kinds, strict=True), _ends_a_name):
+        if all(kind != _Kind.NAME for _, kind in run):
+            kept += (word for word, _ in run)
+    subject = " ".join(kept)
     return query if STOP_WORDS.issuperset(words(subject)) else subject
 
 
-def _names(snapshot: Snapshot, file: int, stem: str, is_proper: bool) -> bool:
-    """Whether the word is in the file's name, or is a proper name in its title or opening."""
+def _ends_a_name(this: tuple[str, _Kind], following: tuple[str, _Kind]) -> bool:
+    return _Kind.OTHER in (this[1], following[1]) or this[0].endswith(("'s", "’s"))
+
+
+def _kind(snapshot: Snapshot, file: int, stem: str, is_proper: bool) -> _Kind:
     matches = name_matches(snapshot, (stem,))
-    if not matches[file] or np.count_nonzero(matches) > max(1, len(matches) / 2):
-        return False
-    if matches[file] == 1:
-        return True
-    # A name that first stands in a table is that of a row.
+    few_files = max(1, len(matches) / 2)
+    if matches[file] == 1 and np.count_nonzero(matches == 1) <= few_files:
+        return _Kind.NAME
+    if not (matches[file] and is_proper):
+        return _Kind.OTHER
     positions = chunks_with(snapshot, (stem,))
-    return is_proper and not snapshot.has_table[positions[snapshot.file_of[positions] == file][:1]].any()
+    files = snapshot.file_of[positions]
+    if snapshot.has_table[positions[files == file][:1]].any():  # it names a row
+        return _Kind.OTHER
+    return _Kind.NAME if 0 < np.count_nonzero(np.bincount(files)) <= few_files else _Kind.PART
