@@ -11,14 +11,14 @@ class Weights:
 
     keywords: float = 1.9  # for each point of BM25, over the root of the number of the query's words
     headings: float = 0.8  # for the best BM25 of a chunk's headings
-    vectors: float = 2.6  # for each standard deviation of the cosine with the query
-    commonness: float = 0.9  # taken off for each of the cosine with the average chunk
-    best_sentence: float = 0.7  # for each by which the best sentence or row is nearer than its whole chunk
+    vectors: float = 2.5  # for each standard deviation of the cosine with the query
+    commonness: float = 0.7  # taken off for each of the cosine with the average chunk
+    best_sentence: float = 0.6  # for each by which the best sentence or row is nearer than its whole chunk
     file_name: float = 1.6
-    file_topic: float = 2
-    depth: float = 0.4  # taken off for the log of the chunk's place in its file: summaries come first
+    file_topic: float = 2.1
+    depth: float = 0.45  # taken off for the log of the chunk's place in its file: summaries come first
     length: float = 0.85  # for the log of its number of words: a scrap matches easily, and answers little
-    tables: float = 0.4  # they are mostly numbers, which both keywords and vectors underrate
+    tables: float = 0.6  # they are mostly numbers, which both keywords and vectors underrate
     # These are set and not fitted, since few of the questions have a use for them.
     verbatim: float = 12  # for having the whole query, word for word
     reference: float = 8  # for being the "Table 2" or "section 4.1" of the query
