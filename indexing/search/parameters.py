@@ -2,25 +2,26 @@
 
 from dataclasses import dataclass
 
-from pincite.chunking.hub import DEFAULT_MODEL, MULTILINGUAL_MODEL
+from pincite.chunking.hub import DEFAULT_MODEL, ENGLISH_MODEL, MULTILINGUAL_MODEL
 
 
 @dataclass(slots=True, frozen=True)
 class Weights:
     """What each signal adds to a chunk's score. A point is about a factor of e in its odds."""
 
-    keywords: float = 1.9  # for each point of BM25, over the root of the number of the query's words
-    headings: float = 0.8  # for the best BM25 of a chunk's headings
-    vectors: float = 2.5  # for each standard deviation of the cosine with the query
-    commonness: float = 0.7  # taken off for each of the cosine with the average chunk
-    best_sentence: float = 0.6  # for each by which the best sentence or row is nearer than its whole chunk
-    file_name: float = 1.6
-    file_topic: float = 2.1
+    keywords: float = 1.7  # for each point of BM25, over the root of the number of the query's words
+    headings: float = 1.1  # for the best BM25 of a chunk's headings
+    vectors: float = 2.6  # for each standard deviation of the cosine with the query
+    commonness: float = 0.65  # taken off for each of the cosine with the average chunk
+    best_sentence: float = 0.8  # for each by which the best sentence or row is nearer than its whole chunk
+    file_name: float = 1.7
+    file_topic: float = 1.75
     depth: float = 0.45  # taken off for the log of the chunk's place in its file: summaries come first
-    length: float = 0.85  # for the log of its number of words: a scrap matches easily, and answers little
-    tables: float = 0.6  # they are mostly numbers, which both keywords and vectors underrate
+    length: float = 0.8  # for the log of its number of words: a scrap matches easily, and answers little
+    tables: float = 0.5  # they are mostly numbers, which both keywords and vectors underrate
     # These are set and not fitted, since few of the questions have a use for them.
     verbatim: float = 12  # for having the whole query, word for word
+    rare_word: float = 8  # for a word that hardly any chunk has, such as a part number; over the same root
     reference: float = 8  # for being the "Table 2" or "section 4.1" of the query
     variety: float = 0.8  # taken off for each better hit from the same page
 
@@ -35,6 +36,7 @@ BM25_B = 0.75
 HEADING_WEIGHT, PAIR_WEIGHT, NAME_WEIGHT = 2, 0.5, 0.15
 RARITY_SMOOTHING_CHUNKS = 20
 SHORT_CHUNK_WORDS = 25
+RARE_CHUNKS, RARE_SHARE = 2, 0.01  # a rare word is in no more chunks than either
 MOST_OCCURRENCES = 40_000  # a more common word says too little to repay reading them all
 
 # How far a query word in a file's name, title or opening shows that the query means that file.
@@ -47,7 +49,11 @@ TOPIC_SMOOTHING_CHUNKS = 50  # each file counts as having so many more average c
 COSINE_SAMPLE, SMALLEST_COSINE_SAMPLE = 200, 10
 LOWEST_COSINE_STD, USUAL_COSINE_STD = 0.02, 0.15
 # For an index that has too few vectors to tell: that deviation, and the cosine with unrelated text.
-KNOWN_SCALES = {DEFAULT_MODEL: (USUAL_COSINE_STD, 0.0), MULTILINGUAL_MODEL: (0.04, 0.7)}
+KNOWN_SCALES = {
+    DEFAULT_MODEL: (USUAL_COSINE_STD, 0.0),
+    ENGLISH_MODEL: (0.06, 0.5),
+    MULTILINGUAL_MODEL: (0.06, 0.69),
+}
 
 # While vectors are missing, a search embeds so many of the best chunks by keywords, and a smaller sample.
 EMBEDDED_CANDIDATES, EARLY_COSINE_SAMPLE = 30, 12

@@ -143,10 +143,17 @@ def keyword_signals(snapshot: Snapshot, query: str, subject: str, allowed: Mask)
     is_verbatim = np.zeros(len(snapshot), np.float32)
     if stems := query_stems(query):
         is_verbatim[chunks_with(snapshot, stems)] = 1
+    has_rare_word = np.zeros(len(snapshot), np.float32)
+    for term in found.keys() & whole_words(own):
+        if len(positions := found[term].positions) <= min(
+            parameters.RARE_CHUNKS, parameters.RARE_SHARE * len(snapshot)
+        ):
+            has_rare_word[positions] = 1
     return {
         # The more words a query has, the more of them a chunk has by chance.
         "keywords": by_words / sqrt(len(whole_words(own)) + 1),
         "headings": by_headings / (by_headings.max() or 1),
+        "rare_word": has_rare_word / sqrt(len(whole_words(own)) + 1),
         "verbatim": is_verbatim,
         "file_name": file_name_scores(snapshot, terms)[snapshot.file_of],
         "file_topic": file_topic_scores(snapshot, terms, found)[snapshot.file_of],
