@@ -1,4 +1,4 @@
-"""Fits the ranking's weights, and scores them on questions left out: `python -m eval.retrieval_weights DATA`."""
+"""Fits search's weights, and scores them on questions left out: `python -m eval.retrieval_weights DATA`."""
 
 import hashlib
 from collections.abc import Callable, Sequence
@@ -17,7 +17,7 @@ from pincite.indexing.models.embedders import NamedEmbedder, normalized
 from pincite.indexing.search.filters import allowed_chunks
 from pincite.indexing.search.parameters import WEIGHTS
 from pincite.indexing.search.ranking import commonness, keyword_signals, rank
-from pincite.indexing.search.refining import refined, sentence_cosines, sentence_gains
+from pincite.indexing.search.refining import named_rows, refined, sentence_cosines, sentence_gains
 from pincite.indexing.search.subject import subject_of
 from pincite.indexing.search.variety import with_variety
 
@@ -79,12 +79,12 @@ def ask(index: Index, embedder: NamedEmbedder, name: str, question: Question, *,
             hit.chunk.id for hit in best if question.is_answered_by(hit.chunk.source, [], hit.answer.text)
         }
         is_pinpointed = is_right & [chunk.id in right for chunk in chunks]
-    fixed = ranking.scores - matrix[:, :-1] @ PRESENT[:-1]
+    fixed = ranking.scores - matrix[:, :-1] @ PRESENT[:-1] + WEIGHTS.named_row * named_rows(hits, ranking)
     return Asked(name, question.file, matrix, fixed, ranking.pages, is_right, is_pinpointed)
 
 
 def fitted(questions: Sequence[Asked]) -> np.ndarray:
-    """The weights under which a softmax of the scores gives most to the right chunks. Each set counts alike."""
+    """The weights by which a softmax of the scores gives most to right chunks. Each set counts alike."""
     answered = [one for one in questions if one.is_right.any()]
     sets = [one.set for one in answered]
     weights = np.zeros(len(FITTED))

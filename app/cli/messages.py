@@ -34,6 +34,7 @@ def show_log() -> None:
     """Prints as notes what the library logs, such as the embedder that a new index has picked."""
     log = logging.getLogger("pincite")
     log.handlers = [_Notes()]
+    click.get_current_context().call_on_close(log.handlers.clear)
     log.setLevel(logging.INFO)
 
 

@@ -22,6 +22,7 @@ class Weights:
     # These are set and not fitted, since few of the questions have a use for them.
     verbatim: float = 12  # for having the whole query, word for word
     rare_word: float = 8  # for a word that hardly any chunk has, such as a part number; over the same root
+    named_row: float = 12  # for a table's row whose label is the whole query, and less for a part
     reference: float = 8  # for being the "Table 2" or "section 4.1" of the query
     variety: float = 0.8  # taken off for each better hit from the same page
 

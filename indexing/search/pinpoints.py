@@ -9,14 +9,14 @@ from typing import Any
 from pincite.chunking import Chunk
 from pincite.chunking.citing import DocumentOf, chunk_citation
 from pincite.indexing.search import parameters
-from pincite.indexing.search.query import Term, query_stems, terms_in
+from pincite.indexing.search.query import Term, query_stems, terms_in, whole_words
 from pincite.indexing.search.sentences import Sentence
+from pincite.indexing.storage.keywords import words
 from pincite.loader.citation import Citation
-from pincite.loader.model.elements import LineBox
+from pincite.loader.model.elements import CELL_SEPARATOR, LineBox
 from pincite.loader.pdf.source import Source
 from pincite.loader.query.passages import Excerpt, Match, Passage
-
-_TITLE_LINES = 3  # a table's title stands at most so many lines above it
+from pincite.loader.text.vocabulary import STOP_WORDS
 
 
 @dataclass
@@ -69,36 +69,33 @@ def sentence_scores(
     Terms that its context has too count less: they tell it from no other sentence under the same heading.
     """
     stems, total = query_stems(query), sum(idf.values()) or 1
-    found = [set(terms_in(sentence.text, idf, language)) for sentence in sentences]
     shared = {text: terms_in(text, idf, language) for text in {sentence.context for sentence in sentences}}
     scores = []
-    for sentence, own, near in zip(sentences, found, nearness, strict=True):
-        common = shared[sentence.context]
+    for sentence, near in zip(sentences, nearness, strict=True):
+        own, common = terms_in(sentence.text, idf, language), shared[sentence.context]
         weight = sum(idf[term] * (parameters.CONTEXT_TERM_WEIGHT if term in common else 1) for term in own)
         score = near + parameters.SENTENCE_KEYWORD_WEIGHT * weight / total
         is_verbatim = stems and own and terms_in(sentence.text, [stems], language)
         scores.append(score + parameters.SENTENCE_VERBATIM_WEIGHT if is_verbatim else score)
-    return _with_named_rows_first(sentences, found, scores)
-
-
-def _with_named_rows_first(
-    sentences: Sequence[Sentence], found: Sequence[set[Term]], scores: Sequence[float]
-) -> list[float]:
-    """Lifts the rows that the query names, if one of them or their table's title or header scores best.
-
-    Such a row has a term, among those `found` in each sentence, that the title and header lack.
-    """
-    best = sentences[place := scores.index(max(scores))]
-    is_over_rows = any(one.is_row for one in sentences[place + 1 : place + _TITLE_LINES + 1])
-    is_title = is_over_rows and not (best.is_row or best.text.endswith("."))
-    above = {term for one, own in zip(sentences, found, strict=True) if one.is_header for term in own}
-    if is_title:
-        above |= found[place]
-    is_named = [one.is_row and not own <= above for one, own in zip(sentences, found, strict=True)]
-    if not (is_title or best.is_header or is_named[place]):
-        return list(scores)
+    best = sentences[scores.index(max(scores))]
+    if best.text.endswith(".") and not best.is_row:
+        return scores
+    # A table's title and header have most of the query's words, but the answer is in the row that it names.
     lift = max(scores) - min(scores) + parameters.PINPOINT_MARGIN
-    return [score + lift if named else score for score, named in zip(scores, is_named, strict=True)]
+    return [
+        score + lift if label_share(sentence, idf, language) else score
+        for sentence, score in zip(sentences, scores, strict=True)
+    ]
+
+
+def label_share(row: Sentence, idf: Mapping[Term, float], language: str) -> float:
+    """The share of the query's words, by their `idf`, in a row's first cell, if that has no other words."""
+    if not row.is_row or row.is_header:
+        return 0
+    label, wanted = row.text.partition(CELL_SEPARATOR)[0], whole_words(idf)
+    own = {word for word in words(label) if word.isalpha()} - STOP_WORDS
+    found = [idf[term] for term in terms_in(label, wanted, language) if term[0].isalpha()]
+    return sum(found) / sum(idf[term] for term in wanted) if len(found) >= len(own) > 0 else 0
 
 
 def best_spans(sentences: Sequence[Sentence], own_scores: Sequence[float]) -> tuple[tuple[int, int], ...]:

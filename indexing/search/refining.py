@@ -15,7 +15,7 @@ from pincite.indexing.search import parameters
 from pincite.indexing.search.fit import fit
 from pincite.indexing.search.hits import Hit
 from pincite.indexing.search.languages import knows_only_english
-from pincite.indexing.search.pinpoints import Answer, best_spans, sentence_scores
+from pincite.indexing.search.pinpoints import Answer, best_spans, label_share, sentence_scores
 from pincite.indexing.search.ranking import Meaning, Ranking
 from pincite.indexing.search.sentences import sentences_of
 from pincite.indexing.search.variety import with_variety
@@ -27,14 +27,15 @@ def refined(
     hits: Sequence[Hit], ranking: Ranking, embedder: Embeddings | None, count: int, document_of: DocumentOf
 ) -> list[Hit]:
     """The best `count` of the hits of `ranking`, each with its final score, its answer and its fit."""
-    meaning, scores = ranking.meaning, ranking.scores
+    meaning, scores, weights = ranking.meaning, ranking.scores, parameters.WEIGHTS
     cosines = []
     # An embedder of the user's own is left alone, since each text may cost a request and money.
     if meaning and isinstance(embedder, NamedEmbedder):
         cosines = sentence_cosines([hit.chunk for hit in hits], meaning.vector, embedder)
     if ranking.mode != "vector":
         gains = sentence_gains([hit.chunk for hit in hits], cosines, meaning) if meaning and cosines else 0
-        scores = with_variety(scores + parameters.WEIGHTS.best_sentence * gains, ranking.pages)
+        gains = weights.best_sentence * gains + weights.named_row * named_rows(hits, ranking)
+        scores = with_variety(scores + gains, ranking.pages)
     stored = _once_a_file(document_of)
     is_english_model = knows_only_english(embedder_name(embedder))
     best = []
@@ -55,6 +56,17 @@ def refined(
         fit_here = fit(hit, ranking.rarity, similarity)
         best.append(replace(hit, score=float(scores[place]), answer=answer, fit=fit_here))
     return best
+
+
+def named_rows(hits: Sequence[Hit], ranking: Ranking) -> Floats:
+    """For each of the best hits, how much of the query is the label of one of its rows."""
+    shares = np.zeros(len(hits), np.float32)
+    for place, hit in enumerate(hits[: parameters.RESCORED_HITS]):
+        if _has_table(hit.chunk):
+            shares[place] = max(
+                label_share(row, ranking.rarity.idf, hit.language) for row in sentences_of(hit.chunk)
+            )
+    return shares
 
 
 def sentence_cosines(chunks: Sequence[Chunk], vector: Floats, embedder: NamedEmbedder) -> list[Floats]:
@@ -80,9 +92,13 @@ def sentence_gains(chunks: Sequence[Chunk], cosines: Sequence[Floats], meaning: 
     """
     gains = np.array([own.max() for own in cosines]) - meaning.cosines[: len(cosines)]
     # A table answers by its header and rows together, so it loses nothing by its rows.
-    is_table = [not {"table", "chart"}.isdisjoint(chunk.types) for chunk in chunks[: len(cosines)]]
+    is_table = list(map(_has_table, chunks[: len(cosines)]))
     gains[is_table] = np.maximum(gains[is_table], 0)
     return np.pad((gains - gains.mean()) / meaning.std, (0, len(chunks) - len(gains)))
+
+
+def _has_table(chunk: Chunk) -> bool:
+    return not {"table", "chart"}.isdisjoint(chunk.types)
 
 
 def _once_a_file(document_of: DocumentOf) -> DocumentOf:

@@ -36,7 +36,7 @@ def docs(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def few_candidates(monkeypatch):
-    monkeypatch.setattr(parameters, "EMBEDDED_CANDIDATES", 0)  # so a search takes no more than it reads
+    monkeypatch.setattr(parameters, "EMBEDDED_CANDIDATES", 20)  # fewer than all
     monkeypatch.setattr(embedding, "TEXTS_A_CALL", 5)
 
 

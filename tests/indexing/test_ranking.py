@@ -45,7 +45,7 @@ def test_a_figure_or_clause_comes_before_its_mentions(tmp_path, query, heading):
     with Index(tmp_path / "index", embedder=None) as index:
         index.sync(write_pdf(tmp_path / "a.pdf", sections))
         assert heading in first(index, query).text
-        assert first(index, query, without="reference").headings == ["Guide"]
+        assert heading not in first(index, query, without="reference").text
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +54,7 @@ def deals(tmp_path_factory):
     parties = [("Brightwater", "Kestrel", "Ohio"), ("Norvik", "Tallis", "Maine"), ("Orla", "Pembury", "Utah")]
     for number, (seller, buyer, state) in enumerate(parties):
         sections = {
-            "Parties": f"This agreement is made between {seller} Mills and {buyer} Foods, who agree as follows.",
+            "Parties": f"This agreement is made between {seller} Mills and {buyer} Foods, who now agree.",
             **{name: TOPICS[name] for name in ("Filters", "Leaks", "Billing")},
             "Other Terms": f"These terms are construed under the laws of {state}.",
             "Signatures": f"Signed for {seller} and for {buyer}, as the parties to the agreement.",
@@ -72,6 +72,16 @@ def deals(tmp_path_factory):
 )
 def test_names_pick_the_file_and_the_other_words_the_passage(deals, query, files):
     assert "laws of Maine" in deals.search(query, files=files)[0].chunk.text
+
+
+def test_a_rare_word_outweighs_the_querys_common_ones(tmp_path, monkeypatch):
+    monkeypatch.setattr(parameters, "RARE_SHARE", 1)
+    sections = TOPICS | {"Stores": f"{NOISE} Box 58213 is empty."}
+    with Index(tmp_path / "index") as index:
+        index.sync(write_pdf(tmp_path / "a.pdf", sections))
+        query = "cleaning the water, 58213"
+        assert "58213" in first(index, query).text
+        assert "58213" not in first(index, query, without="rare_word").text
 
 
 def test_a_query_of_names_alone_finds_them(deals):
