@@ -65,7 +65,9 @@ class Snapshot:
     @cached_property
     def log_lengths(self) -> Floats:
         """The log of how many times longer each chunk is than a short one, and 0 for any that is shorter."""
-        return np.log(np.maximum(self.features["words"] / parameters.SHORT_CHUNK_WORDS, 1), dtype=np.float32)
+        return np.asarray(
+            np.log(np.maximum(self.features["words"] / parameters.SHORT_CHUNK_WORDS, 1)), np.float32
+        )
 
     @cached_property
     def has_table(self) -> Mask:
@@ -74,7 +76,7 @@ class Snapshot:
     @cached_property
     def page_of(self) -> Integers:
         """A number that chunks share if they start on the same page of a file."""
-        return self.file_of << 32 | self.features["first_page"]
+        return np.asarray(self.file_of << 32 | self.features["first_page"])
 
     @cached_property
     def vectors(self) -> ChunkVectors:

@@ -43,7 +43,7 @@ def subject_of(snapshot: Snapshot, query: str, allowed: Mask) -> str:
             [part for part in words(word) if not (part in STOP_WORDS or _SMALL_NUMBER.fullmatch(part))]
         )
         kinds.append(max((_kind(snapshot, file, part, is_proper) for part in parts), default=_Kind.OTHER))
-    kept = []
+    kept: list[str] = []
     for run in split_when(zip(found, kinds, strict=True), _ends_a_name):
         if all(kind != _Kind.NAME for _, kind in run):
             kept += (word for word, _ in run)

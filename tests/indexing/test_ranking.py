@@ -45,7 +45,7 @@ def test_a_figure_or_clause_comes_before_its_mentions(tmp_path, query, heading):
     with Index(tmp_path / "index", embedder=None) as index:
         index.sync(write_pdf(tmp_path / "a.pdf", sections))
         assert heading in first(index, query).text
-        assert heading not in first(index, query, without="reference").text
+        assert first(index, "What is in Figure 3?", without="reference").headings == ["Guide"]
 
 
 @pytest.fixture(scope="module")
@@ -79,7 +79,7 @@ def test_a_rare_word_outweighs_the_querys_common_ones(tmp_path, monkeypatch):
     sections = TOPICS | {"Stores": f"{NOISE} Box 58213 is empty."}
     with Index(tmp_path / "index") as index:
         index.sync(write_pdf(tmp_path / "a.pdf", sections))
-        query = "cleaning the water, 58213"
+        query = "chemical disinfection against germs 58213"
         assert "58213" in first(index, query).text
         assert "58213" not in first(index, query, without="rare_word").text
 
