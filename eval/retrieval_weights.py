@@ -22,7 +22,7 @@ from pincite.indexing.search.subject import subject_of
 from pincite.indexing.search.variety import with_variety
 
 FITTED = (
-    *("keywords", "headings", "file_name", "file_topic", "depth", "length", "tables"),
+    *("keywords", "headings", "file_name", "file_topic", "depth", "length"),
     *("vectors", "commonness", "best_sentence"),
 )
 PRESENT = np.array([getattr(WEIGHTS, name) for name in FITTED])

@@ -159,7 +159,6 @@ def keyword_signals(snapshot: Snapshot, query: str, subject: str, allowed: Mask)
         "file_topic": file_topic_scores(snapshot, terms, found)[snapshot.file_of],
         "depth": -snapshot.depths,
         "length": snapshot.log_lengths,
-        "tables": snapshot.has_table.astype(np.float32),
     }
 
 

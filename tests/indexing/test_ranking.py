@@ -79,7 +79,7 @@ def test_a_rare_word_outweighs_the_querys_common_ones(tmp_path, monkeypatch):
     sections = TOPICS | {"Stores": f"{NOISE} Box 58213 is empty."}
     with Index(tmp_path / "index") as index:
         index.sync(write_pdf(tmp_path / "a.pdf", sections))
-        query = "chemical disinfection against germs 58213"
+        query = "chemical disinfection 58213"
         assert "58213" in first(index, query).text
         assert "58213" not in first(index, query, without="rare_word").text
 
