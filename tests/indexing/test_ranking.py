@@ -36,7 +36,7 @@ def test_one_sentence_that_answers_lifts_a_chunk_about_other_things(tmp_path):
 )
 def test_a_figure_or_clause_comes_before_its_mentions(tmp_path, query, heading):
     sections = {
-        "Guide": "The next pages have Figure 3. Read 8.2 of this clause.",
+        "Guide": f"The next pages have Figure 3. Read 8.2 of this clause. {NOISE} See Figure 3.",
         "Figure 30: Cost": TOPICS["Billing"],
         "8.21 Keys": TOPICS["Leaks"],
         "Figure 3: Flow": TOPICS["Pumping"],
@@ -45,7 +45,7 @@ def test_a_figure_or_clause_comes_before_its_mentions(tmp_path, query, heading):
     with Index(tmp_path / "index", embedder=None) as index:
         index.sync(write_pdf(tmp_path / "a.pdf", sections))
         assert heading in first(index, query).text
-        assert first(index, "What is in Figure 3?", without="reference").headings == ["Guide"]
+        assert first(index, query, without="reference").headings == ["Guide"]
 
 
 @pytest.fixture(scope="module")
@@ -79,7 +79,7 @@ def test_a_rare_word_outweighs_the_querys_common_ones(tmp_path, monkeypatch):
     sections = TOPICS | {"Stores": f"{NOISE} Box 58213 is empty."}
     with Index(tmp_path / "index") as index:
         index.sync(write_pdf(tmp_path / "a.pdf", sections))
-        query = "chemical disinfection 58213"
+        query = "disinfectant and bleach 58213"
         assert "58213" in first(index, query).text
         assert "58213" not in first(index, query, without="rare_word").text
 
