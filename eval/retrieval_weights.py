@@ -17,14 +17,11 @@ from pincite.indexing.models.embedders import NamedEmbedder, normalized
 from pincite.indexing.search.filters import allowed_chunks
 from pincite.indexing.search.parameters import WEIGHTS
 from pincite.indexing.search.ranking import commonness, keyword_signals, rank
-from pincite.indexing.search.refining import named_rows, refined, sentence_cosines, sentence_gains
+from pincite.indexing.search.refining import named_rows, refined
 from pincite.indexing.search.subject import subject_of
 from pincite.indexing.search.variety import with_variety
 
-FITTED = (
-    *("keywords", "headings", "file_name", "file_topic", "depth", "length"),
-    *("vectors", "commonness", "best_sentence"),
-)
+FITTED = ("keywords", "file_name", "file_topic", "depth", "length", "vectors", "commonness")
 PRESENT = np.array([getattr(WEIGHTS, name) for name in FITTED])
 CANDIDATES = 40
 FOLDS = 5
@@ -69,7 +66,6 @@ def ask(index: Index, embedder: NamedEmbedder, name: str, question: Question, *,
             Hit(snapshot.chunk(at), 0, query, language=snapshot.language(at)) for at in positions.tolist()
         ]
     chunks = [hit.chunk for hit in hits]
-    signals["best_sentence"] = sentence_gains(chunks, sentence_cosines(chunks, vector, embedder), meaning)
     matrix = np.stack([signals[key] for key in FITTED], axis=1)
     is_right = np.array([question.is_answered_by(chunk.source, chunk.pages, chunk.text) for chunk in chunks])
     is_pinpointed = None
@@ -79,7 +75,7 @@ def ask(index: Index, embedder: NamedEmbedder, name: str, question: Question, *,
             hit.chunk.id for hit in best if question.is_answered_by(hit.chunk.source, [], hit.answer.text)
         }
         is_pinpointed = is_right & [chunk.id in right for chunk in chunks]
-    fixed = ranking.scores - matrix[:, :-1] @ PRESENT[:-1] + WEIGHTS.named_row * named_rows(hits, ranking)
+    fixed = ranking.scores - matrix @ PRESENT + WEIGHTS.named_row * named_rows(hits, ranking)
     return Asked(name, question.file, matrix, fixed, ranking.pages, is_right, is_pinpointed)
 
 

@@ -15,7 +15,7 @@ _NO_LIMIT = 1 << 62
 
 
 class Postings(NamedTuple):
-    """The positions of the chunks that have a term, and its frequencies in each: in all, and in headings."""
+    """The positions of the chunks that have a term, and its frequency in each."""
 
     positions: Integers
     frequencies: Floats
@@ -31,7 +31,7 @@ class Rarity(NamedTuple):
 
 def postings(snapshot: Snapshot, terms: Mapping[Term, float]) -> dict[Term, Postings]:
     """The postings of those terms that occur. Very common words count only if the query has no others."""
-    column_weights = np.array([[1, 0], [parameters.HEADING_WEIGHT, 1]], np.float32)
+    column_weights = np.array([1, parameters.HEADING_WEIGHT], np.float32)
     lists = {}
     for limit in (parameters.MOST_OCCURRENCES, _NO_LIMIT):
         for term in terms:
@@ -71,24 +71,20 @@ def chunks_with(snapshot: Snapshot, term: Term) -> Integers:
 def chunk_bm25(
     snapshot: Snapshot, terms: Mapping[Term, float], found: Mapping[Term, Postings], allowed: Mask
 ) -> Floats:
-    """Two rows of BM25 scores of the allowed chunks: by all their words, and by their headings.
+    """Each allowed chunk's BM25 score.
 
     A term is about as rare as it is in the chunk's own file. A short file says little about that, so each
     counts as having some more chunks that are like the average.
     """
     smoothing = parameters.RARITY_SMOOTHING_CHUNKS
     sizes = np.bincount(snapshot.file_of[allowed])
-    scores = np.zeros((2, len(snapshot)), np.float32)
+    scores = np.zeros(len(snapshot), np.float32)
     for term, (positions, frequencies) in found.items():
         positions, frequencies = positions[allowed[positions]], frequencies[allowed[positions]]
         files = snapshot.file_of[positions]
         having = np.bincount(files, minlength=len(sizes)) + smoothing * len(positions) / sizes.sum()
-        weights, norms = (
-            terms[term] * _idf(having, sizes + smoothing)[files],
-            snapshot.length_norms[positions],
-        )
-        for row, counts in zip(scores, frequencies.T, strict=True):
-            row[positions] += weights * counts / (counts + norms)
+        saturated = frequencies / (frequencies + snapshot.length_norms[positions])
+        scores[positions] += terms[term] * _idf(having, sizes + smoothing)[files] * saturated
     return scores
 
 

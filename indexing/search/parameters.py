@@ -10,10 +10,8 @@ class Weights:
     """What each signal adds to a chunk's score. A point is about a factor of e in its odds."""
 
     keywords: float = 1.7  # for each point of BM25, over the root of the number of the query's words
-    headings: float = 1.2  # for the best BM25 of a chunk's headings
     vectors: float = 2.7  # for each standard deviation of the cosine with the query
     commonness: float = 0.7  # taken off for each of the cosine with the average chunk
-    best_sentence: float = 0.7  # for each by which the best sentence or row is nearer than its whole chunk
     file_name: float = 1.7
     file_topic: float = 1.8
     depth: float = 0.45  # taken off for the log of the chunk's place in its file: summaries come first
@@ -57,7 +55,6 @@ KNOWN_SCALES = {
 
 # While vectors are missing, a search embeds so many of the best chunks by keywords, and a smaller sample.
 EMBEDDED_CANDIDATES, EARLY_COSINE_SAMPLE = 30, 12
-LOWEST_OF_SAMPLE = 2.75  # standard deviations below the mean: where the lowest of a whole sample would lie
 
 EXACT_LIMIT = 50_000  # up to so many chunks, comparing every vector is quicker than opening Chroma
 CANDIDATES = 300  # beyond the hits wanted, so many of the best get all signals
@@ -66,9 +63,7 @@ READ_FOR_A_REFERENCE = 40  # of the chunks that mention a "Table 2", so many are
 
 RESCORED_HITS = 10
 SHORTEST_SENTENCE = 40  # characters
-# What one search may embed of its best hits' sentences, with a model of the default one's size.
-EMBEDDED_CHARACTERS, USUAL_DIMENSIONS = 2500, 384
-CHARACTERS_A_CALL = 25  # a call to the model costs as much time as so many more characters
+EMBEDDED_CHARACTERS = 1800  # of a search's best hits, for their pinpoints; the others' go by keywords
 SENTENCE_KEYWORD_WEIGHT = 1  # standard deviations of the cosine, for having all of the query's terms
 SENTENCE_VERBATIM_WEIGHT = 3  # likewise, for having the whole query word for word
 CONTEXT_TERM_WEIGHT = 0.3  # of a term that a sentence's heading or table header has too

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from pincite.indexing.arrays import Floats, Integers, Mask
-from pincite.indexing.models.embedders import Embeddings, normalized
+from pincite.indexing.models.embedders import Embeddings
 from pincite.indexing.search import parameters
 from pincite.indexing.search.keyword_scores import (
     Rarity,
@@ -80,27 +80,28 @@ def rank(
         none = np.flatnonzero(allowed)
         return Ranking(mode, none, none.astype(np.float32), none, Rarity({}, 0, 0))
     weights, searched = parameters.WEIGHTS, allowed
-    scores = np.zeros(len(snapshot), np.float32)
+    signals = keyword_signals(snapshot, query, subject, allowed)
+    scores = np.sum([getattr(weights, name) * values for name, values in signals.items()], axis=0)
     if mode != "vector":
-        scores, has_a_term = _keyword_scores(snapshot, query, subject, allowed)
         if vector is None:
-            allowed = allowed & has_a_term
+            allowed = allowed & (signals["keywords"] > 0)
         allowed = _with_quoted_phrases(snapshot, query, allowed, mode)
     positions = np.flatnonzero(allowed)
+    scores[_referred_to(snapshot, query, positions, scores)] += weights.reference
     if embedder and len(positions) and not snapshot.vectors.is_embedded.all():
-        by_keywords = _keyword_scores(snapshot, query, subject, allowed)[0] if mode == "vector" else scores
-        _embed_likeliest(snapshot, query, positions, by_keywords, count, embedder)
+        snapshot.vectors.make(
+            _best(positions, scores, max(count, parameters.EMBEDDED_CANDIDATES)), snapshot.chunk, embedder
+        )
         positions = positions[snapshot.vectors.is_embedded[positions]]
+    if mode == "vector":
+        scores[:] = 0
     if vector is not None and len(positions):
         positions, cosines = _cosines(snapshot, vector, positions, scores, count, nearest)
         scores[positions] += (
             cosines if mode == "vector" else cosines * weights.vectors / snapshot.vectors.cosine_std
         )
-    if mode == "vector":
-        positions = _best(positions, scores, count)
-    else:
-        scores[_referred_to(snapshot, query, positions, scores)] += weights.reference
-        positions = _best(positions, scores, parameters.CANDIDATES + count)
+    positions = _best(positions, scores, count if mode == "vector" else parameters.CANDIDATES + count)
+    if mode != "vector":
         if vector is not None and len(positions):
             scores[positions] -= weights.commonness * commonness(snapshot, positions)
         varied = with_variety(scores[positions], snapshot.page_of[positions])
@@ -116,44 +117,23 @@ def rank(
     return Ranking(mode, positions, scores[positions], snapshot.page_of[positions], rarity, meaning)
 
 
-def _embed_likeliest(
-    snapshot: Snapshot,
-    query: str,
-    positions: Integers,
-    keyword_scores: Floats,
-    count: int,
-    embedder: Embeddings,
-) -> None:
-    """Sees to it that the best of `positions` by keywords have vectors, as has the sample for the scale."""
-    scores, vectors = keyword_scores.copy(), snapshot.vectors
-    scores[_referred_to(snapshot, query, positions, scores)] += parameters.WEIGHTS.reference
-    wanted = np.union1d(_best(positions, scores, max(count, parameters.EMBEDDED_CANDIDATES)), vectors.sample)
-    if len(lacking := wanted[~vectors.is_embedded[wanted]]):
-        texts = [snapshot.chunk(position).embed_text for position in lacking.tolist()]
-        vectors.add(lacking, normalized(embedder.embed_documents(texts)))
-
-
 def keyword_signals(snapshot: Snapshot, query: str, subject: str, allowed: Mask) -> dict[str, Floats]:
     """For each chunk, the signals that come from the keyword index, by the names of their weights."""
     terms = query_terms(query, parameters.PAIR_WEIGHT)
     own = query_terms(subject, parameters.PAIR_WEIGHT)
     in_passages = {term: weight * parameters.NAME_WEIGHT for term, weight in terms.items()} | own
     found = postings(snapshot, in_passages)
-    by_words, by_headings = chunk_bm25(snapshot, in_passages, found, allowed)
-    is_verbatim = np.zeros(len(snapshot), np.float32)
+    is_verbatim, has_rare_word = np.zeros((2, len(snapshot)), np.float32)
     if stems := query_stems(query):
         is_verbatim[chunks_with(snapshot, stems)] = 1
-    has_rare_word = np.zeros(len(snapshot), np.float32)
-    for term in found.keys() & whole_words(own):
-        if len(positions := found[term].positions) <= min(
-            parameters.RARE_CHUNKS, parameters.RARE_SHARE * len(snapshot)
-        ):
+    own_words, few = whole_words(own), min(parameters.RARE_CHUNKS, parameters.RARE_SHARE * len(snapshot))
+    for term, (positions, _) in found.items():
+        if term in own_words and len(positions) <= few:
             has_rare_word[positions] = 1
+    chance = sqrt(len(own_words) + 1)  # the more words a query has, the more of them any chunk has
     return {
-        # The more words a query has, the more of them a chunk has by chance.
-        "keywords": by_words / sqrt(len(whole_words(own)) + 1),
-        "headings": by_headings / (by_headings.max() or 1),
-        "rare_word": has_rare_word / sqrt(len(whole_words(own)) + 1),
+        "keywords": chunk_bm25(snapshot, in_passages, found, allowed) / chance,
+        "rare_word": has_rare_word / chance,
         "verbatim": is_verbatim,
         "file_name": file_name_scores(snapshot, terms)[snapshot.file_of],
         "file_topic": file_topic_scores(snapshot, terms, found)[snapshot.file_of],
@@ -170,13 +150,6 @@ def commonness(snapshot: Snapshot, positions: Integers) -> Floats:
     vectors = snapshot.vectors
     nearness = ((vectors.at(positions) - vectors.mean) * vectors.mean).sum(axis=1) / vectors.cosine_std
     return np.where(snapshot.has_table[positions], 0, nearness)
-
-
-def _keyword_scores(snapshot: Snapshot, query: str, subject: str, allowed: Mask) -> tuple[Floats, Mask]:
-    """Each chunk's weighted sum of those signals, and whether it has any term."""
-    signals = keyword_signals(snapshot, query, subject, allowed)
-    scores = np.sum([getattr(parameters.WEIGHTS, name) * values for name, values in signals.items()], axis=0)
-    return scores, signals["keywords"] > 0
 
 
 def _referred_to(snapshot: Snapshot, query: str, positions: Integers, scores: Floats) -> list[int]:
@@ -208,7 +181,8 @@ def _cosines(
     Those are all of `positions`, unless they are very many: then Chroma's nearest, and the best by `scores`.
     """
     wanted = parameters.CANDIDATES + count
-    if len(snapshot) > parameters.EXACT_LIMIT and len(positions) <= _FEW_CHUNKS * wanted:
+    is_few = len(snapshot) > parameters.EXACT_LIMIT and len(positions) <= _FEW_CHUNKS * wanted
+    if is_few or snapshot.vectors.is_incomplete:
         return positions, snapshot.vectors.at(positions) @ vector
     if len(positions) > parameters.EXACT_LIMIT and (ids := nearest(vector, wanted)) is not None:
         near = snapshot.positions_of(ids)
@@ -216,7 +190,7 @@ def _cosines(
         if len(near) >= count:
             positions = np.union1d(near, _best(positions, scores, wanted))
             return positions, snapshot.vectors.at(positions) @ vector
-    return positions, snapshot.vectors.cosines(vector)[positions]
+    return positions, (snapshot.vectors.all @ vector)[positions]
 
 
 def _best(positions: Integers, scores: Floats, count: int) -> Integers:

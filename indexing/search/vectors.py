@@ -1,16 +1,17 @@
 """The vectors of a snapshot's chunks, of which some may be missing, and the scale of their cosines."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from math import ceil
 
 import numpy as np
 
+from pincite.chunking import Chunk
 from pincite.indexing.arrays import Floats, Integers, Mask
+from pincite.indexing.models.embedders import Embeddings, normalized
 from pincite.indexing.search import parameters
 from pincite.indexing.storage import schema
 from pincite.indexing.storage.catalog import Catalog
-from pincite.indexing.storage.missing_vectors import ordinals_without_vectors
 from pincite.indexing.storage.records import VECTOR_TYPE, FileRecord
 from pincite.indexing.storage.sink import SETTINGS
 
@@ -24,24 +25,24 @@ class ChunkVectors:
         self._catalog = catalog
         self._embedder = catalog.get(SETTINGS)["embedder"]
         self._usual_scale = parameters.KNOWN_SCALES.get(self._embedder, (parameters.USUAL_COSINE_STD, 0))
-        self._files = list(zip(records, file_ids.tolist(), starts.tolist(), strict=True))
+        self._file_ids = file_ids.tolist()
         offsets = np.repeat((file_ids << schema.ORDINAL_BITS) - starts, [record.chunks for record in records])
         self._row_ids = offsets + np.arange(len(offsets))
+        self.is_incomplete = any(record.missing_vectors for record in records)
         self._is_stored: Mask = np.ones(len(offsets), np.bool_)
-        for record, file_id, start in self._files:
-            own = self._is_stored[start : start + record.chunks]
-            if record.missing_vectors == record.chunks:
-                own[:] = False
-            elif record.missing_vectors:
-                own[ordinals_without_vectors(catalog, file_id)] = False
+        if self.is_incomplete:
+            self._is_stored = np.isin(self._row_ids, catalog.query("SELECT id FROM vectors"))
         self.is_embedded = self._is_stored.copy()
         self._added: dict[int, Floats] = {}
 
-    def add(self, positions: Integers, vectors: Floats) -> None:
-        """Holds vectors that the catalog lacks, rounded as it would give them back."""
-        rounded = vectors.astype(VECTOR_TYPE).astype(np.float32)
-        self._added.update(zip(positions.tolist(), rounded, strict=True))
-        self.is_embedded[positions] = True
+    def make(self, positions: Integers, chunk_at: Callable[[int], Chunk], embedder: Embeddings) -> None:
+        """Embeds those of these chunks, and of the sample, that lack a vector, and holds the results."""
+        wanted = np.union1d(positions, self.sample)
+        if lacking := wanted[~self.is_embedded[wanted]].tolist():
+            vectors = normalized(embedder.embed_documents([chunk_at(at).embed_text for at in lacking]))
+            rounded = vectors.astype(VECTOR_TYPE).astype(np.float32)  # as the catalog would give them back
+            self._added.update(zip(lacking, rounded, strict=True))
+            self.is_embedded[lacking] = True
 
     def at(self, positions: Integers) -> Floats:
         """Reads just the vectors of these chunks, which must be embedded."""
@@ -51,21 +52,17 @@ class ChunkVectors:
         rows = iter(stored)
         return np.array([self._added[p] if p in self._added else next(rows) for p in positions.tolist()])
 
-    def cosines(self, vector: Floats) -> Floats:
-        """Every chunk's cosine with `vector`, or 0 for one that is not embedded."""
-        cosines = np.zeros(len(self._row_ids), np.float32)
-        if len(self._stored):
-            cosines[self._is_stored] = self._stored @ vector
-        for position, added in self._added.items():
-            cosines[position] = added @ vector
-        return cosines
+    @cached_property
+    def all(self) -> Floats:
+        """In order of position, if none is missing."""
+        return np.concatenate([one for one in map(self._catalog.vectors, self._file_ids) if len(one)])
 
     @cached_property
     def sample(self) -> Integers:
         """Positions from all over the index, which give the scale. Those that lack vectors must get them.
 
         They are few while vectors are missing. Those that happen to be there would not do: they are of the
-        first files, or on the subject of earlier queries. A built-in model's usual scale is known, and a
+        first files. A built-in model's usual scale is known, and a
         better guess than so few give.
         """
         spread = self._whole_sample
@@ -93,11 +90,7 @@ class ChunkVectors:
         """The cosine of `vector` with unrelated text, which some models put at 0 and others at 0.7."""
         if not self._has_scale:
             return self._usual_scale[1]
-        cosines = self._sample_vectors @ vector
-        lowest = cosines.min()
-        if len(self.sample) < len(self._whole_sample):
-            lowest = min(lowest, cosines.mean() - parameters.LOWEST_OF_SAMPLE * cosines.std())
-        return max(0, float(lowest))
+        return max(0, float((self._sample_vectors @ vector).min()))
 
     @property
     def _has_scale(self) -> bool:
@@ -111,14 +104,3 @@ class ChunkVectors:
     @cached_property
     def _sample_vectors(self) -> Floats:
         return self.at(self.sample)
-
-    @cached_property
-    def _stored(self) -> Floats:
-        """All that the catalog has, in order of position."""
-        vectors = np.empty((self._is_stored.sum(), self._catalog.get("dimensions") or 0), np.float32)
-        start = 0
-        for record, file_id, _ in self._files:
-            if count := record.chunks - record.missing_vectors:
-                vectors[start : start + count] = self._catalog.vectors(file_id)
-                start += count
-        return vectors

@@ -20,13 +20,6 @@ def incomplete_files(catalog: Catalog) -> dict[int, int]:
     return dict(catalog.query("SELECT id, missing_vectors FROM files WHERE missing_vectors ORDER BY path"))
 
 
-def ordinals_without_vectors(catalog: Catalog, file_id: int) -> list[int]:
-    """The places of those chunks in their file, from 0."""
-    first, last = schema.row_range(file_id)
-    rows = catalog.query(f"SELECT id FROM chunks WHERE id BETWEEN ? AND ? AND {_HAS_NO_VECTOR}", first, last)
-    return [row_id - first for (row_id,) in rows]
-
-
 def texts_without_vectors(catalog: Catalog, file_id: int) -> list[str]:
     """The `embed_text` of each such chunk. There are none if the file has gone."""
     statement = f"SELECT data FROM chunks WHERE id BETWEEN ? AND ? AND {_HAS_NO_VECTOR}"

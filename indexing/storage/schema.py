@@ -3,8 +3,6 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
-from operator import attrgetter
 
 import numpy as np
 
@@ -24,6 +22,7 @@ TYPE_BITS = {
     )
 }
 # Releases up to 0.2.0 gave `types` all of the last four bytes, so their files' language reads as unknown.
+# They alone read `section`.
 CHUNK_FEATURES = np.dtype(
     [(name, "<i4") for name in ("words", "section", "first_page", "last_page")]
     + [("types", "<i2"), ("language", "S2")]
@@ -142,12 +141,10 @@ def file_words(path: str, title: str, chunks: Sequence[Chunk]) -> tuple[str, str
 
 def chunk_features(chunks: Sequence[Chunk], texts: Sequence[str]) -> bytes:
     """What ranking and filters need of each chunk, as `CHUNK_FEATURES`. `texts` are their words."""
-    runs = enumerate(groupby(chunks, attrgetter("headings")))
-    sections = [number for number, (_, run) in runs for _ in run]
     language = language_of([chunk.text for chunk in chunks])
     rows = [
-        (text.count(" ") + 1, section, chunk.pages[0], chunk.pages[-1], type_mask(chunk.types), language)
-        for chunk, text, section in zip(chunks, texts, sections, strict=True)
+        (text.count(" ") + 1, 0, chunk.pages[0], chunk.pages[-1], type_mask(chunk.types), language)
+        for chunk, text in zip(chunks, texts, strict=True)
     ]
     return np.array(rows, dtype=CHUNK_FEATURES).tobytes()
 

@@ -10,6 +10,7 @@ from math import ceil
 from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
+from more_itertools import take
 
 from pincite.chunking.hub import DEFAULT_MODEL, MULTILINGUAL_MODEL
 from pincite.indexing.arrays import TextVectors
@@ -27,7 +28,7 @@ from pincite.indexing.sync.preparing import Chunker, Preparer
 from pincite.indexing.sync.settings import Settings, announce_embedder
 from pincite.loader.model.errors import DownloadError, LoadError, UnreadPageError
 
-_SAMPLED_FILES, _SAMPLED_CHUNKS = 16, 2000  # either is enough to pick a new index's embedder by
+_SAMPLED_FILES = 8  # by which a new index picks its embedder
 
 
 class Done(NamedTuple):
@@ -131,18 +132,11 @@ class Pipeline:
         with closing(
             self._prepared([file for first in range(step) for file in files[first::step]])
         ) as loaded:
-            sample, features = [], b""
-            for file, stored in loaded:
-                sample.append((file, stored))
-                if isinstance(stored, StoredFile) and stored.rows:
-                    features += stored.rows.features
-                if (
-                    len(sample) >= _SAMPLED_FILES
-                    or len(features) >= _SAMPLED_CHUNKS * CHUNK_FEATURES.itemsize
-                ):
-                    break
-            if any(isinstance(stored, StoredFile) for _, stored in sample):
-                self.settings = choose(_suitable_embedder(features))
+            sample = take(_SAMPLED_FILES, loaded)
+            if rows := [
+                stored.rows for _, stored in sample if isinstance(stored, StoredFile) and stored.rows
+            ]:
+                self.settings = choose(_suitable_embedder(b"".join(one.features for one in rows)))
             for file, stored in chain(sample, loaded):
                 if self.settings != planned and isinstance(stored, StoredFile):
                     stored = Preparer(file.draft, self.settings.chunker()).from_stored(stored.document)

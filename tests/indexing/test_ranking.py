@@ -18,18 +18,6 @@ def first(index, query, without=None):
         return index.search(query)[0].chunk
 
 
-def test_one_sentence_that_answers_lifts_a_chunk_about_other_things(tmp_path):
-    sections = {
-        "Part One": "Dogs need a walk each day. Cats sleep for most of it, and rabbits eat hay.",
-        "Part Two": f"{NOISE} Tenants are not allowed to have animals in the flat. {TOPICS['Leaks']}",
-    }
-    with Index(tmp_path / "index") as index:
-        index.sync(write_pdf(tmp_path / "a.pdf", sections))
-        query = "May renters keep pets in an apartment?"
-        assert "Tenants" in first(index, query).text
-        assert "Tenants" not in first(index, query, without="best_sentence").text
-
-
 @pytest.mark.parametrize(
     ("query", "heading"),
     [("What is in Figure 3?", "Figure 3: Flow"), ("fig 3", "Figure 3: Flow"), ("clause 8.2", "8.2 Notices")],
