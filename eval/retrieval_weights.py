@@ -16,12 +16,12 @@ from pincite.indexing.evaluation import Question, read_questions
 from pincite.indexing.models.embedders import NamedEmbedder, normalized
 from pincite.indexing.search.filters import allowed_chunks
 from pincite.indexing.search.parameters import WEIGHTS
-from pincite.indexing.search.ranking import commonness, keyword_signals, rank
+from pincite.indexing.search.ranking import keyword_signals, rank
 from pincite.indexing.search.refining import named_rows, refined
 from pincite.indexing.search.subject import subject_of
 from pincite.indexing.search.variety import with_variety
 
-FITTED = ("keywords", "file_name", "file_topic", "depth", "length", "vectors", "commonness")
+FITTED = ("keywords", "file_name", "file_topic", "depth", "length", "vectors")
 PRESENT = np.array([getattr(WEIGHTS, name) for name in FITTED])
 CANDIDATES = 40
 FOLDS = 5
@@ -61,7 +61,6 @@ def ask(index: Index, embedder: NamedEmbedder, name: str, question: Question, *,
             key: one[positions] for key, one in keyword_signals(snapshot, query, subject, allowed).items()
         }
         signals["vectors"] = meaning.cosines / meaning.std
-        signals["commonness"] = -commonness(snapshot, positions)
         hits = [
             Hit(snapshot.chunk(at), 0, query, language=snapshot.language(at)) for at in positions.tolist()
         ]

@@ -9,13 +9,12 @@ from pincite.chunking.hub import DEFAULT_MODEL, ENGLISH_MODEL, MULTILINGUAL_MODE
 class Weights:
     """What each signal adds to a chunk's score. A point is about a factor of e in its odds."""
 
-    keywords: float = 1.7  # for each point of BM25, over the root of the number of the query's words
-    vectors: float = 2.7  # for each standard deviation of the cosine with the query
-    commonness: float = 0.7  # taken off for each of the cosine with the average chunk
-    file_name: float = 1.7
-    file_topic: float = 1.8
+    keywords: float = 1.9  # for each point of BM25, over the root of the number of the query's words
+    vectors: float = 2.5  # for each standard deviation of the cosine with the query
+    file_name: float = 1.6
+    file_topic: float = 1.9
     depth: float = 0.45  # taken off for the log of the chunk's place in its file: summaries come first
-    length: float = 0.9  # for the log of its number of words: a scrap matches easily, and answers little
+    length: float = 0.8  # for the log of its number of words: a scrap matches easily, and answers little
     # These are set and not fitted, since few of the questions have a use for them.
     verbatim: float = 12  # for having the whole query, word for word
     rare_word: float = 8  # for a word that hardly any chunk has, such as a part number; over the same root

@@ -102,8 +102,6 @@ def rank(
         )
     positions = _best(positions, scores, count if mode == "vector" else parameters.CANDIDATES + count)
     if mode != "vector":
-        if vector is not None and len(positions):
-            scores[positions] -= weights.commonness * commonness(snapshot, positions)
         varied = with_variety(scores[positions], snapshot.page_of[positions])
         positions = positions[np.argsort(-varied, kind="stable")[:count]]
     with_whole_numbers = GROUPED_NUMBER.sub(lambda number: as_one_word(number[0]), query)
@@ -140,16 +138,6 @@ def keyword_signals(snapshot: Snapshot, query: str, subject: str, allowed: Mask)
         "depth": -snapshot.depths,
         "length": snapshot.log_lengths,
     }
-
-
-def commonness(snapshot: Snapshot, positions: Integers) -> Floats:
-    """How much nearer than usual each chunk is to the average chunk, and so to any query at all.
-
-    It is 0 for tables, which all look alike to a model.
-    """
-    vectors = snapshot.vectors
-    nearness = ((vectors.at(positions) - vectors.mean) * vectors.mean).sum(axis=1) / vectors.cosine_std
-    return np.where(snapshot.has_table[positions], 0, nearness)
 
 
 def _referred_to(snapshot: Snapshot, query: str, positions: Integers, scores: Floats) -> list[int]:

@@ -70,10 +70,6 @@ class Snapshot:
         )
 
     @cached_property
-    def has_table(self) -> Mask:
-        return np.asarray(self.features["types"] & schema.type_mask(["table", "chart"]) != 0)
-
-    @cached_property
     def page_of(self) -> Integers:
         """A number that chunks share if they start on the same page of a file."""
         return np.asarray(self.file_of << 32 | self.features["first_page"])

@@ -81,11 +81,6 @@ class ChunkVectors:
         cosines = (sample @ sample.T)[np.triu_indices(len(sample), 1)]
         return float(np.clip(cosines.std(), parameters.LOWEST_COSINE_STD, parameters.USUAL_COSINE_STD))
 
-    @cached_property
-    def mean(self) -> Floats:
-        """The average vector. It is 0 where there are too few to tell."""
-        return np.asarray(self._sample_vectors.mean(axis=0) if self._has_scale else 0, np.float32)
-
     def unrelated_cosine(self, vector: Floats) -> float:
         """The cosine of `vector` with unrelated text, which some models put at 0 and others at 0.7."""
         if not self._has_scale:
