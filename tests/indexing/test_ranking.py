@@ -64,10 +64,11 @@ def test_names_pick_the_file_and_the_other_words_the_passage(deals, query, files
 
 def test_a_rare_word_outweighs_the_querys_common_ones(tmp_path, monkeypatch):
     monkeypatch.setattr(parameters, "RARE_SHARE", 1)
-    sections = TOPICS | {"Stores": f"{NOISE} Box 58213 is empty."}
-    with Index(tmp_path / "index") as index:
+    sections = {f"Valve seat of {town}": NOISE for town in ("Avon", "Brent", "Colne")}
+    sections |= TOPICS | {"Stores": f"{NOISE} Box 58213 is empty."}
+    with Index(tmp_path / "index", embedder=None) as index:
         index.sync(write_pdf(tmp_path / "a.pdf", sections))
-        query = "disinfectant and bleach 58213"
+        query = "valve seat 58213"
         assert "58213" in first(index, query).text
         assert "58213" not in first(index, query, without="rare_word").text
 
