@@ -1,4 +1,9 @@
-"""The corpus's format: a PDF beside a JSON file that lists its blocks in reading order."""
+"""The corpus's format: a PDF beside a JSON file that lists its blocks in reading order.
+
+Furniture comes first on its page, and footnotes last. "Chapter 2" and its title are one heading. Chart titles
+and a filing's risk factors count as headings. Subtitles, authors, addresses, dates and index entries are
+paragraphs. References and untitled clauses are list items.
+"""
 
 import json
 import unicodedata

@@ -1,4 +1,8 @@
-"""Ranks a document's series of headings, by how prominent they are and how they are seen to nest."""
+"""Ranks a document's series of headings, by how prominent they are and how they are seen to nest.
+
+Levels from tags and bookmarks come first. A series that contains another ranks above it. Otherwise size,
+capitals, weight and centring decide.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Hashable, Iterator

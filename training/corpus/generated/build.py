@@ -1,4 +1,8 @@
-"""Makes the generated sources, one for each engine."""
+"""Makes the generated sources, one for each engine.
+
+Only Typst and LaTeX set real formulas and change a running header within a chapter. Chromium and ReportLab
+put footnotes at the end of a chapter. A document is dropped if over 3% of its blocks are not in its PDF.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import tee
