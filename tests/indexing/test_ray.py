@@ -235,6 +235,7 @@ def test_the_command_gives_what_a_local_run_does(cluster, tmp_path):
     with Index(tmp_path / "local") as local:
         assert result.stderr.splitlines() == [
             f"pincite: the new index uses the English embedder, {local.settings.embedder}",
+            "pincite: 3 skipped in other formats (2 html, 1 png); --include all reads them",
             "pincite: empty.pdf: the file is empty",
             str(local.sync(EXAMPLES, empty)),
         ]
