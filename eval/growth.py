@@ -51,7 +51,7 @@ def print_whole_runs(wanted: str) -> None:
 
 
 def workers_seconds() -> float:
-    """The CPU time of the workers that have ended, and of the spares that still run."""
+    """The CPU time of the workers that have ended, and of any that still run."""
     ended = resource.getrusage(resource.RUSAGE_CHILDREN)
     running = sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
     return ended.ru_utime + ended.ru_stime + float(running)

@@ -13,7 +13,3 @@ def count_or_crash(document):
 
 def with_cpu_seconds(document):
     return document, time.process_time()
-
-
-def process_id(document):
-    return os.getpid()

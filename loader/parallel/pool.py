@@ -8,7 +8,6 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
-from pincite.loader.parallel import spares
 from pincite.loader.parallel.session import Session
 from pincite.loader.parallel.workers import Worker
 
@@ -24,7 +23,7 @@ class Pool:
         self._size, self._memory_bytes = size, memory_bytes
         self._tasks: SimpleQueue[_Task | None] = SimpleQueue()
         self._threads: list[threading.Thread] = []
-        self._busy: set[Worker] = set()  # those that are starting, or have a task
+        self._workers: list[Worker] = []
         self._lock = threading.RLock()
         self.is_closed = False
 
@@ -44,11 +43,11 @@ class Pool:
         return result
 
     def close(self) -> None:
-        """Stops the busy workers at once, whatever they are doing. An idle one may be kept as a spare."""
+        """Stops the workers at once, whatever they are doing."""
         atexit.unregister(self.close)
         with self._lock:
             self.is_closed = True
-            for worker in self._busy:
+            for worker in self._workers:
                 worker.interrupt()
         self._tasks.put(None)
         for thread in self._threads:
@@ -59,7 +58,7 @@ class Pool:
         """A new worker, or None where no process can start."""
         with self._lock, suppress(OSError):
             if not self.is_closed:
-                self._busy.add(worker := spares.take(self._memory_bytes) or Worker(self._memory_bytes))
+                self._workers.append(worker := Worker(self._memory_bytes))
                 return worker
         return None
 
@@ -67,24 +66,14 @@ class Pool:
         while True:
             session = worker if worker and worker.has_started() else Session()
             while isinstance(session, Session) or session.is_alive:
-                if (task := self._next_task(session)) is None:
+                if (task := self._tasks.get()) is None or self.is_closed:
                     self._tasks.put(None)  # for the next thread
                     if worker:
-                        spares.keep_or_close(worker)
+                        worker.close()
                     return
                 _run(*task, session)
                 del task  # it holds a file's bytes
             worker = self._start_worker()
-
-    def _next_task(self, session: AnySession) -> _Task | None:
-        """Waits for one, or for the pool to close."""
-        with self._lock:
-            self._busy.discard(session)
-        task = self._tasks.get()
-        with self._lock:
-            if isinstance(session, Worker) and not self.is_closed:
-                self._busy.add(session)
-            return None if self.is_closed else task
 
 
 def _run(work: Callable[[AnySession], T], result: Future[T], session: AnySession) -> None:

@@ -125,13 +125,6 @@ class Session:
         self._results = []
         self._cleanup.close()
 
-    def forget(self) -> None:
-        """Closes the file, and lets go of its bytes and password too."""
-        self.close()
-        self.job = Job("", b"", Options())
-        for name in ("_file", "_reader"):
-            vars(self).pop(name, None)
-
     def _allow_time(self, pages_to_finish: int = 0) -> None:
         """Gives the next step a page's time and a share for each of those, or what is left of the file's."""
         limits = self.job.options.limits

@@ -37,12 +37,11 @@ class Worker:
     job: Job
 
     def __init__(self, memory_bytes: int) -> None:
-        self.conditions = start_conditions(memory_bytes)
         self._process = _Fork(memory_bytes) if _can_fork() else _spawn(memory_bytes)
         assert self._process.stdin and self._process.stdout
         self._calls: IO[bytes] = self._process.stdin
         self._answers: IO[bytes] = self._process.stdout
-        self.is_alive, self._is_ready = True, False
+        self.is_alive = True
         if sys.platform == "linux":
             import fcntl
 
@@ -51,12 +50,7 @@ class Worker:
 
     def has_started(self) -> bool:
         """Waits until the process is ready, or has died. Whatever Python prints as it starts is skipped."""
-        self._is_ready = self._is_ready or any(line.endswith(_READY) for line in self._answers)
-        return self._is_ready
-
-    def is_worth_keeping(self) -> bool:
-        """Whether it has had a file and still runs, and another would be slow to start, as a fork is not."""
-        return hasattr(self, "job") and not isinstance(self._process, _Fork) and self._process.poll() is None
+        return any(line.endswith(_READY) for line in self._answers)
 
     def call(self, method: Callable[[Session, *Arguments], T], *args: *Arguments) -> T:
         """Runs a method of `Session` in the process. If that dies, raises a `LoadError` that says why."""
@@ -92,13 +86,6 @@ class Worker:
             return LimitError(self.job.name, f"takes longer than the limit of {allowed}")
         how = signal.strsignal(-status) if status < 0 else f"status {status}"
         return CrashError(self.job.name, f"the process that was reading it died ({how})")
-
-
-def start_conditions(memory_bytes: int) -> object:
-    """All that a worker which started now would take over from this process."""
-    with suppress(OSError):
-        return memory_bytes, Path.cwd(), dict(os.environ), list(sys.path)
-    return object()  # the current folder is gone; this equals nothing
 
 
 def _can_fork() -> bool:

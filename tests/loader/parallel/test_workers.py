@@ -17,10 +17,9 @@ import pytest
 import pincite
 from pincite import CrashError, LimitError, Limits, convert_many
 from pincite.loader.model.cores import cpu_count
-from pincite.loader.parallel import spares
 from tests import hostile
 from tests.commands import EXAMPLES
-from tests.conversions import count_or_crash, process_id
+from tests.conversions import count_or_crash
 from tests.pdfs import PROSE, Pdf
 
 SAMPLES = sorted(EXAMPLES.glob("*.pdf"))
@@ -47,7 +46,6 @@ def python(script, *args, **options):
 
 
 def our_workers():
-    spares.dismiss_all()
     return [child for child in psutil.Process().children() if os.getsid(child.pid) == child.pid]
 
 
@@ -103,26 +101,6 @@ def test_a_batch_is_lazy_and_can_be_left():
     assert our_workers() == before
 
 
-def test_a_worker_that_was_slow_to_start_serves_the_next_call_if_nothing_has_changed(tmp_path, monkeypatch):
-    def worker_id():
-        results = convert_many([PAPER], process_id, 1)
-        _, found = next(results)
-        time.sleep(0.1)  # its thread goes back to waiting
-        results.close()
-        return found
-
-    with ThreadPoolExecutor(1) as thread:  # beside a thread, a worker cannot be a fork
-        first = thread.submit(worker_id).result()
-        assert worker_id() == first
-        monkeypatch.chdir(tmp_path)
-        second = worker_id()
-        assert second != first
-        assert not psutil.pid_exists(first)
-        os.kill(second, signal.SIGKILL)
-        os.waitpid(second, 0)
-        assert worker_id() not in (first, second)
-
-
 def test_a_crash_costs_only_its_file():
     (_, before), (_, crashed), (_, after) = convert_many([REPORT, PAPER, REPORT], count_or_crash, 1)
     assert before == after == pincite.load(REPORT).page_count
@@ -153,7 +131,6 @@ def test_the_work_is_done_here_where_no_process_can_start(monkeypatch, book):
     def refuse():
         raise BlockingIOError("too many processes")
 
-    spares.dismiss_all()
     monkeypatch.setattr(os, "fork", refuse)
     monkeypatch.setattr(sys, "executable", "/usr/bin/uwsgi")
     assert [document for _, document in pincite.load_many(SAMPLES, 2)] == list(map(pincite.load, SAMPLES))
