@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice, pairwise
-from operator import itemgetter
 from statistics import fmean
 
-from more_itertools import flatten, split_when, unique_everseen
+from more_itertools import all_unique, flatten, split_when, unique_everseen
 
 from pincite.loader.layout.charts.data import Name
 from pincite.loader.layout.charts.labels import (
@@ -18,7 +17,7 @@ from pincite.loader.layout.charts.labels import (
 from pincite.loader.layout.charts.marks import Mark, Plot, alike
 from pincite.loader.layout.lines import Line
 from pincite.loader.layout.patterns import YEAR
-from pincite.loader.model.frames import around, is_inside, middle_x
+from pincite.loader.model.frames import is_inside, middle_x
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import SLANTED
 
@@ -35,16 +34,11 @@ _ROWS_TRIED = 16
 
 @dataclass(slots=True, frozen=True, eq=False)
 class Category:
-    """`group` is the label of a second tier, such as the year under its quarters."""
-
     marks: list[Mark]
     lines: list[Line]
-    group: Line | None = None
 
     @property
     def name(self) -> Name:
-        if self.group:
-            return Name(f"{self.group.text} {text_of(self.lines)}", [*self.lines, self.group])
         return Name(text_of(self.lines), self.lines)
 
     @property
@@ -159,38 +153,12 @@ def _names_a_line(named: list[Category], slots: list[Category], row: list[Line])
 
 
 def _distinct(plot: Plot, categories: list[Category], labels: list[Line]) -> list[Category]:
-    """The categories with their wrapped lines or second tier; nothing if two have the same name."""
+    """The categories with their wrapped lines; nothing if two have the same name."""
     wrapped = categories if plot.is_lying else [_with_wrapped_lines(one, labels) for one in categories]
-    for named in (wrapped, _in_groups(plot, categories, labels)):
-        if named and len({category.name.text for category in named}) == len(named):
-            return named
-    return []
+    return wrapped if all_unique(category.name.text for category in wrapped) else []
 
 
 def _with_wrapped_lines(category: Category, labels: list[Line]) -> Category:
     x = middle_x(category.lines[-1])
     centred = (label for label in labels if abs(middle_x(label) - x) < _OFF_CENTRE * label.size)
     return replace(category, lines=with_lines_below(category.lines, centred))
-
-
-def _in_groups(plot: Plot, categories: list[Category], labels: list[Line]) -> list[Category]:
-    """Each label of the next row is centred under a run of categories."""
-    first = plot.enter(around([line for category in categories for line in category.lines]))
-    tier = [
-        (middle_x(box), label)
-        for label in labels
-        if 0 < first.y0 - (box := plot.enter(label)).y1 + 1 < 2 * label.size
-        if first.x0 < middle_x(box) < first.x1
-    ]
-    grouped: list[Category] = []
-    for x, label in sorted(tier, key=itemgetter(0)):
-        rest = categories[len(grouped) :]
-        ends = [
-            n
-            for n, last in enumerate(rest, 1)
-            if abs((rest[0].x + last.x) / 2 - x) < _OFF_CENTRE * label.size
-        ]
-        if not ends:
-            return []
-        grouped += [replace(category, group=label) for category in rest[: ends[0]]]
-    return grouped if len(grouped) == len(categories) else []
