@@ -21,7 +21,7 @@ from pincite.loader.model.elements import (
     Table,
     with_items,
 )
-from pincite.loader.model.frames import Frame, around
+from pincite.loader.model.frames import Frame, around, joined_text
 from pincite.loader.model.geometry import Box
 from pincite.loader.model.page_content import Span
 from pincite.loader.model.paging import page_parts
@@ -65,11 +65,11 @@ def _element(node: SyntaxTreeNode, shared: dict[str, Any]) -> Element:
         rows = [
             _row(number, row, shared) for number, row in enumerate(n for n in node.walk() if n.type == "tr")
         ]
-        text = "\n".join(row.text for row in rows)
+        text = joined_text(rows, "\n")
         return Table(type="table", text=text, rows=rows, column_count=len(rows[0].cells), **shared)
     if node.type.endswith("_list"):
         items = [_item(part, shared) for part in node.walk() if part.type == "list_item"]
-        return ListBlock(type="list", text="\n".join(item.text for item in items), items=items, **shared)
+        return ListBlock(type="list", text=joined_text(items, "\n"), items=items, **shared)
     return Element(type="code" if node.tag == "code" else "paragraph", text=_text(node), **shared)
 
 
@@ -100,7 +100,7 @@ def _text(node: SyntaxTreeNode) -> str:
 
 def _box(text: str, words: list[Span], page_box: Box) -> Box:
     """The box around the words of OCR that match the text, or else the page's."""
-    read = " ".join(word.text for word in words)
+    read = joined_text(words)
     match = fuzz.partial_ratio_alignment(text, read, score_cutoff=_ALIKE)
     if not (match and read):
         return page_box

@@ -10,7 +10,7 @@ from pincite.loader.layout.charts.axes import Scale, find_axes
 from pincite.loader.layout.charts.categories import Category, find_categories, slots_of
 from pincite.loader.layout.charts.data import ChartData, Name
 from pincite.loader.layout.charts.labels import distance, readings, text_of
-from pincite.loader.layout.charts.legend import Entry, entries_for, series_names
+from pincite.loader.layout.charts.legend import Entry, series_names
 from pincite.loader.layout.charts.marks import Look, Mark, Plot, alike, bar_plots, is_drawn_over, point_plots
 from pincite.loader.layout.charts.values import Value, read_values
 from pincite.loader.layout.lines import Line
@@ -51,8 +51,6 @@ class PlotReader:
         slots = slots_of(bars)
         over = [line for line in lines if is_drawn_over(line, bars) and _are_at(line, slots)]
         categories = find_categories(bars, self.labels, [])
-        if not categories and splits == _MOST_SPLITS:
-            categories = self._categories_in_legend(bars, slots)
         points = list(flatten(line.marks for line in over))
         if categories and (chart := self._chart(bars.joined(points), _with_points(categories, points))):
             lines[:] = [line for line in lines if line not in over]
@@ -62,13 +60,6 @@ class PlotReader:
         self.plots += halves
         for half in halves:
             yield from self._bar_charts(half, lines, splits - 1)
-
-    def _categories_in_legend(self, bars: Plot, slots: list[Category]) -> list[Category]:
-        """Where each bar has a colour of its own."""
-        found = entries_for(bars.looks, bars.rect, self.entries)
-        if len(found) < len(bars.marks) or len(slots) < len(bars.marks):
-            return []
-        return [replace(slot, lines=found[slot.marks[0].look].lines) for slot in slots]
 
     def _lines_by_categories(self, lines: list[Plot]) -> Iterator[tuple[Plot, list[Category]]]:
         """Lines that have categories in common are one chart."""

@@ -11,7 +11,7 @@ from pincite.loader.layout.lines import Line
 from pincite.loader.layout.page.figures import figure_block, inked_share, is_large
 from pincite.loader.layout.patterns import CAPTION
 from pincite.loader.layout.prose import body_text
-from pincite.loader.model.frames import BY_BOTTOM, Frame, around, rows_of
+from pincite.loader.model.frames import BY_BOTTOM, Frame, around, height_of, rows_of, width_of
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.nearby import Nearby, within
 from pincite.loader.model.page_content import WHITE, Shape
@@ -53,8 +53,8 @@ def captioned_figures(
 
 def _is_drawn_in(room: Rect, shape: Shape) -> bool:
     """A plot's paths may run on below its axes. A rule across the column is a header's or a float's."""
-    width = shape.x1 - shape.x0
-    is_rule = shape.y1 - shape.y0 < THICKEST_RULE and width > _WIDEST_RULE * (room.x1 - room.x0)
+    width = width_of(shape)
+    is_rule = height_of(shape) < THICKEST_RULE and width > _WIDEST_RULE * width_of(room)
     is_within = shape.y0 >= room.y0 and room.x0 <= shape.x0 + width / 2 <= room.x1
     return is_within and not is_rule and (shape.stroked or shape.color != WHITE)
 

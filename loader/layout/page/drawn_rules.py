@@ -4,7 +4,15 @@ from more_itertools import partition
 
 from pincite.loader.layout.lines import Line, compose
 from pincite.loader.layout.page.marking import Marking
-from pincite.loader.model.frames import around, gap_between, joined_text, middle_x, middle_y, width_of
+from pincite.loader.model.frames import (
+    around,
+    gap_between,
+    height_of,
+    joined_text,
+    middle_x,
+    middle_y,
+    width_of,
+)
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import DESCENT, WHITE, Shape, Span
 from pincite.loader.text.widths import offsets_in
@@ -29,14 +37,14 @@ _MOST_DIGITS = 3
 
 
 def read_rules(page: Marking) -> None:
-    rules = [s for s in page.content.shapes if s.y1 - s.y0 <= _THICKEST < s.x1 - s.x0 and s.is_rect]
+    rules = [s for s in page.content.shapes if height_of(s) <= _THICKEST < width_of(s) and s.is_rect]
     if not rules:
         return
-    short = {rule for rule in rules if rule.x1 - rule.x0 < _LONGEST_UNDERSCORE}
+    short = {rule for rule in rules if width_of(rule) < _LONGEST_UNDERSCORE}
     if len(short) > _MOST_SHORT_RULES:
         short = set()
     # Most rules run between lines of text, which their height alone shows.
-    middles = {round((span.y0 + span.y1) / 2) for span in page.content.spans}
+    middles = {round(middle_y(span)) for span in page.content.spans}
     heights = {middle + step for middle in middles for step in range(-1, 4)}
     for rule in rules:
         if rule in short or round(middle_y(rule)) in heights:

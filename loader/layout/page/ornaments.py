@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import median
 
 from pincite.loader.layout.lines import Line, compose, merge
-from pincite.loader.model.frames import BY_TOP, joined_text, runs_of
+from pincite.loader.model.frames import BY_TOP, joined_text, middle_y, runs_of, width_of
 from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.page_content import Shape, Span
 from pincite.loader.text.scripts import CJK
@@ -113,15 +113,15 @@ def _prefix(line: Line, text: str, x0: float, x1: float) -> None:
 
 def _add_drawn_bullets(lines: list[Line], shapes: list[Shape]) -> None:
     """Browsers and design tools draw their bullets as paths."""
-    dots = [s for s in shapes if 1.5 < s.x1 - s.x0 < 9 and abs(s.x1 - s.x0 - s.y1 + s.y0) < 0.6]
+    dots = [s for s in shapes if 1.5 < width_of(s) < 9 and abs(width_of(s) - s.y1 + s.y0) < 0.6]
     if not dots or len(dots) > 2 * len(lines):
         return
     nearby = Nearby(dots)
     for line in lines:
-        size, middle = line.size, (line.y0 + line.y1) / 2
+        size, middle = line.size, middle_y(line)
         level = nearby.touching(line.x0 - 30 * size, middle, line.x1 + 30 * size, middle + 0.2 * size)
         for dot in level if len(level) <= _MOST_LEVEL_DOTS and len(line.text) > 2 else ():
-            is_small = _SMALLEST_BULLET < (dot.x1 - dot.x0) / size < _LARGEST_BULLET
+            is_small = _SMALLEST_BULLET < width_of(dot) / size < _LARGEST_BULLET
             if is_small and 0.15 < (line.x0 - dot.x1) / size < _BULLET_REACH:
                 _prefix(line, "•", dot.x0, dot.x1)
                 break

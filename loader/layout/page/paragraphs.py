@@ -45,7 +45,7 @@ def leadings(lines: list[Line]) -> Leadings:
     pitches: defaultdict[float, list[float]] = defaultdict(list)
     for above, below in pairwise(lines):
         size, pitch = above.size, below.y1 - above.y1
-        is_long = above.x1 - above.x0 > 9 * size
+        is_long = width_of(above) > 9 * size
         if (
             is_long
             and size == below.size

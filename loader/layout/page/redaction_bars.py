@@ -26,8 +26,8 @@ def read_redaction_bars(page: Marking) -> None:
 
 
 def _is_bar(shape: Shape) -> bool:
-    height = shape.y1 - shape.y0
-    is_oblong = _HEIGHTS[0] < height < _HEIGHTS[1] and shape.x1 - shape.x0 > _SHORTEST * height
+    height = height_of(shape)
+    is_oblong = _HEIGHTS[0] < height < _HEIGHTS[1] and width_of(shape) > _SHORTEST * height
     return is_oblong and shape.is_rect and not shape.stroked and contrast(shape.color, BLACK) < _NEARLY_BLACK
 
 
