@@ -2,7 +2,6 @@
 
 import asyncio
 import inspect
-import io
 import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +14,7 @@ from pincite.loader.document import Document
 from pincite.loader.export.highlight import boxes_png, open_unchanged
 from pincite.loader.formats.conversion import digest_of
 from pincite.loader.model.elements import PICTURE_DPI
-from pincite.loader.model.geometry import Box, Location
+from pincite.loader.model.geometry import Box, Location, size_of
 from pincite.loader.model.options import Options
 from pincite.loader.pdf.source import Source
 from pincite.loader.text.cleaning import clean
@@ -63,8 +62,6 @@ def _answers(
     for batch in chunked(questions, _PICTURES_AT_ONCE):
         if not (known or batch[0].model):
             return [""] * len(questions)
-        if isinstance(source, io.BytesIO):
-            source.seek(0)
         with open_unchanged(source, options.password, document.digest) as pdf:
             pictures = [boxes_png(pdf, [one.place], _dpi_of(one.place.bbox)) for one in batch]
         with ThreadPoolExecutor(_CALLS_AT_ONCE) as pool:
@@ -86,7 +83,7 @@ def _answers(
 
 
 def _dpi_of(box: Box) -> float:
-    return min(PICTURE_DPI, 72 * _LONGEST_SIDE / max(box[2] - box[0] + 10, box[3] - box[1] + 10))
+    return min(PICTURE_DPI, 72 * _LONGEST_SIDE / (max(size_of(box)) + 10))
 
 
 def _call(model: Callable[..., Any], *arguments: object) -> str:

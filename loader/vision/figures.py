@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pincite.loader.model.elements import Element, Image
-from pincite.loader.model.geometry import Box, union
+from pincite.loader.model.geometry import Box, size_of, union
 from pincite.loader.model.paging import on_pages
 
 # In points.
@@ -40,7 +40,7 @@ def _may_be_part(element: Element) -> bool:
 
 
 def _shorter_side(box: Box) -> float:
-    return min(box[2] - box[0], box[3] - box[1])
+    return min(size_of(box))
 
 
 def _is_near(one: Box, other: Box) -> bool:

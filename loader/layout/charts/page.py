@@ -28,7 +28,7 @@ from pincite.loader.model.frames import (
     width_of,
 )
 from pincite.loader.model.geometry import Rect, size_of
-from pincite.loader.model.outlines import Outline, Point
+from pincite.loader.model.outlines import Outline
 
 # In font sizes.
 _FARTHEST_PART = 3.0  # a legend or a column of names that is farther away is shared with other charts
@@ -44,8 +44,6 @@ def find_charts(
     """
     line_of = {label: line for line in lines if line.text for label in labels_in(line)}
     outlines = read_outlines()
-    if frame.rotation or frame.mirrored:
-        outlines = [_in_frame(outline, frame) for outline in outlines]
     charts = [chart for chart in _read_charts(outlines, list(line_of)) if not _is_covered(chart, outlines)]
     return _figures(charts, line_of, frame)
 
@@ -114,14 +112,6 @@ def _unit(chart: ChartData, labels: list[Line]) -> str:
     ]
     has_one_axis = min(size_of(axis)) < 2 * _FARTHEST_PART * chart.ticks[0].size
     return text_of(titles) if len(titles) == 1 and has_one_axis else ""
-
-
-def _in_frame(outline: Outline, frame: Frame) -> Outline:
-    def entered(points: list[Point]) -> list[Point]:
-        return [middle(frame.enter(Rect(x, y, x, y))) for x, y in points]
-
-    box = frame.enter(Rect(*outline[:4]))
-    return Outline(*box, entered(outline.nodes), entered(outline.course), *outline[-2:])
 
 
 def _area(chart: ChartData) -> Rect:

@@ -118,7 +118,8 @@ def _blocks(
     """The blocks of one passage, and whether they come from tags. `rotated` are stray lines laid into it."""
     shapes = frame.enter_shapes(content.shapes)
     charts: list[Block] = []
-    if may_have_charts(shapes):
+    is_upright = not (frame.rotation or frame.mirrored)  # as the outlines are
+    if is_upright and may_have_charts(shapes):
         from pincite.loader.layout.charts.page import find_charts
 
         charts, taken = find_charts(content.read_outlines, lines + rotated, frame)
