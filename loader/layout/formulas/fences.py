@@ -31,12 +31,25 @@ def _close(nodes: list[Node], start: int) -> None:
     right = [node for node in inner if _is_partner(node, left)][:1]
     if right:
         del inner[inner.index(right[0]) :]
-    elif left.text != "{":
-        inner = []
+    else:
+        inner = inner[: _count_in_cases(inner, left)] if left.text == "{" else []
     if len(rows := rows_in(inner)) > 1:
         nodes[start : start + len(inner) + len(right) + 1] = [_matrix(rows, [left, *right])]
     elif right:
         left.side, right[0].side = r"\left", r"\right"
+
+
+def _count_in_cases(nodes: list[Node], brace: Node) -> int:
+    """Cases end where, after their lower rows, the formula goes on at the level of the brace."""
+    edge, has_lower_row = brace.x1, False
+    for count, node in enumerate(nodes):
+        drop = (node.axis - brace.axis) / brace.size
+        if node.is_full(brace.size):
+            if has_lower_row and node.x0 >= edge and abs(drop) < _LEVEL:
+                return count
+            has_lower_row |= drop > _ROW_PITCH / 2
+        edge = max(edge, node.x1)
+    return len(nodes)
 
 
 def _is_beside(left: Node, node: Node) -> bool:
