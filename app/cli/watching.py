@@ -25,6 +25,7 @@ _SHORT_SYNC_SECONDS = 3
 _LOOK_SECONDS = 3  # between looks for chunks without a vector
 _RETRY_SECONDS = 30  # after embedding has failed
 _FAILED = "out of date, as its sync failed: "
+_FAULTS = "sync", "files", "vectors"  # to skip other formats is none
 _MOST_PROBLEMS = 3  # in a remark
 
 
@@ -54,7 +55,7 @@ class Watcher:
 
     def problems(self) -> list[str]:
         """A line for each thing that the index lacks, with the cause."""
-        return [for_terminal(line) for lines in self._problems.values() for line in sorted(lines)]
+        return [for_terminal(line) for kind in _FAULTS for line in sorted(self._problems[kind])]
 
     def remark(self) -> str:
         """As `state`, with the first few problems."""

@@ -25,8 +25,7 @@ from tests.servers import AUTHORIZATION, serving
 
 
 def test_an_assistant_searches_reads_views_and_cites_over_mcp(tmp_path):
-    pdfs = map(str, EXAMPLES.glob("*.pdf"))  # of the whole folder, each answer would name the skipped files
-    arguments = ["mcp", *pdfs, "--index", str(tmp_path / "index"), "--embedder", "none"]
+    arguments = ["mcp", str(EXAMPLES), "--index", str(tmp_path / "index"), "--embedder", "none"]
     server = StdioServerParameters(
         command=sys.executable,
         args=["-c", "from pincite.cli import main; main()", *arguments],

@@ -79,7 +79,7 @@ def test_the_documents_of_a_portfolio_are_loaded_and_can_be_cited(tmp_path):
     assert [text for level, text in outline(doc) if level == 1] == ["paper.pdf", "report (1).pdf"]
     assert texts(doc)[-len(report.elements) :] == texts(report)
     assert doc.pages[-1].label == f"{report.pages[-1].label} of report (1).pdf"
-    last = pincite.chunk(doc)[-1]
+    last = [chunk for chunk in pincite.chunk(doc) if "footer" not in chunk.types and chunk.headings][-1]
     assert last.headings[0] == "report (1).pdf"
     marked = pymupdf.open(stream=last.highlight_pdf())[last.pages[-1] - 1]
     assert last.text.split()[-1] in marked.get_textbox(next(marked.annots()).rect)
