@@ -17,7 +17,7 @@ from pincite.loader.model.elements import Caption, Image
 from pincite.loader.model.geometry import Location, rounded_box
 from pincite.loader.parallel.gc_tuning import rare_collections
 
-CHUNKER_VERSION = 5  # raise it when the same document gives other chunks, so that indexes redo their files
+CHUNKER_VERSION = 6  # raise it when the same document gives other chunks, so that indexes redo their files
 
 
 @rare_collections()

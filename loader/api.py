@@ -18,7 +18,7 @@ from pincite.loader.pdf.source import PathLike, Source, find_pdfs, name_of, name
 T = TypeVar("T")
 
 # Raise this whenever the same file would load differently, so that indexes read their files again.
-PARSER_VERSION = 7
+PARSER_VERSION = 8
 
 
 def load(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from pincite.loader.model.frames import is_inside
+from pincite.loader.model.frames import height_of, is_inside, middle_x, middle_y, width_of
 from pincite.loader.model.geometry import Rect
 from pincite.loader.model.page_content import Shape, Word
 from pincite.loader.ocr.strips import Pixels
@@ -90,8 +90,8 @@ def _parts(mask: Pixels) -> list[tuple[Rect, Pixels]]:
 
 def _thinned(rule: Rect) -> Rect:
     """A rule that is not quite level has a thick box."""
-    x, y = (rule.x0 + rule.x1) / 2, (rule.y0 + rule.y1) / 2
-    if rule.x1 - rule.x0 > rule.y1 - rule.y0:
+    x, y = middle_x(rule), middle_y(rule)
+    if width_of(rule) > height_of(rule):
         return rule._replace(y0=y - 0.5, y1=y + 0.5)
     return rule._replace(x0=x - 0.5, x1=x + 0.5)
 

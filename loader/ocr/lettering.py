@@ -10,6 +10,7 @@ from statistics import fmean, median
 import cv2
 import numpy as np
 
+from pincite.loader.model.frames import joined_text
 from pincite.loader.model.page_content import BLACK, OCR_FONT, WHITE, Style
 from pincite.loader.ocr.strips import HEIGHT, Pixels, ReadWord, Strip
 from pincite.loader.text.scripts import CJK
@@ -39,7 +40,7 @@ class SetLine:
 
     @property
     def text(self) -> str:
-        return " ".join(word.text for word in self.words)
+        return joined_text(self.words)
 
     @property
     def gaps(self) -> list[float]:

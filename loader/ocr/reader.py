@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 import pymupdf
 
-from pincite.loader.model.frames import is_inside, reading_frame, rows_of
+from pincite.loader.model.frames import height_of, is_inside, reading_frame, rows_of, width_of
 from pincite.loader.model.geometry import Rect, area_of
 from pincite.loader.model.limits import OCR_PIXELS, capped_scale
 from pincite.loader.model.page_content import ASCENT, DESCENT, DOUBTFUL, Shape, Span, Style, Word
@@ -90,9 +90,7 @@ def _picture(page: pymupdf.Page, area: Rect, known: list[Rect]) -> tuple[Pixels,
     ]
     if own and (max(own) > scale or not (page.get_fonts() or page.get_cdrawings())):
         scale = max(own)
-    scale = min(
-        capped_scale(scale, area_of(area), OCR_PIXELS), 30_000 / max(area.x1 - area.x0, area.y1 - area.y0)
-    )
+    scale = min(capped_scale(scale, area_of(area), OCR_PIXELS), 30_000 / max(width_of(area), height_of(area)))
     matrix = pymupdf.Matrix(scale, scale)
     pixels = page.get_pixmap(matrix=matrix, clip=area)
     for rect in known:
@@ -155,7 +153,7 @@ def _spans(line: SetLine, level: Strip, styles: list[Style], page_gap: float) ->
 def _with_mark(run: list[Span], marks: list[Word]) -> list[Span]:
     """The line's spans, after the bullet or check box that stands before it."""
     first = run[0]
-    size = first.y1 - first.y0
+    size = height_of(first)
     before = Rect(first.x0 - _MARK_REACH * size, first.y0 + size / 4, first.x0, first.y1 - size / 4)
     for mark in marks:
         if is_inside(mark, before) and not first.rotation:

@@ -7,7 +7,7 @@ import pymupdf
 
 from pincite.loader.layout.lines import body_size
 from pincite.loader.layout.page.figures import whole_pictures
-from pincite.loader.model.frames import around, is_inside
+from pincite.loader.model.frames import around, height_of, is_inside, joined_text, width_of
 from pincite.loader.model.geometry import Rect, area_of
 from pincite.loader.model.limits import PageLimitError
 from pincite.loader.model.options import Options
@@ -105,7 +105,7 @@ def _inner_spans(content: PageContent) -> list[Span]:
 
 def _outlines(content: PageContent) -> list[Shape]:
     """The shapes that may be letters."""
-    return [s for s in content.shapes if not (s.is_rect or s.stroked) and 2 < s.y1 - s.y0 < 40]
+    return [s for s in content.shapes if not (s.is_rect or s.stroked) and 2 < height_of(s) < 40]
 
 
 def _pictures_of_text(page: pymupdf.Page, content: PageContent, length: int) -> list[Rect]:
@@ -116,7 +116,7 @@ def _pictures_of_text(page: pymupdf.Page, content: PageContent, length: int) -> 
         pictures.append(content.on_page(around(outlines)))
     suspects: list[Rect] = []
     for rect in sorted(pictures, key=area_of, reverse=True):
-        is_letterhead = content.number <= _LETTERHEAD_PAGES and rect.x1 - rect.x0 > 0.2 * content.width
+        is_letterhead = content.number <= _LETTERHEAD_PAGES and width_of(rect) > 0.2 * content.width
         is_large = area_of(rect) > (_SMALL if is_letterhead else _LARGE) * area_of(content.rect)
         if is_large and all(area_of(around([rect, other])) > 1.05 * area_of(other) for other in suspects):
             suspects.append(rect)
@@ -163,7 +163,7 @@ def _as_figure(scan: Scan) -> Scan:
 
 
 def _without_text(content: PageContent) -> PageContent:
-    text = " ".join(span.text for span in content.spans).strip()
+    text = joined_text(content.spans).strip()
     replaced = [SetAside(text, "read again by OCR")] if text else []
     return replace(content, spans=[], tags=[], set_aside=content.set_aside + replaced)
 

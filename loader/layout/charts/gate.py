@@ -16,7 +16,7 @@ LARGEST_MARKER = 14.0
 _CELL_GAP = 3
 _CELL_INSET = 2
 _THICKNESS_STEP = 3  # rounded edges make equal bars differ
-_FEWEST_PIECES = 5  # markers, or steps of a line that are each a path
+_FEWEST_PIECES = 5  # steps of a line that are each a path
 _FEWEST_CELLS = 3
 _PALEST = 64  # from white; text must stay legible on a table's shading
 # From a box, the start, end and sides of a bar that points up, down, left and right.
@@ -24,15 +24,15 @@ _WAYS = itemgetter(3, 1, 0, 2), itemgetter(1, 3, 0, 2), itemgetter(2, 0, 1, 3), 
 
 
 def may_have_charts(shapes: list[Shape]) -> bool:
-    """Whether there is a curve, a row of markers, or bars of unequal length that start from one line."""
+    """Whether there is a curve, a line in pieces, or bars of unequal length that start from one line."""
     solid = [s for s in shapes if min(s.x1 - s.x0, s.y1 - s.y0) > THINNEST_BAR and s.color != WHITE]
-    if _has_curve_or_markers([shape for shape in solid if not shape.is_rect]):
+    if _has_curve([shape for shape in solid if not shape.is_rect]):
         return True
     boxes = without_shading([(round(s.x0), round(s.y0), round(s.x1), round(s.y1), s.color) for s in solid])
     return any(_has_bars(map(way, boxes)) for way in _WAYS)
 
 
-def _has_curve_or_markers(curves: list[Shape]) -> bool:
+def _has_curve(curves: list[Shape]) -> bool:
     return len(curves) >= _FEWEST_PIECES or any(width_of(curve) > LARGEST_MARKER for curve in curves)
 
 

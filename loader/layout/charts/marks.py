@@ -7,7 +7,7 @@ and y grows with the values.
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise, product
+from itertools import pairwise
 from math import dist
 from typing import NamedTuple, TypeVar
 
@@ -15,7 +15,7 @@ from more_itertools import map_reduce, split_when, unique_justseen
 
 from pincite.loader.layout.charts.gate import LARGEST_MARKER, THINNEST_BAR, without_shading
 from pincite.loader.model.frames import Boxed, around, is_inside, middle_x, middle_y
-from pincite.loader.model.geometry import Edges, Rect, area_of, size_of
+from pincite.loader.model.geometry import Rect, area_of, size_of
 from pincite.loader.model.nearby import Nearby
 from pincite.loader.model.outlines import Outline, Point
 from pincite.loader.model.page_content import WHITE
@@ -186,40 +186,14 @@ def _from_base(bar: Mark, base: float, stack: list[Mark]) -> Mark:
     return replace(bar, start=start, end=end, is_stacked=len(stack) > 1 and abs(start - base) > ALIGNED)
 
 
-def point_plots(outlines: list[Outline], taken: set[Edges]) -> Iterator[Plot]:
-    """One for each line, and each row of markers that is on no line. Bars and swatches are `taken`."""
-    markers = [outline for outline in outlines if _is_marker(outline) and outline[:4] not in taken]
-    nearby = Nearby(markers)
-    on_lines: set[int] = set()
+def point_plots(outlines: list[Outline]) -> Iterator[Plot]:
+    """One for each line. Its look has the marker that most of its points have."""
+    markers = Nearby(list(filter(_is_marker, outlines)))
     for line in _polylines(outlines):
-        at_nodes = [marker for x, y in line.nodes for marker in nearby.touching(x, y, x, y)]
-        looks = Counter(look_of(marker) for marker in at_nodes)
-        own = [look for look, count in looks.most_common() if 2 * count > len(line.nodes)]
-        look = Look(color_of(line), own[0].marker if own else None, line.paint.dashes)
-        on_lines.update(id(marker) for marker in at_nodes if look_of(marker) in own)
-        yield Plot(False, _points(line.nodes, look, is_lying=False))
-    yield from _marker_plots([marker for marker in markers if id(marker) not in on_lines])
-
-
-def _marker_plots(markers: list[Outline]) -> Iterator[Plot]:
-    """Markers are painted category by category, so a step back starts another chart."""
-    by_look = map_reduce((marker for marker in markers if color_of(marker) != WHITE), look_of, middle)
-    for look, is_lying in product(by_look, (False, True)):
-        centres = unique_justseen(by_look[look], lambda centre: tuple(map(round, centre)))
-        marks = _points(centres, look, is_lying)
-        if 2 * sum(after.x < before.x for before, after in pairwise(marks)) > len(marks):
-            marks.reverse()
-        for run in split_when(marks, lambda before, after: after.x - before.x < THINNEST_BAR):
-            if 2 < len(run) <= _MOST_POINTS:
-                yield Plot(is_lying, run)
-
-
-def _points(points: Iterable[Point], look: Look, is_lying: bool) -> list[Mark]:
-    marks = []
-    for x, y in points:
-        along, value, _, _ = turned(rect := Rect(x, y, x, y), is_lying)
-        marks.append(Mark(rect, look, along, value, value))
-    return marks
+        looks = Counter(look_of(marker) for x, y in line.nodes for marker in markers.touching(x, y, x, y))
+        own = (look.marker for look, count in looks.most_common() if 2 * count > len(line.nodes))
+        look = Look(color_of(line), next(own, None), line.paint.dashes)
+        yield Plot(False, [Mark(Rect(x, y, x, y), look, x, -y, -y) for x, y in line.nodes])
 
 
 def _polylines(outlines: list[Outline]) -> list[Outline]:
@@ -244,5 +218,4 @@ def is_drawn_over(points: Plot, bars: Plot) -> bool:
     """Whether the points are a line across the bars, which may rise above them."""
     x0, y0, x1, y1 = bars.rect
     area = Rect(x0, y0 - (y1 - y0), x1, y1)
-    is_upright = not (points.is_lying or bars.is_lying)
-    return is_upright and all(is_inside(mark.rect, area, ALIGNED) for mark in points.marks)
+    return not bars.is_lying and all(is_inside(mark.rect, area, ALIGNED) for mark in points.marks)

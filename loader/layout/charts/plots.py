@@ -1,4 +1,4 @@
-"""Reads the charts that have categories along an axis: bars, lines, dots, and bars with a line."""
+"""Reads the charts that have categories along an axis: bars, lines, and bars with a line."""
 
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
@@ -33,8 +33,7 @@ class PlotReader:
 
     def charts(self) -> Iterator[ChartData]:
         bars = list(bar_plots(self.outlines))
-        swatches = {part[:4] for entry in self.entries if not _is_number(entry) for part in entry.swatch}
-        lines = list(point_plots(self.outlines, swatches | {bar.rect for plot in bars for bar in plot.marks}))
+        lines = list(point_plots(self.outlines))
         self.plots = bars + lines
         for plot in bars:
             self.names = {}
@@ -64,18 +63,18 @@ class PlotReader:
     def _lines_by_categories(self, lines: list[Plot]) -> Iterator[tuple[Plot, list[Category]]]:
         """Lines that have categories in common are one chart."""
         points = [mark.rect for line in lines for mark in line.marks]
-        charts: dict[Plot, dict[Line, Category]] = {}  # by their first line
+        charts: list[dict[Line, Category]] = []
         for line in lines:
             own = {category.lines[0]: category for category in find_categories(line, self.labels, points)}
-            shared = next((chart for chart in charts.values() if chart.keys() & own), {})
+            shared = next((chart for chart in charts if chart.keys() & own), {})
             if not shared:
-                charts[line] = shared
+                charts.append(shared)
             for label, category in own.items():
                 marks = shared[label].marks if label in shared else []
                 shared[label] = replace(category, marks=marks + category.marks)
-        for line, chart in charts.items():
+        for chart in charts:
             if categories := sorted(chart.values(), key=lambda category: category.x):
-                yield replace(line, marks=list(flatten(c.marks for c in categories))), categories
+                yield Plot(False, list(flatten(c.marks for c in categories))), categories
 
     def _chart(self, plot: Plot, categories: list[Category]) -> ChartData | None:
         """None unless every mark has a value, and a series that tells it from the others of its category."""
@@ -128,10 +127,6 @@ def _halves(bars: Plot) -> list[Plot]:
 
 def _without(taken: Container[Line | None], labels: list[Line]) -> list[Line]:
     return [label for label in labels if label not in taken]
-
-
-def _is_number(entry: Entry) -> bool:
-    return bool(readings(entry.lines[0].text))
 
 
 def _are_at(line: Plot, slots: list[Category]) -> bool:
