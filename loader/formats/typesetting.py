@@ -18,8 +18,7 @@ _MARGIN = 48
 _WIDEST_PAGE = 14_400  # that PDF viewers show
 
 # MuPDF writes the joined forms of Arabic and Indic letters without their Unicode values.
-_JOINING_LETTER = re.compile("[\u0600-\u0dff\ufb50-\ufdff\ufe70-\ufefc]")
-_FEWEST_KEPT = 0.99
+_JOINING_LETTER = re.compile("[\u0600-\u0dff]")
 _FEW_LETTERS = 20  # a name in another script is no reason to refuse a file
 _LONG_CODE = re.compile(r"(?<=<)[\da-f]{5}(?=>)")
 # Rules around every cell let a table be read as it was written.
@@ -59,6 +58,8 @@ def text_pdf(data: bytes | str, name: str, suffix: str) -> bytes:
     with pymupdf.open(stream=data, filetype=kind) as source:
         source.apply_css(_STYLE)
         source.layout(width=_WIDTH, height=_HEIGHT, fontsize=_FONT_SIZE)
+        if sum(len(_JOINING_LETTER.findall(page.get_text())) for page in source.pages()) > _FEW_LETTERS:
+            raise LoadError(name, "its script would lose letters; save it as a PDF or Word file")
         boxes = (box for page in source.pages() for what, box in page.get_bboxlog() if what == "fill-text")
         if (right := max((box[2] for box in boxes), default=0)) > _WIDTH:
             source.layout(width=min(right + 2 * _MARGIN, _WIDEST_PAGE), height=_HEIGHT, fontsize=_FONT_SIZE)
@@ -66,14 +67,8 @@ def text_pdf(data: bytes | str, name: str, suffix: str) -> bytes:
             pdf.set_toc([entry for entry in source.get_toc() if entry[2] > 0])
             pdf.set_metadata({key: source.metadata[key] for key in ("title", "author")})
             _mend_unicode_maps(pdf)
-            if (count := _letters(source)) > _FEW_LETTERS and _letters(pdf) < _FEWEST_KEPT * count:
-                raise LoadError(name, "its script would lose letters; save it as a PDF or Word file")
             pdf.subset_fonts()
             return bytes(pdf.tobytes(garbage=1, deflate=True, no_new_id=True))
-
-
-def _letters(document: pymupdf.Document) -> int:
-    return sum(len(_JOINING_LETTER.findall(page.get_text(flags=0))) for page in document.pages())
 
 
 def _mend_unicode_maps(pdf: pymupdf.Document) -> None:

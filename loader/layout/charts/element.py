@@ -7,9 +7,8 @@ from pincite.loader.layout.blocks import Block
 from pincite.loader.layout.charts.data import ChartData, Name
 from pincite.loader.layout.charts.labels import is_near
 from pincite.loader.layout.charts.values import Value
-from pincite.loader.layout.lines import Line
 from pincite.loader.model.elements import Cell, Chart, Element, Image, Row
-from pincite.loader.model.frames import Frame, around, shares_height, shares_width
+from pincite.loader.model.frames import Frame, around
 from pincite.loader.model.geometry import Rect
 from pincite.loader.text.stacking import stack_rows
 
@@ -35,16 +34,12 @@ def _chart(figure: Element, data: ChartData, frame: Frame) -> Chart:
     for number, (category, values) in enumerate(zip(data.categories, data.values, strict=True), 1):
         rows.append(_row(number, [category, *values], _area(category, values), frame))
     text, lines = stack_rows(rows)
-    style = data.categories[0].lines[0].style
     return Chart(
         type="chart",
         page=figure.page,
         bbox=figure.bbox,
         text=text,
         lines=lines,
-        font=style.font,
-        font_size=style.size,
-        color=style.color,
         rows=rows,
         column_count=len(data.series) + 1,
         unit=data.unit,
@@ -53,11 +48,7 @@ def _chart(figure: Element, data: ChartData, frame: Frame) -> Chart:
 
 def _area(category: Name, values: list[Value | None]) -> Rect:
     marks = around([around([value.mark, *value.lines]) for value in values if value])
-    return around([marks, *(line for line in category.lines if _is_at(line, marks))])
-
-
-def _is_at(line: Line, marks: Rect) -> bool:
-    return shares_width(line, marks) or shares_height(line, marks) or is_near(line, marks, _FARTHEST_NAME)
+    return around([marks, *(line for line in category.lines if is_near(line, marks, _FARTHEST_NAME))])
 
 
 def _row(number: int, entries: list[Name | Value | None], area: Rect, frame: Frame) -> Row:

@@ -92,7 +92,7 @@ def possible_breaks(lines: list[Line], leading: Leadings) -> Iterator[tuple[int,
             if _plainly_runs_on(above, line, leading, right):
                 continue
             is_next_entry = _counts_on(marked or above, above, line) or _is_listed(run, index, leading, right)
-            if is_next_entry or _plainly_breaks(above, line, leading):
+            if is_next_entry or _plainly_breaks(above, line, leading) or _is_first_line(run, index):
                 yield start + index, None
             else:
                 features = _spacing(run, index, leading) | _alignment(run, index, left, right, marked)
@@ -131,6 +131,13 @@ def _plainly_breaks(above: Line, line: Line, leading: Leadings) -> bool:
     if pitch <= leading.get(size, _USUAL_LEADING * size) + _CLEAR_SPACE * size or line.text[0].islower():
         return False
     return above.style != line.style or (size in leading and end[-1] in ".:" and not line.style.mono)
+
+
+def _is_first_line(run: list[Line], index: int) -> bool:
+    """Whether it alone is indented, after the end of a sentence, and runs on into the next line."""
+    above, line, below = run[index - 1], run[index], run[min(index + 1, len(run) - 1)]
+    is_indented = line.x0 - above.x0 > line.size / 2 > abs(below.x0 - above.x0)
+    return is_indented and above.text.endswith(".") and starts_mid_sentence(below) and not line.style.mono
 
 
 def _is_listed(run: list[Line], index: int, leading: Leadings, right: float) -> bool:

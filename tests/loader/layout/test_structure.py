@@ -213,3 +213,20 @@ def test_bulleted_names_in_a_typewriter_font_are_one_list():
     page.prose(y + 64, PROSE[2])
     (items,) = (element.items for element in pdf.load().elements if element.type == "list")
     assert [item.text.removeprefix("•").strip() for item in items] == names
+
+
+@pytest.mark.parametrize(("font", "size"), [("tiro", 10), ("helv", 9), ("tiro", 12)])
+def test_an_indent_starts_a_paragraph_even_after_a_full_line(font, size):
+    first = [
+        "Rain that falls on the northern hills drains into two",
+        "reservoirs above the town, which feed the old works.",
+    ]
+    second = [
+        "Fine silt is too light to sink on its own, and so",
+        "operators stir in a salt of iron at every shift.",
+    ]
+    pdf = Pdf()
+    page = pdf.page()
+    for number, line in enumerate(first + second):
+        page.text(72 + size * (number == 2), 100 + 1.25 * size * number, line, font, size)
+    assert [element.text for element in pdf.load().elements] == [" ".join(first), " ".join(second)]
