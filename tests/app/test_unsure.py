@@ -43,9 +43,9 @@ def test_it_is_in_the_report_and_fails_strict_mode(path):
 def test_hits_and_assistants_are_told(path, tmp_path):
     with pincite.Index(tmp_path / "index", embedder=None) as index:
         index.sync(path, workers=1)
-        assert index.search("treatment")[0].to_dict()["unsure"] == DOUBT
+        assert index.search("silt")[0].to_dict()["unsure"] == DOUBT
         tools = Tools(index)
-        assert f"unsure: {DOUBT}]" in tools.search("treatment")
+        assert f"unsure: {DOUBT}]" in tools.search("silt")
         assert f"[page 2, unsure: {DOUBT}]" in tools.read("works.pdf")
         assert "unsure" not in tools.read("works.pdf", pages=1)
-    assert f"[unsure: {DOUBT}]" in run("search", "treatment", "--index", tmp_path / "index").stdout
+    assert f"[unsure: {DOUBT}]" in run("search", "silt", "--index", tmp_path / "index").stdout

@@ -21,7 +21,8 @@ WAYS_IN = {
 
 
 def test_every_option_has_a_default():
-    assert {field.name for field in fields(Options)} == set(pincite.LoadOptions.__annotations__)
+    internal = {"refuses_scans"}
+    assert {field.name for field in fields(Options)} - internal == set(pincite.LoadOptions.__annotations__)
 
 
 @pytest.mark.parametrize("way_in", WAYS_IN.values(), ids=WAYS_IN)
